@@ -1,0 +1,173 @@
+package ledger
+
+import (
+	"cmp"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// There are two ways for a node to close, and this file is both of them.
+
+// outcome is how a node closes.
+type outcome struct {
+	status record.Status
+	cause  record.Cause
+	error  string
+}
+
+// finish closes a node whose own work is over. Its descendants go on, and it
+// stays, actor and all, until the last of them is over too.
+func (tx *tx) finish(n *node, o outcome) {
+	tx.close(n, o)
+	tx.prune(n)
+}
+
+// end closes a node and its whole subtree. A node that has finished keeps its outcome.
+func (tx *tx) end(n *node, cause record.Cause, detail string) {
+	switch {
+	case n.Status == record.Queued:
+		tx.thread.queue = without(tx.thread.queue, n)
+	case n.owner != nil:
+		n.owner.children = without(n.owner.children, n)
+	}
+	tx.endSubtree(n, cause, detail)
+	if n.owner != nil {
+		tx.prune(n.owner)
+	}
+}
+
+func (tx *tx) endSubtree(n *node, cause record.Cause, detail string) {
+	if !n.IsClosed() {
+		// The provider hears the interrupt first: to some, a cancelled request
+		// alone is a denial, after which the turn goes on.
+		tx.halt(n)
+		tx.close(n, outcome{status: statusAfter(n, cause), cause: cause, error: detail})
+	}
+	children := n.children
+	n.children = nil
+	if n.run != nil || n.subagent != nil {
+		tx.fence(n, cause)
+		tx.retire(n)
+	}
+	for _, child := range children {
+		tx.endSubtree(child, cause, detail)
+	}
+}
+
+func statusAfter(n *node, cause record.Cause) record.Status {
+	switch {
+	case n.run == nil && n.subagent == nil:
+		return record.Closed
+	case cause == record.CauseProviderExited, cause == record.CauseStartFailed, cause == record.CauseActorFailed:
+		return record.Failed
+	case n.Status == record.Queued:
+		return record.Cancelled
+	}
+	return record.Interrupted
+}
+
+// halt tells the provider to stop an open node. Providers do not cascade, so each is told.
+func (tx *tx) halt(n *node) {
+	s := tx.thread.session
+	switch {
+	case n.owner == nil:
+	case n.run != nil:
+		tx.tell(provider.Interrupt{Run: n.ID})
+		if s.Status == record.Ready {
+			s.Status = record.Interrupting
+			tx.touch(s.record)
+		}
+	default:
+		s.unconfirmed[n.speaker.Subagent] = true
+		if s.can.StopSubagent {
+			tx.tell(provider.StopSubagent{Ref: n.speaker.Subagent})
+		}
+	}
+}
+
+// fence makes whatever still arrives from a node be born closed.
+func (tx *tx) fence(n *node, cause record.Cause) {
+	if n.owner != nil {
+		tx.thread.session.stopped[n.speaker] = &fence{node: n.ID, cause: cause}
+	}
+}
+
+// close gives one node its outcome, and closes the requests and items that are its own.
+func (tx *tx) close(n *node, o outcome) {
+	requests, items := n.requests, n.items
+	n.requests, n.items = nil, nil
+	for _, r := range requests {
+		tx.withdraw(r, cmp.Or(o.cause, record.CauseTurnEnded))
+	}
+	for _, i := range items {
+		tx.closeItem(i, abandoned(i, o.status))
+	}
+	if n.run != nil && n.message != nil {
+		n.run.Result, n.run.ResultItem, n.run.Truncated = n.message.Text, n.message.ID, n.message.Truncated
+	}
+	if n.subagent != nil {
+		delete(tx.thread.session.subagents, n.speaker.Subagent)
+	}
+	*n.error = o.error
+	tx.closeRecord(n.record, n.Header, o.status, o.cause)
+}
+
+// prune retires n, and then each owner above it, for as long as nothing is live in them.
+func (tx *tx) prune(n *node) {
+	for ; n.owner != nil && !n.live(); n = n.owner {
+		n.owner.children = without(n.owner.children, n)
+		tx.retire(n)
+	}
+	// What was over beneath a subagent has kept it waiting, not silent.
+	n.heard = tx.now
+}
+
+// retire lets go of a run or subagent that has nothing live in or beneath it.
+func (tx *tx) retire(n *node) {
+	if n.run != nil {
+		n.run.Actions = nil
+	} else {
+		n.subagent.Actions = nil
+	}
+	tx.touch(n.record)
+	delete(tx.thread.nodes, n.ID)
+	if n.owner != nil {
+		tx.mail(n.ID, Retire{})
+	}
+}
+
+// stop ends the thread, run or subagent that has this id, if anything is live in it.
+func (tx *tx) stop(id string) {
+	if id == tx.thread.ID {
+		tx.stopThread()
+	} else if n := tx.thread.nodes[id]; n != nil {
+		tx.end(n, record.CauseStopped, "")
+	}
+}
+
+func (tx *tx) stopThread() {
+	t := tx.thread
+	for len(t.queue) > 0 {
+		tx.end(t.queue[0], record.CauseStopped, "")
+	}
+	tx.endSession(record.CauseStopped, "")
+}
+
+const actorFailed = "Reeve failed while supervising this; its log has the details"
+
+func (d Died) apply(tx *tx) {
+	t := tx.thread
+	switch {
+	case d.Node == t.actor:
+		tx.burySession(record.CauseActorFailed, actorFailed)
+		tx.mail(t.actor, Retire{})
+		t.actor = ""
+	case t.session != nil && d.Node == t.session.ID:
+		tx.burySession(record.CauseActorFailed, actorFailed)
+	case t.nodes[d.Node] != nil:
+		tx.end(t.nodes[d.Node], record.CauseActorFailed, actorFailed)
+	}
+}
+
+func (Shutdown) apply(tx *tx) { tx.endSession(record.CauseDaemonShutdown, "") }

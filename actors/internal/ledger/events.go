@@ -1,0 +1,97 @@
+package ledger
+
+import (
+	"fmt"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+func (h Heard) apply(tx *tx) {
+	s := tx.thread.sessionNamed(h.Session)
+	if s == nil || h.Seq <= s.seq {
+		return
+	}
+	s.seq = h.Seq
+	for _, fact := range h.Facts {
+		tx.hear(s, h.From, fact)
+		if len(s.subagents)+len(tx.thread.requests)+len(s.items) > maxOpen {
+			tx.broken(s, fmt.Sprintf("the provider has more than %d subagents, requests and items open", maxOpen))
+		}
+		if s.IsClosed() {
+			return
+		}
+	}
+	if h.Credit {
+		tx.mail(s.ID, Consumed{})
+	}
+}
+
+func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
+	owner, fence := tx.ownerOf(s, from)
+	owner.heard = tx.now
+	switch fact := fact.(type) {
+	case provider.Ready:
+		tx.ready(s, fact)
+	case provider.Broken:
+		tx.broken(s, fact.Error)
+	case provider.TurnStarted:
+		tx.turnStarted(s, from.Run)
+	case provider.TurnEnded:
+		tx.turnEnded(s, from.Run, fact)
+	case provider.Used:
+		if owner.run != nil {
+			owner.run.Usage = fact.Usage
+		}
+	case provider.Steered:
+		tx.itemEnded(s, fact.Item, record.Done)
+	case provider.ItemStarted:
+		if fence == nil {
+			tx.itemStarted(s, owner, fact)
+		}
+	case provider.ItemText:
+		if i := s.items[fact.Ref]; i != nil {
+			tx.appendText(i, fact.Text)
+		}
+	case provider.ItemEnded:
+		tx.itemEnded(s, fact.Ref, fact.Status)
+	case provider.Notice:
+		tx.notice(owner, fact.Text)
+	case provider.Asked:
+		tx.asked(s, owner, fence, fact)
+	case provider.Withdrew:
+		if r := s.asked[fact.Ref]; r != nil {
+			tx.withdraw(r, record.CauseProviderWithdrew)
+		}
+	case provider.SubagentStarted:
+		tx.subagentStarted(s, owner, fence, fact)
+	case provider.SubagentEnded:
+		delete(s.unconfirmed, from.Subagent)
+		if owner.subagent != nil {
+			tx.finishAsReported(owner, fact.Status, fact.Error)
+		}
+	case provider.Probed:
+		if owner.subagent != nil && !fact.Working {
+			tx.finish(owner, outcome{status: record.Completed, cause: record.CauseStale})
+		}
+	}
+}
+
+// ownerOf returns the open node that a speaker's events belong to. For a speaker
+// that is over that is the session, and if it was stopped there is a fence too.
+func (tx *tx) ownerOf(s *session, from provider.Speaker) (*node, *fence) {
+	var n *node
+	if from.Subagent != "" {
+		from.Run = ""
+		n = s.subagents[from.Subagent]
+	} else {
+		if into, folded := s.folded[from.Run]; folded {
+			from.Run = into
+		}
+		n = tx.thread.nodes[from.Run]
+	}
+	if n != nil && !n.IsClosed() {
+		return n, nil
+	}
+	return &s.node, s.stopped[from]
+}

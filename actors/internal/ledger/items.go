@@ -1,0 +1,74 @@
+package ledger
+
+import (
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+func (tx *tx) openItem(owner *node, id, ref string, kind record.ItemKind) *item {
+	i := &item{Item: record.Item{Header: tx.header(id, record.Open), Owner: owner.ID, Kind: kind}, ref: ref, owner: owner}
+	owner.items = append(owner.items, i)
+	tx.thread.session.items[ref] = i
+	tx.touch(&i.Item)
+	return i
+}
+
+func (tx *tx) itemStarted(s *session, owner *node, started provider.ItemStarted) {
+	i := s.items[started.Ref]
+	if i == nil {
+		i = tx.openItem(owner, tx.newID(record.KindItem), started.Ref, started.Kind)
+	}
+	if title := record.Cut(started.Title, maxTitle); title != i.Title {
+		i.Title = title
+		tx.touch(&i.Item)
+	}
+}
+
+// appendText commits the new text alone, not the item, so that streaming costs
+// the same however long the item has grown.
+func (tx *tx) appendText(i *item, text string) {
+	if text == "" {
+		return
+	}
+	if i.Kind == record.ItemMessage {
+		i.owner.message = i
+	}
+	offset := i.Size
+	streamed := i.Append(text)
+	if i.Kind != record.ItemTool {
+		streamed = text
+	}
+	if streamed != "" {
+		tx.commit.Text = append(tx.commit.Text, record.Text{Item: i.ID, Offset: offset, Text: streamed})
+	}
+	if rest := text[len(streamed):]; rest != "" {
+		tx.commit.Bulk = append(tx.commit.Bulk, record.Text{Item: i.ID, Offset: offset + len(streamed), Text: rest})
+	}
+}
+
+func (tx *tx) itemEnded(s *session, ref string, status record.Status) {
+	if i := s.items[ref]; i != nil {
+		tx.closeItem(i, status)
+	}
+}
+
+func (tx *tx) closeItem(i *item, status record.Status) {
+	i.owner.items = without(i.owner.items, i)
+	delete(tx.thread.session.items, i.ref)
+	tx.closeRecord(&i.Item, &i.Header, status, "")
+}
+
+// abandoned is the status of an item that was still open when its owner closed.
+func abandoned(i *item, owner record.Status) record.Status {
+	if owner == record.Completed && (i.Kind == record.ItemMessage || i.Kind == record.ItemReasoning) {
+		return record.Done
+	}
+	return record.Interrupted
+}
+
+func (tx *tx) notice(owner *node, text string) {
+	id := tx.newID(record.KindItem)
+	i := tx.openItem(owner, id, id, record.ItemNotice)
+	tx.appendText(i, text)
+	tx.closeItem(i, record.Done)
+}

@@ -1,0 +1,145 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// thread is a thread and all that is live in it.
+type thread struct {
+	record.Thread
+	// actor names this start of the thread's actor, so that the death of an
+	// earlier one ends nothing. It is empty while there is none.
+	actor string
+	// session stays after it has closed, until its actor is gone: only then
+	// are its processes known to be dead, and its slot free.
+	session  *session
+	queue    []*node
+	nodes    map[string]*node    // queued runs, and every node that is open or owns something open
+	requests map[string]*request // those pending, or answered and not yet delivered
+	strikes  int
+	unborn   bool // its CreateThread has not been accepted
+	deleted  bool
+}
+
+// node is a session, a run or a subagent: something that owns and can be ended.
+type node struct {
+	*record.Header
+	record   record.Record // a pointer to the record that Header is part of
+	error    *string
+	owner    *node
+	children []*node
+	requests []*request // pending
+	items    []*item    // open
+
+	run      *record.Run // nil unless it is one
+	subagent *record.Subagent
+	speaker  provider.Speaker
+	heard    time.Time // its last sign of life
+	message  *item     // the last that it began
+}
+
+// session is the node at the top of a process's work, and what is known of that process.
+type session struct {
+	node
+	session *record.Session
+	can     provider.Capabilities
+	model   string
+	widest  record.Mode // the provider may remember what was allowed under this mode
+	seq     uint64
+
+	// turn is the run that the provider is working on. A stopped run stays here
+	// until the provider confirms, which keeps the next run out.
+	turn *node
+	// folded names the run that absorbed a turn which the provider began by itself.
+	folded map[string]string
+	// stopped holds the speakers whose late events are born closed.
+	stopped map[provider.Speaker]*fence
+	// unconfirmed holds the stopped subagents whose end the provider has not reported.
+	unconfirmed map[string]bool
+
+	subagents map[string]*node    // by Ref
+	asked     map[string]*request // pending, by Ref
+	items     map[string]*item    // open, by Ref
+
+	phase      Phase
+	epoch      uint64
+	phaseSince time.Time
+}
+
+// fence is all that is kept of a stopped run or subagent.
+type fence struct {
+	node  string
+	cause record.Cause
+}
+
+type request struct {
+	record.Request
+	ref   string
+	owner *node
+}
+
+type item struct {
+	record.Item
+	ref   string
+	owner *node
+	steer string // the whole message, in case it has to be queued
+}
+
+func newSession(r *record.Session) *session {
+	return &session{
+		node:        node{Header: &r.Header, record: r, error: &r.Error},
+		session:     r,
+		folded:      map[string]string{},
+		stopped:     map[provider.Speaker]*fence{},
+		unconfirmed: map[string]bool{},
+		subagents:   map[string]*node{},
+		asked:       map[string]*request{},
+		items:       map[string]*item{},
+	}
+}
+
+func newRun(r *record.Run) *node {
+	return &node{Header: &r.Header, record: r, error: &r.Error, run: r, speaker: provider.Speaker{Run: r.ID}}
+}
+
+func newSubagent(r *record.Subagent, ref string) *node {
+	return &node{Header: &r.Header, record: r, error: &r.Error, subagent: r, speaker: provider.Speaker{Subagent: ref}}
+}
+
+func (n *node) adopt(child *node) {
+	child.owner = n
+	n.children = append(n.children, child)
+}
+
+// live reports whether anything is open in or beneath the node.
+func (n *node) live() bool { return !n.IsClosed() || len(n.children) > 0 }
+
+// openSession returns the thread's session unless it has closed.
+func (t *thread) openSession() *session {
+	if t.session == nil || t.session.IsClosed() {
+		return nil
+	}
+	return t.session
+}
+
+// sessionNamed returns the thread's open session if it has this id.
+func (t *thread) sessionNamed(id string) *session {
+	if s := t.openSession(); s != nil && s.ID == id {
+		return s
+	}
+	return nil
+}
+
+// inUse reports whether the session has a live run, subagent or request.
+func (s *session) inUse() bool { return len(s.children) > 0 || len(s.requests) > 0 }
+
+func without[T comparable](list []T, member T) []T {
+	if i := slices.Index(list, member); i >= 0 {
+		return slices.Delete(list, i, i+1)
+	}
+	return list
+}

@@ -1,0 +1,136 @@
+package ledger
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// asked records a request. It waits for a person only if its asker is not
+// stopped and the mode does not decide it.
+func (tx *tx) asked(s *session, owner *node, fence *fence, asked provider.Asked) {
+	if s.asked[asked.Ref] != nil {
+		return
+	}
+	t := tx.thread
+	r := &request{ref: asked.Ref, owner: owner, Request: record.Request{
+		Header: tx.header(tx.newID(record.KindRequest), record.Pending),
+		Owner:  owner.ID, Provider: t.Provider, Blocking: true, Ask: asked.Ask,
+	}}
+	if i := s.items[asked.Item]; i != nil {
+		r.Item = i.ID
+	}
+	owner.requests = append(owner.requests, r)
+	s.asked[r.ref], t.requests[r.ID] = r, r
+	tx.touch(&r.Request)
+
+	if fence != nil {
+		r.Owner = fence.node
+		tx.withdraw(r, fence.cause)
+	} else if decision := decide(t.Mode, r.Kind); slices.Contains(r.Decisions, decision) {
+		tx.settle(r, record.Verdict{Decision: decision}, record.ByMode)
+	}
+}
+
+// decide returns what a mode makes of a kind of request, or "" if that is for a person.
+func decide(mode record.Mode, kind record.RequestKind) record.Decision {
+	switch {
+	case !kind.Approval():
+		return ""
+	case mode == record.ModeReadOnly:
+		return record.Deny
+	case mode == record.ModeFull, mode == record.ModeEdits && kind == record.RequestFileChange:
+		return record.Allow
+	}
+	return ""
+}
+
+func (tx *tx) answer(a record.Answer) error {
+	r := tx.thread.requests[a.Request]
+	if r == nil || r.IsClosed() {
+		return record.RequestClosed.Errorf("request %s is no longer pending", a.Request)
+	}
+	if err := checkVerdict(r.Ask, a.Verdict); err != nil {
+		return err
+	}
+	tx.settle(r, a.Verdict, record.ByUser)
+	return nil
+}
+
+// settle closes a request with an answer, and withdraw closes it without one.
+// Each sends the provider its one reply.
+func (tx *tx) settle(r *request, verdict record.Verdict, by record.Answerer) {
+	r.Verdict, r.AnsweredBy, r.Delivered = verdict, by, new(false)
+	tx.closeRequest(r, record.Answered, "")
+	tx.mail(tx.thread.session.ID, Tell{Command: provider.Answer{Ref: r.ref, Verdict: verdict}, Request: r.ID})
+}
+
+func (tx *tx) withdraw(r *request, cause record.Cause) {
+	tx.closeRequest(r, record.Withdrawn, cause)
+	delete(tx.thread.requests, r.ID)
+	if cause != record.CauseProviderWithdrew {
+		tx.tell(provider.Cancel{Ref: r.ref})
+	}
+}
+
+func (tx *tx) closeRequest(r *request, status record.Status, cause record.Cause) {
+	r.owner.requests = without(r.owner.requests, r)
+	r.owner.heard = tx.now // waiting for a person is not silence
+	delete(tx.thread.session.asked, r.ref)
+	tx.closeRecord(&r.Request, &r.Header, status, cause)
+}
+
+func (d Delivered) apply(tx *tx) {
+	r := tx.thread.requests[d.Request]
+	if r == nil {
+		return
+	}
+	delete(tx.thread.requests, r.ID)
+	if d.Written {
+		r.Delivered = new(true)
+		tx.touch(&r.Request)
+	}
+}
+
+func checkVerdict(ask record.Ask, v record.Verdict) error {
+	answers := ask.Kind == record.RequestQuestion && v.Decision != record.Deny
+	content := ask.Kind == record.RequestElicitation && v.Decision != record.Deny
+	switch {
+	case !slices.Contains(ask.Decisions, v.Decision):
+		offered := make([]string, len(ask.Decisions))
+		for i, decision := range ask.Decisions {
+			offered[i] = string(decision)
+		}
+		return record.Invalid.Errorf("this request does not offer the decision %q: use %s", v.Decision, strings.Join(offered, " or "))
+	case len(v.Answers) > 0 && !answers:
+		return record.Invalid.Errorf("answers go only with allowing a question")
+	case len(v.Content) > 0 && !content:
+		return record.Invalid.Errorf("content goes only with allowing an elicitation")
+	case len(v.Content) > 0 && !bytes.HasPrefix(bytes.TrimSpace(v.Content), []byte("{")):
+		return record.Invalid.Errorf("content must be a JSON object")
+	case answers:
+		return checkAnswers(ask.Questions, v.Answers)
+	}
+	return nil
+}
+
+func checkAnswers(questions []record.Question, answers map[string][]string) error {
+	for _, id := range slices.Sorted(maps.Keys(answers)) {
+		if !slices.ContainsFunc(questions, func(q record.Question) bool { return q.ID == id }) {
+			return record.Invalid.Errorf("this request has no question %q", id)
+		}
+	}
+	for _, q := range questions {
+		switch given := len(answers[q.ID]); {
+		case given == 0:
+			return record.Invalid.Errorf("question %q needs an answer", q.ID)
+		case given > 1 && !q.Multiple:
+			return record.Invalid.Errorf("question %q takes one answer, not %d", q.ID, given)
+		}
+	}
+	return nil
+}

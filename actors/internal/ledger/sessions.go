@@ -1,0 +1,149 @@
+package ledger
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// grant opens a session for a thread whose turn for a slot has come.
+type grant struct{}
+
+func (grant) apply(tx *tx) {
+	t := tx.thread
+	s := newSession(&record.Session{Header: tx.header(tx.newID(record.KindSession), record.Starting)})
+	s.model, s.widest = t.Model, t.Mode
+	t.session = s
+	tx.slots.take(t)
+	tx.touch(s.record)
+	if t.actor == "" {
+		t.actor = t.ID + "@" + s.ID
+		tx.mail(Root, Spawn{Kind: record.KindThread, Node: t.actor, Thread: t.ID})
+	}
+	tx.mail(t.actor, Spawn{Kind: record.KindSession, Node: s.ID, Thread: t.ID})
+	tx.mail(s.ID, Launch{Provider: t.Provider, Open: provider.Open{Cwd: t.Cwd, Model: t.Model, Conversation: t.Conversation}})
+}
+
+func (l Launched) apply(tx *tx) {
+	if s := tx.thread.sessionNamed(l.Session); s != nil {
+		s.session.PID = l.PID
+		tx.touch(s.record)
+	}
+}
+
+func (tx *tx) ready(s *session, ready provider.Ready) {
+	if s.Status != record.Starting {
+		return
+	}
+	s.Status, s.can = record.Ready, ready.Capabilities
+	tx.touch(s.record)
+	if t := tx.thread; t.Conversation != ready.Conversation {
+		if t.Conversation != "" {
+			tx.notice(&s.node, fmt.Sprintf(
+				"%s could not resume conversation %s. It has begun a new one, and does not remember what came before.",
+				t.Provider, t.Conversation))
+		}
+		t.Conversation = ready.Conversation
+		tx.touch(&t.Thread)
+	}
+}
+
+// broken ends a session whose provider has exited or cannot be used.
+func (tx *tx) broken(s *session, detail string) {
+	if s.Status == record.Starting {
+		tx.endSession(record.CauseStartFailed, detail)
+	} else {
+		tx.endSession(record.CauseProviderExited, detail)
+	}
+}
+
+// endSession ends the thread's session, if one is open.
+func (tx *tx) endSession(cause record.Cause, detail string) {
+	s := tx.thread.openSession()
+	if s == nil {
+		return
+	}
+	starting := s.Status == record.Starting
+	tx.end(&s.node, cause, detail)
+	switch {
+	case cause == record.CauseStartFailed:
+		tx.failNext(cause, detail)
+	case cause == record.CauseActorFailed && starting:
+		tx.strike()
+	}
+}
+
+// strike counts a failure of Reeve's own that kept the next run from starting.
+func (tx *tx) strike() {
+	if tx.thread.strikes++; tx.thread.strikes >= maxStrikes {
+		tx.failNext(record.CauseActorFailed, actorFailed)
+	}
+}
+
+// failNext fails the run that a session was wanted for, which is what keeps starts from looping.
+func (tx *tx) failNext(cause record.Cause, detail string) {
+	t := tx.thread
+	t.strikes = 0
+	if len(t.queue) > 0 {
+		tx.end(t.queue[0], cause, detail)
+	}
+}
+
+// burySession lets go of a session whose actor is gone, ending it first if it was open.
+func (tx *tx) burySession(cause record.Cause, detail string) {
+	t := tx.thread
+	if t.session == nil {
+		return
+	}
+	tx.endSession(cause, detail)
+	tx.mail(t.session.ID, Retire{})
+	t.session = nil
+	tx.slots.release(t)
+	// An answer that has not been delivered by now never will be.
+	maps.DeleteFunc(t.requests, func(_ string, r *request) bool { return r.IsClosed() })
+}
+
+// derivePhase tells the session when what it waits for has changed.
+func (tx *tx) derivePhase() {
+	s := tx.thread.session
+	if s == nil {
+		return
+	}
+	phase := PhaseIdle
+	switch {
+	case s.IsClosed():
+		phase = PhaseClosed
+	case s.Status == record.Starting:
+		phase = PhaseStarting
+	case s.Status == record.Interrupting:
+		phase = PhaseStopping
+	case s.inUse():
+		phase = PhaseWorking
+	case len(s.unconfirmed) > 0:
+		phase = PhaseStopping
+	}
+	if phase != s.phase {
+		s.phase, s.phaseSince = phase, tx.now
+		s.epoch++
+		tx.mail(s.ID, Entered{Phase: phase, Epoch: s.epoch})
+	}
+}
+
+// A timer can fire just as its phase ends, so the epoch says which phase it timed.
+func (e Expired) apply(tx *tx) {
+	s := tx.thread.sessionNamed(e.Session)
+	if s == nil || s.epoch != e.Epoch {
+		return
+	}
+	switch s.phase {
+	case PhaseStarting:
+		tx.endSession(record.CauseStartFailed, e.Error)
+	case PhaseStopping:
+		tx.endSession(record.CauseStopped, "")
+	case PhaseIdle:
+		tx.endSession(record.CauseIdle, "")
+	case PhaseWorking, PhaseClosed:
+	}
+}

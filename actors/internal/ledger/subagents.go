@@ -1,0 +1,57 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// subagentStarted records a subagent. One that a stopped owner spawned is ended as it is born.
+func (tx *tx) subagentStarted(s *session, owner *node, fence *fence, started provider.SubagentStarted) {
+	if s.subagents[started.Ref] != nil {
+		return
+	}
+	n := newSubagent(&record.Subagent{
+		Header: tx.header(tx.newID(record.KindSubagent), record.Running),
+		Owner:  owner.ID, Title: record.Cut(started.Title, maxTitle), Actions: stoppable,
+	}, started.Ref)
+	n.heard = tx.now
+	owner.adopt(n)
+	s.subagents[started.Ref], tx.thread.nodes[n.ID] = n, n
+	delete(s.stopped, n.speaker)
+	delete(s.unconfirmed, started.Ref)
+	tx.touch(n.record)
+
+	if fence != nil {
+		n.subagent.Owner = fence.node
+		tx.end(n, fence.cause, "")
+		return
+	}
+	tx.mail(owner.ID, Spawn{Kind: record.KindSubagent, Node: n.ID, Thread: tx.thread.ID, Speaker: n.speaker})
+}
+
+// A provider may lose a subagent's end, so silence is first questioned and at last taken for one.
+func (s Silent) apply(tx *tx) {
+	n := tx.thread.nodes[s.Subagent]
+	switch {
+	case n == nil || n.IsClosed() || n.activeSince(tx.now.Add(-tx.limits.SubagentSilence)):
+	case !n.activeSince(tx.now.Add(-tx.limits.IdleTimeout)):
+		tx.end(n, record.CauseStale, "")
+	case tx.thread.session.can.Probe:
+		tx.tell(provider.Probe{Ref: n.speaker.Subagent})
+	}
+}
+
+// activeSince reports whether the node's subtree has a pending request, or had an event after since.
+func (n *node) activeSince(since time.Time) bool {
+	if len(n.requests) > 0 || n.heard.After(since) {
+		return true
+	}
+	for _, child := range n.children {
+		if child.activeSince(since) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,231 @@
+package actors
+
+import (
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/internal/ledger"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// maxRecoveries is how often in a row recovering one thread may panic before the daemon gives up.
+const maxRecoveries = 3
+
+// ledgerActor is the one decider. Its mailbox puts all commands and proposals
+// in one order, and it lets nothing be seen before it is durable.
+type ledgerActor struct {
+	rules  *ledger.Ledger
+	routes routes
+	// undurable holds outcomes that wait for the store, in order. The first always has a commit.
+	undurable []release
+	// loading holds the inputs that wait for their thread to be loaded, in order.
+	loading    map[string][]input
+	recovering []string // the threads that the last daemon left live
+	ready      bool
+	closing    bool
+}
+
+// input is a person's command or an actor's proposal.
+type input struct {
+	thread   string
+	command  *record.Command
+	reply    func(record.Reply, error)
+	proposal ledger.Proposal
+	attempt  int // of a Recover, from 1
+}
+
+// release is what may happen once an outcome is durable.
+type release struct {
+	ledger.Outcome
+	input input
+}
+
+type (
+	committed struct{ err error }
+	loaded    struct {
+		thread string
+		state  record.State
+		err    error
+	}
+	shutdown struct{}
+)
+
+func newLedgerActor(config Config, recovering []string) *ledgerActor {
+	limits := ledger.Limits{
+		MaxSessions:     config.Limits.MaxSessions,
+		IdleTimeout:     config.Limits.IdleTimeout,
+		SubagentSilence: config.Limits.SubagentSilence,
+	}
+	return &ledgerActor{rules: ledger.New(limits, config.NewID), loading: map[string][]input{}, recovering: recovering}
+}
+
+func (l *ledgerActor) start(s *self) {
+	s.ledger = s.Self()
+	l.routes = routes{rootNode: {pid: s.Parent()}}
+	for _, thread := range l.recovering {
+		l.load(s, input{thread: thread, proposal: ledger.Recover{Cause: record.CauseDaemonRestart}, attempt: 1})
+	}
+	l.proceed(s)
+}
+
+func (l *ledgerActor) receive(s *self, mail any) {
+	switch mail := mail.(type) {
+	case input:
+		l.take(s, mail)
+	case loaded:
+		l.resume(s, mail)
+	case committed:
+		l.durable(s, mail.err)
+	case report:
+		l.routes.report(s, mail)
+	case shutdown:
+		l.closing = true
+		for _, thread := range l.rules.Close() {
+			l.take(s, input{thread: thread, proposal: ledger.Shutdown{}})
+		}
+	}
+	l.proceed(s)
+}
+
+// proceed does what has become possible: serving, sharing out slots, stopping.
+func (l *ledgerActor) proceed(s *self) {
+	quiet := len(l.loading) == 0 && len(l.undurable) == 0
+	switch {
+	case s.stopping, !l.ready && !quiet:
+		return
+	case l.closing && quiet && l.rules.Empty():
+		s.stop()
+		return
+	case !l.ready:
+		l.ready = true
+		s.config.Ready()
+	}
+	for thread, proposal := l.rules.Due(); proposal != nil; thread, proposal = l.rules.Due() {
+		l.apply(s, input{thread: thread, proposal: proposal}, nil)
+	}
+}
+
+func (l *ledgerActor) take(s *self, in input) {
+	if waiting, loading := l.loading[in.thread]; loading {
+		l.loading[in.thread] = append(waiting, in)
+		return
+	}
+	if in.command != nil && !l.rules.Holds(in.thread) {
+		if _, creates := in.command.Intent.(record.CreateThread); !creates {
+			l.load(s, in)
+			return
+		}
+	}
+	l.apply(s, in, nil)
+}
+
+func (l *ledgerActor) load(s *self, in input) {
+	l.loading[in.thread] = []input{in}
+	tree := s.Tree
+	s.config.Store.Load(in.thread, func(state record.State, err error) {
+		tree.post(tree.ledger, loaded{thread: in.thread, state: state, err: err})
+	})
+}
+
+func (l *ledgerActor) resume(s *self, done loaded) {
+	waiting := l.loading[done.thread]
+	delete(l.loading, done.thread)
+	switch first := waiting[0]; {
+	case done.err == nil:
+		l.apply(s, first, &done.state)
+	case first.command != nil:
+		first.reply(record.Reply{}, record.Unavailable.Errorf("thread %s cannot be read: %v", done.thread, done.err))
+	default:
+		l.halt(s, fmt.Errorf("recovering thread %s: %w", done.thread, done.err))
+	}
+	for _, in := range waiting[1:] {
+		l.take(s, in)
+	}
+}
+
+// apply runs the rules on one input, first giving them its thread if that was just loaded.
+func (l *ledgerActor) apply(s *self, in input, state *record.State) {
+	if s.stopping {
+		return
+	}
+	outcome, panicked := l.decide(s, in, state)
+	if outcome.Commit != nil {
+		tree := s.Tree
+		s.config.Store.Commit(outcome.Commit, func(err error) { tree.post(tree.ledger, committed{err}) })
+	}
+	// A refusal waits too: it may rest on a change that a crash would still lose.
+	if outcome.Commit != nil || len(l.undurable) > 0 {
+		l.undurable = append(l.undurable, release{outcome, in})
+	} else {
+		l.release(s, release{outcome, in})
+	}
+	if panicked {
+		l.recoverFromDisk(s, in)
+	}
+}
+
+func (l *ledgerActor) decide(s *self, in input, state *record.State) (outcome ledger.Outcome, panicked bool) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			s.config.Logger.Error("rules failed", "thread", in.thread, "panic", reason, "stack", string(debug.Stack()))
+			outcome.Err = record.Unavailable.Errorf("Reeve failed on this command, and has ended the thread's live work; its log has the details")
+			panicked = true
+		}
+	}()
+	now := s.config.Clock.Now().UTC().Truncate(time.Microsecond)
+	if state != nil {
+		l.rules.Load(*state)
+	}
+	if in.command != nil {
+		return l.rules.Do(now, *in.command), false
+	}
+	return l.rules.Consider(now, in.thread, in.proposal), false
+}
+
+// recoverFromDisk treats a thread as a restart would, since a panic may have left it half changed.
+func (l *ledgerActor) recoverFromDisk(s *self, cause input) {
+	if cause.attempt >= maxRecoveries {
+		l.halt(s, fmt.Errorf("thread %s cannot be recovered; the log has the details", cause.thread))
+		return
+	}
+	recovery := ledger.Recover{Cause: record.CauseActorFailed, Strikes: l.rules.Forget(cause.thread)}
+	if failed, again := cause.proposal.(ledger.Recover); again {
+		recovery = failed
+	}
+	l.load(s, input{thread: cause.thread, proposal: recovery, attempt: cause.attempt + 1})
+}
+
+// durable releases the oldest commit's outcome, and those behind it that changed nothing.
+func (l *ledgerActor) durable(s *self, err error) {
+	if err != nil {
+		l.halt(s, fmt.Errorf("the store failed: %w", err)) // memory is now ahead of the disk
+		return
+	}
+	n := 1
+	for n < len(l.undurable) && l.undurable[n].Commit == nil {
+		n++
+	}
+	for _, r := range l.undurable[:n] {
+		l.release(s, r)
+	}
+	clear(l.undurable[:n])
+	l.undurable = l.undurable[n:]
+}
+
+func (l *ledgerActor) release(s *self, r release) {
+	for _, effect := range r.Effects {
+		l.routes.deliver(s, effect)
+	}
+	if r.input.attempt > 0 {
+		l.routes.retireAll(s, r.input.thread)
+	}
+	if r.input.reply != nil {
+		r.input.reply(r.Reply, r.Err)
+	}
+}
+
+func (l *ledgerActor) halt(s *self, err error) {
+	s.fail(err)
+	s.stop()
+}

@@ -1,0 +1,60 @@
+package provider
+
+import "github.com/reeve-runtime/reeve/actors/record"
+
+// Command is something that Reeve tells a provider.
+type Command interface{ command() }
+
+// Open begins the handshake, which ends in Ready or Broken. If Conversation
+// is set and cannot be resumed, the codec opens a new one.
+type Open struct {
+	Cwd          string
+	Model        string // empty for the provider's default
+	Conversation string
+}
+
+// Prompt begins a turn, after Ready and once the last Prompt's turn has ended.
+// Exactly one TurnEnded follows, unless the process dies. A turn that the
+// provider began by itself and that overlaps this one becomes part of it.
+type Prompt struct {
+	Run  string
+	Text string
+}
+
+// Steer adds a message to Run's turn. The codec reports Steered before that
+// turn's TurnEnded, or never: a message not taken by then is queued as a run.
+type Steer struct {
+	Run  string
+	Item string
+	Text string
+}
+
+// Interrupt asks the provider to end Run's turn and the commands that it
+// started. Run is always the latest turn, which may just have ended; if not,
+// TurnEnded confirms it. A Cancel follows for each open request.
+type Interrupt struct{ Run string }
+
+// Answer replies to a request, with one of the decisions that it offered.
+// The codec writes at most one reply to a request, and none once it is withdrawn.
+type Answer struct {
+	Ref string
+	record.Verdict
+}
+
+// Cancel replies to a request that nobody will answer.
+type Cancel struct{ Ref string }
+
+// StopSubagent asks the provider to stop one subagent. SubagentEnded confirms it.
+type StopSubagent struct{ Ref string }
+
+// Probe asks whether a silent subagent is still working. Probed answers it.
+type Probe struct{ Ref string }
+
+func (Open) command()         {}
+func (Prompt) command()       {}
+func (Steer) command()        {}
+func (Interrupt) command()    {}
+func (Answer) command()       {}
+func (Cancel) command()       {}
+func (StopSubagent) command() {}
+func (Probe) command()        {}

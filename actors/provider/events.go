@@ -1,0 +1,111 @@
+package provider
+
+import "github.com/reeve-runtime/reeve/actors/record"
+
+// Event is one thing that a provider did.
+type Event struct {
+	From Speaker
+	Fact Fact
+}
+
+// Speaker says whose event it is. The zero value means the latest turn,
+// whether or not it has ended.
+type Speaker struct {
+	// Run is a Prompt's run, where the wire names the turn.
+	Run string
+	// Subagent is the Ref of a SubagentStarted. It takes precedence. What comes
+	// from one that was never announced, or has ended, belongs to the session.
+	Subagent string
+}
+
+// Fact is the content of an event. A Ref is the codec's name for an item, a
+// request or a subagent. Those of items and requests are unique for the life of
+// the process, even if the provider reuses its own ids.
+type Fact interface{ fact() }
+
+// Ready ends the handshake.
+type Ready struct {
+	Conversation string // differs from Open's if that could not be resumed
+	Capabilities
+}
+
+// Broken says that the provider cannot be used any further, or at all.
+type Broken struct{ Error string }
+
+// TurnStarted announces a turn that no Prompt asked for.
+type TurnStarted struct{}
+
+// TurnEnded ends the speaker's turn. Items that it leaves open close with it.
+type TurnEnded struct {
+	Status record.Status // Completed, Failed or Interrupted
+	Error  string
+}
+
+// Used gives the speaker's token count for the whole turn so far.
+type Used struct{ record.Usage }
+
+// Steered says that a Steer has joined the turn.
+type Steered struct{ Item string }
+
+// ItemStarted opens an item, or gives an open one a new title.
+type ItemStarted struct {
+	Ref   string
+	Kind  record.ItemKind
+	Title string
+}
+
+// ItemText appends to an open item.
+type ItemText struct {
+	Ref  string
+	Text string
+}
+
+// ItemEnded closes an item.
+type ItemEnded struct {
+	Ref    string
+	Status record.Status // Done, Failed or Interrupted
+}
+
+// Notice is a line for the timeline that is not the agent's own speech.
+type Notice struct{ Text string }
+
+// Asked opens a request. Its decisions always include Deny.
+type Asked struct {
+	Ref  string
+	Item string // the Ref of the item that it holds up, if any
+	record.Ask
+}
+
+// Withdrew says that the provider no longer wants a reply.
+type Withdrew struct{ Ref string }
+
+// SubagentStarted announces a subagent that the speaker spawned.
+type SubagentStarted struct {
+	Ref   string
+	Title string
+}
+
+// SubagentEnded says that the speaker, a subagent, is over.
+type SubagentEnded struct {
+	Status record.Status // Completed, Failed or Interrupted
+	Error  string
+}
+
+// Probed answers a Probe about the speaker.
+type Probed struct{ Working bool }
+
+func (Ready) fact()           {}
+func (Broken) fact()          {}
+func (TurnStarted) fact()     {}
+func (TurnEnded) fact()       {}
+func (Used) fact()            {}
+func (Steered) fact()         {}
+func (ItemStarted) fact()     {}
+func (ItemText) fact()        {}
+func (ItemEnded) fact()       {}
+func (Notice) fact()          {}
+func (Asked) fact()           {}
+func (Withdrew) fact()        {}
+func (SubagentStarted) fact() {}
+func (SubagentEnded) fact()   {}
+func (Probed) fact()          {}

@@ -1,0 +1,160 @@
+package record
+
+import "slices"
+
+// Status is where a record stands. Each kind uses a few of the values.
+type Status string
+
+// The statuses of a thread.
+const (
+	Idle     Status = "idle"
+	Working  Status = "working"
+	Waiting  Status = "waiting"  // a request blocks it
+	Stopping Status = "stopping" // its provider has yet to confirm a Stop
+)
+
+// The statuses of a session.
+const (
+	Starting     Status = "starting"
+	Ready        Status = "ready"
+	Interrupting Status = "interrupting"
+	Closed       Status = "closed"
+)
+
+// The statuses of a run. A subagent is never Queued or Cancelled.
+const (
+	Queued      Status = "queued"
+	Running     Status = "running"
+	Completed   Status = "completed"
+	Failed      Status = "failed"
+	Interrupted Status = "interrupted"
+	Cancelled   Status = "cancelled" // stopped before it started
+)
+
+// The statuses of a request.
+const (
+	Pending   Status = "pending"
+	Answered  Status = "answered"
+	Withdrawn Status = "withdrawn"
+)
+
+// The statuses of an item, beside Failed and Interrupted.
+const (
+	Open Status = "open"
+	Done Status = "done"
+)
+
+// Cause says why a record closed, unless it simply ran its course.
+type Cause string
+
+// The causes.
+const (
+	CauseStopped          Cause = "stopped"
+	CauseTurnEnded        Cause = "turn_ended"
+	CauseProviderWithdrew Cause = "provider_withdrew"
+	CauseProviderExited   Cause = "provider_exited"
+	CauseStartFailed      Cause = "start_failed"
+	CauseIdle             Cause = "idle"
+	CauseReplaced         Cause = "replaced"
+	CauseDaemonShutdown   Cause = "daemon_shutdown"
+	CauseDaemonRestart    Cause = "daemon_restart"
+	CauseActorFailed      Cause = "actor_failed"
+	CauseStale            Cause = "stale"
+	CauseTimeout          Cause = "timeout"
+)
+
+// Mode says which approvals a thread decides without a person.
+type Mode string
+
+// The modes.
+const (
+	ModeReadOnly Mode = "read-only" // denies every approval
+	ModeAsk      Mode = "ask"       // decides none
+	ModeEdits    Mode = "edits"     // allows file changes
+	ModeFull     Mode = "full"      // allows every approval
+)
+
+// Modes lists the modes, narrowest first.
+func Modes() []Mode { return []Mode{ModeReadOnly, ModeAsk, ModeEdits, ModeFull} }
+
+// Narrower reports whether m allows less than other.
+func (m Mode) Narrower(other Mode) bool {
+	return slices.Index(Modes(), m) < slices.Index(Modes(), other)
+}
+
+// Action is a command that a record would accept, and that would have an effect.
+type Action string
+
+// The actions.
+const (
+	ActionSend    Action = "send"
+	ActionSteer   Action = "steer"
+	ActionStop    Action = "stop"
+	ActionSettle  Action = "settle"
+	ActionSnooze  Action = "snooze"
+	ActionArchive Action = "archive"
+	ActionDelete  Action = "delete"
+)
+
+// Origin says who began a run.
+type Origin string
+
+// The origins.
+const (
+	OriginUser     Origin = "user"
+	OriginProvider Origin = "provider"
+)
+
+// RequestKind says what a request asks for.
+type RequestKind string
+
+// The kinds of request. The first three are approvals.
+const (
+	RequestCommand     RequestKind = "command"
+	RequestFileChange  RequestKind = "file_change"
+	RequestTool        RequestKind = "tool"
+	RequestQuestion    RequestKind = "question"
+	RequestElicitation RequestKind = "elicitation"
+)
+
+// RequestKinds lists every kind of request.
+func RequestKinds() []RequestKind {
+	return []RequestKind{RequestCommand, RequestFileChange, RequestTool, RequestQuestion, RequestElicitation}
+}
+
+// Approval reports whether the request asks for leave to act, which a mode
+// may decide, and not for information, which only a person can give.
+func (k RequestKind) Approval() bool {
+	return k == RequestCommand || k == RequestFileChange || k == RequestTool
+}
+
+// Decision is the verdict on a request.
+type Decision string
+
+// The decisions.
+const (
+	Allow        Decision = "allow"
+	AllowSession Decision = "allow_session"
+	Deny         Decision = "deny"
+)
+
+// Answerer says who answered a request.
+type Answerer string
+
+// The answerers.
+const (
+	ByUser Answerer = "user"
+	ByMode Answerer = "mode"
+)
+
+// ItemKind says what an entry in the timeline is.
+type ItemKind string
+
+// The kinds of item.
+const (
+	ItemMessage   ItemKind = "message"
+	ItemReasoning ItemKind = "reasoning"
+	ItemTool      ItemKind = "tool"
+	ItemNotice    ItemKind = "notice" // Reeve's own words
+	ItemSteer     ItemKind = "steer"  // a person's message to a running turn
+)

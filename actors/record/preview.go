@@ -1,0 +1,57 @@
+package record
+
+import "unicode/utf8"
+
+// How much text a record carries. The rest is fetched on demand.
+const (
+	textPreview = 16 << 10
+	toolPreview = 1 << 10
+)
+
+// Cut returns the longest start of text that has at most limit bytes and splits no character.
+func Cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+// Append adds text to the end of the item, and returns the part of it that fits in the record.
+func (i *Item) Append(text string) (shown string) {
+	i.Size += len(text)
+	if i.Truncated {
+		return ""
+	}
+	limit := textPreview
+	if i.Kind == ItemTool {
+		limit = toolPreview
+	}
+	shown = Cut(text, limit-len(i.Text))
+	i.Text += shown
+	i.Truncated = len(shown) < len(text)
+	return shown
+}
+
+// Preview returns the run as lists and the stream show it.
+func (r Run) Preview() Run {
+	if len(r.Prompt) > textPreview {
+		r.Prompt, r.PromptTruncated = Cut(r.Prompt, textPreview), true
+	}
+	return r
+}
+
+// Preview returns the request as lists and the stream show it.
+func (r Request) Preview() Request {
+	for _, text := range []*string{&r.Title, &r.Command, &r.Diff} {
+		if len(*text) > textPreview {
+			*text, r.Truncated = Cut(*text, textPreview), true
+		}
+	}
+	if len(r.Input) > textPreview {
+		r.Input, r.Truncated = nil, true // a part of a JSON value is not JSON
+	}
+	return r
+}

@@ -1,0 +1,162 @@
+package record
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Record is a Thread, Session, Run, Subagent, Request or Item.
+type Record interface {
+	// Head returns the fields that every record has.
+	Head() Header
+	// Live reports whether the record is open, or owns something that is.
+	// These are the records that a restarted daemon has to look at.
+	Live() bool
+}
+
+// Header holds the fields that every record has.
+type Header struct {
+	ID        string    `json:"id"`
+	Thread    string    `json:"thread,omitempty" doc:"Absent on a thread."`
+	Status    Status    `json:"status"`
+	Cause     Cause     `json:"cause,omitempty" doc:"Why it closed, unless it ran its course."`
+	CreatedAt time.Time `json:"created_at"`
+	ClosedAt  time.Time `json:"closed_at,omitzero" required:"false"`
+}
+
+// Head implements Record.
+func (h Header) Head() Header { return h }
+
+// Live implements Record.
+func (h Header) Live() bool { return !h.IsClosed() }
+
+// IsClosed reports whether the record has its outcome, which never changes again.
+func (h Header) IsClosed() bool { return !h.ClosedAt.IsZero() }
+
+// ThreadID returns the thread that the record belongs to, or is.
+func (h Header) ThreadID() string {
+	if h.Thread == "" {
+		return h.ID
+	}
+	return h.Thread
+}
+
+// Thread is a durable conversation with one provider in one directory.
+type Thread struct {
+	Header
+	Provider        string    `json:"provider"`
+	Model           string    `json:"model,omitempty"`
+	Cwd             string    `json:"cwd"`
+	Mode            Mode      `json:"mode"`
+	Title           string    `json:"title,omitempty"`
+	Conversation    string    `json:"conversation,omitempty" doc:"The provider's own id for it."`
+	PendingRequests int       `json:"pending_requests"`
+	Settled         bool      `json:"settled"`
+	SnoozedUntil    time.Time `json:"snoozed_until,omitzero" required:"false"`
+	Archived        bool      `json:"archived"`
+	Actions         []Action  `json:"actions,omitempty"`
+}
+
+// Live implements Record. A thread never closes; what it owns is live or not.
+func (Thread) Live() bool { return false }
+
+// Session is one provider process tree, serving one thread.
+type Session struct {
+	Header
+	PID   int    `json:"pid,omitempty" doc:"The provider's process id."`
+	Error string `json:"error,omitempty"`
+}
+
+// Run is one turn: a prompt and the work up to the provider's reply.
+type Run struct {
+	Header
+	Session         string    `json:"session,omitempty" doc:"Its owner, once it has started."`
+	Origin          Origin    `json:"origin"`
+	Prompt          string    `json:"prompt,omitempty"`
+	PromptTruncated bool      `json:"prompt_truncated,omitempty" doc:"The run's own route has the whole prompt."`
+	TimeoutSeconds  int       `json:"timeout_seconds,omitempty"`
+	StartedAt       time.Time `json:"started_at,omitzero" required:"false"`
+	Result          string    `json:"result,omitempty" doc:"The text of its last message."`
+	ResultItem      string    `json:"result_item,omitempty" doc:"That message."`
+	Truncated       bool      `json:"truncated,omitempty" doc:"The result is cut; the content of result_item is whole."`
+	Error           string    `json:"error,omitempty"`
+	Usage           Usage     `json:"usage,omitzero" required:"false"`
+	Actions         []Action  `json:"actions,omitempty"`
+}
+
+// Live implements Record. Stop is offered exactly while something is open in or beneath a run.
+func (r Run) Live() bool { return len(r.Actions) > 0 }
+
+// Usage counts the tokens of one run.
+type Usage struct {
+	InputTokens       int64 `json:"input_tokens"`
+	CachedInputTokens int64 `json:"cached_input_tokens,omitempty"`
+	OutputTokens      int64 `json:"output_tokens"`
+}
+
+// Subagent is an agent that the provider itself spawned.
+type Subagent struct {
+	Header
+	Owner   string   `json:"owner"`
+	Title   string   `json:"title,omitempty"`
+	Error   string   `json:"error,omitempty"`
+	Actions []Action `json:"actions,omitempty"`
+}
+
+// Live implements Record, as for a run.
+func (s Subagent) Live() bool { return len(s.Actions) > 0 }
+
+// Request is an approval or a question that waits for a person.
+type Request struct {
+	Header
+	Owner    string `json:"owner"`
+	Provider string `json:"provider"`
+	Item     string `json:"item,omitempty" doc:"The tool item that it holds up."`
+	Blocking bool   `json:"blocking"`
+	Ask
+	Truncated bool `json:"truncated,omitempty" doc:"What it asks is cut; the request's own route has all of it."`
+	Verdict
+	AnsweredBy Answerer `json:"answered_by,omitempty"`
+	Delivered  *bool    `json:"delivered,omitempty" doc:"Whether the answer is known to have been written to the provider."`
+}
+
+// Ask is what a request asks.
+type Ask struct {
+	Kind      RequestKind     `json:"kind"`
+	Title     string          `json:"title,omitempty"`
+	Decisions []Decision      `json:"decisions"`
+	Command   string          `json:"command,omitempty"`
+	Cwd       string          `json:"cwd,omitempty"`
+	Diff      string          `json:"diff,omitempty"`
+	Tool      string          `json:"tool,omitempty"`
+	Input     json.RawMessage `json:"input,omitempty"`
+	Questions []Question      `json:"questions,omitempty"`
+	Schema    json.RawMessage `json:"schema,omitempty" doc:"The JSON Schema of an elicitation's content."`
+}
+
+// Question is one question of a request. Its options are suggestions: any text answers it.
+type Question struct {
+	ID       string   `json:"id"`
+	Text     string   `json:"text"`
+	Options  []string `json:"options,omitempty"`
+	Multiple bool     `json:"multiple,omitempty"`
+}
+
+// Verdict is the answer to a request.
+type Verdict struct {
+	Decision Decision            `json:"decision,omitempty"`
+	Message  string              `json:"message,omitempty" doc:"A note, passed on where the provider takes one."`
+	Answers  map[string][]string `json:"answers,omitempty" doc:"For a question, by question id."`
+	Content  json.RawMessage     `json:"content,omitempty" doc:"For an elicitation, an object."`
+}
+
+// Item is an entry in a thread's timeline.
+type Item struct {
+	Header
+	Owner     string   `json:"owner"`
+	Kind      ItemKind `json:"kind"`
+	Title     string   `json:"title,omitempty"`
+	Text      string   `json:"text,omitempty"`
+	Size      int      `json:"size" doc:"The length of the whole text, in bytes."`
+	Truncated bool     `json:"truncated,omitempty" doc:"The text is cut; the item's content is whole."`
+}

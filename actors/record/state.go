@@ -1,0 +1,100 @@
+package record
+
+import (
+	"fmt"
+	"iter"
+	"time"
+)
+
+// State is a set of whole records. Within a kind they are in order of creation.
+type State struct {
+	Threads   []Thread   `json:"threads,omitempty"`
+	Sessions  []Session  `json:"sessions,omitempty"`
+	Runs      []Run      `json:"runs,omitempty"`
+	Subagents []Subagent `json:"subagents,omitempty"`
+	Requests  []Request  `json:"requests,omitempty"`
+	Items     []Item     `json:"items,omitempty"`
+}
+
+// Add appends a copy of a record, given by value or by pointer.
+func (s *State) Add(r Record) {
+	added := add(&s.Threads, r) || add(&s.Sessions, r) || add(&s.Runs, r) ||
+		add(&s.Subagents, r) || add(&s.Requests, r) || add(&s.Items, r)
+	if !added {
+		panic(fmt.Sprintf("record: %T is not a record", r))
+	}
+}
+
+func add[R Record](list *[]R, r any) bool {
+	switch r := r.(type) {
+	case R:
+		*list = append(*list, r)
+	case *R:
+		*list = append(*list, *r)
+	default:
+		return false
+	}
+	return true
+}
+
+// All yields every record by value, in the order of Kinds.
+func (s *State) All() iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		_ = each(s.Threads, yield) && each(s.Sessions, yield) && each(s.Runs, yield) &&
+			each(s.Subagents, yield) && each(s.Requests, yield) && each(s.Items, yield)
+	}
+}
+
+func each[R Record](list []R, yield func(Record) bool) bool {
+	for _, r := range list {
+		if !yield(r) {
+			return false
+		}
+	}
+	return true
+}
+
+// Change is what one transaction did, as clients see it.
+type Change struct {
+	State
+	Text    []Text   `json:"text,omitempty"`
+	Deleted []string `json:"deleted,omitempty" doc:"Threads that are gone, with all they owned."`
+}
+
+// Empty reports whether the change says nothing.
+func (c *Change) Empty() bool {
+	for range c.All() {
+		return false
+	}
+	return len(c.Text) == 0 && len(c.Deleted) == 0
+}
+
+// Text is a piece appended to an item.
+type Text struct {
+	Item   string `json:"item"`
+	Offset int    `json:"offset" doc:"In bytes."`
+	Text   string `json:"text"`
+}
+
+// Commit is one transaction, to be stored whole or not at all.
+type Commit struct {
+	Change
+	Thread string // the thread that all of it belongs to
+	At     time.Time
+	// Bulk is tool output beyond its preview, which is stored but not streamed.
+	Bulk []Text
+	// Receipt is set if the command had an idempotency key.
+	Receipt *Receipt
+}
+
+// Receipt remembers what a command with an idempotency key gave.
+type Receipt struct {
+	Idempotency
+	Reply
+}
+
+// Page is one page of a list.
+type Page[R any] struct {
+	Items []R    `json:"items"`
+	Next  string `json:"next,omitempty" doc:"The cursor of the next page, if there is one."`
+}

@@ -1,0 +1,41 @@
+package actors
+
+import (
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/reeve-runtime/reeve/actors/internal/ledger"
+)
+
+const (
+	rootNode   = ledger.Root
+	ledgerNode = "ledger"
+)
+
+// rootActor starts the ledger, and a thread's actor when the thread has work.
+// It lasts exactly as long as the ledger does.
+type rootActor struct {
+	recovering []string
+	ledger     *actor.PID
+}
+
+func (r *rootActor) start(s *self) {
+	s.cleanUp = func() {
+		var err error
+		if failure := s.failure.Load(); failure != nil {
+			err = *failure
+		}
+		s.config.Done(err)
+	}
+	r.ledger = s.Spawn(s.props(ledgerNode, "", newLedgerActor(s.config, r.recovering)))
+}
+
+func (r *rootActor) receive(s *self, mail any) {
+	switch mail := mail.(type) {
+	case ledger.Spawn:
+		s.supervise(mail, threadActor{})
+	case *actor.Terminated:
+		if mail.Who.Equal(r.ledger) {
+			s.stop()
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package actors
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/reeve-runtime/reeve/actors/internal/ledger"
+)
+
+// routes is the one road from the ledger to the actors, by node. A route opens
+// with the node's Spawn and closes with its Retire.
+type routes map[string]*route
+
+type route struct {
+	thread string
+	pid    *actor.PID // nil until the actor has reported
+	held   []any
+}
+
+func (r routes) deliver(s *self, effect ledger.Effect) {
+	to := r[effect.To]
+	switch mail := effect.Mail.(type) {
+	case ledger.Spawn:
+		r[mail.Node] = &route{thread: mail.Thread}
+	case ledger.Retire:
+		delete(r, effect.To)
+	}
+	switch {
+	case to == nil:
+	case to.pid == nil:
+		to.held = append(to.held, effect.Mail)
+	default:
+		s.Send(to.pid, effect.Mail)
+	}
+}
+
+func (r routes) report(s *self, born report) {
+	to := r[born.node]
+	if to == nil {
+		s.Send(born.pid, ledger.Retire{}) // its node was over before it reported
+		return
+	}
+	for _, mail := range to.held {
+		s.Send(born.pid, mail)
+	}
+	to.pid, to.held = born.pid, nil
+}
+
+// retireAll retires the actors of a thread that the rules have forgotten.
+func (r routes) retireAll(s *self, thread string) {
+	for _, node := range slices.Sorted(maps.Keys(r)) {
+		if r[node].thread == thread {
+			r.deliver(s, ledger.Effect{To: node, Mail: ledger.Retire{}})
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package actors
+
+import (
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/reeve-runtime/reeve/actors/internal/ledger"
+)
+
+// behaviour is what is particular to one kind of actor.
+type behaviour interface {
+	start(*self)
+	receive(*self, any)
+}
+
+// self is what every actor has in common: how it is born, how it supervises its
+// children, and how it dies. A behaviour sees none of that, and so cannot get it wrong.
+type self struct {
+	actor.Context
+	*Tree
+	node      string
+	thread    string // empty for the root and the ledger
+	behaviour behaviour
+
+	children    map[string]child // by actor id
+	stopping    bool
+	cancelTimer func()
+	cleanUp     func() // runs however the actor ends
+}
+
+type child struct{ node, thread string }
+
+// report is a new actor's first word to the ledger, which holds its mail until then.
+type report struct {
+	node string
+	pid  *actor.PID
+}
+
+// props is the one place where actors are configured: children inherit nothing.
+func (t *Tree) props(node, thread string, b behaviour) *actor.Props {
+	options := []actor.PropsOption{actor.WithSpawnFunc(spawnWithFlatID)}
+	if t.config.ActorOptions != nil {
+		options = append(options, t.config.ActorOptions(node)...)
+	}
+	return actor.PropsFromProducer(func() actor.Actor {
+		return &self{Tree: t, node: node, thread: thread, behaviour: b}
+	}, options...)
+}
+
+// By default an actor's id contains its parent's, which makes memory quadratic in depth.
+func spawnWithFlatID(system *actor.ActorSystem, _ string, props *actor.Props, parent actor.SpawnerContext) (*actor.PID, error) {
+	return actor.DefaultSpawner(system, system.ProcessRegistry.NextId(), props, parent)
+}
+
+// Receive implements actor.Actor.
+func (s *self) Receive(ctx actor.Context) {
+	s.Context = ctx
+	defer s.stopOnPanic()
+	switch ctx.Message().(type) {
+	case *actor.Stopping:
+		s.stopping = true
+	case *actor.Stopped:
+		s.clearTimer()
+		if s.cleanUp != nil {
+			s.cleanUp()
+		}
+	default:
+		// A stopping actor still gets mail while it waits for its children. It
+		// must not spawn, which would hang it, and it stays silent about their
+		// deaths, so that the nearest survivor ends the subtree once.
+		if !s.stopping {
+			s.handle(ctx.Message())
+		}
+	}
+}
+
+func (s *self) handle(mail any) {
+	switch mail := mail.(type) {
+	case *actor.Started:
+		if s.thread != "" {
+			s.Send(s.ledger, report{node: s.node, pid: s.Self()})
+		}
+		s.behaviour.start(s)
+	case ledger.Retire:
+		s.stop()
+	case *actor.Terminated:
+		// Every death takes this path. The ledger knows whether it was expected.
+		if dead, mine := s.children[mail.Who.Id]; mine {
+			delete(s.children, mail.Who.Id)
+			s.Send(s.ledger, input{thread: dead.thread, proposal: ledger.Died{Node: dead.node}})
+		}
+		s.behaviour.receive(s, mail)
+	default:
+		s.behaviour.receive(s, mail)
+	}
+}
+
+// stopOnPanic makes a failure a plain death. An actor is never restarted in
+// place, since replaying a turn would repeat its side effects; and protoactor's
+// own strategies can lose a Terminated when a failure races a stop.
+func (s *self) stopOnPanic() {
+	reason := recover()
+	if reason == nil {
+		return
+	}
+	s.config.Logger.Error("actor failed", "node", s.node, "panic", reason, "stack", string(debug.Stack()))
+	if s.thread == "" {
+		s.fail(fmt.Errorf("the %s actor failed: %v", s.node, reason))
+	}
+	s.stop()
+}
+
+func (s *self) stop() {
+	s.stopping = true
+	s.Stop(s.Self())
+}
+
+// supervise starts the actor of a node that this one owns.
+func (s *self) supervise(spawn ledger.Spawn, b behaviour) {
+	pid := s.Spawn(s.props(spawn.Node, spawn.Thread, b))
+	if s.children == nil {
+		s.children = map[string]child{}
+	}
+	s.children[pid.Id] = child{node: spawn.Node, thread: spawn.Thread}
+}
+
+// propose sends a fact straight to the ledger. Sent through a parent, it could
+// be overtaken by this actor's own Terminated.
+func (s *self) propose(proposal ledger.Proposal) {
+	s.Send(s.ledger, input{thread: s.thread, proposal: proposal})
+}
+
+// setTimer replaces the actor's one timer. Mail from the old one may already be on its way.
+func (s *self) setTimer(after time.Duration, mail any) {
+	s.clearTimer()
+	tree, pid := s.Tree, s.Self()
+	s.cancelTimer = s.config.Clock.AfterFunc(after, func() { tree.post(pid, mail) })
+}
+
+func (s *self) clearTimer() {
+	if s.cancelTimer != nil {
+		s.cancelTimer()
+		s.cancelTimer = nil
+	}
+}

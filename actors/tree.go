@@ -1,0 +1,88 @@
+// Package actors is Reeve's supervision tree. Its actors own lifetimes: a
+// process, a timer, a child. Every fact is decided by one of them, the ledger.
+//
+//	root
+//	├─ ledger
+//	└─ thread
+//	   └─ session
+//	      └─ run
+//	         └─ subagent
+//
+// It reaches the clock, ids, the store and processes only through Config, so
+// that the same code runs under simulation. It knows nothing of HTTP, of bbolt
+// or of any one provider.
+package actors
+
+import (
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Config is the world that a tree lives in. Only ActorOptions is optional.
+type Config struct {
+	System   *actor.ActorSystem
+	Store    Store
+	Launcher Launcher
+	Clock    Clock
+	NewID    func(record.Kind) string
+	Limits   Limits
+	Logger   *slog.Logger
+
+	// Ready is called once recovery is durable. Only then may the tree be used.
+	Ready func()
+	// Done is called when every actor has stopped: with nil after Shutdown,
+	// or else with the failure. Commands that have no reply by then get none.
+	Done func(error)
+
+	// ActorOptions gives options for the actor of the named node, such as a dispatcher.
+	ActorOptions func(node string) []actor.PropsOption
+}
+
+// Limits are the tree's settings. All must be positive.
+type Limits struct {
+	InterruptGrace  time.Duration
+	KillGrace       time.Duration
+	StartTimeout    time.Duration
+	IdleTimeout     time.Duration
+	SubagentSilence time.Duration
+	MaxSessions     int
+}
+
+// Tree is a running supervision tree.
+type Tree struct {
+	config  Config
+	ledger  *actor.PID // set by the ledger, before anything can need it
+	failure atomic.Pointer[error]
+}
+
+// Start starts a tree, which first ends whatever the store has live.
+func Start(config Config) (*Tree, error) {
+	live, err := config.Store.LiveThreads()
+	if err != nil {
+		return nil, fmt.Errorf("finding what to recover: %w", err)
+	}
+	t := &Tree{config: config}
+	config.System.Root.Spawn(t.props(rootNode, "", &rootActor{recovering: live}))
+	return t, nil
+}
+
+// Submit hands the ledger a command. Once its outcome is durable, reply is
+// called from an actor, and so must not block.
+func (t *Tree) Submit(cmd record.Command, reply func(record.Reply, error)) {
+	t.post(t.ledger, input{thread: cmd.Thread, command: &cmd, reply: reply})
+}
+
+// Shutdown ends all live work, waits for its processes, and stops the tree. Queued runs stay queued.
+func (t *Tree) Shutdown() { t.post(t.ledger, shutdown{}) }
+
+// post sends mail from outside any actor.
+func (t *Tree) post(to *actor.PID, mail any) { t.config.System.Root.Send(to, mail) }
+
+// fail notes why the tree is about to stop. The first reason stands.
+func (t *Tree) fail(err error) { t.failure.CompareAndSwap(nil, &err) }

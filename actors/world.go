@@ -1,0 +1,65 @@
+package actors
+
+import (
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// No method in this file may block, and no callback may be run before the call that took it returns.
+
+// Clock tells the time.
+type Clock interface {
+	Now() time.Time
+	// AfterFunc calls f after d, unless cancel is called first.
+	AfterFunc(d time.Duration, f func()) (cancel func())
+}
+
+// Store keeps the records. Commits and loads complete in the order of their calls.
+type Store interface {
+	// LiveThreads lists the threads that have live records. It is called once, at the start, and may block.
+	LiveThreads() ([]string, error)
+	// Commit calls done once the commit is durable. After one has failed, all fail.
+	Commit(commit *record.Commit, done func(error))
+	// Load gives a thread and its live records, uncut; or an empty state if there is no such thread.
+	Load(thread string, done func(record.State, error))
+}
+
+// Launcher starts providers.
+type Launcher interface {
+	Launch(launch Launch, watcher Watcher) (Process, provider.Codec, error)
+}
+
+// Launch says which provider to start, and for whom.
+type Launch struct {
+	Provider string
+	Thread   string
+	Session  string
+	provider.Open
+}
+
+// Process is a provider and all its descendants.
+type Process interface {
+	// Credit allows one more call of the watcher's Read.
+	Credit()
+	// Write queues lines for the provider's input. If written is not nil, it is
+	// called once they have all been written, and not at all if that fails.
+	Write(lines [][]byte, written func())
+	// Stderr returns the end of what the provider has written there.
+	Stderr() string
+	// Close kills the provider and all its descendants. It may be called repeatedly.
+	Close()
+}
+
+// Watcher hears what a Process does, in this order.
+type Watcher interface {
+	// Started gives the provider's process id, unless it could not be started.
+	Started(pid int)
+	// Read gives whole lines of output, which the watcher may keep.
+	Read(lines [][]byte)
+	// Exited follows the last line, and says why there are no more.
+	Exited(reason string)
+	// Gone says that every descendant is dead too, and that nothing more will be written.
+	Gone()
+}
