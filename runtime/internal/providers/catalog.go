@@ -1,0 +1,151 @@
+// Package providers says which providers there are, how each is launched, and
+// which codec speaks to it. It starts no process itself.
+package providers
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Demo is the name of the scripted provider that Reeve carries within itself.
+const Demo = "demo"
+
+// Entry is what the configuration says of one provider.
+type Entry struct {
+	Protocol string
+	Command  []string
+	Args     []string
+	Env      map[string]string
+	Model    string
+	Mode     record.Mode
+}
+
+// Provider is a provider that can be launched.
+type Provider struct {
+	record.Provider
+	Command []string
+	Env     []string // all of it
+}
+
+// NewCodec returns the codec for one of the provider's processes.
+func (p Provider) NewCodec() provider.Codec { return protocols[p.Protocol]() }
+
+// installed reports whether the program is where the provider's own PATH would find it.
+func (p Provider) installed() bool {
+	candidates := []string{p.Command[0]}
+	if filepath.Base(p.Command[0]) == p.Command[0] {
+		candidates = nil
+		for _, dir := range filepath.SplitList(getenv(p.Env, "PATH")) {
+			candidates = append(candidates, filepath.Join(dir, p.Command[0]))
+		}
+	}
+	return slices.ContainsFunc(candidates, func(path string) bool {
+		_, err := exec.LookPath(path)
+		return err == nil && filepath.IsAbs(path)
+	})
+}
+
+// Catalog is the built-in providers and the configured ones.
+type Catalog struct {
+	providers []Provider
+	preferred string
+}
+
+// NewCatalog lays entries over the built-in providers. Providers get environ,
+// less Reeve's own variables, and the demo is run by demoCommand.
+func NewCatalog(entries map[string]Entry, preferred string, environ, demoCommand []string) (*Catalog, error) {
+	environ = slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return strings.HasPrefix(entry, "REEVE_") })
+	all := append(slices.Clone(presets),
+		preset{name: Demo, protocol: "acp", program: demoCommand[0], args: demoCommand[1:], asksVerified: true})
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		if !slices.ContainsFunc(all, func(p preset) bool { return p.name == name }) {
+			all = append(all, preset{name: name})
+		}
+	}
+	c := &Catalog{preferred: preferred}
+	for _, base := range all {
+		p, err := base.with(entries[base.name], environ)
+		if err != nil {
+			return nil, fmt.Errorf("providers.%s: %w", base.name, err)
+		}
+		c.providers = append(c.providers, p)
+	}
+	if _, err := c.Find(preferred); err != nil {
+		return nil, fmt.Errorf("default_provider: %w", err)
+	}
+	return c, nil
+}
+
+func (base preset) with(entry Entry, environ []string) (Provider, error) {
+	p := Provider{Provider: record.Provider{
+		Name: base.name, Protocol: cmp.Or(entry.Protocol, base.protocol), Model: entry.Model, Mode: entry.Mode,
+		BuiltIn: base.program != "", AsksVerified: base.asksVerified,
+	}}
+	program := entry.Command
+	if len(program) == 0 {
+		program = []string{base.program}
+	}
+	switch {
+	case protocols[p.Protocol] == nil:
+		return p, fmt.Errorf("protocol is %q, and must be one of: %s", p.Protocol, strings.Join(slices.Sorted(maps.Keys(protocols)), ", "))
+	case p.BuiltIn && p.Protocol != base.protocol:
+		return p, fmt.Errorf("this built-in provider speaks %s: remove protocol, or choose another name", base.protocol)
+	case program[0] == "":
+		return p, fmt.Errorf("command is missing: give the program and its arguments, such as [%q, \"--acp\"]", base.name)
+	case p.Mode != "" && !slices.Contains(record.Modes(), p.Mode):
+		return p, fmt.Errorf("mode is %q, and must be read-only, ask, edits or full", p.Mode)
+	}
+	p.Command = slices.Concat(program, base.args, entry.Args)
+	p.Env = slices.Clone(environ)
+	for _, key := range slices.Sorted(maps.Keys(entry.Env)) {
+		p.Env = append(p.Env, key+"="+entry.Env[key])
+	}
+	if base.env != nil {
+		p.Env = append(p.Env, base.env(func(key string) string { return getenv(p.Env, key) })...)
+	}
+	return p, nil
+}
+
+// getenv reads a variable as a child would see it: the last entry wins.
+func getenv(env []string, key string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, found := strings.CutPrefix(entry, key+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// Find returns the provider that has this name, or the default one for "".
+func (c *Catalog) Find(name string) (Provider, error) {
+	name = cmp.Or(name, c.preferred)
+	names := make([]string, len(c.providers))
+	for i, p := range c.providers {
+		// The demo is the last that is built in, and always there.
+		if p.Name == name || name == "" && (p.installed() || p.Name == Demo) {
+			return p, nil
+		}
+		names[i] = p.Name
+	}
+	return Provider{}, record.UnknownProvider.Errorf(
+		"there is no provider %q: use one of %s, or add [providers.%s] to the configuration", name, strings.Join(names, ", "), name)
+}
+
+// List describes every provider, as it is installed now.
+func (c *Catalog) List() []record.Provider {
+	preferred, _ := c.Find("") // NewCatalog has checked that there is one
+	list := make([]record.Provider, len(c.providers))
+	for i, p := range c.providers {
+		list[i] = p.Provider
+		list[i].Available, list[i].Default = p.installed(), p.Name == preferred.Name
+	}
+	return list
+}
