@@ -3,11 +3,13 @@ package providers
 import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/acp"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/codex"
 )
 
 // protocols makes the codec for each protocol that a provider may speak.
 var protocols = map[string]func() provider.Codec{
-	"acp": acp.New,
+	"acp":   acp.New,
+	"codex": codex.New,
 }
 
 // preset is how a built-in provider is launched, so that it asks before commands and edits.
@@ -25,5 +27,5 @@ type preset struct {
 // presets lists the built-in providers, beside the demo. The first that is installed is the default.
 var presets = []preset{
 	{name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"}},
-	{name: "opencode", protocol: "acp", program: "opencode", args: []string{"acp"}},
+	{name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, env: opencodeEnv},
 }

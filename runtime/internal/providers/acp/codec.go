@@ -19,14 +19,17 @@ var latest provider.Speaker
 
 type codec struct {
 	peer     jsonrpc.Peer
-	requests jsonrpc.Requests[[]permissionOption]
+	requests jsonrpc.Requests[request]
 	session  string
 	ready    bool
 	inTurn   bool
 
+	isOpenCode bool
+
 	items  int // how many have been given a ref
 	speech speech
 	tools  map[string]*tool // the open ones, by the agent's id
+	failed []string         // the ids of the latest calls that failed in this turn
 }
 
 // New returns a codec for one process.
@@ -54,13 +57,13 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 
 func (c *codec) Decode(line []byte) (provider.Step, error) { return c.peer.Decode(line, c) }
 
-func (c *codec) Request(step *provider.Step, request jsonrpc.Message) error {
+func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 	// Reeve offers no file system or terminal. OpenCode asks to write a file
 	// even so, and then writes it itself.
-	if request.Method != "session/request_permission" {
-		return jsonrpc.Unknown(request.Method)
+	if message.Method != "session/request_permission" {
+		return jsonrpc.Unknown(message.Method)
 	}
-	return c.permission(step, request)
+	return c.permission(step, message)
 }
 
 func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) error {
@@ -78,8 +81,7 @@ func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) 
 			return err
 		}
 		if ref := c.requests.Ref(params.RequestID); ref != "" {
-			c.reply(step, ref, "") // in ACP, even a withdrawn request is owed a response
-			step.Emit(latest, provider.Withdrew{Ref: ref})
+			c.withdraw(step, ref)
 		}
 	}
 	return nil
@@ -87,11 +89,25 @@ func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) 
 
 type promptResult struct {
 	StopReason string `json:"stopReason"`
-	Usage      *struct {
-		InputTokens      int64 `json:"inputTokens"`
-		CachedReadTokens int64 `json:"cachedReadTokens"`
-		OutputTokens     int64 `json:"outputTokens"`
-	} `json:"usage"`
+	Usage      usage  `json:"usage"`
+}
+
+type usage struct {
+	Input       int64 `json:"inputTokens"`
+	CachedRead  int64 `json:"cachedReadTokens"`
+	CachedWrite int64 `json:"cachedWriteTokens"`
+	Output      int64 `json:"outputTokens"`
+	Thought     int64 `json:"thoughtTokens"`
+	Total       int64 `json:"totalTokens"`
+}
+
+// count includes cached tokens in the input, and thought in the output. Some
+// agents already do, and the total shows which.
+func (u usage) count() record.Usage {
+	if u.Total == u.Input+u.CachedRead+u.CachedWrite+u.Output+u.Thought {
+		u.Input, u.Output = u.Input+u.CachedRead+u.CachedWrite, u.Output+u.Thought
+	}
+	return record.Usage{InputTokens: u.Input, CachedInputTokens: u.CachedRead, OutputTokens: u.Output}
 }
 
 func (c *codec) prompt(step *provider.Step, text string) {
@@ -99,12 +115,10 @@ func (c *codec) prompt(step *provider.Step, text string) {
 	c.inTurn = true
 	params := object{"sessionId": c.session, "prompt": []object{{"type": "text", "text": text}}}
 	jsonrpc.Call(&c.peer, step, "session/prompt", params, func(step *provider.Step, result promptResult, err error) {
-		c.inTurn, c.speech = false, speech{}
+		c.inTurn, c.speech, c.failed = false, speech{}, nil
 		clear(c.tools)
-		if u := result.Usage; u != nil {
-			step.Emit(latest, provider.Used{Usage: record.Usage{
-				InputTokens: u.InputTokens, CachedInputTokens: u.CachedReadTokens, OutputTokens: u.OutputTokens,
-			}})
+		if result.Usage != (usage{}) {
+			step.Emit(latest, provider.Used{Usage: result.Usage.count()})
 		}
 		step.Emit(latest, turnEnded(result.StopReason, err))
 	})

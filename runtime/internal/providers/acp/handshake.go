@@ -10,7 +10,10 @@ import (
 const protocolVersion = 1
 
 type initializeResult struct {
-	ProtocolVersion   int `json:"protocolVersion"`
+	ProtocolVersion int `json:"protocolVersion"`
+	AgentInfo       struct {
+		Name string `json:"name"`
+	} `json:"agentInfo"`
 	AgentCapabilities struct {
 		LoadSession         bool `json:"loadSession"`
 		SessionCapabilities struct {
@@ -30,6 +33,7 @@ type sessionResult struct {
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
 	params := object{"protocolVersion": protocolVersion, "clientCapabilities": object{}, "clientInfo": object{"name": "reeve", "version": "1"}}
 	jsonrpc.Call(&c.peer, step, "initialize", params, func(step *provider.Step, result initializeResult, err error) {
+		c.isOpenCode = result.AgentInfo.Name == "OpenCode"
 		switch can := result.AgentCapabilities; {
 		case err != nil:
 			broken(step, "refused the handshake: %v", err)
@@ -49,6 +53,7 @@ func (c *codec) resume(step *provider.Step, method string, open provider.Open) {
 	params := object{"sessionId": open.Conversation, "cwd": open.Cwd, "mcpServers": []object{}}
 	jsonrpc.Call(&c.peer, step, method, params, func(step *provider.Step, result sessionResult, err error) {
 		if err != nil {
+			step.Emit(latest, provider.Notice{Text: "The agent refused to resume: " + err.Error()})
 			c.begin(step, open)
 			return
 		}
@@ -62,6 +67,10 @@ func (c *codec) begin(step *provider.Step, open provider.Open) {
 	jsonrpc.Call(&c.peer, step, "session/new", params, func(step *provider.Step, result sessionResult, err error) {
 		if err != nil {
 			broken(step, "could not begin a conversation: %v", err)
+			return
+		}
+		if result.SessionID == "" {
+			broken(step, "began a conversation without an id")
 			return
 		}
 		c.chooseModel(step, result, open.Model)
@@ -86,8 +95,9 @@ func (c *codec) chooseModel(step *provider.Step, session sessionResult, model st
 	}
 	method, params := "session/set_model", object{"sessionId": c.session, "modelId": model}
 	for _, option := range session.ConfigOptions {
-		if option.Category == "model" {
+		if option.Category == "model" || option.ID == "model" { // the category is optional
 			method, params = "session/set_config_option", object{"sessionId": c.session, "configId": option.ID, "value": model}
+			break
 		}
 	}
 	jsonrpc.Call(&c.peer, step, method, params, ready)

@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -11,6 +12,12 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 )
+
+// request is one for permission that waits for its reply.
+type request struct {
+	call    string
+	options []permissionOption
+}
 
 type permissionOption struct {
 	ID   string `json:"optionId"`
@@ -33,24 +40,36 @@ func optionFor(options []permissionOption, decision record.Decision) (id string,
 	return "", false
 }
 
-func (c *codec) permission(step *provider.Step, request jsonrpc.Message) error {
+func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 	var params struct {
 		ToolCall toolCall           `json:"toolCall"`
 		Options  []permissionOption `json:"options"`
 	}
-	if err := json.Unmarshal(request.Params, &params); err != nil {
+	if err := json.Unmarshal(message.Params, &params); err != nil {
 		return err
 	}
-	asked := provider.Asked{Ref: c.requests.Add(request.ID, params.Options)}
+	asked := provider.Asked{Ref: c.requests.Add(message.ID, request{call: params.ToolCall.ID, options: params.Options})}
 	call := params.ToolCall
+	// One denial fails all of OpenCode's parallel calls, and it then asks about the others even so.
+	if c.isOpenCode && c.tools[call.ID] == nil && slices.Contains(c.failed, call.ID) {
+		c.reply(step, asked.Ref, "")
+		return nil
+	}
 	if t := c.tools[call.ID]; t != nil {
 		asked.Item, call = t.ref, t.call.with(call)
 	}
-	asked.Ask = describe(call)
-	for _, decision := range []record.Decision{record.Allow, record.AllowSession} {
-		if _, offered := optionFor(params.Options, decision); offered {
-			asked.Decisions = append(asked.Decisions, decision)
-		}
+	diff := call.diff()
+	if c.isOpenCode {
+		diff = cmp.Or(openCodeDiff(params.ToolCall), diff)
+	}
+	asked.Ask = describe(call, diff)
+	if _, offered := optionFor(params.Options, record.Allow); offered {
+		asked.Decisions = append(asked.Decisions, record.Allow)
+	}
+	// "Always" for an edit means every edit from now on: that is a wider mode, which only the thread may have.
+	widens := asked.Kind == record.RequestFileChange || call.Kind == "edit" || call.Kind == "switch_mode"
+	if _, offered := optionFor(params.Options, record.AllowSession); offered && !widens {
+		asked.Decisions = append(asked.Decisions, record.AllowSession)
 	}
 	asked.Decisions = append(asked.Decisions, record.Deny)
 	step.Emit(latest, asked)
@@ -59,13 +78,13 @@ func (c *codec) permission(step *provider.Step, request jsonrpc.Message) error {
 
 // describe says what a call would do. One that cannot be shown as a command or
 // a diff is a plain tool with its whole input, which edits mode does not allow.
-func describe(call toolCall) record.Ask {
+func describe(call toolCall, diff string) record.Ask {
 	var input struct {
 		Command string `json:"command"`
 		Cwd     string `json:"cwd"`
 	}
 	readable := call.RawInput == nil || json.Unmarshal(call.RawInput, &input) == nil
-	switch diff := call.diff(); {
+	switch {
 	case call.Kind == "execute" && readable:
 		// Gemini gives the command only as the title.
 		return record.Ask{Kind: record.RequestCommand, Title: call.Title, Command: cmp.Or(input.Command, call.Title), Cwd: input.Cwd}
@@ -86,15 +105,56 @@ func (call toolCall) diff() string {
 	return diff.String()
 }
 
+// openCodeDiff returns the diff that OpenCode puts in a request's input. It
+// derives the request's content from that, and leaves out each file for which
+// it cannot, such as one whose changed lines are all indented.
+func openCodeDiff(call toolCall) string {
+	var input struct {
+		Diff  string `json:"diff"`
+		Files []struct {
+			Path     string `json:"filePath"`
+			MovePath string `json:"movePath"`
+		} `json:"files"`
+	}
+	if call.Kind != "edit" || json.Unmarshal(call.RawInput, &input) != nil {
+		return ""
+	}
+	var moves strings.Builder
+	for _, file := range input.Files {
+		if file.MovePath != "" {
+			moves.WriteString("rename from " + file.Path + "\nrename to " + file.MovePath + "\n")
+		}
+	}
+	return moves.String() + input.Diff
+}
+
 // reply picks the option for a decision. With none, as for a cancel, the outcome is "cancelled".
 func (c *codec) reply(step *provider.Step, ref string, decision record.Decision) {
-	id, options, open := c.requests.Take(ref)
+	id, r, open := c.requests.Take(ref)
 	if !open {
 		return
 	}
 	outcome := object{"outcome": "cancelled"}
-	if option, offered := optionFor(options, decision); offered {
+	if option, offered := optionFor(r.options, decision); offered {
 		outcome = object{"outcome": "selected", "optionId": option}
 	}
 	c.peer.Reply(step, id, object{"outcome": outcome})
+}
+
+// withdraw replies too: in ACP even a withdrawn request is owed a response, and
+// OpenCode holds back its later ones until it has had it.
+func (c *codec) withdraw(step *provider.Step, ref string) {
+	c.reply(step, ref, "")
+	step.Emit(latest, provider.Withdrew{Ref: ref})
+}
+
+// maxFailed is how many failed calls are remembered, for requests that come after the failure.
+const maxFailed = 256
+
+// callFailed withdraws the requests that an answer can no longer help.
+func (c *codec) callFailed(step *provider.Step, id string) {
+	c.failed = append(c.failed[max(0, len(c.failed)+1-maxFailed):], id)
+	for _, ref := range c.requests.Refs(func(r request) bool { return r.call == id }) {
+		c.withdraw(step, ref)
+	}
 }

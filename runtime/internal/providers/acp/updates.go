@@ -49,7 +49,8 @@ type block struct {
 
 // update is a session/update, with its content read as one kind of update has it.
 type update[Body any] struct {
-	Update Body `json:"update"`
+	Session string `json:"sessionId"`
+	Update  Body   `json:"update"`
 }
 
 type chunk struct {
@@ -63,6 +64,9 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 	// have other content, which is an error here but leaves the kind readable.
 	var first update[chunk]
 	err := json.Unmarshal(params, &first)
+	if first.Session != c.session && first.Session != "" {
+		return nil // a subagent's, whose words are not the run's
+	}
 	switch u := first.Update; u.Kind {
 	case "agent_message_chunk":
 		c.speak(step, record.ItemMessage, u)
@@ -132,6 +136,9 @@ func (c *codec) useTool(step *provider.Step, news toolCall) {
 	if status, over := toolEndings[news.Status]; over {
 		delete(c.tools, news.ID)
 		step.Emit(latest, provider.ItemEnded{Ref: t.ref, Status: status})
+	}
+	if news.Status == "failed" {
+		c.callFailed(step, news.ID)
 	}
 }
 

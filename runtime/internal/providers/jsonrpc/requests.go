@@ -1,7 +1,9 @@
 package jsonrpc
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
 )
 
@@ -42,3 +44,14 @@ func (r *Requests[T]) Take(ref string) (id json.RawMessage, value T, open bool) 
 
 // Ref returns the ref of the open request that has this id, or "".
 func (r *Requests[T]) Ref(id json.RawMessage) string { return r.refs[string(id)] }
+
+// Refs returns the refs of the open requests that match, oldest first.
+func (r *Requests[T]) Refs(match func(T) bool) (refs []string) {
+	for ref, request := range r.open {
+		if match(request.value) {
+			refs = append(refs, ref)
+		}
+	}
+	slices.SortFunc(refs, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
+	return refs
+}

@@ -1,0 +1,125 @@
+// Package codex is the codec for `codex app-server`.
+//
+// It holds Codex's quirks, and knows nothing of how the program is launched. In
+// this package a thread is Codex's: the root one is the conversation, and each
+// native subagent is another on the same connection.
+package codex
+
+import (
+	"encoding/json"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+)
+
+type object = jsonrpc.Object
+
+// latest speaks for a turn that Codex began by itself, and for what names no turn.
+var latest provider.Speaker
+
+type codec struct {
+	peer     jsonrpc.Peer
+	requests jsonrpc.Requests[request]
+	root     string // the conversation's thread
+	sandbox  object // the policy to give each turn; nil keeps the thread's
+
+	run     *run             // the latest, which may have ended
+	active  map[string]*turn // by thread
+	history history
+	tokens  int64 // the root thread's count so far
+
+	refs  int // how many items have been given one
+	items map[itemKey]*openItem
+}
+
+// New returns a codec for one process.
+func New() provider.Codec {
+	return &codec{active: map[string]*turn{}, items: map[itemKey]*openItem{}}
+}
+
+func (c *codec) Encode(command provider.Command) (step provider.Step) {
+	switch command := command.(type) {
+	case provider.Open:
+		c.initialize(&step, command)
+	case provider.Prompt:
+		c.prompt(&step, command)
+	case provider.Steer:
+		c.steer(&step, command)
+	case provider.Interrupt:
+		c.interrupt(&step, command.Run)
+	case provider.Answer:
+		c.reply(&step, command.Ref, command.Verdict)
+	case provider.Cancel:
+		c.reply(&step, command.Ref, unanswered)
+	}
+	return step
+}
+
+func (c *codec) Decode(line []byte) (provider.Step, error) { return c.peer.Decode(line, c) }
+
+func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) error {
+	switch params := notification.Params; notification.Method {
+	case "item/agentMessage/delta", "item/plan/delta", "item/commandExecution/outputDelta",
+		"item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
+		return handle(step, params, c.delta)
+	case "item/started":
+		return handle(step, params, c.itemStarted)
+	case "item/completed":
+		return handle(step, params, c.itemCompleted)
+	case "item/fileChange/patchUpdated":
+		return handle(step, params, c.patchUpdated)
+	case "turn/started":
+		return handle(step, params, c.turnStarted)
+	case "turn/completed":
+		return handle(step, params, c.turnCompleted)
+	case "turn/plan/updated":
+		return handle(step, params, c.planUpdated)
+	case "thread/tokenUsage/updated":
+		return handle(step, params, c.used)
+	case "serverRequest/resolved":
+		return handle(step, params, c.resolved)
+	case "error":
+		return handle(step, params, c.modelError)
+	case "warning", "guardianWarning":
+		return handle(step, params, c.warning)
+	case "model/rerouted":
+		return handle(step, params, c.rerouted)
+	case "mcpServer/startupStatus/updated":
+		return handle(step, params, c.serverStatus)
+	}
+	return nil
+}
+
+func handle[Params any](step *provider.Step, raw json.RawMessage, handler func(*provider.Step, Params)) error {
+	var params Params
+	if err := json.Unmarshal(raw, &params); err != nil {
+		return err
+	}
+	handler(step, params)
+	return nil
+}
+
+// origin is the turn that a message is about.
+type origin struct {
+	Thread string `json:"threadId"`
+	Turn   string `json:"turnId"`
+}
+
+// speaker says whose a message is. What is not known to be a run's goes under
+// the thread's id, as from a subagent never announced, and so to the session.
+func (c *codec) speaker(o origin) provider.Speaker {
+	if o.Thread == c.root || o.Thread == "" {
+		if o.Turn == "" {
+			return latest
+		}
+		if r := c.runOf(o.Turn); r != nil && (r.from != latest || r == c.run) {
+			return r.from
+		}
+	}
+	return provider.Speaker{Subagent: o.Thread}
+}
+
+// tell sends a request whose outcome shows in later notifications, or not at all.
+func (c *codec) tell(step *provider.Step, method string, params object) {
+	jsonrpc.Call(&c.peer, step, method, params, func(*provider.Step, struct{}, error) {})
+}

@@ -1,0 +1,54 @@
+package codex
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// change is one file of a patch. Its Diff is hunks without a header for an
+// update, and the file's plain content for an addition or a deletion.
+type change struct {
+	Path string     `json:"path"`
+	Kind changeKind `json:"kind"`
+	Diff string     `json:"diff"`
+}
+
+type changeKind struct {
+	Type     string `json:"type"`
+	MovePath string `json:"move_path"`
+}
+
+func changeTitle(changes []change) string {
+	parts := make([]string, len(changes))
+	for i, c := range changes {
+		parts[i] = c.Kind.Type + " " + c.Path
+		if c.Kind.MovePath != "" {
+			parts[i] = "move " + c.Path + " to " + c.Kind.MovePath
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func unifiedDiff(changes []change) string {
+	const absent = "/dev/null"
+	var diff strings.Builder
+	for _, c := range changes {
+		switch c.Kind.Type {
+		case "add":
+			diff.WriteString(cmp.Or(udiff.Unified(absent, c.Path, "", c.Diff), diffHeader(absent, c.Path)))
+		case "delete":
+			diff.WriteString(cmp.Or(udiff.Unified(c.Path, absent, c.Diff, ""), diffHeader(c.Path, absent)))
+		default:
+			hunks := strings.TrimSuffix(c.Diff, "\n\nMoved to: "+c.Kind.MovePath)
+			if hunks != "" && !strings.HasSuffix(hunks, "\n") {
+				hunks += "\n"
+			}
+			diff.WriteString(diffHeader(c.Path, cmp.Or(c.Kind.MovePath, c.Path)) + hunks)
+		}
+	}
+	return diff.String()
+}
+
+func diffHeader(from, to string) string { return "--- " + from + "\n+++ " + to + "\n" }

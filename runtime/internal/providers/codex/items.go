@@ -1,0 +1,204 @@
+package codex
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// maxCompared is how much streamed text is kept, to find what an item's final form adds to it.
+const maxCompared = 1 << 20
+
+type itemKey struct{ thread, id string }
+
+// openItem is an item that Codex has started and not completed.
+type openItem struct {
+	item
+	origin
+	ref       int
+	announced bool
+	part      int // of a reasoning's summary
+	streamed  strings.Builder
+}
+
+func (o *openItem) name() string { return strconv.Itoa(o.ref) }
+
+type itemParams struct {
+	origin
+	Item item `json:"item"`
+}
+
+func (c *codec) itemStarted(step *provider.Step, params itemParams) {
+	if params.Item.Type == "userMessage" {
+		// A steer cuts off the message that was streaming, which then never completes.
+		for _, o := range c.itemsOf(params.Thread) {
+			if o.kind() != record.ItemTool {
+				c.endItem(step, o, record.Done)
+			}
+		}
+		c.steered(step, params.Item.ClientID)
+	}
+	if params.Item.kind() == "" {
+		return
+	}
+	if o := c.open(params); o.kind() == record.ItemTool {
+		c.announce(step, o)
+	}
+}
+
+func (c *codec) open(params itemParams) *openItem {
+	key := itemKey{params.Thread, params.Item.ID}
+	o := c.items[key]
+	if o == nil {
+		c.refs++
+		o = &openItem{origin: params.origin, ref: c.refs}
+		c.items[key] = o
+	}
+	o.item = params.Item
+	return o
+}
+
+// announce is put off for speech until it has text, which most reasoning never gets.
+func (c *codec) announce(step *provider.Step, o *openItem) {
+	title := o.title()
+	if o.Thread != c.root {
+		title = strings.TrimSuffix("subagent: "+title, ": ")
+	}
+	o.announced = true
+	step.Emit(c.speaker(o.origin), provider.ItemStarted{Ref: o.name(), Kind: o.kind(), Title: title})
+}
+
+func (c *codec) write(step *provider.Step, o *openItem, text string) {
+	if text == "" {
+		return
+	}
+	if !o.announced {
+		c.announce(step, o)
+	}
+	if o.streamed.Len() <= maxCompared {
+		o.streamed.WriteString(text)
+	}
+	step.Emit(c.speaker(o.origin), provider.ItemText{Ref: o.name(), Text: text})
+}
+
+type deltaParams struct {
+	Thread       string `json:"threadId"`
+	Item         string `json:"itemId"`
+	Delta        string `json:"delta"`
+	SummaryIndex int    `json:"summaryIndex"`
+}
+
+func (c *codec) delta(step *provider.Step, params deltaParams) {
+	o := c.items[itemKey{params.Thread, params.Item}]
+	if o == nil {
+		return
+	}
+	if params.SummaryIndex > o.part {
+		o.part, params.Delta = params.SummaryIndex, paragraph+params.Delta
+	}
+	c.write(step, o, params.Delta)
+}
+
+type patchParams struct {
+	origin
+	Item    string   `json:"itemId"`
+	Changes []change `json:"changes"`
+}
+
+func (c *codec) patchUpdated(_ *provider.Step, params patchParams) {
+	if o := c.items[itemKey{params.Thread, params.Item}]; o != nil {
+		o.Changes = params.Changes
+	}
+}
+
+func (c *codec) itemCompleted(step *provider.Step, params itemParams) {
+	before := c.items[itemKey{params.Thread, params.Item.ID}]
+	t := c.active[params.Thread]
+	if params.Item.kind() == "" || before == nil && (t == nil || t.Turn != params.Turn) {
+		return // not shown, or already closed with its turn
+	}
+	retitled := before == nil || before.title() != params.Item.title()
+	o := c.open(params)
+	if o.kind() == record.ItemTool && retitled {
+		c.announce(step, o)
+	}
+	c.write(step, o, o.unstreamed())
+	status := record.Done
+	switch o.Status {
+	case "failed", "declined":
+		status = record.Failed
+	case "interrupted":
+		status = record.Interrupted
+	}
+	c.endItem(step, o, status)
+}
+
+// unstreamed returns what a completed item has that its deltas did not.
+func (o *openItem) unstreamed() string {
+	whole, streamed := o.text(), o.streamed.String()
+	if len(streamed) > maxCompared {
+		return ""
+	}
+	if rest, continues := strings.CutPrefix(whole, streamed); continues {
+		return rest
+	}
+	// Codex streams a command's output only from a moment after its start.
+	if start, found := strings.CutSuffix(whole, streamed); found && o.Type == "commandExecution" {
+		return "\n[the start of the output, reported late]\n" + start
+	}
+	return ""
+}
+
+func (c *codec) endItem(step *provider.Step, o *openItem, status record.Status) {
+	delete(c.items, itemKey{o.Thread, o.ID})
+	if o.announced {
+		step.Emit(c.speaker(o.origin), provider.ItemEnded{Ref: o.name(), Status: status})
+	}
+}
+
+// abandonItems closes what a turn's end leaves open: Codex completes no interrupted patch or MCP call.
+func (c *codec) abandonItems(step *provider.Step, t *turn) {
+	for _, o := range c.itemsOf(t.Thread) {
+		if o.kind() != record.ItemTool && t.ending.Status == record.Completed {
+			c.endItem(step, o, record.Done)
+		} else {
+			c.endItem(step, o, record.Interrupted)
+		}
+	}
+}
+
+// itemsOf returns a thread's open items, oldest first.
+func (c *codec) itemsOf(thread string) (items []*openItem) {
+	for key, o := range c.items {
+		if key.thread == thread {
+			items = append(items, o)
+		}
+	}
+	slices.SortFunc(items, func(a, b *openItem) int { return cmp.Compare(a.ref, b.ref) })
+	return items
+}
+
+type planParams struct {
+	origin
+	Explanation string `json:"explanation"`
+	Plan        []struct {
+		Step   string `json:"step"`
+		Status string `json:"status"`
+	} `json:"plan"`
+}
+
+// planUpdated shows the agent's checklist, which has no item of its own on the wire.
+func (c *codec) planUpdated(step *provider.Step, params planParams) {
+	lines := []string{params.Explanation}
+	for _, entry := range params.Plan {
+		lines = append(lines, fmt.Sprintf("[%s] %s", entry.Status, entry.Step))
+	}
+	o := c.open(itemParams{origin: params.origin, Item: item{Type: checklist}})
+	c.write(step, o, strings.TrimSpace(strings.Join(lines, "\n")))
+	c.endItem(step, o, record.Done)
+}

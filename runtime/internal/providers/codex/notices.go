@@ -1,0 +1,72 @@
+package codex
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+)
+
+type turnError struct {
+	Message string `json:"message"`
+	Details string `json:"additionalDetails"`
+}
+
+func (e turnError) String() string {
+	if strings.Contains(e.Message, e.Details) {
+		return e.Message
+	}
+	return e.Message + ": " + e.Details
+}
+
+type errorParams struct {
+	origin
+	Error     turnError `json:"error"`
+	WillRetry bool      `json:"willRetry"`
+}
+
+// modelError leaves the root thread's last error to the end of the turn, which repeats it.
+func (c *codec) modelError(step *provider.Step, params errorParams) {
+	switch {
+	case params.WillRetry:
+		c.notice(step, params.origin, "The model failed, and Codex will try again: %s", params.Error)
+	case params.Thread != c.root:
+		c.notice(step, params.origin, "A subagent failed: %s", params.Error)
+	}
+}
+
+type warningParams struct {
+	origin
+	Message string `json:"message"`
+}
+
+func (c *codec) warning(step *provider.Step, params warningParams) {
+	c.notice(step, params.origin, "Codex warns: %s", params.Message)
+}
+
+type reroutedParams struct {
+	origin
+	From string `json:"fromModel"`
+	To   string `json:"toModel"`
+}
+
+func (c *codec) rerouted(step *provider.Step, params reroutedParams) {
+	c.notice(step, params.origin, "Codex is using %s in place of %s.", params.To, params.From)
+}
+
+type serverStatusParams struct {
+	origin
+	Name   string `json:"name"`
+	Status string `json:"status"`
+	Error  string `json:"error"`
+}
+
+func (c *codec) serverStatus(step *provider.Step, params serverStatusParams) {
+	if params.Status == "failed" {
+		c.notice(step, params.origin, "The MCP server %s did not start: %s", params.Name, params.Error)
+	}
+}
+
+func (c *codec) notice(step *provider.Step, o origin, format string, args ...any) {
+	step.Emit(c.speaker(o), provider.Notice{Text: fmt.Sprintf(format, args...)})
+}

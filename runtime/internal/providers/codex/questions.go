@@ -1,0 +1,101 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+type userInput struct {
+	Questions []struct {
+		ID      string `json:"id"`
+		Header  string `json:"header"`
+		Text    string `json:"question"`
+		Secret  bool   `json:"isSecret"`
+		Options []struct {
+			Label string `json:"label"`
+		} `json:"options"`
+	} `json:"questions"`
+}
+
+func (p *userInput) ask(*item) (record.Ask, error) {
+	ask := record.Ask{Kind: record.RequestQuestion, Decisions: decisions(false)}
+	var headers []string
+	for _, q := range p.Questions {
+		question := record.Question{ID: q.ID, Text: q.Text}
+		if q.Secret {
+			question.Text += " (Codex marks this as a secret. Reeve stores and shows every answer.)"
+		}
+		for _, option := range q.Options {
+			question.Options = append(question.Options, option.Label)
+		}
+		ask.Questions, headers = append(ask.Questions, question), append(headers, cmp.Or(q.Header, q.Text))
+	}
+	ask.Title = strings.Join(headers, ", ")
+	return ask, nil
+}
+
+// A question cannot be refused, only left without answers.
+func (p *userInput) result(v record.Verdict) object {
+	answers := object{}
+	for id, given := range v.Answers {
+		answers[id] = object{"answers": given}
+	}
+	return object{"answers": answers}
+}
+
+// elicitation is an MCP server's question, or else Codex's own: whether to call the server's tool.
+type elicitation struct {
+	Server  string          `json:"serverName"`
+	Mode    string          `json:"mode"`
+	Message string          `json:"message"`
+	URL     string          `json:"url"`
+	Schema  json.RawMessage `json:"requestedSchema"`
+	Meta    struct {
+		ApprovalKind string          `json:"codex_approval_kind"`
+		Persist      any             `json:"persist"` // a name, or a list of them
+		Tool         string          `json:"tool_name"`
+		Arguments    json.RawMessage `json:"tool_params"`
+	} `json:"_meta"`
+}
+
+func (p *elicitation) isApproval() bool { return p.Meta.ApprovalKind == "mcp_tool_call" }
+
+func (p *elicitation) ask(held *item) (record.Ask, error) {
+	switch {
+	case p.isApproval():
+		tool := p.Meta.Tool
+		if tool == "" && held != nil {
+			tool = held.Tool
+		}
+		scopes, _ := p.Meta.Persist.([]any)
+		return record.Ask{
+			Kind: record.RequestTool, Title: p.Message, Tool: p.Server + "." + tool, Input: present(p.Meta.Arguments),
+			Decisions: decisions(p.Meta.Persist == "session" || slices.Contains(scopes, "session")),
+		}, nil
+	case p.Mode == "openai/userVerification":
+		return record.Ask{}, errors.New("it needs a proof of identity that only Codex's own apps can give")
+	}
+	return record.Ask{
+		Kind: record.RequestElicitation, Title: strings.TrimSpace(p.Server + ": " + p.Message + " " + p.URL),
+		Schema: present(p.Schema), Decisions: decisions(false),
+	}, nil
+}
+
+func (p *elicitation) result(v record.Verdict) object {
+	switch {
+	case v.Decision == record.AllowSession:
+		return object{"action": "accept", "content": object{}, "_meta": object{"persist": "session"}}
+	case v.Decision == record.Allow && len(v.Content) > 0:
+		return object{"action": "accept", "content": v.Content}
+	case v.Decision == record.Allow:
+		return object{"action": "accept", "content": object{}}
+	case v.Decision == record.Deny, p.isApproval():
+		return object{"action": "decline"}
+	}
+	return object{"action": "cancel"}
+}

@@ -1,0 +1,123 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+)
+
+// unanswered stands for the verdict on a request that is cancelled.
+var unanswered record.Verdict
+
+// request is one that waits for its reply.
+type request struct {
+	origin
+	result func(record.Verdict) object
+}
+
+// subject is what every request says of where it comes from.
+type subject struct {
+	origin
+	Item         string `json:"itemId"`
+	Conversation string `json:"conversationId"` // the thread, in the older forms of approval
+}
+
+// asker is the parameters of one method.
+type asker interface {
+	// ask says what is asked, given the item that it holds up, if that is known.
+	ask(held *item) (record.Ask, error)
+	result(record.Verdict) object
+}
+
+// askers leaves out what only a client that offers it is sent: dynamic tools,
+// attestation and the refreshing of its own tokens.
+var askers = map[string]func() asker{
+	"item/commandExecution/requestApproval": func() asker { return &commandApproval{} },
+	"item/fileChange/requestApproval":       func() asker { return &fileApproval{} },
+	"item/permissions/requestApproval":      func() asker { return &permissionsApproval{} },
+	"item/tool/requestUserInput":            func() asker { return &userInput{} },
+	"mcpServer/elicitation/request":         func() asker { return &elicitation{} },
+	"execCommandApproval":                   func() asker { return &olderCommandApproval{} },
+	"applyPatchApproval":                    func() asker { return &olderPatchApproval{} },
+}
+
+func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
+	newAsker := askers[message.Method]
+	if newAsker == nil {
+		return jsonrpc.Unknown(message.Method)
+	}
+	params := newAsker()
+	var s subject
+	if err := cmp.Or(json.Unmarshal(message.Params, &s), json.Unmarshal(message.Params, params)); err != nil {
+		return err
+	}
+	s.Thread = cmp.Or(s.Thread, s.Conversation)
+
+	var (
+		asked provider.Asked
+		held  *item
+		err   error
+	)
+	if o := c.heldBy(s, params); o != nil {
+		asked.Item, held = o.name(), &o.item
+	}
+	if asked.Ask, err = params.ask(held); err != nil {
+		c.notice(step, s.origin, "Refused a request from Codex: %v.", err)
+		return err
+	}
+	if s.Thread != c.root {
+		asked.Title = "subagent: " + asked.Title
+	}
+	asked.Ref = c.requests.Add(message.ID, request{origin: s.origin, result: params.result})
+	step.Emit(c.speaker(s.origin), asked)
+	return nil
+}
+
+// heldBy returns the item that a request holds up. An elicitation names only its server.
+func (c *codec) heldBy(s subject, params asker) *openItem {
+	e, elicits := params.(*elicitation)
+	if !elicits {
+		return c.items[itemKey{s.Thread, s.Item}]
+	}
+	var held *openItem
+	for _, o := range c.itemsOf(s.Thread) {
+		if o.Type == "mcpToolCall" && o.Server == e.Server {
+			if held != nil {
+				return nil
+			}
+			held = o
+		}
+	}
+	return held
+}
+
+func (c *codec) reply(step *provider.Step, ref string, verdict record.Verdict) {
+	if id, r, open := c.requests.Take(ref); open {
+		c.peer.Reply(step, id, r.result(verdict))
+	}
+}
+
+type resolvedParams struct {
+	Request json.RawMessage `json:"requestId"`
+}
+
+// resolved also follows each of our own replies, when the request is no longer open.
+func (c *codec) resolved(step *provider.Step, params resolvedParams) {
+	c.withdraw(step, c.requests.Ref(params.Request))
+}
+
+func (c *codec) withdraw(step *provider.Step, ref string) {
+	if _, r, open := c.requests.Take(ref); open {
+		step.Emit(c.speaker(r.origin), provider.Withdrew{Ref: ref})
+	}
+}
+
+func decisions(forSession bool) []record.Decision {
+	if forSession {
+		return []record.Decision{record.Allow, record.AllowSession, record.Deny}
+	}
+	return []record.Decision{record.Allow, record.Deny}
+}
