@@ -55,6 +55,11 @@ func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 		return err
 	}
 	s.Thread = cmp.Or(s.Thread, s.Conversation)
+	if t := c.active[s.Thread]; s.Thread != c.root && t != nil && t.interrupted {
+		// As the session's, a stopped subagent's request would be shown, or allowed by the mode.
+		c.peer.Reply(step, message.ID, params.result(unanswered))
+		return nil
+	}
 
 	var (
 		asked provider.Asked
