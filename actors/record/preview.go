@@ -1,6 +1,9 @@
 package record
 
-import "unicode/utf8"
+import (
+	"encoding/json"
+	"unicode/utf8"
+)
 
 // How much text a record carries. The rest is fetched on demand.
 const (
@@ -50,8 +53,10 @@ func (r Request) Preview() Request {
 			*text, r.Truncated = Cut(*text, textPreview), true
 		}
 	}
-	if len(r.Input) > textPreview {
-		r.Input, r.Truncated = nil, true // a part of a JSON value is not JSON
+	for _, value := range []*json.RawMessage{&r.Input, &r.Schema} {
+		if len(*value) > textPreview {
+			*value, r.Truncated = nil, true // a part of a JSON value is not JSON
+		}
 	}
 	return r
 }

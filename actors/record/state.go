@@ -98,3 +98,23 @@ type Page[R any] struct {
 	Items []R    `json:"items"`
 	Next  string `json:"next,omitempty" doc:"The cursor of the next page, if there is one."`
 }
+
+// Event is one event of the stream.
+type Event struct {
+	Type EventType
+	// ID, which a snapshot and a change have, resumes the stream after this event.
+	ID string
+	// Change is the data of a snapshot or a change.
+	Change Change
+}
+
+// EventType names an event. A client ignores those that it does not know.
+type EventType string
+
+// The events.
+const (
+	EventSnapshot EventType = "snapshot" // replaces all that the client has
+	EventChange   EventType = "change"   // is applied as a whole
+	EventLive     EventType = "live"     // the client is now up to date
+	EventPing     EventType = "ping"     // the link works
+)

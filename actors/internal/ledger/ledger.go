@@ -23,6 +23,10 @@ const (
 	maxStrikes = 3
 	// maxTitle is the length of an item's or a subagent's title, in bytes.
 	maxTitle = 1 << 10
+	// maxContent is the size of an elicitation's answer, in bytes.
+	maxContent = 16 << 10
+	// maxYear is the last that RFC 3339 can write.
+	maxYear = 9999
 )
 
 // Limits are the settings that the rules need.

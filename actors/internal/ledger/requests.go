@@ -112,6 +112,8 @@ func checkVerdict(ask record.Ask, v record.Verdict) error {
 		return record.Invalid.Errorf("content goes only with allowing an elicitation")
 	case len(v.Content) > 0 && !bytes.HasPrefix(bytes.TrimSpace(v.Content), []byte("{")):
 		return record.Invalid.Errorf("content must be a JSON object")
+	case len(v.Content) > maxContent:
+		return record.TooLarge.Errorf("content is limited to %d bytes", maxContent)
 	case answers:
 		return checkAnswers(ask.Questions, v.Answers)
 	}

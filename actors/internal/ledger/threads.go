@@ -37,6 +37,9 @@ func (tx *tx) update(u record.UpdateThread) error {
 	}
 	if u.SnoozedUntil != nil {
 		until := u.SnoozedUntil.UTC()
+		if until.Year() > maxYear {
+			return record.Invalid.Errorf("snoozed_until is after the year %d", maxYear)
+		}
 		if !until.After(tx.now) {
 			until = time.Time{}
 		}

@@ -1,0 +1,66 @@
+version: "2"
+
+run:
+  build-tags: [live, planted]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errname
+    - errorlint
+    - gocritic
+    - gosec
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - thelper
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    depguard:
+      rules:
+        # Imports run one way: cmd, runtime, persistence and actors, then the plain data.
+        actors:
+          files: ["**/actors/**"]
+          deny:
+            - pkg: github.com/reeve-runtime/reeve/persistence
+            - pkg: github.com/reeve-runtime/reeve/runtime
+        persistence:
+          files: ["**/persistence/**"]
+          deny:
+            - pkg: github.com/reeve-runtime/reeve/runtime
+        rules:
+          files: ["**/actors/internal/ledger/*.go", "!$test"]
+          list-mode: strict
+          allow: [bytes, cmp, fmt, maps, slices, strings, time, github.com/reeve-runtime/reeve/actors/]
+    gosec:
+      excludes:
+        - G115 # conversions of descriptors, offsets and counts, none of which is negative
+        - G204 # running the configured program is what Reeve is for
+        - G304 # so is reading the files that its user names
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    thelper:
+      test:
+        begin: false
+      benchmark:
+        begin: false
+      tb:
+        begin: false
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/reeve-runtime/reeve]

@@ -1,0 +1,128 @@
+package persistence
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// This file is the format. Any change to it needs a new version, and a migration from this one.
+const formatVersion = 1
+
+// buckets are those of one transaction. Every value starts with its CRC-32C.
+// Numbers in keys are 8 bytes, big-endian; an ordinal counts records as they are created.
+type buckets struct {
+	records  *bolt.Bucket // thread "/" kind ordinal → the record as JSON, cut to its preview
+	ids      *bolt.Bucket // id → key in records
+	order    *bolt.Bucket // kind ordinal → key in records; threads and requests only
+	live     *bolt.Bucket // kind ordinal → key in records
+	texts    *bolt.Bucket // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record
+	log      *bolt.Bucket // sequence thread → entry as JSON
+	receipts *bolt.Bucket // idempotency key → receipt as JSON
+}
+
+var (
+	metaBucket  = []byte("meta")
+	versionKey  = []byte("format")
+	bucketNames = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts"}
+)
+
+func bucketsOf(tx *bolt.Tx) buckets {
+	var b [len(bucketNames)]*bolt.Bucket
+	for i, name := range bucketNames {
+		b[i] = tx.Bucket([]byte(name))
+	}
+	return buckets{b[0], b[1], b[2], b[3], b[4], b[5], b[6]}
+}
+
+func initialize(tx *bolt.Tx) error {
+	for _, name := range bucketNames {
+		if _, err := tx.CreateBucket([]byte(name)); err != nil {
+			return err
+		}
+	}
+	meta, err := tx.CreateBucket(metaBucket)
+	if err != nil {
+		return err
+	}
+	return putJSON(meta, versionKey, formatVersion)
+}
+
+func checkFormat(tx *bolt.Tx) error {
+	meta := tx.Bucket(metaBucket)
+	if meta == nil {
+		return errors.New("this is not a Reeve store")
+	}
+	var version int
+	if err := unsealJSON(meta.Get(versionKey), &version); err != nil {
+		return err
+	}
+	if version != formatVersion {
+		return fmt.Errorf("the store has format %d, and this Reeve reads format %d: use the newer Reeve that wrote it", version, formatVersion)
+	}
+	return nil
+}
+
+const (
+	numberSize = 8
+	kindSize   = 3
+)
+
+func appendNumber(key []byte, n uint64) []byte { return binary.BigEndian.AppendUint64(key, n) }
+
+func threadPrefix(thread string) []byte { return []byte(thread + "/") }
+
+func kindPrefix(thread string, kind record.Kind) []byte { return []byte(thread + "/" + string(kind)) }
+
+func textPrefix(thread, id string) []byte { return []byte(thread + "/" + id + "/") }
+
+func textKey(thread, id string, offset int) []byte {
+	return appendNumber(textPrefix(thread, id), uint64(offset))
+}
+
+// indexKey returns the key in order and live for a key in records.
+func indexKey(key []byte) []byte { return key[len(key)-kindSize-numberSize:] }
+
+func kindIn(key []byte) record.Kind { return record.Kind(indexKey(key)[:kindSize]) }
+
+// numberIn returns the ordinal or offset with which a key ends.
+func numberIn(key []byte) uint64 { return binary.BigEndian.Uint64(key[len(key)-numberSize:]) }
+
+// bbolt checks its own structure, but would not notice a changed byte in a value.
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func put[Bytes string | []byte](b *bolt.Bucket, key []byte, value Bytes) error {
+	sealed := append(make([]byte, crc32.Size, crc32.Size+len(value)), value...)
+	binary.BigEndian.PutUint32(sealed, crc32.Checksum(sealed[crc32.Size:], castagnoli))
+	return b.Put(key, sealed)
+}
+
+func putJSON(b *bolt.Bucket, key []byte, value any) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return put(b, key, encoded)
+}
+
+// unseal checks a value. What it returns lasts only as long as the transaction.
+func unseal(sealed []byte) ([]byte, error) {
+	if len(sealed) < crc32.Size || binary.BigEndian.Uint32(sealed) != crc32.Checksum(sealed[crc32.Size:], castagnoli) {
+		return nil, fmt.Errorf("%w: a value is missing or fails its checksum", ErrDamaged)
+	}
+	return sealed[crc32.Size:], nil
+}
+
+func unsealJSON(sealed []byte, into any) error {
+	encoded, err := unseal(sealed)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(encoded, into)
+}

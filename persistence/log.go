@@ -1,0 +1,169 @@
+package persistence
+
+import (
+	"encoding/binary"
+	"errors"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+const (
+	// One call of Changes reads at most about this much, which is all that a slow client holds.
+	changesBytes   = 256 << 10
+	changesEntries = 1000
+
+	pruneEvery = time.Minute
+	// pruneEntries is how many one commit removes, so that pruning never holds up the writer for long.
+	pruneEntries = 200
+)
+
+// ErrUnusable says that a cursor has been pruned from the log, or is from another history.
+var ErrUnusable = errors.New("the cursor is not in the log")
+
+// Cursor is a place in the log. The zero value is before its first change.
+type Cursor struct {
+	Epoch string
+	Seq   uint64
+}
+
+// Logged is a change and its place in the log.
+type Logged struct {
+	Cursor Cursor
+	Change record.Change
+}
+
+// entry is a change as the log holds it. Text is stored once, with its item, and referred to.
+type entry struct {
+	Epoch   string       `json:"epoch"`
+	At      time.Time    `json:"at"`
+	State   record.State `json:"state,omitzero"`
+	Pieces  []pieceRef   `json:"pieces,omitempty"`
+	Deleted []string     `json:"deleted,omitempty"`
+	Receipt string       `json:"receipt,omitempty"`
+}
+
+// stamp is the part of an entry that says where it stands, and is quicker to read.
+type stamp struct {
+	Epoch   string    `json:"epoch"`
+	At      time.Time `json:"at"`
+	Receipt string    `json:"receipt"`
+}
+
+type pieceRef struct {
+	Item   string `json:"item"`
+	Offset int    `json:"offset"`
+}
+
+func (b buckets) appendToLog(thread string, e entry) error {
+	seq, err := b.log.NextSequence()
+	if err != nil {
+		return err
+	}
+	return putJSON(b.log, append(appendNumber(nil, seq), thread...), e)
+}
+
+func cursorAt(key, sealed []byte) (Cursor, error) {
+	if key == nil {
+		return Cursor{}, nil
+	}
+	var s stamp
+	err := unsealJSON(sealed, &s)
+	return Cursor{Epoch: s.Epoch, Seq: binary.BigEndian.Uint64(key)}, err
+}
+
+func (b buckets) head() (Cursor, error) { return cursorAt(b.log.Cursor().Last()) }
+
+// Changes returns the next changes after a cursor, and the cursor to go on from,
+// which is the same one only at the end of the log. For one thread they are that
+// thread's; for "" they are all threads', without items and text.
+func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cursor, err error) {
+	changes, err = read(s, func(b buckets) (changes []Logged, _ error) {
+		cursor := b.log.Cursor()
+		key, sealed := cursor.Seek(appendNumber(nil, after.Seq))
+		found, err := cursorAt(key, sealed)
+		switch {
+		case err != nil:
+			return nil, err
+		case after.Seq > 0 && found != after, after.Seq == 0 && found.Seq > 1:
+			return nil, ErrUnusable
+		case after.Seq > 0:
+			key, sealed = cursor.Next()
+		}
+		var lastKey, lastSealed []byte
+		for size, n := 0, 0; key != nil && size < changesBytes && n < changesEntries; n++ {
+			if of := string(key[numberSize:]); thread == "" || thread == of {
+				logged, err := b.logged(key, sealed, thread)
+				if err != nil {
+					return nil, err
+				}
+				if !logged.Change.Empty() {
+					changes = append(changes, logged)
+				}
+				size += len(sealed)
+				for _, piece := range logged.Change.Text {
+					size += len(piece.Text)
+				}
+			}
+			lastKey, lastSealed = key, sealed
+			key, sealed = cursor.Next()
+		}
+		if next = after; lastKey != nil {
+			next, err = cursorAt(lastKey, lastSealed)
+		}
+		return changes, err
+	})
+	return changes, next, err
+}
+
+func (b buckets) logged(key, sealed []byte, thread string) (Logged, error) {
+	var e entry
+	if err := unsealJSON(sealed, &e); err != nil {
+		return Logged{}, err
+	}
+	change := record.Change{State: e.State, Deleted: e.Deleted}
+	if thread == "" {
+		change.Items, e.Pieces = nil, nil
+	}
+	for _, ref := range e.Pieces {
+		sealed := b.texts.Get(textKey(thread, ref.Item, ref.Offset))
+		if sealed == nil {
+			continue // the thread has since been deleted, as a later change says
+		}
+		text, err := unseal(sealed)
+		if err != nil {
+			return Logged{}, err
+		}
+		change.Text = append(change.Text, record.Text{Item: ref.Item, Offset: ref.Offset, Text: string(text)})
+	}
+	return Logged{Cursor: Cursor{Epoch: e.Epoch, Seq: binary.BigEndian.Uint64(key)}, Change: change}, nil
+}
+
+// prune removes expired changes, and their idempotency keys. It spares the
+// last of them: after a long quiet, that is where every client's cursor is.
+func (s *Store) prune(b buckets, now time.Time) error {
+	if now.Before(s.nextPruning) {
+		return nil
+	}
+	type doomed struct{ key, receipt []byte }
+	var expired []doomed
+	for key, sealed := range scan(b.log, nil, Range{}) {
+		var e stamp
+		if err := unsealJSON(sealed, &e); err != nil {
+			return err
+		}
+		if now.Sub(e.At) <= s.retention {
+			s.nextPruning = now.Add(pruneEvery)
+			break
+		}
+		if expired = append(expired, doomed{key, []byte(e.Receipt)}); len(expired) > pruneEntries {
+			break
+		}
+	}
+	for _, d := range expired[:max(len(expired)-1, 0)] {
+		if err := errors.Join(b.log.Delete(d.key), b.receipts.Delete(d.receipt)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

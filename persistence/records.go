@@ -1,0 +1,235 @@
+package persistence
+
+import (
+	"bytes"
+	"errors"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// textChunk is about how much text one call of Text returns, so that no transaction lasts long.
+const textChunk = 1 << 20
+
+// Get returns the record that has this id, with a run's prompt and what a
+// request asks uncut. If there is none, the error is record.NotFound.
+func (s *Store) Get(id string) (record.Record, error) {
+	return read(s, func(b buckets) (record.Record, error) {
+		key, err := b.keyOf(id)
+		if err != nil {
+			return nil, err
+		}
+		return b.whole(key)
+	})
+}
+
+// Text returns the next part of an item's text, or "" at its end. The offset
+// is zero, or the sum of the lengths of the parts before.
+func (s *Store) Text(item record.Item, offset int) (string, error) {
+	return read(s, func(b buckets) (string, error) {
+		var text strings.Builder
+		prefix := textPrefix(item.Thread, item.ID)
+		cursor := b.texts.Cursor()
+		key, sealed := cursor.Seek(textKey(item.Thread, item.ID, offset))
+		for ; bytes.HasPrefix(key, prefix) && text.Len() < textChunk; key, sealed = cursor.Next() {
+			piece, err := unseal(sealed)
+			if err != nil {
+				return "", err
+			}
+			text.Write(piece)
+		}
+		return text.String(), nil
+	})
+}
+
+// IDs returns up to limit ids that start with prefix, in alphabetical order.
+func (s *Store) IDs(prefix string, limit int) ([]string, error) {
+	return read(s, func(b buckets) (ids []string, _ error) {
+		for id := range scan(b.ids, []byte(prefix), Range{}) {
+			if len(ids) == limit {
+				break
+			}
+			ids = append(ids, string(id))
+		}
+		return ids, nil
+	})
+}
+
+// Receipt returns what the command with this idempotency key gave, or nil if there was none.
+func (s *Store) Receipt(key string) (*record.Receipt, error) {
+	return read(s, func(b buckets) (receipt *record.Receipt, err error) {
+		if sealed := b.receipts.Get([]byte(key)); sealed != nil {
+			err = unsealJSON(sealed, &receipt)
+		}
+		return receipt, err
+	})
+}
+
+// LiveThreads lists the threads that have live records. It reads only the live index.
+func (s *Store) LiveThreads() ([]string, error) {
+	return read(s, func(b buckets) (threads []string, _ error) {
+		for key, err := range indexed(b.live, "", "", Range{}) {
+			if err != nil {
+				return nil, err
+			}
+			thread, _, _ := bytes.Cut(key, []byte("/"))
+			threads = append(threads, string(thread))
+		}
+		slices.Sort(threads)
+		return slices.Compact(threads), nil
+	})
+}
+
+func (b buckets) load(thread string) (state record.State, _ error) {
+	key, err := b.keyOf(thread)
+	if errors.Is(err, record.NotFound) {
+		return state, nil
+	}
+	add := func(key []byte, err error) error {
+		if err != nil {
+			return err
+		}
+		r, err := b.whole(key)
+		if err == nil {
+			state.Add(r)
+		}
+		return err
+	}
+	if err := add(key, err); err != nil {
+		return state, err
+	}
+	for key, err := range indexed(b.live, "", thread, Range{}) {
+		if err := add(key, err); err != nil {
+			return state, err
+		}
+	}
+	return state, nil
+}
+
+func (b buckets) keyOf(id string) ([]byte, error) {
+	sealed := b.ids.Get([]byte(id))
+	if sealed == nil {
+		return nil, record.NotFound
+	}
+	return unseal(sealed)
+}
+
+// preview returns a record as lists and the stream show it.
+func (b buckets) preview(key []byte) (record.Record, error) {
+	encoded, err := unseal(b.records.Get(key))
+	if err != nil {
+		return nil, err
+	}
+	r, err := kindIn(key).Decode(encoded)
+	if item, isItem := r.(record.Item); isItem && err == nil && !item.IsClosed() {
+		return b.withTextSoFar(item)
+	}
+	return r, err
+}
+
+func (b buckets) whole(key []byte) (record.Record, error) {
+	r, err := b.preview(key)
+	if err != nil {
+		return nil, err
+	}
+	switch cut := r.(type) {
+	case record.Run:
+		if cut.PromptTruncated {
+			cut.PromptTruncated = false
+			err = unsealJSON(b.texts.Get(textKey(cut.Thread, cut.ID, 0)), &cut.Prompt)
+		}
+		r = cut
+	case record.Request:
+		if cut.Truncated {
+			cut.Truncated = false
+			err = unsealJSON(b.texts.Get(textKey(cut.Thread, cut.ID, 0)), &cut.Ask)
+		}
+		r = cut
+	}
+	return r, err
+}
+
+// withTextSoFar brings an open item up to date: appending does not rewrite its record.
+func (b buckets) withTextSoFar(item record.Item) (record.Item, error) {
+	prefix := textPrefix(item.Thread, item.ID)
+	item.Text, item.Size, item.Truncated = "", 0, false
+	for _, sealed := range scan(b.texts, prefix, Range{}) {
+		piece, err := unseal(sealed)
+		if err != nil {
+			return item, err
+		}
+		if item.Append(string(piece)); item.Truncated {
+			break
+		}
+	}
+	for key, sealed := range scan(b.texts, prefix, Range{Descending: true}) {
+		last, err := unseal(sealed)
+		item.Size = int(numberIn(key)) + len(last)
+		return item, err
+	}
+	return item, nil
+}
+
+// scan yields the entries under a prefix. A Range applies to the number that follows the prefix.
+func scan(bucket *bolt.Bucket, prefix []byte, r Range) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, sealed []byte) bool) {
+		cursor := bucket.Cursor()
+		var key, sealed []byte
+		next := cursor.Next
+		switch {
+		case r.Descending:
+			if r.After == 0 {
+				r.After = math.MaxUint64
+			}
+			if next = cursor.Prev; seek(cursor, prefix, r.After) {
+				key, sealed = cursor.Prev()
+			} else {
+				key, sealed = cursor.Last()
+			}
+		case r.After > 0:
+			key, sealed = cursor.Seek(appendNumber(slices.Clip(prefix), r.After+1))
+		default:
+			key, sealed = cursor.Seek(prefix)
+		}
+		for key != nil && bytes.HasPrefix(key, prefix) && yield(key, sealed) {
+			key, sealed = next()
+		}
+	}
+}
+
+func seek(cursor *bolt.Cursor, prefix []byte, number uint64) (found bool) {
+	key, _ := cursor.Seek(appendNumber(slices.Clip(prefix), number))
+	return key != nil
+}
+
+// keys are keys in the records bucket.
+type keys = iter.Seq2[[]byte, error]
+
+// indexed yields what an index has of one kind and one thread; "" means any.
+func indexed(index *bolt.Bucket, kind record.Kind, thread string, r Range) keys {
+	return func(yield func([]byte, error) bool) {
+		prefix := threadPrefix(thread)
+		for _, sealed := range scan(index, []byte(kind), r) {
+			key, err := unseal(sealed)
+			if (err != nil || thread == "" || bytes.HasPrefix(key, prefix)) && !yield(key, err) {
+				return
+			}
+		}
+	}
+}
+
+// owned yields a thread's records of one kind.
+func (b buckets) owned(thread string, kind record.Kind, r Range) keys {
+	return func(yield func([]byte, error) bool) {
+		for key := range scan(b.records, kindPrefix(thread, kind), r) {
+			if !yield(key, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,175 @@
+// Package persistence keeps Reeve's records in one bbolt file: the current
+// records, an index of the live ones, each thread's timeline, and a log of
+// changes under one sequence, which is what clients stream.
+//
+// It stores what the ledger decided, and knows none of its rules.
+package persistence
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+const (
+	// lockWait is how long Open waits for another process to let go of the file.
+	lockWait = 500 * time.Millisecond
+	// mmapSize is address space, not memory. Growing the map blocks the writer
+	// behind every open reader, so it starts larger than most stores will get.
+	mmapSize = 1 << 30
+)
+
+// The ways in which a store cannot be used.
+var (
+	ErrLocked  = errors.New("the store is in use by another process")
+	ErrDamaged = errors.New("the store is damaged")
+	ErrClosed  = errors.New("the store is closed")
+)
+
+// Store is an open store. It is safe for concurrent use.
+type Store struct {
+	db        *bolt.DB
+	retention time.Duration
+	epoch     string // names this opening in the log, so that a cursor fits no other history
+
+	mu      sync.Mutex
+	queue   []job // bounded by its producers: each waits for its commit
+	wake    *sync.Cond
+	closing bool
+	failure error
+	durable int           // the id of the last transaction that is on the disk
+	changed chan struct{} // closed and replaced after each
+	stopped chan struct{} // closed when the writer is
+
+	nextPruning time.Time // the writer's own
+}
+
+// Open opens the store at path, creating it if there is none. Changes and
+// idempotency keys are kept for retention; history is kept until it is deleted.
+func Open(path string, retention time.Duration) (*Store, error) {
+	s := &Store{
+		retention: retention,
+		epoch:     strings.ToLower(rand.Text()[:8]),
+		changed:   make(chan struct{}),
+		stopped:   make(chan struct{}),
+	}
+	s.wake = sync.NewCond(&s.mu)
+	if err := guard(func() error { return s.open(path) }); err != nil {
+		if s.db != nil {
+			err = errors.Join(err, s.db.Close())
+		}
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	go s.write()
+	return s, nil
+}
+
+func (s *Store) open(path string) error {
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		if err := create(path); err != nil {
+			return err
+		}
+	case err != nil:
+		return err
+	case info.Size() == 0: // bbolt would take it for a new store
+		return fmt.Errorf("%w: the file is empty; restore a copy, or remove it to start afresh", ErrDamaged)
+	}
+	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, InitialMmapSize: mmapSize})
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return ErrLocked
+	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrChecksum):
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	case err != nil:
+		return err
+	}
+	s.db = db
+	return db.View(func(tx *bolt.Tx) error {
+		s.durable = tx.ID()
+		return checkFormat(tx)
+	})
+}
+
+// create puts a whole new store in place, so that a crash cannot leave half of one.
+func create(path string) error {
+	draft := fmt.Sprintf("%s.%s.new", path, rand.Text())
+	defer os.Remove(draft)
+	db, err := bolt.Open(draft, 0o600, nil)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(db.Update(initialize), db.Close()); err != nil {
+		return err
+	}
+	// Unlike a rename, a link never replaces a store that another daemon has just made.
+	if err := os.Link(draft, path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// Close waits for the queued commits, and closes the file.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	s.closing = true
+	s.mu.Unlock()
+	s.wake.Signal()
+	<-s.stopped
+	return s.db.Close()
+}
+
+// Changed returns a channel that is closed at the next commit. To miss none, take it before reading.
+func (s *Store) Changed() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.changed
+}
+
+// read runs f on a consistent view of durable data.
+func read[T any](s *Store, f func(buckets) (T, error)) (result T, err error) {
+	var seen int
+	err = guard(func() error {
+		return s.db.View(func(tx *bolt.Tx) (err error) {
+			seen = tx.ID()
+			result, err = f(bucketsOf(tx))
+			return err
+		})
+	})
+	if errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
+		return result, ErrClosed
+	}
+	// bbolt shows a transaction to readers just before its last sync returns.
+	for {
+		s.mu.Lock()
+		durable, failure, changed := s.durable, s.failure, s.changed
+		s.mu.Unlock()
+		switch {
+		case seen <= durable:
+			return result, err
+		case failure != nil:
+			return *new(T), failure
+		}
+		<-changed
+	}
+}
+
+// guard turns into an error the panic or memory fault with which bbolt meets a damaged page.
+func guard(f func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = fmt.Errorf("%w: %v", ErrDamaged, reason)
+		}
+	}()
+	return f()
+}

@@ -1,0 +1,203 @@
+package persistence
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// job is a commit, or with none a turn in the same line.
+type job struct {
+	commit *record.Commit
+	done   func(error)
+}
+
+// Commit queues a commit, and calls done from the writer once it is durable.
+// After one has failed all fail, since later ones may rest on it.
+func (s *Store) Commit(commit *record.Commit, done func(error)) { s.enqueue(job{commit, done}) }
+
+// Load gives done a thread and its live records, uncut, once all earlier commits are durable.
+func (s *Store) Load(thread string, done func(record.State, error)) {
+	s.enqueue(job{done: func(err error) {
+		if err != nil {
+			done(record.State{}, err)
+			return
+		}
+		done(read(s, func(b buckets) (record.State, error) { return b.load(thread) }))
+	}})
+}
+
+func (s *Store) enqueue(j job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closing {
+		go j.done(ErrClosed)
+		return
+	}
+	s.queue = append(s.queue, j)
+	s.wake.Signal()
+}
+
+// write is the one writer. It commits whatever is waiting in one transaction,
+// with no timer: a lone commit waits for nothing, and a busy daemon shares each sync.
+func (s *Store) write() {
+	defer close(s.stopped)
+	for {
+		s.mu.Lock()
+		for len(s.queue) == 0 && !s.closing {
+			s.wake.Wait()
+		}
+		group, err := s.queue, s.failure
+		s.queue = nil
+		s.mu.Unlock()
+		if len(group) == 0 {
+			return
+		}
+		if err == nil && slices.ContainsFunc(group, func(j job) bool { return j.commit != nil }) {
+			err = s.commitGroup(group)
+		}
+		for _, j := range group {
+			j.done(err)
+		}
+	}
+}
+
+func (s *Store) commitGroup(group []job) error {
+	var id int
+	err := guard(func() error {
+		return s.db.Update(func(tx *bolt.Tx) error {
+			id = tx.ID()
+			b := bucketsOf(tx)
+			b.log.FillPercent = 1 // it only grows at its end
+			for _, j := range group {
+				if j.commit == nil {
+					continue
+				}
+				if err := errors.Join(b.apply(j.commit, s.epoch), s.prune(b, j.commit.At)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.failure = err; err == nil {
+		s.durable = id
+	}
+	close(s.changed)
+	s.changed = make(chan struct{})
+	return err
+}
+
+func (b buckets) apply(commit *record.Commit, epoch string) error {
+	logged := entry{Epoch: epoch, At: commit.At, Deleted: commit.Deleted}
+	for r := range commit.All() {
+		preview, err := b.putRecord(commit.Thread, r)
+		if err != nil {
+			return err
+		}
+		logged.State.Add(preview)
+	}
+	for i, piece := range slices.Concat(commit.Text, commit.Bulk) {
+		if err := put(b.texts, textKey(commit.Thread, piece.Item, piece.Offset), piece.Text); err != nil {
+			return err
+		}
+		if i < len(commit.Text) {
+			logged.Pieces = append(logged.Pieces, pieceRef{Item: piece.Item, Offset: piece.Offset})
+		}
+	}
+	for _, thread := range commit.Deleted {
+		if err := b.deleteThread(thread); err != nil {
+			return err
+		}
+	}
+	if commit.Receipt != nil {
+		logged.Receipt = commit.Receipt.Key
+		if err := putJSON(b.receipts, []byte(logged.Receipt), commit.Receipt); err != nil {
+			return err
+		}
+	}
+	return b.appendToLog(commit.Thread, logged)
+}
+
+// putRecord stores a record and returns its preview. What the preview leaves
+// out never changes, so it is stored once, with the record's first version.
+func (b buckets) putRecord(thread string, r record.Record) (record.Record, error) {
+	id := r.Head().ID
+	preview, cut := previewOf(r)
+	key, err := b.keyOf(id)
+	if errors.Is(err, record.NotFound) {
+		key, err = b.addKey(thread, id)
+		if err == nil && cut != nil {
+			err = putJSON(b.texts, textKey(thread, id, 0), cut)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !r.Live() {
+		err = b.live.Delete(indexKey(key))
+	} else if b.live.Get(indexKey(key)) == nil {
+		err = put(b.live, indexKey(key), key)
+	}
+	return preview, errors.Join(err, putJSON(b.records, key, preview))
+}
+
+func previewOf(r record.Record) (preview record.Record, cut any) {
+	switch whole := r.(type) {
+	case record.Run:
+		if run := whole.Preview(); run.PromptTruncated {
+			return run, whole.Prompt
+		}
+	case record.Request:
+		if request := whole.Preview(); request.Truncated {
+			return request, whole.Ask
+		}
+	}
+	return r, nil
+}
+
+func (b buckets) addKey(thread, id string) ([]byte, error) {
+	ordinal, err := b.records.NextSequence()
+	if err != nil {
+		return nil, err
+	}
+	kind := record.KindOf(id)
+	key := appendNumber(kindPrefix(thread, kind), ordinal)
+	if kind == record.KindThread || kind == record.KindRequest {
+		err = put(b.order, indexKey(key), key)
+	}
+	return key, errors.Join(err, put(b.ids, []byte(id), key))
+}
+
+func (b buckets) deleteThread(thread string) error {
+	// A bbolt cursor skips entries if its bucket changes under it, so the keys are collected first.
+	for _, key := range keysUnder(b.records, threadPrefix(thread)) {
+		var head record.Header
+		if err := unsealJSON(b.records.Get(key), &head); err != nil {
+			return err
+		}
+		err := errors.Join(b.ids.Delete([]byte(head.ID)), b.order.Delete(indexKey(key)), b.live.Delete(indexKey(key)), b.records.Delete(key))
+		if err != nil {
+			return err
+		}
+	}
+	for _, key := range keysUnder(b.texts, threadPrefix(thread)) {
+		if err := b.texts.Delete(key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func keysUnder(bucket *bolt.Bucket, prefix []byte) (keys [][]byte) {
+	for key := range scan(bucket, prefix, Range{}) {
+		keys = append(keys, bytes.Clone(key))
+	}
+	return keys
+}
