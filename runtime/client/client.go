@@ -1,0 +1,152 @@
+// Package client talks to a Reeve daemon over its HTTP API.
+//
+// A refusal is a *record.Problem, so errors.Is(err, record.RequestClosed) and
+// the like tell them apart. The package knows nothing of the daemon's insides.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+)
+
+// maxProblem is how much of a refusal is read. One may hold a whole request.
+const maxProblem = 128 << 20
+
+// ErrNoDaemon says that no daemon could be reached.
+var ErrNoDaemon = errors.New("no daemon is running")
+
+// Client is a connection to one daemon. It is safe for concurrent use.
+type Client struct {
+	url   string
+	token string
+	http  *http.Client
+}
+
+// New returns a client of the daemon at baseURL.
+func New(baseURL, token string) *Client {
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		IdleConnTimeout:     time.Minute,
+		MaxIdleConnsPerHost: 16,
+	}
+	return &Client{url: strings.TrimRight(baseURL, "/"), token: token, http: &http.Client{Transport: transport}}
+}
+
+// Find returns a client of the daemon that serves a data directory. For "" that
+// is the one at $REEVE_URL, with $REEVE_TOKEN, or else the default directory's.
+func Find(dataDir string) (*Client, error) {
+	if address := os.Getenv("REEVE_URL"); address != "" && dataDir == "" {
+		if parsed, err := url.Parse(address); err != nil || parsed.Host == "" {
+			return nil, fmt.Errorf("REEVE_URL is %q, and must be a URL such as http://127.0.0.1:7373", address)
+		}
+		token := strings.TrimSpace(os.Getenv("REEVE_TOKEN"))
+		if token == "" {
+			return nil, errors.New("REEVE_URL is set but REEVE_TOKEN is not: set it to the contents of that daemon's token file")
+		}
+		return New(address, token), nil
+	}
+	dir := datadir.Dir(dataDir)
+	if dir == "" {
+		var err error
+		if dir, err = datadir.Default(); err != nil {
+			return nil, err
+		}
+	}
+	daemon, running := dir.Daemon()
+	if !running {
+		return nil, fmt.Errorf("%w on %s", ErrNoDaemon, dir)
+	}
+	token, err := dir.Token()
+	return New(daemon.URL, token), err
+}
+
+// Close releases the client's idle connections.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// Option changes one request.
+type Option func(http.Header)
+
+// IdempotencyKey makes a request that creates safe to repeat, even across a restart of the daemon.
+func IdempotencyKey(key string) Option {
+	return func(header http.Header) { header.Set("Idempotency-Key", key) }
+}
+
+// open sends a request, and returns the body of a successful reply.
+func (c *Client) open(ctx context.Context, method, path string, body any, options ...Option) (io.ReadCloser, error) {
+	var encoded bytes.Buffer
+	if body != nil {
+		encoder := json.NewEncoder(&encoded)
+		encoder.SetEscapeHTML(false) // which would make a prompt full of markup six times as large
+		if err := encoder.Encode(body); err != nil {
+			return nil, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, &encoded)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	request.Header.Set("Content-Type", "application/json")
+	for _, option := range options {
+		option(request.Header)
+	}
+	reply, err := c.http.Do(request)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && ctx.Err() == nil {
+		return nil, fmt.Errorf("%w at %s", ErrNoDaemon, c.url)
+	} else if err != nil {
+		return nil, err
+	}
+	if reply.StatusCode < http.StatusMultipleChoices {
+		return reply.Body, nil
+	}
+	defer reply.Body.Close()
+	var problem record.Problem
+	if json.NewDecoder(io.LimitReader(reply.Body, maxProblem)).Decode(&problem) != nil || problem.Code == "" {
+		return nil, fmt.Errorf("%s answered %s, which is not how Reeve answers", c.url, reply.Status)
+	}
+	return nil, &problem
+}
+
+// call sends a request, and decodes its reply.
+func call[T any](ctx context.Context, c *Client, method, path string, body any, options ...Option) (result T, _ error) {
+	reply, err := c.open(ctx, method, path, body, options...)
+	if err != nil {
+		return result, err
+	}
+	defer reply.Close()
+	encoded, err := io.ReadAll(reply)
+	if err == nil && len(encoded) > 0 {
+		err = json.Unmarshal(encoded, &result)
+	}
+	return result, err
+}
+
+func pathOf(kind record.Kind, id string) string {
+	return "/v1/" + kind.Name() + "s/" + url.PathEscape(kind.ID(id))
+}
+
+// query returns the query of these names and values, less those that are empty.
+func query(pairs ...string) string {
+	values := url.Values{}
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			values.Set(pairs[i], pairs[i+1])
+		}
+	}
+	return "?" + values.Encode()
+}

@@ -1,0 +1,183 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// longPoll is how long one request of Wait lasts.
+const longPoll = 30 * time.Second
+
+// CreateThread makes a thread.
+func (c *Client) CreateThread(ctx context.Context, create record.CreateThread, options ...Option) (record.Thread, error) {
+	return call[record.Thread](ctx, c, http.MethodPost, "/v1/threads", create, options...)
+}
+
+// UpdateThread changes, settles, snoozes or archives a thread.
+func (c *Client) UpdateThread(ctx context.Context, id string, update record.UpdateThread) (record.Thread, error) {
+	return call[record.Thread](ctx, c, http.MethodPatch, pathOf(record.KindThread, id), update)
+}
+
+// DeleteThread removes an idle thread and its history.
+func (c *Client) DeleteThread(ctx context.Context, id string) error {
+	_, err := call[struct{}](ctx, c, http.MethodDelete, pathOf(record.KindThread, id), nil)
+	return err
+}
+
+// Send gives a thread a prompt. It returns the new run, or the running one if the prompt was steered into it.
+func (c *Client) Send(ctx context.Context, thread string, send record.Send, options ...Option) (record.Run, error) {
+	return call[record.Run](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/runs", send, options...)
+}
+
+// Answer decides a pending request.
+func (c *Client) Answer(ctx context.Context, request string, verdict record.Verdict) (record.Request, error) {
+	return call[record.Request](ctx, c, http.MethodPost, pathOf(record.KindRequest, request)+"/answer", verdict)
+}
+
+// Stop ends a thread's work, a run or a subagent, and returns its record. The id needs its prefix.
+func (c *Client) Stop(ctx context.Context, id string) (record.Record, error) {
+	return c.record(ctx, http.MethodPost, id, "/stop")
+}
+
+// Get returns the record that has this id, which needs its prefix. It is a
+// value, such as a record.Run, with a prompt and what a request asks uncut.
+func (c *Client) Get(ctx context.Context, id string) (record.Record, error) {
+	return c.record(ctx, http.MethodGet, id, "")
+}
+
+// Wait is Get, once the record has closed. A thread never closes, and is refused.
+func (c *Client) Wait(ctx context.Context, id string) (record.Record, error) {
+	for {
+		r, err := c.record(ctx, http.MethodGet, id, query("wait", longPoll.String()))
+		if err != nil || r.Head().IsClosed() {
+			return r, err
+		}
+	}
+}
+
+func (c *Client) record(ctx context.Context, method, id, suffix string) (record.Record, error) {
+	kind := record.KindOf(id)
+	if kind == "" {
+		return nil, record.NotFound.Errorf("%q is not an id with a prefix, such as thr_ or run_", id)
+	}
+	reply, err := c.open(ctx, method, pathOf(kind, id)+suffix, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Close()
+	encoded, err := io.ReadAll(reply)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", id, err)
+	}
+	return kind.Decode(encoded)
+}
+
+// Tree returns all that is live in a thread, and its recent history.
+func (c *Client) Tree(ctx context.Context, thread string) (record.State, error) {
+	return call[record.State](ctx, c, http.MethodGet, pathOf(record.KindThread, thread)+"/tree", nil)
+}
+
+// Content returns the whole text of an item. The caller closes it.
+func (c *Client) Content(ctx context.Context, item string) (io.ReadCloser, error) {
+	return c.open(ctx, http.MethodGet, pathOf(record.KindItem, item)+"/content", nil)
+}
+
+// Providers lists the providers.
+func (c *Client) Providers(ctx context.Context) ([]record.Provider, error) {
+	page, err := call[record.Page[record.Provider]](ctx, c, http.MethodGet, "/v1/providers", nil)
+	return page.Items, err
+}
+
+// IDs returns up to 100 ids with this start, which may lack its prefix. A kind of "" means any.
+func (c *Client) IDs(ctx context.Context, kind record.Kind, start string) ([]string, error) {
+	page, err := call[record.Page[string]](ctx, c, http.MethodGet, "/v1/ids"+query("kind", string(kind), "start", start), nil)
+	return page.Items, err
+}
+
+// Order is the order of a list, by creation.
+type Order string
+
+// The orders.
+const (
+	OldestFirst Order = "asc"
+	NewestFirst Order = "desc"
+)
+
+// ThreadFilter selects threads. The zero value selects all, oldest first.
+type ThreadFilter struct {
+	Status   record.Status
+	Cwd      string
+	Archived *bool
+	Order    Order
+}
+
+// Threads lists threads. Like every list, it fetches pages as they are needed, and ends after an error.
+func (c *Client) Threads(ctx context.Context, f ThreadFilter) iter.Seq2[record.Thread, error] {
+	archived := ""
+	if f.Archived != nil {
+		archived = strconv.FormatBool(*f.Archived)
+	}
+	return list[record.Thread](ctx, c, "/v1/threads", f.Order, "status", string(f.Status), "cwd", f.Cwd, "archived", archived)
+}
+
+// RequestFilter selects requests. The zero value selects all, oldest first.
+type RequestFilter struct {
+	Status record.Status
+	Thread string
+	Order  Order
+}
+
+// Requests lists requests.
+func (c *Client) Requests(ctx context.Context, f RequestFilter) iter.Seq2[record.Request, error] {
+	return list[record.Request](ctx, c, "/v1/requests", f.Order, "status", string(f.Status), "thread", f.Thread)
+}
+
+// Runs lists a thread's runs.
+func (c *Client) Runs(ctx context.Context, thread string, order Order) iter.Seq2[record.Run, error] {
+	return list[record.Run](ctx, c, pathOf(record.KindThread, thread)+"/runs", order)
+}
+
+// Items lists a thread's timeline.
+func (c *Client) Items(ctx context.Context, thread string, order Order) iter.Seq2[record.Item, error] {
+	return list[record.Item](ctx, c, pathOf(record.KindThread, thread)+"/items", order)
+}
+
+func list[R any](ctx context.Context, c *Client, path string, order Order, filter ...string) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		for cursor := ""; ; {
+			pairs := append([]string{"order", string(order), "cursor", cursor}, filter...)
+			page, err := call[record.Page[R]](ctx, c, http.MethodGet, path+query(pairs...), nil)
+			if err != nil {
+				yield(*new(R), err)
+				return
+			}
+			for _, r := range page.Items {
+				if !yield(r, nil) {
+					return
+				}
+			}
+			if cursor = page.Next; cursor == "" {
+				return
+			}
+		}
+	}
+}
+
+// Collect returns all of a list.
+func Collect[R any](list iter.Seq2[R, error]) ([]R, error) {
+	all := []R{}
+	for r, err := range list {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, r)
+	}
+	return all, nil
+}

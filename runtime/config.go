@@ -1,0 +1,104 @@
+package runtime
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+)
+
+// Config is how a daemon is set up. Every field is optional.
+type Config struct {
+	// DataDir holds the store and the token. The default is [DefaultDataDir].
+	DataDir string
+	// Listen is the address to serve on. The default is a free port on 127.0.0.1.
+	Listen string
+	Settings
+	// Logger gets ids and causes, never tokens or prompts. The default discards them.
+	Logger *slog.Logger
+	// Registerer, if set, also gets the series that /metrics serves.
+	Registerer prometheus.Registerer
+}
+
+// Settings are what a configuration file holds; see [LoadSettings].
+type Settings struct {
+	// DefaultProvider is for threads that name none. Without it, the first that is installed is used, else the demo.
+	DefaultProvider string
+	// Providers adds providers, or changes the built-in ones of the same name.
+	Providers map[string]Provider
+	Limits    Limits
+}
+
+// Provider says how to run a coding agent.
+type Provider struct {
+	// Protocol is "acp" or "codex". A built-in provider needs none.
+	Protocol string
+	// Command is the program and its arguments. For a built-in provider, Reeve adds its own.
+	Command []string
+	// Args come after all other arguments.
+	Args []string
+	// Env is added to the daemon's environment, less every REEVE_ variable.
+	Env map[string]string
+	// Model and Mode are the defaults for new threads.
+	Model string
+	Mode  record.Mode
+}
+
+// Limits bound what the daemon waits for and holds. A zero field takes its default.
+type Limits struct {
+	InterruptGrace     time.Duration // for a provider to confirm a Stop, before its session is ended; 5s
+	KillGrace          time.Duration // between SIGTERM and SIGKILL; 2s
+	StartTimeout       time.Duration // for a provider's handshake; 60s
+	IdleTimeout        time.Duration // before a session with nothing live is closed; 30m
+	SubagentSilence    time.Duration // before a provider is asked about a silent subagent; 2m
+	Heartbeat          time.Duration // between the stream's pings; 5s
+	ChangeLogRetention time.Duration // of changes to resume from, and of idempotency keys; 72h
+	MaxSessions        int           // at once; 64
+	MaxLineBytes       int           // from a provider; 64 MiB
+	MaxBodyBytes       int           // of an HTTP request; 4 MiB
+}
+
+// DefaultDataDir returns $REEVE_DATA, or else reeve in the user's state directory.
+func DefaultDataDir() (string, error) {
+	dir, err := datadir.Default()
+	return string(dir), err
+}
+
+// complete fills in the defaults.
+func (c *Config) complete() (err error) {
+	if c.DataDir == "" {
+		if c.DataDir, err = DefaultDataDir(); err != nil {
+			return err
+		}
+	}
+	c.DataDir, err = filepath.Abs(c.DataDir)
+	c.Listen = cmp.Or(c.Listen, "127.0.0.1:0")
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	l := &c.Limits
+	return errors.Join(err,
+		orDefault("InterruptGrace", &l.InterruptGrace, 5*time.Second),
+		orDefault("KillGrace", &l.KillGrace, 2*time.Second),
+		orDefault("StartTimeout", &l.StartTimeout, time.Minute),
+		orDefault("IdleTimeout", &l.IdleTimeout, 30*time.Minute),
+		orDefault("SubagentSilence", &l.SubagentSilence, 2*time.Minute),
+		orDefault("Heartbeat", &l.Heartbeat, 5*time.Second),
+		orDefault("ChangeLogRetention", &l.ChangeLogRetention, 72*time.Hour),
+		orDefault("MaxSessions", &l.MaxSessions, 64),
+		orDefault("MaxLineBytes", &l.MaxLineBytes, 64<<20),
+		orDefault("MaxBodyBytes", &l.MaxBodyBytes, 4<<20),
+	)
+}
+
+func orDefault[T int | time.Duration](name string, limit *T, fallback T) error {
+	if *limit = cmp.Or(*limit, fallback); *limit < 0 {
+		return fmt.Errorf("the limit %s is %v, and must be positive", name, *limit)
+	}
+	return nil
+}

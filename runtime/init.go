@@ -1,0 +1,45 @@
+package runtime
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"sync/atomic"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/demo"
+)
+
+const (
+	modulePath   = "github.com/reeve-runtime/reeve"
+	demoArgument = "--be-the-demo-agent"
+)
+
+var initialized atomic.Bool
+
+// Init must come first in main, or in TestMain. The daemon starts its own
+// program again as each provider's shim, and as the demo provider; in such a
+// process Init does that work and exits. Otherwise it returns at once.
+func Init() {
+	process.RunShim()
+	if len(os.Args) > 1 && os.Args[1] == demoArgument {
+		if err := demo.Serve(os.Stdin, os.Stdout); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		os.Exit(0)
+	}
+	initialized.Store(true)
+}
+
+// Version is the version of Reeve in this program, as the Go toolchain recorded it.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			if module.Path == modulePath && module.Version != "" {
+				return module.Version
+			}
+		}
+	}
+	return "(devel)"
+}

@@ -1,0 +1,127 @@
+// Package httpapi serves Reeve over HTTP: commands go to the ledger, and
+// everything that is read comes from the store.
+//
+// It checks only what the ledger cannot, such as whether a directory exists,
+// and decides nothing about a record.
+package httpapi
+
+import (
+	"crypto/subtle"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers"
+	"github.com/reeve-runtime/reeve/runtime/internal/web"
+)
+
+// bodyTimeout is how long a client may take to send a request's body.
+const bodyTimeout = 30 * time.Second
+
+// Config is what the API serves.
+type Config struct {
+	Tree    *actors.Tree
+	Stopped <-chan struct{} // closed once the tree has stopped
+	Store   *persistence.Store
+	Catalog *providers.Catalog
+	NewID   func(record.Kind) string
+	Metrics http.Handler
+	Logger  *slog.Logger
+
+	Token        string
+	Version      string
+	Heartbeat    time.Duration
+	MaxBodyBytes int64
+}
+
+type server struct {
+	Config
+	api huma.API
+	// keyLocks keeps two requests with one idempotency key from both finding it new.
+	keyLocks [256]sync.Mutex
+}
+
+// New returns the handler for every route.
+func New(config Config) http.Handler {
+	s := &server{Config: config}
+	mux := http.NewServeMux()
+	s.api = humago.New(mux, s.humaConfig())
+	s.api.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) { next(jsonContext{ctx}) })
+	s.threadRoutes()
+	s.recordRoutes()
+	s.requestRoutes()
+	s.streamRoute()
+	for _, unused := range []string{"ErrorModel", "ErrorDetail"} {
+		delete(s.api.OpenAPI().Components.Schemas.Map(), unused)
+	}
+
+	mux.Handle("GET /metrics", s.Metrics)
+	mux.HandleFunc("GET /healthz", s.health)
+	mux.Handle("GET /{$}", web.Handler())
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		s.writeProblem(w, record.NotFound.Errorf("there is no route %s %s: /openapi.json lists them", r.Method, r.URL.EscapedPath()))
+	})
+	return s.guard(mux)
+}
+
+func (s *server) humaConfig() huma.Config {
+	config := huma.DefaultConfig("Reeve", s.Version)
+	config.Info.Description = "Runs coding agents under a supervision tree. A reply is sent only once its change is durable."
+	// The docs page would load scripts from elsewhere, and the hooks add a field to every record.
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	config.RejectUnknownQueryParameters = true
+	config.Transformers = []huma.Transformer{asProblem}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+	return config
+}
+
+// guard asks for the token on everything under /v1, known route or not.
+func (s *server) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		authorized := strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) == 1
+		if strings.HasPrefix(r.URL.Path, "/v1") && !authorized {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			s.writeProblem(w, record.Unauthorized.Errorf(
+				"the token is missing or wrong: send the contents of the data directory's token file as \"Authorization: Bearer TOKEN\""))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (s *server) health(w http.ResponseWriter, _ *http.Request) {
+	select {
+	case <-s.Stopped:
+		s.writeProblem(w, errStopped)
+	default:
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = w.Write([]byte("ok\n"))
+	}
+}
+
+// operation describes a route, given as "METHOD /path".
+func (s *server) operation(pattern, id, summary string) huma.Operation {
+	method, path, _ := strings.Cut(pattern, " ")
+	return huma.Operation{
+		Method: method, Path: path, OperationID: id, Summary: summary,
+		MaxBodyBytes: s.MaxBodyBytes, BodyReadTimeout: bodyTimeout,
+		Responses: map[string]*huma.Response{"default": s.response("A refusal, which changed nothing", problemType, apiProblem{})},
+	}
+}
+
+func (s *server) response(description, contentType string, body any) *huma.Response {
+	schema := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeOf(body), true, "")
+	return &huma.Response{Description: description, Content: map[string]*huma.MediaType{contentType: {Schema: schema}}}
+}

@@ -1,0 +1,167 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+)
+
+// maxWait is the longest that a request may wait for a record to close.
+const maxWait = time.Hour
+
+// Addressed is the path of one record.
+type Addressed struct {
+	ID string `path:"id" doc:"The prefix may be left out."`
+}
+
+// Paged is the query of a list.
+type Paged struct {
+	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
+	Cursor string `query:"cursor" doc:"The next of the page before."`
+	Order  string `query:"order" enum:"asc,desc" default:"asc" doc:"By creation."`
+}
+
+type output[T any] struct{ Body T }
+
+func give[T any](body T, err error) (*output[T], error) { return &output[T]{body}, err }
+
+// page gives the page of a list that a query asks for.
+func page[R any](p Paged, list func(persistence.Range) (record.Page[R], error)) (*output[record.Page[R]], error) {
+	after, err := strconv.ParseUint(p.Cursor, 10, 63)
+	if err != nil && p.Cursor != "" {
+		return nil, record.Invalid.Errorf("%q is not a cursor: use the next of the page before", p.Cursor)
+	}
+	return give(list(persistence.Range{After: after, Limit: p.Limit, Descending: p.Order == "desc"}))
+}
+
+// find returns a record of one kind, whose id may lack its prefix.
+func find[R record.Record](s *server, kind record.Kind, id string) (none R, _ error) {
+	found, err := s.Store.Get(kind.ID(id))
+	switch {
+	case errors.Is(err, record.NotFound):
+		return none, record.NotFound.Errorf("there is no %s %q", kind.Name(), id)
+	case err != nil:
+		return none, err
+	}
+	return found.(R), nil
+}
+
+func (s *server) recordRoutes() {
+	getRoute[record.Session](s, record.KindSession)
+	getRoute[record.Run](s, record.KindRun)
+	getRoute[record.Subagent](s, record.KindSubagent)
+	getRoute[record.Request](s, record.KindRequest)
+	getRoute[record.Item](s, record.KindItem)
+	stopRoute[record.Thread](s, record.KindThread, "Stop all of a thread's work, cancel its queue and close its session")
+	stopRoute[record.Run](s, record.KindRun, "Stop a run and its subagents")
+	stopRoute[record.Subagent](s, record.KindSubagent, "Stop a subagent and those beneath it")
+
+	content := s.operation("GET /v1/items/{id}/content", "get-item-content", "Get an item's whole text")
+	content.Responses["200"] = s.response("The text", "text/plain", "")
+	route(s, content, s.content)
+	route(s, s.operation("GET /v1/ids", "list-ids", "Complete the start of an id"), s.ids)
+	route(s, s.operation("GET /v1/providers", "list-providers", "List the providers"),
+		func(context.Context, *struct{}) (*output[record.Page[record.Provider]], error) {
+			return give(record.Page[record.Provider]{Items: s.Catalog.List()}, nil)
+		})
+}
+
+func getRoute[R record.Record](s *server, kind record.Kind) {
+	type input struct {
+		Addressed
+		Wait string `query:"wait" example:"30s" doc:"Reply as soon as it is closed, or after this long; an hour at most."`
+	}
+	op := s.operation(fmt.Sprintf("GET /v1/%ss/{id}", kind.Name()), "get-"+kind.Name(), "Get one "+kind.Name())
+	route(s, op, func(ctx context.Context, in *input) (*output[R], error) {
+		wait, err := time.ParseDuration(in.Wait)
+		if in.Wait != "" && (err != nil || wait < 0 || wait > maxWait) {
+			return nil, record.Invalid.Errorf("wait is %q, and must be a duration such as 30s, up to 1h", in.Wait)
+		}
+		ctx, cancel := context.WithTimeout(ctx, wait)
+		defer cancel()
+		for last := false; ; {
+			changed := s.Store.Changed()
+			found, err := find[R](s, kind, in.ID)
+			if err != nil || found.Head().IsClosed() || last || wait == 0 {
+				return give(found, err)
+			}
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				last = true
+			case <-s.Stopped:
+				last = true
+			}
+		}
+	})
+}
+
+func stopRoute[R record.Record](s *server, kind record.Kind, summary string) {
+	op := s.operation(fmt.Sprintf("POST /v1/%ss/{id}/stop", kind.Name()), "stop-"+kind.Name(), summary)
+	route(s, op, func(_ context.Context, in *Addressed) (*output[R], error) {
+		return give(command[R](s, kind, in.ID, func(id string) record.Intent { return record.Stop{ID: id} }))
+	})
+}
+
+// command submits an intent about one record, and returns that record afterwards, even with a refusal.
+func command[R record.Record](s *server, kind record.Kind, id string, intent func(id string) record.Intent) (R, error) {
+	before, err := find[R](s, kind, id)
+	if err != nil {
+		return before, err
+	}
+	_, refusal := s.submit(record.Command{Thread: before.Head().ThreadID(), Intent: intent(kind.ID(id))})
+	after, err := find[R](s, kind, id)
+	if err != nil {
+		return after, err
+	}
+	return after, refusal
+}
+
+func (s *server) content(_ context.Context, in *Addressed) (*huma.StreamResponse, error) {
+	item, err := find[record.Item](s, record.KindItem, in.ID)
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		ctx.SetHeader("Content-Type", "text/plain; charset=utf-8")
+		// With the length declared, a client can tell a failure midway from the end.
+		ctx.SetHeader("Content-Length", strconv.Itoa(item.Size))
+		for offset := 0; offset < item.Size; {
+			text, err := s.Store.Text(item, offset)
+			if err != nil {
+				s.Logger.Error("reading an item failed", "item", item.ID, "error", err)
+			}
+			n, err := io.WriteString(ctx.BodyWriter(), text[:min(len(text), item.Size-offset)])
+			if n == 0 || err != nil {
+				return
+			}
+			offset += n
+		}
+	}}, err
+}
+
+type idsInput struct {
+	Start string `query:"start" doc:"The start of an id, with or without its prefix."`
+	Kind  string `query:"kind" enum:"thr,ses,run,sub,req,itm" doc:"Only ids with this prefix."`
+	Limit int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
+}
+
+func (s *server) ids(_ context.Context, in *idsInput) (*output[record.Page[string]], error) {
+	matches := record.Page[string]{Items: []string{}}
+	for _, kind := range record.Kinds() {
+		if in.Kind != "" && in.Kind != string(kind) {
+			continue
+		}
+		ids, err := s.Store.IDs(kind.ID(in.Start), in.Limit-len(matches.Items))
+		if err != nil {
+			return nil, err
+		}
+		matches.Items = append(matches.Items, ids...)
+	}
+	return give(matches, nil)
+}

@@ -1,0 +1,54 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+)
+
+func (s *server) requestRoutes() {
+	route(s, s.operation("GET /v1/requests", "list-requests", "List requests"), s.listRequests)
+	route(s, s.operation("POST /v1/requests/{id}/answer", "answer", "Answer a pending request"), s.answer)
+}
+
+type requestsInput struct {
+	Paged
+	Status string `query:"status" enum:"pending,answered,withdrawn"`
+	Thread string `query:"thread"`
+}
+
+func (s *server) listRequests(_ context.Context, in *requestsInput) (*output[record.Page[record.Request]], error) {
+	thread, err := s.threadFilter(in.Thread)
+	if err != nil {
+		return nil, err
+	}
+	return page(in.Paged, func(r persistence.Range) (record.Page[record.Request], error) {
+		return s.Store.Requests(thread, record.Status(in.Status), r)
+	})
+}
+
+type answerInput struct {
+	Addressed
+	Body record.Verdict
+}
+
+func (s *server) answer(_ context.Context, in *answerInput) (*output[record.Request], error) {
+	request, err := command[record.Request](s, record.KindRequest, in.ID, func(id string) record.Intent {
+		return record.Answer{Request: id, Verdict: in.Body}
+	})
+	if !errors.Is(err, record.RequestClosed) {
+		return give(request, err)
+	}
+	how := string(request.Cause)
+	if request.Status == record.Answered {
+		how = fmt.Sprintf("%s, by %s", request.Decision, request.AnsweredBy)
+	}
+	return nil, &record.Problem{
+		Code:    record.RequestClosed,
+		Detail:  fmt.Sprintf("request %s is already %s (%s), so this answer changed nothing", request.ID, request.Status, how),
+		Request: &request,
+	}
+}

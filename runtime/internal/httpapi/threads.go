@@ -1,0 +1,190 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+)
+
+func (s *server) threadRoutes() {
+	create := s.operation("POST /v1/threads", "create-thread", "Create a thread")
+	create.DefaultStatus = http.StatusCreated
+	route(s, create, s.createThread)
+
+	send := s.operation("POST /v1/threads/{id}/runs", "send", "Send a prompt")
+	send.DefaultStatus = http.StatusCreated
+	send.Responses["200"] = s.response("The running run, which the prompt was steered into", "application/json", record.Run{})
+	route(s, send, s.send)
+
+	route(s, s.operation("GET /v1/threads", "list-threads", "List threads"), s.listThreads)
+	route(s, s.operation("GET /v1/threads/{id}", "get-thread", "Get one thread"),
+		func(_ context.Context, in *Addressed) (*output[record.Thread], error) { return give(s.thread(in.ID)) })
+	route(s, s.operation("PATCH /v1/threads/{id}", "update-thread", "Change, settle, snooze or archive a thread"), s.updateThread)
+	route(s, s.operation("DELETE /v1/threads/{id}", "delete-thread", "Delete an idle thread and its history"), s.deleteThread)
+	route(s, s.operation("GET /v1/threads/{id}/tree", "get-tree", "Get all that is live in a thread, and its recent history"), s.tree)
+	route(s, s.operation("GET /v1/threads/{id}/runs", "list-runs", "List a thread's runs"), listOwned(s, s.Store.Runs))
+	route(s, s.operation("GET /v1/threads/{id}/items", "list-items", "List a thread's timeline"), listOwned(s, s.Store.Items))
+}
+
+func (s *server) thread(id string) (record.Thread, error) {
+	return find[record.Thread](s, record.KindThread, id)
+}
+
+// threadFilter returns the id of the thread that a query names, or "" if it names none.
+func (s *server) threadFilter(id string) (string, error) {
+	if id == "" {
+		return "", nil
+	}
+	thread, err := s.thread(id)
+	return thread.ID, err
+}
+
+type createInput struct {
+	Keyed
+	Body record.CreateThread
+}
+
+func (s *server) createThread(_ context.Context, in *createInput) (*output[record.Thread], error) {
+	reply, err := s.once("threads", in.Keyed, in.Body, func(idempotency record.Idempotency) (record.Reply, error) {
+		create := in.Body
+		provider, err := s.Catalog.Find(create.Provider)
+		if err != nil {
+			return record.Reply{}, err
+		}
+		if err := checkDirectory(create.Cwd); err != nil {
+			return record.Reply{}, err
+		}
+		create.Provider, create.Cwd = provider.Name, filepath.Clean(create.Cwd)
+		create.Model, create.Mode = cmp.Or(create.Model, provider.Model), cmp.Or(create.Mode, provider.Mode)
+		return s.submit(record.Command{Thread: s.NewID(record.KindThread), Intent: create, Idempotency: idempotency})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return give(s.thread(reply.ID))
+}
+
+func checkDirectory(path string) error {
+	switch info, err := os.Stat(path); {
+	case !filepath.IsAbs(path):
+		return record.Invalid.Errorf("cwd is %q, and must be an absolute path", path)
+	case os.IsNotExist(err):
+		return record.Invalid.Errorf("the directory %q does not exist: create it, or name another", path)
+	case err != nil:
+		return record.Invalid.Errorf("the directory cannot be used: %v", err)
+	case !info.IsDir():
+		return record.Invalid.Errorf("%q is a file: name the directory that the agent is to work in", path)
+	}
+	return nil
+}
+
+type sendInput struct {
+	Addressed
+	Keyed
+	Body record.Send
+}
+
+type sendOutput struct {
+	Status int
+	Body   record.Run
+}
+
+func (s *server) send(_ context.Context, in *sendInput) (*sendOutput, error) {
+	thread, err := s.thread(in.ID)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := s.once(thread.ID, in.Keyed, in.Body, func(idempotency record.Idempotency) (record.Reply, error) {
+		return s.submit(record.Command{Thread: thread.ID, Intent: in.Body, Idempotency: idempotency})
+	})
+	if err != nil {
+		return nil, err
+	}
+	out := &sendOutput{Status: http.StatusOK}
+	if reply.Created {
+		out.Status = http.StatusCreated
+	}
+	out.Body, err = find[record.Run](s, record.KindRun, reply.ID)
+	return out, err
+}
+
+type threadsInput struct {
+	Paged
+	Status   string `query:"status" enum:"idle,working,waiting,stopping"`
+	Cwd      string `query:"cwd"`
+	Archived string `query:"archived" enum:"true,false" doc:"Without it, both are listed."`
+}
+
+func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[record.Page[record.Thread]], error) {
+	keep := func(t record.Thread) bool {
+		return (in.Status == "" || in.Status == string(t.Status)) &&
+			(in.Cwd == "" || filepath.Clean(in.Cwd) == t.Cwd) &&
+			(in.Archived == "" || (in.Archived == "true") == t.Archived)
+	}
+	return page(in.Paged, func(r persistence.Range) (record.Page[record.Thread], error) { return s.Store.Threads(keep, r) })
+}
+
+// threadPatch is an UpdateThread in which a null snoozed_until differs from an absent one.
+type threadPatch record.UpdateThread
+
+func (p *threadPatch) UnmarshalJSON(data []byte) error {
+	var snooze struct {
+		Until json.RawMessage `json:"snoozed_until"`
+	}
+	if err := json.Unmarshal(data, &snooze); err != nil {
+		return err
+	}
+	err := json.Unmarshal(data, (*record.UpdateThread)(p))
+	if string(snooze.Until) == "null" {
+		p.SnoozedUntil = new(time.Time)
+	}
+	return err
+}
+
+type updateInput struct {
+	Addressed
+	Body threadPatch
+}
+
+func (s *server) updateThread(_ context.Context, in *updateInput) (*output[record.Thread], error) {
+	return give(command[record.Thread](s, record.KindThread, in.ID, func(string) record.Intent { return record.UpdateThread(in.Body) }))
+}
+
+func (s *server) deleteThread(_ context.Context, in *Addressed) (*struct{}, error) {
+	thread, err := s.thread(in.ID)
+	if err == nil {
+		_, err = s.submit(record.Command{Thread: thread.ID, Intent: record.DeleteThread{}})
+	}
+	return nil, err
+}
+
+func (s *server) tree(_ context.Context, in *Addressed) (*output[record.State], error) {
+	thread, err := s.thread(in.ID)
+	if err != nil {
+		return nil, err
+	}
+	state, _, err := s.Store.Snapshot(thread.ID)
+	return give(state, err)
+}
+
+type ownedInput struct {
+	Addressed
+	Paged
+}
+
+func listOwned[R any](s *server, list func(string, persistence.Range) (record.Page[R], error)) func(context.Context, *ownedInput) (*output[record.Page[R]], error) {
+	return func(_ context.Context, in *ownedInput) (*output[record.Page[R]], error) {
+		thread, err := s.thread(in.ID)
+		if err != nil {
+			return nil, err
+		}
+		return page(in.Paged, func(r persistence.Range) (record.Page[R], error) { return list(thread.ID, r) })
+	}
+}

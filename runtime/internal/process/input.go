@@ -1,0 +1,91 @@
+package process
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"sync"
+)
+
+// maxUnwritten is how many bytes may wait for a provider that is not reading.
+const maxUnwritten = 64 << 20
+
+// input writes to a provider in order, without ever making the caller wait.
+type input struct {
+	pipe     *os.File
+	overflow func()
+	writers  sync.WaitGroup
+
+	mu        sync.Mutex
+	queue     []write // the first is being written; a goroutine runs only while there is one
+	unwritten int
+	closed    bool
+	err       error
+}
+
+type write struct {
+	data    []byte
+	written func()
+}
+
+func newInput(pipe *os.File, overflow func()) *input { return &input{pipe: pipe, overflow: overflow} }
+
+func (in *input) write(lines [][]byte, written func()) {
+	data := append(bytes.Join(lines, []byte("\n")), '\n')
+	in.mu.Lock()
+	overflows := in.unwritten > maxUnwritten
+	switch {
+	case in.closed:
+	case overflows:
+		in.err = fmt.Errorf("left more than %d MiB of its input unread", maxUnwritten>>20)
+	default:
+		in.unwritten += len(data)
+		if in.queue = append(in.queue, write{data, written}); len(in.queue) == 1 {
+			in.writers.Go(in.drain)
+		}
+	}
+	in.mu.Unlock()
+	if overflows {
+		in.overflow()
+	}
+}
+
+func (in *input) drain() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for len(in.queue) > 0 {
+		next := in.queue[0]
+		in.mu.Unlock()
+		// A write fails only if the provider is gone, which its exit reports.
+		if _, err := in.pipe.Write(next.data); err == nil && next.written != nil {
+			next.written()
+		}
+		in.mu.Lock()
+		in.queue[0], in.queue = write{}, in.queue[1:]
+		in.unwritten -= len(next.data)
+	}
+	if in.closed {
+		_ = in.pipe.Close()
+	}
+}
+
+// close ends the input after what is queued, which is often an interrupt and its cancels.
+func (in *input) close() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.closed = true; len(in.queue) == 0 {
+		_ = in.pipe.Close()
+	}
+}
+
+// wait gives up on what is still queued, and returns once no callback can follow.
+func (in *input) wait() {
+	_ = in.pipe.Close()
+	in.writers.Wait()
+}
+
+func (in *input) failure() error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.err
+}

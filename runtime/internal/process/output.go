@@ -1,0 +1,136 @@
+package process
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// A read takes what the pipe holds. The buffer starts small, since most
+	// sessions are quiet, and doubles whenever a read fills it.
+	minRead = 4 << 10
+	maxRead = 256 << 10
+	// maxCredit is more than any session grants.
+	maxCredit = 64
+	// stderrTail is how much of the end of a provider's stderr is kept, in bytes.
+	stderrTail = 4 << 10
+)
+
+// output reads a provider's lines, one batch for each credit.
+type output struct {
+	maxLine int
+	credits chan struct{}
+	closed  <-chan struct{}
+}
+
+func newOutput(maxLine int, closed <-chan struct{}) *output {
+	return &output{maxLine: maxLine, credits: make(chan struct{}, maxCredit), closed: closed}
+}
+
+func (o *output) credit() {
+	select {
+	case o.credits <- struct{}{}:
+	default:
+	}
+}
+
+// read delivers lines until the stream ends or the process is closed. An error is a line that is too long.
+func (o *output) read(r io.Reader, deliver func(lines [][]byte)) error {
+	buffer := make([]byte, minRead)
+	var partial []byte // the start of a line
+	for ended := false; !ended; {
+		select {
+		case <-o.credits:
+		case <-o.closed:
+			return nil
+		}
+		var (
+			lines   [][]byte
+			tooLong bool
+		)
+		for len(lines) == 0 && !ended && !tooLong {
+			n, err := r.Read(buffer)
+			ended = err != nil
+			lines, partial, tooLong = o.split(append(partial, buffer[:n]...), len(partial), ended)
+			if n == len(buffer) && n < maxRead {
+				buffer = make([]byte, 2*n)
+			}
+		}
+		if len(lines) > 0 {
+			deliver(lines)
+		}
+		if tooLong {
+			return fmt.Errorf("wrote a line longer than max_line_bytes, which is %d", o.maxLine)
+		}
+	}
+	return nil
+}
+
+// split cuts the whole lines from data, of which the first `searched` bytes have
+// no line ending. Skipping those is what keeps a long line linear in its length.
+func (o *output) split(data []byte, searched int, final bool) (lines [][]byte, rest []byte, tooLong bool) {
+	end := len(data)
+	if !final {
+		last := bytes.LastIndexByte(data[searched:], '\n')
+		if last < 0 {
+			return nil, data, len(data) > o.maxLine
+		}
+		end = searched + last + 1
+	}
+	for line := range bytes.Lines(data[:end]) {
+		if line = bytes.TrimSpace(line); len(line) > o.maxLine {
+			return lines, nil, true
+		} else if len(line) > 0 {
+			lines = append(lines, line)
+		}
+	}
+	return lines, bytes.Clone(data[end:]), len(data)-end > o.maxLine
+}
+
+// untilExit reads a pipe up to what it held when the provider exited.
+type untilExit struct {
+	pipe *os.File
+	rest io.Reader // set once the exit has been noticed
+}
+
+func (u *untilExit) exited() { _ = u.pipe.SetReadDeadline(time.Unix(0, 1)) }
+
+func (u *untilExit) Read(p []byte) (int, error) {
+	if u.rest == nil {
+		n, err := u.pipe.Read(p)
+		if !errors.Is(err, os.ErrDeadlineExceeded) {
+			return n, err
+		}
+		if err := u.pipe.SetReadDeadline(time.Time{}); err != nil {
+			return 0, err
+		}
+		u.rest = io.LimitReader(u.pipe, unread(u.pipe))
+	}
+	return u.rest.Read(p)
+}
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mu  sync.Mutex
+	end []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.end = append(t.end, p...)
+	t.end = t.end[max(0, len(t.end)-stderrTail):]
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.ToValidUTF8(string(t.end), "")
+}

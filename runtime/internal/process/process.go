@@ -1,0 +1,135 @@
+// Package process runs a provider so that it and all its descendants end when
+// their session does, whatever becomes of the daemon.
+//
+// Each provider starts under a shim: this same binary, as a child subreaper.
+// The shim holds one end of a pipe from the daemon, and kills everything beneath
+// it when that pipe closes. Closing the pipe is the only way to kill, so a Stop,
+// a panicked actor and kill -9 of the daemon all take one path.
+//
+// It knows nothing of any provider's protocol.
+package process
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors"
+)
+
+// Spec says what to run.
+type Spec struct {
+	Command []string
+	Env     []string
+	Dir     string
+	// Lock is a file that is locked from before the start until all are dead: a
+	// provider cannot resume a conversation that a dying process still holds.
+	Lock string
+	// Mark is unique to this process tree. If the shim is killed, the tree is found by it.
+	Mark      string
+	KillGrace time.Duration
+	MaxLine   int
+}
+
+// status is a line from the shim: first a PID or an Error, and after a PID an Error.
+type status struct {
+	PID   int    `json:"pid,omitempty"`
+	Error string `json:"error,omitempty"` // why the provider is not running
+}
+
+// Process is a provider under its shim. It implements actors.Process.
+type Process struct {
+	spec    Spec
+	watcher actors.Watcher
+	shim    *shim
+	input   *input
+	output  *output
+	stderr  tail
+
+	closeOnce sync.Once
+	closed    chan struct{}
+}
+
+// Start starts a provider, and tells the watcher what it does.
+func Start(spec Spec, watcher actors.Watcher) (*Process, error) {
+	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("the thread's directory %s is gone", spec.Dir)
+	}
+	shim, err := startShim(spec)
+	if err != nil {
+		return nil, fmt.Errorf("starting %s: %w", spec.Command[0], err)
+	}
+	p := &Process{spec: spec, watcher: watcher, shim: shim, closed: make(chan struct{})}
+	p.input = newInput(shim.stdin, p.Close)
+	p.output = newOutput(spec.MaxLine, p.closed)
+	go p.watch()
+	return p, nil
+}
+
+// Credit implements actors.Process.
+func (p *Process) Credit() { p.output.credit() }
+
+// Write implements actors.Process.
+func (p *Process) Write(lines [][]byte, written func()) { p.input.write(lines, written) }
+
+// Stderr implements actors.Process.
+func (p *Process) Stderr() string { return p.stderr.String() }
+
+// Close implements actors.Process.
+func (p *Process) Close() {
+	p.closeOnce.Do(func() {
+		close(p.closed)
+		p.input.close()
+		_ = p.shim.control.Close()
+	})
+}
+
+// watch tells the watcher everything, from one goroutine and so in order.
+func (p *Process) watch() {
+	statuses := json.NewDecoder(bufio.NewReaderSize(p.shim.status, 256))
+	next := func() (s status) {
+		if statuses.Decode(&s) != nil {
+			s.Error = "lost its shim, which was killed"
+		}
+		return s
+	}
+	last := next()
+	if last.PID != 0 {
+		p.watcher.Started(last.PID)
+	}
+
+	// A descendant may keep the provider's pipes open, so its exit, not their
+	// end, is what ends the stream: after the bytes that were written before it.
+	stdout, stderr := &untilExit{pipe: p.shim.stdout}, &untilExit{pipe: p.shim.stderr}
+	var exited sync.WaitGroup
+	exited.Go(func() { _, _ = io.CopyBuffer(&p.stderr, stderr, make([]byte, stderrTail)) })
+	exited.Go(func() {
+		if last.PID != 0 {
+			last = next()
+		}
+		stdout.exited()
+		stderr.exited()
+	})
+
+	err := p.output.read(stdout, p.watcher.Read)
+	if err != nil {
+		p.watcher.Exited(err.Error())
+		p.Close()
+	}
+	// What a closed provider still writes is dropped, so that it can exit in its own time.
+	_, _ = io.Copy(io.Discard, stdout)
+	exited.Wait()
+	if err == nil {
+		p.watcher.Exited(errors.Join(p.input.failure(), errors.New(last.Error)).Error())
+	}
+
+	p.Close()
+	p.shim.wait(p.spec)
+	p.input.wait()
+	p.watcher.Gone()
+}

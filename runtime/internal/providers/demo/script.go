@@ -1,0 +1,39 @@
+package demo
+
+import "strings"
+
+const faultySource = `package stats
+
+// Mean returns the average of the values.
+func Mean(values []float64) float64 {
+	sum := 0.0
+	for _, v := range values[1:] {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+`
+
+const failingTest = `--- FAIL: TestMean (0.00s)
+    mean_test.go:9: Mean([2 4 6]) = 3.33, want 4
+FAIL	stats	0.002s`
+
+func fixTheFailingTest(s stage) {
+	s.say("I am Reeve's scripted demo, not a model. Whatever you ask, I act out one small job, " +
+		"and touch none of your files. First I will see what fails.")
+	if !s.run("go test ./stats", "failed", failingTest) {
+		s.say("Scripted demo: you denied the test run, so I have stopped there.")
+		return
+	}
+	s.read("stats/mean.go", faultySource)
+	s.think("The loop starts at the second value, but the sum is divided by the full count.")
+	if !s.edit("stats/mean.go", faultySource, strings.Replace(faultySource, "values[1:]", "values", 1)) {
+		s.say("Scripted demo: Mean skips its first value. You denied the edit, so the test still fails.")
+		return
+	}
+	if !s.run("go test ./stats", "completed", "ok  	stats	0.002s") {
+		s.say("Scripted demo: I fixed the loop in Mean. You denied the test run, so the fix is unchecked.")
+		return
+	}
+	s.say("Scripted demo: Mean skipped its first value. I fixed the loop, and the test passes.")
+}

@@ -1,0 +1,103 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// The pauses that make the script look like work.
+const (
+	wordPause = 12 * time.Millisecond
+	toolPause = 250 * time.Millisecond
+)
+
+// stage is what a script can do during one turn. Once the turn is cancelled, it does nothing.
+type stage struct {
+	turn  context.Context
+	agent *agent
+}
+
+func (s stage) say(text string)   { s.stream("agent_message_chunk", text) }
+func (s stage) think(text string) { s.stream("agent_thought_chunk", text) }
+
+func (s stage) read(path, contents string) {
+	s.use(object{"kind": "read", "title": "Read " + path}, false, "completed", contents)
+}
+
+// run and edit report whether they were allowed.
+func (s stage) run(command, status, output string) bool {
+	return s.use(object{"kind": "execute", "title": command, "rawInput": object{"command": command}}, true, status, output)
+}
+
+func (s stage) edit(path, before, after string) bool {
+	diff := []object{{"type": "diff", "path": path, "oldText": before, "newText": after}}
+	return s.use(object{"kind": "edit", "title": "Edit " + path, "content": diff}, true, "completed", "")
+}
+
+func (s stage) stream(kind, text string) {
+	for word := range strings.SplitAfterSeq(text, " ") {
+		s.update(object{"sessionUpdate": kind, "content": object{"type": "text", "text": word}})
+		s.pause(wordPause)
+	}
+}
+
+func (s stage) use(call object, asks bool, status, output string) (allowed bool) {
+	s.agent.mu.Lock()
+	id := "call-" + s.agent.nextID()
+	s.agent.mu.Unlock()
+	call["sessionUpdate"], call["toolCallId"] = "tool_call", id
+	s.update(call)
+	if allowed = !asks || s.ask(call); allowed {
+		s.pause(toolPause)
+	} else {
+		status, output = "failed", "Denied."
+	}
+	content := []object{{"type": "content", "content": object{"type": "text", "text": output}}}
+	s.update(object{"sessionUpdate": "tool_call_update", "toolCallId": id, "status": status, "content": content})
+	return allowed
+}
+
+func (s stage) ask(call object) bool {
+	a, title, chosen := s.agent, call["title"].(string), make(chan string, 1)
+	a.mu.Lock()
+	if a.always[title] {
+		chosen <- "once"
+	} else if s.turn.Err() == nil {
+		id := a.nextID()
+		a.waiting[id] = chosen
+		a.send(object{"id": json.RawMessage(id), "method": "session/request_permission", "params": object{
+			"sessionId": a.session, "toolCall": call, "options": []object{
+				{"optionId": "once", "kind": "allow_once", "name": "Allow"},
+				{"optionId": "always", "kind": "allow_always", "name": "Allow for this session"},
+				{"optionId": "deny", "kind": "reject_once", "name": "Deny"},
+			},
+		}})
+	}
+	a.mu.Unlock()
+	select {
+	case option := <-chosen:
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.always[title] = a.always[title] || option == "always"
+		return option == "once" || option == "always"
+	case <-s.turn.Done():
+		return false
+	}
+}
+
+func (s stage) update(update object) {
+	s.agent.mu.Lock()
+	defer s.agent.mu.Unlock()
+	if s.turn.Err() == nil {
+		s.agent.send(object{"method": "session/update", "params": object{"sessionId": s.agent.session, "update": update}})
+	}
+}
+
+func (s stage) pause(d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-s.turn.Done():
+	}
+}

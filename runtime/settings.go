@@ -1,0 +1,138 @@
+package runtime
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+type settingsFile struct {
+	DefaultProvider string              `toml:"default_provider"`
+	Providers       map[string]Provider `toml:"providers"`
+	Limits          struct {
+		InterruptGrace     duration `toml:"interrupt_grace"`
+		KillGrace          duration `toml:"kill_grace"`
+		StartTimeout       duration `toml:"start_timeout"`
+		IdleTimeout        duration `toml:"idle_timeout"`
+		SubagentSilence    duration `toml:"subagent_silence"`
+		Heartbeat          duration `toml:"heartbeat"`
+		ChangeLogRetention duration `toml:"change_log_retention"`
+		MaxSessions        count    `toml:"max_sessions"`
+		MaxLineBytes       count    `toml:"max_line_bytes"`
+		MaxBodyBytes       count    `toml:"max_body_bytes"`
+	} `toml:"limits"`
+}
+
+// LoadSettings reads a TOML configuration file. An error names the line at fault.
+func LoadSettings(path string) (Settings, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Settings{}, err
+	}
+	var file settingsFile
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file); err != nil {
+		return Settings{}, explain(path, err)
+	}
+	for _, p := range file.Providers {
+		if err := expandHome(p.Command); err != nil {
+			return Settings{}, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	l := file.Limits
+	return Settings{DefaultProvider: file.DefaultProvider, Providers: file.Providers, Limits: Limits{
+		InterruptGrace: l.InterruptGrace.Duration, KillGrace: l.KillGrace.Duration, StartTimeout: l.StartTimeout.Duration,
+		IdleTimeout: l.IdleTimeout.Duration, SubagentSilence: l.SubagentSilence.Duration, Heartbeat: l.Heartbeat.Duration,
+		ChangeLogRetention: l.ChangeLogRetention.Duration,
+		MaxSessions:        l.MaxSessions.n, MaxLineBytes: l.MaxLineBytes.n, MaxBodyBytes: l.MaxBodyBytes.n,
+	}}, nil
+}
+
+func explain(path string, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		return fmt.Errorf("%s:%d: unknown key %q; %s", path, line, strings.Join(first.Key(), "."), knownKeys(first.Key()))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// knownKeys lists what could have stood in the place of a key.
+func knownKeys(key toml.Key) string {
+	table := reflect.TypeFor[settingsFile]()
+	switch {
+	case len(key) > 1 && key[0] == "limits":
+		table = reflect.TypeOf(settingsFile{}.Limits)
+	case len(key) > 1 && key[0] == "providers":
+		table = reflect.TypeFor[Provider]()
+	}
+	var names []string
+	for field := range table.Fields() {
+		name, tagged := field.Tag.Lookup("toml")
+		if !tagged {
+			name = strings.ToLower(field.Name)
+		}
+		names = append(names, name)
+	}
+	return "the keys here are " + strings.Join(names, ", ")
+}
+
+// expandHome does for each word what a shell would do for a leading ~/.
+func expandHome(words []string) error {
+	for i, word := range words {
+		if rest, found := strings.CutPrefix(word, "~/"); found {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return err
+			}
+			words[i] = filepath.Join(home, rest)
+		}
+	}
+	return nil
+}
+
+type duration struct{ time.Duration }
+
+func (d *duration) UnmarshalText(text []byte) (err error) {
+	d.Duration, err = ParseDuration(string(text))
+	return err
+}
+
+var wholeDays = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
+
+// ParseDuration reads a positive duration as Go writes one, such as 1h30m, which may start with whole days, as in 3d.
+func ParseDuration(text string) (time.Duration, error) {
+	days, rest := 0, text
+	if match := wholeDays.FindStringSubmatch(text); match != nil {
+		days, _ = strconv.Atoi(match[1]) // five digits at most
+		rest = "0s" + match[2]
+	}
+	d, err := time.ParseDuration(rest)
+	if d += time.Duration(days) * 24 * time.Hour; err != nil || d <= 0 {
+		return 0, fmt.Errorf("%q is not a positive duration with a unit, such as \"30s\", \"2h\" or \"3d\"", text)
+	}
+	return d, nil
+}
+
+type count struct{ n int }
+
+func (c *count) UnmarshalText(text []byte) error {
+	n, err := strconv.ParseInt(string(text), 0, 0)
+	if c.n = int(n); err != nil || n <= 0 {
+		return fmt.Errorf("%s is not a positive whole number", text)
+	}
+	return nil
+}

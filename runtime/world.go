@@ -1,0 +1,104 @@
+package runtime
+
+import (
+	"crypto/rand"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers"
+)
+
+// This file is the real world behind the interfaces of package actors.
+
+// idLength gives 70 random bits, so that a clash is unlikely even among a billion records.
+const idLength = 14
+
+func newID(kind record.Kind) string { return kind.ID(strings.ToLower(rand.Text()[:idLength])) }
+
+type wallClock struct{}
+
+func (wallClock) Now() time.Time { return time.Now() }
+
+func (wallClock) AfterFunc(d time.Duration, f func()) (cancel func()) {
+	timer := time.AfterFunc(d, f)
+	return func() { timer.Stop() }
+}
+
+type launcher struct {
+	catalog *providers.Catalog
+	dir     datadir.Dir
+	limits  Limits
+	logger  *slog.Logger
+	running sync.WaitGroup
+}
+
+func newLauncher(config Config, dir datadir.Dir) (*launcher, error) {
+	entries := make(map[string]providers.Entry, len(config.Providers))
+	for name, p := range config.Providers {
+		entries[name] = providers.Entry(p)
+	}
+	catalog, err := providers.NewCatalog(entries, config.DefaultProvider, os.Environ(), []string{process.Self, demoArgument})
+	return &launcher{catalog: catalog, dir: dir, limits: config.Limits, logger: config.Logger}, err
+}
+
+func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.Process, provider.Codec, error) {
+	p, err := l.catalog.Find(launch.Provider)
+	if err != nil {
+		return nil, nil, err
+	}
+	logger := l.logger.With("provider", p.Name, "thread", launch.Thread, "session", launch.Session)
+	l.running.Add(1)
+	started, err := process.Start(process.Spec{
+		Command: p.Command, Env: p.Env, Dir: launch.Cwd, Lock: l.dir.Lock(launch.Thread), Mark: launch.Session,
+		KillGrace: l.limits.KillGrace, MaxLine: l.limits.MaxLineBytes,
+	}, tracked{Watcher: watcher, logger: logger, gone: l.running.Done})
+	if err != nil {
+		l.running.Done()
+		return nil, nil, err
+	}
+	return started, p.NewCodec(), nil
+}
+
+// wait returns once every process is gone. A session waits for its own, but one whose actor failed cannot.
+func (l *launcher) wait() error {
+	gone := make(chan struct{})
+	go func() {
+		l.running.Wait()
+		close(gone)
+	}()
+	select {
+	case <-gone:
+	case <-time.After(l.limits.KillGrace + lastWords):
+		l.logger.Error("stopping although some processes have outlasted SIGKILL")
+	}
+	return nil
+}
+
+type tracked struct {
+	actors.Watcher
+	logger *slog.Logger
+	gone   func()
+}
+
+func (t tracked) Started(pid int) {
+	t.logger.Info("provider started", "pid", pid)
+	t.Watcher.Started(pid)
+}
+
+func (t tracked) Exited(reason string) {
+	t.logger.Info("provider ended", "how", reason)
+	t.Watcher.Exited(reason)
+}
+
+func (t tracked) Gone() {
+	t.Watcher.Gone()
+	t.gone()
+}
