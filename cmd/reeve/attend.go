@@ -1,0 +1,267 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+const (
+	spinnerInterval = 100 * time.Millisecond
+	// stopTimeout is how long a command that is giving up waits for its Stop to be accepted.
+	stopTimeout = 10 * time.Second
+)
+
+// policy is what run and send do when the agent asks.
+type policy string
+
+const (
+	waitOnRequest policy = "wait"
+	denyOnRequest policy = "deny"
+	failOnRequest policy = "fail"
+)
+
+var errAsked = errors.New("the agent asked for something, and --on-request is fail")
+
+// attendant stays with a thread from a prompt until it is idle.
+type attendant struct {
+	*cli
+	thread   string
+	policy   policy
+	view     client.View
+	timeline *timeline
+	keyboard *term.Keyboard // nil unless requests are asked inline
+	dialog   *dialog        // the request that is being asked
+	handled  map[string]bool
+	run      string
+	began    time.Time
+}
+
+type followed struct {
+	event record.Event
+	err   error
+}
+
+func (c *cli) attend(ctx context.Context, thread string, send record.Send, flags sendFlags) error {
+	ctx, cancel := flags.timeout.bound(ctx)
+	defer cancel()
+	a := &attendant{
+		cli: c, thread: thread, policy: flags.onRequest, timeline: newTimeline(c.daemon, c.err),
+		handled: map[string]bool{}, began: time.Now(),
+	}
+	if term.IsTerminal(os.Stdin) && term.IsTerminal(os.Stderr) {
+		a.keyboard = term.NewKeyboard(os.Stdin)
+	}
+	err := a.watch(ctx, send)
+	if err != nil && ctx.Err() != nil {
+		err = whyEnded(ctx)
+	} else if !errors.Is(err, errAsked) {
+		return err
+	}
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	if _, failure := c.daemon.Stop(stopping, thread); failure != nil {
+		return fmt.Errorf("%w, and %s could not be stopped: %w", err, thread, failure)
+	}
+	return fmt.Errorf("%w; stopped %s", err, thread)
+}
+
+func (a *attendant) watch(ctx context.Context, send record.Send) error {
+	events := make(chan followed)
+	go func() {
+		for event, err := range a.follow(ctx, a.thread) {
+			select {
+			case events <- followed{event, err}:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	spinner := time.NewTicker(spinnerInterval)
+	defer spinner.Stop()
+	for {
+		var (
+			err   error
+			lines <-chan term.Typed
+		)
+		if a.dialog != nil {
+			lines = a.keyboard.Lines()
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-spinner.C:
+			a.err.Spin(a.activity())
+			continue
+		case typed := <-lines:
+			err = a.hear(ctx, typed)
+		case next := <-events:
+			if err = next.err; err == nil {
+				err = a.take(ctx, next.event, send)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if a.isOver() {
+			return a.conclude(ctx, a.lastRun())
+		}
+		if err := a.attendToRequests(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (a *attendant) take(ctx context.Context, event record.Event, send record.Send) error {
+	a.apply(&a.view, event)
+	switch {
+	case a.view.Get(a.thread) == nil:
+		return record.NotFound.Errorf("%s was deleted", a.thread)
+	case a.run == "":
+		// The prompt is sent only now that the stream is open, so that none of the reply is missed.
+		a.timeline.skipClosed(event.Change.State)
+		run, err := a.daemon.Send(ctx, a.thread, send)
+		if err != nil {
+			return err
+		}
+		a.run = run.ID
+		t := a.view.Get(a.thread).(record.Thread)
+		a.hint(fmt.Sprintf("%s · %s · %s · %s", t.ID, t.Provider, t.Mode, homeRelative(t.Cwd)))
+		return a.timeline.show(ctx, event.Change)
+	case a.dialog == nil:
+		return a.timeline.show(ctx, event.Change)
+	case a.view.Live() && a.view.Get(a.dialog.request.ID).Live():
+		// Output waits while a request is shown, so that an agent cannot push it off the screen.
+		return nil
+	}
+	delete(a.handled, a.dialog.request.ID) // if it is still pending once the link is back, it is asked again
+	return a.closeDialog(ctx)
+}
+
+func (a *attendant) closeDialog(ctx context.Context) error {
+	a.dialog = nil
+	a.err.EndLine()
+	return a.timeline.show(ctx, record.Change{State: a.view.State()})
+}
+
+func (a *attendant) isOver() bool {
+	run := a.view.Get(a.run)
+	return run != nil && run.Head().IsClosed() && a.view.Get(a.thread).Head().Status == record.Idle
+}
+
+func (a *attendant) lastRun() record.Run {
+	runs := a.view.State().Runs
+	return runs[len(runs)-1]
+}
+
+func (a *attendant) conclude(ctx context.Context, run record.Run) error {
+	a.err.StopSpinning()
+	a.err.EndLine()
+	// On a terminal, the result is the last thing that was streamed.
+	if streamed := a.out.IsTerminal() && a.err.IsTerminal(); a.json || !streamed {
+		if err := a.printResult(ctx, run); err != nil {
+			return err
+		}
+	}
+	if run.Status != record.Completed {
+		return errShown
+	}
+	a.err.Linef("%s %s", a.err.Paint(term.Green, "✓"), a.err.Paint(term.Dim, "completed"+effort(run)))
+	return nil
+}
+
+func (a *attendant) attendToRequests(ctx context.Context) error {
+	if a.dialog != nil || !a.view.Live() || a.view.Get(a.thread).(record.Thread).PendingRequests == 0 {
+		return nil
+	}
+	for _, preview := range a.view.State().Requests {
+		if preview.IsClosed() || a.handled[preview.ID] {
+			continue
+		}
+		a.handled[preview.ID] = true
+		request, err := a.wholeRequest(ctx, preview)
+		if err != nil {
+			return err
+		}
+		showRequest(a.err, request)
+		switch {
+		case a.policy == failOnRequest:
+			return errAsked
+		case a.policy == denyOnRequest:
+			if err := a.decide(ctx, request.ID, record.Verdict{Decision: record.Deny}); err != nil {
+				return err
+			}
+		case a.keyboard == nil:
+			a.hint("  " + howToAnswer(request))
+		default:
+			a.dialog = newDialog(request)
+			a.ask()
+			return nil
+		}
+	}
+	return nil
+}
+
+func (a *attendant) ask() {
+	a.keyboard.Expect()
+	a.dialog.prompt(a.err)
+}
+
+func (a *attendant) hear(ctx context.Context, typed term.Typed) error {
+	a.keyboard.Took()
+	if typed.Ended {
+		a.keyboard = nil
+		a.hint("  " + howToAnswer(a.dialog.request))
+		return a.closeDialog(ctx)
+	}
+	a.err.LineEntered()
+	verdict, err := a.dialog.hear(typed.Line)
+	if err == nil && verdict != nil {
+		if err = a.decide(ctx, a.dialog.request.ID, *verdict); err == nil {
+			return a.closeDialog(ctx)
+		}
+		a.dialog = newDialog(a.dialog.request)
+	}
+	if err != nil {
+		a.err.Block("  ", term.Red, term.Prose(err.Error()))
+	}
+	a.ask()
+	return nil
+}
+
+// decide answers a request. Losing the race is no failure: the stream says who won.
+func (a *attendant) decide(ctx context.Context, request string, verdict record.Verdict) error {
+	_, err := a.daemon.Answer(ctx, request, verdict)
+	if errors.Is(err, record.RequestClosed) {
+		return nil
+	}
+	return err
+}
+
+// activity says what the spinner is waiting for.
+func (a *attendant) activity() string {
+	state, doing := a.view.State(), "Working"
+	if i := slices.IndexFunc(state.Items, func(i record.Item) bool { return !i.IsClosed() && i.Title != "" }); i >= 0 {
+		doing = term.Line(state.Items[i].Title)
+	}
+	switch {
+	case !a.view.Live():
+		doing = "Connecting"
+	case state.Threads[0].Status == record.Waiting:
+		doing = "Waiting for an answer"
+	case state.Threads[0].Status == record.Stopping:
+		doing = "Stopping"
+	case slices.ContainsFunc(state.Sessions, func(s record.Session) bool { return s.Status == record.Starting }):
+		doing = "Starting " + state.Threads[0].Provider
+	case !slices.ContainsFunc(state.Sessions, record.Session.Live):
+		doing = "Waiting for a free session"
+	}
+	return fmt.Sprintf("%s · %s", span(time.Since(a.began)), doing)
+}

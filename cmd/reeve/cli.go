@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+// maxAmbiguous is how many of the ids that a start could mean are named.
+const maxAmbiguous = 5
+
+// cli is what every command shares.
+type cli struct {
+	out, err *term.Console
+	dataDir  string
+	json     bool
+	parsed   bool
+	daemon   *client.Client // once connected
+}
+
+type action func(ctx context.Context, args []string) error
+
+func (c *cli) connect() (err error) {
+	c.daemon, err = client.Find(c.dataDir)
+	return err
+}
+
+// online completes a command that needs the daemon. Its Use says which arguments it takes.
+func (c *cli) online(cmd *cobra.Command, do action) *cobra.Command {
+	return offline(cmd, func(ctx context.Context, args []string) error {
+		if err := c.connect(); err != nil {
+			return err
+		}
+		return do(ctx, args)
+	})
+}
+
+// onRecord completes a command whose first argument, if given, is the start of
+// an id of one of these kinds. The action gets the whole id in its place.
+func (c *cli) onRecord(cmd *cobra.Command, kinds []record.Kind, do action) *cobra.Command {
+	cmd.ValidArgsFunction = c.completeIDs(kinds)
+	return c.online(cmd, func(ctx context.Context, args []string) (err error) {
+		if len(args) > 0 {
+			if args[0], err = c.resolve(ctx, kinds, args[0]); err != nil {
+				return err
+			}
+		}
+		return do(ctx, args)
+	})
+}
+
+var (
+	aThread  = []record.Kind{record.KindThread}
+	aRequest = []record.Kind{record.KindRequest}
+)
+
+func offline(cmd *cobra.Command, do action) *cobra.Command {
+	names := strings.Fields(cmd.Use)[1:]
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) > len(names):
+			return usagef("unexpected argument %q; text that has spaces needs quotes", args[len(names)])
+		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
+			return usagef("%s is missing", names[len(args)])
+		}
+		return nil
+	}
+	if cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = cobra.NoFileCompletions
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return do(cmd.Context(), args) }
+	return cmd
+}
+
+// resolve returns the one id, of one of these kinds, that has this start.
+func (c *cli) resolve(ctx context.Context, kinds []record.Kind, start string) (string, error) {
+	if start == "" {
+		return "", usagef("the id is empty")
+	}
+	var ids, names []string
+	for _, kind := range kinds {
+		found, err := c.daemon.IDs(ctx, kind, start)
+		if err != nil {
+			return "", err
+		}
+		ids, names = append(ids, found...), append(names, kind.Name())
+	}
+	switch {
+	case len(ids) == 1:
+		return ids[0], nil
+	case len(ids) > 1:
+		return "", record.Invalid.Errorf("%q could mean %s: give more of the id", start, oneOf(ids[:min(len(ids), maxAmbiguous)]))
+	case slices.Equal(kinds, aRequest):
+		return "", record.NotFound.Errorf("no request has an id that starts with %q: 'reeve requests' lists the pending ones", start)
+	}
+	return "", record.NotFound.Errorf("no %s has an id that starts with %q: see 'reeve ls' and 'reeve tree'", oneOf(names), start)
+}
+
+func oneOf(words []string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
+// report prints a value as JSON if that was asked for, and otherwise lets show describe it.
+func (c *cli) report(value any, show func()) error {
+	if !c.json {
+		show()
+		return nil
+	}
+	return c.printJSON(value, "  ")
+}
+
+func (c *cli) printJSON(value any, indent string) error {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	c.err.StopSpinning()
+	c.out.Print(term.JSON(encoded.String()))
+	return nil
+}
+
+// hint tells a person something that a script has no use for.
+func (c *cli) hint(text string) { c.err.Block("", term.Dim, term.Prose(text)) }

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+const (
+	completionTimeout     = 2 * time.Second
+	completionDescription = 60
+)
+
+// completeFrom offers what the daemon suggests. Without a daemon there is nothing to offer, and no place for an error.
+func (c *cli) completeFrom(suggest func(context.Context, func(word, description string))) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
+		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+		defer cancel()
+		if c.connect() == nil {
+			suggest(ctx, func(word, description string) {
+				if strings.HasPrefix(word, typed) {
+					offers = append(offers, cobra.CompletionWithDesc(word, term.Fit(term.Line(description), completionDescription)))
+				}
+			})
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// completeIDs offers the records that are live, or for threads not archived.
+func (c *cli) completeIDs(kinds []record.Kind) cobra.CompletionFunc {
+	complete := c.completeFrom(func(ctx context.Context, offer func(string, string)) {
+		state, _ := c.snapshot(ctx)
+		for r := range state.All() {
+			if slices.Contains(kinds, record.KindOf(r.Head().ID)) {
+				offer(r.Head().ID, summary(r))
+			}
+		}
+	})
+	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return complete(cmd, args, typed)
+	}
+}
+
+func (c *cli) completeProviders(cmd *cobra.Command) {
+	completeFlag(cmd, "provider", c.completeFrom(func(ctx context.Context, offer func(string, string)) {
+		providers, _ := c.daemon.Providers(ctx)
+		for _, p := range providers {
+			offer(p.Name, availability(p))
+		}
+	}))
+}
+
+func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
+		panic(err) // the flag is not defined
+	}
+}
+
+// choice is a flag that takes one of a few words.
+type choice[T ~string] struct {
+	value *T
+	words []string
+}
+
+func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, options ...T) {
+	flag := choice[T]{value: value}
+	for _, option := range options {
+		flag.words = append(flag.words, string(option))
+	}
+	cmd.Flags().Var(flag, name, usage+": "+oneOf(flag.words))
+	completeFlag(cmd, name, cobra.FixedCompletions(flag.words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f choice[T]) String() string { return string(*f.value) }
+func (f choice[T]) Type() string   { return "string" }
+
+func (f choice[T]) Set(word string) error {
+	if !slices.Contains(f.words, word) {
+		return usagef("use %s", oneOf(f.words))
+	}
+	*f.value = T(word)
+	return nil
+}

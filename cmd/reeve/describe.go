@@ -1,0 +1,177 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+// A request that is longer than this may not fit on the screen, so its size is given below it.
+const (
+	tallLines = 12
+	longBytes = 800
+)
+
+var statusStyles = map[record.Status]term.Style{
+	record.Working: term.Cyan, record.Running: term.Cyan, record.Starting: term.Cyan, record.Open: term.Cyan,
+	record.Waiting: term.Yellow, record.Pending: term.Yellow, record.Stopping: term.Yellow, record.Interrupting: term.Yellow,
+	record.Ready: term.Green, record.Completed: term.Green, record.Answered: term.Green, record.Done: term.Green,
+	record.Failed: term.Red,
+}
+
+func statusCell(h record.Header) term.Cell {
+	text := string(h.Status)
+	if h.Cause != "" {
+		text += " (" + string(h.Cause) + ")"
+	}
+	return term.Cell{Text: text, Style: cmp.Or(statusStyles[h.Status], term.Dim)}
+}
+
+// summary says in a few words, not yet safe to print, what a record is about.
+func summary(r record.Record) string {
+	switch r := r.(type) {
+	case record.Thread:
+		return r.Title
+	case record.Session:
+		if r.PID != 0 && !r.IsClosed() {
+			return fmt.Sprintf("pid %d", r.PID)
+		}
+	case record.Run:
+		return cmp.Or(r.Prompt, "begun by the provider")
+	case record.Subagent:
+		return r.Title
+	case record.Request:
+		if len(r.Questions) > 0 {
+			return r.Questions[0].Text
+		}
+		return cmp.Or(r.Command, r.Title, r.Tool)
+	case record.Item:
+		return cmp.Or(r.Title, r.Text)
+	}
+	return ""
+}
+
+var askings = map[record.RequestKind]string{
+	record.RequestCommand:     "asks to run a command",
+	record.RequestFileChange:  "asks to change files",
+	record.RequestTool:        "asks to use a tool",
+	record.RequestQuestion:    "has a question",
+	record.RequestElicitation: "asks for information",
+}
+
+// showRequest shows all that a request asks. Every line of the agent's stands
+// behind a bar, so that none can pass for Reeve's own.
+func showRequest(console *term.Console, r record.Request) {
+	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"),
+		console.Paint(term.Bold, term.Line(r.Provider)+" "+cmp.Or(askings[r.Kind], "asks")), console.Paint(term.Dim, r.ID))
+	lines, size := 0, 0
+	quote := func(style term.Style, text string) {
+		lines, size = lines+strings.Count(strings.TrimSuffix(text, "\n"), "\n")+min(len(text), 1), size+len(text)
+		console.Block("  "+console.Paint(term.Yellow, "│")+" ", style, term.Exact(text))
+	}
+	if r.Title != r.Command {
+		quote(term.Dim, r.Title)
+	}
+	if r.Cwd != "" {
+		quote(term.Dim, "in "+homeRelative(r.Cwd))
+	}
+	quote(term.Bold, r.Command)
+	for line := range strings.Lines(r.Diff) {
+		quote(diffStyles[line[0]], line)
+	}
+	quote(term.Bold, r.Tool)
+	var input bytes.Buffer
+	if json.Indent(&input, r.Input, "", "  ") == nil {
+		quote(term.Plain, input.String())
+	}
+	for _, f := range fieldsOf(r) {
+		quote(term.Bold, strings.TrimSuffix(f.id+": "+f.text, ": "))
+		for i, option := range f.options {
+			quote(term.Plain, fmt.Sprintf("  %d. %s", i+1, option))
+		}
+	}
+	if lines > tallLines || size > longBytes {
+		console.Block("  ", term.Yellow, fmt.Sprintf("That is %d lines and %d bytes: see that you have read it from the top.", lines, size))
+	}
+}
+
+var diffStyles = map[byte]term.Style{'+': term.Green, '-': term.Red, '@': term.Cyan}
+
+func howToAnswer(r record.Request) string {
+	switch fields := fieldsOf(r); len(fields) {
+	case 0:
+		return fmt.Sprintf("reeve approve %s, or reeve deny %[1]s", r.ID)
+	case 1:
+		return fmt.Sprintf("reeve answer %s TEXT, or reeve deny %[1]s", r.ID)
+	}
+	return fmt.Sprintf("reeve answer %s --set ID=VALUE …, or reeve deny %[1]s", r.ID)
+}
+
+var decisionWords = map[record.Decision]string{
+	record.Allow: "allowed", record.AllowSession: "allowed for this session", record.Deny: "denied",
+}
+
+var causeWords = map[record.Cause]string{
+	record.CauseStopped:          "it was stopped",
+	record.CauseTurnEnded:        "the provider ended the turn",
+	record.CauseProviderWithdrew: "the provider no longer needs it",
+	record.CauseProviderExited:   "the provider exited",
+	record.CauseStartFailed:      "the provider could not start",
+	record.CauseDaemonShutdown:   "the daemon shut down",
+	record.CauseDaemonRestart:    "the daemon was restarted",
+	record.CauseTimeout:          "it ran out of time",
+}
+
+// ending says how a closed record closed.
+func ending(r record.Record) string {
+	h := r.Head()
+	request, _ := r.(record.Request)
+	switch {
+	case request.AnsweredBy == record.ByMode:
+		return decisionWords[request.Decision] + " by the thread's mode"
+	case request.Decision != "" && (request.Kind.Approval() || request.Decision == record.Deny):
+		return decisionWords[request.Decision]
+	case h.Cause == "":
+		return string(h.Status)
+	}
+	return fmt.Sprintf("%s: %s", h.Status, cmp.Or(causeWords[h.Cause], string(h.Cause)))
+}
+
+// effort says what a run that has ended took.
+func effort(run record.Run) string {
+	text := " in " + span(run.ClosedAt.Sub(run.StartedAt))
+	if u := run.Usage; u != (record.Usage{}) {
+		text += fmt.Sprintf(" · %d tokens in, %d out", u.InputTokens, u.OutputTokens)
+	}
+	return text
+}
+
+// span writes a duration in its largest unit.
+func span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < 2*time.Minute:
+		return fmt.Sprintf("%ds", max(d/time.Second, 0))
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 2*day:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	}
+	return fmt.Sprintf("%dd", d/day)
+}
+
+func homeRelative(path string) string {
+	home, _ := os.UserHomeDir() // with none, no path is relative to it
+	if rest, err := filepath.Rel(home, path); err == nil && filepath.IsLocal(rest) {
+		return filepath.Join("~", rest)
+	}
+	return path
+}

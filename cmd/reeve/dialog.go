@@ -1,0 +1,108 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+// declineWord declines a form, in which any other text could be an answer.
+const declineWord = "/deny"
+
+// dialog asks one request inline, a line at a time.
+type dialog struct {
+	request record.Request
+	fields  []field // those not yet answered; with none, it asks for a decision
+	values  map[string][]string
+}
+
+func newDialog(request record.Request) *dialog {
+	return &dialog{request: request, fields: fieldsOf(request), values: map[string][]string{}}
+}
+
+func (d *dialog) offersSession() bool {
+	return slices.Contains(d.request.Decisions, record.AllowSession)
+}
+
+func (d *dialog) prompt(console *term.Console) {
+	console.EndLine()
+	question, choices := "Allow?", "[y]es, [n]o"
+	switch {
+	case len(d.fields) > 0:
+		question, choices = term.Line(d.fields[0].id)+":", d.fields[0].howToFill()+", or "+declineWord
+	case d.offersSession():
+		choices = "[y]es, yes for this [s]ession, [n]o"
+	}
+	console.Print("  " + console.Paint(term.Bold, question) + " " + console.Paint(term.Dim, choices) + " › ")
+}
+
+// hear takes a line, and returns the verdict once there is one.
+func (d *dialog) hear(line string) (*record.Verdict, error) {
+	if len(d.fields) == 0 {
+		return d.decision(line)
+	}
+	if line == declineWord {
+		return &record.Verdict{Decision: record.Deny}, nil
+	}
+	f := d.fields[0]
+	if line == "" && f.required {
+		return nil, errors.New("this one needs an answer")
+	} else if line != "" {
+		d.values[f.id] = f.pick(line)
+	}
+	if len(d.fields) > 1 {
+		d.fields = d.fields[1:]
+		return nil, nil
+	}
+	verdict, err := fill(d.request, d.values)
+	if err != nil {
+		*d = *newDialog(d.request)
+		return nil, err
+	}
+	return &verdict, nil
+}
+
+// decision has no default: only a deliberate word approves.
+func (d *dialog) decision(line string) (*record.Verdict, error) {
+	word, note, _ := strings.Cut(line, " ")
+	switch word = strings.ToLower(word); {
+	case word == "n" || word == "no":
+		return &record.Verdict{Decision: record.Deny, Message: strings.TrimSpace(note)}, nil
+	case note != "":
+	case word == "y" || word == "yes":
+		return &record.Verdict{Decision: record.Allow}, nil
+	case (word == "s" || word == "session") && d.offersSession():
+		return &record.Verdict{Decision: record.AllowSession}, nil
+	}
+	return nil, errors.New("type one of the letters in brackets, then Enter")
+}
+
+func (f field) howToFill() string {
+	how := "text"
+	switch {
+	case len(f.options) > 0 && f.multiple:
+		how = "numbers with commas, text"
+	case len(f.options) > 0:
+		how = "a number, text"
+	}
+	if !f.required {
+		how += ", nothing"
+	}
+	return how
+}
+
+// pick reads a line as the numbers of options if it can be, and otherwise as one value.
+func (f field) pick(line string) (values []string) {
+	for word := range strings.SplitSeq(line, ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(word))
+		if err != nil || n < 1 || n > len(f.options) || slices.Contains(f.options, line) {
+			return []string{line}
+		}
+		values = append(values, f.options[n-1])
+	}
+	return values
+}

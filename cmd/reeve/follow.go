@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+// linkPatience is how long a command waits for a daemon to come back.
+const linkPatience = 15 * time.Second
+
+// follow yields a stream's events across lost links. An event without a type
+// marks a loss, and an error is the end.
+func (c *cli) follow(ctx context.Context, thread string) iter.Seq2[record.Event, error] {
+	return func(yield func(record.Event, error) bool) {
+		var lostAt time.Time
+		connected := false
+		for event, err := range c.daemon.Follow(ctx, thread, "") {
+			_, refused := errors.AsType[*record.Problem](err)
+			switch {
+			case err == nil:
+				lostAt, connected = time.Time{}, true
+			case refused || !connected || !lostAt.IsZero() && time.Since(lostAt) > linkPatience:
+				yield(record.Event{}, err)
+				return
+			case lostAt.IsZero():
+				lostAt = time.Now()
+			default:
+				continue
+			}
+			if !yield(event, nil) {
+				return
+			}
+		}
+		yield(record.Event{}, whyEnded(ctx))
+	}
+}
+
+// apply brings a view up to date with what follow yielded.
+func (c *cli) apply(view *client.View, event record.Event) {
+	if event.Type != "" {
+		view.Apply(event)
+		return
+	}
+	view.Disconnected()
+	c.hint("The link to the daemon is lost. Reconnecting…")
+}
+
+// snapshot returns the threads that are not archived, and all that is live in them.
+func (c *cli) snapshot(ctx context.Context) (record.State, error) {
+	next, stop := iter.Pull2(c.follow(ctx, ""))
+	defer stop()
+	first, err, _ := next()
+	return first.Change.State, err
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// field is one thing that a question or an elicitation asks for.
+type field struct {
+	id, text string
+	options  []string
+	multiple bool
+	required bool
+	jsonType string
+}
+
+// fieldsOf returns what a request asks to be filled in, which for an approval is nothing.
+func fieldsOf(request record.Request) (fields []field) {
+	for _, q := range request.Questions {
+		fields = append(fields, field{id: q.ID, text: q.Text, options: q.Options, multiple: q.Multiple, required: true})
+	}
+	var schema struct {
+		Required   []string
+		Properties map[string]struct {
+			Type, Title, Description string
+			Enum                     []string
+			Items                    struct{ Enum []string }
+		}
+	}
+	_ = json.Unmarshal(request.Schema, &schema) // what cannot be read is asked for as plain text
+	for _, id := range slices.Sorted(maps.Keys(schema.Properties)) {
+		p := schema.Properties[id]
+		f := field{
+			id: id, text: cmp.Or(p.Description, p.Title), options: slices.Concat(p.Enum, p.Items.Enum),
+			multiple: p.Type == "array", required: slices.Contains(schema.Required, id), jsonType: p.Type,
+		}
+		if p.Type == "boolean" {
+			f.options = []string{"true", "false"}
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+// fill makes the verdict that gives a request these values, by field id.
+func fill(request record.Request, values map[string][]string) (record.Verdict, error) {
+	verdict := record.Verdict{Decision: record.Allow}
+	if request.Kind != record.RequestElicitation {
+		verdict.Answers = values // the daemon checks them
+		return verdict, nil
+	}
+	content := map[string]any{}
+	for _, f := range fieldsOf(request) {
+		if given := values[f.id]; len(given) > 0 {
+			value, err := f.convert(given)
+			if err != nil {
+				return verdict, err
+			}
+			content[f.id] = value
+		} else if f.required {
+			return verdict, fmt.Errorf("%q needs a value", f.id)
+		}
+	}
+	for id := range values {
+		if content[id] == nil {
+			return verdict, fmt.Errorf("this request has no field %q: 'reeve show %s' lists them", id, request.ID)
+		}
+	}
+	var err error
+	verdict.Content, err = json.Marshal(content)
+	return verdict, err
+}
+
+func (f field) convert(given []string) (value any, err error) {
+	switch {
+	case f.multiple:
+		return given, nil
+	case len(given) > 1:
+		return nil, fmt.Errorf("%q takes one value, not %d", f.id, len(given))
+	case f.jsonType == "boolean":
+		value, err = strconv.ParseBool(given[0])
+	case f.jsonType == "integer":
+		value, err = strconv.ParseInt(given[0], 10, 64)
+	case f.jsonType == "number":
+		value, err = strconv.ParseFloat(given[0], 64)
+	default:
+		value = given[0]
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%q takes a value of the type %s, which %q is not", f.id, f.jsonType, given[0])
+	}
+	return value, nil
+}

@@ -1,0 +1,143 @@
+package term
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+// Style is a look that text has on a terminal, and nowhere else.
+type Style string
+
+// The styles.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+	Cyan   Style = "36"
+)
+
+const (
+	eraseLine = "\r\x1b[K"
+	// fallbackWidth is for output that is not a terminal, or one that does not say.
+	fallbackWidth = 160
+)
+
+var spinnerFrames = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+
+// Console is one output. Its callers pass it only text that they have made safe.
+type Console struct {
+	out      io.Writer
+	terminal *os.File // nil unless out is one that can be drawn on
+	colour   bool
+	midLine  bool
+	spinning bool
+	frame    int
+}
+
+// NewConsole returns a console that writes to out.
+func NewConsole(out io.Writer) *Console {
+	c := &Console{out: out}
+	if file, ok := out.(*os.File); ok && IsTerminal(file) && os.Getenv("TERM") != "dumb" {
+		c.terminal, c.colour = file, os.Getenv("NO_COLOR") == ""
+	}
+	return c
+}
+
+// IsTerminal reports whether a person is at the other end of a file.
+func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// IsTerminal reports whether the console is a terminal.
+func (c *Console) IsTerminal() bool { return c.terminal != nil }
+
+// Width is how many columns a line has.
+func (c *Console) Width() int {
+	if c.terminal != nil {
+		if width, _, err := term.GetSize(int(c.terminal.Fd())); err == nil && width > 0 {
+			return width
+		}
+	}
+	return fallbackWidth
+}
+
+// Paint returns text in a style.
+func (c *Console) Paint(style Style, text string) string {
+	if !c.colour || style == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+}
+
+// Print writes text as it is.
+func (c *Console) Print(text string) {
+	if text == "" {
+		return
+	}
+	c.StopSpinning()
+	c.write(text)
+	c.midLine = !strings.HasSuffix(text, "\n")
+}
+
+// Linef writes a line of its own.
+func (c *Console) Linef(format string, args ...any) {
+	c.EndLine()
+	c.Print(fmt.Sprintf(format, args...) + "\n")
+}
+
+// Flow continues a block of text in which every line starts with a margin.
+func (c *Console) Flow(margin string, style Style, text string) {
+	var block strings.Builder
+	midLine := c.midLine
+	for line := range strings.Lines(text) {
+		if !midLine {
+			block.WriteString(margin)
+		}
+		body := strings.TrimSuffix(line, "\n")
+		block.WriteString(c.Paint(style, body) + line[len(body):])
+		midLine = false
+	}
+	c.Print(block.String())
+}
+
+// Block writes lines of their own, each after a margin.
+func (c *Console) Block(margin string, style Style, text string) {
+	c.EndLine()
+	c.Flow(margin, style, text)
+	c.EndLine()
+}
+
+// EndLine ends the line, if one has been begun.
+func (c *Console) EndLine() {
+	if c.midLine {
+		c.Print("\n")
+	}
+}
+
+// LineEntered notes that the person has ended the line, by typing on it.
+func (c *Console) LineEntered() { c.midLine = false }
+
+// Spin draws the next frame of a spinner, which the next output erases.
+func (c *Console) Spin(label string) {
+	if c.terminal == nil || c.midLine {
+		return
+	}
+	c.frame, c.spinning = (c.frame+1)%len(spinnerFrames), true
+	c.write(eraseLine + c.Paint(Cyan, string(spinnerFrames[c.frame])) + " " + c.Paint(Dim, Fit(label, c.Width()-3)))
+}
+
+// StopSpinning erases the spinner, if there is one.
+func (c *Console) StopSpinning() {
+	if c.spinning {
+		c.spinning = false
+		c.write(eraseLine)
+	}
+}
+
+// A closed pipe ends the program by SIGPIPE, and there is nowhere to report any other failure.
+func (c *Console) write(text string) { _, _ = io.WriteString(c.out, text) }

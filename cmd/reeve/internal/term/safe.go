@@ -1,0 +1,76 @@
+// Package term writes for a person at a terminal: text made safe, colour,
+// tables and a status line. It knows nothing of Reeve's records.
+package term
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/rivo/uniseg"
+)
+
+// Exact makes text safe to print, and unable to look like other text: whatever
+// could move the cursor, reorder characters or be invisible is spelled out.
+// Only newlines and tabs are left to act.
+func Exact(text string) string {
+	return replace(text, func(r rune) bool { return r != '\n' && r != '\t' && !visible(r) }, spell)
+}
+
+// Prose is Exact for what is only read, never approved. It leaves alone the
+// joiners, selectors and spaces that emoji and many languages need.
+func Prose(text string) string {
+	return replace(strings.ReplaceAll(text, "\r\n", "\n"), unsafeInProse, spell)
+}
+
+// Line is Prose on one line.
+func Line(text string) string { return Prose(strings.Join(strings.Fields(text), " ")) }
+
+// JSON makes encoded JSON safe to print, and leaves its meaning as it was.
+func JSON(encoded string) string {
+	return replace(encoded, unsafeInProse, func(r rune) (escaped string) {
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped += fmt.Sprintf(`\u%04x`, unit)
+		}
+		return escaped
+	})
+}
+
+func visible(r rune) bool {
+	return unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+func unsafeInProse(r rune) bool {
+	if r == '\n' || r == '\t' || unicode.Is(unicode.Join_Control, r) {
+		return false
+	}
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+}
+
+func spell(r rune) string { return strings.Trim(fmt.Sprintf("%+q", r), "'") }
+
+func replace(text string, unsafe func(rune) bool, with func(rune) string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if unsafe(r) {
+			safe.WriteString(with(r))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+// Fit shortens one line of safe text to a width in columns.
+func Fit(line string, width int) string {
+	used, end := 0, 0
+	for clusters := uniseg.NewGraphemes(line); clusters.Next(); {
+		if used += clusters.Width(); used > width {
+			return line[:end] + "…"
+		} else if used < width {
+			_, end = clusters.Positions()
+		}
+	}
+	return line
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+func (c *cli) logsCommand() *cobra.Command {
+	var follow bool
+	cmd := c.onRecord(&cobra.Command{
+		Use:     "logs THREAD",
+		Short:   "Print a thread's timeline",
+		Long:    "Print a thread's timeline. With --json it is the runs, requests and items; with -f too, each change follows on a line.",
+		Example: "  reeve logs thr_7x\n  reeve logs thr_7x -f",
+	}, aThread, func(ctx context.Context, args []string) error {
+		timeline := newTimeline(c.daemon, c.out)
+		timeline.prompts = true
+		defer c.out.EndLine()
+		show := func(change record.Change) error {
+			if c.json {
+				return c.printJSON(change, "")
+			}
+			return timeline.show(ctx, change)
+		}
+		// History is read only once the stream is open, so that nothing falls between the two.
+		for event, err := range c.follow(ctx, args[0]) {
+			if err == nil && event.Type == record.EventSnapshot {
+				event.Change.State, err = c.history(ctx, args[0])
+			}
+			if err == nil && !event.Change.Empty() {
+				err = show(event.Change)
+			}
+			if err != nil || !follow || len(event.Change.Deleted) > 0 {
+				return err
+			}
+		}
+		return nil
+	})
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing as it grows")
+	return cmd
+}
+
+func (c *cli) history(ctx context.Context, thread string) (state record.State, _ error) {
+	var runs, requests, items error
+	state.Runs, runs = client.Collect(c.daemon.Runs(ctx, thread, client.OldestFirst))
+	state.Requests, requests = client.Collect(c.daemon.Requests(ctx, client.RequestFilter{Thread: thread}))
+	state.Items, items = client.Collect(c.daemon.Items(ctx, thread, client.OldestFirst))
+	return state, cmp.Or(runs, requests, items)
+}

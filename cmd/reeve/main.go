@@ -1,0 +1,122 @@
+// Command reeve runs coding agents under a supervision tree. It is the daemon,
+// and the way to use one from a terminal.
+//
+// It talks to the daemon only through package client, even when it serves one itself.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+// The exit statuses.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitTimedOut    = 124
+	exitInterrupted = 130
+)
+
+var (
+	errTimedOut    = errors.New("timed out")
+	errInterrupted = errors.New("interrupted")
+	// errShown is a failure that the output has already explained.
+	errShown = errors.New("failed")
+)
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() {
+	runtime.Init()
+	os.Exit(run(os.Args[1:]))
+}
+
+func run(args []string) (status int) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal is not caught
+
+	c := &cli{out: term.NewConsole(os.Stdout), err: term.NewConsole(os.Stderr)}
+	root := c.rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	c.err.StopSpinning()
+	c.err.EndLine()
+	if err == nil {
+		return 0
+	}
+
+	message, status := err.Error(), exitFailed
+	_, misused := errors.AsType[usageError](err)
+	switch {
+	case errors.Is(err, errShown):
+		return exitFailed
+	case misused || !c.parsed:
+		message, status = fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(message), cmd.CommandPath()), exitUsage
+	case errors.Is(err, errTimedOut):
+		status = exitTimedOut
+	case errors.Is(err, errInterrupted):
+		status = exitInterrupted
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case errors.Is(err, client.ErrNoDaemon):
+		message += ": start one with 'reeve serve'"
+	}
+	c.err.Linef("%s %s", c.err.Paint(term.Red, "reeve:"), term.Prose(message))
+	return status
+}
+
+func (c *cli) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "reeve",
+		Short: "Run coding agents under a supervision tree",
+		Long: `Reeve runs coding agents under a supervision tree, in which nothing outlives its owner:
+no approval stays open for a dead agent, and no process is left behind.
+
+Any unambiguous start of an id will do. The exit status is 0 when done, 1 when
+failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupted.`,
+		Example: `  reeve run --provider demo "Fix the failing test"   # scripted; needs no account
+  reeve serve &                                      # keep agents going between commands
+  reeve run --provider codex --detach "Add a --quiet flag"
+  reeve requests
+  reeve approve req_4kq`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// Cobra's own complaints all come before this.
+		PersistentPreRun: func(*cobra.Command, []string) { c.parsed = true },
+	}
+	root.PersistentFlags().StringVar(&c.dataDir, "data", "", "the data `directory` (default $REEVE_DATA, or ~/.local/state/reeve)")
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print records as JSON")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Give agents work:", []*cobra.Command{c.runCommand(), c.sendCommand(), c.waitCommand(), c.stopCommand()}},
+		{"Answer them:", []*cobra.Command{c.requestsCommand(), c.approveCommand(), c.denyCommand(), c.answerCommand()}},
+		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand()}},
+		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
+		{"The daemon:", []*cobra.Command{c.serveCommand(), c.providersCommand(), c.versionCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}

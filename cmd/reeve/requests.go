@@ -1,0 +1,192 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+func (c *cli) requestsCommand() *cobra.Command {
+	var watch bool
+	cmd := c.online(&cobra.Command{
+		Use:     "requests",
+		Short:   "List what is waiting for a person",
+		Long:    "List the pending requests of all threads. The table shortens them: 'reeve show' has all that one asks.",
+		Example: "  reeve requests\n  reeve requests -w",
+	}, func(ctx context.Context, _ []string) error {
+		if watch {
+			return c.watchRequests(ctx)
+		}
+		requests, err := client.Collect(c.daemon.Requests(ctx, client.RequestFilter{Status: record.Pending}))
+		if err != nil {
+			return err
+		}
+		return c.report(requests, func() {
+			if len(requests) == 0 {
+				c.hint("Nothing is waiting for you.")
+				return
+			}
+			var rows [][]term.Cell
+			for _, r := range requests {
+				rows = append(rows, []term.Cell{
+					{Text: r.ID}, {Text: r.Thread, Style: term.Dim}, {Text: span(time.Since(r.CreatedAt))},
+					{Text: string(r.Kind), Style: term.Yellow}, {Text: summary(r)},
+				})
+			}
+			c.out.Table([]string{"REQUEST", "THREAD", "AGE", "KIND", "ASKS"}, rows)
+		})
+	})
+	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "keep showing requests as they open and close")
+	return cmd
+}
+
+func (c *cli) watchRequests(ctx context.Context) error {
+	var view client.View
+	shown := map[string]bool{} // as pending
+	c.hint("Watching for requests. Ctrl-C ends this.")
+	for event, err := range c.follow(ctx, "") {
+		if err != nil {
+			return err
+		}
+		c.apply(&view, event)
+		news := event.Change.Requests
+		// A snapshot says that a request has closed by leaving it out.
+		for id := range shown {
+			if view.Get(id) != nil {
+				continue
+			}
+			if closed, err := c.daemon.Get(ctx, id); err == nil {
+				news = append(news, closed.(record.Request))
+			} else {
+				delete(shown, id) // its thread has been deleted
+			}
+		}
+		for _, r := range news {
+			if r.IsClosed() != shown[r.ID] {
+				continue
+			}
+			if shown[r.ID] = true; r.IsClosed() {
+				delete(shown, r.ID)
+			}
+			if err := c.announce(ctx, r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *cli) announce(ctx context.Context, preview record.Request) error {
+	r, err := c.wholeRequest(ctx, preview)
+	switch {
+	case err != nil:
+		return err
+	case c.json:
+		return c.printJSON(r, "")
+	case preview.IsClosed():
+		c.out.Block("", term.Dim, r.ID+" "+ending(r))
+	default:
+		showRequest(c.out, r)
+		c.out.Block("  ", term.Dim, howToAnswer(r))
+	}
+	return nil
+}
+
+// wholeRequest fetches what a preview leaves out. Nobody is to approve what they cannot see.
+func (c *cli) wholeRequest(ctx context.Context, preview record.Request) (record.Request, error) {
+	if !preview.Truncated {
+		return preview, nil
+	}
+	return c.request(ctx, preview.ID)
+}
+
+func (c *cli) request(ctx context.Context, id string) (record.Request, error) {
+	r, err := c.daemon.Get(ctx, id)
+	request, _ := r.(record.Request)
+	return request, err
+}
+
+func (c *cli) answer(ctx context.Context, id string, verdict record.Verdict) error {
+	r, err := c.daemon.Answer(ctx, id, verdict)
+	if err != nil {
+		return err
+	}
+	return c.report(r, func() { c.out.Linef("%s", term.Fit(r.ID+" "+ending(r)+" · "+term.Line(summary(r)), c.out.Width())) })
+}
+
+func (c *cli) approveCommand() *cobra.Command {
+	var session bool
+	cmd := c.onRecord(&cobra.Command{
+		Use:     "approve REQUEST",
+		Short:   "Allow what a request asks",
+		Example: "  reeve approve req_4kq\n  reeve approve 4kq --session",
+	}, aRequest, func(ctx context.Context, args []string) error {
+		r, err := c.request(ctx, args[0])
+		switch {
+		case err != nil:
+			return err
+		case len(fieldsOf(r)) > 0 && !r.IsClosed():
+			return fmt.Errorf("this request asks for an answer, not an approval: use %s", howToAnswer(r))
+		case session:
+			return c.answer(ctx, r.ID, record.Verdict{Decision: record.AllowSession})
+		}
+		return c.answer(ctx, r.ID, record.Verdict{Decision: record.Allow})
+	})
+	cmd.Flags().BoolVar(&session, "session", false, "let the provider do the like again without asking, until its session closes")
+	return cmd
+}
+
+func (c *cli) denyCommand() *cobra.Command {
+	verdict := record.Verdict{Decision: record.Deny}
+	cmd := c.onRecord(&cobra.Command{
+		Use:     "deny REQUEST",
+		Short:   "Refuse what a request asks; the run goes on",
+		Example: "  reeve deny req_4kq\n  reeve deny req_4kq --message \"Use the staging database\"",
+	}, aRequest, func(ctx context.Context, args []string) error { return c.answer(ctx, args[0], verdict) })
+	cmd.Flags().StringVarP(&verdict.Message, "message", "m", "", "a note, kept with the request and passed on where the provider takes one")
+	return cmd
+}
+
+func (c *cli) answerCommand() *cobra.Command {
+	var settings []string
+	cmd := c.onRecord(&cobra.Command{
+		Use:     "answer REQUEST [TEXT]",
+		Short:   "Answer a question or fill in a form",
+		Example: "  reeve answer req_4kq \"The second one\"\n  reeve answer req_4kq --set colour=red --set size=3",
+	}, aRequest, func(ctx context.Context, args []string) error {
+		r, err := c.request(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		fields, values := fieldsOf(r), map[string][]string{}
+		switch {
+		case len(fields) == 0 || len(args) > 1 && len(fields) > 1:
+			return fmt.Errorf("this request does not ask for one answer: use %s", howToAnswer(r))
+		case len(args) > 1:
+			values[fields[0].id] = args[1:]
+		case len(settings) == 0:
+			return usagef("give the answer as TEXT, or with --set")
+		}
+		for _, setting := range settings {
+			id, value, found := strings.Cut(setting, "=")
+			if !found {
+				return usagef("--set takes ID=VALUE, not %q", setting)
+			}
+			values[id] = append(values[id], value)
+		}
+		verdict, err := fill(r, values)
+		if err != nil {
+			return err
+		}
+		return c.answer(ctx, r.ID, verdict)
+	})
+	cmd.Flags().StringArrayVar(&settings, "set", nil, "one `ID=VALUE`; repeat it for more questions, or for more choices")
+	return cmd
+}

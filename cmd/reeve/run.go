@@ -1,0 +1,208 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+const (
+	// maxPrompt is how much is read from stdin. The daemon's own limit is usually far lower.
+	maxPrompt = 256 << 20
+	// rivalStart is how long run waits for a daemon that another run is just starting.
+	rivalStart = 5 * time.Second
+)
+
+const attendHelp = `
+It waits until the thread is idle, with progress on stderr and the final result on
+stdout, and exits 1 unless the last run completed. On a terminal it asks the agent's
+requests inline. Ctrl-C stops the thread. The prompt "-" is read from stdin.`
+
+// sendFlags are those that run and send share.
+type sendFlags struct {
+	detach    bool
+	timeout   duration
+	onRequest policy
+}
+
+func (f *sendFlags) define(cmd *cobra.Command) {
+	f.onRequest = waitOnRequest
+	cmd.Flags().BoolVarP(&f.detach, "detach", "d", false, "print the thread's id and return at once")
+	cmd.Flags().Var(&f.timeout, "timeout", "stop the thread after this long, and exit 124")
+	choiceFlag(cmd, &f.onRequest, "on-request", "what to do when the agent asks", waitOnRequest, denyOnRequest, failOnRequest)
+}
+
+func (f *sendFlags) prompt(argument string) (string, error) {
+	if f.detach && (f.timeout != 0 || f.onRequest != waitOnRequest) {
+		return "", usagef("--timeout and --on-request need this command to stay, so they do not go with --detach")
+	}
+	if argument == "-" {
+		piped, err := io.ReadAll(io.LimitReader(os.Stdin, maxPrompt+1))
+		if err != nil {
+			return "", fmt.Errorf("reading the prompt: %w", err)
+		} else if len(piped) > maxPrompt {
+			return "", fmt.Errorf("the prompt is larger than %d MiB", maxPrompt>>20)
+		}
+		argument = string(piped)
+	}
+	if strings.TrimSpace(argument) == "" {
+		return "", usagef("the prompt is empty")
+	}
+	return argument, nil
+}
+
+func (c *cli) runCommand() *cobra.Command {
+	var (
+		flags  sendFlags
+		create record.CreateThread
+	)
+	cmd := offline(&cobra.Command{
+		Use:   "run PROMPT",
+		Short: "Start a thread and give its agent a prompt",
+		Long: "Start a thread and give its agent a prompt.\n" + attendHelp +
+			"\n\nIf no daemon is running, this command serves one for as long as it lasts.",
+		Example: `  reeve run --provider demo "Fix the failing test"
+  reeve run --provider codex --mode edits -C ~/src/app "Add a --quiet flag"
+  git diff | reeve run --provider opencode --mode read-only -`,
+	}, func(ctx context.Context, args []string) (err error) {
+		prompt, err := flags.prompt(args[0])
+		if err != nil {
+			return err
+		}
+		if create.Cwd, err = filepath.Abs(create.Cwd); err != nil {
+			return err
+		}
+		own, err := c.connectOrServe(ctx, flags.detach)
+		if err != nil {
+			return err
+		} else if own != nil {
+			defer func() { err = errors.Join(err, own.Close(context.WithoutCancel(ctx))) }()
+		}
+		thread, err := c.daemon.CreateThread(ctx, create)
+		if err != nil {
+			return err
+		}
+		if own != nil {
+			c.hint("No daemon is running, so this command serves one until it ends.")
+		}
+		err = c.send(ctx, thread.ID, record.Send{Prompt: prompt}, flags)
+		if errors.Is(err, record.TooLarge) {
+			err = errors.Join(err, c.daemon.DeleteThread(ctx, thread.ID)) // a refusal leaves nothing behind
+		}
+		return err
+	})
+	cmd.Flags().StringVarP(&create.Provider, "provider", "p", "", "the coding agent's `name` (default: the first that is installed)")
+	cmd.Flags().StringVar(&create.Model, "model", "", "the model's `name` (default: the provider's)")
+	choiceFlag(cmd, &create.Mode, "mode", "what is approved without asking (default ask)", record.Modes()...)
+	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in")
+	cmd.Flags().StringVar(&create.Title, "title", "", "the thread's title (default: the start of the prompt)")
+	cmd.Flags().StringVar(&create.Conversation, "resume", "", "continue the provider's `conversation` that has this id")
+	flags.define(cmd)
+	c.completeProviders(cmd)
+	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	return cmd
+}
+
+// connectOrServe returns the daemon that it has opened, if it found none.
+func (c *cli) connectOrServe(ctx context.Context, detach bool) (*runtime.Daemon, error) {
+	for deadline := time.Now().Add(rivalStart); ; {
+		err := c.connect()
+		if err == nil {
+			_, err = c.daemon.Providers(ctx) // a killed daemon's pid may have been reused
+		}
+		if !errors.Is(err, client.ErrNoDaemon) || c.dataDir == "" && os.Getenv("REEVE_URL") != "" {
+			return nil, err
+		} else if detach {
+			return nil, fmt.Errorf("--detach needs a daemon that outlasts this command, and %w", err)
+		}
+		config, err := c.daemonConfig("")
+		if err != nil {
+			return nil, err
+		}
+		daemon, err := runtime.Open(ctx, config)
+		if err == nil {
+			c.daemon = daemon.Client()
+		}
+		if !errors.Is(err, runtime.ErrRunning) || time.Now().After(deadline) {
+			return daemon, err
+		}
+	}
+}
+
+func (c *cli) sendCommand() *cobra.Command {
+	var (
+		flags sendFlags
+		steer bool
+	)
+	cmd := c.onRecord(&cobra.Command{
+		Use:     "send THREAD PROMPT",
+		Short:   "Give a thread's agent another prompt",
+		Long:    "Give a thread's agent another prompt, which is queued if the thread is busy.\n" + attendHelp,
+		Example: "  reeve send thr_7x \"Now add a test\"\n  reeve send thr_7x --steer --detach \"Leave the README alone\"",
+	}, aThread, func(ctx context.Context, args []string) error {
+		prompt, err := flags.prompt(args[1])
+		if err != nil {
+			return err
+		}
+		return c.send(ctx, args[0], record.Send{Prompt: prompt, Steer: steer}, flags)
+	})
+	cmd.Flags().BoolVar(&steer, "steer", false, "join the running turn, if the provider can; otherwise queue")
+	flags.define(cmd)
+	return cmd
+}
+
+func (c *cli) send(ctx context.Context, thread string, send record.Send, flags sendFlags) error {
+	if !flags.detach {
+		return c.attend(ctx, thread, send, flags)
+	}
+	run, err := c.daemon.Send(ctx, thread, send)
+	if err != nil {
+		return err
+	}
+	return c.report(run, func() { c.out.Linef("%s", thread) })
+}
+
+// duration is a flag that takes what the configuration does, such as 3d.
+type duration time.Duration
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Set(text string) error {
+	parsed, err := runtime.ParseDuration(text)
+	*d = duration(parsed)
+	return err
+}
+
+// bound returns a context that ends with errTimedOut after the duration, unless that is zero.
+func (d *duration) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if *d == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, time.Duration(*d), fmt.Errorf("%w after %s", errTimedOut, d))
+}
+
+// whyEnded says which of a timeout and a signal has ended a context.
+func whyEnded(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, errTimedOut) {
+		return cause
+	}
+	return errInterrupted
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime"
+)
+
+func (c *cli) serveCommand() *cobra.Command {
+	var listen, configFile string
+	cmd := offline(&cobra.Command{
+		Use:   "serve",
+		Short: "Run the daemon",
+		Long: `Run the daemon until it is interrupted. Stopping it ends all live work and every
+agent's processes; queued runs and all history are there when it starts again.`,
+		Example: "  reeve serve\n  reeve serve --data ./state --listen 127.0.0.1:0",
+	}, func(ctx context.Context, _ []string) error {
+		logger := slog.New(slog.NewTextHandler(os.Stderr, nil))
+		if c.json {
+			logger = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+		}
+		config, err := c.daemonConfig(configFile)
+		if err != nil {
+			return err
+		}
+		config.Listen, config.Logger = listen, logger
+		daemon, err := runtime.Open(ctx, config)
+		if err != nil {
+			return err
+		}
+		logger.Info("serving", "url", daemon.URL(), "data", config.DataDir)
+		select {
+		case <-ctx.Done():
+			logger.Info("shutting down")
+		case <-daemon.Done():
+		}
+		if err := daemon.Close(context.WithoutCancel(ctx)); err != nil {
+			logger.Error("stopped", "error", err)
+			return errShown
+		}
+		return nil
+	})
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:7373", "the `address` to serve on; port 0 picks a free one")
+	cmd.Flags().StringVar(&configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
+	return cmd
+}
+
+// daemonConfig reads a configuration file. Only the default one may be missing.
+func (c *cli) daemonConfig(file string) (config runtime.Config, err error) {
+	if config.DataDir = c.dataDir; config.DataDir == "" {
+		if config.DataDir, err = runtime.DefaultDataDir(); err != nil {
+			return config, err
+		}
+	}
+	if file != "" {
+		config.Settings, err = runtime.LoadSettings(file)
+		return config, err
+	}
+	config.Settings, err = runtime.LoadSettings(filepath.Join(config.DataDir, "config.toml"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return config, nil
+	}
+	return config, err
+}
+
+func (c *cli) providersCommand() *cobra.Command {
+	return c.online(&cobra.Command{
+		Use:     "providers",
+		Short:   "List the coding agents that the daemon can run",
+		Example: "  reeve providers",
+	}, func(ctx context.Context, _ []string) error {
+		providers, err := c.daemon.Providers(ctx)
+		if err != nil {
+			return err
+		}
+		return c.report(providers, func() {
+			var rows [][]term.Cell
+			for _, p := range providers {
+				rows = append(rows, []term.Cell{{Text: p.Name}, {Text: p.Protocol}, {Text: availability(p)}})
+			}
+			c.out.Table([]string{"PROVIDER", "PROTOCOL", "STATUS"}, rows)
+		})
+	})
+}
+
+func availability(p record.Provider) string {
+	status := "installed"
+	if !p.Available {
+		status = "not installed"
+	}
+	if p.Default {
+		status += ", the default"
+	}
+	return status
+}
+
+func (c *cli) versionCommand() *cobra.Command {
+	return offline(&cobra.Command{Use: "version", Short: "Print the version", Example: "  reeve version"},
+		func(context.Context, []string) error {
+			return c.report(map[string]string{"version": runtime.Version()}, func() { c.out.Linef("reeve %s", runtime.Version()) })
+		})
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+func (c *cli) showCommand() *cobra.Command {
+	return c.onRecord(&cobra.Command{
+		Use:     "show ID",
+		Short:   "Show one record in full",
+		Example: "  reeve show req_4kq   # the whole command or diff\n  reeve show itm_9d    # a tool's whole output",
+	}, record.Kinds(), func(ctx context.Context, args []string) error {
+		r, err := c.daemon.Get(ctx, args[0])
+		if item, isItem := r.(record.Item); isItem && item.Truncated {
+			item.Text, err = content(ctx, c.daemon, item.ID)
+			item.Truncated = false
+			r = item
+		}
+		if err != nil {
+			return err
+		}
+		return c.report(r, func() { c.describe(r) })
+	})
+}
+
+func (c *cli) describe(r record.Record) {
+	h := r.Head()
+	status := statusCell(h)
+	c.out.Linef("%s  %s", c.out.Paint(term.Bold, h.ID), c.out.Paint(status.Style, status.Text))
+	c.fields("thread", h.Thread, "created", when(h.CreatedAt), "closed", when(h.ClosedAt))
+	switch r := r.(type) {
+	case record.Thread:
+		c.fields("title", r.Title, "provider", r.Provider, "model", r.Model, "mode", string(r.Mode), "directory", r.Cwd,
+			"conversation", r.Conversation, "put aside", putAside(r), "pending", unlessZero(r.PendingRequests), "actions", words(r.Actions))
+	case record.Session:
+		c.fields("pid", unlessZero(r.PID), "error", r.Error)
+	case record.Run:
+		c.fields("session", r.Session, "origin", string(r.Origin), "tokens in", unlessZero(r.Usage.InputTokens),
+			"tokens out", unlessZero(r.Usage.OutputTokens), "prompt", r.Prompt, "result", r.Result, "error", r.Error)
+		if r.Truncated {
+			c.fields("the rest", "reeve show "+r.ResultItem)
+		}
+	case record.Subagent:
+		c.fields("owner", r.Owner, "title", r.Title, "error", r.Error)
+	case record.Item:
+		c.fields("owner", r.Owner, "kind", string(r.Kind), "title", r.Title, "text", r.Text)
+	case record.Request:
+		c.describeRequest(r)
+	}
+}
+
+func (c *cli) describeRequest(r record.Request) {
+	c.fields("owner", r.Owner, "offers", words(r.Decisions), "decision", string(r.Decision), "by", string(r.AnsweredBy),
+		"message", r.Message, "content", string(r.Content))
+	for _, id := range slices.Sorted(maps.Keys(r.Answers)) {
+		c.fields("answer", id+": "+words(r.Answers[id]))
+	}
+	if r.Delivered != nil {
+		c.fields("delivered", fmt.Sprint(*r.Delivered))
+	}
+	showRequest(c.out, r)
+	if !r.IsClosed() {
+		c.hint("  " + howToAnswer(r))
+	}
+}
+
+// fields prints labels and values, less those that are empty.
+func (c *cli) fields(pairs ...string) {
+	const labelWidth = 14
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			c.out.Print("  " + c.out.Paint(term.Dim, fmt.Sprintf("%-*s", labelWidth, pair[0])))
+			c.out.Flow(strings.Repeat(" ", 2+labelWidth), term.Plain, term.Prose(pair[1]))
+			c.out.EndLine()
+		}
+	}
+}
+
+func when(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return fmt.Sprintf("%s (%s ago)", t.Local().Format(time.DateTime), span(time.Since(t)))
+}
+
+func unlessZero[T int | int64](n T) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint(n)
+}
+
+func words[T ~string](list []T) string {
+	texts := make([]string, len(list))
+	for i, word := range list {
+		texts[i] = string(word)
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+func (c *cli) lsCommand() *cobra.Command {
+	var all bool
+	cmd := c.online(&cobra.Command{
+		Use:     "ls",
+		Short:   "List threads",
+		Example: "  reeve ls\n  reeve ls --all --json",
+	}, func(ctx context.Context, _ []string) error {
+		threads, err := client.Collect(c.daemon.Threads(ctx, client.ThreadFilter{}))
+		if err != nil {
+			return err
+		}
+		total := len(threads)
+		threads = slices.DeleteFunc(threads, func(t record.Thread) bool { return !all && putAside(t) != "" })
+		return c.report(threads, func() {
+			if len(threads) > 0 {
+				c.tabulate(threads)
+			}
+			if total == 0 {
+				c.hint("There are no threads yet: 'reeve run' starts one.")
+			} else if hidden := total - len(threads); hidden > 0 {
+				c.hint(strconv.Itoa(hidden) + " settled, snoozed or archived: --all shows them.")
+			}
+		})
+	})
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "include those that are settled, snoozed or archived")
+	return cmd
+}
+
+// putAside says how a thread has been put aside, or "" if it has not.
+func putAside(t record.Thread) string {
+	switch {
+	case t.Archived:
+		return "archived"
+	case t.Settled:
+		return "settled"
+	case t.SnoozedUntil.After(time.Now()):
+		return "snoozed " + span(time.Until(t.SnoozedUntil))
+	}
+	return ""
+}
+
+func (c *cli) tabulate(threads []record.Thread) {
+	var rows [][]term.Cell
+	for _, t := range threads {
+		status := statusCell(t.Header)
+		if how := putAside(t); how != "" {
+			status.Text = how
+		} else if t.PendingRequests > 0 {
+			status.Text += " (" + strconv.Itoa(t.PendingRequests) + ")"
+		}
+		rows = append(rows, []term.Cell{
+			{Text: t.ID}, status, {Text: t.Provider}, {Text: string(t.Mode)}, {Text: span(time.Since(t.CreatedAt))},
+			{Text: filepath.Base(t.Cwd), Style: term.Dim}, {Text: t.Title},
+		})
+	}
+	c.out.Table([]string{"THREAD", "STATUS", "PROVIDER", "MODE", "AGE", "DIRECTORY", "TITLE"}, rows)
+}
+
+func (c *cli) update(ctx context.Context, thread string, update record.UpdateThread, what string) error {
+	updated, err := c.daemon.UpdateThread(ctx, thread, update)
+	if err != nil {
+		return err
+	}
+	return c.report(updated, func() { c.out.Linef("%s %s", what, thread) })
+}
+
+func (c *cli) setCommand() *cobra.Command {
+	var (
+		mode         record.Mode
+		model, title string
+	)
+	cmd := &cobra.Command{
+		Use:   "set THREAD",
+		Short: "Change a thread's mode, model or title",
+		Long: `Change a thread's mode, model or title. A mode decides the requests that come after it.
+A new model or a narrower mode also replaces the agent's process, once that is idle.`,
+		Example: "  reeve set thr_7x --mode edits\n  reeve set thr_7x --title \"Flaky login test\"",
+	}
+	choiceFlag(cmd, &mode, "mode", "what is approved without asking", record.Modes()...)
+	cmd.Flags().StringVar(&model, "model", "", "the model's `name`; \"\" is the provider's default")
+	cmd.Flags().StringVar(&title, "title", "", "the title")
+	return c.onRecord(cmd, aThread, func(ctx context.Context, args []string) error {
+		update := record.UpdateThread{Mode: ifGiven(cmd, "mode", mode), Model: ifGiven(cmd, "model", model), Title: ifGiven(cmd, "title", title)}
+		if update == (record.UpdateThread{}) {
+			return usagef("give --mode, --model or --title")
+		}
+		return c.update(ctx, args[0], update, "changed")
+	})
+}
+
+func ifGiven[T any](cmd *cobra.Command, flag string, value T) *T {
+	if !cmd.Flags().Changed(flag) {
+		return nil
+	}
+	return &value
+}
+
+// undoable completes a command that puts a thread aside, or with --undo brings it back.
+func (c *cli) undoable(cmd *cobra.Command, past string, change func(on bool, args []string) (record.UpdateThread, error)) *cobra.Command {
+	undo := cmd.Flags().Bool("undo", false, "bring the thread back")
+	return c.onRecord(cmd, aThread, func(ctx context.Context, args []string) error {
+		update, err := change(!*undo, args[1:])
+		switch {
+		case err != nil:
+			return err
+		case *undo:
+			return c.update(ctx, args[0], update, "un"+past)
+		}
+		return c.update(ctx, args[0], update, past)
+	})
+}
+
+func (c *cli) settleCommand() *cobra.Command {
+	return c.undoable(&cobra.Command{
+		Use:     "settle THREAD",
+		Short:   "Mark an idle thread as dealt with, until it has new activity",
+		Example: "  reeve settle thr_7x\n  reeve settle thr_7x --undo",
+	}, "settled", func(on bool, _ []string) (record.UpdateThread, error) { return record.UpdateThread{Settled: &on}, nil })
+}
+
+func (c *cli) snoozeCommand() *cobra.Command {
+	return c.undoable(&cobra.Command{
+		Use:     "snooze THREAD [DURATION]",
+		Short:   "Hide an idle thread for a while, or until it has new activity",
+		Example: "  reeve snooze thr_7x 2h\n  reeve snooze thr_7x --undo",
+	}, "snoozed", func(on bool, args []string) (record.UpdateThread, error) {
+		update := record.UpdateThread{SnoozedUntil: new(time.Time)}
+		if on != (len(args) > 0) {
+			return update, usagef("give either a DURATION, such as 2h or 3d, or --undo")
+		} else if on {
+			length, err := runtime.ParseDuration(args[0])
+			if err != nil {
+				return update, usageError{err}
+			}
+			*update.SnoozedUntil = time.Now().Add(length).Truncate(time.Millisecond)
+		}
+		return update, nil
+	})
+}
+
+func (c *cli) archiveCommand() *cobra.Command {
+	return c.undoable(&cobra.Command{
+		Use:     "archive THREAD",
+		Short:   "Stop a thread and put it away, keeping its history",
+		Example: "  reeve archive thr_7x\n  reeve archive thr_7x --undo",
+	}, "archived", func(on bool, _ []string) (record.UpdateThread, error) { return record.UpdateThread{Archived: &on}, nil })
+}
+
+func (c *cli) rmCommand() *cobra.Command {
+	return c.onRecord(&cobra.Command{
+		Use:     "rm THREAD",
+		Short:   "Delete an idle thread and its history",
+		Example: "  reeve rm thr_7x",
+	}, aThread, func(ctx context.Context, args []string) error {
+		if err := c.daemon.DeleteThread(ctx, args[0]); err != nil {
+			return err
+		}
+		return c.report(record.Change{Deleted: args}, func() { c.out.Linef("deleted %s", args[0]) })
+	})
+}

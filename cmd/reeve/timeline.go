@@ -1,0 +1,209 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+// toolLines is how much of a tool's output the timeline shows.
+const toolLines = 4
+
+// timeline prints a thread as it happens. It remembers what it has printed, so
+// it can be shown history, snapshots and changes that overlap.
+type timeline struct {
+	daemon  *client.Client
+	console *term.Console
+	prompts bool // shows each run's prompt, and each request as it is asked
+
+	spoken   map[string]speech // the items whose text is printed as it comes
+	speaking string
+	begun    map[string]bool
+	ended    map[string]bool
+}
+
+type speech struct {
+	style   term.Style
+	printed int // bytes
+}
+
+var speechStyles = map[record.ItemKind]term.Style{record.ItemMessage: term.Plain, record.ItemReasoning: term.Dim}
+
+func newTimeline(daemon *client.Client, console *term.Console) *timeline {
+	return &timeline{daemon: daemon, console: console, spoken: map[string]speech{}, begun: map[string]bool{}, ended: map[string]bool{}}
+}
+
+// skipClosed leaves out what was over before anyone was looking.
+func (t *timeline) skipClosed(state record.State) {
+	for r := range state.All() {
+		t.ended[r.Head().ID] = r.Head().IsClosed()
+	}
+}
+
+// moment is something to print, and its place among the others.
+type moment struct {
+	at     time.Time
+	rank   int // among those of one transaction
+	record record.Record
+}
+
+const (
+	rankItem = iota
+	rankRequest
+	rankEnd
+	rankStart
+)
+
+func (t *timeline) show(ctx context.Context, change record.Change) error {
+	pieces := map[string][]record.Text{}
+	for _, piece := range change.Text {
+		if _, known := t.spoken[piece.Item]; known {
+			t.speak(piece)
+		} else {
+			pieces[piece.Item] = append(pieces[piece.Item], piece)
+		}
+	}
+	for _, m := range t.moments(change.State) {
+		switch r := m.record.(type) {
+		case record.Item:
+			if err := t.showItem(ctx, r, pieces[r.ID]); err != nil {
+				return err
+			}
+		case record.Request:
+			t.showRequest(r)
+		case record.Run:
+			t.showRun(r, m.rank == rankEnd)
+		}
+	}
+	return nil
+}
+
+func (t *timeline) moments(state record.State) (moments []moment) {
+	for _, item := range state.Items {
+		if _, streams := speechStyles[item.Kind]; streams {
+			moments = append(moments, moment{item.CreatedAt, rankItem, item})
+		} else if item.IsClosed() {
+			moments = append(moments, moment{item.ClosedAt, rankItem, item})
+		}
+	}
+	for _, request := range state.Requests {
+		moments = append(moments, moment{request.CreatedAt, rankRequest, request})
+	}
+	for _, run := range state.Runs {
+		if !run.StartedAt.IsZero() {
+			moments = append(moments, moment{run.StartedAt, rankStart, run})
+		}
+		if run.IsClosed() {
+			moments = append(moments, moment{run.ClosedAt, rankEnd, run})
+		}
+	}
+	moments = slices.DeleteFunc(moments, func(m moment) bool { return t.ended[m.record.Head().ID] })
+	slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Or(a.at.Compare(b.at), a.rank-b.rank) })
+	return moments
+}
+
+func (t *timeline) showItem(ctx context.Context, item record.Item, pieces []record.Text) error {
+	style, streams := speechStyles[item.Kind]
+	if !streams {
+		t.ended[item.ID] = true
+		t.showWhole(item)
+		return nil
+	}
+	t.spoken[item.ID] = speech{style: style, printed: t.spoken[item.ID].printed}
+	for _, piece := range append(pieces, record.Text{Item: item.ID, Text: item.Text}) {
+		t.speak(piece)
+	}
+	if t.spoken[item.ID].printed < item.Size {
+		text, err := content(ctx, t.daemon, item.ID)
+		if err != nil {
+			return err
+		}
+		t.speak(record.Text{Item: item.ID, Text: text})
+	}
+	if t.ended[item.ID] = item.IsClosed(); item.IsClosed() && t.speaking == item.ID {
+		t.console.EndLine()
+	}
+	return nil
+}
+
+// speak prints the part of a piece that is new. An agent's words are indented, and Reeve's own are not.
+func (t *timeline) speak(piece record.Text) {
+	s := t.spoken[piece.Item]
+	old := s.printed - piece.Offset
+	if old < 0 || old >= len(piece.Text) {
+		return
+	}
+	if t.speaking != piece.Item {
+		t.console.EndLine()
+	}
+	t.console.Flow("  ", s.style, term.Prose(piece.Text[old:]))
+	s.printed, t.speaking = piece.Offset+len(piece.Text), piece.Item
+	t.spoken[piece.Item] = s
+}
+
+func (t *timeline) showWhole(item record.Item) {
+	switch item.Kind {
+	case record.ItemTool:
+		t.line(statusCell(item.Header).Style, "●", term.Line(item.Title))
+		lines := strings.Split(strings.TrimSpace(term.Prose(item.Text)), "\n")
+		if len(lines) > toolLines || item.Truncated {
+			lines = append(lines[:min(len(lines), toolLines)], "… reeve show "+item.ID)
+		}
+		for _, line := range lines {
+			t.console.Block("    ", term.Dim, term.Fit(line, t.console.Width()-4))
+		}
+	case record.ItemSteer:
+		t.line(term.Cyan, "↪", term.Line(item.Text))
+		t.console.Block("  ", term.Dim, term.Line(item.Title))
+	default:
+		t.line(term.Yellow, "!", term.Line(item.Text))
+	}
+}
+
+func (t *timeline) showRequest(r record.Request) {
+	switch {
+	case r.IsClosed():
+		t.ended[r.ID] = true
+		mark, style := "✓", term.Green
+		if r.Decision == "" || r.Decision == record.Deny {
+			mark, style = "✗", term.Yellow
+		}
+		t.line(style, mark, term.Fit(ending(r)+" · "+term.Line(summary(r)), t.console.Width()-2))
+	case t.prompts && !t.begun[r.ID]:
+		t.begun[r.ID] = true
+		t.line(term.Yellow, "?", term.Fit(r.ID+" · "+term.Line(summary(r)), t.console.Width()-2))
+	}
+}
+
+func (t *timeline) showRun(run record.Run, end bool) {
+	if t.prompts && !t.begun[run.ID] {
+		t.begun[run.ID] = true
+		t.line(term.Cyan, "›", t.console.Paint(term.Dim, run.ID+" · "+run.CreatedAt.Local().Format(time.DateTime)))
+		t.console.Block("  ", term.Bold, term.Prose(summary(run)))
+	}
+	if t.ended[run.ID] = end; end && run.Status != record.Completed {
+		t.line(term.Red, "✗", ending(run))
+		t.console.Block("  ", term.Plain, term.Prose(run.Error))
+	}
+}
+
+func (t *timeline) line(style term.Style, mark, text string) {
+	t.console.Linef("%s %s", t.console.Paint(style, mark), text)
+}
+
+func content(ctx context.Context, daemon *client.Client, item string) (string, error) {
+	body, err := daemon.Content(ctx, item)
+	if err != nil {
+		return "", err
+	}
+	defer body.Close()
+	text, err := io.ReadAll(body)
+	return string(text), err
+}
