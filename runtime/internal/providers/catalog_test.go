@@ -43,7 +43,7 @@ func TestDefaultIsTheFirstInstalled(t *testing.T) {
 	}
 	dir := t.TempDir()
 	for _, want := range []string{Demo, "opencode", "codex"} {
-		if err := os.WriteFile(filepath.Join(dir, want), nil, 0o700); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, want), nil, 0o700); err != nil { //nolint:gosec // a program must be executable
 			t.Fatal(err)
 		}
 		if got := find(t, "", nil, "PATH="+dir).Name; got != want {
@@ -86,9 +86,9 @@ func TestOpenCodeKeepsTheUsersSettings(t *testing.T) {
 		{"content that cannot be read", "OPENCODE_CONFIG_CONTENT", `{"a":{env:A}}`, `{"a":{env:A}}`},
 		{
 			"rules keep their order", "OPENCODE_CONFIG_CONTENT",
-			`{/* mine */ "permission": {"bash": {"z && *": "allow", "a": "deny",}}, "tools": {"lsp": false}, "subagent_depth": 2}`,
+			`{/* mine */ "permission": {"bash": {"z && *": "allow", "a": "deny",}}, "tools": {"bash": false}, "subagent_depth": 2}`,
 			`{"experimental":{"continue_loop_on_deny":true},"permission":{"bash":{"z && *":"allow","a":"deny"}},` +
-				`"subagent_depth":0,"tools":{"lsp":false,"bas?":true,"edi?":true}}`,
+				`"subagent_depth":0,"tools":{"bas?":true,"edi?":true,"bash":false}}`,
 		},
 		{"no rules", "OPENCODE_PERMISSION", "", "{" + rules},
 		{"rules that cannot be read", "OPENCODE_PERMISSION", "allow", "{" + rules},

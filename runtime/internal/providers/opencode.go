@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/tailscale/hujson"
 )
@@ -23,17 +24,17 @@ func opencodeEnv(getenv func(string) string) []string {
 	// Requests from a subagent, and the question tool's, never reach an ACP
 	// client, and the turn would wait for ever. These two denials stay last.
 	const rules = `"bas?":"ask","edi?":"ask","tas?":"deny","questio?":"deny"`
-	permission, _ := extend([]byte(getenv("OPENCODE_PERMISSION")), rules) // OpenCode too skips one that it cannot read
+	permission, _ := extend([]byte(getenv("OPENCODE_PERMISSION")), "", rules) // OpenCode too skips one that it cannot read
 	env := []string{"OPENCODE_SERVER_PASSWORD=" + rand.Text(), "OPENCODE_PERMISSION=" + string(permission)}
 
 	// Content that cannot be read is left for OpenCode to judge. The rules then come last, and it asks all the more.
-	content, readable := extend([]byte(getenv("OPENCODE_CONFIG_CONTENT")), `"subagent_depth":0`)
+	content, readable := extend([]byte(getenv("OPENCODE_CONFIG_CONTENT")), "", `"subagent_depth":0`)
 	var config map[string]json.RawMessage
 	if !readable || json.Unmarshal(content, &config) != nil {
 		return env
 	}
-	config["tools"], _ = extend(config["tools"], `"bas?":true,"edi?":true`)
-	config["experimental"], _ = extend(config["experimental"], `"continue_loop_on_deny":true`)
+	config["tools"], _ = extend(config["tools"], `"bas?":true,"edi?":true`, "")
+	config["experimental"], _ = extend(config["experimental"], "", `"continue_loop_on_deny":true`)
 	var merged bytes.Buffer
 	encoder := json.NewEncoder(&merged)
 	encoder.SetEscapeHTML(false) // OpenCode expands {file:…} in the text, before it parses it
@@ -43,21 +44,16 @@ func opencodeEnv(getenv func(string) string) []string {
 	return append(env, "OPENCODE_CONFIG_CONTENT="+string(bytes.TrimSpace(merged.Bytes())))
 }
 
-// extend adds members to the end of a JSON object, which may be absent or have
-// comments, and keeps its order. If it is no object, the result has the members alone.
-func extend(object []byte, members string) (extended []byte, readable bool) {
-	alone := []byte("{" + members + "}")
-	if len(bytes.TrimSpace(object)) == 0 {
-		return alone, true
-	}
+// extend puts members before and after those of a JSON object, which may be absent
+// or have comments, and keeps its order. If it is no object, the result has the new ones alone.
+func extend(object []byte, before, after string) (extended []byte, readable bool) {
+	own := ""
 	value, err := hujson.Parse(slices.Concat(object, []byte("\n")))
-	if err != nil || value.Value.Kind() != '{' {
-		return alone, false
+	if readable = err == nil && value.Value.Kind() == '{'; readable {
+		value.Minimize()
+		packed := value.String()
+		own = packed[1 : len(packed)-1]
 	}
-	value.Minimize()
-	own := bytes.TrimSuffix(value.Pack(), []byte("}"))
-	if len(own) == len("{") {
-		return alone, true
-	}
-	return slices.Concat(own, []byte(","), alone[1:]), true
+	members := slices.DeleteFunc([]string{before, own, after}, func(m string) bool { return m == "" })
+	return []byte("{" + strings.Join(members, ",") + "}"), readable || len(bytes.TrimSpace(object)) == 0
 }

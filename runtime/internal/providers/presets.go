@@ -26,6 +26,6 @@ type preset struct {
 
 // presets lists the built-in providers, beside the demo. The first that is installed is the default.
 var presets = []preset{
-	{name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"}},
-	{name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, env: opencodeEnv},
+	{name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"}, asksVerified: true},
+	{name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, env: opencodeEnv, asksVerified: true},
 }

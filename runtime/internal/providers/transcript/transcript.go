@@ -76,24 +76,24 @@ func Fuzz(f *testing.F, newCodec func() provider.Codec) {
 	})
 }
 
-func paths(t testing.TB) []string {
+func paths(tb testing.TB) []string {
 	found, err := filepath.Glob("testdata/*.txt")
 	if len(found) == 0 {
-		t.Fatalf("there are no transcripts: %v", err)
+		tb.Fatalf("there are no transcripts: %v", err)
 	}
 	return found
 }
 
-func load(t testing.TB, path string) (lines []line) {
-	text, err := os.ReadFile(path)
+func load(tb testing.TB, path string) (lines []line) {
+	text, err := os.ReadFile(path) //nolint:gosec // one of the test's own files
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	for i, raw := range strings.Split(string(text), "\n") {
 		switch mark, rest, _ := strings.Cut(strings.TrimSpace(raw), " "); mark {
 		case "", "#":
 		case "+":
-			lines = append(lines, load(t, filepath.Join(filepath.Dir(path), rest+".part"))...)
+			lines = append(lines, load(tb, filepath.Join(filepath.Dir(path), rest+".part"))...)
 		default:
 			lines = append(lines, line{place: fmt.Sprintf("%s:%d", path, i+1), mark: mark, text: rest})
 		}
