@@ -1,0 +1,183 @@
+//go:build live && linux
+
+package live
+
+import (
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// codexConfig leaves approvals and the sandbox at their defaults.
+const codexConfig = `model = "gpt-5.5"
+model_provider = "scripted"
+check_for_update_on_startup = false
+suppress_unstable_features_warning = true
+web_search = "disabled"
+analytics.enabled = false
+features = { plugins = false, apps = false, default_mode_request_user_input = true }
+[model_providers.scripted]
+name = "scripted"
+base_url = "%s/v1"
+wire_api = "responses"
+env_key = "SCRIPTED_KEY"
+`
+
+var codex = agent{
+	name:    "codex",
+	dialect: responses{},
+	setUp: func(w *world) (command, env []string) {
+		w.write(codexConfigPath(w), fmt.Sprintf(codexConfig, w.model.url))
+		// This is the wrapper that npm puts on the PATH. The real program is its child, and outlives its death.
+		return []string{programs.Node, filepath.Join(programs.Modules, "@openai/codex/bin/codex.js")}, []string{"SCRIPTED_KEY=dummy"}
+	},
+	unconfine: func(w *world) { addCodexSetting(w, `sandbox_mode = "danger-full-access"`) },
+	command: func(line string) call {
+		return call{tool: "exec_command", arguments: object{"cmd": line, "yield_time_ms": 30000}}
+	},
+	edit: func(path, oldLine, newLine string) call {
+		return call{tool: "apply_patch", freeform: "*** Begin Patch\n*** Update File: " + path + "\n@@\n-" + oldLine + "\n+" + newLine + "\n*** End Patch"}
+	},
+	otherModel:      "scripted-other",
+	countsEveryCall: true,
+}
+
+func codexConfigPath(w *world) string { return w.path("home", ".codex", "config.toml") }
+
+func addCodexSetting(w *world, line string) {
+	w.write(codexConfigPath(w), line+"\n"+w.read(codexConfigPath(w)))
+}
+
+func TestCodexSteer(t *testing.T) {
+	w := newWorld(t, codex)
+	thread := w.open(record.ModeAsk)
+	run := w.send(thread, use(w.command("touch made")), say("Not steered."))
+	request := w.pending(record.RequestCommand)
+
+	steer := w.model.prompt(say("Steered."))
+	if joined := api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: steer, Steer: true}); joined.ID != run.ID {
+		t.Fatalf("the steer made the run %s", joined.ID)
+	}
+	w.reeve("approve", request.ID)
+	if run = w.ended(run, record.Completed); run.Result != "Steered." {
+		t.Errorf("the result is %q", run.Result)
+	}
+	if runs := list[record.Run](w, "threads/"+thread+"/runs"); len(runs) != 1 {
+		t.Errorf("the steer was also queued: %s", toJSON(runs))
+	}
+}
+
+// Steers sent as the turn ends land on either side of it, and each must reach the model once.
+func TestCodexSteerRacesTheEndOfTheTurn(t *testing.T) {
+	w := newWorld(t, codex)
+	thread := w.open(record.ModeAsk)
+	w.ended(w.send(thread, say("Ready.")), record.Completed)
+	var steers []string
+	for range 15 {
+		run := w.send(thread, say("Done."))
+		w.await("the model's reply", patience, func() bool { return w.model.saw(run.Prompt) })
+		steer := w.model.prompt(say("Steered."))
+		steers = append(steers, steer)
+		api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: steer, Steer: true})
+		w.await("the thread to be idle", patience, func() bool { return get[record.Thread](w, "threads/"+thread).Status == record.Idle })
+	}
+	last := w.ended(w.send(thread, say("The end.")), record.Completed)
+	conversation := w.model.lastAsked(last.Prompt).texts("user")
+	for _, steer := range steers {
+		if count := strings.Count(conversation, steer); count != 1 {
+			t.Errorf("the conversation has %q %d times", steer, count)
+		}
+	}
+}
+
+func TestCodexQuestion(t *testing.T) {
+	w := newWorld(t, codex)
+	ask := call{namespace: "message_user", tool: "request_user_input", arguments: object{"questions": []object{{
+		"id": "colour", "header": "Colour", "question": "Which colour?",
+		"options": []object{{"label": "Teal", "description": "Calm."}, {"label": "Ochre", "description": "Warm."}},
+	}}}}
+	run := w.send(w.open(record.ModeFull), use(ask), say("Noted."))
+	request := w.pending(record.RequestQuestion)
+	w.expectText("the question", toJSON(request.Questions), `"id":"colour"`, "Which colour?", `["Teal","Ochre"]`)
+	w.reeve("answer", request.ID, "Ochre")
+	w.ended(run, record.Completed)
+	w.expectText("the tool's result", w.model.lastAsked(run.Prompt).texts("tool"), "Ochre")
+}
+
+func TestCodexMCPApprovalAndElicitation(t *testing.T) {
+	w := newWorld(t, codex)
+	command := mcpServer(w)
+	addCodexSetting(w, fmt.Sprintf("mcp_servers.paint = { command = %q, args = %s, required = true }", command[0], toJSON(command[1:])))
+	pick := use(call{namespace: "mcp__paint", tool: "pick", arguments: object{"wall": "north"}})
+	run := w.send(w.open(record.ModeAsk), pick, pick, say("Picked."))
+
+	request := w.pending(record.RequestTool)
+	w.expectText("the request", request.Tool+string(request.Input), "paint.pick", "north")
+	w.reeve("approve", "--session", request.ID)
+	for _, colour := range []string{"teal", "ochre"} { // the second call needs no approval
+		request = w.pending(record.RequestElicitation)
+		w.expectText("the schema", string(request.Schema), "colour")
+		api[record.Request](w, http.MethodPost, "requests/"+request.ID+"/answer", object{"decision": "allow", "content": object{"colour": colour}})
+	}
+	w.ended(run, record.Completed)
+	w.expectText("the tools' output", w.timeline(run.Thread, record.ItemTool), "picked teal", "picked ochre")
+}
+
+func spawnInCodex(w *world, replies ...reply) reply {
+	return use(call{namespace: "multi_agent_v1", tool: "spawn_agent", arguments: object{"message": w.model.prompt(replies...)}})
+}
+
+func TestCodexSubagentOutlivesItsRun(t *testing.T) {
+	w := newWorld(t, codex)
+	thread := w.open(record.ModeAsk)
+	run := w.send(thread, spawnInCodex(w, use(w.command("touch child; true")), say("The child is done.")), say("Spawned."))
+	if run = w.ended(run, record.Completed); run.Result != "Spawned." {
+		t.Errorf("the result is %q", run.Result)
+	}
+	request := w.pending(record.RequestCommand)
+	if request.Owner != run.Session {
+		t.Errorf("the request belongs to %s, want the session", request.Owner)
+	}
+	w.reeve("approve", request.ID)
+	w.await("the child's reply", patience, func() bool {
+		return strings.Contains(w.timeline(thread, record.ItemMessage), "The child is done.")
+	})
+	w.expectFile("child", true)
+}
+
+func TestCodexStopReachesSubagents(t *testing.T) {
+	w := newWorld(t, codex)
+	const childSleeper = "sleep 601"
+	thread := w.open(record.ModeFull)
+	run := w.send(thread, spawnInCodex(w, use(w.command("sleep 2; "+childSleeper))), use(w.command(sleeper)))
+	w.await("the child's command", patience, func() bool { return w.isRunning(childSleeper) })
+	w.reeve("stop", run.ID)
+	w.await("both commands to end", killLimit, func() bool { return !w.isRunning(childSleeper) && !w.isRunning(sleeper) })
+	if session := w.session(run); session.IsClosed() {
+		t.Error("the commands ended only with their session")
+	}
+}
+
+func TestCodexSettingsAreKept(t *testing.T) {
+	w := newWorld(t, codex)
+	thread := w.open(record.ModeFull)
+	// Codex runs a command again outside its sandbox if it fails there, so each of these succeeds.
+	touch := func(name string, want bool) {
+		t.Helper()
+		config := w.read(codexConfigPath(w))
+		w.ended(w.send(thread, use(w.command("touch "+name+"; true")), say("Tried.")), record.Completed)
+		w.expectFile(name, want)
+		w.reeve("stop", thread)
+		if after := w.read(codexConfigPath(w)); after != config {
+			t.Errorf("the configuration was changed to:\n%s", after)
+		}
+	}
+	touch("by-default", true)
+	touch("after-resuming", true)
+	addCodexSetting(w, `sandbox_mode = "read-only"`)
+	touch("confined", false)
+}

@@ -1,0 +1,188 @@
+//go:build live && linux
+
+package live
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const (
+	maxModelRequests = 100
+	maxModelBody     = 8 << 20
+
+	// What each reply reports as its usage. The cached tokens are among the input.
+	inputTokens, cachedTokens, outputTokens = 100, 40, 7
+)
+
+type object = map[string]any
+
+// reply is what the model does when it is called: it speaks, calls tools or fails.
+type reply struct {
+	thought string
+	text    string
+	calls   []call
+	refusal string // the message of an HTTP 400
+}
+
+type call struct {
+	namespace string
+	tool      string
+	arguments object
+	freeform  string // in place of arguments
+}
+
+func say(text string) reply   { return reply{text: text} }
+func use(calls ...call) reply { return reply{calls: calls} }
+
+// asking is a request to the model, whatever its wire.
+type asking struct {
+	model    string
+	hasTools bool
+	messages []message
+}
+
+type message struct{ role, text string } // the role is user, tool, or any other
+
+func (a asking) texts(role string) string {
+	var texts []string
+	for _, m := range a.messages {
+		if m.role == role {
+			texts = append(texts, m.text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// dialect is one model API.
+type dialect interface {
+	path() string
+	read(body []byte) (asking, error)
+	// events returns a reply's server-sent events. A string is sent as it is, and anything else as JSON.
+	events(id string, r reply) []any
+}
+
+// model is a scripted model server. It picks a reply by what the conversation
+// holds and not by counting requests, since providers make some of their own.
+type model struct {
+	t       *testing.T
+	url     string
+	dialect dialect
+
+	mutex   sync.Mutex
+	scripts map[string][]reply // by prompt
+	asked   []asking
+}
+
+func newModel(t *testing.T, d dialect) *model {
+	m := &model{t: t, dialect: d, scripts: map[string][]reply{}}
+	mux := http.NewServeMux()
+	mux.Handle("POST "+d.path(), m)
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	m.url = server.URL
+	return m
+}
+
+// prompt returns a new prompt, which the model answers with these replies in turn.
+func (m *model) prompt(replies ...reply) string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	prompt := fmt.Sprintf("Carry out script %03d.", len(m.scripts)+1)
+	m.scripts[prompt] = replies
+	return prompt
+}
+
+func (m *model) saw(prompt string) bool {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return slices.ContainsFunc(m.asked, func(a asking) bool { return strings.Contains(a.texts("user"), prompt) })
+}
+
+// lastAsked returns the latest request that had this prompt in it.
+func (m *model) lastAsked(prompt string) asking {
+	m.t.Helper()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, a := range slices.Backward(m.asked) {
+		if a.hasTools && strings.Contains(a.texts("user"), prompt) {
+			return a
+		}
+	}
+	m.t.Fatalf("the model never saw %q", prompt)
+	return asking{}
+}
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxModelBody))
+	if err != nil {
+		return // its provider was stopped or killed
+	}
+	a, err := m.dialect.read(body)
+	if err != nil {
+		m.t.Errorf("the model cannot read a request: %v", err)
+	}
+	id, next := m.choose(a)
+	if next.refusal != "" {
+		http.Error(w, toJSON(object{"error": object{"type": "invalid_request_error", "message": next.refusal}}), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range m.dialect.events(id, next) {
+		data, isText := event.(string)
+		if !isText {
+			data = toJSON(event)
+		}
+		if _, err := fmt.Fprintf(w, "data: %s\n\n", data); err != nil {
+			return
+		}
+	}
+}
+
+// choose finds the latest prompt, and passes over as many of its replies as have had their tool results.
+func (m *model) choose(a asking) (id string, next reply) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if len(m.asked) == maxModelRequests {
+		return "", reply{refusal: "too many requests for one test"}
+	}
+	m.asked = append(m.asked, a)
+	id = fmt.Sprint(len(m.asked))
+	if !a.hasTools {
+		return id, say("A title")
+	}
+	results := 0
+	for _, said := range slices.Backward(a.messages) {
+		if said.role == "tool" {
+			results++
+		}
+		for prompt, replies := range m.scripts {
+			if said.role != "user" || !strings.Contains(said.text, prompt) {
+				continue
+			}
+			for _, r := range replies {
+				if results <= 0 {
+					return id, r
+				}
+				results -= len(r.calls)
+			}
+			return id, reply{refusal: "the script has run out"}
+		}
+	}
+	return id, reply{refusal: "no prompt has a script"}
+}
+
+func toJSON(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}

@@ -1,0 +1,237 @@
+//go:build live && linux
+
+package live
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+const (
+	// patience bounds every wait. A provider can take half a minute to start on a busy machine.
+	patience = 90 * time.Second
+	// killLimit bounds the wait for processes to die: both grace periods, and room for a busy machine.
+	killLimit    = 20 * time.Second
+	pollInterval = 25 * time.Millisecond
+)
+
+// agent is all that the shared tests need to know of a provider.
+type agent struct {
+	name    string
+	dialect dialect
+	// setUp points the provider at the world's model, and returns its command and the variables that it needs.
+	setUp func(w *world) (command, env []string)
+	// unconfine turns off a sandbox that would itself end what a command leaves behind.
+	unconfine func(w *world)
+
+	command    func(line string) call
+	edit       func(path, oldLine, newLine string) call
+	otherModel string // as Reeve is given it; the model server sees what follows any slash
+	// countsEveryCall says that a turn's usage covers all its calls of the model, and not just the last.
+	countsEveryCall bool
+}
+
+var agents = []agent{codex, opencode}
+
+func forEachAgent(t *testing.T, test func(*testing.T, *world)) {
+	t.Parallel()
+	for _, a := range agents {
+		t.Run(a.name, func(t *testing.T) { test(t, newWorld(t, a)) })
+	}
+}
+
+// world is one test's home directory, project, model and daemon.
+type world struct {
+	agent
+	t       *testing.T
+	model   *model
+	root    string
+	project string
+	env     []string
+
+	daemon     *exec.Cmd
+	url, token string
+}
+
+// tools is all that a world has on its PATH.
+var tools = []string{"sh", "bash", "git", "cat", "touch", "sleep", "setsid"}
+
+// listSources tells go test that a result depends on the sources of the binary, so that it reuses no stale one.
+var listSources = sync.OnceValue(func() error {
+	return filepath.WalkDir("../..", func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == ".git" && entry.IsDir() {
+			return fs.SkipDir
+		}
+		return err
+	})
+})
+
+// newWorld starts no daemon yet, so that a test can first change the provider's settings.
+func newWorld(t *testing.T, a agent) *world {
+	t.Parallel()
+	w := &world{agent: a, t: t, model: newModel(t, a.dialect), root: t.TempDir()}
+	w.must(listSources())
+	w.project = w.path("project")
+	for _, dir := range []string{"home", "bin", "tmp", "project"} {
+		w.must(os.Mkdir(w.path(dir), 0o700))
+	}
+	for _, tool := range tools {
+		path, err := exec.LookPath(tool)
+		w.must(err)
+		w.must(os.Symlink(path, w.path("bin", tool)))
+	}
+	command, env := a.setUp(w)
+	w.env = append([]string{"HOME=" + w.path("home"), "PATH=" + w.path("bin"), "TMPDIR=" + w.path("tmp"), "REEVE_DATA=" + w.path("data")}, env...)
+	w.write(w.path("data", "config.toml"), fmt.Sprintf(
+		"default_provider = %q\n[providers.%[1]s]\ncommand = %s\n[limits]\nstart_timeout = %q\ninterrupt_grace = \"15s\"\n",
+		a.name, toJSON(command), patience))
+
+	// Providers look for settings in every directory up to the root of the repository.
+	git := exec.CommandContext(t.Context(), w.path("bin", "git"), "init", "--quiet", w.project)
+	git.Env = w.env
+	w.must(git.Run())
+	t.Cleanup(w.close)
+	return w
+}
+
+func (w *world) must(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func (w *world) path(names ...string) string { return filepath.Join(w.root, filepath.Join(names...)) }
+func (w *world) file(name string) string     { return filepath.Join(w.project, name) }
+
+func (w *world) write(path, text string) {
+	w.t.Helper()
+	w.must(os.MkdirAll(filepath.Dir(path), 0o700))
+	w.must(os.WriteFile(path, []byte(text), 0o600))
+}
+
+func (w *world) read(path string) string {
+	w.t.Helper()
+	text, err := os.ReadFile(path)
+	w.must(err)
+	return string(text)
+}
+
+func (w *world) expectFile(name string, want bool) {
+	w.t.Helper()
+	if got := exists(w.file(name)); got != want {
+		w.t.Errorf("the file %q exists: %v, want %v", name, got, want)
+	}
+}
+
+func (w *world) await(what string, limit time.Duration, done func() bool) {
+	w.t.Helper()
+	for deadline := time.Now().Add(limit); !done(); time.Sleep(pollInterval) {
+		if time.Now().After(deadline) {
+			w.t.Fatalf("waited %s for %s", limit, what)
+		}
+	}
+}
+
+// serve starts the daemon, and returns once it serves.
+func (w *world) serve() {
+	w.t.Helper()
+	log, err := os.OpenFile(w.path("daemon.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	w.must(err)
+	daemon := exec.CommandContext(context.Background(), programs.Reeve, "serve", "--listen", "127.0.0.1:0") // close ends it
+	daemon.Env, daemon.Dir, daemon.Stdout, daemon.Stderr = w.env, w.root, log, log
+	daemon.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // a test that times out cleans nothing up
+	w.must(errors.Join(daemon.Start(), log.Close()))
+	w.daemon = daemon
+	var found struct {
+		URL string
+		PID int
+	}
+	w.await("the daemon to serve", patience, func() bool {
+		text, err := os.ReadFile(w.path("data", "daemon.json"))
+		return err == nil && json.Unmarshal(text, &found) == nil && found.PID == daemon.Process.Pid
+	})
+	w.url, w.token = found.URL, strings.TrimSpace(w.read(w.path("data", "token")))
+}
+
+// endDaemon signals the daemon and waits for it.
+func (w *world) endDaemon(signal syscall.Signal) {
+	w.t.Helper()
+	daemon := w.daemon
+	w.daemon = nil
+	overdue := time.AfterFunc(killLimit, func() { _ = daemon.Process.Kill() })
+	defer overdue.Stop()
+	if err := errors.Join(daemon.Process.Signal(signal), daemon.Wait()); err != nil && signal != syscall.SIGKILL {
+		w.t.Errorf("the daemon did not shut down cleanly: %v", err)
+	}
+}
+
+// processes returns the command line of each process of this world but the
+// daemon. They are known by their HOME, which neither setsid nor a double fork sheds.
+func (w *world) processes() map[int]string {
+	w.t.Helper()
+	entries, err := os.ReadDir("/proc")
+	w.must(err)
+	found := map[int]string{}
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil || w.daemon != nil && pid == w.daemon.Process.Pid {
+			continue
+		}
+		// A process that cannot be read has just ended, or is not ours.
+		env, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "environ"))
+		if slices.Contains(strings.Split(string(env), "\x00"), "HOME="+w.path("home")) {
+			line, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "cmdline"))
+			found[pid] = string(bytes.TrimSpace(bytes.ReplaceAll(line, []byte{0}, []byte(" "))))
+		}
+	}
+	return found
+}
+
+func (w *world) isRunning(commandLine string) bool {
+	for _, line := range w.processes() {
+		if line == commandLine {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *world) awaitNoProcess() {
+	w.t.Helper()
+	w.await("every process to end", killLimit, func() bool { return len(w.processes()) == 0 })
+}
+
+// close makes every test also one of shutdown: nothing may be left after it.
+func (w *world) close() {
+	defer func() {
+		for pid, line := range w.processes() {
+			w.t.Errorf("process %d was left behind: %s", pid, line)
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+		if log, _ := os.ReadFile(w.path("daemon.log")); w.t.Failed() {
+			w.t.Logf("the daemon's log:\n%s", log)
+		}
+	}()
+	if w.daemon != nil {
+		defer w.awaitNoProcess()
+		defer w.endDaemon(syscall.SIGTERM)
+		if w.t.Failed() {
+			w.logHistory()
+		}
+	}
+}
