@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [live, planted]
+  build-tags: [live]
 
 linters:
   default: standard
@@ -9,7 +9,6 @@ linters:
     - bodyclose
     - copyloopvar
     - depguard
-    - errname
     - errorlint
     - gocritic
     - gosec
@@ -45,6 +44,7 @@ linters:
       excludes:
         - G115 # conversions of descriptors, offsets and counts, none of which is negative
         - G204 # running the configured program is what Reeve is for
+        - G702 # the same, found by another route
         - G304 # so is reading the files that its user names
     nolintlint:
       require-explanation: true

@@ -61,6 +61,15 @@ type Tree struct {
 	failure atomic.Pointer[error]
 }
 
+// NewSystem returns an actor system for trees to live in.
+func NewSystem() *actor.ActorSystem {
+	// All that protoactor would log is mail for actors that have stopped, which is
+	// routine here. It throttles that log with a goroutine that lasts one interval.
+	return actor.NewActorSystem(
+		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
+		actor.WithDeadLetterThrottleInterval(10*time.Millisecond))
+}
+
 // Start starts a tree, which first ends whatever the store has live.
 func Start(config Config) (*Tree, error) {
 	live, err := config.Store.LiveThreads()

@@ -50,7 +50,7 @@ func (b buckets) shown(thread string, kind record.Kind) (shown [][]byte, _ error
 	index := b.live
 	switch {
 	case thread != "":
-		for key := range b.owned(thread, kind, Range{Descending: true}) {
+		for key := range scan(b.records, kindPrefix(thread, kind), Range{Descending: true}) {
 			if shown = append(shown, key); len(shown) == recent[kind] {
 				break
 			}

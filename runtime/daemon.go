@@ -12,12 +12,11 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
 
-	"github.com/asynkron/protoactor-go/actor"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
@@ -145,7 +144,7 @@ func alreadyRunning(dir datadir.Dir) error {
 	if other, running := dir.Daemon(); running {
 		who = fmt.Sprintf(" (pid %d, at %s)", other.PID, other.URL)
 	}
-	return fmt.Errorf("%w on %s%s: use that one, or another data directory", ErrRunning, filepath.Clean(string(dir)), who)
+	return fmt.Errorf("%w on %s%s: use that one, or another data directory", ErrRunning, dir, who)
 }
 
 func (d *Daemon) registerMetrics(collector prometheus.Collector) (http.Handler, error) {
@@ -166,9 +165,7 @@ func (d *Daemon) registerMetrics(collector prometheus.Collector) (http.Handler, 
 func (d *Daemon) startTree(ctx context.Context, store *persistence.Store, launcher *launcher) (err error) {
 	limits, ready := d.config.Limits, make(chan struct{})
 	d.tree, err = actors.Start(actors.Config{
-		// All that protoactor logs is mail for actors that have stopped, which is routine here.
-		System: actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) })),
-		Store:  store, Launcher: launcher, Clock: wallClock{}, NewID: newID, Logger: d.config.Logger,
+		System: actors.NewSystem(), Store: store, Launcher: launcher, Clock: wallClock{}, NewID: newID, Logger: d.config.Logger,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
 			IdleTimeout: limits.IdleTimeout, SubagentSilence: limits.SubagentSilence, MaxSessions: limits.MaxSessions,
@@ -221,8 +218,8 @@ func (d *Daemon) serve(listener net.Listener) {
 func (d *Daemon) onClose(undo func() error) { d.undo = append(d.undo, undo) }
 
 func (d *Daemon) unwind() (err error) {
-	for i := len(d.undo) - 1; i >= 0; i-- {
-		err = errors.Join(err, d.undo[i]())
+	for _, undo := range slices.Backward(d.undo) {
+		err = errors.Join(err, undo())
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 type settingsFile struct {
@@ -65,7 +66,11 @@ func explain(path string, err error) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
+		problem := strings.TrimPrefix(bad.Error(), "toml: ")
+		if key := bad.Key(); len(key) == 3 && (key[2] == "command" || key[2] == "args") {
+			problem = fmt.Sprintf(`%s takes one list of strings, such as ["agent", "--acp"] (%s)`, strings.Join(key, "."), problem)
+		}
+		return fmt.Errorf("%s:%d: %s", path, line, problem)
 	}
 	return fmt.Errorf("%s: %w", path, err)
 }
@@ -107,8 +112,10 @@ func expandHome(words []string) error {
 type duration struct{ time.Duration }
 
 func (d *duration) UnmarshalText(text []byte) (err error) {
-	d.Duration, err = ParseDuration(string(text))
-	return err
+	if d.Duration, err = ParseDuration(string(text)); err != nil {
+		return unstable.NewParserError(text, "%v", err) // a plain error about a number would lose its line
+	}
+	return nil
 }
 
 var wholeDays = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
@@ -132,7 +139,7 @@ type count struct{ n int }
 func (c *count) UnmarshalText(text []byte) error {
 	n, err := strconv.ParseInt(string(text), 0, 0)
 	if c.n = int(n); err != nil || n <= 0 {
-		return fmt.Errorf("%s is not a positive whole number", text)
+		return unstable.NewParserError(text, "%s is not a positive whole number", text)
 	}
 	return nil
 }

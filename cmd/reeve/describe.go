@@ -67,15 +67,14 @@ var askings = map[record.RequestKind]string{
 	record.RequestElicitation: "asks for information",
 }
 
-// showRequest shows all that a request asks. Every line of the agent's stands
-// behind a bar, so that none can pass for Reeve's own.
+// showRequest shows all that a request asks.
 func showRequest(console *term.Console, r record.Request) {
 	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"),
 		console.Paint(term.Bold, term.Line(r.Provider)+" "+cmp.Or(askings[r.Kind], "asks")), console.Paint(term.Dim, r.ID))
 	lines, size := 0, 0
 	quote := func(style term.Style, text string) {
 		lines, size = lines+strings.Count(strings.TrimSuffix(text, "\n"), "\n")+min(len(text), 1), size+len(text)
-		console.Block("  "+console.Paint(term.Yellow, "│")+" ", style, term.Exact(text))
+		console.Quote(style, term.Exact(text))
 	}
 	if r.Title != r.Command {
 		quote(term.Dim, r.Title)

@@ -13,6 +13,8 @@ import (
 // linkPatience is how long a command waits for a daemon to come back.
 const linkPatience = 15 * time.Second
 
+const linkLost = "The link to the daemon is lost. Reconnecting…"
+
 // follow yields a stream's events across lost links. An event without a type
 // marks a loss, and an error is the end.
 func (c *cli) follow(ctx context.Context, thread string) iter.Seq2[record.Event, error] {
@@ -47,7 +49,7 @@ func (c *cli) apply(view *client.View, event record.Event) {
 		return
 	}
 	view.Disconnected()
-	c.hint("The link to the daemon is lost. Reconnecting…")
+	c.hint(linkLost)
 }
 
 // snapshot returns the threads that are not archived, and all that is live in them.

@@ -29,7 +29,13 @@ func (c *cli) logsCommand() *cobra.Command {
 		}
 		// History is read only once the stream is open, so that nothing falls between the two.
 		for event, err := range c.follow(ctx, args[0]) {
-			if err == nil && event.Type == record.EventSnapshot {
+			switch {
+			case err != nil:
+				return err
+			case event.Type == "":
+				c.out.EndLine()
+				c.hint(linkLost)
+			case event.Type == record.EventSnapshot:
 				event.Change.State, err = c.history(ctx, args[0])
 			}
 			if err == nil && !event.Change.Empty() {

@@ -84,10 +84,10 @@ func (c *Client) connect(ctx context.Context, thread, lastID string, deliver fun
 		switch event.Type {
 		case record.EventPing:
 			var ping struct {
-				IntervalMS time.Duration `json:"interval_ms"`
+				IntervalMS int64 `json:"interval_ms"`
 			}
 			if json.Unmarshal(data, &ping) == nil {
-				link.allowance = max(silentHeartbeats*ping.IntervalMS*time.Millisecond, minSilence)
+				link.allowance = max(silentHeartbeats*time.Duration(ping.IntervalMS)*time.Millisecond, minSilence)
 			}
 		case record.EventSnapshot, record.EventChange, record.EventLive:
 			if err := json.Unmarshal(data, &event.Change); err != nil {

@@ -37,6 +37,7 @@ type Console struct {
 	terminal *os.File // nil unless out is one that can be drawn on
 	colour   bool
 	midLine  bool
+	column   int // how much of the line after its margin Flow has used
 	spinning bool
 	frame    int
 }
@@ -88,28 +89,6 @@ func (c *Console) Print(text string) {
 func (c *Console) Linef(format string, args ...any) {
 	c.EndLine()
 	c.Print(fmt.Sprintf(format, args...) + "\n")
-}
-
-// Flow continues a block of text in which every line starts with a margin.
-func (c *Console) Flow(margin string, style Style, text string) {
-	var block strings.Builder
-	midLine := c.midLine
-	for line := range strings.Lines(text) {
-		if !midLine {
-			block.WriteString(margin)
-		}
-		body := strings.TrimSuffix(line, "\n")
-		block.WriteString(c.Paint(style, body) + line[len(body):])
-		midLine = false
-	}
-	c.Print(block.String())
-}
-
-// Block writes lines of their own, each after a margin.
-func (c *Console) Block(margin string, style Style, text string) {
-	c.EndLine()
-	c.Flow(margin, style, text)
-	c.EndLine()
 }
 
 // EndLine ends the line, if one has been begun.

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+func TestDialog(t *testing.T) {
+	approval := record.Ask{Kind: record.RequestCommand, Decisions: []record.Decision{record.Allow, record.Deny}}
+	questions := record.Ask{Kind: record.RequestQuestion, Questions: []record.Question{
+		{ID: "size", Options: []string{"2", "1", "large"}},
+		{ID: "extras", Options: []string{"cheese", "ham", "egg"}, Multiple: true},
+	}}
+	form := record.Ask{Kind: record.RequestElicitation, Schema: json.RawMessage(`{"required":["count"],"properties":{
+		"count":{"type":"integer"},"note":{"type":"string"},"sure":{"type":"boolean"}}}`)}
+
+	for _, c := range []struct {
+		name    string
+		ask     record.Ask
+		typed   string
+		refused int
+		want    string
+	}{
+		{"only a deliberate word approves", approval, "|yy|y not|s|Y", 4, `{"decision":"allow"}`},
+		{"a denial takes a note", approval, "no use staging", 0, `{"decision":"deny","message":"use staging"}`},
+		{"options by number", questions, "3|1, 3", 0, `{"decision":"allow","answers":{"extras":["cheese","egg"],"size":["large"]}}`},
+		{"an option that is a number is itself", questions, "|1|rye, please", 1, `{"decision":"allow","answers":{"extras":["rye, please"],"size":["1"]}}`},
+		{"a question can be declined", questions, "1|/deny", 0, `{"decision":"deny"}`},
+		{"a form is typed by its schema", form, "3||2", 0, `{"decision":"allow","content":{"count":3,"sure":false}}`},
+		{"a bad value starts the form again", form, "many|||4||", 1, `{"decision":"allow","content":{"count":4}}`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			d, refused := newDialog(record.Request{Ask: c.ask}), 0
+			var verdict *record.Verdict
+			for line := range strings.SplitSeq(c.typed, "|") {
+				if verdict != nil {
+					t.Fatalf("decided before %q", line)
+				}
+				var err error
+				if verdict, err = d.hear(line); err != nil {
+					refused++
+				}
+			}
+			if got, _ := json.Marshal(verdict); string(got) != c.want || refused != c.refused {
+				t.Errorf("got %s after %d refusals, want %s after %d", got, refused, c.want, c.refused)
+			}
+		})
+	}
+}

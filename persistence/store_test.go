@@ -1,0 +1,222 @@
+package persistence
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	"go.uber.org/goleak"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// What this store has in common with the simulated one is tested in simtests.
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func open(t *testing.T) (*Store, string) {
+	path := filepath.Join(t.TempDir(), "reeve.db")
+	s := must(Open(path, time.Hour))
+	t.Cleanup(func() { _ = s.Close() })
+	return s, path
+}
+
+func commit(s *Store, c record.Commit, records ...record.Record) error {
+	for _, r := range records {
+		c.Add(r)
+		c.Thread = r.Head().ThreadID()
+	}
+	done := make(chan error)
+	s.Commit(&c, func(err error) { done <- err })
+	return <-done
+}
+
+func save(t *testing.T, s *Store, records ...record.Record) {
+	t.Helper()
+	if err := commit(s, record.Commit{At: epoch}, records...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func thread(id string) record.Thread { return record.Thread{Header: record.Header{ID: id}} }
+
+func in(thread, id string) record.Header { return record.Header{ID: id, Thread: thread} }
+
+func TestPagesCoverAListOnceInEitherOrder(t *testing.T) {
+	s, _ := open(t)
+	var want []string
+	for i := range 7 {
+		want = append(want, fmt.Sprintf("run_%d", 9-i))
+		for _, id := range []string{"thr_a", "thr_b", "thr_c"} {
+			save(t, s, record.Run{Header: in(id, want[i]+strings.TrimPrefix(id, "thr_b"))})
+		}
+	}
+	for _, descending := range []bool{false, true} {
+		var got []string
+		for r := (Range{Limit: 3, Descending: descending}); ; {
+			page := must(s.Runs("thr_b", r))
+			for _, run := range page.Items {
+				got = append(got, run.ID)
+			}
+			if page.Next == "" {
+				break
+			}
+			r.After = must(strconv.ParseUint(page.Next, 10, 64))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("descending=%v: got %v, want %v", descending, got, want)
+		}
+		slices.Reverse(want)
+	}
+}
+
+func TestLargeBodiesAreStoredOnceAndCutInLists(t *testing.T) {
+	s, path := open(t)
+	big := "start-of-the-diff" + strings.Repeat("é", 50_000) + "end-of-the-diff"
+	request := record.Request{Header: in("thr_a", "req_a"), Ask: record.Ask{Diff: big}}
+	save(t, s, thread("thr_a"), request)
+	request.Status = record.Answered
+	save(t, s, request)
+
+	if got := must(s.Get("req_a")).(record.Request); got.Diff != big || got.Truncated || got.Status != record.Answered {
+		t.Errorf("Get gave %d bytes, truncated=%v, %s", len(got.Diff), got.Truncated, got.Status)
+	}
+	listed := must(s.Requests("", "", Range{})).Items[0]
+	if !listed.Truncated || len(listed.Diff) > 16<<10 || !strings.HasPrefix(big, listed.Diff) {
+		t.Errorf("the list gave %d bytes, truncated=%v", len(listed.Diff), listed.Truncated)
+	}
+	if copies := bytes.Count(must(os.ReadFile(path)), []byte("end-of-the-diff")); copies != 1 {
+		t.Errorf("the file has %d copies of the body", copies)
+	}
+}
+
+func TestDeletingAThreadLeavesNothingOfItAndAllOfAnother(t *testing.T) {
+	s, _ := open(t)
+	for _, name := range []string{"a", "ab"} {
+		id := "thr_" + name
+		text := record.Change{Text: []record.Text{{Item: "itm_" + name, Text: "words"}}}
+		err := commit(s, record.Commit{Change: text}, thread(id), record.Request{Header: in(id, "req_"+name)}, record.Item{Header: in(id, "itm_"+name)})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := commit(s, record.Commit{Thread: "thr_a", Change: record.Change{Deleted: []string{"thr_a"}}}); err != nil {
+		t.Fatal(err)
+	}
+	left := must(read(s, func(b buckets) (counts []int, _ error) {
+		for _, bucket := range []*bolt.Bucket{b.records, b.ids, b.order, b.live, b.texts} {
+			counts = append(counts, len(keysUnder(bucket, nil)))
+		}
+		return counts, nil
+	}))
+	if want := []int{3, 3, 2, 2, 1}; !slices.Equal(left, want) {
+		t.Errorf("the buckets have %v keys, want %v", left, want)
+	}
+	if item := must(s.Get("itm_ab")).(record.Item); item.Text != "words" {
+		t.Errorf("the other thread's item is %+v", item)
+	}
+}
+
+func TestPruningDropsOldChangesAndKeysButNotHistory(t *testing.T) {
+	s, _ := open(t)
+	var cursors []Cursor
+	for i, age := range []time.Duration{0, time.Minute, 3 * time.Hour} {
+		key := strconv.Itoa(i)
+		receipt := &record.Receipt{Idempotency: record.Idempotency{Key: key}}
+		if err := commit(s, record.Commit{At: epoch.Add(age), Receipt: receipt}, thread("thr_"+key)); err != nil {
+			t.Fatal(err)
+		}
+		_, at, _ := s.Snapshot("")
+		cursors = append(cursors, at)
+	}
+	for _, pruned := range []Cursor{{}, cursors[0]} {
+		if _, _, err := s.Changes("", pruned); !errors.Is(err, ErrUnusable) {
+			t.Errorf("the pruned cursor %v gave %v", pruned, err)
+		}
+	}
+	if changes, _, err := s.Changes("", cursors[1]); err != nil || len(changes) != 1 {
+		t.Errorf("a client that was up to date before the quiet got %v, %v", changes, err)
+	}
+	if must(s.Receipt("0")) != nil || must(s.Receipt("2")) == nil {
+		t.Error("only the old idempotency key should be gone")
+	}
+	must(s.Get("thr_0"))
+}
+
+func TestWaitingCommitsShareATransaction(t *testing.T) {
+	s, _ := open(t)
+	before := s.durable
+	gate := make(chan struct{})
+	s.Load("thr_none", func(record.State, error) { <-gate })
+	var all sync.WaitGroup
+	for i := range 100 {
+		all.Add(1)
+		c := record.Commit{Thread: "thr_" + strconv.Itoa(i)}
+		c.Add(thread(c.Thread))
+		s.Commit(&c, func(error) { all.Done() })
+	}
+	close(gate)
+	all.Wait()
+	if n, stored := s.durable-before, len(must(s.Threads(nil, Range{})).Items); n > 2 || stored != 100 {
+		t.Errorf("%d threads were stored in %d transactions", stored, n)
+	}
+}
+
+func TestAChangedByteIsNoticed(t *testing.T) {
+	s, path := open(t)
+	save(t, s, record.Thread{Header: record.Header{ID: "thr_a"}, Title: "the-true-title"})
+	_ = s.Close()
+	if err := os.WriteFile(path, bytes.ReplaceAll(must(os.ReadFile(path)), []byte("true"), []byte("fake")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s = must(Open(path, time.Hour))
+	defer s.Close()
+	if r, err := s.Get("thr_a"); !errors.Is(err, ErrDamaged) {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestOpenRefusesWhatItCannotUseAndLeavesItAlone(t *testing.T) {
+	s, good := open(t)
+	if _, err := Open(good, time.Hour); !errors.Is(err, ErrLocked) {
+		t.Errorf("a second Open gave %v", err)
+	}
+	if err := s.db.Update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), versionKey, 2) }); err != nil {
+		t.Fatal(err)
+	}
+	newer := must(os.ReadFile(good))
+	for want, contents := range map[string][]byte{
+		"the file is empty": {},
+		"damaged":           bytes.Repeat([]byte("garbage!"), 4096),
+		"has format 2":      newer,
+	} {
+		path := filepath.Join(t.TempDir(), "reeve.db")
+		if err := os.WriteFile(path, contents, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Open(path, time.Hour); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		if !bytes.Equal(must(os.ReadFile(path)), contents) {
+			t.Errorf("%s: the file was changed", want)
+		}
+	}
+}

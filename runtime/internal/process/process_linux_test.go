@@ -1,0 +1,194 @@
+package process
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) {
+	RunShim()
+	goleak.VerifyTestMain(m)
+}
+
+const patience = 20 * time.Second
+
+// watched is a shell script under a shim, and what it has done.
+type watched struct {
+	*Process
+	t      *testing.T
+	pid    chan int
+	lines  chan string
+	exited chan string
+	gone   chan struct{}
+	stingy bool // returns no credit
+}
+
+func (w *watched) Started(pid int)      { w.pid <- pid }
+func (w *watched) Exited(reason string) { w.exited <- reason }
+func (w *watched) Gone()                { close(w.gone) }
+
+func (w *watched) Read(lines [][]byte) {
+	for _, line := range lines {
+		w.lines <- string(line)
+	}
+	if !w.stingy {
+		w.Credit()
+	}
+}
+
+func spec(t *testing.T, script string) Spec {
+	dir := t.TempDir()
+	return Spec{
+		Command: []string{"sh", "-c", script}, Env: []string{"PATH=/usr/bin:/bin"}, Dir: dir,
+		Lock: filepath.Join(dir, "lock"), Mark: dir, KillGrace: 100 * time.Millisecond, MaxLine: 1 << 20,
+	}
+}
+
+func start(t *testing.T, spec Spec, stingy bool) *watched {
+	w := &watched{
+		t: t, stingy: stingy,
+		pid: make(chan int, 1), lines: make(chan string, 100_000), exited: make(chan string, 1), gone: make(chan struct{}),
+	}
+	var err error
+	if w.Process, err = Start(spec, w); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		w.Close()
+		next(t, w.gone)
+	})
+	w.Credit()
+	return w
+}
+
+func next[T any](t *testing.T, from <-chan T) T {
+	t.Helper()
+	select {
+	case value := <-from:
+		return value
+	case <-time.After(patience):
+		t.Fatal("nothing came")
+		panic("unreachable")
+	}
+}
+
+func (w *watched) nextPID() int {
+	w.t.Helper()
+	pid, err := strconv.Atoi(next(w.t, w.lines))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return pid
+}
+
+func alive(pid int) bool {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	return err == nil && !strings.Contains(string(stat), ") Z ")
+}
+
+// escapists start a process in a session of its own, and a double-forked one that ignores SIGTERM.
+const escapists = `
+	setsid sh -c 'echo $$; exec sleep 600' &
+	(setsid sh -c 'trap "" TERM; echo $$; exec sleep 600' &)
+	trap "" TERM; while :; do sleep 600; done`
+
+func TestNothingOutlivesTheSession(t *testing.T) {
+	for name, end := range map[string]func(w *watched, provider int) error{
+		"it is closed":           func(w *watched, _ int) error { w.Close(); return nil },
+		"the provider is killed": func(_ *watched, provider int) error { return syscall.Kill(provider, syscall.SIGKILL) },
+		"the shim is terminated": func(w *watched, _ int) error { return w.shim.cmd.Process.Signal(syscall.SIGTERM) },
+		"the shim is killed":     func(w *watched, _ int) error { return w.shim.cmd.Process.Kill() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			bystander := start(t, spec(t, escapists), false)
+			spared := []int{next(t, bystander.pid), bystander.nextPID(), bystander.nextPID()}
+			w := start(t, spec(t, escapists), false)
+			doomed := []int{next(t, w.pid), w.nextPID(), w.nextPID()}
+			if err := end(w, doomed[0]); err != nil {
+				t.Fatal(err)
+			}
+			next(t, w.gone)
+			for i := range doomed {
+				// A process that SIGKILL has reached loses its environment just before it is a zombie.
+				environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", doomed[i]))
+				if len(environ) > 0 || !alive(spared[i]) {
+					t.Errorf("process %d: still running=%v, the bystander's alive=%v", i, len(environ) > 0, alive(spared[i]))
+				}
+			}
+		})
+	}
+}
+
+func TestExitFollowsTheLastLineWithoutWaitingForDescendants(t *testing.T) {
+	s := spec(t, `sh -c 'trap "" TERM; echo $$; touch up; exec sleep 600' &
+		until [ -e up ]; do :; done; seq 50000; printf unfinished; echo last words >&2; exit 3`)
+	s.KillGrace = time.Hour
+	w := start(t, s, false)
+	holder := w.nextPID()
+	defer func() { _ = syscall.Kill(holder, syscall.SIGKILL) }()
+	reason := next(t, w.exited)
+	if reason != "exited with status 3" || len(w.lines) != 50001 || w.Stderr() != "last words\n" || !alive(holder) {
+		t.Errorf("%q after %d lines, with stderr %q", reason, len(w.lines), w.Stderr())
+	}
+}
+
+func TestAFloodWaitsInThePipeForCredit(t *testing.T) {
+	w := start(t, spec(t, `yes 0123456789`), true)
+	next(t, w.lines)
+	for deadline := time.Now().Add(patience); unread(w.shim.stdout) < 32<<10; {
+		if time.Now().After(deadline) {
+			t.Fatal("the pipe never filled")
+		}
+	}
+	if read := len(w.lines) * 11; read > minRead {
+		t.Errorf("%d bytes were read on one credit", read)
+	}
+}
+
+func TestAnOversizedLineEndsTheProcessAfterTheLinesBeforeIt(t *testing.T) {
+	w := start(t, spec(t, `echo fine; yes | tr -d '\n'`), false)
+	if reason := next(t, w.exited); !strings.Contains(reason, "max_line_bytes") || next(t, w.lines) != "fine" {
+		t.Errorf("ended with %q", reason)
+	}
+	next(t, w.gone)
+}
+
+func TestAProviderThatNeverReadsIsEnded(t *testing.T) {
+	w := start(t, spec(t, `exec sleep 600`), false)
+	line := [][]byte{make([]byte, 1<<20)}
+	for range maxUnwritten>>20 + 2 {
+		w.Write(line, func() { t.Error("a write was reported although nothing read it") })
+	}
+	if reason := next(t, w.exited); !strings.Contains(reason, "input unread") {
+		t.Errorf("ended with %q", reason)
+	}
+}
+
+func TestTheNextProcessWaitsUntilTheLastIsDead(t *testing.T) {
+	first := spec(t, `trap "" TERM; echo $$; exec sleep 600`)
+	first.KillGrace = 300 * time.Millisecond
+	old := start(t, first, false)
+	second := first
+	second.Command = []string{"sh", "-c", fmt.Sprintf("kill -0 %d 2>/dev/null && echo overlap || echo alone", old.nextPID())}
+	old.Close()
+	if got := next(t, start(t, second, false).lines); got != "alone" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAMissingProgramIsNamed(t *testing.T) {
+	s := spec(t, "")
+	s.Command = []string{"no-such-program"}
+	w := start(t, s, false)
+	if reason := next(t, w.exited); !strings.Contains(reason, `no program "no-such-program"`) || len(w.pid) > 0 {
+		t.Errorf("ended with %q", reason)
+	}
+}

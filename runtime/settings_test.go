@@ -1,0 +1,68 @@
+package runtime_test
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reeve-runtime/reeve/runtime"
+)
+
+func load(t *testing.T, text string) (runtime.Settings, error) {
+	path := filepath.Join(t.TempDir(), "config.toml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return runtime.LoadSettings(path)
+}
+
+func TestSettingsAsPeopleSaveThem(t *testing.T) {
+	t.Setenv("HOME", "/home/someone")
+	const clean = `default_provider = "mine"
+[providers.mine]
+protocol = "acp"
+command = ["~/bin/agent", "--acp"]
+env = { KEY = "value" }
+mode = "edits"
+[limits]
+change_log_retention = "3d12h"
+kill_grace = "500ms"
+max_line_bytes = 1_000_000
+`
+	want := runtime.Settings{
+		DefaultProvider: "mine",
+		Providers: map[string]runtime.Provider{"mine": {
+			Protocol: "acp", Command: []string{"/home/someone/bin/agent", "--acp"}, Env: map[string]string{"KEY": "value"}, Mode: "edits",
+		}},
+		Limits: runtime.Limits{ChangeLogRetention: 84 * time.Hour, KillGrace: 500 * time.Millisecond, MaxLineBytes: 1e6},
+	}
+	for name, text := range map[string]string{
+		"clean": clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "a byte order mark": "\ufeff" + clean,
+	} {
+		if got, err := load(t, text); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
+func TestAMistakeInTheSettingsIsNamedWithItsLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"[limits]\nkil_grace = \"1s\"":         `config.toml:2: unknown key "limits.kil_grace"; the keys here are interrupt_grace, kill_grace,`,
+		"[providers.a]\n\ncomand = [\"x\"]":    `config.toml:3: unknown key "providers.a.comand"; the keys here are protocol, command,`,
+		"[limit]\nkill_grace = \"1s\"":         `config.toml:1: unknown key "limit"; the keys here are default_provider,`,
+		"[limits]\nkill_grace = 5":             `config.toml:2: "5" is not a positive duration with a unit`,
+		"[limits]\nkill_grace = \"0s\"":        `config.toml:2: "0s" is not a positive duration`,
+		"[limits]\nmax_sessions = 0":           `config.toml:2: 0 is not a positive whole number`,
+		"[limits]\nmax_sessions = 1.5":         `config.toml:2: 1.5 is not a positive whole number`,
+		"[providers.a]\ncommand = \"x --acp\"": `config.toml:2: providers.a.command takes one list of strings`,
+		"[limits]\nheartbeat = \"\\u0061\"":    `config.toml:2: "a" is not a positive duration`,
+		"[limits":                              `config.toml:1: `,
+	} {
+		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}

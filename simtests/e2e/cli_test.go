@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"errors"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+)
+
+// TestCommandLine runs the scripts in testdata, which have four commands of their own:
+//
+//	serve              start the daemon
+//	exits N reeve …    run reeve, which must exit with this status
+//	keep NAME          set a variable to the last command's stdout
+//	asked              wait for a pending request, and set $REQUEST
+func TestCommandLine(t *testing.T) {
+	t.Parallel()
+	type key struct{}
+	daemon := func(ts *testscript.TestScript) *rig.Daemon { return ts.Value(key{}).(*rig.Daemon) }
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			d := rig.New(env.T().(testing.TB))
+			env.Values[key{}], env.Vars = d, append(env.Vars, d.Env...)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"serve": func(ts *testscript.TestScript, _ bool, _ []string) { daemon(ts).Serve() },
+			"asked": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Setenv("REQUEST", daemon(ts).Asked("").ID) },
+			"keep": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+			},
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				exit, failed := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...))
+				if !failed || strconv.Itoa(exit.ExitCode()) != args[0] {
+					ts.Fatalf("it ended with %v", exit)
+				}
+			},
+		},
+	})
+}

@@ -1,0 +1,122 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+)
+
+// terminal is a reeve command on a pseudo-terminal.
+type terminal struct {
+	*rig.Daemon
+	cmd    *exec.Cmd
+	master *os.File
+	unread string
+}
+
+func onTerminal(d *rig.Daemon, args ...string) *terminal {
+	master := rig.Must(os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0))
+	var number uint32
+	d.Check(rig.Must(master.SyscallConn()).Control(func(fd uintptr) {
+		d.Check(unix.IoctlSetPointerInt(int(fd), unix.TIOCSPTLCK, 0))
+		number = rig.Must(unix.IoctlGetUint32(int(fd), unix.TIOCGPTN))
+	}))
+	slave := rig.Must(os.OpenFile(fmt.Sprintf("/dev/pts/%d", number), os.O_RDWR|syscall.O_NOCTTY, 0))
+	defer slave.Close()
+	cmd := d.Command(args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	d.Check(cmd.Start())
+	d.T.Cleanup(func() { _ = master.Close() })
+	d.Check(master.SetReadDeadline(time.Now().Add(rig.Patience)))
+	return &terminal{Daemon: d, cmd: cmd, master: master}
+}
+
+// shows reads up to each text in turn.
+func (t *terminal) shows(texts ...string) {
+	t.T.Helper()
+	for _, text := range texts {
+		for buffer := make([]byte, 4096); !strings.Contains(t.unread, text); {
+			n, err := t.master.Read(buffer)
+			if t.unread += string(buffer[:n]); err != nil {
+				t.T.Fatalf("%q was not shown, only %q: %v", text, t.unread, err)
+			}
+		}
+		_, t.unread, _ = strings.Cut(t.unread, text)
+	}
+}
+
+func (t *terminal) types(keys string) { rig.Must(t.master.WriteString(keys)) }
+
+func (t *terminal) exits(status int) {
+	t.T.Helper()
+	if err := t.cmd.Wait(); t.cmd.ProcessState.ExitCode() != status {
+		t.T.Errorf("it ended with %v, want status %d", err, status)
+	}
+}
+
+func TestRequestsAreAskedInlineAndInFull(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", 20_000) + " the-very-end"
+	tty := onTerminal(rig.New(t), "run", `ask "safe\r\x1b[2K"; ask `+long)
+	tty.shows("\x1b[33m  │ ", `safe\r\x1b[2K`, "Allow?")
+	tty.types("\n")
+	tty.shows("one of the letters", "Allow?")
+	tty.types("y\n")
+	tty.shows("outcome: allow", "┆", "the-very-end", "bytes: see that you have read it", "Allow?")
+	tty.types("n\n")
+	tty.shows("outcome: deny", "completed")
+	tty.exits(0)
+}
+
+func TestAQuestionClosedElsewhereIsDroppedWithWhatWasTypedForIt(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	tty := onTerminal(d, "run", "ask first; ask second")
+	tty.shows("first", "Allow?")
+	tty.types("y")
+	tty.shows("y")
+	rig.Must(d.Answer(d.Context(), d.Asked("").ID, record.Verdict{Decision: record.Deny}))
+	tty.shows("denied", "second", "Allow?")
+	tty.types("\n")
+	tty.shows("one of the letters", "Allow?")
+
+	request := d.Asked("")
+	tty.types("\x03")
+	tty.shows("interrupted; stopped " + request.Thread)
+	tty.exits(130)
+	if got := rig.Must(d.Get(d.Context(), request.ID)).Head(); got.Status != record.Withdrawn {
+		t.Errorf("the request is %s", got.Status)
+	}
+}
+
+func TestCommandsThatFollowRideOutARestart(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	watcher := onTerminal(d, "requests", "-w")
+	runner := onTerminal(d, "run", "say before; ask something")
+	runner.shows("Allow?")
+	watcher.shows("something", "reeve approve req_")
+	logs := onTerminal(d, "logs", "-f", d.Asked("").Thread)
+	logs.shows("before", "something")
+
+	d.Signal(os.Kill)
+	d.Serve()
+	for _, tty := range []*terminal{runner, watcher, logs} {
+		tty.shows("Reconnecting", "withdrawn: the daemon was restarted")
+	}
+	runner.exits(1)
+	for _, tty := range []*terminal{watcher, logs} {
+		tty.types("\x03")
+		tty.exits(130)
+	}
+}

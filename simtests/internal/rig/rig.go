@@ -1,0 +1,209 @@
+// Package rig runs the real reeve binary for tests, with a fresh home, an empty
+// environment and the stub as its default provider. It never launches a coding client.
+package rig
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/client"
+	"github.com/reeve-runtime/reeve/simtests/internal/stub"
+)
+
+// Patience is how long a test waits for anything. Reaching it is a failure, not a measurement.
+const Patience = time.Minute
+
+// Binary is the built program, once Main has begun.
+var Binary string
+
+// Main is the TestMain of a package that uses the rig.
+func Main(m *testing.M) {
+	stub.Init()
+	dir, err := os.MkdirTemp("", "reeve-rig")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	Binary = filepath.Join(dir, "reeve")
+	build := exec.Command("go", slices.Concat([]string{"build", "-o", Binary}, buildFlags, []string{"github.com/reeve-runtime/reeve/cmd/reeve"})...)
+	if out, err := build.CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("building reeve: %v\n%s", err, out))
+	}
+	m.Run()
+}
+
+// Daemon is a data directory, and the daemon on it while there is one.
+type Daemon struct {
+	*client.Client
+	T          testing.TB
+	Home, Data string
+	Env        []string
+	URL, Token string
+	process    *exec.Cmd
+}
+
+// New prepares a data directory with these lines of [limits], and starts nothing.
+func New(t testing.TB, limits ...string) *Daemon {
+	home := t.TempDir()
+	d := &Daemon{T: t, Home: home, Data: filepath.Join(home, "data")}
+	d.Env = []string{
+		"HOME=" + home, "REEVE_DATA=" + d.Data, "PATH=" + filepath.Dir(Binary) + ":/usr/bin:/bin", "TERM=xterm",
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0 log_path=" + filepath.Join(home, "race"),
+	}
+	config := fmt.Sprintf("default_provider = \"stub\"\n[providers.stub]\nprotocol = \"acp\"\ncommand = [%q, %q]\n"+
+		"[limits]\nkill_grace = \"200ms\"\n%s\n", Must(os.Executable()), stub.Argument, strings.Join(limits, "\n"))
+	d.Check(os.Mkdir(d.Data, 0o700))
+	d.Check(os.WriteFile(filepath.Join(d.Data, "config.toml"), []byte(config), 0o600))
+	t.Cleanup(func() {
+		if d.process != nil {
+			d.Signal(os.Kill)
+		}
+		d.AwaitNoProcesses()
+		for _, report := range Must(filepath.Glob(filepath.Join(home, "race.*"))) {
+			t.Errorf("%s", Must(os.ReadFile(report)))
+		}
+	})
+	return d
+}
+
+// Start starts a daemon on a new data directory.
+func Start(t testing.TB, limits ...string) *Daemon {
+	d := New(t, limits...)
+	d.Serve()
+	return d
+}
+
+// Command returns a reeve command in the daemon's environment.
+func (d *Daemon) Command(args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(d.Context(), Binary, args...)
+	cmd.Env, cmd.Dir = d.Env, d.Home
+	return cmd
+}
+
+// Context ends when the test has run out of patience.
+func (d *Daemon) Context() context.Context {
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	d.T.Cleanup(cancel)
+	return ctx
+}
+
+// Launch starts the daemon's process, at the address that it had before, if any.
+func (d *Daemon) Launch() {
+	log := Must(os.OpenFile(filepath.Join(d.Home, "log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+	defer log.Close()
+	d.Check(os.RemoveAll(filepath.Join(d.Data, "daemon.json")))
+	address := "127.0.0.1:0"
+	if d.URL != "" {
+		address = strings.TrimPrefix(d.URL, "http://")
+	}
+	d.process = exec.Command(Binary, "serve", "--listen", address)
+	d.process.Env, d.process.Stderr = d.Env, log
+	d.Check(d.process.Start())
+}
+
+// Serve starts the daemon, and waits until it serves.
+func (d *Daemon) Serve() {
+	d.Launch()
+	d.Await("the daemon to serve", func() bool {
+		found, err := client.Find(d.Data)
+		d.Client = found
+		return err == nil
+	})
+	d.T.Cleanup(d.Close)
+	var announced struct{ URL string }
+	d.Check(json.Unmarshal(Must(os.ReadFile(filepath.Join(d.Data, "daemon.json"))), &announced))
+	d.URL, d.Token = announced.URL, strings.TrimSpace(string(Must(os.ReadFile(filepath.Join(d.Data, "token")))))
+}
+
+// Signal signals the daemon, and returns its exit status.
+func (d *Daemon) Signal(signal os.Signal) int {
+	process := d.process
+	d.process = nil
+	d.Check(process.Process.Signal(signal))
+	_ = process.Wait() // the status says all
+	return process.ProcessState.ExitCode()
+}
+
+// Processes lists what has inherited the daemon's home, but for the daemon itself.
+func (d *Daemon) Processes() (pids []int) {
+	for _, path := range Must(filepath.Glob("/proc/[0-9]*/environ")) {
+		pid := Must(strconv.Atoi(filepath.Base(filepath.Dir(path))))
+		environ, _ := os.ReadFile(path) // it may have just ended, or be another user's
+		if bytes.Contains(environ, []byte("HOME="+d.Home+"\x00")) && (d.process == nil || pid != d.process.Process.Pid) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// AwaitNoProcesses waits until no shim, provider or descendant is left.
+func (d *Daemon) AwaitNoProcesses() {
+	d.T.Helper()
+	d.Await("every process to end", func() bool { return len(d.Processes()) == 0 })
+}
+
+// Await polls a condition that no event announces.
+func (d *Daemon) Await(what string, holds func() bool) {
+	d.T.Helper()
+	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			log, _ := os.ReadFile(filepath.Join(d.Home, "log")) // there is none without a daemon
+			d.T.Fatalf("gave up waiting for %s\n%s", what, log)
+		}
+	}
+}
+
+// Thread creates a thread for the stub.
+func (d *Daemon) Thread() string {
+	return Must(d.CreateThread(d.Context(), record.CreateThread{Provider: "stub", Cwd: d.Home})).ID
+}
+
+// Prompt sends the stub a script, and returns the run's id.
+func (d *Daemon) Prompt(thread, script string) string {
+	return Must(d.Send(d.Context(), thread, record.Send{Prompt: script})).ID
+}
+
+// Finish sends a script, and returns its run once that has closed.
+func (d *Daemon) Finish(thread, script string) record.Run {
+	return Must(d.Wait(d.Context(), d.Prompt(thread, script))).(record.Run)
+}
+
+// Asked waits for a pending request on a thread, or for "" on any.
+func (d *Daemon) Asked(thread string) record.Request {
+	d.T.Helper()
+	for event, err := range d.Follow(d.Context(), thread, "") {
+		d.Check(err)
+		if i := slices.IndexFunc(event.Change.Requests, record.Request.Live); i >= 0 {
+			return event.Change.Requests[i]
+		}
+	}
+	d.T.Fatal("gave up waiting for a request")
+	return record.Request{}
+}
+
+// Check ends the test on an error.
+func (d *Daemon) Check(err error) {
+	d.T.Helper()
+	if err != nil {
+		d.T.Fatal(err)
+	}
+}
+
+// Must panics on an error.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -1,0 +1,194 @@
+// Package stub is an ACP agent for tests, which shares no code with Reeve. It
+// takes each prompt as a script, with directives separated by ";":
+//
+//	say TEXT         send a chunk; TEXT may be a quoted Go string
+//	stream N BYTES   send N chunks, as Chunk makes them
+//	tool BYTES       use a tool that has this much output
+//	ask COMMAND      ask leave to run COMMAND, which may be quoted, and say the outcome
+//	touch FILE       the same, and create FILE if allowed, even after a cancel
+//	escape           start a process in a session of its own that ignores SIGTERM
+//	deaf             ignore cancels from now on
+//	hang             wait until cancelled
+//	fail TEXT        end the turn with an error
+//	exit             exit at once
+package stub
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Argument makes a program that calls Init be the stub.
+const Argument = "be-the-stub"
+
+// lifetime bounds the stub and what it starts, whatever becomes of the test.
+const lifetime = 5 * time.Minute
+
+var session = "stub-" + strconv.Itoa(os.Getpid())
+
+type object = map[string]any
+
+type agent struct {
+	mu       sync.Mutex
+	cancel   context.CancelFunc
+	deaf     bool
+	requests []chan string // by id
+}
+
+// Init is the stub's whole life, if this process was started as one. Otherwise it returns.
+func Init() {
+	if len(os.Args) < 2 || os.Args[1] != Argument {
+		return
+	}
+	time.AfterFunc(lifetime, func() { os.Exit(0) })
+	a := &agent{cancel: func() {}}
+	for in := json.NewDecoder(os.Stdin); ; {
+		var m message
+		if in.Decode(&m) != nil {
+			os.Exit(0)
+		}
+		a.receive(m)
+	}
+}
+
+type message struct {
+	ID     int
+	Method string
+	Params struct{ Prompt []struct{ Text string } }
+	Result struct {
+		Outcome struct{ Outcome, OptionID string }
+	}
+}
+
+func (a *agent) receive(m message) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch m.Method {
+	case "":
+		a.requests[m.ID] <- m.Result.Outcome.OptionID
+		close(a.requests[m.ID]) // so that a second reply is a crash
+	case "initialize":
+		send(object{"id": m.ID, "result": object{"protocolVersion": 1}}) // it cannot resume
+	case "session/new":
+		send(object{"id": m.ID, "result": object{"sessionId": session}})
+	case "session/prompt":
+		turn, cancel := context.WithCancel(context.Background())
+		a.cancel = cancel
+		go func() {
+			defer cancel()
+			reply := a.follow(turn, m.Params.Prompt[0].Text)
+			reply["id"] = m.ID
+			send(reply)
+		}()
+	case "session/cancel":
+		if !a.deaf {
+			a.cancel()
+		}
+	}
+}
+
+func (a *agent) follow(turn context.Context, script string) (reply object) {
+	for directive := range strings.SplitSeq(script, ";") {
+		verb, argument, _ := strings.Cut(strings.TrimSpace(directive), " ")
+		if unquoted, err := strconv.Unquote(argument); err == nil {
+			argument = unquoted
+		}
+		if verb == "fail" {
+			return object{"error": object{"code": -32603, "message": argument}}
+		}
+		if a.do(turn, verb, argument); turn.Err() != nil {
+			return object{"result": object{"stopReason": "cancelled"}}
+		}
+	}
+	return object{"result": object{"stopReason": "end_turn"}}
+}
+
+func (a *agent) do(turn context.Context, verb, argument string) {
+	var count, size int
+	_, _ = fmt.Sscan(argument, &count, &size) // most directives have neither
+	switch verb {
+	case "say":
+		say(argument)
+	case "stream":
+		for i := 0; i < count && turn.Err() == nil; i++ {
+			say(Chunk(i, size))
+		}
+	case "tool":
+		output := []object{{"type": "content", "content": object{"type": "text", "text": strings.Repeat("o", count)}}}
+		update(object{"sessionUpdate": "tool_call", "toolCallId": "t", "title": "a tool", "status": "completed", "content": output})
+	case "ask":
+		say("outcome: " + a.ask(argument) + "\n")
+	case "touch":
+		if a.ask("touch "+argument) == "allow" {
+			check(os.WriteFile(argument, nil, 0o600))
+		}
+	case "escape":
+		script := fmt.Sprintf(`trap "" TERM; setsid sleep %d >/dev/null 2>&1 &`, lifetime/time.Second)
+		check(exec.Command("sh", "-c", script).Run())
+	case "deaf":
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.deaf = true
+	case "hang":
+		<-turn.Done()
+	case "exit":
+		os.Exit(3)
+	}
+}
+
+func (a *agent) ask(command string) (option string) {
+	chosen := make(chan string, 1)
+	a.mu.Lock()
+	id := len(a.requests)
+	a.requests = append(a.requests, chosen)
+	a.mu.Unlock()
+	send(object{"id": id, "method": "session/request_permission", "params": object{
+		"sessionId": session,
+		"toolCall":  object{"toolCallId": "c", "kind": "execute", "rawInput": object{"command": command}},
+		"options":   []object{{"optionId": "allow", "kind": "allow_once"}, {"optionId": "deny", "kind": "reject_once"}},
+	}})
+	return <-chosen
+}
+
+// Chunk is the i-th chunk of a stream, which starts with its number.
+func Chunk(i, size int) string {
+	number := strconv.Itoa(i)
+	return number + strings.Repeat("x", size-len(number))
+}
+
+// say writes its envelope by hand, so that the stub is not what a benchmark measures.
+func say(text string) {
+	quoted, err := json.Marshal(text)
+	check(err)
+	write(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"` + session + `","update":` +
+		`{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":` + string(quoted) + "}}}}\n")
+}
+
+func update(update object) {
+	send(object{"method": "session/update", "params": object{"sessionId": session, "update": update}})
+}
+
+func send(m object) {
+	m["jsonrpc"] = "2.0"
+	line, err := json.Marshal(m)
+	check(err)
+	write(string(line) + "\n")
+}
+
+func write(line string) {
+	_, err := os.Stdout.WriteString(line)
+	check(err)
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
