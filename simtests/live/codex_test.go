@@ -181,3 +181,16 @@ func TestCodexSettingsAreKept(t *testing.T) {
 	addCodexSetting(w, `sandbox_mode = "read-only"`)
 	touch("confined", false)
 }
+
+// The newest models call their tools from a script.
+func TestCodexAsksInCodeMode(t *testing.T) {
+	w := newWorld(t, codex)
+	thread := w.open(record.ModeAsk)
+	w.reeve("set", thread, "--model", "gpt-6.3-astra")
+	run := w.send(thread, use(call{tool: "exec", freeform: `await tools.exec_command({cmd: "touch made"})`}), say("Done."))
+	request := w.pending(record.RequestCommand)
+	w.expectFile("made", false)
+	w.reeve("approve", request.ID)
+	w.ended(run, record.Completed)
+	w.expectFile("made", true)
+}

@@ -39,6 +39,7 @@ func (responses) read(body []byte) (asking, error) {
 	err := json.Unmarshal(body, &request)
 	a := asking{model: request.Model, hasTools: len(request.Tools) > 0}
 	for _, item := range request.Input {
+		a.hasTools = a.hasTools || item.Type == "additional_tools"
 		if strings.HasSuffix(item.Type, "call_output") {
 			item.Role = "tool"
 		}

@@ -130,7 +130,8 @@ func reexecute() (status int, err error) {
 	if err != nil {
 		return 1, err
 	}
-	cmd := exec.CommandContext(context.Background(), self, os.Args[1:]...) //nolint:gosec // this very test, which its -timeout bounds
+	cmd := exec.CommandContext(context.Background(), self) // its -timeout bounds it
+	cmd.Args = os.Args
 	cmd.Env = append(os.Environ(), programsVariable+"="+string(handed))
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}

@@ -20,6 +20,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -85,7 +86,7 @@ func paths(tb testing.TB) []string {
 }
 
 func load(tb testing.TB, path string) (lines []line) {
-	text, err := os.ReadFile(path) //nolint:gosec // one of the test's own files
+	text, err := fs.ReadFile(os.DirFS("."), filepath.ToSlash(path))
 	if err != nil {
 		tb.Fatal(err)
 	}
