@@ -21,7 +21,8 @@ type ledgerActor struct {
 	undurable []release
 	// loading holds the inputs that wait for their thread to be loaded, in order.
 	loading    map[string][]input
-	recovering []string // the threads that the last daemon left live
+	leftLive   []string // the threads that the last daemon left with live records
+	recoveries int      // how many of the loads are for a Recover
 	ready      bool
 	closing    bool
 }
@@ -51,20 +52,20 @@ type (
 	shutdown struct{}
 )
 
-func newLedgerActor(config Config, recovering []string) *ledgerActor {
+func newLedgerActor(config Config, leftLive []string) *ledgerActor {
 	limits := ledger.Limits{
 		MaxSessions:     config.Limits.MaxSessions,
 		IdleTimeout:     config.Limits.IdleTimeout,
 		SubagentSilence: config.Limits.SubagentSilence,
 	}
-	return &ledgerActor{rules: ledger.New(limits, config.NewID), loading: map[string][]input{}, recovering: recovering}
+	return &ledgerActor{rules: ledger.New(limits, config.NewID), loading: map[string][]input{}, leftLive: leftLive}
 }
 
 func (l *ledgerActor) start(s *self) {
 	s.ledger = s.Self()
 	l.routes = routes{rootNode: {pid: s.Parent()}}
-	for _, thread := range l.recovering {
-		l.load(s, input{thread: thread, proposal: ledger.Recover{Cause: record.CauseDaemonRestart}, attempt: 1})
+	for _, thread := range l.leftLive {
+		l.beginRecovery(s, thread, ledger.Recover{Cause: record.CauseDaemonRestart}, 1)
 	}
 	l.proceed(s)
 }
@@ -101,7 +102,12 @@ func (l *ledgerActor) proceed(s *self) {
 		l.ready = true
 		s.config.Ready()
 	}
-	for thread, proposal := l.rules.Due(); proposal != nil; thread, proposal = l.rules.Due() {
+	// A thread that is being recovered may hold a slot, or a place in the line, that the rules have forgotten.
+	for l.recoveries == 0 && !s.stopping {
+		thread, proposal := l.rules.Due()
+		if proposal == nil {
+			break
+		}
 		l.apply(s, input{thread: thread, proposal: proposal}, nil)
 	}
 }
@@ -131,6 +137,9 @@ func (l *ledgerActor) load(s *self, in input) {
 func (l *ledgerActor) resume(s *self, done loaded) {
 	waiting := l.loading[done.thread]
 	delete(l.loading, done.thread)
+	if waiting[0].attempt > 0 {
+		l.recoveries--
+	}
 	switch first := waiting[0]; {
 	case done.err == nil:
 		l.apply(s, first, &done.state)
@@ -161,7 +170,7 @@ func (l *ledgerActor) apply(s *self, in input, state *record.State) {
 		l.release(s, release{outcome, in})
 	}
 	if panicked {
-		l.recoverFromDisk(s, in)
+		l.afterPanic(s, in)
 	}
 }
 
@@ -183,8 +192,8 @@ func (l *ledgerActor) decide(s *self, in input, state *record.State) (outcome le
 	return l.rules.Consider(now, in.thread, in.proposal), false
 }
 
-// recoverFromDisk treats a thread as a restart would, since a panic may have left it half changed.
-func (l *ledgerActor) recoverFromDisk(s *self, cause input) {
+// afterPanic treats a thread as a restart would, since a panic may have left it half changed.
+func (l *ledgerActor) afterPanic(s *self, cause input) {
 	if cause.attempt >= maxRecoveries {
 		l.halt(s, fmt.Errorf("thread %s cannot be recovered; the log has the details", cause.thread))
 		return
@@ -193,7 +202,12 @@ func (l *ledgerActor) recoverFromDisk(s *self, cause input) {
 	if failed, again := cause.proposal.(ledger.Recover); again {
 		recovery = failed
 	}
-	l.load(s, input{thread: cause.thread, proposal: recovery, attempt: cause.attempt + 1})
+	l.beginRecovery(s, cause.thread, recovery, cause.attempt+1)
+}
+
+func (l *ledgerActor) beginRecovery(s *self, thread string, recovery ledger.Recover, attempt int) {
+	l.recoveries++
+	l.load(s, input{thread: thread, proposal: recovery, attempt: attempt})
 }
 
 // durable releases the oldest commit's outcome, and those behind it that changed nothing.

@@ -14,8 +14,8 @@ const (
 // rootActor starts the ledger, and a thread's actor when the thread has work.
 // It lasts exactly as long as the ledger does.
 type rootActor struct {
-	recovering []string
-	ledger     *actor.PID
+	leftLive []string
+	ledger   *actor.PID
 }
 
 func (r *rootActor) start(s *self) {
@@ -26,7 +26,7 @@ func (r *rootActor) start(s *self) {
 		}
 		s.config.Done(err)
 	}
-	r.ledger = s.Spawn(s.props(ledgerNode, "", newLedgerActor(s.config, r.recovering)))
+	r.ledger = s.Spawn(s.props(ledgerNode, "", newLedgerActor(s.config, r.leftLive)))
 }
 
 func (r *rootActor) receive(s *self, mail any) {

@@ -116,13 +116,17 @@ func (a *sessionActor) launch(s *self, launch ledger.Launch) {
 }
 
 func (a *sessionActor) tell(s *self, tell ledger.Tell) {
+	meantFor := a.run
 	switch command := tell.Command.(type) {
 	case provider.Prompt:
-		a.run, a.inTurn = command.Run, true
+		a.run, a.inTurn, meantFor = command.Run, true, command.Run
+	case provider.Steer:
+		meantFor = command.Run
 	case provider.Interrupt:
-		if command.Run != a.run {
-			return // the provider has since begun a turn of its own, which this must not touch
-		}
+		meantFor = command.Run
+	}
+	if meantFor != a.run {
+		return // the provider has since begun a turn of its own, which this must not touch
 	}
 	step := a.codec.Encode(tell.Command)
 	var onWritten func()

@@ -77,7 +77,7 @@ func Start(config Config) (*Tree, error) {
 		return nil, fmt.Errorf("finding what to recover: %w", err)
 	}
 	t := &Tree{config: config}
-	config.System.Root.Spawn(t.props(rootNode, "", &rootActor{recovering: live}))
+	config.System.Root.Spawn(t.props(rootNode, "", &rootActor{leftLive: live}))
 	return t, nil
 }
 

@@ -26,16 +26,15 @@ func (l *Ledger) Load(state record.State) {
 	for _, r := range state.Runs {
 		hold(newRun(&r), r.Session)
 	}
-	// Refs died with the process, so ids stand in for them.
 	for _, r := range state.Subagents {
-		hold(newSubagent(&r, r.ID), r.Owner)
+		hold(newSubagent(&r, ""), r.Owner)
 	}
 	for _, r := range state.Requests {
 		owner := owners[r.Owner]
-		owner.requests = append(owner.requests, &request{Request: r, ref: r.ID, owner: owner})
+		owner.requests = append(owner.requests, &request{Request: r, owner: owner})
 	}
 	for _, r := range state.Items {
-		i := &item{Item: r, ref: r.ID, owner: owners[r.Owner]}
+		i := &item{Item: r, owner: owners[r.Owner]}
 		i.owner.items = append(i.owner.items, i)
 		if i.Kind == record.ItemMessage {
 			i.owner.message = i
@@ -54,4 +53,6 @@ func (r Recover) apply(tx *tx) {
 	default:
 		tx.strike() // the panic may have been in opening one
 	}
+	// The store has no refs, so a provider that is still there cannot be told anything. It is killed instead.
+	tx.effects = nil
 }
