@@ -1,0 +1,128 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// This file is what a script can have a provider do.
+
+func defineProviderVerbs(define func(string, action)) {
+	for _, v := range vices {
+		define("provider "+string(v), func(w *world, _ *move) bool {
+			w.vices[v] = true
+			return true
+		})
+	}
+	define("provider is mended", func(w *world, _ *move) bool {
+		clear(w.vices)
+		return true
+	})
+	running := func(pattern string, do func(*world, *process)) {
+		define("provider "+pattern, func(w *world, m *move) bool {
+			p := w.processOf(m)
+			possible := p != nil && p.running()
+			if possible {
+				do(w, p)
+			}
+			return possible
+		})
+	}
+	running("dies", func(w *world, p *process) {
+		w.reach(deathWithOutputUnread, len(p.output) > 0)
+		w.reach(deathWithReplyUnread, len(p.input) > 0)
+		p.die()
+	})
+	running("stops reading", func(_ *world, p *process) { p.agent.deaf = true })
+	running("prints garbage", func(_ *world, p *process) {
+		p.print(garbage)
+		p.agent.send(said{}) // and a line that means nothing
+	})
+}
+
+// A speaker is "agent", or the label of a subagent.
+func defineSpeakerVerbs(define func(string, action)) {
+	speaks := func(pattern string, do func(a *agent, by *subagent, args []string) bool) {
+		define("SPEAKER "+pattern, func(w *world, m *move) bool {
+			p, by := w.processOf(m), w.truth.subagents[m.args[0]]
+			if by != nil {
+				p = by.process
+			} else if m.args[0] != "agent" {
+				return false
+			}
+			return p != nil && p.running() && p.agent.ready && (by == nil || p.agent.subagent(by.ref) == by) && do(p.agent, by, m.args[1:])
+		})
+	}
+	does := func(pattern string, do func(a *agent, by *subagent, args []string)) {
+		speaks(pattern, func(a *agent, by *subagent, args []string) bool {
+			do(a, by, args)
+			return true
+		})
+	}
+	does("asks REQUEST", func(a *agent, by *subagent, args []string) { a.ask(args[0], by, a.speaker(by), record.RequestCommand) })
+	does("asks REQUEST as a KIND", func(a *agent, by *subagent, args []string) {
+		a.ask(args[0], by, a.speaker(by), record.RequestKind(args[1]))
+	})
+	speaks("asks REQUEST under RUN", func(a *agent, by *subagent, args []string) bool {
+		run := a.w.labelled[args[1]]
+		possible := by == nil && run != nil && slices.Contains(a.runs, run.ID)
+		if possible {
+			a.ask(args[0], nil, provider.Speaker{Run: run.ID}, record.RequestCommand)
+		}
+		return possible
+	})
+	speaks("withdraws REQUEST", func(a *agent, _ *subagent, args []string) bool {
+		r := a.w.truth.requests[args[0]]
+		possible := r != nil && r.process == a.process && !r.withdrawn && r.reply == ""
+		if possible {
+			a.withdraw(r)
+		}
+		return possible
+	})
+	does("speaks", func(a *agent, by *subagent, _ []string) { a.say(by, record.ItemMessage, 2, "") })
+	does("floods", func(a *agent, by *subagent, _ []string) { a.say(by, record.ItemMessage, 60, "") })
+	does("pauses", func(a *agent, by *subagent, _ []string) { a.endSpeech(by) })
+	does("uses a tool", func(a *agent, by *subagent, _ []string) {
+		a.endSpeech(by)
+		a.say(by, record.ItemTool, 2, strings.Repeat("é", 300))
+	})
+	does("spawns SUBAGENT", func(a *agent, by *subagent, args []string) { a.spawn(args[0], args[0], by) })
+	speaks("restarts as SUBAGENT", func(a *agent, by *subagent, args []string) bool {
+		possible := by != nil && !by.working && !by.lost
+		if possible {
+			a.w.reach(subagentRestarts, true)
+			a.spawn(args[0], by.ref, nil)
+		}
+		return possible
+	})
+	speaks("begins a turn", func(a *agent, by *subagent, _ []string) bool {
+		possible := by == nil && a.turn == ""
+		if possible {
+			a.beginTurn()
+		}
+		return possible
+	})
+	for word, status := range map[string]record.Status{"finishes": record.Completed, "fails": record.Failed, "gives up": record.Interrupted} {
+		speaks(word, func(a *agent, by *subagent, _ []string) bool {
+			switch {
+			case by == nil && a.turn != "":
+				a.endTurn(status)
+			case by != nil && by.working:
+				a.endSubagent(by, status)
+			default:
+				return false
+			}
+			return true
+		})
+	}
+	speaks("finishes unannounced", func(_ *agent, by *subagent, _ []string) bool {
+		possible := by != nil && by.working
+		if possible {
+			by.working, by.lost = false, true
+		}
+		return possible
+	})
+}

@@ -1,0 +1,302 @@
+package sim
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// vice is a way in which some real provider behaves. A process keeps those that it was started with.
+type vice string
+
+const (
+	isMissing           vice = "is missing"
+	exitsAtStart        vice = "exits at start"
+	hangsAtStart        vice = "hangs at start"
+	startsSlowly        vice = "starts slowly"
+	cannotResume        vice = "cannot resume"
+	cannotSteer         vice = "cannot steer"
+	cannotProbe         vice = "cannot be probed"
+	cannotStopSubagents vice = "cannot stop subagents"
+	namesTurns          vice = "names its turns"
+	reusesIDs           vice = "reuses request ids"
+	repeatsEnds         vice = "repeats its ends"
+	withdrawsFirst      vice = "withdraws before the turn ends"
+	withdrawsLast       vice = "withdraws after the turn ends"
+	waitsForReplies     vice = "ends a turn only once it has its replies"
+	ignoresInterrupts   vice = "ignores interrupts"
+	ignoresSteering     vice = "ignores steering"
+	ignoresProbes       vice = "ignores probes"
+	ignoresSignals      vice = "ignores SIGTERM"
+	outlastsKill        vice = "outlasts SIGKILL"
+)
+
+var vices = []vice{
+	isMissing, exitsAtStart, hangsAtStart, startsSlowly, cannotResume, cannotSteer, cannotProbe, cannotStopSubagents,
+	namesTurns, reusesIDs, repeatsEnds, withdrawsFirst, withdrawsLast, waitsForReplies,
+	ignoresInterrupts, ignoresSteering, ignoresProbes, ignoresSignals, outlastsKill,
+}
+
+const slowStart = 30 * time.Second
+
+// agent is a simulated provider. It works only when the script says so, and reacts as its vices say.
+// Unless they say otherwise it never withdraws a request, and it always acts on an allow, however late.
+type agent struct {
+	*process
+	vices map[vice]bool
+
+	ready       bool
+	resumed     bool
+	deaf        bool   // it has stopped reading its input
+	turn        string // under way: a run's id, or a name of its own
+	runs        []string
+	ownTurns    int
+	interrupted bool
+
+	requests  []*asking
+	decoded   map[string]*asking // the latest that Reeve has read with each ref
+	subagents []*subagent
+	speaking  map[*subagent]*speech // nil is the main agent
+}
+
+// asking is the truth about one request.
+type asking struct {
+	made
+	ref            string
+	withdrawn      bool
+	withdrawalRead bool
+	told           int    // how many replies Reeve has given
+	reply          string // the one that the agent has read
+}
+
+// subagent is the truth about one start of a subagent.
+type subagent struct {
+	made
+	ref     string
+	working bool
+	lost    bool // its end was never reported
+	stopped bool // Reeve has told it to stop
+}
+
+// speech is the truth about one message.
+type speech struct {
+	made
+	text string
+}
+
+// made says who made something, and when.
+type made struct {
+	label   string
+	process *process
+	order   int       // among the process's events
+	by      *subagent // nil for the main agent
+	run     string    // the main agent's, if that is known
+}
+
+func newAgent(p *process) *agent {
+	return &agent{process: p, vices: maps.Clone(p.w.vices), decoded: map[string]*asking{}, speaking: map[*subagent]*speech{}}
+}
+
+func (a *agent) has(v vice) bool { return a.vices[v] }
+
+func (a *agent) make(label string, by *subagent) made {
+	return made{label: label, process: a.process, order: len(a.codec.events), by: by}
+}
+
+func (a *agent) speaker(by *subagent) provider.Speaker {
+	switch {
+	case by != nil:
+		return provider.Speaker{Subagent: by.ref}
+	case a.has(namesTurns) && a.codec.prompted[a.turn]:
+		return provider.Speaker{Run: a.turn}
+	}
+	return provider.Speaker{}
+}
+
+func (a *agent) send(s said) {
+	a.codec.events = append(a.codec.events, s)
+	a.print(lineFor(len(a.codec.events) - 1))
+}
+
+func (a *agent) emit(by *subagent, fact provider.Fact) {
+	a.send(said{Event: provider.Event{From: a.speaker(by), Fact: fact}, turn: a.turn})
+}
+
+func (a *agent) obey(command sent) {
+	switch c := command.Command.(type) {
+	case provider.Open:
+		a.open(c)
+	case provider.Prompt:
+		a.turn, a.runs, a.interrupted = c.Run, append(a.runs, c.Run), false
+		a.w.truth.heard[c.Text]++
+	case provider.Steer:
+		if a.turn == command.turn && !a.has(ignoresSteering) {
+			a.w.truth.heard[c.Text]++
+			a.emit(nil, provider.Steered{Item: c.Item})
+		}
+	case provider.Interrupt:
+		a.w.reach(interruptIgnored, a.has(ignoresInterrupts))
+		a.interrupted = a.turn == command.turn && !a.has(ignoresInterrupts)
+	case provider.Answer:
+		command.request.reply = string(c.Decision)
+	case provider.Cancel:
+		command.request.reply = "cancel"
+	case provider.StopSubagent:
+		if s := a.subagent(c.Ref); s != nil && s.working && !a.has(ignoresInterrupts) {
+			a.endSubagent(s, record.Interrupted)
+		}
+	case provider.Probe:
+		if s := a.subagent(c.Ref); s != nil && !a.has(ignoresProbes) {
+			a.emit(s, provider.Probed{Working: s.working})
+		}
+	}
+	if a.interrupted && (!a.has(waitsForReplies) || len(a.unanswered(nil)) == 0) {
+		a.endTurn(record.Interrupted)
+	}
+}
+
+func (a *agent) open(open provider.Open) {
+	ready := func() {
+		if !a.running() {
+			return
+		}
+		conversation := open.Conversation
+		if a.resumed = conversation != "" && !a.has(cannotResume); !a.resumed {
+			conversation = "conversation of " + a.launch.Session
+		}
+		a.ready = true
+		a.emit(nil, provider.Ready{Conversation: conversation, Capabilities: provider.Capabilities{
+			Steer: !a.has(cannotSteer), StopSubagent: !a.has(cannotStopSubagents), Probe: !a.has(cannotProbe),
+		}})
+	}
+	a.w.reach(failedStart, a.has(exitsAtStart) || a.has(hangsAtStart))
+	switch {
+	case a.has(exitsAtStart):
+		a.die()
+	case a.has(hangsAtStart):
+	case a.has(startsSlowly):
+		a.w.reach(slowStarted, true)
+		a.w.after(slowStart, nil, ready)
+	default:
+		ready()
+	}
+}
+
+func (a *agent) subagent(ref string) *subagent {
+	for _, s := range slices.Backward(a.subagents) {
+		if s.ref == ref {
+			return s
+		}
+	}
+	return nil
+}
+
+// unanswered returns the requests for which the main agent, or a subagent, is waiting.
+func (a *agent) unanswered(by *subagent) (waiting []*asking) {
+	for _, r := range a.requests {
+		if r.by == by && r.reply == "" && !r.withdrawn {
+			waiting = append(waiting, r)
+		}
+	}
+	return waiting
+}
+
+// ask numbers requests from one in every process, as real providers do.
+func (a *agent) ask(label string, by *subagent, from provider.Speaker, kind record.RequestKind) {
+	r := &asking{made: a.make(label, by), ref: strconv.Itoa(len(a.requests) + 1)}
+	if n := len(a.requests); n > 0 && a.has(reusesIDs) && a.requests[n-1].reply != "" && !a.requests[n-1].withdrawn {
+		r.ref = a.requests[n-1].ref
+		a.w.reach(idReused, true)
+	}
+	a.requests, a.w.truth.requests[label] = append(a.requests, r), r
+	asked := provider.Asked{Ref: r.ref, Ask: record.Ask{Kind: kind, Title: label, Decisions: []record.Decision{record.Allow, record.Deny}}}
+	if s := a.speaking[by]; s != nil {
+		asked.Item = s.label
+	}
+	if kind == record.RequestQuestion {
+		asked.Questions = []record.Question{{ID: "colour"}}
+	}
+	a.send(said{Event: provider.Event{From: from, Fact: asked}, request: r})
+}
+
+func (a *agent) withdraw(requests ...*asking) {
+	for _, r := range requests {
+		r.withdrawn = true
+		a.send(said{Event: provider.Event{Fact: provider.Withdrew{Ref: r.ref}}, request: r})
+	}
+}
+
+// say adds chunks to the speaker's open item, which it first opens if there is none.
+func (a *agent) say(by *subagent, kind record.ItemKind, chunks int, chunk string) {
+	s := a.speaking[by]
+	if s == nil {
+		s = &speech{made: a.make("text"+strconv.Itoa(len(a.w.truth.speeches)+1), by)}
+		a.speaking[by], a.w.truth.speeches[s.label] = s, s
+		a.emit(by, provider.ItemStarted{Ref: s.label, Kind: kind, Title: s.label})
+	}
+	for range chunks {
+		text := chunk + strconv.Itoa(len(s.text)) + " "
+		s.text += text
+		a.emit(by, provider.ItemText{Ref: s.label, Text: text})
+	}
+}
+
+func (a *agent) endSpeech(by *subagent) {
+	if s := a.speaking[by]; s != nil {
+		delete(a.speaking, by)
+		a.emit(by, provider.ItemEnded{Ref: s.label, Status: record.Done})
+	}
+}
+
+// spawn starts a subagent. A ref that was used before restarts one.
+func (a *agent) spawn(label, ref string, by *subagent) {
+	s := &subagent{made: a.make(label, by), ref: ref, working: true}
+	a.subagents, a.w.truth.subagents[label] = append(a.subagents, s), s
+	a.send(said{Event: provider.Event{From: a.speaker(by), Fact: provider.SubagentStarted{Ref: ref, Title: label}}, spawned: s})
+}
+
+func (a *agent) beginTurn() {
+	a.ownTurns++
+	a.turn = "own turn " + strconv.Itoa(a.ownTurns)
+	a.emit(nil, provider.TurnStarted{})
+}
+
+func (a *agent) endTurn(status record.Status) {
+	if status == record.Completed {
+		a.emit(nil, provider.Used{Usage: record.Usage{InputTokens: 1}})
+	}
+	a.end(nil, provider.TurnEnded{Status: status})
+	a.w.truth.turnsEnded[a.turn] = status
+	a.turn, a.interrupted = "", false
+}
+
+func (a *agent) endSubagent(s *subagent, status record.Status) {
+	s.working = false
+	a.end(s, provider.SubagentEnded{Status: status})
+}
+
+func (a *agent) end(by *subagent, ended provider.Fact) {
+	delete(a.speaking, by)
+	waiting := a.unanswered(by)
+	switch {
+	case a.has(withdrawsFirst):
+		a.w.reach(withdrawalThenEnd, len(waiting) > 0)
+		a.withdraw(waiting...)
+		a.emit(by, ended)
+	case a.has(withdrawsLast):
+		a.w.reach(endThenWithdrawal, len(waiting) > 0)
+		a.emit(by, ended)
+		a.withdraw(waiting...)
+	default:
+		a.w.reach(neverWithdrawn, len(waiting) > 0)
+		a.emit(by, ended)
+	}
+	if a.has(repeatsEnds) {
+		a.w.reach(endRepeated, true)
+		a.emit(by, ended)
+	}
+}

@@ -1,0 +1,226 @@
+package sim
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// templates are what a random script is made of, with their usual weights. A
+// "|" joins steps with "then", and a "&" with "meanwhile". Words in capitals are filled in.
+var templates = []struct {
+	weight int
+	text   string
+}{
+	{12, "person sends NEW_RUN ON"},
+	{1, "person sends NEW_RUN for at most 3s ON"},
+	{3, "person steers NEW_RUN ON"},
+	{1, "person opens THREAD"},
+	{7, "person allows REQUEST"},
+	{3, "person denies REQUEST"},
+	{1, "person answers REQUEST wrongly"},
+	{2, "person allows REQUEST & person denies SAME"},
+	{5, "person stops RUN"},
+	{2, "person stops SUBAGENT"},
+	{1, "person stops thread ON"},
+	{2, "person sets mode MODE ON"},
+	{1, "person sets model MODEL ON"},
+	{1, "person settles thread ON & person snoozes thread ON"},
+	{1, "person TIDIES thread ON"},
+
+	{12, "SPEAKER asks NEW_REQUEST ON"},
+	{4, "SPEAKER asks NEW_REQUEST as a KIND ON"},
+	{2, "agent asks NEW_REQUEST under RUN ON"},
+	{2, "agent withdraws REQUEST ON"},
+	{2, "person allows REQUEST & agent withdraws SAME ON"},
+	{4, "SPEAKER TALKS ON"},
+	{6, "SPEAKER spawns NEW_SUBAGENT ON"},
+	{6, "agent ENDS ON"},
+	{3, "SUBAGENT ENDS"},
+	{1, "SUBAGENT finishes unannounced"},
+	{1, "SUBAGENT finishes | SAME restarts as NEW_SUBAGENT"},
+	{2, "agent begins a turn ON"},
+	{1, "agent finishes ON | agent begins a turn ON"},
+	{1, "provider prints garbage ON"},
+	{5, "time passes WHILE"},
+
+	{2, "provider dies ON"},
+	{1, "provider stops reading ON"},
+	{1, "provider VICE"},
+	{2, "actor of NODE panics ON"},
+	{1, "rules panic"},
+	{1, "rules panic | rules panic | rules panic"},
+	{1, "daemon is killed | daemon starts"},
+	{1, "daemon is killed | daemon starts | daemon is killed | daemon starts"},
+	{1, "daemon shuts down"},
+	{1, "disk DISK_FAULT"},
+
+	{2, "client CLIENT follows FOLLOWED"},
+	{4, "client CLIENT LINK_FAULT"},
+	{1, "log is pruned"},
+}
+
+var choices = map[string][]string{
+	"THREAD":     {"t2", "t3", "t4"},
+	"MODE":       {"read-only", "ask", "ask", "ask", "edits", "full", "reckless"},
+	"MODEL":      {"small", "large"},
+	"TIDIES":     {"settles", "snoozes", "archives", "restores", "restores", "deletes"},
+	"KIND":       {"file_change", "tool", "question", "elicitation"},
+	"TALKS":      {"speaks", "speaks", "pauses", "floods", "uses a tool"},
+	"ENDS":       {"finishes", "finishes", "finishes", "fails", "gives up"},
+	"WHILE":      {"1s", "3s", "6s", "6s", "61s", "5m", "35m"},
+	"DISK_FAULT": {"stalls", "stalls", "fails a write", "fails a read"},
+	"CLIENT":     {"c1", "c2"},
+	"FOLLOWED":   {"everything", "t1"},
+	"LINK_FAULT": {"drops", "reconnects", "reconnects", "reconnects and dies halfway", "stalls", "reads again"},
+}
+
+// author makes up a script as it is played, so that its steps are about what is
+// there. It has its own generator, so the script alone replays the same schedule.
+type author struct {
+	w       *world
+	rand    *rand.Rand
+	weights []int
+	total   int
+	labels  int
+	thread  string // that the current race is mostly about
+	same    string // the last label that was picked
+}
+
+func newAuthor(w *world, seed uint64) *author {
+	a := &author{w: w, rand: rand.New(rand.NewPCG(seed, 2))} //nolint:gosec // it is meant to be predictable
+	// Each seed leaves out some steps and favours others: a world with every fault at once never gets far.
+	for _, t := range templates {
+		factor := pick(a, []int{0, 0, 1, 1, 1, 4})
+		if t.weight >= 5 {
+			factor = max(factor, 1)
+		}
+		a.weights = append(a.weights, t.weight*factor)
+		a.total += t.weight * factor
+	}
+	return a
+}
+
+func pick[T any](a *author, options []T) T { return options[a.rand.IntN(len(options))] }
+
+func (a *author) oneIn(n int) bool { return a.rand.IntN(n) == 0 }
+
+func (a *author) races(yield func(Script) bool) {
+	prologue := []string{"daemon starts with " + pick(a, []string{"1", "2", "3"}) + " slots"}
+	for _, v := range vices {
+		if v != isMissing && v != exitsAtStart && v != hangsAtStart && a.oneIn(6) {
+			prologue = append(prologue, "provider "+string(v))
+		}
+	}
+	for _, thread := range choices["THREAD"][:a.rand.IntN(3)] {
+		prologue = append(prologue, "person opens "+thread)
+	}
+	for _, line := range prologue {
+		if !yield(a.write(line)) {
+			return
+		}
+	}
+	for range 10 + a.rand.IntN(40) {
+		if !yield(a.write(a.race())) {
+			return
+		}
+	}
+}
+
+// race returns templates to be played together. It soon mends whatever has brought the world to a halt.
+func (a *author) race() string {
+	w := a.w
+	if a.thread = pick(a, append(choices["THREAD"][:3:3], "t1", "t1")); w.labelled[a.thread] == nil || w.labelled[a.thread].gone != 0 {
+		a.thread = "t1"
+	}
+	p := w.processOf(&move{Step: Step{thread: a.thread}})
+	var parts []string
+	switch {
+	case w.daemon.dead:
+		parts = append(parts, "daemon starts")
+	case w.daemon.closing:
+		parts = append(parts, "time passes 6s")
+	case w.disk.stalled && a.oneIn(3):
+		parts = append(parts, "disk resumes")
+	case (w.vices[isMissing] || w.vices[exitsAtStart] || w.vices[hangsAtStart]) && a.oneIn(3):
+		parts = append(parts, "provider is mended")
+	case (p == nil || p.closed) && !a.oneIn(4):
+		parts = append(parts, "person sends NEW_RUN ON")
+	case p != nil && !p.agent.ready && !p.closed && a.oneIn(2):
+		parts = append(parts, "time passes 31s")
+	}
+	for len(parts) == 0 || len(parts) < 6 && !a.oneIn(3) {
+		n, i := a.rand.IntN(a.total), 0
+		for ; n >= a.weights[i]; i++ {
+			n -= a.weights[i]
+		}
+		parts = append(parts, templates[i].text)
+	}
+	return strings.Join(parts, " & ")
+}
+
+func (a *author) write(template string) Script {
+	var text strings.Builder
+	for word := range strings.FieldsSeq(template) {
+		text.WriteString(a.fill(word) + " ")
+	}
+	script, err := Parse(text.String())
+	if err != nil {
+		panic(err)
+	}
+	return script
+}
+
+func (a *author) fill(word string) string {
+	switch word {
+	case "|":
+		return "\n" + string(then)
+	case "&":
+		return "\n" + string(meanwhile)
+	case "ON":
+		return either(a.thread == "t1", "", "on "+a.thread)
+	case "SAME":
+		return a.same
+	case "NEW_RUN", "NEW_REQUEST", "NEW_SUBAGENT":
+		a.labels++
+		return map[string]string{"NEW_RUN": "r", "NEW_REQUEST": "q", "NEW_SUBAGENT": "a"}[word] + strconv.Itoa(a.labels)
+	case "RUN":
+		return a.existing(record.KindRun, "r")
+	case "REQUEST":
+		return a.existing(record.KindRequest, "q")
+	case "SUBAGENT":
+		return a.existing(record.KindSubagent, "a")
+	case "SPEAKER":
+		if label := a.existing(record.KindSubagent, "a"); a.w.labelled[label] != nil && a.oneIn(2) {
+			return label
+		}
+		return "agent"
+	case "NODE":
+		return a.fill(pick(a, []string{"thread", "thread", "session", "session", "RUN", "RUN", "SUBAGENT", "SUBAGENT", pick(a, []string{"root", "ledger"})}))
+	case "VICE":
+		return string(pick(a, append(vices[:len(vices):len(vices)], isMissing, exitsAtStart, hangsAtStart)))
+	}
+	if options := choices[word]; options != nil {
+		return pick(a, options)
+	}
+	return word
+}
+
+// existing picks a label: mostly of something live, now and then of something
+// over, and failing those of what this very race may be about to make.
+func (a *author) existing(kind record.Kind, prefix string) string {
+	var candidates []string
+	if thread, closedToo := a.w.labelled[a.thread], a.oneIn(4); thread != nil {
+		for _, s := range a.w.disk.ofThread[thread.ID] {
+			if s.is(kind) && (closedToo || s.current.Live()) {
+				candidates = append(candidates, s.label)
+			}
+		}
+	}
+	if a.same = prefix + strconv.Itoa(a.labels); len(candidates) > 0 {
+		a.same = pick(a, candidates)
+	}
+	return a.same
+}

@@ -1,0 +1,191 @@
+package sim
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// These checks stand wherever something leaves the daemon: for a provider, a person or a client.
+
+const durableFirst = "nothing is seen before it is durable"
+
+func (w *world) checkLaunch(launch actors.Launch) {
+	w.require(w.disk.records[launch.Session] != nil, durableFirst, "%s was launched", launch.Session)
+	open := 0
+	for _, s := range w.disk.all {
+		if s.open() && s.is(record.KindSession) {
+			open++
+		}
+	}
+	w.require(open <= w.limits.MaxSessions, "sessions keep within their limit", "%d are open", open)
+}
+
+func (w *world) checkTold(p *process, command sent) {
+	// The subject must be stored as the command implies, unless its thread has been deleted.
+	backedBy := func(what string, s *stored, agrees func(*stored) bool) {
+		deleted := w.disk.thread(p.launch.Thread) == nil
+		if w.mix(what); s != nil {
+			w.tracef("    told the provider: %s %s", what, s.label)
+		}
+		w.require(deleted || s != nil && agrees(s), durableFirst, "the provider was told %q of %v", what, s)
+	}
+	repliesTo := func(r *asking) *stored {
+		if w.require(r != nil, "a reply is for a request of that process", "%+v", command.Command); r == nil {
+			return nil
+		}
+		r.told++
+		w.require(r.told == 1, "a request gets one reply", "%s got %d", r.label, r.told)
+		return w.labelled[r.label]
+	}
+	switch c := command.Command.(type) {
+	case provider.Prompt:
+		backedBy("prompt", w.disk.records[c.Run], func(s *stored) bool { return s.Status != record.Queued })
+		w.require(!p.codec.prompted[p.codec.turn], "a run starts only once the last has ended", "%s came during %s", c.Text, w.name(p.codec.turn))
+	case provider.Steer:
+		backedBy("steer", w.disk.records[c.Item], func(*stored) bool { return true })
+	case provider.Interrupt:
+		backedBy("interrupt", w.disk.records[c.Run], (*stored).IsClosed)
+		current := p.codec.turn
+		mine := current == "" || current == c.Run || !p.codec.prompted[current] && !p.codec.prompted[c.Run]
+		w.require(mine, "an interrupt touches no other run", "the one for %s would hit %s", w.name(c.Run), w.name(current))
+	case provider.StopSubagent:
+		for _, s := range p.agent.subagents {
+			s.stopped = s.stopped || s.ref == c.Ref
+		}
+	case provider.Answer:
+		backedBy(string(c.Decision), repliesTo(command.request), func(s *stored) bool { return s.current.(record.Request).Decision == c.Decision })
+	case provider.Cancel:
+		backedBy("cancel", repliesTo(command.request), func(s *stored) bool { return s.Status == record.Withdrawn })
+	}
+}
+
+// checkReply holds what a person is told against what is stored at that moment.
+func (w *world) checkReply(o *order) {
+	w.checkOffer(o)
+	target := w.disk.records[o.reply.ID]
+	answer, isAnswer := o.Intent.(record.Answer)
+	if errors.Is(o.err, record.RequestClosed) {
+		target = w.disk.records[answer.Request]
+		w.require(target.IsClosed(), durableFirst, "an answer was refused, though %s", target)
+		w.reach(answerLosesToAnswer, target.Status == record.Answered && target.at(o.seq).Live())
+		w.reach(answerLosesToStop, target.Cause == record.CauseStopped && target.at(o.seq).Live())
+	}
+	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.disturbed || o.daemon.mayFail, "a healthy daemon serves", "%v", o.err)
+	if o.err != nil {
+		return
+	}
+	if w.require(target != nil, durableFirst, "%T was acknowledged", o.Intent); target == nil {
+		return
+	}
+	switch {
+	case isAnswer:
+		rival := w.person.gave(func(other *order) bool {
+			return other != o && other.replied && other.err == nil && other.reply == o.reply
+		})
+		w.require(!rival, "one answer wins", "two were accepted for %s", target)
+		w.require(target.current.(record.Request).Decision == answer.Decision, durableFirst, "%s was acknowledged, though %s", answer.Decision, target)
+	case o.Intent == record.Stop{ID: target.ID}:
+		w.reach(stopOnFinishedRun, target.IsClosed() && !cutOff(target.Header) && target.at(o.seq) != nil && target.at(o.seq).Live() && target.at(o.seq).Head().IsClosed())
+		for _, s := range w.disk.thread(o.Thread) {
+			w.require(!s.open() || s.at(o.seq) == nil || !w.within(s, target.ID), "Stop ends all beneath it", "%s is left after stopping %s", s, target)
+		}
+	}
+}
+
+// checkOffer holds the outcome of a command that nothing raced against the actions that were on offer.
+func (w *world) checkOffer(o *order) {
+	thread := w.disk.records[o.Thread]
+	if !o.alone || thread == nil || thread.at(o.seq) == nil || errors.Is(o.err, record.Unavailable) {
+		return
+	}
+	var action record.Action
+	offered := thread.at(o.seq).(record.Thread).Actions
+	worked := o.err == nil && w.disk.seq() > o.seq
+	switch intent := o.Intent.(type) {
+	case record.Send:
+		if action = record.ActionSend; intent.Steer {
+			action, worked = record.ActionSteer, worked && !o.reply.Created
+		}
+	case record.Stop:
+		if action = record.ActionStop; intent.ID != o.Thread && w.disk.records[intent.ID].at(o.seq).Live() {
+			offered = []record.Action{action}
+		} else if intent.ID != o.Thread {
+			offered = nil
+		}
+	case record.DeleteThread:
+		action = record.ActionDelete
+	case record.UpdateThread:
+		switch {
+		case intent.Archived != nil && *intent.Archived:
+			action = record.ActionArchive
+		case intent.Settled != nil && *intent.Settled:
+			action = record.ActionSettle
+		case intent.SnoozedUntil != nil && !intent.SnoozedUntil.IsZero():
+			action = record.ActionSnooze
+		}
+	}
+	w.require(action == "" || slices.Contains(offered, action) == worked, "offered means accepted", "%s was %s, with %v on offer", action, o.outcome(), offered)
+	w.require(o.err == nil || w.disk.seq() == o.seq, "a refusal changes nothing", "%T was %s", o.Intent, o.outcome())
+}
+
+// checkView holds all that a client shows against the store as it was at the client's cursor.
+func (w *world) checkView(c *streamClient) {
+	const check = "a client's view equals the store at its cursor"
+	records := w.disk.all
+	if c.thread != "" {
+		records = w.disk.ofThread[c.thread]
+	}
+	for _, s := range records {
+		switch shown, want := c.view.Get(s.ID), s.at(c.seq); {
+		case shown == nil:
+			w.require(want == nil || !promised(want, c.thread), check, "%s does not show %s", c.label, s)
+		case want == nil || !alike(shown, want):
+			w.require(false, check, "%s shows %+v, not %+v", c.label, shown, want)
+		}
+	}
+}
+
+// alike compares the fields that ever change. Comparing all would be most of a run's time.
+func alike(a, b record.Record) bool {
+	switch a := a.(type) {
+	case record.Thread:
+		b := b.(record.Thread)
+		return a.Header == b.Header && a.PendingRequests == b.PendingRequests && a.Mode == b.Mode && slices.Equal(a.Actions, b.Actions)
+	case record.Request:
+		return a.Header == b.Head() && a.Delivered == b.(record.Request).Delivered
+	case record.Item:
+		b := b.(record.Item)
+		// Only the start of a tool's output is streamed, so its size is known only once it has closed.
+		return a.Header == b.Header && strings.HasPrefix(b.Text, a.Text) && (a.Size == b.Size || b.Truncated && !b.IsClosed())
+	}
+	return a.Head() == b.Head() && a.Live() == b.Live()
+}
+
+// checkRecovered holds when a daemon begins to serve.
+func (w *world) checkRecovered() {
+	for _, s := range w.disk.all {
+		w.require(!s.open() || s.Status == record.Queued, "a daemon serves only once it has recovered", "%s is left from the last one", s)
+	}
+}
+
+// checkStopped holds when a daemon stops by itself.
+func (w *world) checkStopped(d *daemon, err error) {
+	w.reach(commitFails, errors.Is(err, errDisk))
+	w.require(len(d.living()) == 0, "no actor is leaked", "%d outlive the root", len(d.living()))
+	for _, p := range w.processes {
+		w.require(p.closed, "no process is leaked", "%s was never closed", p.launch.Session)
+	}
+	if err != nil {
+		w.require(d.mayFail, "a healthy daemon serves", "it stopped: %v", err)
+		return
+	}
+	w.require(d.closing, "a healthy daemon serves", "it stopped unasked")
+	for _, s := range w.disk.all {
+		w.require(!s.open() || s.Status == record.Queued, "shutdown ends all live work", "%s is left", s)
+	}
+}

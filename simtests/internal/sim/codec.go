@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+)
+
+// codec keeps the contract of provider.Codec over a wire on which a line is only
+// a number. It also stands where the checkers see all that Reeve tells a provider.
+type codec struct {
+	process  *process
+	commands []sent
+	events   []said
+
+	opened   bool
+	turn     string          // the agent's name for the turn that is under way, as far as has been read
+	lastRun  string          // whose an event is that names no turn; "" after a turn of the agent's own
+	prompted map[string]bool // by run
+}
+
+// sent is a command on the wire.
+type sent struct {
+	provider.Command
+	turn    string  // that an Interrupt is for
+	request *asking // that an Answer or Cancel is for
+}
+
+// said is an event on the wire.
+type said struct {
+	provider.Event
+	turn    string
+	request *asking
+	spawned *subagent
+}
+
+var (
+	garbage    = []byte("garbage")
+	errGarbage = errors.New("not a number")
+)
+
+func lineFor(index int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(index)) }
+func indexIn(line []byte) int  { return int(binary.BigEndian.Uint32(line)) }
+
+func (c *codec) Encode(command provider.Command) provider.Step {
+	p := c.process
+	if p.daemon.springTrap(); p.daemon.dead {
+		return provider.Step{}
+	}
+	out := sent{Command: command}
+	switch command := command.(type) {
+	case provider.Answer:
+		out.request = p.agent.decoded[command.Ref]
+	case provider.Cancel:
+		out.request = p.agent.decoded[command.Ref]
+	}
+	p.w.checkTold(p, out)
+
+	switch command := command.(type) {
+	case provider.Open:
+		c.opened = true
+	case provider.Prompt:
+		p.w.reach(promptMeetsOwnTurn, c.turn != "")
+		c.turn, c.lastRun, c.prompted[command.Run] = command.Run, command.Run, true
+	case provider.Steer:
+		if c.turn == "" {
+			return provider.Step{}
+		}
+		out.turn = c.turn
+	case provider.Interrupt:
+		if out.turn = c.turn; c.turn == "" {
+			p.w.reach(stopMeetsTurnEnd, true)
+			return provider.Step{}
+		}
+	}
+	if out.request != nil && out.request.withdrawalRead {
+		p.w.reach(answerMeetsWithdrawal, true)
+		return provider.Step{}
+	}
+	c.commands = append(c.commands, out)
+	return provider.Step{Lines: [][]byte{lineFor(len(c.commands) - 1)}}
+}
+
+func (c *codec) Decode(line []byte) (provider.Step, error) {
+	if c.process.daemon.springTrap(); len(line) == len(garbage) {
+		return provider.Step{}, errGarbage
+	}
+	in := c.events[indexIn(line)]
+	switch fact := in.Fact.(type) {
+	case nil:
+		return provider.Step{}, nil
+	case provider.TurnStarted:
+		if c.turn == "" {
+			c.turn, c.lastRun = in.turn, ""
+		}
+	case provider.TurnEnded:
+		if in.turn == c.turn {
+			c.turn = ""
+		} else if in.From.Run == "" {
+			return provider.Step{}, nil // a turn of its own has been folded into ours, or this is a repeat
+		}
+	case provider.Asked:
+		c.process.agent.decoded[fact.Ref] = in.request
+		in.request.run = c.runOf(in.From)
+	case provider.SubagentStarted:
+		in.spawned.run = c.runOf(in.From)
+	case provider.Withdrew:
+		in.request.withdrawalRead = true
+	}
+	return provider.Step{Events: []provider.Event{in.Event}}, nil
+}
+
+// runOf returns the run that an event must be taken for, or "" if the checkers cannot know.
+func (c *codec) runOf(from provider.Speaker) string {
+	if from == (provider.Speaker{}) {
+		return c.lastRun
+	}
+	return from.Run
+}

@@ -1,0 +1,252 @@
+package sim
+
+import (
+	"context"
+	"log/slog"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// injected is the value of a panic that the simulator caused.
+const injected = "injected panic"
+
+// daemon is one life of the daemon: a tree, and the world as that tree sees it.
+// Once it is dead, nothing that its actors still do has any effect.
+type daemon struct {
+	w       *world
+	tree    *actors.Tree
+	actors  []*simActor
+	ready   bool
+	closing bool
+	dead    bool
+
+	rulesPanics int  // how many of the rules' next calls panic
+	rulesFaults int  // how many ever were to
+	disturbed   bool // by a panic
+	mayFail     bool // it has been given a reason to stop by itself
+}
+
+// simActor is the dispatcher and the mailbox hook of one production actor.
+type simActor struct {
+	daemon  *daemon
+	node    string
+	pid     *actor.PID
+	trapped bool // it panics at its next send
+	context actor.Context
+}
+
+func (w *world) startDaemon() {
+	d := &daemon{w: w}
+	w.daemon = d
+	w.disk.open(strconv.Itoa(w.steps))
+	var err error
+	d.tree, err = actors.Start(actors.Config{
+		System: w.system, Store: d, Launcher: d, Clock: d, NewID: d.newID, Limits: w.limits, Logger: slog.New(panicLog{d}),
+		Ready: d.onReady, Done: func(err error) { w.later(func() { d.onDone(err) }) }, ActorOptions: d.actorOptions,
+	})
+	w.require(err == nil, "the daemon starts", "%v", err)
+}
+
+func (d *daemon) serving() bool { return d.ready && !d.dead }
+
+func (d *daemon) onReady() {
+	if !d.dead {
+		d.ready = true
+		d.w.checkRecovered()
+	}
+}
+
+func (d *daemon) onDone(err error) {
+	if d.dead {
+		return
+	}
+	d.w.tracef("    the daemon has stopped: %v", err)
+	d.w.checkStopped(d, err)
+	d.exit()
+}
+
+// exit is the end of the daemon's process, however that came. Every shim's pipe closes.
+func (d *daemon) exit() {
+	if d.dead {
+		return
+	}
+	d.dead = true
+	w := d.w
+	w.abandon(d)
+	w.disk.close()
+	for _, a := range d.actors {
+		w.system.ProcessRegistry.Remove(a.pid)
+	}
+	for _, p := range w.processes {
+		p.Close()
+	}
+	for _, c := range w.clients {
+		c.drop()
+	}
+}
+
+func (d *daemon) actorOptions(node string) []actor.PropsOption {
+	a := &simActor{daemon: d, node: node}
+	return []actor.PropsOption{
+		actor.WithDispatcher(a), actor.WithMailbox(actor.Unbounded(a)),
+		actor.WithOnInit(func(ctx actor.Context) {
+			if a.pid, a.context = ctx.Self(), ctx; d.dead {
+				d.w.system.ProcessRegistry.Remove(a.pid)
+			}
+			d.actors = append(d.actors, a)
+		}),
+	}
+}
+
+// living returns the actors that have not terminated.
+func (d *daemon) living() []*simActor {
+	d.actors = slices.DeleteFunc(d.actors, func(a *simActor) bool {
+		_, registered := d.w.system.ProcessRegistry.GetLocal(a.pid.Id)
+		return !registered
+	})
+	return d.actors
+}
+
+func (a *simActor) Throughput() int { return math.MaxInt }
+func (a *simActor) MailboxStarted() {}
+func (a *simActor) MailboxEmpty()   {}
+
+func (a *simActor) Schedule(work func()) {
+	if !a.daemon.dead {
+		a.daemon.w.dispatch(a, work)
+	}
+}
+
+// MessagePosted runs in the sender, just before its message is queued.
+func (a *simActor) MessagePosted(message any) {
+	if a.daemon.dead {
+		return
+	}
+	a.daemon.w.pause()
+	if _, fromProtoactor := message.(actor.SystemMessage); !fromProtoactor {
+		a.daemon.springTrap()
+	}
+}
+
+func (a *simActor) MessageReceived(message any) {
+	if w := a.daemon.w; !a.daemon.dead {
+		w.mix(a.node, reflect.TypeOf(message).String())
+		w.pause()
+	}
+}
+
+// doom makes an actor panic: between two sends if it is busy, or else on its next mail.
+func (a *simActor) doom() {
+	d := a.daemon
+	a.trapped, d.disturbed = true, true
+	d.mayFail = d.mayFail || a.node == "root" || a.node == "ledger"
+	d.w.system.Root.Send(a.pid, poison)
+}
+
+// poison is mail that no actor can read.
+var poison any = (*actor.Terminated)(nil)
+
+func (a *simActor) poisoned() bool { return a.context.Message() == poison }
+
+func (d *daemon) springTrap() {
+	if c := d.w.current; c != nil && c.actor.trapped && !d.dead {
+		c.actor.trapped = false
+		d.w.reach(panicBetweenSends, true)
+		panic(injected)
+	}
+}
+
+// springRules panics within the rules. They read the clock before they begin, and make ids halfway.
+func (d *daemon) springRules(halfway bool) {
+	c := d.w.current
+	if d.rulesPanics > 0 && !d.dead && c != nil && c.actor.node == "ledger" && (halfway || d.w.rand.IntN(3) == 0) {
+		d.rulesPanics--
+		d.w.reach(panicInRules, !halfway)
+		d.w.reach(panicHalfwayThroughRules, halfway)
+		panic(injected)
+	}
+}
+
+func (d *daemon) newID(kind record.Kind) string {
+	if d.dead {
+		return kind.ID("dead")
+	}
+	d.springRules(true)
+	return d.w.newID(kind)
+}
+
+// Now ticks, so that no two records are made at the same instant.
+func (d *daemon) Now() time.Time {
+	if d.springRules(false); !d.dead {
+		d.w.now = d.w.now.Add(time.Microsecond)
+	}
+	return d.w.now
+}
+
+func (d *daemon) AfterFunc(after time.Duration, f func()) (cancel func()) {
+	if d.springTrap(); d.dead {
+		return func() {}
+	}
+	return d.w.after(after, d, f)
+}
+
+func (d *daemon) LiveThreads() ([]string, error) { return d.w.disk.LiveThreads() }
+
+func (d *daemon) Commit(commit *record.Commit, done func(error)) {
+	if !d.dead {
+		d.w.disk.Commit(commit, done)
+	}
+}
+
+func (d *daemon) Load(thread string, done func(record.State, error)) {
+	if !d.dead {
+		d.w.disk.Load(thread, done)
+	}
+}
+
+func (d *daemon) Launch(launch actors.Launch, watcher actors.Watcher) (actors.Process, provider.Codec, error) {
+	if d.springTrap(); d.dead {
+		return nil, nil, errMissing
+	}
+	return d.w.launch(launch, watcher)
+}
+
+// panicLog fails the world on any logged failure that the simulator did not cause.
+type panicLog struct{ d *daemon }
+
+func (l panicLog) Enabled(context.Context, slog.Level) bool { return !l.d.dead }
+func (l panicLog) WithAttrs([]slog.Attr) slog.Handler       { return l }
+func (l panicLog) WithGroup(string) slog.Handler            { return l }
+
+func (l panicLog) Handle(_ context.Context, r slog.Record) error {
+	w, details := l.d.w, map[string]string{}
+	r.Attrs(func(a slog.Attr) bool {
+		details[a.Key] = a.Value.String()
+		return true
+	})
+	node := w.current.actor.node
+	w.tracef("    logged by %s: %s", w.name(node), r.Message)
+	if details["panic"] == "" {
+		w.reach(processOutlastsKill, true)
+		overdue := func(p *process) bool {
+			return p.launch.Session == node && p.closed && w.now.Sub(p.closedAt) > w.limits.KillGrace
+		}
+		l.d.disturbed = true // what the process still does goes unheard
+		w.require(slices.ContainsFunc(w.processes, overdue), "nothing is logged without a reason", "%s %v", r.Message, details)
+		return nil
+	}
+	w.require(details["panic"] == injected || w.current.actor.poisoned(), "nothing panics by itself", "%s: %s\n%s", node, details["panic"], details["stack"])
+	if r.Message == "actor failed" {
+		w.reach(actorPanics(node), true)
+	}
+	return nil
+}

@@ -1,0 +1,251 @@
+package sim
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+)
+
+// recentRecords is how much of a thread's closed history its snapshot has.
+const recentRecords = 8
+
+var errDisk = errors.New("the simulated disk failed")
+
+// disk is the simulated store. It keeps every version of every record, for the checkers.
+type disk struct {
+	scheduler *scheduler
+	writer    task
+	onCommit  func(*record.Commit)
+
+	records  map[string]*stored
+	all      []*stored            // in order of creation, the deleted too
+	ofThread map[string][]*stored // likewise, the thread first
+	log      []logged
+	pruned   uint64 // cursors before this are of no use
+
+	epoch     string
+	queue     []job // the first `syncing` are being written, and the first `synced` have been
+	syncing   int
+	synced    int
+	stalled   bool
+	failWrite bool
+	failRead  bool
+	failure   error
+}
+
+type stored struct {
+	record.Header
+	current  record.Record
+	versions []version
+	text     string
+	label    string
+	gone     uint64 // the change that deleted it
+}
+
+type version struct {
+	seq    uint64
+	record record.Record
+}
+
+type logged struct {
+	epoch, thread string
+	change        record.Change
+}
+
+type job struct {
+	commit *record.Commit
+	done   func(error)
+	err    error
+}
+
+func newDisk(s *scheduler, onCommit func(*record.Commit)) *disk {
+	d := &disk{scheduler: s, onCommit: onCommit, records: map[string]*stored{}, ofThread: map[string][]*stored{}}
+	d.writer.step = d.step
+	return d
+}
+
+func (d *disk) open(epoch string) { d.epoch, d.failure = epoch, nil }
+
+// close loses what is queued. What is being written lands whole, or not at all.
+func (d *disk) close() {
+	if d.syncing > 0 && d.scheduler.rand.IntN(2) == 0 {
+		d.sync()
+	}
+	d.queue, d.syncing, d.synced, d.failWrite, d.failRead = nil, 0, 0, false, false
+}
+
+func (d *disk) Commit(commit *record.Commit, done func(error)) {
+	d.queue = append(d.queue, job{commit: commit, done: done})
+	d.scheduler.wake(&d.writer)
+}
+
+func (d *disk) Load(thread string, done func(record.State, error)) {
+	d.Commit(nil, func(err error) {
+		if d.failRead {
+			d.failRead, err = false, errDisk
+		}
+		var state record.State
+		for _, s := range d.thread(thread) {
+			if err == nil && (s.ID == thread || s.current.Live()) {
+				state.Add(s.current)
+			}
+		}
+		done(state, err)
+	})
+}
+
+func (d *disk) LiveThreads() (threads []string, _ error) {
+	for _, s := range d.all {
+		if s.gone == 0 && s.current.Live() {
+			threads = append(threads, s.Thread)
+		}
+	}
+	slices.Sort(threads)
+	return slices.Compact(threads), nil
+}
+
+// step takes a group of commits through writing, syncing and acknowledging, each a step apart.
+func (d *disk) step() (more bool) {
+	switch {
+	case d.synced > 0:
+		next := d.queue[0]
+		d.queue, d.synced = d.queue[1:], d.synced-1
+		next.done(next.err)
+	case d.stalled:
+		return false
+	case d.syncing > 0:
+		d.sync()
+	default:
+		d.syncing = len(d.queue)
+	}
+	return len(d.queue) > 0
+}
+
+func (d *disk) sync() {
+	group := d.queue[:d.syncing]
+	lands := d.failure == nil
+	if d.failWrite && slices.ContainsFunc(group, func(j job) bool { return j.commit != nil }) {
+		// A failed sync does not say whether the data is there.
+		d.failWrite, d.failure, lands = false, errDisk, lands && d.scheduler.rand.IntN(2) == 0
+	}
+	for i := range group {
+		if group[i].err = d.failure; lands && group[i].commit != nil {
+			d.apply(group[i].commit)
+		}
+	}
+	d.syncing, d.synced = 0, len(group)
+}
+
+func (d *disk) seq() uint64 { return uint64(len(d.log)) }
+
+func (d *disk) apply(commit *record.Commit) {
+	d.log = append(d.log, logged{epoch: d.epoch, thread: commit.Thread, change: commit.Change})
+	for r := range commit.All() {
+		s := d.records[r.Head().ID]
+		if s == nil {
+			s = &stored{}
+			d.records[r.Head().ID], d.all = s, append(d.all, s)
+			d.ofThread[commit.Thread] = append(d.ofThread[commit.Thread], s)
+		}
+		d.put(s, r)
+	}
+	pieces := slices.Concat(commit.Text, commit.Bulk)
+	slices.SortStableFunc(pieces, func(a, b record.Text) int { return a.Offset - b.Offset })
+	for _, piece := range pieces {
+		s := d.records[piece.Item]
+		s.text = s.text[:min(piece.Offset, len(s.text))] + piece.Text
+		if item := s.current.(record.Item); !item.IsClosed() {
+			item.Text, item.Size, item.Truncated = "", 0, false
+			item.Append(s.text)
+			d.put(s, item)
+		}
+	}
+	for _, thread := range commit.Deleted {
+		for _, s := range d.ofThread[thread] {
+			s.gone = d.seq()
+		}
+	}
+	d.onCommit(commit)
+}
+
+func (d *disk) put(s *stored, r record.Record) {
+	s.Header, s.current = r.Head(), r
+	s.versions = append(s.versions, version{d.seq(), r})
+}
+
+// at returns the record as it was after a change, or nil if there was none.
+func (s *stored) at(seq uint64) record.Record {
+	for _, v := range slices.Backward(s.versions) {
+		if v.seq <= seq && (s.gone == 0 || seq < s.gone) {
+			return v.record
+		}
+	}
+	return nil
+}
+
+// thread returns a thread and then its records, or nothing if it has been deleted.
+func (d *disk) thread(id string) []*stored {
+	if records := d.ofThread[id]; len(records) > 0 && records[0].gone == 0 {
+		return records
+	}
+	return nil
+}
+
+func (d *disk) cursor(seq uint64) persistence.Cursor {
+	if seq == 0 {
+		return persistence.Cursor{}
+	}
+	return persistence.Cursor{Epoch: d.log[seq-1].epoch, Seq: seq}
+}
+
+func (d *disk) Snapshot(thread string) (state record.State, _ persistence.Cursor, _ error) {
+	records := d.all
+	if thread != "" {
+		records = d.ofThread[thread]
+	}
+	for i, s := range records {
+		recent := thread != "" && i >= len(records)-recentRecords
+		if s.gone == 0 && (recent || promised(s.current, thread)) {
+			state.Add(s.current)
+		}
+	}
+	return state, d.cursor(d.seq()), nil
+}
+
+// promised reports whether a record of the followed thread, or of any for "", must be in a client's view.
+func promised(r record.Record, followed string) bool {
+	switch r := r.(type) {
+	case record.Thread:
+		return followed != "" || !r.Archived
+	case record.Item:
+		return followed != "" && r.Live()
+	}
+	return r.Live()
+}
+
+func (d *disk) Changes(thread string, after persistence.Cursor) (changes []persistence.Logged, next persistence.Cursor, _ error) {
+	if after.Seq < d.pruned || after.Seq > d.seq() || after.Seq > 0 && d.cursor(after.Seq) != after {
+		return nil, after, persistence.ErrUnusable
+	}
+	next = after
+	for last := min(after.Seq+1+d.scheduler.rand.Uint64N(6), d.seq()); next.Seq < last; {
+		next = d.cursor(next.Seq + 1)
+		if change := d.log[next.Seq-1].seenBy(thread); !change.Empty() {
+			changes = append(changes, persistence.Logged{Cursor: next, Change: change})
+		}
+	}
+	return changes, next, nil
+}
+
+func (l logged) seenBy(followed string) record.Change {
+	switch followed {
+	case "":
+		l.change.Items, l.change.Text = nil, nil
+	case l.thread:
+	default:
+		return record.Change{}
+	}
+	return l.change
+}

@@ -1,0 +1,132 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// expect checks facts about a subject. Commas join facts that must all hold, and "or" joins such groups.
+func (w *world) expect(m *move) bool {
+	facts := w.factsOf(m, m.args[0])
+	holds := slices.ContainsFunc(strings.Split(m.args[1], " or "), func(group string) bool {
+		return !slices.ContainsFunc(strings.Split(group, ", "), func(fact string) bool { return !slices.Contains(facts, fact) })
+	})
+	w.require(holds, "a scenario's expectations hold", "line %d: %s\nbut the facts are: %s", m.line, m.Step, strings.Join(facts, ", "))
+	return true
+}
+
+func (w *world) factsOf(m *move, subject string) []string {
+	if c := w.client(subject); c != nil {
+		return c.facts()
+	}
+	switch subject {
+	case "daemon":
+		return []string{either(w.daemon.dead, "down", "up")}
+	case "person":
+		return []string{w.person.orders[len(w.person.orders)-1].outcome()}
+	case "provider":
+		return w.providerFacts(m)
+	}
+	s := w.find(m, subject)
+	switch {
+	case s == nil:
+		return []string{"not stored"}
+	case s.gone != 0:
+		return []string{"deleted"}
+	}
+	facts := []string{string(s.Status)}
+	if s.Cause != "" {
+		facts = append(facts, "cause "+string(s.Cause))
+	}
+	if owner := w.ownerOf(s); owner != nil {
+		facts = append(facts, "owned by "+cmp.Or(owner.label, "session"))
+	}
+	if s.IsClosed() {
+		facts = append(facts, w.closedTogether(s)...)
+	}
+	return append(facts, w.particularFacts(s)...)
+}
+
+func (w *world) closedTogether(s *stored) (facts []string) {
+	for _, other := range w.disk.thread(s.Thread) {
+		if other != s && other.label != "" && other.ClosedAt.Equal(s.ClosedAt) {
+			facts = append(facts, "closed with "+other.label)
+		}
+	}
+	return facts
+}
+
+func (w *world) particularFacts(s *stored) (facts []string) {
+	switch r := s.current.(type) {
+	case record.Thread:
+		facts = append(facts, fmt.Sprintf("%d pending", r.PendingRequests), offers(r.Actions),
+			either(r.Settled, "settled", "not settled"), either(r.SnoozedUntil.IsZero(), "not snoozed", "snoozed"),
+			either(r.Archived, "archived", "not archived"))
+	case record.Run:
+		facts = append(facts, offers(r.Actions), "a run", heardFact(w.truth.heard[r.Prompt]))
+		if strings.Contains(r.Error, (&process{}).Stderr()) {
+			facts = append(facts, "quotes stderr")
+		}
+		if r.Result != "" {
+			facts = append(facts, "has a result")
+		}
+	case record.Subagent:
+		facts = append(facts, offers(r.Actions), either(w.truth.subagents[s.label].stopped, "told to stop", "not told to stop"))
+	case record.Item:
+		facts = append(facts, "an item", heardFact(w.truth.heard[s.label]))
+	case record.Request:
+		wasPending := slices.ContainsFunc(s.versions, func(v version) bool { return v.record.Live() })
+		facts = append(facts, "provider got "+cmp.Or(w.truth.requests[s.label].reply, "nothing"), either(wasPending, "was pending", "never pending"))
+		if r.Status == record.Answered {
+			facts = append(facts, fmt.Sprintf("%s by %s", r.Decision, r.AnsweredBy), either(*r.Delivered, "delivered", "not delivered"))
+		}
+	}
+	return facts
+}
+
+func (w *world) providerFacts(m *move) []string {
+	latest, launches := w.processOf(m), 0
+	if latest == nil {
+		return []string{"never launched"}
+	}
+	for _, p := range w.processes {
+		if p.launch.Thread == latest.launch.Thread {
+			launches++
+		}
+	}
+	return []string{
+		either(latest.gone, "gone", "alive"), either(latest.agent.resumed, "resumed", "began afresh"),
+		either(latest.agent.turn == "", "between turns", "in a turn"), fmt.Sprintf("launch %d", launches),
+	}
+}
+
+func (c *streamClient) facts() []string {
+	var cards []string
+	for _, r := range c.view.State().Requests {
+		if r.Live() {
+			cards = append(cards, r.Title)
+		}
+	}
+	slices.Sort(cards)
+	return []string{
+		either(c.view.Live(), "live", "not live"), "shows " + cmp.Or(strings.Join(cards, " "), "nothing"),
+		fmt.Sprintf("snapshot %d", c.snapshots),
+	}
+}
+
+func offers(actions []record.Action) string {
+	return "offers " + cmp.Or(strings.Trim(fmt.Sprint(actions), "[]"), "nothing")
+}
+
+func heardFact(times int) string { return either(times == 0, "never heard", "heard") }
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,97 @@
+package sim
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func defineFaultVerbs(define func(string, action)) {
+	define("time passes DURATION", func(w *world, m *move) bool {
+		if m.deadline.IsZero() {
+			m.deadline = w.now.Add(duration(m.args[0]))
+		}
+		busy := !w.quiet() || len(w.disk.queue) > 0
+		m.ongoing = !w.advance(m.deadline)
+		w.reach(timerRacesMail, m.ongoing && busy)
+		return true
+	})
+	define("daemon starts", func(w *world, _ *move) bool {
+		down := w.daemon == nil || w.daemon.dead
+		if down {
+			w.startDaemon()
+		}
+		return down
+	})
+	define("daemon starts with COUNT slots", func(w *world, m *move) bool {
+		w.daemon.exit()
+		w.limits.MaxSessions, _ = strconv.Atoi(m.args[0]) // with none, nothing will run
+		w.startDaemon()
+		return true
+	})
+	whileUp := func(pattern string, do func(*world, *daemon) bool) {
+		define(pattern, func(w *world, _ *move) bool { return !w.daemon.dead && do(w, w.daemon) })
+	}
+	whileUp("daemon is killed", func(w *world, d *daemon) bool {
+		w.reach(crashBeforeCommit, len(w.disk.queue) > w.disk.syncing+w.disk.synced)
+		w.reach(crashDuringCommit, w.disk.syncing > 0)
+		w.reach(crashAfterCommit, w.disk.synced > 0)
+		w.reach(crashDuringRecovery, !d.ready && len(w.disk.queue) > 0)
+		w.reach(crashDuringShutdown, d.closing)
+		d.exit()
+		return true
+	})
+	whileUp("daemon shuts down", func(_ *world, d *daemon) bool {
+		if d.ready {
+			d.closing = true
+			d.tree.Shutdown()
+		}
+		return d.ready
+	})
+	whileUp("rules panic", func(_ *world, d *daemon) bool {
+		d.rulesPanics, d.rulesFaults = d.rulesPanics+1, d.rulesFaults+1
+		d.disturbed, d.mayFail = true, d.mayFail || d.rulesFaults > 2 // recovery gives up after three
+		return true
+	})
+	whileUp("disk fails a write", func(w *world, d *daemon) bool {
+		w.disk.failWrite, d.mayFail = true, true
+		return true
+	})
+	whileUp("disk fails a read", func(w *world, d *daemon) bool {
+		w.disk.failRead, d.mayFail = true, true
+		return true
+	})
+	define("disk stalls", func(w *world, _ *move) bool {
+		w.disk.stalled = true
+		return true
+	})
+	define("disk resumes", func(w *world, _ *move) bool {
+		w.reach(slowCommit, w.disk.stalled && len(w.disk.queue) > 0)
+		w.disk.stalled = false
+		w.wake(&w.disk.writer)
+		return true
+	})
+	define("log is pruned", func(w *world, _ *move) bool {
+		w.disk.pruned = w.disk.seq()
+		return true
+	})
+	define("actor of NODE panics", func(w *world, m *move) bool {
+		node := m.args[0]
+		if target := w.find(m, node); target != nil {
+			node = target.ID
+		}
+		for _, a := range slices.Backward(w.daemon.living()) {
+			if nodeOf(a) == node {
+				a.doom()
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// nodeOf returns the id of the record that an actor is for. A thread's actor is named for one start.
+func nodeOf(a *simActor) string {
+	id, _, _ := strings.Cut(a.node, "@")
+	return id
+}

@@ -1,0 +1,135 @@
+package sim
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// person is whoever gives commands, and what they have been told.
+type person struct {
+	orders []*order
+	alone  bool // nothing races the next command
+}
+
+// order is one command, and its reply once there is one.
+type order struct {
+	record.Command
+	daemon  *daemon
+	seq     uint64 // of the store, when it was given
+	alone   bool
+	replied bool
+	reply   record.Reply
+	err     error
+}
+
+// give submits a command, and reports whether there was a daemon to take it.
+func (w *world) give(thread string, intent record.Intent) bool {
+	d := w.daemon
+	if !d.serving() {
+		return false
+	}
+	o := &order{Command: record.Command{Thread: thread, Intent: intent}, daemon: d, seq: w.disk.seq(), alone: w.person.alone}
+	if send, ok := intent.(record.Send); ok {
+		o.Idempotency.Key = send.Prompt
+	}
+	w.person.orders = append(w.person.orders, o)
+	d.tree.Submit(o.Command, func(reply record.Reply, err error) {
+		if d.dead {
+			return
+		}
+		w.require(!o.replied, "a command gets one reply", "%T got two", intent)
+		o.replied, o.reply, o.err = true, reply, err
+		if err != nil {
+			w.tracef("    the person is %s", o.outcome())
+		}
+		w.checkReply(o)
+	})
+	return true
+}
+
+func (o *order) outcome() string {
+	problem, refused := errors.AsType[*record.Problem](o.err)
+	switch {
+	case !o.replied:
+		return "waiting"
+	case refused:
+		return "refused: " + string(problem.Code)
+	}
+	return "accepted"
+}
+
+// gave reports whether the person has given a command that matches.
+func (p *person) gave(matches func(*order) bool) bool { return slices.ContainsFunc(p.orders, matches) }
+
+func definePersonVerbs(define func(string, action)) {
+	// A person knows of a record only once it is durable.
+	about := func(pattern string, intent func(w *world, target *stored, args []string) record.Intent) {
+		define("person "+pattern, func(w *world, m *move) bool {
+			word := "thread"
+			if strings.Contains(pattern, "REQUEST") || strings.Contains(pattern, "NODE") {
+				word = m.args[0]
+			}
+			target := w.find(m, word)
+			// A label may name a steered message, which is an item until it has to be queued.
+			return target != nil && !target.is(record.KindItem) && w.give(target.ThreadID(), intent(w, target, m.args))
+		})
+	}
+	always := func(pattern string, intent record.Intent) {
+		about(pattern, func(*world, *stored, []string) record.Intent { return intent })
+	}
+	answers := func(pattern string, verdict func(kind record.RequestKind) record.Verdict) {
+		about(pattern, func(_ *world, target *stored, _ []string) record.Intent {
+			request, _ := target.current.(record.Request)
+			return record.Answer{Request: target.ID, Verdict: verdict(request.Kind)}
+		})
+	}
+	define("person opens THREAD", func(w *world, m *move) bool {
+		return w.labelled[m.args[0]] == nil && w.daemon.serving() &&
+			w.give(w.newID(record.KindThread), record.CreateThread{Provider: "simulated", Title: m.args[0]})
+	})
+	about("sends RUN", func(_ *world, _ *stored, args []string) record.Intent { return record.Send{Prompt: args[0]} })
+	about("sends RUN for at most DURATION", func(_ *world, _ *stored, args []string) record.Intent {
+		return record.Send{Prompt: args[0], TimeoutSeconds: int(duration(args[1]).Seconds())}
+	})
+	about("steers MESSAGE", func(_ *world, _ *stored, args []string) record.Intent {
+		return record.Send{Prompt: args[0], Steer: true}
+	})
+	about("stops NODE", func(_ *world, target *stored, _ []string) record.Intent { return record.Stop{ID: target.ID} })
+	answers("allows REQUEST", fittingAllow)
+	answers("denies REQUEST", func(record.RequestKind) record.Verdict { return record.Verdict{Decision: record.Deny} })
+	about("answers REQUEST wrongly", func(w *world, target *stored, _ []string) record.Intent {
+		return record.Answer{Request: target.ID, Verdict: misfits[w.rand.IntN(len(misfits))]}
+	})
+	about("sets mode MODE", func(_ *world, _ *stored, args []string) record.Intent {
+		return record.UpdateThread{Mode: new(record.Mode(args[0]))}
+	})
+	about("sets model MODEL", func(_ *world, _ *stored, args []string) record.Intent { return record.UpdateThread{Model: &args[0]} })
+	about("snoozes thread", func(w *world, _ *stored, _ []string) record.Intent {
+		return record.UpdateThread{SnoozedUntil: new(w.now.Add(24 * time.Hour))}
+	})
+	always("settles thread", record.UpdateThread{Settled: new(true)})
+	always("archives thread", record.UpdateThread{Archived: new(true)})
+	always("restores thread", record.UpdateThread{Archived: new(false), Settled: new(false), SnoozedUntil: new(time.Time)})
+	always("deletes thread", record.DeleteThread{})
+}
+
+func fittingAllow(kind record.RequestKind) record.Verdict {
+	verdict := record.Verdict{Decision: record.Allow}
+	if kind == record.RequestQuestion {
+		verdict.Answers = map[string][]string{"colour": {"red"}}
+	}
+	return verdict
+}
+
+// misfits are answers that no simulated request accepts.
+var misfits = []record.Verdict{
+	{Decision: record.AllowSession},
+	{Decision: record.Allow, Answers: map[string][]string{"size": {"large"}}},
+	{Decision: record.Allow, Answers: map[string][]string{"colour": {"red", "green"}}},
+	{Decision: record.Allow, Answers: map[string][]string{"colour": {}}},
+	{Decision: record.Allow, Content: []byte("[]")},
+}

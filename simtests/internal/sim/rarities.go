@@ -1,0 +1,88 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Rarity is a fault or a race that is counted when it really happens. A
+// workload that no longer reaches one has stopped testing it.
+type Rarity string
+
+var rarities []Rarity
+
+// Rarities lists them all.
+func Rarities() []Rarity { return slices.Clone(rarities) }
+
+func rarity(name string) Rarity {
+	rarities = append(rarities, Rarity(name))
+	return Rarity(name)
+}
+
+var (
+	crashBeforeCommit   = rarity("crash before a commit")
+	crashDuringCommit   = rarity("crash during a commit")
+	crashAfterCommit    = rarity("crash between a commit and its effects")
+	crashDuringRecovery = rarity("crash during recovery")
+	crashDuringShutdown = rarity("crash during shutdown")
+	commitFails         = rarity("the disk fails, and the daemon stops")
+	slowCommit          = rarity("commits wait for a stalled disk")
+
+	panics = map[string]Rarity{
+		"root": rarity("the root panics"), "ledger": rarity("the ledger's actor panics"),
+		string(record.KindThread): rarity("a thread panics"), string(record.KindSession): rarity("a session panics"),
+		string(record.KindRun): rarity("a run panics"), string(record.KindSubagent): rarity("a subagent panics"),
+	}
+	panicBetweenSends        = rarity("an actor panics within a message")
+	panicInRules             = rarity("the rules panic as they begin")
+	panicHalfwayThroughRules = rarity("the rules panic halfway")
+	runStrikesOut            = rarity("repeated panics fail a queued run")
+
+	failedStart           = rarity("a provider cannot start")
+	slowStarted           = rarity("a provider starts slowly")
+	waitsForTheLock       = rarity("a provider waits for the last one to die")
+	deathWithOutputUnread = rarity("a provider dies with output unread")
+	deathWithReplyUnread  = rarity("a provider dies with input unread")
+	processOutlastsKill   = rarity("a process outlasts SIGKILL")
+	floodWaitsForCredit   = rarity("a flood waits for credit")
+	interruptIgnored      = rarity("an interrupt is ignored")
+	ladderKills           = rarity("the stop ladder ends a session")
+	withdrawalThenEnd     = rarity("a withdrawal, then the turn's end")
+	endThenWithdrawal     = rarity("the turn's end, then a withdrawal")
+	neverWithdrawn        = rarity("a turn ends with a request never withdrawn")
+	endRepeated           = rarity("an end is repeated")
+	idReused              = rarity("a request's id is reused")
+	ownTurnRecorded       = rarity("a provider's own turn becomes a run")
+	subagentRestarts      = rarity("a subagent is restarted")
+	staleByProbe          = rarity("a lost end is found by a probe")
+	staleByTimeout        = rarity("a silent subagent times out")
+
+	answerLosesToAnswer   = rarity("an answer loses to another")
+	answerLosesToStop     = rarity("an answer loses to a Stop")
+	answerMeetsWithdrawal = rarity("a reply crosses a withdrawal")
+	stopMeetsTurnEnd      = rarity("a Stop crosses the turn's end")
+	stopOnFinishedRun     = rarity("a Stop finds only subagents left")
+	promptMeetsOwnTurn    = rarity("a prompt crosses a provider's own turn")
+	steerQueuedAfterAll   = rarity("a steered message is queued after all")
+	lateRequest           = rarity("a request comes from a stopped owner")
+	lateSubagent          = rarity("a subagent comes from a stopped owner")
+	requestAfterFinish    = rarity("a request comes under a finished turn")
+	requestOutlivesTurn   = rarity("a subagent's request outlives its turn")
+	timerRacesMail        = rarity("a timer fires with mail in flight")
+	runWaitsForSlot       = rarity("a run waits for a slot")
+	runTimedOut           = rarity("a run passes its deadline")
+	sessionReaped         = rarity("an idle session is closed")
+	sessionReplaced       = rarity("a session is replaced")
+
+	clientReplays      = rarity("a client replays missed changes")
+	clientDiesInReplay = rarity("a client dies halfway through a replay")
+	clientFallsBehind  = rarity("a stalled client falls behind")
+	clientPrunedOut    = rarity("a client's cursor has been pruned")
+)
+
+func actorPanics(node string) Rarity {
+	kind, _, _ := strings.Cut(node, "_")
+	return panics[kind]
+}

@@ -1,0 +1,171 @@
+package sim
+
+import (
+	"iter"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// maxNap is how many steps a task may be held back for, as if its thread had been descheduled.
+const maxNap = 300
+
+// scheduler picks, by its seed alone, what happens next.
+type scheduler struct {
+	rand    *rand.Rand
+	napOdds int // one step in this many starts a nap; zero for none
+	ready   []*task
+	napping []*task
+	steps   int
+	hash    uint64
+
+	now    time.Time
+	timers []*timer // soonest first
+
+	current *coroutine // nil unless an actor is running
+	idle    *[]*coroutine
+}
+
+// task is something that can take a step: an actor with mail, the disk, a pipe.
+type task struct {
+	step      func() (more bool)
+	coroutine *coroutine
+	queued    bool
+	wakeAt    int
+}
+
+type timer struct {
+	at    time.Time
+	fire  func()
+	owner *daemon // nil for a provider's
+}
+
+// coroutine runs one actor's production mailbox, and can be paused within a message.
+type coroutine struct {
+	actor  *simActor
+	work   func()
+	resume func() (struct{}, bool)
+	yield  func(struct{}) bool
+	stop   func()
+}
+
+// wake gives a task a turn, unless one is coming.
+func (s *scheduler) wake(t *task) {
+	if !t.queued {
+		t.queued = true
+		s.ready = append(s.ready, t)
+	}
+}
+
+// later does something at a step of its own.
+func (s *scheduler) later(do func()) {
+	s.wake(&task{step: func() bool { do(); return false }})
+}
+
+func (s *scheduler) quiet() bool { return len(s.ready) == 0 && len(s.napping) == 0 }
+
+func (s *scheduler) step() {
+	s.napping = slices.DeleteFunc(s.napping, func(t *task) bool {
+		awake := t.wakeAt <= s.steps || len(s.ready) == 0
+		if awake {
+			s.ready = append(s.ready, t)
+		}
+		return awake
+	})
+	i, last := s.rand.IntN(len(s.ready)), len(s.ready)-1
+	t := s.ready[i]
+	s.ready[i], s.ready = s.ready[last], s.ready[:last]
+	if s.napOdds > 0 && last > 0 && s.rand.IntN(s.napOdds) == 0 {
+		t.wakeAt = s.steps + s.rand.IntN(maxNap)
+		s.napping = append(s.napping, t)
+		return
+	}
+	s.steps++
+	t.queued = false
+	if t.step() {
+		s.wake(t)
+	}
+}
+
+// dispatch runs an actor's mailbox, a pause at a time. Coroutines are reused,
+// since growing a new one's stack costs more than most steps.
+func (s *scheduler) dispatch(actor *simActor, work func()) {
+	var c *coroutine
+	if last := len(*s.idle) - 1; last >= 0 {
+		c, *s.idle = (*s.idle)[last], (*s.idle)[:last]
+	} else {
+		c = &coroutine{}
+		c.resume, c.stop = iter.Pull(func(yield func(struct{}) bool) {
+			for c.yield = yield; ; {
+				c.work()
+				if c.work = nil; !yield(struct{}{}) {
+					return
+				}
+			}
+		})
+	}
+	c.actor, c.work = actor, work
+	s.wake(&task{coroutine: c, step: func() bool {
+		s.current = c
+		c.resume()
+		if s.current = nil; c.work == nil {
+			*s.idle = append(*s.idle, c)
+		}
+		return c.work != nil
+	}})
+}
+
+// pause lets anything else run before the current actor goes on.
+func (s *scheduler) pause() {
+	if s.current != nil {
+		s.current.yield(struct{}{})
+	}
+}
+
+// abandon frees a dead daemon's coroutines. They run on to their end, but nothing hears them.
+func (s *scheduler) abandon(d *daemon) {
+	doomed := func(t *task) bool { return t.coroutine != nil && t.coroutine.actor.daemon == d }
+	tasks := slices.Concat(s.ready, s.napping)
+	s.ready, s.napping = slices.DeleteFunc(s.ready, doomed), slices.DeleteFunc(s.napping, doomed)
+	for _, t := range tasks {
+		for more := doomed(t); more; {
+			more = t.step()
+		}
+	}
+	s.timers = slices.DeleteFunc(s.timers, func(t *timer) bool { return t.owner == d })
+}
+
+func (s *scheduler) after(d time.Duration, owner *daemon, fire func()) (cancel func()) {
+	t := &timer{at: s.now.Add(d), fire: fire, owner: owner}
+	place := slices.IndexFunc(s.timers, func(other *timer) bool { return other.at.After(t.at) })
+	if place < 0 {
+		place = len(s.timers)
+	}
+	s.timers = slices.Insert(s.timers, place, t)
+	return func() { s.timers = slices.DeleteFunc(s.timers, func(other *timer) bool { return other == t }) }
+}
+
+// advance jumps to the next timer, or to the deadline if that is sooner, and reports
+// whether it got there. Like a real timer, one that has fired can no longer be cancelled.
+func (s *scheduler) advance(deadline time.Time) (arrived bool) {
+	to := deadline
+	arrived = len(s.timers) == 0 || s.timers[0].at.After(deadline)
+	if !arrived {
+		to = s.timers[0].at
+		s.later(s.timers[0].fire)
+		s.timers = s.timers[1:]
+	}
+	if to.After(s.now) {
+		s.now = to
+	}
+	return arrived
+}
+
+// mix adds to the trace hash, by FNV-1a.
+func (s *scheduler) mix(texts ...string) {
+	for _, text := range texts {
+		for i := range len(text) {
+			s.hash = (s.hash ^ uint64(text[i])) * 1099511628211
+		}
+	}
+}

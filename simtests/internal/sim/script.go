@@ -1,0 +1,173 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Script is what happens in a world, a step to a line.
+type Script []Step
+
+// Step is one line of a script.
+type Step struct {
+	line   int
+	joint  joint
+	text   string // without the joint
+	verb   *verb
+	args   []string
+	thread string // a label
+}
+
+// joint says how a step is timed. With none, it waits until all is quiet.
+type joint string
+
+const (
+	meanwhile joint = "meanwhile" // at any moment during the steps before
+	then      joint = "then"      // after the step before, but without waiting for its effects
+)
+
+// maxDelay is how many scheduler steps may pass before a racing step is taken.
+const maxDelay = 120
+
+// Parse reads a script. A # starts a comment.
+func Parse(text string) (script Script, _ error) {
+	for i, line := range strings.Split(text, "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		step, err := parseStep(line)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		}
+		step.line = i + 1
+		script = append(script, step)
+	}
+	return script, nil
+}
+
+func parseStep(line string) (Step, error) {
+	step, words := Step{thread: "t1"}, strings.Fields(line)
+	if j := joint(words[0]); j == meanwhile || j == then {
+		step.joint, words = j, words[1:]
+	}
+	step.text = strings.Join(words, " ")
+	if n := len(words); n > 2 && words[n-2] == "on" {
+		step.thread, words = words[n-1], words[:n-2]
+	}
+	for i := range verbs {
+		if args, matches := verbs[i].match(words); matches {
+			step.verb, step.args = &verbs[i], args
+			return step, nil
+		}
+	}
+	return step, fmt.Errorf("%q is not a step; docs/simulation.md lists them", line)
+}
+
+func (s Step) String() string { return strings.TrimSpace(string(s.joint) + " " + s.text) }
+
+func (s Script) String() string {
+	var text strings.Builder
+	for _, step := range s {
+		if step.joint != "" {
+			text.WriteString("  ")
+		}
+		text.WriteString(step.String() + "\n")
+	}
+	return text.String()
+}
+
+// races cuts a script into the groups of steps that happen together.
+func (s Script) races() (races []Script) {
+	for _, step := range s {
+		if step.joint == "" || len(races) == 0 {
+			races = append(races, nil)
+		}
+		races[len(races)-1] = append(races[len(races)-1], step)
+	}
+	return races
+}
+
+// move is a step that is being taken.
+type move struct {
+	Step
+	after    *move // the one that it follows
+	due      int   // in scheduler steps
+	done     bool
+	deadline time.Time // of a step that takes time; set by its verb
+	ongoing  bool      // it has acted, and has more to do
+}
+
+// perform plays steps of the world's own, one after another.
+func (w *world) perform(lines ...string) {
+	for _, line := range lines {
+		step, err := parseStep(line)
+		if err != nil {
+			panic(err)
+		}
+		w.play(Script{step})
+	}
+}
+
+// play takes the steps of one race, and runs the world until all is quiet. A step
+// that cannot be taken yet is tried again for as long as anything else is happening.
+func (w *world) play(race Script) {
+	moves := make([]*move, len(race))
+	for i, step := range race {
+		moves[i] = &move{Step: step}
+		if i > 0 && step.joint == then {
+			moves[i].after = moves[i-1]
+		} else if len(race) > 1 {
+			moves[i].due = w.steps + w.delay()
+		}
+	}
+	w.person.alone = len(race) == 1 && !w.disk.stalled
+	for pending := slices.Clone(moves); !w.failed(); {
+		acted := w.act(pending, len(race) > 1)
+		pending = slices.DeleteFunc(pending, func(m *move) bool { return m.done })
+		if !w.quiet() {
+			w.step()
+			w.require(w.steps < maxSteps, "the world settles", "it is still busy after %d steps", w.steps)
+		} else if !acted {
+			break
+		}
+	}
+	first := moves[0]
+	w.require(!w.options.Strict || len(race) > 1 || first.done || first.line == 0, "a scenario's steps can be taken", "line %d: %s", first.line, first.Step)
+	w.checkQuiet()
+}
+
+// delay is mostly short, since that is where the races are.
+func (w *world) delay() int { return w.rand.IntN(1 + w.rand.IntN(maxDelay)) }
+
+// act takes one move that is due, if there is one. Once all is quiet, every move is due.
+func (w *world) act(pending []*move, racing bool) (acted bool) {
+	if len(pending) == 0 {
+		return false
+	}
+	quiet, start := w.quiet(), w.rand.IntN(len(pending))
+	for i := range pending {
+		m := pending[(start+i)%len(pending)]
+		if m.after != nil && !m.after.done || !quiet && (!racing || m.due > w.steps) {
+			continue
+		}
+		place, begun := len(w.result.Trace), m.ongoing
+		if m.ongoing = false; !m.verb.do(w, m) {
+			m.due = w.steps + 1 + w.rand.IntN(4)
+			continue
+		}
+		if w.mix(m.text); w.options.Trace && !begun {
+			w.result.Trace = slices.Insert(w.result.Trace, place, m.text)
+		}
+		m.done, m.due = !m.ongoing, w.steps+w.delay()
+		for _, next := range pending {
+			if next.after == m {
+				next.due = w.steps + w.delay()/4
+			}
+		}
+		return true
+	}
+	return false
+}

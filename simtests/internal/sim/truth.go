@@ -1,0 +1,128 @@
+package sim
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// truth is what really happened at the providers, by label. The checkers hold the records against it.
+type truth struct {
+	requests   map[string]*asking
+	subagents  map[string]*subagent
+	speeches   map[string]*speech
+	heard      map[string]int           // how often each prompt or steered message reached an agent
+	turnsEnded map[string]record.Status // by run
+	committed  map[*process]int         // the place of the latest event that is known to be stored
+}
+
+func newTruth() truth {
+	return truth{
+		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{},
+		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
+	}
+}
+
+// makerOf returns the truth about who made a record, or nil if no provider did.
+func (t *truth) makerOf(s *stored) *made {
+	switch record.KindOf(s.ID) {
+	case record.KindRequest:
+		return &t.requests[s.label].made
+	case record.KindSubagent:
+		return &t.subagents[s.label].made
+	default:
+		if speech := t.speeches[s.label]; speech != nil {
+			return &speech.made
+		}
+		return nil
+	}
+}
+
+// label gives a new record the name by which scripts know it. Labels travel as titles and prompts.
+func (w *world) label(s *stored) {
+	switch r := s.current.(type) {
+	case record.Thread:
+		s.label = r.Title
+	case record.Run:
+		s.label = cmp.Or(r.Prompt, "own-turn")
+	case record.Subagent:
+		s.label = r.Title
+	case record.Request:
+		s.label = r.Title
+	case record.Item:
+		switch s.label = r.Title; r.Kind {
+		case record.ItemSteer:
+			s.label = r.Text
+		case record.ItemNotice:
+			s.label = "notice"
+		default:
+		}
+	}
+	if s.label != "" {
+		w.labelled[s.label] = s
+	}
+}
+
+// name is a record's label, or else its id.
+func (w *world) name(id string) string {
+	if s := w.disk.records[id]; s != nil && s.label != "" {
+		return s.label
+	}
+	return id
+}
+
+func (s *stored) String() string {
+	text := cmp.Or(s.label, s.ID) + " " + string(s.Status)
+	if request, ok := s.current.(record.Request); ok && request.Decision != "" {
+		text += " " + string(request.Decision)
+		if *request.Delivered {
+			text += ", delivered"
+		}
+	}
+	if s.Cause != "" {
+		text += " (" + string(s.Cause) + ")"
+	}
+	return text
+}
+
+// ownerOf returns a record's owner, or nil for a thread or a queued run.
+func (w *world) ownerOf(s *stored) *stored {
+	switch r := s.current.(type) {
+	case record.Session:
+		return w.disk.records[r.Thread]
+	case record.Run:
+		return w.disk.records[r.Session]
+	case record.Subagent:
+		return w.disk.records[r.Owner]
+	case record.Request:
+		return w.disk.records[r.Owner]
+	case record.Item:
+		return w.disk.records[r.Owner]
+	}
+	return nil
+}
+
+// within reports whether a record is the one that has this id, or is beneath it.
+func (w *world) within(s *stored, id string) bool {
+	if s.Thread == id {
+		return true
+	}
+	for ; s != nil; s = w.ownerOf(s) {
+		if s.ID == id {
+			return true
+		}
+	}
+	return false
+}
+
+// open reports whether a record waits or works. A thread does neither itself.
+func (s *stored) open() bool { return s.gone == 0 && s.Thread != "" && !s.IsClosed() }
+
+func (s *stored) is(kind record.Kind) bool { return strings.HasPrefix(s.ID, string(kind)) }
+
+// cutOff reports whether a node was closed from outside, and did not come to its own end.
+func cutOff(h record.Header) bool {
+	ownEnd := h.Cause == "" || h.Cause == record.CauseTurnEnded || h.Cause == record.CauseStale && h.Status == record.Completed
+	return h.IsClosed() && !ownEnd
+}

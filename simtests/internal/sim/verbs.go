@@ -1,0 +1,92 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// verb is a kind of step. In its pattern, a word in capitals stands for any one
+// word, and "…" for all the rest. do reports whether the step could be taken.
+type verb struct {
+	pattern []string
+	do      action
+}
+
+type action func(*world, *move) bool
+
+func (v *verb) match(words []string) (args []string, matches bool) {
+	for i, want := range v.pattern {
+		switch {
+		case i == len(words):
+			return nil, false
+		case want == "…":
+			return append(args, strings.Join(words[i:], " ")), true
+		case want == words[i]:
+		case want[0] >= 'A' && want[0] <= 'Z':
+			args = append(args, words[i])
+		default:
+			return nil, false
+		}
+	}
+	return args, len(words) == len(v.pattern)
+}
+
+// Verbs lists the pattern of every kind of step.
+func Verbs() (patterns []string) {
+	for _, v := range verbs {
+		patterns = append(patterns, strings.Join(v.pattern, " "))
+	}
+	return patterns
+}
+
+var verbs []verb
+
+func init() {
+	define := func(pattern string, do action) { verbs = append(verbs, verb{strings.Fields(pattern), do}) }
+	define("expect SUBJECT …", (*world).expect)
+	definePersonVerbs(define)
+	defineFaultVerbs(define)
+	defineClientVerbs(define)
+	defineProviderVerbs(define)
+	defineSpeakerVerbs(define)
+}
+
+// find returns the record that a word in a step names.
+func (w *world) find(m *move, word string) *stored {
+	switch word {
+	case "thread":
+		return w.labelled[m.thread]
+	case "session":
+		if thread := w.labelled[m.thread]; thread != nil {
+			for _, s := range slices.Backward(w.disk.ofThread[thread.ID]) {
+				if record.KindOf(s.ID) == record.KindSession {
+					return s
+				}
+			}
+		}
+	}
+	return w.labelled[word]
+}
+
+// processOf returns the latest process of a step's thread.
+func (w *world) processOf(m *move) *process {
+	if thread := w.labelled[m.thread]; thread != nil {
+		for _, p := range slices.Backward(w.processes) {
+			if p.launch.Thread == thread.ID {
+				return p
+			}
+		}
+	}
+	return nil
+}
+
+func duration(word string) time.Duration {
+	d, err := time.ParseDuration(word)
+	if err != nil {
+		panic(err)
+	}
+	return d
+}
