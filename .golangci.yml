@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [live]
+  build-tags: [live, planted]
 
 linters:
   default: standard

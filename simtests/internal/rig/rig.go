@@ -180,16 +180,21 @@ func (d *Daemon) Finish(thread, script string) record.Run {
 }
 
 // Asked waits for a pending request on a thread, or for "" on any.
-func (d *Daemon) Asked(thread string) record.Request {
+func (d *Daemon) Asked(thread string) record.Request { return d.Pending(thread, 1)[0] }
+
+// Pending waits for a number of pending requests.
+func (d *Daemon) Pending(thread string, count int) []record.Request {
 	d.T.Helper()
+	var view client.View
 	for event, err := range d.Follow(d.Context(), thread, "") {
 		d.Check(err)
-		if i := slices.IndexFunc(event.Change.Requests, record.Request.Live); i >= 0 {
-			return event.Change.Requests[i]
+		view.Apply(event)
+		if pending := slices.DeleteFunc(view.State().Requests, record.Request.IsClosed); len(pending) >= count {
+			return pending
 		}
 	}
 	d.T.Fatal("gave up waiting for a request")
-	return record.Request{}
+	return nil
 }
 
 // Check ends the test on an error.

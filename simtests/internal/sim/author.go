@@ -23,6 +23,7 @@ var templates = []struct {
 	{1, "person answers REQUEST wrongly"},
 	{2, "person allows REQUEST & person denies SAME"},
 	{5, "person stops RUN"},
+	{2, "person stops RUN & person allows REQUEST"},
 	{2, "person stops SUBAGENT"},
 	{1, "person stops thread ON"},
 	{2, "person sets mode MODE ON"},
@@ -39,6 +40,7 @@ var templates = []struct {
 	{6, "SPEAKER spawns NEW_SUBAGENT ON"},
 	{6, "agent ENDS ON"},
 	{3, "SUBAGENT ENDS"},
+	{2, "SUBAGENT finishes unannounced | time passes 5m"},
 	{1, "SUBAGENT finishes unannounced"},
 	{1, "SUBAGENT finishes | SAME restarts as NEW_SUBAGENT"},
 	{2, "agent begins a turn ON"},
@@ -59,6 +61,7 @@ var templates = []struct {
 
 	{2, "client CLIENT follows FOLLOWED"},
 	{4, "client CLIENT LINK_FAULT"},
+	{2, "client CLIENT drops | SPEAKER asks NEW_REQUEST ON | client CLIENT reconnects and dies halfway"},
 	{1, "log is pruned"},
 }
 

@@ -9,7 +9,7 @@ import (
 func defineFaultVerbs(define func(string, action)) {
 	define("time passes DURATION", func(w *world, m *move) bool {
 		if m.deadline.IsZero() {
-			m.deadline = w.now.Add(duration(m.args[0]))
+			m.deadline = w.now.Add(m.duration)
 		}
 		busy := !w.quiet() || len(w.disk.queue) > 0
 		m.ongoing = !w.advance(m.deadline)

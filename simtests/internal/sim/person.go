@@ -67,7 +67,7 @@ func (p *person) gave(matches func(*order) bool) bool { return slices.ContainsFu
 
 func definePersonVerbs(define func(string, action)) {
 	// A person knows of a record only once it is durable.
-	about := func(pattern string, intent func(w *world, target *stored, args []string) record.Intent) {
+	about := func(pattern string, intent func(w *world, target *stored, m *move) record.Intent) {
 		define("person "+pattern, func(w *world, m *move) bool {
 			word := "thread"
 			if strings.Contains(pattern, "REQUEST") || strings.Contains(pattern, "NODE") {
@@ -75,14 +75,14 @@ func definePersonVerbs(define func(string, action)) {
 			}
 			target := w.find(m, word)
 			// A label may name a steered message, which is an item until it has to be queued.
-			return target != nil && !target.is(record.KindItem) && w.give(target.ThreadID(), intent(w, target, m.args))
+			return target != nil && !target.is(record.KindItem) && w.give(target.ThreadID(), intent(w, target, m))
 		})
 	}
 	always := func(pattern string, intent record.Intent) {
-		about(pattern, func(*world, *stored, []string) record.Intent { return intent })
+		about(pattern, func(*world, *stored, *move) record.Intent { return intent })
 	}
 	answers := func(pattern string, verdict func(kind record.RequestKind) record.Verdict) {
-		about(pattern, func(_ *world, target *stored, _ []string) record.Intent {
+		about(pattern, func(_ *world, target *stored, _ *move) record.Intent {
 			request, _ := target.current.(record.Request)
 			return record.Answer{Request: target.ID, Verdict: verdict(request.Kind)}
 		})
@@ -91,24 +91,24 @@ func definePersonVerbs(define func(string, action)) {
 		return w.labelled[m.args[0]] == nil && w.daemon.serving() &&
 			w.give(w.newID(record.KindThread), record.CreateThread{Provider: "simulated", Title: m.args[0]})
 	})
-	about("sends RUN", func(_ *world, _ *stored, args []string) record.Intent { return record.Send{Prompt: args[0]} })
-	about("sends RUN for at most DURATION", func(_ *world, _ *stored, args []string) record.Intent {
-		return record.Send{Prompt: args[0], TimeoutSeconds: int(duration(args[1]).Seconds())}
+	about("sends RUN", func(_ *world, _ *stored, m *move) record.Intent { return record.Send{Prompt: m.args[0]} })
+	about("sends RUN for at most DURATION", func(_ *world, _ *stored, m *move) record.Intent {
+		return record.Send{Prompt: m.args[0], TimeoutSeconds: int(m.duration.Seconds())}
 	})
-	about("steers MESSAGE", func(_ *world, _ *stored, args []string) record.Intent {
-		return record.Send{Prompt: args[0], Steer: true}
+	about("steers MESSAGE", func(_ *world, _ *stored, m *move) record.Intent {
+		return record.Send{Prompt: m.args[0], Steer: true}
 	})
-	about("stops NODE", func(_ *world, target *stored, _ []string) record.Intent { return record.Stop{ID: target.ID} })
+	about("stops NODE", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID} })
 	answers("allows REQUEST", fittingAllow)
 	answers("denies REQUEST", func(record.RequestKind) record.Verdict { return record.Verdict{Decision: record.Deny} })
-	about("answers REQUEST wrongly", func(w *world, target *stored, _ []string) record.Intent {
+	about("answers REQUEST wrongly", func(w *world, target *stored, _ *move) record.Intent {
 		return record.Answer{Request: target.ID, Verdict: misfits[w.rand.IntN(len(misfits))]}
 	})
-	about("sets mode MODE", func(_ *world, _ *stored, args []string) record.Intent {
-		return record.UpdateThread{Mode: new(record.Mode(args[0]))}
+	about("sets mode MODE", func(_ *world, _ *stored, m *move) record.Intent {
+		return record.UpdateThread{Mode: new(record.Mode(m.args[0]))}
 	})
-	about("sets model MODEL", func(_ *world, _ *stored, args []string) record.Intent { return record.UpdateThread{Model: &args[0]} })
-	about("snoozes thread", func(w *world, _ *stored, _ []string) record.Intent {
+	about("sets model MODEL", func(_ *world, _ *stored, m *move) record.Intent { return record.UpdateThread{Model: &m.args[0]} })
+	about("snoozes thread", func(w *world, _ *stored, _ *move) record.Intent {
 		return record.UpdateThread{SnoozedUntil: new(w.now.Add(24 * time.Hour))}
 	})
 	always("settles thread", record.UpdateThread{Settled: new(true)})

@@ -12,12 +12,13 @@ type Script []Step
 
 // Step is one line of a script.
 type Step struct {
-	line   int
-	joint  joint
-	text   string // without the joint
-	verb   *verb
-	args   []string
-	thread string // a label
+	line     int
+	joint    joint
+	text     string // without the joint
+	verb     *verb
+	args     []string
+	duration time.Duration
+	thread   string // a label
 }
 
 // joint says how a step is timed. With none, it waits until all is quiet.
@@ -60,6 +61,12 @@ func parseStep(line string) (Step, error) {
 	for i := range verbs {
 		if args, matches := verbs[i].match(words); matches {
 			step.verb, step.args = &verbs[i], args
+			if at := slices.Index(step.verb.pattern, "DURATION"); at >= 0 {
+				var err error
+				if step.duration, err = time.ParseDuration(words[at]); err != nil {
+					return step, fmt.Errorf("%q is not a duration, such as 5s", words[at])
+				}
+			}
 			return step, nil
 		}
 	}
@@ -134,8 +141,9 @@ func (w *world) play(race Script) {
 			break
 		}
 	}
-	first := moves[0]
-	w.require(!w.options.Strict || len(race) > 1 || first.done || first.line == 0, "a scenario's steps can be taken", "line %d: %s", first.line, first.Step)
+	for _, m := range moves {
+		w.require(m.done || !w.options.Strict || m.line == 0, "a scenario's steps can be taken", "line %d: %s", m.line, m.Step)
+	}
 	w.checkQuiet()
 }
 

@@ -3,7 +3,6 @@ package sim
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -81,12 +80,4 @@ func (w *world) processOf(m *move) *process {
 		}
 	}
 	return nil
-}
-
-func duration(word string) time.Duration {
-	d, err := time.ParseDuration(word)
-	if err != nil {
-		panic(err)
-	}
-	return d
 }

@@ -59,7 +59,7 @@ type Failure struct {
 
 // Options say how a script is run.
 type Options struct {
-	// Strict fails a step that cannot be carried out, unless it is in a race.
+	// Strict fails a step that cannot be carried out, which is otherwise skipped.
 	Strict bool
 	Trace  bool
 }

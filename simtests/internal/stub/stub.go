@@ -5,6 +5,7 @@
 //	stream N BYTES   send N chunks, as Chunk makes them
 //	tool BYTES       use a tool that has this much output
 //	ask COMMAND      ask leave to run COMMAND, which may be quoted, and say the outcome
+//	many N           ask for N commands at once, and wait for no reply
 //	touch FILE       the same, and create FILE if allowed, even after a cancel
 //	escape           start a process in a session of its own that ignores SIGTERM
 //	deaf             ignore cancels from now on
@@ -124,9 +125,13 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 		output := []object{{"type": "content", "content": object{"type": "text", "text": strings.Repeat("o", count)}}}
 		update(object{"sessionUpdate": "tool_call", "toolCallId": "t", "title": "a tool", "status": "completed", "content": output})
 	case "ask":
-		say("outcome: " + a.ask(argument) + "\n")
+		say("outcome: " + <-a.ask(argument) + "\n")
+	case "many":
+		for i := range count {
+			a.ask(strconv.Itoa(i))
+		}
 	case "touch":
-		if a.ask("touch "+argument) == "allow" {
+		if <-a.ask("touch "+argument) == "allow" {
 			check(os.WriteFile(argument, nil, 0o600))
 		}
 	case "escape":
@@ -143,7 +148,7 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 	}
 }
 
-func (a *agent) ask(command string) (option string) {
+func (a *agent) ask(command string) (option <-chan string) {
 	chosen := make(chan string, 1)
 	a.mu.Lock()
 	id := len(a.requests)
@@ -154,7 +159,7 @@ func (a *agent) ask(command string) (option string) {
 		"toolCall":  object{"toolCallId": "c", "kind": "execute", "rawInput": object{"command": command}},
 		"options":   []object{{"optionId": "allow", "kind": "allow_once"}, {"optionId": "deny", "kind": "reject_once"}},
 	}})
-	return <-chosen
+	return chosen
 }
 
 // Chunk is the i-th chunk of a stream, which starts with its number.

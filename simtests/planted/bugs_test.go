@@ -1,0 +1,101 @@
+package planted
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// bug replaces one passage of one file.
+type bug struct{ name, file, correct, faulty string }
+
+const rules = "actors/internal/ledger/"
+
+var bugs = []bug{
+	{"only questions are withdrawn at a turn's end", rules + "close.go",
+		"tx.withdraw(r, cmp.Or(o.cause, record.CauseTurnEnded))",
+		"if o.cause != \"\" || r.Kind == record.RequestQuestion { tx.withdraw(r, cmp.Or(o.cause, record.CauseTurnEnded)) }"},
+	{"Stop skips cleanup if the run has already ended", rules + "close.go",
+		"n := tx.thread.nodes[id]; n != nil {",
+		"n := tx.thread.nodes[id]; n != nil && !n.IsClosed() {"},
+	{"nothing is withdrawn when a session exits", rules + "close.go",
+		"	for _, r := range requests {",
+		"	if o.cause == record.CauseProviderExited { requests = nil }\n	for _, r := range requests {"},
+	{"nothing is withdrawn on a restart", rules + "recovery.go",
+		"range state.Requests {",
+		"range state.Requests[:0] {"},
+	{"a completed turn withdraws a background subagent's approval", rules + "close.go",
+		"	tx.close(n, o)\n	tx.prune(n)",
+		"	tx.close(n, o)\n	for _, child := range n.children { for len(child.requests) > 0 { tx.withdraw(child.requests[0], record.CauseTurnEnded) } }\n	tx.prune(n)"},
+	{"an answer is not rechecked", rules + "requests.go",
+		"if r == nil || r.IsClosed() {",
+		"if r == nil {"},
+	{"a late withdrawal overwrites an answer", rules + "events.go",
+		"if r := s.asked[fact.Ref]; r != nil {",
+		"for _, r := range tx.thread.requests { if r.ref != fact.Ref { continue }"},
+	{"nested subagents are not ended", rules + "close.go",
+		"	children := n.children\n",
+		"	children := n.children\n	if n.subagent != nil { children = nil }\n"},
+	{"a client clears its cards after the replay", "runtime/client/view.go",
+		"	v.lastID = cmp.Or(",
+		"	if event.Type == record.EventLive { maps.DeleteFunc(v.records, func(_ string, r record.Record) bool { return r.Head().Status == record.Pending }) }\n	v.lastID = cmp.Or("},
+	{"an effect is released before its commit", "actors/ledger.go",
+		"	// A refusal waits too",
+		"	if in.attempt == 0 { l.release(s, release{Outcome: outcome}); outcome.Effects = nil }\n	// A refusal waits too"},
+	{"a refusal overtakes the commit that it rests on", "actors/ledger.go",
+		"outcome.Commit != nil || len(l.undurable) > 0 {",
+		"outcome.Commit != nil || len(l.undurable) > 0 && outcome.Err == nil {"},
+	{"a parent ignores a child's death", "actors/supervise.go",
+		"s.children[mail.Who.Id]; mine {",
+		"s.children[mail.Who.Id]; mine && (s.thread == \"\" || s.behaviour == behaviour(threadActor{})) {"},
+	{"a panicked session keeps its process", "actors/session.go",
+		"a.process, a.codec, s.cleanUp = process, codec, process.Close",
+		"a.process, a.codec = process, codec"},
+	{"an owner acknowledges before it proposes", "actors/owner.go",
+		"		s.propose(coalesce(ledger.Heard(mail)))\n		s.Send(o.session, taken{seq: mail.Seq})",
+		"		s.Send(o.session, taken{seq: mail.Seq})\n		s.propose(coalesce(ledger.Heard(mail)))"},
+	{"a stopped owner's requests are not fenced", rules + "close.go",
+		"		tx.fence(n, cause)\n",
+		""},
+	{"a withdrawn request gets no reply", rules + "requests.go",
+		"cause != record.CauseProviderWithdrew {",
+		"cause == record.CauseStopped {"},
+	{"a read that gives no event keeps its credit", "actors/session.go",
+		"	if a.relay.pushed == queued {\n		a.process.Credit()",
+		"	if a.relay.pushed == queued {"},
+	{"a timer of an earlier phase counts", rules + "sessions.go",
+		"s == nil || s.epoch != e.Epoch {",
+		"s == nil {"},
+	{"a resumed stream skips a change", "persistence/feed.go",
+		"		f.cursor = next\n",
+		"		f.cursor = next\n		if !f.live && len(changes) > 1 { changes = changes[1:] }\n"},
+	{"recovery sends a provider made-up refs", rules + "recovery.go",
+		"	tx.effects = nil\n",
+		""},
+	{"a recovering thread's slot is given away", "actors/ledger.go",
+		"for l.recoveries == 0 && !s.stopping {",
+		"for !s.stopping {"},
+	{"a steered message joins a later turn", "actors/session.go",
+		"	case provider.Steer:\n		meantFor = command.Run\n",
+		""},
+}
+
+// plant returns a file's path and its source with the bug in it.
+func (b bug) plant(t *testing.T) (path, source string) {
+	path, err := filepath.Abs(filepath.Join("..", "..", b.file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	correct, err := os.ReadFile(path)
+	if n := strings.Count(string(correct), b.correct); err != nil || n != 1 {
+		t.Fatalf("the bug %q no longer applies: %s has %q %d times (%v)", b.name, b.file, b.correct, n, err)
+	}
+	return path, strings.Replace(string(correct), b.correct, b.faulty, 1)
+}
+
+func TestEveryBugStillApplies(t *testing.T) {
+	for _, b := range bugs {
+		b.plant(t)
+	}
+}

@@ -1,0 +1,61 @@
+//go:build planted
+
+package planted
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+)
+
+// maxSeeds is how many random scripts a bug has to be caught in.
+const maxSeeds = "10000"
+
+var (
+	failedSeed     = regexp.MustCompile(`Seed (\d+) fails`)
+	brokenCheck    = regexp.MustCompile(`Broken: (.*)\.`)
+	failedScenario = regexp.MustCompile(`--- FAIL: TestScenarios/(\S+)`)
+)
+
+func TestEveryBugIsCaught(t *testing.T) {
+	for _, b := range bugs {
+		t.Run(b.name, func(t *testing.T) {
+			t.Parallel()
+			simulator := build(t, b)
+			random := run(t, simulator, "-test.run", "^TestRandom$", "-seeds", maxSeeds, "-shrink=false")
+			scenarios := run(t, simulator, "-test.run", "^TestScenarios$", "-test.failfast")
+			seed, check, scenario := failedSeed.FindStringSubmatch(random), brokenCheck.FindStringSubmatch(random), failedScenario.FindStringSubmatch(scenarios)
+			if seed == nil || check == nil || scenario == nil {
+				t.Fatalf("It was not caught by both.\nRandom scripts: %.300s\nScenarios: %.300s", random, scenarios)
+			}
+			t.Logf("| %s | %s | %s | `%s` |", b.name, seed[1], check[1], scenario[1])
+		})
+	}
+}
+
+func build(t *testing.T, b bug) (binary string) {
+	dir := t.TempDir()
+	path, source := b.plant(t)
+	faulty, overlay, binary := filepath.Join(dir, "faulty.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "simulator")
+	replacements, err := json.Marshal(map[string]any{"Replace": map[string]string{path: faulty}})
+	if err := errors.Join(err, os.WriteFile(faulty, []byte(source), 0o600), os.WriteFile(overlay, replacements, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	// A bug that does not compile would otherwise look caught.
+	cmd := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-ldflags=-s", "-overlay", overlay, "-o", binary, "..")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("the bug no longer compiles: %v\n%s", err, out)
+	}
+	return binary
+}
+
+func run(t *testing.T, simulator string, args ...string) string {
+	cmd := exec.CommandContext(t.Context(), simulator, args...)
+	cmd.Dir = ".."
+	out, _ := cmd.CombinedOutput() // what it prints says whether it failed, and why
+	return string(out)
+}
