@@ -65,7 +65,7 @@ func (l *ledgerActor) start(s *self) {
 	s.ledger = s.Self()
 	l.routes = routes{rootNode: {pid: s.Parent()}}
 	for _, thread := range l.leftLive {
-		l.beginRecovery(s, thread, ledger.Recover{Cause: record.CauseDaemonRestart}, 1)
+		l.beginRecovery(s, thread, ledger.Recover{Cause: record.CauseDaemonRestart, HoldQueue: s.config.HoldQueues}, 1)
 	}
 	l.proceed(s)
 }

@@ -24,7 +24,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// Config is the world that a tree lives in. Only ActorOptions is optional.
+// Config is the world that a tree lives in. Only HoldQueues and ActorOptions are optional.
 type Config struct {
 	System   *actor.ActorSystem
 	Store    Store
@@ -33,6 +33,8 @@ type Config struct {
 	NewID    func(record.Kind) string
 	Limits   Limits
 	Logger   *slog.Logger
+	// HoldQueues leaves the runs that an earlier tree had queued until their thread's next command.
+	HoldQueues bool
 
 	// Ready is called once recovery is durable. Only then may the tree be used.
 	Ready func()

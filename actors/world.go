@@ -22,7 +22,8 @@ type Store interface {
 	LiveThreads() ([]string, error)
 	// Commit calls done once the commit is durable. After one has failed, all fail.
 	Commit(commit *record.Commit, done func(error))
-	// Load gives a thread and its live records, uncut; or an empty state if there is no such thread.
+	// Load gives a thread, its live records uncut, and last its running run's
+	// latest message; or an empty state if there is no such thread.
 	Load(thread string, done func(record.State, error))
 }
 

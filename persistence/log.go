@@ -126,17 +126,33 @@ func (b buckets) logged(key, sealed []byte, thread string) (Logged, error) {
 		change.Items, e.Pieces = nil, nil
 	}
 	for _, ref := range e.Pieces {
-		sealed := b.texts.Get(textKey(thread, ref.Item, ref.Offset))
-		if sealed == nil {
-			continue // the thread has since been deleted, as a later change says
-		}
-		text, err := unseal(sealed)
+		text, err := unseal(b.texts.Get(textKey(thread, ref.Item, ref.Offset)))
 		if err != nil {
 			return Logged{}, err
 		}
 		change.Text = append(change.Text, record.Text{Item: ref.Item, Offset: ref.Offset, Text: string(text)})
 	}
 	return Logged{Cursor: Cursor{Epoch: e.Epoch, Seq: binary.BigEndian.Uint64(key)}, Change: change}, nil
+}
+
+// forgetInLog empties a thread's entries, and drops their idempotency keys. The entries stay, since cursors point at them.
+func (b buckets) forgetInLog(thread string) error {
+	var keys [][]byte
+	for key := range scan(b.log, nil, Range{}) {
+		if string(key[numberSize:]) == thread {
+			keys = append(keys, key)
+		}
+	}
+	for _, key := range keys {
+		var e stamp
+		if err := unsealJSON(b.log.Get(key), &e); err != nil {
+			return err
+		}
+		if err := errors.Join(b.receipts.Delete([]byte(e.Receipt)), putJSON(b.log, key, entry{Epoch: e.Epoch, At: e.At})); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // prune removes expired changes, and their idempotency keys. It spares the

@@ -108,7 +108,31 @@ func (b buckets) load(thread string) (state record.State, _ error) {
 			return state, err
 		}
 	}
-	return state, nil
+	for _, run := range state.Runs {
+		if run.Status == record.Running {
+			err = b.addLastMessage(&state, run)
+		}
+	}
+	return state, err
+}
+
+// addLastMessage adds the message that would be a run's result, unless it is still open, and so already there.
+func (b buckets) addLastMessage(state *record.State, run record.Run) error {
+	for key := range scan(b.records, kindPrefix(run.Thread, record.KindItem), Range{Descending: true}) {
+		found, err := b.preview(key)
+		if err != nil {
+			return err
+		}
+		item := found.(record.Item)
+		isLast := item.Owner == run.ID && item.Kind == record.ItemMessage && item.Size > 0
+		if isLast && item.IsClosed() {
+			state.Add(item)
+		}
+		if isLast || item.CreatedAt.Before(run.StartedAt) {
+			break
+		}
+	}
+	return nil
 }
 
 func (b buckets) keyOf(id string) ([]byte, error) {

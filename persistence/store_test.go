@@ -2,6 +2,7 @@ package persistence
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -108,12 +109,25 @@ func TestLargeBodiesAreStoredOnceAndCutInLists(t *testing.T) {
 	}
 }
 
+// Encoding escapes markup, so an input can outgrow its preview only when it is written back.
+func TestARecordThatGrowsPastItsPreviewStaysWhole(t *testing.T) {
+	s, _ := open(t)
+	markup := strings.Repeat("<p>", 3000)
+	save(t, s, thread("thr_a"), record.Request{Header: in("thr_a", "req_a"), Ask: record.Ask{Input: []byte(`"` + markup + `"`)}})
+	save(t, s, must(s.Get("req_a")))
+	var got string
+	if err := json.Unmarshal(must(s.Get("req_a")).(record.Request).Input, &got); err != nil || got != markup {
+		t.Errorf("got %d bytes, %v", len(got), err)
+	}
+}
+
 func TestDeletingAThreadLeavesNothingOfItAndAllOfAnother(t *testing.T) {
 	s, _ := open(t)
 	for _, name := range []string{"a", "ab"} {
 		id := "thr_" + name
 		text := record.Change{Text: []record.Text{{Item: "itm_" + name, Text: "words"}}}
-		err := commit(s, record.Commit{Change: text}, thread(id), record.Request{Header: in(id, "req_"+name)}, record.Item{Header: in(id, "itm_"+name)})
+		receipt := &record.Receipt{Idempotency: record.Idempotency{Key: name}}
+		err := commit(s, record.Commit{Change: text, Receipt: receipt}, thread(id), record.Request{Header: in(id, "req_"+name)}, record.Item{Header: in(id, "itm_"+name)})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -122,13 +136,16 @@ func TestDeletingAThreadLeavesNothingOfItAndAllOfAnother(t *testing.T) {
 		t.Fatal(err)
 	}
 	left := must(read(s, func(b buckets) (counts []int, _ error) {
-		for _, bucket := range []*bolt.Bucket{b.records, b.ids, b.order, b.live, b.texts} {
+		for _, bucket := range []*bolt.Bucket{b.records, b.ids, b.order, b.live, b.texts, b.receipts} {
 			counts = append(counts, len(keysUnder(bucket, nil)))
 		}
 		return counts, nil
 	}))
-	if want := []int{3, 3, 2, 2, 1}; !slices.Equal(left, want) {
+	if want := []int{3, 3, 2, 2, 1, 1}; !slices.Equal(left, want) {
 		t.Errorf("the buckets have %v keys, want %v", left, want)
+	}
+	if changes, _, err := s.Changes("thr_a", Cursor{}); err != nil || len(changes) != 1 || changes[0].Change.Deleted == nil {
+		t.Errorf("the log still has %+v, %v", changes, err)
 	}
 	if item := must(s.Get("itm_ab")).(record.Item); item.Text != "words" {
 		t.Errorf("the other thread's item is %+v", item)

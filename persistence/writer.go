@@ -20,7 +20,8 @@ type job struct {
 // After one has failed all fail, since later ones may rest on it.
 func (s *Store) Commit(commit *record.Commit, done func(error)) { s.enqueue(job{commit, done}) }
 
-// Load gives done a thread and its live records, uncut, once all earlier commits are durable.
+// Load gives done a thread, its live records uncut, and last its running run's
+// latest message, once all earlier commits are durable.
 func (s *Store) Load(thread string, done func(record.State, error)) {
 	s.enqueue(job{done: func(err error) {
 		if err != nil {
@@ -126,16 +127,16 @@ func (b buckets) apply(commit *record.Commit, epoch string) error {
 }
 
 // putRecord stores a record and returns its preview. What the preview leaves
-// out never changes, so it is stored once, with the record's first version.
+// out never changes, so it is stored once.
 func (b buckets) putRecord(thread string, r record.Record) (record.Record, error) {
 	id := r.Head().ID
 	preview, cut := previewOf(r)
 	key, err := b.keyOf(id)
 	if errors.Is(err, record.NotFound) {
 		key, err = b.addKey(thread, id)
-		if err == nil && cut != nil {
-			err = putJSON(b.texts, textKey(thread, id, 0), cut)
-		}
+	}
+	if cutKey := textKey(thread, id, 0); err == nil && cut != nil && b.texts.Get(cutKey) == nil {
+		err = putJSON(b.texts, cutKey, cut)
 	}
 	if err != nil {
 		return nil, err
@@ -192,7 +193,7 @@ func (b buckets) deleteThread(thread string) error {
 			return err
 		}
 	}
-	return nil
+	return b.forgetInLog(thread)
 }
 
 func keysUnder(bucket *bolt.Bucket, prefix []byte) (keys [][]byte) {

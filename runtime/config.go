@@ -21,6 +21,9 @@ type Config struct {
 	// Listen is the address to serve on. The default is a free port on 127.0.0.1.
 	Listen string
 	Settings
+	// HoldQueues leaves the runs that an earlier daemon had queued until their thread is
+	// next given a command. It is for a daemon that will not last long enough to finish them.
+	HoldQueues bool
 	// Logger gets ids and causes, never tokens or prompts. The default discards them.
 	Logger *slog.Logger
 	// Registerer, if set, also gets the series that /metrics serves.

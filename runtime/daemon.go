@@ -166,6 +166,7 @@ func (d *Daemon) startTree(ctx context.Context, store *persistence.Store, launch
 	limits, ready := d.config.Limits, make(chan struct{})
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Launcher: launcher, Clock: wallClock{}, NewID: newID, Logger: d.config.Logger,
+		HoldQueues: d.config.HoldQueues,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
 			IdleTimeout: limits.IdleTimeout, SubagentSilence: limits.SubagentSilence, MaxSessions: limits.MaxSessions,

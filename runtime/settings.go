@@ -67,8 +67,12 @@ func explain(path string, err error) error {
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
 		problem := strings.TrimPrefix(bad.Error(), "toml: ")
+		// What follows a mismatch is the name of a Go type, which is of no use to the reader.
+		if given, _, mismatch := strings.Cut(strings.TrimPrefix(problem, "cannot decode TOML "), " into "); mismatch {
+			problem = fmt.Sprintf("%s cannot be of the type %s", strings.Join(bad.Key(), "."), given)
+		}
 		if key := bad.Key(); len(key) == 3 && (key[2] == "command" || key[2] == "args") {
-			problem = fmt.Sprintf(`%s takes one list of strings, such as ["agent", "--acp"] (%s)`, strings.Join(key, "."), problem)
+			problem += `; it takes one list of strings, such as ["agent", "--acp"]`
 		}
 		return fmt.Errorf("%s:%d: %s", path, line, problem)
 	}

@@ -57,7 +57,8 @@ func TestAMistakeInTheSettingsIsNamedWithItsLine(t *testing.T) {
 		"[limits]\nkill_grace = \"0s\"":        `config.toml:2: "0s" is not a positive duration`,
 		"[limits]\nmax_sessions = 0":           `config.toml:2: 0 is not a positive whole number`,
 		"[limits]\nmax_sessions = 1.5":         `config.toml:2: 1.5 is not a positive whole number`,
-		"[providers.a]\ncommand = \"x --acp\"": `config.toml:2: providers.a.command takes one list of strings`,
+		"[providers.a]\ncommand = \"x --acp\"": `config.toml:2: providers.a.command cannot be of the type string; it takes one list of strings`,
+		"limits = 3":                           `config.toml:1: limits cannot be of the type integer`,
 		"[limits]\nheartbeat = \"\\u0061\"":    `config.toml:2: "a" is not a positive duration`,
 		"[limits":                              `config.toml:1: `,
 	} {

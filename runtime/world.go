@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"crypto/rand"
+	"fmt"
 	"log/slog"
 	"os"
 	"strings"
@@ -46,7 +47,10 @@ func newLauncher(config Config, dir datadir.Dir) (*launcher, error) {
 		entries[name] = providers.Entry(p)
 	}
 	catalog, err := providers.NewCatalog(entries, config.DefaultProvider, os.Environ(), []string{process.Self, demoArgument})
-	return &launcher{catalog: catalog, dir: dir, limits: config.Limits, logger: config.Logger}, err
+	if err != nil {
+		return nil, fmt.Errorf("in the configuration, %w", err)
+	}
+	return &launcher{catalog: catalog, dir: dir, limits: config.Limits, logger: config.Logger}, nil
 }
 
 func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.Process, provider.Codec, error) {
@@ -57,8 +61,8 @@ func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.
 	logger := l.logger.With("provider", p.Name, "thread", launch.Thread, "session", launch.Session)
 	l.running.Add(1)
 	started, err := process.Start(process.Spec{
-		Command: p.Command, Env: p.Env, Dir: launch.Cwd, Lock: l.dir.Lock(launch.Thread), Mark: launch.Session,
-		KillGrace: l.limits.KillGrace, MaxLine: l.limits.MaxLineBytes,
+		Command: p.Command, Env: p.Env, Dir: launch.Cwd, Mark: launch.Session,
+		LockFile: l.dir.Lock(), LockName: launch.Thread, KillGrace: l.limits.KillGrace, MaxLine: l.limits.MaxLineBytes,
 	}, tracked{Watcher: watcher, logger: logger, gone: l.running.Done})
 	if err != nil {
 		l.running.Done()

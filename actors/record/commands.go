@@ -21,16 +21,16 @@ type CreateThread struct {
 	Cwd          string `json:"cwd" doc:"The absolute path of an existing directory."`
 	Provider     string `json:"provider,omitempty"`
 	Mode         Mode   `json:"mode,omitempty" doc:"read-only, ask, edits or full."`
-	Model        string `json:"model,omitempty" maxLength:"200"`
-	Title        string `json:"title,omitempty" maxLength:"200"`
-	Conversation string `json:"conversation,omitempty" maxLength:"200" doc:"The provider's id of a conversation to continue."`
+	Model        string `json:"model,omitempty"`
+	Title        string `json:"title,omitempty"`
+	Conversation string `json:"conversation,omitempty" doc:"The provider's id of a conversation to continue."`
 }
 
 // UpdateThread sets the fields that are not nil: all of them, or none.
 type UpdateThread struct {
 	Mode         *Mode      `json:"mode,omitempty" doc:"read-only, ask, edits or full."`
-	Model        *string    `json:"model,omitempty" maxLength:"200"`
-	Title        *string    `json:"title,omitempty" maxLength:"200"`
+	Model        *string    `json:"model,omitempty"`
+	Title        *string    `json:"title,omitempty"`
 	Settled      *bool      `json:"settled,omitempty"`
 	SnoozedUntil *time.Time `json:"snoozed_until,omitempty" nullable:"true" doc:"A past time, or null, ends the snooze."`
 	Archived     *bool      `json:"archived,omitempty"`
@@ -43,7 +43,7 @@ type DeleteThread struct{}
 type Send struct {
 	Prompt         string `json:"prompt"`
 	Steer          bool   `json:"steer,omitempty" doc:"Join the running turn if the provider can; otherwise queue."`
-	TimeoutSeconds int    `json:"timeout_seconds,omitempty" minimum:"0" maximum:"31536000" doc:"Stop the run this long after it starts."`
+	TimeoutSeconds int    `json:"timeout_seconds,omitempty" doc:"Stop the run this long after it starts."`
 }
 
 // Stop ends the thread, run or subagent that has this id, and all beneath it.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/json"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -48,7 +49,7 @@ func (r Run) Preview() Run {
 
 // Preview returns the request as lists and the stream show it.
 func (r Request) Preview() Request {
-	for _, text := range []*string{&r.Title, &r.Command, &r.Diff} {
+	for _, text := range []*string{&r.Title, &r.Command, &r.Cwd, &r.Diff, &r.Tool} {
 		if len(*text) > textPreview {
 			*text, r.Truncated = Cut(*text, textPreview), true
 		}
@@ -57,6 +58,13 @@ func (r Request) Preview() Request {
 		if len(*value) > textPreview {
 			*value, r.Truncated = nil, true // a part of a JSON value is not JSON
 		}
+	}
+	size := 0
+	for _, q := range r.Questions {
+		size += len(q.ID) + len(q.Text) + len(strings.Join(q.Options, ","))
+	}
+	if size > textPreview {
+		r.Questions, r.Truncated = nil, true
 	}
 	return r
 }

@@ -39,6 +39,7 @@ type attendant struct {
 	timeline *timeline
 	keyboard *term.Keyboard // nil unless requests are asked inline
 	dialog   *dialog        // the request that is being asked
+	unasked  []string       // requests that were pending when they were last heard of, oldest first
 	handled  map[string]bool
 	run      string
 	began    time.Time
@@ -98,7 +99,9 @@ func (a *attendant) watch(ctx context.Context, send record.Send) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-spinner.C:
-			a.err.Spin(a.activity())
+			if a.err.IsTerminal() && a.dialog == nil {
+				a.err.Spin(a.activity())
+			}
 			continue
 		case typed := <-lines:
 			err = a.hear(ctx, typed)
@@ -111,7 +114,7 @@ func (a *attendant) watch(ctx context.Context, send record.Send) error {
 			return err
 		}
 		if a.isOver() {
-			return a.conclude(ctx, a.lastRun())
+			return a.conclude(ctx, lastToEnd(a.view.State().Runs, a.view.Get(a.run).Head().CreatedAt))
 		}
 		if err := a.attendToRequests(ctx); err != nil {
 			return err
@@ -121,6 +124,11 @@ func (a *attendant) watch(ctx context.Context, send record.Send) error {
 
 func (a *attendant) take(ctx context.Context, event record.Event, send record.Send) error {
 	a.apply(&a.view, event)
+	for _, request := range event.Change.Requests {
+		if request.Live() {
+			a.unasked = append(a.unasked, request.ID)
+		}
+	}
 	switch {
 	case a.view.Get(a.thread) == nil:
 		return record.NotFound.Errorf("%s was deleted", a.thread)
@@ -137,11 +145,13 @@ func (a *attendant) take(ctx context.Context, event record.Event, send record.Se
 		return a.timeline.show(ctx, event.Change)
 	case a.dialog == nil:
 		return a.timeline.show(ctx, event.Change)
-	case a.view.Live() && a.view.Get(a.dialog.request.ID).Live():
+	case a.view.Live() && isLive(a.view.Get(a.dialog.request.ID)):
 		// Output waits while a request is shown, so that an agent cannot push it off the screen.
 		return nil
 	}
-	delete(a.handled, a.dialog.request.ID) // if it is still pending once the link is back, it is asked again
+	// If it is still pending once the link is back, it is asked again.
+	delete(a.handled, a.dialog.request.ID)
+	a.unasked = slices.Insert(a.unasked, 0, a.dialog.request.ID)
 	return a.closeDialog(ctx)
 }
 
@@ -154,11 +164,6 @@ func (a *attendant) closeDialog(ctx context.Context) error {
 func (a *attendant) isOver() bool {
 	run := a.view.Get(a.run)
 	return run != nil && run.Head().IsClosed() && a.view.Get(a.thread).Head().Status == record.Idle
-}
-
-func (a *attendant) lastRun() record.Run {
-	runs := a.view.State().Runs
-	return runs[len(runs)-1]
 }
 
 func (a *attendant) conclude(ctx context.Context, run record.Run) error {
@@ -178,11 +183,9 @@ func (a *attendant) conclude(ctx context.Context, run record.Run) error {
 }
 
 func (a *attendant) attendToRequests(ctx context.Context) error {
-	if a.dialog != nil || !a.view.Live() || a.view.Get(a.thread).(record.Thread).PendingRequests == 0 {
-		return nil
-	}
-	for _, preview := range a.view.State().Requests {
-		if preview.IsClosed() || a.handled[preview.ID] {
+	for len(a.unasked) > 0 && a.dialog == nil && a.view.Live() {
+		preview, known := a.view.Get(a.unasked[0]).(record.Request)
+		if a.unasked = a.unasked[1:]; !known || preview.IsClosed() || a.handled[preview.ID] {
 			continue
 		}
 		a.handled[preview.ID] = true
@@ -203,7 +206,6 @@ func (a *attendant) attendToRequests(ctx context.Context) error {
 		default:
 			a.dialog = newDialog(request)
 			a.ask()
-			return nil
 		}
 	}
 	return nil

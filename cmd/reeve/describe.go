@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,9 @@ const (
 	tallLines = 12
 	longBytes = 800
 )
+
+// maxIndented is how many arrays and objects a tool's input may have, and still be indented.
+const maxIndented = 50
 
 var statusStyles = map[record.Status]term.Style{
 	record.Working: term.Cyan, record.Running: term.Cyan, record.Starting: term.Cyan, record.Open: term.Cyan,
@@ -52,7 +56,8 @@ func summary(r record.Record) string {
 		if len(r.Questions) > 0 {
 			return r.Questions[0].Text
 		}
-		return cmp.Or(r.Command, r.Title, r.Tool)
+		// Joined by a space, the second line of a command could pass for the end of a comment.
+		return term.ExactLine(strings.TrimSpace(cmp.Or(r.Command, r.Title, r.Tool) + " " + string(r.Input)))
 	case record.Item:
 		return cmp.Or(r.Title, r.Text)
 	}
@@ -87,10 +92,7 @@ func showRequest(console *term.Console, r record.Request) {
 		quote(diffStyles[line[0]], line)
 	}
 	quote(term.Bold, r.Tool)
-	var input bytes.Buffer
-	if json.Indent(&input, r.Input, "", "  ") == nil {
-		quote(term.Plain, input.String())
-	}
+	quote(term.Plain, laidOut(r.Input))
 	for _, f := range fieldsOf(r) {
 		quote(term.Bold, strings.TrimSuffix(f.id+": "+f.text, ": "))
 		for i, option := range f.options {
@@ -102,16 +104,30 @@ func showRequest(console *term.Console, r record.Request) {
 	}
 }
 
+// laidOut indents JSON, unless it may be nested so deeply that the indentation would dwarf it.
+func laidOut(value json.RawMessage) string {
+	var indented bytes.Buffer
+	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > maxIndented || json.Indent(&indented, value, "", "  ") != nil {
+		return string(value)
+	}
+	return indented.String()
+}
+
 var diffStyles = map[byte]term.Style{'+': term.Green, '-': term.Red, '@': term.Cyan}
 
 func howToAnswer(r record.Request) string {
-	switch fields := fieldsOf(r); len(fields) {
-	case 0:
-		return fmt.Sprintf("reeve approve %s, or reeve deny %[1]s", r.ID)
-	case 1:
-		return fmt.Sprintf("reeve answer %s TEXT, or reeve deny %[1]s", r.ID)
+	var how string
+	switch fields := fieldsOf(r); {
+	case len(fields) > 1:
+		how = "reeve answer %s --set ID=VALUE …, or "
+	case len(fields) == 1:
+		how = "reeve answer %s TEXT, or "
+	case slices.Contains(r.Decisions, record.Allow):
+		how = "reeve approve %s, or "
+	case slices.Contains(r.Decisions, record.AllowSession):
+		how = "reeve approve %s --session, or "
 	}
-	return fmt.Sprintf("reeve answer %s --set ID=VALUE …, or reeve deny %[1]s", r.ID)
+	return fmt.Sprintf(how+"reeve deny %[1]s", r.ID)
 }
 
 var decisionWords = map[record.Decision]string{

@@ -24,18 +24,23 @@ func newDialog(request record.Request) *dialog {
 	return &dialog{request: request, fields: fieldsOf(request), values: map[string][]string{}}
 }
 
-func (d *dialog) offersSession() bool {
-	return slices.Contains(d.request.Decisions, record.AllowSession)
+func (d *dialog) offers(decision record.Decision) bool {
+	return slices.Contains(d.request.Decisions, decision)
+}
+
+var decisionChoices = map[record.Decision]string{
+	record.Allow: "[y]es", record.AllowSession: "yes for this [s]ession", record.Deny: "[n]o",
 }
 
 func (d *dialog) prompt(console *term.Console) {
 	console.EndLine()
-	question, choices := "Allow?", "[y]es, [n]o"
-	switch {
-	case len(d.fields) > 0:
+	var offered []string
+	for _, decision := range d.request.Decisions {
+		offered = append(offered, decisionChoices[decision])
+	}
+	question, choices := "Allow?", strings.Join(offered, ", ")
+	if len(d.fields) > 0 {
 		question, choices = term.Line(d.fields[0].id)+":", d.fields[0].howToFill()+", or "+declineWord
-	case d.offersSession():
-		choices = "[y]es, yes for this [s]ession, [n]o"
 	}
 	console.Print("  " + console.Paint(term.Bold, question) + " " + console.Paint(term.Dim, choices) + " › ")
 }
@@ -73,9 +78,9 @@ func (d *dialog) decision(line string) (*record.Verdict, error) {
 	case word == "n" || word == "no":
 		return &record.Verdict{Decision: record.Deny, Message: strings.TrimSpace(note)}, nil
 	case note != "":
-	case word == "y" || word == "yes":
+	case (word == "y" || word == "yes") && d.offers(record.Allow):
 		return &record.Verdict{Decision: record.Allow}, nil
-	case (word == "s" || word == "session") && d.offersSession():
+	case (word == "s" || word == "session") && d.offers(record.AllowSession):
 		return &record.Verdict{Decision: record.AllowSession}, nil
 	}
 	return nil, errors.New("type one of the letters in brackets, then Enter")

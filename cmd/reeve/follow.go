@@ -59,3 +59,6 @@ func (c *cli) snapshot(ctx context.Context) (record.State, error) {
 	first, err, _ := next()
 	return first.Change.State, err
 }
+
+// isLive is for what a view gives, which is nil for a record that a snapshot has left out.
+func isLive(r record.Record) bool { return r != nil && r.Live() }

@@ -118,5 +118,9 @@ failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupte
 			root.AddCommand(cmd)
 		}
 	}
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+	}
 	return root
 }

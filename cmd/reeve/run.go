@@ -13,16 +13,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
-	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
-const (
-	// maxPrompt is how much is read from stdin. The daemon's own limit is usually far lower.
-	maxPrompt = 256 << 20
-	// rivalStart is how long run waits for a daemon that another run is just starting.
-	rivalStart = 5 * time.Second
-)
+// maxPrompt is how much is read from stdin. The daemon's own limit is usually far lower.
+const maxPrompt = 256 << 20
 
 const attendHelp = `
 It waits until the thread is idle, with progress on stderr and the final result on
@@ -43,23 +39,44 @@ func (f *sendFlags) define(cmd *cobra.Command) {
 	choiceFlag(cmd, &f.onRequest, "on-request", "what to do when the agent asks", waitOnRequest, denyOnRequest, failOnRequest)
 }
 
-func (f *sendFlags) prompt(argument string) (string, error) {
+func (c *cli) prompt(ctx context.Context, f sendFlags, argument string) (string, error) {
 	if f.detach && (f.timeout != 0 || f.onRequest != waitOnRequest) {
 		return "", usagef("--timeout and --on-request need this command to stay, so they do not go with --detach")
 	}
 	if argument == "-" {
-		piped, err := io.ReadAll(io.LimitReader(os.Stdin, maxPrompt+1))
-		if err != nil {
-			return "", fmt.Errorf("reading the prompt: %w", err)
-		} else if len(piped) > maxPrompt {
-			return "", fmt.Errorf("the prompt is larger than %d MiB", maxPrompt>>20)
+		if term.IsTerminal(os.Stdin) {
+			c.hint("Type the prompt, and end it with Ctrl-D.")
 		}
-		argument = string(piped)
+		var err error
+		if argument, err = readStdin(ctx); err != nil {
+			return "", err
+		}
 	}
 	if strings.TrimSpace(argument) == "" {
 		return "", usagef("the prompt is empty")
 	}
 	return argument, nil
+}
+
+func readStdin(ctx context.Context) (string, error) {
+	var (
+		piped []byte
+		err   error
+	)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		piped, err = io.ReadAll(io.LimitReader(os.Stdin, maxPrompt+1))
+	}()
+	select {
+	case <-ctx.Done():
+		return "", errInterrupted
+	case <-done:
+	}
+	if len(piped) > maxPrompt {
+		return "", fmt.Errorf("the prompt is larger than %d MiB", maxPrompt>>20)
+	}
+	return string(piped), err
 }
 
 func (c *cli) runCommand() *cobra.Command {
@@ -71,23 +88,24 @@ func (c *cli) runCommand() *cobra.Command {
 		Use:   "run PROMPT",
 		Short: "Start a thread and give its agent a prompt",
 		Long: "Start a thread and give its agent a prompt.\n" + attendHelp +
-			"\n\nIf no daemon is running, this command serves one for as long as it lasts.",
+			"\n\nIf no daemon is running, this command serves one for as long as it lasts, and then\nuntil any work that others have given that daemon is over.",
 		Example: `  reeve run --provider demo "Fix the failing test"
   reeve run --provider codex --mode edits -C ~/src/app "Add a --quiet flag"
   git diff | reeve run --provider opencode --mode read-only -`,
 	}, func(ctx context.Context, args []string) (err error) {
-		prompt, err := flags.prompt(args[0])
+		prompt, err := c.prompt(ctx, flags, args[0])
 		if err != nil {
 			return err
 		}
 		if create.Cwd, err = filepath.Abs(create.Cwd); err != nil {
 			return err
 		}
+		began := time.Now()
 		own, err := c.connectOrServe(ctx, flags.detach)
 		if err != nil {
 			return err
 		} else if own != nil {
-			defer func() { err = errors.Join(err, own.Close(context.WithoutCancel(ctx))) }()
+			defer func() { err = errors.Join(err, c.stopServing(ctx, own, began)) }()
 		}
 		thread, err := c.daemon.CreateThread(ctx, create)
 		if err != nil {
@@ -114,32 +132,6 @@ func (c *cli) runCommand() *cobra.Command {
 	return cmd
 }
 
-// connectOrServe returns the daemon that it has opened, if it found none.
-func (c *cli) connectOrServe(ctx context.Context, detach bool) (*runtime.Daemon, error) {
-	for deadline := time.Now().Add(rivalStart); ; {
-		err := c.connect()
-		if err == nil {
-			_, err = c.daemon.Providers(ctx) // a killed daemon's pid may have been reused
-		}
-		if !errors.Is(err, client.ErrNoDaemon) || c.dataDir == "" && os.Getenv("REEVE_URL") != "" {
-			return nil, err
-		} else if detach {
-			return nil, fmt.Errorf("--detach needs a daemon that outlasts this command, and %w", err)
-		}
-		config, err := c.daemonConfig("")
-		if err != nil {
-			return nil, err
-		}
-		daemon, err := runtime.Open(ctx, config)
-		if err == nil {
-			c.daemon = daemon.Client()
-		}
-		if !errors.Is(err, runtime.ErrRunning) || time.Now().After(deadline) {
-			return daemon, err
-		}
-	}
-}
-
 func (c *cli) sendCommand() *cobra.Command {
 	var (
 		flags sendFlags
@@ -151,7 +143,7 @@ func (c *cli) sendCommand() *cobra.Command {
 		Long:    "Give a thread's agent another prompt, which is queued if the thread is busy.\n" + attendHelp,
 		Example: "  reeve send thr_7x \"Now add a test\"\n  reeve send thr_7x --steer --detach \"Leave the README alone\"",
 	}, aThread, func(ctx context.Context, args []string) error {
-		prompt, err := flags.prompt(args[1])
+		prompt, err := c.prompt(ctx, flags, args[1])
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -47,22 +48,36 @@ result. It exits 1 unless that completed or was answered. Giving up stops nothin
 
 // wait returns a record once it has closed. For a thread it is the last run, if there is one.
 func (c *cli) wait(ctx context.Context, id string) (record.Record, error) {
-	if record.KindOf(id) != record.KindThread {
-		return c.daemon.Wait(ctx, id)
+	r, err := c.daemon.Get(ctx, id)
+	if err != nil {
+		return nil, err
 	}
 	var view client.View
-	for event, err := range c.follow(ctx, id) {
+	for event, err := range c.follow(ctx, r.Head().ThreadID()) {
 		if err != nil {
 			return nil, err
 		}
-		if c.apply(&view, event); view.Get(id) == nil || view.Get(id).Head().Status == record.Idle {
+		c.apply(&view, event)
+		// A snapshot leaves out only what has closed.
+		if now := view.Get(id); now == nil || now.Head().IsClosed() || now.Head().Status == record.Idle {
 			break
 		}
 	}
-	if runs := view.State().Runs; len(runs) > 0 {
-		return runs[len(runs)-1], nil
+	if runs := view.State().Runs; record.KindOf(id) == record.KindThread && len(runs) > 0 {
+		return lastToEnd(runs, time.Time{}), nil
 	}
 	return c.daemon.Get(ctx, id)
+}
+
+// lastToEnd returns the run that had the last word, of those made since a time. It
+// need not be the last that was made: that one may have been cancelled in the queue.
+func lastToEnd(runs []record.Run, since time.Time) (last record.Run) {
+	for _, run := range runs {
+		if !run.CreatedAt.Before(since) && !run.ClosedAt.Before(last.ClosedAt) {
+			last = run
+		}
+	}
+	return last
 }
 
 // printResult prints a run's whole result on stdout.

@@ -120,3 +120,11 @@ func TestCommandsThatFollowRideOutARestart(t *testing.T) {
 		tty.exits(130)
 	}
 }
+
+func TestCtrlCEndsTheReadingOfAPrompt(t *testing.T) {
+	t.Parallel()
+	tty := onTerminal(rig.New(t), "run", "-")
+	tty.shows("Ctrl-D")
+	tty.types("\x03")
+	tty.exits(130)
+}

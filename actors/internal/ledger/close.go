@@ -109,7 +109,7 @@ func (tx *tx) close(n *node, o outcome) {
 	if n.subagent != nil {
 		delete(tx.thread.session.subagents, n.speaker.Subagent)
 	}
-	*n.error = o.error
+	*n.error = record.Cut(o.error, maxText)
 	tx.closeRecord(n.record, n.Header, o.status, o.cause)
 }
 

@@ -23,8 +23,12 @@ const (
 	maxStrikes = 3
 	// maxTitle is the length of an item's or a subagent's title, in bytes.
 	maxTitle = 1 << 10
-	// maxContent is the size of an elicitation's answer, in bytes.
-	maxContent = 16 << 10
+	// maxName is the length of a thread's title, model and conversation, in characters.
+	maxName = 200
+	// maxText is the size of an error, and of all that an answer says, in bytes.
+	maxText = 16 << 10
+	// maxTimeout is a run's, in seconds.
+	maxTimeout = 365 * 24 * 60 * 60
 	// maxYear is the last that RFC 3339 can write.
 	maxYear = 9999
 )

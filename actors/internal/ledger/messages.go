@@ -50,8 +50,9 @@ type Silent struct{ Subagent string }
 
 // Recover ends whatever a just loaded thread had live: its actors are gone.
 type Recover struct {
-	Cause   record.Cause
-	Strikes int
+	Cause     record.Cause
+	Strikes   int
+	HoldQueue bool // until the thread's next command
 }
 
 // Shutdown ends a thread's live work because the daemon is stopping.

@@ -35,8 +35,10 @@ func (l *Ledger) Load(state record.State) {
 	}
 	for _, r := range state.Items {
 		i := &item{Item: r, owner: owners[r.Owner]}
-		i.owner.items = append(i.owner.items, i)
-		if i.Kind == record.ItemMessage {
+		if !i.IsClosed() {
+			i.owner.items = append(i.owner.items, i)
+		}
+		if i.Kind == record.ItemMessage && i.Size > 0 {
 			i.owner.message = i
 		}
 	}
@@ -44,7 +46,7 @@ func (l *Ledger) Load(state record.State) {
 
 func (r Recover) apply(tx *tx) {
 	t := tx.thread
-	t.strikes = r.Strikes
+	t.strikes, tx.resting = r.Strikes, tx.resting || r.HoldQueue
 	switch {
 	case r.Cause != record.CauseActorFailed:
 		tx.burySession(r.Cause, "")

@@ -112,12 +112,20 @@ func checkVerdict(ask record.Ask, v record.Verdict) error {
 		return record.Invalid.Errorf("content goes only with allowing an elicitation")
 	case len(v.Content) > 0 && !bytes.HasPrefix(bytes.TrimSpace(v.Content), []byte("{")):
 		return record.Invalid.Errorf("content must be a JSON object")
-	case len(v.Content) > maxContent:
-		return record.TooLarge.Errorf("content is limited to %d bytes", maxContent)
+	case sizeOf(v) > maxText:
+		return record.TooLarge.Errorf("an answer is limited to %d bytes", maxText)
 	case answers:
 		return checkAnswers(ask.Questions, v.Answers)
 	}
 	return nil
+}
+
+func sizeOf(v record.Verdict) int {
+	size := len(v.Message) + len(v.Content)
+	for _, answers := range v.Answers {
+		size += len(strings.Join(answers, ","))
+	}
+	return size
 }
 
 func checkAnswers(questions []record.Question, answers map[string][]string) error {

@@ -20,6 +20,8 @@ func (tx *tx) send(send record.Send) (record.Reply, error) {
 	switch {
 	case strings.TrimSpace(send.Prompt) == "":
 		return record.Reply{}, record.Invalid.Errorf("the prompt is empty")
+	case send.TimeoutSeconds < 0 || send.TimeoutSeconds > maxTimeout:
+		return record.Reply{}, record.Invalid.Errorf("timeout_seconds must be between 1 and %d", maxTimeout)
 	case send.Steer && t.canSteer():
 		tx.steer(t.session.turn, send.Prompt)
 		return record.Reply{ID: t.session.turn.ID}, nil
@@ -70,7 +72,7 @@ func (tx *tx) steer(run *node, text string) {
 // advance starts what is due on the thread.
 func (tx *tx) advance() {
 	t := tx.thread
-	if s := t.openSession(); s != nil && s.Status == record.Ready && !tx.closing {
+	if s := t.openSession(); s != nil && s.Status == record.Ready && !tx.resting {
 		outdated := s.model != t.Model || t.Mode.Narrower(s.widest)
 		switch {
 		case outdated && !s.inUse():
@@ -82,7 +84,7 @@ func (tx *tx) advance() {
 			tx.tell(provider.Prompt{Run: next.ID, Text: next.run.Prompt})
 		}
 	}
-	tx.slots.want(t, t.session == nil && len(t.queue) > 0 && !tx.closing)
+	tx.slots.want(t, t.session == nil && len(t.queue) > 0 && !tx.resting)
 }
 
 // start makes a run the session's turn.

@@ -37,6 +37,10 @@ func (tx *tx) ready(s *session, ready provider.Ready) {
 	if s.Status != record.Starting {
 		return
 	}
+	if err := checkName("conversation's id", &ready.Conversation); err != nil {
+		tx.broken(s, err.Error())
+		return
+	}
 	s.Status, s.can = record.Ready, ready.Capabilities
 	tx.touch(s.record)
 	if t := tx.thread; t.Conversation != ready.Conversation {

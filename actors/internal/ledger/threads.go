@@ -10,7 +10,8 @@ import (
 
 func (tx *tx) create(c record.CreateThread) error {
 	mode := cmp.Or(c.Mode, record.ModeAsk)
-	if err := checkMode(mode); err != nil {
+	err := cmp.Or(checkMode(&mode), checkName("title", &c.Title), checkName("model", &c.Model), checkName("conversation", &c.Conversation))
+	if err != nil {
 		return err
 	}
 	t := tx.thread
@@ -21,19 +22,24 @@ func (tx *tx) create(c record.CreateThread) error {
 	return nil
 }
 
-func checkMode(mode record.Mode) error {
-	if !slices.Contains(record.Modes(), mode) {
-		return record.Invalid.Errorf("%q is not a mode: use read-only, ask, edits or full", mode)
+func checkMode(mode *record.Mode) error {
+	if mode != nil && !slices.Contains(record.Modes(), *mode) {
+		return record.Invalid.Errorf("%q is not a mode: use read-only, ask, edits or full", *mode)
+	}
+	return nil
+}
+
+func checkName(field string, name *string) error {
+	if name != nil && len([]rune(*name)) > maxName {
+		return record.Invalid.Errorf("the %s is too long: keep it to %d characters", field, maxName)
 	}
 	return nil
 }
 
 func (tx *tx) update(u record.UpdateThread) error {
 	t := tx.thread
-	if u.Mode != nil {
-		if err := checkMode(*u.Mode); err != nil {
-			return err
-		}
+	if err := cmp.Or(checkMode(u.Mode), checkName("title", u.Title), checkName("model", u.Model)); err != nil {
+		return err
 	}
 	if u.SnoozedUntil != nil {
 		until := u.SnoozedUntil.UTC()

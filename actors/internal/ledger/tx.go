@@ -14,6 +14,7 @@ type tx struct {
 	*Ledger
 	now     time.Time
 	thread  *thread
+	resting bool            // no run is to be started
 	touched []record.Record // pointers, so that the commit holds each as it ends up
 	seen    map[string]bool
 	commit  record.Commit
@@ -21,7 +22,7 @@ type tx struct {
 }
 
 func (l *Ledger) begin(now time.Time, t *thread) *tx {
-	return &tx{Ledger: l, now: now, thread: t}
+	return &tx{Ledger: l, now: now, thread: t, resting: l.closing}
 }
 
 // header begins a new record of the thread.
@@ -66,7 +67,7 @@ func (tx *tx) seal() Outcome {
 	tx.advance()
 	tx.derivePhase()
 	tx.deriveThread()
-	if t.session == nil && (len(t.queue) == 0 || tx.closing) {
+	if t.session == nil && (len(t.queue) == 0 || tx.resting) {
 		if t.actor != "" {
 			tx.mail(t.actor, Retire{})
 		}

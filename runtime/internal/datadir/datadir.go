@@ -38,19 +38,17 @@ func Default() (Dir, error) {
 	return Dir(filepath.Join(home, ".local", "state", "reeve")), nil
 }
 
-func (d Dir) path(name ...string) string {
-	return filepath.Join(append([]string{string(d)}, name...)...)
-}
+func (d Dir) path(name string) string { return filepath.Join(string(d), name) }
 
 // Store is the path of the store.
 func (d Dir) Store() string { return d.path("reeve.db") }
 
-// Lock is the path of the file that a thread's shim locks.
-func (d Dir) Lock(thread string) string { return d.path("locks", thread) }
+// Lock is the path of the file in which each shim locks its thread.
+func (d Dir) Lock() string { return d.path("threads.lock") }
 
 // Create makes the directory, for its owner alone, unless it exists.
 func (d Dir) Create() error {
-	if err := os.MkdirAll(d.path("locks"), 0o700); err != nil {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return fmt.Errorf("cannot create the data directory: %w", err)
 	}
 	return nil

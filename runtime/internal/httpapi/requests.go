@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,7 @@ type answerInput struct {
 }
 
 func (s *server) answer(_ context.Context, in *answerInput) (*output[record.Request], error) {
+	in.Body.Content = bytes.ToValidUTF8(in.Body.Content, []byte("\ufffd")) // as decoding does for every other field
 	request, err := command[record.Request](s, record.KindRequest, in.ID, func(id string) record.Intent {
 		return record.Answer{Request: id, Verdict: in.Body}
 	})

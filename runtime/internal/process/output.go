@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 )
 
 const (
@@ -86,6 +87,8 @@ func (o *output) split(data []byte, searched int, final bool) (lines [][]byte, r
 	for line := range bytes.Lines(data[:end]) {
 		if line = bytes.TrimSpace(line); len(line) > o.maxLine {
 			return lines, nil, true
+		} else if !utf8.Valid(line) {
+			lines = append(lines, bytes.ToValidUTF8(line, []byte("\ufffd"))) // parts of it are passed on as they are
 		} else if len(line) > 0 {
 			lines = append(lines, line)
 		}

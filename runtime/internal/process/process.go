@@ -22,14 +22,17 @@ import (
 	"github.com/reeve-runtime/reeve/actors"
 )
 
+// exitMargin is how long past the kill grace a provider has to exit, once its output has ended.
+const exitMargin = time.Second
+
 // Spec says what to run.
 type Spec struct {
 	Command []string
 	Env     []string
 	Dir     string
-	// Lock is a file that is locked from before the start until all are dead: a
-	// provider cannot resume a conversation that a dying process still holds.
-	Lock string
+	// LockName is locked, within LockFile, from before the start until all are dead:
+	// a provider cannot resume a conversation that a dying process still holds.
+	LockFile, LockName string
 	// Mark is unique to this process tree. If the shim is killed, the tree is found by it.
 	Mark      string
 	KillGrace time.Duration
@@ -106,29 +109,35 @@ func (p *Process) watch() {
 	// A descendant may keep the provider's pipes open, so its exit, not their
 	// end, is what ends the stream: after the bytes that were written before it.
 	stdout, stderr := &untilExit{pipe: p.shim.stdout}, &untilExit{pipe: p.shim.stderr}
-	var exited sync.WaitGroup
-	exited.Go(func() { _, _ = io.CopyBuffer(&p.stderr, stderr, make([]byte, stderrTail)) })
-	exited.Go(func() {
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		var stderrRead sync.WaitGroup
+		stderrRead.Go(func() { _, _ = io.CopyBuffer(&p.stderr, stderr, make([]byte, stderrTail)) })
 		if last.PID != 0 {
 			last = next()
 		}
 		stdout.exited()
 		stderr.exited()
-	})
+		stderrRead.Wait()
+	}()
 
 	err := p.output.read(stdout, p.watcher.Read)
-	if err != nil {
-		p.watcher.Exited(err.Error())
-		p.Close()
-	}
-	// What a closed provider still writes is dropped, so that it can exit in its own time.
-	_, _ = io.Copy(io.Discard, stdout)
-	exited.Wait()
 	if err == nil {
-		p.watcher.Exited(errors.Join(p.input.failure(), errors.New(last.Error)).Error())
+		// What a closed provider still writes is dropped, so that it can exit in its own time.
+		_, _ = io.Copy(io.Discard, stdout)
+		select {
+		case <-exited:
+			err = errors.Join(p.input.failure(), errors.New(last.Error))
+		case <-time.After(p.spec.KillGrace + exitMargin):
+			err = errors.New("closed its output, and did not exit")
+		}
 	}
-
+	p.watcher.Exited(err.Error())
 	p.Close()
+	_, _ = io.Copy(io.Discard, stdout)
+	<-exited
+
 	p.shim.wait(p.spec)
 	p.input.wait()
 	p.watcher.Gone()

@@ -48,7 +48,7 @@ func spec(t *testing.T, script string) Spec {
 	dir := t.TempDir()
 	return Spec{
 		Command: []string{"sh", "-c", script}, Env: []string{"PATH=/usr/bin:/bin"}, Dir: dir,
-		Lock: filepath.Join(dir, "lock"), Mark: dir, KillGrace: 100 * time.Millisecond, MaxLine: 1 << 20,
+		LockFile: filepath.Join(dir, "lock"), LockName: "thread", Mark: dir, KillGrace: 100 * time.Millisecond, MaxLine: 1 << 20,
 	}
 }
 
@@ -191,4 +191,21 @@ func TestAMissingProgramIsNamed(t *testing.T) {
 	if reason := next(t, w.exited); !strings.Contains(reason, `no program "no-such-program"`) || len(w.pid) > 0 {
 		t.Errorf("ended with %q", reason)
 	}
+}
+
+func TestAnotherThreadIsNotKeptWaiting(t *testing.T) {
+	first := spec(t, `echo up; exec sleep 600`)
+	next(t, start(t, first, false).lines)
+	first.LockName, first.Mark = "another", first.Mark+"2"
+	if got := next(t, start(t, first, false).lines); got != "up" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAProviderThatCanNoLongerReplyIsEnded(t *testing.T) {
+	w := start(t, spec(t, `printf 'a\377b\n'; exec sleep 600 >&-`), false)
+	if reason, line := next(t, w.exited), next(t, w.lines); !strings.Contains(reason, "closed its output") || line != "a\ufffdb" {
+		t.Errorf("ended with %q, after %q", reason, line)
+	}
+	next(t, w.gone)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io"
 	"os"
 	"os/exec"
@@ -30,7 +31,7 @@ const sweepInterval = 10 * time.Millisecond
 
 // RunShim does the shim's work and exits, if this process was started as one. Otherwise it returns.
 func RunShim() {
-	if len(os.Args) < 3 || os.Args[0] != shimName {
+	if len(os.Args) < 4 || os.Args[0] != shimName {
 		return
 	}
 	// The provider is killed if the thread that started it ends, so that must be this one.
@@ -41,14 +42,14 @@ func RunShim() {
 	_ = os.WriteFile("/proc/self/comm", []byte(shimName), 0) // only for the look of ps
 	statuses := json.NewEncoder(os.NewFile(statusFD, "status"))
 	report := func(s status) { _ = statuses.Encode(s) } // a dead daemon needs no report
-	if err := contain(os.Args[1], os.Args[2:], report); err != nil {
+	if err := contain(os.Args[1], os.Args[2], os.Args[3:], report); err != nil {
 		report(status{Error: "could not be started: " + err.Error()})
 	}
 	os.Exit(0)
 }
 
 // contain runs the provider, and returns once it and all its descendants are dead.
-func contain(graceText string, command []string, report func(status)) error {
+func contain(graceText, lockName string, command []string, report func(status)) error {
 	grace, err := time.ParseDuration(graceText)
 	if err != nil {
 		return err
@@ -58,7 +59,7 @@ func contain(graceText string, command []string, report func(status)) error {
 	}
 	closed := whenClosed()
 	locked := make(chan error, 1)
-	go func() { locked <- unix.Flock(lockFD, unix.LOCK_EX) }()
+	go func() { locked <- lock(lockName) }()
 	select {
 	case <-closed:
 		return errors.New("the session was closed first")
@@ -98,6 +99,14 @@ func contain(graceText string, command []string, report func(status)) error {
 	}
 }
 
+// lock takes the byte of the lock file that a name hashes to, until the shim
+// exits. One empty file then serves every thread, and none has to be cleaned up.
+func lock(name string) error {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return unix.FcntlFlock(lockFD, unix.F_OFD_SETLKW, &unix.Flock_t{Type: unix.F_WRLCK, Start: int64(hash.Sum64() >> 2), Len: 1})
+}
+
 // whenClosed returns a channel that gets a value once the daemon has let go, or the shim is asked to end.
 func whenClosed() <-chan os.Signal {
 	closed := make(chan os.Signal, 1)
@@ -120,7 +129,8 @@ func startProvider(command []string) (pid int, err error) {
 	case err != nil:
 		return 0, err
 	}
-	_ = os.Stdin.Close() // or a write to a dead provider would block, not fail
+	// Held here too, the pipes would stay open after the provider had closed them.
+	_, _ = os.Stdin.Close(), os.Stdout.Close()
 	return cmd.Process.Pid, nil
 }
 

@@ -42,7 +42,7 @@ func startShim(spec Spec) (_ *shim, err error) {
 		}
 		ours, theirs = append(ours, mine), append(theirs, other)
 	}
-	lock, err := os.OpenFile(spec.Lock, os.O_RDWR|os.O_CREATE, 0o600)
+	lock, err := os.OpenFile(spec.LockFile, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func startShim(spec Spec) (_ *shim, err error) {
 
 	cmd := &exec.Cmd{
 		Path:  Self,
-		Args:  append([]string{shimName, spec.KillGrace.String()}, spec.Command...),
+		Args:  append([]string{shimName, spec.KillGrace.String(), spec.LockName}, spec.Command...),
 		Env:   append(slices.Clip(spec.Env), "PWD="+spec.Dir, markVariable+"="+spec.Mark),
 		Dir:   spec.Dir,
 		Stdin: theirs[0], Stdout: theirs[1], Stderr: theirs[2], ExtraFiles: theirs[3:],

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -144,7 +145,16 @@ func (w *world) checkClosing(s *stored) {
 			w.require(s.text == speech.text, "text is neither lost nor repeated", "%s has %d of %d bytes", s, len(s.text), len(speech.text))
 		}
 		return
+	case record.Session:
+		w.checkDeadline(s)
 	case record.Run:
+		result := ""
+		for _, other := range w.disk.thread(s.Thread) {
+			if item, _ := other.current.(record.Item); item.Owner == s.ID && item.Kind == record.ItemMessage && item.Size > 0 {
+				result = item.Text
+			}
+		}
+		w.require(r.Result == result, "a run's result is its last message", "%s has %.40q, not %.40q", s, r.Result, result)
 		if ended, told := w.truth.turnsEnded[s.ID]; !cutOff(s.Header) && r.Origin != record.OriginProvider {
 			w.require(told && ended == s.Status, check, "%s, though its provider said %q", s, ended)
 		}
@@ -172,6 +182,35 @@ func (w *world) checkClosing(s *stored) {
 		w.require(ownerWent || run.TimeoutSeconds > 0 && s.ClosedAt.Sub(run.StartedAt).Seconds() >= float64(run.TimeoutSeconds), check, "%s early", s)
 	default:
 	}
+}
+
+// checkDeadline holds that a session which was closed for taking too long had its whole time.
+func (w *world) checkDeadline(session *stored) {
+	var (
+		since    = session.CreatedAt // when it last had a run, a subagent or a request
+		lastStop time.Time
+		wanted   bool // its slot
+		before   = session.at(w.disk.seq() - 1).Head().Status
+	)
+	for _, s := range w.disk.all {
+		wanted = wanted || s.Thread != session.Thread && s.Status == record.Queued && s.open()
+		if s.Thread == session.Thread && s != session && !s.is(record.KindItem) && w.within(s, session.ID) && s.ClosedAt.After(s.CreatedAt) && s.ClosedAt.Before(session.ClosedAt) {
+			if s.ClosedAt.After(since) {
+				since = s.ClosedAt
+			}
+			if s.is(record.KindRun) {
+				lastStop = s.ClosedAt
+			}
+		}
+	}
+	hadItsTime := true
+	switch {
+	case session.Cause == record.CauseIdle:
+		hadItsTime = wanted || session.ClosedAt.Sub(since) >= w.limits.IdleTimeout
+	case session.Cause == record.CauseStopped && before == record.Interrupting:
+		hadItsTime = w.wasStopped(session) || session.ClosedAt.Sub(lastStop) >= w.limits.InterruptGrace
+	}
+	w.require(hadItsTime, "no deadline comes early", "%s", session)
 }
 
 // closedWith reports whether something above a record was cut off in the same commit.

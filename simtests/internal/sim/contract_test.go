@@ -163,6 +163,15 @@ var contract = map[string]func(*bench){
 		b.equal("the thread", b.load("thr_a"), stateOf(threadA, long, holdsSubagent, pendingA))
 		b.equal("an unknown thread", b.load("thr_none"), record.State{})
 	},
+	"a load also gives a running run's latest message": func(b *bench) {
+		run := record.Run{Header: opened("thr_a", "run_a"), Actions: stop}
+		run.Status = record.Running
+		item := func(id string, kind record.ItemKind) record.Item {
+			return record.Item{Header: closed("thr_a", id), Owner: run.ID, Kind: kind, Size: 1}
+		}
+		b.save(threadA, run, item("itm_c", record.ItemMessage), item("itm_b", record.ItemMessage), item("itm_a", record.ItemTool))
+		b.equal("the thread", b.load("thr_a"), stateOf(threadA, run, item("itm_b", record.ItemMessage)))
+	},
 	"only threads with live records are to be recovered": func(b *bench) {
 		b.save(threadA, pendingA, record.Session{Header: opened("thr_a", "ses_a")})
 		b.save(threadB, record.Session{Header: opened("thr_b", "ses_b")})

@@ -92,8 +92,22 @@ func (d *disk) Load(thread string, done func(record.State, error)) {
 				state.Add(s.current)
 			}
 		}
+		if message := d.lastMessage(thread); err == nil && message != nil && message.IsClosed() {
+			state.Add(message.current)
+		}
 		done(state, err)
 	})
+}
+
+// lastMessage returns the latest message of a thread's running run, if there is one.
+func (d *disk) lastMessage(thread string) *stored {
+	for _, s := range slices.Backward(d.thread(thread)) {
+		item, _ := s.current.(record.Item)
+		if owner := d.records[item.Owner]; item.Kind == record.ItemMessage && item.Size > 0 && owner.is(record.KindRun) && owner.open() {
+			return s
+		}
+	}
+	return nil
 }
 
 func (d *disk) LiveThreads() (threads []string, _ error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 
 	"github.com/rivo/uniseg"
 )
@@ -18,10 +17,19 @@ func Exact(text string) string {
 	return replace(text, func(r rune) bool { return r != '\n' && r != '\t' && !visible(r) }, spell)
 }
 
-// Prose is Exact for what is only read, never approved. It leaves alone the
-// joiners, selectors and spaces that emoji and many languages need.
+// ExactLine is Exact on one line, which shows where the text's own lines end.
+func ExactLine(text string) string {
+	return replace(text, func(r rune) bool { return !visible(r) }, spell)
+}
+
+// Prose is for what is only read, never approved. It spells out what could
+// drive a terminal or reorder text, and leaves the rest as it was written.
 func Prose(text string) string {
-	return replace(strings.ReplaceAll(text, "\r\n", "\n"), unsafeInProse, spell)
+	lines := strings.Split(text, "\r\n")
+	for i, line := range lines {
+		lines[i] = replace(line, unsafeInProse, spell)
+	}
+	return strings.Join(lines, "\r\n")
 }
 
 // Line is Prose on one line.
@@ -29,23 +37,17 @@ func Line(text string) string { return Prose(strings.Join(strings.Fields(text), 
 
 // JSON makes encoded JSON safe to print, and leaves its meaning as it was.
 func JSON(encoded string) string {
-	return replace(encoded, unsafeInProse, func(r rune) (escaped string) {
-		for _, unit := range utf16.AppendRune(nil, r) {
-			escaped += fmt.Sprintf(`\u%04x`, unit)
-		}
-		return escaped
-	})
+	return replace(encoded, unsafeInProse, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
 }
 
+const brailleBlank = '\u2800'
+
 func visible(r rune) bool {
-	return unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	return unicode.IsPrint(r) && r != brailleBlank && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 func unsafeInProse(r rune) bool {
-	if r == '\n' || r == '\t' || unicode.Is(unicode.Join_Control, r) {
-		return false
-	}
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 }
 
 func spell(r rune) string { return strings.Trim(fmt.Sprintf("%+q", r), "'") }

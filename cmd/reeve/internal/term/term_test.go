@@ -26,9 +26,15 @@ func TestExactSpellsOutWhatCouldDisguiseACommand(t *testing.T) {
 	}
 }
 
+func TestExactLineShowsWhereLinesEnd(t *testing.T) {
+	if got := ExactLine("echo # a note\nrm\t-r\u2800x"); got != `echo # a note\nrm\t-r\u2800x` {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestProseKeepsWritingAndNeutralisesEscapes(t *testing.T) {
-	const writing = "👩\u200d💻 ❤\ufe0f می\u200cخواهم a\u00a0b"
-	if got := Prose(writing + "\r\n\x1b]0;title\a\u202e"); got != writing+"\n"+`\x1b]0;title\a\u202e` {
+	const writing = "👩\u200d💻 ❤\ufe0f می\u200cخواهم a\u00a0b\u00ad\r\n"
+	if got := Prose(writing + "\r\x1b]0;title\a\u202e"); got != writing+`\r\x1b]0;title\a\u202e` {
 		t.Errorf("got %q", got)
 	}
 	if got := Line("one\n two\t\x1b[1m"); got != `one two \x1b[1m` {

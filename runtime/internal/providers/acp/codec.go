@@ -6,6 +6,7 @@ package acp
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -116,7 +117,7 @@ func (c *codec) prompt(step *provider.Step, text string) {
 	params := object{"sessionId": c.session, "prompt": []object{{"type": "text", "text": text}}}
 	jsonrpc.Call(&c.peer, step, "session/prompt", params, func(step *provider.Step, result promptResult, err error) {
 		c.inTurn, c.speech, c.failed = false, speech{}, nil
-		clear(c.tools)
+		maps.DeleteFunc(c.tools, func(_ string, t *tool) bool { return t.inTurn })
 		if result.Usage != (usage{}) {
 			step.Emit(latest, provider.Used{Usage: result.Usage.count()})
 		}

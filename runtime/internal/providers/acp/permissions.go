@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -76,22 +77,31 @@ func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 	return nil
 }
 
-// describe says what a call would do. One that cannot be shown as a command or
-// a diff is a plain tool with its whole input, which edits mode does not allow.
+// editKinds are the kinds of call that only change files. Any other may carry a diff too, and do more.
+var editKinds = []string{"edit", "delete", "move"}
+
+// describe says what a call would do. One that is not plainly a command or an
+// edit is a tool with its whole input, which edits mode does not allow.
 func describe(call toolCall, diff string) record.Ask {
 	var input struct {
-		Command string `json:"command"`
-		Cwd     string `json:"cwd"`
+		Command     string `json:"command"`
+		Cwd         string `json:"cwd"`
+		Description string `json:"description"`
 	}
 	readable := call.RawInput == nil || json.Unmarshal(call.RawInput, &input) == nil
 	switch {
 	case call.Kind == "execute" && readable:
 		// Gemini gives the command only as the title.
-		return record.Ask{Kind: record.RequestCommand, Title: call.Title, Command: cmp.Or(input.Command, call.Title), Cwd: input.Cwd}
-	case call.Kind != "execute" && diff != "":
+		ask := record.Ask{Kind: record.RequestCommand, Title: call.Title, Command: cmp.Or(input.Command, call.Title), Cwd: input.Cwd}
+		strict := json.NewDecoder(bytes.NewReader(call.RawInput))
+		if strict.DisallowUnknownFields(); strict.Decode(&input) != nil {
+			ask.Input = call.RawInput // the rest, such as arguments, is part of what would be approved
+		}
+		return ask
+	case slices.Contains(editKinds, call.Kind) && diff != "":
 		return record.Ask{Kind: record.RequestFileChange, Title: call.Title, Diff: diff}
 	}
-	return record.Ask{Kind: record.RequestTool, Title: call.Title, Tool: cmp.Or(call.Kind, "other"), Input: call.RawInput}
+	return record.Ask{Kind: record.RequestTool, Title: call.Title, Tool: cmp.Or(call.Kind, "other"), Input: call.RawInput, Diff: diff}
 }
 
 func (call toolCall) diff() string {

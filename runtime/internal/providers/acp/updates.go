@@ -23,6 +23,7 @@ type tool struct {
 	ref    string
 	call   toolCall
 	output string
+	inTurn bool // and so closes with it
 }
 
 type toolCall struct {
@@ -116,7 +117,7 @@ func (c *codec) useTool(step *provider.Step, news toolCall) {
 	isNew := t == nil
 	if isNew {
 		c.endSpeech(step)
-		t = &tool{ref: c.newRef()}
+		t = &tool{ref: c.newRef(), inTurn: c.inTurn}
 		c.tools[news.ID] = t
 	}
 	before := t.call.Title
@@ -124,16 +125,18 @@ func (c *codec) useTool(step *provider.Step, news toolCall) {
 	if isNew || t.call.Title != before {
 		step.Emit(latest, provider.ItemStarted{Ref: t.ref, Kind: record.ItemTool, Title: t.call.Title})
 	}
-	if output := news.output(); output != "" {
-		added, continues := strings.CutPrefix(output, t.output)
-		if !continues {
-			added = "\n" + output
-		}
-		if t.output = output; added != "" {
-			step.Emit(latest, provider.ItemText{Ref: t.ref, Text: added})
-		}
+	status, over := toolEndings[news.Status]
+	output := t.call.output()
+	added, continues := strings.CutPrefix(output, t.output)
+	if !continues && output != "" {
+		added = "\n" + output
 	}
-	if status, over := toolEndings[news.Status]; over {
+	// Output that replaces the last, such as a rolling tail, is stored only as it ends up.
+	if added != "" && (continues || over) {
+		t.output = output
+		step.Emit(latest, provider.ItemText{Ref: t.ref, Text: added})
+	}
+	if over {
 		delete(c.tools, news.ID)
 		step.Emit(latest, provider.ItemEnded{Ref: t.ref, Status: status})
 	}

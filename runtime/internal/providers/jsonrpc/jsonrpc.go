@@ -34,6 +34,15 @@ type Error struct {
 	Data    json.RawMessage `json:"data,omitempty"`
 }
 
+// UnmarshalJSON takes an error of any shape, since the call that it answers gets no other reply.
+func (e *Error) UnmarshalJSON(data []byte) error {
+	type plain Error
+	if json.Unmarshal(data, (*plain)(e)) != nil {
+		*e = Error{Message: string(data)}
+	}
+	return nil
+}
+
 func (e *Error) Error() string {
 	if len(e.Data) == 0 || string(e.Data) == "null" || string(e.Data) == "{}" {
 		return e.Message

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+// rivalStart is how long run waits for a daemon that another run is just starting, or stopping.
+const rivalStart = 5 * time.Second
+
+// connectOrServe returns the daemon that it has opened, if it found none.
+func (c *cli) connectOrServe(ctx context.Context, detach bool) (*runtime.Daemon, error) {
+	for deadline := time.Now().Add(rivalStart); ; {
+		err := c.connect()
+		if err == nil {
+			_, err = c.daemon.Providers(ctx) // a killed daemon's pid may have been reused
+		}
+		if !errors.Is(err, client.ErrNoDaemon) || c.dataDir == "" && os.Getenv("REEVE_URL") != "" {
+			return nil, err
+		} else if detach {
+			return nil, fmt.Errorf("--detach needs a daemon that outlasts this command, and %w", err)
+		}
+		config, err := c.daemonConfig("")
+		if err != nil {
+			return nil, err
+		}
+		config.HoldQueues = true // or this command would start them, only to cut them short
+		daemon, err := runtime.Open(ctx, config)
+		if err == nil {
+			c.daemon = daemon.Client()
+		}
+		if !errors.Is(err, runtime.ErrRunning) || time.Now().After(deadline) {
+			return daemon, err
+		}
+	}
+}
+
+// stopServing closes the command's own daemon, once the runs that others have sent it are over.
+func (c *cli) stopServing(ctx context.Context, daemon *runtime.Daemon, began time.Time) error {
+	var view client.View
+	for event, err := range c.daemon.Follow(ctx, "", "") {
+		view.Apply(event)
+		busy := slices.ContainsFunc(view.State().Runs, func(run record.Run) bool {
+			return run.Live() && (run.Status != record.Queued || run.CreatedAt.After(began))
+		})
+		if err != nil || !busy {
+			break
+		}
+		if event.Type == record.EventSnapshot {
+			c.hint("Other commands have given this daemon work, so it serves until that is over. Ctrl-C ends it now.")
+		}
+	}
+	return daemon.Close(context.WithoutCancel(ctx))
+}
