@@ -201,7 +201,7 @@ func TestAChangedByteIsNoticed(t *testing.T) {
 	s, path := open(t)
 	save(t, s, record.Thread{Header: record.Header{ID: "thr_a"}, Title: "the-true-title"})
 	_ = s.Close()
-	if err := os.WriteFile(path, bytes.ReplaceAll(must(os.ReadFile(path)), []byte("true"), []byte("fake")), 0o600); err != nil {
+	if err := os.WriteFile(path, bytes.ReplaceAll(must(os.ReadFile(path)), []byte("true"), []byte("fake")), 0o600); err != nil { //nolint:gosec // the test's own file
 		t.Fatal(err)
 	}
 	s = must(Open(path, time.Hour))

@@ -58,7 +58,7 @@ func read(t *testing.T, path string) sim.Script {
 func TestAFaultyScenarioFails(t *testing.T) {
 	simulator := sim.New()
 	defer simulator.Close()
-	for text, want := range map[string]string{
+	for text, want := range map[string]string{ //nolint:gosec // "passes" is no password
 		"person sends r1\nexpect r1 completed":           "but the facts are: running",
 		"person sends r1\nexpect r1 running, cause idle": "line 2",
 		"person sends r1\nexpect r2 running":             "not stored",

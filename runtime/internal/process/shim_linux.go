@@ -103,7 +103,7 @@ func contain(graceText, lockName string, command []string, report func(status)) 
 // exits. One empty file then serves every thread, and none has to be cleaned up.
 func lock(name string) error {
 	hash := fnv.New64a()
-	hash.Write([]byte(name))
+	_, _ = hash.Write([]byte(name))
 	return unix.FcntlFlock(lockFD, unix.F_OFD_SETLKW, &unix.Flock_t{Type: unix.F_WRLCK, Start: int64(hash.Sum64() >> 2), Len: 1})
 }
 

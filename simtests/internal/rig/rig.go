@@ -54,9 +54,9 @@ type Daemon struct {
 }
 
 // New prepares a data directory with these lines of [limits], and starts nothing.
-func New(t testing.TB, limits ...string) *Daemon {
-	home := t.TempDir()
-	d := &Daemon{T: t, Home: home, Data: filepath.Join(home, "data")}
+func New(tb testing.TB, limits ...string) *Daemon {
+	home := tb.TempDir()
+	d := &Daemon{T: tb, Home: home, Data: filepath.Join(home, "data")}
 	d.Env = []string{
 		"HOME=" + home, "REEVE_DATA=" + d.Data, "PATH=" + filepath.Dir(Binary) + ":/usr/bin:/bin", "TERM=xterm",
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0 log_path=" + filepath.Join(home, "race"),
@@ -65,21 +65,21 @@ func New(t testing.TB, limits ...string) *Daemon {
 		"[limits]\nkill_grace = \"200ms\"\n%s\n", Must(os.Executable()), stub.Argument, strings.Join(limits, "\n"))
 	d.Check(os.Mkdir(d.Data, 0o700))
 	d.Check(os.WriteFile(filepath.Join(d.Data, "config.toml"), []byte(config), 0o600))
-	t.Cleanup(func() {
+	tb.Cleanup(func() {
 		if d.process != nil {
 			d.Signal(os.Kill)
 		}
 		d.AwaitNoProcesses()
 		for _, report := range Must(filepath.Glob(filepath.Join(home, "race.*"))) {
-			t.Errorf("%s", Must(os.ReadFile(report)))
+			tb.Errorf("%s", Must(os.ReadFile(report)))
 		}
 	})
 	return d
 }
 
 // Start starts a daemon on a new data directory.
-func Start(t testing.TB, limits ...string) *Daemon {
-	d := New(t, limits...)
+func Start(tb testing.TB, limits ...string) *Daemon {
+	d := New(tb, limits...)
 	d.Serve()
 	return d
 }

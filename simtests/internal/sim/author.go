@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -135,7 +136,7 @@ func (a *author) races(yield func(Script) bool) {
 // race returns templates to be played together. It soon mends whatever has brought the world to a halt.
 func (a *author) race() string {
 	w := a.w
-	if a.thread = pick(a, append(choices["THREAD"][:3:3], "t1", "t1")); w.labelled[a.thread] == nil || w.labelled[a.thread].gone != 0 {
+	if a.thread = pick(a, append(slices.Clip(choices["THREAD"]), "t1", "t1")); w.labelled[a.thread] == nil || w.labelled[a.thread].gone != 0 {
 		a.thread = "t1"
 	}
 	p := w.processOf(&move{Step: Step{thread: a.thread}})
@@ -203,7 +204,7 @@ func (a *author) fill(word string) string {
 	case "NODE":
 		return a.fill(pick(a, []string{"thread", "thread", "session", "session", "RUN", "RUN", "SUBAGENT", "SUBAGENT", pick(a, []string{"root", "ledger"})}))
 	case "VICE":
-		return string(pick(a, append(vices[:len(vices):len(vices)], isMissing, exitsAtStart, hangsAtStart)))
+		return string(pick(a, append(slices.Clip(vices), isMissing, exitsAtStart, hangsAtStart)))
 	}
 	if options := choices[word]; options != nil {
 		return pick(a, options)

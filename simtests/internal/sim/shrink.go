@@ -34,7 +34,7 @@ func (s *Simulator) Shrink(failed Result) Result {
 				shrunk = adopt(slices.Concat(failed.Script[:at], failed.Script[at+size:])) || shrunk
 			}
 		}
-		for i := 0; i < len(failed.Script); i++ {
+		for i := 0; i < len(failed.Script); i++ { //nolint:intrange // adopting shortens the script
 			if calmer := slices.Clone(failed.Script); calmer[i].joint != "" {
 				calmer[i].joint = ""
 				shrunk = adopt(calmer) || shrunk

@@ -139,8 +139,8 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 		check(exec.Command("sh", "-c", script).Run())
 	case "deaf":
 		a.mu.Lock()
-		defer a.mu.Unlock()
 		a.deaf = true
+		a.mu.Unlock()
 	case "hang":
 		<-turn.Done()
 	case "exit":

@@ -1,0 +1,91 @@
+package ledger
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// The rules are tested by simulation. These are the limits that no script is long enough to reach.
+
+var now = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+type fixture struct {
+	*Ledger
+	session, run string
+	seq          uint64
+}
+
+// newFixture has a thread with a queued run, and a session that is starting for it.
+func newFixture(prompt string) (*fixture, Outcome) {
+	ids := 0
+	f := &fixture{Ledger: New(Limits{MaxSessions: 1}, func(kind record.Kind) string {
+		ids++
+		return kind.ID(strconv.Itoa(ids))
+	})}
+	f.Load(f.Do(now, record.Command{Thread: "thr_a", Intent: record.CreateThread{}}).Commit.State)
+	sent := f.send(prompt)
+	thread, grant := f.Due()
+	f.session, f.run = f.Consider(now, thread, grant).Commit.Sessions[0].ID, sent.Reply.ID
+	return f, sent
+}
+
+func (f *fixture) send(prompt string) Outcome {
+	return f.Do(now, record.Command{Thread: "thr_a", Intent: record.Send{Prompt: prompt}})
+}
+
+func (f *fixture) hear(facts ...provider.Fact) *record.Commit {
+	f.seq++
+	return f.Consider(now, "thr_a", Heard{Session: f.session, Seq: f.seq, From: provider.Speaker{Run: f.run}, Facts: facts}).Commit
+}
+
+func TestAFullQueueRefusesAndNoLongerOffersSend(t *testing.T) {
+	f, last := newFixture("first")
+	for range maxQueue - 1 {
+		last = f.send("more")
+	}
+	if actions := last.Commit.Threads[0].Actions; slices.Contains(actions, record.ActionSend) {
+		t.Errorf("it offers %v", actions)
+	}
+	if refused := f.send("one too many"); !errors.Is(refused.Err, record.LimitReached) || refused.Commit != nil {
+		t.Errorf("got %+v", refused)
+	}
+}
+
+func TestASessionWithTooMuchOpenIsEndedWithAllOfIt(t *testing.T) {
+	f, _ := newFixture("go")
+	facts := []provider.Fact{provider.Ready{}}
+	f.hear(facts...)
+	for i := range maxOpen + 10 {
+		facts = append(facts, provider.Asked{Ref: strconv.Itoa(i)})
+	}
+	commit := f.hear(facts...)
+	if len(commit.Requests) != maxOpen+1 || slices.ContainsFunc(commit.Requests, record.Request.Live) || !strings.Contains(commit.Runs[0].Error, "more than") {
+		t.Errorf("%d requests, and the run is %+v", len(commit.Requests), commit.Runs[0])
+	}
+}
+
+func TestWhatAProviderSaysOfItselfIsBounded(t *testing.T) {
+	huge := strings.Repeat("é", 1<<20)
+	for name, fact := range map[string]provider.Fact{"an error": provider.Broken{Error: huge}, "a conversation": provider.Ready{Conversation: huge}} {
+		f, _ := newFixture("go")
+		commit := f.hear(fact)
+		if run := commit.Runs[0]; run.Cause != record.CauseStartFailed || run.Error == "" || len(run.Error) > maxText || commit.Threads[0].Conversation != "" {
+			t.Errorf("%s: the run is %s (%s), with an error of %d bytes", name, run.Status, run.Cause, len(run.Error))
+		}
+	}
+}
+
+func TestTheFirstLineOfThePromptNamesAThread(t *testing.T) {
+	for prompt, want := range map[string]string{"\n Fix it \r\nplease": "Fix it", "a" + strings.Repeat("é", 100): "a" + strings.Repeat("é", 39)} {
+		if _, sent := newFixture(prompt); sent.Commit.Threads[0].Title != want {
+			t.Errorf("got %q, want %q", sent.Commit.Threads[0].Title, want)
+		}
+	}
+}
