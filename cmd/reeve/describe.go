@@ -87,7 +87,9 @@ func showRequest(console *term.Console, r record.Request) {
 	if r.Cwd != "" {
 		quote(term.Dim, "in "+homeRelative(r.Cwd))
 	}
-	quote(term.Bold, r.Command)
+	if r.Command != "" {
+		quote(term.Bold, "$ "+r.Command)
+	}
 	for line := range strings.Lines(r.Diff) {
 		quote(diffStyles[line[0]], line)
 	}

@@ -151,7 +151,11 @@ func (t *timeline) speak(piece record.Text) {
 func (t *timeline) showWhole(item record.Item) {
 	switch item.Kind {
 	case record.ItemTool:
-		t.line(statusCell(item.Header).Style, "●", term.Line(item.Title))
+		title := term.Line(item.Title)
+		if item.Status != record.Done {
+			title += t.console.Paint(term.Dim, " ("+string(item.Status)+")")
+		}
+		t.line(statusCell(item.Header).Style, "●", title)
 		lines := strings.Split(strings.TrimSpace(term.Prose(item.Text)), "\n")
 		if len(lines) > toolLines || item.Truncated {
 			lines = append(lines[:min(len(lines), toolLines)], "… reeve show "+item.ID)

@@ -15,7 +15,7 @@ func (h Heard) apply(tx *tx) {
 	s.seq = h.Seq
 	for _, fact := range h.Facts {
 		tx.hear(s, h.From, fact)
-		if len(s.subagents)+len(tx.thread.requests)+len(s.items) > maxOpen {
+		if len(s.subagents)+len(s.unconfirmed)+len(tx.thread.requests)+len(s.items) > maxOpen {
 			tx.broken(s, fmt.Sprintf("the provider has more than %d subagents, requests and items open", maxOpen))
 		}
 		if s.IsClosed() {

@@ -128,7 +128,7 @@ func (p *process) tellWatcher() (more bool) {
 		w.wake(&p.writer)
 	case len(p.output) > 0:
 		if p.credit == 0 {
-			w.reach(floodWaitsForCredit, true)
+			w.reach(outputWaitsForCredit, true)
 			return false
 		}
 		n := 1 + w.rand.IntN(len(p.output))

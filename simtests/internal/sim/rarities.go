@@ -46,7 +46,7 @@ var (
 	deathWithOutputUnread = rarity("a provider dies with output unread")
 	deathWithReplyUnread  = rarity("a provider dies with input unread")
 	processOutlastsKill   = rarity("a process outlasts SIGKILL")
-	floodWaitsForCredit   = rarity("a flood waits for credit")
+	outputWaitsForCredit  = rarity("output waits for credit")
 	interruptIgnored      = rarity("an interrupt is ignored")
 	ladderKills           = rarity("the stop ladder ends a session")
 	withdrawalThenEnd     = rarity("a withdrawal, then the turn's end")

@@ -7,7 +7,7 @@ import (
 )
 
 // minLastColumn is the width that the last column keeps however narrow the terminal is.
-const minLastColumn = 20
+const minLastColumn = 12
 
 // Cell is any text, which a table makes safe.
 type Cell struct {

@@ -1,0 +1,158 @@
+package sim
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// checkClosing asks for the reason why a record has just closed: nothing ends what is not its own.
+func (w *world) checkClosing(s *stored) {
+	const check = "nothing closes without its reason"
+	owner := w.ownerOf(s)
+	fenced := s.versions[0].seq == w.disk.seq() && owner != nil && owner.IsClosed()
+	switch r := s.current.(type) {
+	case record.Request:
+		w.checkRequestClosing(s, r, owner)
+		return
+	case record.Item:
+		if speech := w.truth.speeches[s.label]; speech != nil && s.Status == record.Done && owner.Cause == "" {
+			w.require(s.text == speech.text, "text is neither lost nor repeated", "%s has %d of %d bytes", s, len(s.text), len(speech.text))
+		}
+		return
+	case record.Session:
+		w.checkDeadline(s)
+	case record.Run:
+		result := ""
+		for _, other := range w.disk.thread(s.Thread) {
+			if item, _ := other.current.(record.Item); item.Owner == s.ID && item.Kind == record.ItemMessage && item.Size > 0 {
+				result = item.Text
+			}
+		}
+		w.require(r.Result == result, "a run's result is its last message", "%s has %.40q, not %.40q", s, r.Result, result)
+		if ended, told := w.truth.turnsEnded[s.ID]; !cutOff(s.Header) && r.Origin != record.OriginProvider {
+			w.require(told && ended == s.Status, check, "%s, though its provider said %q", s, ended)
+		}
+	case record.Subagent:
+		if !cutOff(s.Header) && !fenced {
+			w.require(!w.truth.subagents[s.label].working, check, "%s, though it is working", s)
+		}
+		if s.Cause == record.CauseStale && cutOff(s.Header) && !fenced {
+			w.require(s.ClosedAt.Sub(s.CreatedAt) >= w.limits.IdleTimeout, "no deadline comes early", "%s", s)
+		}
+		w.reach(staleByProbe, s.Cause == record.CauseStale && s.Status == record.Completed)
+		w.reach(staleByTimeout, s.Cause == record.CauseStale && s.Status != record.Completed)
+	}
+	ownerWent := owner != nil && cutOff(owner.Header) || fenced || w.closedWith(s)
+	switch s.Cause {
+	case record.CauseStopped:
+		w.require(ownerWent || w.wasStopped(s) || s.is(record.KindSession) && w.disobeyed(s), check, "nobody stopped %s", s)
+	case record.CauseIdle, record.CauseReplaced:
+		w.require(s.is(record.KindSession), "only an idle session is reaped or replaced", "it took %s", s)
+		w.reach(sessionReaped, s.Cause == record.CauseIdle)
+		w.reach(sessionReplaced, s.Cause == record.CauseReplaced)
+	case record.CauseActorFailed:
+		w.require(w.daemon.disturbed, check, "%s, though nothing panicked", s)
+		w.reach(runStrikesOut, s.is(record.KindRun) && owner == nil)
+	case record.CauseTimeout:
+		run, _ := s.current.(record.Run)
+		w.reach(runTimedOut, run.TimeoutSeconds > 0)
+		w.require(ownerWent || run.TimeoutSeconds > 0 && s.ClosedAt.Sub(run.StartedAt).Seconds() >= float64(run.TimeoutSeconds), check, "%s early", s)
+	default:
+	}
+}
+
+// checkDeadline holds that a session which was closed for taking too long had its whole time.
+func (w *world) checkDeadline(session *stored) {
+	var (
+		since    = session.CreatedAt // when it last had a run, a subagent or a request
+		lastStop time.Time
+		wanted   bool // its slot
+		before   = session.at(w.disk.seq() - 1).Head().Status
+	)
+	for _, s := range w.disk.all {
+		wanted = wanted || s.Thread != session.Thread && s.Status == record.Queued && s.open()
+		if s.Thread == session.Thread && s != session && !s.is(record.KindItem) && w.within(s, session.ID) && s.ClosedAt.After(s.CreatedAt) && s.ClosedAt.Before(session.ClosedAt) {
+			if s.ClosedAt.After(since) {
+				since = s.ClosedAt
+			}
+			if s.is(record.KindRun) {
+				lastStop = s.ClosedAt
+			}
+		}
+	}
+	hadItsTime := true
+	switch {
+	case session.Cause == record.CauseIdle:
+		hadItsTime = wanted || session.ClosedAt.Sub(since) >= w.limits.IdleTimeout
+	case session.Cause == record.CauseStopped && before == record.Interrupting:
+		hadItsTime = w.wasStopped(session) || session.ClosedAt.Sub(lastStop) >= w.limits.InterruptGrace
+	}
+	w.require(hadItsTime, "no deadline comes early", "%s", session)
+}
+
+// closedWith reports whether something above a record was cut off in the same commit.
+func (w *world) closedWith(s *stored) bool {
+	for above := w.ownerOf(s); above != nil; above = w.ownerOf(above) {
+		if cutOff(above.Header) && above.ClosedAt.Equal(s.ClosedAt) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *world) wasStopped(s *stored) bool {
+	return w.person.gave(func(o *order) bool {
+		if o.replied {
+			return false // its commit came before its reply, and so before this one
+		}
+		switch intent := o.Intent.(type) {
+		case record.Stop:
+			return w.within(s, intent.ID)
+		case record.UpdateThread:
+			return o.Thread == s.Thread && intent.Archived != nil && *intent.Archived
+		}
+		return false
+	})
+}
+
+// disobeyed reports whether a session's provider had a Stop to confirm, which is when the ladder may end it.
+func (w *world) disobeyed(session *stored) bool {
+	disobeyed := session.at(w.disk.seq()-1).Head().Status == record.Interrupting ||
+		slices.ContainsFunc(w.disk.ofThread[session.Thread], func(s *stored) bool {
+			return s.is(record.KindSubagent) && s.Cause != "" && w.within(s, session.ID)
+		})
+	w.reach(ladderKills, disobeyed)
+	return disobeyed
+}
+
+// modeAllows is what each mode decides, as the manual's table has it.
+var modeAllows = map[record.Mode]map[record.RequestKind]record.Decision{
+	record.ModeReadOnly: {record.RequestCommand: record.Deny, record.RequestFileChange: record.Deny, record.RequestTool: record.Deny},
+	record.ModeEdits:    {record.RequestFileChange: record.Allow},
+	record.ModeFull:     {record.RequestCommand: record.Allow, record.RequestFileChange: record.Allow, record.RequestTool: record.Allow},
+}
+
+func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) {
+	const consent = "only a person's answer or the mode decides"
+	switch {
+	case r.AnsweredBy == record.ByMode:
+		mode := w.disk.records[s.Thread].current.(record.Thread).Mode
+		w.require(modeAllows[mode][r.Kind] == r.Decision, consent, "%s, a %s, in mode %s", s, r.Kind, mode)
+	case r.Status == record.Answered:
+		w.require(w.person.gave(func(o *order) bool {
+			answer, _ := o.Intent.(record.Answer)
+			return !o.replied && answer.Request == s.ID && reflect.DeepEqual(answer.Verdict, r.Verdict)
+		}), consent, "nobody gave %s", s)
+		w.require(r.Decision == record.Deny || reflect.DeepEqual(r.Verdict, fittingAllow(r.Kind)), "an answer fits its request", "%s took %+v", s, r.Verdict)
+	case r.Cause == record.CauseProviderWithdrew:
+		w.require(w.truth.requests[s.label].withdrawn, "only its own owner's end withdraws a request", "%s, which its provider still wants", s)
+	default:
+		w.require(owner.IsClosed(), "only its own owner's end withdraws a request", "%s, though its owner is %s", s, owner)
+		w.require(r.Cause != record.CauseIdle && r.Cause != record.CauseReplaced, "only an idle session is reaped or replaced", "it took %s", s)
+		waited := s.ClosedAt.After(s.CreatedAt) && r.Cause == record.CauseStale && cutOff(owner.Header)
+		w.require(!waited, "waiting for a person is not silence", "%s", s)
+	}
+}
