@@ -33,11 +33,12 @@ type sessionActor struct {
 	codec    provider.Codec
 	relay    relay
 
-	run     string // the latest turn that the provider was given or began
-	inTurn  bool
-	garbage int
-	closed  bool // by the ledger
-	gone    bool // its processes
+	run       string // the latest turn that the provider was given or began
+	inTurn    bool
+	announced map[string]uint64 // the batch in which each subagent last started, by its ref
+	garbage   int
+	closed    bool // by the ledger
+	gone      bool // its processes
 }
 
 type (
@@ -61,6 +62,7 @@ func (w processWatcher) Exited(reason string) { w.tree.post(w.session, processEx
 func (w processWatcher) Gone()                { w.tree.post(w.session, processGone{}) }
 
 func (a *sessionActor) start(s *self) {
+	a.announced = map[string]uint64{}
 	a.relay = relay{session: s.node, owners: map[provider.Speaker]*actor.PID{}, speakers: map[string]provider.Speaker{}}
 }
 
@@ -116,17 +118,11 @@ func (a *sessionActor) launch(s *self, launch ledger.Launch) {
 }
 
 func (a *sessionActor) tell(s *self, tell ledger.Tell) {
-	meantFor := a.run
-	switch command := tell.Command.(type) {
-	case provider.Prompt:
-		a.run, a.inTurn, meantFor = command.Run, true, command.Run
-	case provider.Steer:
-		meantFor = command.Run
-	case provider.Interrupt:
-		meantFor = command.Run
+	if a.overtaken(tell) {
+		return
 	}
-	if meantFor != a.run {
-		return // the provider has since begun a turn of its own, which this must not touch
+	if prompt, ok := tell.Command.(provider.Prompt); ok {
+		a.run, a.inTurn = prompt.Run, true
 	}
 	step := a.codec.Encode(tell.Command)
 	var onWritten func()
@@ -138,6 +134,20 @@ func (a *sessionActor) tell(s *self, tell ledger.Tell) {
 		onWritten = func() { tree.post(pid, written{tell.Request}) }
 	}
 	a.carryOut(s, step, onWritten)
+}
+
+// overtaken reports whether a command would hit something that the provider has
+// begun since the ledger decided it: a turn of its own, or a subagent's restart.
+func (a *sessionActor) overtaken(tell ledger.Tell) bool {
+	switch command := tell.Command.(type) {
+	case provider.Steer:
+		return command.Run != a.run
+	case provider.Interrupt:
+		return command.Run != a.run
+	case provider.StopSubagent:
+		return a.announced[command.Ref] > tell.Heard
+	}
+	return false
 }
 
 func (a *sessionActor) read(s *self, lines [][]byte) {
@@ -200,6 +210,9 @@ func (a *sessionActor) emit(s *self, event provider.Event) {
 		event.From.Run = a.run
 	}
 	a.relay.push(event)
+	if started, ok := event.Fact.(provider.SubagentStarted); ok {
+		a.announced[started.Ref] = a.relay.seq
+	}
 }
 
 func (a *sessionActor) withStderr(problem string) string {

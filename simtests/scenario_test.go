@@ -64,8 +64,10 @@ func TestAFaultyScenarioFails(t *testing.T) {
 		"person sends r1\nexpect r2 running":             "not stored",
 		"person sends r1\nagnet asks q1":                 "line 2: agnet asks q1",
 		"person sends r1\n  meanwhile person stops r2":   "line 2: meanwhile person stops r2",
-		"person dances":    "is not a step",
-		"time passes soon": "is not a duration",
+		"agent asks q1\nagent asks q1":                   "already taken",
+		"agent asks q1 as a file-change":                 "is not one of [command file_change",
+		"person dances":                                  "is not a step",
+		"time passes soon":                               "is not a duration",
 	} {
 		script, err := sim.Parse(text)
 		got := fmt.Sprint(err)

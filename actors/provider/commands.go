@@ -15,7 +15,8 @@ type Open struct {
 
 // Prompt begins a turn, after Ready and once the last Prompt's turn has ended.
 // Exactly one TurnEnded follows, unless the process dies. A turn that the
-// provider began by itself and that overlaps this one becomes part of it.
+// provider began by itself and that overlaps this one becomes part of it:
+// its end is not reported, but its requests are then, as withdrawn.
 type Prompt struct {
 	Run  string
 	Text string

@@ -88,6 +88,7 @@ type Launch struct {
 // Tell has a session pass a command to its provider.
 type Tell struct {
 	Command provider.Command
+	Heard   uint64 // the Seq of the last batch that the ledger had seen when it decided this
 	Request string // if set, Delivered is proposed once the command is written
 }
 

@@ -113,6 +113,9 @@ func (tx *tx) turnStarted(s *session, id string) {
 
 func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 	n := s.turn
+	if n != nil && s.folded[id] == n.ID && !n.IsClosed() {
+		tx.foldedTurnEnded(s, id, ended)
+	}
 	if n == nil || n.ID != id {
 		return
 	}
@@ -128,6 +131,18 @@ func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 		}
 	}
 	tx.finishAsReported(n, ended.Status, ended.Error)
+}
+
+// foldedTurnEnded is for a turn of the provider's that was over before our prompt
+// got there. All that the run has asked so far is that turn's, and ends with it.
+func (tx *tx) foldedTurnEnded(s *session, id string, ended provider.TurnEnded) {
+	for len(s.turn.requests) > 0 {
+		tx.withdraw(s.turn.requests[0], record.CauseTurnEnded)
+	}
+	delete(s.folded, id)
+	if ended.Status == record.Interrupted {
+		s.stopped[provider.Speaker{Run: id}] = &fence{node: s.ID, cause: record.CauseTurnEnded}
+	}
 }
 
 // finishAsReported finishes a run or subagent as its provider says it ended.

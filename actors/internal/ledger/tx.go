@@ -54,7 +54,7 @@ func (tx *tx) mail(to string, mail any) {
 }
 
 func (tx *tx) tell(command provider.Command) {
-	tx.mail(tx.thread.session.ID, Tell{Command: command})
+	tx.mail(tx.thread.session.ID, Tell{Command: command, Heard: tx.thread.session.seq})
 }
 
 // seal starts whatever has become due, derives what is derived, and ends the transaction.

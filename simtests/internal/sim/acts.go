@@ -33,9 +33,10 @@ func defineProviderVerbs(define func(string, action)) {
 	}
 	running("dies", func(w *world, p *process) {
 		w.reach(deathWithOutputUnread, len(p.output) > 0)
-		w.reach(deathWithReplyUnread, len(p.input) > 0)
+		w.reach(deathWithReplyUnread, len(p.input)+len(p.piped) > 0)
 		p.die()
 	})
+	running("writes an oversized line", func(_ *world, p *process) { p.agent.breakDown() })
 	running("stops reading", func(_ *world, p *process) { p.agent.deaf = true })
 	running("prints garbage", func(_ *world, p *process) {
 		p.print(garbage)

@@ -17,6 +17,7 @@ const (
 	isMissing           vice = "is missing"
 	exitsAtStart        vice = "exits at start"
 	hangsAtStart        vice = "hangs at start"
+	isNotLoggedIn       vice = "is not logged in"
 	startsSlowly        vice = "starts slowly"
 	cannotResume        vice = "cannot resume"
 	cannotSteer         vice = "cannot steer"
@@ -35,8 +36,11 @@ const (
 	outlastsKill        vice = "outlasts SIGKILL"
 )
 
+// fatalVices keep a provider from starting.
+var fatalVices = []vice{isMissing, exitsAtStart, hangsAtStart, isNotLoggedIn}
+
 var vices = []vice{
-	isMissing, exitsAtStart, hangsAtStart, startsSlowly, cannotResume, cannotSteer, cannotProbe, cannotStopSubagents,
+	isMissing, exitsAtStart, hangsAtStart, isNotLoggedIn, startsSlowly, cannotResume, cannotSteer, cannotProbe, cannotStopSubagents,
 	namesTurns, reusesIDs, repeatsEnds, withdrawsFirst, withdrawsLast, waitsForReplies,
 	ignoresInterrupts, ignoresSteering, ignoresProbes, ignoresSignals, outlastsKill,
 }
@@ -51,7 +55,8 @@ type agent struct {
 
 	ready       bool
 	resumed     bool
-	deaf        bool   // it has stopped reading its input
+	broken      bool
+	deaf        bool   // it has stopped reading its input, and the pipe is full
 	turn        string // under way: a run's id, or a name of its own
 	runs        []string
 	ownTurns    int
@@ -60,6 +65,8 @@ type agent struct {
 	requests  []*asking
 	decoded   map[string]*asking // the latest that Reeve has read with each ref
 	subagents []*subagent
+	announced map[string]*subagent  // likewise
+	endsRead  map[string]bool       // the turns whose end Reeve has read
 	speaking  map[*subagent]*speech // nil is the main agent
 }
 
@@ -67,6 +74,7 @@ type agent struct {
 type asking struct {
 	made
 	ref            string
+	written        bool // its reply
 	withdrawn      bool
 	withdrawalRead bool
 	told           int    // how many replies Reeve has given
@@ -80,12 +88,18 @@ type subagent struct {
 	working bool
 	lost    bool // its end was never reported
 	stopped bool // Reeve has told it to stop
+	ended   record.Status
+
+	// What Reeve has read is known to have reached the ledger only once all has been quiet.
+	spoke, knownToHaveSpoken time.Time
+	knownToHaveEnded         bool
 }
 
 // speech is the truth about one message.
 type speech struct {
 	made
 	text string
+	over bool
 }
 
 // made says who made something, and when.
@@ -95,10 +109,12 @@ type made struct {
 	order   int       // among the process's events
 	by      *subagent // nil for the main agent
 	run     string    // the main agent's, if that is known
+	turn    string    // in which the main agent asked, where the wire does not say, once Reeve has read it
 }
 
 func newAgent(p *process) *agent {
-	return &agent{process: p, vices: maps.Clone(p.w.vices), decoded: map[string]*asking{}, speaking: map[*subagent]*speech{}}
+	return &agent{process: p, vices: maps.Clone(p.w.vices),
+		decoded: map[string]*asking{}, announced: map[string]*subagent{}, endsRead: map[string]bool{}, speaking: map[*subagent]*speech{}}
 }
 
 func (a *agent) has(v vice) bool { return a.vices[v] }
@@ -173,10 +189,12 @@ func (a *agent) open(open provider.Open) {
 			Steer: !a.has(cannotSteer), StopSubagent: !a.has(cannotStopSubagents), Probe: !a.has(cannotProbe),
 		}})
 	}
-	a.w.reach(failedStart, a.has(exitsAtStart) || a.has(hangsAtStart))
+	a.w.reach(failedStart, slices.ContainsFunc(fatalVices, a.has))
 	switch {
 	case a.has(exitsAtStart):
 		a.die()
+	case a.has(isNotLoggedIn):
+		a.breakDown()
 	case a.has(hangsAtStart):
 	case a.has(startsSlowly):
 		a.w.reach(slowStarted, true)
@@ -184,6 +202,12 @@ func (a *agent) open(open provider.Open) {
 	default:
 		ready()
 	}
+}
+
+// breakDown has the provider turn out to be unusable, though it lives.
+func (a *agent) breakDown() {
+	a.broken = true
+	a.emit(nil, provider.Broken{Error: "unusable"})
 }
 
 func (a *agent) subagent(ref string) *subagent {
@@ -220,7 +244,7 @@ func (a *agent) ask(label string, by *subagent, from provider.Speaker, kind reco
 	if kind == record.RequestQuestion {
 		asked.Questions = []record.Question{{ID: "colour"}}
 	}
-	a.send(said{Event: provider.Event{From: from, Fact: asked}, request: r})
+	a.send(said{Event: provider.Event{From: from, Fact: asked}, turn: a.turn, request: r})
 }
 
 func (a *agent) withdraw(requests ...*asking) {
@@ -248,6 +272,7 @@ func (a *agent) say(by *subagent, kind record.ItemKind, chunks int, chunk string
 func (a *agent) endSpeech(by *subagent) {
 	if s := a.speaking[by]; s != nil {
 		delete(a.speaking, by)
+		s.over = true
 		a.emit(by, provider.ItemEnded{Ref: s.label, Status: record.Done})
 	}
 }
@@ -269,14 +294,18 @@ func (a *agent) endTurn(status record.Status) {
 	if status == record.Completed {
 		a.emit(nil, provider.Used{Usage: record.Usage{InputTokens: 1}})
 	}
-	a.end(nil, provider.TurnEnded{Status: status})
+	a.end(nil, provider.TurnEnded{Status: status, Error: errorOf(status)})
 	a.w.truth.turnsEnded[a.turn] = status
 	a.turn, a.interrupted = "", false
 }
 
 func (a *agent) endSubagent(s *subagent, status record.Status) {
-	s.working = false
-	a.end(s, provider.SubagentEnded{Status: status})
+	s.working, s.ended = false, status
+	a.end(s, provider.SubagentEnded{Status: status, Error: errorOf(status)})
+}
+
+func errorOf(status record.Status) string {
+	return either(status == record.Failed, "the model failed", "")
 }
 
 func (a *agent) end(by *subagent, ended provider.Fact) {

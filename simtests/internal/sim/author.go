@@ -46,17 +46,22 @@ var templates = []struct {
 	{1, "SUBAGENT finishes | SAME restarts as NEW_SUBAGENT"},
 	{2, "agent begins a turn ON"},
 	{1, "agent finishes ON | agent begins a turn ON"},
+	{1, "person steers NEW_RUN ON & agent finishes ON | agent begins a turn ON"},
+	{1, "agent begins a turn ON | agent asks NEW_REQUEST ON | agent ENDS ON & person sends NEW_RUN ON"},
+	{1, "person stops SUBAGENT & SAME finishes | SAME restarts as NEW_SUBAGENT"},
 	{1, "provider prints garbage ON"},
 	{5, "time passes WHILE"},
 
 	{2, "provider dies ON"},
 	{1, "provider stops reading ON"},
+	{1, "provider writes an oversized line ON"},
 	{1, "provider VICE"},
 	{2, "actor of NODE panics ON"},
 	{1, "rules panic"},
 	{1, "rules panic | rules panic | rules panic"},
 	{1, "daemon is killed | daemon starts"},
 	{1, "daemon is killed | daemon starts | daemon is killed | daemon starts"},
+	{1, "daemon is killed | daemon starts holding queues"},
 	{1, "daemon shuts down"},
 	{1, "disk DISK_FAULT"},
 
@@ -68,7 +73,7 @@ var templates = []struct {
 
 var choices = map[string][]string{
 	"THREAD":     {"t2", "t3", "t4"},
-	"MODE":       {"read-only", "ask", "ask", "ask", "edits", "full", "reckless"},
+	"MODE":       {"read-only", "ask", "ask", "ask", "edits", "full"},
 	"MODEL":      {"small", "large"},
 	"TIDIES":     {"settles", "snoozes", "archives", "restores", "restores", "deletes"},
 	"KIND":       {"file_change", "tool", "question", "elicitation"},
@@ -114,7 +119,7 @@ func (a *author) oneIn(n int) bool { return a.rand.IntN(n) == 0 }
 func (a *author) races(yield func(Script) bool) {
 	prologue := []string{"daemon starts with " + pick(a, []string{"1", "2", "3"}) + " slots"}
 	for _, v := range vices {
-		if v != isMissing && v != exitsAtStart && v != hangsAtStart && a.oneIn(6) {
+		if !slices.Contains(fatalVices, v) && a.oneIn(6) {
 			prologue = append(prologue, "provider "+string(v))
 		}
 	}
@@ -148,7 +153,7 @@ func (a *author) race() string {
 		parts = append(parts, "time passes 6s")
 	case w.disk.stalled && a.oneIn(3):
 		parts = append(parts, "disk resumes")
-	case (w.vices[isMissing] || w.vices[exitsAtStart] || w.vices[hangsAtStart]) && a.oneIn(3):
+	case slices.ContainsFunc(fatalVices, func(v vice) bool { return w.vices[v] }) && a.oneIn(3):
 		parts = append(parts, "provider is mended")
 	case (p == nil || p.closed) && !a.oneIn(4):
 		parts = append(parts, "person sends NEW_RUN ON")
@@ -204,7 +209,7 @@ func (a *author) fill(word string) string {
 	case "NODE":
 		return a.fill(pick(a, []string{"thread", "thread", "session", "session", "RUN", "RUN", "SUBAGENT", "SUBAGENT", pick(a, []string{"root", "ledger"})}))
 	case "VICE":
-		return string(pick(a, append(slices.Clip(vices), isMissing, exitsAtStart, hangsAtStart)))
+		return string(pick(a, slices.Concat(vices, fatalVices)))
 	}
 	if options := choices[word]; options != nil {
 		return pick(a, options)

@@ -12,12 +12,13 @@ import (
 func (w *world) checkClosing(s *stored) {
 	const check = "nothing closes without its reason"
 	owner := w.ownerOf(s)
-	fenced := s.versions[0].seq == w.disk.seq() && owner != nil && owner.IsClosed()
+	fenced := s.versions[0].seq == w.disk.seq() && owner != nil && (owner.IsClosed() || w.endedWithOwnTurn(s))
 	switch r := s.current.(type) {
 	case record.Request:
 		w.checkRequestClosing(s, r, owner)
 		return
 	case record.Item:
+		w.require(r.Kind != record.ItemTool || s.Status != record.Done || w.truth.speeches[s.label].over, check, "%s, though it never ended", s)
 		if speech := w.truth.speeches[s.label]; speech != nil && s.Status == record.Done && owner.Cause == "" {
 			w.require(s.text == speech.text, "text is neither lost nor repeated", "%s has %d of %d bytes", s, len(s.text), len(speech.text))
 		}
@@ -33,14 +34,18 @@ func (w *world) checkClosing(s *stored) {
 		}
 		w.require(r.Result == result, "a run's result is its last message", "%s has %.40q, not %.40q", s, r.Result, result)
 		if ended, told := w.truth.turnsEnded[s.ID]; !cutOff(s.Header) && r.Origin != record.OriginProvider {
-			w.require(told && ended == s.Status, check, "%s, though its provider said %q", s, ended)
+			w.require(told && ended == s.Status && r.Error == errorOf(ended), check, "%s, though its provider said %q", s, ended)
 		}
 	case record.Subagent:
-		if !cutOff(s.Header) && !fenced {
-			w.require(!w.truth.subagents[s.label].working, check, "%s, though it is working", s)
-		}
-		if s.Cause == record.CauseStale && cutOff(s.Header) && !fenced {
-			w.require(s.ClosedAt.Sub(s.CreatedAt) >= w.limits.IdleTimeout, "no deadline comes early", "%s", s)
+		switch truth := w.truth.subagents[s.label]; {
+		case fenced && s.Cause != "":
+		case s.Cause == record.CauseStale && cutOff(s.Header):
+			silent := min(s.ClosedAt.Sub(s.CreatedAt), s.ClosedAt.Sub(truth.knownToHaveSpoken))
+			w.require(silent >= w.limits.IdleTimeout, "no deadline comes early", "%s after %s", s, silent)
+		case s.Cause == record.CauseStale:
+			w.require(!truth.working, check, "%s, though it is working", s)
+		case !cutOff(s.Header):
+			w.require(s.Status == truth.ended && r.Error == errorOf(s.Status), check, "%s, though its provider said %q", s, truth.ended)
 		}
 		w.reach(staleByProbe, s.Cause == record.CauseStale && s.Status == record.Completed)
 		w.reach(staleByTimeout, s.Cause == record.CauseStale && s.Status != record.Completed)
@@ -54,8 +59,17 @@ func (w *world) checkClosing(s *stored) {
 		w.reach(sessionReaped, s.Cause == record.CauseIdle)
 		w.reach(sessionReplaced, s.Cause == record.CauseReplaced)
 	case record.CauseActorFailed:
-		w.require(w.daemon.disturbed, check, "%s, though nothing panicked", s)
+		panicked := slices.ContainsFunc(w.daemon.doomed, func(id string) bool {
+			return w.within(s, id) || owner == nil && w.disk.records[id] != nil && w.disk.records[id].Thread == s.Thread
+		})
+		w.require(panicked || fenced || w.daemon.rulesFaults > 0, check, "%s, though nothing above it panicked", s)
 		w.reach(runStrikesOut, s.is(record.KindRun) && owner == nil)
+	case record.CauseDaemonShutdown:
+		w.require(w.daemon.closing, check, "%s", s)
+	case record.CauseDaemonRestart:
+		w.require(!w.daemon.ready, check, "%s", s)
+	case record.CauseProviderExited, record.CauseStartFailed:
+		w.checkFailure(s)
 	case record.CauseTimeout:
 		run, _ := s.current.(record.Run)
 		w.reach(runTimedOut, run.TimeoutSeconds > 0)
@@ -64,33 +78,65 @@ func (w *world) checkClosing(s *stored) {
 	}
 }
 
+// endedWithOwnTurn reports whether a record closed with a turn of the provider's own, which may have no record itself.
+func (w *world) endedWithOwnTurn(s *stored) bool {
+	maker := w.truth.makerOf(s)
+	if s.Cause != record.CauseTurnEnded || maker == nil || maker.by != nil || maker.run != "" {
+		return false
+	}
+	return maker.turn == "" || maker.process.agent.endsRead[maker.turn]
+}
+
+// checkFailure holds that a provider is blamed only for what it did, and that the record says what that was.
+func (w *world) checkFailure(s *stored) {
+	switch r := s.current.(type) {
+	case record.Session:
+		i := slices.IndexFunc(w.processes, func(p *process) bool { return p.launch.Session == s.ID })
+		tooSlow := s.Cause == record.CauseStartFailed && s.ClosedAt.Sub(s.CreatedAt) >= w.limits.StartTimeout
+		w.require(i < 0 || tooSlow || w.processes[i].dead || w.processes[i].agent.broken, "nothing closes without its reason", "%s, though its provider is well", s)
+	case record.Run:
+		failed := slices.DeleteFunc(slices.Clone(w.disk.thread(s.Thread)), func(o *stored) bool {
+			return !o.is(record.KindRun) || !o.ClosedAt.Equal(s.ClosedAt)
+		})
+		w.require(r.Error != "" && len(failed) == 1, "a failure ends one run, and says why", "%v, with the error %q", failed, r.Error)
+	}
+}
+
 // checkDeadline holds that a session which was closed for taking too long had its whole time.
 func (w *world) checkDeadline(session *stored) {
-	var (
-		since    = session.CreatedAt // when it last had a run, a subagent or a request
-		lastStop time.Time
-		wanted   bool // its slot
-		before   = session.at(w.disk.seq() - 1).Head().Status
-	)
-	for _, s := range w.disk.all {
-		wanted = wanted || s.Thread != session.Thread && s.Status == record.Queued && s.open()
-		if s.Thread == session.Thread && s != session && !s.is(record.KindItem) && w.within(s, session.ID) && s.ClosedAt.After(s.CreatedAt) && s.ClosedAt.Before(session.ClosedAt) {
-			if s.ClosedAt.After(since) {
-				since = s.ClosedAt
-			}
+	lastWork, lastRun := session.CreatedAt, session.CreatedAt
+	for _, s := range w.disk.thread(session.Thread) {
+		wasLive := s != session && !s.is(record.KindItem) && s.ClosedAt.After(s.CreatedAt)
+		if wasLive && s.ClosedAt.Before(session.ClosedAt) && w.within(s, session.ID) {
+			lastWork = latest(lastWork, s.ClosedAt)
 			if s.is(record.KindRun) {
-				lastStop = s.ClosedAt
+				lastRun = latest(lastRun, s.ClosedAt)
 			}
 		}
 	}
 	hadItsTime := true
-	switch {
+	switch before := session.at(w.disk.seq() - 1).Head(); {
 	case session.Cause == record.CauseIdle:
-		hadItsTime = wanted || session.ClosedAt.Sub(since) >= w.limits.IdleTimeout
-	case session.Cause == record.CauseStopped && before == record.Interrupting:
-		hadItsTime = w.wasStopped(session) || session.ClosedAt.Sub(lastStop) >= w.limits.InterruptGrace
+		hadItsTime = w.slotIsWanted(session) || session.ClosedAt.Sub(lastWork) >= w.limits.IdleTimeout
+	case session.Cause == record.CauseStopped && before.Status == record.Interrupting:
+		hadItsTime = w.wasStopped(session) || session.ClosedAt.Sub(lastRun) >= w.limits.InterruptGrace
 	}
 	w.require(hadItsTime, "no deadline comes early", "%s", session)
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// slotIsWanted reports whether another thread has a queued run and no session.
+func (w *world) slotIsWanted(session *stored) bool {
+	return slices.ContainsFunc(w.disk.all, func(s *stored) bool {
+		return s.Thread != session.Thread && s.Status == record.Queued && s.open() &&
+			!slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool { return o.is(record.KindSession) && o.open() })
+	})
 }
 
 // closedWith reports whether something above a record was cut off in the same commit.
@@ -120,10 +166,7 @@ func (w *world) wasStopped(s *stored) bool {
 
 // disobeyed reports whether a session's provider had a Stop to confirm, which is when the ladder may end it.
 func (w *world) disobeyed(session *stored) bool {
-	disobeyed := session.at(w.disk.seq()-1).Head().Status == record.Interrupting ||
-		slices.ContainsFunc(w.disk.ofThread[session.Thread], func(s *stored) bool {
-			return s.is(record.KindSubagent) && s.Cause != "" && w.within(s, session.ID)
-		})
+	disobeyed := session.at(w.disk.seq()-1).Head().Status == record.Interrupting || w.heldByStop(session)
 	w.reach(ladderKills, disobeyed)
 	return disobeyed
 }
@@ -150,7 +193,7 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 	case r.Cause == record.CauseProviderWithdrew:
 		w.require(w.truth.requests[s.label].withdrawn, "only its own owner's end withdraws a request", "%s, which its provider still wants", s)
 	default:
-		w.require(owner.IsClosed(), "only its own owner's end withdraws a request", "%s, though its owner is %s", s, owner)
+		w.require(owner.IsClosed() || w.endedWithOwnTurn(s), "only its own owner's end withdraws a request", "%s, though its owner is %s", s, owner)
 		w.require(r.Cause != record.CauseIdle && r.Cause != record.CauseReplaced, "only an idle session is reaped or replaced", "it took %s", s)
 		waited := s.ClosedAt.After(s.CreatedAt) && r.Cause == record.CauseStale && cutOff(owner.Header)
 		w.require(!waited, "waiting for a person is not silence", "%s", s)

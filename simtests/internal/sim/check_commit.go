@@ -36,6 +36,9 @@ func (w *world) checkCommit(commit *record.Commit) {
 	for _, piece := range commit.Text {
 		w.checkText(w.disk.records[piece.Item])
 	}
+	if commit.Receipt != nil {
+		w.truth.receipts[commit.Receipt.Key] = commit.Receipt.Reply
+	}
 	w.checkThread(w.disk.thread(commit.Thread))
 	for _, c := range w.clients {
 		w.wake(&c.task)
@@ -46,6 +49,10 @@ func (w *world) checkBirth(s *stored) {
 	maker := w.truth.makerOf(s)
 	if maker == nil {
 		return
+	}
+	if r, isRequest := s.current.(record.Request); isRequest && !s.IsClosed() {
+		mode := w.disk.records[s.Thread].current.(record.Thread).Mode
+		w.require(modeAllows[mode][r.Kind] == "", "the mode decides at once", "%s, a %s, in mode %s", s, r.Kind, mode)
 	}
 	speaker := w.disk.records[maker.run]
 	if maker.by != nil {
@@ -61,6 +68,7 @@ func (w *world) checkBirth(s *stored) {
 		w.reach(lateRequest, s.is(record.KindRequest))
 		w.reach(lateSubagent, s.is(record.KindSubagent))
 		w.require(cutOff(s.Header) || s.Cause == record.CauseTurnEnded, "what comes from a stopped owner is born closed", "%s came from %s", s, speaker)
+		w.require(s.Cause == speaker.Cause || speaker.Cause == record.CauseTurnEnded, "what comes from a stopped owner is born closed", "%s has not the cause of %s", s, speaker)
 	default:
 		w.reach(requestAfterFinish, s.is(record.KindRequest) && owner.is(record.KindSession))
 	}
@@ -92,8 +100,7 @@ func (w *world) checkChange(s *stored, before record.Record) {
 	}
 	switch r := s.current.(type) {
 	case record.Request:
-		truth := w.truth.requests[s.label]
-		w.require(r.Delivered == nil || !*r.Delivered || truth.reply == string(r.Decision), "delivered means written", "%s never reached the provider", s)
+		w.require(r.Delivered == nil || !*r.Delivered || w.truth.requests[s.label].written, "delivered means written", "%s never reached the provider", s)
 	case record.Item:
 		w.checkText(s)
 	case record.Run:

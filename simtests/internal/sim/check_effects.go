@@ -2,8 +2,8 @@ package sim
 
 import (
 	"errors"
+	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -16,6 +16,10 @@ const durableFirst = "nothing is seen before it is durable"
 
 func (w *world) checkLaunch(launch actors.Launch) {
 	w.require(w.disk.records[launch.Session] != nil, durableFirst, "%s was launched", launch.Session)
+	if session := w.disk.records[launch.Session]; session != nil {
+		thread := w.disk.records[launch.Thread].at(session.versions[0].seq).(record.Thread)
+		w.require(launch.Model == thread.Model && launch.Conversation == thread.Conversation, "a provider is started as its thread says", "%+v for %+v", launch, thread)
+	}
 	open := 0
 	for _, s := range w.disk.all {
 		if s.open() && s.is(record.KindSession) {
@@ -23,6 +27,14 @@ func (w *world) checkLaunch(launch actors.Launch) {
 		}
 	}
 	w.require(open <= w.limits.MaxSessions, "sessions keep within their limit", "%d are open", open)
+}
+
+// checkCredit holds that a read's credit stays out until what it read is stored, which is what bounds a flood.
+func (w *world) checkCredit(p *process) {
+	p.reads = slices.DeleteFunc(p.reads, func(requests []*asking) bool {
+		return !slices.ContainsFunc(requests, func(r *asking) bool { return w.labelled[r.label] == nil })
+	})
+	w.require(p.credit+len(p.reads) <= p.window, "credit is returned once, after the commit", "%s has %d, and %d reads unstored", p.launch.Session, p.credit, len(p.reads))
 }
 
 func (w *world) checkTold(p *process, command sent) {
@@ -54,13 +66,20 @@ func (w *world) checkTold(p *process, command sent) {
 		mine := current == "" || current == c.Run || !p.codec.prompted[current] && !p.codec.prompted[c.Run]
 		w.require(mine, "an interrupt touches no other run", "the one for %s would hit %s", w.name(c.Run), w.name(current))
 	case provider.StopSubagent:
-		for _, s := range p.agent.subagents {
-			s.stopped = s.stopped || s.ref == c.Ref
-		}
+		hit := p.agent.announced[c.Ref]
+		hit.stopped = true
+		restarted := slices.ContainsFunc(p.agent.subagents, func(s *subagent) bool { return s.ref == c.Ref && s.order < hit.order })
+		s := w.labelled[hit.label]
+		w.require(!restarted || s != nil && s.IsClosed() || w.disk.thread(p.launch.Thread) == nil, "a Stop touches no later start of a subagent", "it would hit %s", hit.label)
+		backedBy("stop", s, (*stored).IsClosed)
 	case provider.Answer:
-		backedBy(string(c.Decision), repliesTo(command.request), func(s *stored) bool { return s.current.(record.Request).Decision == c.Decision })
+		backedBy(string(c.Decision), repliesTo(command.request), func(s *stored) bool { return reflect.DeepEqual(s.current.(record.Request).Verdict, c.Verdict) })
 	case provider.Cancel:
-		backedBy("cancel", repliesTo(command.request), func(s *stored) bool { return s.Status == record.Withdrawn })
+		s := repliesTo(command.request)
+		backedBy("cancel", s, func(s *stored) bool { return s.Status == record.Withdrawn })
+		if s != nil && cutOff(s.Header) && w.ownerOf(s).ID == p.codec.turn {
+			w.require(p.codec.interrupted[p.codec.turn], "the interrupt comes before the cancels", "%s was cancelled first", s)
+		}
 	}
 }
 
@@ -82,6 +101,7 @@ func (w *world) checkReply(o *order) {
 	if w.require(target != nil, durableFirst, "%T was acknowledged", o.Intent); target == nil {
 		return
 	}
+	w.require(o.Idempotency.Key == "" || w.truth.receipts[o.Idempotency.Key] == o.reply, durableFirst, "the key of %s is not stored", target)
 	switch {
 	case isAnswer:
 		rival := w.person.gave(func(other *order) bool {
@@ -150,20 +170,19 @@ func (w *world) checkView(c *streamClient) {
 	}
 }
 
-// alike compares the fields that ever change. Comparing all would be most of a run's time.
-func alike(a, b record.Record) bool {
-	switch a := a.(type) {
-	case record.Thread:
-		b := b.(record.Thread)
-		return a.Header == b.Header && a.PendingRequests == b.PendingRequests && a.Mode == b.Mode && slices.Equal(a.Actions, b.Actions)
-	case record.Request:
-		return a.Header == b.Head() && a.Delivered == b.(record.Request).Delivered
+// alike reports whether a client's record is the store's.
+func alike(shown, want record.Record) bool {
+	switch a := shown.(type) {
 	case record.Item:
-		b := b.(record.Item)
-		// Only the start of a tool's output is streamed, so its size is known only once it has closed.
-		return a.Header == b.Header && strings.HasPrefix(b.Text, a.Text) && (a.Size == b.Size || b.Truncated && !b.IsClosed())
+		b := want.(record.Item)
+		if b.Truncated && !b.IsClosed() {
+			a.Size, a.Truncated = b.Size, true // only the start of a tool's output is streamed
+		}
+		return a == b
+	case record.Session:
+		return shown == want
 	}
-	return a.Head() == b.Head() && a.Live() == b.Live()
+	return reflect.DeepEqual(shown, want)
 }
 
 // checkRecovered holds when a daemon begins to serve.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -46,27 +47,29 @@ func (w *world) checkProcess(p *process) {
 	session := w.disk.records[p.launch.Session]
 	w.require(p.closed != session.open(), "no process is leaked", "%s, and its process is closed: %v", session, p.closed)
 	for _, r := range p.agent.requests {
-		if s := w.labelled[r.label]; s != nil && s.gone == 0 && s.Status == record.Answered && r.reply != "" && !p.daemon.disturbed {
-			w.require(*s.current.(record.Request).Delivered, "written means delivered", "the provider has read %s", s)
+		if s := w.labelled[r.label]; s != nil && s.gone == 0 && s.Status == record.Answered && r.written && !p.daemon.disturbed {
+			w.require(*s.current.(record.Request).Delivered, "written means delivered", "%s is in the pipe", s)
 		}
 	}
 	if p.closed {
 		return
 	}
-	w.require(!p.dead, "a provider's death ends its session", "%s", session)
+	w.require(!p.dead && !p.agent.broken, "a provider's death ends its session", "%s", session)
 	w.require(p.credit == p.window && len(p.output) == 0, "no credit is leaked", "%s has %d of %d", session, p.credit, p.window)
 	for _, r := range p.agent.requests {
 		s := w.labelled[r.label]
 		if w.require(s != nil, "no request is lost", "%s was never stored", r.label); s != nil {
 			w.require(r.withdrawn || s.open() == (r.told == 0), "a provider is not left waiting", "%s has had %d replies", s, r.told)
 			w.require(!r.withdrawn || !s.open(), "a withdrawn request closes", "%s", s)
+			w.require(!p.agent.endsRead[r.turn] || !s.open(), "a turn's requests end with it", "%s", s)
 		}
 	}
 	for _, truth := range p.agent.subagents {
+		truth.knownToHaveSpoken, truth.knownToHaveEnded = truth.spoke, truth.ended != ""
 		s := w.labelled[truth.label]
 		if w.require(s != nil, "no subagent is lost", "%s was never stored", truth.label); s != nil {
 			w.require(!s.open() || truth.working || truth.lost, "what has ended does not show as running", "%s", s)
-			w.require(!cutOff(s.Header) || truth.stopped || p.agent.has(cannotStopSubagents), "every stopped subagent is told", "%s was not", s)
+			w.require(!cutOff(s.Header) || truth.stopped || !truth.working || p.agent.has(cannotStopSubagents), "every stopped subagent is told", "%s was not", s)
 		}
 	}
 	for _, s := range w.disk.thread(session.Thread) {
@@ -110,6 +113,14 @@ func (w *world) checkQueues(dying map[string]bool) {
 		if !s.open() || s.Status != record.Queued {
 			continue
 		}
+		// Nothing but a command releases a held queue.
+		if w.daemon.holdsQueues && !w.person.gave(func(o *order) bool {
+			return o.daemon == w.daemon && o.Thread == s.Thread && !errors.Is(o.err, record.Unavailable)
+		}) {
+			w.reach(queueHeld, true)
+			w.require(sessions[s.Thread] == nil || w.daemon.disturbed, "a held queue waits", "%s has a session", s)
+			continue
+		}
 		if session := sessions[s.Thread]; session != nil {
 			inUse := slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
 				return o.open() && o != session && o.Status != record.Queued && !o.is(record.KindItem)
@@ -125,7 +136,7 @@ func (w *world) checkQueues(dying map[string]bool) {
 // heldByStop reports whether a session may be waiting for a stopped subagent to end.
 func (w *world) heldByStop(session *stored) bool {
 	return slices.ContainsFunc(w.disk.ofThread[session.Thread], func(s *stored) bool {
-		return s.is(record.KindSubagent) && s.Cause != "" && w.within(s, session.ID)
+		return s.is(record.KindSubagent) && s.Cause != "" && !w.truth.subagents[s.label].knownToHaveEnded && w.within(s, session.ID)
 	})
 }
 
@@ -135,6 +146,7 @@ func (w *world) converge() {
 		return
 	}
 	w.tracef("# The script is over: faults stop, and all is left to finish.")
+	w.windingDown = true
 	w.daemon.rulesPanics, w.disk.failRead, w.disk.failWrite = 0, false, false
 	clear(w.vices)
 	if w.disk.stalled {
@@ -165,8 +177,8 @@ func (w *world) converge() {
 
 // windDown does one thing towards the end, and reports whether there was any to do.
 func (w *world) windDown() bool {
-	if w.daemon.dead {
-		w.perform("daemon starts")
+	if w.daemon.dead || w.daemon.holdsQueues {
+		w.perform("daemon is killed", "daemon starts")
 		return true
 	}
 	for _, p := range w.processes {
@@ -213,7 +225,6 @@ func (w *world) checkMessages() {
 		if !o.replied || o.err != nil {
 			continue
 		}
-		w.reach(steerQueuedAfterAll, !o.reply.Created && s.is(record.KindRun))
 		excused := cutOff(s.Header) || s.is(record.KindItem) && cutOff(w.ownerOf(s).Header) || s.gone != 0
 		w.require(heard == 1 || excused, "no message is lost", "%s reached no agent", s)
 	}

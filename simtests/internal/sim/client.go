@@ -54,7 +54,7 @@ func (c *streamClient) drop() {
 func (c *streamClient) step() (more bool) {
 	w := c.w
 	if c.feed == nil || c.stalled {
-		w.reach(clientFallsBehind, c.feed != nil)
+		w.reach(clientFallsBehind, c.feed != nil && c.missed(c.seq, w.disk.seq()) > 0)
 		return false
 	}
 	if len(c.inFlight) == 0 {
@@ -65,7 +65,7 @@ func (c *streamClient) step() (more bool) {
 	}
 	event := c.inFlight[0]
 	if c.fuse == 0 || c.fuse > 0 && event.Type == record.EventLive {
-		w.reach(clientDiesInReplay, c.seq < w.disk.seq())
+		w.reach(clientDiesInReplay, c.missed(c.seq, w.disk.seq()) > 0)
 		c.drop()
 		return false
 	}

@@ -3,6 +3,8 @@ package sim
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 )
@@ -14,10 +16,11 @@ type codec struct {
 	commands []sent
 	events   []said
 
-	opened   bool
-	turn     string          // the agent's name for the turn that is under way, as far as has been read
-	lastRun  string          // whose an event is that names no turn; "" after a turn of the agent's own
-	prompted map[string]bool // by run
+	opened      bool
+	turn        string          // the agent's name for the turn that is under way, as far as has been read
+	lastRun     string          // whose an event is that names no turn; "" after a turn of the agent's own
+	prompted    map[string]bool // by run
+	interrupted map[string]bool
 }
 
 // sent is a command on the wire.
@@ -69,6 +72,7 @@ func (c *codec) Encode(command provider.Command) provider.Step {
 		}
 		out.turn = c.turn
 	case provider.Interrupt:
+		c.interrupted[command.Run] = true
 		if out.turn = c.turn; c.turn == "" {
 			p.w.reach(stopMeetsTurnEnd, true)
 			return provider.Step{}
@@ -97,18 +101,56 @@ func (c *codec) Decode(line []byte) (provider.Step, error) {
 	case provider.TurnEnded:
 		if in.turn == c.turn {
 			c.turn = ""
+			c.process.agent.endsRead[in.turn] = true
 		} else if in.From.Run == "" {
-			return provider.Step{}, nil // a turn of its own has been folded into ours, or this is a repeat
+			return c.overlapEnded(in.turn), nil
 		}
 	case provider.Asked:
 		c.process.agent.decoded[fact.Ref] = in.request
-		in.request.run = c.runOf(in.From)
+		in.request.run, in.request.turn = c.runOf(in.From), either(in.From == provider.Speaker{}, in.turn, "")
 	case provider.SubagentStarted:
-		in.spawned.run = c.runOf(in.From)
+		in.spawned.run, c.process.agent.announced[fact.Ref] = c.runOf(in.From), in.spawned
 	case provider.Withdrew:
 		in.request.withdrawalRead = true
 	}
+	if s := c.process.agent.announced[in.From.Subagent]; s != nil {
+		s.spoke = c.process.w.now
+	}
+	if c.process.w.options.Trace {
+		c.process.w.tracef("    read from the provider: %s", in)
+	}
 	return provider.Step{Events: []provider.Event{in.Event}}, nil
+}
+
+// overlapEnded is for the end of a turn of the agent's own that has become part of ours, or for a repeated end.
+func (c *codec) overlapEnded(turn string) (step provider.Step) {
+	for _, r := range c.process.agent.requests {
+		if r.turn == turn && r.told == 0 && !r.withdrawn {
+			r.withdrawn, r.withdrawalRead = true, true
+			step.Emit(provider.Speaker{}, provider.Withdrew{Ref: r.ref})
+		}
+	}
+	return step
+}
+
+func (s said) String() string {
+	text := strings.TrimPrefix(fmt.Sprintf("%T", s.Fact), "provider.")
+	switch {
+	case s.request != nil:
+		return text + " " + s.request.label
+	case s.spawned != nil:
+		return text + " " + s.spawned.label
+	}
+	return strings.TrimSpace(text + " " + s.From.Subagent)
+}
+
+func (c *codec) requestsIn(lines [][]byte) (requests []*asking) {
+	for _, line := range lines {
+		if len(line) != len(garbage) && c.events[indexIn(line)].request != nil {
+			requests = append(requests, c.events[indexIn(line)].request)
+		}
+	}
+	return requests
 }
 
 // runOf returns the run that an event must be taken for, or "" if the checkers cannot know.

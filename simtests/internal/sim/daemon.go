@@ -22,17 +22,19 @@ const injected = "injected panic"
 // daemon is one life of the daemon: a tree, and the world as that tree sees it.
 // Once it is dead, nothing that its actors still do has any effect.
 type daemon struct {
-	w       *world
-	tree    *actors.Tree
-	actors  []*simActor
-	ready   bool
-	closing bool
-	dead    bool
+	w           *world
+	tree        *actors.Tree
+	actors      []*simActor
+	ready       bool
+	closing     bool
+	dead        bool
+	holdsQueues bool
 
-	rulesPanics int  // how many of the rules' next calls panic
-	rulesFaults int  // how many ever were to
-	disturbed   bool // by a panic
-	mayFail     bool // it has been given a reason to stop by itself
+	rulesPanics int      // how many of the rules' next calls panic
+	rulesFaults int      // how many ever were to
+	doomed      []string // the records whose actors were made to panic
+	disturbed   bool     // by a panic
+	mayFail     bool     // it has been given a reason to stop by itself
 }
 
 // simActor is the dispatcher and the mailbox hook of one production actor.
@@ -44,14 +46,15 @@ type simActor struct {
 	context actor.Context
 }
 
-func (w *world) startDaemon() {
-	d := &daemon{w: w}
+func (w *world) startDaemon(holdQueues bool) {
+	d := &daemon{w: w, holdsQueues: holdQueues}
 	w.daemon = d
 	w.disk.open(strconv.Itoa(w.steps))
 	var err error
 	d.tree, err = actors.Start(actors.Config{
 		System: w.system, Store: d, Launcher: d, Clock: d, NewID: d.newID, Limits: w.limits, Logger: slog.New(panicLog{d}),
 		Ready: d.onReady, Done: func(err error) { w.later(func() { d.onDone(err) }) }, ActorOptions: d.actorOptions,
+		HoldQueues: holdQueues,
 	})
 	w.require(err == nil, "the daemon starts", "%v", err)
 }
@@ -147,7 +150,7 @@ func (a *simActor) MessageReceived(message any) {
 // doom makes an actor panic: between two sends if it is busy, or else on its next mail.
 func (a *simActor) doom() {
 	d := a.daemon
-	a.trapped, d.disturbed = true, true
+	a.trapped, d.disturbed, d.doomed = true, true, append(d.doomed, nodeOf(a))
 	d.mayFail = d.mayFail || a.node == "root" || a.node == "ledger"
 	d.w.system.Root.Send(a.pid, poison)
 }

@@ -140,7 +140,7 @@ func (d *disk) step() (more bool) {
 func (d *disk) sync() {
 	group := d.queue[:d.syncing]
 	lands := d.failure == nil
-	if d.failWrite && slices.ContainsFunc(group, func(j job) bool { return j.commit != nil }) {
+	if d.failWrite && hasCommit(group) {
 		// A failed sync does not say whether the data is there.
 		d.failWrite, d.failure, lands = false, errDisk, lands && d.scheduler.rand.IntN(2) == 0
 	}
@@ -150,6 +150,10 @@ func (d *disk) sync() {
 		}
 	}
 	d.syncing, d.synced = 0, len(group)
+}
+
+func hasCommit(jobs []job) bool {
+	return slices.ContainsFunc(jobs, func(j job) bool { return j.commit != nil })
 }
 
 func (d *disk) seq() uint64 { return uint64(len(d.log)) }

@@ -13,7 +13,7 @@ import (
 func (w *world) expect(m *move) bool {
 	facts := w.factsOf(m, m.args[0])
 	holds := slices.ContainsFunc(strings.Split(m.args[1], " or "), func(group string) bool {
-		return !slices.ContainsFunc(strings.Split(group, ", "), func(fact string) bool { return !slices.Contains(facts, fact) })
+		return !slices.ContainsFunc(strings.Split(group, ","), func(fact string) bool { return !slices.Contains(facts, strings.TrimSpace(fact)) })
 	})
 	w.require(holds, "a scenario's expectations hold", "line %d: %s\nbut the facts are: %s", m.line, m.Step, strings.Join(facts, ", "))
 	return true

@@ -16,26 +16,29 @@ func defineFaultVerbs(define func(string, action)) {
 		w.reach(timerRacesMail, m.ongoing && busy)
 		return true
 	})
-	define("daemon starts", func(w *world, _ *move) bool {
-		down := w.daemon == nil || w.daemon.dead
-		if down {
-			w.startDaemon()
-		}
-		return down
-	})
+	for pattern, holdQueues := range map[string]bool{"daemon starts": false, "daemon starts holding queues": true} {
+		define(pattern, func(w *world, _ *move) bool {
+			down := w.daemon == nil || w.daemon.dead
+			if down {
+				w.startDaemon(holdQueues)
+			}
+			return down
+		})
+	}
 	define("daemon starts with COUNT slots", func(w *world, m *move) bool {
 		w.daemon.exit()
 		w.limits.MaxSessions, _ = strconv.Atoi(m.args[0]) // with none, nothing will run
-		w.startDaemon()
+		w.startDaemon(false)
 		return true
 	})
 	whileUp := func(pattern string, do func(*world, *daemon) bool) {
 		define(pattern, func(w *world, _ *move) bool { return !w.daemon.dead && do(w, w.daemon) })
 	}
 	whileUp("daemon is killed", func(w *world, d *daemon) bool {
-		w.reach(crashBeforeCommit, len(w.disk.queue) > w.disk.syncing+w.disk.synced)
-		w.reach(crashDuringCommit, w.disk.syncing > 0)
-		w.reach(crashAfterCommit, w.disk.synced > 0)
+		queue := w.disk.queue
+		w.reach(crashBeforeCommit, hasCommit(queue[w.disk.syncing+w.disk.synced:]))
+		w.reach(crashDuringCommit, hasCommit(queue[:w.disk.syncing]))
+		w.reach(crashAfterCommit, hasCommit(queue[:w.disk.synced]))
 		w.reach(crashDuringRecovery, !d.ready && len(w.disk.queue) > 0)
 		w.reach(crashDuringShutdown, d.closing)
 		d.exit()
@@ -66,7 +69,7 @@ func defineFaultVerbs(define func(string, action)) {
 		return true
 	})
 	define("disk resumes", func(w *world, _ *move) bool {
-		w.reach(slowCommit, w.disk.stalled && len(w.disk.queue) > 0)
+		w.reach(slowCommit, w.disk.stalled && hasCommit(w.disk.queue))
 		w.disk.stalled = false
 		w.wake(&w.disk.writer)
 		return true

@@ -75,7 +75,7 @@ func definePersonVerbs(define func(string, action)) {
 			}
 			target := w.find(m, word)
 			// A label may name a steered message, which is an item until it has to be queued.
-			return target != nil && !target.is(record.KindItem) && w.give(target.ThreadID(), intent(w, target, m))
+			return target != nil && !target.is(record.KindItem) && !target.is(record.KindSession) && w.give(target.ThreadID(), intent(w, target, m))
 		})
 	}
 	always := func(pattern string, intent record.Intent) {

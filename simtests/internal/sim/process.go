@@ -28,6 +28,8 @@ type process struct {
 	credit         int
 	window         int // the most credit that it has had
 	input          []write
+	piped          []sent
+	reads          [][]*asking // the requests in each read that may not be stored yet
 
 	started, closed, dead bool
 	closedAt              time.Time
@@ -47,7 +49,7 @@ func (w *world) launch(launch actors.Launch, watcher actors.Watcher) (actors.Pro
 		return nil, nil, errMissing
 	}
 	p := &process{w: w, daemon: w.daemon, launch: launch, watcher: watcher}
-	p.codec = &codec{process: p, prompted: map[string]bool{}}
+	p.codec = &codec{process: p, prompted: map[string]bool{}, interrupted: map[string]bool{}}
 	p.agent = newAgent(p)
 	p.reader.step, p.writer.step = p.tellWatcher, p.feedAgent
 	w.processes = append(w.processes, p)
@@ -61,7 +63,7 @@ func (p *process) Credit() {
 	if !p.codec.opened {
 		p.window = p.credit
 	}
-	p.w.require(p.credit <= p.window, "credit is returned once", "%s has %d", p.launch.Session, p.credit)
+	p.w.checkCredit(p)
 	p.wake(&p.reader)
 }
 
@@ -134,6 +136,7 @@ func (p *process) tellWatcher() (more bool) {
 		n := 1 + w.rand.IntN(len(p.output))
 		lines := p.output[:n:n]
 		p.credit, p.output = p.credit-1, p.output[n:]
+		p.reads = append(p.reads, p.codec.requestsIn(lines))
 		p.watcher.Read(lines)
 	case !p.dead || p.exitTold && p.lingering:
 		return false
@@ -154,13 +157,23 @@ func (p *process) tellWatcher() (more bool) {
 	return true
 }
 
+// feedAgent moves one line into the pipe, or out of it: a write completes before the agent has read it.
 func (p *process) feedAgent() (more bool) {
-	if len(p.input) == 0 || !p.started || p.dead || p.agent.deaf {
+	switch {
+	case len(p.input)+len(p.piped) == 0 || !p.running() || p.agent.deaf:
 		return false
+	case len(p.input) == 0 || len(p.piped) > 0 && p.w.rand.IntN(2) == 0:
+		next := p.piped[0]
+		p.piped = p.piped[1:]
+		p.agent.obey(next)
+		return true
 	}
 	next := p.input[0]
-	p.input = p.input[1:]
-	p.agent.obey(p.codec.commands[indexIn(next.line)])
+	command := p.codec.commands[indexIn(next.line)]
+	p.input, p.piped = p.input[1:], append(p.piped, command)
+	if command.request != nil {
+		command.request.written = true
+	}
 	if next.written != nil && !p.daemon.dead {
 		next.written()
 	}

@@ -71,6 +71,7 @@ var (
 	requestAfterFinish    = rarity("a request comes under a finished turn")
 	requestOutlivesTurn   = rarity("a subagent's request outlives its turn")
 	timerRacesMail        = rarity("a timer fires with mail in flight")
+	queueHeld             = rarity("a recovered queue is held")
 	runWaitsForSlot       = rarity("a run waits for a slot")
 	runTimedOut           = rarity("a run passes its deadline")
 	sessionReaped         = rarity("an idle session is closed")

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // Script is what happens in a world, a step to a line.
@@ -19,6 +21,7 @@ type Step struct {
 	args     []string
 	duration time.Duration
 	thread   string // a label
+	names    string // the label that it gives to something new, if any
 }
 
 // joint says how a step is timed. With none, it waits until all is quiet.
@@ -43,6 +46,9 @@ func Parse(text string) (script Script, _ error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}
+		if step.names != "" && slices.ContainsFunc(script, func(s Step) bool { return s.names == step.names }) {
+			return nil, fmt.Errorf("line %d: the label %s is already taken", i+1, step.names)
+		}
 		step.line = i + 1
 		script = append(script, step)
 	}
@@ -61,16 +67,29 @@ func parseStep(line string) (Step, error) {
 	for i := range verbs {
 		if args, matches := verbs[i].match(words); matches {
 			step.verb, step.args = &verbs[i], args
-			if at := slices.Index(step.verb.pattern, "DURATION"); at >= 0 {
-				var err error
-				if step.duration, err = time.ParseDuration(words[at]); err != nil {
-					return step, fmt.Errorf("%q is not a duration, such as 5s", words[at])
-				}
-			}
-			return step, nil
+			err := step.checkWords(words)
+			return step, err
 		}
 	}
 	return step, fmt.Errorf("%q is not a step; docs/simulation.md lists them", line)
+}
+
+func (s *Step) checkWords(words []string) (err error) {
+	for i, placeholder := range s.verb.pattern {
+		switch word := words[i]; {
+		case placeholder == "DURATION":
+			if s.duration, err = time.ParseDuration(word); err != nil {
+				return fmt.Errorf("%q is not a duration, such as 5s", word)
+			}
+		case placeholder == "KIND" && !slices.Contains(record.RequestKinds(), record.RequestKind(word)):
+			return fmt.Errorf("%q is not one of %v", word, record.RequestKinds())
+		case placeholder == "MODE" && !slices.Contains(record.Modes(), record.Mode(word)):
+			return fmt.Errorf("%q is not one of %v", word, record.Modes())
+		case i > 1 && slices.Contains([]string{"sends", "steers", "asks", "spawns"}, words[i-1]), placeholder == "SUBAGENT":
+			s.names = word
+		}
+	}
+	return nil
 }
 
 func (s Step) String() string { return strings.TrimSpace(string(s.joint) + " " + s.text) }

@@ -50,5 +50,5 @@ func (r Result) Report() string {
 	if r.Failure != nil {
 		verdict = fmt.Sprintf("Broken: %s.\n%s", r.Failure.Check, r.Failure.Detail)
 	}
-	return fmt.Sprintf("%s\n\nThe script:\n\n%s\nWhat happened under schedule %d:\n\n%s\n", verdict, r.Script, r.Seed, strings.Join(r.Trace, "\n"))
+	return fmt.Sprintf("%s\n\nThe script:\n\n%s\nWhat happened to this script, under schedule %d:\n\n%s\n", verdict, r.Script, r.Seed, strings.Join(r.Trace, "\n"))
 }

@@ -14,13 +14,15 @@ type truth struct {
 	speeches   map[string]*speech
 	heard      map[string]int           // how often each prompt or steered message reached an agent
 	turnsEnded map[string]record.Status // by run
-	committed  map[*process]int         // the place of the latest event that is known to be stored
+	receipts   map[string]record.Reply
+	committed  map[*process]int // the place of the latest event that is known to be stored
 }
 
 func newTruth() truth {
 	return truth{
 		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{},
 		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
+		receipts: map[string]record.Reply{},
 	}
 }
 
@@ -46,6 +48,7 @@ func (w *world) label(s *stored) {
 		s.label = r.Title
 	case record.Run:
 		s.label = cmp.Or(r.Prompt, "own-turn")
+		w.reach(steerQueuedAfterAll, w.labelled[r.Prompt] != nil)
 	case record.Subagent:
 		s.label = r.Title
 	case record.Request:

@@ -71,15 +71,16 @@ type world struct {
 	limits  actors.Limits
 	result  Result
 
-	daemon    *daemon // the latest
-	disk      *disk
-	person    person
-	vices     map[vice]bool
-	processes []*process
-	clients   []*streamClient
-	ids       map[record.Kind]int
-	labelled  map[string]*stored // the latest record with each label
-	truth     truth
+	daemon      *daemon // the latest
+	disk        *disk
+	person      person
+	vices       map[vice]bool
+	processes   []*process
+	clients     []*streamClient
+	ids         map[record.Kind]int
+	labelled    map[string]*stored // the latest record with each label
+	truth       truth
+	windingDown bool
 }
 
 func (s *Simulator) newWorld(seed uint64, options Options) *world {
@@ -143,9 +144,9 @@ func (w *world) tracef(format string, args ...any) {
 	}
 }
 
-// reach counts a rarity, if it has happened.
+// reach counts a rarity, if it has happened in the course of the script.
 func (w *world) reach(rarity Rarity, happened bool) {
-	if happened {
+	if happened && !w.windingDown {
 		w.result.Reached[rarity]++
 	}
 }
