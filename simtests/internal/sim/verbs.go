@@ -70,14 +70,15 @@ func (w *world) find(m *move, word string) *stored {
 	return w.labelled[word]
 }
 
-// processOf returns the latest process of a step's thread.
-func (w *world) processOf(m *move) *process {
+// processOf returns the process of a step's thread: the open one, or else the latest.
+// A session that has been given up can still launch after its successor has.
+func (w *world) processOf(m *move) (found *process) {
 	if thread := w.labelled[m.thread]; thread != nil {
-		for _, p := range slices.Backward(w.processes) {
-			if p.launch.Thread == thread.ID {
-				return p
+		for _, p := range w.processes {
+			if p.launch.Thread == thread.ID && (found == nil || found.closed || !p.closed) {
+				found = p
 			}
 		}
 	}
-	return nil
+	return found
 }
