@@ -8,17 +8,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
 const (
@@ -70,21 +70,11 @@ type world struct {
 // tools is all that a world has on its PATH.
 var tools = []string{"sh", "bash", "git", "cat", "touch", "sleep", "setsid"}
 
-// listSources tells go test that a result depends on the sources of the binary, so that it reuses no stale one.
-var listSources = sync.OnceValue(func() error {
-	return filepath.WalkDir("../..", func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == ".git" && entry.IsDir() {
-			return fs.SkipDir
-		}
-		return err
-	})
-})
-
 // newWorld starts no daemon yet, so that a test can first change the provider's settings.
 func newWorld(t *testing.T, a agent) *world {
 	t.Parallel()
 	w := &world{agent: a, t: t, model: newModel(t, a.dialect), root: t.TempDir()}
-	w.must(listSources())
+	rig.DependOnSources(t)
 	w.project = w.path("project")
 	for _, dir := range []string{"home", "bin", "tmp", "project"} {
 		w.must(os.Mkdir(w.path(dir), 0o700))

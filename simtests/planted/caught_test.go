@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
 // maxSeeds is how many random scripts a bug has to be caught in.
@@ -22,6 +24,7 @@ var (
 )
 
 func TestEveryBugIsCaught(t *testing.T) {
+	rig.DependOnSources(t)
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()

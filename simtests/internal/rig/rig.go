@@ -55,6 +55,7 @@ type Daemon struct {
 
 // New prepares a data directory with these lines of [limits], and starts nothing.
 func New(tb testing.TB, limits ...string) *Daemon {
+	DependOnSources(tb)
 	home := tb.TempDir()
 	d := &Daemon{T: tb, Home: home, Data: filepath.Join(home, "data")}
 	d.Env = []string{
