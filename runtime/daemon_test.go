@@ -19,6 +19,7 @@ import (
 
 func TestMain(m *testing.M) {
 	runtime.Init()
+	os.Clearenv() // a provider inherits the environment, and no test may hand it a real one
 	goleak.VerifyTestMain(m)
 }
 
