@@ -3,7 +3,6 @@
 package live
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,8 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -170,27 +167,7 @@ func (w *world) endDaemon(signal syscall.Signal) {
 	}
 }
 
-// processes returns the command line of each process of this world but the
-// daemon. They are known by their HOME, which neither setsid nor a double fork sheds.
-func (w *world) processes() map[int]string {
-	w.t.Helper()
-	entries, err := os.ReadDir("/proc")
-	w.must(err)
-	found := map[int]string{}
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil || w.daemon != nil && pid == w.daemon.Process.Pid {
-			continue
-		}
-		// A process that cannot be read has just ended, or is not ours.
-		env, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "environ"))
-		if slices.Contains(strings.Split(string(env), "\x00"), "HOME="+w.path("home")) {
-			line, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "cmdline"))
-			found[pid] = string(bytes.TrimSpace(bytes.ReplaceAll(line, []byte{0}, []byte(" "))))
-		}
-	}
-	return found
-}
+func (w *world) processes() map[int]string { return rig.ProcessesOf(w.path("home"), w.daemon) }
 
 func (w *world) isRunning(commandLine string) bool {
 	for _, line := range w.processes() {

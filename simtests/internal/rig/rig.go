@@ -3,7 +3,6 @@
 package rig
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -137,16 +135,7 @@ func (d *Daemon) Signal(signal os.Signal) int {
 }
 
 // Processes lists what has inherited the daemon's home, but for the daemon itself.
-func (d *Daemon) Processes() (pids []int) {
-	for _, path := range Must(filepath.Glob("/proc/[0-9]*/environ")) {
-		pid := Must(strconv.Atoi(filepath.Base(filepath.Dir(path))))
-		environ, _ := os.ReadFile(path) // it may have just ended, or be another user's
-		if bytes.Contains(environ, []byte("HOME="+d.Home+"\x00")) && (d.process == nil || pid != d.process.Process.Pid) {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
+func (d *Daemon) Processes() map[int]string { return ProcessesOf(d.Home, d.process) }
 
 // AwaitNoProcesses waits until no shim, provider or descendant is left.
 func (d *Daemon) AwaitNoProcesses() {
