@@ -57,16 +57,8 @@ func (c *cli) watchRequests(ctx context.Context) error {
 		}
 		c.apply(&view, event)
 		news := event.Change.Requests
-		// A snapshot says that a request has closed by leaving it out.
-		for id := range shown {
-			if view.Get(id) != nil {
-				continue
-			}
-			if closed, err := c.daemon.Get(ctx, id); err == nil {
-				news = append(news, closed.(record.Request))
-			} else {
-				delete(shown, id) // its thread has been deleted
-			}
+		if event.Type == record.EventSnapshot || len(event.Change.Deleted) > 0 {
+			news = append(news, c.vanished(ctx, &view, shown)...)
 		}
 		for _, r := range news {
 			if r.IsClosed() != shown[r.ID] {
@@ -81,6 +73,22 @@ func (c *cli) watchRequests(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// vanished returns the shown requests that a snapshot has left out, which is
+// how it says that they have closed. It forgets those of a deleted thread.
+func (c *cli) vanished(ctx context.Context, view *client.View, shown map[string]bool) (closed []record.Request) {
+	for id := range shown {
+		if view.Get(id) != nil {
+			continue
+		}
+		if r, err := c.request(ctx, id); err == nil {
+			closed = append(closed, r)
+		} else {
+			delete(shown, id)
+		}
+	}
+	return closed
 }
 
 func (c *cli) announce(ctx context.Context, preview record.Request) error {
