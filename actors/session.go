@@ -103,7 +103,7 @@ func (a *sessionActor) receive(s *self, mail any) {
 func (a *sessionActor) launch(s *self, launch ledger.Launch) {
 	a.provider = launch.Provider
 	process, codec, err := s.config.Launcher.Launch(
-		Launch{Provider: launch.Provider, Thread: s.thread, Session: s.node, Open: launch.Open},
+		Launch{Provider: launch.Provider, Thread: s.thread, Open: launch.Open},
 		processWatcher{tree: s.Tree, session: s.Self()})
 	if err != nil {
 		a.gone = true

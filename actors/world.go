@@ -36,7 +36,6 @@ type Launcher interface {
 type Launch struct {
 	Provider string
 	Thread   string
-	Session  string
 	provider.Open
 }
 

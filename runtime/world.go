@@ -58,17 +58,21 @@ func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.
 	if err != nil {
 		return nil, nil, err
 	}
+	command, codec, err := p.Prepare(launch.Open, string(l.dir))
+	if err != nil {
+		return nil, nil, err
+	}
 	logger := l.logger.With("provider", p.Name, "thread", launch.Thread, "session", launch.Session)
 	l.running.Add(1)
 	started, err := process.Start(process.Spec{
-		Command: p.Command, Env: p.Env, Dir: launch.Cwd, Mark: launch.Session,
+		Command: command, Env: p.Env, Dir: launch.Cwd, Mark: launch.Session,
 		LockFile: l.dir.Lock(), LockName: launch.Thread, KillGrace: l.limits.KillGrace, MaxLine: l.limits.MaxLineBytes,
 	}, tracked{Watcher: watcher, logger: logger, gone: l.running.Done})
 	if err != nil {
 		l.running.Done()
 		return nil, nil, err
 	}
-	return started, p.NewCodec(), nil
+	return started, codec, nil
 }
 
 // wait returns once every process is gone. A session waits for its own, but one whose actor failed cannot.

@@ -5,12 +5,27 @@ import "github.com/reeve-runtime/reeve/actors/record"
 // Command is something that Reeve tells a provider.
 type Command interface{ command() }
 
-// Open begins the handshake, which ends in Ready or Broken. If Conversation
-// is set and cannot be resumed, the codec opens a new one.
+// Open begins the handshake, which ends in Ready, Broken or Unresumable. If
+// Conversation is set and cannot be resumed, the codec opens a new one if it can.
 type Open struct {
+	// Session is unique to this process. A codec has no randomness, and derives from it any id that it has to make up.
+	Session      string
 	Cwd          string
 	Model        string // empty for the provider's default
 	Conversation string
+	Tools        Tools
+}
+
+// ToolServer is the name under which providers know Reeve's own MCP server.
+const ToolServer = "reeve"
+
+// Tools says where Reeve's own MCP server is. The zero value offers none.
+//
+// The token goes to the provider on its input alone: a command line is public, and the
+// agent's shell inherits the environment. A call of these tools is never Asked about.
+type Tools struct {
+	URL   string
+	Token string // for the header "Authorization: Bearer …"
 }
 
 // Prompt begins a turn, after Ready and once the last Prompt's turn has ended.

@@ -32,8 +32,21 @@ type Ready struct {
 // Broken says that the provider cannot be used any further, or at all.
 type Broken struct{ Error string }
 
+// Unresumable ends the handshake of a provider that can neither resume Open's
+// conversation nor begin another in this process. A new process then does that.
+type Unresumable struct{}
+
 // TurnStarted announces a turn that no Prompt asked for.
-type TurnStarted struct{}
+type TurnStarted struct {
+	// Provoked says that all the turn has to react to is the end of something that
+	// Reeve stopped. Such a turn is interrupted at once.
+	Provoked bool
+}
+
+// Busy says whether the provider expects to go on without a prompt, as one does
+// that begins a turn just after a background subagent has ended. It is said before
+// the end of whatever is still open, so that the session never looks finished in between.
+type Busy struct{ Busy bool }
 
 // TurnEnded ends the speaker's turn. Items that it leaves open close with it.
 type TurnEnded struct {
@@ -76,10 +89,15 @@ type Asked struct {
 	record.Ask
 }
 
+// LeftQuestion is a question that the agent does not wait for. It gets no reply:
+// the answer comes as a later Prompt, perhaps to another process.
+type LeftQuestion struct{ Questions []record.Question }
+
 // Withdrew says that the provider no longer wants a reply.
 type Withdrew struct{ Ref string }
 
-// SubagentStarted announces a subagent that the speaker spawned.
+// SubagentStarted announces a subagent that the speaker spawned. One that has
+// ended and is set to work again is announced again, under the same Ref.
 type SubagentStarted struct {
 	Ref   string
 	Title string
@@ -96,7 +114,9 @@ type Probed struct{ Working bool }
 
 func (Ready) fact()           {}
 func (Broken) fact()          {}
+func (Unresumable) fact()     {}
 func (TurnStarted) fact()     {}
+func (Busy) fact()            {}
 func (TurnEnded) fact()       {}
 func (Used) fact()            {}
 func (Steered) fact()         {}
@@ -105,6 +125,7 @@ func (ItemText) fact()        {}
 func (ItemEnded) fact()       {}
 func (Notice) fact()          {}
 func (Asked) fact()           {}
+func (LeftQuestion) fact()    {}
 func (Withdrew) fact()        {}
 func (SubagentStarted) fact() {}
 func (SubagentEnded) fact()   {}

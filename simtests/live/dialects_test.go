@@ -27,7 +27,7 @@ type responses struct{}
 
 func (responses) path() string { return "/v1/responses" }
 
-func (responses) read(body []byte) (asking, error) {
+func (responses) read(_ string, body []byte) (asking, error) {
 	var request struct {
 		Model string
 		Tools []json.RawMessage
@@ -85,7 +85,7 @@ type chatCompletions struct{}
 
 func (chatCompletions) path() string { return "/v1/chat/completions" }
 
-func (chatCompletions) read(body []byte) (asking, error) {
+func (chatCompletions) read(_ string, body []byte) (asking, error) {
 	var request struct {
 		Model    string
 		Tools    []json.RawMessage

@@ -4,8 +4,6 @@ package live
 
 import (
 	"context"
-	"crypto/sha256"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -28,9 +25,6 @@ const (
 	// programsVariable hands the programs to the copy of the suite that runs in the namespace.
 	programsVariable = "REEVE_LIVE_PROGRAMS"
 )
-
-//go:embed package.json
-var manifest []byte
 
 // programs holds absolute paths, so that nothing is ever found on the user's PATH.
 var programs struct{ Reeve, Node, Modules string }
@@ -59,10 +53,10 @@ func runIsolated() (status int, err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(bin)) }()
 
-	if programs.Node, err = output(ctx, "", "node", "--print", "process.execPath"); err != nil {
-		return 1, fmt.Errorf("it needs Node.js: %w", err)
+	if programs.Node, err = findNode(ctx); err != nil {
+		return 1, fmt.Errorf("it needs Node.js %d.%d or later, or micromamba to install that: %w", oldestNode[0], oldestNode[1], err)
 	}
-	if programs.Modules, err = install(ctx); err != nil {
+	if programs.Modules, err = installProviders(ctx); err != nil {
 		return 1, fmt.Errorf("installing the providers: %w", err)
 	}
 	programs.Reeve = filepath.Join(bin, "reeve")
@@ -70,55 +64,6 @@ func runIsolated() (status int, err error) {
 		return 1, err
 	}
 	return reexecute()
-}
-
-// install returns a node_modules that matches package.json. It gets its name
-// only once it is whole, so an install that was cut short is never used.
-func install(ctx context.Context) (modules string, err error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	cache = filepath.Join(cache, "reeve-live")
-	modules = filepath.Join(cache, fmt.Sprintf("%.8x", sha256.Sum256(manifest)), "node_modules")
-	if exists(modules) {
-		return modules, nil
-	}
-	if err := os.MkdirAll(cache, 0o700); err != nil {
-		return "", err
-	}
-	staging, err := os.MkdirTemp(cache, "partial-")
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(staging)) }()
-	if err := os.WriteFile(filepath.Join(staging, "package.json"), manifest, 0o600); err != nil {
-		return "", err
-	}
-	// An install script could launch its provider, with the user's environment and the network.
-	if _, err := output(ctx, staging, "npm", "install", "--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund"); err != nil {
-		return "", err
-	}
-	if err := os.Rename(staging, filepath.Dir(modules)); err != nil && !exists(modules) { // or another run has finished first
-		return "", err
-	}
-	return modules, nil
-}
-
-func output(ctx context.Context, dir, program string, args ...string) (string, error) {
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	stdout, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
-	}
-	return strings.TrimSpace(string(stdout)), nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func reexecute() (status int, err error) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -63,8 +64,8 @@ func (a asking) texts(role string) string {
 
 // dialect is one model API.
 type dialect interface {
-	path() string
-	read(body []byte) (asking, error)
+	path() string // a pattern of http.ServeMux
+	read(path string, body []byte) (asking, error)
 	// events returns a reply's server-sent events. A string is sent as it is, and anything else as JSON.
 	events(id string, r reply) []any
 }
@@ -91,7 +92,10 @@ func newModel(t *testing.T, d dialect) *model {
 	return m
 }
 
-// prompt returns a new prompt, which the model answers with these replies in turn.
+var promptPattern = regexp.MustCompile(`Carry out script \d+\.`)
+
+// prompt returns a new prompt, which the model answers with these replies in turn. A child
+// that says one as its last words thereby scripts what its parent does on hearing them.
 func (m *model) prompt(replies ...reply) string {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -125,7 +129,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // its provider was stopped or killed
 	}
-	a, err := m.dialect.read(body)
+	a, err := m.dialect.read(r.URL.Path, body)
 	if err != nil {
 		m.t.Errorf("the model cannot read a request: %v", err)
 	}
@@ -140,7 +144,11 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if !isText {
 			data = toJSON(event)
 		}
-		if _, err := fmt.Fprintf(w, "data: %s\n\n", data); err != nil {
+		name := ""
+		if fields, _ := event.(object); fields["type"] != nil {
+			name = fmt.Sprintf("event: %s\n", fields["type"])
+		}
+		if _, err := fmt.Fprintf(w, "%sdata: %s\n\n", name, data); err != nil {
 			return
 		}
 	}
@@ -163,11 +171,8 @@ func (m *model) choose(a asking) (id string, next reply) {
 		if said.role == "tool" {
 			results++
 		}
-		for prompt, replies := range m.scripts {
-			if said.role != "user" || !strings.Contains(said.text, prompt) {
-				continue
-			}
-			for _, r := range replies {
+		if prompts := promptPattern.FindAllString(said.text, -1); said.role == "user" && prompts != nil {
+			for _, r := range m.scripts[prompts[len(prompts)-1]] {
 				if results <= 0 {
 					return id, r
 				}

@@ -37,9 +37,16 @@ type agent struct {
 
 	command    func(line string) call
 	edit       func(path, oldLine, newLine string) call
+	mcpTool    func(server, tool string, arguments object) call
 	otherModel string // as Reeve is given it; the model server sees what follows any slash
 	// countsEveryCall says that a turn's usage covers all its calls of the model, and not just the last.
 	countsEveryCall bool
+
+	// spawn starts a native subagent that works in the background, and may itself spawn.
+	spawn func(prompt string) call
+	// subagentEnd is a JavaScript function that says whether a line of output, parsed, tells of a
+	// subagent's end. It is called with every line, in order.
+	subagentEnd string
 }
 
 var agents = []agent{codex, opencode}
@@ -59,6 +66,8 @@ type world struct {
 	root    string
 	project string
 	env     []string
+	program []string          // the provider's command
+	limits  map[string]string // durations
 
 	daemon     *exec.Cmd
 	url, token string
@@ -83,9 +92,9 @@ func newWorld(t *testing.T, a agent) *world {
 	}
 	command, env := a.setUp(w)
 	w.env = append([]string{"HOME=" + w.path("home"), "PATH=" + w.path("bin"), "TMPDIR=" + w.path("tmp"), "REEVE_DATA=" + w.path("data")}, env...)
-	w.write(w.path("data", "config.toml"), fmt.Sprintf(
-		"default_provider = %q\n[providers.%[1]s]\ncommand = %s\n[limits]\nstart_timeout = %q\ninterrupt_grace = \"15s\"\n",
-		a.name, toJSON(command), patience))
+	w.program = command
+	w.limits = map[string]string{"start_timeout": patience.String(), "interrupt_grace": "15s"}
+	w.configure()
 
 	// Providers look for settings in every directory up to the root of the repository.
 	git := exec.CommandContext(t.Context(), w.path("bin", "git"), "init", "--quiet", w.project)
@@ -93,6 +102,15 @@ func newWorld(t *testing.T, a agent) *world {
 	w.must(git.Run())
 	t.Cleanup(w.close)
 	return w
+}
+
+// configure writes the daemon's configuration.
+func (w *world) configure() {
+	config := fmt.Sprintf("default_provider = %q\n[providers.%[1]s]\ncommand = %s\n[limits]\n", w.name, toJSON(w.program))
+	for name, limit := range w.limits {
+		config += fmt.Sprintf("%s = %q\n", name, limit)
+	}
+	w.write(w.path("data", "config.toml"), config)
 }
 
 func (w *world) must(err error) {

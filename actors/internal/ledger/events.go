@@ -35,8 +35,10 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 		tx.ready(s, fact)
 	case provider.Broken:
 		tx.broken(s, fact.Error)
+	case provider.Unresumable:
+		tx.unresumable(s)
 	case provider.TurnStarted:
-		tx.turnStarted(s, from.Run)
+		tx.turnStarted(s, from.Run, fact)
 	case provider.TurnEnded:
 		tx.turnEnded(s, from.Run, fact)
 	case provider.Used:

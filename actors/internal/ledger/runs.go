@@ -102,12 +102,16 @@ func (tx *tx) start(n *node) {
 
 // turnStarted records a turn that the provider began by itself. If one of ours
 // is already on its way to the provider, the two are one run.
-func (tx *tx) turnStarted(s *session, id string) {
+func (tx *tx) turnStarted(s *session, id string, started provider.TurnStarted) {
 	switch {
 	case s.turn != nil:
 		s.folded[id] = s.turn.ID
 	case s.Status == record.Ready:
-		tx.start(tx.addRun(id, record.OriginProvider))
+		n := tx.addRun(id, record.OriginProvider)
+		tx.start(n)
+		if started.Provoked {
+			tx.end(n, record.CauseStopped, "")
+		}
 	}
 }
 

@@ -23,7 +23,9 @@ func (grant) apply(tx *tx) {
 		tx.mail(Root, Spawn{Kind: record.KindThread, Node: t.actor, Thread: t.ID})
 	}
 	tx.mail(t.actor, Spawn{Kind: record.KindSession, Node: s.ID, Thread: t.ID})
-	tx.mail(s.ID, Launch{Provider: t.Provider, Open: provider.Open{Cwd: t.Cwd, Model: t.Model, Conversation: t.Conversation}})
+	tx.mail(s.ID, Launch{Provider: t.Provider, Open: provider.Open{
+		Session: s.ID, Cwd: t.Cwd, Model: t.Model, Conversation: t.Conversation,
+	}})
 }
 
 func (l Launched) apply(tx *tx) {
@@ -43,15 +45,31 @@ func (tx *tx) ready(s *session, ready provider.Ready) {
 	}
 	s.Status, s.can = record.Ready, ready.Capabilities
 	tx.touch(s.record)
-	if t := tx.thread; t.Conversation != ready.Conversation {
-		if t.Conversation != "" {
-			tx.notice(&s.node, fmt.Sprintf(
-				"%s could not resume conversation %s. It has begun a new one, and does not remember what came before.",
-				t.Provider, t.Conversation))
-		}
-		t.Conversation = ready.Conversation
-		tx.touch(&t.Thread)
+	tx.setConversation(s, ready.Conversation)
+}
+
+// unresumable makes way for a session that begins a new conversation, and so cannot fail in this way again.
+func (tx *tx) unresumable(s *session) {
+	if s.Status != record.Starting || tx.thread.Conversation == "" {
+		tx.broken(s, "the provider cannot open a conversation")
+		return
 	}
+	tx.setConversation(s, "")
+	tx.endSession(record.CauseReplaced, "")
+}
+
+func (tx *tx) setConversation(s *session, conversation string) {
+	t := tx.thread
+	if t.Conversation == conversation {
+		return
+	}
+	if t.Conversation != "" {
+		tx.notice(&s.node, fmt.Sprintf(
+			"%s could not resume conversation %s. It has begun a new one, and does not remember what came before.",
+			t.Provider, t.Conversation))
+	}
+	t.Conversation = conversation
+	tx.touch(&t.Thread)
 }
 
 // broken ends a session whose provider has exited or cannot be used.

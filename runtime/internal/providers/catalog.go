@@ -35,8 +35,16 @@ type Provider struct {
 	Env     []string // all of it
 }
 
-// NewCodec returns the codec for one of the provider's processes.
-func (p Provider) NewCodec() provider.Codec { return protocols[p.Protocol]() }
+// Prepare returns the command and the codec for one of the provider's processes.
+// Any file that the process needs of Reeve is put in dataDir.
+func (p Provider) Prepare(open provider.Open, dataDir string) ([]string, provider.Codec, error) {
+	protocol := protocols[p.Protocol]
+	if protocol.args == nil {
+		return p.Command, protocol.newCodec(), nil
+	}
+	args, err := protocol.args(open, dataDir)
+	return slices.Concat(p.Command, args), protocol.newCodec(), err
+}
 
 // installed reports whether the program is where the provider's own PATH would find it.
 func (p Provider) installed() bool {
@@ -64,7 +72,7 @@ type Catalog struct {
 func NewCatalog(entries map[string]Entry, preferred string, environ, demoCommand []string) (*Catalog, error) {
 	environ = slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return strings.HasPrefix(entry, "REEVE_") })
 	all := append(slices.Clone(presets),
-		preset{name: Demo, protocol: "acp", program: demoCommand[0], args: demoCommand[1:], asksVerified: true})
+		preset{name: Demo, protocol: "acp", program: demoCommand[0], args: demoCommand[1:]})
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		if !slices.ContainsFunc(all, func(p preset) bool { return p.name == name }) {
 			all = append(all, preset{name: name})
@@ -87,14 +95,14 @@ func NewCatalog(entries map[string]Entry, preferred string, environ, demoCommand
 func (base preset) with(entry Entry, environ []string) (Provider, error) {
 	p := Provider{Provider: record.Provider{
 		Name: base.name, Protocol: cmp.Or(entry.Protocol, base.protocol), Model: entry.Model, Mode: entry.Mode,
-		BuiltIn: base.program != "", AsksVerified: base.asksVerified,
+		BuiltIn: base.program != "", AsksVerified: base.tested != "" || base.name == Demo,
 	}}
 	program := entry.Command
 	if len(program) == 0 {
 		program = []string{base.program}
 	}
 	switch {
-	case protocols[p.Protocol] == nil:
+	case protocols[p.Protocol].newCodec == nil:
 		return p, fmt.Errorf("protocol is %q, and must be one of: %s", p.Protocol, strings.Join(slices.Sorted(maps.Keys(protocols)), ", "))
 	case p.BuiltIn && p.Protocol != base.protocol:
 		return p, fmt.Errorf("this built-in provider speaks %s: remove protocol, or choose another name", base.protocol)
@@ -108,6 +116,7 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 	for _, key := range slices.Sorted(maps.Keys(entry.Env)) {
 		p.Env = append(p.Env, key+"="+entry.Env[key])
 	}
+	p.Env = append(p.Env, protocols[p.Protocol].env...)
 	if base.env != nil {
 		p.Env = append(p.Env, base.env(func(key string) string { return getenv(p.Env, key) })...)
 	}

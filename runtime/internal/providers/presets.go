@@ -6,10 +6,17 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/codex"
 )
 
-// protocols makes the codec for each protocol that a provider may speak.
-var protocols = map[string]func() provider.Codec{
-	"acp":   acp.New,
-	"codex": codex.New,
+// protocol is what every provider that speaks one wire needs, built in or not.
+type protocol struct {
+	newCodec func() provider.Codec
+	// args, if set, gives the arguments of one process, which come last.
+	args func(open provider.Open, dataDir string) ([]string, error)
+	env  []string
+}
+
+var protocols = map[string]protocol{
+	"acp":   {newCodec: acp.New},
+	"codex": {newCodec: codex.New},
 }
 
 // preset is how a built-in provider is launched, so that it asks before commands and edits.
@@ -20,12 +27,21 @@ type preset struct {
 	args     []string
 	// env returns KEY=value entries to add, given a way to read the provider's environment so far.
 	env func(getenv func(string) string) []string
-	// asksVerified says that the real program was seen to ask, launched this way.
-	asksVerified bool
+
+	// tested is the version of the real program that the live suite runs, and has seen to ask.
+	tested string
+	// install and login say what a person does to set it up.
+	install, login string
 }
 
 // presets lists the built-in providers, beside the demo. The first that is installed is the default.
 var presets = []preset{
-	{name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"}, asksVerified: true},
-	{name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, env: opencodeEnv, asksVerified: true},
+	{
+		name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"},
+		tested: "0.177.3", install: "npm install -g @openai/codex", login: "codex login",
+	},
+	{
+		name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, env: opencodeEnv,
+		tested: "1.19.5", install: "npm install -g opencode-ai", login: "opencode auth login",
+	},
 }
