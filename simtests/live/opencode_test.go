@@ -42,6 +42,9 @@ var opencode = agent{
 	edit: func(path, oldLine, newLine string) call {
 		return call{tool: "edit", arguments: object{"filePath": path, "oldString": oldLine, "newString": newLine}}
 	},
+	mcpTool: func(server, tool string, arguments object) call {
+		return call{tool: server + "_" + tool, arguments: arguments}
+	},
 	otherModel: "scripted/other",
 }
 
@@ -55,7 +58,7 @@ func TestOpenCodeSettingsAreKept(t *testing.T) {
 	w.write(w.file("notes.txt"), "old\n")
 	run := w.send(w.open(record.ModeAsk),
 		use(w.command("touch allowed")), use(w.command("touch forbidden")), use(w.edit(w.file("notes.txt"), "old", "new")),
-		use(call{tool: "paint_pick", arguments: object{}}), use(w.command("touch asked")), say("Tried all."))
+		use(w.mcpTool("paint", "pick", object{})), use(w.command("touch asked")), say("Tried all."))
 
 	request := w.pending(record.RequestCommand)
 	w.expectText("the only request", request.Command, "touch asked")

@@ -19,6 +19,9 @@ type initializeResult struct {
 		SessionCapabilities struct {
 			Resume *struct{} `json:"resume"`
 		} `json:"sessionCapabilities"`
+		MCPCapabilities struct {
+			HTTP bool `json:"http"`
+		} `json:"mcpCapabilities"`
 	} `json:"agentCapabilities"`
 }
 
@@ -34,6 +37,9 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 	params := object{"protocolVersion": protocolVersion, "clientCapabilities": object{}, "clientInfo": object{"name": "reeve", "version": "1"}}
 	jsonrpc.Call(&c.peer, step, "initialize", params, func(step *provider.Step, result initializeResult, err error) {
 		c.isOpenCode = result.AgentInfo.Name == "OpenCode"
+		if !result.AgentCapabilities.MCPCapabilities.HTTP {
+			open.Tools = provider.Tools{}
+		}
 		switch can := result.AgentCapabilities; {
 		case err != nil:
 			broken(step, "refused the handshake: %v", err)
@@ -49,8 +55,16 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 	})
 }
 
+func mcpServers(tools provider.Tools) []object {
+	if tools.URL == "" {
+		return []object{}
+	}
+	headers := []object{{"name": "Authorization", "value": "Bearer " + tools.Token}}
+	return []object{{"type": "http", "name": provider.ToolServer, "url": tools.URL, "headers": headers}}
+}
+
 func (c *codec) resume(step *provider.Step, method string, open provider.Open) {
-	params := object{"sessionId": open.Conversation, "cwd": open.Cwd, "mcpServers": []object{}}
+	params := object{"sessionId": open.Conversation, "cwd": open.Cwd, "mcpServers": mcpServers(open.Tools)}
 	jsonrpc.Call(&c.peer, step, method, params, func(step *provider.Step, result sessionResult, err error) {
 		if err != nil {
 			step.Emit(latest, provider.Notice{Text: "The agent refused to resume: " + err.Error()})
@@ -63,7 +77,7 @@ func (c *codec) resume(step *provider.Step, method string, open provider.Open) {
 }
 
 func (c *codec) begin(step *provider.Step, open provider.Open) {
-	params := object{"cwd": open.Cwd, "mcpServers": []object{}}
+	params := object{"cwd": open.Cwd, "mcpServers": mcpServers(open.Tools)}
 	jsonrpc.Call(&c.peer, step, "session/new", params, func(step *provider.Step, result sessionResult, err error) {
 		if err != nil {
 			broken(step, "could not begin a conversation: %v", err)
