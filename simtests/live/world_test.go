@@ -49,7 +49,7 @@ type agent struct {
 	subagentEnd string
 }
 
-var agents = []agent{codex, opencode}
+var agents = []agent{codex, pi, opencode}
 
 func forEachAgent(t *testing.T, test func(*testing.T, *world)) {
 	t.Parallel()

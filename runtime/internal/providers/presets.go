@@ -4,6 +4,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/acp"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/codex"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/pi"
 )
 
 // protocol is what every provider that speaks one wire needs, built in or not.
@@ -17,6 +18,7 @@ type protocol struct {
 var protocols = map[string]protocol{
 	"acp":   {newCodec: acp.New},
 	"codex": {newCodec: codex.New},
+	"pi":    {newCodec: pi.New, args: pi.Args},
 }
 
 // preset is how a built-in provider is launched, so that it asks before commands and edits.
@@ -39,6 +41,10 @@ var presets = []preset{
 	{
 		name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"},
 		tested: "0.177.3", install: "npm install -g @openai/codex", login: "codex login",
+	},
+	{
+		name: "pi", protocol: "pi", program: "pi",
+		tested: "1.10.0", install: "npm install -g @earendil-works/pi-coding-agent", login: "pi, and then /login",
 	},
 	{
 		name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, env: opencodeEnv,

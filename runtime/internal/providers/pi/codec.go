@@ -1,0 +1,150 @@
+// Package pi is the codec for Pi's RPC mode, and the extension that makes Pi ask.
+//
+// Args writes that extension to disk. The codec itself does no I/O.
+package pi
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strconv"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+)
+
+type object = map[string]any
+
+// Pi names no turn, so every event is the latest turn's.
+var latest provider.Speaker
+
+type codec struct {
+	lastID int
+	calls  map[string]func(*provider.Step, response) // by id: responses overtake each other
+	refs   int                                       // how many items and requests have been given one
+
+	open     provider.Open
+	greeting greeting
+
+	turn       *turn  // nil between turns
+	running    bool   // Pi owes an agent_settled
+	aborts     int    // how many have had no response
+	lastQueued string // the newest message in Pi's steering queue
+
+	speech speech
+	tools  map[string]*tool // the open ones, by Pi's id
+
+	dialogs []*dialog // the open ones, oldest first
+	granted map[grant]bool
+}
+
+// New returns a codec for one process.
+func New() provider.Codec {
+	return &codec{calls: map[string]func(*provider.Step, response){}, tools: map[string]*tool{}, granted: map[grant]bool{}}
+}
+
+func (c *codec) Encode(command provider.Command) (step provider.Step) {
+	switch command := command.(type) {
+	case provider.Open:
+		c.begin(&step, command)
+	case provider.Prompt:
+		c.prompt(&step, command.Text)
+	case provider.Steer:
+		c.steer(&step, command)
+	case provider.Interrupt:
+		c.interrupt(&step)
+	case provider.Answer:
+		c.answer(&step, command)
+	case provider.Cancel:
+		c.cancel(&step, command.Ref)
+	}
+	return step
+}
+
+var errNoType = errors.New("a message without a type")
+
+func (c *codec) Decode(line []byte) (step provider.Step, err error) {
+	// Nearly every line is a delta, so that is read along with the type.
+	var head struct {
+		Type  string `json:"type"`
+		Delta delta  `json:"assistantMessageEvent"`
+	}
+	if err := json.Unmarshal(line, &head); err != nil {
+		return step, err
+	}
+	switch head.Type {
+	case "":
+		err = errNoType
+	case "message_update":
+		c.stream(&step, head.Delta)
+	case "response":
+		err = handle(&step, line, c.respond)
+	case "extension_ui_request":
+		err = c.dialogOpened(&step, line)
+	case "agent_start":
+		c.agentStarted(&step)
+	case "agent_settled":
+		err = handle(&step, line, c.agentSettled)
+	case "message_end":
+		err = handle(&step, line, c.messageEnded)
+	case "tool_execution_start", "tool_execution_update", "tool_execution_end":
+		err = handle(&step, line, c.useTool)
+	case "queue_update":
+		err = handle(&step, line, c.queueChanged)
+	case "auto_retry_start", "compaction_end", "extension_error":
+		err = handle(&step, line, note)
+	}
+	return step, err
+}
+
+func handle[Event any](step *provider.Step, line []byte, handler func(*provider.Step, Event)) error {
+	var event Event
+	err := json.Unmarshal(line, &event)
+	if err == nil {
+		handler(step, event)
+	}
+	return err
+}
+
+// response has the fields of the responses to every command that Reeve gives.
+type response struct {
+	ID      string `json:"id"`
+	Success bool   `json:"success"`
+	Error   string `json:"error"`
+	Data    struct {
+		Disposition string `json:"disposition"`
+		SessionID   string `json:"sessionId"`
+		IsStreaming bool   `json:"isStreaming"`
+	} `json:"data"`
+}
+
+func (r response) problem() string { return cmp.Or(r.Error, "Pi gave no reason") }
+
+func (c *codec) call(step *provider.Step, command object, onResponse func(*provider.Step, response)) {
+	c.lastID++
+	id := strconv.Itoa(c.lastID)
+	command["id"] = id
+	if onResponse != nil {
+		c.calls[id] = onResponse
+	}
+	step.Lines = append(step.Lines, toJSON(command))
+}
+
+func (c *codec) respond(step *provider.Step, r response) {
+	if onResponse := c.calls[r.ID]; onResponse != nil {
+		delete(c.calls, r.ID)
+		onResponse(step, r)
+	}
+}
+
+func (c *codec) newRef() string {
+	c.refs++
+	return strconv.Itoa(c.refs)
+}
+
+func toJSON(value object) []byte {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // only the codec's own literals get here
+	}
+	return text
+}

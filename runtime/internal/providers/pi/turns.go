@@ -1,0 +1,140 @@
+package pi
+
+import (
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// turn lasts until Pi has settled and owes it no response. What Pi itself calls a turn is one call of the model.
+type turn struct {
+	awaited     int  // responses
+	usedQueue   bool // so something of this turn's may be left in Pi's queues
+	interrupted bool
+	steers      steers
+	usage       record.Usage
+	outcome     provider.TurnEnded
+}
+
+func newTurn() *turn { return &turn{outcome: provider.TurnEnded{Status: record.Completed}} }
+
+func (c *codec) prompt(step *provider.Step, text string) {
+	t := newTurn()
+	if c.turn != nil {
+		t.usage = c.turn.usage
+	}
+	c.turn = t
+	// Pi may just have begun a turn of its own, and would refuse a plain prompt.
+	c.await(step, object{"type": "prompt", "message": text, "streamingBehavior": "followUp"}, func(step *provider.Step, r response) {
+		switch {
+		case !r.Success:
+			t.outcome = provider.TurnEnded{Status: record.Failed, Error: r.problem()}
+		case r.Data.Disposition == "handled":
+			// An extension took it. Pi settles only if that has set the model to work.
+			c.await(step, object{"type": "get_state"}, func(_ *provider.Step, state response) {
+				c.running = c.running || state.Data.IsStreaming
+			})
+		default:
+			c.running, t.usedQueue = true, r.Data.Disposition == "queued"
+		}
+	})
+}
+
+// await gives a command whose response the turn has to wait for.
+func (c *codec) await(step *provider.Step, command object, onResponse func(*provider.Step, response)) {
+	t := c.turn
+	t.awaited++
+	c.call(step, command, func(step *provider.Step, r response) {
+		if t.awaited--; t == c.turn {
+			onResponse(step, r)
+			c.advance(step)
+		}
+	})
+}
+
+// advance does what the turn has been waiting to do.
+func (c *codec) advance(step *provider.Step) {
+	switch t := c.turn; {
+	case t == nil || t.awaited > 0:
+	case c.running:
+		c.sendSteer(step)
+	case t.usedQueue:
+		// Pi keeps its queues for the next prompt, and Reeve queues a steer that was not taken.
+		t.usedQueue = false
+		c.await(step, object{"type": "clear_queue"}, func(*provider.Step, response) {})
+	default:
+		if t.interrupted {
+			t.outcome = provider.TurnEnded{Status: record.Interrupted}
+		}
+		c.turn, c.speech = nil, speech{}
+		clear(c.tools)
+		step.Emit(latest, t.outcome)
+	}
+}
+
+func (c *codec) interrupt(step *provider.Step) {
+	if c.turn == nil {
+		return
+	}
+	c.turn.interrupted = true
+	c.aborts++
+	c.call(step, object{"type": "clear_queue"}, nil)
+	c.call(step, object{"type": "abort"}, func(*provider.Step, response) { c.aborts-- })
+}
+
+func (c *codec) agentStarted(step *provider.Step) {
+	c.running = true
+	switch {
+	case c.turn == nil:
+		c.turn = newTurn()
+		// Pi answers an abort once it is idle, so a turn before that is an extension's reaction to it.
+		step.Emit(latest, provider.TurnStarted{Provoked: c.aborts > 0})
+	case c.turn.interrupted:
+		// An abort misses a prompt that Pi is still preparing.
+		c.interrupt(step)
+	}
+}
+
+type settled struct {
+	Aborted bool `json:"aborted"`
+}
+
+// agentSettled is the end of Pi's work. Its agent_end is not: that comes before each retry too.
+func (c *codec) agentSettled(step *provider.Step, event settled) {
+	c.running = false
+	if c.turn == nil {
+		return
+	}
+	// These are from a turn of Pi's own that a prompt has overtaken.
+	c.withdraw(step, func(d *dialog) bool { return d.turn != nil && d.turn != c.turn })
+	if event.Aborted {
+		c.turn.outcome = provider.TurnEnded{Status: record.Interrupted}
+	}
+	c.advance(step)
+}
+
+type usage struct {
+	Input      int64 `json:"input"`
+	CacheRead  int64 `json:"cacheRead"`
+	CacheWrite int64 `json:"cacheWrite"`
+	Output     int64 `json:"output"`
+}
+
+// modelReplied counts a reply's tokens, and keeps how it ended: only the last one says whether the turn failed.
+func (t *turn) modelReplied(step *provider.Step, m message) {
+	if m.Usage != (usage{}) {
+		t.usage.InputTokens += m.Usage.Input + m.Usage.CacheRead + m.Usage.CacheWrite
+		t.usage.CachedInputTokens += m.Usage.CacheRead
+		t.usage.OutputTokens += m.Usage.Output
+		step.Emit(latest, provider.Used{Usage: t.usage})
+	}
+	switch m.StopReason {
+	case "error":
+		t.outcome = provider.TurnEnded{Status: record.Failed, Error: m.Error}
+	case "length":
+		t.outcome = provider.TurnEnded{Status: record.Failed, Error: "the model reached its limit on output before it was done"}
+	case "aborted":
+		t.outcome = provider.TurnEnded{Status: record.Interrupted}
+	default:
+		t.outcome = provider.TurnEnded{Status: record.Completed}
+	}
+}
