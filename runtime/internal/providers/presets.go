@@ -3,6 +3,7 @@ package providers
 import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/acp"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/claude"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/codex"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/pi"
 )
@@ -16,10 +17,13 @@ type protocol struct {
 }
 
 var protocols = map[string]protocol{
-	"acp":   {newCodec: acp.New},
-	"codex": {newCodec: codex.New},
-	"pi":    {newCodec: pi.New, args: pi.Args},
+	"acp":    {newCodec: acp.New},
+	"claude": {newCodec: claude.New, args: claudeArgs, env: claude.Env},
+	"codex":  {newCodec: codex.New},
+	"pi":     {newCodec: pi.New, args: pi.Args},
 }
+
+func claudeArgs(open provider.Open, _ string) ([]string, error) { return claude.Args(open), nil }
 
 // preset is how a built-in provider is launched, so that it asks before commands and edits.
 type preset struct {
@@ -38,6 +42,10 @@ type preset struct {
 
 // presets lists the built-in providers, beside the demo. The first that is installed is the default.
 var presets = []preset{
+	{
+		name: "claude", protocol: "claude", program: "claude",
+		tested: "2.1.358", install: "npm install -g @anthropic-ai/claude-code", login: "claude auth login",
+	},
 	{
 		name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"},
 		tested: "0.177.3", install: "npm install -g @openai/codex", login: "codex login",

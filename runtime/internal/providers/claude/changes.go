@@ -1,0 +1,98 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// maxDiffedFile is the size of the largest file that is fetched for a diff, in bytes.
+const maxDiffedFile = 1 << 20
+
+// plainPath matches an absolute path that, in a rule, is no pattern.
+var plainPath = regexp.MustCompile(`^(/[\pL\pN_.@+-]+)+$`)
+
+// change is the input of Edit or of Write.
+type change struct {
+	Path    string  `json:"file_path"`
+	Content *string `json:"content"`
+	Old     string  `json:"old_string"`
+	New     string  `json:"new_string"`
+	All     bool    `json:"replace_all"`
+}
+
+type file struct {
+	Contents  string `json:"contents"`
+	Truncated bool   `json:"truncated"`
+}
+
+// askAboutChange first has Claude read the file: the request does not say where an edit falls, or what a write replaces.
+func (c *codec) askAboutChange(step *provider.Step, id json.RawMessage, p permission, asked provider.Asked) error {
+	var ch change
+	if err := json.Unmarshal(p.Input, &ch); err != nil {
+		return err
+	}
+	var rules []any // Claude itself suggests only to allow all edits
+	if p.Reason == "" && plainPath.MatchString(ch.Path) {
+		rules = []any{object{"toolName": "Edit", "ruleContent": "/" + ch.Path}}
+	}
+	asked.Kind = record.RequestFileChange
+	asked = c.openApproval(id, p, asked, rules)
+
+	read := object{"subtype": "read_file", "path": ch.Path, "max_bytes": maxDiffedFile}
+	call(c, step, read, func(step *provider.Step, f file, err error) {
+		if c.requests.Ref(id) != asked.Ref {
+			return // withdrawn meanwhile
+		}
+		// Claude refuses alike a file that is missing and one that is out of bounds, but gives a reason for asking about the second.
+		missing := err != nil && p.Reason == ""
+		switch after, applies := ch.apply(f.Contents); {
+		case applies && missing:
+			asked.Diff = unifiedDiff("/dev/null", ch.Path, "", after)
+		case applies && err == nil && !f.Truncated:
+			asked.Diff = unifiedDiff(ch.Path, ch.Path, f.Contents, after)
+		default:
+			asked.Diff = ch.blindDiff()
+		}
+		step.Emit(p.speaker(), asked)
+	})
+	return nil
+}
+
+func (ch change) apply(before string) (after string, applies bool) {
+	switch {
+	case ch.Content != nil:
+		return *ch.Content, true
+	case ch.Old == "":
+		return ch.New, before == ""
+	case ch.All:
+		after = strings.ReplaceAll(before, ch.Old, ch.New)
+	case ch.New == "" && !strings.HasSuffix(ch.Old, "\n") && strings.Contains(before, ch.Old+"\n"):
+		after = strings.Replace(before, ch.Old+"\n", "", 1) // Claude deletes the line's end along with it
+	default:
+		after = strings.Replace(before, ch.Old, ch.New, 1)
+	}
+	return after, strings.Contains(before, ch.Old)
+}
+
+// blindDiff shows what the request alone says, and admits that in its header.
+func (ch change) blindDiff() string {
+	if ch.Content != nil {
+		return unifiedDiff(ch.Path+"\t(whatever it holds is replaced)", ch.Path, "", *ch.Content)
+	}
+	place := "\t(somewhere in the file)"
+	if ch.All {
+		place = "\t(everywhere in the file)"
+	}
+	return unifiedDiff(ch.Path+place, ch.Path, ch.Old+"\n", ch.New+"\n")
+}
+
+func unifiedDiff(from, to, before, after string) string {
+	return cmp.Or(udiff.Unified(from, to, before, after), "--- "+from+"\n+++ "+to+"\n")
+}

@@ -1,0 +1,156 @@
+// Package claude is the codec for Claude Code's stream-json mode and its control protocol.
+//
+// It holds Claude's quirks, and the arguments that they depend on. In this package
+// a turn is Claude's, of which a run may span several, and a task is Claude's too:
+// a subagent, a shell or anything else that it keeps track of.
+package claude
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+)
+
+type object = map[string]any
+
+var (
+	// mainAgent speaks for the latest run: Claude has one turn at a time, and does not name it.
+	mainAgent provider.Speaker
+	// unidentified is a subagent that is never announced, so what it says belongs to the session.
+	unidentified = provider.Speaker{Subagent: "unidentified"}
+
+	errNoType = errors.New("a message without a type")
+)
+
+type codec struct {
+	open  provider.Open
+	ready bool
+
+	lastCall int
+	calls    map[string]func(*provider.Step, response) // our control requests that have had no reply
+	requests jsonrpc.Requests[request]                 // Claude's
+
+	run    *run // the latest, which may have ended; nil before the first
+	inTurn bool
+	idle   bool // as Claude last said
+	busy   bool // as we last said
+
+	tasks map[string]*task // those that are live
+	news  []*task          // ended tasks that the main agent has yet to hear of, oldest first
+
+	lastItem      int
+	tools         map[string]*tool // the open calls, by Claude's id
+	speech        speech
+	failedServers []string
+}
+
+// New returns a codec for one process.
+func New() provider.Codec {
+	return &codec{
+		calls: map[string]func(*provider.Step, response){},
+		tasks: map[string]*task{},
+		tools: map[string]*tool{},
+	}
+}
+
+func (c *codec) Encode(command provider.Command) (step provider.Step) {
+	switch command := command.(type) {
+	case provider.Open:
+		c.initialize(&step, command)
+	case provider.Prompt:
+		c.prompt(&step, command)
+	case provider.Steer:
+		c.steer(&step, command)
+	case provider.Interrupt:
+		c.interrupt(&step, command.Run)
+	case provider.Answer:
+		c.reply(&step, command.Ref, command.Verdict)
+	case provider.Cancel:
+		c.reply(&step, command.Ref, unanswered)
+	case provider.StopSubagent:
+		c.stopTask(&step, c.tasks[command.Ref])
+	case provider.Probe:
+		c.probe(&step, c.tasks[command.Ref])
+	}
+	return step
+}
+
+func (c *codec) Decode(line []byte) (step provider.Step, err error) {
+	var head struct {
+		Type    string `json:"type"`
+		Subtype any    `json:"subtype"`
+	}
+	if err := json.Unmarshal(line, &head); err != nil {
+		return step, err
+	}
+	switch head.Type {
+	case "":
+		err = errNoType
+	case "stream_event":
+		err = handle(&step, line, c.streamed)
+	case "assistant":
+		err = handle(&step, line, c.said)
+	case "user":
+		err = handle(&step, line, c.toolsReturned)
+	case "result":
+		err = handle(&step, line, c.turnEnded)
+	case "command_lifecycle":
+		err = handle(&step, line, c.messageMoved)
+	case "control_request":
+		err = handle(&step, line, c.requested)
+	case "control_cancel_request":
+		err = handle(&step, line, c.requestCancelled)
+	case "control_response":
+		err = handle(&step, line, c.responded)
+	case "conversation_reset":
+		notice(&step, mainAgent, "Claude has begun a new conversation. The thread's next session resumes the old one.")
+	case "system":
+		err = c.system(&step, head.Subtype, line)
+	}
+	return step, err
+}
+
+func (c *codec) system(step *provider.Step, subtype any, line []byte) error {
+	switch subtype {
+	case "init":
+		return handle(step, line, c.turnStarted)
+	case "session_state_changed":
+		return handle(step, line, c.stateChanged)
+	case "status":
+		return handle(step, line, c.statusChanged)
+	case "task_started":
+		return handle(step, line, c.taskStarted)
+	case "task_updated":
+		return handle(step, line, c.taskUpdated)
+	case "task_notification":
+		return handle(step, line, c.taskEnded)
+	case "background_tasks_changed":
+		return handle(step, line, c.tasksListed)
+	case "api_retry":
+		return handle(step, line, retrying)
+	case "informational", "model_fallback":
+		return handle(step, line, informed)
+	case "compact_boundary":
+		return handle(step, line, compacted)
+	}
+	return nil
+}
+
+func handle[Message any](step *provider.Step, line []byte, handler func(*provider.Step, Message)) error {
+	var message Message
+	if err := json.Unmarshal(line, &message); err != nil {
+		return err
+	}
+	handler(step, message)
+	return nil
+}
+
+// origin says which agent a message is from. Its parent_tool_use_id does not:
+// approvals lack one, and the main agent's progress reports have one.
+type origin struct {
+	Agent string `json:"agent_id"`
+}
+
+func (o origin) speaker() provider.Speaker { return provider.Speaker{Subagent: o.Agent} }

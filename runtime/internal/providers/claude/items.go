@@ -1,0 +1,226 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// speech is what the main agent is saying or thinking. A subagent's arrives whole.
+type speech struct {
+	message string // the id of the last that was streamed
+	ref     string // its open item, if it has one
+	kind    record.ItemKind
+}
+
+// tool is a call that has had no result.
+type tool struct {
+	ref  string
+	from provider.Speaker
+	name string
+}
+
+// block is a part of a message, or of a streamed part.
+type block struct {
+	Type     string `json:"type"`
+	Text     string `json:"text"`
+	Thinking string `json:"thinking"`
+
+	ID    string          `json:"id"`
+	Name  string          `json:"name"`
+	Input json.RawMessage `json:"input"`
+
+	Call    string  `json:"tool_use_id"`
+	Content content `json:"content"`
+	IsError bool    `json:"is_error"`
+}
+
+func (b block) words() (record.ItemKind, string) {
+	if b.Thinking != "" {
+		return record.ItemReasoning, b.Thinking
+	}
+	return record.ItemMessage, b.Text
+}
+
+type content []block
+
+// UnmarshalJSON takes a list of blocks or a string. A server's own tools give yet other shapes, which are not shown.
+func (c *content) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '[':
+		return json.Unmarshal(data, (*[]block)(c))
+	case '"':
+		*c = content{{Type: "text"}}
+		return json.Unmarshal(data, &(*c)[0].Text)
+	}
+	return nil
+}
+
+func (c content) text() string {
+	texts := make([]string, len(c))
+	for i, b := range c {
+		if texts[i] = b.Text; b.Type != "text" {
+			texts[i] = "[" + b.Type + "]"
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (c *codec) startItem(step *provider.Step, from provider.Speaker, kind record.ItemKind, title string) (ref string) {
+	if from == mainAgent {
+		c.announceTurn(step, false)
+	}
+	c.lastItem++
+	ref = strconv.Itoa(c.lastItem)
+	step.Emit(from, provider.ItemStarted{Ref: ref, Kind: kind, Title: title})
+	return ref
+}
+
+func endItem(step *provider.Step, from provider.Speaker, ref, text string, status record.Status) {
+	if text != "" {
+		step.Emit(from, provider.ItemText{Ref: ref, Text: text})
+	}
+	step.Emit(from, provider.ItemEnded{Ref: ref, Status: status})
+}
+
+type streamEvent struct {
+	Parent string `json:"parent_tool_use_id"`
+	Event  struct {
+		Type    string `json:"type"`
+		Message struct {
+			ID string `json:"id"`
+		} `json:"message"`
+		Delta block `json:"delta"`
+	} `json:"event"`
+}
+
+// streamed keeps an item open across blocks of one kind: citations cut a reply into many.
+func (c *codec) streamed(step *provider.Step, m streamEvent) {
+	if m.Parent != "" {
+		return
+	}
+	switch m.Event.Type {
+	case "message_start":
+		c.endSpeech(step, record.Interrupted) // its stream broke, and this is another attempt
+		c.speech.message = m.Event.Message.ID
+	case "message_stop":
+		c.endSpeech(step, record.Done)
+	case "content_block_delta":
+		kind, text := m.Event.Delta.words()
+		if text == "" {
+			return
+		}
+		if c.speech.ref == "" || c.speech.kind != kind {
+			c.endSpeech(step, record.Done)
+			c.speech.ref, c.speech.kind = c.startItem(step, mainAgent, kind, ""), kind
+		}
+		step.Emit(mainAgent, provider.ItemText{Ref: c.speech.ref, Text: text})
+	}
+}
+
+func (c *codec) endSpeech(step *provider.Step, status record.Status) {
+	if c.speech.ref != "" {
+		endItem(step, mainAgent, c.speech.ref, "", status)
+		c.speech.ref = ""
+	}
+}
+
+// utterance is an assistant's or a user's message. The latter carry the results of tools.
+type utterance struct {
+	origin
+	Message struct {
+		ID      string  `json:"id"`
+		Content content `json:"content"`
+	} `json:"message"`
+	IsAPIError bool `json:"is_api_error_message"`
+}
+
+func (c *codec) said(step *provider.Step, m utterance) {
+	from := m.speaker()
+	streamed := from == mainAgent && m.Message.ID == c.speech.message
+	if from == mainAgent && !streamed {
+		c.endSpeech(step, record.Interrupted)
+	}
+	if m.IsAPIError { // the end of the turn or task repeats it
+		return
+	}
+	for _, b := range m.Message.Content {
+		if b.Type == "tool_use" && c.tools[b.ID] == nil {
+			if streamed {
+				c.endSpeech(step, record.Done)
+			}
+			c.tools[b.ID] = &tool{ref: c.startItem(step, from, record.ItemTool, title(b.Name, b.Input)), from: from, name: b.Name}
+		} else if kind, text := b.words(); text != "" && !streamed {
+			endItem(step, from, c.startItem(step, from, kind, ""), text, record.Done)
+		}
+	}
+}
+
+func (c *codec) toolsReturned(step *provider.Step, m utterance) {
+	for _, b := range m.Message.Content {
+		t := c.tools[b.Call]
+		if b.Type != "tool_result" || t == nil {
+			continue
+		}
+		delete(c.tools, b.Call)
+		c.callReturned(step, b.Call, b.IsError)
+		status := record.Done
+		if b.IsError {
+			status = record.Failed
+		}
+		endItem(step, t.from, t.ref, b.Content.text(), status)
+		if t.from == mainAgent && !c.run.wasInterrupted() {
+			c.news = nil // it goes to the model along with this result
+		}
+	}
+}
+
+// forgetItems is for a speaker whose end closes them.
+func (c *codec) forgetItems(from provider.Speaker) {
+	maps.DeleteFunc(c.tools, func(_ string, t *tool) bool { return t.from == from })
+	if from == mainAgent {
+		c.speech = speech{}
+	}
+}
+
+// abandonTools closes the calls that will never have a result.
+func (c *codec) abandonTools(step *provider.Step, match func(provider.Speaker) bool) {
+	for _, id := range slices.Sorted(maps.Keys(c.tools)) {
+		if t := c.tools[id]; match(t.from) {
+			delete(c.tools, id)
+			endItem(step, t.from, t.ref, "", record.Interrupted)
+		}
+	}
+}
+
+const mcpPrefix = "mcp__"
+
+// toolName gives an MCP server's tool the name that it has with every provider.
+func toolName(name string) string {
+	if rest, isMCP := strings.CutPrefix(name, mcpPrefix); isMCP {
+		return strings.Replace(rest, "__", ".", 1)
+	}
+	return name
+}
+
+func title(name string, input json.RawMessage) string {
+	var fields map[string]any
+	if strings.HasPrefix(name, mcpPrefix) || json.Unmarshal(input, &fields) != nil {
+		return toolName(name)
+	}
+	subject := ""
+	for _, key := range []string{"command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "description"} {
+		text, _ := fields[key].(string)
+		subject = cmp.Or(subject, text)
+	}
+	if name == "Bash" {
+		return subject
+	}
+	return strings.TrimSpace(name + " " + subject)
+}

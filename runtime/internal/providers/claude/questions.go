@@ -1,0 +1,109 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+func (c *codec) askQuestions(step *provider.Step, id json.RawMessage, p permission, asked provider.Asked) error {
+	var input struct {
+		Questions []struct {
+			Text     string `json:"question"`
+			Header   string `json:"header"`
+			Multiple bool   `json:"multiSelect"`
+			Options  []struct {
+				Label string `json:"label"`
+			} `json:"options"`
+		} `json:"questions"`
+	}
+	var whole object
+	if err := cmp.Or(json.Unmarshal(p.Input, &input), json.Unmarshal(p.Input, &whole)); err != nil {
+		return err
+	}
+	if len(input.Questions) == 0 {
+		return errors.New("the request has no question")
+	}
+	var headers []string
+	for i, q := range input.Questions {
+		question := record.Question{ID: strconv.Itoa(i + 1), Text: q.Text, Multiple: q.Multiple}
+		for _, option := range q.Options {
+			question.Options = append(question.Options, option.Label)
+		}
+		asked.Questions, headers = append(asked.Questions, question), append(headers, cmp.Or(q.Header, q.Text))
+	}
+	asked.Kind, asked.Title, asked.Decisions = record.RequestQuestion, strings.Join(headers, ", "), decisions(false)
+	asked.Ref = c.requests.Add(id, request{from: p.speaker(), result: func(v record.Verdict) object {
+		if v.Decision != record.Allow {
+			return denial(v)
+		}
+		answers := object{}
+		for _, q := range asked.Questions {
+			answers[q.Text] = strings.Join(v.Answers[q.ID], ", ")
+		}
+		whole["answers"] = answers
+		return object{"behavior": "allow", "updatedInput": whole}
+	}})
+	step.Emit(p.speaker(), asked)
+	return nil
+}
+
+func (c *codec) elicit(step *provider.Step, m controlRequest) error {
+	var e struct {
+		Server  string          `json:"mcp_server_name"`
+		Message string          `json:"message"`
+		URL     string          `json:"url"`
+		Schema  json.RawMessage `json:"requested_schema"`
+	}
+	if err := json.Unmarshal(m.Request, &e); err != nil {
+		return err
+	}
+	from, item := c.callerOf(e.Server)
+	step.Emit(from, provider.Asked{
+		Ref: c.requests.Add(m.ID, request{from: from, result: elicited}), Item: item,
+		Ask: record.Ask{
+			Kind: record.RequestElicitation, Title: strings.TrimSpace(e.Server + ": " + e.Message + " " + e.URL),
+			Schema: e.Schema, Decisions: decisions(false),
+		},
+	})
+	return nil
+}
+
+// notInToolName matches what Claude replaces in a server's name, to make it part of a tool's.
+var notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+
+// callerOf tells by the open calls whom a server is asking, since an elicitation names no agent and no call.
+func (c *codec) callerOf(server string) (from provider.Speaker, item string) {
+	prefix := mcpPrefix + notInToolName.ReplaceAllString(server, "_") + "__"
+	from = unidentified
+	for _, t := range c.tools {
+		switch {
+		case !strings.HasPrefix(t.name, prefix):
+		case from == unidentified:
+			from, item = t.from, t.ref
+		case from == t.from:
+			item = ""
+		default:
+			return unidentified, ""
+		}
+	}
+	return from, item
+}
+
+func elicited(v record.Verdict) object {
+	switch {
+	case v.Decision == record.Allow && len(v.Content) > 0:
+		return object{"action": "accept", "content": v.Content}
+	case v.Decision == record.Allow:
+		return object{"action": "accept", "content": object{}}
+	case v.Decision == record.Deny:
+		return object{"action": "decline"}
+	}
+	return object{"action": "cancel"}
+}

@@ -1,0 +1,71 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// unanswered stands for the verdict on a request that is cancelled.
+var unanswered record.Verdict
+
+// request is one of Claude's that waits for its reply. It stays open past any result:
+// a background agent's approval outlives the turn.
+type request struct {
+	from   provider.Speaker
+	result func(record.Verdict) object
+}
+
+type controlRequest struct {
+	ID      json.RawMessage `json:"request_id"`
+	Request json.RawMessage `json:"request"`
+}
+
+func (c *codec) requested(step *provider.Step, m controlRequest) {
+	if m.ID == nil {
+		return
+	}
+	var head struct {
+		Subtype string `json:"subtype"`
+	}
+	err := json.Unmarshal(m.Request, &head)
+	switch head.Subtype {
+	case "can_use_tool":
+		err = c.askPermission(step, m)
+	case "elicitation":
+		err = c.elicit(step, m)
+	default:
+		err = cmp.Or(err, fmt.Errorf("the request %q is not one that Reeve implements", head.Subtype))
+	}
+	if err != nil {
+		refuse(step, m.ID, err)
+	}
+}
+
+func (c *codec) reply(step *provider.Step, ref string, verdict record.Verdict) {
+	if id, r, open := c.requests.Take(ref); open {
+		respond(step, id, r.result(verdict))
+	}
+}
+
+func (c *codec) requestCancelled(step *provider.Step, m controlRequest) {
+	c.withdraw(step, c.requests.Ref(m.ID))
+}
+
+func (c *codec) withdraw(step *provider.Step, ref string) {
+	if _, r, open := c.requests.Take(ref); open {
+		step.Emit(r.from, provider.Withdrew{Ref: ref})
+	}
+}
+
+func decisions(forSession bool) []record.Decision {
+	offered := []record.Decision{record.Allow, record.Deny}
+	if forSession {
+		return slices.Insert(offered, 1, record.AllowSession)
+	}
+	return offered
+}
