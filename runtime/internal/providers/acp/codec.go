@@ -6,7 +6,6 @@ package acp
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -23,19 +22,24 @@ type codec struct {
 	requests jsonrpc.Requests[request]
 	session  string
 	ready    bool
-	inTurn   bool
 
-	isOpenCode bool
+	agent        string // its own name for itself, which decides what quirks to expect
+	offeredTools bool
 
-	items  int // how many have been given a ref
-	speech speech
-	tools  map[string]*tool // the open ones, by the agent's id
-	failed []string         // the ids of the latest calls that failed in this turn
+	items    int // how many have been given a ref
+	root     *voice
+	children children
 }
+
+// The agents that have quirks.
+const (
+	openCode = "OpenCode"
+	gemini   = "gemini-cli"
+)
 
 // New returns a codec for one process.
 func New() provider.Codec {
-	return &codec{peer: jsonrpc.Peer{Version: "2.0"}, tools: map[string]*tool{}}
+	return &codec{peer: jsonrpc.Peer{Version: "2.0"}, root: newVoice(latest)}
 }
 
 func (c *codec) Encode(command provider.Command) (step provider.Step) {
@@ -45,13 +49,15 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	case provider.Prompt:
 		c.prompt(&step, command.Text)
 	case provider.Interrupt:
-		if c.inTurn {
+		if c.root.working {
 			c.peer.Notify(&step, "session/cancel", object{"sessionId": c.session})
 		}
 	case provider.Answer:
-		c.reply(&step, command.Ref, command.Decision)
+		c.reply(&step, command.Ref, command.Verdict)
 	case provider.Cancel:
-		c.reply(&step, command.Ref, "")
+		c.reply(&step, command.Ref, record.Verdict{})
+	case provider.StopSubagent:
+		c.stopSubagent(&step, command.Ref)
 	}
 	return step
 }
@@ -59,12 +65,15 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 func (c *codec) Decode(line []byte) (provider.Step, error) { return c.peer.Decode(line, c) }
 
 func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
+	switch message.Method {
+	case "session/request_permission":
+		return c.permission(step, message)
+	case "elicitation/create":
+		return c.elicit(step, message)
+	}
 	// Reeve offers no file system or terminal. OpenCode asks to write a file
 	// even so, and then writes it itself.
-	if message.Method != "session/request_permission" {
-		return jsonrpc.Unknown(message.Method)
-	}
-	return c.permission(step, message)
+	return jsonrpc.Unknown(message.Method)
 }
 
 func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) error {
@@ -112,12 +121,10 @@ func (u usage) count() record.Usage {
 }
 
 func (c *codec) prompt(step *provider.Step, text string) {
-	c.endSpeech(step)
-	c.inTurn = true
+	c.root.begin(step)
 	params := object{"sessionId": c.session, "prompt": []object{{"type": "text", "text": text}}}
 	jsonrpc.Call(&c.peer, step, "session/prompt", params, func(step *provider.Step, result promptResult, err error) {
-		c.inTurn, c.speech, c.failed = false, speech{}, nil
-		maps.DeleteFunc(c.tools, func(_ string, t *tool) bool { return t.inTurn })
+		c.root.end()
 		if result.Usage != (usage{}) {
 			step.Emit(latest, provider.Used{Usage: result.Usage.count()})
 		}
@@ -131,7 +138,7 @@ func turnEnded(stopReason string, err error) provider.TurnEnded {
 		return provider.TurnEnded{Status: record.Failed, Error: err.Error()}
 	case stopReason == "cancelled":
 		return provider.TurnEnded{Status: record.Interrupted}
-	case stopReason == "refusal", stopReason == "max_tokens", stopReason == "max_turn_requests":
+	case stopReason == "error", stopReason == "refusal", stopReason == "max_tokens", stopReason == "max_turn_requests":
 		return provider.TurnEnded{Status: record.Failed, Error: fmt.Sprintf("the agent stopped before it was done: %s", stopReason)}
 	}
 	return provider.TurnEnded{Status: record.Completed}

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -11,8 +12,27 @@ func TestTranscripts(t *testing.T) { transcript.Run(t, New) }
 
 func FuzzDecode(f *testing.F) { transcript.Fuzz(f, New) }
 
+func TestIdleChildrenAreForgotten(t *testing.T) {
+	c := &codec{ready: true, session: "S", root: newVoice(latest)}
+	report := func(child int, state string) {
+		const update = `{"method":"session/update","params":{"sessionId":"S","update":{"sessionUpdate":"subagent_update","sessionId":"%d","state":{"state":%q}}}}`
+		if _, err := c.Decode(fmt.Appendf(nil, update, child, state)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	report(0, "idle")
+	report(0, "running")
+	for child := 1; child < 2*maxIdleChildren; child++ {
+		report(child, "running")
+		report(child, "idle")
+	}
+	if kept := len(c.children.byID); kept != maxIdleChildren+1 || c.voiceOf("0") == nil {
+		t.Errorf("it keeps %d children, and of the one at work %v", kept, c.voiceOf("0"))
+	}
+}
+
 func BenchmarkChunk(b *testing.B) {
-	c := &codec{ready: true, session: "S"}
+	c := &codec{ready: true, session: "S", root: newVoice(latest)}
 	line := []byte(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"S","update":` +
 		`{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"` + strings.Repeat("x", 100) + `"}}}}`)
 	b.ReportAllocs()

@@ -34,12 +34,13 @@ type sessionResult struct {
 }
 
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
-	params := object{"protocolVersion": protocolVersion, "clientCapabilities": object{}, "clientInfo": object{"name": "reeve", "version": "1"}}
+	capabilities := object{"subagents": object{}, "elicitation": object{"form": object{}, "url": object{}}}
+	params := object{"protocolVersion": protocolVersion, "clientCapabilities": capabilities, "clientInfo": object{"name": "reeve", "version": "1"}}
 	jsonrpc.Call(&c.peer, step, "initialize", params, func(step *provider.Step, result initializeResult, err error) {
-		c.isOpenCode = result.AgentInfo.Name == "OpenCode"
 		if !result.AgentCapabilities.MCPCapabilities.HTTP {
 			open.Tools = provider.Tools{}
 		}
+		c.agent, c.offeredTools = result.AgentInfo.Name, open.Tools.URL != ""
 		switch can := result.AgentCapabilities; {
 		case err != nil:
 			broken(step, "refused the handshake: %v", err)
@@ -101,7 +102,7 @@ func (c *codec) chooseModel(step *provider.Step, session sessionResult, model st
 			return
 		}
 		c.ready = true
-		step.Emit(latest, provider.Ready{Conversation: c.session})
+		step.Emit(latest, provider.Ready{Conversation: c.session, Capabilities: provider.Capabilities{StopSubagent: true}})
 	}
 	if model == "" {
 		ready(step, struct{}{}, nil)

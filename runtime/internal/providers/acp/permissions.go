@@ -14,12 +14,6 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 )
 
-// request is one for permission that waits for its reply.
-type request struct {
-	call    string
-	options []permissionOption
-}
-
 type permissionOption struct {
 	ID   string `json:"optionId"`
 	Kind string `json:"kind"`
@@ -43,27 +37,41 @@ func optionFor(options []permissionOption, decision record.Decision) (id string,
 
 func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 	var params struct {
+		Session  string             `json:"sessionId"`
 		ToolCall toolCall           `json:"toolCall"`
 		Options  []permissionOption `json:"options"`
 	}
 	if err := json.Unmarshal(message.Params, &params); err != nil {
 		return err
 	}
-	asked := provider.Asked{Ref: c.requests.Add(message.ID, request{call: params.ToolCall.ID, options: params.Options})}
-	call := params.ToolCall
+	call, v := params.ToolCall, c.askerOf(params.Session)
 	// One denial fails all of OpenCode's parallel calls, and it then asks about the others even so.
-	if c.isOpenCode && c.tools[call.ID] == nil && slices.Contains(c.failed, call.ID) {
-		c.reply(step, asked.Ref, "")
+	if c.agent == openCode && v.tools[call.ID] == nil && slices.Contains(v.failed, call.ID) {
+		c.peer.Reply(step, message.ID, outcome(nil, ""))
 		return nil
 	}
-	if t := c.tools[call.ID]; t != nil {
+	var mcp mcpCall
+	if c.agent == gemini {
+		mcp, params.Options = geminiMCPCall(call), withoutWholeServers(params.Options)
+	}
+	if c.offeredTools && mcp.Server == provider.ToolServer {
+		c.peer.Reply(step, message.ID, outcome(params.Options, record.Allow))
+		return nil
+	}
+	asked := provider.Asked{Ref: c.requests.Add(message.ID, request{asker: v, call: call.ID, result: func(verdict record.Verdict) object {
+		return outcome(params.Options, verdict.Decision)
+	}})}
+	if t := v.tools[call.ID]; t != nil {
 		asked.Item, call = t.ref, t.call.with(call)
 	}
 	diff := call.diff()
-	if c.isOpenCode {
+	if c.agent == openCode {
 		diff = cmp.Or(openCodeDiff(params.ToolCall), diff)
 	}
 	asked.Ask = describe(call, diff)
+	if c.agent == gemini {
+		asked.Ask = withGeminiDetails(asked.Ask, call, mcp)
+	}
 	if _, offered := optionFor(params.Options, record.Allow); offered {
 		asked.Decisions = append(asked.Decisions, record.Allow)
 	}
@@ -73,7 +81,7 @@ func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 		asked.Decisions = append(asked.Decisions, record.AllowSession)
 	}
 	asked.Decisions = append(asked.Decisions, record.Deny)
-	step.Emit(latest, asked)
+	step.Emit(v.from, asked)
 	return nil
 }
 
@@ -138,33 +146,10 @@ func openCodeDiff(call toolCall) string {
 	return moves.String() + input.Diff
 }
 
-// reply picks the option for a decision. With none, as for a cancel, the outcome is "cancelled".
-func (c *codec) reply(step *provider.Step, ref string, decision record.Decision) {
-	id, r, open := c.requests.Take(ref)
-	if !open {
-		return
+// outcome picks the option for a decision. With none, as for a cancel, it is "cancelled".
+func outcome(options []permissionOption, decision record.Decision) object {
+	if option, offered := optionFor(options, decision); offered {
+		return object{"outcome": object{"outcome": "selected", "optionId": option}}
 	}
-	outcome := object{"outcome": "cancelled"}
-	if option, offered := optionFor(r.options, decision); offered {
-		outcome = object{"outcome": "selected", "optionId": option}
-	}
-	c.peer.Reply(step, id, object{"outcome": outcome})
-}
-
-// withdraw replies too: in ACP even a withdrawn request is owed a response, and
-// OpenCode holds back its later ones until it has had it.
-func (c *codec) withdraw(step *provider.Step, ref string) {
-	c.reply(step, ref, "")
-	step.Emit(latest, provider.Withdrew{Ref: ref})
-}
-
-// maxFailed is how many failed calls are remembered, for requests that come after the failure.
-const maxFailed = 256
-
-// callFailed withdraws the requests that an answer can no longer help.
-func (c *codec) callFailed(step *provider.Step, id string) {
-	c.failed = append(c.failed[max(0, len(c.failed)+1-maxFailed):], id)
-	for _, ref := range c.requests.Refs(func(r request) bool { return r.call == id }) {
-		c.withdraw(step, ref)
-	}
+	return object{"outcome": object{"outcome": "cancelled"}}
 }

@@ -4,12 +4,46 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
+
+// voice is what is open in one ACP session: the thread's own, or a subagent's.
+type voice struct {
+	from    provider.Speaker
+	working bool
+	speech  speech
+	tools   map[string]*tool // the open ones, by the agent's id
+	failed  []string         // the ids of the latest calls that failed in this turn
+}
+
+func newVoice(from provider.Speaker) *voice { return &voice{from: from, tools: map[string]*tool{}} }
+
+func (v *voice) begin(step *provider.Step) {
+	v.endSpeech(step)
+	v.working = true
+}
+
+// end forgets the items that close with their turn or subagent.
+func (v *voice) end() {
+	v.working, v.speech, v.failed = false, speech{}, nil
+	maps.DeleteFunc(v.tools, func(_ string, t *tool) bool { return t.inTurn })
+}
+
+// voiceOf returns nil for a session that was never announced.
+func (c *codec) voiceOf(session string) *voice {
+	if session == c.session || session == "" {
+		return c.root
+	}
+	if child := c.children.byID[session]; child != nil {
+		return child.voice
+	}
+	return nil
+}
 
 // speech is the open message or reasoning. ACP only sends chunks: consecutive ones are one item.
 type speech struct {
@@ -33,6 +67,7 @@ type toolCall struct {
 	Status   string          `json:"status"`
 	RawInput json.RawMessage `json:"rawInput"`
 	Content  []toolContent   `json:"content"`
+	Meta     json.RawMessage `json:"_meta"`
 }
 
 type toolContent struct {
@@ -65,18 +100,24 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 	// have other content, which is an error here but leaves the kind readable.
 	var first update[chunk]
 	err := json.Unmarshal(params, &first)
-	if first.Session != c.session && first.Session != "" {
-		return nil // a subagent's, whose words are not the run's
+	v := c.voiceOf(first.Session)
+	if v == nil {
+		return nil // whoever it is, its words are not the run's
 	}
 	switch u := first.Update; u.Kind {
 	case "agent_message_chunk":
-		c.speak(step, record.ItemMessage, u)
+		c.speak(step, v, record.ItemMessage, u)
 	case "agent_thought_chunk":
-		c.speak(step, record.ItemReasoning, u)
+		c.speak(step, v, record.ItemReasoning, u)
 	case "tool_call", "tool_call_update":
 		var second update[toolCall]
-		if err = json.Unmarshal(params, &second); err == nil && (u.Kind == "tool_call" || c.tools[second.Update.ID] != nil) {
-			c.useTool(step, second.Update)
+		if err = json.Unmarshal(params, &second); err == nil && (u.Kind == "tool_call" || v.tools[second.Update.ID] != nil) {
+			c.useTool(step, v, second.Update)
+		}
+	case "subagent_update":
+		var second update[subagentUpdate]
+		if err = json.Unmarshal(params, &second); err == nil {
+			c.subagentChanged(step, v, second.Update)
 		}
 	default:
 		return nil
@@ -89,7 +130,7 @@ func (c *codec) newRef() string {
 	return strconv.Itoa(c.items)
 }
 
-func (c *codec) speak(step *provider.Step, kind record.ItemKind, u chunk) {
+func (c *codec) speak(step *provider.Step, v *voice, kind record.ItemKind, u chunk) {
 	text := u.Content.Text
 	if u.Content.Type != "text" && u.Content.Type != "" {
 		text = fmt.Sprintf("[%s]", u.Content.Type)
@@ -97,33 +138,33 @@ func (c *codec) speak(step *provider.Step, kind record.ItemKind, u chunk) {
 	if text == "" {
 		return
 	}
-	if c.speech.kind != kind || c.speech.messageID != u.MessageID {
-		c.endSpeech(step)
-		c.speech = speech{ref: c.newRef(), kind: kind, messageID: u.MessageID}
-		step.Emit(latest, provider.ItemStarted{Ref: c.speech.ref, Kind: kind})
+	if v.speech.kind != kind || v.speech.messageID != u.MessageID {
+		v.endSpeech(step)
+		v.speech = speech{ref: c.newRef(), kind: kind, messageID: u.MessageID}
+		step.Emit(v.from, provider.ItemStarted{Ref: v.speech.ref, Kind: kind})
 	}
-	step.Emit(latest, provider.ItemText{Ref: c.speech.ref, Text: text})
+	step.Emit(v.from, provider.ItemText{Ref: v.speech.ref, Text: text})
 }
 
-func (c *codec) endSpeech(step *provider.Step) {
-	if c.speech.ref != "" {
-		step.Emit(latest, provider.ItemEnded{Ref: c.speech.ref, Status: record.Done})
-		c.speech = speech{}
+func (v *voice) endSpeech(step *provider.Step) {
+	if v.speech.ref != "" {
+		step.Emit(v.from, provider.ItemEnded{Ref: v.speech.ref, Status: record.Done})
+		v.speech = speech{}
 	}
 }
 
-func (c *codec) useTool(step *provider.Step, news toolCall) {
-	t := c.tools[news.ID]
+func (c *codec) useTool(step *provider.Step, v *voice, news toolCall) {
+	t := v.tools[news.ID]
 	isNew := t == nil
 	if isNew {
-		c.endSpeech(step)
-		t = &tool{ref: c.newRef(), inTurn: c.inTurn}
-		c.tools[news.ID] = t
+		v.endSpeech(step)
+		t = &tool{ref: c.newRef(), inTurn: v.working}
+		v.tools[news.ID] = t
 	}
 	before := t.call.Title
 	t.call = t.call.with(news)
 	if isNew || t.call.Title != before {
-		step.Emit(latest, provider.ItemStarted{Ref: t.ref, Kind: record.ItemTool, Title: t.call.Title})
+		step.Emit(v.from, provider.ItemStarted{Ref: t.ref, Kind: record.ItemTool, Title: t.call.Title})
 	}
 	status, over := toolEndings[news.Status]
 	output := t.call.output()
@@ -134,14 +175,14 @@ func (c *codec) useTool(step *provider.Step, news toolCall) {
 	// Output that replaces the last, such as a rolling tail, is stored only as it ends up.
 	if added != "" && (continues || over) {
 		t.output = output
-		step.Emit(latest, provider.ItemText{Ref: t.ref, Text: added})
+		step.Emit(v.from, provider.ItemText{Ref: t.ref, Text: added})
 	}
 	if over {
-		delete(c.tools, news.ID)
-		step.Emit(latest, provider.ItemEnded{Ref: t.ref, Status: status})
+		delete(v.tools, news.ID)
+		step.Emit(v.from, provider.ItemEnded{Ref: t.ref, Status: status})
 	}
 	if news.Status == "failed" {
-		c.callFailed(step, news.ID)
+		c.callFailed(step, v, news.ID)
 	}
 }
 
