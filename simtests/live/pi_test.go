@@ -16,7 +16,7 @@ var pi = agent{
 		}}}))
 		w.write(piFile(w, "settings.json"), `{"defaultProvider": "scripted", "defaultModel": "first"}`)
 		return []string{programs.Node, filepath.Join(programs.Modules, "@earendil-works/pi-coding-agent/dist/bundle/cli.js")},
-			[]string{"PI_OFFLINE=1", "NODE_COMPILE_CACHE=" + filepath.Join(filepath.Dir(programs.Reeve), "compiled")}
+			[]string{"PI_OFFLINE=1", compileCache()}
 	},
 	command: func(line string) call { return call{tool: "bash", arguments: object{"command": line}} },
 	edit: func(path, oldLine, newLine string) call {
@@ -30,3 +30,8 @@ var pi = agent{
 }
 
 func piFile(w *world, name string) string { return w.path("home", ".pi", "agent", name) }
+
+// compileCache lets the suite's processes of Node.js share what they compile, which shortens their start.
+func compileCache() string {
+	return "NODE_COMPILE_CACHE=" + filepath.Join(filepath.Dir(programs.Reeve), "compiled")
+}

@@ -49,7 +49,7 @@ type agent struct {
 	subagentEnd string
 }
 
-var agents = []agent{claude, codex, pi, opencode}
+var agents = []agent{claude, codex, pi, opencode, gemini}
 
 func forEachAgent(t *testing.T, test func(*testing.T, *world)) {
 	t.Parallel()

@@ -58,4 +58,22 @@ var presets = []preset{
 		name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, env: opencodeEnv,
 		tested: "1.19.5", install: "npm install -g opencode-ai", login: "opencode auth login",
 	},
+	{
+		name: "gemini", protocol: "acp", program: "gemini", args: geminiArgs, env: geminiEnv,
+		tested: "0.72.0", install: "npm install -g @google/gemini-cli", login: "gemini, and then /auth",
+	},
+	{
+		// Its other name, agent, could be any program's.
+		name: "cursor", protocol: "acp", program: "cursor-agent", args: []string{"acp"},
+		install: "curl https://cursor.com/install -fsS | bash", login: "cursor-agent login",
+	},
+	{
+		// A leader is a process that Grok's clients share, and so would not end with the session.
+		name: "grok", protocol: "acp", program: "grok", args: []string{"agent", "--no-leader", "stdio"},
+		install: "npm install -g @xai-official/grok", login: "grok login",
+	},
+	{
+		name: "dsh", protocol: "acp", program: "dsh", args: []string{"--profile", "acp"},
+		install: "npm install -g @deepseek-ai/dsh", login: "export DEEPSEEK_API_KEY=…",
+	},
 }
