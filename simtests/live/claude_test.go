@@ -3,8 +3,16 @@
 package live
 
 import (
+	"fmt"
+	"net/http"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 var claude = agent{
@@ -35,4 +43,247 @@ func spawnInClaude(prompt string, background bool) call {
 	return call{tool: "Agent", arguments: object{
 		"description": "Help out", "prompt": prompt, "subagent_type": "general-purpose", "run_in_background": background,
 	}}
+}
+
+func setClaudeSettings(w *world, settings object) {
+	w.write(w.path("home", ".claude", "settings.json"), toJSON(settings))
+}
+
+func backgroundShell(line string) reply {
+	return use(call{tool: "Bash", arguments: object{"command": line, "run_in_background": true}})
+}
+
+// runsOnceIdle waits for the thread to be idle with at least this many runs.
+func (w *world) runsOnceIdle(thread string, count int) (runs []record.Run) {
+	w.t.Helper()
+	w.await(fmt.Sprintf("the thread to be idle after %d runs", count), patience, func() bool {
+		runs = list[record.Run](w, "threads/"+thread+"/runs")
+		return len(runs) >= count && runs[len(runs)-1].IsClosed() && get[record.Thread](w, "threads/"+thread).Status == record.Idle
+	})
+	return runs
+}
+
+func TestClaudeAsksWhateverItsSettings(t *testing.T) {
+	w := newWorld(t, claude)
+	setClaudeSettings(w, object{"permissions": object{"defaultMode": "acceptEdits", "allow": []string{"Bash(touch by-rule)"}}})
+	notes := w.file("notes.txt")
+	write := func(path, text string) reply {
+		return use(call{tool: "Write", arguments: object{"file_path": path, "content": text}})
+	}
+	run := w.send(w.open(record.ModeAsk),
+		use(w.command("touch by-rule")),
+		use(w.command("touch twice")), use(w.command("touch twice")),
+		write(notes, "one\n"), write(notes, "two\n"), write(w.file("other.txt"), "three\n"),
+		use(call{tool: "EnterPlanMode", arguments: object{}}), use(w.command("touch planned")),
+		use(call{tool: "ExitPlanMode", arguments: object{}}), use(w.command("touch after")),
+		say("Done."))
+
+	w.reeve("approve", "--session", w.approvalOf("touch twice").ID)
+	request := w.pending(record.RequestFileChange)
+	w.expectText("the diff", request.Diff, "--- /dev/null", "+one")
+	w.reeve("approve", "--session", request.ID)
+	request = w.pending(record.RequestFileChange)
+	w.expectText("the diff", request.Diff, "other.txt")
+	w.reeve("deny", request.ID, "--message", "Leave that one.")
+	w.reeve("deny", w.approvalOf("touch planned").ID)
+	w.reeve("approve", w.pending(record.RequestTool).ID)
+	w.reeve("deny", w.approvalOf("touch after").ID)
+	w.ended(run, record.Completed)
+
+	w.expectText("the file", w.read(notes), "two")
+	w.expectText("the tools' results", w.model.lastAsked(run.Prompt).texts("tool"), "Leave that one.")
+	for name, want := range map[string]bool{"by-rule": true, "twice": true, "other.txt": false, "planned": false, "after": false, ".claude": false} {
+		w.expectFile(name, want)
+	}
+}
+
+func TestClaudeQuestionAndElicitation(t *testing.T) {
+	w := newWorld(t, claude)
+	command := mcpServer(w)
+	w.write(w.path("home", ".claude.json"), toJSON(object{"mcpServers": object{
+		"paint": object{"command": command[0], "args": command[1:], "alwaysLoad": true},
+	}}))
+	ask := use(call{tool: "AskUserQuestion", arguments: object{"questions": []object{{
+		"header": "Wall", "question": "Which wall?", "multiSelect": false,
+		"options": []object{{"label": "North", "description": "Dark."}, {"label": "South", "description": "Bright."}},
+	}}}})
+	pick := use(w.mcpTool("paint", "pick", object{"wall": "south"}))
+	run := w.send(w.open(record.ModeAsk), ask, pick, pick, say("Picked."))
+
+	request := w.pending(record.RequestQuestion)
+	w.expectText("the question", toJSON(request.Questions), "Which wall?", `["North","South"]`)
+	w.reeve("answer", request.ID, "The ceiling")
+	request = w.pending(record.RequestTool)
+	w.expectText("the request", request.Tool+string(request.Input), "paint.pick", "south")
+	w.reeve("approve", "--session", request.ID)
+	for _, colour := range []string{"teal", "ochre"} { // the second call needs no approval
+		if request = w.pending(record.RequestElicitation); request.Owner != run.ID || request.Item == "" {
+			t.Errorf("the elicitation is not tied to its call: %s", toJSON(request))
+		}
+		api[record.Request](w, http.MethodPost, "requests/"+request.ID+"/answer", object{"decision": "allow", "content": object{"colour": colour}})
+	}
+	w.ended(run, record.Completed)
+	w.expectText("the tools' output", w.timeline(run.Thread, record.ItemTool), "The ceiling", "picked teal", "picked ochre")
+}
+
+func TestClaudeSteer(t *testing.T) {
+	w := newWorld(t, claude)
+	thread := w.open(record.ModeAsk)
+	steer := func() string {
+		prompt := w.model.prompt(say("Steered."))
+		api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: prompt, Steer: true})
+		return prompt
+	}
+
+	run := w.send(thread, use(w.command("touch made")), say("Not steered."))
+	request := w.approvalOf("touch made")
+	taken := []string{steer()}
+	w.reeve("approve", request.ID)
+	if run = w.ended(run, record.Completed); run.Result != "Steered." || len(w.runsOnceIdle(thread, 1)) != 1 {
+		t.Errorf("the steer did not join the run alone: %s", toJSON(run))
+	}
+
+	run = w.send(thread, use(w.command("touch never")), say("Unreachable."))
+	w.approvalOf("touch never")
+	stopped := steer()
+	w.reeve("stop", run.ID)
+
+	for range 10 { // these land on either side of the turn's end
+		run = w.send(thread, say("Done."))
+		w.await("the model's reply", patience, func() bool { return w.model.saw(run.Prompt) })
+		taken = append(taken, steer())
+		w.runsOnceIdle(thread, 1)
+	}
+	conversation := w.model.lastAsked(w.ended(w.send(thread, say("The end.")), record.Completed).Prompt).texts("user")
+	for _, prompt := range taken {
+		if count := strings.Count(conversation, prompt); count != 1 {
+			t.Errorf("the conversation has %q %d times", prompt, count)
+		}
+	}
+	if w.model.saw(stopped) {
+		t.Error("a steer outlived its stopped run")
+	}
+}
+
+func TestClaudeStopEndsItsOwnBackgroundShells(t *testing.T) {
+	w := newWorld(t, claude)
+	const earlier, own, ofSubagent = "sleep 601", "sleep 602", "sleep 603"
+	thread := w.open(record.ModeAsk)
+	first := w.ended(w.send(thread, backgroundShell(earlier), say("Left running.")), record.Completed)
+	run := w.send(thread, backgroundShell(own), w.subagent(backgroundShell(ofSubagent), say("Waiting.")), use(w.command("touch never")), say("Stopped."))
+	w.approvalOf("touch never")
+	w.await("the shells, and the subagent's end", patience, func() bool {
+		subagents := get[record.State](w, "threads/"+thread+"/tree").Subagents
+		return len(subagents) == 1 && subagents[0].IsClosed() && w.isRunning(earlier) && w.isRunning(own) && w.isRunning(ofSubagent)
+	})
+
+	w.reeve("stop", run.ID)
+	w.await("the run's shells to end", killLimit, func() bool { return !w.isRunning(own) && !w.isRunning(ofSubagent) })
+	w.runsOnceIdle(thread, 2)
+	if next := w.ended(w.send(thread, say("Went on.")), record.Completed); next.Session != first.Session || !w.isRunning(earlier) {
+		t.Error("the earlier run's shell was not spared")
+	}
+	if subagents := get[record.State](w, "threads/"+thread+"/tree").Subagents; len(subagents) != 1 {
+		t.Errorf("the end of its shell woke the subagent: %s", toJSON(subagents))
+	}
+}
+
+func TestClaudeBeginsItsOwnTurns(t *testing.T) {
+	w := newWorld(t, claude)
+	thread := w.open(record.ModeAsk)
+	report := w.model.prompt(say("The real answer."))
+	first := w.ended(w.send(thread,
+		w.subagent(use(w.command("touch reporter")), say(report)),
+		w.subagent(use(w.command("touch victim")), say("Unreachable.")),
+		say("Spawned.")), record.Completed)
+	reporter, victim := w.approvalOf("touch reporter"), w.approvalOf("touch victim")
+
+	// A report that waits for a run's next tool result outlasts the stop of that run.
+	second := w.send(thread, use(w.command("touch never")), say("Unreachable."))
+	w.approvalOf("touch never")
+	w.reeve("approve", reporter.ID)
+	w.subagentEnded(reporter.Owner, record.Completed, "")
+	w.reeve("stop", second.ID)
+	var runs []record.Run
+	awaitRun := func(count int) record.Run {
+		w.await("Claude to begin a turn", patience, func() bool {
+			runs = list[record.Run](w, "threads/"+thread+"/runs")
+			return len(runs) >= count
+		})
+		return runs[count-1]
+	}
+	if own := w.ended(awaitRun(3), record.Completed); own.Origin != record.OriginProvider || own.Result != "The real answer." {
+		t.Errorf("the turn after the report is %s", toJSON(own))
+	}
+
+	w.reeve("stop", victim.Owner)
+	if provoked := w.ended(awaitRun(4), record.Interrupted); provoked.Origin != record.OriginProvider {
+		t.Errorf("the turn after the stop is %s", toJSON(provoked))
+	}
+	if runs = w.runsOnceIdle(thread, 4); len(runs) != 4 || w.session(first).IsClosed() {
+		t.Errorf("the stop did not end with one turn, in the same session: %s", toJSON(runs))
+	}
+}
+
+func TestClaudeForegroundAndWokenSubagents(t *testing.T) {
+	w := newWorld(t, claude)
+	thread := w.open(record.ModeAsk)
+	foreground := func(replies ...reply) reply { return use(spawnInClaude(w.model.prompt(replies...), false)) }
+	run := w.send(thread, foreground(foreground(use(w.command("touch inner"))), use(w.command("touch outer")), say("Done.")), say("Both ended."))
+	inner := get[record.Subagent](w, "subagents/"+w.approvalOf("touch inner").Owner)
+	w.reeve("stop", inner.ID)
+	request := w.approvalOf("touch outer")
+	if outer := w.asker(request, run.ID); inner.Owner != outer.ID {
+		t.Errorf("the inner subagent belongs to %s, want %s", inner.Owner, outer.ID)
+	}
+	w.reeve("approve", request.ID)
+	w.ended(run, record.Completed)
+	w.subagentEnded(request.Owner, record.Completed, "")
+	w.expectFile("inner", false)
+
+	// The agent hears its shell's description when that ends.
+	shell := backgroundShell("touch began; until [ -e released ]; do sleep 0.05; done")
+	shell.calls[0].arguments["description"] = w.model.prompt(use(w.command("touch woken")), say("Done again."))
+	run = w.ended(w.send(thread, w.subagent(shell, say("Waiting.")), say("Spawned.")), record.Completed)
+	request = w.approvalOf("touch began")
+	w.reeve("approve", request.ID)
+	w.subagentEnded(request.Owner, record.Completed, "")
+	w.runsOnceIdle(thread, 3)
+	w.write(w.file("released"), "")
+	request = w.approvalOf("touch woken")
+	woken := w.asker(request, run.Session)
+	w.reeve("approve", request.ID)
+	w.subagentEnded(woken.ID, record.Completed, "")
+	w.runsOnceIdle(thread, 4)
+}
+
+func TestClaudeResumes(t *testing.T) {
+	w := newWorld(t, claude)
+	w.serve()
+	const unsaved = "11111111-2222-4333-8444-555555555555" // as is that of a session that never had a turn
+	thread := api[record.Thread](w, http.MethodPost, "threads", record.CreateThread{Cwd: w.project, Conversation: unsaved}).ID
+	first := w.ended(w.send(thread, w.subagent(use(w.command("touch never"))), say("Spawned.")), record.Completed)
+	w.expectText("the notices", w.timeline(thread, record.ItemNotice), "could not resume conversation "+unsaved)
+	w.approvalOf("touch never")
+
+	// The subagent that dies with it gives the next process an empty turn.
+	conversation := get[record.Thread](w, "threads/"+thread).Conversation
+	w.await("the turn to be saved", patience, func() bool {
+		saved, _ := filepath.Glob(w.path("home", ".claude", "projects", "*", conversation+".jsonl"))
+		return slices.ContainsFunc(saved, func(path string) bool { return strings.Contains(w.read(path), "Spawned.") })
+	})
+	w.must(syscall.Kill(w.session(first).PID, syscall.SIGKILL))
+	w.await("the session to close", patience, func() bool { return w.session(first).IsClosed() })
+	next := w.ended(w.send(thread, say("Went on.")), record.Completed)
+	w.expectText("what the model was sent", w.model.lastAsked(next.Prompt).texts("user"), first.Prompt)
+	if runs := w.runsOnceIdle(thread, 2); len(runs) != 2 || next.Result != "Went on." {
+		t.Errorf("the runs are %s", toJSON(runs))
+	}
+}
+
+func TestClaudeNotLoggedIn(t *testing.T) {
+	w := newWorld(t, claude)
+	w.env = slices.DeleteFunc(w.env, func(entry string) bool { return strings.HasPrefix(entry, "ANTHROPIC_API_KEY=") })
+	run := w.ended(w.send(w.open(record.ModeAsk), say("Unreachable.")), record.Failed)
+	w.expectText("the run's error", run.Error, "Not logged in", "claude auth login")
 }

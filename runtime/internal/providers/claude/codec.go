@@ -34,8 +34,10 @@ type codec struct {
 
 	run    *run // the latest, which may have ended; nil before the first
 	inTurn bool
-	idle   bool // as Claude last said
-	busy   bool // as we last said
+	// promptBlocked says that one of the user's hooks has refused a message in this turn.
+	promptBlocked bool
+	idle          bool // as Claude last said
+	busy          bool // as we last said
 
 	tasks map[string]*task // those that are live
 	news  []*task          // ended tasks that the main agent has yet to hear of, oldest first
@@ -104,6 +106,8 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 		err = handle(&step, line, c.requestCancelled)
 	case "control_response":
 		err = handle(&step, line, c.responded)
+	case "tool_progress":
+		err = handle(&step, line, progressed)
 	case "conversation_reset":
 		notice(&step, mainAgent, "Claude has begun a new conversation. The thread's next session resumes the old one.")
 	case "system":
@@ -131,7 +135,7 @@ func (c *codec) system(step *provider.Step, subtype any, line []byte) error {
 	case "api_retry":
 		return handle(step, line, retrying)
 	case "informational", "model_fallback":
-		return handle(step, line, informed)
+		return handle(step, line, c.informed)
 	case "compact_boundary":
 		return handle(step, line, compacted)
 	}

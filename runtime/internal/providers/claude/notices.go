@@ -26,12 +26,31 @@ func retrying(step *provider.Step, m retry) {
 	notice(step, m.speaker(), "The call of the model failed (%s). Claude tries again: %d of %d.", m.Error, m.Attempt, m.Limit)
 }
 
-type information struct {
-	origin
-	Text string `json:"content"`
+// progress is mostly a heartbeat, but also where a subagent's retries are told.
+type progress struct {
+	Retry *struct {
+		retry
+		Category string `json:"error_category"`
+	} `json:"subagent_retry"`
 }
 
-func informed(step *provider.Step, m information) {
+func progressed(step *provider.Step, m progress) {
+	if m.Retry != nil {
+		m.Retry.Error = m.Retry.Category
+		retrying(step, m.Retry.retry)
+	}
+}
+
+type information struct {
+	origin
+	Text   string `json:"content"`
+	Prompt struct {
+		Outcome string `json:"kind"`
+	} `json:"prompt_submit_outcome"`
+}
+
+func (c *codec) informed(step *provider.Step, m information) {
+	c.promptBlocked = c.promptBlocked || m.Prompt.Outcome == "blocked_by_hook"
 	if m.Text != "" {
 		notice(step, m.speaker(), "%s", m.Text)
 	}

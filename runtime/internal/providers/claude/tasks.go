@@ -43,9 +43,12 @@ func (c *codec) taskStarted(step *provider.Step, m taskStart) {
 		isAgent: m.Type == "local_agent" || m.Type == "local_workflow",
 	}
 	owner := c.ownerOf(t, m.Parent)
-	if t.parent = owner.Subagent; owner == mainAgent {
+	if owner == mainAgent {
 		t.run = c.run
-	} else if parent := c.tasks[t.parent]; parent != nil {
+	} else if owner != t.speaker() {
+		t.parent = owner.Subagent
+	}
+	if parent := c.tasks[t.parent]; parent != nil {
 		t.run = parent.run
 	}
 	c.tasks[t.id] = t

@@ -132,6 +132,7 @@ func (c *codec) announceTurn(step *provider.Step, provoked bool) {
 type result struct {
 	IsError        bool     `json:"is_error"`
 	Reason         string   `json:"terminal_reason"`
+	ModelCalls     int      `json:"num_turns"`
 	Text           string   `json:"result"`
 	Errors         []string `json:"errors"`
 	StartupFailure string   `json:"startup_failure_reason"`
@@ -162,7 +163,8 @@ func (r result) outcome() provider.TurnEnded {
 }
 
 func (c *codec) turnEnded(step *provider.Step, m result) {
-	c.inTurn = false
+	m.IsError = m.IsError || c.promptBlocked && m.ModelCalls == 0
+	c.inTurn, c.promptBlocked = false, false
 	if !c.ready && m.IsError {
 		c.startFailed(step, m)
 	}
