@@ -28,13 +28,16 @@ type codec struct {
 	history history
 	tokens  int64 // the root thread's count so far
 
+	subagents []*subagent          // those that work, and the latest that have ended
+	strangers map[string]*stranger // by thread
+
 	refs  int // how many items have been given one
 	items map[itemKey]*openItem
 }
 
 // New returns a codec for one process.
 func New() provider.Codec {
-	return &codec{active: map[string]*turn{}, items: map[itemKey]*openItem{}}
+	return &codec{active: map[string]*turn{}, strangers: map[string]*stranger{}, items: map[itemKey]*openItem{}}
 }
 
 func (c *codec) Encode(command provider.Command) (step provider.Step) {
@@ -51,11 +54,20 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 		c.reply(&step, command.Ref, command.Verdict)
 	case provider.Cancel:
 		c.reply(&step, command.Ref, unanswered)
+	case provider.StopSubagent:
+		c.stopSubagent(&step, command.Ref)
+	case provider.Probe:
+		c.probe(&step, command.Ref)
 	}
 	return step
 }
 
-func (c *codec) Decode(line []byte) (provider.Step, error) { return c.peer.Decode(line, c) }
+func (c *codec) Decode(line []byte) (step provider.Step, err error) {
+	if c.hold(&step, line) {
+		return step, nil
+	}
+	return c.peer.Decode(line, c)
+}
 
 func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) error {
 	switch params := notification.Params; notification.Method {
@@ -105,8 +117,8 @@ type origin struct {
 	Turn   string `json:"turnId"`
 }
 
-// speaker says whose a message is. What is not known to be a run's goes under
-// the thread's id, as from a subagent never announced, and so to the session.
+// speaker says whose a message is. A subagent's ref is its thread's id. What the root
+// thread says in a forgotten turn goes under its id too, and so to the session.
 func (c *codec) speaker(o origin) provider.Speaker {
 	if o.Thread == c.root || o.Thread == "" {
 		if o.Turn == "" {

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -22,5 +23,33 @@ func TestHistoryIsBounded(t *testing.T) {
 	}
 	if got := c.speaker(origin{Thread: "T", Turn: "0"}); got.Subagent == "" || len(c.history) != maxHistory {
 		t.Errorf("with %d turns kept, a forgotten one speaks as %+v", len(c.history), got)
+	}
+}
+
+func TestEndedSubagentsAreForgotten(t *testing.T) {
+	c := &codec{}
+	c.addSubagent(&subagent{thread: "working", working: true})
+	for i := range maxHistory {
+		c.addSubagent(&subagent{thread: strconv.Itoa(i)})
+	}
+	if len(c.subagents) != maxHistory || c.subagent("working") == nil || c.subagent("0") != nil {
+		t.Errorf("%d are kept, beginning with %+v and %+v", len(c.subagents), c.subagents[0], c.subagents[1])
+	}
+}
+
+func TestStrangerIsHeldOnlySoFar(t *testing.T) {
+	c := New()
+	var step provider.Step
+	for _, line := range []string{
+		`{"method":"turn/started","params":{"threadId":"A","turn":{"id":"a1"}}}`,
+		`{"method":"warning","params":{"threadId":"A","message":"` + strings.Repeat("x", maxHeld) + `"}}`,
+	} {
+		var err error
+		if step, err = c.Decode([]byte(line)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(step.Events) != 2 || step.Events[0].Fact != (provider.SubagentStarted{Ref: "A", Title: "subagent"}) || step.Events[1].From.Subagent != "A" {
+		t.Errorf("want the subagent and then its warning, got %.200v", step.Events)
 	}
 }

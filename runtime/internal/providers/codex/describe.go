@@ -23,10 +23,7 @@ type item struct {
 	Text      string          `json:"text"`
 	Summary   []string        `json:"summary"`
 	Content   json.RawMessage `json:"content"` // its shape depends on the type
-	Questions []struct {
-		Title   string   `json:"title"`
-		Options []string `json:"options"`
-	} `json:"questions"`
+	Questions []asyncQuestion `json:"questions"`
 
 	shellCommand
 	Output  string   `json:"aggregatedOutput"`
@@ -42,8 +39,11 @@ type item struct {
 	SavedPath string `json:"savedPath"`
 	Prompt    string `json:"prompt"`
 	Review    string `json:"review"`
-	Activity  string `json:"kind"`
-	AgentPath string `json:"agentPath"`
+
+	Receivers   []string `json:"receiverThreadIds"`
+	Activity    string   `json:"kind"`
+	AgentThread string   `json:"agentThreadId"`
+	AgentPath   string   `json:"agentPath"`
 }
 
 type shellCommand struct {
@@ -72,6 +72,10 @@ func (i *item) kind() record.ItemKind {
 		return record.ItemMessage
 	case "reasoning":
 		return record.ItemReasoning
+	case "subAgentActivity":
+		if i.Activity == "completed" {
+			return "" // it comes under a turn that may be long over, and the subagent's own end says as much
+		}
 	}
 	return record.ItemTool
 }
@@ -117,7 +121,7 @@ func (i *item) text() string {
 	return cmp.Or(i.Text, i.Output, i.Prompt, i.Review, i.SavedPath)
 }
 
-// questions are those that block nothing. The next prompt answers them.
+// questions spells out those that the message's own text leaves out.
 func (i *item) questions() string {
 	var text strings.Builder
 	for _, q := range i.Questions {

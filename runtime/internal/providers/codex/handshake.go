@@ -10,6 +10,9 @@ import (
 // approvalPolicy is the one under which Codex asks before every command and edit.
 const approvalPolicy = "untrusted"
 
+// toolTimeoutSeconds is well above the longest wait of Reeve's own tools.
+const toolTimeoutSeconds = 120
+
 // settings is what the user's configuration says of the sandbox.
 type settings struct {
 	SandboxMode        string `json:"sandbox_mode"`
@@ -64,7 +67,22 @@ func threadParams(open provider.Open) object {
 	if open.Model != "" {
 		params["model"] = open.Model
 	}
+	if open.Tools.URL != "" {
+		// Codex does not store this with the thread. The dotted key leaves the user's own servers in place.
+		params["config"] = object{"mcp_servers." + provider.ToolServer: toolServer(open.Tools)}
+	}
 	return params
+}
+
+func toolServer(tools provider.Tools) object {
+	return object{
+		"url":                         tools.URL,
+		"http_headers":                object{"Authorization": "Bearer " + tools.Token},
+		"required":                    true,                 // or the first turn may begin without its tools
+		"omit_tools_from":             []string{"deferred"}, // or the model has to search for them
+		"default_tools_approval_mode": "approve",
+		"tool_timeout_sec":            toolTimeoutSeconds,
+	}
 }
 
 func (c *codec) resume(step *provider.Step, open provider.Open, user settings) {
@@ -109,7 +127,7 @@ func (c *codec) ready(step *provider.Step, result threadResult, user settings) {
 			"excludeTmpdirEnvVar": w.ExcludeTmpdirEnvVar, "excludeSlashTmp": w.ExcludeSlashTmp,
 		}
 	}
-	step.Emit(latest, provider.Ready{Conversation: c.root, Capabilities: provider.Capabilities{Steer: true}})
+	step.Emit(latest, provider.Ready{Conversation: c.root, Capabilities: provider.Capabilities{Steer: true, StopSubagent: true, Probe: true}})
 }
 
 func broken(step *provider.Step, format string, args ...any) {

@@ -49,6 +49,10 @@ func (c *codec) itemStarted(step *provider.Step, params itemParams) {
 	if o := c.open(params); o.kind() == record.ItemTool {
 		c.announce(step, o)
 	}
+	c.collaborate(step, params)
+	if params.Item.isWait() {
+		c.releaseWaits(step)
+	}
 }
 
 func (c *codec) open(params itemParams) *openItem {
@@ -65,12 +69,8 @@ func (c *codec) open(params itemParams) *openItem {
 
 // announce is put off for speech until it has text, which most reasoning never gets.
 func (c *codec) announce(step *provider.Step, o *openItem) {
-	title := o.title()
-	if o.Thread != c.root {
-		title = strings.TrimSuffix("subagent: "+title, ": ")
-	}
 	o.announced = true
-	step.Emit(c.speaker(o.origin), provider.ItemStarted{Ref: o.name(), Kind: o.kind(), Title: title})
+	step.Emit(c.speaker(o.origin), provider.ItemStarted{Ref: o.name(), Kind: o.kind(), Title: o.title()})
 }
 
 func (c *codec) write(step *provider.Step, o *openItem, text string) {
@@ -117,6 +117,7 @@ func (c *codec) patchUpdated(_ *provider.Step, params patchParams) {
 }
 
 func (c *codec) itemCompleted(step *provider.Step, params itemParams) {
+	c.collaborate(step, params)
 	before := c.items[itemKey{params.Thread, params.Item.ID}]
 	t := c.active[params.Thread]
 	if params.Item.kind() == "" || before == nil && (t == nil || t.Turn != params.Turn) {
@@ -136,6 +137,9 @@ func (c *codec) itemCompleted(step *provider.Step, params itemParams) {
 		status = record.Interrupted
 	}
 	c.endItem(step, o, status)
+	if len(o.Questions) > 0 {
+		step.Emit(c.speaker(o.origin), leftQuestion(o.Questions))
+	}
 }
 
 // unstreamed returns what a completed item has that its deltas did not.
@@ -162,9 +166,9 @@ func (c *codec) endItem(step *provider.Step, o *openItem, status record.Status) 
 }
 
 // abandonItems closes what a turn's end leaves open: Codex completes no interrupted patch or MCP call.
-func (c *codec) abandonItems(step *provider.Step, t *turn) {
-	for _, o := range c.itemsOf(t.Thread) {
-		if o.kind() != record.ItemTool && t.ending.Status == record.Completed {
+func (c *codec) abandonItems(step *provider.Step, thread string, ending record.Status) {
+	for _, o := range c.itemsOf(thread) {
+		if o.kind() != record.ItemTool && ending == record.Completed {
 			c.endItem(step, o, record.Done)
 		} else {
 			c.endItem(step, o, record.Interrupted)

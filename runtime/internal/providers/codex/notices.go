@@ -25,13 +25,10 @@ type errorParams struct {
 	WillRetry bool      `json:"willRetry"`
 }
 
-// modelError leaves the root thread's last error to the end of the turn, which repeats it.
+// modelError leaves the last error to the end of the turn, which repeats it.
 func (c *codec) modelError(step *provider.Step, params errorParams) {
-	switch {
-	case params.WillRetry:
+	if params.WillRetry {
 		c.notice(step, params.origin, "The model failed, and Codex will try again: %s", params.Error)
-	case params.Thread != c.root:
-		c.notice(step, params.origin, "A subagent failed: %s", params.Error)
 	}
 }
 

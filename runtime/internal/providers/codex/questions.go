@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -46,6 +48,19 @@ func (p *userInput) result(v record.Verdict) object {
 		answers[id] = object{"answers": given}
 	}
 	return object{"answers": answers}
+}
+
+// asyncQuestion is part of a message. The agent goes on, and a later prompt answers it.
+type asyncQuestion struct {
+	Title   string   `json:"title"`
+	Options []string `json:"options"`
+}
+
+func leftQuestion(questions []asyncQuestion) (left provider.LeftQuestion) {
+	for i, q := range questions {
+		left.Questions = append(left.Questions, record.Question{ID: "q" + strconv.Itoa(i+1), Text: q.Title, Options: q.Options})
+	}
+	return left
 }
 
 // elicitation is an MCP server's question, or else Codex's own: whether to call the server's tool.

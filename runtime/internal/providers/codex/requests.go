@@ -55,11 +55,6 @@ func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 		return err
 	}
 	s.Thread = cmp.Or(s.Thread, s.Conversation)
-	if t := c.active[s.Thread]; s.Thread != c.root && t != nil && t.interrupted {
-		// As the session's, a stopped subagent's request would be shown, or allowed by the mode.
-		c.peer.Reply(step, message.ID, params.result(unanswered))
-		return nil
-	}
 
 	var (
 		asked provider.Asked
@@ -72,9 +67,6 @@ func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 	if asked.Ask, err = params.ask(held); err != nil {
 		c.notice(step, s.origin, "Refused a request from Codex: %v.", err)
 		return err
-	}
-	if s.Thread != c.root {
-		asked.Title = "subagent: " + asked.Title
 	}
 	asked.Ref = c.requests.Add(message.ID, request{origin: s.origin, result: params.result})
 	step.Emit(c.speaker(s.origin), asked)
@@ -117,6 +109,13 @@ func (c *codec) resolved(step *provider.Step, params resolvedParams) {
 func (c *codec) withdraw(step *provider.Step, ref string) {
 	if _, r, open := c.requests.Take(ref); open {
 		step.Emit(c.speaker(r.origin), provider.Withdrew{Ref: ref})
+	}
+}
+
+// withdrawAll is for a turn's end. Codex then drops all of its thread's requests, even those that name an earlier turn.
+func (c *codec) withdrawAll(step *provider.Step, thread string) {
+	for _, ref := range c.requests.Refs(func(r request) bool { return r.Thread == thread }) {
+		c.withdraw(step, ref)
 	}
 }
 

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -10,8 +9,8 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 )
 
-// maxHistory is how many of the root thread's turns are remembered. A script
-// that a turn left running, or a subagent, can speak under its id much later.
+// maxHistory is how many of the root thread's turns are remembered, and how many subagents. A script
+// that a turn left running can speak under its id much later, and a subagent can be given more work.
 const maxHistory = 256
 
 // run is a Prompt, or a turn that Codex began by itself.
@@ -29,7 +28,7 @@ type run struct {
 // turn is one of Codex's, on any thread.
 type turn struct {
 	origin
-	run         *run // that it is part of, or that spawned its thread; nil if that is not known
+	run         *run // nil on a subagent's thread
 	interrupted bool
 	ending      *provider.TurnEnded
 }
@@ -72,6 +71,16 @@ type turnParams struct {
 	} `json:"turn"`
 }
 
+func (p turnParams) ending() provider.TurnEnded {
+	switch p.Turn.Status {
+	case "interrupted":
+		return provider.TurnEnded{Status: record.Interrupted}
+	case "failed":
+		return provider.TurnEnded{Status: record.Failed, Error: cmp.Or(p.Turn.Error.String(), "the turn failed")}
+	}
+	return provider.TurnEnded{Status: record.Completed}
+}
+
 func input(text string) []object { return []object{{"type": "text", "text": text}} }
 
 func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
@@ -95,46 +104,39 @@ func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
 }
 
 func (c *codec) turnStarted(step *provider.Step, params turnParams) {
-	t := &turn{origin: origin{Thread: params.Thread, Turn: params.Turn.ID}, run: c.runOf(params.Turn.RootTurn)}
-	if params.Thread == c.root {
-		if c.run == nil || c.run.ended {
-			c.run = &run{last: params.Turn.ID}
-			step.Emit(latest, provider.TurnStarted{})
-		}
-		t = c.remember(params.Turn.ID, c.run)
+	if params.Thread != c.root {
+		c.subagentTurnStarted(step, params)
+		return
 	}
-	c.active[t.Thread] = t
-	c.interruptIfStopped(step, t)
+	if c.run == nil || c.run.ended {
+		c.run = &run{last: params.Turn.ID}
+		step.Emit(latest, provider.TurnStarted{})
+	}
+	c.active[c.root] = c.remember(params.Turn.ID, c.run)
+	c.interruptIfStopped(step)
 	c.sendSteers(step)
 }
 
 func (c *codec) turnCompleted(step *provider.Step, params turnParams) {
-	t := c.active[params.Thread]
-	if t == nil && params.Thread == c.root {
-		t = c.history.find(params.Turn.ID) // it may have failed before it started
+	if params.Thread != c.root {
+		c.subagentTurnCompleted(step, params)
+		return
 	}
+	t := cmp.Or(c.active[c.root], c.history.find(params.Turn.ID)) // it may have failed before it started
 	if t == nil || t.Turn != params.Turn.ID || t.ending != nil {
 		return
 	}
-	delete(c.active, t.Thread)
-	t.ending = &provider.TurnEnded{Status: record.Completed}
-	switch params.Turn.Status {
-	case "interrupted":
-		t.ending.Status = record.Interrupted
-	case "failed":
-		t.ending.Status, t.ending.Error = record.Failed, cmp.Or(params.Turn.Error.String(), "the turn failed")
+	delete(c.active, c.root)
+	ending := params.ending()
+	t.ending = &ending
+	if t.run.stopped {
+		c.endCommands(step, t.run)
 	}
-	if t.run != nil && t.run.stopped {
-		c.endCommands(step, t.Thread)
+	c.abandonItems(step, c.root, ending.Status)
+	if !c.run.starting && t.Turn == c.run.last {
+		c.endRun(step, ending)
 	}
-	c.abandonItems(step, t)
-	if t.Thread == c.root && !c.run.starting && t.Turn == c.run.last {
-		c.endRun(step, *t.ending)
-	}
-	// Codex drops all of a thread's requests with its turn, even those that name an earlier one.
-	for _, ref := range c.requests.Refs(func(r request) bool { return r.Thread == t.Thread }) {
-		c.withdraw(step, ref)
-	}
+	c.withdrawAll(step, c.root)
 }
 
 func (c *codec) endRun(step *provider.Step, ending provider.TurnEnded) {
@@ -155,28 +157,31 @@ func (c *codec) interrupt(step *provider.Step, id string) {
 	}
 	c.run.stopped = true
 	if c.run.ended {
-		c.endCommands(step, c.root)
+		c.endCommands(step, c.run)
 	}
-	for _, thread := range slices.Sorted(maps.Keys(c.active)) {
-		c.interruptIfStopped(step, c.active[thread])
-	}
+	c.interruptIfStopped(step)
 }
 
-// interruptIfStopped is for turns that have started: before turn/started, Codex
-// refuses an interrupt and runs on. Naming the turn keeps it from touching a later
-// one. Subagents outlive their parent's interrupt, so each gets its own.
-func (c *codec) interruptIfStopped(step *provider.Step, t *turn) {
-	if t.run != nil && t.run.stopped && !t.interrupted {
+// interruptIfStopped is for a turn that has started: before turn/started, Codex refuses
+// an interrupt and runs on. Naming the turn keeps it from touching a later one.
+func (c *codec) interruptIfStopped(step *provider.Step) {
+	if t := c.active[c.root]; t != nil && t.run.stopped && !t.interrupted {
 		t.interrupted = true
 		c.tell(step, "turn/interrupt", object{"threadId": t.Thread, "turnId": t.Turn})
 	}
 }
 
 // endCommands kills what an interrupt leaves running. It waits for the turn's end, when no more can start.
-func (c *codec) endCommands(step *provider.Step, thread string) {
-	jsonrpc.Call(&c.peer, step, "thread/backgroundTerminals/clean", object{"threadId": thread}, func(step *provider.Step, _ struct{}, err error) {
-		if err != nil && thread == c.root {
+func (c *codec) endCommands(step *provider.Step, stopped *run) {
+	jsonrpc.Call(&c.peer, step, "thread/backgroundTerminals/clean", object{"threadId": c.root}, func(step *provider.Step, _ struct{}, err error) {
+		if err != nil {
 			broken(step, "could not end the stopped run's commands: %v", err) // closing the session does
 		}
 	})
+	// No StopSubagent comes for one that has finished.
+	for _, s := range c.subagents {
+		if s.run == stopped && !s.working && s.leftCommands {
+			c.endSubagentCommands(step, s)
+		}
+	}
 }
