@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -19,6 +20,7 @@ check_for_update_on_startup = false
 suppress_unstable_features_warning = true
 web_search = "disabled"
 analytics.enabled = false
+agents.max_depth = 2
 features = { plugins = false, apps = false, default_mode_request_user_input = true }
 [model_providers.scripted]
 name = "scripted"
@@ -42,9 +44,38 @@ var codex = agent{
 	edit: func(path, oldLine, newLine string) call {
 		return call{tool: "apply_patch", freeform: "*** Begin Patch\n*** Update File: " + path + "\n@@\n-" + oldLine + "\n+" + newLine + "\n*** End Patch"}
 	},
+	mcpTool: func(server, tool string, arguments object) call {
+		return call{namespace: "mcp__" + server, tool: tool, arguments: arguments}
+	},
 	otherModel:      "scripted-other",
 	countsEveryCall: true,
+
+	spawn: func(prompt string) call {
+		return call{namespace: "multi_agent_v1", tool: "spawn_agent", arguments: object{"message": prompt}}
+	},
+	subagentEnd: `(() => {
+  let root;
+  return ({method, params}) => {
+    root ??= params?.threadId;
+    return params?.threadId !== root && (method === "turn/completed" || params?.status?.type === "idle");
+  };
+})()`,
 }
+
+// codexV2 is Codex with one of its newest models, which brings the second version of its subagents.
+var codexV2 = func() agent {
+	a := codex
+	a.setUp = func(w *world) (command, env []string) {
+		command, env = codex.setUp(w)
+		w.write(codexConfigPath(w), strings.Replace(w.read(codexConfigPath(w)), "gpt-5.5", "gpt-6.3-astra", 1))
+		return command, env
+	}
+	a.spawn = func(prompt string) call {
+		name := "script_" + strings.TrimFunc(prompt, func(r rune) bool { return !unicode.IsDigit(r) })
+		return call{namespace: "collaboration", tool: "spawn_agent", arguments: object{"task_name": name, "message": prompt, "fork_turns": "none"}}
+	}
+	return a
+}()
 
 func codexConfigPath(w *world) string { return w.path("home", ".codex", "config.toml") }
 
@@ -108,11 +139,22 @@ func TestCodexQuestion(t *testing.T) {
 	w.expectText("the tool's result", w.model.lastAsked(run.Prompt).texts("tool"), "Ochre")
 }
 
+// Only the newest models have this tool.
+func TestCodexAsyncQuestion(t *testing.T) {
+	w := newWorld(t, codexV2)
+	ask := call{tool: "request_user_input_async", arguments: object{"questions": []object{{"title": "Which colour?", "options": []string{"Teal", "Ochre"}}}}}
+	run := w.ended(w.send(w.open(record.ModeAsk), use(ask), say("Went on.")), record.Completed)
+	if run.Result != "Went on." {
+		t.Errorf("the result is %q", run.Result)
+	}
+	w.expectText("the timeline", w.timeline(run.Thread, record.ItemMessage), "Which colour?", "Teal", "Ochre")
+}
+
 func TestCodexMCPApprovalAndElicitation(t *testing.T) {
 	w := newWorld(t, codex)
 	command := mcpServer(w)
 	addCodexSetting(w, fmt.Sprintf("mcp_servers.paint = { command = %q, args = %s, required = true }", command[0], toJSON(command[1:])))
-	pick := use(call{namespace: "mcp__paint", tool: "pick", arguments: object{"wall": "north"}})
+	pick := use(w.mcpTool("paint", "pick", object{"wall": "north"}))
 	run := w.send(w.open(record.ModeAsk), pick, pick, say("Picked."))
 
 	request := w.pending(record.RequestTool)
@@ -125,41 +167,6 @@ func TestCodexMCPApprovalAndElicitation(t *testing.T) {
 	}
 	w.ended(run, record.Completed)
 	w.expectText("the tools' output", w.timeline(run.Thread, record.ItemTool), "picked teal", "picked ochre")
-}
-
-func spawnInCodex(w *world, replies ...reply) reply {
-	return use(call{namespace: "multi_agent_v1", tool: "spawn_agent", arguments: object{"message": w.model.prompt(replies...)}})
-}
-
-func TestCodexSubagentOutlivesItsRun(t *testing.T) {
-	w := newWorld(t, codex)
-	thread := w.open(record.ModeAsk)
-	run := w.send(thread, spawnInCodex(w, use(w.command("touch child; true")), say("The child is done.")), say("Spawned."))
-	if run = w.ended(run, record.Completed); run.Result != "Spawned." {
-		t.Errorf("the result is %q", run.Result)
-	}
-	request := w.pending(record.RequestCommand)
-	if request.Owner != run.Session {
-		t.Errorf("the request belongs to %s, want the session", request.Owner)
-	}
-	w.reeve("approve", request.ID)
-	w.await("the child's reply", patience, func() bool {
-		return strings.Contains(w.timeline(thread, record.ItemMessage), "The child is done.")
-	})
-	w.expectFile("child", true)
-}
-
-func TestCodexStopReachesSubagents(t *testing.T) {
-	w := newWorld(t, codex)
-	const childSleeper = "sleep 601"
-	thread := w.open(record.ModeFull)
-	run := w.send(thread, spawnInCodex(w, use(w.command("sleep 2; "+childSleeper))), use(w.command(sleeper)))
-	w.await("the child's command", patience, func() bool { return w.isRunning(childSleeper) })
-	w.reeve("stop", run.ID)
-	w.await("both commands to end", killLimit, func() bool { return !w.isRunning(childSleeper) && !w.isRunning(sleeper) })
-	if session := w.session(run); session.IsClosed() {
-		t.Error("the commands ended only with their session")
-	}
 }
 
 func TestCodexSettingsAreKept(t *testing.T) {
@@ -184,10 +191,8 @@ func TestCodexSettingsAreKept(t *testing.T) {
 
 // The newest models call their tools from a script.
 func TestCodexAsksInCodeMode(t *testing.T) {
-	w := newWorld(t, codex)
-	thread := w.open(record.ModeAsk)
-	w.reeve("set", thread, "--model", "gpt-6.3-astra")
-	run := w.send(thread, use(call{tool: "exec", freeform: `await tools.exec_command({cmd: "touch made"})`}), say("Done."))
+	w := newWorld(t, codexV2)
+	run := w.send(w.open(record.ModeAsk), use(call{tool: "exec", freeform: `await tools.exec_command({cmd: "touch made"})`}), say("Done."))
 	request := w.pending(record.RequestCommand)
 	w.expectFile("made", false)
 	w.reeve("approve", request.ID)

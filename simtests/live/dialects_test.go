@@ -12,12 +12,15 @@ import (
 type content string
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	var parts []struct{ Text string }
+	var parts []struct {
+		Text   string
+		Sealed string `json:"encrypted_content"` // how Codex passes on what one agent's model wrote for another
+	}
 	if json.Unmarshal(data, &parts) != nil {
 		return json.Unmarshal(data, (*string)(c))
 	}
 	for _, part := range parts {
-		*c += content(part.Text)
+		*c += content(part.Text + part.Sealed)
 	}
 	return nil
 }
@@ -42,6 +45,9 @@ func (responses) read(_ string, body []byte) (asking, error) {
 		a.hasTools = a.hasTools || item.Type == "additional_tools"
 		if strings.HasSuffix(item.Type, "call_output") {
 			item.Role = "tool"
+		}
+		if item.Type == "agent_message" { // from one of Codex's agents to another
+			item.Role = "user"
 		}
 		a.messages = append(a.messages, message{item.Role, string(item.Content + item.Output)})
 	}

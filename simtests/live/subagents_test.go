@@ -23,6 +23,7 @@ func forEachSpawner(t *testing.T, test func(*testing.T, *world)) {
 			t.Run(a.name, func(t *testing.T) { test(t, newWorld(t, a)) })
 		}
 	}
+	t.Run("codex-v2", func(t *testing.T) { test(t, newWorld(t, codexV2)) })
 }
 
 // subagent is the reply that spawns one, which gives these replies in turn.
@@ -172,7 +173,9 @@ func TestStopSparesOtherSubagents(t *testing.T) {
 	forEachSpawner(t, func(t *testing.T, w *world) {
 		const spared, stopped, ofStoppedRun = "sleep 601", "sleep 602", "sleep 603"
 		// Codex by itself still ends a command in its first moments.
-		sleep := func(sleeper string) reply { return use(w.command("touch began; sleep 2; " + sleeper + "; touch never")) }
+		sleep := func(sleeper string) reply {
+			return use(w.command("touch began; sleep 2; " + sleeper + "; touch never"))
+		}
 		approve := func(sleeper string) record.Request {
 			request := w.approvalOf(sleeper)
 			w.reeve("approve", request.ID)
