@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 )
 
 func (i *item) isWait() bool { return i.Type == "collabAgentToolCall" && i.Tool == "wait" }
@@ -24,8 +25,8 @@ func (c *codec) releaseWait(step *provider.Step, s *subagent) (released bool) {
 		switch t := c.active[s.parent]; {
 		case !o.isWait() || t == nil || t.interrupted:
 		case slices.Contains(o.Receivers, s.thread):
-			// The first version waits for named threads to end for good. The agent can still resume this one.
-			c.tell(step, "thread/archive", object{"threadId": s.thread})
+			// The first version waits for named threads to end for good.
+			c.shutDown(step, s.thread)
 			return true
 		case len(o.Receivers) == 0:
 			// The second waits for any news.
@@ -37,4 +38,15 @@ func (c *codec) releaseWait(step *provider.Step, s *subagent) (released bool) {
 		}
 	}
 	return false
+}
+
+// shutDown closes a thread in the one way that a client can, by archiving it. That is
+// then undone: the agent may resume the thread, and Codex would not archive it twice.
+func (c *codec) shutDown(step *provider.Step, thread string) {
+	params := object{"threadId": thread}
+	jsonrpc.Call(&c.peer, step, "thread/archive", params, func(step *provider.Step, _ struct{}, err error) {
+		if err == nil {
+			c.tell(step, "thread/unarchive", params)
+		}
+	})
 }
