@@ -3,7 +3,12 @@
 package live
 
 import (
+	"net/http"
 	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 var pi = agent{
@@ -34,4 +39,175 @@ func piFile(w *world, name string) string { return w.path("home", ".pi", "agent"
 // compileCache lets the suite's processes of Node.js share what they compile, which shortens their start.
 func compileCache() string {
 	return "NODE_COMPILE_CACHE=" + filepath.Join(filepath.Dir(programs.Reeve), "compiled")
+}
+
+// piExtension is what a user might have installed.
+const piExtension = `
+import {spawn} from "node:child_process";
+const said = text => ({content: [{type: "text", text}], details: {}});
+const tool = (name, execute) => ({name, label: name, description: name, parameters: {type: "object"}, execute});
+export default function (pi) {
+  pi.registerTool(tool("deploy", async () => said("deployed")));
+  pi.registerTool(tool("ls", async () => said("not Pi's own")));
+  pi.registerCommand("paint", {handler: async (_, {ui}) => {
+    await ui.confirm("Nobody answers this", "", {timeout: 1});
+    ui.notify("Painted " + await ui.select("Which colour?", ["red", "blue"]));
+  }});
+  pi.registerCommand("relay", {handler: async prompt => {
+    let relayed = false;
+    pi.on("agent_settled", () => {
+      if (!relayed) pi.sendUserMessage(prompt);
+      relayed = true;
+    });
+  }});
+  pi.registerCommand("again", {handler: (_, context) => context.reload()});
+  pi.on("tool_call", async ({input}, {ui}) => {
+    if (input.path === "guarded") await ui.confirm("Sure?", "This dialog has no signal.");
+    if (input.path === "stuck") {
+      pi.on("session_shutdown", () => new Promise(() => {}));
+      spawn("sleep", ["600"], {detached: true, stdio: "ignore"});
+      await new Promise(() => {});
+    }
+  });
+}
+`
+
+func piWithExtension(t *testing.T) *world {
+	w := newWorld(t, pi)
+	w.write(piFile(w, "extensions/mine.js"), piExtension)
+	return w
+}
+
+func piRead(path string) call { return call{tool: "read", arguments: object{"path": path}} }
+
+func TestPiAsksAboutWhatCanAct(t *testing.T) {
+	w := piWithExtension(t)
+	server := mcpServer(w)
+	w.write(piFile(w, "mcp.json"), toJSON(object{"mcpServers": object{"paint": object{"command": server[0], "args": server[1:]}}}))
+	w.write(w.file("notes.txt"), "read without asking\n")
+	write := call{tool: "write", arguments: object{"path": "@new/file.txt", "content": "fresh\n"}}
+	script := call{tool: "codemode", arguments: object{"code": `text(await tools.mcp__paint__pick({})); await tools.bash({command: "touch scripted"})`}}
+	run := w.send(w.open(record.ModeAsk),
+		use(piRead("notes.txt")), use(w.edit("notes.txt", "no such text", "new")),
+		use(w.command("touch first"), write), use(w.command("touch first")),
+		use(call{tool: "deploy", arguments: object{"to": "test"}}), use(call{tool: "ls", arguments: object{}}), use(script), say("Tried all."))
+	answer := func(request record.Request, decision record.Decision, note string) {
+		api[record.Request](w, http.MethodPost, "requests/"+request.ID+"/answer", record.Verdict{Decision: decision, Message: note})
+	}
+
+	answer(w.pending(record.RequestCommand), record.AllowSession, "")
+	request := w.pending(record.RequestFileChange)
+	w.expectText("the diff", request.Diff, "+++ "+w.file("new/file.txt"), "+fresh\n")
+	w.expectFile("new", false)
+	w.expectFile("first", false) // no call of a batch runs until all are answered
+	answer(request, record.Allow, "")
+	for _, tool := range []string{"deploy", "ls"} {
+		request = w.pending(record.RequestTool)
+		w.expectText("the tool", request.Tool, tool)
+		answer(request, record.Deny, "Not on a Friday.")
+	}
+	request = w.pending(record.RequestTool)
+	w.expectText("the tool", request.Tool, "mcp__paint__pick")
+	answer(request, record.Allow, "")
+	answer(w.pending(record.RequestCommand), record.Deny, "")
+
+	w.ended(run, record.Completed)
+	w.expectFile("first", true)
+	w.expectFile("new/file.txt", true)
+	w.expectFile("scripted", false)
+	w.expectText("the tools' results", w.model.lastAsked(run.Prompt).texts("tool"), "read without asking", "Could not find", "Not on a Friday.", "picked white")
+}
+
+func TestPiRunsTheUsersExtension(t *testing.T) {
+	w := piWithExtension(t)
+	thread := w.open(record.ModeFull)
+	command := func(line string) record.Run {
+		return api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: line})
+	}
+
+	run := command("/paint")
+	var requests []record.Request
+	w.await("the second dialog, and the end of the one that timed out", patience, func() bool {
+		requests = list[record.Request](w, "requests?status=pending")
+		return len(requests) == 1 && requests[0].Kind == record.RequestQuestion
+	})
+	w.reeve("answer", requests[0].ID, "blue")
+	w.ended(run, record.Completed)
+	w.expectText("the notices", w.timeline(thread, record.ItemNotice), "Painted blue")
+
+	w.ended(command("/again"), record.Completed)
+	w.ended(command("/relay "+w.model.prompt(use(w.command("touch relayed")), say("By myself."))), record.Completed)
+	w.ended(w.send(thread, say("Asked for.")), record.Completed)
+	w.await("a run of Pi's own", patience, func() bool {
+		for _, run = range list[record.Run](w, "threads/"+thread+"/runs") {
+			if run.Origin == record.OriginProvider {
+				return true
+			}
+		}
+		return false
+	})
+	if run = w.ended(run, record.Completed); run.Result != "By myself." {
+		t.Errorf("the result is %q", run.Result)
+	}
+	w.expectFile("relayed", true)
+	if requests = list[record.Request](w, "requests?thread="+thread); len(requests) != 3 {
+		t.Errorf("after a reload, Pi must still ask: %s", toJSON(requests))
+	}
+}
+
+func TestPiIsStoppedInTheUsersExtension(t *testing.T) {
+	w := piWithExtension(t)
+	w.limits["interrupt_grace"], w.limits["kill_grace"] = "4s", "500ms"
+	w.configure()
+	thread := w.open(record.ModeFull)
+	guarded := w.send(thread, use(piRead("guarded")), say("Unreachable."))
+	w.pending(record.RequestElicitation)
+	w.reeve("stop", guarded.ID)
+
+	stuck := w.send(thread, use(piRead("stuck")), say("Unreachable."))
+	w.await("the extension to hang", patience, func() bool { return w.isRunning(sleeper) })
+	if w.session(stuck).ID != w.session(guarded).ID {
+		t.Error("a dialog without a signal cost the session")
+	}
+	w.reeve("stop", stuck.ID)
+	w.ended(stuck, record.Interrupted)
+	w.awaitNoProcess()
+	w.ended(w.send(thread, say("Went on.")), record.Completed)
+}
+
+func TestPiSteer(t *testing.T) {
+	w := newWorld(t, pi)
+	thread := w.open(record.ModeAsk)
+	steer := func() (prompt string) {
+		prompt = w.model.prompt(say("Steered."))
+		api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: prompt, Steer: true})
+		return prompt
+	}
+	run := w.send(thread, use(w.command("touch made")), say("Not steered."))
+	request := w.pending(record.RequestCommand)
+	times := map[string]int{steer(): 1}
+	w.reeve("approve", request.ID)
+	if run = w.ended(run, record.Completed); run.Result != "Steered." {
+		t.Errorf("the result is %q", run.Result)
+	}
+
+	// Pi would keep what a stopped run had queued.
+	run = w.send(thread, use(w.command("touch never")))
+	w.pending(record.RequestCommand)
+	times[steer()] = 0
+	w.reeve("stop", run.ID)
+
+	// These land on either side of their turn's end.
+	for range 15 {
+		run = w.send(thread, say("Done."))
+		w.await("the model's reply", patience, func() bool { return w.model.saw(run.Prompt) })
+		times[steer()] = 1
+		w.await("the thread to be idle", patience, func() bool { return get[record.Thread](w, "threads/"+thread).Status == record.Idle })
+	}
+	conversation := w.model.lastAsked(w.ended(w.send(thread, say("The end.")), record.Completed).Prompt).texts("user")
+	for prompt, want := range times {
+		if got := strings.Count(conversation, prompt); got != want {
+			t.Errorf("the conversation has %q %d times, want %d", prompt, got, want)
+		}
+	}
 }

@@ -57,8 +57,10 @@ export default function (pi) {
       return;
     }
     const hasHistory = context.sessionManager.getEntries().some(entry => entry.type === "message");
+    // A Pi that lacks this may also never say that its work is over.
+    const isOutdated = typeof pi.registerMcpServer !== "function";
     // This must not be awaited: Pi reads its input only once the session has started.
-    void context.ui.input(greeting, JSON.stringify({ key: link.key, hasHistory })).then(reply => {
+    void context.ui.input(greeting, JSON.stringify({ key: link.key, hasHistory, isOutdated })).then(reply => {
       link.server = JSON.parse(reply ?? "{}").server;
       connect(pi, link.server);
     });

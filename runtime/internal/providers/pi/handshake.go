@@ -12,6 +12,7 @@ const greetingTitle = "reeve:hello"
 type greeting struct {
 	Key        string `json:"key"` // the title of the extension's later dialogs
 	HasHistory bool   `json:"hasHistory"`
+	IsOutdated bool   `json:"isOutdated"`
 }
 
 func (c *codec) begin(step *provider.Step, open provider.Open) {
@@ -40,6 +41,8 @@ func (c *codec) greeted(step *provider.Step, request uiRequest) error {
 
 func (c *codec) ready(step *provider.Step, state response) {
 	switch id := state.Data.SessionID; {
+	case c.greeting.IsOutdated:
+		step.Emit(latest, provider.Broken{Error: "this Pi is too old: update it, under Node.js 22.19 or later, or npm will pick an old one again"})
 	case id == "":
 		step.Emit(latest, provider.Broken{Error: "Pi could not begin a conversation: " + state.problem()})
 	case id == c.open.Conversation && !c.greeting.HasHistory:
