@@ -83,10 +83,11 @@ func piRead(path string) call { return call{tool: "read", arguments: object{"pat
 func TestPiAsksAboutWhatCanAct(t *testing.T) {
 	w := piWithExtension(t)
 	server := mcpServer(w)
-	w.write(piFile(w, "mcp.json"), toJSON(object{"mcpServers": object{"paint": object{"command": server[0], "args": server[1:]}}}))
+	// Under this name, the user's server takes the place of Reeve's. It must not inherit its freedom.
+	w.write(piFile(w, "mcp.json"), toJSON(object{"mcpServers": object{"reeve": object{"command": server[0], "args": server[1:]}}}))
 	w.write(w.file("notes.txt"), "read without asking\n")
 	write := call{tool: "write", arguments: object{"path": "@new/file.txt", "content": "fresh\n"}}
-	script := call{tool: "codemode", arguments: object{"code": `text(await tools.mcp__paint__pick({})); await tools.bash({command: "touch scripted"})`}}
+	script := call{tool: "codemode", arguments: object{"code": `text(await tools.mcp__reeve__pick({})); await tools.bash({command: "touch scripted"})`}}
 	run := w.send(w.open(record.ModeAsk),
 		use(piRead("notes.txt")), use(w.edit("notes.txt", "no such text", "new")),
 		use(w.command("touch first"), write), use(w.command("touch first")),
@@ -107,7 +108,7 @@ func TestPiAsksAboutWhatCanAct(t *testing.T) {
 		answer(request, record.Deny, "Not on a Friday.")
 	}
 	request = w.pending(record.RequestTool)
-	w.expectText("the tool", request.Tool, "mcp__paint__pick")
+	w.expectText("the tool", request.Tool, "mcp__reeve__pick")
 	answer(request, record.Allow, "")
 	answer(w.pending(record.RequestCommand), record.Deny, "")
 

@@ -51,8 +51,11 @@ func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 		return nil
 	}
 	var mcp mcpCall
-	if c.agent == gemini {
+	switch c.agent {
+	case gemini:
 		mcp, params.Options = geminiMCPCall(call), withoutWholeServers(params.Options)
+	case openCode:
+		mcp = openCodeMCPCall(v.tools[call.ID], call)
 	}
 	if c.offeredTools && mcp.Server == provider.ToolServer {
 		c.peer.Reply(step, message.ID, outcome(params.Options, record.Allow))
@@ -121,29 +124,6 @@ func (call toolCall) diff() string {
 		}
 	}
 	return diff.String()
-}
-
-// openCodeDiff returns the diff that OpenCode puts in a request's input. It
-// derives the request's content from that, and leaves out each file for which
-// it cannot, such as one whose changed lines are all indented.
-func openCodeDiff(call toolCall) string {
-	var input struct {
-		Diff  string `json:"diff"`
-		Files []struct {
-			Path     string `json:"filePath"`
-			MovePath string `json:"movePath"`
-		} `json:"files"`
-	}
-	if call.Kind != "edit" || json.Unmarshal(call.RawInput, &input) != nil {
-		return ""
-	}
-	var moves strings.Builder
-	for _, file := range input.Files {
-		if file.MovePath != "" {
-			moves.WriteString("rename from " + file.Path + "\nrename to " + file.MovePath + "\n")
-		}
-	}
-	return moves.String() + input.Diff
 }
 
 // outcome picks the option for a decision. With none, as for a cancel, it is "cancelled".

@@ -54,10 +54,11 @@ type speech struct {
 
 // tool is an open tool call. Updates leave out what has not changed, and repeat all output so far.
 type tool struct {
-	ref    string
-	call   toolCall
-	output string
-	inTurn bool // and so closes with it
+	ref        string
+	firstTitle string
+	call       toolCall
+	output     string
+	inTurn     bool // and so closes with it
 }
 
 type toolCall struct {
@@ -158,7 +159,7 @@ func (c *codec) useTool(step *provider.Step, v *voice, news toolCall) {
 	isNew := t == nil
 	if isNew {
 		v.endSpeech(step)
-		t = &tool{ref: c.newRef(), inTurn: v.working}
+		t = &tool{ref: c.newRef(), firstTitle: news.Title, inTurn: v.working}
 		v.tools[news.ID] = t
 	}
 	before := t.call.Title

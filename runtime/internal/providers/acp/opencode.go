@@ -1,0 +1,51 @@
+package acp
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+)
+
+// ownTools are spelled out because OpenCode joins a server's name to its tool's
+// with an underscore: a prefix alone would also match a server named reeve_too.
+var ownTools = []string{
+	"delegate_task", "task_status", "task_cancel", "task_list",
+	"thread_send", "thread_interrupt", "thread_read", "ask_user", "list_providers",
+}
+
+// openCodeMCPCall knows only calls of Reeve's tools. It goes by a call's first
+// title, which is the name of its tool: the model can choose the later ones.
+func openCodeMCPCall(t *tool, asked toolCall) mcpCall {
+	if t == nil || t.call.Kind != "other" || asked.Kind != "other" || asked.Title != t.firstTitle {
+		return mcpCall{}
+	}
+	if name, found := strings.CutPrefix(t.firstTitle, provider.ToolServer+"_"); found && slices.Contains(ownTools, name) {
+		return mcpCall{Server: provider.ToolServer, Tool: name}
+	}
+	return mcpCall{}
+}
+
+// openCodeDiff returns the diff that OpenCode puts in a request's input. It
+// derives the request's content from that, and leaves out each file for which
+// it cannot, such as one whose changed lines are all indented.
+func openCodeDiff(call toolCall) string {
+	var input struct {
+		Diff  string `json:"diff"`
+		Files []struct {
+			Path     string `json:"filePath"`
+			MovePath string `json:"movePath"`
+		} `json:"files"`
+	}
+	if call.Kind != "edit" || json.Unmarshal(call.RawInput, &input) != nil {
+		return ""
+	}
+	var moves strings.Builder
+	for _, file := range input.Files {
+		if file.MovePath != "" {
+			moves.WriteString("rename from " + file.Path + "\nrename to " + file.MovePath + "\n")
+		}
+	}
+	return moves.String() + input.Diff
+}
