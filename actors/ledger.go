@@ -9,7 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// maxRecoveries is how often in a row recovering one thread may panic before the daemon gives up.
+// maxRecoveries is how often in a row recovering one family may panic before the daemon gives up.
 const maxRecoveries = 3
 
 // ledgerActor is the one decider. Its mailbox puts all commands and proposals
@@ -19,17 +19,17 @@ type ledgerActor struct {
 	routes routes
 	// undurable holds outcomes that wait for the store, in order. The first always has a commit.
 	undurable []release
-	// loading holds the inputs that wait for their thread to be loaded, in order.
+	// loading holds the inputs that wait for their family to be loaded, in order.
 	loading    map[string][]input
-	leftLive   []string // the threads that the last daemon left with live records
+	leftLive   []string // the families that the last daemon left with live records
 	recoveries int      // how many of the loads are for a Recover
 	ready      bool
 	closing    bool
 }
 
-// input is a person's command or an actor's proposal.
+// input is a command or an actor's proposal.
 type input struct {
-	thread   string
+	at       ledger.Place
 	command  *record.Command
 	reply    func(record.Reply, error)
 	proposal ledger.Proposal
@@ -45,7 +45,7 @@ type release struct {
 type (
 	committed struct{ err error }
 	loaded    struct {
-		thread string
+		family string
 		state  record.State
 		err    error
 	}
@@ -55,6 +55,7 @@ type (
 func newLedgerActor(config Config, leftLive []string) *ledgerActor {
 	limits := ledger.Limits{
 		MaxSessions:     config.Limits.MaxSessions,
+		MaxTaskDepth:    config.Limits.MaxTaskDepth,
 		IdleTimeout:     config.Limits.IdleTimeout,
 		SubagentSilence: config.Limits.SubagentSilence,
 	}
@@ -64,8 +65,8 @@ func newLedgerActor(config Config, leftLive []string) *ledgerActor {
 func (l *ledgerActor) start(s *self) {
 	s.ledger = s.Self()
 	l.routes = routes{rootNode: {pid: s.Parent()}}
-	for _, thread := range l.leftLive {
-		l.beginRecovery(s, thread, ledger.Recover{Cause: record.CauseDaemonRestart, HoldQueue: s.config.HoldQueues}, 1)
+	for _, family := range l.leftLive {
+		l.beginRecovery(s, ledger.Place{Family: family, Thread: family}, ledger.Recover{Cause: record.CauseDaemonRestart, HoldQueue: s.config.HoldQueues}, 1)
 	}
 	l.proceed(s)
 }
@@ -82,8 +83,8 @@ func (l *ledgerActor) receive(s *self, mail any) {
 		l.routes.report(s, mail)
 	case shutdown:
 		l.closing = true
-		for _, thread := range l.rules.Close() {
-			l.take(s, input{thread: thread, proposal: ledger.Shutdown{}})
+		for _, family := range l.rules.Close() {
+			l.take(s, input{at: ledger.Place{Family: family, Thread: family}, proposal: ledger.Shutdown{}})
 		}
 	}
 	l.proceed(s)
@@ -102,22 +103,22 @@ func (l *ledgerActor) proceed(s *self) {
 		l.ready = true
 		s.config.Ready()
 	}
-	// A thread that is being recovered may hold a slot, or a place in the line, that the rules have forgotten.
+	// A family that is being recovered may hold a slot, or a place in the line, that the rules have forgotten.
 	for l.recoveries == 0 && !s.stopping {
-		thread, proposal := l.rules.Due()
+		at, proposal := l.rules.Due()
 		if proposal == nil {
 			break
 		}
-		l.apply(s, input{thread: thread, proposal: proposal}, nil)
+		l.apply(s, input{at: at, proposal: proposal}, nil)
 	}
 }
 
 func (l *ledgerActor) take(s *self, in input) {
-	if waiting, loading := l.loading[in.thread]; loading {
-		l.loading[in.thread] = append(waiting, in)
+	if waiting, loading := l.loading[in.at.Family]; loading {
+		l.loading[in.at.Family] = append(waiting, in)
 		return
 	}
-	if in.command != nil && !l.rules.Holds(in.thread) {
+	if in.command != nil && !l.rules.Holds(in.at.Family) {
 		if _, creates := in.command.Intent.(record.CreateThread); !creates {
 			l.load(s, in)
 			return
@@ -127,16 +128,16 @@ func (l *ledgerActor) take(s *self, in input) {
 }
 
 func (l *ledgerActor) load(s *self, in input) {
-	l.loading[in.thread] = []input{in}
+	l.loading[in.at.Family] = []input{in}
 	tree := s.Tree
-	s.config.Store.Load(in.thread, func(state record.State, err error) {
-		tree.post(tree.ledger, loaded{thread: in.thread, state: state, err: err})
+	s.config.Store.Load(in.at.Family, func(state record.State, err error) {
+		tree.post(tree.ledger, loaded{family: in.at.Family, state: state, err: err})
 	})
 }
 
 func (l *ledgerActor) resume(s *self, done loaded) {
-	waiting := l.loading[done.thread]
-	delete(l.loading, done.thread)
+	waiting := l.loading[done.family]
+	delete(l.loading, done.family)
 	if waiting[0].attempt > 0 {
 		l.recoveries--
 	}
@@ -144,16 +145,16 @@ func (l *ledgerActor) resume(s *self, done loaded) {
 	case done.err == nil:
 		l.apply(s, first, &done.state)
 	case first.command != nil:
-		first.reply(record.Reply{}, record.Unavailable.Errorf("thread %s cannot be read: %v", done.thread, done.err))
+		first.reply(record.Reply{}, record.Unavailable.Errorf("thread %s cannot be read: %v", done.family, done.err))
 	default:
-		l.halt(s, fmt.Errorf("recovering thread %s: %w", done.thread, done.err))
+		l.halt(s, fmt.Errorf("recovering thread %s: %w", done.family, done.err))
 	}
 	for _, in := range waiting[1:] {
 		l.take(s, in)
 	}
 }
 
-// apply runs the rules on one input, first giving them its thread if that was just loaded.
+// apply runs the rules on one input, first giving them its family if that was just loaded.
 func (l *ledgerActor) apply(s *self, in input, state *record.State) {
 	if s.stopping {
 		return
@@ -177,8 +178,8 @@ func (l *ledgerActor) apply(s *self, in input, state *record.State) {
 func (l *ledgerActor) decide(s *self, in input, state *record.State) (outcome ledger.Outcome, panicked bool) {
 	defer func() {
 		if reason := recover(); reason != nil {
-			s.config.Logger.Error("rules failed", "thread", in.thread, "panic", reason, "stack", string(debug.Stack()))
-			outcome.Err = record.Unavailable.Errorf("Reeve failed on this command, and has ended the thread's live work; its log has the details")
+			s.config.Logger.Error("rules failed", "thread", in.at.Thread, "panic", reason, "stack", string(debug.Stack()))
+			outcome.Err = record.Unavailable.Errorf("Reeve failed on this command, and has ended the live work of the thread and its family; its log has the details")
 			panicked = true
 		}
 	}()
@@ -189,25 +190,25 @@ func (l *ledgerActor) decide(s *self, in input, state *record.State) (outcome le
 	if in.command != nil {
 		return l.rules.Do(now, *in.command), false
 	}
-	return l.rules.Consider(now, in.thread, in.proposal), false
+	return l.rules.Consider(now, in.at, in.proposal), false
 }
 
-// afterPanic treats a thread as a restart would, since a panic may have left it half changed.
+// afterPanic treats a family as a restart would, since a panic may have left it half changed.
 func (l *ledgerActor) afterPanic(s *self, cause input) {
 	if cause.attempt >= maxRecoveries {
-		l.halt(s, fmt.Errorf("thread %s cannot be recovered; the log has the details", cause.thread))
+		l.halt(s, fmt.Errorf("thread %s cannot be recovered; the log has the details", cause.at.Family))
 		return
 	}
-	recovery := ledger.Recover{Cause: record.CauseActorFailed, Strikes: l.rules.Forget(cause.thread)}
+	recovery := ledger.Recover{Cause: record.CauseActorFailed, Strikes: l.rules.Forget(cause.at.Family)}
 	if failed, again := cause.proposal.(ledger.Recover); again {
 		recovery = failed
 	}
-	l.beginRecovery(s, cause.thread, recovery, cause.attempt+1)
+	l.beginRecovery(s, cause.at, recovery, cause.attempt+1)
 }
 
-func (l *ledgerActor) beginRecovery(s *self, thread string, recovery ledger.Recover, attempt int) {
+func (l *ledgerActor) beginRecovery(s *self, at ledger.Place, recovery ledger.Recover, attempt int) {
 	l.recoveries++
-	l.load(s, input{thread: thread, proposal: recovery, attempt: attempt})
+	l.load(s, input{at: at, proposal: recovery, attempt: attempt})
 }
 
 // durable releases the oldest commit's outcome, and those behind it that changed nothing.
@@ -232,7 +233,7 @@ func (l *ledgerActor) release(s *self, r release) {
 		l.routes.deliver(s, effect)
 	}
 	if r.input.attempt > 0 {
-		l.routes.retireAll(s, r.input.thread)
+		l.routes.retireAll(s, r.input.at.Family)
 	}
 	if r.input.reply != nil {
 		r.input.reply(r.Reply, r.Err)

@@ -20,7 +20,7 @@ type owner struct {
 func newOwner(spawn ledger.Spawn, session *actor.PID) behaviour {
 	o := owner{session: session, speaker: spawn.Speaker}
 	if spawn.Kind == record.KindRun {
-		return &runActor{owner: o, timeout: spawn.Timeout}
+		return runActor{o, deadline(spawn.Deadline)}
 	}
 	return &subagentActor{owner: o}
 }

@@ -26,7 +26,7 @@ func (r *rootActor) start(s *self) {
 		}
 		s.config.Done(err)
 	}
-	r.ledger = s.Spawn(s.props(ledgerNode, "", newLedgerActor(s.config, r.leftLive)))
+	r.ledger = s.Spawn(s.props(ledgerNode, ledger.Place{}, newLedgerActor(s.config, r.leftLive)))
 }
 
 func (r *rootActor) receive(s *self, mail any) {

@@ -14,7 +14,7 @@ import (
 type routes map[string]*route
 
 type route struct {
-	thread string
+	family string
 	pid    *actor.PID // nil until the actor has reported
 	held   []any
 }
@@ -23,7 +23,7 @@ func (r routes) deliver(s *self, effect ledger.Effect) {
 	to := r[effect.To]
 	switch mail := effect.Mail.(type) {
 	case ledger.Spawn:
-		r[mail.Node] = &route{thread: mail.Thread}
+		r[mail.Node] = &route{family: mail.Family}
 	case ledger.Retire:
 		delete(r, effect.To)
 	}
@@ -48,10 +48,10 @@ func (r routes) report(s *self, born report) {
 	to.pid, to.held = born.pid, nil
 }
 
-// retireAll retires the actors of a thread that the rules have forgotten.
-func (r routes) retireAll(s *self, thread string) {
+// retireAll retires the actors of a family that the rules have forgotten.
+func (r routes) retireAll(s *self, family string) {
 	for _, node := range slices.Sorted(maps.Keys(r)) {
-		if r[node].thread == thread {
+		if r[node].family == family {
 			r.deliver(s, ledger.Effect{To: node, Mail: ledger.Retire{}})
 		}
 	}

@@ -1,28 +1,17 @@
 package actors
 
-import (
-	"time"
-
-	"github.com/reeve-runtime/reeve/actors/internal/ledger"
-)
-
 // runActor owns one turn's output and its deadline.
 type runActor struct {
 	owner
-	timeout time.Duration // zero for none
+	deadline
 }
 
-func (r *runActor) start(s *self) {
+func (r runActor) start(s *self) {
 	r.owner.start(s)
-	if r.timeout > 0 {
-		s.setTimer(r.timeout, ledger.Overdue{Run: s.node})
-	}
+	r.deadline.start(s)
 }
 
-func (r *runActor) receive(s *self, mail any) {
-	if overdue, ok := mail.(ledger.Overdue); ok {
-		s.propose(overdue)
-		return
-	}
+func (r runActor) receive(s *self, mail any) {
 	r.owner.receive(s, mail)
+	r.deadline.receive(s, mail)
 }

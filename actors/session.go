@@ -101,9 +101,9 @@ func (a *sessionActor) receive(s *self, mail any) {
 }
 
 func (a *sessionActor) launch(s *self, launch ledger.Launch) {
-	a.provider = launch.Provider
+	a.provider, launch.Open.Tools = launch.Provider, s.config.Launcher.Tools(s.node)
 	process, codec, err := s.config.Launcher.Launch(
-		Launch{Provider: launch.Provider, Thread: s.thread, Open: launch.Open},
+		Launch{Provider: launch.Provider, Thread: s.at.Thread, Open: launch.Open},
 		processWatcher{tree: s.Tree, session: s.Self()})
 	if err != nil {
 		a.gone = true
@@ -232,6 +232,8 @@ func (a *sessionActor) enter(s *self, entered ledger.Entered) {
 		s.clearTimer()
 	case ledger.PhaseStopping:
 		s.setTimer(limits.InterruptGrace, over)
+	case ledger.PhaseExpecting:
+		s.setTimer(limits.SubagentSilence, over)
 	case ledger.PhaseIdle:
 		s.setTimer(limits.IdleTimeout, over)
 	case ledger.PhaseClosed:
@@ -247,7 +249,7 @@ func (a *sessionActor) expire(s *self, over phaseOver) {
 	expired := ledger.Expired{Session: s.node, Epoch: over.Epoch}
 	switch over.Phase {
 	case ledger.PhaseClosed:
-		s.config.Logger.Error("a process outlasted SIGKILL", "thread", s.thread, "session", s.node)
+		s.config.Logger.Error("a process outlasted SIGKILL", "thread", s.at.Thread, "session", s.node)
 		a.gone = true
 		return
 	case ledger.PhaseStarting:

@@ -22,7 +22,7 @@ type self struct {
 	actor.Context
 	*Tree
 	node      string
-	thread    string // empty for the root and the ledger
+	at        ledger.Place // zero for the root and the ledger
 	behaviour behaviour
 
 	children    map[string]child // by actor id
@@ -31,7 +31,10 @@ type self struct {
 	cleanUp     func() // runs however the actor ends
 }
 
-type child struct{ node, thread string }
+type child struct {
+	node string
+	at   ledger.Place
+}
 
 // report is a new actor's first word to the ledger, which holds its mail until then.
 type report struct {
@@ -40,13 +43,13 @@ type report struct {
 }
 
 // props is the one place where actors are configured: children inherit nothing.
-func (t *Tree) props(node, thread string, b behaviour) *actor.Props {
+func (t *Tree) props(node string, at ledger.Place, b behaviour) *actor.Props {
 	options := []actor.PropsOption{actor.WithSpawnFunc(spawnWithFlatID)}
 	if t.config.ActorOptions != nil {
 		options = append(options, t.config.ActorOptions(node)...)
 	}
 	return actor.PropsFromProducer(func() actor.Actor {
-		return &self{Tree: t, node: node, thread: thread, behaviour: b}
+		return &self{Tree: t, node: node, at: at, behaviour: b}
 	}, options...)
 }
 
@@ -80,7 +83,7 @@ func (s *self) Receive(ctx actor.Context) {
 func (s *self) handle(mail any) {
 	switch mail := mail.(type) {
 	case *actor.Started:
-		if s.thread != "" {
+		if s.at.Thread != "" {
 			s.Send(s.ledger, report{node: s.node, pid: s.Self()})
 		}
 		s.behaviour.start(s)
@@ -90,7 +93,7 @@ func (s *self) handle(mail any) {
 		// Every death takes this path. The ledger knows whether it was expected.
 		if dead, mine := s.children[mail.Who.Id]; mine {
 			delete(s.children, mail.Who.Id)
-			s.Send(s.ledger, input{thread: dead.thread, proposal: ledger.Died{Node: dead.node}})
+			s.Send(s.ledger, input{at: dead.at, proposal: ledger.Died{Node: dead.node}})
 		}
 		s.behaviour.receive(s, mail)
 	default:
@@ -107,7 +110,7 @@ func (s *self) stopOnPanic() {
 		return
 	}
 	s.config.Logger.Error("actor failed", "node", s.node, "panic", reason, "stack", string(debug.Stack()))
-	if s.thread == "" {
+	if s.at.Thread == "" {
 		s.fail(fmt.Errorf("the %s actor failed: %v", s.node, reason))
 	}
 	s.stop()
@@ -120,17 +123,17 @@ func (s *self) stop() {
 
 // supervise starts the actor of a node that this one owns.
 func (s *self) supervise(spawn ledger.Spawn, b behaviour) {
-	pid := s.Spawn(s.props(spawn.Node, spawn.Thread, b))
+	pid := s.Spawn(s.props(spawn.Node, spawn.Place, b))
 	if s.children == nil {
 		s.children = map[string]child{}
 	}
-	s.children[pid.Id] = child{node: spawn.Node, thread: spawn.Thread}
+	s.children[pid.Id] = child{node: spawn.Node, at: spawn.Place}
 }
 
 // propose sends a fact straight to the ledger. Sent through a parent, it could
 // be overtaken by this actor's own Terminated.
 func (s *self) propose(proposal ledger.Proposal) {
-	s.Send(s.ledger, input{thread: s.thread, proposal: proposal})
+	s.Send(s.ledger, input{at: s.at, proposal: proposal})
 }
 
 // setTimer replaces the actor's one timer. Mail from the old one may already be on its way.

@@ -4,9 +4,10 @@
 //	root
 //	├─ ledger
 //	└─ thread
-//	   └─ session
-//	      └─ run
-//	         └─ subagent
+//	   ├─ session
+//	   │  └─ run
+//	   │     └─ subagent
+//	   └─ task
 //
 // It reaches the clock, ids, the store and processes only through Config, so
 // that the same code runs under simulation. It knows nothing of HTTP, of bbolt
@@ -21,6 +22,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/reeve-runtime/reeve/actors/internal/ledger"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -33,7 +35,7 @@ type Config struct {
 	NewID    func(record.Kind) string
 	Limits   Limits
 	Logger   *slog.Logger
-	// HoldQueues leaves the runs that an earlier tree had queued until their thread's next command.
+	// HoldQueues leaves the runs and wakes that an earlier tree left until their family's next command.
 	HoldQueues bool
 
 	// Ready is called once recovery is durable. Only then may the tree be used.
@@ -54,6 +56,7 @@ type Limits struct {
 	IdleTimeout     time.Duration
 	SubagentSilence time.Duration
 	MaxSessions     int
+	MaxTaskDepth    int
 }
 
 // Tree is a running supervision tree.
@@ -74,19 +77,19 @@ func NewSystem() *actor.ActorSystem {
 
 // Start starts a tree, which first ends whatever the store has live.
 func Start(config Config) (*Tree, error) {
-	live, err := config.Store.LiveThreads()
+	live, err := config.Store.LiveFamilies()
 	if err != nil {
 		return nil, fmt.Errorf("finding what to recover: %w", err)
 	}
 	t := &Tree{config: config}
-	config.System.Root.Spawn(t.props(rootNode, "", &rootActor{leftLive: live}))
+	config.System.Root.Spawn(t.props(rootNode, ledger.Place{}, &rootActor{leftLive: live}))
 	return t, nil
 }
 
 // Submit hands the ledger a command. Once its outcome is durable, reply is
 // called from an actor, and so must not block.
 func (t *Tree) Submit(cmd record.Command, reply func(record.Reply, error)) {
-	t.post(t.ledger, input{thread: cmd.Thread, command: &cmd, reply: reply})
+	t.post(t.ledger, input{at: ledger.Place{Family: cmd.Family, Thread: cmd.Thread}, command: &cmd, reply: reply})
 }
 
 // Shutdown ends all live work, waits for its processes, and stops the tree. Queued runs stay queued.

@@ -18,17 +18,19 @@ type Clock interface {
 
 // Store keeps the records. Commits and loads complete in the order of their calls.
 type Store interface {
-	// LiveThreads lists the threads that have live records. It is called once, at the start, and may block.
-	LiveThreads() ([]string, error)
+	// LiveFamilies lists the families that have live records. It is called once, at the start, and may block.
+	LiveFamilies() ([]string, error)
 	// Commit calls done once the commit is durable. After one has failed, all fail.
 	Commit(commit *record.Commit, done func(error))
-	// Load gives a thread, its live records uncut, and last its running run's
-	// latest message; or an empty state if there is no such thread.
-	Load(thread string, done func(record.State, error))
+	// Load gives a family's threads, their live records uncut, and last the latest
+	// message of each running run; or an empty state if there is no such family.
+	Load(family string, done func(record.State, error))
 }
 
 // Launcher starts providers.
 type Launcher interface {
+	// Tools says how a session's provider reaches Reeve's own tools.
+	Tools(session string) provider.Tools
 	Launch(launch Launch, watcher Watcher) (Process, provider.Codec, error)
 }
 

@@ -20,10 +20,10 @@ const formatVersion = 1
 type buckets struct {
 	records  *bolt.Bucket // thread "/" kind ordinal → the record as JSON, cut to its preview
 	ids      *bolt.Bucket // id → key in records
-	order    *bolt.Bucket // kind ordinal → key in records; threads and requests only
+	order    *bolt.Bucket // kind ordinal → key in records, of threads and requests; "kin" family ordinal → that of a delegated thread
 	live     *bolt.Bucket // kind ordinal → key in records
 	texts    *bolt.Bucket // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record
-	log      *bolt.Bucket // sequence thread → entry as JSON
+	log      *bolt.Bucket // sequence family → entry as JSON
 	receipts *bolt.Bucket // idempotency key → receipt as JSON
 }
 
@@ -80,6 +80,8 @@ func threadPrefix(thread string) []byte { return []byte(thread + "/") }
 
 func kindPrefix(thread string, kind record.Kind) []byte { return []byte(thread + "/" + string(kind)) }
 
+func kinPrefix(family string) []byte { return []byte("kin" + family + "/") }
+
 func textPrefix(thread, id string) []byte { return []byte(thread + "/" + id + "/") }
 
 func textKey(thread, id string, offset int) []byte {
@@ -90,6 +92,9 @@ func textKey(thread, id string, offset int) []byte {
 func indexKey(key []byte) []byte { return key[len(key)-kindSize-numberSize:] }
 
 func kindIn(key []byte) record.Kind { return record.Kind(indexKey(key)[:kindSize]) }
+
+// threadIn returns the thread of a key in records.
+func threadIn(key []byte) string { return string(key[:len(key)-len("/")-kindSize-numberSize]) }
 
 // numberIn returns the ordinal or offset with which a key ends.
 func numberIn(key []byte) uint64 { return binary.BigEndian.Uint64(key[len(key)-numberSize:]) }

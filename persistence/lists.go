@@ -13,41 +13,73 @@ type Range struct {
 	Descending bool
 }
 
+// ParseCursor reads a page's Next, or "" for the first page.
+func ParseCursor(cursor string) (after uint64, _ error) {
+	after, err := strconv.ParseUint(cursor, 10, 63)
+	if err != nil && cursor != "" {
+		return 0, record.Invalid.Errorf("%.100q is not a cursor: use the next of the page before", cursor)
+	}
+	return after, nil
+}
+
 // Threads lists the threads that keep accepts.
 func (s *Store) Threads(keep func(record.Thread) bool, r Range) (record.Page[record.Thread], error) {
-	return list(s, r, keep, func(b buckets) keys { return indexed(b.order, record.KindThread, "", r) })
+	return list(s, "", r, keep, func(b buckets, _ *scope) keys { return indexed(b.order, record.KindThread, everything, r) })
 }
 
 // Runs lists a thread's runs.
 func (s *Store) Runs(thread string, r Range) (record.Page[record.Run], error) {
-	return list[record.Run](s, r, nil, func(b buckets) keys { return b.owned(thread, record.KindRun, r) })
+	return listOwned[record.Run](s, thread, record.KindRun, r)
+}
+
+// RunningRun returns the id of a thread's running run, or "".
+func (s *Store) RunningRun(thread string) (string, error) {
+	running := func(run record.Run) bool { return run.Thread == thread && run.Status == record.Running }
+	page, err := list(s, thread, Range{}, running, func(b buckets, of *scope) keys { return indexed(b.live, record.KindRun, of, Range{}) })
+	if len(page.Items) == 0 {
+		return "", err
+	}
+	return page.Items[0].ID, err
+}
+
+// Tasks lists the tasks that a thread has delegated.
+func (s *Store) Tasks(thread string, r Range) (record.Page[record.Task], error) {
+	return listOwned[record.Task](s, thread, record.KindTask, r)
 }
 
 // Items lists a thread's timeline.
 func (s *Store) Items(thread string, r Range) (record.Page[record.Item], error) {
-	return list[record.Item](s, r, nil, func(b buckets) keys { return b.owned(thread, record.KindItem, r) })
+	return listOwned[record.Item](s, thread, record.KindItem, r)
 }
 
-// Requests lists the requests of one thread and one status; "" means any.
+// Requests lists the requests of one status, in one thread and those beneath it; "" means any.
 // Listing the pending ones costs the same however long the history is.
 func (s *Store) Requests(thread string, status record.Status, r Range) (record.Page[record.Request], error) {
 	keep := func(request record.Request) bool { return status == "" || request.Status == status }
-	return list(s, r, keep, func(b buckets) keys {
+	return list(s, thread, r, keep, func(b buckets, of *scope) keys {
 		switch {
 		case status == record.Pending:
-			return indexed(b.live, record.KindRequest, thread, r)
-		case thread != "":
-			return b.owned(thread, record.KindRequest, r)
+			return indexed(b.live, record.KindRequest, of, r)
+		case of != everything:
+			return of.all(record.KindRequest, r)
 		}
-		return indexed(b.order, record.KindRequest, "", r)
+		return indexed(b.order, record.KindRequest, everything, r)
 	})
 }
 
-func list[R record.Record](s *Store, r Range, keep func(R) bool, source func(buckets) keys) (record.Page[R], error) {
+func listOwned[R record.Record](s *Store, thread string, kind record.Kind, r Range) (record.Page[R], error) {
+	return list[R](s, "", r, nil, func(b buckets, _ *scope) keys { return b.owned(thread, kind, r) })
+}
+
+func list[R record.Record](s *Store, within string, r Range, keep func(R) bool, source func(buckets, *scope) keys) (record.Page[R], error) {
 	return read(s, func(b buckets) (record.Page[R], error) {
 		page := record.Page[R]{Items: []R{}}
+		of, err := b.scopeOf(within)
+		if err != nil {
+			return page, unlessMissing(err)
+		}
 		var last uint64
-		for key, err := range source(b) {
+		for key, err := range source(b, of) {
 			if err != nil {
 				return page, err
 			}

@@ -1,8 +1,10 @@
 package persistence
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -51,16 +53,17 @@ type stamp struct {
 }
 
 type pieceRef struct {
+	Thread string `json:"thread,omitempty"` // unless it is the top-level one
 	Item   string `json:"item"`
 	Offset int    `json:"offset"`
 }
 
-func (b buckets) appendToLog(thread string, e entry) error {
+func (b buckets) appendToLog(family string, e entry) error {
 	seq, err := b.log.NextSequence()
 	if err != nil {
 		return err
 	}
-	return putJSON(b.log, append(appendNumber(nil, seq), thread...), e)
+	return putJSON(b.log, append(appendNumber(nil, seq), family...), e)
 }
 
 func cursorAt(key, sealed []byte) (Cursor, error) {
@@ -75,8 +78,8 @@ func cursorAt(key, sealed []byte) (Cursor, error) {
 func (b buckets) head() (Cursor, error) { return cursorAt(b.log.Cursor().Last()) }
 
 // Changes returns the next changes after a cursor, and the cursor to go on from,
-// which is the same one only at the end of the log. For one thread they are that
-// thread's; for "" they are all threads', without items and text.
+// which is the same one only at the end of the log. For one thread they are its own and
+// those beneath it; for "" they are all threads', without items and text.
 func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cursor, err error) {
 	changes, err = read(s, func(b buckets) (changes []Logged, _ error) {
 		cursor := b.log.Cursor()
@@ -90,10 +93,15 @@ func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cur
 		case after.Seq > 0:
 			key, sealed = cursor.Next()
 		}
+		of, err := b.scopeOf(thread)
+		deleted := errors.Is(err, record.NotFound) // its family is then unknown, and all that is left of it is that news
+		if err != nil && !deleted {
+			return nil, err
+		}
 		var lastKey, lastSealed []byte
 		for size, n := 0, 0; key != nil && size < changesBytes && n < changesEntries; n++ {
-			if of := string(key[numberSize:]); thread == "" || thread == of {
-				logged, err := b.logged(key, sealed, thread)
+			if of == everything || deleted || string(key[numberSize:]) == of.top.FamilyID() {
+				logged, err := b.logged(key, sealed, of)
 				if err != nil {
 					return nil, err
 				}
@@ -108,7 +116,7 @@ func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cur
 			lastKey, lastSealed = key, sealed
 			key, sealed = cursor.Next()
 		}
-		if next = after; lastKey != nil {
+		if next, err = after, nil; lastKey != nil {
 			next, err = cursorAt(lastKey, lastSealed)
 		}
 		return changes, err
@@ -116,30 +124,50 @@ func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cur
 	return changes, next, err
 }
 
-func (b buckets) logged(key, sealed []byte, thread string) (Logged, error) {
+// logged returns as much of an entry as is in a scope.
+func (b buckets) logged(key, sealed []byte, of *scope) (Logged, error) {
 	var e entry
 	if err := unsealJSON(sealed, &e); err != nil {
 		return Logged{}, err
 	}
-	change := record.Change{State: e.State, Deleted: e.Deleted}
-	if thread == "" {
-		change.Items, e.Pieces = nil, nil
+	logged := Logged{Cursor: Cursor{Epoch: e.Epoch, Seq: binary.BigEndian.Uint64(key)}}
+	change := &logged.Change
+	if of == everything {
+		change.State, change.Deleted, change.Items = e.State, e.Deleted, nil
+		return logged, nil
+	}
+	if slices.ContainsFunc(e.Deleted, func(thread string) bool { return of.known[thread] }) {
+		change.Deleted = e.Deleted
+	}
+	for r := range e.State.All() {
+		within, err := of.has(r.Head().ThreadID())
+		if err != nil {
+			return logged, err
+		} else if within {
+			change.Add(r)
+		}
 	}
 	for _, ref := range e.Pieces {
+		thread := cmp.Or(ref.Thread, string(key[numberSize:]))
+		if within, err := of.has(thread); err != nil {
+			return logged, err
+		} else if !within {
+			continue
+		}
 		text, err := unseal(b.texts.Get(textKey(thread, ref.Item, ref.Offset)))
 		if err != nil {
-			return Logged{}, err
+			return logged, err
 		}
 		change.Text = append(change.Text, record.Text{Item: ref.Item, Offset: ref.Offset, Text: string(text)})
 	}
-	return Logged{Cursor: Cursor{Epoch: e.Epoch, Seq: binary.BigEndian.Uint64(key)}, Change: change}, nil
+	return logged, nil
 }
 
-// forgetInLog empties a thread's entries, and drops their idempotency keys. The entries stay, since cursors point at them.
-func (b buckets) forgetInLog(thread string) error {
+// forgetInLog empties a family's entries, and drops their idempotency keys. The entries stay, since cursors point at them.
+func (b buckets) forgetInLog(family string) error {
 	var keys [][]byte
 	for key := range scan(b.log, nil, Range{}) {
-		if string(key[numberSize:]) == thread {
+		if string(key[numberSize:]) == family {
 			keys = append(keys, key)
 		}
 	}

@@ -2,7 +2,6 @@ package persistence
 
 import (
 	"bytes"
-	"errors"
 	"iter"
 	"math"
 	"slices"
@@ -68,71 +67,6 @@ func (s *Store) Receipt(key string) (*record.Receipt, error) {
 		}
 		return receipt, err
 	})
-}
-
-// LiveThreads lists the threads that have live records. It reads only the live index.
-func (s *Store) LiveThreads() ([]string, error) {
-	return read(s, func(b buckets) (threads []string, _ error) {
-		for key, err := range indexed(b.live, "", "", Range{}) {
-			if err != nil {
-				return nil, err
-			}
-			thread, _, _ := bytes.Cut(key, []byte("/"))
-			threads = append(threads, string(thread))
-		}
-		slices.Sort(threads)
-		return slices.Compact(threads), nil
-	})
-}
-
-func (b buckets) load(thread string) (state record.State, _ error) {
-	key, err := b.keyOf(thread)
-	if errors.Is(err, record.NotFound) {
-		return state, nil
-	}
-	add := func(key []byte, err error) error {
-		if err != nil {
-			return err
-		}
-		r, err := b.whole(key)
-		if err == nil {
-			state.Add(r)
-		}
-		return err
-	}
-	if err := add(key, err); err != nil {
-		return state, err
-	}
-	for key, err := range indexed(b.live, "", thread, Range{}) {
-		if err := add(key, err); err != nil {
-			return state, err
-		}
-	}
-	for _, run := range state.Runs {
-		if run.Status == record.Running {
-			err = b.addLastMessage(&state, run)
-		}
-	}
-	return state, err
-}
-
-// addLastMessage adds the message that would be a run's result, unless it is still open, and so already there.
-func (b buckets) addLastMessage(state *record.State, run record.Run) error {
-	for key := range scan(b.records, kindPrefix(run.Thread, record.KindItem), Range{Descending: true}) {
-		found, err := b.preview(key)
-		if err != nil {
-			return err
-		}
-		item := found.(record.Item)
-		isLast := item.Owner == run.ID && item.Kind == record.ItemMessage && item.Size > 0
-		if isLast && item.IsClosed() {
-			state.Add(item)
-		}
-		if isLast || item.CreatedAt.Before(run.StartedAt) {
-			break
-		}
-	}
-	return nil
 }
 
 func (b buckets) keyOf(id string) ([]byte, error) {
@@ -234,13 +168,16 @@ func seek(cursor *bolt.Cursor, prefix []byte, number uint64) (found bool) {
 // keys are keys in the records bucket.
 type keys = iter.Seq2[[]byte, error]
 
-// indexed yields what an index has of one kind and one thread; "" means any.
-func indexed(index *bolt.Bucket, kind record.Kind, thread string, r Range) keys {
+// indexed yields what an index has under a prefix, such as a kind, of the threads in a scope.
+func indexed[Prefix ~string | []byte](index *bolt.Bucket, prefix Prefix, of *scope, r Range) keys {
 	return func(yield func([]byte, error) bool) {
-		prefix := threadPrefix(thread)
-		for _, sealed := range scan(index, []byte(kind), r) {
+		for _, sealed := range scan(index, []byte(prefix), r) {
 			key, err := unseal(sealed)
-			if (err != nil || thread == "" || bytes.HasPrefix(key, prefix)) && !yield(key, err) {
+			wanted := true
+			if err == nil {
+				wanted, err = of.has(threadIn(key))
+			}
+			if (wanted || err != nil) && !yield(key, err) {
 				return
 			}
 		}

@@ -43,7 +43,7 @@ func open(t *testing.T) (*Store, string) {
 func commit(s *Store, c record.Commit, records ...record.Record) error {
 	for _, r := range records {
 		c.Add(r)
-		c.Thread = r.Head().ThreadID()
+		c.Family = r.Head().ThreadID()
 	}
 	done := make(chan error)
 	s.Commit(&c, func(err error) { done <- err })
@@ -132,7 +132,7 @@ func TestDeletingAThreadLeavesNothingOfItAndAllOfAnother(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := commit(s, record.Commit{Thread: "thr_a", Change: record.Change{Deleted: []string{"thr_a"}}}); err != nil {
+	if err := commit(s, record.Commit{Family: "thr_a", Change: record.Change{Deleted: []string{"thr_a"}}}); err != nil {
 		t.Fatal(err)
 	}
 	left := must(read(s, func(b buckets) (counts []int, _ error) {
@@ -186,8 +186,8 @@ func TestWaitingCommitsShareATransaction(t *testing.T) {
 	var all sync.WaitGroup
 	for i := range 100 {
 		all.Add(1)
-		c := record.Commit{Thread: "thr_" + strconv.Itoa(i)}
-		c.Add(thread(c.Thread))
+		c := record.Commit{Family: "thr_" + strconv.Itoa(i)}
+		c.Add(thread(c.Family))
 		s.Commit(&c, func(error) { all.Done() })
 	}
 	close(gate)

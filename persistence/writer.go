@@ -1,7 +1,6 @@
 package persistence
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 
@@ -20,15 +19,15 @@ type job struct {
 // After one has failed all fail, since later ones may rest on it.
 func (s *Store) Commit(commit *record.Commit, done func(error)) { s.enqueue(job{commit, done}) }
 
-// Load gives done a thread, its live records uncut, and last its running run's
-// latest message, once all earlier commits are durable.
-func (s *Store) Load(thread string, done func(record.State, error)) {
+// Load gives done a family's threads, their live records uncut, and last the latest
+// message of each running run, once all earlier commits are durable.
+func (s *Store) Load(family string, done func(record.State, error)) {
 	s.enqueue(job{done: func(err error) {
 		if err != nil {
 			done(record.State{}, err)
 			return
 		}
-		done(read(s, func(b buckets) (record.State, error) { return b.load(thread) }))
+		done(read(s, func(b buckets) (record.State, error) { return b.load(family) }))
 	}})
 }
 
@@ -98,22 +97,30 @@ func (s *Store) commitGroup(group []job) error {
 func (b buckets) apply(commit *record.Commit, epoch string) error {
 	logged := entry{Epoch: epoch, At: commit.At, Deleted: commit.Deleted}
 	for r := range commit.All() {
-		preview, err := b.putRecord(commit.Thread, r)
+		preview, err := b.putRecord(r)
 		if err != nil {
 			return err
 		}
 		logged.State.Add(preview)
 	}
 	for i, piece := range slices.Concat(commit.Text, commit.Bulk) {
-		if err := put(b.texts, textKey(commit.Thread, piece.Item, piece.Offset), piece.Text); err != nil {
+		key, err := b.keyOf(piece.Item)
+		if err != nil {
 			return err
 		}
+		thread := threadIn(key)
+		if err := put(b.texts, textKey(thread, piece.Item, piece.Offset), piece.Text); err != nil {
+			return err
+		}
+		if thread == commit.Family {
+			thread = ""
+		}
 		if i < len(commit.Text) {
-			logged.Pieces = append(logged.Pieces, pieceRef{Item: piece.Item, Offset: piece.Offset})
+			logged.Pieces = append(logged.Pieces, pieceRef{Thread: thread, Item: piece.Item, Offset: piece.Offset})
 		}
 	}
-	for _, thread := range commit.Deleted {
-		if err := b.deleteThread(thread); err != nil {
+	if len(commit.Deleted) > 0 {
+		if err := b.deleteFamily(commit.Family, commit.Deleted); err != nil {
 			return err
 		}
 	}
@@ -123,17 +130,17 @@ func (b buckets) apply(commit *record.Commit, epoch string) error {
 			return err
 		}
 	}
-	return b.appendToLog(commit.Thread, logged)
+	return b.appendToLog(commit.Family, logged)
 }
 
 // putRecord stores a record and returns its preview. What the preview leaves
 // out never changes, so it is stored once.
-func (b buckets) putRecord(thread string, r record.Record) (record.Record, error) {
-	id := r.Head().ID
+func (b buckets) putRecord(r record.Record) (record.Record, error) {
+	id, thread := r.Head().ID, r.Head().ThreadID()
 	preview, cut := previewOf(r)
 	key, err := b.keyOf(id)
 	if errors.Is(err, record.NotFound) {
-		key, err = b.addKey(thread, id)
+		key, err = b.addKey(r)
 	}
 	if cutKey := textKey(thread, id, 0); err == nil && cut != nil && b.texts.Get(cutKey) == nil {
 		err = putJSON(b.texts, cutKey, cut)
@@ -163,7 +170,8 @@ func previewOf(r record.Record) (preview record.Record, cut any) {
 	return r, nil
 }
 
-func (b buckets) addKey(thread, id string) ([]byte, error) {
+func (b buckets) addKey(r record.Record) ([]byte, error) {
+	id, thread := r.Head().ID, r.Head().ThreadID()
 	ordinal, err := b.records.NextSequence()
 	if err != nil {
 		return nil, err
@@ -173,32 +181,8 @@ func (b buckets) addKey(thread, id string) ([]byte, error) {
 	if kind == record.KindThread || kind == record.KindRequest {
 		err = put(b.order, indexKey(key), key)
 	}
+	if t, _ := r.(record.Thread); t.Family != "" {
+		err = errors.Join(err, put(b.order, appendNumber(kinPrefix(t.Family), ordinal), key))
+	}
 	return key, errors.Join(err, put(b.ids, []byte(id), key))
-}
-
-func (b buckets) deleteThread(thread string) error {
-	// A bbolt cursor skips entries if its bucket changes under it, so the keys are collected first.
-	for _, key := range keysUnder(b.records, threadPrefix(thread)) {
-		var head record.Header
-		if err := unsealJSON(b.records.Get(key), &head); err != nil {
-			return err
-		}
-		err := errors.Join(b.ids.Delete([]byte(head.ID)), b.order.Delete(indexKey(key)), b.live.Delete(indexKey(key)), b.records.Delete(key))
-		if err != nil {
-			return err
-		}
-	}
-	for _, key := range keysUnder(b.texts, threadPrefix(thread)) {
-		if err := b.texts.Delete(key); err != nil {
-			return err
-		}
-	}
-	return b.forgetInLog(thread)
-}
-
-func keysUnder(bucket *bolt.Bucket, prefix []byte) (keys [][]byte) {
-	for key := range scan(bucket, prefix, Range{}) {
-		keys = append(keys, bytes.Clone(key))
-	}
-	return keys
 }

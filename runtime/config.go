@@ -21,7 +21,7 @@ type Config struct {
 	// Listen is the address to serve on. The default is a free port on 127.0.0.1.
 	Listen string
 	Settings
-	// HoldQueues leaves the runs that an earlier daemon had queued until their thread is
+	// HoldQueues leaves the runs and wakes that an earlier daemon left until their family is
 	// next given a command. It is for a daemon that will not last long enough to finish them.
 	HoldQueues bool
 	// Logger gets ids and causes, never tokens or prompts. The default discards them.
@@ -41,7 +41,7 @@ type Settings struct {
 
 // Provider says how to run a coding agent.
 type Provider struct {
-	// Protocol is "acp" or "codex". A built-in provider needs none.
+	// Protocol is "acp", "claude", "codex" or "pi". A built-in provider needs none.
 	Protocol string
 	// Command is the program and its arguments. For a built-in provider, Reeve adds its own.
 	Command []string
@@ -64,6 +64,7 @@ type Limits struct {
 	Heartbeat          time.Duration // between the stream's pings; 5s
 	ChangeLogRetention time.Duration // of changes to resume from, and of idempotency keys; 72h
 	MaxSessions        int           // at once; 64
+	MaxTaskDepth       int           // of tasks within tasks; 4
 	MaxLineBytes       int           // from a provider; 64 MiB
 	MaxBodyBytes       int           // of an HTTP request; 4 MiB
 }
@@ -94,6 +95,7 @@ func (c *Config) complete() (err error) {
 		orDefault("Heartbeat", &l.Heartbeat, 5*time.Second),
 		orDefault("ChangeLogRetention", &l.ChangeLogRetention, 72*time.Hour),
 		orDefault("MaxSessions", &l.MaxSessions, 64),
+		orDefault("MaxTaskDepth", &l.MaxTaskDepth, 4),
 		orDefault("MaxLineBytes", &l.MaxLineBytes, 64<<20),
 		orDefault("MaxBodyBytes", &l.MaxBodyBytes, 4<<20),
 	)

@@ -23,8 +23,10 @@ import (
 	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/client"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/httpapi"
+	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 )
 
@@ -86,6 +88,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	launcher.toolsURL = d.url + "/mcp"
 	if err := dir.Create(); err != nil {
 		return err
 	}
@@ -107,10 +110,13 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err := d.startTree(ctx, store, launcher); err != nil {
 		return err
 	}
-	d.handler = httpapi.New(httpapi.Config{
+	desk, maxBody := &clerk.Clerk{
 		Tree: d.tree, Stopped: d.treeStopped, Store: store, Catalog: launcher.catalog, NewID: newID,
-		Metrics: metricsHandler, Logger: d.config.Logger, Token: d.token, Version: Version(),
-		Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: int64(d.config.Limits.MaxBodyBytes),
+		Logger: d.config.Logger, Worktrees: dir.Worktrees(),
+	}, int64(d.config.Limits.MaxBodyBytes)
+	d.handler = httpapi.New(httpapi.Config{
+		Clerk: desk, Tools: mcp.New(mcp.Config{Clerk: desk, Tokens: launcher.tokens, Version: Version(), MaxBodyBytes: maxBody}),
+		Metrics: metricsHandler, Token: d.token, Version: Version(), Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: maxBody,
 	})
 	d.serve(listener)
 	d.onClose(dir.Withdraw)
@@ -170,6 +176,7 @@ func (d *Daemon) startTree(ctx context.Context, store *persistence.Store, launch
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
 			IdleTimeout: limits.IdleTimeout, SubagentSilence: limits.SubagentSilence, MaxSessions: limits.MaxSessions,
+			MaxTaskDepth: limits.MaxTaskDepth,
 		},
 		Ready: func() { close(ready) },
 		Done: func(err error) {

@@ -28,6 +28,7 @@ type settingsFile struct {
 		Heartbeat          duration `toml:"heartbeat"`
 		ChangeLogRetention duration `toml:"change_log_retention"`
 		MaxSessions        count    `toml:"max_sessions"`
+		MaxTaskDepth       count    `toml:"max_task_depth"`
 		MaxLineBytes       count    `toml:"max_line_bytes"`
 		MaxBodyBytes       count    `toml:"max_body_bytes"`
 	} `toml:"limits"`
@@ -54,7 +55,7 @@ func LoadSettings(path string) (Settings, error) {
 		InterruptGrace: l.InterruptGrace.Duration, KillGrace: l.KillGrace.Duration, StartTimeout: l.StartTimeout.Duration,
 		IdleTimeout: l.IdleTimeout.Duration, SubagentSilence: l.SubagentSilence.Duration, Heartbeat: l.Heartbeat.Duration,
 		ChangeLogRetention: l.ChangeLogRetention.Duration,
-		MaxSessions:        l.MaxSessions.n, MaxLineBytes: l.MaxLineBytes.n, MaxBodyBytes: l.MaxBodyBytes.n,
+		MaxSessions:        l.MaxSessions.n, MaxTaskDepth: l.MaxTaskDepth.n, MaxLineBytes: l.MaxLineBytes.n, MaxBodyBytes: l.MaxBodyBytes.n,
 	}}, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
 )
@@ -39,6 +40,9 @@ type launcher struct {
 	limits  Limits
 	logger  *slog.Logger
 	running sync.WaitGroup
+
+	toolsURL string
+	tokens   mcp.Tokens
 }
 
 func newLauncher(config Config, dir datadir.Dir) (*launcher, error) {
@@ -50,7 +54,11 @@ func newLauncher(config Config, dir datadir.Dir) (*launcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in the configuration, %w", err)
 	}
-	return &launcher{catalog: catalog, dir: dir, limits: config.Limits, logger: config.Logger}, nil
+	return &launcher{catalog: catalog, dir: dir, limits: config.Limits, logger: config.Logger, tokens: mcp.NewTokens()}, nil
+}
+
+func (l *launcher) Tools(session string) provider.Tools {
+	return provider.Tools{URL: l.toolsURL, Token: l.tokens.For(session)}
 }
 
 func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.Process, provider.Codec, error) {

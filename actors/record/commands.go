@@ -5,25 +5,40 @@ import (
 	"time"
 )
 
-// Command is something that a person asks of one thread.
+// Command is something that a person or an agent asks of one thread.
 type Command struct {
-	// Thread is the thread's id. A CreateThread brings a new one.
-	Thread      string
-	Intent      Intent
-	Idempotency Idempotency
+	// Thread is the thread's id, and Family its FamilyID. A CreateThread brings a new one as both.
+	Thread, Family string
+	Intent         Intent
+	Caller         Caller // zero for a person
+	Checkout       Checkout
+	Idempotency    Idempotency
 }
 
-// Intent is a CreateThread, UpdateThread, DeleteThread, Send, Stop or Answer.
+// Caller is the agent that gives a command.
+type Caller struct {
+	Thread, Session string
+	Run             string // the one that was running when the call began, if any
+}
+
+// Checkout is the worktree that has been made for the thread that a command creates, and its directory there.
+type Checkout struct {
+	Worktree
+	Cwd string
+}
+
+// Intent is one of the types below.
 type Intent interface{ intent() }
 
 // CreateThread makes a thread. Its provider starts with the first run.
 type CreateThread struct {
-	Cwd          string `json:"cwd" doc:"The absolute path of an existing directory."`
-	Provider     string `json:"provider,omitempty"`
-	Mode         Mode   `json:"mode,omitempty" doc:"read-only, ask, edits or full."`
-	Model        string `json:"model,omitempty"`
-	Title        string `json:"title,omitempty"`
-	Conversation string `json:"conversation,omitempty" doc:"The provider's id of a conversation to continue."`
+	Cwd          string    `json:"cwd" doc:"The absolute path of an existing directory."`
+	Provider     string    `json:"provider,omitempty"`
+	Mode         Mode      `json:"mode,omitempty" doc:"read-only, ask, edits or full."`
+	Model        string    `json:"model,omitempty"`
+	Title        string    `json:"title,omitempty"`
+	Conversation string    `json:"conversation,omitempty" doc:"The provider's id of a conversation to continue."`
+	Isolation    Isolation `json:"isolation,omitempty" doc:"shared, or worktree for a git worktree on a new branch from HEAD."`
 }
 
 // UpdateThread sets the fields that are not nil: all of them, or none.
@@ -36,7 +51,7 @@ type UpdateThread struct {
 	Archived     *bool      `json:"archived,omitempty"`
 }
 
-// DeleteThread removes an idle thread and its history.
+// DeleteThread removes an idle top-level thread, with its family and their history.
 type DeleteThread struct{}
 
 // Send gives the thread's agent a prompt.
@@ -46,7 +61,7 @@ type Send struct {
 	TimeoutSeconds int    `json:"timeout_seconds,omitempty" doc:"Stop the run this long after it starts."`
 }
 
-// Stop ends the thread, run or subagent that has this id, and all beneath it.
+// Stop ends the thread, run, subagent or task that has this id, and all beneath it.
 type Stop struct{ ID string }
 
 // Answer decides a request.
@@ -55,6 +70,39 @@ type Answer struct {
 	Verdict
 }
 
+// Delegate hands work to a new child of the thread, in its directory.
+type Delegate struct {
+	Task           string    `json:"task" doc:"The child's prompt."`
+	Provider       string    `json:"provider,omitempty" doc:"The default is the parent's."`
+	Model          string    `json:"model,omitempty" doc:"The default is the parent's, on the same provider."`
+	Mode           Mode      `json:"mode,omitempty" doc:"The parent's, which is the default, or a narrower one."`
+	Title          string    `json:"title,omitempty"`
+	Isolation      Isolation `json:"isolation,omitempty" doc:"shared, or worktree for a git worktree on a new branch from HEAD."`
+	TimeoutSeconds int       `json:"timeout_seconds,omitempty" doc:"Stop the task this long after it is made."`
+	WaitSeconds    int       `json:"wait_seconds,omitempty" doc:"Wait this long for it to end before replying; 45 at most."`
+	Key            string    `json:"key,omitempty" doc:"Repeating a key on one thread gives the task that has it."`
+}
+
+// FollowUp gives a child of the thread more work: within its open task, or else as a new one.
+type FollowUp struct{ Child, Message string }
+
+// Interrupt stops the run that a delegated thread is doing for its task.
+type Interrupt struct{}
+
+// Collect notes that a task's result is being returned to the caller's run.
+type Collect struct{ Task string }
+
+// AskUser leaves a question that blocks nothing.
+type AskUser struct {
+	Question string
+	Options  []string
+}
+
+func (Delegate) intent()     {}
+func (FollowUp) intent()     {}
+func (Interrupt) intent()    {}
+func (Collect) intent()      {}
+func (AskUser) intent()      {}
 func (CreateThread) intent() {}
 func (UpdateThread) intent() {}
 func (DeleteThread) intent() {}
@@ -88,6 +136,7 @@ const (
 	Invalid         Code = "invalid"
 	UnknownProvider Code = "unknown_provider"
 	Unsupported     Code = "unsupported"
+	ModeEscalation  Code = "mode_escalation"
 	LimitReached    Code = "limit_reached"
 	Unavailable     Code = "unavailable"
 )

@@ -21,7 +21,7 @@ const (
 	Closed       Status = "closed"
 )
 
-// The statuses of a run. A subagent is never Queued or Cancelled.
+// The statuses of a run. A subagent or a task is never Queued or Cancelled.
 const (
 	Queued      Status = "queued"
 	Running     Status = "running"
@@ -61,6 +61,7 @@ const (
 	CauseActorFailed      Cause = "actor_failed"
 	CauseStale            Cause = "stale"
 	CauseTimeout          Cause = "timeout"
+	CauseDismissed        Cause = "dismissed"
 )
 
 // Mode says which approvals a thread decides without a person.
@@ -102,7 +103,29 @@ type Origin string
 // The origins.
 const (
 	OriginUser     Origin = "user"
+	OriginTask     Origin = "task"   // the parent's prompt to a delegated child
+	OriginWake     Origin = "wake"   // the results of tasks
+	OriginAnswer   Origin = "answer" // the answer to a question that blocked nothing
 	OriginProvider Origin = "provider"
+)
+
+// Delivery says whether the result of a task that has ended has reached its parent.
+type Delivery string
+
+// The deliveries.
+const (
+	Owed      Delivery = "owed"
+	Delivered Delivery = "delivered"
+	Dropped   Delivery = "dropped" // by a Stop, and so it wakes nobody
+)
+
+// Isolation says where a new thread works.
+type Isolation string
+
+// The isolations.
+const (
+	IsolationShared   Isolation = "shared"   // in the directory as it is
+	IsolationWorktree Isolation = "worktree" // in a git worktree, on a new branch from HEAD
 )
 
 // RequestKind says what a request asks for.

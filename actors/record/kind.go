@@ -18,6 +18,7 @@ const (
 	KindSession  Kind = "ses"
 	KindRun      Kind = "run"
 	KindSubagent Kind = "sub"
+	KindTask     Kind = "tsk"
 	KindRequest  Kind = "req"
 	KindItem     Kind = "itm"
 )
@@ -30,6 +31,7 @@ var kinds = map[Kind]struct {
 	KindSession:  {"session", decode[Session]},
 	KindRun:      {"run", decode[Run]},
 	KindSubagent: {"subagent", decode[Subagent]},
+	KindTask:     {"task", decode[Task]},
 	KindRequest:  {"request", decode[Request]},
 	KindItem:     {"item", decode[Item]},
 }
@@ -42,7 +44,7 @@ func decode[R Record](encoded []byte) (Record, error) {
 
 // Kinds lists every kind, owners before what they own.
 func Kinds() []Kind {
-	return []Kind{KindThread, KindSession, KindRun, KindSubagent, KindRequest, KindItem}
+	return []Kind{KindThread, KindSession, KindRun, KindSubagent, KindTask, KindRequest, KindItem}
 }
 
 // KindOf returns the kind that id's prefix names, or "" if it names none.

@@ -1,11 +1,12 @@
 package record
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 )
 
-// Record is a Thread, Session, Run, Subagent, Request or Item.
+// Record is a Thread, Session, Run, Subagent, Task, Request or Item.
 type Record interface {
 	// Head returns the fields that every record has.
 	Head() Header
@@ -48,9 +49,13 @@ type Thread struct {
 	Model           string    `json:"model,omitempty"`
 	Cwd             string    `json:"cwd"`
 	Mode            Mode      `json:"mode"`
+	AppliedMode     Mode      `json:"applied_mode,omitempty" doc:"The narrower mode of a thread above it, which applies in place of its own."`
 	Title           string    `json:"title,omitempty"`
+	Parent          string    `json:"parent,omitempty" doc:"The thread that delegated to it."`
+	Family          string    `json:"family,omitempty" doc:"The top-level thread above it."`
+	Worktree        Worktree  `json:"worktree,omitzero" required:"false"`
 	Conversation    string    `json:"conversation,omitempty" doc:"The provider's own id for it."`
-	PendingRequests int       `json:"pending_requests"`
+	PendingRequests int       `json:"pending_requests" doc:"Its own, and those of every thread beneath it."`
 	Settled         bool      `json:"settled"`
 	SnoozedUntil    time.Time `json:"snoozed_until,omitzero" required:"false"`
 	Archived        bool      `json:"archived"`
@@ -60,10 +65,20 @@ type Thread struct {
 // Live implements Record. A thread never closes; what it owns is live or not.
 func (Thread) Live() bool { return false }
 
+// FamilyID returns the top-level thread that the thread is beneath, or is.
+func (t Thread) FamilyID() string { return cmp.Or(t.Family, t.ID) }
+
+// Worktree is the git worktree that was made for a thread.
+type Worktree struct {
+	Path   string `json:"path"`
+	Branch string `json:"branch"`
+}
+
 // Session is one provider process tree, serving one thread.
 type Session struct {
 	Header
 	PID   int    `json:"pid,omitempty" doc:"The provider's process id."`
+	Busy  bool   `json:"busy,omitempty" doc:"The provider expects to go on without a prompt."`
 	Error string `json:"error,omitempty"`
 }
 
@@ -72,6 +87,7 @@ type Run struct {
 	Header
 	Session         string    `json:"session,omitempty" doc:"Its owner, once it has started."`
 	Origin          Origin    `json:"origin"`
+	Task            string    `json:"task,omitempty" doc:"The task that it works for, on a delegated thread."`
 	Prompt          string    `json:"prompt,omitempty"`
 	PromptTruncated bool      `json:"prompt_truncated,omitempty" doc:"The run's own route has the whole prompt."`
 	TimeoutSeconds  int       `json:"timeout_seconds,omitempty"`
@@ -106,6 +122,35 @@ type Subagent struct {
 // Live implements Record, as for a run.
 func (s Subagent) Live() bool { return len(s.Actions) > 0 }
 
+// Task is work that a thread has delegated to a child thread.
+type Task struct {
+	Header
+	ChildThread    string   `json:"child_thread"`
+	ParentTask     string   `json:"parent_task,omitempty" doc:"The task that its thread opened it for, with which it ends."`
+	Title          string   `json:"title,omitempty"`
+	Key            string   `json:"key,omitempty"`
+	TimeoutSeconds int      `json:"timeout_seconds,omitempty"`
+	SoFar          Outcome  `json:"so_far,omitzero" required:"false" doc:"While it is open, how its latest run ended."`
+	Result         string   `json:"result,omitempty" doc:"The child's last reply."`
+	ResultItem     string   `json:"result_item,omitempty" doc:"That message."`
+	Truncated      bool     `json:"truncated,omitempty" doc:"The result is cut; the content of result_item is whole."`
+	Error          string   `json:"error,omitempty"`
+	Delivery       Delivery `json:"delivery,omitempty" doc:"Once it has ended: owed, delivered or dropped."`
+	DeliveredTo    string   `json:"delivered_to,omitempty" doc:"The wake, or the run that read it."`
+	WakeError      string   `json:"wake_error,omitempty" doc:"Why no wake could start. The result is owed until the thread's next run."`
+	Actions        []Action `json:"actions,omitempty"`
+}
+
+// Live implements Record. Stop is offered exactly while a task is open or its result is owed.
+func (t Task) Live() bool { return len(t.Actions) > 0 }
+
+// Outcome is how something ended.
+type Outcome struct {
+	Status Status `json:"status"`
+	Cause  Cause  `json:"cause,omitempty"`
+	Error  string `json:"error,omitempty"`
+}
+
 // Request is an approval or a question that waits for a person.
 type Request struct {
 	Header
@@ -118,6 +163,7 @@ type Request struct {
 	Verdict
 	AnsweredBy Answerer `json:"answered_by,omitempty"`
 	Delivered  *bool    `json:"delivered,omitempty" doc:"Whether the answer is known to have been written to the provider."`
+	AnswerRun  string   `json:"answer_run,omitempty" doc:"For a question that blocks nothing, the run that carries its answer."`
 }
 
 // Ask is what a request asks.

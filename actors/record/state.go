@@ -12,6 +12,7 @@ type State struct {
 	Sessions  []Session  `json:"sessions,omitempty"`
 	Runs      []Run      `json:"runs,omitempty"`
 	Subagents []Subagent `json:"subagents,omitempty"`
+	Tasks     []Task     `json:"tasks,omitempty"`
 	Requests  []Request  `json:"requests,omitempty"`
 	Items     []Item     `json:"items,omitempty"`
 }
@@ -19,7 +20,7 @@ type State struct {
 // Add appends a copy of a record, given by value or by pointer.
 func (s *State) Add(r Record) {
 	added := add(&s.Threads, r) || add(&s.Sessions, r) || add(&s.Runs, r) ||
-		add(&s.Subagents, r) || add(&s.Requests, r) || add(&s.Items, r)
+		add(&s.Subagents, r) || add(&s.Tasks, r) || add(&s.Requests, r) || add(&s.Items, r)
 	if !added {
 		panic(fmt.Sprintf("record: %T is not a record", r))
 	}
@@ -41,7 +42,7 @@ func add[R Record](list *[]R, r any) bool {
 func (s *State) All() iter.Seq[Record] {
 	return func(yield func(Record) bool) {
 		_ = each(s.Threads, yield) && each(s.Sessions, yield) && each(s.Runs, yield) &&
-			each(s.Subagents, yield) && each(s.Requests, yield) && each(s.Items, yield)
+			each(s.Subagents, yield) && each(s.Tasks, yield) && each(s.Requests, yield) && each(s.Items, yield)
 	}
 }
 
@@ -79,7 +80,7 @@ type Text struct {
 // Commit is one transaction, to be stored whole or not at all.
 type Commit struct {
 	Change
-	Thread string // the thread that all of it belongs to
+	Family string // the top-level thread that all of it is beneath
 	At     time.Time
 	// Bulk is tool output beyond its preview, which is stored but not streamed.
 	Bulk []Text

@@ -25,7 +25,7 @@ func (c *Client) UpdateThread(ctx context.Context, id string, update record.Upda
 	return call[record.Thread](ctx, c, http.MethodPatch, pathOf(record.KindThread, id), update)
 }
 
-// DeleteThread removes an idle thread and its history.
+// DeleteThread removes an idle top-level thread, with its family's history.
 func (c *Client) DeleteThread(ctx context.Context, id string) error {
 	_, err := call[struct{}](ctx, c, http.MethodDelete, pathOf(record.KindThread, id), nil)
 	return err
@@ -36,12 +36,17 @@ func (c *Client) Send(ctx context.Context, thread string, send record.Send, opti
 	return call[record.Run](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/runs", send, options...)
 }
 
+// Delegate opens a task for a new child of a thread. The thread is woken with its result.
+func (c *Client) Delegate(ctx context.Context, thread string, delegate record.Delegate, options ...Option) (record.Task, error) {
+	return call[record.Task](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/tasks", delegate, options...)
+}
+
 // Answer decides a pending request.
 func (c *Client) Answer(ctx context.Context, request string, verdict record.Verdict) (record.Request, error) {
 	return call[record.Request](ctx, c, http.MethodPost, pathOf(record.KindRequest, request)+"/answer", verdict)
 }
 
-// Stop ends a thread's work, a run or a subagent, and returns its record. The id needs its prefix.
+// Stop ends a thread's work, a run, a subagent or a task, and returns its record. The id needs its prefix.
 func (c *Client) Stop(ctx context.Context, id string) (record.Record, error) {
 	return c.record(ctx, http.MethodPost, id, "/stop")
 }
@@ -79,7 +84,7 @@ func (c *Client) record(ctx context.Context, method, id, suffix string) (record.
 	return kind.Decode(encoded)
 }
 
-// Tree returns all that is live in a thread, and its recent history.
+// Tree returns all that is live in and beneath a thread, and recent history.
 func (c *Client) Tree(ctx context.Context, thread string) (record.State, error) {
 	return call[record.State](ctx, c, http.MethodGet, pathOf(record.KindThread, thread)+"/tree", nil)
 }
@@ -114,6 +119,7 @@ const (
 type ThreadFilter struct {
 	Status   record.Status
 	Cwd      string
+	Parent   string
 	Archived *bool
 	Order    Order
 }
@@ -124,13 +130,13 @@ func (c *Client) Threads(ctx context.Context, f ThreadFilter) iter.Seq2[record.T
 	if f.Archived != nil {
 		archived = strconv.FormatBool(*f.Archived)
 	}
-	return list[record.Thread](ctx, c, "/v1/threads", f.Order, "status", string(f.Status), "cwd", f.Cwd, "archived", archived)
+	return list[record.Thread](ctx, c, "/v1/threads", f.Order, "status", string(f.Status), "cwd", f.Cwd, "parent", f.Parent, "archived", archived)
 }
 
 // RequestFilter selects requests. The zero value selects all, oldest first.
 type RequestFilter struct {
 	Status record.Status
-	Thread string
+	Thread string // with those beneath it
 	Order  Order
 }
 
@@ -142,6 +148,11 @@ func (c *Client) Requests(ctx context.Context, f RequestFilter) iter.Seq2[record
 // Runs lists a thread's runs.
 func (c *Client) Runs(ctx context.Context, thread string, order Order) iter.Seq2[record.Run, error] {
 	return list[record.Run](ctx, c, pathOf(record.KindThread, thread)+"/runs", order)
+}
+
+// Tasks lists the tasks that a thread has delegated.
+func (c *Client) Tasks(ctx context.Context, thread string, order Order) iter.Seq2[record.Task, error] {
+	return list[record.Task](ctx, c, pathOf(record.KindThread, thread)+"/tasks", order)
 }
 
 // Items lists a thread's timeline.

@@ -2,12 +2,14 @@ package ledger
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// There are two ways for a node to close, and this file is both of them.
+// There are two ways for a node to close, and this file is both of them. A task, whose
+// work lies in another thread, closes by having these done there.
 
 // outcome is how a node closes.
 type outcome struct {
@@ -56,13 +58,20 @@ func (tx *tx) endSubtree(n *node, cause record.Cause, detail string) {
 }
 
 func statusAfter(n *node, cause record.Cause) record.Status {
-	switch {
+	switch status := cutShortBy(cause); {
 	case n.run == nil && n.subagent == nil:
 		return record.Closed
-	case cause == record.CauseProviderExited, cause == record.CauseStartFailed, cause == record.CauseActorFailed:
-		return record.Failed
-	case n.Status == record.Queued:
+	case n.Status == record.Queued && status != record.Failed:
 		return record.Cancelled
+	default:
+		return status
+	}
+}
+
+// cutShortBy is the status of work that a cause has ended.
+func cutShortBy(cause record.Cause) record.Status {
+	if cause == record.CauseProviderExited || cause == record.CauseStartFailed || cause == record.CauseActorFailed {
+		return record.Failed
 	}
 	return record.Interrupted
 }
@@ -111,6 +120,9 @@ func (tx *tx) close(n *node, o outcome) {
 	}
 	*n.error = record.Cut(o.error, maxText)
 	tx.closeRecord(n.record, n.Header, o.status, o.cause)
+	if n.run != nil {
+		tx.creditTask(n.run)
+	}
 }
 
 // prune retires n, and then each owner above it, for as long as nothing is live in them.
@@ -137,20 +149,29 @@ func (tx *tx) retire(n *node) {
 	}
 }
 
-// stop ends the thread, run or subagent that has this id, if anything is live in it.
+// stop ends the thread, run, subagent or task that has this id, if anything is live in it.
 func (tx *tx) stop(id string) {
 	if id == tx.thread.ID {
 		tx.stopThread()
 	} else if n := tx.thread.nodes[id]; n != nil {
 		tx.end(n, record.CauseStopped, "")
+	} else if k := tx.thread.taskNamed(id); k != nil {
+		tx.dropTask(k, record.CauseStopped, "")
 	}
 }
 
 func (tx *tx) stopThread() {
 	t := tx.thread
+	if t.task != nil {
+		tx.on(t.parent).dropTask(t.task, record.CauseStopped, "")
+	}
+	for _, k := range slices.Concat(t.tasks, t.owed) {
+		tx.dropTask(k, record.CauseStopped, "")
+	}
 	for len(t.queue) > 0 {
 		tx.end(t.queue[0], record.CauseStopped, "")
 	}
+	tx.withdrawQuestions(record.CauseStopped)
 	tx.endSession(record.CauseStopped, "")
 }
 
@@ -158,8 +179,11 @@ const actorFailed = "Reeve failed while supervising this; its log has the detail
 
 func (d Died) apply(tx *tx) {
 	t := tx.thread
-	switch {
+	switch k := t.taskNamed(d.Node); {
 	case d.Node == t.actor:
+		for len(t.tasks) > 0 {
+			tx.endTask(t.tasks[0], record.CauseActorFailed, actorFailed)
+		}
 		tx.burySession(record.CauseActorFailed, actorFailed)
 		tx.mail(t.actor, Retire{})
 		t.actor = ""
@@ -167,7 +191,22 @@ func (d Died) apply(tx *tx) {
 		tx.burySession(record.CauseActorFailed, actorFailed)
 	case t.nodes[d.Node] != nil:
 		tx.end(t.nodes[d.Node], record.CauseActorFailed, actorFailed)
+	case k != nil && k.watched:
+		tx.endTask(k, record.CauseActorFailed, actorFailed)
 	}
 }
 
-func (Shutdown) apply(tx *tx) { tx.endSession(record.CauseDaemonShutdown, "") }
+func (o Overdue) apply(tx *tx) {
+	if n := tx.thread.nodes[o.Node]; n != nil && !n.IsClosed() {
+		tx.end(n, record.CauseTimeout, "")
+	} else if k := tx.thread.taskNamed(o.Node); k != nil && !k.IsClosed() {
+		tx.endTask(k, record.CauseTimeout, "")
+	}
+}
+
+func (Shutdown) apply(tx *tx) {
+	for _, member := range tx.everywhere() {
+		member.cutTasks(record.CauseDaemonShutdown, "")
+		member.endSession(record.CauseDaemonShutdown, "")
+	}
+}

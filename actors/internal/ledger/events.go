@@ -39,6 +39,8 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 		tx.unresumable(s)
 	case provider.TurnStarted:
 		tx.turnStarted(s, from.Run, fact)
+	case provider.Busy:
+		tx.setBusy(s, fact.Busy)
 	case provider.TurnEnded:
 		tx.turnEnded(s, from.Run, fact)
 	case provider.Used:
@@ -58,9 +60,11 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 	case provider.ItemEnded:
 		tx.itemEnded(s, fact.Ref, fact.Status)
 	case provider.Notice:
-		tx.notice(owner, fact.Text)
+		tx.notice(owner.ID, fact.Text)
 	case provider.Asked:
 		tx.asked(s, owner, fence, fact)
+	case provider.LeftQuestion:
+		tx.leftQuestion(owner, fence, fact.Questions)
 	case provider.Withdrew:
 		if r := s.asked[fact.Ref]; r != nil {
 			tx.withdraw(r, record.CauseProviderWithdrew)

@@ -66,9 +66,9 @@ func abandoned(i *item, owner record.Status) record.Status {
 	return record.Interrupted
 }
 
-func (tx *tx) notice(owner *node, text string) {
-	id := tx.newID(record.KindItem)
-	i := tx.openItem(owner, id, id, record.ItemNotice)
+// notice adds Reeve's own words to the timeline. It needs no session.
+func (tx *tx) notice(owner, text string) {
+	i := &item{Item: record.Item{Header: tx.header(tx.newID(record.KindItem), record.Open), Owner: owner, Kind: record.ItemNotice}}
 	tx.appendText(i, text)
-	tx.closeItem(i, record.Done)
+	tx.closeRecord(&i.Item, &i.Header, record.Done, "")
 }

@@ -7,6 +7,7 @@ package ledger
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,6 +20,12 @@ const (
 	maxQueue = 1000
 	// maxOpen is how many subagents, requests and items one session may have open at once.
 	maxOpen = 50_000
+	// maxFamily is how many threads a family may have.
+	maxFamily = 10_000
+	// maxTask is the size of a task, and of a later message to its child, in bytes.
+	maxTask = 256 << 10
+	// maxQuestions is how many questions that block nothing may wait on one thread.
+	maxQuestions = 100
 	// maxStrikes is how often a session is opened afresh for one run after Reeve's own failures.
 	maxStrikes = 3
 	// maxTitle is the length of an item's or a subagent's title, in bytes.
@@ -27,7 +34,7 @@ const (
 	maxName = 200
 	// maxText is the size of an error, and of all that an answer says, in bytes.
 	maxText = 16 << 10
-	// maxTimeout is a run's, in seconds.
+	// maxTimeout is a run's or a task's, in seconds.
 	maxTimeout = 365 * 24 * 60 * 60
 	// maxYear is the last that RFC 3339 can write.
 	maxYear = 9999
@@ -36,23 +43,27 @@ const (
 // Limits are the settings that the rules need.
 type Limits struct {
 	MaxSessions     int
+	MaxTaskDepth    int
 	IdleTimeout     time.Duration
 	SubagentSilence time.Duration
 }
 
-// Ledger holds the threads that have live work, and their live records.
+// Ledger holds the families that have live work, and their live records.
 type Ledger struct {
-	limits  Limits
-	newID   func(record.Kind) string
-	threads map[string]*thread
-	slots   slots
-	closing bool
+	limits   Limits
+	newID    func(record.Kind) string
+	families map[string]*family
+	slots    slots
+	closing  bool
 }
 
 // New returns an empty ledger.
 func New(limits Limits, newID func(record.Kind) string) *Ledger {
-	return &Ledger{limits: limits, newID: newID, threads: map[string]*thread{}}
+	return &Ledger{limits: limits, newID: newID, families: map[string]*family{}}
 }
+
+// Place names a thread. Its family is the unit of loading, of failure and of a transaction.
+type Place struct{ Family, Thread string }
 
 // Outcome is what one command did. None of it may be seen before Commit, and
 // every commit before it, is durable.
@@ -60,35 +71,38 @@ type Outcome struct {
 	Commit  *record.Commit // nil if nothing changed
 	Effects []Effect
 	Reply   record.Reply
-	Err     error // a *record.Problem; then there is no Commit
+	Err     error // a *record.Problem; then the command itself has changed nothing
 }
 
-// Do applies a person's command. Unless it creates its thread, the thread must be held or just loaded.
+// Do applies a command. Unless it creates its thread, the family must be held or just loaded.
 func (l *Ledger) Do(now time.Time, cmd record.Command) Outcome {
-	t := l.threads[cmd.Thread]
 	if _, creates := cmd.Intent.(record.CreateThread); creates {
-		t = l.admit(record.Thread{Header: record.Header{ID: cmd.Thread, CreatedAt: now}})
-		t.unborn = true
-	} else if t == nil || t.deleted {
+		l.admit(record.Thread{Header: record.Header{ID: cmd.Thread, CreatedAt: now}}).family.unborn = true
+	}
+	t := l.find(Place{cmd.Family, cmd.Thread})
+	if t == nil || t.family.deleted {
 		return Outcome{Err: record.NotFound.Errorf("there is no thread %s", cmd.Thread)}
 	}
 	tx := l.begin(now, t)
-	reply, err := tx.do(cmd.Intent)
+	reply, err := tx.do(cmd)
 	outcome := tx.seal()
 	outcome.Reply, outcome.Err = reply, err
-	if outcome.Commit != nil && cmd.Idempotency.Key != "" {
+	if outcome.Commit != nil && err == nil && cmd.Idempotency.Key != "" {
 		outcome.Commit.Receipt = &record.Receipt{Idempotency: cmd.Idempotency, Reply: reply}
 	}
 	return outcome
 }
 
-func (tx *tx) do(intent record.Intent) (record.Reply, error) {
+func (tx *tx) do(cmd record.Command) (record.Reply, error) {
 	if tx.closing {
 		return record.Reply{}, record.Unavailable.Errorf("the daemon is shutting down")
 	}
-	switch intent := intent.(type) {
+	if err := tx.checkCaller(cmd.Caller); err != nil {
+		return record.Reply{}, err
+	}
+	switch intent := cmd.Intent.(type) {
 	case record.CreateThread:
-		return record.Reply{ID: tx.thread.ID, Created: true}, tx.create(intent)
+		return record.Reply{ID: tx.thread.ID, Created: true}, tx.create(intent, cmd.Checkout)
 	case record.UpdateThread:
 		return record.Reply{ID: tx.thread.ID}, tx.update(intent)
 	case record.DeleteThread:
@@ -100,14 +114,40 @@ func (tx *tx) do(intent record.Intent) (record.Reply, error) {
 		return record.Reply{ID: intent.ID}, nil
 	case record.Answer:
 		return record.Reply{ID: intent.Request}, tx.answer(intent)
+	case record.Delegate:
+		return tx.delegate(intent, cmd.Caller, cmd.Checkout)
+	case record.FollowUp:
+		return tx.followUp(intent, cmd.Caller)
+	case record.Interrupt:
+		tx.interrupt()
+		return record.Reply{ID: tx.thread.ID}, nil
+	case record.Collect:
+		tx.collect(intent.Task, cmd.Caller)
+		return record.Reply{ID: intent.Task}, nil
+	case record.AskUser:
+		return tx.askUser(intent)
 	}
-	panic(fmt.Sprintf("ledger: unknown intent %T", intent))
+	panic(fmt.Sprintf("ledger: unknown intent %T", cmd.Intent))
 }
 
-// Consider applies an actor's proposal. One for a thread that is not held
-// changes nothing, since such a thread has nothing live.
-func (l *Ledger) Consider(now time.Time, thread string, proposal Proposal) Outcome {
-	t := l.threads[thread]
+// checkCaller fences an agent's calls, which come by another road than its events, and so may be late.
+func (tx *tx) checkCaller(caller record.Caller) error {
+	if caller == (record.Caller{}) {
+		return nil
+	}
+	switch s := tx.family.threads[caller.Thread].sessionNamed(caller.Session); {
+	case s == nil:
+		return record.Unauthorized.Errorf("this session has closed")
+	case s.Status == record.Interrupting:
+		return record.Unavailable.Errorf("this thread's run is being stopped, so nothing was done")
+	}
+	return nil
+}
+
+// Consider applies an actor's proposal. One for a family that is not held
+// changes nothing, since such a family has no actors.
+func (l *Ledger) Consider(now time.Time, at Place, proposal Proposal) Outcome {
+	t := l.find(at)
 	if t == nil {
 		return Outcome{}
 	}
@@ -116,39 +156,52 @@ func (l *Ledger) Consider(now time.Time, thread string, proposal Proposal) Outco
 	return tx.seal()
 }
 
-// Holds reports whether the thread is in memory.
-func (l *Ledger) Holds(thread string) bool { return l.threads[thread] != nil }
-
-// Empty reports whether no thread is in memory, and so no process is left.
-func (l *Ledger) Empty() bool { return len(l.threads) == 0 }
-
-// Close refuses all further commands and starts nothing more. It returns the
-// held threads, each of which is then to be given a Shutdown.
-func (l *Ledger) Close() []string {
-	l.closing = true
-	ids := make([]string, 0, len(l.threads))
-	for id := range l.threads {
-		ids = append(ids, id)
+func (l *Ledger) find(at Place) *thread {
+	if f := l.families[at.Family]; f != nil {
+		return f.threads[at.Thread]
 	}
-	slices.Sort(ids)
-	return ids
+	return nil
 }
 
+// Holds reports whether the family is in memory.
+func (l *Ledger) Holds(family string) bool { return l.families[family] != nil }
+
+// Empty reports whether no family is in memory, and so no process is left.
+func (l *Ledger) Empty() bool { return len(l.families) == 0 }
+
+// Close refuses all further commands and starts nothing more. It returns the
+// held families, each of which is then to be given a Shutdown.
+func (l *Ledger) Close() []string {
+	l.closing = true
+	return slices.Sorted(maps.Keys(l.families))
+}
+
+// admit puts a thread in memory, after its parent.
 func (l *Ledger) admit(r record.Thread) *thread {
-	t := &thread{Thread: r, nodes: map[string]*node{}, requests: map[string]*request{}}
-	l.threads[r.ID] = t
+	f := l.families[r.FamilyID()]
+	if f == nil {
+		f = &family{threads: map[string]*thread{}}
+		l.families[r.ID] = f
+	}
+	t := &thread{Thread: r, family: f, parent: f.threads[r.Parent], nodes: map[string]*node{}, requests: map[string]*request{}}
+	f.threads[r.ID], f.members = t, append(f.members, t)
 	return t
 }
 
-// Forget drops a thread from memory, whatever state a panic has left it in.
-// It returns the strikes against the thread, for the Recover that follows.
-func (l *Ledger) Forget(thread string) (strikes int) {
-	t := l.threads[thread]
-	if t == nil {
-		return 0
+// Forget drops a family from memory, whatever state a panic has left it in.
+// It returns the strikes against its threads, for the Recover that follows.
+func (l *Ledger) Forget(family string) (strikes map[string]int) {
+	f := l.families[family]
+	if f == nil {
+		return nil
 	}
-	delete(l.threads, thread)
-	l.slots.release(t)
-	l.slots.want(t, false)
-	return t.strikes
+	delete(l.families, family)
+	l.slots.forget(f)
+	strikes = map[string]int{}
+	for _, t := range f.members {
+		if t.strikes > 0 {
+			strikes[t.ID] = t.strikes
+		}
+	}
+	return strikes
 }

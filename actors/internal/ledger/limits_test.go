@@ -29,7 +29,7 @@ func newFixture(prompt string) (*fixture, Outcome) {
 		ids++
 		return kind.ID(strconv.Itoa(ids))
 	})}
-	f.Load(f.Do(now, record.Command{Thread: "thr_a", Intent: record.CreateThread{}}).Commit.State)
+	f.Load(f.Do(now, record.Command{Thread: "thr_a", Family: "thr_a", Intent: record.CreateThread{}}).Commit.State)
 	sent := f.send(prompt)
 	thread, grant := f.Due()
 	f.session, f.run = f.Consider(now, thread, grant).Commit.Sessions[0].ID, sent.Reply.ID
@@ -37,12 +37,12 @@ func newFixture(prompt string) (*fixture, Outcome) {
 }
 
 func (f *fixture) send(prompt string) Outcome {
-	return f.Do(now, record.Command{Thread: "thr_a", Intent: record.Send{Prompt: prompt}})
+	return f.Do(now, record.Command{Thread: "thr_a", Family: "thr_a", Intent: record.Send{Prompt: prompt}})
 }
 
 func (f *fixture) hear(facts ...provider.Fact) *record.Commit {
 	f.seq++
-	return f.Consider(now, "thr_a", Heard{Session: f.session, Seq: f.seq, From: provider.Speaker{Run: f.run}, Facts: facts}).Commit
+	return f.Consider(now, Place{"thr_a", "thr_a"}, Heard{Session: f.session, Seq: f.seq, From: provider.Speaker{Run: f.run}, Facts: facts}).Commit
 }
 
 func TestAFullQueueRefusesAndNoLongerOffersSend(t *testing.T) {

@@ -42,20 +42,20 @@ type Expired struct {
 	Error   string // for the record, if it never became ready
 }
 
-// Overdue says that a run has passed its deadline.
-type Overdue struct{ Run string }
+// Overdue says that a run or a task has passed its deadline.
+type Overdue struct{ Node string }
 
 // Silent says that a subagent has had no event of its own for a while.
 type Silent struct{ Subagent string }
 
-// Recover ends whatever a just loaded thread had live: its actors are gone.
+// Recover ends whatever a just loaded family had live: its actors are gone.
 type Recover struct {
 	Cause     record.Cause
-	Strikes   int
-	HoldQueue bool // until the thread's next command
+	Strikes   map[string]int
+	HoldQueue bool // until the family's next command
 }
 
-// Shutdown ends a thread's live work because the daemon is stopping.
+// Shutdown ends a family's live work because the daemon is stopping.
 type Shutdown struct{}
 
 // Effect is mail for a node's actor, released after its commit.
@@ -69,11 +69,11 @@ const Root = "root"
 
 // Spawn tells an actor to start the actor of a node that it owns.
 type Spawn struct {
-	Kind    record.Kind
-	Node    string
-	Thread  string
-	Speaker provider.Speaker // whose events a run or subagent takes
-	Timeout time.Duration    // a run's, if it has one
+	Kind record.Kind
+	Node string
+	Place
+	Speaker  provider.Speaker // whose events a run or subagent takes
+	Deadline time.Time        // a run's or a task's, if it has one
 }
 
 // Retire tells an actor that its node is over. It is the last mail for that node.
@@ -106,9 +106,10 @@ type Phase uint8
 
 // The phases.
 const (
-	PhaseStarting Phase = iota + 1 // the handshake
-	PhaseWorking                   // nothing that has a deadline
-	PhaseStopping                  // the provider's confirmation of a Stop
-	PhaseIdle                      // a run
-	PhaseClosed                    // the end of its processes
+	PhaseStarting  Phase = iota + 1 // the handshake
+	PhaseWorking                    // nothing that has a deadline
+	PhaseStopping                   // the provider's confirmation of a Stop
+	PhaseExpecting                  // the work that the provider has said is coming
+	PhaseIdle                       // a run
+	PhaseClosed                     // the end of its processes
 )

@@ -8,9 +8,20 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
+// family is a top-level thread and every thread delegated from it.
+type family struct {
+	members []*thread // in order of creation, so each is after its parent
+	threads map[string]*thread
+	fresh   bool // it has just been loaded, and nothing has been derived
+	unborn  bool // its CreateThread has not been accepted
+	deleted bool
+}
+
 // thread is a thread and all that is live in it.
 type thread struct {
 	record.Thread
+	family *family
+	parent *thread
 	// actor names this start of the thread's actor, so that the death of an
 	// earlier one ends nothing. It is empty while there is none.
 	actor string
@@ -21,8 +32,23 @@ type thread struct {
 	nodes    map[string]*node    // queued runs, and every node that is open or owns something open
 	requests map[string]*request // those pending, or answered and not yet delivered
 	strikes  int
-	unborn   bool // its CreateThread has not been accepted
-	deleted  bool
+	dueSince time.Time // while it waits for a slot
+
+	task      *task      // the open one that it works for
+	tasks     []*task    // the open ones that it has delegated
+	owed      []*task    // those that have ended, and whose results it has not had
+	questions []*request // pending, and blocking nothing
+
+	own, total tally // as last derived; the total includes all threads beneath
+	visit      *tx   // during a transaction that has turned to it
+}
+
+func (t *thread) place() Place { return Place{Family: t.FamilyID(), Thread: t.ID} }
+
+type task struct {
+	record.Task
+	child   *thread
+	watched bool // it has an actor
 }
 
 // node is a session, a run or a subagent: something that owns and can be ended.
@@ -134,8 +160,11 @@ func (t *thread) sessionNamed(id string) *session {
 	return nil
 }
 
-// inUse reports whether the session has a live run, subagent or request.
-func (s *session) inUse() bool { return len(s.children) > 0 || len(s.requests) > 0 }
+// owns reports whether the session has a live run, subagent or request.
+func (s *session) owns() bool { return len(s.children) > 0 || len(s.requests) > 0 }
+
+// inUse reports whether the session has work, or its provider says that some is coming.
+func (s *session) inUse() bool { return s.owns() || s.session.Busy }
 
 func without[T comparable](list []T, member T) []T {
 	if i := slices.Index(list, member); i >= 0 {

@@ -2,20 +2,21 @@ package ledger
 
 import "github.com/reeve-runtime/reeve/actors/record"
 
-// Load takes a thread and its live records from the store. A state without a
-// thread loads nothing. The next command or proposal for the thread must follow
-// at once, and must be a Recover if anything was live.
+// Load takes a family's threads and live records from the store. The next command
+// or proposal for the family must follow at once, and must be a Recover if it had a session.
 func (l *Ledger) Load(state record.State) {
-	if len(state.Threads) == 0 {
-		return
+	var f *family
+	for _, r := range state.Threads {
+		f = l.admit(r).family
+		f.fresh = true
 	}
-	t := l.admit(state.Threads[0])
 	owners := map[string]*node{}
 	for _, r := range state.Sessions {
-		t.session = newSession(&r)
-		owners[r.ID] = &t.session.node
+		s := newSession(&r)
+		f.threads[r.Thread].session, owners[r.ID] = s, &s.node
 	}
 	hold := func(n *node, owner string) {
+		t := f.threads[n.Thread]
 		owners[n.ID], t.nodes[n.ID] = n, n
 		if n.Status == record.Queued {
 			t.queue = append(t.queue, n)
@@ -29,9 +30,20 @@ func (l *Ledger) Load(state record.State) {
 	for _, r := range state.Subagents {
 		hold(newSubagent(&r, ""), r.Owner)
 	}
+	for _, r := range state.Tasks {
+		t, k := f.threads[r.Thread], &task{Task: r, child: f.threads[r.ChildThread]}
+		if k.IsClosed() {
+			t.owed = append(t.owed, k)
+		} else {
+			t.tasks, k.child.task = append(t.tasks, k), k
+		}
+	}
 	for _, r := range state.Requests {
-		owner := owners[r.Owner]
-		owner.requests = append(owner.requests, &request{Request: r, owner: owner})
+		if owner := owners[r.Owner]; r.Blocking {
+			owner.requests = append(owner.requests, &request{Request: r, owner: owner})
+		} else {
+			f.threads[r.Thread].keepQuestion(&request{Request: r})
+		}
 	}
 	for _, r := range state.Items {
 		i := &item{Item: r, owner: owners[r.Owner]}
@@ -45,14 +57,19 @@ func (l *Ledger) Load(state record.State) {
 }
 
 func (r Recover) apply(tx *tx) {
-	t := tx.thread
-	t.strikes, tx.resting = r.Strikes, tx.resting || r.HoldQueue
-	switch {
-	case r.Cause != record.CauseActorFailed:
-		tx.burySession(r.Cause, "")
-	case t.session != nil:
-		tx.burySession(r.Cause, actorFailed)
-	default:
+	tx.resting = tx.resting || r.HoldQueue
+	detail, hadSession := "", tx.thread.session != nil
+	if r.Cause == record.CauseActorFailed {
+		detail = actorFailed
+	}
+	for _, member := range tx.everywhere() {
+		member.thread.strikes = r.Strikes[member.thread.ID]
+	}
+	for _, member := range tx.everywhere() {
+		member.cutTasks(r.Cause, detail)
+		member.burySession(r.Cause, detail)
+	}
+	if r.Cause == record.CauseActorFailed && !hadSession {
 		tx.strike() // the panic may have been in opening one
 	}
 	// The store has no refs, so a provider that is still there cannot be told anything. It is killed instead.

@@ -31,8 +31,10 @@ func (tx *tx) asked(s *session, owner *node, fence *fence, asked provider.Asked)
 	if fence != nil {
 		r.Owner = fence.node
 		tx.withdraw(r, fence.cause)
-	} else if decision := decide(t.Mode, r.Kind); slices.Contains(r.Decisions, decision) {
+	} else if decision := decide(t.mode(), r.Kind); slices.Contains(r.Decisions, decision) {
 		tx.settle(r, record.Verdict{Decision: decision}, record.ByMode)
+	} else {
+		tx.tellParent(r)
 	}
 }
 
@@ -56,6 +58,9 @@ func (tx *tx) answer(a record.Answer) error {
 	}
 	if err := checkVerdict(r.Ask, a.Verdict); err != nil {
 		return err
+	}
+	if !r.Blocking {
+		return tx.answerQuestion(r, a.Verdict)
 	}
 	tx.settle(r, a.Verdict, record.ByUser)
 	return nil

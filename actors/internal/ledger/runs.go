@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -17,40 +18,70 @@ var stoppable = []record.Action{record.ActionStop}
 
 func (tx *tx) send(send record.Send) (record.Reply, error) {
 	t := tx.thread
-	switch {
-	case strings.TrimSpace(send.Prompt) == "":
-		return record.Reply{}, record.Invalid.Errorf("the prompt is empty")
-	case send.TimeoutSeconds < 0 || send.TimeoutSeconds > maxTimeout:
-		return record.Reply{}, record.Invalid.Errorf("timeout_seconds must be between 1 and %d", maxTimeout)
-	case send.Steer && t.canSteer():
+	if err := cmp.Or(checkFilled("prompt", send.Prompt), checkTimeout(send.TimeoutSeconds)); err != nil {
+		return record.Reply{}, err
+	}
+	if send.Steer && t.canSteer() {
 		tx.steer(t.session.turn, send.Prompt)
 		return record.Reply{ID: t.session.turn.ID}, nil
-	case t.canQueue():
-		return record.Reply{ID: tx.enqueue(send).ID, Created: true}, nil
-	case t.Archived:
-		return record.Reply{}, t.archivedError()
 	}
-	return record.Reply{}, record.LimitReached.Errorf("thread %s already has %d queued runs", t.ID, maxQueue)
+	if err := t.mayQueue(); err != nil {
+		return record.Reply{}, err
+	}
+	n := tx.enqueue(record.OriginUser, send.Prompt)
+	n.run.TimeoutSeconds = send.TimeoutSeconds
+	return record.Reply{ID: n.ID, Created: true}, nil
+}
+
+func checkFilled(field, text string) error {
+	if strings.TrimSpace(text) == "" {
+		return record.Invalid.Errorf("the %s is empty", field)
+	}
+	return nil
+}
+
+func checkTimeout(seconds int) error {
+	if seconds < 0 || seconds > maxTimeout {
+		return record.Invalid.Errorf("timeout_seconds must be between 1 and %d", maxTimeout)
+	}
+	return nil
 }
 
 func (t *thread) canQueue() bool { return !t.Archived && len(t.queue) < maxQueue }
+
+func (t *thread) mayQueue() error {
+	switch {
+	case t.canQueue():
+		return nil
+	case t.Archived:
+		return t.archivedError()
+	}
+	return record.LimitReached.Errorf("thread %s already has %d queued runs", t.ID, maxQueue)
+}
 
 func (t *thread) canSteer() bool {
 	s := t.openSession()
 	return s != nil && s.can.Steer && s.turn != nil && !s.turn.IsClosed()
 }
 
-func (tx *tx) enqueue(send record.Send) *node {
+// enqueue adds a run to the queue. All but a person's are for the thread's task, if it has one.
+func (tx *tx) enqueue(origin record.Origin, prompt string) *node {
 	t := tx.thread
-	n := tx.addRun(tx.newID(record.KindRun), record.OriginUser)
-	n.run.Prompt, n.run.TimeoutSeconds = send.Prompt, send.TimeoutSeconds
+	n := tx.addRun(tx.newID(record.KindRun), origin)
+	if n.run.Prompt = prompt; origin != record.OriginUser {
+		n.run.Task = t.taskID()
+	}
 	t.queue = append(t.queue, n)
 	if t.Title == "" {
-		line, _, _ := strings.Cut(strings.TrimSpace(send.Prompt), "\n")
-		t.Title = strings.TrimSpace(record.Cut(line, maxDefaultTitle))
+		t.Title = titleFrom(prompt)
 		tx.touch(&t.Thread)
 	}
 	return n
+}
+
+func titleFrom(prompt string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
+	return strings.TrimSpace(record.Cut(line, maxDefaultTitle))
 }
 
 func (tx *tx) addRun(id string, origin record.Origin) *node {
@@ -72,32 +103,48 @@ func (tx *tx) steer(run *node, text string) {
 // advance starts what is due on the thread.
 func (tx *tx) advance() {
 	t := tx.thread
-	if s := t.openSession(); s != nil && s.Status == record.Ready && !tx.resting {
-		outdated := s.model != t.Model || t.Mode.Narrower(s.widest)
-		switch {
+	if s := t.openSession(); s != nil && !tx.resting {
+		mode := t.mode()
+		if s.widest.Narrower(mode) {
+			s.widest = mode
+		}
+		switch outdated := s.model != t.Model || mode != s.widest; {
+		case s.Status != record.Ready:
 		case outdated && !s.inUse():
 			tx.endSession(record.CauseReplaced, "")
-		case !outdated && s.turn == nil && len(t.queue) > 0:
+		case outdated || s.turn != nil:
+		case len(t.owed) > 0:
+			tx.prompt(tx.wake())
+		case len(t.queue) > 0:
 			next := t.queue[0]
 			t.queue = slices.Delete(t.queue, 0, 1)
-			tx.start(next)
-			tx.tell(provider.Prompt{Run: next.ID, Text: next.run.Prompt})
+			tx.prompt(next)
 		}
 	}
-	tx.slots.want(t, t.session == nil && len(t.queue) > 0 && !tx.resting)
+	tx.slots.update(t, tx.resting)
+}
+
+func (tx *tx) prompt(n *node) {
+	tx.start(n)
+	tx.tell(provider.Prompt{Run: n.ID, Text: n.run.Prompt})
 }
 
 // start makes a run the session's turn.
 func (tx *tx) start(n *node) {
-	t, s := tx.thread, tx.thread.session
+	s := tx.thread.session
 	n.Status, n.run.Session, n.run.StartedAt = record.Running, s.ID, tx.now
 	s.adopt(n)
 	s.turn = n
 	tx.touch(n.record)
-	tx.mail(s.ID, Spawn{
-		Kind: record.KindRun, Node: n.ID, Thread: t.ID, Speaker: n.speaker,
-		Timeout: time.Duration(n.run.TimeoutSeconds) * time.Second,
-	})
+	tx.spawn(s.ID, Spawn{Kind: record.KindRun, Node: n.ID, Speaker: n.speaker, Deadline: deadline(tx.now, n.run.TimeoutSeconds)})
+}
+
+// deadline is zero for no timeout.
+func deadline(from time.Time, timeoutSeconds int) time.Time {
+	if timeoutSeconds == 0 {
+		return time.Time{}
+	}
+	return from.Add(time.Duration(timeoutSeconds) * time.Second)
 }
 
 // turnStarted records a turn that the provider began by itself. If one of ours
@@ -111,6 +158,8 @@ func (tx *tx) turnStarted(s *session, id string, started provider.TurnStarted) {
 		tx.start(n)
 		if started.Provoked {
 			tx.end(n, record.CauseStopped, "")
+		} else {
+			n.run.Task = tx.thread.taskID()
 		}
 	}
 }
@@ -131,7 +180,7 @@ func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 	}
 	for _, i := range n.items {
 		if i.Kind == record.ItemSteer {
-			i.Title = "too late for this turn; queued as " + tx.enqueue(record.Send{Prompt: i.steer}).ID
+			i.Title = "too late for this turn; queued as " + tx.enqueue(record.OriginUser, i.steer).ID
 		}
 	}
 	tx.finishAsReported(n, ended.Status, ended.Error)
@@ -158,10 +207,4 @@ func (tx *tx) finishAsReported(n *node, status record.Status, detail string) {
 		tx.fence(n, o.cause)
 	}
 	tx.finish(n, o)
-}
-
-func (o Overdue) apply(tx *tx) {
-	if n := tx.thread.nodes[o.Run]; n != nil && !n.IsClosed() {
-		tx.end(n, record.CauseTimeout, "")
-	}
 }

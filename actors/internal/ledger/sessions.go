@@ -14,15 +14,10 @@ type grant struct{}
 func (grant) apply(tx *tx) {
 	t := tx.thread
 	s := newSession(&record.Session{Header: tx.header(tx.newID(record.KindSession), record.Starting)})
-	s.model, s.widest = t.Model, t.Mode
+	s.model, s.widest = t.Model, t.mode()
 	t.session = s
-	tx.slots.take(t)
 	tx.touch(s.record)
-	if t.actor == "" {
-		t.actor = t.ID + "@" + s.ID
-		tx.mail(Root, Spawn{Kind: record.KindThread, Node: t.actor, Thread: t.ID})
-	}
-	tx.mail(t.actor, Spawn{Kind: record.KindSession, Node: s.ID, Thread: t.ID})
+	tx.spawnUnderThread(Spawn{Kind: record.KindSession, Node: s.ID})
 	tx.mail(s.ID, Launch{Provider: t.Provider, Open: provider.Open{
 		Session: s.ID, Cwd: t.Cwd, Model: t.Model, Conversation: t.Conversation,
 	}})
@@ -64,7 +59,7 @@ func (tx *tx) setConversation(s *session, conversation string) {
 		return
 	}
 	if t.Conversation != "" {
-		tx.notice(&s.node, fmt.Sprintf(
+		tx.notice(s.ID, fmt.Sprintf(
 			"%s could not resume conversation %s. It has begun a new one, and does not remember what came before.",
 			t.Provider, t.Conversation))
 	}
@@ -88,12 +83,20 @@ func (tx *tx) endSession(cause record.Cause, detail string) {
 		return
 	}
 	starting := s.Status == record.Starting
+	tx.failHeldTask(cause, detail)
+	tx.setBusy(s, false)
 	tx.end(&s.node, cause, detail)
 	switch {
 	case cause == record.CauseStartFailed:
 		tx.failNext(cause, detail)
 	case cause == record.CauseActorFailed && starting:
 		tx.strike()
+	}
+}
+
+func (tx *tx) setBusy(s *session, busy bool) {
+	if set(&s.session.Busy, &busy) {
+		tx.touch(s.record)
 	}
 }
 
@@ -104,10 +107,11 @@ func (tx *tx) strike() {
 	}
 }
 
-// failNext fails the run that a session was wanted for, which is what keeps starts from looping.
+// failNext gives up on the run and the wake that a session was wanted for, which is what keeps starts from looping.
 func (tx *tx) failNext(cause record.Cause, detail string) {
 	t := tx.thread
 	t.strikes = 0
+	tx.stallWake(cause, detail)
 	if len(t.queue) > 0 {
 		tx.end(t.queue[0], cause, detail)
 	}
@@ -122,7 +126,6 @@ func (tx *tx) burySession(cause record.Cause, detail string) {
 	tx.endSession(cause, detail)
 	tx.mail(t.session.ID, Retire{})
 	t.session = nil
-	tx.slots.release(t)
 	// An answer that has not been delivered by now never will be.
 	maps.DeleteFunc(t.requests, func(_ string, r *request) bool { return r.IsClosed() })
 }
@@ -141,10 +144,12 @@ func (tx *tx) derivePhase() {
 		phase = PhaseStarting
 	case s.Status == record.Interrupting:
 		phase = PhaseStopping
-	case s.inUse():
+	case s.owns():
 		phase = PhaseWorking
 	case len(s.unconfirmed) > 0:
 		phase = PhaseStopping
+	case s.session.Busy:
+		phase = PhaseExpecting
 	}
 	if phase != s.phase {
 		s.phase, s.phaseSince = phase, tx.now
@@ -164,6 +169,8 @@ func (e Expired) apply(tx *tx) {
 		tx.endSession(record.CauseStartFailed, e.Error)
 	case PhaseStopping:
 		tx.endSession(record.CauseStopped, "")
+	case PhaseExpecting:
+		tx.setBusy(s, false) // a lost word holds nothing for ever
 	case PhaseIdle:
 		tx.endSession(record.CauseIdle, "")
 	case PhaseWorking, PhaseClosed:

@@ -28,7 +28,7 @@ func (tx *tx) subagentStarted(s *session, owner *node, fence *fence, started pro
 		tx.end(n, fence.cause, "")
 		return
 	}
-	tx.mail(owner.ID, Spawn{Kind: record.KindSubagent, Node: n.ID, Thread: tx.thread.ID, Speaker: n.speaker})
+	tx.spawn(owner.ID, Spawn{Kind: record.KindSubagent, Node: n.ID, Speaker: n.speaker})
 }
 
 // A provider may lose a subagent's end, so silence is first questioned and at last taken for one.

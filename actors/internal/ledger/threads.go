@@ -8,18 +8,26 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-func (tx *tx) create(c record.CreateThread) error {
-	mode := cmp.Or(c.Mode, record.ModeAsk)
-	err := cmp.Or(checkMode(&mode), checkName("title", &c.Title), checkName("model", &c.Model), checkName("conversation", &c.Conversation))
-	if err != nil {
+func (tx *tx) create(c record.CreateThread, checkout record.Checkout) error {
+	if err := checkNewThread(c); err != nil {
 		return err
 	}
-	t := tx.thread
-	t.Provider, t.Model, t.Cwd, t.Mode = c.Provider, c.Model, c.Cwd, mode
-	t.Title, t.Conversation = c.Title, c.Conversation
-	t.unborn = false
-	tx.touch(&t.Thread)
+	tx.furnish(c, checkout)
+	tx.family.unborn = false
 	return nil
+}
+
+func checkNewThread(c record.CreateThread) error {
+	return cmp.Or(checkMode(new(cmp.Or(c.Mode, record.ModeAsk))),
+		checkName("title", &c.Title), checkName("model", &c.Model), checkName("conversation", &c.Conversation))
+}
+
+// furnish gives a new thread its settings.
+func (tx *tx) furnish(c record.CreateThread, checkout record.Checkout) {
+	t := tx.thread
+	t.Provider, t.Model, t.Mode, t.Title, t.Conversation = c.Provider, c.Model, cmp.Or(c.Mode, record.ModeAsk), c.Title, c.Conversation
+	t.Cwd, t.Worktree = cmp.Or(checkout.Cwd, c.Cwd), checkout.Worktree
+	tx.touch(&t.Thread)
 }
 
 func checkMode(mode *record.Mode) error {
@@ -65,11 +73,14 @@ func (tx *tx) update(u record.UpdateThread) error {
 	if slices.Contains(changes, true) {
 		tx.touch(&t.Thread)
 	}
+	if t.Settled || t.Archived {
+		tx.withdrawQuestions(record.CauseDismissed)
+	}
 	if t.Archived {
 		tx.stopThread()
 	}
-	if s := t.openSession(); s != nil && s.widest.Narrower(t.Mode) {
-		s.widest = t.Mode
+	if u.Mode != nil {
+		tx.everywhere() // it may apply to those beneath
 	}
 	return nil
 }
@@ -84,61 +95,21 @@ func set[T comparable](field, value *T) (changed bool) {
 
 func (tx *tx) delete() error {
 	t := tx.thread
-	if t.busy() {
-		return t.busyError()
+	if t.parent != nil {
+		return record.Unsupported.Errorf("thread %s was delegated, and is deleted only with %s: archive it, or delete that", t.ID, t.Family)
 	}
-	tx.stopThread()
-	t.deleted = true
-	tx.commit.Deleted = []string{t.ID}
+	if i := slices.IndexFunc(tx.family.members, (*thread).busy); i >= 0 {
+		return tx.family.members[i].busyError()
+	}
+	for _, member := range tx.everywhere() {
+		member.stopThread()
+		tx.commit.Deleted = append(tx.commit.Deleted, member.thread.ID)
+	}
+	tx.family.deleted = true
 	return nil
 }
 
-// busy reports whether the thread has live work or a blocking request.
-func (t *thread) busy() bool {
-	return len(t.queue) > 0 || t.session != nil && t.session.inUse()
-}
-
-func (t *thread) pending() int {
-	if t.session == nil {
-		return 0
-	}
-	return len(t.session.asked)
-}
-
-func (t *thread) status() record.Status {
-	switch {
-	case t.pending() > 0:
-		return record.Waiting
-	case t.session != nil && t.session.Status == record.Interrupting:
-		return record.Stopping
-	case t.busy():
-		return record.Working
-	}
-	return record.Idle
-}
-
-// actions is built from the very conditions that accept or refuse each command.
-func (t *thread) actions() []record.Action {
-	rests := t.canRest()
-	actions := make([]record.Action, 0, 6)
-	for _, offer := range []struct {
-		record.Action
-		offered bool
-	}{
-		{record.ActionSend, t.canQueue()},
-		{record.ActionSteer, t.canSteer()},
-		{record.ActionStop, len(t.queue) > 0 || t.openSession() != nil},
-		{record.ActionSettle, rests && !t.Settled},
-		{record.ActionSnooze, rests},
-		{record.ActionArchive, !t.Archived},
-		{record.ActionDelete, !t.busy()},
-	} {
-		if offer.offered {
-			actions = append(actions, offer.Action)
-		}
-	}
-	return actions
-}
+func (t *thread) canDelete() bool { return t.parent == nil && t.total.busy == 0 }
 
 // canRest reports whether the thread may be settled or snoozed.
 func (t *thread) canRest() bool { return !t.Archived && !t.busy() }

@@ -8,13 +8,20 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// tx is one transaction on one thread. The rules are its methods: they change
-// the thread in place, and note what they touched and what must follow.
+// tx is one transaction, as seen from one thread of its family. The rules are its
+// methods: they change the records in place, and note what they touched and what must follow.
 type tx struct {
+	*draft
+	thread *thread
+}
+
+// draft is what a transaction has done so far, on whichever threads.
+type draft struct {
 	*Ledger
 	now     time.Time
-	thread  *thread
+	family  *family
 	resting bool            // no run is to be started
+	visited []*tx           // a thread comes after its parent
 	touched []record.Record // pointers, so that the commit holds each as it ends up
 	seen    map[string]bool
 	commit  record.Commit
@@ -22,7 +29,32 @@ type tx struct {
 }
 
 func (l *Ledger) begin(now time.Time, t *thread) *tx {
-	return &tx{Ledger: l, now: now, thread: t, resting: l.closing}
+	d := &draft{Ledger: l, now: now, family: t.family, resting: l.closing}
+	if t.family.fresh {
+		t.family.fresh = false
+		d.everywhere()
+	}
+	return d.on(t)
+}
+
+// on turns to a thread of the family. It and those above it are looked at again when the transaction is sealed.
+func (d *draft) on(t *thread) *tx {
+	if t.visit == nil {
+		if t.parent != nil {
+			d.on(t.parent)
+		}
+		t.visit = &tx{draft: d, thread: t}
+		d.visited = append(d.visited, t.visit)
+	}
+	return t.visit
+}
+
+// everywhere turns to every thread of the family, each after its parent.
+func (d *draft) everywhere() []*tx {
+	for _, t := range d.family.members {
+		d.on(t)
+	}
+	return d.visited
 }
 
 // header begins a new record of the thread.
@@ -57,48 +89,42 @@ func (tx *tx) tell(command provider.Command) {
 	tx.mail(tx.thread.session.ID, Tell{Command: command, Heard: tx.thread.session.seq})
 }
 
-// seal starts whatever has become due, derives what is derived, and ends the transaction.
-func (tx *tx) seal() Outcome {
-	t := tx.thread
-	if t.unborn {
-		tx.Forget(t.ID)
-		return Outcome{}
-	}
-	tx.advance()
-	tx.derivePhase()
-	tx.deriveThread()
-	if t.session == nil && (len(t.queue) == 0 || tx.resting) {
-		if t.actor != "" {
-			tx.mail(t.actor, Retire{})
-		}
-		tx.Forget(t.ID)
-	}
-
-	// A deleted thread's session is still winding down, and must not write it back.
-	if !t.deleted {
-		for _, r := range tx.touched {
-			tx.commit.Add(r)
-		}
-	}
-	outcome := Outcome{Effects: tx.effects}
-	if !tx.commit.Empty() || len(tx.commit.Bulk) > 0 {
-		tx.commit.Thread, tx.commit.At = t.ID, tx.now
-		outcome.Commit = &tx.commit
-	}
-	return outcome
+// spawn has an actor start that of a node in this thread.
+func (tx *tx) spawn(owner string, spawn Spawn) {
+	spawn.Place = tx.thread.place()
+	tx.mail(owner, spawn)
 }
 
-// deriveThread computes the thread's status, count and actions from what it owns.
-func (tx *tx) deriveThread() {
-	t := tx.thread
-	status, pending := t.status(), t.pending()
-	if t.busy() && (t.Settled || !t.SnoozedUntil.IsZero()) {
-		t.Settled, t.SnoozedUntil = false, time.Time{}
-		tx.touch(&t.Thread)
+// seal does whatever has become due, derives what is derived, and ends the transaction.
+func (d *draft) seal() Outcome {
+	top := d.family.members[0]
+	if d.family.unborn {
+		d.Forget(top.ID)
+		return Outcome{}
 	}
-	actions := t.actions()
-	if status != t.Status || pending != t.PendingRequests || !slices.Equal(actions, t.Actions) {
-		t.Status, t.PendingRequests, t.Actions = status, pending, actions
-		tx.touch(&t.Thread)
+	// Children come first, since a task's end is news for the thread above.
+	for _, tx := range slices.Backward(d.visited) {
+		tx.concludeTask()
+		tx.advance()
+		tx.derivePhase()
+		tx.deriveActors()
+		tx.deriveThread()
+		tx.thread.visit = nil
 	}
+	if top.total.held == 0 {
+		d.Forget(top.ID)
+	}
+
+	// A deleted family's sessions are still winding down, and must not write it back.
+	if !d.family.deleted {
+		for _, r := range d.touched {
+			d.commit.Add(r)
+		}
+	}
+	outcome := Outcome{Effects: d.effects}
+	if !d.commit.Empty() || len(d.commit.Bulk) > 0 {
+		d.commit.Family, d.commit.At = top.ID, d.now
+		outcome.Commit = &d.commit
+	}
+	return outcome
 }

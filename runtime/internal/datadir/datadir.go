@@ -46,6 +46,9 @@ func (d Dir) Store() string { return d.path("reeve.db") }
 // Lock is the path of the file in which each shim locks its thread.
 func (d Dir) Lock() string { return d.path("threads.lock") }
 
+// Worktrees is the path of the directory that holds threads' git worktrees.
+func (d Dir) Worktrees() string { return d.path("worktrees") }
+
 // Create makes the directory, for its owner alone, unless it exists.
 func (d Dir) Create() error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {

@@ -1,26 +1,22 @@
 // Package httpapi serves Reeve over HTTP: commands go to the ledger, and
 // everything that is read comes from the store.
 //
-// It checks only what the ledger cannot, such as whether a directory exists,
-// and decides nothing about a record.
+// It owns routes and status codes, and decides nothing about a record.
 package httpapi
 
 import (
 	"crypto/subtle"
-	"log/slog"
 	"net/http"
 	"reflect"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
 	"github.com/reeve-runtime/reeve/runtime/internal/web"
 )
 
@@ -29,13 +25,9 @@ const bodyTimeout = 30 * time.Second
 
 // Config is what the API serves.
 type Config struct {
-	Tree    *actors.Tree
-	Stopped <-chan struct{} // closed once the tree has stopped
-	Store   *persistence.Store
-	Catalog *providers.Catalog
-	NewID   func(record.Kind) string
+	*clerk.Clerk
+	Tools   *mcp.Server
 	Metrics http.Handler
-	Logger  *slog.Logger
 
 	Token        string
 	Version      string
@@ -46,8 +38,6 @@ type Config struct {
 type server struct {
 	Config
 	api huma.API
-	// keyLocks keeps two requests with one idempotency key from both finding it new.
-	keyLocks [256]sync.Mutex
 }
 
 // New returns the handler for every route.
@@ -57,6 +47,7 @@ func New(config Config) http.Handler {
 	s.api = humago.New(mux, s.humaConfig())
 	s.api.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) { next(jsonContext{ctx}) })
 	s.threadRoutes()
+	s.taskRoutes()
 	s.recordRoutes()
 	s.requestRoutes()
 	s.streamRoute()
@@ -64,6 +55,11 @@ func New(config Config) http.Handler {
 		delete(s.api.OpenAPI().Components.Schemas.Map(), unused)
 	}
 
+	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
+		if err := s.Tools.Serve(w, r); err != nil {
+			s.writeProblem(w, err)
+		}
+	})
 	mux.Handle("GET /metrics", s.Metrics)
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle("GET /{$}", web.Handler())
@@ -104,7 +100,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 func (s *server) health(w http.ResponseWriter, _ *http.Request) {
 	select {
 	case <-s.Stopped:
-		s.writeProblem(w, errStopped)
+		s.writeProblem(w, clerk.ErrStopped)
 	default:
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = w.Write([]byte("ok\n"))

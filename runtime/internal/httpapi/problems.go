@@ -3,7 +3,6 @@ package httpapi
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -15,8 +14,6 @@ import (
 
 const problemType = "application/problem+json"
 
-var errStopped = record.Unavailable.Errorf("the daemon has stopped")
-
 var statuses = map[record.Code]int{
 	record.Unauthorized:    http.StatusUnauthorized,
 	record.NotFound:        http.StatusNotFound,
@@ -27,6 +24,7 @@ var statuses = map[record.Code]int{
 	record.Invalid:         http.StatusUnprocessableEntity,
 	record.UnknownProvider: http.StatusUnprocessableEntity,
 	record.Unsupported:     http.StatusUnprocessableEntity,
+	record.ModeEscalation:  http.StatusUnprocessableEntity,
 	record.LimitReached:    http.StatusUnprocessableEntity,
 	record.Unavailable:     http.StatusServiceUnavailable,
 }
@@ -45,17 +43,8 @@ func newProblem(p record.Problem) *apiProblem {
 func (p *apiProblem) GetStatus() int            { return p.Status }
 func (p *apiProblem) ContentType(string) string { return problemType }
 
-// problemFor takes any error that is not a refusal for the daemon's own failure.
-func (s *server) problemFor(err error) *apiProblem {
-	if refusal, ok := errors.AsType[*record.Problem](err); ok {
-		return newProblem(*refusal)
-	}
-	s.Logger.Error("a request failed", "error", err)
-	return newProblem(record.Problem{Code: record.Unavailable, Detail: err.Error()})
-}
-
 func (s *server) writeProblem(w http.ResponseWriter, err error) {
-	problem := s.problemFor(err)
+	problem := newProblem(s.Problem(err))
 	w.Header().Set("Content-Type", problemType)
 	w.WriteHeader(problem.Status)
 	_ = json.NewEncoder(w).Encode(problem) // it fails only if the client has gone
@@ -66,7 +55,7 @@ func route[In, Out any](s *server, op huma.Operation, handler func(context.Conte
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
-			return nil, s.problemFor(err)
+			return nil, newProblem(s.Problem(err))
 		}
 		return out, nil
 	})

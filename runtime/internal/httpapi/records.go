@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
 // maxWait is the longest that a request may wait for a record to close.
@@ -20,6 +20,11 @@ const maxWait = time.Hour
 // Addressed is the path of one record.
 type Addressed struct {
 	ID string `path:"id" doc:"The prefix may be left out."`
+}
+
+// Keyed is the header of a request that creates.
+type Keyed struct {
+	Key string `header:"Idempotency-Key" maxLength:"255" doc:"Repeating a request with the same key gives the first one's record."`
 }
 
 // Paged is the query of a list.
@@ -35,34 +40,24 @@ func give[T any](body T, err error) (*output[T], error) { return &output[T]{body
 
 // page gives the page of a list that a query asks for.
 func page[R any](p Paged, list func(persistence.Range) (record.Page[R], error)) (*output[record.Page[R]], error) {
-	after, err := strconv.ParseUint(p.Cursor, 10, 63)
-	if err != nil && p.Cursor != "" {
-		return nil, record.Invalid.Errorf("%q is not a cursor: use the next of the page before", p.Cursor)
+	after, err := persistence.ParseCursor(p.Cursor)
+	if err != nil {
+		return nil, err
 	}
 	return give(list(persistence.Range{After: after, Limit: p.Limit, Descending: p.Order == "desc"}))
-}
-
-// find returns a record of one kind, whose id may lack its prefix.
-func find[R record.Record](s *server, kind record.Kind, id string) (none R, _ error) {
-	found, err := s.Store.Get(kind.ID(id))
-	switch {
-	case errors.Is(err, record.NotFound):
-		return none, record.NotFound.Errorf("there is no %s %q", kind.Name(), id)
-	case err != nil:
-		return none, err
-	}
-	return found.(R), nil
 }
 
 func (s *server) recordRoutes() {
 	getRoute[record.Session](s, record.KindSession)
 	getRoute[record.Run](s, record.KindRun)
 	getRoute[record.Subagent](s, record.KindSubagent)
+	getRoute[record.Task](s, record.KindTask)
 	getRoute[record.Request](s, record.KindRequest)
 	getRoute[record.Item](s, record.KindItem)
 	stopRoute[record.Thread](s, record.KindThread, "Stop all of a thread's work, cancel its queue and close its session")
 	stopRoute[record.Run](s, record.KindRun, "Stop a run and its subagents")
 	stopRoute[record.Subagent](s, record.KindSubagent, "Stop a subagent and those beneath it")
+	stopRoute[record.Task](s, record.KindTask, "Stop a task and all that was opened for it, or drop its owed result")
 
 	content := s.operation("GET /v1/items/{id}/content", "get-item-content", "Get an item's whole text")
 	content.Responses["200"] = s.response("The text", "text/plain", "")
@@ -85,48 +80,30 @@ func getRoute[R record.Record](s *server, kind record.Kind) {
 		if in.Wait != "" && (err != nil || wait < 0 || wait > maxWait) {
 			return nil, record.Invalid.Errorf("wait is %q, and must be a duration such as 30s, up to 1h", in.Wait)
 		}
-		ctx, cancel := context.WithTimeout(ctx, wait)
-		defer cancel()
-		for last := false; ; {
-			changed := s.Store.Changed()
-			found, err := find[R](s, kind, in.ID)
-			if err != nil || found.Head().IsClosed() || last || wait == 0 {
-				return give(found, err)
-			}
-			select {
-			case <-changed:
-			case <-ctx.Done():
-				last = true
-			case <-s.Stopped:
-				last = true
-			}
-		}
+		return give(closed[R](ctx, s, kind, in.ID, wait))
 	})
+}
+
+// closed returns a record as soon as it is closed, or as it is when the wait is over.
+func closed[R record.Record](ctx context.Context, s *server, kind record.Kind, id string, wait time.Duration) (found R, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	err := s.Await(ctx, func() (done bool, err error) {
+		found, err = clerk.Find[R](s.Clerk, kind, id)
+		return found.Head().IsClosed(), err
+	})
+	return found, err
 }
 
 func stopRoute[R record.Record](s *server, kind record.Kind, summary string) {
 	op := s.operation(fmt.Sprintf("POST /v1/%ss/{id}/stop", kind.Name()), "stop-"+kind.Name(), summary)
 	route(s, op, func(_ context.Context, in *Addressed) (*output[R], error) {
-		return give(command[R](s, kind, in.ID, func(id string) record.Intent { return record.Stop{ID: id} }))
+		return give(clerk.Apply[R](s.Clerk, kind, in.ID, record.Command{Intent: record.Stop{ID: kind.ID(in.ID)}}))
 	})
 }
 
-// command submits an intent about one record, and returns that record afterwards, even with a refusal.
-func command[R record.Record](s *server, kind record.Kind, id string, intent func(id string) record.Intent) (R, error) {
-	before, err := find[R](s, kind, id)
-	if err != nil {
-		return before, err
-	}
-	_, refusal := s.submit(record.Command{Thread: before.Head().ThreadID(), Intent: intent(kind.ID(id))})
-	after, err := find[R](s, kind, id)
-	if err != nil {
-		return after, err
-	}
-	return after, refusal
-}
-
 func (s *server) content(_ context.Context, in *Addressed) (*huma.StreamResponse, error) {
-	item, err := find[record.Item](s, record.KindItem, in.ID)
+	item, err := clerk.Find[record.Item](s.Clerk, record.KindItem, in.ID)
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		ctx.SetHeader("Content-Type", "text/plain; charset=utf-8")
 		// With the length declared, a client can tell a failure midway from the end.
@@ -147,7 +124,7 @@ func (s *server) content(_ context.Context, in *Addressed) (*huma.StreamResponse
 
 type idsInput struct {
 	Start string `query:"start" doc:"The start of an id, with or without its prefix."`
-	Kind  string `query:"kind" enum:"thr,ses,run,sub,req,itm" doc:"Only ids with this prefix."`
+	Kind  string `query:"kind" enum:"thr,ses,run,sub,tsk,req,itm" doc:"Only ids with this prefix."`
 	Limit int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 }
 

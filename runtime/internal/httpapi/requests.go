@@ -8,6 +8,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
 func (s *server) requestRoutes() {
@@ -18,7 +19,7 @@ func (s *server) requestRoutes() {
 type requestsInput struct {
 	Paged
 	Status string `query:"status" enum:"pending,answered,withdrawn"`
-	Thread string `query:"thread"`
+	Thread string `query:"thread" doc:"Only this thread and those beneath it."`
 }
 
 func (s *server) listRequests(_ context.Context, in *requestsInput) (*output[record.Page[record.Request]], error) {
@@ -38,9 +39,8 @@ type answerInput struct {
 
 func (s *server) answer(_ context.Context, in *answerInput) (*output[record.Request], error) {
 	in.Body.Content = bytes.ToValidUTF8(in.Body.Content, []byte("\ufffd")) // as decoding does for every other field
-	request, err := command[record.Request](s, record.KindRequest, in.ID, func(id string) record.Intent {
-		return record.Answer{Request: id, Verdict: in.Body}
-	})
+	request, err := clerk.Apply[record.Request](s.Clerk, record.KindRequest, in.ID,
+		record.Command{Intent: record.Answer{Request: record.KindRequest.ID(in.ID), Verdict: in.Body}})
 	if !errors.Is(err, record.RequestClosed) {
 		return give(request, err)
 	}

@@ -19,7 +19,7 @@ import (
 const stallLimit = 2 * time.Minute
 
 type streamInput struct {
-	Thread string `query:"thread" doc:"Only this thread, with its items and their text."`
+	Thread string `query:"thread" doc:"Only this thread and those beneath it, with their items and text."`
 	LastID string `header:"Last-Event-ID" doc:"Resume after this event."`
 }
 

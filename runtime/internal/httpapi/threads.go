@@ -1,16 +1,15 @@
 package httpapi
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
 func (s *server) threadRoutes() {
@@ -25,16 +24,12 @@ func (s *server) threadRoutes() {
 
 	route(s, s.operation("GET /v1/threads", "list-threads", "List threads"), s.listThreads)
 	route(s, s.operation("GET /v1/threads/{id}", "get-thread", "Get one thread"),
-		func(_ context.Context, in *Addressed) (*output[record.Thread], error) { return give(s.thread(in.ID)) })
+		func(_ context.Context, in *Addressed) (*output[record.Thread], error) { return give(s.Thread(in.ID)) })
 	route(s, s.operation("PATCH /v1/threads/{id}", "update-thread", "Change, settle, snooze or archive a thread"), s.updateThread)
-	route(s, s.operation("DELETE /v1/threads/{id}", "delete-thread", "Delete an idle thread and its history"), s.deleteThread)
-	route(s, s.operation("GET /v1/threads/{id}/tree", "get-tree", "Get all that is live in a thread, and its recent history"), s.tree)
+	route(s, s.operation("DELETE /v1/threads/{id}", "delete-thread", "Delete an idle top-level thread, with its family's history"), s.deleteThread)
+	route(s, s.operation("GET /v1/threads/{id}/tree", "get-tree", "Get all that is live in and beneath a thread, and recent history"), s.tree)
 	route(s, s.operation("GET /v1/threads/{id}/runs", "list-runs", "List a thread's runs"), listOwned(s, s.Store.Runs))
 	route(s, s.operation("GET /v1/threads/{id}/items", "list-items", "List a thread's timeline"), listOwned(s, s.Store.Items))
-}
-
-func (s *server) thread(id string) (record.Thread, error) {
-	return find[record.Thread](s, record.KindThread, id)
 }
 
 // threadFilter returns the id of the thread that a query names, or "" if it names none.
@@ -42,7 +37,7 @@ func (s *server) threadFilter(id string) (string, error) {
 	if id == "" {
 		return "", nil
 	}
-	thread, err := s.thread(id)
+	thread, err := s.Thread(id)
 	return thread.ID, err
 }
 
@@ -52,37 +47,13 @@ type createInput struct {
 }
 
 func (s *server) createThread(_ context.Context, in *createInput) (*output[record.Thread], error) {
-	reply, err := s.once("threads", in.Keyed, in.Body, func(idempotency record.Idempotency) (record.Reply, error) {
-		create := in.Body
-		provider, err := s.Catalog.Find(create.Provider)
-		if err != nil {
-			return record.Reply{}, err
-		}
-		if err := checkDirectory(create.Cwd); err != nil {
-			return record.Reply{}, err
-		}
-		create.Provider, create.Cwd = provider.Name, filepath.Clean(create.Cwd)
-		create.Model, create.Mode = cmp.Or(create.Model, provider.Model), cmp.Or(create.Mode, provider.Mode)
-		return s.submit(record.Command{Thread: s.NewID(record.KindThread), Intent: create, Idempotency: idempotency})
+	reply, err := s.Once("threads", in.Key, in.Body, func(idempotency record.Idempotency) (record.Reply, error) {
+		return s.CreateThread(in.Body, idempotency)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return give(s.thread(reply.ID))
-}
-
-func checkDirectory(path string) error {
-	switch info, err := os.Stat(path); {
-	case !filepath.IsAbs(path):
-		return record.Invalid.Errorf("cwd is %q, and must be an absolute path", path)
-	case os.IsNotExist(err):
-		return record.Invalid.Errorf("the directory %q does not exist: create it, or name another", path)
-	case err != nil:
-		return record.Invalid.Errorf("the directory cannot be used: %v", err)
-	case !info.IsDir():
-		return record.Invalid.Errorf("%q is a file: name the directory that the agent is to work in", path)
-	}
-	return nil
+	return give(s.Thread(reply.ID))
 }
 
 type sendInput struct {
@@ -97,12 +68,12 @@ type sendOutput struct {
 }
 
 func (s *server) send(_ context.Context, in *sendInput) (*sendOutput, error) {
-	thread, err := s.thread(in.ID)
+	thread, err := s.Thread(in.ID)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := s.once(thread.ID, in.Keyed, in.Body, func(idempotency record.Idempotency) (record.Reply, error) {
-		return s.submit(record.Command{Thread: thread.ID, Intent: in.Body, Idempotency: idempotency})
+	reply, err := s.Once(thread.ID, in.Key, in.Body, func(idempotency record.Idempotency) (record.Reply, error) {
+		return s.Submit(thread, record.Command{Intent: in.Body, Idempotency: idempotency})
 	})
 	if err != nil {
 		return nil, err
@@ -111,7 +82,7 @@ func (s *server) send(_ context.Context, in *sendInput) (*sendOutput, error) {
 	if reply.Created {
 		out.Status = http.StatusCreated
 	}
-	out.Body, err = find[record.Run](s, record.KindRun, reply.ID)
+	out.Body, err = clerk.Find[record.Run](s.Clerk, record.KindRun, reply.ID)
 	return out, err
 }
 
@@ -119,6 +90,7 @@ type threadsInput struct {
 	Paged
 	Status   string `query:"status" enum:"idle,working,waiting,stopping"`
 	Cwd      string `query:"cwd"`
+	Parent   string `query:"parent" doc:"Only the children of this thread."`
 	Archived string `query:"archived" enum:"true,false" doc:"Without it, both are listed."`
 }
 
@@ -126,6 +98,7 @@ func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[recor
 	keep := func(t record.Thread) bool {
 		return (in.Status == "" || in.Status == string(t.Status)) &&
 			(in.Cwd == "" || filepath.Clean(in.Cwd) == t.Cwd) &&
+			(in.Parent == "" || record.KindThread.ID(in.Parent) == t.Parent) &&
 			(in.Archived == "" || (in.Archived == "true") == t.Archived)
 	}
 	return page(in.Paged, func(r persistence.Range) (record.Page[record.Thread], error) { return s.Store.Threads(keep, r) })
@@ -154,19 +127,19 @@ type updateInput struct {
 }
 
 func (s *server) updateThread(_ context.Context, in *updateInput) (*output[record.Thread], error) {
-	return give(command[record.Thread](s, record.KindThread, in.ID, func(string) record.Intent { return record.UpdateThread(in.Body) }))
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, record.Command{Intent: record.UpdateThread(in.Body)}))
 }
 
 func (s *server) deleteThread(_ context.Context, in *Addressed) (*struct{}, error) {
-	thread, err := s.thread(in.ID)
+	thread, err := s.Thread(in.ID)
 	if err == nil {
-		_, err = s.submit(record.Command{Thread: thread.ID, Intent: record.DeleteThread{}})
+		err = s.DeleteThread(thread)
 	}
 	return nil, err
 }
 
 func (s *server) tree(_ context.Context, in *Addressed) (*output[record.State], error) {
-	thread, err := s.thread(in.ID)
+	thread, err := s.Thread(in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +154,7 @@ type ownedInput struct {
 
 func listOwned[R any](s *server, list func(string, persistence.Range) (record.Page[R], error)) func(context.Context, *ownedInput) (*output[record.Page[R]], error) {
 	return func(_ context.Context, in *ownedInput) (*output[record.Page[R]], error) {
-		thread, err := s.thread(in.ID)
+		thread, err := s.Thread(in.ID)
 		if err != nil {
 			return nil, err
 		}

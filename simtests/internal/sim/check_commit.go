@@ -39,7 +39,7 @@ func (w *world) checkCommit(commit *record.Commit) {
 	if commit.Receipt != nil {
 		w.truth.receipts[commit.Receipt.Key] = commit.Receipt.Reply
 	}
-	w.checkThread(w.disk.thread(commit.Thread))
+	w.checkThread(w.disk.thread(commit.Family))
 	for _, c := range w.clients {
 		w.wake(&c.task)
 	}

@@ -156,11 +156,7 @@ func (w *world) checkOffer(o *order) {
 // checkView holds all that a client shows against the store as it was at the client's cursor.
 func (w *world) checkView(c *streamClient) {
 	const check = "a client's view equals the store at its cursor"
-	records := w.disk.all
-	if c.thread != "" {
-		records = w.disk.ofThread[c.thread]
-	}
-	for _, s := range records {
+	for _, s := range w.disk.within(c.thread) {
 		switch shown, want := c.view.Get(s.ID), s.at(c.seq); {
 		case shown == nil:
 			w.require(want == nil || !promised(want, c.thread), check, "%s does not show %s", c.label, s)

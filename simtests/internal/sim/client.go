@@ -97,7 +97,7 @@ func (c *streamClient) take(event record.Event) {
 // missed counts the changes for this client after one place in the log, up to another.
 func (c *streamClient) missed(after, upTo uint64) (count int) {
 	for _, entry := range c.w.disk.log[after:upTo] {
-		if change := entry.seenBy(c.thread); !change.Empty() {
+		if change := c.w.disk.seenBy(c.thread, entry.change); !change.Empty() {
 			count++
 		}
 	}

@@ -85,7 +85,7 @@ func stateOf(records ...record.Record) (state record.State) {
 }
 
 func commitOf(records ...record.Record) *record.Commit {
-	return &record.Commit{Change: record.Change{State: stateOf(records...)}, Thread: records[0].Head().ThreadID(), At: instant}
+	return &record.Commit{Change: record.Change{State: stateOf(records...)}, Family: records[0].Head().ThreadID(), At: instant}
 }
 
 func (b *bench) commit(commit *record.Commit) {
@@ -176,7 +176,7 @@ var contract = map[string]func(*bench){
 		b.save(threadA, pendingA, record.Session{Header: opened("thr_a", "ses_a")})
 		b.save(threadB, record.Session{Header: opened("thr_b", "ses_b")})
 		b.save(record.Session{Header: closed("thr_b", "ses_b")})
-		live, err := b.LiveThreads()
+		live, err := b.LiveFamilies()
 		b.check(err)
 		b.equal("the live threads", live, []string{"thr_a"})
 	},
@@ -185,7 +185,7 @@ var contract = map[string]func(*bench){
 		b.save(threadA, item)
 		_, before := b.snapshot("")
 		shown, bulk := record.Text{Item: "itm_a", Text: strings.Repeat("s", 1024)}, record.Text{Item: "itm_a", Offset: 1024, Text: "bulk"}
-		b.commit(&record.Commit{Thread: "thr_a", At: instant, Change: record.Change{Text: []record.Text{shown}}, Bulk: []record.Text{bulk}})
+		b.commit(&record.Commit{Family: "thr_a", At: instant, Change: record.Change{Text: []record.Text{shown}}, Bulk: []record.Text{bulk}})
 		item.Text, item.Size, item.Truncated = shown.Text, 1028, true
 		snapshot, _ := b.snapshot("thr_a")
 		b.equal("the snapshot", snapshot, stateOf(threadA, item))
@@ -230,12 +230,38 @@ var contract = map[string]func(*bench){
 			}
 		}
 	},
+	"a family is loaded whole, and a thread is followed with those beneath it": func(b *bench) {
+		child := func(id, parent string) record.Thread {
+			return record.Thread{Header: opened("", id), Parent: parent, Family: "thr_a"}
+		}
+		middle, leaf, sibling := child("thr_m", "thr_a"), child("thr_l", "thr_m"), child("thr_s", "thr_a")
+		asked, item := record.Request{Header: opened("thr_l", "req_l")}, record.Item{Header: closed("thr_l", "itm_l"), Text: "hi", Size: 2}
+		_, start := b.snapshot("")
+		b.save(threadB)
+		whole := commitOf(threadA, middle, leaf, sibling, asked, item)
+		whole.Text = []record.Text{{Item: item.ID, Text: item.Text}}
+		b.commit(whole)
+		live, err := b.LiveFamilies()
+		b.check(err)
+		b.equal("the live families", live, []string{"thr_a"})
+		b.equal("the load", b.load("thr_a"), stateOf(threadA, middle, leaf, sibling, asked))
+		snapshot, before := b.snapshot("thr_m")
+		b.equal("the middle's snapshot", []any{snapshot.Threads, snapshot.Requests}, []any{[]record.Thread{middle, leaf}, []record.Request{asked}})
+		b.equal("the top's changes", b.changes("thr_a", start), []record.Change{whole.Change})
+		b.equal("the middle's changes", b.changes("thr_m", start), []record.Change{{State: stateOf(middle, leaf, asked, item), Text: whole.Text}})
+		b.equal("the sibling's changes", b.changes("thr_s", start), []record.Change{{State: stateOf(sibling)}})
+
+		deletion := record.Change{Deleted: []string{"thr_a", "thr_m", "thr_l", "thr_s"}}
+		b.commit(&record.Commit{Family: "thr_a", At: instant, Change: deletion})
+		b.equal("the leaf's last changes", b.changes("thr_l", before), []record.Change{deletion})
+		b.equal("the load of what is left", b.load("thr_a"), record.State{})
+	},
 	"a deleted thread is gone, and the log says so": func(b *bench) {
 		b.save(threadA, pendingA)
 		_, before := b.snapshot("")
 		deletion := record.Change{Deleted: []string{"thr_a"}}
-		b.commit(&record.Commit{Thread: "thr_a", At: instant, Change: deletion})
-		live, err := b.LiveThreads()
+		b.commit(&record.Commit{Family: "thr_a", At: instant, Change: deletion})
+		live, err := b.LiveFamilies()
 		b.check(err)
 		everything, _ := b.snapshot("")
 		own, _ := b.snapshot("thr_a")

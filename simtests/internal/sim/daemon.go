@@ -202,7 +202,7 @@ func (d *daemon) AfterFunc(after time.Duration, f func()) (cancel func()) {
 	return d.w.after(after, d, f)
 }
 
-func (d *daemon) LiveThreads() ([]string, error) { return d.w.disk.LiveThreads() }
+func (d *daemon) LiveFamilies() ([]string, error) { return d.w.disk.LiveFamilies() }
 
 func (d *daemon) Commit(commit *record.Commit, done func(error)) {
 	if !d.dead {
@@ -210,11 +210,13 @@ func (d *daemon) Commit(commit *record.Commit, done func(error)) {
 	}
 }
 
-func (d *daemon) Load(thread string, done func(record.State, error)) {
+func (d *daemon) Load(family string, done func(record.State, error)) {
 	if !d.dead {
-		d.w.disk.Load(thread, done)
+		d.w.disk.Load(family, done)
 	}
 }
+
+func (d *daemon) Tools(string) provider.Tools { return provider.Tools{} }
 
 func (d *daemon) Launch(launch actors.Launch, watcher actors.Watcher) (actors.Process, provider.Codec, error) {
 	if d.springTrap(); d.dead {

@@ -22,6 +22,7 @@ type disk struct {
 	records  map[string]*stored
 	all      []*stored            // in order of creation, the deleted too
 	ofThread map[string][]*stored // likewise, the thread first
+	ofFamily map[string][]*stored // likewise, the top-level thread first
 	log      []logged
 	pruned   uint64 // cursors before this are of no use
 
@@ -50,8 +51,8 @@ type version struct {
 }
 
 type logged struct {
-	epoch, thread string
-	change        record.Change
+	epoch  string
+	change record.Change
 }
 
 type job struct {
@@ -61,7 +62,7 @@ type job struct {
 }
 
 func newDisk(s *scheduler, onCommit func(*record.Commit)) *disk {
-	d := &disk{scheduler: s, onCommit: onCommit, records: map[string]*stored{}, ofThread: map[string][]*stored{}}
+	d := &disk{scheduler: s, onCommit: onCommit, records: map[string]*stored{}, ofThread: map[string][]*stored{}, ofFamily: map[string][]*stored{}}
 	d.writer.step = d.step
 	return d
 }
@@ -81,19 +82,21 @@ func (d *disk) Commit(commit *record.Commit, done func(error)) {
 	d.scheduler.wake(&d.writer)
 }
 
-func (d *disk) Load(thread string, done func(record.State, error)) {
+func (d *disk) Load(family string, done func(record.State, error)) {
 	d.Commit(nil, func(err error) {
 		if d.failRead {
 			d.failRead, err = false, errDisk
 		}
 		var state record.State
-		for _, s := range d.thread(thread) {
-			if err == nil && (s.ID == thread || s.current.Live()) {
+		for _, s := range d.ofFamily[family] {
+			if err == nil && s.gone == 0 && (s.is(record.KindThread) || s.current.Live()) {
 				state.Add(s.current)
 			}
 		}
-		if message := d.lastMessage(thread); err == nil && message != nil && message.IsClosed() {
-			state.Add(message.current)
+		for _, thread := range state.Threads {
+			if message := d.lastMessage(thread.ID); message != nil && message.IsClosed() {
+				state.Add(message.current)
+			}
 		}
 		done(state, err)
 	})
@@ -110,14 +113,46 @@ func (d *disk) lastMessage(thread string) *stored {
 	return nil
 }
 
-func (d *disk) LiveThreads() (threads []string, _ error) {
+func (d *disk) LiveFamilies() (families []string, _ error) {
 	for _, s := range d.all {
 		if s.gone == 0 && s.current.Live() {
-			threads = append(threads, s.Thread)
+			families = append(families, d.familyOf(s.Thread))
 		}
 	}
-	slices.Sort(threads)
-	return slices.Compact(threads), nil
+	slices.Sort(families)
+	return slices.Compact(families), nil
+}
+
+// familyOf takes a thread that is not stored yet for a top-level one.
+func (d *disk) familyOf(thread string) string {
+	if s := d.records[thread]; s != nil {
+		return s.current.(record.Thread).FamilyID()
+	}
+	return thread
+}
+
+func (d *disk) parentOf(thread string) string {
+	return d.records[thread].current.(record.Thread).Parent
+}
+
+// beneath reports whether a thread is another, or descends from it.
+func (d *disk) beneath(thread, above string) bool {
+	for thread != "" && thread != above {
+		thread = d.parentOf(thread)
+	}
+	return thread != ""
+}
+
+// within returns the records of a thread and of those beneath it, the deleted too; or all for "".
+func (d *disk) within(thread string) []*stored {
+	if thread == "" {
+		return d.all
+	}
+	family := d.familyOf(thread)
+	if family == thread {
+		return d.ofFamily[family]
+	}
+	return slices.DeleteFunc(slices.Clone(d.ofFamily[family]), func(s *stored) bool { return !d.beneath(s.ThreadID(), thread) })
 }
 
 // step takes a group of commits through writing, syncing and acknowledging, each a step apart.
@@ -159,13 +194,14 @@ func hasCommit(jobs []job) bool {
 func (d *disk) seq() uint64 { return uint64(len(d.log)) }
 
 func (d *disk) apply(commit *record.Commit) {
-	d.log = append(d.log, logged{epoch: d.epoch, thread: commit.Thread, change: commit.Change})
+	d.log = append(d.log, logged{epoch: d.epoch, change: commit.Change})
 	for r := range commit.All() {
 		s := d.records[r.Head().ID]
 		if s == nil {
 			s = &stored{}
 			d.records[r.Head().ID], d.all = s, append(d.all, s)
-			d.ofThread[commit.Thread] = append(d.ofThread[commit.Thread], s)
+			thread := r.Head().ThreadID()
+			d.ofThread[thread], d.ofFamily[commit.Family] = append(d.ofThread[thread], s), append(d.ofFamily[commit.Family], s)
 		}
 		d.put(s, r)
 	}
@@ -219,10 +255,7 @@ func (d *disk) cursor(seq uint64) persistence.Cursor {
 }
 
 func (d *disk) Snapshot(thread string) (state record.State, _ persistence.Cursor, _ error) {
-	records := d.all
-	if thread != "" {
-		records = d.ofThread[thread]
-	}
+	records := d.within(thread)
 	for i, s := range records {
 		recent := thread != "" && i >= len(records)-recentRecords
 		if s.gone == 0 && (recent || promised(s.current, thread)) {
@@ -250,20 +283,30 @@ func (d *disk) Changes(thread string, after persistence.Cursor) (changes []persi
 	next = after
 	for last := min(after.Seq+1+d.scheduler.rand.Uint64N(6), d.seq()); next.Seq < last; {
 		next = d.cursor(next.Seq + 1)
-		if change := d.log[next.Seq-1].seenBy(thread); !change.Empty() {
+		if change := d.seenBy(thread, d.log[next.Seq-1].change); !change.Empty() {
 			changes = append(changes, persistence.Logged{Cursor: next, Change: change})
 		}
 	}
 	return changes, next, nil
 }
 
-func (l logged) seenBy(followed string) record.Change {
-	switch followed {
-	case "":
-		l.change.Items, l.change.Text = nil, nil
-	case l.thread:
-	default:
-		return record.Change{}
+func (d *disk) seenBy(followed string, whole record.Change) (seen record.Change) {
+	if followed == "" {
+		whole.Items, whole.Text = nil, nil
+		return whole
 	}
-	return l.change
+	for r := range whole.All() {
+		if d.beneath(r.Head().ThreadID(), followed) {
+			seen.Add(r)
+		}
+	}
+	for _, piece := range whole.Text {
+		if d.beneath(d.records[piece.Item].Thread, followed) {
+			seen.Text = append(seen.Text, piece)
+		}
+	}
+	if slices.Contains(whole.Deleted, followed) {
+		seen.Deleted = whole.Deleted
+	}
+	return seen
 }

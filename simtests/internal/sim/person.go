@@ -32,7 +32,7 @@ func (w *world) give(thread string, intent record.Intent) bool {
 	if !d.serving() {
 		return false
 	}
-	o := &order{Command: record.Command{Thread: thread, Intent: intent}, daemon: d, seq: w.disk.seq(), alone: w.person.alone}
+	o := &order{Command: record.Command{Thread: thread, Family: w.disk.familyOf(thread), Intent: intent}, daemon: d, seq: w.disk.seq(), alone: w.person.alone}
 	if send, ok := intent.(record.Send); ok {
 		o.Idempotency.Key = send.Prompt
 	}

@@ -1,0 +1,92 @@
+package ledger
+
+import (
+	"cmp"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// This file opens tasks. Every refusal comes before the first change.
+
+func (tx *tx) delegate(d record.Delegate, caller record.Caller, checkout record.Checkout) (record.Reply, error) {
+	t := tx.thread
+	create := record.CreateThread{Cwd: t.Cwd, Provider: d.Provider, Model: d.Model, Mode: cmp.Or(d.Mode, t.mode()), Title: d.Title}
+	err := cmp.Or(checkWork("task", d.Task), checkTimeout(d.TimeoutSeconds), checkName("key", &d.Key), checkNewThread(create),
+		tx.mayHaveChild(create.Mode), tx.mayOpenTask(nil))
+	if err != nil {
+		return record.Reply{}, err
+	}
+	child := tx.admit(record.Thread{Header: record.Header{ID: tx.newID(record.KindThread), CreatedAt: tx.now}, Parent: t.ID, Family: t.FamilyID()})
+	tx.on(child).furnish(create, checkout)
+	k := tx.openTask(child, caller, d.Task)
+	k.Title, k.Key, k.TimeoutSeconds = child.Title, d.Key, d.TimeoutSeconds
+	return record.Reply{ID: k.ID, Created: true}, nil
+}
+
+func (tx *tx) followUp(f record.FollowUp, caller record.Caller) (record.Reply, error) {
+	child := tx.family.threads[f.Child]
+	if child == nil || child.parent != tx.thread {
+		return record.Reply{}, record.NotFound.Errorf("thread %s is not a child of this thread: only its own parent can give it work", f.Child)
+	}
+	if err := cmp.Or(checkWork("message", f.Message), child.mayQueue()); err != nil {
+		return record.Reply{}, err
+	}
+	if child.task != nil {
+		tx.on(child).enqueue(record.OriginTask, f.Message)
+		return record.Reply{ID: child.task.ID}, nil
+	}
+	if err := tx.mayOpenTask(child); err != nil {
+		return record.Reply{}, err
+	}
+	return record.Reply{ID: tx.openTask(child, caller, f.Message).ID, Created: true}, nil
+}
+
+func checkWork(field, text string) error {
+	if len(text) > maxTask {
+		return record.TooLarge.Errorf("the %s has %d bytes, and the limit is %d: put the details in a file, and name it", field, len(text), maxTask)
+	}
+	return checkFilled(field, text)
+}
+
+func (tx *tx) mayHaveChild(mode record.Mode) error {
+	t, depth := tx.thread, 1
+	for above := t.parent; above != nil; above = above.parent {
+		depth++
+	}
+	switch {
+	case t.mode().Narrower(mode):
+		return record.ModeEscalation.Errorf("a child cannot have the mode %s, since its parent's is %s: ask for that or a narrower one", mode, t.mode())
+	case depth > tx.limits.MaxTaskDepth:
+		return record.LimitReached.Errorf("tasks may nest only %d deep (max_task_depth): do this work without delegating it", tx.limits.MaxTaskDepth)
+	case len(tx.family.members) >= maxFamily:
+		return record.LimitReached.Errorf("this family already has %d threads: give the work to a child that it has", maxFamily)
+	}
+	return nil
+}
+
+// mayOpenTask refuses a task that would have to wait for a slot, since what holds the slots may be waiting for it.
+func (tx *tx) mayOpenTask(child *thread) error {
+	switch {
+	case tx.thread.Archived:
+		return tx.thread.archivedError()
+	case tx.slots.claimed(child) >= tx.limits.MaxSessions:
+		return record.LimitReached.Errorf(
+			"all %d sessions are in use (max_sessions): wait for a task to end, or do this work without delegating it", tx.limits.MaxSessions)
+	}
+	return nil
+}
+
+func (tx *tx) openTask(child *thread, caller record.Caller, prompt string) *task {
+	t := tx.thread
+	k := &task{child: child, Task: record.Task{
+		Header: tx.header(tx.newID(record.KindTask), record.Running), ChildThread: child.ID, Title: titleFrom(prompt), Actions: stoppable,
+	}}
+	// What an agent delegates is for its own task, unless it does so in a run that is not.
+	if caller != (record.Caller{}) && (t.session.turn == nil || t.session.turn.run.Task != "") {
+		k.ParentTask = t.taskID()
+	}
+	t.tasks, child.task = append(t.tasks, k), k
+	tx.touch(&k.Task)
+	tx.on(child).enqueue(record.OriginTask, prompt)
+	return k
+}

@@ -1,0 +1,91 @@
+package ledger
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// A question that blocks nothing belongs to its thread, and outlives turn, session and restart.
+
+func (tx *tx) askUser(ask record.AskUser) (record.Reply, error) {
+	questions := []record.Question{{ID: "answer", Text: ask.Question, Options: ask.Options}}
+	if err := tx.thread.mayAsk(questions); err != nil {
+		return record.Reply{}, err
+	}
+	r := tx.newQuestion(questions)
+	tx.pose(r)
+	return record.Reply{ID: r.ID, Created: true}, nil
+}
+
+func (tx *tx) leftQuestion(owner *node, fence *fence, questions []record.Question) {
+	switch err := tx.thread.mayAsk(questions); {
+	case err != nil:
+		tx.notice(owner.ID, fmt.Sprintf("The agent's question was not recorded: %v.", err))
+	case fence != nil:
+		r := tx.newQuestion(questions)
+		tx.closeRecord(&r.Request, &r.Header, record.Withdrawn, fence.cause)
+	default:
+		tx.pose(tx.newQuestion(questions))
+	}
+}
+
+func (t *thread) mayAsk(questions []record.Question) error {
+	size := 0
+	for _, q := range questions {
+		size += len(q.ID) + len(q.Text) + len(strings.Join(q.Options, ","))
+	}
+	switch {
+	case len(questions) == 0:
+		return checkFilled("question", "")
+	case size > maxText:
+		return record.TooLarge.Errorf("a question and its options are limited to %d bytes", maxText)
+	case len(t.questions) >= maxQuestions:
+		return record.LimitReached.Errorf("%d questions are already waiting for an answer", maxQuestions)
+	}
+	return checkFilled("question", questions[0].Text)
+}
+
+func (tx *tx) newQuestion(questions []record.Question) *request {
+	t := tx.thread
+	return &request{Request: record.Request{
+		Header: tx.header(tx.newID(record.KindRequest), record.Pending), Owner: t.ID, Provider: t.Provider,
+		Ask: record.Ask{
+			Kind: record.RequestQuestion, Title: titleFrom(questions[0].Text), Questions: questions,
+			Decisions: []record.Decision{record.Allow, record.Deny},
+		},
+	}}
+}
+
+func (tx *tx) pose(r *request) {
+	tx.thread.keepQuestion(r)
+	tx.touch(&r.Request)
+	tx.stir()
+	tx.tellParent(r)
+}
+
+func (t *thread) keepQuestion(r *request) { t.questions, t.requests[r.ID] = append(t.questions, r), r }
+
+func (tx *tx) answerQuestion(r *request, verdict record.Verdict) error {
+	if err := tx.thread.mayQueue(); err != nil {
+		return err
+	}
+	r.Verdict, r.AnsweredBy = verdict, record.ByUser
+	r.AnswerRun = tx.enqueue(record.OriginAnswer, answerPrompt(r.Request)).ID
+	tx.closeQuestion(r, record.Answered, "")
+	return nil
+}
+
+func (tx *tx) withdrawQuestions(cause record.Cause) {
+	for t := tx.thread; len(t.questions) > 0; {
+		tx.closeQuestion(t.questions[0], record.Withdrawn, cause)
+	}
+}
+
+func (tx *tx) closeQuestion(r *request, status record.Status, cause record.Cause) {
+	t := tx.thread
+	t.questions = without(t.questions, r)
+	delete(t.requests, r.ID)
+	tx.closeRecord(&r.Request, &r.Header, status, cause)
+}

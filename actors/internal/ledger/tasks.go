@@ -1,0 +1,208 @@
+package ledger
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// This file is what a task consists of, and how it closes. Its record is in the
+// parent's thread, and its work in the child's.
+
+// taskID returns the open task that the thread works for, or "".
+func (t *thread) taskID() string {
+	if t.task == nil {
+		return ""
+	}
+	return t.task.ID
+}
+
+// taskNamed returns a task of the thread's that is open or owed.
+func (t *thread) taskNamed(id string) *task {
+	for _, list := range [][]*task{t.tasks, t.owed} {
+		if i := slices.IndexFunc(list, func(k *task) bool { return k.ID == id }); i >= 0 {
+			return list[i]
+		}
+	}
+	return nil
+}
+
+// has reports whether a queued run, or a node directly under the child's session, is the task's.
+// A subagent that belongs to no run may be, and so counts.
+func (k *task) has(n *node) bool { return n.run == nil || n.run.Task == k.ID }
+
+// opened reports whether one of the child's own tasks was opened for this one.
+func (k *task) opened(other *task) bool { return other.ParentTask == k.ID }
+
+// hasRun reports whether a run or a wake for the task is running, or waits to.
+func (k *task) hasRun() bool {
+	t := k.child
+	if s := t.openSession(); s != nil && s.turn != nil && !s.turn.IsClosed() && k.has(s.turn) {
+		return true
+	}
+	return slices.ContainsFunc(t.queue, k.has) || slices.ContainsFunc(t.owed, k.opened)
+}
+
+// inSession reports whether the child's provider is working for the task, or says that it will.
+func (k *task) inSession() bool {
+	s := k.child.openSession()
+	return s != nil && (s.session.Busy || len(s.requests) > 0 || slices.ContainsFunc(s.children, k.has))
+}
+
+// waits reports whether the child has left a question, or has tasks of its own open for this one.
+func (k *task) waits() bool {
+	return len(k.child.questions) > 0 || slices.ContainsFunc(k.child.tasks, k.opened)
+}
+
+func (k *task) hasWork() bool { return k.hasRun() || k.inSession() || k.waits() }
+
+// dormant reports whether all that is left of a task, at every depth, is questions for a person.
+func (k *task) dormant() bool {
+	return k.waits() && !k.hasRun() && !k.inSession() &&
+		!slices.ContainsFunc(k.child.tasks, func(below *task) bool { return k.opened(below) && !below.dormant() })
+}
+
+// creditTask gives a run that has just closed to its task, which ends as the last of them did.
+func (tx *tx) creditTask(run *record.Run) {
+	k := tx.thread.task
+	if k == nil || run.Task != k.ID || run.Status == record.Cancelled && k.SoFar.Status != "" {
+		return
+	}
+	if run.ResultItem != "" {
+		k.Result, k.ResultItem, k.Truncated = run.Result, run.ResultItem, run.Truncated
+	}
+	if run.Status == record.Cancelled {
+		tx.noteSoFar(record.Interrupted, run.Cause, "")
+	} else {
+		tx.noteSoFar(run.Status, run.Cause, run.Error)
+	}
+}
+
+// failHeldTask is for a session that is about to end. If it fails with work left
+// for the task, the last reply was not the child's last word.
+func (tx *tx) failHeldTask(cause record.Cause, detail string) {
+	if k := tx.thread.task; k != nil && k.inSession() && cutShortBy(cause) == record.Failed {
+		tx.noteSoFar(record.Failed, cause, detail)
+	}
+}
+
+func (tx *tx) noteSoFar(status record.Status, cause record.Cause, detail string) {
+	k := tx.thread.task
+	k.SoFar = record.Outcome{Status: status, Cause: cause, Error: record.Cut(detail, maxText)}
+	tx.touch(&k.Task)
+}
+
+// concludeTask finishes the task that the thread works for, once no work is left for it.
+func (tx *tx) concludeTask() {
+	t, k := tx.thread, tx.thread.task
+	if k == nil || k.hasWork() {
+		return
+	}
+	parent, last := tx.on(t.parent), k.SoFar
+	parent.closeTask(k, last)
+	cause := record.CauseIdle
+	if last.Cause == record.CauseStopped {
+		cause = last.Cause
+		parent.deliver(k, record.Dropped, "")
+	}
+	if s := t.openSession(); s != nil && !s.inUse() && !t.hasDue() {
+		tx.endSession(cause, "")
+	}
+}
+
+// endTask closes an open task and all that was opened for it, at every depth. Its result is then owed.
+func (tx *tx) endTask(k *task, cause record.Cause, detail string) {
+	o := record.Outcome{Status: cutShortBy(cause), Cause: cause, Error: detail}
+	if cause == record.CauseStopped && k.SoFar.Status == record.Completed && !k.hasRun() && !k.waits() {
+		o = k.SoFar // the child had replied, and only subagents held it
+	}
+	child, t := tx.on(k.child), k.child
+	for _, below := range slices.Concat(t.tasks, t.owed) {
+		if k.opened(below) {
+			child.dropTask(below, cause, detail)
+		}
+	}
+	for _, n := range slices.Clone(t.queue) {
+		if k.has(n) {
+			child.end(n, cause, detail)
+		}
+	}
+	if cause == record.CauseStopped || cause == record.CauseTimeout {
+		child.withdrawQuestions(cause)
+	}
+	if s := t.openSession(); s != nil && slices.ContainsFunc(s.children, func(n *node) bool { return !k.has(n) }) {
+		child.endRunsOf(k, cause, detail) // a person's run is using the session
+	} else {
+		child.endSession(cause, detail)
+	}
+	tx.closeTask(k, o)
+}
+
+// endRunsOf ends those of the session's live runs that are a task's, and reports whether there were any.
+func (tx *tx) endRunsOf(k *task, cause record.Cause, detail string) (found bool) {
+	if s := tx.thread.openSession(); s != nil {
+		for _, n := range slices.Clone(s.children) {
+			if n.run != nil && k.has(n) {
+				found = true
+				tx.end(n, cause, detail)
+			}
+		}
+	}
+	return found
+}
+
+// dropTask ends a task that is open or owed, so that it wakes nobody.
+func (tx *tx) dropTask(k *task, cause record.Cause, detail string) {
+	if !k.IsClosed() {
+		tx.endTask(k, cause, detail)
+	}
+	tx.deliver(k, record.Dropped, "")
+}
+
+// cutTasks ends the thread's tasks because the daemon has ended. One that only waits for a person loses nothing, and goes on.
+func (tx *tx) cutTasks(cause record.Cause, detail string) {
+	for _, k := range slices.Clone(tx.thread.tasks) {
+		if cause == record.CauseActorFailed || !k.dormant() {
+			tx.endTask(k, cause, detail)
+		}
+	}
+}
+
+// interrupt stops what the thread is doing for its task, or else what it would do next.
+func (tx *tx) interrupt() {
+	t, k := tx.thread, tx.thread.task
+	if k == nil {
+		return
+	}
+	if !tx.endRunsOf(k, record.CauseStopped, "") {
+		next := slices.IndexFunc(t.queue, k.has)
+		if next < 0 {
+			return
+		}
+		tx.end(t.queue[next], record.CauseStopped, "")
+	}
+	tx.noteSoFar(record.Interrupted, record.CauseStopped, "")
+}
+
+func (tx *tx) closeTask(k *task, o record.Outcome) {
+	t := tx.thread
+	t.tasks, t.owed, k.child.task = without(t.tasks, k), append(t.owed, k), nil
+	k.SoFar, k.Error, k.Delivery = record.Outcome{}, o.Error, record.Owed
+	tx.closeRecord(&k.Task, &k.Header, o.Status, o.Cause)
+	tx.retireTask(k)
+}
+
+func (tx *tx) retireTask(k *task) {
+	if k.watched {
+		k.watched = false
+		tx.mail(k.ID, Retire{})
+	}
+}
+
+// tellParent notes in the parent's timeline that a child waits for a person. It starts no run.
+func (tx *tx) tellParent(r *request) {
+	if t := tx.thread; t.task != nil {
+		tx.on(t.parent).notice(t.task.ID, fmt.Sprintf("Task %s is waiting for a person to answer %s.", t.task.ID, r.ID))
+	}
+}

@@ -1,0 +1,160 @@
+// Package clerk does for a command what the ledger cannot, whether a person or an
+// agent gave it: it looks at the catalog, the store and the file system, hands the
+// command in, and waits. It decides nothing about a record, and knows no wire.
+package clerk
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"sync"
+
+	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers"
+)
+
+// ErrStopped refuses whatever comes after the tree has stopped.
+var ErrStopped = record.Unavailable.Errorf("the daemon has stopped")
+
+// Clerk is safe for concurrent use.
+type Clerk struct {
+	Tree      *actors.Tree
+	Stopped   <-chan struct{} // closed once the tree has stopped
+	Store     *persistence.Store
+	Catalog   *providers.Catalog
+	NewID     func(record.Kind) string
+	Logger    *slog.Logger
+	Worktrees string // the directory that holds them
+
+	// These keep two commands with one key from both finding it new. A task's key is locked within an idempotency key.
+	idempotencyLocks, taskKeyLocks keyLocks
+}
+
+type keyLocks [256]sync.Mutex
+
+// lock returns a hash of the key within its scope, which is locked until unlock is called.
+func (l *keyLocks) lock(scope, key string) (hash string, unlock func()) {
+	sum := sha256.Sum256([]byte(scope + "\x00" + key))
+	l[sum[0]].Lock()
+	return hex.EncodeToString(sum[:]), l[sum[0]].Unlock
+}
+
+// Submit gives the ledger a command for a thread and waits for its outcome, even if
+// the client has gone: the command takes effect either way.
+func (c *Clerk) Submit(thread record.Thread, cmd record.Command) (record.Reply, error) {
+	type outcome struct {
+		reply record.Reply
+		err   error
+	}
+	done := make(chan outcome, 1)
+	cmd.Thread, cmd.Family = thread.ID, thread.FamilyID()
+	c.Tree.Submit(cmd, func(reply record.Reply, err error) { done <- outcome{reply, err} })
+	select {
+	case o := <-done:
+		return o.reply, o.err
+	case <-c.Stopped:
+	}
+	select {
+	case o := <-done: // it was the tree's last act
+		return o.reply, o.err
+	default:
+		return record.Reply{}, ErrStopped
+	}
+}
+
+// Once runs do, unless a command with this key has already succeeded. A key is
+// private to its scope, and do must put the Idempotency in its command.
+func (c *Clerk) Once(scope, key string, body any, do func(record.Idempotency) (record.Reply, error)) (record.Reply, error) {
+	if key == "" {
+		return do(record.Idempotency{})
+	}
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return record.Reply{}, err
+	}
+	hash, unlock := c.idempotencyLocks.lock(scope, key)
+	defer unlock()
+	fingerprint := sha256.Sum256(encoded)
+	idempotency := record.Idempotency{Key: hash, Fingerprint: hex.EncodeToString(fingerprint[:])}
+	switch receipt, err := c.Store.Receipt(hash); {
+	case err != nil:
+		return record.Reply{}, err
+	case receipt == nil:
+		return do(idempotency)
+	case receipt.Idempotency != idempotency:
+		return record.Reply{}, record.Invalid.Errorf("this Idempotency-Key was used with a different body: use a new key")
+	default:
+		return receipt.Reply, nil
+	}
+}
+
+// Find returns a record of one kind, whose id may lack its prefix.
+func Find[R record.Record](c *Clerk, kind record.Kind, id string) (none R, _ error) {
+	found, err := c.Store.Get(kind.ID(id))
+	switch {
+	case errors.Is(err, record.NotFound):
+		return none, Missing(kind, id)
+	case err != nil:
+		return none, err
+	}
+	return found.(R), nil
+}
+
+// Missing is the refusal of an id that names nothing.
+func Missing(kind record.Kind, id string) error {
+	return record.NotFound.Errorf("there is no %s %.100q", kind.Name(), id)
+}
+
+// Thread returns a thread, whose id may lack its prefix.
+func (c *Clerk) Thread(id string) (record.Thread, error) {
+	return Find[record.Thread](c, record.KindThread, id)
+}
+
+// Apply submits a command about one record, and returns that record afterwards, even with a refusal.
+func Apply[R record.Record](c *Clerk, kind record.Kind, id string, cmd record.Command) (R, error) {
+	before, err := Find[R](c, kind, id)
+	if err != nil {
+		return before, err
+	}
+	thread, err := c.Thread(before.Head().ThreadID())
+	if err != nil {
+		return before, err
+	}
+	_, refusal := c.Submit(thread, cmd)
+	after, err := Find[R](c, kind, id)
+	if err != nil {
+		return after, err
+	}
+	return after, refusal
+}
+
+// Await calls look after each commit, until it is done or fails, and a last time when the wait is over.
+func (c *Clerk) Await(ctx context.Context, look func() (done bool, _ error)) error {
+	for last := ctx.Err() != nil; ; {
+		changed := c.Store.Changed()
+		if done, err := look(); done || last || err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			last = true
+		case <-c.Stopped:
+			last = true
+		}
+	}
+}
+
+// Problem takes any error that is not a refusal for the daemon's own failure.
+func (c *Clerk) Problem(err error) record.Problem {
+	if refusal, ok := errors.AsType[*record.Problem](err); ok {
+		return *refusal
+	}
+	c.Logger.Error("a request failed", "error", err)
+	return record.Problem{Code: record.Unavailable, Detail: err.Error()}
+}

@@ -1,0 +1,119 @@
+package clerk
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
+)
+
+// maxTaskWait is below the shortest time that a provider gives a tool.
+const maxTaskWait = 45 * time.Second
+
+// TaskWait returns how long a wait_seconds really waits.
+func TaskWait(seconds int) time.Duration {
+	return time.Duration(min(max(seconds, 0), int(maxTaskWait.Seconds()))) * time.Second
+}
+
+// CreateThread makes a top-level thread.
+func (c *Clerk) CreateThread(create record.CreateThread, idempotency record.Idempotency) (record.Reply, error) {
+	provider, err := c.Catalog.Find(create.Provider)
+	if err != nil {
+		return record.Reply{}, err
+	}
+	if err := checkDirectory(create.Cwd); err != nil {
+		return record.Reply{}, err
+	}
+	create.Provider, create.Cwd = provider.Name, filepath.Clean(create.Cwd)
+	create.Model, create.Mode = cmp.Or(create.Model, provider.Model), cmp.Or(create.Mode, provider.Mode)
+	thread := record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}, Cwd: create.Cwd}
+	return c.submitIsolated(thread, create.Isolation, record.Command{Intent: create, Idempotency: idempotency})
+}
+
+func checkDirectory(path string) error {
+	switch info, err := os.Stat(path); {
+	case !filepath.IsAbs(path):
+		return record.Invalid.Errorf("cwd is %q, and must be an absolute path", path)
+	case os.IsNotExist(err):
+		return record.Invalid.Errorf("the directory %q does not exist: create it, or name another", path)
+	case err != nil:
+		return record.Invalid.Errorf("the directory cannot be used: %v", err)
+	case !info.IsDir():
+		return record.Invalid.Errorf("%q is a file: name the directory that the agent is to work in", path)
+	}
+	return nil
+}
+
+// Delegate opens a task for a new child, or finds the task that already has its key. cmd is the rest of the command.
+func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd record.Command) (record.Reply, error) {
+	if delegate.Key != "" {
+		_, unlock := c.taskKeyLocks.lock(parent.ID, delegate.Key)
+		defer unlock()
+		// A key lasts as long as its task does, and so is looked for among the tasks.
+		tasks, err := c.Store.Tasks(parent.ID, persistence.Range{})
+		if err != nil {
+			return record.Reply{}, err
+		}
+		for _, task := range tasks.Items {
+			if task.Key == delegate.Key {
+				return record.Reply{ID: task.ID}, nil
+			}
+		}
+	}
+	provider, err := c.Catalog.Find(cmp.Or(delegate.Provider, parent.Provider))
+	if err != nil {
+		return record.Reply{}, err
+	}
+	if provider.Name == parent.Provider {
+		provider.Model = parent.Model
+	}
+	delegate.Provider, delegate.Model = provider.Name, cmp.Or(delegate.Model, provider.Model)
+	cmd.Intent = delegate
+	return c.submitIsolated(parent, delegate.Isolation, cmd)
+}
+
+// submitIsolated submits a command that makes a thread, with a worktree of the given thread's directory if it is to have one.
+func (c *Clerk) submitIsolated(thread record.Thread, isolation record.Isolation, cmd record.Command) (reply record.Reply, err error) {
+	switch isolation {
+	case "", record.IsolationShared:
+		return c.Submit(thread, cmd)
+	case record.IsolationWorktree:
+	default:
+		return reply, record.Invalid.Errorf("isolation is %.100q, and must be shared or worktree", isolation)
+	}
+	_, name, _ := strings.Cut(c.NewID(record.KindThread), "_")
+	if cmd.Checkout, err = worktree.Add(thread.Cwd, c.Worktrees, name); err != nil {
+		return reply, err
+	}
+	// A daemon that has stopped may have stored the thread all the same.
+	if reply, err = c.Submit(thread, cmd); err != nil && err != ErrStopped { //nolint:errorlint // it is this very refusal that matters
+		c.tidy(cmd.Checkout.Worktree)
+	}
+	return reply, err
+}
+
+// DeleteThread removes a family, and those of its worktrees that hold no work.
+func (c *Clerk) DeleteThread(thread record.Thread) error {
+	isolated, err := c.Store.Threads(func(t record.Thread) bool { return t.FamilyID() == thread.ID && t.Worktree.Path != "" }, persistence.Range{})
+	if err != nil {
+		return err
+	}
+	if _, err := c.Submit(thread, record.Command{Intent: record.DeleteThread{}}); err != nil {
+		return err
+	}
+	for _, t := range isolated.Items {
+		c.tidy(t.Worktree)
+	}
+	return nil
+}
+
+func (c *Clerk) tidy(w record.Worktree) {
+	if err := worktree.RemoveUnused(w); err != nil {
+		c.Logger.Info("a worktree is kept", "path", w.Path, "branch", w.Branch, "reason", err)
+	}
+}

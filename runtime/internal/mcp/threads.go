@@ -1,0 +1,59 @@
+package mcp
+
+import (
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+)
+
+// listedText is how much of each item a page of a timeline has, in bytes.
+const listedText = 2 << 10
+
+func (c *call) send(in sendInput) (any, error) {
+	child, err := c.descendant(in.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.Submit(c.thread, record.Command{Intent: record.FollowUp{Child: child.ID, Message: in.Message}, Caller: c.caller})
+	if err != nil {
+		return nil, err
+	}
+	return c.status(statusInput{taskInput: taskInput{reply.ID}})
+}
+
+func (c *call) interrupt(in threadInput) (any, error) {
+	child, err := c.descendant(in.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	return clerk.Apply[record.Thread](c.Clerk, record.KindThread, child.ID, record.Command{Intent: record.Interrupt{}, Caller: c.caller})
+}
+
+func (c *call) read(in readInput) (any, error) {
+	child, err := c.descendant(in.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	r, err := pageAfter(in.Cursor, false)
+	if err != nil {
+		return nil, err
+	}
+	page, err := c.Store.Items(child.ID, r)
+	for i := range page.Items {
+		item := &page.Items[i]
+		item.Text = record.Cut(item.Text, listedText)
+		item.Truncated = len(item.Text) < item.Size
+	}
+	return page, err
+}
+
+func (c *call) ask(in askInput) (any, error) {
+	reply, err := c.Submit(c.thread, record.Command{Intent: record.AskUser(in), Caller: c.caller})
+	if err != nil {
+		return nil, err
+	}
+	return clerk.Find[record.Request](c.Clerk, record.KindRequest, reply.ID)
+}
+
+func (c *call) listProviders(struct{}) (any, error) {
+	return record.Page[record.Provider]{Items: c.Catalog.List()}, nil
+}

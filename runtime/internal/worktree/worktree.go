@@ -1,0 +1,88 @@
+// Package worktree makes git worktrees for threads, through the git program.
+// It never merges one, and removes only one that holds no work.
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+const (
+	// timeout bounds one call of git. Checking out a large repository takes a while.
+	timeout = 2 * time.Minute
+	// maxComplaint is how much of git's error is quoted, in bytes.
+	maxComplaint = 1 << 10
+)
+
+// Add makes a worktree, in parent, of the repository that dir is in, on a new branch from dir's HEAD.
+func Add(dir, parent, name string) (record.Checkout, error) {
+	prefix, err := git(dir, "rev-parse", "--show-prefix")
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return record.Checkout{}, record.Unsupported.Errorf("a worktree needs git, which is not on the daemon's PATH")
+	case err != nil:
+		return record.Checkout{}, record.Invalid.Errorf("a worktree needs a git repository, and git finds none at %q: use the isolation shared (%v)", dir, err)
+	}
+	if _, err := git(dir, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
+		return record.Checkout{}, record.Invalid.Errorf("the repository at %q has no commit for a worktree to start from: make one, or use the isolation shared", dir)
+	}
+	w := record.Worktree{Path: filepath.Join(parent, name), Branch: "reeve/" + name}
+	checkout := record.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, prefix)}
+	if _, err := git(dir, "worktree", "add", "--quiet", "-b", w.Branch, w.Path, "HEAD"); err != nil {
+		_, _ = git(dir, "branch", "--delete", w.Branch) // git makes it first, and may not have got that far
+		return record.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
+	}
+	// git does not check out a directory that has no committed file.
+	return checkout, os.MkdirAll(checkout.Cwd, 0o750)
+}
+
+// RemoveUnused removes a worktree and its branch, unless they hold a file or a commit that is nowhere else.
+func RemoveUnused(w record.Worktree) error {
+	changes, err := git(w.Path, "status", "--porcelain", "--ignored", "--untracked-files=normal")
+	if err != nil {
+		return err
+	}
+	commits, err := git(w.Path, "rev-list", "--max-count=1", "HEAD", "refs/heads/"+w.Branch, "--not", "--exclude="+w.Branch, "--branches")
+	if err != nil {
+		return err
+	}
+	if changes+commits != "" {
+		return errors.New("it holds work that has not been merged")
+	}
+	repository, err := git(w.Path, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	if err == nil {
+		_, err = git(repository, "worktree", "remove", w.Path)
+	}
+	if err == nil {
+		_, err = git(repository, "branch", "--delete", "--force", w.Branch)
+	}
+	return err
+}
+
+// git runs no hooks: an agent that may edit files could have written one, and nobody has approved it.
+func git(dir string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-C", dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}, args)...)
+	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
+	// These would point git at wherever the daemon happened to be started from.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name) || strings.HasPrefix(name, "REEVE_")
+	})
+	out, err := cmd.Output()
+	if complaint := strings.TrimSpace(stderr.String()); err != nil && complaint != "" {
+		return "", fmt.Errorf("git says: %s", record.Cut(complaint, maxComplaint))
+	}
+	return strings.TrimSuffix(string(out), "\n"), err
+}
