@@ -47,7 +47,7 @@ var presets = []preset{
 		tested: "2.1.358", install: "npm install -g @anthropic-ai/claude-code", login: "claude auth login",
 	},
 	{
-		name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"},
+		name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"}, env: codexEnv,
 		tested: "0.177.3", install: "npm install -g @openai/codex", login: "codex login",
 	},
 	{

@@ -1,0 +1,22 @@
+package providers
+
+import (
+	"cmp"
+	"strings"
+)
+
+// codexEnv exempts loopback from the user's proxy. Codex makes no such exception
+// itself: it would hand the proxy the token of Reeve's tools, and fail to start.
+func codexEnv(getenv func(string) string) []string {
+	if cmp.Or(getenv("HTTP_PROXY"), getenv("http_proxy"), getenv("ALL_PROXY"), getenv("all_proxy")) == "" {
+		return nil
+	}
+	upper, lower := getenv("NO_PROXY"), getenv("no_proxy")
+	exempt := func(hosts string) string {
+		if hosts == "*" { // some programs take it for all hosts only if it stands alone
+			return hosts
+		}
+		return strings.TrimPrefix(hosts+",127.0.0.1,::1,localhost", ",")
+	}
+	return []string{"NO_PROXY=" + exempt(cmp.Or(upper, lower)), "no_proxy=" + exempt(cmp.Or(lower, upper))}
+}
