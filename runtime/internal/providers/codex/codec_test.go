@@ -38,7 +38,7 @@ func TestEndedSubagentsAreForgotten(t *testing.T) {
 }
 
 func TestStrangerIsHeldOnlySoFar(t *testing.T) {
-	c := New()
+	c := &codec{root: "T", active: map[string]*turn{}, strangers: map[string]*stranger{}}
 	var step provider.Step
 	for _, line := range []string{
 		`{"method":"turn/started","params":{"threadId":"A","turn":{"id":"a1"}}}`,

@@ -21,6 +21,9 @@ type stranger struct {
 
 // identify also asks Codex, because the item never comes if the spawning turn is interrupted.
 func (c *codec) identify(step *provider.Step, started turnParams) {
+	if started.Thread == "" || c.root == "" {
+		return // what would be held could be a reply, or the root thread's
+	}
 	s := &stranger{started: started}
 	c.strangers[started.Thread] = s
 	c.readThread(step, started.Thread, func(step *provider.Step, info threadInfo, _ error) {
