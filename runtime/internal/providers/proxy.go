@@ -5,10 +5,11 @@ import (
 	"strings"
 )
 
-// codexEnv exempts loopback from the user's proxy. Codex makes no such exception
-// itself: it would hand the proxy the token of Reeve's tools, and fail to start.
-func codexEnv(getenv func(string) string) []string {
-	if cmp.Or(getenv("HTTP_PROXY"), getenv("http_proxy"), getenv("ALL_PROXY"), getenv("all_proxy")) == "" {
+// exemptLoopback is for a provider that sends even loopback traffic to the user's proxy, and with
+// it the token of Reeve's tools. Claude Code does so for plain HTTP with only HTTPS_PROXY set.
+func exemptLoopback(getenv func(string) string) []string {
+	if cmp.Or(getenv("HTTP_PROXY"), getenv("http_proxy"), getenv("HTTPS_PROXY"), getenv("https_proxy"),
+		getenv("ALL_PROXY"), getenv("all_proxy")) == "" {
 		return nil
 	}
 	upper, lower := getenv("NO_PROXY"), getenv("no_proxy")
