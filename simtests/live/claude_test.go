@@ -5,6 +5,7 @@ package live
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -286,4 +287,22 @@ func TestClaudeNotLoggedIn(t *testing.T) {
 	w.env = slices.DeleteFunc(w.env, func(entry string) bool { return strings.HasPrefix(entry, "ANTHROPIC_API_KEY=") })
 	run := w.ended(w.send(w.open(record.ModeAsk), say("Unreachable.")), record.Failed)
 	w.expectText("the run's error", run.Error, "Not logged in", "claude auth login")
+}
+
+func TestClaudeSubagentReachesReevesToolsPastAProxy(t *testing.T) {
+	w := newWorld(t, claude)
+	proxy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+		t.Errorf("the proxy was asked for %s", r.URL)
+		reply.WriteHeader(http.StatusBadRequest)
+	}))
+	defer proxy.Close()
+	w.env = append(w.env, "HTTPS_PROXY="+proxy.URL)
+	setClaudeSettings(w, object{"permissions": object{"ask": []string{"mcp__reeve__task_list"}}})
+
+	child := w.model.prompt(w.reeveTool("list_providers", object{}), w.reeveTool("task_list", object{}), say("Listed."))
+	w.ended(w.send(w.open(record.ModeReadOnly), use(spawnInClaude(child, false)), say("Done.")), record.Completed)
+	w.expectText("the tools' results", w.model.lastAsked(child).texts("tool"), "asks_verified")
+	if requests := list[record.Request](w, "requests"); len(requests) > 0 {
+		t.Errorf("it asked: %s", toJSON(requests))
+	}
 }
