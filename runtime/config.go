@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -34,6 +36,9 @@ type Config struct {
 type Settings struct {
 	// DefaultProvider is for threads that name none. Without it, the first that is installed is used, else the demo.
 	DefaultProvider string
+	// PublicURL is where a reverse proxy serves the daemon. It is used in links, and its host is
+	// accepted in a request's Host. [Open] drops a final slash.
+	PublicURL string
 	// Providers adds providers, or changes the built-in ones of the same name.
 	Providers map[string]Provider
 	Limits    Limits
@@ -85,8 +90,9 @@ func (c *Config) complete() (err error) {
 	c.DataDir, err = filepath.Abs(c.DataDir)
 	c.Listen = cmp.Or(c.Listen, "127.0.0.1:0")
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	c.PublicURL = strings.TrimRight(c.PublicURL, "/")
 	l := &c.Limits
-	return errors.Join(err,
+	return errors.Join(err, checkPublicURL(c.PublicURL),
 		orDefault("InterruptGrace", &l.InterruptGrace, 5*time.Second),
 		orDefault("KillGrace", &l.KillGrace, 2*time.Second),
 		orDefault("StartTimeout", &l.StartTimeout, time.Minute),
@@ -99,6 +105,15 @@ func (c *Config) complete() (err error) {
 		orDefault("MaxLineBytes", &l.MaxLineBytes, 64<<20),
 		orDefault("MaxBodyBytes", &l.MaxBodyBytes, 4<<20),
 	)
+}
+
+func checkPublicURL(text string) error {
+	u, err := url.Parse(text)
+	usable := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && u.User == nil && !strings.ContainsAny(text, "?#")
+	if text != "" && !usable {
+		return errors.New(`public_url must be like "https://reeve.example.com", with no user, query or fragment`)
+	}
+	return nil
 }
 
 func orDefault[T int | time.Duration](name string, limit *T, fallback T) error {

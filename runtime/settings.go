@@ -18,6 +18,7 @@ import (
 
 type settingsFile struct {
 	DefaultProvider string              `toml:"default_provider"`
+	PublicURL       webAddress          `toml:"public_url"`
 	Providers       map[string]Provider `toml:"providers"`
 	Limits          struct {
 		InterruptGrace     duration `toml:"interrupt_grace"`
@@ -51,7 +52,7 @@ func LoadSettings(path string) (Settings, error) {
 		}
 	}
 	l := file.Limits
-	return Settings{DefaultProvider: file.DefaultProvider, Providers: file.Providers, Limits: Limits{
+	return Settings{DefaultProvider: file.DefaultProvider, PublicURL: file.PublicURL.text, Providers: file.Providers, Limits: Limits{
 		InterruptGrace: l.InterruptGrace.Duration, KillGrace: l.KillGrace.Duration, StartTimeout: l.StartTimeout.Duration,
 		IdleTimeout: l.IdleTimeout.Duration, SubagentSilence: l.SubagentSilence.Duration, Heartbeat: l.Heartbeat.Duration,
 		ChangeLogRetention: l.ChangeLogRetention.Duration,
@@ -137,6 +138,16 @@ func ParseDuration(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("%q is not a positive duration with a unit, such as \"30s\", \"2h\" or \"3d\"", text)
 	}
 	return d, nil
+}
+
+type webAddress struct{ text string }
+
+func (a *webAddress) UnmarshalText(text []byte) error {
+	a.text = string(text)
+	if err := checkPublicURL(a.text); err != nil {
+		return unstable.NewParserError(text, "%v", err)
+	}
+	return nil
 }
 
 type count struct{ n int }

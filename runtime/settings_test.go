@@ -22,6 +22,7 @@ func load(t *testing.T, text string) (runtime.Settings, error) {
 func TestSettingsAsPeopleSaveThem(t *testing.T) {
 	t.Setenv("HOME", "/home/someone")
 	const clean = `default_provider = "mine"
+public_url = "https://example.com/reeve"
 [providers.mine]
 protocol = "acp"
 command = ["~/bin/agent", "--acp"]
@@ -34,6 +35,7 @@ max_line_bytes = 1_000_000
 `
 	want := runtime.Settings{
 		DefaultProvider: "mine",
+		PublicURL:       "https://example.com/reeve",
 		Providers: map[string]runtime.Provider{"mine": {
 			Protocol: "acp", Command: []string{"/home/someone/bin/agent", "--acp"}, Env: map[string]string{"KEY": "value"}, Mode: "edits",
 		}},
@@ -50,17 +52,19 @@ max_line_bytes = 1_000_000
 
 func TestAMistakeInTheSettingsIsNamedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"[limits]\nkil_grace = \"1s\"":         `config.toml:2: unknown key "limits.kil_grace"; the keys here are interrupt_grace, kill_grace,`,
-		"[providers.a]\n\ncomand = [\"x\"]":    `config.toml:3: unknown key "providers.a.comand"; the keys here are protocol, command,`,
-		"[limit]\nkill_grace = \"1s\"":         `config.toml:1: unknown key "limit"; the keys here are default_provider,`,
-		"[limits]\nkill_grace = 5":             `config.toml:2: "5" is not a positive duration with a unit`,
-		"[limits]\nkill_grace = \"0s\"":        `config.toml:2: "0s" is not a positive duration`,
-		"[limits]\nmax_sessions = 0":           `config.toml:2: 0 is not a positive whole number`,
-		"[limits]\nmax_sessions = 1.5":         `config.toml:2: 1.5 is not a positive whole number`,
-		"[providers.a]\ncommand = \"x --acp\"": `config.toml:2: providers.a.command cannot be of the type string; it takes one list of strings`,
-		"limits = 3":                           `config.toml:1: limits cannot be of the type integer`,
-		"[limits]\nheartbeat = \"\\u0061\"":    `config.toml:2: "a" is not a positive duration`,
-		"[limits":                              `config.toml:1: `,
+		"[limits]\nkil_grace = \"1s\"":          `config.toml:2: unknown key "limits.kil_grace"; the keys here are interrupt_grace, kill_grace,`,
+		"[providers.a]\n\ncomand = [\"x\"]":     `config.toml:3: unknown key "providers.a.comand"; the keys here are protocol, command,`,
+		"[limit]\nkill_grace = \"1s\"":          `config.toml:1: unknown key "limit"; the keys here are default_provider,`,
+		"[limits]\nkill_grace = 5":              `config.toml:2: "5" is not a positive duration with a unit`,
+		"[limits]\nkill_grace = \"0s\"":         `config.toml:2: "0s" is not a positive duration`,
+		"[limits]\nmax_sessions = 0":            `config.toml:2: 0 is not a positive whole number`,
+		"[limits]\nmax_sessions = 1.5":          `config.toml:2: 1.5 is not a positive whole number`,
+		"[providers.a]\ncommand = \"x --acp\"":  `config.toml:2: providers.a.command cannot be of the type string; it takes one list of strings`,
+		`public_url = "example.com"`:            `config.toml:1: public_url must be like "https://`,
+		`public_url = "https://example.com/#/"`: `config.toml:1: public_url must be like "https://`,
+		"limits = 3":                            `config.toml:1: limits cannot be of the type integer`,
+		"[limits]\nheartbeat = \"\\u0061\"":     `config.toml:2: "a" is not a positive duration`,
+		"[limits":                               `config.toml:1: `,
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
