@@ -54,11 +54,11 @@ func TestOpenCodeSettingsAreKept(t *testing.T) {
 		"permission": object{"bash": object{"touch allowed": "allow", "touch forbidden": "deny"}},
 		"mcp":        object{"paint": object{"type": "local", "command": mcpServer(w)}},
 	}))
-	w.write(w.file("opencode.json"), `{"permission": {"edit": "deny"}}`)
+	w.write(w.file("opencode.json"), `{"permission": {"edit": "deny", "reeve_*": "ask"}}`)
 	w.write(w.file("notes.txt"), "old\n")
 	run := w.send(w.open(record.ModeAsk),
 		use(w.command("touch allowed")), use(w.command("touch forbidden")), use(w.edit(w.file("notes.txt"), "old", "new")),
-		use(w.mcpTool("paint", "pick", object{})), use(w.command("touch asked")), say("Tried all."))
+		use(w.mcpTool("paint", "pick", object{})), w.reeveTool("list_providers", object{}), use(w.command("touch asked")), say("Tried all."))
 
 	request := w.pending(record.RequestCommand)
 	w.expectText("the only request", request.Command, "touch asked")
@@ -70,7 +70,7 @@ func TestOpenCodeSettingsAreKept(t *testing.T) {
 	if got := w.read(w.file("notes.txt")); got != "old\n" {
 		t.Errorf("the file was edited to %q", got)
 	}
-	w.expectText("the tools' output", w.timeline(run.Thread, record.ItemTool), "picked white")
+	w.expectText("the tools' output", w.timeline(run.Thread, record.ItemTool), "picked white", "asks_verified")
 }
 
 func TestOpenCodeHidesNoRequest(t *testing.T) {
