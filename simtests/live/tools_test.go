@@ -5,9 +5,12 @@ package live
 import (
 	"fmt"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -23,6 +26,14 @@ func (a agent) reeveTool(name string, arguments object) reply {
 
 func TestReevesToolsNeedNoApprovalAndHideTheirToken(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world) {
+		proxy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+			if strings.HasPrefix(r.Host, "127.0.0.1:") {
+				t.Errorf("the user's proxy was asked for %s", r.URL)
+			}
+			reply.WriteHeader(http.StatusBadRequest)
+		}))
+		defer proxy.Close()
+		w.env = append(w.env, "HTTP_PROXY="+proxy.URL)
 		thread := w.open(record.ModeReadOnly)
 		for _, session := range []string{"a new session", "a resumed one"} {
 			run := w.ended(w.send(thread, w.reeveTool("list_providers", object{}), say("Listed.")), record.Completed)

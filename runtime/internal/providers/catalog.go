@@ -117,8 +117,10 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 		p.Env = append(p.Env, key+"="+entry.Env[key])
 	}
 	p.Env = append(p.Env, protocols[p.Protocol].env...)
+	soFar := func(key string) string { return getenv(p.Env, key) }
+	p.Env = append(p.Env, exemptLoopback(soFar)...)
 	if base.env != nil {
-		p.Env = append(p.Env, base.env(func(key string) string { return getenv(p.Env, key) })...)
+		p.Env = append(p.Env, base.env(soFar)...)
 	}
 	return p, nil
 }

@@ -43,11 +43,11 @@ type preset struct {
 // presets lists the built-in providers, beside the demo. The first that is installed is the default.
 var presets = []preset{
 	{
-		name: "claude", protocol: "claude", program: "claude", env: exemptLoopback,
+		name: "claude", protocol: "claude", program: "claude",
 		tested: "2.1.358", install: "npm install -g @anthropic-ai/claude-code", login: "claude auth login",
 	},
 	{
-		name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"}, env: exemptLoopback,
+		name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"},
 		tested: "0.177.3", install: "npm install -g @openai/codex", login: "codex login",
 	},
 	{

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// exemptLoopback is for a provider that sends even loopback traffic to the user's proxy, and with
+// exemptLoopback is for every provider: each would send even loopback traffic to the user's proxy, and with
 // it the token of Reeve's tools. Claude Code does so for plain HTTP with only HTTPS_PROXY set.
 func exemptLoopback(getenv func(string) string) []string {
 	if cmp.Or(getenv("HTTP_PROXY"), getenv("http_proxy"), getenv("HTTPS_PROXY"), getenv("https_proxy"),
