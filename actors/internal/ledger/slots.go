@@ -69,13 +69,14 @@ func (l *Ledger) Due() (Place, Proposal) {
 	s := &l.slots
 	free, first := l.limits.MaxSessions-len(s.holders), slices.IndexFunc(s.reserved, (*thread).hasDue)
 	switch {
-	case first < 0 && len(s.waiters) == 0 || l.closing:
+	case len(s.reserved)+len(s.waiters) == 0 || l.closing:
 		return Place{}, nil
 	case first >= 0 && free > 0:
 		return s.reserved[first].place(), grant{}
-	case free > len(s.reserved):
+	case free > len(s.reserved) && len(s.waiters) > 0:
 		return s.waiters[0].place(), grant{}
 	}
+	// Room is made for a kept slot before it is needed: by then the idle session may be busy again.
 	var idlest *thread
 	for _, t := range s.holders {
 		switch {

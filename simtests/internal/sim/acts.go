@@ -83,6 +83,9 @@ func defineSpeakerVerbs(define func(string, action)) {
 		}
 		return possible
 	})
+	does("leaves REQUEST in its reply", func(a *agent, by *subagent, args []string) {
+		a.emit(by, provider.LeftQuestion{Questions: []record.Question{{ID: "colour", Text: args[0]}}})
+	})
 	does("speaks", func(a *agent, by *subagent, _ []string) { a.say(by, record.ItemMessage, 2, "") })
 	does("floods", func(a *agent, by *subagent, _ []string) { a.say(by, record.ItemMessage, 60, "") })
 	does("pauses", func(a *agent, by *subagent, _ []string) { a.endSpeech(by) })
@@ -102,7 +105,7 @@ func defineSpeakerVerbs(define func(string, action)) {
 	speaks("begins a turn", func(a *agent, by *subagent, _ []string) bool {
 		possible := by == nil && a.turn == ""
 		if possible {
-			a.beginTurn()
+			a.beginTurn(false)
 		}
 		return possible
 	})

@@ -20,6 +20,9 @@ const (
 	isNotLoggedIn       vice = "is not logged in"
 	startsSlowly        vice = "starts slowly"
 	cannotResume        vice = "cannot resume"
+	exitsIfUnresumable  vice = "exits if it cannot resume"
+	reactsToSubagents   vice = "reacts to its subagents"
+	staysBusy           vice = "never says that it is idle"
 	cannotSteer         vice = "cannot steer"
 	cannotProbe         vice = "cannot be probed"
 	cannotStopSubagents vice = "cannot stop subagents"
@@ -42,6 +45,7 @@ var fatalVices = []vice{isMissing, exitsAtStart, hangsAtStart, isNotLoggedIn}
 var vices = []vice{
 	isMissing, exitsAtStart, hangsAtStart, isNotLoggedIn, startsSlowly, cannotResume, cannotSteer, cannotProbe, cannotStopSubagents,
 	namesTurns, reusesIDs, repeatsEnds, withdrawsFirst, withdrawsLast, waitsForReplies,
+	exitsIfUnresumable, reactsToSubagents, staysBusy,
 	ignoresInterrupts, ignoresSteering, ignoresProbes, ignoresSignals, outlastsKill,
 }
 
@@ -61,6 +65,7 @@ type agent struct {
 	runs        []string
 	ownTurns    int
 	interrupted bool
+	busy        bool // as it last said
 
 	requests  []*asking
 	decoded   map[string]*asking // the latest that Reeve has read with each ref
@@ -148,7 +153,7 @@ func (a *agent) obey(command sent) {
 		a.open(c)
 	case provider.Prompt:
 		a.turn, a.runs, a.interrupted = c.Run, append(a.runs, c.Run), false
-		a.w.truth.heard[c.Text]++
+		a.w.truth.hear(c.Text)
 	case provider.Steer:
 		if a.turn == command.turn && !a.has(ignoresSteering) {
 			a.w.truth.heard[c.Text]++
@@ -196,6 +201,10 @@ func (a *agent) open(open provider.Open) {
 	case a.has(isNotLoggedIn):
 		a.breakDown()
 	case a.has(hangsAtStart):
+	case a.has(exitsIfUnresumable) && open.Conversation != "":
+		a.w.reach(begunAfreshInAnother, true)
+		a.emit(nil, provider.Unresumable{})
+		a.die()
 	case a.has(startsSlowly):
 		a.w.reach(slowStarted, true)
 		a.w.after(slowStart, nil, ready)
@@ -282,12 +291,22 @@ func (a *agent) spawn(label, ref string, by *subagent) {
 	s := &subagent{made: a.make(label, by), ref: ref, working: true}
 	a.subagents, a.w.truth.subagents[label] = append(a.subagents, s), s
 	a.send(said{Event: provider.Event{From: a.speaker(by), Fact: provider.SubagentStarted{Ref: ref, Title: label}}, spawned: s})
+	a.reportBusy()
 }
 
-func (a *agent) beginTurn() {
+// reportBusy is for a provider that goes on by itself once a subagent has ended.
+func (a *agent) reportBusy() {
+	busy := slices.ContainsFunc(a.subagents, func(s *subagent) bool { return s.working }) || a.busy && (a.turn != "" || a.has(staysBusy))
+	if a.has(reactsToSubagents) && busy != a.busy {
+		a.busy = busy
+		a.emit(nil, provider.Busy{Busy: busy})
+	}
+}
+
+func (a *agent) beginTurn(provoked bool) {
 	a.ownTurns++
 	a.turn = "own turn " + strconv.Itoa(a.ownTurns)
-	a.emit(nil, provider.TurnStarted{})
+	a.emit(nil, provider.TurnStarted{Provoked: provoked})
 }
 
 func (a *agent) endTurn(status record.Status) {
@@ -297,11 +316,15 @@ func (a *agent) endTurn(status record.Status) {
 	a.end(nil, provider.TurnEnded{Status: status, Error: errorOf(status)})
 	a.w.truth.turnsEnded[a.turn] = status
 	a.turn, a.interrupted = "", false
+	a.reportBusy()
 }
 
 func (a *agent) endSubagent(s *subagent, status record.Status) {
 	s.working, s.ended = false, status
 	a.end(s, provider.SubagentEnded{Status: status, Error: errorOf(status)})
+	if a.has(reactsToSubagents) && a.turn == "" {
+		a.beginTurn(s.stopped)
+	}
 }
 
 func errorOf(status record.Status) string {

@@ -50,7 +50,25 @@ var templates = []struct {
 	{1, "agent begins a turn ON | agent asks NEW_REQUEST ON | agent ENDS ON & person sends NEW_RUN ON"},
 	{1, "person stops SUBAGENT & SAME finishes | SAME restarts as NEW_SUBAGENT"},
 	{1, "provider prints garbage ON"},
+	{1, "SPEAKER leaves NEW_REQUEST in its reply ON"},
 	{5, "time passes WHILE"},
+
+	{4, "agent delegates NEW_TASK ON"},
+	{1, "person delegates NEW_TASK ON"},
+	{1, "agent delegates NEW_TASK for at most 3s ON"},
+	{1, "agent delegates NEW_TASK in mode MODE ON"},
+	{2, "agent delegates NEW_TASK ON | agent delegates NEW_TASK BENEATH | agent delegates NEW_TASK BENEATH"},
+	{2, "agent delegates NEW_TASK ON | agent speaks BENEATH | agent ENDS BENEATH"},
+	{2, "agent delegates NEW_TASK ON | agent spawns NEW_SUBAGENT BENEATH | agent finishes BENEATH"},
+	{1, "agent delegates NEW_TASK ON | agent leaves NEW_REQUEST BENEATH | agent finishes BENEATH"},
+	{2, "person stops TASK"},
+	{1, "agent cancels TASK ON"},
+	{2, "agent reads TASK ON"},
+	{1, "agent reads TASK ON & agent ENDS ON"},
+	{2, "agent sends NEW_RUN after TASK ON"},
+	{1, "agent interrupts TASK ON"},
+	{1, "agent interrupts TASK ON | agent sends NEW_RUN after SAME ON"},
+	{2, "agent leaves NEW_REQUEST ON"},
 
 	{2, "provider dies ON"},
 	{1, "provider stops reading ON"},
@@ -82,7 +100,7 @@ var choices = map[string][]string{
 	"WHILE":      {"1s", "3s", "6s", "6s", "61s", "5m", "35m"},
 	"DISK_FAULT": {"stalls", "stalls", "fails a write", "fails a read"},
 	"CLIENT":     {"c1", "c2"},
-	"FOLLOWED":   {"everything", "t1"},
+	"FOLLOWED":   {"everything", "t1", "CHILD"},
 	"LINK_FAULT": {"drops", "reconnects", "reconnects", "reconnects and dies halfway", "stalls", "reads again"},
 }
 
@@ -95,6 +113,8 @@ type author struct {
 	total   int
 	labels  int
 	thread  string // that the current race is mostly about
+	task    string // the last that was made
+	beneath string // the last that was made before the step that is being written
 	same    string // the last label that was picked
 }
 
@@ -117,7 +137,7 @@ func pick[T any](a *author, options []T) T { return options[a.rand.IntN(len(opti
 func (a *author) oneIn(n int) bool { return a.rand.IntN(n) == 0 }
 
 func (a *author) races(yield func(Script) bool) {
-	prologue := []string{"daemon starts with " + pick(a, []string{"1", "2", "3"}) + " slots"}
+	prologue := []string{"daemon starts with " + pick(a, []string{"1", "2", "3", "5", "5"}) + " slots"}
 	for _, v := range vices {
 		if !slices.Contains(fatalVices, v) && a.oneIn(6) {
 			prologue = append(prologue, "provider "+string(v))
@@ -143,6 +163,9 @@ func (a *author) race() string {
 	w := a.w
 	if a.thread = pick(a, append(slices.Clip(choices["THREAD"]), "t1", "t1")); w.labelled[a.thread] == nil || w.labelled[a.thread].gone != 0 {
 		a.thread = "t1"
+	}
+	if child := a.fill("CHILD"); a.oneIn(2) && w.labelled[child] != nil {
+		a.thread = child
 	}
 	p := w.processOf(&move{Step: Step{thread: a.thread}})
 	var parts []string
@@ -185,6 +208,7 @@ func (a *author) write(template string) Script {
 func (a *author) fill(word string) string {
 	switch word {
 	case "|":
+		a.beneath = a.task
 		return "\n" + string(then)
 	case "&":
 		return "\n" + string(meanwhile)
@@ -192,6 +216,16 @@ func (a *author) fill(word string) string {
 		return either(a.thread == "t1", "", "on "+a.thread)
 	case "SAME":
 		return a.same
+	case "NEW_TASK":
+		a.labels++
+		a.beneath, a.task = a.task, "k"+strconv.Itoa(a.labels)
+		return a.task
+	case "BENEATH":
+		return "on " + a.beneath + "-child"
+	case "CHILD":
+		return a.child()
+	case "TASK":
+		return a.existing(record.KindTask, "k")
 	case "NEW_RUN", "NEW_REQUEST", "NEW_SUBAGENT":
 		a.labels++
 		return map[string]string{"NEW_RUN": "r", "NEW_REQUEST": "q", "NEW_SUBAGENT": "a"}[word] + strconv.Itoa(a.labels)
@@ -207,14 +241,25 @@ func (a *author) fill(word string) string {
 		}
 		return "agent"
 	case "NODE":
-		return a.fill(pick(a, []string{"thread", "thread", "session", "session", "RUN", "RUN", "SUBAGENT", "SUBAGENT", pick(a, []string{"root", "ledger"})}))
+		return a.fill(pick(a, []string{"thread", "thread", "session", "session", "RUN", "RUN", "SUBAGENT", "SUBAGENT", "TASK", pick(a, []string{"root", "ledger"})}))
 	case "VICE":
 		return string(pick(a, slices.Concat(vices, fatalVices)))
 	}
 	if options := choices[word]; options != nil {
-		return pick(a, options)
+		return a.fill(pick(a, options))
 	}
 	return word
+}
+
+// child picks a delegated thread: mostly one that has a task, now and then any.
+func (a *author) child() string {
+	candidates, closedToo := []string{"t1"}, a.oneIn(6)
+	for _, s := range a.w.disk.all {
+		if s.is(record.KindTask) && s.gone == 0 && (closedToo || s.open()) {
+			candidates = append(candidates, a.w.name(childOf(s)))
+		}
+	}
+	return pick(a, candidates)
 }
 
 // existing picks a label: mostly of something live, now and then of something

@@ -25,6 +25,11 @@ func (w *world) checkClosing(s *stored) {
 		return
 	case record.Session:
 		w.checkDeadline(s)
+	case record.Task:
+		w.checkTaskClosing(s)
+		if last := w.before(s).(record.Task).SoFar; s.Cause == record.CauseStopped || s.Cause == last.Cause || w.childFailed(s) {
+			return // it has the cause of something that had a reason of its own
+		}
 	case record.Run:
 		result := ""
 		for _, other := range w.disk.thread(s.Thread) {
@@ -53,14 +58,14 @@ func (w *world) checkClosing(s *stored) {
 	ownerWent := owner != nil && cutOff(owner.Header) || fenced || w.closedWith(s)
 	switch s.Cause {
 	case record.CauseStopped:
-		w.require(ownerWent || w.wasStopped(s) || s.is(record.KindSession) && w.disobeyed(s), check, "nobody stopped %s", s)
+		w.require(ownerWent || w.wasStopped(s) || w.wasProvoked(s) || s.is(record.KindSession) && (w.concludedNow(s) || w.disobeyed(s)), check, "nobody stopped %s", s)
 	case record.CauseIdle, record.CauseReplaced:
 		w.require(s.is(record.KindSession), "only an idle session is reaped or replaced", "it took %s", s)
 		w.reach(sessionReaped, s.Cause == record.CauseIdle)
 		w.reach(sessionReplaced, s.Cause == record.CauseReplaced)
 	case record.CauseActorFailed:
 		panicked := slices.ContainsFunc(w.daemon.doomed, func(id string) bool {
-			return w.within(s, id) || owner == nil && w.disk.records[id] != nil && w.disk.records[id].Thread == s.Thread
+			return w.reachedNow(s, func(above *stored) bool { return above.ID == id }) || owner == nil && w.disk.records[id] != nil && w.disk.records[id].Thread == s.Thread
 		})
 		w.require(panicked || fenced || w.daemon.rulesFaults > 0, check, "%s, though nothing above it panicked", s)
 		w.reach(runStrikesOut, s.is(record.KindRun) && owner == nil)
@@ -71,11 +76,41 @@ func (w *world) checkClosing(s *stored) {
 	case record.CauseProviderExited, record.CauseStartFailed:
 		w.checkFailure(s)
 	case record.CauseTimeout:
-		run, _ := s.current.(record.Run)
-		w.reach(runTimedOut, run.TimeoutSeconds > 0)
-		w.require(ownerWent || run.TimeoutSeconds > 0 && s.ClosedAt.Sub(run.StartedAt).Seconds() >= float64(run.TimeoutSeconds), check, "%s early", s)
+		w.reach(runTimedOut, s.is(record.KindRun) && overdue(s))
+		w.reach(taskTimedOut, s.is(record.KindTask) && overdue(s))
+		w.require(ownerWent || w.reachedNow(s, overdue), check, "%s early", s)
 	default:
 	}
+}
+
+// overdue reports whether a run or a task closed after its deadline.
+func overdue(s *stored) bool {
+	switch r := s.current.(type) {
+	case record.Run:
+		return r.TimeoutSeconds > 0 && s.ClosedAt.Sub(r.StartedAt).Seconds() >= float64(r.TimeoutSeconds)
+	case record.Task:
+		return r.TimeoutSeconds > 0 && s.ClosedAt.Sub(s.CreatedAt).Seconds() >= float64(r.TimeoutSeconds)
+	}
+	return false
+}
+
+// childFailed reports whether a task has failed as a run or the session of its child just did.
+func (w *world) childFailed(task *stored) bool {
+	return task.Status == record.Failed && slices.ContainsFunc(w.disk.thread(childOf(task)), func(s *stored) bool {
+		return !s.is(record.KindTask) && w.closedNow(s) && s.Cause == task.Cause
+	})
+}
+
+// wasProvoked reports whether a record is a turn that a provider began in reaction to a Stop.
+func (w *world) wasProvoked(s *stored) bool {
+	run, _ := s.current.(record.Run)
+	i := slices.IndexFunc(w.processes, func(p *process) bool { return p.launch.Session == run.Session })
+	if run.Origin != record.OriginProvider || w.before(s) != nil || w.processes[i].codec.provocations == 0 {
+		return false
+	}
+	w.processes[i].codec.provocations--
+	w.reach(provokedTurn, true)
+	return true
 }
 
 // endedWithOwnTurn reports whether a record closed with a turn of the provider's own, which may have no record itself.
@@ -106,7 +141,7 @@ func (w *world) checkFailure(s *stored) {
 func (w *world) checkDeadline(session *stored) {
 	lastWork, lastRun := session.CreatedAt, session.CreatedAt
 	for _, s := range w.disk.thread(session.Thread) {
-		wasLive := s != session && !s.is(record.KindItem) && s.ClosedAt.After(s.CreatedAt)
+		wasLive := s != session && !s.is(record.KindItem) && !s.is(record.KindTask) && !s.isQuestion() && s.ClosedAt.After(s.CreatedAt)
 		if wasLive && s.ClosedAt.Before(session.ClosedAt) && w.within(s, session.ID) {
 			lastWork = latest(lastWork, s.ClosedAt)
 			if s.is(record.KindRun) {
@@ -116,8 +151,9 @@ func (w *world) checkDeadline(session *stored) {
 	}
 	hadItsTime := true
 	switch before := session.at(w.disk.seq() - 1).Head(); {
+	case w.concludedNow(session):
 	case session.Cause == record.CauseIdle:
-		hadItsTime = w.slotIsWanted(session) || session.ClosedAt.Sub(lastWork) >= w.limits.IdleTimeout
+		hadItsTime = w.slotIsWanted(session) && w.assignedTo(session.Thread) == nil || session.ClosedAt.Sub(lastWork) >= w.limits.IdleTimeout
 	case session.Cause == record.CauseStopped && before.Status == record.Interrupting:
 		hadItsTime = w.wasStopped(session) || session.ClosedAt.Sub(lastRun) >= w.limits.InterruptGrace
 	}
@@ -131,13 +167,19 @@ func latest(a, b time.Time) time.Time {
 	return b
 }
 
-// slotIsWanted reports whether another thread has a queued run and no session.
+// slotIsWanted reports whether another thread has a task, a run or a wake due, and no session.
 func (w *world) slotIsWanted(session *stored) bool {
 	return slices.ContainsFunc(w.disk.all, func(s *stored) bool {
-		return s.Thread != session.Thread && s.Status == record.Queued && s.open() &&
-			!slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool { return o.is(record.KindSession) && o.open() })
+		thread, wants := s.Thread, isDue(s)
+		if s.is(record.KindTask) && s.open() {
+			thread, wants = childOf(s), true
+		}
+		return thread != session.Thread && wants &&
+			!slices.ContainsFunc(w.disk.thread(thread), func(o *stored) bool { return o.is(record.KindSession) && o.open() })
 	})
 }
+
+func isDue(s *stored) bool { return s.Status == record.Queued && s.open() || wakesFor(s) }
 
 // closedWith reports whether something above a record was cut off in the same commit.
 func (w *world) closedWith(s *stored) bool {
@@ -147,21 +189,6 @@ func (w *world) closedWith(s *stored) bool {
 		}
 	}
 	return false
-}
-
-func (w *world) wasStopped(s *stored) bool {
-	return w.person.gave(func(o *order) bool {
-		if o.replied {
-			return false // its commit came before its reply, and so before this one
-		}
-		switch intent := o.Intent.(type) {
-		case record.Stop:
-			return w.within(s, intent.ID)
-		case record.UpdateThread:
-			return o.Thread == s.Thread && intent.Archived != nil && *intent.Archived
-		}
-		return false
-	})
 }
 
 // disobeyed reports whether a session's provider had a Stop to confirm, which is when the ladder may end it.
@@ -182,14 +209,18 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 	const consent = "only a person's answer or the mode decides"
 	switch {
 	case r.AnsweredBy == record.ByMode:
-		mode := w.disk.records[s.Thread].current.(record.Thread).Mode
+		mode := w.modeOf(s.Thread)
 		w.require(modeAllows[mode][r.Kind] == r.Decision, consent, "%s, a %s, in mode %s", s, r.Kind, mode)
 	case r.Status == record.Answered:
-		w.require(w.person.gave(func(o *order) bool {
+		w.require(w.person.awaits(func(o *order) bool {
 			answer, _ := o.Intent.(record.Answer)
-			return !o.replied && answer.Request == s.ID && reflect.DeepEqual(answer.Verdict, r.Verdict)
+			return answer.Request == s.ID && reflect.DeepEqual(answer.Verdict, r.Verdict)
 		}), consent, "nobody gave %s", s)
-		w.require(r.Decision == record.Deny || reflect.DeepEqual(r.Verdict, fittingAllow(r.Kind)), "an answer fits its request", "%s took %+v", s, r.Verdict)
+		w.require(r.Decision == record.Deny || reflect.DeepEqual(r.Verdict, fittingAllow(r)), "an answer fits its request", "%s took %+v", s, r.Verdict)
+	case s.isQuestion():
+		dismissed := r.Cause == record.CauseDismissed && (owner.current.(record.Thread).Settled || owner.current.(record.Thread).Archived)
+		w.require(dismissed || w.before(s) == nil || w.wasStopped(s) || r.Cause == record.CauseTimeout && w.reachedNow(s, overdue),
+			"a question outlives its turn, its session and a restart", "%s", s)
 	case r.Cause == record.CauseProviderWithdrew:
 		w.require(w.truth.requests[s.label].withdrawn, "only its own owner's end withdraws a request", "%s, which its provider still wants", s)
 	default:

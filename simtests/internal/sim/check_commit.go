@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -39,19 +40,35 @@ func (w *world) checkCommit(commit *record.Commit) {
 	if commit.Receipt != nil {
 		w.truth.receipts[commit.Receipt.Key] = commit.Receipt.Reply
 	}
-	w.checkThread(w.disk.thread(commit.Family))
+	for _, s := range w.disk.ofFamily[commit.Family] {
+		if s.is(record.KindThread) && s.gone == 0 {
+			w.checkThread(w.disk.thread(s.ID))
+			w.checkTasks(s)
+		}
+	}
 	for _, c := range w.clients {
 		w.wake(&c.task)
 	}
 }
 
 func (w *world) checkBirth(s *stored) {
+	switch {
+	case s.is(record.KindTask):
+		w.checkTaskBirth(s)
+	case s.is(record.KindRun):
+		w.checkRunBirth(s)
+	case s.is(record.KindRequest) && s.open():
+		if task := w.assignedTo(s.Thread); task != nil {
+			notice := w.labelled["notice"]
+			w.require(notice != nil && w.before(notice) == nil && w.ownerOf(notice) == task, "a parent learns of a blocked child", "it was not told of %s", s)
+		}
+	}
 	maker := w.truth.makerOf(s)
 	if maker == nil {
 		return
 	}
 	if r, isRequest := s.current.(record.Request); isRequest && !s.IsClosed() {
-		mode := w.disk.records[s.Thread].current.(record.Thread).Mode
+		mode := w.modeOf(s.Thread)
 		w.require(modeAllows[mode][r.Kind] == "", "the mode decides at once", "%s, a %s, in mode %s", s, r.Kind, mode)
 	}
 	speaker := w.disk.records[maker.run]
@@ -103,11 +120,14 @@ func (w *world) checkChange(s *stored, before record.Record) {
 		w.require(r.Delivered == nil || !*r.Delivered || w.truth.requests[s.label].written, "delivered means written", "%s never reached the provider", s)
 	case record.Item:
 		w.checkText(s)
+	case record.Task:
+		w.checkDelivery(s)
 	case record.Run:
 		if before != nil && before.Head().Status == record.Queued && r.Status == record.Running {
 			records := w.disk.thread(s.Thread)
 			passed := slices.ContainsFunc(records[:slices.Index(records, s)], func(o *stored) bool { return o.Status == record.Queued })
 			w.require(!passed, "queued runs start in order", "%s jumped the queue", s)
+			w.require(len(w.owedTo(s.Thread)) == 0, "a wake comes ahead of the queue", "%s started first", s)
 		}
 		w.reach(ownTurnRecorded, before == nil && r.Origin == record.OriginProvider)
 	}
@@ -121,6 +141,9 @@ func outcomeOf(r record.Record) record.Record {
 		return r
 	case record.Subagent:
 		r.Actions = nil
+		return r
+	case record.Task:
+		r.Actions, r.Delivery, r.DeliveredTo, r.WakeError = nil, "", "", ""
 		return r
 	case record.Request:
 		r.Delivered = nil
@@ -139,13 +162,13 @@ func (w *world) checkText(s *stored) {
 
 // checkThread recomputes, from a thread's records, all that should follow from them.
 func (w *world) checkThread(records []*stored) {
-	if len(records) == 0 {
-		return
-	}
-	var count struct{ sessions, running, queued, subagents, pending, interrupting int }
+	var count struct{ sessions, running, queued, subagents, tasks, pending, interrupting, expecting int }
 	holdsWork := map[*stored]bool{}
 	for _, s := range records {
-		if !s.open() {
+		if wakesFor(s) {
+			count.queued++
+		}
+		if !s.open() || s.isQuestion() {
 			continue
 		}
 		owner := w.ownerOf(s)
@@ -157,6 +180,11 @@ func (w *world) checkThread(records []*stored) {
 			if s.Status == record.Interrupting {
 				count.interrupting++
 			}
+			if s.current.(record.Session).Busy {
+				count.expecting++
+			}
+		case s.is(record.KindTask):
+			count.tasks++
 		case s.is(record.KindRun):
 			count.running++
 		case s.is(record.KindSubagent):
@@ -182,7 +210,7 @@ func (w *world) checkThread(records []*stored) {
 		}
 	}
 	thread, status := records[0].current.(record.Thread), record.Idle
-	busy := count.running+count.queued+count.subagents+count.pending > 0
+	busy := count.running+count.queued+count.subagents+count.tasks+count.pending+count.expecting > 0
 	switch {
 	case count.pending > 0:
 		status = record.Waiting
@@ -192,6 +220,15 @@ func (w *world) checkThread(records []*stored) {
 		status = record.Working
 	}
 	aside := thread.Settled || !thread.SnoozedUntil.IsZero() || thread.Archived
-	w.require(thread.Status == status && thread.PendingRequests == count.pending && (!busy || !aside), derived,
-		"%s with %d pending and put aside: %v, but has %+v", records[0], thread.PendingRequests, aside, count)
+	w.require(thread.Status == status && (!busy || !aside), derived, "%s and put aside: %v, but has %+v", records[0], aside, count)
+	w.require(cmp.Or(thread.AppliedMode, thread.Mode) == w.modeOf(thread.ID), derived, "%s applies the mode %q", records[0], thread.AppliedMode)
+
+	pending := 0
+	for _, s := range w.disk.within(thread.ID) {
+		if s.is(record.KindRequest) && s.open() {
+			pending++
+			w.require(s.Thread != thread.ID || !thread.Settled && !thread.Archived, derived, "%s is left on a thread that is put aside", s)
+		}
+	}
+	w.require(thread.PendingRequests == pending, "a request is counted on every thread above it", "%s counts %d of %d", records[0], thread.PendingRequests, pending)
 }

@@ -94,7 +94,8 @@ func (w *world) checkReply(o *order) {
 		w.reach(answerLosesToAnswer, target.Status == record.Answered && target.at(o.seq).Live())
 		w.reach(answerLosesToStop, target.Cause == record.CauseStopped && target.at(o.seq).Live())
 	}
-	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.disturbed || o.daemon.mayFail, "a healthy daemon serves", "%v", o.err)
+	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.disturbed || o.daemon.mayFail || o.Caller.Session != "", "a healthy daemon serves", "%v", o.err)
+	w.checkCall(o)
 	if o.err != nil {
 		return
 	}
@@ -111,9 +112,42 @@ func (w *world) checkReply(o *order) {
 		w.require(target.current.(record.Request).Decision == answer.Decision, durableFirst, "%s was acknowledged, though %s", answer.Decision, target)
 	case o.Intent == record.Stop{ID: target.ID}:
 		w.reach(stopOnFinishedRun, target.IsClosed() && !cutOff(target.Header) && target.at(o.seq) != nil && target.at(o.seq).Live() && target.at(o.seq).Head().IsClosed())
-		for _, s := range w.disk.thread(o.Thread) {
-			w.require(!s.open() || s.at(o.seq) == nil || !w.within(s, target.ID), "Stop ends all beneath it", "%s is left after stopping %s", s, target)
+		w.checkStopReached(o, target)
+	}
+}
+
+// checkStopReached holds that nothing is left of what was beneath a Stop's target when it was given.
+func (w *world) checkStopReached(o *order, target *stored) {
+	for _, s := range w.disk.within(o.Thread) {
+		// What a task takes with it can change while a Stop is on its way, unless nothing races that.
+		beneath := w.within(s, target.ID) || o.alone && w.reached(s, o.seq, func(above *stored) bool { return above == target })
+		if s.gone == 0 && s.at(o.seq) != nil && beneath {
+			w.require(!s.open(), "Stop ends all beneath it", "%s is left after stopping %s", s, target)
+			w.require(!s.is(record.KindTask) || !s.current.Live(), "Stop wakes nobody", "%s after stopping %s", s, target)
 		}
+	}
+}
+
+// checkCall holds the outcome of an agent's call against its session, and against the limits.
+func (w *world) checkCall(o *order) {
+	if session := w.disk.records[o.Caller.Session]; session != nil && session.gone == 0 {
+		w.reach(lateCall, errors.Is(o.err, record.Unauthorized))
+		w.require(o.err != nil || !session.at(o.seq).Head().IsClosed(), "a token dies with its session", "%T came from %s", o.Intent, session)
+		w.require(!errors.Is(o.err, record.Unauthorized) || session.IsClosed(), "a token dies with its session", "%T was refused, though %s", o.Intent, session)
+	}
+	switch intent := o.Intent.(type) {
+	case record.Collect:
+		task, run := w.disk.records[intent.Task], w.disk.records[o.Caller.Run]
+		read := o.err == nil && run != nil && run.open() && task.Thread == run.Thread && task.at(o.seq).Head().IsClosed()
+		w.require(!read || !task.current.Live(), exactlyOnce, "%s, though %s has read it", task, run)
+	case record.Delegate:
+		depth := 0
+		for above := o.Thread; above != ""; above = w.disk.parentOf(above) {
+			depth++
+		}
+		full := errors.Is(o.err, record.LimitReached) && depth <= w.limits.MaxTaskDepth
+		w.reach(slotsRefuseTask, full)
+		w.require(!full || !o.alone || w.slotsNeeded() >= w.limits.MaxSessions, "no slot is leaked", "a task was refused, with %d in use", w.slotsNeeded())
 	}
 }
 
@@ -181,10 +215,16 @@ func alike(shown, want record.Record) bool {
 	return reflect.DeepEqual(shown, want)
 }
 
+// mayOutlastDaemon reports whether a record is over, or is only waiting its turn or for a person.
+func (w *world) mayOutlastDaemon(s *stored) bool {
+	return !s.open() || s.Status == record.Queued || s.isQuestion() || s.is(record.KindTask) && w.onlyWaitedAt(s, w.disk.seq())
+}
+
 // checkRecovered holds when a daemon begins to serve.
 func (w *world) checkRecovered() {
 	for _, s := range w.disk.all {
-		w.require(!s.open() || s.Status == record.Queued, "a daemon serves only once it has recovered", "%s is left from the last one", s)
+		w.reach(taskWaitsOutRestart, s.open() && s.is(record.KindTask))
+		w.require(w.mayOutlastDaemon(s), "a daemon serves only once it has recovered", "%s is left from the last one", s)
 	}
 }
 
@@ -201,6 +241,6 @@ func (w *world) checkStopped(d *daemon, err error) {
 	}
 	w.require(d.closing, "a healthy daemon serves", "it stopped unasked")
 	for _, s := range w.disk.all {
-		w.require(!s.open() || s.Status == record.Queued, "shutdown ends all live work", "%s is left", s)
+		w.require(w.mayOutlastDaemon(s), "shutdown ends all live work", "%s is left", s)
 	}
 }

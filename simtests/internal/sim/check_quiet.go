@@ -2,15 +2,11 @@ package sim
 
 import (
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
-	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
-
-// maxRounds bounds winding down: each round ends at least one turn, or one wait.
-const maxRounds = 400
 
 // checkQuiet holds whenever nothing is left to do but wait for time, a person or an agent.
 func (w *world) checkQuiet() {
@@ -72,9 +68,11 @@ func (w *world) checkProcess(p *process) {
 			w.require(!cutOff(s.Header) || truth.stopped || !truth.working || p.agent.has(cannotStopSubagents), "every stopped subagent is told", "%s was not", s)
 		}
 	}
+	w.require(!session.current.(record.Session).Busy || p.agent.busy, "what has ended does not show as running", "%s is busy", session)
 	for _, s := range w.disk.thread(session.Thread) {
 		if s.is(record.KindRun) && s.Status == record.Running {
 			w.require(p.codec.turn != "", "what has ended does not show as running", "%s", s)
+			w.require(!p.codec.provoked || s.current.(record.Run).Origin != record.OriginProvider, "a turn that a Stop provoked is interrupted", "%s", s)
 		}
 	}
 }
@@ -87,50 +85,80 @@ func (w *world) checkActors(dying map[string]bool) {
 		w.require(!living[id], check, "%s has two actors", w.name(id))
 		living[id] = true
 		if s := w.disk.records[id]; s != nil && !dying[id] {
-			hasWork := slices.ContainsFunc(w.disk.thread(id), (*stored).open)
-			w.require(s.gone == 0 && s.current.Live() || hasWork, check, "%s has an actor", s)
+			hasWork := slices.ContainsFunc(w.disk.thread(id), func(o *stored) bool { return o.open() && !o.isQuestion() || wakesFor(o) })
+			w.require(s.gone == 0 && s.current.Live() && (s.open() || !s.is(record.KindTask)) || hasWork, check, "%s has an actor", s)
 		}
 	}
 	for _, s := range w.disk.all {
+		if s.is(record.KindTask) && (!s.open() || w.daemon.closing || w.isHeld(s)) {
+			continue
+		}
 		if s.gone == 0 && s.current.Live() && s.Status != record.Queued && !s.is(record.KindRequest) && !s.is(record.KindItem) {
 			w.require(living[s.ID] && living[s.Thread], check, "%s has no actor", s)
 		}
 	}
 }
 
-// checkQueues asks what each queued run is waiting for.
+// isHeld reports whether a record's family is as the last daemon left it. Nothing but a command releases it.
+func (w *world) isHeld(s *stored) bool {
+	return w.daemon.holdsQueues && !w.person.gave(func(o *order) bool {
+		return o.daemon == w.daemon && o.Family == w.disk.familyOf(s.Thread) && !errors.Is(o.err, record.Unavailable)
+	})
+}
+
+// checkQueues asks what each queued run and owed result is waiting for.
 func (w *world) checkQueues(dying map[string]bool) {
-	sessions, idle := map[string]*stored{}, 0
+	sessions, kept := map[string]*stored{}, map[string]bool{}
 	for _, s := range w.disk.all {
 		if s.open() && s.is(record.KindSession) {
-			sessions[s.Thread] = s
-			if w.disk.records[s.Thread].Status == record.Idle && s.Status == record.Ready && !w.heldByStop(s) {
-				idle++
-			}
+			sessions[s.Thread], kept[s.Thread] = s, true
+		} else if s.open() && s.is(record.KindTask) && !w.isHeld(s) {
+			kept[childOf(s)] = true
 		}
 	}
+	w.require(len(kept) <= w.limits.MaxSessions || w.everHeld || len(dying) > 0, "an open task keeps its slot", "%d are taken", len(kept))
 	for _, s := range w.disk.all {
-		if !s.open() || s.Status != record.Queued {
-			continue
-		}
-		// Nothing but a command releases a held queue.
-		if w.daemon.holdsQueues && !w.person.gave(func(o *order) bool {
-			return o.daemon == w.daemon && o.Thread == s.Thread && !errors.Is(o.err, record.Unavailable)
-		}) {
+		switch session := sessions[s.Thread]; {
+		case !isDue(s):
+		case w.isHeld(s):
 			w.reach(queueHeld, true)
-			w.require(sessions[s.Thread] == nil || w.daemon.disturbed, "a held queue waits", "%s has a session", s)
-			continue
-		}
-		if session := sessions[s.Thread]; session != nil {
-			inUse := slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
-				return o.open() && o != session && o.Status != record.Queued && !o.is(record.KindItem)
-			})
-			w.require(inUse || session.Status != record.Ready, "a queued run starts when it can", "%s waits, though %s", s, session)
-		} else if len(dying) == 0 {
+			w.require(session == nil || w.daemon.disturbed, "a held queue waits", "%s has a session", s)
+		case session != nil:
+			w.require(w.inUse(session), "a queued run starts when it can", "%s waits, though %s", s, session)
+		case len(dying) > 0:
+		case kept[s.Thread]:
+			w.require(w.everHeld && len(sessions) == w.limits.MaxSessions, "an open task keeps its slot", "%s waits", s)
+		default:
 			w.reach(runWaitsForSlot, true)
-			w.require(len(sessions) == w.limits.MaxSessions && idle == 0, "no slot is leaked", "%s waits, with %d sessions and %d idle", s, len(sessions), idle)
+			idle := slices.ContainsFunc(slices.Collect(maps.Values(sessions)), w.canBeTaken)
+			w.require(len(kept) >= w.limits.MaxSessions && !idle, "no slot is leaked", "%s waits, with %d taken and one idle: %v", s, len(kept), idle)
 		}
 	}
+}
+
+// inUse reports whether a session is doing, or expects to do, anything.
+func (w *world) inUse(session *stored) bool {
+	return session.Status != record.Ready || session.current.(record.Session).Busy || slices.ContainsFunc(w.disk.thread(session.Thread), func(o *stored) bool {
+		return o.open() && o != session && !o.is(record.KindItem) && w.within(o, session.ID)
+	})
+}
+
+// canBeTaken reports whether a session would be closed if its slot were wanted.
+func (w *world) canBeTaken(session *stored) bool {
+	return !w.inUse(session) && !w.heldByStop(session) && w.assignedAt(session.Thread, w.disk.seq()) == nil
+}
+
+// slotsNeeded counts the threads that have work for a session, or a task.
+func (w *world) slotsNeeded() int {
+	threads := map[string]bool{}
+	for _, s := range w.disk.all {
+		if isDue(s) || s.open() && s.is(record.KindSession) && !w.canBeTaken(s) {
+			threads[s.Thread] = true
+		} else if s.open() && s.is(record.KindTask) {
+			threads[childOf(s)] = true
+		}
+	}
+	return len(threads)
 }
 
 // heldByStop reports whether a session may be waiting for a stopped subagent to end.
@@ -138,94 +166,4 @@ func (w *world) heldByStop(session *stored) bool {
 	return slices.ContainsFunc(w.disk.ofThread[session.Thread], func(s *stored) bool {
 		return s.is(record.KindSubagent) && s.Cause != "" && !w.truth.subagents[s.label].knownToHaveEnded && w.within(s, session.ID)
 	})
-}
-
-// converge stops all faults and lets every agent finish. All must then end by itself, and leave nothing behind.
-func (w *world) converge() {
-	if w.failed() {
-		return
-	}
-	w.tracef("# The script is over: faults stop, and all is left to finish.")
-	w.windingDown = true
-	w.daemon.rulesPanics, w.disk.failRead, w.disk.failWrite = 0, false, false
-	clear(w.vices)
-	if w.disk.stalled {
-		w.perform("disk resumes")
-	}
-	for round := 0; !w.failed() && w.windDown(); round++ {
-		w.require(round < maxRounds, "everything ends", "it is still going after %d rounds", round)
-	}
-	for _, s := range w.disk.all {
-		w.require(!s.open(), "everything ends", "%s is left", s)
-	}
-	for _, p := range w.processes {
-		w.require(p.gone, "no process is leaked", "that of %s is left", p.launch.Session)
-	}
-	w.checkMessages()
-	for _, c := range w.clients {
-		c.stalled = false
-		w.perform("client " + c.label + " reconnects")
-	}
-
-	// Every slot must be free again.
-	for i := range w.limits.MaxSessions {
-		w.perform(fmt.Sprintf("person opens last%d", i), fmt.Sprintf("person sends check%d on last%[1]d", i), fmt.Sprintf("expect check%d running", i))
-	}
-	w.perform("daemon shuts down", "expect daemon down")
-	w.require(len(w.timers) == 0, "no timer is leaked", "%d are left", len(w.timers))
-}
-
-// windDown does one thing towards the end, and reports whether there was any to do.
-func (w *world) windDown() bool {
-	if w.daemon.dead || w.daemon.holdsQueues {
-		w.perform("daemon is killed", "daemon starts")
-		return true
-	}
-	for _, p := range w.processes {
-		if !p.running() || p.closed {
-			continue
-		}
-		if p.agent.deaf {
-			p.agent.deaf = false
-			w.wake(&p.writer)
-			w.perform("time passes 0s")
-			return true
-		}
-		if p.agent.turn != "" {
-			w.perform("agent finishes on " + w.name(p.launch.Thread))
-			return true
-		}
-		for _, s := range p.agent.subagents {
-			if s.working {
-				w.perform(s.label + " finishes")
-				return true
-			}
-		}
-	}
-	if i := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.is(record.KindRequest) }); i >= 0 {
-		w.perform("person denies " + w.disk.all[i].label)
-		return true
-	}
-	if len(w.timers) > 0 {
-		w.perform("time passes " + (w.timers[0].at.Sub(w.now) + time.Second).String())
-		return true
-	}
-	return w.daemon.closing
-}
-
-// checkMessages holds once all has ended: what a person sent reached an agent once, or shows why it did not.
-func (w *world) checkMessages() {
-	for _, o := range w.person.orders {
-		send, isSend := o.Intent.(record.Send)
-		if !isSend {
-			continue
-		}
-		heard, s := w.truth.heard[send.Prompt], w.labelled[send.Prompt]
-		w.require(heard <= 1, "a message reaches an agent once", "%s did %d times", send.Prompt, heard)
-		if !o.replied || o.err != nil {
-			continue
-		}
-		excused := cutOff(s.Header) || s.is(record.KindItem) && cutOff(w.ownerOf(s).Header) || s.gone != 0
-		w.require(heard == 1 || excused, "no message is lost", "%s reached no agent", s)
-	}
 }

@@ -21,6 +21,9 @@ type codec struct {
 	lastRun     string          // whose an event is that names no turn; "" after a turn of the agent's own
 	prompted    map[string]bool // by run
 	interrupted map[string]bool
+
+	provoked     bool // that turn is the agent's reaction to a Stop
+	provocations int  // such turns that no run has been matched with
 }
 
 // sent is a command on the wire.
@@ -65,7 +68,7 @@ func (c *codec) Encode(command provider.Command) provider.Step {
 		c.opened = true
 	case provider.Prompt:
 		p.w.reach(promptMeetsOwnTurn, c.turn != "")
-		c.turn, c.lastRun, c.prompted[command.Run] = command.Run, command.Run, true
+		c.turn, c.lastRun, c.prompted[command.Run], c.provoked = command.Run, command.Run, true, false
 	case provider.Steer:
 		if c.turn == "" {
 			return provider.Step{}
@@ -96,7 +99,10 @@ func (c *codec) Decode(line []byte) (provider.Step, error) {
 		return provider.Step{}, nil
 	case provider.TurnStarted:
 		if c.turn == "" {
-			c.turn, c.lastRun = in.turn, ""
+			c.turn, c.lastRun, c.provoked = in.turn, "", fact.Provoked
+			if fact.Provoked {
+				c.provocations++
+			}
 		}
 	case provider.TurnEnded:
 		if in.turn == c.turn {

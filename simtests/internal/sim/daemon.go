@@ -48,7 +48,7 @@ type simActor struct {
 
 func (w *world) startDaemon(holdQueues bool) {
 	d := &daemon{w: w, holdsQueues: holdQueues}
-	w.daemon = d
+	w.daemon, w.everHeld = d, w.everHeld || holdQueues
 	w.disk.open(strconv.Itoa(w.steps))
 	var err error
 	d.tree, err = actors.Start(actors.Config{

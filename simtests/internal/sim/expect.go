@@ -26,7 +26,7 @@ func (w *world) factsOf(m *move, subject string) []string {
 	switch subject {
 	case "daemon":
 		return []string{either(w.daemon.dead, "down", "up")}
-	case "person":
+	case "person", "call":
 		return []string{w.person.orders[len(w.person.orders)-1].outcome()}
 	case "provider":
 		return w.providerFacts(m)
@@ -52,7 +52,7 @@ func (w *world) factsOf(m *move, subject string) []string {
 }
 
 func (w *world) closedTogether(s *stored) (facts []string) {
-	for _, other := range w.disk.thread(s.Thread) {
+	for _, other := range w.disk.ofFamily[w.disk.familyOf(s.Thread)] {
 		if other != s && other.label != "" && other.ClosedAt.Equal(s.ClosedAt) {
 			facts = append(facts, "closed with "+other.label)
 		}
@@ -65,7 +65,17 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 	case record.Thread:
 		facts = append(facts, fmt.Sprintf("%d pending", r.PendingRequests), offers(r.Actions),
 			either(r.Settled, "settled", "not settled"), either(r.SnoozedUntil.IsZero(), "not snoozed", "snoozed"),
-			either(r.Archived, "archived", "not archived"))
+			either(r.Archived, "archived", "not archived"), "mode "+string(cmp.Or(r.AppliedMode, r.Mode)))
+	case record.Session:
+		facts = append(facts, either(r.Busy, "busy", "not busy"))
+	case record.Task:
+		facts = append(facts, offers(r.Actions), string(r.Delivery), fmt.Sprintf("heard %d times", w.truth.told[s.ID]))
+		if r.DeliveredTo != "" {
+			facts = append(facts, "delivered to "+w.name(r.DeliveredTo))
+		}
+		if r.Result != "" {
+			facts = append(facts, "has the result of "+w.ownerOf(w.disk.records[r.ResultItem]).label)
+		}
 	case record.Run:
 		facts = append(facts, offers(r.Actions), "a run", heardFact(w.truth.heard[r.Prompt]))
 		if strings.Contains(r.Error, (&process{}).Stderr()) {
@@ -80,7 +90,10 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 		facts = append(facts, "an item", heardFact(w.truth.heard[s.label]))
 	case record.Request:
 		wasPending := slices.ContainsFunc(s.versions, func(v version) bool { return v.record.Live() })
-		facts = append(facts, "provider got "+cmp.Or(w.truth.requests[s.label].reply, "nothing"), either(wasPending, "was pending", "never pending"))
+		if facts = append(facts, either(wasPending, "was pending", "never pending")); s.isQuestion() {
+			break
+		}
+		facts = append(facts, "provider got "+cmp.Or(w.truth.requests[s.label].reply, "nothing"))
 		if r.Status == record.Answered {
 			facts = append(facts, fmt.Sprintf("%s by %s", r.Decision, r.AnsweredBy), either(*r.Delivered, "delivered", "not delivered"))
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// person is whoever gives commands, and what they have been told.
+// person is whoever gives commands, agents with their tools included, and what they have been told.
 type person struct {
 	orders []*order
 	alone  bool // nothing races the next command
@@ -26,13 +26,17 @@ type order struct {
 	err     error
 }
 
-// give submits a command, and reports whether there was a daemon to take it.
+// give submits a person's command, and reports whether there was a daemon to take it.
 func (w *world) give(thread string, intent record.Intent) bool {
+	return w.giveAs(record.Caller{}, thread, intent)
+}
+
+func (w *world) giveAs(caller record.Caller, thread string, intent record.Intent) bool {
 	d := w.daemon
 	if !d.serving() {
 		return false
 	}
-	o := &order{Command: record.Command{Thread: thread, Family: w.disk.familyOf(thread), Intent: intent}, daemon: d, seq: w.disk.seq(), alone: w.person.alone}
+	o := &order{Command: record.Command{Thread: thread, Family: w.disk.familyOf(thread), Intent: intent, Caller: caller}, daemon: d, seq: w.disk.seq(), alone: w.person.alone}
 	if send, ok := intent.(record.Send); ok {
 		o.Idempotency.Key = send.Prompt
 	}
@@ -44,7 +48,7 @@ func (w *world) give(thread string, intent record.Intent) bool {
 		w.require(!o.replied, "a command gets one reply", "%T got two", intent)
 		o.replied, o.reply, o.err = true, reply, err
 		if err != nil {
-			w.tracef("    the person is %s", o.outcome())
+			w.tracef("    %T is %s", intent, o.outcome())
 		}
 		w.checkReply(o)
 	})
@@ -60,6 +64,12 @@ func (o *order) outcome() string {
 		return "refused: " + string(problem.Code)
 	}
 	return "accepted"
+}
+
+// awaits reports whether a command that matches has had no reply yet. A commit
+// comes before its reply, so only such a command can be the reason for one.
+func (p *person) awaits(matches func(*order) bool) bool {
+	return p.gave(func(o *order) bool { return !o.replied && matches(o) })
 }
 
 // gave reports whether the person has given a command that matches.
@@ -81,10 +91,10 @@ func definePersonVerbs(define func(string, action)) {
 	always := func(pattern string, intent record.Intent) {
 		about(pattern, func(*world, *stored, *move) record.Intent { return intent })
 	}
-	answers := func(pattern string, verdict func(kind record.RequestKind) record.Verdict) {
+	answers := func(pattern string, verdict func(record.Request) record.Verdict) {
 		about(pattern, func(_ *world, target *stored, _ *move) record.Intent {
 			request, _ := target.current.(record.Request)
-			return record.Answer{Request: target.ID, Verdict: verdict(request.Kind)}
+			return record.Answer{Request: target.ID, Verdict: verdict(request)}
 		})
 	}
 	define("person opens THREAD", func(w *world, m *move) bool {
@@ -98,9 +108,10 @@ func definePersonVerbs(define func(string, action)) {
 	about("steers MESSAGE", func(_ *world, _ *stored, m *move) record.Intent {
 		return record.Send{Prompt: m.args[0], Steer: true}
 	})
+	about("delegates TASK", func(_ *world, _ *stored, m *move) record.Intent { return delegation(m) })
 	about("stops NODE", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID} })
 	answers("allows REQUEST", fittingAllow)
-	answers("denies REQUEST", func(record.RequestKind) record.Verdict { return record.Verdict{Decision: record.Deny} })
+	answers("denies REQUEST", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Deny} })
 	about("answers REQUEST wrongly", func(w *world, target *stored, _ *move) record.Intent {
 		return record.Answer{Request: target.ID, Verdict: misfits[w.rand.IntN(len(misfits))]}
 	})
@@ -117,10 +128,10 @@ func definePersonVerbs(define func(string, action)) {
 	always("deletes thread", record.DeleteThread{})
 }
 
-func fittingAllow(kind record.RequestKind) record.Verdict {
+func fittingAllow(r record.Request) record.Verdict {
 	verdict := record.Verdict{Decision: record.Allow}
-	if kind == record.RequestQuestion {
-		verdict.Answers = map[string][]string{"colour": {"red"}}
+	if r.Kind == record.RequestQuestion {
+		verdict.Answers = map[string][]string{r.Questions[0].ID: {"red"}}
 	}
 	return verdict
 }

@@ -34,6 +34,7 @@ var (
 		"root": rarity("the root panics"), "ledger": rarity("the ledger's actor panics"),
 		string(record.KindThread): rarity("a thread panics"), string(record.KindSession): rarity("a session panics"),
 		string(record.KindRun): rarity("a run panics"), string(record.KindSubagent): rarity("a subagent panics"),
+		string(record.KindTask): rarity("a task panics"),
 	}
 	panicBetweenSends        = rarity("an actor panics within a message")
 	panicInRules             = rarity("the rules panic as they begin")
@@ -55,6 +56,8 @@ var (
 	endRepeated           = rarity("an end is repeated")
 	idReused              = rarity("a request's id is reused")
 	ownTurnRecorded       = rarity("a provider's own turn becomes a run")
+	provokedTurn          = rarity("a Stop provokes a turn")
+	begunAfreshInAnother  = rarity("a lost conversation needs a new process")
 	subagentRestarts      = rarity("a subagent is restarted")
 	staleByProbe          = rarity("a lost end is found by a probe")
 	staleByTimeout        = rarity("a silent subagent times out")
@@ -76,6 +79,21 @@ var (
 	runTimedOut           = rarity("a run passes its deadline")
 	sessionReaped         = rarity("an idle session is closed")
 	sessionReplaced       = rarity("a session is replaced")
+
+	threeDeep           = rarity("tasks nest three deep")
+	followUpOpensTask   = rarity("a later message opens a new task")
+	slotsRefuseTask     = rarity("a task is refused for want of a slot")
+	lateCall            = rarity("a call comes from a closed session")
+	taskHeldByProvider  = rarity("only a busy provider holds a task")
+	heldTaskStopped     = rarity("a held task is stopped")
+	personsRunSurvives  = rarity("a person's run survives a task")
+	taskTimedOut        = rarity("a task passes its deadline")
+	taskCut             = rarity("the daemon's end cuts a task")
+	taskWaitsOutRestart = rarity("a task waits for a person across a restart")
+	wakeShared          = rarity("results share a wake")
+	wakeCannotStart     = rarity("a wake cannot start")
+	resultRead          = rarity("a result is read by a tool")
+	owedResultDropped   = rarity("an owed result is dropped")
 
 	clientReplays      = rarity("a client replays missed changes")
 	clientDiesInReplay = rarity("a client dies halfway through a replay")

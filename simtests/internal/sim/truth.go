@@ -2,6 +2,9 @@ package sim
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -12,7 +15,9 @@ type truth struct {
 	requests   map[string]*asking
 	subagents  map[string]*subagent
 	speeches   map[string]*speech
-	heard      map[string]int           // how often each prompt or steered message reached an agent
+	heard      map[string]int // how often each prompt or steered message reached an agent
+	told       map[string]int // how often each task's result reached an agent, by id
+	wakes      int
 	turnsEnded map[string]record.Status // by run
 	receipts   map[string]record.Reply
 	committed  map[*process]int // the place of the latest event that is known to be stored
@@ -22,7 +27,17 @@ func newTruth() truth {
 	return truth{
 		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{},
 		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
-		receipts: map[string]record.Reply{},
+		receipts: map[string]record.Reply{}, told: map[string]int{},
+	}
+}
+
+var taskIDs, requestID = regexp.MustCompile(`tsk_\d+`), regexp.MustCompile(`req_\d+`)
+
+// hear notes that an agent has read a prompt.
+func (t *truth) hear(prompt string) {
+	t.heard[prompt]++
+	for _, id := range taskIDs.FindAllString(prompt, -1) {
+		t.told[id]++
 	}
 }
 
@@ -30,6 +45,9 @@ func newTruth() truth {
 func (t *truth) makerOf(s *stored) *made {
 	switch record.KindOf(s.ID) {
 	case record.KindRequest:
+		if s.isQuestion() {
+			return nil
+		}
 		return &t.requests[s.label].made
 	case record.KindSubagent:
 		return &t.subagents[s.label].made
@@ -45,10 +63,19 @@ func (t *truth) makerOf(s *stored) *made {
 func (w *world) label(s *stored) {
 	switch r := s.current.(type) {
 	case record.Thread:
-		s.label = r.Title
+		s.label = r.Title + either(r.Parent == "", "", "-child")
+	case record.Task:
+		s.label = r.Title + either(w.labelled[r.Title] == nil, "", "-task") // a later message names both a run and its task
 	case record.Run:
-		s.label = cmp.Or(r.Prompt, "own-turn")
-		w.reach(steerQueuedAfterAll, w.labelled[r.Prompt] != nil)
+		switch s.label = cmp.Or(r.Prompt, "own-turn"); r.Origin {
+		case record.OriginWake:
+			w.truth.wakes++
+			s.label = "wake" + strconv.Itoa(w.truth.wakes)
+		case record.OriginAnswer:
+			s.label = w.name(requestID.FindString(r.Prompt)) + "-answer"
+		default:
+			w.reach(steerQueuedAfterAll, w.labelled[r.Prompt] != nil)
+		}
 	case record.Subagent:
 		s.label = r.Title
 	case record.Request:
@@ -79,9 +106,12 @@ func (s *stored) String() string {
 	text := cmp.Or(s.label, s.ID) + " " + string(s.Status)
 	if request, ok := s.current.(record.Request); ok && request.Decision != "" {
 		text += " " + string(request.Decision)
-		if *request.Delivered {
+		if request.Delivered != nil && *request.Delivered {
 			text += ", delivered"
 		}
+	}
+	if task, _ := s.current.(record.Task); task.Delivery != "" {
+		text += ", " + string(task.Delivery)
 	}
 	if s.Cause != "" {
 		text += " (" + string(s.Cause) + ")"
@@ -93,6 +123,8 @@ func (s *stored) String() string {
 func (w *world) ownerOf(s *stored) *stored {
 	switch r := s.current.(type) {
 	case record.Session:
+		return w.disk.records[r.Thread]
+	case record.Task:
 		return w.disk.records[r.Thread]
 	case record.Run:
 		return w.disk.records[r.Session]
@@ -123,6 +155,30 @@ func (w *world) within(s *stored, id string) bool {
 func (s *stored) open() bool { return s.gone == 0 && s.Thread != "" && !s.IsClosed() }
 
 func (s *stored) is(kind record.Kind) bool { return strings.HasPrefix(s.ID, string(kind)) }
+
+// isQuestion reports whether a record is a request that blocks nothing.
+func (s *stored) isQuestion() bool {
+	r, isRequest := s.current.(record.Request)
+	return isRequest && !r.Blocking
+}
+
+// before returns a record as it was before the latest commit, or nil.
+func (w *world) before(s *stored) record.Record { return s.at(w.disk.seq() - 1) }
+
+// closedNow reports whether the latest commit closed a record.
+func (w *world) closedNow(s *stored) bool {
+	before := w.before(s)
+	return s.IsClosed() && (before == nil || !before.Head().IsClosed())
+}
+
+// modeOf returns the mode that applies to a thread.
+func (w *world) modeOf(thread string) record.Mode {
+	narrowest := len(record.Modes())
+	for ; thread != ""; thread = w.disk.parentOf(thread) {
+		narrowest = min(narrowest, slices.Index(record.Modes(), w.disk.records[thread].current.(record.Thread).Mode))
+	}
+	return record.Modes()[narrowest]
+}
 
 // cutOff reports whether a node was closed from outside, and did not come to its own end.
 func cutOff(h record.Header) bool {

@@ -47,6 +47,7 @@ func init() {
 	define := func(pattern string, do action) { verbs = append(verbs, verb{strings.Fields(pattern), do}) }
 	define("expect SUBJECT …", (*world).expect)
 	definePersonVerbs(define)
+	defineToolVerbs(define)
 	defineFaultVerbs(define)
 	defineClientVerbs(define)
 	defineProviderVerbs(define)

@@ -80,6 +80,7 @@ type world struct {
 	ids         map[record.Kind]int
 	labelled    map[string]*stored // the latest record with each label
 	truth       truth
+	everHeld    bool // by a daemon that holds queues, and so keeps no slots for the tasks of the last
 	windingDown bool
 }
 
@@ -92,7 +93,7 @@ func (s *Simulator) newWorld(seed uint64, options Options) *world {
 		},
 		limits: actors.Limits{
 			InterruptGrace: 5 * time.Second, KillGrace: 2 * time.Second, StartTimeout: time.Minute,
-			IdleTimeout: 30 * time.Minute, SubagentSilence: 2 * time.Minute, MaxSessions: 3,
+			IdleTimeout: 30 * time.Minute, SubagentSilence: 2 * time.Minute, MaxSessions: 3, MaxTaskDepth: 3,
 		},
 		result: Result{Seed: seed, Reached: map[Rarity]int{}},
 		vices:  map[vice]bool{}, ids: map[record.Kind]int{}, labelled: map[string]*stored{}, truth: newTruth(),

@@ -1,0 +1,116 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// maxRounds bounds winding down: each round ends at least one turn, or one wait.
+const maxRounds = 400
+
+// converge stops all faults and lets every agent finish. All must then end by itself, and leave nothing behind.
+func (w *world) converge() {
+	if w.failed() {
+		return
+	}
+	w.tracef("# The script is over: faults stop, and all is left to finish.")
+	w.windingDown = true
+	w.daemon.rulesPanics, w.disk.failRead, w.disk.failWrite = 0, false, false
+	clear(w.vices)
+	if w.disk.stalled {
+		w.perform("disk resumes")
+	}
+	for round := 0; !w.failed() && w.windDown(); round++ {
+		w.require(round < maxRounds, "everything ends", "it is still going after %d rounds", round)
+	}
+	for _, s := range w.disk.all {
+		w.require(!s.open(), "everything ends", "%s is left", s)
+	}
+	for _, p := range w.processes {
+		w.require(p.gone, "no process is leaked", "that of %s is left", p.launch.Session)
+	}
+	w.checkMessages()
+	w.checkResults()
+	for _, c := range w.clients {
+		c.stalled = false
+		w.perform("client " + c.label + " reconnects")
+	}
+
+	// Every slot must be free again.
+	for i := range w.limits.MaxSessions {
+		w.perform(fmt.Sprintf("person opens last%d", i), fmt.Sprintf("person sends check%d on last%[1]d", i), fmt.Sprintf("expect check%d running", i))
+	}
+	w.perform("daemon shuts down", "expect daemon down")
+	w.require(len(w.timers) == 0, "no timer is leaked", "%d are left", len(w.timers))
+}
+
+// windDown does one thing towards the end, and reports whether there was any to do.
+func (w *world) windDown() bool {
+	if w.daemon.dead || w.daemon.holdsQueues {
+		w.perform("daemon is killed", "daemon starts")
+		return true
+	}
+	for _, p := range w.processes {
+		if !p.running() || p.closed {
+			continue
+		}
+		if p.agent.deaf {
+			p.agent.deaf = false
+			w.wake(&p.writer)
+			w.perform("time passes 0s")
+			return true
+		}
+		if p.agent.turn != "" {
+			w.perform("agent finishes on " + w.name(p.launch.Thread))
+			return true
+		}
+		for _, s := range p.agent.subagents {
+			if s.working {
+				w.perform(s.label + " finishes")
+				return true
+			}
+		}
+	}
+	if i := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.is(record.KindRequest) }); i >= 0 && !w.daemon.closing {
+		w.perform("person denies " + w.disk.all[i].label)
+		return true
+	}
+	if i := slices.IndexFunc(w.disk.all, func(s *stored) bool {
+		return s.gone == 0 && s.is(record.KindTask) && s.current.(record.Task).WakeError != "" && w.disk.records[s.Thread].Status == record.Idle
+	}); i >= 0 && !w.daemon.closing {
+		w.perform(fmt.Sprintf("person sends next%d on %s", w.steps, w.name(w.disk.all[i].Thread)))
+		return true
+	}
+	if len(w.timers) > 0 {
+		w.perform("time passes " + (w.timers[0].at.Sub(w.now) + time.Second).String())
+		return true
+	}
+	return w.daemon.closing
+}
+
+// checkMessages holds once all has ended: what was sent reached an agent once, or shows why it did not.
+func (w *world) checkMessages() {
+	for _, o := range w.person.orders {
+		var send record.Send
+		switch intent := o.Intent.(type) {
+		case record.Send:
+			send = intent
+		case record.Delegate:
+			send.Prompt = intent.Task
+		case record.FollowUp:
+			send.Prompt = intent.Message
+		default:
+			continue
+		}
+		heard, s := w.truth.heard[send.Prompt], w.labelled[send.Prompt]
+		w.require(heard <= 1, "a message reaches an agent once", "%s did %d times", send.Prompt, heard)
+		if !o.replied || o.err != nil {
+			continue
+		}
+		excused := cutOff(s.Header) || s.is(record.KindItem) && cutOff(w.ownerOf(s).Header) || s.gone != 0
+		w.require(heard == 1 || excused, "no message is lost", "%s reached no agent", s)
+	}
+}

@@ -1,0 +1,124 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// This file says, from the records alone, what belongs to a task and how far an ending reaches.
+
+// taskOf returns the task that a run or another task names, or nil.
+func (w *world) taskOf(s *stored) *stored {
+	run, _ := s.current.(record.Run)
+	task, _ := s.current.(record.Task)
+	return w.disk.records[run.Task+task.ParentTask]
+}
+
+func childOf(task *stored) string { return task.current.(record.Task).ChildThread }
+
+// tasksFor returns all the tasks that a thread has been given.
+func (w *world) tasksFor(thread string) (tasks []*stored) {
+	for _, s := range w.disk.ofThread[w.disk.parentOf(thread)] {
+		if s.is(record.KindTask) && childOf(s) == thread {
+			tasks = append(tasks, s)
+		}
+	}
+	return tasks
+}
+
+// assignedAt returns the task that a thread was working for after a change, or nil.
+func (w *world) assignedAt(thread string, seq uint64) *stored {
+	for _, task := range w.tasksFor(thread) {
+		if then := task.at(seq); then != nil && !then.Head().IsClosed() {
+			return task
+		}
+	}
+	return nil
+}
+
+// workAt returns what held a task open after a change.
+func (w *world) workAt(task *stored, seq uint64) (work []*stored) {
+	for _, s := range w.disk.ofThread[childOf(task)] {
+		then := s.at(seq)
+		if then == nil || !then.Live() || s.is(record.KindItem) {
+			continue
+		}
+		root := s
+		for !root.is(record.KindRun) && !root.is(record.KindTask) && w.ownerOf(root) != nil {
+			root = w.ownerOf(root)
+		}
+		session, isSession := then.(record.Session)
+		if (root.is(record.KindThread) || w.taskOf(root) == task) && (!isSession || session.Busy) {
+			work = append(work, s)
+		}
+	}
+	return work
+}
+
+// onlyWaitedAt reports whether all that held a task after a change was questions, at any depth.
+func (w *world) onlyWaitedAt(task *stored, seq uint64) bool {
+	return !slices.ContainsFunc(w.workAt(task, seq), func(s *stored) bool {
+		return !s.isQuestion() && (!s.is(record.KindTask) || s.at(seq).Head().IsClosed() || !w.onlyWaitedAt(s, seq))
+	})
+}
+
+// usedByOthersAt reports whether a thread's session had a live run that was not the task's.
+func (w *world) usedByOthersAt(task *stored, seq uint64) bool {
+	return slices.ContainsFunc(w.disk.ofThread[childOf(task)], func(s *stored) bool {
+		then := s.at(seq)
+		return s.is(record.KindRun) && then != nil && then.Live() && then.Head().Status != record.Queued && w.taskOf(s) != task
+	})
+}
+
+// reached reports whether ending something that matches, just after a change, would have ended a record.
+func (w *world) reached(s *stored, seq uint64, matches func(*stored) bool) bool {
+	if s == nil || matches(s) {
+		return s != nil
+	}
+	if s.is(record.KindThread) {
+		return false
+	}
+	above := []*stored{w.ownerOf(s), w.disk.records[s.Thread], w.taskOf(s)}
+	if task := w.assignedAt(s.Thread, seq); task != nil && (s.isQuestion() || s.is(record.KindSession) && !w.usedByOthersAt(task, seq)) {
+		above = append(above, task)
+	}
+	return slices.ContainsFunc(above, func(a *stored) bool { return w.reached(a, seq, matches) })
+}
+
+// reachedNow is reached, for a record that the latest commit has ended.
+func (w *world) reachedNow(s *stored, matches func(*stored) bool) bool {
+	return w.reached(s, w.disk.seq()-1, matches)
+}
+
+// wasStopped reports whether a command that is being carried out stops a record.
+func (w *world) wasStopped(s *stored) bool {
+	return w.person.awaits(func(o *order) bool {
+		target := ""
+		switch intent := o.Intent.(type) {
+		case record.Stop:
+			target = intent.ID
+		case record.UpdateThread:
+			if intent.Archived != nil && *intent.Archived {
+				target = o.Thread
+			}
+		case record.Interrupt:
+			return w.reachedNow(s, func(a *stored) bool { return a.is(record.KindRun) && a.Thread == o.Thread && w.taskOf(a) != nil })
+		}
+		// Stopping a delegated thread stops the task that it works for.
+		return w.reachedNow(s, func(a *stored) bool { return a.ID == target || a == w.assignedTo(target) })
+	})
+}
+
+func (w *world) assignedTo(id string) *stored {
+	if s := w.disk.records[id]; s == nil || !s.is(record.KindThread) {
+		return nil
+	}
+	return w.assignedAt(id, w.disk.seq()-1)
+}
+
+// concludedNow reports whether the latest commit closed the task that a record's thread was working for.
+func (w *world) concludedNow(s *stored) bool {
+	task := w.assignedTo(s.Thread)
+	return task != nil && task.IsClosed()
+}
