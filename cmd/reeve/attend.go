@@ -54,7 +54,7 @@ func (c *cli) attend(ctx context.Context, thread string, send record.Send, flags
 	ctx, cancel := flags.timeout.bound(ctx)
 	defer cancel()
 	a := &attendant{
-		cli: c, thread: thread, policy: flags.onRequest, timeline: newTimeline(c.daemon, c.err),
+		cli: c, thread: thread, policy: flags.onRequest, timeline: newTimeline(c.daemon, c.err, thread),
 		handled: map[string]bool{}, began: time.Now(),
 	}
 	if term.IsTerminal(os.Stdin) && term.IsTerminal(os.Stderr) {
@@ -113,11 +113,11 @@ func (a *attendant) watch(ctx context.Context, send record.Send) error {
 		if err != nil {
 			return err
 		}
-		if a.isOver() {
-			return a.conclude(ctx, lastToEnd(a.view.State().Runs, a.view.Get(a.run).Head().CreatedAt))
-		}
 		if err := a.attendToRequests(ctx); err != nil {
 			return err
+		}
+		if a.isOver() {
+			return a.conclude(ctx, lastToEnd(a.view.State().Runs, a.thread, a.view.Get(a.run).Head().CreatedAt))
 		}
 	}
 }
@@ -142,6 +142,9 @@ func (a *attendant) take(ctx context.Context, event record.Event, send record.Se
 		a.run = run.ID
 		t := a.view.Get(a.thread).(record.Thread)
 		a.hint(fmt.Sprintf("%s · %s · %s · %s", t.ID, t.Provider, t.Mode, homeRelative(t.Cwd)))
+		if t.Worktree.Branch != "" {
+			a.hint("Its changes stay in that worktree, on the branch " + t.Worktree.Branch + ".")
+		}
 		return a.timeline.show(ctx, event.Change)
 	case a.dialog == nil:
 		return a.timeline.show(ctx, event.Change)
@@ -161,9 +164,11 @@ func (a *attendant) closeDialog(ctx context.Context) error {
 	return a.timeline.show(ctx, record.Change{State: a.view.State()})
 }
 
+// isOver also waits for a question that blocks nothing, if this command is to answer it.
 func (a *attendant) isOver() bool {
-	run := a.view.Get(a.run)
-	return run != nil && run.Head().IsClosed() && a.view.Get(a.thread).Head().Status == record.Idle
+	run, thread := a.view.Get(a.run), a.view.Get(a.thread).(record.Thread)
+	answers := a.keyboard != nil || a.policy == denyOnRequest
+	return run != nil && run.Head().IsClosed() && thread.Status == record.Idle && (thread.PendingRequests == 0 || !answers)
 }
 
 func (a *attendant) conclude(ctx context.Context, run record.Run) error {
@@ -177,6 +182,9 @@ func (a *attendant) conclude(ctx context.Context, run record.Run) error {
 	}
 	if run.Status != record.Completed {
 		return errShown
+	}
+	if err := undelivered(a.view.State().Tasks, a.thread); err != nil {
+		return err
 	}
 	a.err.Linef("%s %s", a.err.Paint(term.Green, "✓"), a.err.Paint(term.Dim, "completed"+effort(run)))
 	return nil
@@ -193,7 +201,7 @@ func (a *attendant) attendToRequests(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		showRequest(a.err, request)
+		showRequest(a.err, request, &a.view)
 		switch {
 		case a.policy == failOnRequest:
 			return errAsked
@@ -250,19 +258,26 @@ func (a *attendant) decide(ctx context.Context, request string, verdict record.V
 // activity says what the spinner is waiting for.
 func (a *attendant) activity() string {
 	state, doing := a.view.State(), "Working"
-	if i := slices.IndexFunc(state.Items, func(i record.Item) bool { return !i.IsClosed() && i.Title != "" }); i >= 0 {
+	thread, _ := a.view.Get(a.thread).(record.Thread)
+	open := func(h record.Header) bool { return h.Thread == a.thread && !h.IsClosed() }
+	session := slices.IndexFunc(state.Sessions, func(s record.Session) bool { return open(s.Header) })
+	running := slices.ContainsFunc(state.Runs, func(r record.Run) bool { return open(r.Header) })
+	tasks := slices.DeleteFunc(state.Tasks, func(t record.Task) bool { return !open(t.Header) })
+	if i := slices.IndexFunc(state.Items, func(i record.Item) bool { return open(i.Header) && i.Title != "" }); i >= 0 {
 		doing = term.Line(state.Items[i].Title)
 	}
 	switch {
 	case !a.view.Live():
 		doing = "Connecting"
-	case state.Threads[0].Status == record.Waiting:
+	case thread.Status == record.Waiting, thread.PendingRequests > 0 && !running:
 		doing = "Waiting for an answer"
-	case state.Threads[0].Status == record.Stopping:
+	case thread.Status == record.Stopping:
 		doing = "Stopping"
-	case slices.ContainsFunc(state.Sessions, func(s record.Session) bool { return s.Status == record.Starting }):
-		doing = "Starting " + state.Threads[0].Provider
-	case !slices.ContainsFunc(state.Sessions, record.Session.Live):
+	case session >= 0 && state.Sessions[session].Status == record.Starting:
+		doing = "Starting " + term.Line(thread.Provider)
+	case len(tasks) > 0 && !running:
+		doing = "Waiting for " + term.Line(tasks[0].Title)
+	case session < 0:
 		doing = "Waiting for a free session"
 	}
 	return fmt.Sprintf("%s · %s", span(time.Since(a.began)), doing)

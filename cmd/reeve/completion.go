@@ -65,29 +65,3 @@ func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc
 		panic(err) // the flag is not defined
 	}
 }
-
-// choice is a flag that takes one of a few words.
-type choice[T ~string] struct {
-	value *T
-	words []string
-}
-
-func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, options ...T) {
-	flag := choice[T]{value: value}
-	for _, option := range options {
-		flag.words = append(flag.words, string(option))
-	}
-	cmd.Flags().Var(flag, name, usage+": "+oneOf(flag.words))
-	completeFlag(cmd, name, cobra.FixedCompletions(flag.words, cobra.ShellCompDirectiveNoFileComp))
-}
-
-func (f choice[T]) String() string { return string(*f.value) }
-func (f choice[T]) Type() string   { return "string" }
-
-func (f choice[T]) Set(word string) error {
-	if !slices.Contains(f.words, word) {
-		return usagef("use %s", oneOf(f.words))
-	}
-	*f.value = T(word)
-	return nil
-}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
 // A request that is longer than this may not fit on the screen, so its size is given below it.
@@ -39,6 +40,23 @@ func statusCell(h record.Header) term.Cell {
 	return term.Cell{Text: text, Style: cmp.Or(statusStyles[h.Status], term.Dim)}
 }
 
+// standing is a record's status, with what else says where it stands.
+func standing(r record.Record) term.Cell {
+	cell := statusCell(r.Head())
+	switch r := r.(type) {
+	case record.Request:
+		cell.Text = cmp.Or(decisionWords[r.Decision], cell.Text)
+		if r.Status == record.Answered && !r.Kind.Approval() && r.Decision != record.Deny {
+			cell.Text = string(r.Status)
+		}
+	case record.Task:
+		if r.Delivery != "" {
+			cell.Text += ", " + string(r.Delivery)
+		}
+	}
+	return cell
+}
+
 // summary says in a few words, not yet safe to print, what a record is about.
 func summary(r record.Record) string {
 	switch r := r.(type) {
@@ -49,8 +67,10 @@ func summary(r record.Record) string {
 			return fmt.Sprintf("pid %d", r.PID)
 		}
 	case record.Run:
-		return cmp.Or(r.Prompt, "begun by the provider")
+		return cmp.Or(originWords[r.Origin], r.Prompt)
 	case record.Subagent:
+		return r.Title
+	case record.Task:
 		return r.Title
 	case record.Request:
 		if len(r.Questions) > 0 {
@@ -64,6 +84,31 @@ func summary(r record.Record) string {
 	return ""
 }
 
+// originWords stand in for the prompts that nobody typed.
+var originWords = map[record.Origin]string{
+	record.OriginProvider: "begun by the provider",
+	record.OriginWake:     "woken with the results of tasks",
+	record.OriginAnswer:   "given the answer to its question",
+}
+
+// asker names the subagents and delegated threads that a request comes through, nearest first, not yet safe to print.
+func asker(r record.Request, view *client.View) string {
+	var through []string
+	for s, ok := view.Get(r.Owner).(record.Subagent); ok; s, ok = view.Get(s.Owner).(record.Subagent) {
+		through = append(through, fmt.Sprintf("subagent %q", cmp.Or(s.Title, s.ID)))
+	}
+	for t, _ := view.Get(r.Thread).(record.Thread); t.Parent != ""; t, _ = view.Get(t.Parent).(record.Thread) {
+		through = append(through, fmt.Sprintf("task %q", t.Title))
+	}
+	return strings.Join(through, " of ")
+}
+
+func viewOf(state record.State) *client.View {
+	view := new(client.View)
+	view.Apply(record.Event{Type: record.EventSnapshot, Change: record.Change{State: state}})
+	return view
+}
+
 var askings = map[record.RequestKind]string{
 	record.RequestCommand:     "asks to run a command",
 	record.RequestFileChange:  "asks to change files",
@@ -73,15 +118,18 @@ var askings = map[record.RequestKind]string{
 }
 
 // showRequest shows all that a request asks.
-func showRequest(console *term.Console, r record.Request) {
+func showRequest(console *term.Console, r record.Request, view *client.View) {
 	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"),
 		console.Paint(term.Bold, term.Line(r.Provider)+" "+cmp.Or(askings[r.Kind], "asks")), console.Paint(term.Dim, r.ID))
+	if who := asker(r, view); who != "" {
+		console.Block("  ", term.Dim, term.Fit(term.Line("from "+who), console.Width()-2))
+	}
 	lines, size := 0, 0
 	quote := func(style term.Style, text string) {
 		lines, size = lines+strings.Count(strings.TrimSuffix(text, "\n"), "\n")+min(len(text), 1), size+len(text)
 		console.Quote(style, term.Exact(text))
 	}
-	if r.Title != r.Command {
+	if r.Title != r.Command && r.Blocking { // the title of one that blocks nothing is the start of its question
 		quote(term.Dim, r.Title)
 	}
 	if r.Cwd != "" {
@@ -144,6 +192,8 @@ var causeWords = map[record.Cause]string{
 	record.CauseStartFailed:      "the provider could not start",
 	record.CauseDaemonShutdown:   "the daemon shut down",
 	record.CauseDaemonRestart:    "the daemon was restarted",
+	record.CauseDismissed:        "its thread was put aside",
+	record.CauseStale:            "its provider never reported its end",
 	record.CauseTimeout:          "it ran out of time",
 }
 

@@ -15,10 +15,10 @@ func (c *cli) logsCommand() *cobra.Command {
 	cmd := c.onRecord(&cobra.Command{
 		Use:     "logs THREAD",
 		Short:   "Print a thread's timeline",
-		Long:    "Print a thread's timeline. With --json it is the runs, requests and items; with -f too, each change follows on a line.",
+		Long:    "Print a thread's timeline. With --json it is the runs, tasks, requests and items; with -f too, each change follows on a line.",
 		Example: "  reeve logs thr_7x\n  reeve logs thr_7x -f",
 	}, aThread, func(ctx context.Context, args []string) error {
-		timeline := newTimeline(c.daemon, c.out)
+		timeline := newTimeline(c.daemon, c.out, args[0])
 		timeline.prompts = true
 		defer c.out.EndLine()
 		show := func(change record.Change) error {
@@ -36,7 +36,7 @@ func (c *cli) logsCommand() *cobra.Command {
 				c.out.EndLine()
 				c.hint(linkLost)
 			case event.Type == record.EventSnapshot:
-				event.Change.State, err = c.history(ctx, args[0])
+				err = c.addHistory(ctx, args[0], &event.Change.State)
 			}
 			if err == nil && !event.Change.Empty() {
 				err = show(event.Change)
@@ -51,10 +51,13 @@ func (c *cli) logsCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) history(ctx context.Context, thread string) (state record.State, _ error) {
-	var runs, requests, items error
+// addHistory replaces a snapshot's recent records with all that there are.
+func (c *cli) addHistory(ctx context.Context, thread string, state *record.State) error {
+	var runs, tasks, requests, items error
+	state.Threads, state.Sessions = nil, nil
+	state.Tasks, tasks = client.Collect(c.daemon.Tasks(ctx, thread, client.OldestFirst))
 	state.Runs, runs = client.Collect(c.daemon.Runs(ctx, thread, client.OldestFirst))
 	state.Requests, requests = client.Collect(c.daemon.Requests(ctx, client.RequestFilter{Thread: thread}))
 	state.Items, items = client.Collect(c.daemon.Items(ctx, thread, client.OldestFirst))
-	return state, cmp.Or(runs, requests, items)
+	return cmp.Or(runs, tasks, requests, items)
 }

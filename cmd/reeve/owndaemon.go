@@ -43,14 +43,17 @@ func (c *cli) connectOrServe(ctx context.Context, detach bool) (*runtime.Daemon,
 	}
 }
 
-// stopServing closes the command's own daemon, once the runs that others have sent it are over.
+// stopServing closes the command's own daemon, once the work that others have given it is over.
 func (c *cli) stopServing(ctx context.Context, daemon *runtime.Daemon, began time.Time) error {
 	var view client.View
 	for event, err := range c.daemon.Follow(ctx, "", "") {
 		view.Apply(event)
-		busy := slices.ContainsFunc(view.State().Runs, func(run record.Run) bool {
+		state := view.State()
+		busy := slices.ContainsFunc(state.Runs, func(run record.Run) bool {
 			return run.Live() && (run.Status != record.Queued || run.CreatedAt.After(began))
-		})
+		}) || slices.ContainsFunc(state.Tasks, func(task record.Task) bool {
+			return task.Live() && task.WakeError == "" && task.CreatedAt.After(began)
+		}) || slices.ContainsFunc(state.Sessions, func(session record.Session) bool { return session.Busy })
 		if err != nil || !busy {
 			break
 		}

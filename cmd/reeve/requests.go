@@ -24,10 +24,11 @@ func (c *cli) requestsCommand() *cobra.Command {
 		if watch {
 			return c.watchRequests(ctx)
 		}
-		requests, err := client.Collect(c.daemon.Requests(ctx, client.RequestFilter{Status: record.Pending}))
+		state, err := c.snapshot(ctx)
 		if err != nil {
 			return err
 		}
+		requests, view := append([]record.Request{}, state.Requests...), viewOf(state)
 		return c.report(requests, func() {
 			if len(requests) == 0 {
 				c.hint("Nothing is waiting for you.")
@@ -37,7 +38,7 @@ func (c *cli) requestsCommand() *cobra.Command {
 			for _, r := range requests {
 				rows = append(rows, []term.Cell{
 					{Text: r.ID}, {Text: r.Thread, Style: term.Dim}, {Text: span(time.Since(r.CreatedAt))},
-					{Text: string(r.Kind), Style: term.Yellow}, {Text: summary(r)},
+					{Text: string(r.Kind), Style: term.Yellow}, {Text: strings.TrimSuffix(summary(r)+"  · "+asker(r, view), "  · ")},
 				})
 			}
 			c.out.Table([]string{"REQUEST", "THREAD", "AGE", "KIND", "ASKS"}, rows)
@@ -67,7 +68,7 @@ func (c *cli) watchRequests(ctx context.Context) error {
 			if shown[r.ID] = true; r.IsClosed() {
 				delete(shown, r.ID)
 			}
-			if err := c.announce(ctx, r); err != nil {
+			if err := c.announce(ctx, r, &view); err != nil {
 				return err
 			}
 		}
@@ -91,7 +92,7 @@ func (c *cli) vanished(ctx context.Context, view *client.View, shown map[string]
 	return closed
 }
 
-func (c *cli) announce(ctx context.Context, preview record.Request) error {
+func (c *cli) announce(ctx context.Context, preview record.Request, view *client.View) error {
 	r, err := c.wholeRequest(ctx, preview)
 	switch {
 	case err != nil:
@@ -101,7 +102,7 @@ func (c *cli) announce(ctx context.Context, preview record.Request) error {
 	case preview.IsClosed():
 		c.out.Block("", term.Dim, r.ID+" "+ending(r))
 	default:
-		showRequest(c.out, r)
+		showRequest(c.out, r, view)
 		c.out.Block("  ", term.Dim, howToAnswer(r))
 	}
 	return nil

@@ -14,16 +14,15 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
-	"github.com/reeve-runtime/reeve/runtime"
 )
 
 // maxPrompt is how much is read from stdin. The daemon's own limit is usually far lower.
 const maxPrompt = 256 << 20
 
 const attendHelp = `
-It waits until the thread is idle, with progress on stderr and the final result on
-stdout, and exits 1 unless the last run completed. On a terminal it asks the agent's
-requests inline. Ctrl-C stops the thread. The prompt "-" is read from stdin.`
+It waits until the thread is idle, tasks and wakes included, with progress on stderr and
+the final result on stdout, and exits 1 unless the last run completed. On a terminal it
+asks requests inline. Ctrl-C stops the thread. The prompt "-" is read from stdin.`
 
 // sendFlags are those that run and send share.
 type sendFlags struct {
@@ -43,6 +42,10 @@ func (c *cli) prompt(ctx context.Context, f sendFlags, argument string) (string,
 	if f.detach && (f.timeout != 0 || f.onRequest != waitOnRequest) {
 		return "", usagef("--timeout and --on-request need this command to stay, so they do not go with --detach")
 	}
+	return c.readPrompt(ctx, argument)
+}
+
+func (c *cli) readPrompt(ctx context.Context, argument string) (string, error) {
 	if argument == "-" {
 		if term.IsTerminal(os.Stdin) {
 			c.hint("Type the prompt, and end it with Ctrl-D.")
@@ -126,6 +129,7 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in")
 	cmd.Flags().StringVar(&create.Title, "title", "", "the thread's title (default: the start of the prompt)")
 	cmd.Flags().StringVar(&create.Conversation, "resume", "", "continue the provider's `conversation` that has this id")
+	worktreeFlag(cmd, &create.Isolation)
 	flags.define(cmd)
 	c.completeProviders(cmd)
 	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
@@ -163,32 +167,6 @@ func (c *cli) send(ctx context.Context, thread string, send record.Send, flags s
 		return err
 	}
 	return c.report(run, func() { c.out.Linef("%s", thread) })
-}
-
-// duration is a flag that takes what the configuration does, such as 3d.
-type duration time.Duration
-
-func (d *duration) Type() string { return "duration" }
-
-func (d *duration) String() string {
-	if *d == 0 {
-		return ""
-	}
-	return time.Duration(*d).String()
-}
-
-func (d *duration) Set(text string) error {
-	parsed, err := runtime.ParseDuration(text)
-	*d = duration(parsed)
-	return err
-}
-
-// bound returns a context that ends with errTimedOut after the duration, unless that is zero.
-func (d *duration) bound(ctx context.Context) (context.Context, context.CancelFunc) {
-	if *d == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, time.Duration(*d), fmt.Errorf("%w after %s", errTimedOut, d))
 }
 
 // whyEnded says which of a timeout and a signal has ended a context.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
 func (c *cli) showCommand() *cobra.Command {
@@ -26,49 +27,62 @@ func (c *cli) showCommand() *cobra.Command {
 			item.Truncated = false
 			r = item
 		}
+		var around record.State
+		if request, isRequest := r.(record.Request); isRequest {
+			around, err = c.daemon.Tree(ctx, request.Thread)
+		}
 		if err != nil {
 			return err
 		}
-		return c.report(r, func() { c.describe(r) })
+		return c.report(r, func() { c.describe(r, viewOf(around)) })
 	})
 }
 
-func (c *cli) describe(r record.Record) {
+func (c *cli) describe(r record.Record, around *client.View) {
 	h := r.Head()
 	status := statusCell(h)
 	c.out.Linef("%s  %s", c.out.Paint(term.Bold, h.ID), c.out.Paint(status.Style, status.Text))
 	c.fields("thread", h.Thread, "created", when(h.CreatedAt), "closed", when(h.ClosedAt))
 	switch r := r.(type) {
 	case record.Thread:
-		c.fields("title", r.Title, "provider", r.Provider, "model", r.Model, "mode", string(r.Mode), "directory", r.Cwd,
+		c.fields("title", r.Title, "provider", r.Provider, "model", r.Model, "mode", string(r.Mode), "applied mode", string(r.AppliedMode),
+			"directory", r.Cwd, "branch", r.Worktree.Branch, "parent", r.Parent,
 			"conversation", r.Conversation, "put aside", putAside(r), "pending", unlessZero(r.PendingRequests), "actions", words(r.Actions))
 	case record.Session:
 		c.fields("pid", unlessZero(r.PID), "error", r.Error)
 	case record.Run:
-		c.fields("session", r.Session, "origin", string(r.Origin), "tokens in", unlessZero(r.Usage.InputTokens),
+		c.fields("session", r.Session, "origin", string(r.Origin), "task", r.Task, "tokens in", unlessZero(r.Usage.InputTokens),
 			"tokens out", unlessZero(r.Usage.OutputTokens), "prompt", r.Prompt, "result", r.Result, "error", r.Error)
-		if r.Truncated {
-			c.fields("the rest", "reeve show "+r.ResultItem)
-		}
+		c.pointToRest(r.Truncated, r.ResultItem)
+	case record.Task:
+		c.fields("title", r.Title, "child", r.ChildThread, "key", r.Key, "delivery", string(r.Delivery), "delivered to", r.DeliveredTo,
+			"cannot wake", r.WakeError, "result", r.Result, "error", r.Error)
+		c.pointToRest(r.Truncated, r.ResultItem)
 	case record.Subagent:
 		c.fields("owner", r.Owner, "title", r.Title, "error", r.Error)
 	case record.Item:
 		c.fields("owner", r.Owner, "kind", string(r.Kind), "title", r.Title, "text", r.Text)
 	case record.Request:
-		c.describeRequest(r)
+		c.describeRequest(r, around)
 	}
 }
 
-func (c *cli) describeRequest(r record.Request) {
+func (c *cli) pointToRest(truncated bool, item string) {
+	if truncated {
+		c.fields("the rest", "reeve show "+item)
+	}
+}
+
+func (c *cli) describeRequest(r record.Request, around *client.View) {
 	c.fields("owner", r.Owner, "offers", words(r.Decisions), "decision", string(r.Decision), "by", string(r.AnsweredBy),
-		"message", r.Message, "content", string(r.Content))
+		"message", r.Message, "content", string(r.Content), "answer run", r.AnswerRun)
 	for _, id := range slices.Sorted(maps.Keys(r.Answers)) {
 		c.fields("answer", id+": "+words(r.Answers[id]))
 	}
 	if r.Delivered != nil {
 		c.fields("delivered", fmt.Sprint(*r.Delivered))
 	}
-	showRequest(c.out, r)
+	showRequest(c.out, r, around)
 	if !r.IsClosed() {
 		c.hint("  " + howToAnswer(r))
 	}

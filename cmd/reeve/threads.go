@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -27,7 +28,9 @@ func (c *cli) lsCommand() *cobra.Command {
 			return err
 		}
 		total := len(threads)
-		threads = slices.DeleteFunc(threads, func(t record.Thread) bool { return !all && putAside(t) != "" })
+		threads = slices.DeleteFunc(byFamily(threads), func(t record.Thread) bool {
+			return !all && t.PendingRequests == 0 && (putAside(t) != "" || t.Parent != "" && t.Status == record.Idle)
+		})
 		return c.report(threads, func() {
 			if len(threads) > 0 {
 				c.tabulate(threads)
@@ -35,12 +38,29 @@ func (c *cli) lsCommand() *cobra.Command {
 			if total == 0 {
 				c.hint("There are no threads yet: 'reeve run' starts one.")
 			} else if hidden := total - len(threads); hidden > 0 {
-				c.hint(strconv.Itoa(hidden) + " settled, snoozed or archived: --all shows them.")
+				c.hint(strconv.Itoa(hidden) + " settled, snoozed, archived, or delegated and idle: --all shows them.")
 			}
 		})
 	})
-	cmd.Flags().BoolVarP(&all, "all", "a", false, "include those that are settled, snoozed or archived")
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "include those that are settled, snoozed, archived, or delegated and idle")
 	return cmd
+}
+
+// byFamily puts each thread's children right after it.
+func byFamily(threads []record.Thread) []record.Thread {
+	children, ordered := map[string][]record.Thread{}, threads[:0:0]
+	for _, t := range threads {
+		children[t.Parent] = append(children[t.Parent], t)
+	}
+	var add func(parent string)
+	add = func(parent string) {
+		for _, t := range children[parent] {
+			ordered = append(ordered, t)
+			add(t.ID)
+		}
+	}
+	add("")
+	return ordered
 }
 
 // putAside says how a thread has been put aside, or "" if it has not.
@@ -58,7 +78,11 @@ func putAside(t record.Thread) string {
 
 func (c *cli) tabulate(threads []record.Thread) {
 	var rows [][]term.Cell
+	branches := map[string]string{}
 	for _, t := range threads {
+		if t.Parent != "" {
+			branches[t.ID] = branches[t.Parent] + "↳ "
+		}
 		status := statusCell(t.Header)
 		if how := putAside(t); how != "" {
 			status.Text = how
@@ -66,8 +90,8 @@ func (c *cli) tabulate(threads []record.Thread) {
 			status.Text += " (" + strconv.Itoa(t.PendingRequests) + ")"
 		}
 		rows = append(rows, []term.Cell{
-			{Text: t.ID}, status, {Text: t.Provider}, {Text: string(t.Mode)}, {Text: span(time.Since(t.CreatedAt))},
-			{Text: filepath.Base(t.Cwd), Style: term.Dim}, {Text: t.Title},
+			{Text: t.ID}, status, {Text: t.Provider}, {Text: string(cmp.Or(t.AppliedMode, t.Mode))}, {Text: span(time.Since(t.CreatedAt))},
+			{Text: filepath.Base(t.Cwd), Style: term.Dim}, {Text: branches[t.ID] + t.Title},
 		})
 	}
 	c.out.Table([]string{"THREAD", "STATUS", "PROVIDER", "MODE", "AGE", "DIRECTORY", "TITLE"}, rows)
@@ -166,7 +190,7 @@ func (c *cli) archiveCommand() *cobra.Command {
 func (c *cli) rmCommand() *cobra.Command {
 	return c.onRecord(&cobra.Command{
 		Use:     "rm THREAD",
-		Short:   "Delete an idle thread and its history",
+		Short:   "Delete an idle thread, those delegated from it, and their history",
 		Example: "  reeve rm thr_7x",
 	}, aThread, func(ctx context.Context, args []string) error {
 		if err := c.daemon.DeleteThread(ctx, args[0]); err != nil {

@@ -17,16 +17,19 @@ import (
 const toolLines = 4
 
 // timeline prints a thread as it happens. It remembers what it has printed, so
-// it can be shown history, snapshots and changes that overlap.
+// it can be shown history, snapshots and changes that overlap. Of the threads
+// beneath, it shows only the requests.
 type timeline struct {
 	daemon  *client.Client
 	console *term.Console
+	thread  string
 	prompts bool // shows each run's prompt, and each request as it is asked
 
-	spoken   map[string]speech // the items whose text is printed as it comes
-	speaking string
-	begun    map[string]bool
-	ended    map[string]bool
+	spoken    map[string]speech // the items whose text is printed as it comes
+	speaking  string
+	subagents map[string]string // their titles
+	begun     map[string]bool
+	ended     map[string]bool
 }
 
 type speech struct {
@@ -36,8 +39,11 @@ type speech struct {
 
 var speechStyles = map[record.ItemKind]term.Style{record.ItemMessage: term.Plain, record.ItemReasoning: term.Dim}
 
-func newTimeline(daemon *client.Client, console *term.Console) *timeline {
-	return &timeline{daemon: daemon, console: console, spoken: map[string]speech{}, begun: map[string]bool{}, ended: map[string]bool{}}
+func newTimeline(daemon *client.Client, console *term.Console, thread string) *timeline {
+	return &timeline{
+		daemon: daemon, console: console, thread: thread,
+		spoken: map[string]speech{}, subagents: map[string]string{}, begun: map[string]bool{}, ended: map[string]bool{},
+	}
 }
 
 // skipClosed leaves out what was over before anyone was looking.
@@ -80,6 +86,11 @@ func (t *timeline) show(ctx context.Context, change record.Change) error {
 			t.showRequest(r)
 		case record.Run:
 			t.showRun(r, m.rank == rankEnd)
+		case record.Task:
+			t.showHelper(r, r.Error, m.rank == rankEnd)
+		case record.Subagent:
+			t.subagents[r.ID] = r.Title
+			t.showHelper(r, r.Error, m.rank == rankEnd)
 		}
 	}
 	return nil
@@ -87,7 +98,7 @@ func (t *timeline) show(ctx context.Context, change record.Change) error {
 
 func (t *timeline) moments(state record.State) (moments []moment) {
 	for _, item := range state.Items {
-		if _, streams := speechStyles[item.Kind]; streams {
+		if streams(item) {
 			moments = append(moments, moment{item.CreatedAt, rankItem, item})
 		} else if item.IsClosed() {
 			moments = append(moments, moment{item.ClosedAt, rankItem, item})
@@ -104,19 +115,32 @@ func (t *timeline) moments(state record.State) (moments []moment) {
 			moments = append(moments, moment{run.ClosedAt, rankEnd, run})
 		}
 	}
-	moments = slices.DeleteFunc(moments, func(m moment) bool { return t.ended[m.record.Head().ID] })
+	for r := range (&record.State{Subagents: state.Subagents, Tasks: state.Tasks}).All() {
+		if moments = append(moments, moment{r.Head().CreatedAt, rankItem, r}); r.Head().IsClosed() {
+			moments = append(moments, moment{r.Head().ClosedAt, rankEnd, r})
+		}
+	}
+	moments = slices.DeleteFunc(moments, func(m moment) bool {
+		h := m.record.Head()
+		return t.ended[h.ID] || h.Thread != t.thread && m.rank != rankRequest
+	})
 	slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Or(a.at.Compare(b.at), a.rank-b.rank) })
 	return moments
 }
 
+// streams reports whether an item is printed as it comes. Subagents talk at once, so each of theirs waits until it is whole.
+func streams(item record.Item) bool {
+	_, spoken := speechStyles[item.Kind]
+	return spoken && record.KindOf(item.Owner) != record.KindSubagent
+}
+
 func (t *timeline) showItem(ctx context.Context, item record.Item, pieces []record.Text) error {
-	style, streams := speechStyles[item.Kind]
-	if !streams {
+	if !streams(item) {
 		t.ended[item.ID] = true
 		t.showWhole(item)
 		return nil
 	}
-	t.spoken[item.ID] = speech{style: style, printed: t.spoken[item.ID].printed}
+	t.spoken[item.ID] = speech{style: speechStyles[item.Kind], printed: t.spoken[item.ID].printed}
 	for _, piece := range append(pieces, record.Text{Item: item.ID, Text: item.Text}) {
 		t.speak(piece)
 	}
@@ -149,9 +173,14 @@ func (t *timeline) speak(piece record.Text) {
 }
 
 func (t *timeline) showWhole(item record.Item) {
+	by := ""
+	if record.KindOf(item.Owner) == record.KindSubagent {
+		by = t.console.Paint(term.Dim, term.Line(cmp.Or(t.subagents[item.Owner], item.Owner))+": ")
+	}
 	switch item.Kind {
-	case record.ItemTool:
-		title := term.Line(item.Title)
+	case record.ItemReasoning:
+	case record.ItemTool, record.ItemMessage:
+		title := by + term.Line(cmp.Or(item.Title, "says"))
 		if item.Status != record.Done {
 			title += t.console.Paint(term.Dim, " ("+string(item.Status)+")")
 		}
@@ -167,7 +196,10 @@ func (t *timeline) showWhole(item record.Item) {
 		t.line(term.Cyan, "↪", term.Line(item.Text))
 		t.console.Block("  ", term.Dim, term.Line(item.Title))
 	default:
-		t.line(term.Yellow, "!", term.Line(item.Text))
+		// What a task's notice says is shown by the request itself.
+		if record.KindOf(item.Owner) != record.KindTask {
+			t.line(term.Yellow, "!", by+term.Line(item.Text))
+		}
 	}
 }
 
@@ -195,6 +227,21 @@ func (t *timeline) showRun(run record.Run, end bool) {
 	if t.ended[run.ID] = end; end && run.Status != record.Completed {
 		t.line(term.Red, "✗", ending(run))
 		t.console.Block("  ", term.Plain, term.Prose(run.Error))
+	}
+}
+
+// showHelper marks the start or the end of a subagent or a task.
+func (t *timeline) showHelper(r record.Record, failure string, end bool) {
+	h := r.Head()
+	about := term.Line(summary(r)) + " · " + h.ID
+	switch kind := record.KindOf(h.ID).Name(); {
+	case end:
+		t.ended[h.ID] = true
+		t.line(statusCell(h).Style, "◆", term.Fit(kind+" "+ending(r)+" · "+about, t.console.Width()-2))
+		t.console.Block("  ", term.Plain, term.Prose(failure))
+	case !t.begun[h.ID]:
+		t.begun[h.ID] = true
+		t.line(term.Cyan, "◇", term.Fit(kind+" started · "+about, t.console.Width()-2))
 	}
 }
 

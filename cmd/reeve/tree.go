@@ -20,7 +20,7 @@ func (c *cli) treeCommand() *cobra.Command {
 	return c.onRecord(&cobra.Command{
 		Use:     "tree [THREAD]",
 		Short:   "Draw who owns what",
-		Long:    "Draw all that is live, or one thread with its recent history too.",
+		Long:    "Draw all that is live, or one thread and those beneath it, with recent history too.",
 		Example: "  reeve tree\n  reeve tree thr_7x",
 	}, aThread, func(ctx context.Context, args []string) error {
 		state, err := c.treeState(ctx, args)
@@ -32,7 +32,7 @@ func (c *cli) treeCommand() *cobra.Command {
 				c.hint("Nothing is live. 'reeve tree THREAD' draws an idle thread's history.")
 			}
 			owned := byOwner(state)
-			for _, thread := range state.Threads {
+			for _, thread := range owned[""] {
 				c.draw(thread, owned, "", "")
 			}
 		})
@@ -44,17 +44,29 @@ func (c *cli) treeState(ctx context.Context, args []string) (record.State, error
 		return c.daemon.Tree(ctx, args[0])
 	}
 	state, err := c.snapshot(ctx)
-	state.Threads = slices.DeleteFunc(state.Threads, func(t record.Thread) bool { return !slices.Contains(t.Actions, record.ActionStop) })
+	view, wanted := viewOf(state), map[string]bool{}
+	for r := range state.All() {
+		for t, ok := view.Get(r.Head().Thread).(record.Thread); ok; t, ok = view.Get(t.Parent).(record.Thread) {
+			wanted[t.ID] = true
+		}
+	}
+	state.Threads = slices.DeleteFunc(state.Threads, func(t record.Thread) bool { return !wanted[t.ID] })
 	return state, err
 }
 
-// byOwner groups records under their owners, or under their thread if the owner is too old to be there.
+// byOwner groups records under their owners, or under their thread if the owner is too old to
+// be there. A delegated thread goes under its latest task, and the threads at the top under "".
 func byOwner(state record.State) map[string][]record.Record {
 	state.Items = nil
-	owned, present := map[string][]record.Record{}, map[string]bool{}
+	owned, view, latestTask := map[string][]record.Record{}, viewOf(state), map[string]string{}
+	for _, task := range state.Tasks {
+		latestTask[task.ChildThread] = task.ID
+	}
 	for r := range state.All() {
 		owner := ""
 		switch r := r.(type) {
+		case record.Thread:
+			owner = cmp.Or(latestTask[r.ID], r.Parent)
 		case record.Run:
 			owner = r.Session
 		case record.Subagent:
@@ -62,7 +74,7 @@ func byOwner(state record.State) map[string][]record.Record {
 		case record.Request:
 			owner = r.Owner
 		}
-		if present[r.Head().ID] = true; !present[owner] {
+		if view.Get(owner) == nil {
 			owner = r.Head().Thread
 		}
 		owned[owner] = append(owned[owner], r)
@@ -72,12 +84,9 @@ func byOwner(state record.State) map[string][]record.Record {
 
 func (c *cli) draw(r record.Record, owned map[string][]record.Record, branch, indent string) {
 	h, about := r.Head(), term.Line(summary(r))
-	status, idStyle := statusCell(h), term.Plain
-	switch r := r.(type) {
-	case record.Thread:
-		about, idStyle = strings.TrimSuffix(term.Line(r.Provider)+" · "+string(r.Mode)+" · "+about, " · "), term.Bold
-	case record.Request:
-		status.Text = cmp.Or(decisionWords[r.Decision], status.Text)
+	status, idStyle := standing(r), term.Plain
+	if t, isThread := r.(record.Thread); isThread {
+		about, idStyle = strings.TrimSuffix(term.Line(t.Provider)+" · "+string(cmp.Or(t.AppliedMode, t.Mode))+" · "+about, " · "), term.Bold
 	}
 	room := max(c.out.Width()-uniseg.StringWidth(branch+h.ID+status.Text)-4, minSummary)
 	line := c.out.Paint(term.Dim, branch) + c.out.Paint(idStyle, h.ID) + "  " + c.out.Paint(status.Style, status.Text) + "  " + term.Fit(about, room)

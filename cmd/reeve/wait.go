@@ -17,18 +17,16 @@ func (c *cli) waitCommand() *cobra.Command {
 	var timeout duration
 	cmd := c.onRecord(&cobra.Command{
 		Use:   "wait ID",
-		Short: "Wait until a thread is idle, or a run, subagent or request has closed",
-		Long: `Wait until a thread is idle, or a run, subagent or request has closed, and print the
+		Short: "Wait until a thread is idle, or a run, subagent, task or request has closed",
+		Long: `Wait until a thread is idle, or a run, subagent, task or request has closed, and print the
 result. It exits 1 unless that completed or was answered. Giving up stops nothing.`,
 		Example: "  reeve wait thr_7x\n  reeve wait run_2m --timeout 10m",
-	}, []record.Kind{record.KindThread, record.KindRun, record.KindSubagent, record.KindRequest}, func(ctx context.Context, args []string) error {
+	}, []record.Kind{record.KindThread, record.KindRun, record.KindSubagent, record.KindTask, record.KindRequest}, func(ctx context.Context, args []string) error {
 		ctx, cancel := timeout.bound(ctx)
 		defer cancel()
 		r, err := c.wait(ctx, args[0])
-		if run, isRun := r.(record.Run); isRun && err == nil {
-			err = c.printResult(ctx, run)
-		} else if err == nil {
-			err = c.report(r, func() { c.out.Linef("%s", ending(r)) })
+		if err == nil {
+			err = c.printResult(ctx, r)
 		}
 		switch {
 		case err != nil && ctx.Err() != nil:
@@ -40,7 +38,8 @@ result. It exits 1 unless that completed or was answered. Giving up stops nothin
 			return nil
 		}
 		run, _ := r.(record.Run)
-		return fmt.Errorf("%s %s", r.Head().ID, strings.TrimSpace(ending(r)+"\n"+run.Error))
+		task, _ := r.(record.Task)
+		return fmt.Errorf("%s %s", r.Head().ID, strings.TrimSpace(ending(r)+"\n"+run.Error+task.Error))
 	})
 	cmd.Flags().Var(&timeout, "timeout", "give up after this long, and exit 124")
 	return cmd
@@ -63,46 +62,74 @@ func (c *cli) wait(ctx context.Context, id string) (record.Record, error) {
 			break
 		}
 	}
-	if runs := view.State().Runs; record.KindOf(id) == record.KindThread && len(runs) > 0 {
-		return lastToEnd(runs, time.Time{}), nil
+	state := view.State()
+	if err := undelivered(state.Tasks, id); err != nil {
+		return nil, err
+	}
+	if last := lastToEnd(state.Runs, id, time.Time{}); last.ID != "" {
+		return last, nil
 	}
 	return c.daemon.Get(ctx, id)
 }
 
-// lastToEnd returns the run that had the last word, of those made since a time. It
+// lastToEnd returns the run that had a thread's last word, of those made since a time. It
 // need not be the last that was made: that one may have been cancelled in the queue.
-func lastToEnd(runs []record.Run, since time.Time) (last record.Run) {
+func lastToEnd(runs []record.Run, thread string, since time.Time) (last record.Run) {
 	for _, run := range runs {
-		if !run.CreatedAt.Before(since) && !run.ClosedAt.Before(last.ClosedAt) {
+		provoked := run.Origin == record.OriginProvider && run.Cause == record.CauseStopped && run.ClosedAt.Equal(run.StartedAt)
+		if run.Thread == thread && !provoked && !run.CreatedAt.Before(since) && !run.ClosedAt.Before(last.ClosedAt) {
 			last = run
 		}
 	}
 	return last
 }
 
-// printResult prints a run's whole result on stdout.
-func (c *cli) printResult(ctx context.Context, run record.Run) (err error) {
-	if run.Truncated {
-		if run.Result, err = content(ctx, c.daemon, run.ResultItem); err != nil {
-			return err
+// undelivered explains a thread that is idle only because it could not be woken.
+func undelivered(tasks []record.Task, thread string) error {
+	for _, task := range tasks {
+		if task.Thread == thread && task.WakeError != "" {
+			return fmt.Errorf("%s could not be woken with the result of %s, which waits for its next run: %s", thread, task.ID, task.WakeError)
 		}
-		run.Truncated = false
 	}
-	return c.report(run, func() { c.out.Block("", term.Plain, term.Prose(run.Result)) })
+	return nil
+}
+
+// printResult prints the whole result of a run or a task on stdout, and for anything else how it ended.
+func (c *cli) printResult(ctx context.Context, r record.Record) (err error) {
+	text := ending(r)
+	whole := func(result, item string, truncated bool) (string, bool) {
+		if text = result; truncated {
+			text, err = content(ctx, c.daemon, item)
+		}
+		return text, false
+	}
+	switch cut := r.(type) {
+	case record.Run:
+		cut.Result, cut.Truncated = whole(cut.Result, cut.ResultItem, cut.Truncated)
+		r = cut
+	case record.Task:
+		cut.Result, cut.Truncated = whole(cut.Result, cut.ResultItem, cut.Truncated)
+		r = cut
+	}
+	if err != nil {
+		return err
+	}
+	return c.report(r, func() { c.out.Block("", term.Plain, term.Prose(text)) })
 }
 
 func (c *cli) stopCommand() *cobra.Command {
 	return c.onRecord(&cobra.Command{
 		Use:   "stop ID",
-		Short: "Stop a thread, a run or a subagent",
-		Long: `Stop a run or a subagent, with all beneath it; the thread's queue goes on. Stopping a
-thread stops all of its work, cancels its queue and ends its processes.`,
+		Short: "Stop a thread, a run, a subagent or a task",
+		Long: `Stop a run or a subagent, with all beneath it; the thread's tasks and queue go on. A task
+that is stopped wakes nobody. Stopping a thread stops all of its work, tasks included,
+cancels its queue and ends its processes.`,
 		Example: "  reeve stop run_2m\n  reeve stop thr_7x",
-	}, []record.Kind{record.KindThread, record.KindRun, record.KindSubagent}, func(ctx context.Context, args []string) error {
+	}, []record.Kind{record.KindThread, record.KindRun, record.KindSubagent, record.KindTask}, func(ctx context.Context, args []string) error {
 		r, err := c.daemon.Stop(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		return c.report(r, func() { c.out.Linef("%s is %s", args[0], statusCell(r.Head()).Text) })
+		return c.report(r, func() { c.out.Linef("%s is %s", args[0], standing(r).Text) })
 	})
 }

@@ -7,6 +7,7 @@
 //	ask COMMAND      ask leave to run COMMAND, which may be quoted, and say the outcome
 //	many N           ask for N commands at once, and wait for no reply
 //	touch FILE       the same, and create FILE if allowed, even after a cancel
+//	call TOOL JSON   use one of Reeve's tools, and say its result on a line
 //	escape           start a process in a session of its own that ignores SIGTERM
 //	deaf             ignore cancels from now on
 //	hang             wait until cancelled
@@ -62,7 +63,10 @@ func Init() {
 type message struct {
 	ID     int
 	Method string
-	Params struct{ Prompt []struct{ Text string } }
+	Params struct {
+		Prompt     []struct{ Text string }
+		MCPServers []toolServer
+	}
 	Result struct {
 		Outcome struct{ Outcome, OptionID string }
 	}
@@ -76,8 +80,9 @@ func (a *agent) receive(m message) {
 		a.requests[m.ID] <- m.Result.Outcome.OptionID
 		close(a.requests[m.ID]) // so that a second reply is a crash
 	case "initialize":
-		send(object{"id": m.ID, "result": object{"protocolVersion": 1}}) // it cannot resume
+		send(object{"id": m.ID, "result": object{"protocolVersion": 1, "agentCapabilities": object{"mcpCapabilities": object{"http": true}}}}) // it cannot resume
 	case "session/new":
+		tools = m.Params.MCPServers[0]
 		send(object{"id": m.ID, "result": object{"sessionId": session}})
 	case "session/prompt":
 		turn, cancel := context.WithCancel(context.Background())
@@ -134,6 +139,8 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 		if <-a.ask("touch "+argument) == "allow" {
 			check(os.WriteFile(argument, nil, 0o600))
 		}
+	case "call":
+		say(call(turn, argument) + "\n")
 	case "escape":
 		script := fmt.Sprintf(`trap "" TERM; setsid sleep %d >/dev/null 2>&1 &`, lifetime/time.Second)
 		check(exec.Command("sh", "-c", script).Run())

@@ -23,15 +23,16 @@ type agent struct {
 	mu      sync.Mutex
 	out     *json.Encoder
 	session string
-	cancel  context.CancelFunc     // of the latest turn
-	lastID  int                    // of our requests and tool calls
-	waiting map[string]chan string // gets the chosen option, by request id
-	always  map[string]bool        // the titles that were allowed for the session
+	tools   toolServer
+	cancels map[string]context.CancelFunc // of the latest turn and its subagents, by session
+	lastID  int                           // of our requests and tool calls
+	waiting map[string]chan string        // gets the chosen option, by request id
+	always  map[string]bool               // the titles that were allowed for the session
 }
 
 // Serve is the agent's whole life. It returns when its input ends.
 func Serve(in io.Reader, out io.Writer) error {
-	a := &agent{out: json.NewEncoder(out), cancel: func() {}, waiting: map[string]chan string{}, always: map[string]bool{}}
+	a := &agent{out: json.NewEncoder(out), cancels: map[string]context.CancelFunc{}, waiting: map[string]chan string{}, always: map[string]bool{}}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer a.turns.Wait()
 	defer cancel()
@@ -48,7 +49,9 @@ func Serve(in io.Reader, out io.Writer) error {
 
 func (a *agent) receive(ctx context.Context, m jsonrpc.Message) {
 	var body struct {
-		SessionID string `json:"sessionId"`
+		SessionID string                  `json:"sessionId"`
+		Servers   []toolServer            `json:"mcpServers"`
+		Prompt    []struct{ Text string } `json:"prompt"`
 		Outcome   struct {
 			OptionID string `json:"optionId"`
 		} `json:"outcome"`
@@ -58,6 +61,9 @@ func (a *agent) receive(ctx context.Context, m jsonrpc.Message) {
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if len(body.Servers) > 0 {
+		a.tools = body.Servers[0]
+	}
 	switch m.Method {
 	case "":
 		if chosen := a.waiting[string(m.ID)]; chosen != nil {
@@ -65,7 +71,7 @@ func (a *agent) receive(ctx context.Context, m jsonrpc.Message) {
 			chosen <- body.Outcome.OptionID
 		}
 	case "initialize":
-		a.reply(m.ID, object{"protocolVersion": 1, "agentCapabilities": object{"loadSession": true}})
+		a.reply(m.ID, object{"protocolVersion": 1, "agentCapabilities": object{"loadSession": true, "mcpCapabilities": object{"http": true}}})
 	case "session/new":
 		a.session = "demo-" + strings.ToLower(rand.Text())
 		a.reply(m.ID, object{"sessionId": a.session})
@@ -74,27 +80,25 @@ func (a *agent) receive(ctx context.Context, m jsonrpc.Message) {
 		a.reply(m.ID, object{})
 	case "session/prompt":
 		turn, cancel := context.WithCancel(ctx)
-		a.cancel = cancel
+		a.cancels = map[string]context.CancelFunc{a.session: cancel}
+		s, prompt := stage{turn: turn, agent: a, session: a.session}, ""
+		for _, part := range body.Prompt {
+			prompt += part.Text
+		}
 		a.turns.Go(func() {
 			defer cancel()
-			a.turn(turn, m.ID)
+			scriptFor(prompt)(s)
+			a.mu.Lock()
+			defer a.mu.Unlock()
+			a.reply(m.ID, object{"stopReason": s.stopReason()})
 		})
 	case "session/cancel":
-		a.cancel()
+		if cancel := a.cancels[body.SessionID]; cancel != nil {
+			cancel()
+		}
 	default:
 		a.send(object{"id": m.ID, "error": jsonrpc.Error{Code: jsonrpc.MethodNotFound, Message: "the demo is a script, and has no " + m.Method}})
 	}
-}
-
-func (a *agent) turn(ctx context.Context, id json.RawMessage) {
-	fixTheFailingTest(stage{ctx, a})
-	reason := "end_turn"
-	if ctx.Err() != nil {
-		reason = "cancelled"
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.reply(id, object{"stopReason": reason})
 }
 
 // The methods below need the lock.

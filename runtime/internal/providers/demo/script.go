@@ -19,7 +19,7 @@ const failingTest = `--- FAIL: TestMean (0.00s)
 FAIL	stats	0.002s`
 
 func fixTheFailingTest(s stage) {
-	s.say("I am Reeve's scripted demo, not a model. Whatever you ask, I act out one small job, " +
+	s.say("I am Reeve's scripted demo, not a model. I act out one small job, " +
 		"and touch none of your files. First I will see what fails.")
 	if !s.run("go test ./stats", "failed", failingTest) {
 		s.say("Scripted demo: you denied the test run, so I have stopped there.")

@@ -13,10 +13,43 @@ const (
 	toolPause = 250 * time.Millisecond
 )
 
-// stage is what a script can do during one turn. Once the turn is cancelled, it does nothing.
+// stage is what a script can do during one turn, or as one subagent. Once that is cancelled, it does nothing.
 type stage struct {
-	turn  context.Context
-	agent *agent
+	turn    context.Context
+	agent   *agent
+	session string
+}
+
+func (s stage) stopReason() string {
+	if s.turn.Err() != nil {
+		return "cancelled"
+	}
+	return "end_turn"
+}
+
+// spawn runs a script as a native subagent, which can be stopped by itself, and reports whether it finished.
+func (s stage) spawn(title string, script func(stage)) bool {
+	if s.turn.Err() != nil {
+		return false
+	}
+	turn, cancel := context.WithCancel(s.turn)
+	defer cancel()
+	a := s.agent
+	a.mu.Lock()
+	child := stage{turn: turn, agent: a, session: "subagent-" + a.nextID()}
+	a.cancels[child.session] = cancel
+	a.mu.Unlock()
+	// A subagent's end is reported even after a cancel, which it confirms.
+	announcer := stage{turn: context.WithoutCancel(turn), agent: a, session: s.session}
+	announce := func(state object) {
+		announcer.update(object{
+			"sessionUpdate": "subagent_update", "sessionId": child.session, "title": title, "capabilities": object{"cancel": object{}}, "state": state,
+		})
+	}
+	announce(object{"state": "running"})
+	script(child)
+	announce(object{"state": "idle", "stopReason": child.stopReason()})
+	return turn.Err() == nil
 }
 
 func (s stage) say(text string)   { s.stream("agent_message_chunk", text) }
@@ -68,7 +101,7 @@ func (s stage) ask(call object) bool {
 		id := a.nextID()
 		a.waiting[id] = chosen
 		a.send(object{"id": json.RawMessage(id), "method": "session/request_permission", "params": object{
-			"sessionId": a.session, "toolCall": call, "options": []object{
+			"sessionId": s.session, "toolCall": call, "options": []object{
 				{"optionId": "once", "kind": "allow_once", "name": "Allow"},
 				{"optionId": "always", "kind": "allow_always", "name": "Allow for this session"},
 				{"optionId": "deny", "kind": "reject_once", "name": "Deny"},
@@ -91,7 +124,7 @@ func (s stage) update(update object) {
 	s.agent.mu.Lock()
 	defer s.agent.mu.Unlock()
 	if s.turn.Err() == nil {
-		s.agent.send(object{"method": "session/update", "params": object{"sessionId": s.agent.session, "update": update}})
+		s.agent.send(object{"method": "session/update", "params": object{"sessionId": s.session, "update": update}})
 	}
 }
 

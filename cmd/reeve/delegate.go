@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+func (c *cli) delegateCommand() *cobra.Command {
+	var (
+		delegate record.Delegate
+		timeout  duration
+	)
+	cmd := c.onRecord(&cobra.Command{
+		Use:   "delegate THREAD PROMPT",
+		Short: "Hand a task to a new child of a thread",
+		Long: `Hand a task to a new child of a thread, on any provider, and print the task's id. When the
+task ends, the thread's agent is woken with its result. The prompt "-" is read from stdin.`,
+		Example: "  reeve delegate thr_7x --provider claude --mode read-only \"Review the change\"\n" +
+			"  reeve wait $(reeve delegate thr_7x --worktree \"Try the other approach\")",
+	}, aThread, func(ctx context.Context, args []string) (err error) {
+		if delegate.Task, err = c.readPrompt(ctx, args[1]); err != nil {
+			return err
+		}
+		delegate.TimeoutSeconds = int(math.Ceil(time.Duration(timeout).Seconds()))
+		task, err := c.daemon.Delegate(ctx, args[0], delegate)
+		if err != nil {
+			return err
+		}
+		return c.report(task, func() { c.out.Linef("%s", task.ID) })
+	})
+	cmd.Flags().StringVarP(&delegate.Provider, "provider", "p", "", "the coding agent's `name` (default: the thread's)")
+	cmd.Flags().StringVar(&delegate.Model, "model", "", "the model's `name` (default: the thread's, or another provider's own)")
+	choiceFlag(cmd, &delegate.Mode, "mode", "the thread's mode, which is the default, or a narrower one", record.Modes()...)
+	cmd.Flags().StringVar(&delegate.Title, "title", "", "the task's title (default: the start of the prompt)")
+	cmd.Flags().StringVar(&delegate.Key, "key", "", "a `name`; repeating it gives the same task")
+	cmd.Flags().Var(&timeout, "timeout", "stop the task after this long")
+	worktreeFlag(cmd, &delegate.Isolation)
+	c.completeProviders(cmd)
+	return cmd
+}

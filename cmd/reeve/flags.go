@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime"
+)
+
+// choice is a flag that takes one of a few words.
+type choice[T ~string] struct {
+	value *T
+	words []string
+}
+
+func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, options ...T) {
+	flag := choice[T]{value: value}
+	for _, option := range options {
+		flag.words = append(flag.words, string(option))
+	}
+	cmd.Flags().Var(flag, name, usage+": "+oneOf(flag.words))
+	completeFlag(cmd, name, cobra.FixedCompletions(flag.words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f choice[T]) String() string { return string(*f.value) }
+func (f choice[T]) Type() string   { return "string" }
+
+func (f choice[T]) Set(word string) error {
+	if !slices.Contains(f.words, word) {
+		return usagef("use %s", oneOf(f.words))
+	}
+	*f.value = T(word)
+	return nil
+}
+
+func worktreeFlag(cmd *cobra.Command, isolation *record.Isolation) {
+	cmd.Flags().BoolFunc("worktree", "work in a new git worktree, on a new branch from HEAD", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		if *isolation = record.IsolationShared; on {
+			*isolation = record.IsolationWorktree
+		}
+		return err
+	})
+}
+
+// duration is a flag that takes what the configuration does, such as 3d.
+type duration time.Duration
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Set(text string) error {
+	parsed, err := runtime.ParseDuration(text)
+	*d = duration(parsed)
+	return err
+}
+
+// bound returns a context that ends with errTimedOut after the duration, unless that is zero.
+func (d *duration) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if *d == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, time.Duration(*d), fmt.Errorf("%w after %s", errTimedOut, d))
+}
