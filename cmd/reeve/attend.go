@@ -186,7 +186,7 @@ func (a *attendant) conclude(ctx context.Context, run record.Run) error {
 	if err := undelivered(a.view.State().Tasks, a.thread); err != nil {
 		return err
 	}
-	a.err.Linef("%s %s", a.err.Paint(term.Green, "✓"), a.err.Paint(term.Dim, "completed"+effort(run)))
+	a.err.Linef("%s %s", a.err.Paint(term.Green, "✓"), a.err.Paint(term.Dim, "completed"+effort(a.view.State().Runs, a.view.Get(a.run).(record.Run), run)))
 	return nil
 }
 

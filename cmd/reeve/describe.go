@@ -212,10 +212,16 @@ func ending(r record.Record) string {
 	return fmt.Sprintf("%s: %s", h.Status, cmp.Or(causeWords[h.Cause], string(h.Cause)))
 }
 
-// effort says what a run that has ended took.
-func effort(run record.Run) string {
-	text := " in " + span(run.ClosedAt.Sub(run.StartedAt))
-	if u := run.Usage; u != (record.Usage{}) {
+// effort says what it took to get from the start of one run to the end of another, delegated runs included.
+func effort(runs []record.Run, first, last record.Run) string {
+	var u record.Usage
+	for _, run := range runs {
+		if !run.CreatedAt.Before(first.CreatedAt) {
+			u.InputTokens, u.OutputTokens = u.InputTokens+run.Usage.InputTokens, u.OutputTokens+run.Usage.OutputTokens
+		}
+	}
+	text := " in " + span(last.ClosedAt.Sub(cmp.Or(first.StartedAt, last.StartedAt)))
+	if u != (record.Usage{}) {
 		text += fmt.Sprintf(" · %d tokens in, %d out", u.InputTokens, u.OutputTokens)
 	}
 	return text

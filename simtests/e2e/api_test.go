@@ -67,6 +67,8 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 		{"POST /v1/threads", ``, 422, record.Invalid, "body is required"},
 		{send, `{"prompt":" \n"}`, 422, record.Invalid, "empty"},
 		{send, `{"prompt":"` + strings.Repeat("x", 30000) + `"}`, 413, record.TooLarge, "max_body_bytes"},
+		{"POST /v1/threads", `{"cwd":"/","isolation":"container"}`, 422, record.Invalid, "shared or worktree"},
+		{"POST /v1/threads/" + thread + "/tasks", `{"task":"x","mode":"full"}`, 422, record.ModeEscalation, "its parent's is ask"},
 		{answer, `{"decision":"allow_session"}`, 422, record.Invalid, "use allow or deny"},
 		{answer, `{}`, 422, record.Invalid, "use allow or deny"},
 		{answer, `{"decision":"allow","answers":{"a":["b"]}}`, 422, record.Invalid, "question"},

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"unicode"
 
@@ -149,6 +150,14 @@ func TestCodexAsyncQuestion(t *testing.T) {
 		t.Errorf("the result is %q", run.Result)
 	}
 	w.expectText("the timeline", w.timeline(run.Thread, record.ItemMessage), "Which colour?", "Teal", "Ochre")
+
+	request := w.pending(record.RequestQuestion)
+	w.endDaemon(syscall.SIGKILL)
+	w.serve()
+	w.reeve("answer", request.ID, w.model.prompt(say("Noted.")))
+	if got := w.reeve("wait", run.Thread); got != "Noted." || request.Blocking {
+		t.Errorf("the answer to %s gave %q", toJSON(request), got)
+	}
 }
 
 func TestCodexMCPApprovalAndElicitation(t *testing.T) {

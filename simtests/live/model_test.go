@@ -73,9 +73,9 @@ type dialect interface {
 // model is a scripted model server. It picks a reply by what the conversation
 // holds and not by counting requests, since providers make some of their own.
 type model struct {
-	t       *testing.T
-	url     string
-	dialect dialect
+	t   *testing.T
+	url string
+	mux *http.ServeMux
 
 	mutex   sync.Mutex
 	scripts map[string][]reply // by prompt
@@ -83,13 +83,16 @@ type model struct {
 }
 
 func newModel(t *testing.T, d dialect) *model {
-	m := &model{t: t, dialect: d, scripts: map[string][]reply{}}
-	mux := http.NewServeMux()
-	mux.Handle("POST "+d.path(), m)
-	server := httptest.NewServer(mux)
+	m := &model{t: t, mux: http.NewServeMux(), scripts: map[string][]reply{}}
+	m.speak(d)
+	server := httptest.NewServer(m.mux)
 	t.Cleanup(server.Close)
 	m.url = server.URL
 	return m
+}
+
+func (m *model) speak(d dialect) {
+	m.mux.HandleFunc("POST "+d.path(), func(w http.ResponseWriter, r *http.Request) { m.serve(d, w, r) })
 }
 
 var promptPattern = regexp.MustCompile(`Carry out script \d+\.`)
@@ -124,12 +127,12 @@ func (m *model) lastAsked(prompt string) asking {
 	return asking{}
 }
 
-func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (m *model) serve(d dialect, w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxModelBody))
 	if err != nil {
 		return // its provider was stopped or killed
 	}
-	a, err := m.dialect.read(r.URL.Path, body)
+	a, err := d.read(r.URL.Path, body)
 	if err != nil {
 		m.t.Errorf("the model cannot read a request: %v", err)
 	}
@@ -139,7 +142,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range m.dialect.events(id, next) {
+	for _, event := range d.events(id, next) {
 		data, isText := event.(string)
 		if !isText {
 			data = toJSON(event)

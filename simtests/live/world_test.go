@@ -67,6 +67,7 @@ type world struct {
 	project string
 	env     []string
 	program []string          // the provider's command
+	others  string            // the configuration of any more providers
 	limits  map[string]string // durations
 
 	daemon     *exec.Cmd
@@ -110,7 +111,7 @@ func (w *world) configure() {
 	for name, limit := range w.limits {
 		config += fmt.Sprintf("%s = %q\n", name, limit)
 	}
-	w.write(w.path("data", "config.toml"), config)
+	w.write(w.path("data", "config.toml"), config+w.others)
 }
 
 func (w *world) must(err error) {

@@ -30,10 +30,10 @@ func Add(dir, parent, name string) (record.Checkout, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return record.Checkout{}, record.Unsupported.Errorf("a worktree needs git, which is not on the daemon's PATH")
 	case err != nil:
-		return record.Checkout{}, record.Invalid.Errorf("a worktree needs a git repository, and git finds none at %q: use the isolation shared (%v)", dir, err)
+		return record.Checkout{}, record.Invalid.Errorf("a worktree needs a git repository, and there is none at %q: work without one (%v)", dir, err)
 	}
 	if _, err := git(dir, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
-		return record.Checkout{}, record.Invalid.Errorf("the repository at %q has no commit for a worktree to start from: make one, or use the isolation shared", dir)
+		return record.Checkout{}, record.Invalid.Errorf("the repository at %q has no commit for a worktree to start from: make one, or work without a worktree", dir)
 	}
 	w := record.Worktree{Path: filepath.Join(parent, name), Branch: "reeve/" + name}
 	checkout := record.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, prefix)}

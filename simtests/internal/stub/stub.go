@@ -10,6 +10,7 @@
 //	call TOOL JSON   use one of Reeve's tools, and say its result on a line
 //	escape           start a process in a session of its own that ignores SIGTERM
 //	deaf             ignore cancels from now on
+//	until FILE       wait until FILE exists
 //	hang             wait until cancelled
 //	fail TEXT        end the turn with an error
 //	exit             exit at once
@@ -148,6 +149,10 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 		a.mu.Lock()
 		a.deaf = true
 		a.mu.Unlock()
+	case "until":
+		for _, err := os.Stat(argument); err != nil && turn.Err() == nil; _, err = os.Stat(argument) {
+			time.Sleep(2 * time.Millisecond)
+		}
 	case "hang":
 		<-turn.Done()
 	case "exit":

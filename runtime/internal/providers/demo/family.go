@@ -45,7 +45,9 @@ func review(s stage) {
 	)
 	both.Go(func() { read = s.spawn("Read the diff", readDiff) })
 	both.Go(func() { audited = s.spawn("Audit the dependencies", auditDependencies) })
-	if both.Wait(); read && audited {
+	both.Wait()
+	s.think("Both have reported.")
+	if read && audited {
 		s.say("Scripted demo: the review found one new function, `Median`, and one new dependency.")
 	} else {
 		s.say("Scripted demo: a subagent was stopped, so the review is incomplete.")
