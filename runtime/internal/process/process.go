@@ -54,8 +54,8 @@ type Process struct {
 	output  *output
 	stderr  tail
 
-	closeOnce sync.Once
-	closed    chan struct{}
+	closeOnce, hurryOnce sync.Once
+	closed               chan struct{}
 }
 
 // Start starts a provider, and tells the watcher what it does.
@@ -90,6 +90,14 @@ func (p *Process) Close() {
 		p.input.close()
 		_ = p.shim.control.Close()
 	})
+}
+
+// Hurry closes the process, and has everything in it killed now, without what is
+// left of the kill grace. It never blocks, and may be called at any time, repeatedly.
+func (p *Process) Hurry() {
+	p.Close()
+	// It takes a byte and not a close, which the daemon's death would be too.
+	p.hurryOnce.Do(func() { _, _ = p.shim.hurry.Write([]byte{0}) }) // this fails only if all are dead
 }
 
 // watch tells the watcher everything, from one goroutine and so in order.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -124,6 +125,43 @@ func TestNothingOutlivesTheSession(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestHurrySkipsTheGrace(t *testing.T) {
+	for name, before := range map[string]func(w *watched, provider int){
+		"while it runs":     func(*watched, int) {},
+		"once it is closed": func(w *watched, _ int) { w.Close() },
+		"once it has exited": func(w *watched, provider int) {
+			_ = syscall.Kill(provider, syscall.SIGKILL)
+			next(w.t, w.exited)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := spec(t, escapists)
+			s.KillGrace = time.Hour
+			w := start(t, s, false)
+			doomed := []int{next(t, w.pid), w.nextPID(), w.nextPID()}
+			before(w, doomed[0])
+			w.Hurry()
+			w.Hurry()
+			next(t, w.gone)
+			w.Hurry()
+			if slices.ContainsFunc(doomed, alive) {
+				t.Errorf("one of %v is alive", doomed)
+			}
+		})
+	}
+}
+
+func TestHurryReachesAShimThatIsStillStarting(t *testing.T) {
+	s := spec(t, escapists)
+	s.KillGrace = time.Hour
+	w := start(t, s, false)
+	w.Hurry()
+	next(t, w.gone)
+	if left := marked(markVariable + "=" + s.Mark); len(left) > 0 {
+		t.Errorf("left %v", left)
 	}
 }
 

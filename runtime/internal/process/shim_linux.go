@@ -23,6 +23,7 @@ const shimName = "agent-shim"
 const (
 	controlFD = 3 + iota
 	statusFD
+	hurryFD
 	lockFD
 )
 
@@ -36,7 +37,7 @@ func RunShim() {
 	}
 	// The provider is killed if the thread that started it ends, so that must be this one.
 	runtime.LockOSThread()
-	for _, fd := range []int{controlFD, statusFD, lockFD} {
+	for _, fd := range []int{controlFD, statusFD, hurryFD, lockFD} {
 		syscall.CloseOnExec(fd)
 	}
 	_ = os.WriteFile("/proc/self/comm", []byte(shimName), 0) // only for the look of ps
@@ -89,13 +90,15 @@ func contain(graceText, lockName string, command []string, report func(status)) 
 
 	// A stopped process would not act on SIGTERM.
 	signalAll(descendants(), unix.SIGTERM, unix.SIGCONT)
+	hurried := whenHurried()
 	for wait := grace; ; wait = sweepInterval {
 		select {
 		case <-childless:
 			return nil
+		case <-hurried:
 		case <-time.After(wait):
-			signalAll(descendants(), unix.SIGKILL)
 		}
+		signalAll(descendants(), unix.SIGKILL)
 	}
 }
 
@@ -116,6 +119,17 @@ func whenClosed() <-chan os.Signal {
 		closed <- unix.SIGHUP
 	}()
 	return closed
+}
+
+// whenHurried returns a channel that gets a value if the daemon wants no more of the grace.
+func whenHurried() <-chan struct{} {
+	hurried := make(chan struct{}, 1)
+	go func() {
+		if n, _ := os.NewFile(hurryFD, "hurry").Read(make([]byte, 1)); n > 0 {
+			hurried <- struct{}{}
+		}
+	}()
+	return hurried
 }
 
 func startProvider(command []string) (pid int, err error) {

@@ -18,8 +18,8 @@ const markVariable = "SUPERVISED_SESSION"
 
 // shim is the daemon's side of a shim: the process, and one end of each pipe.
 type shim struct {
-	cmd                                    *exec.Cmd
-	stdin, stdout, stderr, control, status *os.File
+	cmd                                           *exec.Cmd
+	stdin, stdout, stderr, control, status, hurry *os.File
 }
 
 func startShim(spec Spec) (_ *shim, err error) {
@@ -32,7 +32,7 @@ func startShim(spec Spec) (_ *shim, err error) {
 			_ = f.Close()
 		}
 	}()
-	for _, weWrite := range []bool{true, false, false, true, false} { // in the order of the shim's descriptors
+	for _, weWrite := range []bool{true, false, false, true, false, true} { // in the order of the shim's descriptors
 		mine, other, err := os.Pipe()
 		if err != nil {
 			return nil, err
@@ -60,7 +60,7 @@ func startShim(spec Spec) (_ *shim, err error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return &shim{cmd, ours[0], ours[1], ours[2], ours[3], ours[4]}, nil
+	return &shim{cmd, ours[0], ours[1], ours[2], ours[3], ours[4], ours[5]}, nil
 }
 
 // wait returns once the shim and everything that was beneath it are dead.
@@ -72,7 +72,7 @@ func (s *shim) wait(spec Spec) {
 			time.Sleep(sweepInterval)
 		}
 	}
-	for _, f := range []*os.File{s.stdout, s.stderr, s.status} {
+	for _, f := range []*os.File{s.stdout, s.stderr, s.status, s.hurry} {
 		_ = f.Close()
 	}
 }

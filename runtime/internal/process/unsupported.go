@@ -10,7 +10,7 @@ import (
 // Self is this program.
 const Self = "reeve"
 
-type shim struct{ stdin, stdout, stderr, control, status *os.File }
+type shim struct{ stdin, stdout, stderr, control, status, hurry *os.File }
 
 // RunShim returns: there is no shim on this system.
 func RunShim() {}
