@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -85,7 +86,11 @@ func (s *Store) open(path string) error {
 	case info.Size() == 0: // bbolt would take it for a new store
 		return fmt.Errorf("%w: the file is empty; restore a copy, or remove it to start afresh", ErrDamaged)
 	}
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, InitialMmapSize: mmapSize})
+	options := &bolt.Options{Timeout: lockWait, InitialMmapSize: mmapSize}
+	if runtime.GOOS == "windows" {
+		options.InitialMmapSize = 0 // there, the file grows to the size of the map
+	}
+	db, err := bolt.Open(path, 0o600, options)
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return ErrLocked
@@ -115,6 +120,9 @@ func create(path string) error {
 	// Unlike a rename, a link never replaces a store that another daemon has just made.
 	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
+	}
+	if runtime.GOOS == "windows" {
+		return nil // it cannot sync a directory that is open for reading
 	}
 	dir, err := os.Open(filepath.Dir(path))
 	if err != nil {

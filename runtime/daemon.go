@@ -125,7 +125,8 @@ func (d *Daemon) open(ctx context.Context) error {
 
 func (d *Daemon) listen(ctx context.Context, dir datadir.Dir) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", d.config.Listen)
-	if errors.Is(err, syscall.EADDRINUSE) {
+	const inUseOnWindows = syscall.Errno(10048) // WSAEADDRINUSE, which Go does not take for EADDRINUSE
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, inUseOnWindows) {
 		if _, running := dir.Daemon(); running {
 			return nil, alreadyRunning(dir)
 		}

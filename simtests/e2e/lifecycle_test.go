@@ -34,7 +34,7 @@ func TestNothingOutlivesItsOwner(t *testing.T) {
 		"the daemon is terminated":          {restart(syscall.SIGTERM), record.CauseDaemonShutdown},
 		"the daemon is killed":              {restart(os.Kill), record.CauseDaemonRestart},
 		"the provider is killed": {func(d *rig.Daemon, r record.Request) {
-			d.Check(syscall.Kill(rig.Must(d.Tree(d.Context(), r.Thread)).Sessions[0].PID, syscall.SIGKILL))
+			d.Check(rig.Must(os.FindProcess(rig.Must(d.Tree(d.Context(), r.Thread)).Sessions[0].PID)).Kill())
 		}, record.CauseProviderExited},
 	} {
 		t.Run(name, func(t *testing.T) {

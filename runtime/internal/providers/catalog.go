@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ type Catalog struct {
 // NewCatalog lays entries over the built-in providers. Providers get environ,
 // less Reeve's own variables, and the demo is run by demoCommand.
 func NewCatalog(entries map[string]Entry, preferred string, environ, demoCommand []string) (*Catalog, error) {
-	environ = slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return strings.HasPrefix(entry, "REEVE_") })
+	environ = slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return startsWithName(entry, "REEVE_") })
 	all := append(slices.Clone(presets),
 		preset{name: Demo, protocol: "acp", program: demoCommand[0], args: demoCommand[1:]})
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
@@ -128,11 +129,17 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 // getenv reads a variable as a child would see it: the last entry wins.
 func getenv(env []string, key string) string {
 	for _, entry := range slices.Backward(env) {
-		if value, found := strings.CutPrefix(entry, key+"="); found {
-			return value
+		if startsWithName(entry, key+"=") {
+			return entry[len(key)+1:]
 		}
 	}
 	return ""
+}
+
+// startsWithName compares as the system compares the names of variables: on Windows, PATH is usually Path.
+func startsWithName(entry, prefix string) bool {
+	start := entry[:min(len(entry), len(prefix))]
+	return start == prefix || runtime.GOOS == "windows" && strings.EqualFold(start, prefix)
 }
 
 // Find returns the provider that has this name, or the default one for "".
