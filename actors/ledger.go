@@ -3,6 +3,7 @@ package actors
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/internal/ledger"
@@ -23,6 +24,7 @@ type ledgerActor struct {
 	loading    map[string][]input
 	leftLive   []string // the families that the last daemon left with live records
 	recoveries int      // how many of the loads are for a Recover
+	audited    bool     // the auditor waits for the ledger to catch up
 	ready      bool
 	closing    bool
 }
@@ -49,6 +51,7 @@ type (
 		state  record.State
 		err    error
 	}
+	drain    struct{}
 	shutdown struct{}
 )
 
@@ -81,13 +84,37 @@ func (l *ledgerActor) receive(s *self, mail any) {
 		l.durable(s, mail.err)
 	case report:
 		l.routes.report(s, mail)
+	case catchUp:
+		l.audited = true
+	case distrust:
+		l.reload(s, ledger.Place(mail))
+	case drain:
+		l.rules.Drain()
 	case shutdown:
-		l.closing = true
-		for _, family := range l.rules.Close() {
-			l.take(s, input{at: ledger.Place{Family: family, Thread: family}, proposal: ledger.Shutdown{}})
-		}
+		l.shutDown(s)
+	}
+	if !l.closing && l.recoveries == 0 && l.rules.Drained() {
+		l.shutDown(s)
 	}
 	l.proceed(s)
+}
+
+func (l *ledgerActor) shutDown(s *self) {
+	l.closing = true
+	for _, family := range l.rules.Close() {
+		l.take(s, input{at: ledger.Place{Family: family, Thread: family}, proposal: ledger.Shutdown{}})
+	}
+}
+
+// reload is for a family that the rules have got wrong. Its recovery is the load that is under way, or comes after it.
+func (l *ledgerActor) reload(s *self, at ledger.Place) {
+	waiting := l.loading[at.Family]
+	if len(waiting) == 0 {
+		l.afterPanic(s, input{at: at})
+	} else if waiting[0].attempt == 0 {
+		l.recoveries++
+		l.loading[at.Family] = slices.Insert(waiting, 0, input{at: at, proposal: ledger.Recover{Cause: record.CauseActorFailed}, attempt: 1})
+	}
 }
 
 // proceed does what has become possible: serving, sharing out slots, stopping.
@@ -102,6 +129,10 @@ func (l *ledgerActor) proceed(s *self) {
 	case !l.ready:
 		l.ready = true
 		s.config.Ready()
+	}
+	if l.audited && l.recoveries == 0 {
+		l.audited = false
+		s.Send(s.auditor, caughtUp{})
 	}
 	// A family that is being recovered may hold a slot, or a place in the line, that the rules have forgotten.
 	for l.recoveries == 0 && !s.stopping {
@@ -178,6 +209,7 @@ func (l *ledgerActor) apply(s *self, in input, state *record.State) {
 func (l *ledgerActor) decide(s *self, in input, state *record.State) (outcome ledger.Outcome, panicked bool) {
 	defer func() {
 		if reason := recover(); reason != nil {
+			s.config.Observer.ActorFailed(s.kind())
 			s.config.Logger.Error("rules failed", "thread", in.at.Thread, "panic", reason, "stack", string(debug.Stack()))
 			outcome.Err = record.Unavailable.Errorf("Reeve failed on this command, and has ended the live work of the thread and its family; its log has the details")
 			panicked = true

@@ -7,12 +7,13 @@ import (
 )
 
 const (
-	rootNode   = ledger.Root
-	ledgerNode = "ledger"
+	rootNode    = ledger.Root
+	ledgerNode  = "ledger"
+	auditorNode = "auditor"
 )
 
-// rootActor starts the ledger, and a thread's actor when the thread has work.
-// It lasts exactly as long as the ledger does.
+// rootActor starts the ledger and the auditor, and a thread's actor when the thread
+// has work. It lasts exactly as long as both of the first two do.
 type rootActor struct {
 	leftLive []string
 	ledger   *actor.PID
@@ -26,6 +27,7 @@ func (r *rootActor) start(s *self) {
 		}
 		s.config.Done(err)
 	}
+	s.auditor = s.Spawn(s.props(auditorNode, ledger.Place{}, &auditorActor{}))
 	r.ledger = s.Spawn(s.props(ledgerNode, ledger.Place{}, newLedgerActor(s.config, r.leftLive)))
 }
 
@@ -34,7 +36,7 @@ func (r *rootActor) receive(s *self, mail any) {
 	case ledger.Spawn:
 		s.supervise(mail, threadActor{})
 	case *actor.Terminated:
-		if mail.Who.Equal(r.ledger) {
+		if mail.Who.Equal(r.ledger) || mail.Who.Equal(s.auditor) {
 			s.stop()
 		}
 	}

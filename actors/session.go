@@ -100,6 +100,9 @@ func (a *sessionActor) receive(s *self, mail any) {
 	a.relay.flush(s)
 }
 
+// hollow reports whether the session can no longer be answered, and has told the ledger all that it knows.
+func (a *sessionActor) hollow() bool { return a.closed || a.gone && len(a.relay.queue) == 0 }
+
 func (a *sessionActor) launch(s *self, launch ledger.Launch) {
 	a.provider, launch.Open.Tools = launch.Provider, s.config.Launcher.Tools(s.node)
 	process, codec, err := s.config.Launcher.Launch(
@@ -129,6 +132,7 @@ func (a *sessionActor) tell(s *self, tell ledger.Tell) {
 	switch tree, pid := s.Tree, s.Self(); {
 	case tell.Request == "":
 	case len(step.Lines) == 0:
+		s.config.Observer.AnswerMoot(tell.Request)
 		s.propose(ledger.Delivered{Request: tell.Request})
 	default:
 		onWritten = func() { tree.post(pid, written{tell.Request}) }

@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/reeve-runtime/reeve/actors/internal/ledger"
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // behaviour is what is particular to one kind of actor.
@@ -32,6 +34,7 @@ type self struct {
 }
 
 type child struct {
+	pid  *actor.PID
 	node string
 	at   ledger.Place
 }
@@ -49,7 +52,9 @@ func (t *Tree) props(node string, at ledger.Place, b behaviour) *actor.Props {
 		options = append(options, t.config.ActorOptions(node)...)
 	}
 	return actor.PropsFromProducer(func() actor.Actor {
-		return &self{Tree: t, node: node, at: at, behaviour: b}
+		s := &self{Tree: t, node: node, at: at, behaviour: b}
+		t.config.Observer.Actors(s.kind(), 1)
+		return s
 	}, options...)
 }
 
@@ -66,6 +71,7 @@ func (s *self) Receive(ctx actor.Context) {
 	case *actor.Stopping:
 		s.stopping = true
 	case *actor.Stopped:
+		s.config.Observer.Actors(s.kind(), -1)
 		s.clearTimer()
 		if s.cleanUp != nil {
 			s.cleanUp()
@@ -87,6 +93,8 @@ func (s *self) handle(mail any) {
 			s.Send(s.ledger, report{node: s.node, pid: s.Self()})
 		}
 		s.behaviour.start(s)
+	case rollCall:
+		s.Send(s.auditor, s.answerRollCall())
 	case ledger.Retire:
 		s.stop()
 	case *actor.Terminated:
@@ -109,12 +117,15 @@ func (s *self) stopOnPanic() {
 	if reason == nil {
 		return
 	}
+	s.config.Observer.ActorFailed(s.kind())
 	s.config.Logger.Error("actor failed", "node", s.node, "panic", reason, "stack", string(debug.Stack()))
 	if s.at.Thread == "" {
 		s.fail(fmt.Errorf("the %s actor failed: %v", s.node, reason))
 	}
 	s.stop()
 }
+
+func (s *self) kind() string { return cmp.Or(record.KindOf(s.node).Name(), s.node) }
 
 func (s *self) stop() {
 	s.stopping = true
@@ -127,7 +138,7 @@ func (s *self) supervise(spawn ledger.Spawn, b behaviour) {
 	if s.children == nil {
 		s.children = map[string]child{}
 	}
-	s.children[pid.Id] = child{node: spawn.Node, at: spawn.Place}
+	s.children[pid.Id] = child{pid: pid, node: spawn.Node, at: spawn.Place}
 }
 
 // propose sends a fact straight to the ledger. Sent through a parent, it could

@@ -3,6 +3,7 @@
 //
 //	root
 //	├─ ledger
+//	├─ auditor
 //	└─ thread
 //	   ├─ session
 //	   │  └─ run
@@ -35,6 +36,7 @@ type Config struct {
 	NewID    func(record.Kind) string
 	Limits   Limits
 	Logger   *slog.Logger
+	Observer Observer
 	// HoldQueues leaves the runs and wakes that an earlier tree left until their family's next command.
 	HoldQueues bool
 
@@ -63,6 +65,7 @@ type Limits struct {
 type Tree struct {
 	config  Config
 	ledger  *actor.PID // set by the ledger, before anything can need it
+	auditor *actor.PID // set by the root, before the ledger starts
 	failure atomic.Pointer[error]
 }
 
@@ -94,6 +97,12 @@ func (t *Tree) Submit(cmd record.Command, reply func(record.Reply, error)) {
 
 // Shutdown ends all live work, waits for its processes, and stops the tree. Queued runs stay queued.
 func (t *Tree) Shutdown() { t.post(t.ledger, shutdown{}) }
+
+// Drain starts no new work but what open tasks need, and shuts down once nothing is running.
+func (t *Tree) Drain() { t.post(t.ledger, drain{}) }
+
+// Audit has the stored requests compared with the living actors, unless that is already being done.
+func (t *Tree) Audit() { t.post(t.auditor, audit{}) }
 
 // post sends mail from outside any actor.
 func (t *Tree) post(to *actor.PID, mail any) { t.config.System.Root.Send(to, mail) }

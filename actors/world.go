@@ -25,6 +25,19 @@ type Store interface {
 	// Load gives a family's threads, their live records uncut, and last the latest
 	// message of each running run; or an empty state if there is no such family.
 	Load(family string, done func(record.State, error))
+	// Pending gives the pending requests and their threads, as they are once all earlier commits are durable, or later.
+	Pending(done func(record.State, error))
+}
+
+// Observer is told what no commit shows. It is called from many actors at once.
+type Observer interface {
+	// Actors changes the count of those of one kind: a record's, "root", "ledger" or "auditor".
+	Actors(kind string, change int)
+	ActorFailed(kind string)
+	// AnswerMoot says that an answer is not to be written after all, since the provider has withdrawn its request.
+	AnswerMoot(request string)
+	// Orphaned says that a pending request has no living owner, which is a bug. It is about to be ended.
+	Orphaned(request record.Request)
 }
 
 // Launcher starts providers.

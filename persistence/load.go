@@ -28,30 +28,62 @@ func (s *Store) LiveFamilies() ([]string, error) {
 	})
 }
 
+// Live returns every live record.
+func (s *Store) Live() (record.State, error) {
+	return read(s, func(b buckets) (state record.State, _ error) {
+		err := b.collect(&state, indexed(b.live, "", everything, Range{}))
+		return state, err
+	})
+}
+
+// collect adds records to a state, uncut.
+func (b buckets) collect(state *record.State, source keys) error {
+	for key, err := range source {
+		if err != nil {
+			return err
+		}
+		r, err := b.whole(key)
+		if err != nil {
+			return err
+		}
+		state.Add(r)
+	}
+	return nil
+}
+
 func (b buckets) load(family string) (state record.State, _ error) {
 	of, err := b.scopeOf(family)
 	if err != nil {
 		return state, unlessMissing(err)
 	}
 	state.Add(of.top)
-	for _, source := range []keys{indexed(b.order, kinPrefix(family), everything, Range{}), indexed(b.live, "", of, Range{})} {
-		for key, err := range source {
-			if err != nil {
-				return state, err
-			}
-			r, err := b.whole(key)
-			if err != nil {
-				return state, err
-			}
-			state.Add(r)
-		}
-	}
+	err = errors.Join(b.collect(&state, indexed(b.order, kinPrefix(family), everything, Range{})), b.collect(&state, indexed(b.live, "", of, Range{})))
 	for _, run := range state.Runs {
 		if run.Status == record.Running {
 			err = errors.Join(err, b.addLastMessage(&state, run))
 		}
 	}
 	return state, err
+}
+
+func (b buckets) pending() (state record.State, _ error) {
+	threads := map[string]bool{}
+	for key, err := range indexed(b.live, record.KindRequest, everything, Range{}) {
+		if err != nil {
+			return record.State{}, err
+		}
+		request, err := b.preview(key)
+		if id := threadIn(key); err == nil && !threads[id] {
+			var thread record.Thread
+			thread, err = b.thread(id)
+			state.Threads, threads[id] = append(state.Threads, thread), true
+		}
+		if err != nil {
+			return record.State{}, err
+		}
+		state.Add(request)
+	}
+	return state, nil
 }
 
 // addLastMessage adds the message that would be a run's result, unless it is still open, and so already there.

@@ -16,6 +16,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -40,6 +41,7 @@ var (
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
 	db        *bolt.DB
+	path      string
 	retention time.Duration
 	epoch     string // names this opening in the log, so that a cursor fits no other history
 
@@ -59,6 +61,7 @@ type Store struct {
 // idempotency keys are kept for retention; history is kept until it is deleted.
 func Open(path string, retention time.Duration) (*Store, error) {
 	s := &Store{
+		path:      path,
 		retention: retention,
 		epoch:     strings.ToLower(rand.Text()[:8]),
 		changed:   make(chan struct{}),
@@ -69,41 +72,79 @@ func Open(path string, retention time.Duration) (*Store, error) {
 		if s.db != nil {
 			err = errors.Join(err, s.db.Close())
 		}
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, describe(path, err)
 	}
 	go s.write()
 	return s, nil
 }
 
-func (s *Store) open(path string) error {
-	switch info, err := os.Stat(path); {
-	case errors.Is(err, fs.ErrNotExist):
+// describe says which store has failed, and what its user can do.
+func describe(path string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrDamaged):
+		return fmt.Errorf("%s: %w\nIt has been left as it is. Put a backup in its place, or move it aside to start afresh", path, err)
+	case errors.Is(err, syscall.ENOSPC):
+		return fmt.Errorf("%s: the disk is full. Nothing that was acknowledged is lost: make room, and start again: %w", path, err)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func (s *Store) open(path string) (err error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := create(path); err != nil {
 			return err
 		}
-	case err != nil:
-		return err
-	case info.Size() == 0: // bbolt would take it for a new store
-		return fmt.Errorf("%w: the file is empty; restore a copy, or remove it to start afresh", ErrDamaged)
 	}
 	options := &bolt.Options{Timeout: lockWait, InitialMmapSize: mmapSize}
 	if runtime.GOOS == "windows" {
 		options.InitialMmapSize = 0 // there, the file grows to the size of the map
 	}
-	db, err := bolt.Open(path, 0o600, options)
-	switch {
-	case errors.Is(err, bolterrors.ErrTimeout):
-		return ErrLocked
-	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrChecksum):
-		return fmt.Errorf("%w: %w", ErrDamaged, err)
-	case err != nil:
+	if s.db, err = openFile(path, options); err != nil {
 		return err
 	}
-	s.db = db
-	return db.View(func(tx *bolt.Tx) error {
+	return s.db.View(func(tx *bolt.Tx) error {
 		s.durable = tx.ID()
-		return checkFormat(tx)
+		return nil
 	})
+}
+
+// openFile opens a store that exists, is whole and has this format.
+func openFile(path string, options *bolt.Options) (*bolt.DB, error) {
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if info.Size() == 0 { // bbolt would take it for a new store
+		return nil, fmt.Errorf("%w: the file is empty", ErrDamaged)
+	}
+	// Opened in any other way, bbolt at once reads pages that may be past the end of the file.
+	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, ReadOnly: true})
+	if err != nil {
+		return nil, whyNotOpen(err)
+	}
+	err = guard(func() error {
+		return db.View(func(tx *bolt.Tx) error {
+			if info, err := os.Stat(path); err == nil && info.Size() < tx.Size() {
+				return fmt.Errorf("%w: the file is cut short, at %d of %d bytes", ErrDamaged, info.Size(), tx.Size())
+			}
+			return checkFormat(tx)
+		})
+	})
+	if err := errors.Join(err, db.Close()); err != nil {
+		return nil, err
+	}
+	db, err = bolt.Open(path, 0o600, options)
+	return db, whyNotOpen(err)
+}
+
+func whyNotOpen(err error) error {
+	switch _, fromSystem := errors.AsType[syscall.Errno](err); {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return ErrLocked
+	case err != nil && !fromSystem:
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return err
 }
 
 // create puts a whole new store in place, so that a crash cannot leave half of one.

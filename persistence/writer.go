@@ -31,6 +31,11 @@ func (s *Store) Load(family string, done func(record.State, error)) {
 	}})
 }
 
+// Pending gives done the pending requests and their threads, once all earlier commits are durable. No commit waits for it.
+func (s *Store) Pending(done func(record.State, error)) {
+	s.enqueue(job{done: func(error) { go func() { done(read(s, buckets.pending)) }() }})
+}
+
 func (s *Store) enqueue(j job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -86,12 +91,12 @@ func (s *Store) commitGroup(group []job) error {
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.failure = err; err == nil {
+	if s.failure = describe(s.path, err); err == nil {
 		s.durable = id
 	}
 	close(s.changed)
 	s.changed = make(chan struct{})
-	return err
+	return s.failure
 }
 
 func (b buckets) apply(commit *record.Commit, epoch string) error {

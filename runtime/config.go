@@ -28,7 +28,7 @@ type Config struct {
 	HoldQueues bool
 	// Logger gets ids and causes, never tokens or prompts. The default discards them.
 	Logger *slog.Logger
-	// Registerer, if set, also gets the series that /metrics serves.
+	// Registerer, if set, also gets Reeve's own series, which /metrics serves.
 	Registerer prometheus.Registerer
 }
 
@@ -41,6 +41,7 @@ type Settings struct {
 	PublicURL string
 	// Providers adds providers, or changes the built-in ones of the same name.
 	Providers map[string]Provider
+	Notify    []Notifier
 	Limits    Limits
 }
 
@@ -66,6 +67,7 @@ type Limits struct {
 	StartTimeout       time.Duration // for a provider's handshake; 60s
 	IdleTimeout        time.Duration // before a session with nothing live is closed; 30m
 	SubagentSilence    time.Duration // before a provider is asked about a silent subagent; 2m
+	StuckAfter         time.Duration // before a blocking request counts as stuck; 10m
 	Heartbeat          time.Duration // between the stream's pings; 5s
 	ChangeLogRetention time.Duration // of changes to resume from, and of idempotency keys; 72h
 	MaxSessions        int           // at once; 64
@@ -98,6 +100,7 @@ func (c *Config) complete() (err error) {
 		orDefault("StartTimeout", &l.StartTimeout, time.Minute),
 		orDefault("IdleTimeout", &l.IdleTimeout, 30*time.Minute),
 		orDefault("SubagentSilence", &l.SubagentSilence, 2*time.Minute),
+		orDefault("StuckAfter", &l.StuckAfter, 10*time.Minute),
 		orDefault("Heartbeat", &l.Heartbeat, 5*time.Second),
 		orDefault("ChangeLogRetention", &l.ChangeLogRetention, 72*time.Hour),
 		orDefault("MaxSessions", &l.MaxSessions, 64),

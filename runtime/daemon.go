@@ -5,6 +5,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,9 +18,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-
 	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -27,7 +25,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/httpapi"
 	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
-	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
+	"github.com/reeve-runtime/reeve/runtime/internal/notify"
 )
 
 const (
@@ -51,6 +49,7 @@ type Daemon struct {
 
 	undo        []func() error // what Open has done, to be undone in reverse
 	shutdown    sync.Once
+	hurry       func()
 	treeStopped chan struct{}
 	closed      chan struct{}
 	err         error // read after treeStopped, and for good after closed
@@ -79,7 +78,13 @@ func Open(ctx context.Context, config Config) (*Daemon, error) {
 
 func (d *Daemon) open(ctx context.Context) error {
 	dir := datadir.Dir(d.config.DataDir)
-	launcher, err := newLauncher(d.config, dir)
+	hurried, hurry := context.WithCancel(context.Background())
+	d.hurry = hurry
+	launcher, err := newLauncher(hurried, d.config, dir)
+	if err != nil {
+		return err
+	}
+	targets, err := notifyTargets(d.config.Notify)
 	if err != nil {
 		return err
 	}
@@ -99,27 +104,36 @@ func (d *Daemon) open(ctx context.Context) error {
 		return err
 	}
 	d.onClose(store.Close)
+	d.onClose(dir.Withdraw) // while the store is still ours, and only once every process is gone
 	d.onClose(launcher.wait)
 	if d.token, err = dir.EnsureToken(); err != nil {
 		return err
 	}
-	metricsHandler, err := d.registerMetrics(metrics.New(store, launcher.catalog.List()))
+	observed, scrape, err := d.observe(store, launcher.catalog.List())
 	if err != nil {
 		return err
 	}
-	if err := d.startTree(ctx, store, launcher); err != nil {
+	if err := d.startTree(ctx, observed, launcher); err != nil {
 		return err
 	}
+	stopNotifying, err := notify.Start(notify.Config{Store: store, Targets: targets, BaseURL: cmp.Or(d.config.PublicURL, d.url), Logger: d.config.Logger})
+	if err != nil {
+		return err
+	}
+	d.onClose(func() error {
+		stopNotifying()
+		return nil
+	})
+	go d.keepAuditing(observed.metrics)
 	desk, maxBody := &clerk.Clerk{
 		Tree: d.tree, Stopped: d.treeStopped, Store: store, Catalog: launcher.catalog, NewID: newID,
 		Logger: d.config.Logger, Worktrees: dir.Worktrees(),
 	}, int64(d.config.Limits.MaxBodyBytes)
 	d.handler = httpapi.New(httpapi.Config{
 		Clerk: desk, Tools: mcp.New(mcp.Config{Clerk: desk, Tokens: launcher.tokens, Version: Version(), MaxBodyBytes: maxBody}),
-		Metrics: metricsHandler, Token: d.token, Version: Version(), Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: maxBody,
+		Metrics: observed.metrics, Scrape: scrape, Token: d.token, Version: Version(), Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: maxBody,
 	})
 	d.serve(listener)
-	d.onClose(dir.Withdraw)
 	return dir.Announce(datadir.Daemon{URL: d.url, PID: os.Getpid()})
 }
 
@@ -154,26 +168,11 @@ func alreadyRunning(dir datadir.Dir) error {
 	return fmt.Errorf("%w on %s%s: use that one, or another data directory", ErrRunning, dir, who)
 }
 
-func (d *Daemon) registerMetrics(collector prometheus.Collector) (http.Handler, error) {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collector)
-	if theirs := d.config.Registerer; theirs != nil {
-		if err := theirs.Register(collector); err != nil {
-			return nil, fmt.Errorf("registering metrics: %w", err)
-		}
-		d.onClose(func() error {
-			theirs.Unregister(collector)
-			return nil
-		})
-	}
-	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), nil
-}
-
-func (d *Daemon) startTree(ctx context.Context, store *persistence.Store, launcher *launcher) (err error) {
+func (d *Daemon) startTree(ctx context.Context, store observedStore, launcher *launcher) (err error) {
 	limits, ready := d.config.Limits, make(chan struct{})
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Launcher: launcher, Clock: wallClock{}, NewID: newID, Logger: d.config.Logger,
-		HoldQueues: d.config.HoldQueues,
+		Observer: store.metrics, HoldQueues: d.config.HoldQueues,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
 			IdleTimeout: limits.IdleTimeout, SubagentSilence: limits.SubagentSilence, MaxSessions: limits.MaxSessions,
@@ -242,18 +241,30 @@ func (d *Daemon) Handler() http.Handler { return d.handler }
 // Client returns a client of this daemon.
 func (d *Daemon) Client() *client.Client { return client.New(d.url, d.token) }
 
-// Done is closed once the daemon has stopped: after Close, or by itself if its store has failed.
+// Done is closed once the daemon has stopped: after Close or a request to shut down, or because its store has failed.
 func (d *Daemon) Done() <-chan struct{} { return d.closed }
 
 // Close ends all live work with the cause daemon_shutdown, waits until every
 // process is gone, and closes the store. It returns the failure that stopped
-// the daemon, if one did. If ctx ends first, the daemon goes on closing.
+// the daemon, if one did. If ctx ends first, what is left is killed without
+// its grace, and Done says when the daemon has stopped.
 func (d *Daemon) Close(ctx context.Context) error {
 	d.shutdown.Do(d.tree.Shutdown)
 	select {
 	case <-d.closed:
 		return d.err
 	case <-ctx.Done():
+		d.hurry()
 		return ctx.Err()
 	}
+}
+
+// Check verifies a store that no daemon is using, such as a backup, and changes
+// nothing: its pages, checksums and owners. It returns the number of records.
+func Check(storeFile string) (records int, _ error) {
+	records, err := persistence.Check(storeFile)
+	if errors.Is(err, persistence.ErrLocked) {
+		return 0, fmt.Errorf("%w on %s: shut it down, or check a backup", ErrRunning, storeFile)
+	}
+	return records, err
 }

@@ -73,6 +73,9 @@ func TestARefusedStartCreatesNothing(t *testing.T) {
 		"another program is listening": {Listen: taken.Addr().String()},
 		"should be an address":         {Listen: "7373"},
 		"default_provider":             {Settings: runtime.Settings{DefaultProvider: "nobody"}},
+		"either a command or a url":    {Settings: runtime.Settings{Notify: []runtime.Notifier{{}}}},
+		"must start with https":        {Settings: runtime.Settings{Notify: []runtime.Notifier{{URL: "example.com/topic"}}}},
+		`on has "idle"`:                {Settings: runtime.Settings{Notify: []runtime.Notifier{{URL: "http://localhost", On: []string{"idle"}}}}},
 		"must be positive":             {Settings: runtime.Settings{Limits: runtime.Limits{MaxSessions: -1}}},
 	} {
 		config.DataDir = filepath.Join(t.TempDir(), "data")

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,12 +21,14 @@ type settingsFile struct {
 	DefaultProvider string              `toml:"default_provider"`
 	PublicURL       webAddress          `toml:"public_url"`
 	Providers       map[string]Provider `toml:"providers"`
+	Notify          []notifierTable     `toml:"notify"`
 	Limits          struct {
 		InterruptGrace     duration `toml:"interrupt_grace"`
 		KillGrace          duration `toml:"kill_grace"`
 		StartTimeout       duration `toml:"start_timeout"`
 		IdleTimeout        duration `toml:"idle_timeout"`
 		SubagentSilence    duration `toml:"subagent_silence"`
+		StuckAfter         duration `toml:"stuck_after"`
 		Heartbeat          duration `toml:"heartbeat"`
 		ChangeLogRetention duration `toml:"change_log_retention"`
 		MaxSessions        count    `toml:"max_sessions"`
@@ -33,6 +36,13 @@ type settingsFile struct {
 		MaxLineBytes       count    `toml:"max_line_bytes"`
 		MaxBodyBytes       count    `toml:"max_body_bytes"`
 	} `toml:"limits"`
+}
+
+type notifierTable struct {
+	Command []string
+	URL     string
+	On      []string
+	After   duration
 }
 
 // LoadSettings reads a TOML configuration file. An error names the line at fault.
@@ -46,17 +56,23 @@ func LoadSettings(path string) (Settings, error) {
 	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file); err != nil {
 		return Settings{}, explain(path, err)
 	}
+	var notifiers []Notifier
+	for _, n := range file.Notify {
+		err = errors.Join(err, expandHome(n.Command))
+		notifiers = append(notifiers, Notifier{Command: n.Command, URL: n.URL, On: n.On, After: n.After.Duration})
+	}
 	for _, p := range file.Providers {
-		if err := expandHome(p.Command); err != nil {
-			return Settings{}, fmt.Errorf("%s: %w", path, err)
-		}
+		err = errors.Join(err, expandHome(p.Command), expandHome(p.Args))
+	}
+	if err != nil {
+		return Settings{}, fmt.Errorf("%s: %w", path, err)
 	}
 	l := file.Limits
-	return Settings{DefaultProvider: file.DefaultProvider, PublicURL: file.PublicURL.text, Providers: file.Providers, Limits: Limits{
+	return Settings{DefaultProvider: file.DefaultProvider, PublicURL: file.PublicURL.text, Providers: file.Providers, Notify: notifiers, Limits: Limits{
 		InterruptGrace: l.InterruptGrace.Duration, KillGrace: l.KillGrace.Duration, StartTimeout: l.StartTimeout.Duration,
 		IdleTimeout: l.IdleTimeout.Duration, SubagentSilence: l.SubagentSilence.Duration, Heartbeat: l.Heartbeat.Duration,
-		ChangeLogRetention: l.ChangeLogRetention.Duration,
-		MaxSessions:        l.MaxSessions.n, MaxTaskDepth: l.MaxTaskDepth.n, MaxLineBytes: l.MaxLineBytes.n, MaxBodyBytes: l.MaxBodyBytes.n,
+		StuckAfter: l.StuckAfter.Duration, ChangeLogRetention: l.ChangeLogRetention.Duration,
+		MaxSessions: l.MaxSessions.n, MaxTaskDepth: l.MaxTaskDepth.n, MaxLineBytes: l.MaxLineBytes.n, MaxBodyBytes: l.MaxBodyBytes.n,
 	}}, nil
 }
 
@@ -73,7 +89,7 @@ func explain(path string, err error) error {
 		if given, _, mismatch := strings.Cut(strings.TrimPrefix(problem, "cannot decode TOML "), " into "); mismatch {
 			problem = fmt.Sprintf("%s cannot be of the type %s", strings.Join(bad.Key(), "."), given)
 		}
-		if key := bad.Key(); len(key) == 3 && (key[2] == "command" || key[2] == "args") {
+		if key := bad.Key(); len(key) > 1 && slices.Contains([]string{"command", "args", "on"}, key[len(key)-1]) {
 			problem += `; it takes one list of strings, such as ["agent", "--acp"]`
 		}
 		return fmt.Errorf("%s:%d: %s", path, line, problem)
@@ -87,6 +103,8 @@ func knownKeys(key toml.Key) string {
 	switch {
 	case len(key) > 1 && key[0] == "limits":
 		table = reflect.TypeOf(settingsFile{}.Limits)
+	case len(key) > 1 && key[0] == "notify":
+		table = reflect.TypeFor[notifierTable]()
 	case len(key) > 1 && key[0] == "providers":
 		table = reflect.TypeFor[Provider]()
 	}

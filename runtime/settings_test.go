@@ -28,6 +28,10 @@ protocol = "acp"
 command = ["~/bin/agent", "--acp"]
 env = { KEY = "value" }
 mode = "edits"
+[[notify]]
+command = ["~/bin/ring"]
+on = ["request", "thread_idle"]
+after = "30s"
 [limits]
 change_log_retention = "3d12h"
 kill_grace = "500ms"
@@ -39,6 +43,7 @@ max_line_bytes = 1_000_000
 		Providers: map[string]runtime.Provider{"mine": {
 			Protocol: "acp", Command: []string{"/home/someone/bin/agent", "--acp"}, Env: map[string]string{"KEY": "value"}, Mode: "edits",
 		}},
+		Notify: []runtime.Notifier{{Command: []string{"/home/someone/bin/ring"}, On: []string{"request", "thread_idle"}, After: 30 * time.Second}},
 		Limits: runtime.Limits{ChangeLogRetention: 84 * time.Hour, KillGrace: 500 * time.Millisecond, MaxLineBytes: 1e6},
 	}
 	for name, text := range map[string]string{
@@ -62,6 +67,8 @@ func TestAMistakeInTheSettingsIsNamedWithItsLine(t *testing.T) {
 		"[providers.a]\ncommand = \"x --acp\"":  `config.toml:2: providers.a.command cannot be of the type string; it takes one list of strings`,
 		`public_url = "example.com"`:            `config.toml:1: public_url must be like "https://`,
 		`public_url = "https://example.com/#/"`: `config.toml:1: public_url must be like "https://`,
+		"[[notify]]\nafter = 30":                `config.toml:2: "30" is not a positive duration with a unit`,
+		"[[notify]]\nlink = \"x\"":              `config.toml:2: unknown key "notify.link"; the keys here are command, url, on, after`,
 		"limits = 3":                            `config.toml:1: limits cannot be of the type integer`,
 		"[limits]\nheartbeat = \"\\u0061\"":     `config.toml:2: "a" is not a positive duration`,
 		"[limits":                               `config.toml:1: `,

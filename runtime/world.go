@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"log/slog"
@@ -40,12 +41,13 @@ type launcher struct {
 	limits  Limits
 	logger  *slog.Logger
 	running sync.WaitGroup
+	hurried context.Context // ends when no process is to have its kill grace
 
 	toolsURL string
 	tokens   mcp.Tokens
 }
 
-func newLauncher(config Config, dir datadir.Dir) (*launcher, error) {
+func newLauncher(hurried context.Context, config Config, dir datadir.Dir) (*launcher, error) {
 	entries := make(map[string]providers.Entry, len(config.Providers))
 	for name, p := range config.Providers {
 		entries[name] = providers.Entry(p)
@@ -54,7 +56,7 @@ func newLauncher(config Config, dir datadir.Dir) (*launcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in the configuration, %w", err)
 	}
-	return &launcher{catalog: catalog, dir: dir, limits: config.Limits, logger: config.Logger, tokens: mcp.NewTokens()}, nil
+	return &launcher{catalog: catalog, dir: dir, limits: config.Limits, logger: config.Logger, hurried: hurried, tokens: mcp.NewTokens()}, nil
 }
 
 func (l *launcher) Tools(session string) provider.Tools {
@@ -72,14 +74,18 @@ func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.
 	}
 	logger := l.logger.With("provider", p.Name, "thread", launch.Thread, "session", launch.Session)
 	l.running.Add(1)
+	living, gone := context.WithCancel(context.Background())
+	context.AfterFunc(living, l.running.Done)
 	started, err := process.Start(process.Spec{
 		Command: command, Env: p.Env, Dir: launch.Cwd, Mark: launch.Session,
 		LockFile: l.dir.Lock(), LockName: launch.Thread, KillGrace: l.limits.KillGrace, MaxLine: l.limits.MaxLineBytes,
-	}, tracked{Watcher: watcher, logger: logger, gone: l.running.Done})
+	}, tracked{Watcher: watcher, logger: logger, gone: gone})
 	if err != nil {
-		l.running.Done()
+		gone()
 		return nil, nil, err
 	}
+	release := context.AfterFunc(l.hurried, started.Hurry)
+	context.AfterFunc(living, func() { release() })
 	return started, codec, nil
 }
 

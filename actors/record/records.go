@@ -77,9 +77,10 @@ type Worktree struct {
 // Session is one provider process tree, serving one thread.
 type Session struct {
 	Header
-	PID   int    `json:"pid,omitempty" doc:"The provider's process id."`
-	Busy  bool   `json:"busy,omitempty" doc:"The provider expects to go on without a prompt."`
-	Error string `json:"error,omitempty"`
+	PID    int    `json:"pid,omitempty" doc:"The provider's process id."`
+	Killed bool   `json:"killed,omitempty" doc:"It was closed because its provider did not confirm a Stop."`
+	Busy   bool   `json:"busy,omitempty" doc:"The provider expects to go on without a prompt."`
+	Error  string `json:"error,omitempty"`
 }
 
 // Run is one turn: a prompt and the work up to the provider's reply.

@@ -66,7 +66,7 @@ func (c *cli) attend(ctx context.Context, thread string, send record.Send, flags
 	} else if !errors.Is(err, errAsked) {
 		return err
 	}
-	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	stopping, cancel := context.WithTimeout(c.lastly, stopTimeout)
 	defer cancel()
 	if _, failure := c.daemon.Stop(stopping, thread); failure != nil {
 		return fmt.Errorf("%w, and %s could not be stopped: %w", err, thread, failure)
@@ -77,7 +77,7 @@ func (c *cli) attend(ctx context.Context, thread string, send record.Send, flags
 func (a *attendant) watch(ctx context.Context, send record.Send) error {
 	events := make(chan followed)
 	go func() {
-		for event, err := range a.follow(ctx, a.thread) {
+		for event, err := range a.follow(ctx, a.thread, linkPatience) {
 			select {
 			case events <- followed{event, err}:
 			case <-ctx.Done():

@@ -19,6 +19,7 @@ const maxAmbiguous = 5
 // cli is what every command shares.
 type cli struct {
 	out, err *term.Console
+	lastly   context.Context // bounds the tidying up after an interrupt
 	dataDir  string
 	json     bool
 	parsed   bool

@@ -4,29 +4,34 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"math"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
-// linkPatience is how long a command waits for a daemon to come back.
-const linkPatience = 15 * time.Second
+// linkPatience is how long a command that is waiting for something waits for a daemon to come back. One that only watches never gives up.
+const (
+	linkPatience = 15 * time.Second
+	forEver      = time.Duration(math.MaxInt64)
+)
 
 const linkLost = "The link to the daemon is lost. Reconnecting…"
 
 // follow yields a stream's events across lost links. An event without a type
 // marks a loss, and an error is the end.
-func (c *cli) follow(ctx context.Context, thread string) iter.Seq2[record.Event, error] {
+func (c *cli) follow(ctx context.Context, thread string, patience time.Duration) iter.Seq2[record.Event, error] {
 	return func(yield func(record.Event, error) bool) {
 		var lostAt time.Time
 		connected := false
 		for event, err := range c.daemon.Follow(ctx, thread, "") {
 			_, refused := errors.AsType[*record.Problem](err)
+			refused = refused && !errors.Is(err, record.Unavailable)
 			switch {
 			case err == nil:
 				lostAt, connected = time.Time{}, true
-			case refused || !connected || !lostAt.IsZero() && time.Since(lostAt) > linkPatience:
+			case refused || !connected || !lostAt.IsZero() && time.Since(lostAt) > patience:
 				yield(record.Event{}, err)
 				return
 			case lostAt.IsZero():
@@ -54,7 +59,7 @@ func (c *cli) apply(view *client.View, event record.Event) {
 
 // snapshot returns the threads that are not archived, and all that is live in them.
 func (c *cli) snapshot(ctx context.Context) (record.State, error) {
-	next, stop := iter.Pull2(c.follow(ctx, ""))
+	next, stop := iter.Pull2(c.follow(ctx, "", linkPatience))
 	defer stop()
 	first, err, _ := next()
 	return first.Change.State, err

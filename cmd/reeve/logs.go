@@ -28,7 +28,7 @@ func (c *cli) logsCommand() *cobra.Command {
 			return timeline.show(ctx, change)
 		}
 		// History is read only once the stream is open, so that nothing falls between the two.
-		for event, err := range c.follow(ctx, args[0]) {
+		for event, err := range c.follow(ctx, args[0], forEver) {
 			switch {
 			case err != nil:
 				return err

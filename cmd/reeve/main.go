@@ -46,11 +46,8 @@ func main() {
 }
 
 func run(args []string) (status int) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal is not caught
-
-	c := &cli{out: term.NewConsole(os.Stdout), err: term.NewConsole(os.Stderr)}
+	ctx, lastly := onSignals()
+	c := &cli{lastly: lastly, out: term.NewConsole(os.Stdout), err: term.NewConsole(os.Stderr)}
 	root := c.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -78,6 +75,22 @@ func run(args []string) (status int) {
 	}
 	c.err.Linef("%s %s", c.err.Paint(term.Red, "reeve:"), term.Prose(message))
 	return status
+}
+
+// onSignals returns contexts that end with the first signal and with the second. A third is not caught.
+func onSignals() (first, second context.Context) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	first, interrupt := context.WithCancel(context.Background())
+	second, hurry := context.WithCancel(context.Background())
+	go func() {
+		defer signal.Stop(signals)
+		<-signals
+		interrupt()
+		<-signals
+		hurry()
+	}()
+	return first, second
 }
 
 func (c *cli) rootCommand() *cobra.Command {
@@ -110,7 +123,7 @@ failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupte
 		{"Answer them:", []*cobra.Command{c.requestsCommand(), c.approveCommand(), c.denyCommand(), c.answerCommand()}},
 		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand()}},
 		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
-		{"The daemon:", []*cobra.Command{c.serveCommand(), c.providersCommand(), c.versionCommand()}},
+		{"The daemon:", []*cobra.Command{c.serveCommand(), c.shutdownCommand(), c.backupCommand(), c.checkCommand(), c.providersCommand(), c.versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

@@ -61,5 +61,5 @@ func (c *cli) stopServing(ctx context.Context, daemon *runtime.Daemon, began tim
 			c.hint("Other commands have given this daemon work, so it serves until that is over. Ctrl-C ends it now.")
 		}
 	}
-	return daemon.Close(context.WithoutCancel(ctx))
+	return c.closeDaemon(daemon)
 }

@@ -50,13 +50,18 @@ func (c *cli) requestsCommand() *cobra.Command {
 
 func (c *cli) watchRequests(ctx context.Context) error {
 	var view client.View
-	shown := map[string]bool{} // as pending
+	shown, lost := map[string]bool{}, false // those shown as pending, and whether the link is
 	c.hint("Watching for requests. Ctrl-C ends this.")
-	for event, err := range c.follow(ctx, "") {
+	for event, err := range c.follow(ctx, "", forEver) {
 		if err != nil {
 			return err
 		}
-		c.apply(&view, event)
+		if c.apply(&view, event); event.Type == "" {
+			lost = true
+		} else if lost && view.Live() {
+			lost = false
+			c.hint("Connected again.")
+		}
 		news := event.Change.Requests
 		if event.Type == record.EventSnapshot || len(event.Change.Deleted) > 0 {
 			news = append(news, c.vanished(ctx, &view, shown)...)

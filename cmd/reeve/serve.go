@@ -16,17 +16,21 @@ import (
 )
 
 func (c *cli) serveCommand() *cobra.Command {
-	var listen, configFile string
+	var (
+		listen, configFile string
+		level              slog.Level
+	)
 	cmd := offline(&cobra.Command{
 		Use:   "serve",
 		Short: "Run the daemon",
 		Long: `Run the daemon until it is interrupted. Stopping it ends all live work and every
-agent's processes; queued runs and all history are there when it starts again.`,
+agent's processes; queued runs and all history are there when it starts again. A second
+signal kills those processes without waiting for them to exit.`,
 		Example: "  reeve serve\n  reeve serve --data ./state --listen 127.0.0.1:0",
 	}, func(ctx context.Context, _ []string) error {
-		logger := slog.New(slog.NewTextHandler(os.Stderr, nil))
+		logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 		if c.json {
-			logger = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+			logger = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 		}
 		config, err := c.daemonConfig(configFile)
 		if err != nil {
@@ -43,23 +47,35 @@ agent's processes; queued runs and all history are there when it starts again.`,
 			logger.Info("shutting down")
 		case <-daemon.Done():
 		}
-		if err := daemon.Close(context.WithoutCancel(ctx)); err != nil {
+		if err := c.closeDaemon(daemon); err != nil {
 			logger.Error("stopped", "error", err)
 			return errShown
 		}
 		return nil
 	})
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:7373", "the `address` to serve on; port 0 picks a free one")
+	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
 	cmd.Flags().StringVar(&configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
 	return cmd
 }
 
+// closeDaemon returns once every process is gone, which a second signal hurries.
+func (c *cli) closeDaemon(daemon *runtime.Daemon) error {
+	_ = daemon.Close(c.lastly) // the call below says how it went
+	return daemon.Close(context.Background())
+}
+
+func (c *cli) dataDirectory() (string, error) {
+	if c.dataDir != "" {
+		return c.dataDir, nil
+	}
+	return runtime.DefaultDataDir()
+}
+
 // daemonConfig reads a configuration file. Only the default one may be missing.
 func (c *cli) daemonConfig(file string) (config runtime.Config, err error) {
-	if config.DataDir = c.dataDir; config.DataDir == "" {
-		if config.DataDir, err = runtime.DefaultDataDir(); err != nil {
-			return config, err
-		}
+	if config.DataDir, err = c.dataDirectory(); err != nil {
+		return config, err
 	}
 	if file != "" {
 		config.Settings, err = runtime.LoadSettings(file)

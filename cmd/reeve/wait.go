@@ -52,7 +52,7 @@ func (c *cli) wait(ctx context.Context, id string) (record.Record, error) {
 		return nil, err
 	}
 	var view client.View
-	for event, err := range c.follow(ctx, r.Head().ThreadID()) {
+	for event, err := range c.follow(ctx, r.Head().ThreadID(), linkPatience) {
 		if err != nil {
 			return nil, err
 		}

@@ -94,6 +94,17 @@ func (c *Client) Content(ctx context.Context, item string) (io.ReadCloser, error
 	return c.open(ctx, http.MethodGet, pathOf(record.KindItem, item)+"/content", nil)
 }
 
+// Backup returns a consistent copy of the store. The caller closes it. A copy that is cut short ends in an error.
+func (c *Client) Backup(ctx context.Context) (io.ReadCloser, error) {
+	return c.open(ctx, http.MethodGet, "/v1/backup", nil)
+}
+
+// Shutdown has the daemon begin to shut down. With drain, it takes no new work, and first lets what is running finish.
+func (c *Client) Shutdown(ctx context.Context, drain bool) error {
+	_, err := call[struct{}](ctx, c, http.MethodPost, "/v1/shutdown"+query("drain", strconv.FormatBool(drain)), nil)
+	return err
+}
+
 // Providers lists the providers.
 func (c *Client) Providers(ctx context.Context) ([]record.Provider, error) {
 	page, err := call[record.Page[record.Provider]](ctx, c, http.MethodGet, "/v1/providers", nil)

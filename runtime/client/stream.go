@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -21,6 +22,7 @@ const (
 	minSilence       = time.Second
 	// firstSilence is the allowance until a ping has said what the heartbeat is.
 	firstSilence = 15 * time.Second
+	watchEvery   = 250 * time.Millisecond
 
 	firstRetry = 50 * time.Millisecond
 	maxRetry   = 2 * time.Second
@@ -28,7 +30,7 @@ const (
 
 var errSilent = errors.New("the daemon has gone silent")
 
-// Follow yields the events of one thread, with its items and text, or of all
+// Follow yields the events of one thread and those beneath it, with items and text, or of all
 // threads for "". They start after lastID, or with a snapshot if that is "" or of no use.
 //
 // When the link is lost, Follow yields the error and then resumes where it was,
@@ -61,8 +63,9 @@ func (c *Client) Follow(ctx context.Context, thread, lastID string) iter.Seq2[re
 func (c *Client) connect(ctx context.Context, thread, lastID string, deliver func(record.Event) bool) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	link := &watchedLink{allowance: firstSilence, alarm: time.AfterFunc(firstSilence, func() { cancel(errSilent) })}
-	defer link.alarm.Stop()
+	link := &watchedLink{allowance: firstSilence}
+	link.expect()
+	go link.watch(ctx, cancel)
 	body, err := c.open(ctx, http.MethodGet, "/v1/events"+query("thread", thread), nil, func(header http.Header) {
 		header.Set("Accept", "text/event-stream")
 		header.Set("Last-Event-ID", lastID)
@@ -104,13 +107,30 @@ func (c *Client) connect(ctx context.Context, thread, lastID string, deliver fun
 type watchedLink struct {
 	body      io.Reader
 	allowance time.Duration
-	alarm     *time.Timer
+	deadline  atomic.Int64 // by the wall clock, which unlike a timer goes on while the machine sleeps; zero between waits
 }
 
+func (l *watchedLink) expect() { l.deadline.Store(time.Now().Add(l.allowance).UnixNano()) }
+
 func (l *watchedLink) Read(p []byte) (int, error) {
-	l.alarm.Reset(l.allowance)
-	defer l.alarm.Stop()
+	l.expect()
+	defer l.deadline.Store(0)
 	return l.body.Read(p)
+}
+
+func (l *watchedLink) watch(ctx context.Context, cancel context.CancelCauseFunc) {
+	ticker := time.NewTicker(watchEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			if deadline := l.deadline.Load(); deadline != 0 && time.Now().UnixNano() > deadline {
+				cancel(errSilent)
+			}
+		}
+	}
 }
 
 // readEvent reads up to a blank line. An event that the link cuts short is not returned.

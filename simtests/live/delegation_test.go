@@ -101,7 +101,13 @@ func TestCodexDelegatesToClaudeAndIsWokenOnce(t *testing.T) {
 	if got := w.reeve("wait", thread); got != "Thank you again." {
 		t.Errorf("the parent's last word is %q", got)
 	}
-	w.expectText("what the child's model was sent", w.model.lastAsked(again).texts("assistant"), result)
+	w.model.mutex.Lock()
+	defer w.model.mutex.Unlock()
+	if !slices.ContainsFunc(w.model.asked, func(a asking) bool {
+		return strings.Contains(a.texts("user"), again) && strings.Contains(a.texts("assistant"), result)
+	}) {
+		t.Error("the child has forgotten its own reply")
+	}
 }
 
 func TestClaudeCancelsAndRedirectsPi(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
@@ -28,7 +29,7 @@ func TestEveryBugIsCaught(t *testing.T) {
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
-			simulator := build(t, b)
+			simulator := build(t, b, "test", "-c", "-vet=off", "..")
 			random := run(t, simulator, "-test.run", "^TestRandom$", "-seeds", maxSeeds, "-shrink=false")
 			scenarios := run(t, simulator, "-test.run", "^TestScenarios$", "-test.failfast")
 			seed, check, scenario := failedSeed.FindStringSubmatch(random), brokenCheck.FindStringSubmatch(random), failedScenario.FindStringSubmatch(scenarios)
@@ -40,16 +41,17 @@ func TestEveryBugIsCaught(t *testing.T) {
 	}
 }
 
-func build(t *testing.T, b bug) (binary string) {
+// build runs a go command that makes a program, with a bug laid over the source.
+func build(t *testing.T, b bug, command ...string) (binary string) {
 	dir := t.TempDir()
 	path, source := b.plant(t)
-	faulty, overlay, binary := filepath.Join(dir, "faulty.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "simulator")
+	faulty, overlay, binary := filepath.Join(dir, "faulty.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "reeve")
 	replacements, err := json.Marshal(map[string]any{"Replace": map[string]string{path: faulty}})
 	if err := errors.Join(err, os.WriteFile(faulty, []byte(source), 0o600), os.WriteFile(overlay, replacements, 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	// A bug that does not compile would otherwise look caught.
-	cmd := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-ldflags=-s", "-overlay", overlay, "-o", binary, "..")
+	cmd := exec.CommandContext(t.Context(), "go", slices.Insert(command, 1, "-ldflags=-s", "-overlay", overlay, "-o", binary)...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("the bug no longer compiles: %v\n%s", err, out)
 	}

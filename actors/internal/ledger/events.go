@@ -15,7 +15,7 @@ func (h Heard) apply(tx *tx) {
 	s.seq = h.Seq
 	for _, fact := range h.Facts {
 		tx.hear(s, h.From, fact)
-		if len(s.subagents)+len(s.unconfirmed)+len(tx.thread.requests)+len(s.items) > maxOpen {
+		if s.size(tx.thread) > maxOpen {
 			tx.broken(s, fmt.Sprintf("the provider has more than %d subagents, requests and items open", maxOpen))
 		}
 		if s.IsClosed() {
@@ -25,6 +25,11 @@ func (h Heard) apply(tx *tx) {
 	if h.Credit {
 		tx.mail(s.ID, Consumed{})
 	}
+}
+
+// size counts all that the ledger keeps for a session. A subagent that has ended counts while any beneath it is live, which bounds their depth.
+func (s *session) size(t *thread) int {
+	return len(t.nodes) - len(t.queue) + len(t.requests) + len(s.items) + len(s.stopped)
 }
 
 func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {

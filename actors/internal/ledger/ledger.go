@@ -54,6 +54,7 @@ type Ledger struct {
 	newID    func(record.Kind) string
 	families map[string]*family
 	slots    slots
+	draining bool
 	closing  bool
 }
 
@@ -96,6 +97,12 @@ func (l *Ledger) Do(now time.Time, cmd record.Command) Outcome {
 func (tx *tx) do(cmd record.Command) (record.Reply, error) {
 	if tx.closing {
 		return record.Reply{}, record.Unavailable.Errorf("the daemon is shutting down")
+	}
+	switch cmd.Intent.(type) {
+	case record.CreateThread, record.Send, record.Delegate:
+		if tx.draining && cmd.Caller == (record.Caller{}) {
+			return record.Reply{}, record.Unavailable.Errorf("the daemon takes no new work: it shuts down once what is running has finished")
+		}
 	}
 	if err := tx.checkCaller(cmd.Caller); err != nil {
 		return record.Reply{}, err
@@ -168,6 +175,17 @@ func (l *Ledger) Holds(family string) bool { return l.families[family] != nil }
 
 // Empty reports whether no family is in memory, and so no process is left.
 func (l *Ledger) Empty() bool { return len(l.families) == 0 }
+
+// Drain refuses people new work. From now on, only what is for an open task is started.
+func (l *Ledger) Drain() { l.draining = true }
+
+// Drained reports whether the ledger is draining, and nothing is left that a shutdown would cut short.
+func (l *Ledger) Drained() bool {
+	return l.draining && !slices.ContainsFunc(slices.Concat(l.slots.holders, l.slots.reserved), func(t *thread) bool {
+		s := t.openSession()
+		return s != nil && s.inUse() || t.task != nil && t.hasDue()
+	})
+}
 
 // Close refuses all further commands and starts nothing more. It returns the
 // held families, each of which is then to be given a Shutdown.

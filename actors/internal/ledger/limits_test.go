@@ -66,9 +66,27 @@ func TestASessionWithTooMuchOpenIsEndedWithAllOfIt(t *testing.T) {
 		facts = append(facts, provider.Asked{Ref: strconv.Itoa(i)})
 	}
 	commit := f.hear(facts...)
-	if len(commit.Requests) != maxOpen+1 || slices.ContainsFunc(commit.Requests, record.Request.Live) || !strings.Contains(commit.Runs[0].Error, "more than") {
+	if len(commit.Requests) != maxOpen || slices.ContainsFunc(commit.Requests, record.Request.Live) || !strings.Contains(commit.Runs[0].Error, "more than") {
 		t.Errorf("%d requests, and the run is %+v", len(commit.Requests), commit.Runs[0])
 	}
+}
+
+func TestAChainOfSubagentsIsBoundedThoughOnlyItsEndIsOpen(t *testing.T) {
+	f, _ := newFixture("go")
+	f.hear(provider.Ready{})
+	f.hear(provider.SubagentStarted{Ref: "0"})
+	for depth := 1; depth <= maxOpen; depth++ {
+		f.seq++
+		commit := f.Consider(now, Place{"thr_a", "thr_a"}, Heard{Session: f.session, Seq: f.seq, From: provider.Speaker{Subagent: strconv.Itoa(depth - 1)},
+			Facts: []provider.Fact{provider.SubagentStarted{Ref: strconv.Itoa(depth)}, provider.SubagentEnded{Status: record.Completed}}}).Commit
+		if len(commit.Sessions) > 0 {
+			if depth != maxOpen-1 || !commit.Sessions[0].IsClosed() || slices.ContainsFunc(commit.Subagents, record.Subagent.Live) {
+				t.Errorf("at depth %d the session is %+v", depth, commit.Sessions[0])
+			}
+			return
+		}
+	}
+	t.Error("the chain has no limit")
 }
 
 func TestWhatAProviderSaysOfItselfIsBounded(t *testing.T) {

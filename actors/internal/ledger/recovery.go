@@ -15,13 +15,23 @@ func (l *Ledger) Load(state record.State) {
 		s := newSession(&r)
 		f.threads[r.Thread].session, owners[r.ID] = s, &s.node
 	}
+	// Only a bug leaves a live record without a live owner. It is ended with the session, or with a stand-in for one.
+	ownerOf := func(h record.Header, owner string) *node {
+		t := f.threads[h.Thread]
+		if n := owners[owner]; n != nil && (!n.IsClosed() || record.KindOf(h.ID) == record.KindSubagent) {
+			return n
+		} else if t.session == nil {
+			t.session = newSession(&record.Session{})
+		}
+		return &t.session.node
+	}
 	hold := func(n *node, owner string) {
 		t := f.threads[n.Thread]
 		owners[n.ID], t.nodes[n.ID] = n, n
 		if n.Status == record.Queued {
 			t.queue = append(t.queue, n)
 		} else {
-			owners[owner].adopt(n)
+			ownerOf(*n.Header, owner).adopt(n)
 		}
 	}
 	for _, r := range state.Runs {
@@ -39,14 +49,15 @@ func (l *Ledger) Load(state record.State) {
 		}
 	}
 	for _, r := range state.Requests {
-		if owner := owners[r.Owner]; r.Blocking {
+		if r.Blocking {
+			owner := ownerOf(r.Header, r.Owner)
 			owner.requests = append(owner.requests, &request{Request: r, owner: owner})
 		} else {
 			f.threads[r.Thread].keepQuestion(&request{Request: r})
 		}
 	}
 	for _, r := range state.Items {
-		i := &item{Item: r, owner: owners[r.Owner]}
+		i := &item{Item: r, owner: ownerOf(r.Header, r.Owner)}
 		if !i.IsClosed() {
 			i.owner.items = append(i.owner.items, i)
 		}

@@ -112,7 +112,7 @@ func (tx *tx) advance() {
 		case s.Status != record.Ready:
 		case outdated && !s.inUse():
 			tx.endSession(record.CauseReplaced, "")
-		case outdated || s.turn != nil:
+		case outdated || s.turn != nil || tx.draining && t.task == nil:
 		case len(t.owed) > 0:
 			tx.prompt(tx.wake())
 		case len(t.queue) > 0:

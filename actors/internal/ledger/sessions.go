@@ -168,6 +168,7 @@ func (e Expired) apply(tx *tx) {
 	case PhaseStarting:
 		tx.endSession(record.CauseStartFailed, e.Error)
 	case PhaseStopping:
+		s.session.Killed = true
 		tx.endSession(record.CauseStopped, "")
 	case PhaseExpecting:
 		tx.setBusy(s, false) // a lost word holds nothing for ever

@@ -73,7 +73,7 @@ func (l *Ledger) Due() (Place, Proposal) {
 		return Place{}, nil
 	case first >= 0 && free > 0:
 		return s.reserved[first].place(), grant{}
-	case free > len(s.reserved) && len(s.waiters) > 0:
+	case free > len(s.reserved) && len(s.waiters) > 0 && !l.draining:
 		return s.waiters[0].place(), grant{}
 	}
 	// Room is made for a kept slot before it is needed: by then the idle session may be busy again.

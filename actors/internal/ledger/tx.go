@@ -65,7 +65,7 @@ func (tx *tx) header(id string, status record.Status) record.Header {
 // touch puts a record in the commit.
 func (tx *tx) touch(r record.Record) {
 	id := r.Head().ID
-	if tx.seen[id] {
+	if tx.seen[id] || id == "" { // a stand-in has no id
 		return
 	}
 	if tx.seen == nil {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -17,6 +19,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
+	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 	"github.com/reeve-runtime/reeve/runtime/internal/web"
 )
 
@@ -27,7 +30,8 @@ const bodyTimeout = 30 * time.Second
 type Config struct {
 	*clerk.Clerk
 	Tools   *mcp.Server
-	Metrics http.Handler
+	Metrics *metrics.Metrics
+	Scrape  http.Handler
 
 	Token        string
 	Version      string
@@ -37,7 +41,9 @@ type Config struct {
 
 type server struct {
 	Config
-	api huma.API
+	api       huma.API
+	streams   atomic.Int64
+	backingUp sync.Mutex
 }
 
 // New returns the handler for every route.
@@ -51,6 +57,7 @@ func New(config Config) http.Handler {
 	s.recordRoutes()
 	s.requestRoutes()
 	s.streamRoute()
+	s.operatorRoutes(mux)
 	for _, unused := range []string{"ErrorModel", "ErrorDetail"} {
 		delete(s.api.OpenAPI().Components.Schemas.Map(), unused)
 	}
@@ -60,8 +67,6 @@ func New(config Config) http.Handler {
 			s.writeProblem(w, err)
 		}
 	})
-	mux.Handle("GET /metrics", s.Metrics)
-	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle("GET /{$}", web.Handler())
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.writeProblem(w, record.NotFound.Errorf("there is no route %s %s: /openapi.json lists them", r.Method, r.URL.EscapedPath()))
@@ -95,16 +100,6 @@ func (s *server) guard(next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
-}
-
-func (s *server) health(w http.ResponseWriter, _ *http.Request) {
-	select {
-	case <-s.Stopped:
-		s.writeProblem(w, clerk.ErrStopped)
-	default:
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		_, _ = w.Write([]byte("ok\n"))
-	}
 }
 
 // operation describes a route, given as "METHOD /path".

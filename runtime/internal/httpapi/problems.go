@@ -57,6 +57,7 @@ func route[In, Out any](s *server, op huma.Operation, handler func(context.Conte
 		if err != nil {
 			return nil, newProblem(s.Problem(err))
 		}
+		s.noteSent(out)
 		return out, nil
 	})
 }

@@ -16,6 +16,18 @@ func (s *server) requestRoutes() {
 	route(s, s.operation("POST /v1/requests/{id}/answer", "answer", "Answer a pending request"), s.answer)
 }
 
+// noteSent tells the metrics of the requests in a reply.
+func (s *server) noteSent(reply any) {
+	switch reply := reply.(type) {
+	case *output[record.Request]:
+		s.Metrics.Sent(reply.Body)
+	case *output[record.Page[record.Request]]:
+		s.Metrics.Sent(reply.Body.Items...)
+	case *output[record.State]:
+		s.Metrics.Sent(reply.Body.Requests...)
+	}
+}
+
 type requestsInput struct {
 	Paged
 	Status string `query:"status" enum:"pending,answered,withdrawn"`
@@ -44,6 +56,7 @@ func (s *server) answer(_ context.Context, in *answerInput) (*output[record.Requ
 	if !errors.Is(err, record.RequestClosed) {
 		return give(request, err)
 	}
+	s.Metrics.LateAnswers.Inc()
 	how := string(request.Cause)
 	if request.Status == record.Answered {
 		how = fmt.Sprintf("%s, by %s", request.Decision, request.AnsweredBy)

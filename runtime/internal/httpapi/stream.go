@@ -18,6 +18,9 @@ import (
 // stallLimit is how long a client may leave one batch of events unread. It can resume afterwards.
 const stallLimit = 2 * time.Minute
 
+// maxStreams is how many clients may follow at once.
+const maxStreams = 1000
+
 type streamInput struct {
 	Thread string `query:"thread" doc:"Only this thread and those beneath it, with their items and text."`
 	LastID string `header:"Last-Event-ID" doc:"Resume after this event."`
@@ -37,6 +40,13 @@ func (s *server) streamRoute() {
 }
 
 func (s *server) stream(ctx context.Context, w http.ResponseWriter, feed *persistence.Feed) {
+	defer s.streams.Add(-1)
+	if s.streams.Add(1) > maxStreams {
+		s.writeProblem(w, record.Unavailable.Errorf("%d clients are already following the stream", maxStreams))
+		return
+	}
+	s.Metrics.StreamClients.Inc()
+	defer s.Metrics.StreamClients.Dec()
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Accel-Buffering", "no")
@@ -60,6 +70,9 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, feed *persis
 			_ = link.SetWriteDeadline(time.Now().Add(stallLimit)) // an embedder's writer may have none
 			if _, err := w.Write(s.encode(events)); err != nil || link.Flush() != nil {
 				return
+			}
+			for _, event := range events {
+				s.Metrics.Sent(event.Change.Requests...)
 			}
 			changed = immediately
 		} else if stopped {

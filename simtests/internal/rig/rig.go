@@ -127,9 +127,19 @@ func (d *Daemon) Serve() {
 
 // Signal signals the daemon, and returns its exit status.
 func (d *Daemon) Signal(signal os.Signal) int {
+	d.Check(d.Process().Signal(signal))
+	return d.Exited()
+}
+
+// Process returns the daemon's process.
+func (d *Daemon) Process() *os.Process { return d.process.Process }
+
+// Exited waits for the daemon to exit, and returns its status.
+func (d *Daemon) Exited() int {
 	process := d.process
 	d.process = nil
-	d.Check(process.Process.Signal(signal))
+	overdue := time.AfterFunc(Patience, func() { _ = process.Process.Kill() })
+	defer overdue.Stop()
 	_ = process.Wait() // the status says all
 	return process.ProcessState.ExitCode()
 }
@@ -148,8 +158,7 @@ func (d *Daemon) Await(what string, holds func() bool) {
 	d.T.Helper()
 	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			log, _ := os.ReadFile(filepath.Join(d.Home, "log")) // there is none without a daemon
-			d.T.Fatalf("gave up waiting for %s\n%s", what, log)
+			d.T.Fatalf("gave up waiting for %s\n%s", what, d.Log())
 		}
 	}
 }

@@ -81,6 +81,7 @@ var templates = []struct {
 	{1, "daemon is killed | daemon starts | daemon is killed | daemon starts"},
 	{1, "daemon is killed | daemon starts holding queues"},
 	{1, "daemon shuts down"},
+	{1, "daemon drains"},
 	{1, "disk DISK_FAULT"},
 
 	{2, "client CLIENT follows FOLLOWED"},
@@ -189,6 +190,9 @@ func (a *author) race() string {
 			n -= a.weights[i]
 		}
 		parts = append(parts, templates[i].text)
+	}
+	if a.oneIn(2) {
+		parts = append(parts, "daemon audits | daemon audits")
 	}
 	return strings.Join(parts, " & ")
 }

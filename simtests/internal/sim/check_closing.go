@@ -70,7 +70,7 @@ func (w *world) checkClosing(s *stored) {
 		w.require(panicked || fenced || w.daemon.rulesFaults > 0, check, "%s, though nothing above it panicked", s)
 		w.reach(runStrikesOut, s.is(record.KindRun) && owner == nil)
 	case record.CauseDaemonShutdown:
-		w.require(w.daemon.closing, check, "%s", s)
+		w.require(w.daemon.closing || w.daemon.draining && s.is(record.KindSession), check, "%s", s)
 	case record.CauseDaemonRestart:
 		w.require(!w.daemon.ready, check, "%s", s)
 	case record.CauseProviderExited, record.CauseStartFailed:
@@ -224,6 +224,7 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 	case r.Cause == record.CauseProviderWithdrew:
 		w.require(w.truth.requests[s.label].withdrawn, "only its own owner's end withdraws a request", "%s, which its provider still wants", s)
 	default:
+		w.require(r.Cause != record.CauseDaemonShutdown || w.daemon.closing, "a drain cuts nothing short", "it took %s", s)
 		w.require(owner.IsClosed() || w.endedWithOwnTurn(s), "only its own owner's end withdraws a request", "%s, though its owner is %s", s, owner)
 		w.require(r.Cause != record.CauseIdle && r.Cause != record.CauseReplaced, "only an idle session is reaped or replaced", "it took %s", s)
 		waited := s.ClosedAt.After(s.CreatedAt) && r.Cause == record.CauseStale && cutOff(owner.Header)

@@ -94,7 +94,7 @@ func (w *world) checkReply(o *order) {
 		w.reach(answerLosesToAnswer, target.Status == record.Answered && target.at(o.seq).Live())
 		w.reach(answerLosesToStop, target.Cause == record.CauseStopped && target.at(o.seq).Live())
 	}
-	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.disturbed || o.daemon.mayFail || o.Caller.Session != "", "a healthy daemon serves", "%v", o.err)
+	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.draining || o.daemon.disturbed || o.daemon.mayFail || o.Caller.Session != "", "a healthy daemon serves", "%v", o.err)
 	w.checkCall(o)
 	if o.err != nil {
 		return
@@ -232,6 +232,7 @@ func (w *world) checkRecovered() {
 func (w *world) checkStopped(d *daemon, err error) {
 	w.reach(commitFails, errors.Is(err, errDisk))
 	w.require(len(d.living()) == 0, "no actor is leaked", "%d outlive the root", len(d.living()))
+	w.require(d.counted == 0, "no actor is leaked", "the metrics count %d", d.counted)
 	for _, p := range w.processes {
 		w.require(p.closed, "no process is leaked", "%s was never closed", p.launch.Session)
 	}
@@ -239,7 +240,7 @@ func (w *world) checkStopped(d *daemon, err error) {
 		w.require(d.mayFail, "a healthy daemon serves", "it stopped: %v", err)
 		return
 	}
-	w.require(d.closing, "a healthy daemon serves", "it stopped unasked")
+	w.require(d.closing || d.draining, "a healthy daemon serves", "it stopped unasked")
 	for _, s := range w.disk.all {
 		w.require(w.mayOutlastDaemon(s), "shutdown ends all live work", "%s is left", s)
 	}

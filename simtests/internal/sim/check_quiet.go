@@ -34,7 +34,15 @@ func (w *world) checkQuiet() {
 		}
 	}
 	w.checkActors(dying)
-	if !d.closing {
+	switch {
+	case d.closing:
+	case d.draining:
+		working := slices.ContainsFunc(w.disk.all, func(s *stored) bool {
+			return s.open() && (s.is(record.KindSession) && w.inUse(s) || s.is(record.KindTask) && !w.onlyWaitedAt(s, w.disk.seq()))
+		})
+		w.reach(drained, working)
+		w.require(working || len(dying) > 0, "a drain ends once nothing is running", "the daemon is still up")
+	default:
 		w.checkQueues(dying)
 	}
 }
@@ -90,7 +98,7 @@ func (w *world) checkActors(dying map[string]bool) {
 		}
 	}
 	for _, s := range w.disk.all {
-		if s.is(record.KindTask) && (!s.open() || w.daemon.closing || w.isHeld(s)) {
+		if s.is(record.KindTask) && (!s.open() || w.daemon.closing || w.daemon.draining || w.isHeld(s)) {
 			continue
 		}
 		if s.gone == 0 && s.current.Live() && s.Status != record.Queued && !s.is(record.KindRequest) && !s.is(record.KindItem) {

@@ -163,6 +163,7 @@ func (w *world) checkTaskClosing(s *stored) {
 	case s.Cause == record.CauseDaemonRestart, s.Cause == record.CauseDaemonShutdown:
 		parent := w.taskOf(s)
 		w.reach(taskCut, true)
+		w.require(s.Cause == record.CauseDaemonRestart || w.daemon.closing, "a drain cuts nothing short", "it took %s", s)
 		w.require(!w.onlyWaitedAt(s, before) || parent != nil && w.closedNow(parent), "waiting for a person survives a restart", "%s", s)
 	case s.Cause == record.CauseTimeout, s.Cause == record.CauseActorFailed: // as for anything else
 	default:

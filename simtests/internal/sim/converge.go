@@ -74,13 +74,15 @@ func (w *world) windDown() bool {
 			}
 		}
 	}
-	if i := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.is(record.KindRequest) }); i >= 0 && !w.daemon.closing {
+	if i := slices.IndexFunc(w.disk.all, func(s *stored) bool {
+		return s.open() && s.is(record.KindRequest) && (!w.daemon.draining || !s.isQuestion())
+	}); i >= 0 && !w.daemon.closing {
 		w.perform("person denies " + w.disk.all[i].label)
 		return true
 	}
 	if i := slices.IndexFunc(w.disk.all, func(s *stored) bool {
 		return s.gone == 0 && s.is(record.KindTask) && s.current.(record.Task).WakeError != "" && w.disk.records[s.Thread].Status == record.Idle
-	}); i >= 0 && !w.daemon.closing {
+	}); i >= 0 && !w.daemon.closing && !w.daemon.draining {
 		w.perform(fmt.Sprintf("person sends next%d on %s", w.steps, w.name(w.disk.all[i].Thread)))
 		return true
 	}
@@ -88,7 +90,7 @@ func (w *world) windDown() bool {
 		w.perform("time passes " + (w.timers[0].at.Sub(w.now) + time.Second).String())
 		return true
 	}
-	return w.daemon.closing
+	return w.daemon.closing || w.daemon.draining
 }
 
 // checkMessages holds once all has ended: what was sent reached an agent once, or shows why it did not.

@@ -27,8 +27,11 @@ type daemon struct {
 	actors      []*simActor
 	ready       bool
 	closing     bool
+	draining    bool
 	dead        bool
 	holdsQueues bool
+	audits      int // asked for since the auditor last read the store
+	counted     int // actors, by the metrics
 
 	rulesPanics int      // how many of the rules' next calls panic
 	rulesFaults int      // how many ever were to
@@ -54,7 +57,7 @@ func (w *world) startDaemon(holdQueues bool) {
 	d.tree, err = actors.Start(actors.Config{
 		System: w.system, Store: d, Launcher: d, Clock: d, NewID: d.newID, Limits: w.limits, Logger: slog.New(panicLog{d}),
 		Ready: d.onReady, Done: func(err error) { w.later(func() { d.onDone(err) }) }, ActorOptions: d.actorOptions,
-		HoldQueues: holdQueues,
+		Observer: d, HoldQueues: holdQueues,
 	})
 	w.require(err == nil, "the daemon starts", "%v", err)
 }
@@ -214,6 +217,22 @@ func (d *daemon) Load(family string, done func(record.State, error)) {
 	if !d.dead {
 		d.w.disk.Load(family, done)
 	}
+}
+
+func (d *daemon) Pending(done func(record.State, error)) {
+	if !d.dead {
+		d.w.reach(auditRepeats, d.audits == 0)
+		d.audits = 0
+		d.w.disk.Pending(done)
+	}
+}
+
+func (d *daemon) Actors(_ string, change int) { d.counted += change }
+func (d *daemon) ActorFailed(string)          {}
+func (d *daemon) AnswerMoot(string)           {}
+
+func (d *daemon) Orphaned(r record.Request) {
+	d.w.require(d.dead, "the auditor raises no false alarm", "it took %s for an orphan", r.Title)
 }
 
 func (d *daemon) Tools(string) provider.Tools { return provider.Tools{} }

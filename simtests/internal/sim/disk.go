@@ -102,6 +102,21 @@ func (d *disk) Load(family string, done func(record.State, error)) {
 	})
 }
 
+func (d *disk) Pending(done func(record.State, error)) {
+	d.Commit(nil, func(error) {
+		var state record.State
+		for _, s := range d.all {
+			if s.is(record.KindRequest) && s.open() {
+				if !slices.ContainsFunc(state.Threads, func(t record.Thread) bool { return t.ID == s.Thread }) {
+					state.Add(d.records[s.Thread].current)
+				}
+				state.Add(s.current)
+			}
+		}
+		done(state, nil)
+	})
+}
+
 // lastMessage returns the latest message of a thread's running run, if there is one.
 func (d *disk) lastMessage(thread string) *stored {
 	for _, s := range slices.Backward(d.thread(thread)) {

@@ -51,6 +51,20 @@ func defineFaultVerbs(define func(string, action)) {
 		}
 		return d.ready
 	})
+	whileUp("daemon drains", func(_ *world, d *daemon) bool {
+		if d.ready {
+			d.draining = true
+			d.tree.Drain()
+		}
+		return d.ready
+	})
+	whileUp("daemon audits", func(_ *world, d *daemon) bool {
+		if d.ready {
+			d.audits++
+			d.tree.Audit()
+		}
+		return d.ready
+	})
 	whileUp("rules panic", func(_ *world, d *daemon) bool {
 		d.rulesPanics, d.rulesFaults = d.rulesPanics+1, d.rulesFaults+1
 		d.disturbed, d.mayFail = true, d.mayFail || d.rulesFaults > 2 // recovery gives up after three

@@ -73,6 +73,8 @@ var (
 	lateSubagent          = rarity("a subagent comes from a stopped owner")
 	requestAfterFinish    = rarity("a request comes under a finished turn")
 	requestOutlivesTurn   = rarity("a subagent's request outlives its turn")
+	auditRepeats          = rarity("an audit finds an owner missing, and looks again")
+	drained               = rarity("a drain waits for work")
 	timerRacesMail        = rarity("a timer fires with mail in flight")
 	queueHeld             = rarity("a recovered queue is held")
 	runWaitsForSlot       = rarity("a run waits for a slot")

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime"
+)
+
+// exitPatience is how long shutdown waits for a daemon to let go of its data, once its stream has ended.
+const exitPatience = time.Minute
+
+func (c *cli) backupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Copy the running daemon's store to a file",
+		Long: `Copy the running daemon's store to a new file, without pausing it. To restore, shut the
+daemon down and put the file in the data directory as reeve.db.`,
+		Example:           "  reeve backup reeve-$(date +%F).db",
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
+	}
+	return c.online(cmd, func(ctx context.Context, args []string) error {
+		// The file might be the store itself, or the last good backup.
+		if _, err := os.Lstat(args[0]); !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s already exists: name a new file", args[0])
+		}
+		size, err := c.backUp(ctx, args[0])
+		if err != nil {
+			return fmt.Errorf("no backup was made: %w", err)
+		}
+		return c.report(map[string]any{"file": args[0], "bytes": size}, func() { c.out.Linef("copied %d bytes to %s", size, term.Line(args[0])) })
+	})
+}
+
+// backUp gives the file its name only once it is whole.
+func (c *cli) backUp(ctx context.Context, path string) (int64, error) {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".reeve-backup-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.Remove(draft.Name())
+	defer draft.Close()
+	backup, err := c.daemon.Backup(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer backup.Close()
+	size, err := io.Copy(draft, backup)
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return 0, err
+	}
+	return size, os.Rename(draft.Name(), path)
+}
+
+func (c *cli) checkCommand() *cobra.Command {
+	return offline(&cobra.Command{
+		Use:               "check [FILE]",
+		Short:             "Verify a stopped daemon's store, or a backup",
+		Long:              "Verify a stopped daemon's store, or a backup: its pages, its checksums, and that nothing\nin it has outlived its owner. It changes nothing.",
+		Example:           "  reeve check\n  reeve check reeve-2030-01-31.db",
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
+	}, func(_ context.Context, args []string) error {
+		if len(args) == 0 {
+			dir, err := c.dataDirectory()
+			if err != nil {
+				return err
+			}
+			args = []string{filepath.Join(dir, "reeve.db")}
+		}
+		records, err := runtime.Check(args[0])
+		if err != nil {
+			return err
+		}
+		return c.report(map[string]any{"file": args[0], "records": records}, func() { c.out.Linef("%s is sound: %d records", term.Line(args[0]), records) })
+	})
+}
+
+func (c *cli) shutdownCommand() *cobra.Command {
+	var drain bool
+	cmd := c.online(&cobra.Command{
+		Use:   "shutdown",
+		Short: "Shut the daemon down, and wait until it has stopped",
+		Long: `Shut the daemon down, which ends all live work and every agent's processes. With --drain it
+takes no new work, and first lets running runs and tasks finish; their requests can still
+be answered. Queued runs and owed results wait for the next start.`,
+		Example: "  reeve shutdown\n  reeve shutdown --drain",
+	}, func(ctx context.Context, _ []string) error {
+		if err := c.shutDown(ctx, drain); err != nil {
+			return err
+		}
+		// The store is let go of last, and a script may want it next.
+		for deadline := time.Now().Add(exitPatience); ; time.Sleep(spinnerInterval) {
+			if c.connect() != nil || os.Getenv("REEVE_URL") != "" && c.dataDir == "" {
+				return c.report(map[string]bool{"stopped": true}, func() { c.out.Linef("the daemon has stopped") })
+			} else if ctx.Err() != nil || time.Now().After(deadline) {
+				return errors.New("the daemon has closed its stream, but has not stopped")
+			}
+		}
+	})
+	cmd.Flags().BoolVar(&drain, "drain", false, "first let running work finish")
+	return cmd
+}
+
+// shutDown returns once the daemon's stream has ended.
+func (c *cli) shutDown(ctx context.Context, drain bool) error {
+	asked := false
+	for event, err := range c.follow(ctx, "", 0) {
+		if err != nil || event.Type == "" {
+			return err
+		}
+		if !asked {
+			if asked, err = true, c.daemon.Shutdown(ctx, drain); err != nil {
+				return err
+			}
+			if drain && len(event.Change.Runs)+len(event.Change.Tasks) > 0 {
+				c.hint("Waiting for running work to finish. 'reeve shutdown' ends it now.")
+			}
+		}
+		for _, r := range event.Change.Requests {
+			if drain && r.Status == record.Pending && r.Blocking {
+				c.hint("It waits for an answer to " + r.ID + ".")
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package persistence
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// maxFaults is how many of a store's faults Check reports.
+const maxFaults = 20
+
+// Check verifies a store that is not in use, and changes nothing: its checksums,
+// pages, indexes and owners. It returns the number of records.
+func Check(path string) (records int, err error) {
+	err = guard(func() error {
+		db, err := openFile(path, &bolt.Options{Timeout: lockWait, ReadOnly: true, PreLoadFreelist: true})
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		return db.View(func(tx *bolt.Tx) error {
+			c := &checker{buckets: bucketsOf(tx)}
+			// bbolt checks in a goroutine of its own, where a wild page would be fatal. Reading them all here comes first.
+			if c.checksums(tx); len(c.faults) == 0 {
+				for fault := range tx.Check() {
+					c.require(false, "%w", fault)
+				}
+			}
+			if len(c.faults) == 0 {
+				records = c.everyRecord()
+			}
+			if len(c.faults) > 0 {
+				return fmt.Errorf("%w:\n%w", ErrDamaged, errors.Join(c.faults...))
+			}
+			return nil
+		})
+	})
+	return records, describe(path, err)
+}
+
+type checker struct {
+	buckets
+	faults []error
+}
+
+func (c *checker) require(holds bool, format string, args ...any) bool {
+	if !holds && len(c.faults) < maxFaults {
+		c.faults = append(c.faults, fmt.Errorf(format, args...))
+	}
+	return holds
+}
+
+func (c *checker) checksums(tx *bolt.Tx) {
+	for _, name := range bucketNames {
+		for key, sealed := range scan(tx.Bucket([]byte(name)), nil, Range{}) {
+			_, err := unseal(sealed)
+			c.require(err == nil, "in %s, the value of %q fails its checksum", name, key)
+		}
+	}
+}
+
+func (c *checker) everyRecord() (count int) {
+	for name, index := range map[string]*bolt.Bucket{"ids": c.ids, "order": c.order, "live": c.live} {
+		for key := range indexed(index, "", everything, Range{}) {
+			c.require(c.records.Get(key) != nil, "the index %s names %q, which is not there", name, key)
+		}
+	}
+	for key := range scan(c.records, nil, Range{}) {
+		count++
+		r, err := c.whole(key)
+		if !c.require(err == nil, "the record %q cannot be read: %v", key, err) {
+			continue
+		}
+		h := r.Head()
+		found, _ := c.keyOf(h.ID) // one that is missing differs
+		c.require(bytes.Equal(found, key) && threadIn(key) == h.ThreadID(), "%s is not where its id says", h.ID)
+		c.require(r.Live() == (c.live.Get(indexKey(key)) != nil), "the live index is wrong about %s", h.ID)
+		c.owners(r)
+		if item, isItem := r.(record.Item); isItem {
+			c.text(item)
+		}
+	}
+	return count
+}
+
+// owners holds that whatever a record names is there, and that nothing has outlived its owner.
+func (c *checker) owners(r record.Record) {
+	live, open := r.Live(), !r.Head().IsClosed()
+	// A thread never closes, and counts as both.
+	needs := func(id string, mustBeLive, mustBeOpen bool) {
+		if id == "" {
+			return
+		}
+		key, err := c.keyOf(id)
+		var owner record.Record
+		if err == nil {
+			owner, err = c.preview(key)
+		}
+		if c.require(err == nil, "%s names %s, which is not there", r.Head().ID, id) && record.KindOf(id) != record.KindThread {
+			c.require((!mustBeLive || owner.Live()) && (!mustBeOpen || !owner.Head().IsClosed()), "%s has outlived %s", r.Head().ID, id)
+		}
+	}
+	needs(r.Head().Thread, false, false)
+	switch r := r.(type) {
+	case record.Thread:
+		needs(r.Parent, false, false)
+	case record.Run:
+		needs(r.Session, live, live)
+		needs(r.Task, live, live)
+	case record.Subagent:
+		needs(r.Owner, live, false)
+	case record.Task:
+		needs(r.ChildThread, false, false)
+		needs(r.ParentTask, live, live)
+	case record.Request:
+		needs(r.Owner, open, open)
+	case record.Item:
+		needs(r.Owner, open, open)
+	}
+}
+
+func (c *checker) text(item record.Item) {
+	size := 0
+	for key, sealed := range scan(c.texts, textPrefix(item.Thread, item.ID), Range{}) {
+		piece, _ := unseal(sealed) // the checksums have passed
+		c.require(int(numberIn(key)) == size, "the text of %s has a gap at byte %d", item.ID, size)
+		size = int(numberIn(key)) + len(piece)
+	}
+	c.require(size == item.Size, "%s has %d of its %d bytes", item.ID, size, item.Size)
+}

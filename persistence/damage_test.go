@@ -1,0 +1,158 @@
+package persistence
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+func TestAChangedByteIsNoticed(t *testing.T) {
+	s, path := open(t)
+	save(t, s, record.Thread{Header: record.Header{ID: "thr_a"}, Title: "the-true-title"})
+	_ = s.Close()
+	if err := os.WriteFile(path, bytes.ReplaceAll(must(os.ReadFile(path)), []byte("true"), []byte("fake")), 0o600); err != nil { //nolint:gosec // the test's own file
+		t.Fatal(err)
+	}
+	s = must(Open(path, time.Hour))
+	defer s.Close()
+	if r, err := s.Get("thr_a"); !errors.Is(err, ErrDamaged) {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestOpenRefusesWhatItCannotUseAndLeavesItAlone(t *testing.T) {
+	s, good := open(t)
+	if _, err := Open(good, time.Hour); !errors.Is(err, ErrLocked) {
+		t.Errorf("a second Open gave %v", err)
+	}
+	if err := s.db.Update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), versionKey, 2) }); err != nil {
+		t.Fatal(err)
+	}
+	newer := must(os.ReadFile(good))
+	for want, contents := range map[string][]byte{
+		"the file is empty": {},
+		"damaged":           bytes.Repeat([]byte("garbage!"), 4096),
+		"has format 2":      newer,
+	} {
+		path := filepath.Join(t.TempDir(), "reeve.db")
+		if err := os.WriteFile(path, contents, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Open(path, time.Hour); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		if !bytes.Equal(must(os.ReadFile(path)), contents) {
+			t.Errorf("%s: the file was changed", want)
+		}
+	}
+}
+
+func fileOf(t *testing.T, contents []byte) string {
+	path := filepath.Join(t.TempDir(), "reeve.db")
+	if err := os.WriteFile(path, contents, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func backUp(s *Store) []byte {
+	backup, _, err := s.Backup()
+	defer must(backup, err).Close()
+	return must(io.ReadAll(backup))
+}
+
+func fill(t *testing.T, s *Store, id string) {
+	records := []record.Record{thread(id)}
+	for i := range 200 {
+		run := record.Run{Header: in(id, fmt.Sprintf("run_%s%d", id, i)), Prompt: strings.Repeat("p", 1000)}
+		run.ClosedAt = epoch
+		records = append(records, run)
+	}
+	save(t, s, records...)
+}
+
+func TestAFileThatIsCutOrOverwrittenAnywhereIsRefusedOrFailsItsCheck(t *testing.T) {
+	s, _ := open(t)
+	fill(t, s, "thr_a")
+	whole := backUp(s)
+	if records, err := Check(fileOf(t, whole)); records != 201 || err != nil {
+		t.Fatalf("the whole file has %d records: %v", records, err)
+	}
+	page := os.Getpagesize()
+	for _, size := range []int{1, 100, page, 2 * page, 3 * page, len(whole) / 2, len(whole) - page, len(whole) - 1} {
+		path := fileOf(t, whole[:size])
+		_, opening := Open(path, time.Hour)
+		_, checking := Check(path)
+		if !errors.Is(opening, ErrDamaged) || !errors.Is(checking, ErrDamaged) || !bytes.Equal(must(os.ReadFile(path)), whole[:size]) {
+			t.Errorf("cut to %d bytes: %v; %v", size, opening, checking)
+		}
+	}
+	noticed := 0
+	for at := 2 * page; at < len(whole); at += page {
+		damaged := bytes.Clone(whole)
+		copy(damaged[at:at+page], bytes.Repeat([]byte{0xa5}, page))
+		// A page that is free holds nothing.
+		if records, err := Check(fileOf(t, damaged)); errors.Is(err, ErrDamaged) {
+			noticed++
+		} else if records != 201 || err != nil {
+			t.Errorf("overwritten at %d: %d records, %v", at, records, err)
+		}
+	}
+	if pages := len(whole) / page; noticed < pages-10 {
+		t.Errorf("damage was noticed in %d of %d pages", noticed, pages)
+	}
+}
+
+func TestCheckNamesWhatBreaksTheRules(t *testing.T) {
+	over := record.Run{Header: record.Header{ID: "run_a", Thread: "thr_a", ClosedAt: epoch}}
+	for want, records := range map[string][]record.Record{
+		"req_a has outlived run_a":              {over, record.Request{Header: in("thr_a", "req_a"), Owner: over.ID}},
+		"sub_a has outlived run_a":              {over, record.Subagent{Header: in("thr_a", "sub_a"), Owner: over.ID, Actions: []record.Action{record.ActionStop}}},
+		"tsk_a names thr_b, which is not there": {record.Task{Header: in("thr_a", "tsk_a"), ChildThread: "thr_b"}},
+		"itm_a has 0 of its 5 bytes":            {record.Item{Header: record.Header{ID: "itm_a", Thread: "thr_a", ClosedAt: epoch}, Size: 5}},
+	} {
+		s, _ := open(t)
+		save(t, s, append([]record.Record{thread("thr_a")}, records...)...)
+		if _, err := Check(fileOf(t, backUp(s))); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestABackupThatIsNotReadHoldsUpNoCommit(t *testing.T) {
+	s, _ := open(t)
+	fill(t, s, "thr_a")
+	backup, size, err := s.Backup()
+	defer must(backup, err).Close()
+	fill(t, s, "thr_b")
+	contents := must(io.ReadAll(backup))
+	if open := s.db.Stats().OpenTxN; open != 0 || int64(len(contents)) != size || must(Check(fileOf(t, contents))) != 201 {
+		t.Errorf("%d transactions are open, and the copy has %d of %d bytes", open, len(contents), size)
+	}
+}
+
+func TestADeletedThreadsSpaceIsUsedAgain(t *testing.T) {
+	s, _ := open(t)
+	var sizes []int
+	for i := range 20 {
+		id := fmt.Sprint("thr_", i)
+		fill(t, s, id)
+		if err := commit(s, record.Commit{At: epoch, Family: id, Change: record.Change{Deleted: []string{id}}}); err != nil {
+			t.Fatal(err)
+		}
+		sizes = append(sizes, len(backUp(s)))
+	}
+	if sizes[19] > 3*sizes[0] {
+		t.Errorf("the store grew: %v", sizes)
+	}
+}

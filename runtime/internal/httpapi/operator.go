@@ -1,0 +1,112 @@
+package httpapi
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"runtime/pprof"
+	"strconv"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+)
+
+const (
+	// maxStall is how long a commit may wait for the disk before the daemon is unhealthy.
+	maxStall = 10 * time.Second
+	// backupTimeout is how long a client may take to read a backup.
+	backupTimeout = time.Hour
+
+	binaryType = "application/octet-stream"
+)
+
+func (s *server) operatorRoutes(mux *http.ServeMux) {
+	mux.Handle("GET /metrics", s.Scrape)
+	mux.HandleFunc("GET /healthz", s.health)
+
+	backup := s.operation("GET /v1/backup", "backup", "Get a consistent copy of the store")
+	backup.Responses["200"] = s.response("The store's file", binaryType, []byte{})
+	route(s, backup, s.backup)
+
+	shutdown := s.operation("POST /v1/shutdown", "shutdown", "Begin to shut the daemon down")
+	shutdown.DefaultStatus = http.StatusAccepted
+	route(s, shutdown, s.shutdown)
+
+	profile := s.operation("GET /v1/debug/pprof/{name}", "profile", "Get one of Go's profiles")
+	profile.Responses["200"] = s.response("The profile", binaryType, []byte{})
+	route(s, profile, s.profile)
+}
+
+func (s *server) health(w http.ResponseWriter, _ *http.Request) {
+	select {
+	case <-s.Stopped:
+		s.writeProblem(w, clerk.ErrStopped)
+		return
+	default:
+	}
+	if stalled := s.Metrics.Stalled(); stalled > maxStall {
+		s.writeProblem(w, record.Unavailable.Errorf("a commit has been waiting for the disk for %s", stalled.Round(time.Second)))
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = w.Write([]byte("ok\n"))
+}
+
+func (s *server) backup(context.Context, *struct{}) (*huma.StreamResponse, error) {
+	s.backingUp.Lock() // so that only one copy is being made at a time
+	defer s.backingUp.Unlock()
+	backup, size, err := s.Store.Backup()
+	if err != nil {
+		return nil, record.Unavailable.Errorf("the store could not be copied to the daemon's temporary directory: %v", err)
+	}
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		defer backup.Close()
+		_, w := humago.Unwrap(ctx)
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(backupTimeout)) // an embedder's writer may have none
+		ctx.SetHeader("Content-Type", binaryType)
+		ctx.SetHeader("Content-Length", strconv.FormatInt(size, 10))
+		_, _ = io.Copy(w, backup) // the client can tell from the length
+	}}, nil
+}
+
+type shutdownInput struct {
+	Drain bool `query:"drain" doc:"Take no new work, and first let what is running finish."`
+}
+
+func (s *server) shutdown(_ context.Context, in *shutdownInput) (*struct{}, error) {
+	if s.Logger.Info("asked to shut down", "drain", in.Drain); in.Drain {
+		s.Tree.Drain()
+	} else {
+		s.Tree.Shutdown()
+	}
+	return nil, nil
+}
+
+type profileInput struct {
+	Name    string `path:"name" enum:"profile,heap,allocs,goroutine,threadcreate" doc:"profile is the CPU's."`
+	Seconds int    `query:"seconds" default:"30" minimum:"1" maximum:"300" doc:"How long the CPU is sampled."`
+	Debug   int    `query:"debug" minimum:"0" maximum:"2" doc:"Above 0, the profile is text."`
+}
+
+// profile does without net/http/pprof, which would also serve them, with no token, on an embedder's default mux.
+func (s *server) profile(_ context.Context, in *profileInput) (*huma.StreamResponse, error) {
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		_, w := humago.Unwrap(ctx)
+		ctx.SetHeader("Content-Type", binaryType)
+		if named := pprof.Lookup(in.Name); named != nil {
+			_ = named.WriteTo(w, in.Debug) // it fails only if the client has gone
+		} else if err := pprof.StartCPUProfile(w); err != nil {
+			s.writeProblem(w, record.Unavailable.Errorf("%v", err))
+		} else {
+			defer pprof.StopCPUProfile()
+			select {
+			case <-time.After(time.Duration(in.Seconds) * time.Second):
+			case <-ctx.Context().Done():
+			}
+		}
+	}}, nil
+}

@@ -1,0 +1,74 @@
+package metrics
+
+import (
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Committing is told of a commit just before the store is.
+func (m *Metrics) Committing(commit *record.Commit) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.commits = append(m.commits, m.config.Now())
+	m.expect(&commit.State)
+}
+
+// expect makes room to note that requests were sent. A client can have one a moment before Committed is told.
+func (m *Metrics) expect(state *record.State) {
+	for _, r := range state.Requests {
+		if _, known := m.sent[r.ID]; !known && r.Live() {
+			m.sent[r.ID] = false
+		}
+	}
+}
+
+// Committed is told of each commit once it is durable, in order.
+func (m *Metrics) Committed(commit *record.Commit) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.commitTime.Observe(m.config.Now().Sub(m.commits[0]).Seconds())
+	m.commits = m.commits[1:]
+	m.account(&commit.State)
+	// A deleted thread's last changes are not stored.
+	for _, thread := range commit.Deleted {
+		m.forgetThread(thread)
+	}
+}
+
+// Stalled returns how long the oldest commit that is not yet durable has waited.
+func (m *Metrics) Stalled() time.Duration {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.commits) == 0 {
+		return 0
+	}
+	return m.config.Now().Sub(m.commits[0])
+}
+
+func (m *Metrics) account(state *record.State) {
+	for i := range state.Requests {
+		m.accountFor(&state.Requests[i])
+	}
+	for _, s := range state.Subagents {
+		if m.open[s.ID] && s.Cause == record.CauseStale {
+			m.staleSubagents.Inc()
+		}
+		if m.open[s.ID] = true; s.IsClosed() {
+			delete(m.open, s.ID)
+		}
+	}
+	for _, task := range state.Tasks {
+		if m.owedTo[task.ID] = task.Thread; task.Delivery != record.Owed {
+			delete(m.owedTo, task.ID)
+		}
+	}
+	for _, s := range state.Sessions {
+		if s.Killed {
+			m.killedSessions.Inc()
+		}
+		if s.IsClosed() {
+			m.forgetAnswers(s.Thread)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package notify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+const (
+	// sendTimeout is how long a target has for one notification.
+	sendTimeout = 10 * time.Second
+	// maxSummary is how much of a title or a command is in a message's text, in bytes.
+	maxSummary = 120
+)
+
+// message is what a target is sent.
+type message struct {
+	Event  string        `json:"event"`
+	Record record.Record `json:"record"`
+	Link   string        `json:"link"`
+	Text   string        `json:"text"` // one line, for a person
+}
+
+// compose reads the record afresh, since the occasion may have passed.
+func (n *notifier) compose(o occasion) (m message, stillTrue bool) {
+	r, err := n.Store.Get(o.id)
+	if err != nil {
+		return m, false
+	}
+	found, err := n.Store.Get(r.Head().ThreadID())
+	if err != nil {
+		return m, false
+	}
+	thread := found.(record.Thread)
+	m = message{Event: o.event, Record: r, Link: n.BaseURL + "/#/" + record.KindOf(o.id).Name() + "s/" + o.id}
+	if request, isRequest := r.(record.Request); isRequest {
+		m.Record = request.Preview()
+		m.Text = fmt.Sprintf("%s asks in %s: %s", thread.Provider, brief(thread.Title), brief(cmp.Or(request.Command, request.Title, request.Tool)))
+		return m, request.Live()
+	}
+	m.Text = fmt.Sprintf("%s is idle in %s", thread.Provider, brief(thread.Title))
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return m, n.idledAt[o.id].Equal(o.at)
+}
+
+// brief quotes the start of an agent's or a user's text, with its control characters escaped.
+func brief(text string) string {
+	if cut := record.Cut(text, maxSummary); cut != text {
+		text = cut + "…"
+	}
+	return fmt.Sprintf("%q", strings.TrimSpace(text))
+}
+
+func (t Target) send(ctx context.Context, m message) error {
+	body, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	if t.URL == "" {
+		cmd := exec.CommandContext(ctx, t.Command[0], t.Command[1:]...)
+		cmd.Stdin, cmd.WaitDelay = bytes.NewReader(append(body, '\n')), time.Second
+		return cmd.Run()
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, t.URL, bytes.NewReader(body))
+	if err != nil {
+		return withoutURL(err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return withoutURL(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("the reply had the status %d", response.StatusCode)
+	}
+	return nil
+}
+
+// withoutURL keeps a URL out of the log, since that of a webhook or a topic is its password.
+func withoutURL(err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err
+	}
+	return err
+}

@@ -1,0 +1,96 @@
+package runtime
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
+)
+
+// This file is how an operator sees the daemon.
+
+// auditEvery is how often the auditor looks, and stuck requests are counted without a scrape.
+const auditEvery = time.Second
+
+// observedStore shows each commit to the metrics and the log, once it is durable.
+type observedStore struct {
+	*persistence.Store
+	metrics *metrics.Metrics
+	logger  *slog.Logger
+}
+
+func (o observedStore) Commit(commit *record.Commit, done func(error)) {
+	o.metrics.Committing(commit)
+	o.Store.Commit(commit, func(err error) {
+		if err == nil {
+			o.metrics.Committed(commit)
+			o.log(commit)
+		}
+		done(err)
+	})
+}
+
+// log gives the ids and causes of what has closed, and none of anyone's text.
+func (o observedStore) log(commit *record.Commit) {
+	shown := record.State{Sessions: commit.Sessions, Runs: commit.Runs, Tasks: commit.Tasks}
+	if o.logger.Enabled(context.Background(), slog.LevelDebug) {
+		shown.Subagents, shown.Requests = commit.Subagents, commit.Requests
+	}
+	for r := range shown.All() {
+		if h := r.Head(); h.ClosedAt.Equal(commit.At) {
+			kind, level := record.KindOf(h.ID), slog.LevelInfo
+			if kind == record.KindSubagent || kind == record.KindRequest {
+				level = slog.LevelDebug
+			}
+			o.logger.Log(context.Background(), level, kind.Name()+" closed", kind.Name(), h.ID, "thread", h.Thread, "status", h.Status, "cause", h.Cause)
+		}
+	}
+}
+
+// observe returns the store as the tree is to use it, and the handler of /metrics.
+func (d *Daemon) observe(store *persistence.Store, providers []record.Provider) (observedStore, http.Handler, error) {
+	live, err := store.Live()
+	if err != nil {
+		return observedStore{}, nil, err
+	}
+	own := metrics.New(metrics.Config{
+		StuckAfter: d.config.Limits.StuckAfter, InterruptGrace: d.config.Limits.InterruptGrace,
+		Providers: providers, StoreBytes: store.Size, Version: Version(), Now: time.Now,
+	}, live)
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(own, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	if theirs := d.config.Registerer; theirs != nil {
+		if err := theirs.Register(own); err != nil {
+			return observedStore{}, nil, fmt.Errorf("registering metrics: %w", err)
+		}
+		d.onClose(func() error {
+			theirs.Unregister(own)
+			return nil
+		})
+	}
+	return observedStore{store, own, d.config.Logger}, promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), nil
+}
+
+// keepAuditing lasts as long as the tree does.
+func (d *Daemon) keepAuditing(m *metrics.Metrics) {
+	ticker := time.NewTicker(auditEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			m.Refresh()
+			d.tree.Audit()
+		case <-d.treeStopped:
+			return
+		}
+	}
+}
