@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 // Dir is a data directory.
@@ -92,12 +91,7 @@ func (d Dir) Daemon() (daemon Daemon, running bool) {
 	if err != nil || json.Unmarshal(encoded, &daemon) != nil {
 		return daemon, false
 	}
-	process, err := os.FindProcess(daemon.PID)
-	if err != nil {
-		return daemon, false
-	}
-	defer func() { _ = process.Release() }()
-	return daemon, process.Signal(syscall.Signal(0)) == nil
+	return daemon, isRunning(daemon.PID)
 }
 
 // replace writes a file, for its owner alone, so that no reader sees a part of it.

@@ -45,7 +45,7 @@ type Console struct {
 // NewConsole returns a console that writes to out.
 func NewConsole(out io.Writer) *Console {
 	c := &Console{out: out}
-	if file, ok := out.(*os.File); ok && IsTerminal(file) && os.Getenv("TERM") != "dumb" {
+	if file, ok := out.(*os.File); ok && IsTerminal(file) && os.Getenv("TERM") != "dumb" && enableEscapes(file) {
 		c.terminal, c.colour = file, os.Getenv("NO_COLOR") == ""
 	}
 	return c

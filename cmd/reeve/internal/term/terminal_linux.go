@@ -9,3 +9,5 @@ import (
 func discardInput(terminal *os.File) {
 	_ = unix.IoctlSetInt(int(terminal.Fd()), unix.TCFLSH, unix.TCIFLUSH)
 }
+
+func enableEscapes(*os.File) bool { return true }

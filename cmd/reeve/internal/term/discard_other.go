@@ -1,7 +1,0 @@
-//go:build !linux
-
-package term
-
-import "os"
-
-func discardInput(*os.File) {}
