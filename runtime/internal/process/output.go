@@ -118,6 +118,14 @@ func (u *untilExit) Read(p []byte) (int, error) {
 	return u.rest.Read(p)
 }
 
+// unread returns how many bytes a pipe holds.
+func unread(pipe *os.File) (n int64) {
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { n = pipeHolds(fd) })
+	}
+	return n
+}
+
 // tail keeps the end of what is written to it.
 type tail struct {
 	mu  sync.Mutex

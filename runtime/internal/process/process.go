@@ -1,17 +1,16 @@
 // Package process runs a provider so that it and all its descendants end when
 // their session does, whatever becomes of the daemon.
 //
-// Each provider starts under a shim: this same binary, as a child subreaper.
-// The shim holds one end of a pipe from the daemon, and kills everything beneath
-// it when that pipe closes. Closing the pipe is the only way to kill, so a Stop,
-// a panicked actor and kill -9 of the daemon all take one path.
+// Each provider starts under a shim: this same binary, which on Linux adopts its
+// descendants and on macOS tracks them. The shim holds one end of a pipe from the
+// daemon, and kills everything beneath it when that pipe closes. Closing the pipe is
+// the only way to kill, so a Stop, a panicked actor and kill -9 of the daemon all
+// take one path. On Windows the shim is a goroutine that holds a job object.
 //
 // It knows nothing of any provider's protocol.
 package process
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -39,7 +38,7 @@ type Spec struct {
 	MaxLine   int
 }
 
-// status is a line from the shim: first a PID or an Error, and after a PID an Error.
+// status is news from the shim: first a PID or an Error, and after a PID an Error.
 type status struct {
 	PID   int    `json:"pid,omitempty"`
 	Error string `json:"error,omitempty"` // why the provider is not running
@@ -88,7 +87,7 @@ func (p *Process) Close() {
 	p.closeOnce.Do(func() {
 		close(p.closed)
 		p.input.close()
-		_ = p.shim.control.Close()
+		p.shim.close()
 	})
 }
 
@@ -96,20 +95,12 @@ func (p *Process) Close() {
 // left of the kill grace. It never blocks, and may be called at any time, repeatedly.
 func (p *Process) Hurry() {
 	p.Close()
-	// It takes a byte and not a close, which the daemon's death would be too.
-	p.hurryOnce.Do(func() { _, _ = p.shim.hurry.Write([]byte{0}) }) // this fails only if all are dead
+	p.hurryOnce.Do(p.shim.hurry)
 }
 
 // watch tells the watcher everything, from one goroutine and so in order.
 func (p *Process) watch() {
-	statuses := json.NewDecoder(bufio.NewReaderSize(p.shim.status, 256))
-	next := func() (s status) {
-		if statuses.Decode(&s) != nil {
-			s.Error = "lost its shim, which was killed"
-		}
-		return s
-	}
-	last := next()
+	last := p.shim.next()
 	if last.PID != 0 {
 		p.watcher.Started(last.PID)
 	}
@@ -123,7 +114,7 @@ func (p *Process) watch() {
 		var stderrRead sync.WaitGroup
 		stderrRead.Go(func() { _, _ = io.CopyBuffer(&p.stderr, stderr, make([]byte, stderrTail)) })
 		if last.PID != 0 {
-			last = next()
+			last = p.shim.next()
 		}
 		stdout.exited()
 		stderr.exited()
@@ -149,4 +140,10 @@ func (p *Process) watch() {
 	p.shim.wait(p.spec)
 	p.input.wait()
 	p.watcher.Gone()
+}
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close()
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,34 +14,11 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if os.Getenv(trackVariable) != "" {
+		runShim(func() (descendants, error) { return track(constantForks{}) })
+	}
 	RunShim()
 	goleak.VerifyTestMain(m)
-}
-
-const patience = 20 * time.Second
-
-// watched is a shell script under a shim, and what it has done.
-type watched struct {
-	*Process
-	t      *testing.T
-	pid    chan int
-	lines  chan string
-	exited chan string
-	gone   chan struct{}
-	stingy bool // returns no credit
-}
-
-func (w *watched) Started(pid int)      { w.pid <- pid }
-func (w *watched) Exited(reason string) { w.exited <- reason }
-func (w *watched) Gone()                { close(w.gone) }
-
-func (w *watched) Read(lines [][]byte) {
-	for _, line := range lines {
-		w.lines <- string(line)
-	}
-	if !w.stingy {
-		w.Credit()
-	}
 }
 
 func spec(t *testing.T, script string) Spec {
@@ -51,43 +27,6 @@ func spec(t *testing.T, script string) Spec {
 		Command: []string{"sh", "-c", script}, Env: []string{"PATH=/usr/bin:/bin"}, Dir: dir,
 		LockFile: filepath.Join(dir, "lock"), LockName: "thread", Mark: dir, KillGrace: 100 * time.Millisecond, MaxLine: 1 << 20,
 	}
-}
-
-func start(t *testing.T, spec Spec, stingy bool) *watched {
-	w := &watched{
-		t: t, stingy: stingy,
-		pid: make(chan int, 1), lines: make(chan string, 100_000), exited: make(chan string, 1), gone: make(chan struct{}),
-	}
-	var err error
-	if w.Process, err = Start(spec, w); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		w.Close()
-		next(t, w.gone)
-	})
-	w.Credit()
-	return w
-}
-
-func next[T any](t *testing.T, from <-chan T) T {
-	t.Helper()
-	select {
-	case value := <-from:
-		return value
-	case <-time.After(patience):
-		t.Fatal("nothing came")
-		panic("unreachable")
-	}
-}
-
-func (w *watched) nextPID() int {
-	w.t.Helper()
-	pid, err := strconv.Atoi(next(w.t, w.lines))
-	if err != nil {
-		w.t.Fatal(err)
-	}
-	return pid
 }
 
 func alive(pid int) bool {
@@ -108,23 +47,25 @@ func TestNothingOutlivesTheSession(t *testing.T) {
 		"the shim is terminated": func(w *watched, _ int) error { return w.shim.cmd.Process.Signal(syscall.SIGTERM) },
 		"the shim is killed":     func(w *watched, _ int) error { return w.shim.cmd.Process.Kill() },
 	} {
-		t.Run(name, func(t *testing.T) {
-			bystander := start(t, spec(t, escapists), false)
-			spared := []int{next(t, bystander.pid), bystander.nextPID(), bystander.nextPID()}
-			w := start(t, spec(t, escapists), false)
-			doomed := []int{next(t, w.pid), w.nextPID(), w.nextPID()}
-			if err := end(w, doomed[0]); err != nil {
-				t.Fatal(err)
-			}
-			next(t, w.gone)
-			for i := range doomed {
-				// A process that SIGKILL has reached loses its environment just before it is a zombie.
-				environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", doomed[i]))
-				if len(environ) > 0 || !alive(spared[i]) {
-					t.Errorf("process %d: still running=%v, the bystander's alive=%v", i, len(environ) > 0, alive(spared[i]))
+		for kind, spec := range map[string]func(*testing.T, string) Spec{"adopted": spec, "tracked": trackedSpec} {
+			t.Run(kind+"/"+name, func(t *testing.T) {
+				bystander := start(t, spec(t, escapists), false)
+				spared := []int{next(t, bystander.pid), bystander.nextPID(), bystander.nextPID()}
+				w := start(t, spec(t, escapists), false)
+				doomed := []int{next(t, w.pid), w.nextPID(), w.nextPID()}
+				if err := end(w, doomed[0]); err != nil {
+					t.Fatal(err)
 				}
-			}
-		})
+				next(t, w.gone)
+				for i := range doomed {
+					// A process that SIGKILL has reached loses its environment just before it is a zombie.
+					environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", doomed[i]))
+					if len(environ) > 0 || !alive(spared[i]) {
+						t.Errorf("process %d: still running=%v, the bystander's alive=%v", i, len(environ) > 0, alive(spared[i]))
+					}
+				}
+			})
+		}
 	}
 }
 

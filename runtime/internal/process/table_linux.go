@@ -2,29 +2,24 @@ package process
 
 import (
 	"bytes"
+	"errors"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 )
-
-// entry is a row of the process table. Its start time tells it from a later process with its number.
-type entry struct {
-	pid, parent int
-	started     string
-}
 
 func lookUp(pid int) (entry, bool) {
 	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	// The fields follow the name, which is in parentheses and may contain any.
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	const parentField, startField = 1, 19
+	const stateField, parentField, leaderField, startField = 0, 1, 3, 19
 	if err != nil || len(fields) <= startField {
 		return entry{}, false
 	}
-	parent, err := strconv.Atoi(fields[parentField])
-	return entry{pid: pid, parent: parent, started: fields[startField]}, err == nil
+	parent, parentErr := strconv.Atoi(fields[parentField])
+	leader, leaderErr := strconv.Atoi(fields[leaderField])
+	started, startErr := strconv.ParseInt(fields[startField], 10, 64)
+	return entry{identity{pid, started}, parent, leader, fields[stateField] == "Z"}, errors.Join(parentErr, leaderErr, startErr) == nil
 }
 
 func table() (entries []entry) {
@@ -39,44 +34,8 @@ func table() (entries []entry) {
 	return entries
 }
 
-// descendants lists every process beneath this one.
-func descendants() []entry {
-	children := map[int][]entry{}
-	for _, e := range table() {
-		children[e.parent] = append(children[e.parent], e)
-	}
-	found := children[os.Getpid()]
-	for i := 0; i < len(found); i++ {
-		found = append(found, children[found[i].pid]...)
-		delete(children, found[i].pid)
-	}
-	return found
-}
-
-// marked lists the processes that have this KEY=value in their environment.
-func marked(mark string) []entry {
-	return slices.DeleteFunc(table(), func(e entry) bool {
-		environ, _ := os.ReadFile("/proc/" + strconv.Itoa(e.pid) + "/environ") // unreadable ones are not ours
-		return !slices.Contains(strings.Split(string(environ), "\x00"), mark)
-	})
-}
-
-// signalAll signals each process that is still the one listed, and returns how many it reached.
-func signalAll(entries []entry, signals ...syscall.Signal) (reached int) {
-	for _, listed := range entries {
-		// This is a pidfd, so once the check below has passed, no reuse of the number can redirect it.
-		process, err := os.FindProcess(listed.pid)
-		if err != nil {
-			continue
-		}
-		if now, exists := lookUp(listed.pid); exists && now.started == listed.started {
-			for _, signal := range signals {
-				if process.Signal(signal) == nil {
-					reached++
-				}
-			}
-		}
-		_ = process.Release()
-	}
-	return reached
+// environment is empty for a process that is another user's, dead, or in the middle of an exec.
+func environment(pid int) []string {
+	environ, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+	return strings.FieldsFunc(string(environ), func(r rune) bool { return r == 0 })
 }

@@ -1,6 +1,10 @@
+//go:build linux || darwin
+
 package process
 
 import (
+	"bufio"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"slices"
@@ -10,16 +14,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Self is this program, even if its file has been replaced since it started.
-const Self = "/proc/self/exe"
-
 // markVariable carries Spec.Mark down to every descendant that keeps its environment.
 const markVariable = "SUPERVISED_SESSION"
 
 // shim is the daemon's side of a shim: the process, and one end of each pipe.
 type shim struct {
-	cmd                                           *exec.Cmd
-	stdin, stdout, stderr, control, status, hurry *os.File
+	cmd                                             *exec.Cmd
+	stdin, stdout, stderr, control, status, hurried *os.File
+	statuses                                        *json.Decoder
 }
 
 func startShim(spec Spec) (_ *shim, err error) {
@@ -28,9 +30,7 @@ func startShim(spec Spec) (_ *shim, err error) {
 		if err != nil {
 			theirs = append(theirs, ours...)
 		}
-		for _, f := range theirs {
-			_ = f.Close()
-		}
+		closeAll(theirs...)
 	}()
 	for _, weWrite := range []bool{true, false, false, true, false, true} { // in the order of the shim's descriptors
 		mine, other, err := os.Pipe()
@@ -60,8 +60,20 @@ func startShim(spec Spec) (_ *shim, err error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return &shim{cmd, ours[0], ours[1], ours[2], ours[3], ours[4], ours[5]}, nil
+	return &shim{cmd, ours[0], ours[1], ours[2], ours[3], ours[4], ours[5], json.NewDecoder(bufio.NewReaderSize(ours[4], 256))}, nil
 }
+
+func (s *shim) next() (next status) {
+	if s.statuses.Decode(&next) != nil {
+		next.Error = "lost its shim, which was killed"
+	}
+	return next
+}
+
+func (s *shim) close() { closeAll(s.control) }
+
+// hurry sends a byte and not a close, which the daemon's death would be too. It fails only if all are dead.
+func (s *shim) hurry() { _, _ = s.hurried.Write([]byte{0}) }
 
 // wait returns once the shim and everything that was beneath it are dead.
 func (s *shim) wait(spec Spec) {
@@ -72,19 +84,10 @@ func (s *shim) wait(spec Spec) {
 			time.Sleep(sweepInterval)
 		}
 	}
-	for _, f := range []*os.File{s.stdout, s.stderr, s.status, s.hurry} {
-		_ = f.Close()
-	}
+	closeAll(s.stdout, s.stderr, s.status, s.hurried)
 }
 
-// unread returns how many bytes a pipe holds.
-func unread(pipe *os.File) (n int64) {
-	if raw, err := pipe.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			if held, err := unix.IoctlGetInt(int(fd), unix.TIOCINQ); err == nil {
-				n = int64(held)
-			}
-		})
-	}
-	return n
+func pipeHolds(fd uintptr) int64 {
+	held, _ := unix.IoctlGetInt(int(fd), countUnread) // 0 on failure
+	return int64(held)
 }

@@ -1,0 +1,77 @@
+package process
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"time"
+)
+
+// sweepInterval is the pause between rounds of killing, which a forking process
+// can outrun once, and between looks at anything whose end no event announces.
+const sweepInterval = 10 * time.Millisecond
+
+var errClosedFirst = errors.New("the session was closed first")
+
+// tree is one system's hold on a provider and all its descendants.
+type tree interface {
+	// lock waits for the thread's lock, or until closed is.
+	lock(closed <-chan struct{}) error
+	start() (pid int, err error)
+	// wait says how the provider exited, and returns once every descendant is dead too.
+	wait(exited func(how string))
+	// ask tells every process to end, and kill makes it.
+	ask()
+	kill()
+}
+
+// contain runs a provider, and returns once it and all its descendants are dead.
+func contain(t tree, grace time.Duration, closed, hurried <-chan struct{}, report func(status)) {
+	if err := t.lock(closed); err != nil {
+		report(notStarted(fmt.Errorf("locking the thread: %w", err)))
+		return
+	}
+	pid, err := t.start()
+	if err != nil {
+		report(notStarted(err))
+		return
+	}
+	report(status{PID: pid})
+	exited, dead := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(dead)
+		t.wait(func(how string) {
+			report(status{Error: how})
+			close(exited)
+		})
+	}()
+	select {
+	case <-closed:
+	case <-exited:
+	}
+
+	t.ask()
+	for wait := grace; ; wait, hurried = sweepInterval, nil {
+		select {
+		case <-dead:
+			return
+		case <-hurried:
+		case <-time.After(wait):
+		}
+		t.kill()
+	}
+}
+
+func notStarted(err error) status { return status{Error: "could not be started: " + err.Error()} }
+
+func noProgram(name string) error {
+	return fmt.Errorf("there is no program %q on the daemon's PATH: install it, or set the provider's command in the configuration", name)
+}
+
+// lockOffset is the byte of the lock file that stands for a name. One empty
+// file then serves every thread, and none has to be cleaned up.
+func lockOffset(name string) int64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(name))
+	return int64(hash.Sum64() >> 2)
+}

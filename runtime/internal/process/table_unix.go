@@ -1,0 +1,49 @@
+//go:build linux || darwin
+
+package process
+
+import (
+	"os"
+	"slices"
+	"syscall"
+)
+
+// identity tells a process from a later one with its number.
+type identity struct {
+	pid     int
+	started int64 // in the system's own unit
+}
+
+// entry is a row of the process table.
+type entry struct {
+	identity
+	parent int
+	leader int  // of its process session, in the sense of setsid
+	zombie bool // dead, and not yet reaped
+}
+
+// marked lists the processes that have this KEY=value in their environment.
+func marked(mark string) []entry {
+	return slices.DeleteFunc(table(), func(e entry) bool { return !slices.Contains(environment(e.pid), mark) })
+}
+
+// signalAll signals each process that is still the one listed, and returns how many it reached.
+func signalAll(entries []entry, signals ...syscall.Signal) (reached int) {
+	for _, listed := range entries {
+		// On Linux this is a pidfd, so once the check below has passed, no reuse of the number can
+		// redirect it. macOS has none: there, the numbers would have to wrap between two calls.
+		process, err := os.FindProcess(listed.pid)
+		if err != nil {
+			continue
+		}
+		if now, exists := lookUp(listed.pid); exists && now.identity == listed.identity {
+			for _, signal := range signals {
+				if process.Signal(signal) == nil {
+					reached++
+				}
+			}
+		}
+		_ = process.Release()
+	}
+	return reached
+}

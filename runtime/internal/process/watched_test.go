@@ -1,0 +1,72 @@
+//go:build linux || windows
+
+package process
+
+import (
+	"strconv"
+	"testing"
+	"time"
+)
+
+const patience = 20 * time.Second
+
+// watched is a provider under a shim, and what it has done.
+type watched struct {
+	*Process
+	t      *testing.T
+	pid    chan int
+	lines  chan string
+	exited chan string
+	gone   chan struct{}
+	stingy bool // returns no credit
+}
+
+func (w *watched) Started(pid int)      { w.pid <- pid }
+func (w *watched) Exited(reason string) { w.exited <- reason }
+func (w *watched) Gone()                { close(w.gone) }
+
+func (w *watched) Read(lines [][]byte) {
+	for _, line := range lines {
+		w.lines <- string(line)
+	}
+	if !w.stingy {
+		w.Credit()
+	}
+}
+
+func start(t *testing.T, spec Spec, stingy bool) *watched {
+	w := &watched{
+		t: t, stingy: stingy,
+		pid: make(chan int, 1), lines: make(chan string, 100_000), exited: make(chan string, 1), gone: make(chan struct{}),
+	}
+	var err error
+	if w.Process, err = Start(spec, w); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		w.Close()
+		next(t, w.gone)
+	})
+	w.Credit()
+	return w
+}
+
+func next[T any](t *testing.T, from <-chan T) T {
+	t.Helper()
+	select {
+	case value := <-from:
+		return value
+	case <-time.After(patience):
+		t.Fatal("nothing came")
+		panic("unreachable")
+	}
+}
+
+func (w *watched) nextPID() int {
+	w.t.Helper()
+	pid, err := strconv.Atoi(next(w.t, w.lines))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return pid
+}
