@@ -44,7 +44,7 @@ func (o *output) credit() {
 // read delivers lines until the stream ends or the process is closed. An error is a line that is too long.
 func (o *output) read(r io.Reader, deliver func(lines [][]byte)) error {
 	buffer := make([]byte, minRead)
-	var partial []byte // the start of a line
+	var partial unfinished
 	for ended := false; !ended; {
 		select {
 		case <-o.credits:
@@ -58,7 +58,7 @@ func (o *output) read(r io.Reader, deliver func(lines [][]byte)) error {
 		for len(lines) == 0 && !ended && !tooLong {
 			n, err := r.Read(buffer)
 			ended = err != nil
-			lines, partial, tooLong = o.split(append(partial, buffer[:n]...), len(partial), ended)
+			lines, tooLong = o.split(&partial, buffer[:n], ended)
 			if n == len(buffer) && n < maxRead {
 				buffer = make([]byte, 2*n)
 			}
@@ -73,27 +73,51 @@ func (o *output) read(r io.Reader, deliver func(lines [][]byte)) error {
 	return nil
 }
 
-// split cuts the whole lines from data, of which the first `searched` bytes have
-// no line ending. Skipping those is what keeps a long line linear in its length.
-func (o *output) split(data []byte, searched int, final bool) (lines [][]byte, rest []byte, tooLong bool) {
-	end := len(data)
+// split returns the lines that fresh completes, and leaves the rest in partial.
+// Searching only what is fresh keeps a long line linear in its length.
+func (o *output) split(partial *unfinished, fresh []byte, final bool) (lines [][]byte, tooLong bool) {
+	end := len(fresh)
 	if !final {
-		last := bytes.LastIndexByte(data[searched:], '\n')
-		if last < 0 {
-			return nil, data, len(data) > o.maxLine
-		}
-		end = searched + last + 1
+		end = bytes.LastIndexByte(fresh, '\n') + 1
 	}
-	for line := range bytes.Lines(data[:end]) {
-		if line = bytes.TrimSpace(line); len(line) > o.maxLine {
-			return lines, nil, true
-		} else if !utf8.Valid(line) {
-			lines = append(lines, bytes.ToValidUTF8(line, []byte("\ufffd"))) // parts of it are passed on as they are
-		} else if len(line) > 0 {
-			lines = append(lines, line)
+	if end > 0 || final {
+		for line := range bytes.Lines(partial.finish(fresh[:end])) {
+			if line = bytes.TrimSpace(line); len(line) > o.maxLine {
+				return lines, true
+			} else if !utf8.Valid(line) {
+				lines = append(lines, bytes.ToValidUTF8(line, []byte("\ufffd"))) // parts of it are passed on as they are
+			} else if len(line) > 0 {
+				lines = append(lines, line)
+			}
 		}
 	}
-	return lines, bytes.Clone(data[end:]), len(data)-end > o.maxLine
+	partial.add(fresh[end:])
+	return lines, partial.size > o.maxLine
+}
+
+// unfinished is the start of a line. It is kept in blocks, since one slice that
+// grew would leave its earlier copies behind, at three times the line in memory.
+type unfinished struct {
+	blocks [][]byte
+	size   int
+}
+
+func (u *unfinished) add(data []byte) {
+	for len(data) > 0 {
+		last := len(u.blocks) - 1
+		if last < 0 || len(u.blocks[last]) == cap(u.blocks[last]) {
+			u.blocks, last = append(u.blocks, make([]byte, 0, min(u.size+len(data), maxRead))), last+1
+		}
+		n := min(len(data), cap(u.blocks[last])-len(u.blocks[last]))
+		u.blocks[last], u.size, data = append(u.blocks[last], data[:n]...), u.size+n, data[n:]
+	}
+}
+
+// finish returns a copy of it all with end after it, and is then empty.
+func (u *unfinished) finish(end []byte) []byte {
+	whole := bytes.Join(append(u.blocks, end), nil)
+	*u = unfinished{}
+	return whole
 }
 
 // untilExit reads a pipe up to what it held when the provider exited.
@@ -135,8 +159,10 @@ type tail struct {
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.end = append(t.end, p...)
-	t.end = t.end[max(0, len(t.end)-stderrTail):]
+	// In place, so that a flood makes no work for the collector, which every session shares.
+	fresh := p[max(0, len(p)-stderrTail):]
+	kept := t.end[max(0, len(t.end)+len(fresh)-stderrTail):]
+	t.end = append(append(t.end[:0], kept...), fresh...)
 	return len(p), nil
 }
 
