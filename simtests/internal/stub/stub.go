@@ -14,6 +14,8 @@
 //	hang             wait until cancelled
 //	fail TEXT        end the turn with an error
 //	exit             exit at once
+//
+// floods.go has more.
 package stub
 
 import (
@@ -157,6 +159,8 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 		<-turn.Done()
 	case "exit":
 		os.Exit(3)
+	default:
+		a.flood(turn, verb, argument, count, size)
 	}
 }
 
