@@ -1,3 +1,7 @@
-// Package bench measures the built binary against a floor that is measured in
-// the same run, since only ratios carry over from one machine to another.
+// Package bench measures the built daemon beside a peer, a bare pipe and bare bbolt:
+//
+//	go test -run '^$' -bench . ./simtests/bench
+//
+// Each benchmark takes its figures in turn within one run, and reports their ratio.
+// None fails on a time. The peer, sandbox-agent, is installed with npm, and runs only the stub.
 package bench

@@ -1,7 +1,10 @@
+//go:build linux
+
 package bench
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -15,8 +18,6 @@ import (
 	"github.com/reeve-runtime/reeve/simtests/internal/stub"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
-
 const (
 	chunks    = 20_000
 	chunkSize = 100
@@ -24,21 +25,35 @@ const (
 
 var script = fmt.Sprintf("stream %d %d", chunks, chunkSize)
 
-// BenchmarkStream sends chunks from the stub through the daemon and its store to
-// a client, and the same chunks through a bare pipe to a reader that only counts lines.
+// BenchmarkStream sends chunks from the stub to a client: through the daemon and its store,
+// through the peer, and through a bare pipe. The last two readers only count lines.
 func BenchmarkStream(b *testing.B) {
 	d := rig.Start(b)
-	thread, pipe := d.Thread(), startBarePipe(b)
+	thread, relay, pipe := d.Thread(), newPeer(b).start().open("stream"), startBarePipe(b)
 	d.Finish(thread, "say warm")
-	var throughReeve, throughPipe time.Duration
+	var reeve, peer, bare, lost samples
 	for b.Loop() {
-		throughReeve += stream(d, thread)
-		throughPipe += pipe.stream()
+		reeve = append(reeve, chunks/stream(d, thread).Seconds())
+		got, took := relay.stream()
+		peer, lost = append(peer, float64(got)/took.Seconds()), append(lost, 100*float64(chunks-got)/chunks)
+		bare = append(bare, chunks/pipe.stream().Seconds())
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(b.N*chunks)/throughReeve.Seconds(), "chunks/s")
-	b.ReportMetric(float64(b.N*chunks)/throughPipe.Seconds(), "pipe-chunks/s")
-	b.ReportMetric(throughPipe.Seconds()/throughReeve.Seconds(), "of-pipe")
+	report(b, map[string]float64{
+		"chunks/s": reeve.median(), "peer-chunks/s": peer.median(), "peer-%lost": lost.median(), "pipe-chunks/s": bare.median(),
+		"x-peer": reeve.median() / peer.median(), "of-pipe": reeve.median() / bare.median(),
+	})
+}
+
+func (s *peerSession) stream() (got int, took time.Duration) {
+	began := time.Now()
+	s.prompt(script+"; say end", func(message []byte) bool {
+		if bytes.Contains(message, []byte("xxxx")) {
+			got++
+			return true
+		}
+		return !bytes.Contains(message, []byte(`"end"`))
+	})
+	return got, time.Since(began)
 }
 
 func TestStreamLosesNothing(t *testing.T) {
@@ -46,26 +61,31 @@ func TestStreamLosesNothing(t *testing.T) {
 	stream(d, d.Thread())
 }
 
-// stream times one run from its prompt to the client's seeing it end, and checks every byte.
-func stream(d *rig.Daemon, thread string) (took time.Duration) {
-	var (
-		got   strings.Builder
-		began time.Time
-	)
+// follow times a prompt until a client has had enough of the reply's text.
+func follow(d *rig.Daemon, thread, prompt string, each func(text string) (more bool)) time.Duration {
+	var began time.Time
 	for event, err := range d.Follow(d.Context(), thread, "") {
-		d.Check(err)
-		if event.Type == record.EventLive {
+		if d.Check(err); event.Type == record.EventLive {
 			began = time.Now()
-			d.Prompt(thread, script)
+			d.Prompt(thread, prompt)
 		}
 		for _, piece := range event.Change.Text {
-			got.WriteString(piece.Text)
-		}
-		if runs := event.Change.Runs; event.Type == record.EventChange && len(runs) > 0 && runs[0].IsClosed() {
-			took = time.Since(began)
-			break
+			if !each(piece.Text) {
+				return time.Since(began)
+			}
 		}
 	}
+	d.T.Fatal("the reply never came")
+	return 0
+}
+
+// stream checks every byte.
+func stream(d *rig.Daemon, thread string) time.Duration {
+	var got strings.Builder
+	took := follow(d, thread, script, func(text string) bool {
+		got.WriteString(text)
+		return got.Len() < chunks*chunkSize
+	})
 	var want strings.Builder
 	for i := range chunks {
 		want.WriteString(stub.Chunk(i, chunkSize))

@@ -15,7 +15,7 @@
 //	fail TEXT        end the turn with an error
 //	exit             exit at once
 //
-// floods.go has more.
+// floods.go and load.go have more.
 package stub
 
 import (
@@ -161,6 +161,7 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 		os.Exit(3)
 	default:
 		a.flood(turn, verb, argument, count, size)
+		a.load(verb, count, size)
 	}
 }
 
