@@ -1,6 +1,7 @@
 package persistence
 
 import (
+	"errors"
 	"strconv"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -20,6 +21,19 @@ func ParseCursor(cursor string) (after uint64, _ error) {
 		return 0, record.Invalid.Errorf("%.100q is not a cursor: use the next of the page before", cursor)
 	}
 	return after, nil
+}
+
+// CursorOf returns the place of a record in any list that has it, to go on from.
+func (s *Store) CursorOf(id string) (after uint64, _ error) {
+	return read(s, func(b buckets) (uint64, error) {
+		key, err := b.keyOf(id)
+		if errors.Is(err, record.NotFound) {
+			return 0, record.Invalid.Errorf("the cursor %.100q names no record", id)
+		} else if err != nil {
+			return 0, err
+		}
+		return numberIn(key), nil
+	})
 }
 
 // Threads lists the threads that keep accepts.

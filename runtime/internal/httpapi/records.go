@@ -30,7 +30,7 @@ type Keyed struct {
 // Paged is the query of a list.
 type Paged struct {
 	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
-	Cursor string `query:"cursor" doc:"The next of the page before."`
+	Cursor string `query:"cursor" doc:"The next of the page before, or the id of the record to go on from."`
 	Order  string `query:"order" enum:"asc,desc" default:"asc" doc:"By creation."`
 }
 
@@ -39,8 +39,11 @@ type output[T any] struct{ Body T }
 func give[T any](body T, err error) (*output[T], error) { return &output[T]{body}, err }
 
 // page gives the page of a list that a query asks for.
-func page[R any](p Paged, list func(persistence.Range) (record.Page[R], error)) (*output[record.Page[R]], error) {
+func page[R any](s *server, p Paged, list func(persistence.Range) (record.Page[R], error)) (*output[record.Page[R]], error) {
 	after, err := persistence.ParseCursor(p.Cursor)
+	if record.KindOf(p.Cursor) != "" {
+		after, err = s.Store.CursorOf(p.Cursor)
+	}
 	if err != nil {
 		return nil, err
 	}

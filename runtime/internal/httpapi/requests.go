@@ -39,7 +39,7 @@ func (s *server) listRequests(_ context.Context, in *requestsInput) (*output[rec
 	if err != nil {
 		return nil, err
 	}
-	return page(in.Paged, func(r persistence.Range) (record.Page[record.Request], error) {
+	return page(s, in.Paged, func(r persistence.Range) (record.Page[record.Request], error) {
 		return s.Store.Requests(thread, record.Status(in.Status), r)
 	})
 }

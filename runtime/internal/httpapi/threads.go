@@ -101,7 +101,7 @@ func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[recor
 			(in.Parent == "" || record.KindThread.ID(in.Parent) == t.Parent) &&
 			(in.Archived == "" || (in.Archived == "true") == t.Archived)
 	}
-	return page(in.Paged, func(r persistence.Range) (record.Page[record.Thread], error) { return s.Store.Threads(keep, r) })
+	return page(s, in.Paged, func(r persistence.Range) (record.Page[record.Thread], error) { return s.Store.Threads(keep, r) })
 }
 
 // threadPatch is an UpdateThread in which a null snoozed_until differs from an absent one.
@@ -158,6 +158,6 @@ func listOwned[R any](s *server, list func(string, persistence.Range) (record.Pa
 		if err != nil {
 			return nil, err
 		}
-		return page(in.Paged, func(r persistence.Range) (record.Page[R], error) { return list(thread.ID, r) })
+		return page(s, in.Paged, func(r persistence.Range) (record.Page[R], error) { return list(thread.ID, r) })
 	}
 }
