@@ -132,6 +132,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	d.handler = httpapi.New(httpapi.Config{
 		Clerk: desk, Tools: mcp.New(mcp.Config{Clerk: desk, Tokens: launcher.tokens, Version: Version(), MaxBodyBytes: maxBody}),
 		Metrics: observed.metrics, Scrape: scrape, Token: d.token, Version: Version(), Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: maxBody,
+		Listen: d.config.Listen, PublicURL: d.config.PublicURL,
 	})
 	d.serve(listener)
 	return dir.Announce(datadir.Daemon{URL: d.url, PID: os.Getpid()})
@@ -236,6 +237,7 @@ func (d *Daemon) unwind() (err error) {
 func (d *Daemon) URL() string { return d.url }
 
 // Handler serves the same routes as URL, for a program that has a server of its own.
+// It refuses a Host that is not loopback, the address that was dialled, or PublicURL's.
 func (d *Daemon) Handler() http.Handler { return d.handler }
 
 // Client returns a client of this daemon.

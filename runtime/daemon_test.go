@@ -38,7 +38,7 @@ func TestCloseUndoesOpen(t *testing.T) {
 		}
 		health := func() int {
 			reply := httptest.NewRecorder()
-			daemon.Handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/healthz", nil))
+			daemon.Handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, daemon.URL()+"/healthz", nil))
 			return reply.Code
 		}
 		before := health()

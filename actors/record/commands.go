@@ -128,6 +128,7 @@ type Code string
 // The codes.
 const (
 	Unauthorized    Code = "unauthorized"
+	ForeignHost     Code = "foreign_host"
 	NotFound        Code = "not_found"
 	RequestClosed   Code = "request_closed"
 	ThreadBusy      Code = "thread_busy"

@@ -33,10 +33,11 @@ type Config struct {
 	Metrics *metrics.Metrics
 	Scrape  http.Handler
 
-	Token        string
-	Version      string
-	Heartbeat    time.Duration
-	MaxBodyBytes int64
+	Listen, PublicURL string // each names a host that is accepted
+	Token             string
+	Version           string
+	Heartbeat         time.Duration
+	MaxBodyBytes      int64
 }
 
 type server struct {
@@ -58,6 +59,8 @@ func New(config Config) http.Handler {
 	s.requestRoutes()
 	s.streamRoute()
 	s.operatorRoutes(mux)
+	s.signInRoutes()
+	s.markdownRoute()
 	for _, unused := range []string{"ErrorModel", "ErrorDetail"} {
 		delete(s.api.OpenAPI().Components.Schemas.Map(), unused)
 	}
@@ -67,11 +70,11 @@ func New(config Config) http.Handler {
 			s.writeProblem(w, err)
 		}
 	})
-	mux.Handle("GET /{$}", web.Handler())
+	web.Register(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.writeProblem(w, record.NotFound.Errorf("there is no route %s %s: /openapi.json lists them", r.Method, r.URL.EscapedPath()))
 	})
-	return s.guard(mux)
+	return s.ownHostOnly(s.guard(gzipped(mux)))
 }
 
 func (s *server) humaConfig() huma.Config {

@@ -16,6 +16,7 @@ const problemType = "application/problem+json"
 
 var statuses = map[record.Code]int{
 	record.Unauthorized:    http.StatusUnauthorized,
+	record.ForeignHost:     http.StatusForbidden,
 	record.NotFound:        http.StatusNotFound,
 	record.RequestClosed:   http.StatusConflict,
 	record.ThreadBusy:      http.StatusConflict,

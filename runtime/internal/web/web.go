@@ -1,19 +1,60 @@
-// Package web serves the page at the daemon's root. It needs no token, and so shows nothing of any thread.
+// Package web serves the dashboard: files that are the same for everyone, and
+// so need no token. The page learns all that it shows from the API.
 package web
 
 import (
-	_ "embed"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
 	"net/http"
+	"path"
+	"strings"
 )
 
-//go:embed index.html
-var index []byte
+//go:embed index.html assets
+var files embed.FS
 
-// Handler serves the page.
-func Handler() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
-		_, _ = w.Write(index) // it fails only if the client has gone
+// policy lets the page load only its own files, and makes it an error to parse a string as HTML or script.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+
+// contentTypes does not depend on the machine's table, which a browser that refuses to guess would be at the mercy of.
+var contentTypes = map[string]string{
+	".html": "text/html; charset=utf-8",
+	".js":   "text/javascript; charset=utf-8",
+	".css":  "text/css; charset=utf-8",
+	".svg":  "image/svg+xml",
+}
+
+// Register adds a route for the page, and one for each of its files.
+func Register(mux *http.ServeMux) {
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := files.ReadFile(name)
+		mux.Handle("GET /"+strings.Replace(name, "index.html", "{$}", 1), serve(content, contentTypes[path.Ext(name)]))
+		return err
 	})
+	if err != nil {
+		panic(err) // they are part of the program
+	}
+}
+
+func serve(content []byte, contentType string) http.HandlerFunc {
+	tag := fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content))
+	return func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Type", contentType)
+		header.Set("Content-Security-Policy", policy)
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cache-Control", "no-cache")
+		header.Set("ETag", tag)
+		if r.Header.Get("If-None-Match") == tag {
+			w.WriteHeader(http.StatusNotModified)
+			return
+		}
+		_, _ = w.Write(content) // it fails only if the client has gone
+	}
 }

@@ -1,0 +1,68 @@
+// Puts the page together: the links, the view that the address names, and what is around it.
+
+import { drawAttention } from "./attention.js";
+import { drawWith, h, redraw } from "./dom.js";
+import { Link } from "./link.js";
+import { shareConnections } from "./tabs.js";
+import { connectionBanner } from "./views/connection.js";
+import { inboxView, requestView } from "./views/inbox.js";
+import { keysDialog } from "./views/keys.js";
+import { newThreadView } from "./views/new-thread.js";
+import { sidebar } from "./views/sidebar.js";
+import { threadView } from "./views/thread.js";
+import { threadsView } from "./views/threads.js";
+import { toasts } from "./views/toast.js";
+import { treeView } from "./views/tree.js";
+
+/** How often ages are brought up to date. */
+const tickMs = 1000;
+
+export function start() {
+  const all = new Link("", () => {
+    attend();
+    redraw();
+  });
+  const attend = drawAttention(all);
+  /** @type {Link | undefined} The open thread's, which has its items. */
+  let family;
+  let mayStream = false;
+
+  function connect() {
+    all.follow(mayStream);
+    family?.follow(mayStream && !document.hidden);
+  }
+
+  function route() {
+    const [, name = "", id = ""] = location.hash.split(/[/?]/);
+    family?.follow(false);
+    family = name === "threads" && id ? new Link(id.replace(/^(thr_)?/, "thr_"), redraw) : undefined;
+    connect();
+    main.dataset.view = family ? "thread" : name;
+    if (family) return threadView(family);
+    if (name === "requests" && id) return requestView(all, id.replace(/^(req_)?/, "req_"));
+    if (name === "threads") return threadsView(all);
+    if (name === "tree") return treeView(all);
+    return name === "new" ? newThreadView(all) : inboxView(all);
+  }
+
+  const main = h("main", { tabindex: -1 }), keys = keysDialog();
+  const around = [sidebar(all, () => keys.showModal()), connectionBanner(() => (family ? [all, family] : [all]))];
+  const skip = h("button", { class: "skip", onclick: () => main.focus() }, "Skip to the content");
+  let view = route();
+  main.append(view.el);
+  document.body.replaceChildren(skip, h("div", { class: "shell" }, around.map(part => part.el), main), toasts, keys);
+
+  addEventListener("hashchange", () => {
+    view = route();
+    main.replaceChildren(view.el);
+    const field = main.querySelector("textarea");
+    (field?.autofocus ? field : main).focus();
+    redraw();
+  });
+  shareConnections(allowed => {
+    mayStream = allowed;
+    connect();
+  });
+  drawWith(() => [view, ...around].forEach(part => part.update()));
+  setInterval(redraw, tickMs);
+}

@@ -1,0 +1,79 @@
+// The API's records, as far as the page reads them, and what follows from one alone.
+
+/**
+ * @typedef {{id: string, status: string, cause?: string, created_at: string, closed_at?: string, actions?: string[]}} Header
+ * @typedef {Header & {thread: string, error?: string}} Owned
+ *
+ * @typedef {Header & {provider: string, model?: string, cwd: string, mode: string, applied_mode?: string, title?: string,
+ *   parent?: string, worktree?: {path: string, branch: string}, pending_requests: number, settled: boolean,
+ *   snoozed_until?: string, archived: boolean}} Thread
+ * @typedef {Owned & {pid?: number}} Session
+ * @typedef {Owned & {session?: string, origin: string, prompt?: string, prompt_truncated?: boolean, started_at?: string,
+ *   usage?: {input_tokens: number, output_tokens: number}}} Run
+ * @typedef {Owned & {owner: string, title?: string}} Subagent
+ * @typedef {Owned & {child_thread: string, title?: string, delivery?: string}} Task
+ * @typedef {Owned & {owner: string, kind: string, title?: string, text?: string, size: number}} Item
+ *
+ * @typedef {{id: string, text: string, options?: string[], multiple?: boolean}} Question
+ * @typedef {{decision: string, message?: string, answers?: Record<string, string[]>, content?: object}} Verdict
+ * @typedef {Owned & Partial<Verdict> & {owner: string, provider: string, kind: string, title?: string, blocking: boolean,
+ *   decisions: string[], command?: string, cwd?: string, diff?: string, tool?: string, input?: unknown, questions?: Question[],
+ *   schema?: unknown, truncated?: boolean, answered_by?: string}} Request
+ *
+ * @typedef {{threads: Thread, sessions: Session, runs: Run, subagents: Subagent, tasks: Task, requests: Request, items: Item}} Kinds
+ * @typedef {{[K in keyof Kinds]?: Kinds[K][]} & {text?: {item: string, offset: number, text: string}[], deleted?: string[]}} Change
+ * @typedef {{name: string, available: boolean, default: boolean, mode?: string, model?: string}} Provider
+ */
+
+/**
+ * @template R
+ * @typedef {{items: R[], next?: string}} Page
+ */
+
+/** @type {(keyof Kinds)[]} */
+export const kinds = ["threads", "sessions", "runs", "subagents", "tasks", "requests", "items"];
+
+/** @type {Record<string, string>} */
+const prefixes = { thr: "thread", ses: "session", run: "run", sub: "subagent", tsk: "task", req: "request", itm: "item" };
+
+/** @param {string} id */
+export const kindOf = id => prefixes[id.slice(0, 3)];
+
+/**
+ * A record's route in the API, and for a thread or a request, in the page.
+ * @param {string} id
+ */
+export const pathOf = id => `${kindOf(id)}s/${encodeURIComponent(id)}`;
+
+/** @type {(record: Header, action: string) => boolean} */
+export const offers = (record, action) => record.actions?.includes(action) ?? false;
+
+/**
+ * Whether a record is open, or owns something that is.
+ * @param {Header} record
+ */
+export const isLive = record => !record.closed_at || offers(record, "stop");
+
+/** @param {Request} request */
+export const isPending = request => request.status === "pending";
+
+/** @param {Request} request */
+export const isApproval = request => request.kind !== "question" && request.kind !== "elicitation";
+
+/** @param {Thread} thread */
+export function shelfOf(thread) {
+  if (thread.archived) return "archived";
+  if (thread.snoozed_until && Date.parse(thread.snoozed_until) > Date.now()) return "snoozed";
+  return thread.settled ? "settled" : "active";
+}
+
+/**
+ * A time in microseconds, since several records are made in one millisecond.
+ * @param {string} time
+ */
+export const instant = time => Date.parse(time) * 1000 + Number((/\.\d{3}(\d{1,3})/.exec(time)?.[1] ?? "").padEnd(3, "0"));
+
+const utf8 = new TextEncoder();
+
+/** @param {string} [text] */
+export const bytesIn = text => utf8.encode(text).length;

@@ -1,0 +1,59 @@
+// All that a request asks, exactly. It wraps and never scrolls, so that no part of it is out of sight.
+
+import { h } from "../dom.js";
+import { outsideLink } from "../markdown.js";
+import { bytesIn } from "../records.js";
+import { exact } from "../text.js";
+import { count, size } from "../words.js";
+
+/** @import { Request } from "../records.js" */
+
+/** A request that is longer than this may not fit on the screen, so its size is given above the buttons. */
+const tallLines = 24, longBytes = 2000;
+/** With more arrays and objects than this, a tool's input may be nested so deeply that indentation would dwarf it. */
+const maxIndented = 50;
+/** A diff with more stretches than this is not coloured. */
+const maxStretches = 5000;
+
+/** @param {Request} request */
+export function asked({ kind, title, command, cwd, diff, tool, input, questions, schema }) {
+  const json = input === undefined ? "" : laidOut(input), all = [command, diff, json].filter(Boolean).join("\n");
+  const lines = all.trimEnd().split("\n").length, bytes = bytesIn(all);
+  // The title of a question is the start of its text. An elicitation with no form may end in an address to visit.
+  const isRepeated = title === command || title === tool || questions?.[0]?.text.startsWith(title?.replace(/…$/, "") ?? "");
+  const [, words = title, address] = kind === "elicitation" && !schema && /^(.*\s)(https?:\/\/\S+)$/s.exec(title ?? "") || [];
+  return [
+    words && !isRepeated && h("p", { class: "title" }, exact(words), address && outsideLink(address, exact(address))),
+    command && h("pre", { class: "exact command" }, exact(command)),
+    tool && h("p", { class: "tool" }, h("code", { class: "exact" }, exact(tool))),
+    json && h("pre", { class: "exact" }, exact(json)),
+    diff && coloured(diff),
+    cwd && h("p", { class: "where" }, "in ", h("span", { class: "exact" }, exact(cwd))),
+    (lines > tallLines || bytes > longBytes) && h("p", { class: "caution" }, `That is ${count(lines, "line")}, ${size(bytes)}: see that you have read it from the top.`),
+  ].filter(element => element instanceof HTMLElement);
+}
+
+/** @param {unknown} value */
+function laidOut(value) {
+  const compact = JSON.stringify(value);
+  return compact.split(/[[{]/, maxIndented + 2).length > maxIndented ? compact : JSON.stringify(value, null, 2);
+}
+
+/** @param {string} diff */
+function coloured(diff) {
+  /** @type {{kind: string, lines: string[]}[]} */
+  const stretches = [];
+  // Within a hunk, a removed "-- a" and an added "++ b" would pass for the names of a file.
+  let before = 0, after = 0;
+  for (const line of diff.replace(/\n$/, "").split("\n")) {
+    const hunk = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/.exec(line);
+    let kind = { "+": "added", "-": "removed", "@": "hunk" }[line[0]] ?? "same";
+    if (hunk) [before, after] = [Number(hunk[1] ?? 1), Number(hunk[2] ?? 1)];
+    else if (before <= 0 && after <= 0 && /^(--- |\+\+\+ |diff |index )/.test(line)) kind = "file";
+    else if (line[0] !== "\\") [before, after] = [before - Number(kind !== "added"), after - Number(kind !== "removed")];
+    if (stretches.at(-1)?.kind !== kind) stretches.push({ kind, lines: [] });
+    stretches.at(-1)?.lines.push(line);
+  }
+  if (stretches.length > maxStretches) return h("pre", { class: "exact" }, exact(diff));
+  return h("pre", { class: "exact diff" }, stretches.map(({ kind, lines }) => h("span", { class: kind }, exact(lines.join("\n") + "\n"))));
+}

@@ -1,0 +1,57 @@
+// Small pieces that several views have.
+
+import { call, explain } from "../api.js";
+import { h } from "../dom.js";
+import { icon } from "../icons.js";
+import { kindOf, offers, pathOf } from "../records.js";
+import { count, date, span } from "../words.js";
+import { toast } from "./toast.js";
+
+/**
+ * @import { Child } from "../dom.js"
+ * @import { Link } from "../link.js"
+ * @import { Header } from "../records.js"
+ */
+
+/**
+ * A status as a shape and a colour. Its word goes beside it.
+ * @param {string} status
+ */
+export const dot = status => h("span", { class: "dot", "data-status": status, "aria-hidden": "true" });
+
+/** @param {string} text */
+export const unseen = text => h("span", { class: "unseen" }, text);
+
+/** @param {number} pending */
+export const badge = pending =>
+  pending > 0 && h("span", { class: "badge" }, h("span", { "aria-hidden": "true" }, String(pending)), unseen(count(pending, "pending request")));
+
+/** @param {string} time */
+export const age = time => h("time", { datetime: time, title: date(time) }, span(Date.now() - Date.parse(time)));
+
+/** @param {string} id of a thread or a request */
+export const linkTo = id => `#/${pathOf(id)}`;
+
+/** @type {(name: string, title: string, ...text: Child[]) => HTMLElement} */
+export const empty = (name, title, ...text) => h("div", { class: "empty" }, icon(name), h("h2", {}, title), h("p", {}, text));
+
+/** @type {(bar: Child[], ...content: Child[]) => HTMLElement} A view with a bar, and one column that scrolls. */
+export const page = (bar, ...content) =>
+  h("div", { class: "view" }, h("header", { class: "bar" }, bar), h("div", { class: "scroller" }, h("div", { class: "column" }, content)));
+
+/**
+ * Gives a command, and says so if it fails. What it changes arrives on the stream.
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ */
+export const command = (method, path, body) => call(method, `v1/${path}`, body).then(() => true, error => {
+  toast(explain(error));
+  return false;
+});
+
+/** @type {(link: Link, record: Header, name: string, label?: string) => Child} */
+export const stopButton = (link, record, name, label = "Stop") => offers(record, "stop") && h("button", {
+  class: "stop", "data-key": `stop ${record.id}`, "aria-label": `${label} ${kindOf(record.id)}: ${name}`, disabled: !link.live,
+  onclick: () => command("POST", `${pathOf(record.id)}/stop`),
+}, icon("stop"), h("span", {}, label));

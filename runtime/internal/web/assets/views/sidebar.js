@@ -1,0 +1,59 @@
+// The navigation: a column beside the view, or on a phone, a row of tabs below it.
+
+import { canNotify, notifies, toggleNotifications } from "../attention.js";
+import { h, patch, redraw } from "../dom.js";
+import { icon } from "../icons.js";
+import { isPending, shelfOf } from "../records.js";
+import { forgetToken } from "../token.js";
+import { count, threadName } from "../words.js";
+import { connectionStatus } from "./connection.js";
+import { badge, dot, linkTo, unseen } from "./parts.js";
+import { inFamilies } from "./threads.js";
+import { toast } from "./toast.js";
+
+/** @import { Link } from "../link.js" */
+
+/** The view of threads has the rest. */
+const maxThreads = 50;
+
+/** @param {string} href */
+const current = href => (location.hash || "#/") === href && "page";
+
+/** @type {(name: string, label: string, onclick: () => unknown, pressed?: boolean) => HTMLElement} */
+const tool = (name, label, onclick, pressed) =>
+  h("button", { class: `quiet square ${name}`, title: label, "aria-label": label, "aria-pressed": pressed?.toString(), onclick }, icon(name));
+
+async function askToNotify() {
+  if (!await toggleNotifications()) toast("This browser does not allow notifications from the page.");
+  redraw();
+}
+
+/**
+ * @param {Link} link
+ * @param {() => void} showKeys
+ */
+export function sidebar(link, showKeys) {
+  const el = h("nav", { class: "sidebar", "aria-label": "Reeve" });
+
+  /** @type {(href: string, name: string, label: string, pending?: number) => HTMLElement} */
+  const place = (href, name, label, pending = 0) => h("a", { href, "aria-current": current(href) }, icon(name), h("span", {}, label), badge(pending));
+
+  function update() {
+    const pending = [...link.records.requests.values()].filter(isPending).length;
+    const threads = inFamilies([...link.records.threads.values()].filter(thread =>
+      current(linkTo(thread.id)) || shelfOf(thread) === "active" && (!thread.parent || thread.status !== "idle" || thread.pending_requests > 0)));
+    patch(el,
+      h("div", { class: "brand" }, h("img", { src: "assets/icon.svg", alt: "", width: 22, height: 22 }), h("b", {}, "Reeve"), connectionStatus(link)),
+      h("div", { class: "places" },
+        place("#/", "inbox", "Inbox", pending), place("#/threads", "thread", "Threads"), place("#/tree", "tree", "Tree"), place("#/new", "plus", "New thread")),
+      h("div", { class: "recent" }, threads.length > 0 && h("h2", {}, "Active"), threads.slice(0, maxThreads).map(({ thread, depth }) =>
+        h("a", { href: linkTo(thread.id), "data-key": thread.id, "data-depth": depth, "aria-current": current(linkTo(thread.id)) },
+          dot(thread.status), h("span", { class: "clip" }, threadName(thread)), unseen(thread.status), badge(thread.pending_requests)))),
+      h("div", { class: "tools" },
+        canNotify && tool("bell", "Notifications", askToNotify, notifies()),
+        tool("keyboard", "Keyboard shortcuts", showKeys),
+        tool("leave", "Sign out", () => confirm("Sign this browser out?") && forgetToken())),
+      h("p", { class: "unseen", "aria-live": "polite" }, link.loaded && count(pending, "pending request")));
+  }
+  return { el, update };
+}

@@ -1,0 +1,72 @@
+// A thread's name and settings, and what can be done to it.
+
+import { h, patch } from "../dom.js";
+import { icon } from "../icons.js";
+import { offers, pathOf, shelfOf } from "../records.js";
+import { capital, date, threadName } from "../words.js";
+import { command, dot, linkTo, stopButton } from "./parts.js";
+
+/** @import { Thread } from "../records.js" */
+
+const hourMs = 3_600_000;
+
+/**
+ * @param {import("../link.js").Link} link
+ * @param {() => boolean} toggleTree returns whether it is now shown
+ */
+export function threadBar(link, toggleTree) {
+  const path = pathOf(link.thread), content = h("div", { class: "contents" });
+  /** @type {HTMLElement} */
+  const menu = h("div", { id: "thread-menu", class: "menu", popover: true, onclick: () => menu.hidePopover() });
+  const title = h("input", { name: "title", maxlength: 200 }), model = h("input", { name: "model", maxlength: 200, placeholder: "The provider’s default" });
+  /** @type {HTMLDialogElement} */
+  const settings = h("dialog", { "aria-label": "Thread settings" },
+    h("form", { class: "form", method: "dialog", onsubmit: () => command("PATCH", path, { title: title.value.trim(), model: model.value.trim() }) },
+      h("h2", {}, "Thread settings"),
+      h("label", { class: "field" }, h("span", {}, "Title"), title),
+      h("label", { class: "field" }, h("span", {}, "Model"), model),
+      h("footer", {}, h("button", { type: "button", onclick: () => settings.close() }, "Cancel"), h("button", { class: "primary" }, "Save"))));
+  let treeShown = false;
+
+  /** @type {(label: string, onclick: () => unknown) => HTMLElement} */
+  const entry = (label, onclick) => h("button", { "data-key": label, disabled: !link.live, onclick }, label);
+  /** @type {(label: string, change: object) => HTMLElement} */
+  const setting = (label, change) => entry(label, () => command("PATCH", path, change));
+  /** @type {(label: string, hours: number) => HTMLElement} */
+  const snooze = (label, hours) => entry(`Snooze for ${label}`, () => command("PATCH", path, { snoozed_until: new Date(Date.now() + hours * hourMs) }));
+
+  async function remove() {
+    if (confirm("Delete this thread, those beneath it, and all their history?") && await command("DELETE", path)) location.hash = "#/threads";
+  }
+
+  /** @param {Thread} thread */
+  function update(thread) {
+    const shelf = shelfOf(thread), idle = thread.status === "idle";
+    const resting = shelf === "snoozed" ? `Snoozed until ${date(thread.snoozed_until ?? "")}` : capital(shelf);
+    patch(content,
+      h("a", { class: "button quiet square back", href: "#/threads", "aria-label": "Threads" }, icon("back")),
+      h("div", { class: "heading" }, h("h1", { class: "clip" }, threadName(thread)), h("p", {},
+        h("span", { class: "status" }, dot(thread.status), idle && shelf !== "active" ? resting : capital(thread.status)),
+        thread.parent && h("a", { href: linkTo(thread.parent) }, "Parent thread"),
+        h("span", {}, [thread.provider, thread.model].filter(Boolean).join(" ")),
+        h("span", { class: "clip", title: thread.cwd }, thread.worktree ? `worktree on ${thread.worktree.branch}` : thread.cwd))),
+      !idle && stopButton(link, thread, threadName(thread)),
+      h("button", { class: "quiet square toggle-tree", "data-key": "tree", "aria-label": "Supervision tree", "aria-pressed": String(treeShown),
+        onclick: () => (treeShown = toggleTree()) }, icon("tree")),
+      h("button", { class: "quiet square", "data-key": "menu", "aria-label": "More", popovertarget: menu.id }, icon("more")));
+    patch(menu,
+      entry("Title and model…", () => {
+        [title.value, model.value] = [thread.title ?? "", thread.model ?? ""];
+        settings.showModal();
+      }),
+      offers(thread, "settle") && setting("Settle", { settled: true }),
+      thread.settled && setting("Unsettle", { settled: false }),
+      offers(thread, "snooze") && [snooze("an hour", 1), snooze("a day", 24), snooze("a week", 7 * 24)],
+      shelf === "snoozed" && setting("End the snooze", { snoozed_until: null }),
+      idle && offers(thread, "stop") && entry("Stop, and close the session", () => command("POST", `${path}/stop`)),
+      offers(thread, "archive") && setting(idle ? "Archive" : "Stop and archive", { archived: true }),
+      thread.archived && setting("Unarchive", { archived: false }),
+      offers(thread, "delete") && entry("Delete…", remove));
+  }
+  return { el: h("header", { class: "bar" }, content, menu, settings), update };
+}

@@ -1,0 +1,43 @@
+// One thread: its timeline, the requests from it and beneath it, the composer, and its tree.
+
+import { arrange, h, patch, redraw } from "../dom.js";
+import { cardList } from "./cards.js";
+import { composer } from "./composer.js";
+import { empty } from "./parts.js";
+import { threadBar } from "./thread-bar.js";
+import { timeline } from "./timeline.js";
+import { tree } from "./tree.js";
+
+/** @param {import("../link.js").Link} link */
+export function threadView(link) {
+  // A wide screen has room for both, and a narrow one shows the tree in place of the timeline.
+  const bar = threadBar(link, () => {
+    const shown = el.classList.toggle("showing-tree");
+    redraw();
+    return shown;
+  });
+  const story = timeline(link), cards = cardList(link), writer = composer(link, story.follow);
+  const waiting = h("h2"), dock = h("div", { class: "dock" }, waiting, cards.el), aside = h("aside", { "aria-label": "Supervision tree" });
+  const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, dock, writer.el), aside);
+  const gone = empty("thread", "This thread was not found", "It may have been deleted. ", h("a", { href: "#/threads" }, "See all threads"));
+  const el = h("div", { class: "view thread" });
+
+  // The dock grows upwards, which would lift a card from under the pointer and put the next there.
+  cards.el.addEventListener("pointerenter", event => event.pointerType !== "touch" && (dock.style.height = `${dock.offsetHeight}px`));
+  cards.el.addEventListener("pointerleave", () => (dock.style.height = ""));
+
+  function update() {
+    const thread = link.records.threads.get(link.thread);
+    if (!thread) return arrange(el, link.loaded || link.state === "gone" ? [gone] : []);
+    arrange(el, [bar.el, panes]);
+    bar.update(thread);
+    writer.update(thread);
+    patch(waiting, thread.pending_requests > 0 ? `${thread.pending_requests} waiting for you` : "Nothing waits for you");
+    cards.update();
+    dock.hidden = cards.el.hidden;
+    if (dock.hidden) dock.style.height = "";
+    story.update();
+    if (aside.offsetParent) patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id]));
+  }
+  return { el, update };
+}

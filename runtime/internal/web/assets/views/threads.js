@@ -1,0 +1,93 @@
+// The list of threads.
+
+import { call, explain } from "../api.js";
+import { h, patch, redraw } from "../dom.js";
+import { icon } from "../icons.js";
+import { shelfOf } from "../records.js";
+import { capital, date, folder, threadName } from "../words.js";
+import { age, badge, dot, empty, linkTo, page } from "./parts.js";
+import { toast } from "./toast.js";
+
+/**
+ * @import { Link } from "../link.js"
+ * @import { Page, Thread } from "../records.js"
+ */
+
+const shelves = ["active", "snoozed", "settled", "archived"];
+const pageSize = 100;
+/** Deeper threads are indented no further. */
+const maxIndent = 3;
+
+/**
+ * Orders threads newest first, each followed by those that it delegated to.
+ * @param {Thread[]} threads oldest first
+ */
+export function inFamilies(threads) {
+  const ids = new Set(threads.map(thread => thread.id));
+  const children = Map.groupBy(threads, ({ parent = "" }) => (ids.has(parent) ? parent : ""));
+  /** @type {(thread: Thread, depth: number) => {thread: Thread, depth: number}[]} */
+  const family = (thread, depth) =>
+    [{ thread, depth: Math.min(depth, maxIndent) }, ...(children.get(thread.id) ?? []).flatMap(child => family(child, depth + 1))];
+  return (children.get("") ?? []).reverse().flatMap(thread => family(thread, 0));
+}
+
+/** @param {{thread: Thread, depth: number}} row */
+const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a", { href: linkTo(thread.id), "data-depth": depth },
+  dot(thread.status),
+  h("div", {}, h("b", { class: "clip" }, threadName(thread)), h("small", { class: "clip" }, [
+    shelfOf(thread) === "snoozed" ? `Until ${date(thread.snoozed_until ?? "")}` : capital(thread.status),
+    thread.provider, thread.mode, thread.worktree?.branch ?? folder(thread.cwd),
+  ].join(" · "))),
+  badge(thread.pending_requests), age(thread.created_at)));
+
+/** @param {Link} link */
+export function threadsView(link) {
+  let shelf = "active", limit = pageSize;
+  /** The stream starts without archived threads. These are oldest first, and next is "" until a page has come. */
+  const archive = { threads: /** @type {Thread[]} */ ([]), next: /** @type {string | undefined} */ (""), loading: false };
+  const tabs = h("div", { class: "segments", role: "group", "aria-label": "Show" }), list = h("div");
+  const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
+
+  async function readArchive() {
+    if (shelf !== "archived" || archive.next === undefined || archive.loading) return;
+    archive.loading = true;
+    try {
+      /** @type {Page<Thread>} */
+      const { items, next } = await call("GET", `v1/threads?archived=true&order=desc&limit=${pageSize}&cursor=${archive.next}`);
+      Object.assign(archive, { threads: [...items.reverse(), ...archive.threads], next });
+    } catch (error) {
+      toast(explain(error));
+    }
+    archive.loading = false;
+    redraw();
+  }
+
+  /** @type {(name: string, rows: number) => () => void} */
+  const show = (name, rows) => () => {
+    [shelf, limit] = [name, rows];
+    void readArchive();
+    redraw();
+  };
+
+  function update() {
+    const { threads } = link.records, sought = filter.value.trim().toLowerCase();
+    // A delegated thread rests with its family, unless it has been put away itself or is at work.
+    /** @type {(thread: Thread) => string} */
+    const shelfIn = thread => {
+      const own = shelfOf(thread), parent = threads.get(thread.parent ?? "");
+      if (own !== "active" || !thread.parent || thread.status !== "idle" || thread.pending_requests > 0) return own;
+      return parent ? shelfIn(parent) : "archived";
+    };
+    const shelved = Map.groupBy([...archive.threads.filter(({ id }) => !threads.has(id)), ...threads.values()], shelfIn);
+    const rows = inFamilies((shelved.get(shelf) ?? []).filter(thread => `${thread.title} ${thread.provider} ${thread.cwd}`.toLowerCase().includes(sought)));
+    patch(tabs, shelves.map(name => h("button", { "aria-pressed": String(name === shelf), onclick: show(name, pageSize) },
+      capital(name), name !== "archived" && shelved.has(name) && h("small", {}, String(shelved.get(name)?.length)))));
+    patch(list,
+      rows.length > 0 ? h("ul", { class: "threads" }, rows.slice(0, limit).map(threadRow)) : link.loaded && !archive.loading &&
+        empty("thread", sought ? "No thread matches" : `No ${shelf} threads`, shelf === "active" && !sought && "A thread is a conversation with one agent in one directory."),
+      (rows.length > limit || shelf === "archived" && Boolean(archive.next)) && h("button", { class: "more", onclick: show(shelf, limit + pageSize) }, "Show more"));
+  }
+
+  const bar = [h("h1", {}, "Threads"), h("a", { class: "button end", href: "#/new" }, icon("plus"), "New thread")];
+  return { el: page(bar, h("div", { class: "filters" }, tabs, filter), list), update };
+}

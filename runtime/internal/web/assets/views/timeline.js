@@ -1,0 +1,139 @@
+// A thread's timeline. However long it is, the page has only a window on it: the end
+// while the reader follows, and otherwise the part that they have scrolled to.
+
+import { explain } from "../api.js";
+import { arrange, h, redraw } from "../dom.js";
+import { History } from "../history.js";
+import { icon } from "../icons.js";
+import { instant } from "../records.js";
+import { empty } from "./parts.js";
+import { itemRow, lineRow, lines } from "./rows.js";
+import { toast } from "./toast.js";
+
+/**
+ * @import { Link } from "../link.js"
+ * @import { Owned } from "../records.js"
+ * @import { Row } from "./rows.js"
+ * @typedef {{key: string, at: number, record: Owned, make: () => Row}} Entry
+ */
+
+/** Rows in the window while following, rows that it moves by, and rows that it can hold. */
+const followedRows = 100, stepRows = 100, maxRows = 300;
+/** Older history is fetched unasked while there are fewer rows than this, but only so often. */
+const minRows = 30, maxUnaskedFetches = 3;
+/** How near the end still counts as following, in pixels. */
+const slack = 24;
+
+/** @type {(link: Link, history: History) => Entry[]} */
+const entriesOf = (link, history) => {
+  /** @type {<R extends Owned>(record: R, name: string, time: string | undefined, draw: (record: R, link: Link) => HTMLElement) => Entry} */
+  const line = (record, name, time, draw) =>
+    ({ key: `${name} ${record.id}`, at: time ? instant(time) : Infinity, record, make: () => lineRow(link, draw) });
+  const runs = history.own("runs"), { horizon } = history;
+  // Entries of one instant stay in this order.
+  return [
+    ...history.own("items").map(record => (record.owner.startsWith("tsk_") && record.text?.includes(" req_")
+      ? line(record, "blocked", record.created_at, lines.blocked)
+      : { key: record.id, at: instant(record.created_at), record, make: () => itemRow(link, record) })),
+    ...history.own("requests").filter(request => request.closed_at && (request.answered_by !== "mode" || request.decision === "deny"))
+      .map(request => line(request, "closed", request.created_at, lines.request)),
+    ...history.own("tasks").map(task => line(task, "task", task.created_at, lines.task)),
+    ...runs.filter(run => run.closed_at).map(run => line(run, "end", run.closed_at, lines.ending)),
+    ...runs.map(run => line(run, "prompt", run.status === "queued" ? undefined : run.started_at ?? run.created_at, lines.prompt)),
+  ].filter(entry => entry.at >= horizon).sort((a, b) => a.at - b.at || 0);
+};
+
+/** @param {Link} link */
+export function timeline(link) {
+  const history = new History(link);
+  /** @type {Map<string, Row>} */
+  let rows = new Map();
+  let following = true, first = { key: "", at: 0 }, shift = 0, atEnd = true;
+  let fetching = false, unaskedFetches = 0, lastTop = 0;
+
+  const earlier = h("button", { class: "more earlier", onclick: showEarlier }, "Show earlier");
+  const later = h("button", { class: "more later", onclick: () => move(stepRows) }, "Show later");
+  const latest = h("button", { class: "latest", onclick: follow }, icon("down"), "Latest");
+  const nothing = empty("thread", "Nothing has been said yet", "The provider starts with the first message.");
+  const list = h("div", { class: "rows", role: "log", "aria-live": "off", "aria-label": "Timeline", onclick: keepPlaceOfSummary });
+  const column = h("div", { class: "column" }, earlier, nothing, list, later);
+  const scroller = h("div", { class: "scroller", tabindex: 0, onscroll }, column);
+  const resizes = new ResizeObserver(keepUp);
+  resizes.observe(column);
+  resizes.observe(scroller);
+
+  function keepUp() {
+    if (following) scroller.scrollTop = scroller.scrollHeight;
+    lastTop = scroller.scrollTop;
+  }
+
+  function onscroll() {
+    const { scrollTop, scrollHeight, clientHeight } = scroller;
+    if (atEnd && scrollHeight - scrollTop - clientHeight <= slack) following = true;
+    else if (scrollTop < lastTop) following = false;
+    lastTop = scrollTop;
+    latest.hidden = following;
+  }
+
+  /** @param {Event} event */
+  function keepPlaceOfSummary({ target }) {
+    if (!(target instanceof Element && target.closest("summary"))) return;
+    following = false;
+    requestAnimationFrame(onscroll);
+  }
+
+  function follow() {
+    following = true;
+    redraw();
+  }
+
+  /** @param {number} by */
+  function move(by) {
+    [following, shift] = [false, by];
+    redraw();
+  }
+
+  async function fetchOlder() {
+    fetching = true;
+    try {
+      await history.extend();
+    } finally {
+      fetching = false;
+      redraw();
+    }
+  }
+
+  /** @param {Entry[]} entries */
+  const startIn = entries => {
+    const exactly = entries.findIndex(entry => entry.key === first.key);
+    return exactly >= 0 ? exactly : Math.max(entries.findIndex(entry => entry.at >= first.at), 0);
+  };
+
+  async function showEarlier() {
+    if (fetching) return;
+    if (startIn(entriesOf(link, history)) < stepRows) await fetchOlder().catch(error => toast(explain(error)));
+    move(-stepRows);
+  }
+
+  function update() {
+    const entries = entriesOf(link, history), whole = history.horizon === -Infinity && !history.unread;
+    if (!whole && (history.unread || entries.length < minRows) && link.live && !fetching && unaskedFetches++ < maxUnaskedFetches) {
+      fetchOlder().catch(() => {}); // the button is still there
+    }
+    const start = Math.max(following ? entries.length - followedRows : Math.min(startIn(entries) + shift, entries.length - 1), 0);
+    const shown = entries.slice(start, start + maxRows);
+    [first, shift, atEnd] = [shown[0] ?? first, 0, start + maxRows >= entries.length];
+
+    const anchor = !following && shown.map(entry => rows.get(entry.key)).find(Boolean)?.el, top = anchor && anchor.getBoundingClientRect().top;
+    rows = new Map(shown.map(({ key, make }) => [key, rows.get(key) ?? make()]));
+    arrange(list, [...rows.values()].map(row => row.el));
+    shown.forEach(({ key, record }, i) => rows.get(key)?.update(record, shown[i - 1]?.record));
+    earlier.hidden = start === 0 && (whole || fetching && following);
+    later.hidden = atEnd;
+    latest.hidden = following;
+    nothing.hidden = !whole || entries.length > 0;
+    if (anchor) scroller.scrollTop += anchor.getBoundingClientRect().top - Number(top);
+    if (following || anchor) keepUp();
+  }
+  return { el: h("div", { class: "timeline" }, scroller, latest), update, follow };
+}

@@ -1,0 +1,105 @@
+// The supervision tree: who owns what, each with its status and its own Stop.
+
+import { h, patch } from "../dom.js";
+import { instant, isLive, kindOf, offers } from "../records.js";
+import { oneLine } from "../text.js";
+import { capital, ending, gist, origins, outcome, threadName } from "../words.js";
+import { dot, empty, linkTo, page, stopButton } from "./parts.js";
+
+/**
+ * @import { Link } from "../link.js"
+ * @import { Header } from "../records.js"
+ * @typedef {{record: Header, owner?: string, title: string, detail?: string, href?: string}} Branch
+ */
+
+/** @type {Record<string, number>} How many that have ended are shown under one owner, beside all that are live. */
+const recent = { thread: 1, session: 1, run: 2, subagent: 5, task: 5, request: 1 };
+const maxRows = 500;
+/** Deeper branches are indented no further. */
+const maxIndent = 12;
+
+/**
+ * Groups a link's records by owner, or by thread if the owner is too old to be there.
+ * @param {Link} link
+ */
+function branchesOf({ records: { threads, sessions, runs, subagents, tasks, requests } }) {
+  const latestTask = new Map([...tasks.values()].map(task => [task.child_thread, task.id]));
+  /** @type {(record: {thread: string}, owner?: string) => string} */
+  const under = (record, owner = "") => ([sessions, runs, subagents].some(known => known.has(owner)) ? owner : record.thread);
+  /** @type {Branch[]} */
+  const branches = [
+    ...[...threads.values()].map(record =>
+      ({ record, owner: latestTask.get(record.id) ?? record.parent, title: threadName(record), href: linkTo(record.id) })),
+    ...[...sessions.values()].map(record =>
+      ({ record, owner: record.thread, title: threads.get(record.thread)?.provider ?? "", detail: record.pid && !record.closed_at ? `pid ${record.pid}` : "" })),
+    ...[...runs.values()].map(record =>
+      ({ record, owner: under(record, record.session), title: origins[record.origin] ?? oneLine(record.prompt ?? "") })),
+    ...[...subagents.values()].map(record => ({ record, owner: under(record, record.owner), title: record.title || "Subagent" })),
+    ...[...tasks.values()].map(record =>
+      ({ record, owner: record.thread, title: record.title || "Task", detail: record.delivery && `result ${record.delivery}`, href: linkTo(record.child_thread) })),
+    ...[...requests.values()].map(record =>
+      ({ record, owner: under(record, record.owner), title: gist(record), detail: record.decision && outcome(record).toLowerCase(), href: linkTo(record.id) })),
+  ];
+  branches.sort((a, b) => instant(a.record.created_at) - instant(b.record.created_at));
+  return { byID: new Map(branches.map(branch => [branch.record.id, branch])), byOwner: Map.groupBy(branches, branch => branch.owner) };
+}
+
+/**
+ * @param {Link} link
+ * @param {string[]} roots threads
+ */
+export function tree(link, roots) {
+  const { byID, byOwner } = branchesOf(link);
+  const live = new Set();
+  for (const { record } of byID.values()) {
+    if (kindOf(record.id) === "thread" ? !offers(record, "stop") : !isLive(record)) continue;
+    // An idle session alone does not keep the task that it worked for in view.
+    if (record.status === "ready" || record.status === "idle") continue;
+    for (let id = /** @type {string | undefined} */ (record.id); id && !live.has(id); id = byID.get(id)?.owner) live.add(id);
+  }
+
+  /** @param {Branch} branch */
+  function shownUnder({ record }) {
+    if (kindOf(record.id) === "task" && !live.has(record.id)) return [];
+    const left = { ...recent };
+    return (byOwner.get(record.id) ?? []).toReversed().filter(({ record: { id } }) => left[kindOf(id)]-- > 0 || live.has(id)).reverse();
+  }
+
+  let rows = 0;
+  /** @type {(branch: Branch, depth: number) => HTMLElement | false} */
+  const draw = (branch, depth) => {
+    if (rows++ >= maxRows) return false;
+    const { record, title, detail, href } = branch, kind = kindOf(record.id), children = shownUnder(branch);
+    const status = kind === "request" && detail ? [detail] : [record.status, detail];
+    return h("li", { "data-key": record.id, "data-kind": kind },
+      h("div", { class: `branch ${isLive(record) ? "" : "ended"}` }, dot(record.status),
+        h("div", {}, h(href ? "a" : "span", { class: "clip", href, title }, title),
+          h("small", { class: "clip", title: ending(record) }, [capital(kind), ...status].filter(Boolean).join(" · "))),
+        stopButton(link, record, title)),
+      children.length > 0 && h("ul", { class: depth >= maxIndent && "flat" }, children.map(child => draw(child, depth + 1))));
+  };
+  const drawn = h("ul", { class: "tree" }, roots.flatMap(id => byID.get(id) ?? []).map(root => draw(root, 0)));
+  return [drawn, rows > maxRows && h("p", { class: "muted more" }, `Only the first ${maxRows} are drawn.`)];
+}
+
+/**
+ * The tree of every family that has something live.
+ * @param {Link} link
+ */
+export function treeView(link) {
+  const holder = h("div", { class: "forest" });
+  /** @type {Set<string>} A family stays once it has stopped, so that the next does not slide under the pointer. */
+  const roots = new Set();
+
+  function update() {
+    const { threads } = link.records;
+    for (const id of roots) if (!threads.has(id)) roots.delete(id);
+    for (let thread of [...threads.values()].filter(thread => offers(thread, "stop"))) {
+      for (let parent; (parent = threads.get(thread.parent ?? "")); ) thread = parent;
+      roots.add(thread.id);
+    }
+    patch(holder, roots.size > 0 ? tree(link, [...roots]) : link.live &&
+      empty("tree", "Nothing is live", "Sessions, runs, subagents, tasks and requests appear here, each under its owner."));
+  }
+  return { el: page([h("h1", {}, "Tree"), h("span", { class: "muted" }, "Nothing outlives its owner")], holder), update };
+}

@@ -1,0 +1,114 @@
+// What the page says about records.
+
+import { isApproval, kindOf } from "./records.js";
+import { oneLine } from "./text.js";
+
+/** @import { Header, Request, Run, Thread } from "./records.js" */
+
+/** @type {Record<string, string>} Narrowest first. */
+export const modes = {
+  "read-only": "Denies every approval",
+  ask: "Asks you about everything",
+  edits: "Allows file changes, asks about the rest",
+  full: "Allows every approval",
+};
+
+/** @type {Record<string, string>} */
+const askings = {
+  command: "asks to run a command",
+  file_change: "asks to change files",
+  tool: "asks to use a tool",
+  question: "has a question",
+  elicitation: "asks for information",
+};
+
+/** @type {Record<string, string>} */
+const decisions = { allow: "allowed", allow_session: "allowed for this session", deny: "denied" };
+
+/** @type {Record<string, string>} */
+const causes = {
+  stopped: "it was stopped",
+  turn_ended: "the provider ended the turn",
+  provider_withdrew: "the provider no longer needs it",
+  provider_exited: "the provider exited",
+  start_failed: "the provider could not start",
+  idle: "it had nothing to do",
+  replaced: "the session was replaced",
+  daemon_shutdown: "the daemon shut down",
+  daemon_restart: "the daemon was restarted",
+  actor_failed: "Reeve failed, as its log shows",
+  stale: "its end was never reported",
+  timeout: "it ran out of time",
+  dismissed: "the thread was settled or archived",
+};
+
+/** @type {Record<string, string>} The runs that no person began. */
+export const origins = { task: "Task from the parent", wake: "Woken with results", answer: "Your answer", provider: "Begun by the provider" };
+
+/** @param {string} text */
+export const capital = text => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @type {(n: number, noun: string) => string} */
+export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+/** @param {Thread} [thread] */
+export const threadName = thread => thread?.title || (thread ? "New thread" : "Archived thread");
+
+/** @param {Request} request */
+export const asking = request => `${request.provider} ${askings[request.kind] ?? "asks"}`;
+
+/** @param {Request} request */
+export const gist = request => oneLine(request.questions?.[0]?.text || request.command || request.title || request.tool || request.kind);
+
+/** @param {Header} record */
+export const ending = ({ status, cause }) => capital(status) + (cause ? `: ${causes[cause] ?? cause}` : "");
+
+/**
+ * How a request closed.
+ * @param {Request} request
+ * @param {boolean} [elsewhere] it was not answered on this card
+ */
+export function outcome(request, elsewhere) {
+  const { decision, cause, owner } = request;
+  if (!decision) return cause === "stopped" ? `Withdrawn: the ${kindOf(owner)} was stopped` : ending(request);
+  const said = isApproval(request) ? decisions[decision] ?? decision : decision === "deny" ? "declined" : "";
+  if (request.answered_by === "mode") return `${capital(said)} by the thread’s mode`;
+  return elsewhere ? `Answered elsewhere${said && `: ${said}`}` : capital(said || "answered");
+}
+
+/**
+ * What a run that has ended took.
+ * @param {Run} run
+ */
+export function effort({ closed_at = "", started_at = closed_at, usage }) {
+  const tokens = new Intl.NumberFormat("en", { notation: "compact" }).format, took = Date.parse(closed_at) - Date.parse(started_at);
+  return [
+    took >= 1000 && span(took),
+    usage && `${tokens(usage.input_tokens)} tokens in, ${tokens(usage.output_tokens)} out`,
+  ].filter(Boolean).join(" · ");
+}
+
+/**
+ * A duration in its largest unit.
+ * @param {number} ms
+ */
+export function span(ms) {
+  const seconds = Math.max(Math.floor(ms / 1000), 0);
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 48 * 3600 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86400)}d`;
+}
+
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {string} time */
+export const date = time => dates.format(Date.parse(time));
+
+/** @param {number} bytes */
+export function size(bytes) {
+  if (bytes < 1 << 10) return count(bytes, "byte");
+  return bytes < 1 << 20 ? `${Math.round(bytes / (1 << 10))} KiB` : `${(bytes / (1 << 20)).toFixed(1)} MiB`;
+}
+
+/** @param {string} path */
+export const folder = path => path.split(/[\\/]/).findLast(Boolean) ?? path;
