@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/skip2/go-qrcode"
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+type openOptions struct{ print, qr bool }
+
+func (c *cli) openCommand() *cobra.Command {
+	var options openOptions
+	cmd := c.onRecord(&cobra.Command{
+		Use:   "open [ID]",
+		Short: "Sign a browser in to the dashboard",
+		Long: `Open the dashboard, at a thread or a request if one is named, with a link that signs
+one browser in. The browser is $BROWSER, or else the desktop's.`,
+		Example: "  reeve open\n  reeve open thr_7x --print\n  reeve open --qr",
+	}, []record.Kind{record.KindThread, record.KindRequest}, func(ctx context.Context, args []string) error {
+		page := ""
+		if len(args) > 0 {
+			page = record.KindOf(args[0]).Name() + "s/" + args[0]
+		}
+		return c.openDashboard(ctx, page, options)
+	})
+	cmd.Flags().BoolVar(&options.print, "print", false, "only print the link")
+	cmd.Flags().BoolVar(&options.qr, "qr", false, "show a QR code for a phone, which reaches the daemon at public_url")
+	return cmd
+}
+
+// openDashboard prints a link that signs a browser in at a page, such as "threads/ID" or "" for the inbox, and opens it.
+func (c *cli) openDashboard(ctx context.Context, page string, options openOptions) error {
+	signIn, err := c.daemon.SignIn(ctx)
+	if err != nil {
+		return err
+	}
+	base := c.daemon.URL()
+	if options.qr {
+		if base = signIn.PublicURL; base == "" {
+			return errors.New("a phone cannot reach the daemon without public_url: put a reverse proxy that adds TLS in front of it, " +
+				`set public_url = "https://…" in config.toml, and restart the daemon`)
+		}
+	}
+	// A browser sends no fragment, so the code is in no proxy's log.
+	link := base + "/#/" + page + "?code=" + signIn.Code
+	if c.json {
+		return c.printJSON(map[string]any{"link": link, "expires_at": signIn.ExpiresAt}, "  ")
+	}
+	if options.qr {
+		if err := c.drawQR(link); err != nil {
+			return err
+		}
+	}
+	c.out.Linef("%s", term.Line(link))
+	c.hint(fmt.Sprintf("This link signs one browser in, within %s. Whoever uses it can run commands as you.",
+		span(time.Until(signIn.ExpiresAt).Round(time.Minute))))
+	if opener := browserOpener(); len(opener) > 0 && !options.print && !options.qr {
+		if err := openPrivately(opener, link); err != nil {
+			c.hint(fmt.Sprintf("No browser could be started (%v): open the link yourself.", err))
+		}
+	}
+	return nil
+}
+
+func (c *cli) drawQR(link string) error {
+	code, err := qrcode.New(link, qrcode.Low)
+	if err != nil {
+		return fmt.Errorf("drawing the QR code: %w", err)
+	}
+	for line := range strings.Lines(code.ToSmallString(false)) {
+		if line = strings.TrimSuffix(line, "\n"); c.out.IsTerminal() {
+			line = "\x1b[97;40m" + line + "\x1b[0m" // white on black, or a light theme would invert it
+		}
+		c.out.Linef("%s", line)
+	}
+	return nil
+}
+
+// browserOpener returns the command that opens an address, or none if there is no desktop.
+func browserOpener() []string {
+	switch {
+	case os.Getenv("BROWSER") != "":
+		return []string{os.Getenv("BROWSER")}
+	case runtime.GOOS == "darwin":
+		return []string{"open"}
+	case runtime.GOOS == "windows":
+		return []string{"rundll32", "url.dll,FileProtocolHandler"}
+	case os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "":
+		return []string{"xdg-open"}
+	}
+	return nil
+}
+
+// openPrivately sends the browser to the link by way of a file that only this user can read.
+// Any user can read a command line, and could use the code first.
+func openPrivately(opener []string, link string) error {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(cache, "reeve", "open.html")
+	page := `<!doctype html><title>Reeve</title><meta http-equiv="refresh" content="0;url=` + html.EscapeString(link) + `">`
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.RemoveAll(file), os.WriteFile(file, []byte(page), 0o600)); err != nil {
+		return err
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
+	browser := exec.Command(opener[0], append(opener[1:], address.String())...)
+	if err := browser.Start(); err != nil {
+		return err
+	}
+	go func() { _ = browser.Wait() }() // it may last as long as its window, and the link has been printed
+	return nil
+}
