@@ -7,6 +7,12 @@
 //	ask COMMAND      ask leave to run COMMAND, which may be quoted, and say the outcome
 //	many N           ask for N commands at once, and wait for no reply
 //	touch FILE       the same, and create FILE if allowed, even after a cancel
+//	tools N          use N tools, one after another
+//	update JSON      send this session update, such as a thought or a tool call
+//	permit JSON      ask leave for this tool call, such as an edit, and say the outcome
+//	elicit JSON      ask for a form with this message and requestedSchema, and say the outcome
+//	spawn TITLE      start a subagent of whoever speaks, which speaks from now on
+//	return           let the speaker's owner speak again, and leave the subagent running
 //	call TOOL JSON   use one of Reeve's tools, and say its result on a line
 //	escape           start a process in a session of its own that ignores SIGTERM
 //	deaf             ignore cancels from now on
@@ -24,6 +30,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -69,9 +76,12 @@ type message struct {
 	Params struct {
 		Prompt     []struct{ Text string }
 		MCPServers []toolServer
+		SessionID  string
 	}
 	Result struct {
 		Outcome struct{ Outcome, OptionID string }
+		Action  string
+		Content json.RawMessage
 	}
 }
 
@@ -80,7 +90,7 @@ func (a *agent) receive(m message) {
 	defer a.mu.Unlock()
 	switch m.Method {
 	case "":
-		a.requests[m.ID] <- m.Result.Outcome.OptionID
+		a.requests[m.ID] <- m.Result.Outcome.OptionID + m.Result.Action + string(m.Result.Content)
 		close(a.requests[m.ID]) // so that a second reply is a crash
 	case "initialize":
 		send(object{"id": m.ID, "result": object{"protocolVersion": 1, "agentCapabilities": object{"mcpCapabilities": object{"http": true}}}}) // it cannot resume
@@ -97,13 +107,16 @@ func (a *agent) receive(m message) {
 			send(reply)
 		}()
 	case "session/cancel":
-		if !a.deaf {
+		if !a.deaf && m.Params.SessionID != session {
+			endSubagent(m.Params.SessionID)
+		} else if !a.deaf {
 			a.cancel()
 		}
 	}
 }
 
 func (a *agent) follow(turn context.Context, script string) (reply object) {
+	speaker = session
 	for directive := range strings.SplitSeq(script, ";") {
 		verb, argument, _ := strings.Cut(strings.TrimSpace(directive), " ")
 		if unquoted, err := strconv.Unquote(argument); err == nil {
@@ -132,6 +145,22 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 	case "tool":
 		output := []object{{"type": "content", "content": object{"type": "text", "text": strings.Repeat("o", count)}}}
 		update(object{"sessionUpdate": "tool_call", "toolCallId": "t", "title": "a tool", "status": "completed", "content": output})
+	case "tools":
+		for i := 0; i < count && turn.Err() == nil; i++ {
+			update(object{"sessionUpdate": "tool_call", "toolCallId": "t", "title": "tool " + strconv.Itoa(i), "status": "completed"})
+		}
+	case "update":
+		update(parse(argument))
+	case "permit":
+		say("outcome: " + <-a.permit(parse(argument), object{"optionId": "always", "kind": "allow_always"}) + "\n")
+	case "elicit":
+		form := parse(argument)
+		form["mode"] = "form"
+		say("outcome: " + <-a.request("elicitation/create", form) + "\n")
+	case "spawn":
+		spawn(argument)
+	case "return":
+		speaker = path.Dir(speaker)
 	case "ask":
 		say("outcome: " + <-a.ask(argument) + "\n")
 	case "many":
@@ -166,17 +195,32 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 }
 
 func (a *agent) ask(command string) (option <-chan string) {
+	return a.permit(object{"kind": "execute", "rawInput": object{"command": command}})
+}
+
+func (a *agent) permit(call object, more ...object) (option <-chan string) {
+	call["toolCallId"] = "c"
+	options := append(more, object{"optionId": "allow", "kind": "allow_once"}, object{"optionId": "deny", "kind": "reject_once"})
+	return a.request("session/request_permission", object{"toolCall": call, "options": options})
+}
+
+func (a *agent) request(method string, params object) (outcome <-chan string) {
 	chosen := make(chan string, 1)
 	a.mu.Lock()
 	id := len(a.requests)
 	a.requests = append(a.requests, chosen)
 	a.mu.Unlock()
-	send(object{"id": id, "method": "session/request_permission", "params": object{
-		"sessionId": session,
-		"toolCall":  object{"toolCallId": "c", "kind": "execute", "rawInput": object{"command": command}},
-		"options":   []object{{"optionId": "allow", "kind": "allow_once"}, {"optionId": "deny", "kind": "reject_once"}},
-	}})
+	params["sessionId"] = speaker
+	send(object{"id": id, "method": method, "params": params})
 	return chosen
+}
+
+// parse keeps each number as it was written.
+func parse(text string) (parsed object) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	check(decoder.Decode(&parsed))
+	return parsed
 }
 
 // Chunk is the i-th chunk of a stream, which starts with its number.
@@ -189,12 +233,12 @@ func Chunk(i, size int) string {
 func say(text string) {
 	quoted, err := json.Marshal(text)
 	check(err)
-	write(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"` + session + `","update":` +
+	write(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"` + speaker + `","update":` +
 		`{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":` + string(quoted) + "}}}}\n")
 }
 
 func update(update object) {
-	send(object{"method": "session/update", "params": object{"sessionId": session, "update": update}})
+	send(object{"method": "session/update", "params": object{"sessionId": speaker, "update": update}})
 }
 
 func send(m object) {

@@ -1,0 +1,209 @@
+//go:build live && linux
+
+package browser
+
+import (
+	"os"
+	"sync/atomic"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+)
+
+// assertUnanswerable waits for a card to say that it cannot be answered, and then tries to all the same.
+func (p *page) assertUnanswerable(r record.Request) {
+	p.T.Helper()
+	p.see(card(r), "Not connected, so this cannot be answered.")
+	p.assert(`$$(".card button[value]").every(button => button.disabled)`)
+	p.assert(`(() => {
+		const send = fetch, sent = [];
+		window.fetch = path => sent.push(path);
+		for (const button of $$(".card button[value]")) button.onclick(new Event("click"));
+		window.fetch = send;
+		return sent.length === 0;
+	})()`)
+}
+
+func TestCardsAreTrueAfterTheSocketIsClosed(t *testing.T) {
+	for _, view := range []string{"inbox", "thread"} {
+		t.Run(view, func(t *testing.T) {
+			p := newPage(t)
+			kept := p.asking("ask kept")
+			p.signIn(map[string]string{"thread": "threads/" + kept.Thread}[view])
+			p.awaitAnswerable(kept)
+
+			p.proxy.offline()
+			p.assertUnanswerable(kept)
+			p.see(".banner", "Reconnecting")
+			task := rig.Must(p.Delegate(p.Context(), kept.Thread, record.Delegate{Task: "ask meanwhile"}))
+			meanwhile := p.Asked(task.ChildThread)
+			p.assert(`!$(%q)`, card(meanwhile))
+
+			p.proxy.apply(nil)
+			p.awaitAnswerable(meanwhile)
+			p.click(card(kept)+" [value=allow]", "")
+			if got := p.closed(kept).Decision; got != record.Allow {
+				t.Errorf("the answer is %q", got)
+			}
+		})
+	}
+}
+
+func TestASilentLinkIsNoticed(t *testing.T) {
+	p := newPage(t, `heartbeat = "400ms"`)
+	kept := p.asking("ask kept")
+	p.signIn("")
+	p.awaitAnswerable(kept)
+
+	p.proxy.apply(swallow)
+	p.proxy.mute()
+	p.assertUnanswerable(kept)
+	meanwhile := p.asking("ask meanwhile")
+	before, _ := p.proxy.count(events)
+	p.Await("an attempt that is also met with silence", func() bool {
+		calls, _ := p.proxy.count(events)
+		return calls > before
+	})
+
+	p.proxy.apply(nil)
+	p.awaitAnswerable(kept)
+	p.awaitAnswerable(meanwhile)
+}
+
+// No timer could notice this in the test's time: by the page's clock, only two heartbeats are missed.
+func TestAStaleLinkIsReplacedOnReturningToTheTab(t *testing.T) {
+	p := newPage(t, `heartbeat = "1h"`)
+	p.signIn("")
+	p.see(".empty", "Nothing waits")
+	p.proxy.mute()
+	meanwhile := p.asking("ask meanwhile")
+	eval[bool](p, `{ const now = Date.now; Date.now = () => now() + 2 * 3600e3; turnTo(false); true }`)
+	p.awaitAnswerable(meanwhile)
+}
+
+func TestAnAnswerElsewhereOutlastsReconnectsThatDieHalfway(t *testing.T) {
+	p := newPage(t)
+	kept, answered := p.asking("ask kept"), p.asking("ask answered")
+	p.signIn("")
+	p.awaitAnswerable(answered)
+	eval[bool](p, `!new MutationObserver(() => window.said ??= $(".outcome")?.textContent).observe($(".cards"), {subtree: true, childList: true})`)
+
+	p.proxy.offline()
+	p.assertUnanswerable(kept)
+	meanwhile := p.asking("ask meanwhile")
+	p.allow(answered)
+	p.Finish(answered.Thread, "say done")
+
+	var deaths atomic.Int32
+	p.proxy.apply(on(events, dieHalfway(&deaths)))
+	for n := range int32(5) {
+		p.Await("another reconnect", func() bool { return deaths.Load() > n })
+		p.assertUnanswerable(kept)
+	}
+
+	p.proxy.apply(nil)
+	p.awaitLink("live")
+	p.await(`$$(".card").map(card => card.dataset.id).join() === %q`, kept.ID+","+meanwhile.ID)
+	p.assert(`said === "Answered elsewhere: allowed" && document.title === "(2) Reeve"`)
+	p.awaitAnswerable(kept)
+}
+
+func TestASnapshotClosesTheCardsThatItLacks(t *testing.T) {
+	p := newPage(t)
+	kept, answered := p.asking("ask kept"), p.asking("ask answered")
+	p.proxy.apply(on(events, rewriting("id: ", "id: unusable")))
+	p.signIn("")
+	p.awaitAnswerable(answered)
+	p.proxy.offline()
+	p.awaitLink("down")
+	p.allow(answered)
+	p.proxy.apply(nil)
+	p.see(card(answered), "No longer pending")
+	p.awaitAnswerable(kept)
+}
+
+func TestAReplyDoesNotCloseACard(t *testing.T) {
+	p := newPage(t, `heartbeat = "1h"`)
+	request := p.asking("ask ls")
+	p.signIn("")
+	p.awaitAnswerable(request)
+	p.proxy.mute()
+	p.click("[value=allow]", "")
+	p.await(`performance.getEntriesByType("resource").some(entry => entry.name.endsWith("/answer"))`)
+	p.closed(request)
+	p.assert(`await new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn))) &&
+		$(".card").dataset.status === "pending" && $("[value=allow]").disabled`)
+
+	p.proxy.CloseClientConnections()
+	p.await(`$(".outcome").textContent === "Allowed"`)
+}
+
+func TestThePageRecoversFromARestartOfTheDaemon(t *testing.T) {
+	p := newPage(t)
+	request := p.asking("ask ls")
+	p.signIn("")
+	p.awaitAnswerable(request)
+	p.Signal(os.Kill)
+	p.assertUnanswerable(request)
+	p.Serve()
+	p.see(card(request), "Withdrawn: the daemon was restarted")
+	p.awaitAnswerable(p.asking("ask again"))
+}
+
+// A browser opens six connections to one origin, and eight tabs on a thread would want sixteen.
+func TestManyTabsLeaveRoomForAnAnswer(t *testing.T) {
+	first := newPage(t)
+	request := first.asking("ask one; ask two")
+	first.signIn("threads/" + request.Thread)
+	tabs := []*page{first}
+	for i := range 7 {
+		if i < 5 {
+			eval[bool](tabs[i], `!turnTo(true)`)
+		}
+		tab := first.newTab()
+		tab.visit("threads/" + request.Thread)
+		tab.awaitAnswerable(request)
+		tabs = append(tabs, tab)
+	}
+
+	tabs[7].click("[value=allow]", "")
+	first.closed(request)
+	first.asking("ask three")
+	for _, hidden := range tabs[:5] {
+		hidden.await(`document.title === "(2) Reeve"`)
+	}
+
+	// Of the three windows that show, one has had to pause, and a click brings it back.
+	paused := tabs[5]
+	first.Await("a window to pause", func() bool {
+		paused = map[*page]*page{tabs[5]: tabs[6], tabs[6]: tabs[5]}[paused]
+		return eval[bool](paused, `Boolean(find(".banner", "Paused"))`)
+	})
+	paused.click("h1", "")
+	paused.awaitAnswerable(first.Asked(request.Thread))
+	eval[bool](tabs[3], `!turnTo(false)`)
+	tabs[3].awaitAnswerable(first.Asked(request.Thread))
+}
+
+func TestNotificationsAreOptInAndCloseWithTheirRequest(t *testing.T) {
+	p := newPage(t)
+	p.onLoad(`window.shown = []; window.Notification = class {
+		static permission = "granted";
+		static requestPermission = async () => "granted";
+		constructor(title, {tag}) { if (tag) shown.push(Object.assign(this, {title, tag})) }
+		close() { this.closed = true }
+	}`)
+	p.signIn("")
+	eval[bool](p, `!turnTo(true)`)
+	p.asking("ask unnoticed")
+	p.await(`document.title === "(1) Reeve"`)
+	eval[bool](p, `!$("[aria-label=Notifications]").click()`)
+	p.see("[aria-label=Notifications][aria-pressed=true]", "")
+
+	request := p.asking("ask noticed")
+	p.await(`shown.map(n => n.tag + " " + n.title).join() === %q`, request.ID+" stub asks to run a command")
+	p.assert(`!shown[0].onclick() && location.hash === %q`, "#/requests/"+request.ID)
+	p.allow(request)
+	p.await(`shown[0].closed`)
+}

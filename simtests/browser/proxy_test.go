@@ -1,0 +1,176 @@
+//go:build live && linux
+
+package browser
+
+import (
+	"context"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+)
+
+const events = "/v1/events"
+
+// rule stands between the page and the daemon, which next leads to.
+type rule func(w http.ResponseWriter, r *http.Request, next http.Handler)
+
+// proxy is the network between the page and the daemon.
+type proxy struct {
+	*httptest.Server
+	mu    sync.Mutex
+	rule  rule
+	open  map[*exchange]bool
+	calls map[string]int // by path
+	bytes map[string]int // of requests' bodies, by path
+}
+
+// exchange is a request under way. Once muted it passes nothing more, and stays open.
+type exchange struct {
+	http.ResponseWriter
+	muted atomic.Bool
+}
+
+func (e *exchange) Unwrap() http.ResponseWriter { return e.ResponseWriter }
+
+func (e *exchange) Write(p []byte) (int, error) {
+	if e.muted.Load() {
+		return len(p), nil
+	}
+	return e.ResponseWriter.Write(p)
+}
+
+func newProxy(d *rig.Daemon) *proxy {
+	p := &proxy{open: map[*exchange]bool{}, calls: map[string]int{}, bytes: map[string]int{}}
+	daemon, token := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(d.URL))), d.Token
+	daemon.ErrorLog = log.New(io.Discard, "", 0)
+	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.RequestURI+r.Referer(), token) || r.Header.Get("Cookie") != "" {
+			d.T.Errorf("%s has the token in an address, or a cookie", r.URL.Path)
+		}
+		e := &exchange{ResponseWriter: w}
+		p.mu.Lock()
+		rule := p.rule
+		p.open[e] = true
+		p.calls[r.URL.Path]++
+		p.bytes[r.URL.Path] += int(r.ContentLength)
+		p.mu.Unlock()
+		defer func() {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			delete(p.open, e)
+		}()
+		if rule == nil {
+			daemon.ServeHTTP(e, r)
+		} else {
+			rule(e, r, daemon)
+		}
+	}))
+	d.T.Cleanup(func() {
+		p.offline()
+		p.Close()
+	})
+	return p
+}
+
+// apply sets the rule for new requests. With nil they pass untouched.
+func (p *proxy) apply(r rule) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rule = r
+}
+
+// on makes a rule for the paths that end in this.
+func on(suffix string, r rule) rule {
+	return func(w http.ResponseWriter, request *http.Request, next http.Handler) {
+		if strings.HasSuffix(request.URL.Path, suffix) {
+			r(w, request, next)
+		} else {
+			next.ServeHTTP(w, request)
+		}
+	}
+}
+
+func drop(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }
+
+func swallow(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
+	_, _ = io.Copy(io.Discard, r.Body) // or the server would not notice the client leave
+	<-r.Context().Done()
+}
+
+// offline closes every socket, and drops new requests until another rule is applied.
+func (p *proxy) offline() {
+	p.apply(drop)
+	p.CloseClientConnections()
+}
+
+// mute silences what is open, for good, and closes nothing.
+func (p *proxy) mute() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for e := range p.open {
+		e.muted.Store(true)
+	}
+}
+
+func (p *proxy) count(path string) (calls, bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.calls[path], p.bytes[path]
+}
+
+// editor passes a reply through a function. A reply that it edits is not compressed, and has no declared length.
+type editor struct {
+	http.ResponseWriter
+	edit func(piece string) string
+}
+
+func edited(w http.ResponseWriter, r *http.Request, next http.Handler, edit func(piece string) string) {
+	r.Header.Set("Accept-Encoding", "identity")
+	next.ServeHTTP(editor{w, edit}, r)
+}
+
+func (e editor) Unwrap() http.ResponseWriter { return e.ResponseWriter }
+
+func (e editor) WriteHeader(status int) {
+	e.Header().Del("Content-Length")
+	e.ResponseWriter.WriteHeader(status)
+}
+
+func (e editor) Write(p []byte) (int, error) {
+	_, err := io.WriteString(e.ResponseWriter, e.edit(string(p)))
+	return len(p), err
+}
+
+// dieHalfway passes half of what a stream sends before it is live, and then ends it.
+func dieHalfway(deaths *atomic.Int32) rule {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		ctx, end := context.WithCancel(r.Context())
+		defer end()
+		held := ""
+		edited(w, r.WithContext(ctx), next, func(piece string) string {
+			held += piece
+			missed, _, complete := strings.Cut(held, "event: live")
+			if !complete || ctx.Err() != nil {
+				return ""
+			}
+			deaths.Add(1)
+			end()
+			return missed[:len(missed)/2]
+		})
+	}
+}
+
+// rewriting replaces text in what the daemon sends.
+func rewriting(pairs ...string) rule {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		edited(w, r, next, strings.NewReplacer(pairs...).Replace)
+	}
+}
