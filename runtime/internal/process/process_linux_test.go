@@ -49,9 +49,9 @@ func TestNothingOutlivesTheSession(t *testing.T) {
 	} {
 		for kind, spec := range map[string]func(*testing.T, string) Spec{"adopted": spec, "tracked": trackedSpec} {
 			t.Run(kind+"/"+name, func(t *testing.T) {
-				bystander := start(t, spec(t, escapists), false)
+				bystander := start(t, spec(t, escapists))
 				spared := []int{next(t, bystander.pid), bystander.nextPID(), bystander.nextPID()}
-				w := start(t, spec(t, escapists), false)
+				w := start(t, spec(t, escapists))
 				doomed := []int{next(t, w.pid), w.nextPID(), w.nextPID()}
 				if err := end(w, doomed[0]); err != nil {
 					t.Fatal(err)
@@ -81,7 +81,7 @@ func TestHurrySkipsTheGrace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := spec(t, escapists)
 			s.KillGrace = time.Hour
-			w := start(t, s, false)
+			w := start(t, s)
 			doomed := []int{next(t, w.pid), w.nextPID(), w.nextPID()}
 			before(w, doomed[0])
 			w.Hurry()
@@ -98,7 +98,7 @@ func TestHurrySkipsTheGrace(t *testing.T) {
 func TestHurryReachesAShimThatIsStillStarting(t *testing.T) {
 	s := spec(t, escapists)
 	s.KillGrace = time.Hour
-	w := start(t, s, false)
+	w := start(t, s)
 	w.Hurry()
 	next(t, w.gone)
 	if left := marked(markVariable + "=" + s.Mark); len(left) > 0 {
@@ -110,7 +110,7 @@ func TestExitFollowsTheLastLineWithoutWaitingForDescendants(t *testing.T) {
 	s := spec(t, `sh -c 'trap "" TERM; echo $$; touch up; exec sleep 600' &
 		until [ -e up ]; do :; done; seq 50000; printf unfinished; echo last words >&2; exit 3`)
 	s.KillGrace = time.Hour
-	w := start(t, s, false)
+	w := start(t, s)
 	holder := w.nextPID()
 	defer func() { _ = syscall.Kill(holder, syscall.SIGKILL) }()
 	reason := next(t, w.exited)
@@ -120,7 +120,9 @@ func TestExitFollowsTheLastLineWithoutWaitingForDescendants(t *testing.T) {
 }
 
 func TestAFloodWaitsInThePipeForCredit(t *testing.T) {
-	w := start(t, spec(t, `yes 0123456789`), true)
+	w := newWatched(t)
+	w.stingy = true
+	w.start(spec(t, `yes 0123456789`))
 	next(t, w.lines)
 	for deadline := time.Now().Add(patience); unread(w.shim.stdout) < 32<<10; {
 		if time.Now().After(deadline) {
@@ -133,7 +135,7 @@ func TestAFloodWaitsInThePipeForCredit(t *testing.T) {
 }
 
 func TestAnOversizedLineEndsTheProcessAfterTheLinesBeforeIt(t *testing.T) {
-	w := start(t, spec(t, `echo fine; yes | tr -d '\n'`), false)
+	w := start(t, spec(t, `echo fine; yes | tr -d '\n'`))
 	if reason := next(t, w.exited); !strings.Contains(reason, "max_line_bytes") || next(t, w.lines) != "fine" {
 		t.Errorf("ended with %q", reason)
 	}
@@ -141,7 +143,7 @@ func TestAnOversizedLineEndsTheProcessAfterTheLinesBeforeIt(t *testing.T) {
 }
 
 func TestAProviderThatNeverReadsIsEnded(t *testing.T) {
-	w := start(t, spec(t, `exec sleep 600`), false)
+	w := start(t, spec(t, `exec sleep 600`))
 	line := [][]byte{make([]byte, 1<<20)}
 	for range maxUnwritten>>20 + 2 {
 		w.Write(line, func() { t.Error("a write was reported although nothing read it") })
@@ -154,11 +156,11 @@ func TestAProviderThatNeverReadsIsEnded(t *testing.T) {
 func TestTheNextProcessWaitsUntilTheLastIsDead(t *testing.T) {
 	first := spec(t, `trap "" TERM; echo $$; exec sleep 600`)
 	first.KillGrace = 300 * time.Millisecond
-	old := start(t, first, false)
+	old := start(t, first)
 	second := first
 	second.Command = []string{"sh", "-c", fmt.Sprintf("kill -0 %d 2>/dev/null && echo overlap || echo alone", old.nextPID())}
 	old.Close()
-	if got := next(t, start(t, second, false).lines); got != "alone" {
+	if got := next(t, start(t, second).lines); got != "alone" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -166,7 +168,7 @@ func TestTheNextProcessWaitsUntilTheLastIsDead(t *testing.T) {
 func TestAMissingProgramIsNamed(t *testing.T) {
 	s := spec(t, "")
 	s.Command = []string{"no-such-program"}
-	w := start(t, s, false)
+	w := start(t, s)
 	if reason := next(t, w.exited); !strings.Contains(reason, `no program "no-such-program"`) || len(w.pid) > 0 {
 		t.Errorf("ended with %q", reason)
 	}
@@ -174,15 +176,15 @@ func TestAMissingProgramIsNamed(t *testing.T) {
 
 func TestAnotherThreadIsNotKeptWaiting(t *testing.T) {
 	first := spec(t, `echo up; exec sleep 600`)
-	next(t, start(t, first, false).lines)
+	next(t, start(t, first).lines)
 	first.LockName, first.Mark = "another", first.Mark+"2"
-	if got := next(t, start(t, first, false).lines); got != "up" {
+	if got := next(t, start(t, first).lines); got != "up" {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestAProviderThatCanNoLongerReplyIsEnded(t *testing.T) {
-	w := start(t, spec(t, `printf 'a\377b\n'; exec sleep 600 >&-`), false)
+	w := start(t, spec(t, `printf 'a\377b\n'; exec sleep 600 >&-`))
 	if reason, line := next(t, w.exited), next(t, w.lines); !strings.Contains(reason, "closed its output") || line != "a\ufffdb" {
 		t.Errorf("ended with %q, after %q", reason, line)
 	}

@@ -46,6 +46,16 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// scratch is like TempDir, but a directory that cannot be removed yet, as when a dying process is in it, fails no test.
+func scratch(t *testing.T) string {
+	dir, err := os.MkdirTemp("", "reeve")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
 func specIn(dir, role string) Spec {
 	return Spec{
 		Command: []string{Self}, Env: []string{roleVariable + "=" + role}, Dir: dir,
@@ -65,10 +75,10 @@ func endsWithin(pid int, limit time.Duration) bool {
 }
 
 func TestAProviderEndsInItsOwnTimeOnceItsInputHas(t *testing.T) {
-	s := specIn(t.TempDir(), "echo")
+	s := specIn(scratch(t), "echo")
 	s.KillGrace, s.Command = time.Hour, []string{strings.TrimSuffix(filepath.Base(Self), ".exe"), `a "b"`}
 	s.Env = append(s.Env, "Path="+filepath.Dir(Self))
-	w := start(t, s, false)
+	w := start(t, s)
 	w.Write([][]byte{[]byte("hello")}, nil)
 	if arguments, echo := next(t, w.lines), next(t, w.lines); arguments != `["a \"b\""]` || echo != "hello" {
 		t.Errorf("got %s and %s", arguments, echo)
@@ -80,9 +90,9 @@ func TestAProviderEndsInItsOwnTimeOnceItsInputHas(t *testing.T) {
 }
 
 func TestADetachedDescendantDelaysNoExitAndEndsWhenHurried(t *testing.T) {
-	s := specIn(t.TempDir(), "parent")
+	s := specIn(scratch(t), "parent")
 	s.KillGrace = time.Hour
-	w := start(t, s, false)
+	w := start(t, s)
 	defer w.Hurry()
 	child := w.nextPID()
 	if reason := next(t, w.exited); reason != "exited with status 3" || w.Stderr() != "last words" || endsWithin(child, 0) {
@@ -95,19 +105,19 @@ func TestADetachedDescendantDelaysNoExitAndEndsWhenHurried(t *testing.T) {
 }
 
 func TestTheNextProcessWaitsUntilTheLastIsKilled(t *testing.T) {
-	s := specIn(t.TempDir(), "sleeper")
+	s := specIn(scratch(t), "sleeper")
 	s.KillGrace = time.Second
-	old := start(t, s, false)
+	old := start(t, s)
 	pid := next(t, old.pid)
 	old.Close()
-	if next(t, start(t, s, false).pid); !endsWithin(pid, 0) {
+	if next(t, start(t, s).pid); !endsWithin(pid, 0) {
 		t.Error("both are alive")
 	}
 }
 
 func TestTheDaemonsDeathEndsTheJob(t *testing.T) {
 	daemon := exec.Command(Self)
-	daemon.Env, daemon.Dir = []string{roleVariable + "=daemon"}, t.TempDir()
+	daemon.Env, daemon.Dir = []string{roleVariable + "=daemon"}, scratch(t)
 	_, inErr := daemon.StdinPipe()
 	out, outErr := daemon.StdoutPipe()
 	if err := daemon.Start(); err != nil || inErr != nil || outErr != nil {
@@ -122,7 +132,7 @@ func TestTheDaemonsDeathEndsTheJob(t *testing.T) {
 }
 
 func TestALauncherLikeNpmsPassesItsArgumentsOn(t *testing.T) {
-	s := specIn(t.TempDir(), "echo")
+	s := specIn(scratch(t), "echo")
 	if err := os.WriteFile(filepath.Join(s.Dir, "a launcher.cmd"), []byte("@ECHO off\r\n\""+Self+"\" %*\r\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +140,7 @@ func TestALauncherLikeNpmsPassesItsArgumentsOn(t *testing.T) {
 	for i, argument := range []string{"", "a & b | c ^ > d", "--x=(y),z", `C:\dir\`, "!PATH!"} {
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
 			s.Command = []string{"a launcher", argument}
-			if got, want := next(t, start(t, s, false).lines), fmt.Sprintf("%q", s.Command[1:]); got != want {
+			if got, want := next(t, start(t, s).lines), fmt.Sprintf("%q", s.Command[1:]); got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
 		})

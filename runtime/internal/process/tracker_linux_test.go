@@ -32,12 +32,12 @@ func TestATrackingShimEndsOrphansThatHaveNoMarkBeforeItUnlocks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			first := trackedSpec(t, script+`; until [ -s pid ]; do sleep 0.01; done; cat pid; exec sleep 600`)
 			first.Env = append(first.Env, "ORPHAN="+orphan)
-			w := start(t, first, false)
+			w := start(t, first)
 			pid := w.nextPID()
 			w.Close()
 			second := first
 			second.Mark, second.Command = first.Mark+"2", []string{"echo", "locked"}
-			if next(t, start(t, second, false).lines); alive(pid) {
+			if next(t, start(t, second).lines); alive(pid) {
 				t.Errorf("process %d is alive", pid)
 			}
 		})
@@ -88,7 +88,7 @@ func TestTheTrackerTellsDescendantsFromStrangers(t *testing.T) {
 				return []string{"MARK=11"}
 			}
 			for _, look := range c.looks {
-				rows, now = append(look, row(1, 0, 1), row(shim, 1, shim)), now.Add(max(c.pause, time.Millisecond))
+				rows, now = slices.Concat(look, []entry{row(1, 0, 1), row(shim, 1, shim)}), now.Add(max(c.pause, time.Millisecond))
 				living, _ = tracker.look(now)
 			}
 			var got []int

@@ -34,21 +34,26 @@ func (w *watched) Read(lines [][]byte) {
 	}
 }
 
-func start(t *testing.T, spec Spec, stingy bool) *watched {
-	w := &watched{
-		t: t, stingy: stingy,
-		pid: make(chan int, 1), lines: make(chan string, 100_000), exited: make(chan string, 1), gone: make(chan struct{}),
-	}
+func newWatched(t *testing.T) *watched {
+	return &watched{t: t, pid: make(chan int, 1), lines: make(chan string, 100_000), exited: make(chan string, 1), gone: make(chan struct{})}
+}
+
+func start(t *testing.T, spec Spec) *watched {
+	w := newWatched(t)
+	w.start(spec)
+	return w
+}
+
+func (w *watched) start(spec Spec) {
 	var err error
 	if w.Process, err = Start(spec, w); err != nil {
-		t.Fatal(err)
+		w.t.Fatal(err)
 	}
-	t.Cleanup(func() {
+	w.t.Cleanup(func() {
 		w.Close()
-		next(t, w.gone)
+		next(w.t, w.gone)
 	})
 	w.Credit()
-	return w
 }
 
 func next[T any](t *testing.T, from <-chan T) T {
