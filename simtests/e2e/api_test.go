@@ -111,6 +111,7 @@ func TestEveryDescribedRouteNeedsTheTokenAndTheRestShowNoUserText(t *testing.T) 
 	if len(description.Paths) < 15 {
 		t.Errorf("only %d paths are described", len(description.Paths))
 	}
+	delete(description.Paths, "/sign-in") // which is how a browser gets the token
 	for path, methods := range description.Paths {
 		for method := range methods {
 			if got := call(d, "wrong", strings.ToUpper(method)+" "+path, ""); got.status != http.StatusUnauthorized {
@@ -119,7 +120,7 @@ func TestEveryDescribedRouteNeedsTheTokenAndTheRestShowNoUserText(t *testing.T) 
 		}
 	}
 	for path, want := range map[string]string{
-		"/": "Reeve is running", "/healthz": "ok", "/metrics": `reeve_requests_pending{kind="command",provider="stub"} 1`,
+		"/": "<title>Reeve</title>", "/healthz": "ok", "/metrics": `reeve_requests_pending{kind="command",provider="stub"} 1`,
 	} {
 		if got := call(d, "", "GET "+path, "").body; !strings.Contains(got, want) || strings.Contains(got, "private") || strings.Contains(got, thread) {
 			t.Errorf("%s: %s", path, got)
