@@ -29,6 +29,9 @@ type Ready struct {
 	Capabilities
 }
 
+// Switched says that the provider has left its conversation for another, which a later process should resume.
+type Switched struct{ Conversation string }
+
 // Broken says that the provider cannot be used any further, or at all.
 type Broken struct{ Error string }
 
@@ -113,6 +116,7 @@ type SubagentEnded struct {
 type Probed struct{ Working bool }
 
 func (Ready) fact()           {}
+func (Switched) fact()        {}
 func (Broken) fact()          {}
 func (Unresumable) fact()     {}
 func (TurnStarted) fact()     {}

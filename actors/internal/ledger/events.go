@@ -38,6 +38,8 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 	switch fact := fact.(type) {
 	case provider.Ready:
 		tx.ready(s, fact)
+	case provider.Switched:
+		tx.switched(s, fact.Conversation)
 	case provider.Broken:
 		tx.broken(s, fact.Error)
 	case provider.Unresumable:

@@ -76,6 +76,8 @@ type session struct {
 	model   string
 	widest  record.Mode // the provider may remember what was allowed under this mode
 	seq     uint64
+	// conversation becomes the thread's with the first turn: providers do not save one that has had none.
+	conversation string
 
 	// turn is the run that the provider is working on. A stopped run stays here
 	// until the provider confirms, which keeps the next run out.

@@ -136,6 +136,7 @@ func (tx *tx) start(n *node) {
 	s.adopt(n)
 	s.turn = n
 	tx.touch(n.record)
+	tx.setConversation(s.conversation)
 	tx.spawn(s.ID, Spawn{Kind: record.KindRun, Node: n.ID, Speaker: n.speaker, Deadline: deadline(tx.now, n.run.TimeoutSeconds)})
 }
 

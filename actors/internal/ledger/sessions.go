@@ -38,9 +38,18 @@ func (tx *tx) ready(s *session, ready provider.Ready) {
 		tx.broken(s, err.Error())
 		return
 	}
-	s.Status, s.can = record.Ready, ready.Capabilities
+	s.Status, s.can, s.conversation = record.Ready, ready.Capabilities, ready.Conversation
 	tx.touch(s.record)
-	tx.setConversation(s, ready.Conversation)
+	if s.conversation != tx.thread.Conversation {
+		tx.loseConversation(s)
+	}
+}
+
+func (tx *tx) switched(s *session, conversation string) {
+	if checkName("conversation's id", &conversation) == nil {
+		s.conversation = conversation
+		tx.setConversation(conversation)
+	}
 }
 
 // unresumable makes way for a session that begins a new conversation, and so cannot fail in this way again.
@@ -49,22 +58,23 @@ func (tx *tx) unresumable(s *session) {
 		tx.broken(s, "the provider cannot open a conversation")
 		return
 	}
-	tx.setConversation(s, "")
+	tx.loseConversation(s)
 	tx.endSession(record.CauseReplaced, "")
 }
 
-func (tx *tx) setConversation(s *session, conversation string) {
-	t := tx.thread
-	if t.Conversation == conversation {
-		return
-	}
-	if t.Conversation != "" {
+func (tx *tx) loseConversation(s *session) {
+	if t := tx.thread; t.Conversation != "" {
 		tx.notice(s.ID, fmt.Sprintf(
 			"%s could not resume conversation %s. It has begun a new one, and does not remember what came before.",
 			t.Provider, t.Conversation))
+		tx.setConversation("")
 	}
-	t.Conversation = conversation
-	tx.touch(&t.Thread)
+}
+
+func (tx *tx) setConversation(conversation string) {
+	if t := tx.thread; set(&t.Conversation, &conversation) {
+		tx.touch(&t.Thread)
+	}
 }
 
 // broken ends a session whose provider has exited or cannot be used.
