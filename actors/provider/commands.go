@@ -19,6 +19,14 @@ type Open struct {
 // ToolServer is the name under which providers know Reeve's own MCP server.
 const ToolServer = "reeve"
 
+// ToolNames lists that server's tools.
+func ToolNames() []string {
+	return []string{
+		"delegate_task", "task_status", "task_cancel", "task_list",
+		"thread_send", "thread_interrupt", "thread_read", "ask_user", "list_providers",
+	}
+}
+
 // Tools says where Reeve's own MCP server is. The zero value offers none.
 //
 // The token goes to the provider on its input alone: a command line is public, and the

@@ -8,20 +8,14 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 )
 
-// ownTools are spelled out because OpenCode joins a server's name to its tool's
-// with an underscore: a prefix alone would also match a server named reeve_too.
-var ownTools = []string{
-	"delegate_task", "task_status", "task_cancel", "task_list",
-	"thread_send", "thread_interrupt", "thread_read", "ask_user", "list_providers",
-}
-
 // openCodeMCPCall knows only calls of Reeve's tools. It goes by a call's first
 // title, which is the name of its tool: the model can choose the later ones.
 func openCodeMCPCall(t *tool, asked toolCall) mcpCall {
 	if t == nil || t.call.Kind != "other" || asked.Kind != "other" || asked.Title != t.firstTitle {
 		return mcpCall{}
 	}
-	if name, found := strings.CutPrefix(t.firstTitle, provider.ToolServer+"_"); found && slices.Contains(ownTools, name) {
+	// OpenCode joins a server's name to its tool's with an underscore, so the prefix alone would also match a server named reeve_too.
+	if name, found := strings.CutPrefix(t.firstTitle, provider.ToolServer+"_"); found && slices.Contains(provider.ToolNames(), name) {
 		return mcpCall{Server: provider.ToolServer, Tool: name}
 	}
 	return mcpCall{}
