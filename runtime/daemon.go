@@ -59,7 +59,7 @@ type Daemon struct {
 // has been ended, and the API is served. The context bounds only the start.
 func Open(ctx context.Context, config Config) (*Daemon, error) {
 	if !initialized.Load() {
-		return nil, errors.New("runtime.Init was not called: it must come first in main")
+		return nil, errNoInit
 	}
 	if err := config.complete(); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -15,7 +16,10 @@ const (
 	demoArgument = "--be-the-demo-agent"
 )
 
-var initialized atomic.Bool
+var (
+	initialized atomic.Bool
+	errNoInit   = errors.New("runtime.Init was not called: it must come first in main")
+)
 
 // Init must come first in main, or in TestMain. The daemon starts its own
 // program again as each provider's shim, and as the demo provider; in such a

@@ -47,7 +47,7 @@ type launcher struct {
 	tokens   mcp.Tokens
 }
 
-func newLauncher(hurried context.Context, config Config, dir datadir.Dir) (*launcher, error) {
+func newCatalog(config Settings) (*providers.Catalog, error) {
 	entries := make(map[string]providers.Entry, len(config.Providers))
 	for name, p := range config.Providers {
 		entries[name] = providers.Entry(p)
@@ -55,6 +55,14 @@ func newLauncher(hurried context.Context, config Config, dir datadir.Dir) (*laun
 	catalog, err := providers.NewCatalog(entries, config.DefaultProvider, os.Environ(), []string{process.Self, demoArgument})
 	if err != nil {
 		return nil, fmt.Errorf("in the configuration, %w", err)
+	}
+	return catalog, nil
+}
+
+func newLauncher(hurried context.Context, config Config, dir datadir.Dir) (*launcher, error) {
+	catalog, err := newCatalog(config.Settings)
+	if err != nil {
+		return nil, err
 	}
 	return &launcher{catalog: catalog, dir: dir, limits: config.Limits, logger: config.Logger, hurried: hurried, tokens: mcp.NewTokens()}, nil
 }
