@@ -18,6 +18,7 @@ import (
 
 var claude = agent{
 	name:    "claude",
+	pkg:     "@anthropic-ai/claude-code",
 	dialect: anthropic{},
 	setUp: func(w *world) (command, env []string) {
 		// With install scripts off, npm leaves the program in the package for its platform.
@@ -36,8 +37,16 @@ var claude = agent{
 	},
 	otherModel:      "scripted-other",
 	countsEveryCall: true,
-	spawn:           func(prompt string) call { return spawnInClaude(prompt, true) },
-	subagentEnd:     `line => line.subtype === "task_notification" || line.subtype === "task_updated"`,
+	steers:          true,
+	question: func(*world) call {
+		return call{tool: "AskUserQuestion", arguments: object{"questions": []object{{
+			"header": "Colour", "question": "Which colour?", "multiSelect": false,
+			"options": []object{{"label": "Teal", "description": "Calm."}, {"label": "Ochre", "description": "Warm."}},
+		}}}}
+	},
+
+	spawn:       func(prompt string) call { return spawnInClaude(prompt, true) },
+	subagentEnd: `line => line.subtype === "task_notification" || line.subtype === "task_updated"`,
 }
 
 func spawnInClaude(prompt string, background bool) call {
@@ -104,15 +113,11 @@ func TestClaudeQuestionAndElicitation(t *testing.T) {
 	w.write(w.path("home", ".claude.json"), toJSON(object{"mcpServers": object{
 		"paint": object{"command": command[0], "args": command[1:], "alwaysLoad": true},
 	}}))
-	ask := use(call{tool: "AskUserQuestion", arguments: object{"questions": []object{{
-		"header": "Wall", "question": "Which wall?", "multiSelect": false,
-		"options": []object{{"label": "North", "description": "Dark."}, {"label": "South", "description": "Bright."}},
-	}}}})
 	pick := use(w.mcpTool("paint", "pick", object{"wall": "south"}))
-	run := w.send(w.open(record.ModeAsk), ask, pick, pick, say("Picked."))
+	run := w.send(w.open(record.ModeAsk), use(w.question(w)), pick, pick, say("Picked."))
 
 	request := w.pending(record.RequestQuestion)
-	w.expectText("the question", toJSON(request.Questions), "Which wall?", `["North","South"]`)
+	w.expectText("the question", toJSON(request.Questions), "Which colour?", `["Teal","Ochre"]`)
 	w.reeve("answer", request.ID, "The ceiling")
 	request = w.pending(record.RequestTool)
 	w.expectText("the request", request.Tool+string(request.Input), "paint.pick", "south")
@@ -125,45 +130,6 @@ func TestClaudeQuestionAndElicitation(t *testing.T) {
 	}
 	w.ended(run, record.Completed)
 	w.expectText("the tools' output", w.timeline(run.Thread, record.ItemTool), "The ceiling", "picked teal", "picked ochre")
-}
-
-func TestClaudeSteer(t *testing.T) {
-	w := newWorld(t, claude)
-	thread := w.open(record.ModeAsk)
-	steer := func() string {
-		prompt := w.model.prompt(say("Steered."))
-		api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: prompt, Steer: true})
-		return prompt
-	}
-
-	run := w.send(thread, use(w.command("touch made")), say("Not steered."))
-	request := w.approvalOf("touch made")
-	taken := []string{steer()}
-	w.reeve("approve", request.ID)
-	if run = w.ended(run, record.Completed); run.Result != "Steered." || len(w.runsOnceIdle(thread, 1)) != 1 {
-		t.Errorf("the steer did not join the run alone: %s", toJSON(run))
-	}
-
-	run = w.send(thread, use(w.command("touch never")), say("Unreachable."))
-	w.approvalOf("touch never")
-	stopped := steer()
-	w.reeve("stop", run.ID)
-
-	for range 10 { // these land on either side of the turn's end
-		run = w.send(thread, say("Done."))
-		w.await("the model's reply", patience, func() bool { return w.model.saw(run.Prompt) })
-		taken = append(taken, steer())
-		w.runsOnceIdle(thread, 1)
-	}
-	conversation := w.model.lastAsked(w.ended(w.send(thread, say("The end.")), record.Completed).Prompt).texts("user")
-	for _, prompt := range taken {
-		if count := strings.Count(conversation, prompt); count != 1 {
-			t.Errorf("the conversation has %q %d times", prompt, count)
-		}
-	}
-	if w.model.saw(stopped) {
-		t.Error("a steer outlived its stopped run")
-	}
 }
 
 func TestClaudeStopEndsItsOwnBackgroundShells(t *testing.T) {
@@ -261,7 +227,7 @@ func TestClaudeForegroundAndWokenSubagents(t *testing.T) {
 func TestClaudeResumes(t *testing.T) {
 	w := newWorld(t, claude)
 	w.serve()
-	const unsaved = "11111111-2222-4333-8444-555555555555" // as is that of a session that never had a turn
+	const unsaved = "11111111-2222-4333-8444-555555555555"
 	thread := api[record.Thread](w, http.MethodPost, "threads", record.CreateThread{Cwd: w.project, Conversation: unsaved}).ID
 	first := w.ended(w.send(thread, w.subagent(use(w.command("touch never"))), say("Spawned.")), record.Completed)
 	w.expectText("the notices", w.timeline(thread, record.ItemNotice), "could not resume conversation "+unsaved)
@@ -279,6 +245,23 @@ func TestClaudeResumes(t *testing.T) {
 	w.expectText("what the model was sent", w.model.lastAsked(next.Prompt).texts("user"), first.Prompt)
 	if runs := w.runsOnceIdle(thread, 2); len(runs) != 2 || next.Result != "Went on." {
 		t.Errorf("the runs are %s", toJSON(runs))
+	}
+}
+
+func TestClaudeResumesWhatFollowsAClear(t *testing.T) {
+	w := newWorld(t, claude)
+	thread := w.open(record.ModeAsk)
+	forgotten := w.ended(w.send(thread, say("Before.")), record.Completed)
+	w.reeve("send", thread, "/clear")
+	for range 2 { // the first of these resumes a conversation that has had no other prompt
+		w.reeve("stop", thread)
+		run := w.ended(w.send(thread, say("After.")), record.Completed)
+		if strings.Contains(w.model.lastAsked(run.Prompt).texts("user"), forgotten.Prompt) {
+			t.Error("the conversation from before the clear was resumed")
+		}
+	}
+	if notices := w.timeline(thread, record.ItemNotice); notices != "Claude has begun a new conversation." {
+		t.Errorf("the notices are %q", notices)
 	}
 }
 

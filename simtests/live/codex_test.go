@@ -33,6 +33,7 @@ env_key = "SCRIPTED_KEY"
 
 var codex = agent{
 	name:    "codex",
+	pkg:     "@openai/codex",
 	dialect: responses{},
 	setUp: func(w *world) (command, env []string) {
 		w.write(codexConfigPath(w), fmt.Sprintf(codexConfig, w.model.url))
@@ -51,6 +52,13 @@ var codex = agent{
 	},
 	otherModel:      "scripted-other",
 	countsEveryCall: true,
+	steers:          true,
+	question: func(*world) call {
+		return call{namespace: "message_user", tool: "request_user_input", arguments: object{"questions": []object{{
+			"id": "colour", "header": "Colour", "question": "Which colour?",
+			"options": []object{{"label": "Teal", "description": "Calm."}, {"label": "Ochre", "description": "Warm."}},
+		}}}}
+	},
 
 	spawn: func(prompt string) call {
 		return call{namespace: "multi_agent_v1", tool: "spawn_agent", arguments: object{"message": prompt}}
@@ -85,60 +93,27 @@ func addCodexSetting(w *world, line string) {
 	w.write(codexConfigPath(w), line+"\n"+w.read(codexConfigPath(w)))
 }
 
-func TestCodexSteer(t *testing.T) {
-	w := newWorld(t, codex)
-	thread := w.open(record.ModeAsk)
-	run := w.send(thread, use(w.command("touch made")), say("Not steered."))
-	request := w.pending(record.RequestCommand)
-
-	steer := w.model.prompt(say("Steered."))
-	if joined := api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: steer, Steer: true}); joined.ID != run.ID {
-		t.Fatalf("the steer made the run %s", joined.ID)
-	}
-	w.reeve("approve", request.ID)
-	if run = w.ended(run, record.Completed); run.Result != "Steered." {
-		t.Errorf("the result is %q", run.Result)
-	}
-	if runs := list[record.Run](w, "threads/"+thread+"/runs"); len(runs) != 1 {
-		t.Errorf("the steer was also queued: %s", toJSON(runs))
-	}
-}
-
-// Steers sent as the turn ends land on either side of it, and each must reach the model once.
-func TestCodexSteerRacesTheEndOfTheTurn(t *testing.T) {
-	w := newWorld(t, codex)
-	thread := w.open(record.ModeAsk)
-	w.ended(w.send(thread, say("Ready.")), record.Completed)
-	var steers []string
-	for range 15 {
-		run := w.send(thread, say("Done."))
-		w.await("the model's reply", patience, func() bool { return w.model.saw(run.Prompt) })
-		steer := w.model.prompt(say("Steered."))
-		steers = append(steers, steer)
-		api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: steer, Steer: true})
-		w.await("the thread to be idle", patience, func() bool { return get[record.Thread](w, "threads/"+thread).Status == record.Idle })
-	}
-	last := w.ended(w.send(thread, say("The end.")), record.Completed)
-	conversation := w.model.lastAsked(last.Prompt).texts("user")
-	for _, steer := range steers {
-		if count := strings.Count(conversation, steer); count != 1 {
-			t.Errorf("the conversation has %q %d times", steer, count)
-		}
-	}
-}
-
 func TestCodexQuestion(t *testing.T) {
 	w := newWorld(t, codex)
-	ask := call{namespace: "message_user", tool: "request_user_input", arguments: object{"questions": []object{{
-		"id": "colour", "header": "Colour", "question": "Which colour?",
-		"options": []object{{"label": "Teal", "description": "Calm."}, {"label": "Ochre", "description": "Warm."}},
-	}}}}
-	run := w.send(w.open(record.ModeFull), use(ask), say("Noted."))
+	run := w.send(w.open(record.ModeFull), use(w.question(w)), say("Noted."))
 	request := w.pending(record.RequestQuestion)
 	w.expectText("the question", toJSON(request.Questions), `"id":"colour"`, "Which colour?", `["Teal","Ochre"]`)
 	w.reeve("answer", request.ID, "Ochre")
 	w.ended(run, record.Completed)
 	w.expectText("the tool's result", w.model.lastAsked(run.Prompt).texts("tool"), "Ochre")
+}
+
+func TestCodexKeepsAConversationThatIsInUse(t *testing.T) {
+	w := newWorld(t, codex)
+	holder := w.ended(w.send(w.open(record.ModeAsk), say("Mine.")), record.Completed)
+	conversation := get[record.Thread](w, "threads/"+holder.Thread).Conversation
+	thread := api[record.Thread](w, http.MethodPost, "threads", record.CreateThread{Cwd: w.project, Conversation: conversation}).ID
+	w.expectText("the error", w.ended(w.send(thread, say("Unreachable.")), record.Failed).Error, "open in another process")
+
+	w.reeve("stop", holder.Thread)
+	w.awaitNoProcess()
+	run := w.ended(w.send(thread, say("Now mine.")), record.Completed)
+	w.expectText("what the model was sent", w.model.lastAsked(run.Prompt).texts("user"), holder.Prompt)
 }
 
 // Only the newest models have this tool.

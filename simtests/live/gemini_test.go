@@ -13,6 +13,7 @@ import (
 
 var gemini = agent{
 	name:    "gemini",
+	pkg:     "@google/gemini-cli",
 	dialect: generateContent{},
 	setUp: func(w *world) (command, env []string) {
 		configureGemini(w, nil)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,12 @@ import (
 
 //go:embed package.json
 var manifest []byte
+
+func (w *world) pinnedVersion() string {
+	var pinned struct{ Dependencies map[string]string }
+	w.must(json.Unmarshal(manifest, &pinned))
+	return pinned.Dependencies[w.pkg]
+}
 
 // oldestNode is the major and minor version that Pi needs.
 var oldestNode = []int{22, 19}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -60,7 +61,11 @@ func runIsolated() (status int, err error) {
 		return 1, fmt.Errorf("installing the providers: %w", err)
 	}
 	programs.Reeve = filepath.Join(bin, "reeve")
-	if _, err := output(ctx, "", "go", "build", "-o", programs.Reeve, "../../cmd/reeve"); err != nil {
+	build := []string{"build", "-o", programs.Reeve}
+	if flag.Parse(); *recording {
+		build = append(build, tapFlag)
+	}
+	if _, err := output(ctx, "", "go", append(build, "../../cmd/reeve")...); err != nil {
 		return 1, err
 	}
 	return reexecute()

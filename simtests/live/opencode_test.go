@@ -27,6 +27,7 @@ const opencodeConfig = `{
 
 var opencode = agent{
 	name:    "opencode",
+	pkg:     "opencode-ai",
 	dialect: chatCompletions{},
 	setUp: func(w *world) (command, env []string) {
 		build := map[string]string{"amd64": "x64-baseline", "arm64": "arm64"}[runtime.GOARCH]
@@ -75,12 +76,14 @@ func TestOpenCodeSettingsAreKept(t *testing.T) {
 
 func TestOpenCodeHidesNoRequest(t *testing.T) {
 	w := newWorld(t, opencode)
+	w.env = append(w.env, "OPENCODE_ENABLE_QUESTION_TOOL=1")
 	// An agent's own rules outrank all others, so the tool is there to be called.
 	w.write(w.file("opencode.json"), `{"agent": {"build": {"permission": {"task": "allow"}}}}`)
 	thread := w.open(record.ModeAsk)
 	child := w.model.prompt(use(w.command("touch child")), say("The child is done."))
 	task := call{tool: "task", arguments: object{"description": "A subagent", "prompt": child, "subagent_type": "general"}}
-	w.ended(w.send(thread, use(task), say("No subagent.")), record.Completed)
+	question := call{tool: "question", arguments: object{"questions": []object{{"header": "Colour", "question": "Which?", "options": []object{}}}}}
+	w.ended(w.send(thread, use(task), use(question), say("Neither.")), record.Completed)
 	w.expectFile("child", false)
 
 	// One denial fails both calls. The request for the other must not hold up the next.

@@ -5,7 +5,6 @@ package live
 import (
 	"net/http"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -13,6 +12,7 @@ import (
 
 var pi = agent{
 	name:    "pi",
+	pkg:     "@earendil-works/pi-coding-agent",
 	dialect: chatCompletions{},
 	setUp: func(w *world) (command, env []string) {
 		w.write(piFile(w, "models.json"), toJSON(object{"providers": object{"scripted": object{
@@ -32,6 +32,11 @@ var pi = agent{
 	},
 	otherModel:      "scripted/other",
 	countsEveryCall: true,
+	steers:          true,
+	question: func(w *world) call { // Pi has no tool of its own for that
+		w.write(piFile(w, "extensions/mine.js"), piExtension)
+		return call{tool: "colour", arguments: object{}}
+	},
 }
 
 func piFile(w *world, name string) string { return w.path("home", ".pi", "agent", name) }
@@ -49,6 +54,7 @@ const tool = (name, execute) => ({name, label: name, description: name, paramete
 export default function (pi) {
   pi.registerTool(tool("deploy", async () => said("deployed")));
   pi.registerTool(tool("ls", async () => said("not Pi's own")));
+  pi.registerTool(tool("colour", async (id, input, signal, update, {ui}) => said(await ui.select("Which colour?", ["Teal", "Ochre"]))));
   pi.registerCommand("paint", {handler: async (_, {ui}) => {
     await ui.confirm("Nobody answers this", "", {timeout: 1});
     ui.notify("Painted " + await ui.select("Which colour?", ["red", "blue"]));
@@ -174,41 +180,4 @@ func TestPiIsStoppedInTheUsersExtension(t *testing.T) {
 	w.ended(stuck, record.Interrupted)
 	w.awaitNoProcess()
 	w.ended(w.send(thread, say("Went on.")), record.Completed)
-}
-
-func TestPiSteer(t *testing.T) {
-	w := newWorld(t, pi)
-	thread := w.open(record.ModeAsk)
-	steer := func() (prompt string) {
-		prompt = w.model.prompt(say("Steered."))
-		api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: prompt, Steer: true})
-		return prompt
-	}
-	run := w.send(thread, use(w.command("touch made")), say("Not steered."))
-	request := w.pending(record.RequestCommand)
-	times := map[string]int{steer(): 1}
-	w.reeve("approve", request.ID)
-	if run = w.ended(run, record.Completed); run.Result != "Steered." {
-		t.Errorf("the result is %q", run.Result)
-	}
-
-	// Pi would keep what a stopped run had queued.
-	run = w.send(thread, use(w.command("touch never")))
-	w.pending(record.RequestCommand)
-	times[steer()] = 0
-	w.reeve("stop", run.ID)
-
-	// These land on either side of their turn's end.
-	for range 15 {
-		run = w.send(thread, say("Done."))
-		w.await("the model's reply", patience, func() bool { return w.model.saw(run.Prompt) })
-		times[steer()] = 1
-		w.await("the thread to be idle", patience, func() bool { return get[record.Thread](w, "threads/"+thread).Status == record.Idle })
-	}
-	conversation := w.model.lastAsked(w.ended(w.send(thread, say("The end.")), record.Completed).Prompt).texts("user")
-	for prompt, want := range times {
-		if got := strings.Count(conversation, prompt); got != want {
-			t.Errorf("the conversation has %q %d times, want %d", prompt, got, want)
-		}
-	}
 }

@@ -134,6 +134,26 @@ func TestStopThreadEndsNestedSubagents(t *testing.T) {
 	})
 }
 
+// No provider passes a stop on to what the stopped subagent has spawned.
+func TestStopSubagentReachesItsDescendants(t *testing.T) {
+	forEachSpawner(t, func(t *testing.T, w *world) {
+		// Codex by itself still ends a command in its first moments.
+		inner := w.subagent(use(w.command("touch inner; sleep 2; "+sleeper)), say("Unreachable."))
+		outer := w.subagent(inner, use(w.command("touch outer")), say("Unreachable."))
+		run := w.ended(w.send(w.open(record.ModeAsk), outer, say("Spawned.")), record.Completed)
+		child, request := w.asker(w.approvalOf("touch outer"), run.ID), w.approvalOf("touch inner")
+		w.reeve("approve", request.ID)
+		w.await("the command", patience, func() bool { return w.isRunning(sleeper) })
+
+		w.reeve("stop", child.ID)
+		w.subagentEnded(request.Owner, record.Interrupted, record.CauseStopped)
+		w.await("the command to end", killLimit, func() bool { return !w.isRunning(sleeper) })
+		if next := w.ended(w.send(run.Thread, say("Went on.")), record.Completed); next.Session != run.Session {
+			t.Error("the command ended only with its session")
+		}
+	})
+}
+
 // drawnUnder returns the id from which a record branches in the output of reeve tree.
 func drawnUnder(tree, id string) string {
 	var path []string
@@ -241,30 +261,36 @@ require("readline").createInterface({input: provider.stdout}).on("line", line =>
 
 func TestSilentSubagentIsProbed(t *testing.T) {
 	forEachSpawner(t, func(t *testing.T, w *world) {
-		w.write(w.path("lossy.cjs"), fmt.Sprintf(lossyScript, w.subagentEnd))
-		w.program = append([]string{programs.Node, w.path("lossy.cjs"), w.path("traffic")}, w.program...)
-		w.limits["subagent_silence"] = "1s"
-		w.configure()
-		quiet := w.subagent(use(w.command("touch began; until [ -e released ]; do sleep 0.1; done")), say("Done."))
-		run := w.ended(w.send(w.open(record.ModeAsk), quiet, say("Spawned.")), record.Completed)
-		request := w.approvalOf("touch began")
-		child := w.asker(request, run.ID)
-		w.reeve("approve", request.ID)
-		w.await("the command", patience, func() bool { return exists(w.file("began")) })
-
-		// From here on, Reeve has nothing to send but probes. One may cross the
-		// reply to the last, so it takes a third to show that a reply was acted on.
-		before := len(w.read(w.path("traffic")))
-		w.await("three probes to be answered", patience, func() bool { return strings.Count(w.read(w.path("traffic"))[before:], "><") >= 3 })
-		if child = get[record.Subagent](w, "subagents/"+child.ID); child.IsClosed() {
-			t.Fatalf("the working subagent was ended: %s", toJSON(child))
-		}
-
-		w.write(w.file("released"), "")
-		w.subagentEnded(child.ID, record.Completed, record.CauseStale)
+		run := loseSubagentsEnd(w)
 		w.expectText("the timeline", w.timeline(run.Thread, record.ItemMessage), "Done.")
 		if session := w.session(run); session.IsClosed() {
 			t.Errorf("the session was closed: %s", toJSON(session))
 		}
 	})
+}
+
+// loseSubagentsEnd has a subagent work in silence, and then end unheard. It returns the run that spawned it.
+func loseSubagentsEnd(w *world) record.Run {
+	w.write(w.path("lossy.cjs"), fmt.Sprintf(lossyScript, w.subagentEnd))
+	w.program = append([]string{programs.Node, w.path("lossy.cjs"), w.path("traffic")}, w.program...)
+	w.limits["subagent_silence"] = "1s"
+	w.configure()
+	quiet := w.subagent(use(w.command("touch began; until [ -e released ]; do sleep 0.1; done")), say("Done."))
+	run := w.ended(w.send(w.open(record.ModeAsk), quiet, say("Spawned.")), record.Completed)
+	request := w.approvalOf("touch began")
+	child := w.asker(request, run.ID)
+	w.reeve("approve", request.ID)
+	w.await("the command", patience, func() bool { return exists(w.file("began")) })
+
+	// From here on, Reeve has nothing to send but probes. One may cross the
+	// reply to the last, so it takes a third to show that a reply was acted on.
+	before := len(w.read(w.path("traffic")))
+	w.await("three probes to be answered", patience, func() bool { return strings.Count(w.read(w.path("traffic"))[before:], "><") >= 3 })
+	if child = get[record.Subagent](w, "subagents/"+child.ID); child.IsClosed() {
+		w.t.Fatalf("the working subagent was ended: %s", toJSON(child))
+	}
+
+	w.write(w.file("released"), "")
+	w.subagentEnded(child.ID, record.Completed, record.CauseStale)
+	return run
 }

@@ -29,6 +29,7 @@ const (
 // agent is all that the shared tests need to know of a provider.
 type agent struct {
 	name    string
+	pkg     string // in package.json
 	dialect dialect
 	// setUp points the provider at the world's model, and returns its command and the variables that it needs.
 	setUp func(w *world) (command, env []string)
@@ -41,6 +42,9 @@ type agent struct {
 	otherModel string // as Reeve is given it; the model server sees what follows any slash
 	// countsEveryCall says that a turn's usage covers all its calls of the model, and not just the last.
 	countsEveryCall bool
+	steers          bool
+	// question asks "Which colour?", offering Teal and Ochre, and waits for the answer.
+	question func(w *world) call
 
 	// spawn starts a native subagent that works in the background, and may itself spawn.
 	spawn func(prompt string) call

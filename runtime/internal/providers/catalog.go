@@ -32,6 +32,8 @@ type Entry struct {
 // Provider is a provider that can be launched.
 type Provider struct {
 	record.Provider
+	SetUp
+	Program []string // the start of Command, without the arguments that make it speak its protocol
 	Command []string
 	Env     []string // all of it
 }
@@ -40,11 +42,12 @@ type Provider struct {
 // Any file that the process needs of Reeve is put in dataDir.
 func (p Provider) Prepare(open provider.Open, dataDir string) ([]string, provider.Codec, error) {
 	protocol := protocols[p.Protocol]
+	codec := tapped(protocol.newCodec(), open, dataDir)
 	if protocol.args == nil {
-		return p.Command, protocol.newCodec(), nil
+		return p.Command, codec, nil
 	}
 	args, err := protocol.args(open, dataDir)
-	return slices.Concat(p.Command, args), protocol.newCodec(), err
+	return slices.Concat(p.Command, args), codec, err
 }
 
 // installed reports whether the program is where the provider's own PATH would find it.
@@ -94,9 +97,9 @@ func NewCatalog(entries map[string]Entry, preferred string, environ, demoCommand
 }
 
 func (base preset) with(entry Entry, environ []string) (Provider, error) {
-	p := Provider{Provider: record.Provider{
+	p := Provider{SetUp: base.SetUp, Provider: record.Provider{
 		Name: base.name, Protocol: cmp.Or(entry.Protocol, base.protocol), Model: entry.Model, Mode: entry.Mode,
-		BuiltIn: base.program != "", AsksVerified: base.tested != "" || base.name == Demo,
+		BuiltIn: base.program != "", AsksVerified: base.Tested != "" || base.name == Demo,
 	}}
 	program := entry.Command
 	if len(program) == 0 {
@@ -112,7 +115,7 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 	case p.Mode != "" && !slices.Contains(record.Modes(), p.Mode):
 		return p, fmt.Errorf("mode is %q, and must be read-only, ask, edits or full", p.Mode)
 	}
-	p.Command = slices.Concat(program, base.args, entry.Args)
+	p.Program, p.Command = program, slices.Concat(program, base.args, entry.Args)
 	p.Env = slices.Clone(environ)
 	for _, key := range slices.Sorted(maps.Keys(entry.Env)) {
 		p.Env = append(p.Env, key+"="+entry.Env[key])

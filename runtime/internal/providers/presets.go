@@ -33,47 +33,55 @@ type preset struct {
 	args     []string
 	// env returns KEY=value entries to add, given a way to read the provider's environment so far.
 	env func(getenv func(string) string) []string
+	SetUp
+}
 
-	// tested is the version of the real program that the live suite runs, and has seen to ask.
-	tested string
-	// install and login say what a person does to set it up.
-	install, login string
+// SetUp is what a person needs to know to get a built-in provider working.
+type SetUp struct {
+	// Tested is the version of the real program that the live suite runs, and has seen to ask.
+	Tested string
+	// Install is a command. For a tested provider it ends in npm's name for it, so a version can follow.
+	Install      string
+	Login, Needs string
 }
 
 // presets lists the built-in providers, beside the demo. The first that is installed is the default.
 var presets = []preset{
 	{
 		name: "claude", protocol: "claude", program: "claude",
-		tested: "2.1.358", install: "npm install -g @anthropic-ai/claude-code", login: "claude auth login",
+		SetUp: SetUp{Tested: "2.1.358", Install: "npm install -g @anthropic-ai/claude-code", Login: "claude auth login"},
 	},
 	{
 		name: "codex", protocol: "codex", program: "codex", args: []string{"app-server"},
-		tested: "0.177.3", install: "npm install -g @openai/codex", login: "codex login",
+		SetUp: SetUp{Tested: "0.177.3", Install: "npm install -g @openai/codex", Login: "codex login"},
 	},
 	{
 		name: "pi", protocol: "pi", program: "pi",
-		tested: "1.10.0", install: "npm install -g @earendil-works/pi-coding-agent", login: "pi, and then /login",
+		SetUp: SetUp{
+			Tested: "1.10.0", Install: "npm install -g @earendil-works/pi-coding-agent", Login: "pi, and then /login",
+			Needs: "Node.js 22.19 or later, to install and to run (see node --version)",
+		},
 	},
 	{
 		name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, env: opencodeEnv,
-		tested: "1.19.5", install: "npm install -g opencode-ai", login: "opencode auth login",
+		SetUp: SetUp{Tested: "1.19.5", Install: "npm install -g opencode-ai", Login: "opencode auth login"},
 	},
 	{
 		name: "gemini", protocol: "acp", program: "gemini", args: geminiArgs, env: geminiEnv,
-		tested: "0.72.0", install: "npm install -g @google/gemini-cli", login: "gemini, and then /auth",
+		SetUp: SetUp{Tested: "0.72.0", Install: "npm install -g @google/gemini-cli", Login: "gemini, and then /auth"},
 	},
 	{
 		// Its other name, agent, could be any program's.
 		name: "cursor", protocol: "acp", program: "cursor-agent", args: []string{"acp"},
-		install: "curl https://cursor.com/install -fsS | bash", login: "cursor-agent login",
+		SetUp: SetUp{Install: "curl https://cursor.com/install -fsS | bash", Login: "cursor-agent login"},
 	},
 	{
 		// A leader is a process that Grok's clients share, and so would not end with the session.
 		name: "grok", protocol: "acp", program: "grok", args: []string{"agent", "--no-leader", "stdio"},
-		install: "npm install -g @xai-official/grok", login: "grok login",
+		SetUp: SetUp{Install: "npm install -g @xai-official/grok", Login: "grok login"},
 	},
 	{
 		name: "dsh", protocol: "acp", program: "dsh", args: []string{"--profile", "acp"},
-		install: "npm install -g @deepseek-ai/dsh", login: "export DEEPSEEK_API_KEY=…",
+		SetUp: SetUp{Install: "npm install -g @deepseek-ai/dsh", Login: "dsh web, and then Settings → Models"},
 	},
 }

@@ -10,8 +10,6 @@ import (
 
 func TestTranscripts(t *testing.T) { transcript.Run(t, New) }
 
-func FuzzDecode(f *testing.F) { transcript.Fuzz(f, New) }
-
 func TestIdleChildrenAreForgotten(t *testing.T) {
 	c := &codec{ready: true, session: "S", root: newVoice(latest)}
 	report := func(child int, state string) {

@@ -25,8 +25,10 @@ var (
 )
 
 type codec struct {
-	open  provider.Open
-	ready bool
+	open         provider.Open
+	ready        bool
+	account      account
+	conversation string
 
 	lastCall int
 	calls    map[string]func(*provider.Step, response) // our control requests that have had no reply
@@ -109,7 +111,7 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 	case "tool_progress":
 		err = handle(&step, line, progressed)
 	case "conversation_reset":
-		notice(&step, mainAgent, "Claude has begun a new conversation. The thread's next session resumes the old one.")
+		notice(&step, mainAgent, "Claude has begun a new conversation.")
 	case "system":
 		err = c.system(&step, head.Subtype, line)
 	}

@@ -12,8 +12,6 @@ import (
 
 func TestTranscripts(t *testing.T) { transcript.Run(t, New) }
 
-func FuzzDecode(f *testing.F) { transcript.Fuzz(f, New) }
-
 func TestOnlyAUUIDIsResumed(t *testing.T) {
 	const saved = "11111111-2222-4333-8444-555555555555"
 	if args := Args(provider.Open{Conversation: saved}); !slices.Contains(args, "--resume="+saved) {

@@ -12,12 +12,13 @@ const toolTimeout = 2 * time.Minute
 
 // initialized is the reply to initialize, which may be asked again at any time.
 type initialized struct {
-	Mode  string `json:"current_permission_mode"`
-	State string `json:"session_state"`
+	Mode    string  `json:"current_permission_mode"`
+	State   string  `json:"session_state"`
+	Account account `json:"account"`
 }
 
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
-	c.open = open
+	c.open, c.conversation = open, conversation(open)
 	// Without the affordance, an interrupt kills every run's background agents.
 	request := object{"subtype": "initialize", "perTaskStopAffordance": true}
 	if open.Tools.URL != "" {
@@ -33,6 +34,7 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 		case reply.Mode != askingMode:
 			broken(step, "Claude Code is in permission mode %q, and would not ask: remove the argument that sets it", reply.Mode)
 		default:
+			c.account = reply.Account
 			c.keepAskingInPlanMode(step)
 		}
 	})
@@ -48,7 +50,7 @@ func (c *codec) keepAskingInPlanMode(step *provider.Step) {
 		}
 		c.ready = true
 		step.Emit(mainAgent, provider.Ready{
-			Conversation: conversation(c.open),
+			Conversation: c.conversation,
 			Capabilities: provider.Capabilities{Steer: true, StopSubagent: true, Probe: true},
 		})
 	})

@@ -130,6 +130,7 @@ func (c *codec) announceTurn(step *provider.Step, provoked bool) {
 
 // result ends a turn. Its subtype is "success" even after a model's error.
 type result struct {
+	Conversation   string   `json:"session_id"`
 	IsError        bool     `json:"is_error"`
 	Reason         string   `json:"terminal_reason"`
 	ModelCalls     int      `json:"num_turns"`
@@ -167,6 +168,10 @@ func (c *codec) turnEnded(step *provider.Step, m result) {
 	c.inTurn, c.promptBlocked = false, false
 	if !c.ready && m.IsError {
 		c.startFailed(step, m)
+	}
+	if c.ready && m.Conversation != "" && m.Conversation != c.conversation { // as after /clear
+		c.conversation = m.Conversation
+		step.Emit(mainAgent, provider.Switched{Conversation: c.conversation})
 	}
 	r := c.run
 	if !r.isOpen() {

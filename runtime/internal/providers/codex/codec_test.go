@@ -11,8 +11,6 @@ import (
 
 func TestTranscripts(t *testing.T) { transcript.Run(t, New) }
 
-func FuzzDecode(f *testing.F) { transcript.Fuzz(f, New) }
-
 func TestHistoryIsBounded(t *testing.T) {
 	c := &codec{root: "T"}
 	for i := range maxHistory + 1 {

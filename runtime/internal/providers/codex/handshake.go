@@ -2,6 +2,7 @@ package codex
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
@@ -92,12 +93,15 @@ func (c *codec) resume(step *provider.Step, open provider.Open, user settings) {
 		params["sandbox"] = user.SandboxMode // or the thread would keep the one that it last had
 	}
 	jsonrpc.Call(&c.peer, step, "thread/resume", params, func(step *provider.Step, result threadResult, err error) {
-		if err != nil {
+		switch {
+		case err == nil:
+			c.ready(step, result, user)
+		case strings.Contains(err.Error(), "already has an active writer"): // it has no code of its own
+			broken(step, "has this conversation open in another process: close that, and try again (%v)", err)
+		default:
 			step.Emit(latest, provider.Notice{Text: "Codex refused to resume: " + err.Error()})
 			c.begin(step, open, user)
-			return
 		}
-		c.ready(step, result, user)
 	})
 }
 
@@ -116,7 +120,10 @@ func (c *codec) ready(step *provider.Step, result threadResult, user settings) {
 		broken(step, "would not ask before it acts: its approval policy is %v, not %s", result.ApprovalPolicy, approvalPolicy)
 		return
 	}
-	c.root = result.Thread.ID
+	if c.root = result.Thread.ID; c.root == "" {
+		broken(step, "began a conversation without an id")
+		return
+	}
 	// Left to itself, Codex runs even an approved command read-only in a directory
 	// that it does not know. The remedy goes with each turn, because in thread/start
 	// it also makes Codex write the directory into the user's configuration as trusted.

@@ -68,14 +68,14 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 		Type  string `json:"type"`
 		Delta delta  `json:"assistantMessageEvent"`
 	}
-	if err := json.Unmarshal(line, &head); err != nil {
-		return step, err
-	}
+	unread := json.Unmarshal(line, &head) // a delta of another shape leaves the type readable
 	switch head.Type {
 	case "":
-		err = errNoType
+		err = cmp.Or(unread, errNoType)
 	case "message_update":
-		c.stream(&step, head.Delta)
+		if err = unread; err == nil {
+			c.stream(&step, head.Delta)
+		}
 	case "response":
 		err = handle(&step, line, c.respond)
 	case "extension_ui_request":
@@ -111,9 +111,10 @@ type response struct {
 	Success bool   `json:"success"`
 	Error   string `json:"error"`
 	Data    struct {
-		Disposition string `json:"disposition"`
-		SessionID   string `json:"sessionId"`
-		IsStreaming bool   `json:"isStreaming"`
+		Disposition string     `json:"disposition"`
+		SessionID   string     `json:"sessionId"`
+		IsStreaming bool       `json:"isStreaming"`
+		Models      []struct{} `json:"models"`
 	} `json:"data"`
 }
 

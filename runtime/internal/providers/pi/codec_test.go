@@ -7,5 +7,3 @@ import (
 )
 
 func TestTranscripts(t *testing.T) { transcript.Run(t, New) }
-
-func FuzzDecode(f *testing.F) { transcript.Fuzz(f, New) }

@@ -2,6 +2,7 @@ package pi
 
 import (
 	"encoding/json"
+	"errors"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 )
@@ -28,6 +29,9 @@ func (c *codec) begin(step *provider.Step, open provider.Open) {
 func (c *codec) greeted(step *provider.Step, request uiRequest) error {
 	if err := json.Unmarshal([]byte(request.Placeholder), &c.greeting); err != nil {
 		return err
+	}
+	if c.greeting.Key == "" {
+		return errors.New("a greeting without a key")
 	}
 	settings := object{}
 	if tools := c.open.Tools; tools.URL != "" {

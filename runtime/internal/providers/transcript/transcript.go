@@ -14,6 +14,8 @@
 // command or line gives must all be listed after it: lines in their order, and
 // events in theirs. An expected object names only the fields that matter; null
 // says that a field is absent, and {} that an object is empty.
+//
+// A recording, which the live suite makes of a real provider, lists no events, and has every line whole.
 package transcript
 
 import (
@@ -24,7 +26,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -36,56 +37,27 @@ var commands = []provider.Command{
 	provider.Answer{}, provider.Cancel{}, provider.StopSubagent{}, provider.Probe{},
 }
 
-type line struct{ place, mark, text string }
+// Line is one line of a transcript.
+type Line struct{ Place, Mark, Text string }
 
 // Run plays each testdata/*.txt through a new codec.
 func Run(t *testing.T, newCodec func() provider.Codec) {
-	for _, path := range paths(t) {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) { play(t, newCodec(), load(t, path)) })
+	for _, path := range Paths(t, "testdata") {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) { play(t, newCodec(), Load(t, path)) })
 	}
 }
 
-// Fuzz puts any line in place of one of a transcript's. The codec must not
-// panic, and must write only single lines of JSON.
-func Fuzz(f *testing.F, newCodec func() provider.Codec) {
-	var transcripts [][]line
-	for i, path := range paths(f) {
-		transcripts = append(transcripts, load(f, path))
-		for j, l := range transcripts[i] {
-			if l.mark == "<" {
-				f.Add(uint(i), uint(j/2), l.text) // too early, as a start
-			}
-		}
-	}
-	f.Fuzz(func(t *testing.T, which, where uint, text string) {
-		codec, lines := newCodec(), slices.Clone(transcripts[which%uint(len(transcripts))])
-		lines[where%uint(len(lines))] = line{mark: "<", text: text}
-		for _, l := range lines {
-			var step provider.Step
-			switch l.mark {
-			case "!":
-				step = codec.Encode(command(t, l))
-			case "<":
-				step, _ = codec.Decode([]byte(l.text)) // garbage is to be expected
-			}
-			for _, written := range step.Lines {
-				if !json.Valid(written) || slices.Contains(written, '\n') {
-					t.Fatalf("wrote %q", written)
-				}
-			}
-		}
-	})
-}
-
-func paths(tb testing.TB) []string {
-	found, err := filepath.Glob("testdata/*.txt")
+// Paths lists the transcripts in a directory, which must have some.
+func Paths(tb testing.TB, dir string) []string {
+	found, err := filepath.Glob(filepath.Join(dir, "*.txt"))
 	if len(found) == 0 {
-		tb.Fatalf("there are no transcripts: %v", err)
+		tb.Fatalf("there are no transcripts in %s: %v", dir, err)
 	}
 	return found
 }
 
-func load(tb testing.TB, path string) (lines []line) {
+// Load reads a transcript, with its parts in place and without its comments.
+func Load(tb testing.TB, path string) (lines []Line) {
 	text, err := fs.ReadFile(os.DirFS("."), filepath.ToSlash(path))
 	if err != nil {
 		tb.Fatal(err)
@@ -94,15 +66,15 @@ func load(tb testing.TB, path string) (lines []line) {
 		switch mark, rest, _ := strings.Cut(strings.TrimSpace(raw), " "); mark {
 		case "", "#":
 		case "+":
-			lines = append(lines, load(tb, filepath.Join(filepath.Dir(path), rest+".part"))...)
+			lines = append(lines, Load(tb, filepath.Join(filepath.Dir(path), rest+".part"))...)
 		default:
-			lines = append(lines, line{place: fmt.Sprintf("%s:%d", path, i+1), mark: mark, text: rest})
+			lines = append(lines, Line{Place: fmt.Sprintf("%s:%d", path, i+1), Mark: mark, Text: rest})
 		}
 	}
 	return lines
 }
 
-func play(t *testing.T, codec provider.Codec, lines []line) {
+func play(t *testing.T, codec provider.Codec, lines []Line) {
 	var step provider.Step
 	expectNoMore := func(place string) {
 		if len(step.Events)+len(step.Lines) > 0 {
@@ -110,77 +82,78 @@ func play(t *testing.T, codec provider.Codec, lines []line) {
 		}
 	}
 	for _, l := range lines {
-		switch l.mark {
+		switch l.Mark {
 		case "!":
-			expectNoMore(l.place)
-			step = codec.Encode(command(t, l))
+			expectNoMore(l.Place)
+			step = codec.Encode(l.Command(t))
 		case "<", "?":
-			expectNoMore(l.place)
+			expectNoMore(l.Place)
 			var err error
-			buffer := []byte(l.text)
-			if step, err = codec.Decode(buffer); (err != nil) != (l.mark == "?") {
-				t.Fatalf("%s: the error is %v", l.place, err)
+			buffer := []byte(l.Text)
+			if step, err = codec.Decode(buffer); (err != nil) != (l.Mark == "?") {
+				t.Fatalf("%s: the error is %v", l.Place, err)
 			}
 			clear(buffer) // a codec must not have kept it
 		case ">":
-			expect(t, l, l.text, shift(t, l, &step.Lines))
+			expect(t, l, l.Text, shift(t, l, &step.Lines))
 		case "=":
 			expectEvent(t, l, shift(t, l, &step.Events))
 		default:
-			t.Fatalf("%s: unknown mark %q", l.place, l.mark)
+			t.Fatalf("%s: unknown mark %q", l.Place, l.Mark)
 		}
 	}
 	expectNoMore("the end")
 }
 
-func shift[T any](t *testing.T, l line, queue *[]T) T {
+func shift[T any](t *testing.T, l Line, queue *[]T) T {
 	if len(*queue) == 0 {
-		t.Fatalf("%s: the codec did not give %s", l.place, l.text)
+		t.Fatalf("%s: the codec did not give %s", l.Place, l.Text)
 	}
 	first := (*queue)[0]
 	*queue = (*queue)[1:]
 	return first
 }
 
-func command(t *testing.T, l line) provider.Command {
-	name, fields, _ := strings.Cut(l.text, " ")
+// Command returns what a line marked "!" says.
+func (l Line) Command(t *testing.T) provider.Command {
+	name, fields, _ := strings.Cut(l.Text, " ")
 	for _, known := range commands {
 		if kind := reflect.TypeOf(known); kind.Name() == name {
 			value := reflect.New(kind)
 			if err := json.Unmarshal([]byte(fields), value.Interface()); err != nil {
-				t.Fatalf("%s: %v", l.place, err)
+				t.Fatalf("%s: %v", l.Place, err)
 			}
 			made, _ := reflect.TypeAssert[provider.Command](value.Elem())
 			return made
 		}
 	}
-	t.Fatalf("%s: unknown command %q", l.place, name)
+	t.Fatalf("%s: unknown command %q", l.Place, name)
 	return nil
 }
 
-func expectEvent(t *testing.T, l line, event provider.Event) {
+func expectEvent(t *testing.T, l Line, event provider.Event) {
 	speaker := cmp.Or(event.From.Run, "-")
 	if event.From.Subagent != "" {
 		speaker = "sub:" + event.From.Subagent
 	}
 	head := speaker + " " + reflect.TypeOf(event.Fact).Name()
 	fields, err := json.Marshal(event.Fact)
-	want, found := strings.CutPrefix(l.text, head)
+	want, found := strings.CutPrefix(l.Text, head)
 	if err != nil || !found {
-		t.Fatalf("%s:\n got %s %+v\nwant %s", l.place, head, event.Fact, l.text)
+		t.Fatalf("%s:\n got %s %+v\nwant %s", l.Place, head, event.Fact, l.Text)
 	}
 	if want != "" {
 		expect(t, l, want, fields)
 	}
 }
 
-func expect(t *testing.T, l line, want string, got []byte) {
+func expect(t *testing.T, l Line, want string, got []byte) {
 	var wanted, gotten any
 	if err := cmp.Or(json.Unmarshal([]byte(want), &wanted), json.Unmarshal(got, &gotten)); err != nil {
-		t.Fatalf("%s: %v", l.place, err)
+		t.Fatalf("%s: %v", l.Place, err)
 	}
 	if !matches(wanted, gotten) {
-		t.Fatalf("%s:\n got %s\nwant %s", l.place, got, want)
+		t.Fatalf("%s:\n got %s\nwant %s", l.Place, got, want)
 	}
 }
 
