@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime"
+)
+
+// stderrLines is how many of a provider's last lines are shown. The JSON has more.
+const stderrLines = 15
+
+func (c *cli) doctorCommand() *cobra.Command {
+	var configFile string
+	cmd := offline(&cobra.Command{
+		Use:   "doctor [PROVIDER]",
+		Short: "Check that the coding agents are installed and start",
+		Long: `Start each installed provider as Reeve would, in a temporary directory, and say what to
+do about those that fail. It needs no daemon, and sends no prompt. The exit status is 1 if
+an installed provider fails, or one is missing that you named, configured or made the default.`,
+		Example: "  reeve doctor\n  reeve doctor codex",
+	}, func(ctx context.Context, args []string) error {
+		config, err := c.daemonConfig(configFile)
+		if err != nil {
+			return err
+		}
+		c.err.Spin("Starting the providers")
+		diagnoses, err := runtime.Diagnose(ctx, config, strings.Join(args, ""))
+		if c.err.StopSpinning(); err != nil {
+			return fmt.Errorf("%w\nThe configuration file is %s", err, cmp.Or(configFile, filepath.Join(config.DataDir, "config.toml")))
+		}
+		if err := c.report(diagnoses, func() { c.showDiagnoses(diagnoses) }); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return !d.OK }) {
+			return errShown
+		}
+		return nil
+	})
+	cmd.Flags().StringVar(&configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
+	return cmd
+}
+
+func (c *cli) showDiagnoses(diagnoses []runtime.Diagnosis) {
+	var rows [][]term.Cell
+	for _, d := range diagnoses {
+		rows = append(rows, diagnosisRow(d))
+	}
+	c.out.Table([]string{"PROVIDER", "VERSION", "TESTED", "STATUS"}, rows)
+
+	for _, d := range diagnoses {
+		if !d.OK {
+			c.explainDiagnosis(d)
+		}
+	}
+	switch {
+	case slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return d.Available && d.OK && d.Name != "demo" }):
+		c.hint("\nReady means that it completed a handshake. No prompt was sent, so a wrong key, a model that\n" +
+			"you lack, or a login that has expired or was never made may show only in the first run.")
+	case slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return !d.Available && d.OK }):
+		c.hint("\nThe demo is a script. For real work you need one of the others: 'reeve doctor PROVIDER' says how to install it.")
+	}
+}
+
+func diagnosisRow(d runtime.Diagnosis) []term.Cell {
+	status := term.Cell{Text: strings.ReplaceAll(d.Status, "_", " "), Style: term.Green}
+	version := term.Cell{Text: cmp.Or(d.Version, "-")}
+	switch {
+	case !d.OK:
+		status.Style = term.Red
+	case !d.Available:
+		status.Style = term.Dim
+	case d.TestedVersion != "" && d.Version != d.TestedVersion:
+		status.Text, version.Style = status.Text+", at a version that is not tested", term.Yellow
+	case !d.AsksVerified:
+		status.Text += ", but make sure that it asks before it acts"
+	}
+	if d.Default {
+		status.Text += " (the default)"
+	}
+	return []term.Cell{{Text: d.Name}, version, {Text: cmp.Or(d.TestedVersion, "-")}, status}
+}
+
+func (c *cli) explainDiagnosis(d runtime.Diagnosis) {
+	c.out.Linef("\n%s", c.out.Paint(term.Bold, term.Line(d.Name)))
+	c.out.Block("  ", term.Red, term.Line(d.Problem))
+	if lines := strings.Split(d.Stderr, "\n"); d.Stderr != "" {
+		c.out.Block("  ", term.Plain, "The end of its stderr:")
+		c.out.Quote(term.Dim, term.Exact(strings.Join(lines[max(0, len(lines)-stderrLines):], "\n")))
+	}
+	for _, advice := range d.Advice {
+		c.out.Block("  ", term.Plain, term.Line(advice))
+	}
+}
