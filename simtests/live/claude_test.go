@@ -5,7 +5,6 @@ package live
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -274,12 +273,7 @@ func TestClaudeNotLoggedIn(t *testing.T) {
 
 func TestClaudeSubagentReachesReevesToolsPastAProxy(t *testing.T) {
 	w := newWorld(t, claude)
-	proxy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
-		t.Errorf("the proxy was asked for %s", r.URL)
-		reply.WriteHeader(http.StatusBadRequest)
-	}))
-	defer proxy.Close()
-	w.env = append(w.env, "HTTPS_PROXY="+proxy.URL)
+	w.env = append(w.env, "HTTPS_PROXY="+w.forbiddenProxy())
 	setClaudeSettings(w, object{"permissions": object{"ask": []string{"mcp__reeve__task_list"}}})
 
 	child := w.model.prompt(w.reeveTool("list_providers", object{}), w.reeveTool("task_list", object{}), say("Listed."))

@@ -5,7 +5,6 @@ package live
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -177,12 +176,7 @@ func TestCodexSettingsAreKept(t *testing.T) {
 // Reeve's tools are on loopback, as the model is here.
 func TestCodexKeepsLoopbackFromTheProxy(t *testing.T) {
 	w := newWorld(t, codex)
-	proxy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
-		t.Errorf("the proxy was asked for %s", r.URL)
-		reply.WriteHeader(http.StatusBadRequest)
-	}))
-	defer proxy.Close()
-	w.env = append(w.env, "HTTP_PROXY="+proxy.URL, "no_proxy=intranet.example")
+	w.env = append(w.env, "HTTP_PROXY="+w.forbiddenProxy(), "no_proxy=intranet.example")
 	run := w.ended(w.send(w.open(record.ModeFull), use(w.command(`echo "$no_proxy"`)), say("Done.")), record.Completed)
 	w.expectText("the hosts that are exempt", w.timeline(run.Thread, record.ItemTool), "intranet.example,")
 }
