@@ -16,6 +16,7 @@ func FuzzPi(f *testing.F)     { fuzz(f, "pi") }
 // fuzz puts any line into a transcript, before one of its inputs or in its place. The
 // codec must keep those promises of the contract that do not rest on its provider.
 func fuzz(f *testing.F, protocol string) {
+	f.Helper()
 	paths := transcript.Paths(f, filepath.Join(protocol, "testdata"))
 	for _, p := range testedPresets() {
 		if p.protocol == protocol {
