@@ -7,7 +7,6 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
-	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/demo"
 )
 
@@ -22,10 +21,9 @@ var (
 )
 
 // Init must come first in main, or in TestMain. The daemon starts its own
-// program again as each provider's shim, and as the demo provider; in such a
-// process Init does that work and exits. Otherwise it returns at once.
+// program again as each provider's shim, and as the demo provider. Such a process
+// does that work and exits, in Init or before it. Otherwise Init returns at once.
 func Init() {
-	process.RunShim()
 	if len(os.Args) > 1 && os.Args[1] == demoArgument {
 		if err := demo.Serve(os.Stdin, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, err)

@@ -17,8 +17,6 @@ import (
 	"os"
 	"sync"
 	"time"
-
-	"github.com/reeve-runtime/reeve/actors"
 )
 
 // exitMargin is how long past the kill grace a provider has to exit, once its output has ended.
@@ -44,10 +42,18 @@ type status struct {
 	Error string `json:"error,omitempty"` // why the provider is not running
 }
 
+// Watcher is an actors.Watcher. Importing that would put every library's initialization ahead of the shim's.
+type Watcher interface {
+	Started(pid int)
+	Read(lines [][]byte)
+	Exited(reason string)
+	Gone()
+}
+
 // Process is a provider under its shim. It implements actors.Process.
 type Process struct {
 	spec    Spec
-	watcher actors.Watcher
+	watcher Watcher
 	shim    *shim
 	input   *input
 	output  *output
@@ -58,7 +64,7 @@ type Process struct {
 }
 
 // Start starts a provider, and tells the watcher what it does.
-func Start(spec Spec, watcher actors.Watcher) (*Process, error) {
+func Start(spec Spec, watcher Watcher) (*Process, error) {
 	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the thread's directory %s is gone", spec.Dir)
 	}

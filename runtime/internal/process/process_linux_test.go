@@ -13,13 +13,15 @@ import (
 	"go.uber.org/goleak"
 )
 
-func TestMain(m *testing.M) {
+// A variable is initialized before the package's own shim can take over.
+var _ = func() bool {
 	if os.Getenv(trackVariable) != "" {
 		runShim(func() (descendants, error) { return track(constantForks{}) })
 	}
-	RunShim()
-	goleak.VerifyTestMain(m)
-}
+	return true
+}()
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func spec(t *testing.T, script string) Spec {
 	dir := t.TempDir()

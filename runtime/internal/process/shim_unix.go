@@ -35,9 +35,11 @@ type descendants interface {
 	awaitNone()
 }
 
-// RunShim does the shim's work and exits, if this process was started as one. Otherwise it returns.
-func RunShim() { runShim(becomeShim) }
+// A shim takes over here, and not in main. This package needs so little that it is initialized
+// before most of the program, whose start-up would nearly double the memory of every shim.
+func init() { runShim(becomeShim) }
 
+// runShim does the shim's work and exits, if this process was started as one. Otherwise it returns.
 func runShim(become func() (descendants, error)) {
 	if len(os.Args) < 4 || os.Args[0] != shimName {
 		return

@@ -11,9 +11,6 @@ import (
 // Self is this program's file. Without one, starting the demo fails.
 var Self, _ = os.Executable()
 
-// RunShim returns: the system ends a job with the daemon, so the shim needs no process of its own.
-func RunShim() {}
-
 // maxStatuses is how many a shim ever reports.
 const maxStatuses = 2
 
