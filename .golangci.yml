@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [live, planted]
+  build-tags: [live, planted, release]
 
 linters:
   default: standard

@@ -261,14 +261,14 @@ func (l *ledgerActor) durable(s *self, err error) {
 }
 
 func (l *ledgerActor) release(s *self, r release) {
+	if r.input.reply != nil {
+		r.input.reply(r.Reply, r.Err) // first, since a large Stop has thousands of effects
+	}
 	if r.input.attempt > 0 {
 		l.routes.retireAll(s, r.input.at.Family) // first, since a task that goes on gets a new actor
 	}
 	for _, effect := range r.Effects {
 		l.routes.deliver(s, effect)
-	}
-	if r.input.reply != nil {
-		r.input.reply(r.Reply, r.Err)
 	}
 }
 

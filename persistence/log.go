@@ -1,9 +1,12 @@
 package persistence
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -37,7 +40,7 @@ type Logged struct {
 
 // entry is a change as the log holds it. Text is stored once, with its item, and referred to.
 type entry struct {
-	Epoch   string       `json:"epoch"`
+	Epoch   string       `json:"epoch"` // first, for cursorAt
 	At      time.Time    `json:"at"`
 	State   record.State `json:"state,omitzero"`
 	Pieces  []pieceRef   `json:"pieces,omitempty"`
@@ -58,21 +61,48 @@ type pieceRef struct {
 	Offset int    `json:"offset"`
 }
 
-func (b buckets) appendToLog(family string, e entry) error {
+// encodedState is a record.State as JSON, less its last brackets. It is put together from
+// the records as they were stored, since encoding them is most of the cost of a large commit.
+type encodedState struct {
+	json []byte
+	kind record.Kind // of the last record
+}
+
+func (s *encodedState) add(kind record.Kind, encoded []byte) {
+	switch s.kind {
+	case kind:
+		s.json = append(s.json, ',')
+	case "":
+		s.json = fmt.Appendf(s.json, `{"%ss":[`, kind.Name())
+	default:
+		s.json = fmt.Appendf(s.json, `],"%ss":[`, kind.Name())
+	}
+	s.json, s.kind = append(s.json, encoded...), kind
+}
+
+func (b buckets) appendToLog(family string, e entry, state encodedState) error {
 	seq, err := b.log.NextSequence()
 	if err != nil {
 		return err
 	}
-	return putJSON(b.log, append(appendNumber(nil, seq), family...), e)
+	encoded, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	if state.kind != "" {
+		encoded = slices.Concat(encoded[:len(encoded)-1], []byte(`,"state":`), state.json, []byte("]}}"))
+	}
+	return put(b.log, append(appendNumber(nil, seq), family...), encoded)
 }
 
+// cursorAt reads no more of an entry, which may be large, than its first field.
 func cursorAt(key, sealed []byte) (Cursor, error) {
 	if key == nil {
 		return Cursor{}, nil
 	}
-	var s stamp
-	err := unsealJSON(sealed, &s)
-	return Cursor{Epoch: s.Epoch, Seq: binary.BigEndian.Uint64(key)}, err
+	encoded, err := unseal(sealed)
+	epoch, _, _ := bytes.Cut(bytes.TrimPrefix(encoded, []byte(`{"epoch":"`)), []byte(`"`))
+	return Cursor{Epoch: string(epoch), Seq: binary.BigEndian.Uint64(key)}, err
 }
 
 func (b buckets) head() (Cursor, error) { return cursorAt(b.log.Cursor().Last()) }

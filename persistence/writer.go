@@ -1,6 +1,7 @@
 package persistence
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -101,12 +102,13 @@ func (s *Store) commitGroup(group []job) error {
 
 func (b buckets) apply(commit *record.Commit, epoch string) error {
 	logged := entry{Epoch: epoch, At: commit.At, Deleted: commit.Deleted}
+	var state encodedState
 	for r := range commit.All() {
-		preview, err := b.putRecord(r)
+		encoded, err := b.putRecord(r)
 		if err != nil {
 			return err
 		}
-		logged.State.Add(preview)
+		state.add(record.KindOf(r.Head().ID), encoded)
 	}
 	for i, piece := range slices.Concat(commit.Text, commit.Bulk) {
 		key, err := b.keyOf(piece.Item)
@@ -135,21 +137,25 @@ func (b buckets) apply(commit *record.Commit, epoch string) error {
 			return err
 		}
 	}
-	return b.appendToLog(commit.Family, logged)
+	return b.appendToLog(commit.Family, logged, state)
 }
 
-// putRecord stores a record and returns its preview. What the preview leaves
+// putRecord stores a record and returns its preview as JSON. What the preview leaves
 // out never changes, so it is stored once.
-func (b buckets) putRecord(r record.Record) (record.Record, error) {
+func (b buckets) putRecord(r record.Record) ([]byte, error) {
 	id, thread := r.Head().ID, r.Head().ThreadID()
 	preview, cut := previewOf(r)
 	key, err := b.keyOf(id)
 	if errors.Is(err, record.NotFound) {
 		key, err = b.addKey(r)
 	}
-	if cutKey := textKey(thread, id, 0); err == nil && cut != nil && b.texts.Get(cutKey) == nil {
-		err = putJSON(b.texts, cutKey, cut)
+	if err == nil && cut != nil && b.texts.Get(textKey(thread, id, 0)) == nil {
+		err = putJSON(b.texts, textKey(thread, id, 0), cut)
 	}
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := json.Marshal(preview)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +164,7 @@ func (b buckets) putRecord(r record.Record) (record.Record, error) {
 	} else if b.live.Get(indexKey(key)) == nil {
 		err = put(b.live, indexKey(key), key)
 	}
-	return preview, errors.Join(err, putJSON(b.records, key, preview))
+	return encoded, errors.Join(err, put(b.records, key, encoded))
 }
 
 func previewOf(r record.Record) (preview record.Record, cut any) {

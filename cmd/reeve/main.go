@@ -103,7 +103,8 @@ no approval stays open for a dead agent, and no process is left behind.
 
 Any unambiguous start of an id will do. The exit status is 0 when done, 1 when
 failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupted.`,
-		Example: `  reeve run --provider demo "Fix the failing test"   # scripted; needs no account
+		Example: `  reeve demo                                         # a tour; needs no account
+  reeve run --provider demo "Fix the failing test"   # the same scripted agent, in the terminal
   reeve serve &                                      # keep agents going between commands
   reeve run --provider codex --detach "Add a --quiet flag"
   reeve requests
@@ -123,7 +124,7 @@ failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupte
 		{"Answer them:", []*cobra.Command{c.openCommand(), c.requestsCommand(), c.approveCommand(), c.denyCommand(), c.answerCommand()}},
 		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand()}},
 		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
-		{"The daemon:", []*cobra.Command{c.serveCommand(), c.shutdownCommand(), c.backupCommand(), c.checkCommand(), c.providersCommand(), c.doctorCommand(), c.versionCommand()}},
+		{"The daemon:", []*cobra.Command{c.serveCommand(), c.demoCommand(), c.shutdownCommand(), c.backupCommand(), c.checkCommand(), c.providersCommand(), c.doctorCommand(), c.versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

@@ -45,6 +45,9 @@ func New(baseURL, token string) *Client {
 		IdleConnTimeout:     time.Minute,
 		MaxIdleConnsPerHost: 16,
 	}
+	if address, err := url.Parse(baseURL); err == nil {
+		transport.DisableCompression = net.ParseIP(address.Hostname()).IsLoopback() // there it would only cost time
+	}
 	return &Client{url: strings.TrimRight(baseURL, "/"), token: token, http: &http.Client{Transport: transport}}
 }
 

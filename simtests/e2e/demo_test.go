@@ -1,0 +1,47 @@
+package e2e
+
+import (
+	"bufio"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/client"
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+)
+
+func TestTheDemoPlaysAFamilyAndLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	d, temporary := rig.New(t), t.TempDir()
+	demo := d.Command("demo", "--print")
+	demo.Env = append(demo.Env, "TMPDIR="+temporary)
+	out := bufio.NewReader(rig.Must(demo.StdoutPipe()))
+	d.Check(demo.Start())
+	link := rig.Must(out.ReadString('\n'))
+	d.Client = rig.Must(client.Find(rig.Must(filepath.Glob(filepath.Join(temporary, "reeve-demo-*")))[0]))
+	defer d.Close()
+	if !strings.HasPrefix(link, d.Client.URL()+"/#/") {
+		t.Errorf("the link is %s", link)
+	}
+
+	// A question, a child's approval, and that of a subagent two deep within another child.
+	requests := d.Pending("", 3)
+	nested := requests[slices.IndexFunc(requests, func(r record.Request) bool { return record.KindOf(r.Owner) == record.KindSubagent })]
+	outer := rig.Must(d.Get(d.Context(), nested.Owner)).(record.Subagent).Owner
+	if stopped := rig.Must(d.Stop(d.Context(), outer)).(record.Subagent); stopped.Status != record.Interrupted {
+		t.Errorf("the outer subagent is %+v", stopped)
+	}
+	top := rig.Must(d.Get(d.Context(), nested.Thread)).(record.Thread).Parent
+	d.Await("the parent's report on the review", func() bool {
+		runs := rig.Must(client.Collect(d.Runs(d.Context(), top, client.NewestFirst)))
+		return strings.Contains(runs[0].Result, "the review is incomplete")
+	})
+
+	d.Check(demo.Process.Signal(os.Interrupt))
+	if err, left := demo.Wait(), rig.Must(os.ReadDir(temporary)); err != nil || len(left) > 0 || len(d.Processes()) > 0 {
+		t.Errorf("it ended with %v, leaving %v and %v", err, left, d.Processes())
+	}
+}
