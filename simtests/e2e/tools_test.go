@@ -198,7 +198,9 @@ func TestAWaitThatNobodyHearsCancelsAndConsumesNothing(t *testing.T) {
 				drop()
 				<-returned
 			case "a notice cancels it":
-				d.Check(rig.Must(a.post(ctx, object{"method": "notifications/cancelled", "params": object{"requestId": 7}})).Body.Close())
+				response, err := a.post(ctx, object{"method": "notifications/cancelled", "params": object{"requestId": 7}})
+				d.Check(err)
+				d.Check(response.Body.Close())
 				<-returned
 			default:
 				rig.Must(d.Stop(ctx, a.run))

@@ -70,7 +70,7 @@ func (w *world) askerOf(request record.Request) record.Run {
 func TestCodexDelegatesToClaudeAndIsWokenOnce(t *testing.T) {
 	w, thread := newFamily(t, codex, claude)
 	result := w.model.prompt(say("Thank you."))
-	task := w.delegate(thread, claude, use(claude.command("touch made")), say(result))
+	w.delegate(thread, claude, use(claude.command("touch made")), say(result))
 	request := w.approvalOf("touch made")
 	child := w.session(w.askerOf(request)).PID
 	w.reeve("approve", request.ID)
@@ -80,8 +80,8 @@ func TestCodexDelegatesToClaudeAndIsWokenOnce(t *testing.T) {
 	}
 	w.expectFile("made", true)
 	w.awaitGone(child)
-	wakes := w.wakes(thread)
-	if task = w.lastTask(thread); len(wakes) != 1 || task.Status != record.Completed || task.Result != result || task.DeliveredTo != wakes[0].ID {
+	wakes, task := w.wakes(thread), w.lastTask(thread)
+	if len(wakes) != 1 || task.Status != record.Completed || task.Result != result || task.DeliveredTo != wakes[0].ID {
 		t.Fatalf("the task is %s, and the wakes are %s", toJSON(task), toJSON(wakes))
 	}
 	if told := w.model.lastAsked(result).texts("user"); strings.Count(told, result) != 1 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // voice is what is open in one ACP session: the thread's own, or a subagent's.
@@ -100,7 +101,7 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 	// Nearly every update is a chunk, so it is read as one first. Other kinds
 	// have other content, which is an error here but leaves the kind readable.
 	var first update[chunk]
-	err := json.Unmarshal(params, &first)
+	err := wire.Unmarshal(params, &first)
 	v := c.voiceOf(first.Session)
 	if v == nil {
 		return nil // whoever it is, its words are not the run's

@@ -6,11 +6,11 @@
 package claude
 
 import (
-	"encoding/json"
 	"errors"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 type object = map[string]any
@@ -86,7 +86,7 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 		Type    string `json:"type"`
 		Subtype any    `json:"subtype"`
 	}
-	if err := json.Unmarshal(line, &head); err != nil {
+	if err := wire.Unmarshal(line, &head); err != nil {
 		return step, err
 	}
 	switch head.Type {
@@ -146,7 +146,7 @@ func (c *codec) system(step *provider.Step, subtype any, line []byte) error {
 
 func handle[Message any](step *provider.Step, line []byte, handler func(*provider.Step, Message)) error {
 	var message Message
-	if err := json.Unmarshal(line, &message); err != nil {
+	if err := wire.Unmarshal(line, &message); err != nil {
 		return err
 	}
 	handler(step, message)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 type object = jsonrpc.Object
@@ -104,7 +105,7 @@ func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) 
 
 func handle[Params any](step *provider.Step, raw json.RawMessage, handler func(*provider.Step, Params)) error {
 	var params Params
-	if err := json.Unmarshal(raw, &params); err != nil {
+	if err := wire.Unmarshal(raw, &params); err != nil {
 		return err
 	}
 	handler(step, params)

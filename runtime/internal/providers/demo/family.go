@@ -73,11 +73,12 @@ func auditDependencies(s stage) {
 
 // reportOn repeats the quotations in a wake.
 func reportOn(wake string) string {
-	report := "Scripted demo: I was woken with this.\n"
+	var report strings.Builder
+	report.WriteString("Scripted demo: I was woken with this.\n")
 	for line := range strings.Lines(wake) {
 		if strings.HasPrefix(line, "> ") {
-			report += "\n" + line
+			report.WriteString("\n" + line)
 		}
 	}
-	return report
+	return report.String()
 }

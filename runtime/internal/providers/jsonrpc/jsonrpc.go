@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // The error codes that Reeve replies with.
@@ -74,7 +75,7 @@ func (p *Peer) Decode(line []byte, handler Handler) (provider.Step, error) {
 		step provider.Step
 		m    Message
 	)
-	if err := json.Unmarshal(line, &m); err != nil {
+	if err := wire.Unmarshal(line, &m); err != nil {
 		return step, err
 	}
 	hasID := m.ID != nil && string(m.ID) != "null"

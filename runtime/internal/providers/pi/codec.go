@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 type object = map[string]any
@@ -68,7 +69,7 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 		Type  string `json:"type"`
 		Delta delta  `json:"assistantMessageEvent"`
 	}
-	unread := json.Unmarshal(line, &head) // a delta of another shape leaves the type readable
+	unread := wire.Unmarshal(line, &head) // a delta of another shape leaves the type readable
 	switch head.Type {
 	case "":
 		err = cmp.Or(unread, errNoType)

@@ -1,0 +1,38 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+type message struct {
+	Kind    string          `json:"kind"`
+	Params  json.RawMessage `json:"params"`
+	Content struct {
+		Text string `json:"text"`
+	} `json:"content"`
+}
+
+// What a codec is given is valid UTF-8. It may go on with a line in which only a field has the wrong type.
+func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
+	for _, seed := range []string{
+		`{"kind":"a","params":{"b":[1,2e9,null]},"content":{"text":"\u00e9\ud83d\ude00\ud83d\n"}}`,
+		`{"content":[{"text":1}],"kind":"after the wrong type"}`, `{"kind":"a"} x`, `{"params":[1,]}`, `{"kind":"\x"}`, "{\"params\":\"\t\"}",
+		`{"params":` + strings.Repeat("[", 1<<20) + strings.Repeat("]", 1<<20) + `}`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, line []byte) {
+		var got, want message
+		buffer := bytes.Clone(line)
+		gotErr, wantErr := Unmarshal(buffer, &got), json.Unmarshal(line, &want)
+		clear(buffer) // nothing may refer to it
+		if utf8.Valid(line) && ((gotErr == nil) != (wantErr == nil) || gotErr == nil && !reflect.DeepEqual(got, want) || json.Valid(line) && got.Kind != want.Kind) {
+			t.Errorf("got %+v, %v; want %+v, %v", got, gotErr, want, wantErr)
+		}
+	})
+}
