@@ -26,7 +26,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func spec(t *testing.T, script string) Spec {
 	dir := t.TempDir()
 	return Spec{
-		Command: []string{"sh", "-c", script}, Env: []string{"PATH=/usr/bin:/bin"}, Dir: dir,
+		Command: []string{"sh", "-c", script}, Env: []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"}, Dir: dir,
 		LockFile: filepath.Join(dir, "lock"), LockName: "thread", Mark: dir, KillGrace: 100 * time.Millisecond, MaxLine: 1 << 20,
 	}
 }
