@@ -108,7 +108,10 @@ func knownKeys(key toml.Key) string {
 	case len(key) > 1 && key[0] == "providers":
 		table = reflect.TypeFor[Provider]()
 	}
-	var names []string
+	return "the keys here are " + strings.Join(keysOf(table), ", ")
+}
+
+func keysOf(table reflect.Type) (names []string) {
 	for field := range table.Fields() {
 		name, tagged := field.Tag.Lookup("toml")
 		if !tagged {
@@ -116,7 +119,7 @@ func knownKeys(key toml.Key) string {
 		}
 		names = append(names, name)
 	}
-	return "the keys here are " + strings.Join(names, ", ")
+	return names
 }
 
 // expandHome does for each word what a shell would do for a leading ~/.

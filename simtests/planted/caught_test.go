@@ -31,7 +31,13 @@ func TestEveryBugIsCaught(t *testing.T) {
 			t.Parallel()
 			simulator := build(t, b, "test", "-c", "-vet=off", "..")
 			random := run(t, simulator, "-test.run", "^TestRandom$", "-seeds", maxSeeds, "-shrink=false")
-			scenarios := run(t, simulator, "-test.run", "^TestScenarios$", "-test.failfast")
+			// Most bugs show under any schedule, and the whole set of them is slow.
+			scenarios := ""
+			for _, schedules := range []string{"3", "200"} {
+				if scenarios = run(t, simulator, "-test.run", "^TestScenarios$", "-test.failfast", "-schedules", schedules); failedScenario.MatchString(scenarios) {
+					break
+				}
+			}
 			seed, check, scenario := failedSeed.FindStringSubmatch(random), brokenCheck.FindStringSubmatch(random), failedScenario.FindStringSubmatch(scenarios)
 			if seed == nil || check == nil || scenario == nil {
 				t.Fatalf("It was not caught by both.\nRandom scripts: %.300s\nScenarios: %.300s", random, scenarios)

@@ -18,6 +18,9 @@ func (h Heard) apply(tx *tx) {
 		if s.size(tx.thread) > maxOpen {
 			tx.broken(s, fmt.Sprintf("the provider has more than %d subagents, requests and items open", maxOpen))
 		}
+		if s.output += cost(fact); s.output > maxOutput {
+			tx.broken(s, fmt.Sprintf("the provider has written more than %d MiB since its last prompt", maxOutput>>20))
+		}
 		if s.IsClosed() {
 			return
 		}
@@ -25,6 +28,18 @@ func (h Heard) apply(tx *tx) {
 	if h.Credit {
 		tx.mail(s.ID, Consumed{})
 	}
+}
+
+func cost(fact provider.Fact) int {
+	switch fact := fact.(type) {
+	case provider.ItemText:
+		return eventCost + len(fact.Text)
+	case provider.Notice:
+		return eventCost + len(fact.Text)
+	case provider.Asked:
+		return eventCost + len(fact.Title) + len(fact.Command) + len(fact.Diff) + len(fact.Input) + len(fact.Schema)
+	}
+	return eventCost
 }
 
 // size counts all that the ledger keeps for a session. A subagent that has ended counts while any beneath it is live, which bounds their depth.

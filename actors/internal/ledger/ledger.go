@@ -20,6 +20,10 @@ const (
 	maxQueue = 1000
 	// maxOpen is how many subagents, requests and items one session may have open at once.
 	maxOpen = 50_000
+	// maxOutput is how much a provider may have stored from one prompt to the next, in bytes, so
+	// that one that runs wild does not fill the disk. An event counts as eventCost, beside its text.
+	maxOutput = 1 << 30
+	eventCost = 512
 	// maxFamily is how many threads a family may have.
 	maxFamily = 10_000
 	// maxTask is the size of a task, and of a later message to its child, in bytes.

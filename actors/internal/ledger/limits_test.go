@@ -89,6 +89,22 @@ func TestAChainOfSubagentsIsBoundedThoughOnlyItsEndIsOpen(t *testing.T) {
 	t.Error("the chain has no limit")
 }
 
+func TestAProviderCannotFillTheDisk(t *testing.T) {
+	f, _ := newFixture("go")
+	f.hear(provider.Ready{})
+	f.hear(provider.ItemStarted{Ref: "a", Kind: record.ItemTool})
+	mebibyte := provider.ItemText{Ref: "a", Text: strings.Repeat("x", 1<<20)}
+	for written := 1; written <= maxOutput>>20; written++ {
+		if runs := f.hear(mebibyte).Runs; len(runs) > 0 {
+			if written < maxOutput>>20-1 || !strings.Contains(runs[0].Error, "since its last prompt") {
+				t.Errorf("after %d MiB the run is %+v", written, runs[0])
+			}
+			return
+		}
+	}
+	t.Error("its output has no limit")
+}
+
 func TestWhatAProviderSaysOfItselfIsBounded(t *testing.T) {
 	huge := strings.Repeat("é", 1<<20)
 	for name, fact := range map[string]provider.Fact{"an error": provider.Broken{Error: huge}, "a conversation": provider.Ready{Conversation: huge}} {

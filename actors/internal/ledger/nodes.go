@@ -76,6 +76,7 @@ type session struct {
 	model   string
 	widest  record.Mode // the provider may remember what was allowed under this mode
 	seq     uint64
+	output  int // since the last prompt
 	// conversation becomes the thread's with the first turn: providers do not save one that has had none.
 	conversation string
 

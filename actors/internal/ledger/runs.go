@@ -125,6 +125,7 @@ func (tx *tx) advance() {
 }
 
 func (tx *tx) prompt(n *node) {
+	tx.thread.session.output = 0
 	tx.start(n)
 	tx.tell(provider.Prompt{Run: n.ID, Text: n.run.Prompt})
 }

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+)
+
+func TestTheManualHasEveryCommandAndFlag(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/cli.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, table, _ := strings.Cut(string(manual), "| Command | Flags | Does |\n|---|---|---|\n")
+	table, _, _ = strings.Cut(table, "\n\n")
+	listed := map[string][]string{}
+	for row := range strings.Lines(table) {
+		cells := strings.Split(row, "|")
+		listed[strings.Trim(cells[1], " `")] = slices.Sorted(slices.Values(regexp.MustCompile(`--[a-z-]+`).FindAllString(cells[2], -1)))
+	}
+	for _, cmd := range new(cli).rootCommand().Commands() {
+		var flags []string
+		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { flags = append(flags, "--"+flag.Name) })
+		if got, found := listed[cmd.Use]; cmd.GroupID != "" && (!found || !slices.Equal(got, flags)) {
+			t.Errorf("%s has %v, and the manual lists %v", cmd.Use, flags, got)
+		}
+		delete(listed, cmd.Use)
+	}
+	if len(listed) > 0 {
+		t.Errorf("the manual also lists %v", listed)
+	}
+}
