@@ -1,0 +1,86 @@
+package persistence
+
+import (
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+func unzipped(name string) []byte {
+	file := must(os.Open("testdata/" + name + ".gz"))
+	defer file.Close()
+	return must(io.ReadAll(must(gzip.NewReader(file))))
+}
+
+// Each file is a backup of a daemon that had history of every kind, and a family at work. Beside it
+// is what that daemon's API gave. Neither is ever made again: later releases must read them as they are.
+func TestEveryFormatOpensWhole(t *testing.T) {
+	for version := 1; version <= formatVersion; version++ {
+		name := fmt.Sprint("v", version)
+		t.Run(name, func(t *testing.T) {
+			var then struct {
+				Threads, Sessions, Runs, Subagents, Tasks, Requests, Items []map[string]any
+				Texts                                                      map[string]string `json:"sha256_of_texts"`
+			}
+			must(0, json.Unmarshal(unzipped(name+".json"), &then))
+			records := slices.Concat(then.Threads, then.Sessions, then.Runs, then.Subagents, then.Tasks, then.Requests, then.Items)
+			path := fileOf(t, unzipped(name+".db"))
+			if count := must(Check(path)); count != len(records) {
+				t.Errorf("it has %d of %d records", count, len(records))
+			}
+			s := must(Open(path, time.Hour))
+			defer s.Close()
+			for _, fields := range records {
+				expectFields(t, must(s.Get(fields["id"].(string))), fields)
+			}
+			for id, want := range then.Texts {
+				if text := must(s.Text(must(s.Get(id)).(record.Item), 0)); fmt.Sprintf("%x", sha256.Sum256([]byte(text))) != want {
+					t.Errorf("the text of %s is %.100q", id, text)
+				}
+			}
+			expectIndexes(t, s, then.Tasks[0]["thread"].(string), len(then.Tasks))
+		})
+	}
+}
+
+// expectFields allows a record to have gained fields.
+func expectFields(t *testing.T, r record.Record, want map[string]any) {
+	var got map[string]any
+	must(0, json.Unmarshal(must(json.Marshal(r)), &got))
+	for name, value := range want {
+		if !reflect.DeepEqual(got[name], value) {
+			t.Errorf("the %s of %s is %.100v, and was %.100v", name, r.Head().ID, got[name], value)
+		}
+	}
+}
+
+// expectIndexes holds that the family that was at work loads, and that its changes can be followed from the start.
+func expectIndexes(t *testing.T, s *Store, member string, tasks int) {
+	top := must(s.Get(member)).(record.Thread).FamilyID()
+	family := must(read(s, func(b buckets) (record.State, error) { return b.load(top) }))
+	if !slices.Contains(must(s.LiveFamilies()), top) || len(family.Threads) != tasks+1 || len(family.Tasks) != tasks || len(family.Requests) != 5 {
+		t.Errorf("the family is %+v", family)
+	}
+	seen, feed := map[string]bool{}, NewFeed(s, top, Cursor{}.String())
+	for events := must(feed.Next()); len(events) > 0; events = must(feed.Next()) {
+		for _, event := range events {
+			for r := range event.Change.All() {
+				seen[r.Head().ID] = event.Type == record.EventChange
+			}
+		}
+	}
+	for r := range family.All() {
+		if !seen[r.Head().ID] {
+			t.Errorf("the log lacks %s", r.Head().ID)
+		}
+	}
+}
