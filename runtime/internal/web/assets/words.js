@@ -71,10 +71,17 @@ export const ending = ({ status, cause }) => capital(status) + (cause ? `: ${cau
 export function outcome(request, elsewhere) {
   const { decision, cause, owner } = request;
   if (!decision) return cause === "stopped" ? `Withdrawn: the ${kindOf(owner)} was stopped` : ending(request);
-  const said = isApproval(request) ? decisions[decision] ?? decision : decision === "deny" ? "declined" : "";
-  if (request.answered_by === "mode") return `${capital(said)} by the thread’s mode`;
-  return elsewhere ? `Answered elsewhere${said && `: ${said}`}` : capital(said || "answered");
+  const verdict = isApproval(request) ? decisions[decision] ?? decision : decision === "deny" ? "declined" : "";
+  if (request.answered_by === "mode") return `${capital(verdict)} by the thread’s mode`;
+  return elsewhere ? `Answered elsewhere${verdict && `: ${verdict}`}` : capital(verdict || "answered");
 }
+
+/**
+ * What was answered, beside the decision.
+ * @param {Request} request
+ */
+export const said = ({ answers = {}, content, message }) =>
+  [...Object.values(answers).map(answer => answer.join(", ")), content && JSON.stringify(content), message].filter(Boolean).join(" · ");
 
 /**
  * What a run that has ended took.

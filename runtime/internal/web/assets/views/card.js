@@ -43,7 +43,7 @@ export class Card {
   #header = h("header");
   #body = h("fieldset", { class: "asked" });
   #footer = h("footer");
-  #note = h("input", { class: "note", hidden: true, maxlength: 4000, "aria-label": "Note", placeholder: "Tell the agent why, or what to do instead" });
+  #note = h("input", { class: "note", hidden: true, maxlength: 4000, "aria-label": "Note" });
   #form = h("form", { onsubmit: event => event.preventDefault() }, this.#body, this.#note, this.#footer);
 
   /**
@@ -54,10 +54,11 @@ export class Card {
     this.#link = link;
     this.#request = request;
     this.el = h("article", { class: "card", tabindex: -1, "data-id": request.id, "aria-label": asking(request) }, this.#header, this.#form);
+    this.#note.placeholder = isApproval(request) ? "Why not, or what to do instead. Enter denies." : "A note for the agent";
     this.#note.onkeydown = event => {
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault(); // or the form's first button, which allows, would be pressed
-      void this.#answer("deny");
+      if (isApproval(request)) void this.#answer("deny");
     };
     this.#show(request);
     this.hold();
@@ -68,6 +69,7 @@ export class Card {
     return this.#footer.getBoundingClientRect().top;
   }
 
+  /** In milliseconds, and negative while it is pending. */
   get closedFor() {
     return performance.now() - this.#closedAt;
   }

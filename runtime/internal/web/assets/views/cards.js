@@ -8,11 +8,18 @@ import { Card } from "./card.js";
 /** @import { Link } from "../link.js" */
 
 const lingerMs = 4000;
+/** Where there is room for only one card, it is shown for this long before an agent's next request replaces it. */
+const glanceMs = 1200;
 /** The rest appear as these are answered. */
 const maxPendingCards = 50;
+/** Past this many in all, closed cards go even under a pointer that has been left there. */
+const maxCards = 200;
 
-/** @param {Link} link */
-export function cardList(link) {
+/**
+ * @param {Link} link
+ * @param {boolean} [cramped] a card that comes after a closed one would be out of sight
+ */
+export function cardList(link, cramped) {
   /** @type {Map<string, Card>} */
   const cards = new Map();
   const rest = h("p", { class: "muted more" });
@@ -29,14 +36,21 @@ export function cardList(link) {
     const { requests } = link.records, pending = [...requests.values()].filter(isPending);
     const places = new Map([...cards.values()].map(card => [card, card.place]));
 
-    for (const request of pending.slice(0, maxPendingCards)) {
-      if (!cards.has(request.id)) cards.set(request.id, new Card(link, request));
-    }
+    for (const [id, card] of cards) card.update(requests.get(id));
+
+    const fresh = pending.slice(0, maxPendingCards).filter(request => !cards.has(request.id));
+    // With every card closed, nobody is aiming at a button, and this is like a card that appears in an empty list.
+    const replacing = cramped && fresh.length > 0 && [...cards.values()].every(card => card.closedFor >= 0);
+    const pinned = pointedAt && pending.length > 0 && cards.size <= maxCards;
     for (const [id, card] of cards) {
-      card.update(requests.get(id));
-      if (card.closedFor < lingerMs || pointedAt && pending.length > 0) continue;
+      if (replacing ? card.closedFor < glanceMs : card.closedFor < lingerMs || pinned) continue;
       if (card.el.contains(document.activeElement)) el.closest("main")?.focus();
       cards.delete(id);
+    }
+    for (const request of replacing && cards.size > 0 ? [] : fresh) {
+      const card = new Card(link, request);
+      card.update(request);
+      cards.set(request.id, card);
     }
     patch(rest, `${pending.length - maxPendingCards} more will appear as you answer these.`);
     arrange(el, [...[...cards.values()].map(card => card.el), ...(pending.length > maxPendingCards ? [rest] : [])]);
@@ -47,5 +61,5 @@ export function cardList(link) {
       if (Math.abs(card.place - place) > 1) card.hold();
     }
   }
-  return { el, update };
+  return { el, update, isPointedAt: () => pointedAt };
 }

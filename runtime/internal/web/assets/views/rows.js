@@ -7,7 +7,7 @@ import { maxTextBytes } from "../link.js";
 import { Markdown } from "../markdown.js";
 import { bytesIn } from "../records.js";
 import { oneLine, uncoloured } from "../text.js";
-import { capital, date, effort, ending, gist, origins, outcome, size } from "../words.js";
+import { capital, date, effort, ending, gist, origins, outcome, said, size } from "../words.js";
 import { dot, linkTo, stopButton, unseen } from "./parts.js";
 import { toast } from "./toast.js";
 
@@ -37,7 +37,7 @@ export const lines = {
   /** @param {Request} request */
   request: request => h("a", { class: "line", href: linkTo(request.id) },
     icon(!request.decision ? "dash" : request.decision === "deny" ? "cross" : "check"), h("b", {}, outcome(request)),
-    h("span", { class: "clip" }, [gist(request), Object.values(request.answers ?? {}).flat().join(", "), request.message].filter(Boolean).join(" — "))),
+    h("span", { class: "clip" }, [gist(request), said(request)].filter(Boolean).join(" — "))),
 
   /** @type {(notice: Item, link: Link) => HTMLElement} The notice that a task is blocked gives only ids, and is not renewed when that is over. */
   blocked({ owner, text = "" }, { records }) {

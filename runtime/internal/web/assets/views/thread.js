@@ -16,26 +16,29 @@ export function threadView(link) {
     redraw();
     return shown;
   });
-  const story = timeline(link), cards = cardList(link), writer = composer(link, story.follow);
+  const story = timeline(link), cards = cardList(link, true), writer = composer(link, story.follow);
   const waiting = h("h2"), dock = h("div", { class: "dock" }, waiting, cards.el), aside = h("aside", { "aria-label": "Supervision tree" });
   const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, dock, writer.el), aside);
   const gone = empty("thread", "This thread was not found", "It may have been deleted. ", h("a", { href: "#/threads" }, "See all threads"));
   const el = h("div", { class: "view thread" });
 
-  // The dock grows upwards, which would lift a card from under the pointer and put the next there.
-  cards.el.addEventListener("pointerenter", event => event.pointerType !== "touch" && (dock.style.height = `${dock.offsetHeight}px`));
-  cards.el.addEventListener("pointerleave", () => (dock.style.height = ""));
+  /** The dock grows upwards, which would lift a card from under the pointer and put the next there. */
+  function updateDock() {
+    const first = cards.el.firstChild;
+    if (cards.isPointedAt() && first) dock.style.height ||= `${dock.offsetHeight}px`;
+    cards.update();
+    if (!cards.isPointedAt() || cards.el.firstChild !== first) dock.style.height = "";
+    dock.hidden = cards.el.hidden;
+  }
 
   function update() {
     const thread = link.records.threads.get(link.thread);
-    if (!thread) return arrange(el, link.loaded || link.state === "gone" ? [gone] : []);
+    if (!thread || link.state === "gone") return arrange(el, link.loaded || link.state === "gone" ? [gone] : []);
     arrange(el, [bar.el, panes]);
     bar.update(thread);
     writer.update(thread);
     patch(waiting, thread.pending_requests > 0 ? `${thread.pending_requests} waiting for you` : "Nothing waits for you");
-    cards.update();
-    dock.hidden = cards.el.hidden;
-    if (dock.hidden) dock.style.height = "";
+    updateDock();
     story.update();
     if (aside.offsetParent) patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id]));
   }

@@ -12,7 +12,7 @@ import { toast } from "./toast.js";
 
 /**
  * @import { Link } from "../link.js"
- * @import { Owned } from "../records.js"
+ * @import { Item, Owned } from "../records.js"
  * @import { Row } from "./rows.js"
  * @typedef {{key: string, at: number, record: Owned, make: () => Row}} Entry
  */
@@ -24,17 +24,26 @@ const minRows = 30, maxUnaskedFetches = 3;
 /** How near the end still counts as following, in pixels. */
 const slack = 24;
 
+/** @type {WeakMap<Owned, Entry>} Items are most of a timeline, and few of them change between frames. */
+const itemEntries = new WeakMap();
+
 /** @type {(link: Link, history: History) => Entry[]} */
 const entriesOf = (link, history) => {
   /** @type {<R extends Owned>(record: R, name: string, time: string | undefined, draw: (record: R, link: Link) => HTMLElement) => Entry} */
   const line = (record, name, time, draw) =>
     ({ key: `${name} ${record.id}`, at: time ? instant(time) : Infinity, record, make: () => lineRow(link, draw) });
+  /** @param {Item} record */
+  function item(record) {
+    const entry = itemEntries.get(record) ?? (record.owner.startsWith("tsk_") && record.text?.includes(" req_")
+      ? line(record, "blocked", record.created_at, lines.blocked)
+      : { key: record.id, at: instant(record.created_at), record, make: () => itemRow(link, record) });
+    itemEntries.set(record, entry);
+    return entry;
+  }
   const runs = history.own("runs"), { horizon } = history;
   // Entries of one instant stay in this order.
   return [
-    ...history.own("items").map(record => (record.owner.startsWith("tsk_") && record.text?.includes(" req_")
-      ? line(record, "blocked", record.created_at, lines.blocked)
-      : { key: record.id, at: instant(record.created_at), record, make: () => itemRow(link, record) })),
+    ...history.own("items").map(item),
     ...history.own("requests").filter(request => request.closed_at && (request.answered_by !== "mode" || request.decision === "deny"))
       .map(request => line(request, "closed", request.created_at, lines.request)),
     ...history.own("tasks").map(task => line(task, "task", task.created_at, lines.task)),
