@@ -4,6 +4,8 @@ package browser
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -75,6 +77,8 @@ func TestFormsAreFilledInOnAPhone(t *testing.T) {
 	if got := quote([]any{p.closed(chosen).Answers, p.closed(typed).Answers}); got != `[{"answer":["SQLite"]},{"answer":["Neither"]}]` {
 		t.Errorf("the answers are %s", got)
 	}
+	p.visit("requests/" + typed.ID)
+	p.see(".said", "Neither")
 }
 
 func TestKeysAnswerOnlyTheSelectedCard(t *testing.T) {
@@ -84,11 +88,7 @@ func TestKeysAnswerOnlyTheSelectedCard(t *testing.T) {
 	p.awaitAnswerable(first)
 	p.awaitAnswerable(second)
 	p.press("ajjm" + "sad")
-	p.await(`!$(%q) && !$(%q).disabled`, card(second)+" .add-note", card(second)+" [value=deny]")
-	p.Await("Enter to deny", func() bool { // the note has moved the buttons, which then sit out a moment
-		p.do(chromedp.KeyEvent(kb.Enter))
-		return rig.Must(p.Get(p.Context(), second.ID)).Head().IsClosed()
-	})
+	p.do(chromedp.KeyEvent(kb.Enter))
 	if got := p.closed(second); got.Decision != record.Deny || got.Message != "sad" || p.Asked("").ID != first.ID {
 		t.Fatalf("the second card got %+v", got.Verdict)
 	}
@@ -109,7 +109,7 @@ func TestNoCardSlidesUnderThePointer(t *testing.T) {
 	p.see(card(first), "Withdrawn: the run was stopped")
 
 	// By the page's clock the card's time is up, and a frame has been drawn since.
-	eval[bool](p, `{ const now = performance.now.bind(performance); performance.now = () => now() + 60000; true }`)
+	p.outwait()
 	p.see(card(p.asking("ask three")), "three")
 	p.assert(`$(%q).offsetTop === %v && document.elementFromPoint(%v, %v).closest(%q)`, card(second), top, x, y, card(first))
 
@@ -120,6 +120,32 @@ func TestNoCardSlidesUnderThePointer(t *testing.T) {
 	p.await(`!$(%q)`, card(first))
 	p.assert(`wasHeld`)
 	p.awaitAnswerable(second)
+}
+
+func TestAnAgentsNextRequestComesIntoViewOnItsThread(t *testing.T) {
+	p := newPage(t)
+	next := filepath.Join(p.Home, "next")
+	first := p.asking("ask one; until " + next + "; ask two")
+	p.signIn("threads/" + first.Thread)
+	x, y := p.point(card(first)+" [value=allow]", "")
+	p.await(`$(".cards:hover")`)
+
+	// One from a task does not lift the card that is being aimed at.
+	task := rig.Must(p.Delegate(p.Context(), first.Thread, record.Delegate{Task: "ask other; hang"}))
+	other := p.Asked(task.ChildThread)
+	p.awaitAnswerable(other)
+	p.assert(`document.elementFromPoint(%v, %v).matches(%q)`, x, y, card(first)+" [value=allow]")
+	p.allow(other)
+	p.see(card(other), "Answered elsewhere")
+
+	// The agent's next one waits until the outcome has been seen, and then needs no scrolling.
+	p.click(card(first)+" [value=allow]", "")
+	p.see(card(first), "Allowed")
+	p.Check(os.WriteFile(next, nil, 0o600))
+	p.see(".dock h2", "1 waiting for you")
+	p.assert(`$$(".card").length === 2 && !$(".card[data-status=pending]")`)
+	p.outwait()
+	p.await(`$$(".card .command").map(el => el.textContent).join() === "two" && $(".dock").scrollHeight === $(".dock").clientHeight`)
 }
 
 func TestACutRequestCannotBeAllowedUntilItIsWhole(t *testing.T) {
@@ -205,7 +231,14 @@ func TestAThreadFromItsFormToTheArchive(t *testing.T) {
 	p.see(".empty", "No active threads")
 	p.do(chromedp.Reload())
 	p.click(".segments button", "Archived")
-	p.see(".threads", "say **one**")
+	p.click(".threads a", "say **one**")
+
+	p.see(".heading .status", "Archived")
+	p.proxy.offline()
+	p.awaitLink("down")
+	p.Check(p.DeleteThread(p.Context(), id))
+	p.proxy.apply(nil)
+	p.see(".empty", "This thread was not found")
 }
 
 func TestSendingAgainAfterALostReplyMakesOneRun(t *testing.T) {

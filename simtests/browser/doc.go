@@ -4,5 +4,5 @@
 //
 // Each test has its own daemon, with the stub and the demo as providers, and its
 // own browser profile. The page reaches the daemon through a proxy that the test
-// can cut, silence or slow. With -screenshots DIR, every view is saved there.
+// can cut or silence. With -screenshots DIR, every view is saved there.
 package browser

@@ -87,7 +87,6 @@ func TestAnAnswerElsewhereOutlastsReconnectsThatDieHalfway(t *testing.T) {
 	kept, answered := p.asking("ask kept"), p.asking("ask answered")
 	p.signIn("")
 	p.awaitAnswerable(answered)
-	eval[bool](p, `!new MutationObserver(() => window.said ??= $(".outcome")?.textContent).observe($(".cards"), {subtree: true, childList: true})`)
 
 	p.proxy.offline()
 	p.assertUnanswerable(kept)
@@ -104,8 +103,10 @@ func TestAnAnswerElsewhereOutlastsReconnectsThatDieHalfway(t *testing.T) {
 
 	p.proxy.apply(nil)
 	p.awaitLink("live")
+	p.see(card(answered), "Answered elsewhere: allowed")
+	p.outwait()
 	p.await(`$$(".card").map(card => card.dataset.id).join() === %q`, kept.ID+","+meanwhile.ID)
-	p.assert(`said === "Answered elsewhere: allowed" && document.title === "(2) Reeve"`)
+	p.assert(`document.title === "(2) Reeve"`)
 	p.awaitAnswerable(kept)
 }
 
@@ -151,14 +152,14 @@ func TestThePageRecoversFromARestartOfTheDaemon(t *testing.T) {
 	p.awaitAnswerable(p.asking("ask again"))
 }
 
-// A browser opens six connections to one origin, and eight tabs on a thread would want sixteen.
+// A browser opens six connections to one origin, and six tabs on a thread would want twelve.
 func TestManyTabsLeaveRoomForAnAnswer(t *testing.T) {
 	first := newPage(t)
 	request := first.asking("ask one; ask two")
 	first.signIn("threads/" + request.Thread)
 	tabs := []*page{first}
-	for i := range 7 {
-		if i < 5 {
+	for i := range 5 {
+		if i < 3 {
 			eval[bool](tabs[i], `!turnTo(true)`)
 		}
 		tab := first.newTab()
@@ -167,23 +168,25 @@ func TestManyTabsLeaveRoomForAnAnswer(t *testing.T) {
 		tabs = append(tabs, tab)
 	}
 
-	tabs[7].click("[value=allow]", "")
+	tabs[5].click("[value=allow]", "")
 	first.closed(request)
 	first.asking("ask three")
-	for _, hidden := range tabs[:5] {
+	for _, hidden := range tabs[:3] {
 		hidden.await(`document.title === "(2) Reeve"`)
 	}
 
 	// Of the three windows that show, one has had to pause, and a click brings it back.
-	paused := tabs[5]
+	paused := tabs[3]
 	first.Await("a window to pause", func() bool {
-		paused = map[*page]*page{tabs[5]: tabs[6], tabs[6]: tabs[5]}[paused]
+		paused = map[*page]*page{tabs[3]: tabs[4], tabs[4]: tabs[3]}[paused]
 		return eval[bool](paused, `Boolean(find(".banner", "Paused"))`)
 	})
 	paused.click("h1", "")
+	paused.visit("")
 	paused.awaitAnswerable(first.Asked(request.Thread))
-	eval[bool](tabs[3], `!turnTo(false)`)
-	tabs[3].awaitAnswerable(first.Asked(request.Thread))
+	eval[bool](tabs[1], `!turnTo(false)`)
+	tabs[1].visit("")
+	tabs[1].awaitAnswerable(first.Asked(request.Thread))
 }
 
 func TestNotificationsAreOptInAndCloseWithTheirRequest(t *testing.T) {

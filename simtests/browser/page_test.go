@@ -19,8 +19,10 @@ import (
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
-// prelude is what the tests' expressions can use.
+// prelude is what the tests' expressions can use. It also stops the clock by which a closed card goes.
 const prelude = `
+	window.elapsed = 0;
+	performance.now = () => elapsed;
 	window.$ = selector => document.querySelector(selector);
 	window.$$ = selector => [...document.querySelectorAll(selector)];
 	window.find = (selector, text) => $$(selector).find(el => el.checkVisibility() && el.textContent.includes(text));
@@ -115,6 +117,9 @@ func (p *page) signIn(address string) {
 	p.visit(address + "?code=" + rig.Must(p.SignIn(p.Context())).Code)
 	p.awaitLink("live")
 }
+
+// outwait lets closed cards have had their time.
+func (p *page) outwait() { eval[int](p, `elapsed += 60000`) }
 
 func (p *page) awaitLink(state string) {
 	p.T.Helper()

@@ -4,6 +4,7 @@ package browser
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -89,6 +90,17 @@ func TestWhatIsApprovedIsShownExactly(t *testing.T) {
 	p.see(".asked", "9223372036854775809")
 	p.see(".diff .removed", "--- old")
 	p.see(".diff .added mark", `\u2066`)
+}
+
+func TestThePageWorksUnderAPath(t *testing.T) {
+	p := newPage(t)
+	request := p.asking("ask ls")
+	p.proxy.apply(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		http.StripPrefix("/agents", next).ServeHTTP(w, r)
+	})
+	p.do(chromedp.Navigate(p.proxy.URL + "/agents/#/threads/" + request.Thread + "?code=" + rig.Must(p.SignIn(p.Context())).Code))
+	p.click("[value=allow]", "")
+	p.see(".markdown p:not(.plain)", "outcome: allow")
 }
 
 func TestSigningIn(t *testing.T) {

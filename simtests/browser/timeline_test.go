@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
+
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
 const (
@@ -107,35 +109,53 @@ func TestAGrowingMessageIsNotSentWholeToBeParsed(t *testing.T) {
 	p.see("strong", "é9")
 }
 
-// BenchmarkLongThread times opening a thread of 5,000 items, and the frames while 5,000 more arrive.
+// BenchmarkLongThread measures the page's main thread, in processor time, which a busy machine does not stretch:
+// to open a thread of 5,000 items, for each item that then arrives by itself, and for 5,000 that arrive at once.
 func BenchmarkLongThread(b *testing.B) {
+	const singles = 50
 	p := newPage(b)
 	thread := p.Thread()
 	p.Finish(thread, fmt.Sprint("tools ", longThread))
 	p.signIn("")
-	var opening time.Duration
-	var frames []float64
-	for b.Loop() {
-		began := time.Now()
-		p.visit("threads/" + thread)
-		p.see("summary", "tool 4999")
-		opening += time.Since(began)
+	rig.Must(chromedp.Call(p.tab, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"}))
+	busy := func() float64 {
+		metrics := rig.Must(chromedp.Call(p.tab, performance.GetMetrics, struct{}{})).Metrics
+		return 1000 * metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "TaskDuration" })].Value
+	}
+	spent := map[string]float64{}
+	measure := func(unit string, times int, do func(i int)) {
+		before := busy()
+		for i := range times {
+			do(i)
+		}
+		spent[unit] += (busy() - before) / float64(times)
+	}
+	lastTool := func(title string) { p.await(`$(".rows").lastChild.textContent.startsWith(%q)`, title) }
+	finished := func() { p.await(`$(".rows").lastChild.querySelector(".ending")`) }
 
-		eval[bool](p, `{
-			const gaps = window.gaps = [];
-			let last = performance.now();
-			requestAnimationFrame(function frame(now) { gaps.push(now - last); last = now; if (gaps === window.gaps) requestAnimationFrame(frame) });
-			true;
-		}`)
-		run := p.Finish(thread, fmt.Sprint("tools ", longThread))
-		p.await(`$(%q).dataset.status === "completed" && find("summary", "tool 4999")`, "[data-key="+run.ID+"] .dot")
-		frames = append(frames, eval[[]float64](p, `{ const taken = gaps; gaps = null; taken }`)...)
+	for b.Loop() {
+		measure("ms/open", 1, func(int) {
+			p.visit("threads/" + thread)
+			finished()
+		})
+		gates, script := b.TempDir(), ""
+		for i := range singles {
+			script += fmt.Sprintf(`until %s/%d; update {"sessionUpdate":"tool_call","toolCallId":"t","title":"single %[2]d","status":"completed"};`, gates, i)
+		}
+		p.Prompt(thread, fmt.Sprintf("%s until %s/flood; tools %d", script, gates, longThread))
+		measure("ms/item", singles, func(i int) {
+			p.Check(os.WriteFile(fmt.Sprintf("%s/%d", gates, i), nil, 0o600))
+			lastTool(fmt.Sprint("single ", i))
+		})
+		measure("ms/flood", 1, func(int) {
+			p.Check(os.WriteFile(gates+"/flood", nil, 0o600))
+			finished()
+		})
 		p.visit("")
 		p.see("h1", "Inbox")
 	}
-	slices.Sort(frames)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(opening.Milliseconds())/float64(b.N), "open-ms")
-	b.ReportMetric(frames[len(frames)/2], "median-frame-ms")
-	b.ReportMetric(frames[len(frames)*95/100], "p95-frame-ms")
+	for unit, total := range spent {
+		b.ReportMetric(total/float64(b.N), unit)
+	}
 }

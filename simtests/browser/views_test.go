@@ -72,10 +72,13 @@ func TestEveryViewFitsTheScreenAndNamesItsControls(t *testing.T) {
 	for _, request := range p.Pending(release, 3) {
 		if request.Command == "go test ./stats" {
 			p.allow(request)
-			p.Pending(request.Thread, 1)
+			p.Asked(request.Thread)
+		} else if !request.Blocking {
+			rig.Must(p.Answer(p.Context(), request.ID, record.Verdict{Decision: record.Allow, Answers: map[string][]string{"answer": {"v1.4.0"}}}))
 		}
 	}
-	visit("threads/"+release, ".ending", "Completed", "thread")
+	visit("threads/"+release, ".markdown", "v1.4.0", "thread")
+	p.Finish(story, question)
 	deploy := p.Asked(start("stub", "Deploy a preview", form))
 	p.Prompt(deploy.Thread, "Then run the smoke tests.")
 

@@ -25,14 +25,15 @@ func fetch(d *rig.Daemon, path, header, value string) (status int, _ http.Header
 	}
 	response, err := http.DefaultClient.Do(request)
 	d.Check(err)
-	d.T.Cleanup(func() { response.Body.Close() })
+	d.T.Cleanup(func() { _ = response.Body.Close() })
 	return response.StatusCode, response.Header, response.Body
 }
 
 func startBehindAProxy(t *testing.T) *rig.Daemon {
 	d := rig.New(t)
 	config := filepath.Join(d.Data, "config.toml")
-	d.Check(os.WriteFile(config, append([]byte("public_url = \"https://reeve.example.com/agents/\"\n"), rig.Must(os.ReadFile(config))...), 0o600))
+	settings := `public_url = "https://reeve.example.com/agents/"` + "\n" + string(rig.Must(os.ReadFile(config)))
+	d.Check(os.WriteFile(config, []byte(settings), 0o600)) //nolint:gosec // the directory is the test's own
 	d.Serve()
 	return d
 }

@@ -198,9 +198,9 @@ func (a *agent) ask(command string) (option <-chan string) {
 	return a.permit(object{"kind": "execute", "rawInput": object{"command": command}})
 }
 
-func (a *agent) permit(call object, more ...object) (option <-chan string) {
+func (a *agent) permit(call object, options ...object) (option <-chan string) {
 	call["toolCallId"] = "c"
-	options := append(more, object{"optionId": "allow", "kind": "allow_once"}, object{"optionId": "deny", "kind": "reject_once"})
+	options = append(options, object{"optionId": "allow", "kind": "allow_once"}, object{"optionId": "deny", "kind": "reject_once"})
 	return a.request("session/request_permission", object{"toolCall": call, "options": options})
 }
 
