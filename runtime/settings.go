@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -54,7 +56,7 @@ func LoadSettings(path string) (Settings, error) {
 	var file settingsFile
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file); err != nil {
-		return Settings{}, explain(path, err)
+		return Settings{}, explain(path, data, err)
 	}
 	var notifiers []Notifier
 	for _, n := range file.Notify {
@@ -76,15 +78,21 @@ func LoadSettings(path string) (Settings, error) {
 	}}, nil
 }
 
-func explain(path string, err error) error {
+func explain(path string, data []byte, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
 		return fmt.Errorf("%s:%d: unknown key %q; %s", path, line, strings.Join(first.Key(), "."), knownKeys(first.Key()))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
+		line, column := bad.Position()
 		problem := strings.TrimPrefix(bad.Error(), "toml: ")
+		// The library would name only the first byte of a pasted space or quote.
+		if text := bytes.Split(data, []byte("\n"))[line-1]; column <= len(text) {
+			if r, _ := utf8.DecodeRune(text[column-1:]); r > unicode.MaxASCII && (unicode.IsSpace(r) || unicode.In(r, unicode.Pi, unicode.Pf)) {
+				problem = fmt.Sprintf("column %d has %U, which only looks like a plain space or quote: type it again", column, r)
+			}
+		}
 		// What follows a mismatch is the name of a Go type, which is of no use to the reader.
 		if given, _, mismatch := strings.Cut(strings.TrimPrefix(problem, "cannot decode TOML "), " into "); mismatch {
 			problem = fmt.Sprintf("%s cannot be of the type %s", strings.Join(bad.Key(), "."), given)

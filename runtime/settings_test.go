@@ -69,6 +69,8 @@ func TestAMistakeInTheSettingsIsNamedWithItsLine(t *testing.T) {
 		`public_url = "https://example.com/#/"`: `config.toml:1: public_url must be like "https://`,
 		"[[notify]]\nafter = 30":                `config.toml:2: "30" is not a positive duration with a unit`,
 		"[[notify]]\nlink = \"x\"":              `config.toml:2: unknown key "notify.link"; the keys here are command, url, on, after`,
+		"default_provider =\u00a0\"a\"":         `config.toml:1: column 19 has U+00A0, which only looks like a plain space`,
+		"\ndefault_provider = “a”":              `config.toml:2: column 20 has U+201C`,
 		"limits = 3":                            `config.toml:1: limits cannot be of the type integer`,
 		"[limits]\nheartbeat = \"\\u0061\"":     `config.toml:2: "a" is not a positive duration`,
 		"[limits":                               `config.toml:1: `,

@@ -59,8 +59,8 @@ func (w *world) checkBirth(s *stored) {
 		w.checkRunBirth(s)
 	case s.is(record.KindRequest) && s.open():
 		if task := w.assignedTo(s.Thread); task != nil {
-			notice := w.labelled["notice"]
-			w.require(notice != nil && w.before(notice) == nil && w.ownerOf(notice) == task, "a parent learns of a blocked child", "it was not told of %s", s)
+			told := slices.ContainsFunc(w.disk.thread(task.Thread), func(o *stored) bool { return w.ownerOf(o) == task && strings.Contains(o.text, s.ID+".") })
+			w.require(told, "a parent learns of a blocked child", "it was not told of %s", s)
 		}
 	}
 	maker := w.truth.makerOf(s)
