@@ -202,6 +202,7 @@ type Item struct {
 	Header
 	Owner     string   `json:"owner"`
 	Kind      ItemKind `json:"kind"`
+	Request   string   `json:"request,omitempty" doc:"For a task's notice, the request that its child waits on."`
 	Title     string   `json:"title,omitempty"`
 	Text      string   `json:"text,omitempty"`
 	Size      int      `json:"size" doc:"The length of the whole text, in bytes."`

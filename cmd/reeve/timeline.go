@@ -196,8 +196,7 @@ func (t *timeline) showWhole(item record.Item) {
 		t.line(term.Cyan, "↪", term.Line(item.Text))
 		t.console.Block("  ", term.Dim, term.Line(item.Title))
 	default:
-		// What a task's notice says is shown by the request itself.
-		if record.KindOf(item.Owner) != record.KindTask {
+		if item.Request == "" { // which is shown itself
 			t.line(term.Yellow, "!", by+term.Line(item.Text))
 		}
 	}

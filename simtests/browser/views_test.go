@@ -49,7 +49,7 @@ func (p *page) look(name string) {
 
 func TestEveryViewFitsTheScreenAndNamesItsControls(t *testing.T) {
 	p := newPage(t)
-	p.proxy.apply(rewriting(p.Home, "/home/ada/stats"))
+	p.proxy.apply(rewriting(p.Home, "/src/stats"))
 	start := func(provider, title, prompt string) string {
 		thread := rig.Must(p.CreateThread(p.Context(), record.CreateThread{Provider: provider, Cwd: p.Home, Title: title})).ID
 		p.Prompt(thread, prompt)

@@ -67,8 +67,9 @@ func abandoned(i *item, owner record.Status) record.Status {
 }
 
 // notice adds Reeve's own words to the timeline. It needs no session.
-func (tx *tx) notice(owner, text string) {
+func (tx *tx) notice(owner, text string) *item {
 	i := &item{Item: record.Item{Header: tx.header(tx.newID(record.KindItem), record.Open), Owner: owner, Kind: record.ItemNotice}}
 	tx.appendText(i, text)
 	tx.closeRecord(&i.Item, &i.Header, record.Done, "")
+	return i
 }

@@ -203,6 +203,7 @@ func (tx *tx) retireTask(k *task) {
 // tellParent notes in the parent's timeline that a child waits for a person. It starts no run.
 func (tx *tx) tellParent(r *request) {
 	if t := tx.thread; t.task != nil {
-		tx.on(t.parent).notice(t.task.ID, fmt.Sprintf("Task %s is waiting for a person to answer %s.", t.task.ID, r.ID))
+		notice := tx.on(t.parent).notice(t.task.ID, fmt.Sprintf("Task %s is waiting for a person to answer %s.", t.task.ID, r.ID))
+		notice.Request = r.ID
 	}
 }

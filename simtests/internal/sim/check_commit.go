@@ -59,7 +59,10 @@ func (w *world) checkBirth(s *stored) {
 		w.checkRunBirth(s)
 	case s.is(record.KindRequest) && s.open():
 		if task := w.assignedTo(s.Thread); task != nil {
-			told := slices.ContainsFunc(w.disk.thread(task.Thread), func(o *stored) bool { return w.ownerOf(o) == task && strings.Contains(o.text, s.ID+".") })
+			told := slices.ContainsFunc(w.disk.thread(task.Thread), func(o *stored) bool {
+				notice, _ := o.current.(record.Item)
+				return notice.Owner == task.ID && notice.Request == s.ID
+			})
 			w.require(told, "a parent learns of a blocked child", "it was not told of %s", s)
 		}
 	}

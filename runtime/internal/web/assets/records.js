@@ -12,7 +12,7 @@
  *   usage?: {input_tokens: number, output_tokens: number}}} Run
  * @typedef {Owned & {owner: string, title?: string}} Subagent
  * @typedef {Owned & {child_thread: string, title?: string, delivery?: string}} Task
- * @typedef {Owned & {owner: string, kind: string, title?: string, text?: string, size: number}} Item
+ * @typedef {Owned & {owner: string, kind: string, request?: string, title?: string, text?: string, size: number}} Item
  *
  * @typedef {{id: string, text: string, options?: string[], multiple?: boolean}} Question
  * @typedef {{decision: string, message?: string, answers?: Record<string, string[]>, content?: object}} Verdict

@@ -40,8 +40,8 @@ export const lines = {
     h("span", { class: "clip" }, [gist(request), said(request)].filter(Boolean).join(" — "))),
 
   /** @type {(notice: Item, link: Link) => HTMLElement} The notice that a task is blocked gives only ids, and is not renewed when that is over. */
-  blocked({ owner, text = "" }, { records }) {
-    const [id = ""] = /req_\w+/.exec(text) ?? [], request = records.requests.get(id);
+  blocked({ owner, request: id = "" }, { records }) {
+    const request = records.requests.get(id);
     return h("a", { class: "line", href: linkTo(id), title: records.tasks.get(owner)?.title },
       icon(request?.kind ?? "info"), h("b", {}, "A task asked"), h("span", { class: "clip" }, request ? gist(request) : id),
       request && h("small", {}, dot(request.status), request.decision ? outcome(request) : capital(request.status)));

@@ -34,7 +34,7 @@ const entriesOf = (link, history) => {
     ({ key: `${name} ${record.id}`, at: time ? instant(time) : Infinity, record, make: () => lineRow(link, draw) });
   /** @param {Item} record */
   function item(record) {
-    const entry = itemEntries.get(record) ?? (record.owner.startsWith("tsk_") && record.text?.includes(" req_")
+    const entry = itemEntries.get(record) ?? (record.request
       ? line(record, "blocked", record.created_at, lines.blocked)
       : { key: record.id, at: instant(record.created_at), record, make: () => itemRow(link, record) });
     itemEntries.set(record, entry);
