@@ -23,6 +23,9 @@ const (
 	maxSummary = 120
 )
 
+// poster follows no redirect, which would turn the POST into a GET with no body, and hand on the URL as its Referer.
+var poster = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
 // message is what a target is sent.
 type message struct {
 	Event  string        `json:"event"`
@@ -72,6 +75,7 @@ func (t Target) send(ctx context.Context, m message) error {
 	if t.URL == "" {
 		cmd := exec.CommandContext(ctx, t.Command[0], t.Command[1:]...)
 		cmd.Stdin, cmd.WaitDelay = bytes.NewReader(append(body, '\n')), time.Second
+		killAsGroup(cmd)
 		return cmd.Run()
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, t.URL, bytes.NewReader(body))
@@ -80,7 +84,7 @@ func (t Target) send(ctx context.Context, m message) error {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Close = true
-	response, err := http.DefaultClient.Do(request)
+	response, err := poster.Do(request)
 	if err != nil {
 		return withoutURL(err)
 	}
