@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"runtime"
 	"runtime/pprof"
 	"strconv"
 	"time"
@@ -90,6 +91,7 @@ type profileInput struct {
 	Name    string `path:"name" enum:"profile,heap,allocs,goroutine,threadcreate" doc:"profile is the CPU's."`
 	Seconds int    `query:"seconds" default:"30" minimum:"1" maximum:"300" doc:"How long the CPU is sampled."`
 	Debug   int    `query:"debug" minimum:"0" maximum:"2" doc:"Above 0, the profile is text."`
+	GC      bool   `query:"gc" doc:"Collect garbage first. The heap's profile is as of the last collection."`
 }
 
 // profile does without net/http/pprof, which would also serve them, with no token, on an embedder's default mux.
@@ -97,6 +99,9 @@ func (s *server) profile(_ context.Context, in *profileInput) (*huma.StreamRespo
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		_, w := humago.Unwrap(ctx)
 		ctx.SetHeader("Content-Type", binaryType)
+		if in.GC {
+			runtime.GC()
+		}
 		if named := pprof.Lookup(in.Name); named != nil {
 			_ = named.WriteTo(w, in.Debug) // it fails only if the client has gone
 		} else if err := pprof.StartCPUProfile(w); err != nil {

@@ -99,6 +99,8 @@ func (m *Metrics) declare() {
 	m.staleSubagents = counters("reeve_subagents_stale_total", "Subagents whose end their provider never reported.").WithLabelValues()
 	m.killedSessions = counters("reeve_sessions_killed_total", "Sessions that were closed because they did not confirm a Stop.").WithLabelValues()
 	m.commitTime = histogram("reeve_commit_seconds", "How long changes took to become durable.", prometheus.ExponentialBuckets(0.00025, 4, 9)...)
+	keep(m, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "reeve_commit_oldest_age_seconds", Help: "How long the oldest change that is not yet durable has waited, or zero."},
+		func() float64 { return m.Stalled().Seconds() }))
 	m.StreamClients = gauges("reeve_stream_clients", "Clients that follow the event stream.").WithLabelValues()
 	gauges("reeve_build_info", "Always one.", "version").WithLabelValues(m.config.Version).Set(1)
 	keep(m, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "reeve_store_bytes", Help: "The size of the store's file."},

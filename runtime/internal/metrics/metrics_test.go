@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -104,6 +105,11 @@ func TestAStalledCommitShowsUntilItIsDurable(t *testing.T) {
 	for _, want := range []time.Duration{time.Minute, 0} {
 		if got := f.Stalled(); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+		const name = "reeve_commit_oldest_age_seconds"
+		scrape := fmt.Sprintf("# HELP %s How long the oldest change that is not yet durable has waited, or zero.\n# TYPE %[1]s gauge\n%[1]s %v\n", name, want.Seconds())
+		if err := testutil.CollectAndCompare(f, strings.NewReader(scrape), name); err != nil {
+			t.Error(err)
 		}
 		f.Committed(commitOf())
 	}
