@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -31,7 +30,7 @@ daemon down and put the file in the data directory as reeve.db.`,
 	}
 	return c.online(cmd, func(ctx context.Context, args []string) error {
 		// The file might be the store itself, or the last good backup.
-		if _, err := os.Lstat(args[0]); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Lstat(args[0]); err == nil {
 			return fmt.Errorf("%s already exists: name a new file", args[0])
 		}
 		size, err := c.backUp(ctx, args[0])
