@@ -109,6 +109,10 @@ func (d *Daemon) open(ctx context.Context) error {
 	if d.token, err = dir.EnsureToken(); err != nil {
 		return err
 	}
+	// A full disk must refuse the start before the tree has begun a queued run, only to cut it short.
+	if err := dir.DraftAnnouncement(datadir.Daemon{URL: d.url, PID: os.Getpid()}); err != nil {
+		return err
+	}
 	observed, scrape, err := d.observe(store, launcher.catalog.List())
 	if err != nil {
 		return err
@@ -135,7 +139,7 @@ func (d *Daemon) open(ctx context.Context) error {
 		Listen: d.config.Listen, PublicURL: d.config.PublicURL,
 	})
 	d.serve(listener)
-	return dir.Announce(datadir.Daemon{URL: d.url, PID: os.Getpid()})
+	return dir.Announce()
 }
 
 func (d *Daemon) listen(ctx context.Context, dir datadir.Dir) (net.Listener, error) {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 // Dir is a data directory.
@@ -69,20 +70,28 @@ func (d Dir) EnsureToken() (string, error) {
 		return token, err
 	}
 	token = rand.Text()
-	return token, d.replace("token", []byte(token))
+	if err := d.draft("token", []byte(token)); err != nil {
+		return "", err
+	}
+	return token, d.publish("token")
 }
 
-// Announce says where the daemon serves.
-func (d Dir) Announce(daemon Daemon) error {
+// DraftAnnouncement takes the room on the disk that Announce needs.
+func (d Dir) DraftAnnouncement(daemon Daemon) error {
 	encoded, err := json.Marshal(daemon)
 	if err != nil {
 		return err
 	}
-	return d.replace("daemon.json", encoded)
+	return d.draft("daemon.json", encoded)
 }
 
-// Withdraw takes the announcement back.
-func (d Dir) Withdraw() error { return os.RemoveAll(d.path("daemon.json")) }
+// Announce says where the daemon serves, as drafted.
+func (d Dir) Announce() error { return d.publish("daemon.json") }
+
+// Withdraw takes the announcement back, or its draft.
+func (d Dir) Withdraw() error {
+	return errors.Join(os.RemoveAll(d.path("daemon.json")), os.RemoveAll(d.path("daemon.json"+draftSuffix)))
+}
 
 // Daemon returns the announced daemon, if its process is still there. One that
 // was killed leaves its file behind, and its port may now be a stranger's.
@@ -94,11 +103,18 @@ func (d Dir) Daemon() (daemon Daemon, running bool) {
 	return daemon, isRunning(daemon.PID)
 }
 
-// replace writes a file, for its owner alone, so that no reader sees a part of it.
-func (d Dir) replace(name string, contents []byte) error {
-	draft := d.path(name + ".new")
-	if err := os.WriteFile(draft, append(contents, '\n'), 0o600); err != nil {
-		return err
+const draftSuffix = ".new"
+
+// draft writes a file, for its owner alone, under another name, so that no reader sees a part of it.
+func (d Dir) draft(name string, contents []byte) error {
+	err := os.WriteFile(d.path(name+draftSuffix), append(contents, '\n'), 0o600)
+	if err != nil {
+		_ = os.Remove(d.path(name + draftSuffix)) // it may not have been made
 	}
-	return os.Rename(draft, d.path(name))
+	if errors.Is(err, syscall.ENOSPC) {
+		return fmt.Errorf("the disk is full: make room, and start again: %w", err)
+	}
+	return err
 }
+
+func (d Dir) publish(name string) error { return os.Rename(d.path(name+draftSuffix), d.path(name)) }
