@@ -1,0 +1,81 @@
+# Prometheus alert rules for a daemon that is scraped as the job "reeve".
+groups:
+  - name: reeve
+    rules:
+      # The auditor ends an orphan at once, so no scrape may ever see the gauge above zero.
+      # The second half is for a count that rose before the daemon's first scrape.
+      - alert: ReeveRequestOrphaned
+        expr: |
+          increase(reeve_requests_stuck_total{reason="orphaned"}[15m]) > 0
+          or
+          reeve_requests_stuck_total{reason="orphaned"} > 0 and on (job, instance) time() - process_start_time_seconds < 15 * 60
+        labels:
+          severity: page
+        annotations:
+          summary: A request was pending with no living owner. This is a bug in Reeve.
+          runbook: docs/operations.md#reeverequestorphaned
+
+      - alert: ReeveAnswerUndelivered
+        expr: reeve_requests_stuck_current{reason="undelivered"} > 0
+        for: 1m
+        labels:
+          severity: page
+        annotations:
+          summary: A provider is not reading the answers that it asked for.
+          runbook: docs/operations.md#reeveanswerundelivered
+
+      # The delay is the daemon's stuck_after.
+      - alert: ReeveRequestUnanswered
+        expr: reeve_requests_stuck_current{reason="unanswered"} > 0
+        labels:
+          severity: info
+        annotations:
+          summary: An agent is waiting for a person.
+          runbook: docs/operations.md#reeverequestunanswered
+
+      - alert: ReeveDown
+        expr: up{job="reeve"} == 0
+        for: 2m
+        labels:
+          severity: page
+        annotations:
+          summary: The daemon does not answer.
+          runbook: docs/operations.md#reevedown
+
+      # A service manager can restart it too quickly for ReeveDown.
+      - alert: ReeveRestarting
+        expr: changes(process_start_time_seconds{job="reeve"}[30m]) >= 3
+        labels:
+          severity: warning
+        annotations:
+          summary: The daemon keeps restarting, which ends all running work each time.
+          runbook: docs/operations.md#reeverestarting
+
+      # A commit that never ends never reaches the histogram.
+      - alert: ReeveCommitStalled
+        expr: reeve_commit_oldest_age_seconds > 30
+        labels:
+          severity: page
+        annotations:
+          summary: The disk has stopped taking writes, and all work waits for it.
+          runbook: docs/operations.md#reevecommitstalled
+
+      - alert: ReeveCommitsSlow
+        expr: histogram_quantile(0.9, rate(reeve_commit_seconds_bucket[5m])) > 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: One commit in ten takes over a second.
+          runbook: docs/operations.md#reevecommitsslow
+
+      - alert: ReeveActorFailed
+        expr: |
+          increase(reeve_actor_failures_total[15m]) > 0
+          or
+          reeve_actor_failures_total > 0 and on (job, instance) time() - process_start_time_seconds < 15 * 60
+        labels:
+          severity: warning
+        annotations:
+          summary: An actor panicked, and its work was ended. This is a bug in Reeve.
+          runbook: docs/operations.md#reeveactorfailed

@@ -1,0 +1,150 @@
+# promtool test rules docs/operations/alerts_test.yml
+rule_files:
+  - alerts.yml
+
+# Samples are a minute apart, from the time zero.
+tests:
+  - name: an orphan pages although the gauge never showed it, and the page ends by itself
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="reeve",instance="a"}', values: "-86400x60"}
+      - {series: 'reeve_requests_stuck_current{job="reeve",instance="a",reason="orphaned"}', values: "0x60"}
+      - {series: 'reeve_requests_stuck_total{job="reeve",instance="a",reason="orphaned"}', values: "0x9 1x50"}
+      - {series: 'reeve_requests_stuck_total{job="reeve",instance="a",reason="unanswered"}', values: "0+1x60"}
+    alert_rule_test:
+      - {alertname: ReeveRequestOrphaned, eval_time: 9m}
+      - alertname: ReeveRequestOrphaned
+        eval_time: 10m
+        exp_alerts: &orphaned
+          - exp_labels: {job: reeve, instance: a, reason: orphaned, severity: page}
+            exp_annotations:
+              summary: A request was pending with no living owner. This is a bug in Reeve.
+              runbook: docs/operations.md#reeverequestorphaned
+      - {alertname: ReeveRequestOrphaned, eval_time: 30m}
+
+  - name: an orphan before the first scrape pages, and so does one after a restart that leaves the count the same
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="reeve",instance="a"}', values: "0x29 1800x30"}
+      - {series: 'reeve_requests_stuck_total{job="reeve",instance="a",reason="orphaned"}', values: "1x60"}
+    alert_rule_test:
+      - {alertname: ReeveRequestOrphaned, eval_time: 1m, exp_alerts: *orphaned}
+      - {alertname: ReeveRequestOrphaned, eval_time: 29m}
+      - {alertname: ReeveRequestOrphaned, eval_time: 31m, exp_alerts: *orphaned}
+
+  - name: an undelivered answer pages once it has lasted
+    interval: 1m
+    input_series:
+      - {series: 'reeve_requests_stuck_current{job="reeve",instance="a",reason="undelivered"}', values: "0 1 0 1 1 0"}
+    alert_rule_test:
+      - {alertname: ReeveAnswerUndelivered, eval_time: 1m}
+      - alertname: ReeveAnswerUndelivered
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: a, reason: undelivered, severity: page}
+            exp_annotations:
+              summary: A provider is not reading the answers that it asked for.
+              runbook: docs/operations.md#reeveanswerundelivered
+      - {alertname: ReeveAnswerUndelivered, eval_time: 5m}
+
+  - name: an unanswered request only informs, however long it waits
+    interval: 1m
+    input_series:
+      - {series: 'reeve_requests_stuck_current{job="reeve",instance="a",reason="unanswered"}', values: "0 1x119 0"}
+      - {series: 'reeve_requests_stuck_current{job="reeve",instance="a",reason="unsent"}', values: "0 1x119 0"}
+    alert_rule_test:
+      - {alertname: ReeveRequestUnanswered, eval_time: 0m}
+      - alertname: ReeveRequestUnanswered
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: a, reason: unanswered, severity: info}
+            exp_annotations:
+              summary: An agent is waiting for a person.
+              runbook: docs/operations.md#reeverequestunanswered
+      - {alertname: ReeveRequestUnanswered, eval_time: 121m}
+    promql_expr_test:
+      - {expr: 'ALERTS{severity!="info"}', eval_time: 120m}
+
+  - name: a restart is not an outage, and another job is not Reeve
+    interval: 1m
+    input_series:
+      - {series: 'up{job="reeve",instance="a"}', values: "1 0 1 0 0 0 1"}
+      - {series: 'up{job="other",instance="b"}', values: "0x6"}
+    alert_rule_test:
+      - {alertname: ReeveDown, eval_time: 1m}
+      - alertname: ReeveDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: a, severity: page}
+            exp_annotations:
+              summary: The daemon does not answer.
+              runbook: docs/operations.md#reevedown
+      - {alertname: ReeveDown, eval_time: 6m}
+
+  - name: the third restart in half an hour warns
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="reeve",instance="a"}', values: "0x4 300x4 600x4 900x30"}
+    alert_rule_test:
+      - {alertname: ReeveRestarting, eval_time: 14m}
+      - alertname: ReeveRestarting
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: a, severity: warning}
+            exp_annotations:
+              summary: The daemon keeps restarting, which ends all running work each time.
+              runbook: docs/operations.md#reeverestarting
+      - {alertname: ReeveRestarting, eval_time: 40m}
+
+  - name: a commit that does not end pages
+    interval: 1m
+    input_series:
+      - {series: 'reeve_commit_oldest_age_seconds{job="reeve",instance="a"}', values: "0 5 65 0"}
+    alert_rule_test:
+      - {alertname: ReeveCommitStalled, eval_time: 1m}
+      - alertname: ReeveCommitStalled
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: a, severity: page}
+            exp_annotations:
+              summary: The disk has stopped taking writes, and all work waits for it.
+              runbook: docs/operations.md#reevecommitstalled
+      - {alertname: ReeveCommitStalled, eval_time: 3m}
+
+  - name: slow commits warn, and neither quick ones nor none do
+    interval: 1m
+    input_series:
+      - {series: 'reeve_commit_seconds_bucket{job="reeve",instance="slow",le="1.024"}', values: "0+50x20"}
+      - {series: 'reeve_commit_seconds_bucket{job="reeve",instance="slow",le="4.096"}', values: "0+100x20"}
+      - {series: 'reeve_commit_seconds_bucket{job="reeve",instance="slow",le="+Inf"}', values: "0+100x20"}
+      - {series: 'reeve_commit_seconds_bucket{job="reeve",instance="quick",le="1.024"}', values: "0+99x20"}
+      - {series: 'reeve_commit_seconds_bucket{job="reeve",instance="quick",le="+Inf"}', values: "0+100x20"}
+      - {series: 'reeve_commit_seconds_bucket{job="reeve",instance="idle",le="1.024"}', values: "0x20"}
+      - {series: 'reeve_commit_seconds_bucket{job="reeve",instance="idle",le="+Inf"}', values: "7x20"}
+    alert_rule_test:
+      - {alertname: ReeveCommitsSlow, eval_time: 9m}
+      - alertname: ReeveCommitsSlow
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: slow, severity: warning}
+            exp_annotations:
+              summary: One commit in ten takes over a second.
+              runbook: docs/operations.md#reevecommitsslow
+
+  - name: a panic warns, also one during recovery, before the first scrape
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="reeve",instance="a"}', values: "0x60"}
+      - {series: 'reeve_actor_failures_total{job="reeve",instance="a",kind="ledger"}', values: "1x29 2x30"}
+      - {series: 'reeve_actor_failures_total{job="reeve",instance="a",kind="run"}', values: "0x60"}
+    alert_rule_test:
+      - alertname: ReeveActorFailed
+        eval_time: 1m
+        exp_alerts: &failed
+          - exp_labels: {job: reeve, instance: a, kind: ledger, severity: warning}
+            exp_annotations:
+              summary: An actor panicked, and its work was ended. This is a bug in Reeve.
+              runbook: docs/operations.md#reeveactorfailed
+      - {alertname: ReeveActorFailed, eval_time: 29m}
+      - {alertname: ReeveActorFailed, eval_time: 30m, exp_alerts: *failed}
+      - {alertname: ReeveActorFailed, eval_time: 50m}

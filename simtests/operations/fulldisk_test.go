@@ -1,0 +1,112 @@
+//go:build live && linux
+
+package operations
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+)
+
+const (
+	diskBytes = 8 << 20
+	diskFull  = "the disk is full"
+)
+
+func TestAFullDiskStopsTheDaemonAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	d := onSmallDisk(t)
+	ballast := filepath.Join(d.Data, "ballast")
+	d.Check(os.WriteFile(ballast, make([]byte, diskBytes/2), 0o600))
+	d.Serve()
+	told := newJournal(t)
+	d.Prompt(d.Thread(), "escape; ask ls")
+	request := d.Asked("")
+	told.note(request)
+	waiting := d.Prompt(request.Thread, "say at last")
+
+	// Each run stores 64 KiB, so these would fill the disk several times over.
+	thread, finished := d.Thread(), 0
+	for ; finished < 256; finished++ {
+		queued, err := d.Send(d.Context(), thread, record.Send{Prompt: "stream 64 1024"})
+		if err != nil {
+			break
+		}
+		told.note(queued)
+		run, err := d.Wait(d.Context(), queued.ID)
+		if err != nil {
+			break
+		}
+		told.note(run)
+	}
+	if status := d.Exited(); status != 1 || finished == 0 || len(d.Processes()) > 0 || !strings.Contains(d.Log(), diskFull) {
+		t.Fatalf("after %d runs the daemon exited with %d, leaving %v and the log\n%s", finished, status, d.Processes(), d.Log())
+	}
+	expectSoundStore(d)
+	store := rig.Must(os.ReadFile(filepath.Join(d.Data, "reeve.db")))
+	expectRefusalToStart(d, ballast)
+	if !bytes.Equal(store, rig.Must(os.ReadFile(filepath.Join(d.Data, "reeve.db")))) {
+		t.Error("the refused start changed the store")
+	}
+
+	d.Check(os.Remove(ballast))
+	d.Serve()
+	told.expectKept(d)
+	if now := rig.Must(d.Get(d.Context(), request.ID)).Head(); now.Status != record.Withdrawn || now.Cause != record.CauseDaemonRestart {
+		t.Errorf("the request is %+v", now)
+	}
+	if run := rig.Must(d.Wait(d.Context(), waiting)).(record.Run); run.Result != "at last" {
+		t.Errorf("with room, the queued run gives %+v", run)
+	}
+}
+
+func TestAStartOnAFullDiskSaysSoAndLeavesNoLitter(t *testing.T) {
+	t.Parallel()
+	d := onSmallDisk(t)
+	ballast := filepath.Join(d.Data, "ballast")
+	for range 2 { // the first has no store, and the second has nothing to recover
+		expectRefusalToStart(d, ballast)
+		d.Check(os.Remove(ballast))
+		d.Serve()
+		d.Finish(d.Thread(), "say hello")
+		d.Signal(syscall.SIGTERM)
+	}
+}
+
+// onSmallDisk puts the data directory on a tmpfs, which only this process's mount namespace has.
+func onSmallDisk(t *testing.T) *rig.Daemon {
+	d := newDaemon(t)
+	path := filepath.Join(d.Data, "config.toml")
+	config := rig.Must(os.ReadFile(path))
+	d.Check(syscall.Mount("tmpfs", d.Data, "tmpfs", 0, fmt.Sprintf("size=%d,mode=0700", diskBytes)))
+	t.Cleanup(func() { d.Check(syscall.Unmount(d.Data, syscall.MNT_DETACH)) })
+	d.Check(os.WriteFile(path, config, 0o600)) //nolint:gosec // the test's own file
+	return d
+}
+
+// expectRefusalToStart first has the ballast take whatever room is left.
+func expectRefusalToStart(d *rig.Daemon, ballast string) {
+	d.T.Helper()
+	if err := os.WriteFile(ballast, make([]byte, diskBytes), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		d.T.Fatalf("the disk did not fill: %v", err)
+	}
+	files := func() []string { return rig.Must(filepath.Glob(filepath.Join(d.Data, "*"))) }
+	before := files()
+	cmd := d.Command("serve", "--listen", "127.0.0.1:0")
+	out, _ := cmd.CombinedOutput() // the status says all
+	if cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(out), diskFull) || len(d.Processes()) > 0 {
+		d.T.Errorf("on a full disk it ended with %v, leaving %v, and said\n%s", cmd.ProcessState, d.Processes(), out)
+	}
+	if after := files(); !slices.Equal(after, before) {
+		d.T.Errorf("there were %v, and now there are %v", before, after)
+	}
+}

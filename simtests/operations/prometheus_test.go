@@ -1,0 +1,143 @@
+//go:build live && linux
+
+package operations
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+)
+
+func TestPrometheusAlertsOnARequestUntilItIsAnswered(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t, `stuck_after = "100ms"`)
+	d.Serve()
+	p := startPrometheus(d)
+	d.Await("the first scrape", func() bool { return len(p.query(`up{job="reeve"} == 1`)) == 1 })
+	expectAlerts := func(want ...string) {
+		t.Helper()
+		d.Await("the alerts to be "+strings.Join(want, ", "), func() bool { return slices.Equal(p.firing(), want) })
+	}
+
+	d.Prompt(d.Thread(), "ask ls")
+	request := d.Asked("")
+	expectAlerts("ReeveRequestUnanswered info")
+	rig.Must(d.Answer(d.Context(), request.ID, record.Verdict{Decision: record.Allow}))
+	expectAlerts()
+
+	for _, query := range dashboardQueries(t) {
+		query = strings.NewReplacer("$instance", ".+", "$__rate_interval", "5m").Replace(query)
+		d.Await("data for "+query, func() bool {
+			return slices.ContainsFunc(p.query(query), func(s sample) bool { return s.Value[1] != "NaN" })
+		})
+	}
+	// A rule for a series that does not exist is valid, and never fires.
+	for _, selector := range matches(`\b((?:reeve|process)_\w+(?:\{.*?\})?)`, kitFile("alerts.yml")) {
+		if len(p.query(selector)) == 0 {
+			t.Errorf("a rule reads %s, and there is none", selector)
+		}
+	}
+}
+
+func TestPromtoolAcceptsTheKitAndTheMetrics(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	d.Finish(d.Thread(), "many 1")
+	for _, arguments := range []string{"check metrics", "check config prometheus.yml", "test rules alerts_test.yml"} {
+		cmd := exec.CommandContext(d.Context(), filepath.Join(os.Getenv(prometheusVariable), "promtool"), strings.Fields(arguments)...)
+		cmd.Dir, cmd.Stdin = kit, strings.NewReader(d.Scrape())
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Errorf("promtool %s: %v\n%s", arguments, err, out)
+		}
+	}
+}
+
+func dashboardQueries(t *testing.T) (queries []string) {
+	var dashboard struct {
+		Templating struct{ List []struct{ Query string } }
+		Panels     []struct {
+			Title   string
+			Targets []struct{ Expr string }
+		}
+	}
+	if err := json.Unmarshal([]byte(kitFile("grafana.json")), &dashboard); err != nil || len(dashboard.Panels) == 0 {
+		t.Fatalf("the dashboard has no panels: %v", err)
+	}
+	for _, variable := range dashboard.Templating.List {
+		queries = append(queries, matches(`label_values\((\w+),`, variable.Query)...)
+	}
+	for _, panel := range dashboard.Panels {
+		if len(panel.Targets) == 0 {
+			t.Errorf("the panel %q has no query", panel.Title)
+		}
+		for _, target := range panel.Targets {
+			queries = append(queries, target.Expr)
+		}
+	}
+	return queries
+}
+
+type prometheus struct {
+	d   *rig.Daemon
+	url string
+}
+
+type sample struct {
+	Metric map[string]string
+	Value  [2]any
+}
+
+// startPrometheus uses the kit's configuration and rules, with shorter intervals.
+func startPrometheus(d *rig.Daemon) prometheus {
+	dir, address := d.T.TempDir(), newAddress()
+	config := strings.NewReplacer(
+		"scrape_interval: 15s", "scrape_interval: 1s", "evaluation_interval: 15s", "evaluation_interval: 250ms",
+		"127.0.0.1:7373", strings.TrimPrefix(d.URL, "http://"), "alerts.yml", rig.Must(filepath.Abs(filepath.Join(kit, "alerts.yml"))),
+	).Replace(kitFile("prometheus.yml"))
+	d.Check(os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600))
+	cmd := exec.Command(filepath.Join(os.Getenv(prometheusVariable), "prometheus"),
+		"--config.file=prometheus.yml", "--storage.tsdb.path=data", "--web.listen-address="+address, "--log.level=error")
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, []string{}, d.T.Output()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	d.Check(cmd.Start())
+	d.T.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	p := prometheus{d, "http://" + address}
+	d.Await("Prometheus to be ready", func() bool {
+		reply, err := oneShot.Get(p.url + "/-/ready")
+		return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
+	})
+	return p
+}
+
+func (p prometheus) query(query string) []sample {
+	p.d.T.Helper()
+	reply, err := oneShot.PostForm(p.url+"/api/v1/query", url.Values{"query": {query}})
+	p.d.Check(err)
+	defer reply.Body.Close()
+	var result struct {
+		Error string
+		Data  struct{ Result []sample }
+	}
+	if p.d.Check(json.NewDecoder(reply.Body).Decode(&result)); result.Error != "" {
+		p.d.T.Fatalf("%s: %s", query, result.Error)
+	}
+	return result.Data.Result
+}
+
+// firing returns each alert's name and severity.
+func (p prometheus) firing() (alerts []string) {
+	for _, s := range p.query(`ALERTS{alertstate="firing"}`) {
+		alerts = append(alerts, s.Metric["alertname"]+" "+s.Metric["severity"])
+	}
+	return alerts
+}
