@@ -34,11 +34,11 @@ func (s *soak) history() (all record.State) {
 }
 
 // expectEachOnce holds that no command took effect twice, and no result arrived twice, in the store or at a provider.
-func expectEachOnce(t testing.TB, history record.State) {
+func expectEachOnce(tb testing.TB, history record.State) {
 	seen := map[string]bool{}
 	once := func(what string) {
 		if seen[what] {
-			t.Errorf("twice: %s", what)
+			tb.Errorf("twice: %s", what)
 		}
 		seen[what] = true
 	}
@@ -59,7 +59,7 @@ func expectEachOnce(t testing.TB, history record.State) {
 			want = []string{task.DeliveredTo}
 		}
 		if !slices.Equal(wakes[task.ID], want) || (task.Delivery == record.Delivered) != (origins[task.DeliveredTo] != "") {
-			t.Errorf("%+v is in the wakes %v", task, wakes[task.ID])
+			tb.Errorf("%+v is in the wakes %v", task, wakes[task.ID])
 		}
 	}
 	handed := 0
@@ -70,7 +70,7 @@ func expectEachOnce(t testing.TB, history record.State) {
 		}
 	}
 	if handed == 0 {
-		t.Error("no provider was seen to get a result")
+		tb.Error("no provider was seen to get a result")
 	}
 }
 

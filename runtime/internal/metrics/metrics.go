@@ -57,7 +57,7 @@ func New(config Config, live record.State) *Metrics {
 		m.stuckNow.WithLabelValues(reason)
 		m.stuckEver.WithLabelValues(reason)
 	}
-	for _, kind := range strings.Fields("root ledger auditor thread session run subagent task") {
+	for kind := range strings.FieldsSeq("root ledger auditor thread session run subagent task") {
 		m.actors.WithLabelValues(kind)
 		m.actorFailures.WithLabelValues(kind)
 	}

@@ -19,7 +19,8 @@ const isolatedVariable = "REEVE_RIG_ISOLATED"
 // mount is seen by nobody else. It returns only in that copy, whose environment has what
 // prepare returned. Prepare runs outside, and is for what needs the network.
 func Isolate(prepare func() (env []string, _ error)) {
-	status, err := 1, error(nil)
+	var err error
+	status := 1
 	if os.Getenv(isolatedVariable) == "" {
 		status, err = runIsolated(prepare)
 	} else if err = raiseLoopback(); err == nil {
