@@ -78,7 +78,8 @@ func (c *checker) everyRecord() (count int) {
 		h := r.Head()
 		found, _ := c.keyOf(h.ID) // one that is missing differs
 		c.require(bytes.Equal(found, key) && threadIn(key) == h.ThreadID(), "%s is not where its id says", h.ID)
-		c.require(r.Live() == (c.live.Get(indexKey(key)) != nil), "the live index is wrong about %s", h.ID)
+		thread, _ := c.thread(h.ThreadID()) // one that is missing is reported below
+		c.require(r.Live() == (c.live.Get(liveKey(thread.FamilyID(), key)) != nil), "the live index is wrong about %s", h.ID)
 		c.owners(r)
 		if item, isItem := r.(record.Item); isItem {
 			c.text(item)

@@ -15,7 +15,7 @@ func (b buckets) deleteFamily(family string, threads []string) error {
 			return err
 		}
 	}
-	return errors.Join(deleteUnder(b.order, kinPrefix(family)), b.forgetInLog(family))
+	return errors.Join(deleteUnder(b.order, kinPrefix(family)), deleteUnder(b.live, threadPrefix(family)), b.forgetInLog(family))
 }
 
 func (b buckets) deleteThread(thread string) error {
@@ -24,7 +24,7 @@ func (b buckets) deleteThread(thread string) error {
 		if err := unsealJSON(b.records.Get(key), &head); err != nil {
 			return err
 		}
-		err := errors.Join(b.ids.Delete([]byte(head.ID)), b.order.Delete(indexKey(key)), b.live.Delete(indexKey(key)), b.records.Delete(key))
+		err := errors.Join(b.ids.Delete([]byte(head.ID)), b.order.Delete(indexKey(key)), b.records.Delete(key))
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ type buckets struct {
 	records  *bolt.Bucket // thread "/" kind ordinal → the record as JSON, cut to its preview
 	ids      *bolt.Bucket // id → key in records
 	order    *bolt.Bucket // kind ordinal → key in records, of threads and requests; "kin" family ordinal → that of a delegated thread
-	live     *bolt.Bucket // kind ordinal → key in records
+	live     *bolt.Bucket // family "/" kind ordinal → key in records
 	texts    *bolt.Bucket // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record
 	log      *bolt.Bucket // sequence family → entry as JSON
 	receipts *bolt.Bucket // idempotency key → receipt as JSON
@@ -88,12 +88,14 @@ func textKey(thread, id string, offset int) []byte {
 	return appendNumber(textPrefix(thread, id), uint64(offset))
 }
 
-// indexKey returns the key in order and live for a key in records.
+func liveKey(family string, key []byte) []byte { return append(threadPrefix(family), indexKey(key)...) }
+
+// indexKey returns the key in order for a key in records.
 func indexKey(key []byte) []byte { return key[len(key)-kindSize-numberSize:] }
 
 func kindIn(key []byte) record.Kind { return record.Kind(indexKey(key)[:kindSize]) }
 
-// threadIn returns the thread of a key in records.
+// threadIn returns the thread of a key in records, or the family of one in live.
 func threadIn(key []byte) string { return string(key[:len(key)-len("/")-kindSize-numberSize]) }
 
 // numberIn returns the ordinal or offset with which a key ends.

@@ -49,7 +49,7 @@ func (s *Store) Runs(thread string, r Range) (record.Page[record.Run], error) {
 // RunningRun returns the id of a thread's running run, or "".
 func (s *Store) RunningRun(thread string) (string, error) {
 	running := func(run record.Run) bool { return run.Thread == thread && run.Status == record.Running }
-	page, err := list(s, thread, Range{}, running, func(b buckets, of *scope) keys { return indexed(b.live, record.KindRun, of, Range{}) })
+	page, err := list(s, thread, Range{}, running, func(b buckets, of *scope) keys { return b.liveIn(of, record.KindRun, Range{}) })
 	if len(page.Items) == 0 {
 		return "", err
 	}
@@ -73,7 +73,7 @@ func (s *Store) Requests(thread string, status record.Status, r Range) (record.P
 	return list(s, thread, r, keep, func(b buckets, of *scope) keys {
 		switch {
 		case status == record.Pending:
-			return indexed(b.live, record.KindRequest, of, r)
+			return b.liveIn(of, record.KindRequest, r)
 		case of != everything:
 			return of.all(record.KindRequest, r)
 		}

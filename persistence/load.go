@@ -2,36 +2,25 @@ package persistence
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// LiveFamilies lists the families that have live records. It reads only the live index, and the threads that it names.
+// LiveFamilies lists the families that have live records. It reads only the live index.
 func (s *Store) LiveFamilies() ([]string, error) {
-	return read(s, func(b buckets) ([]string, error) {
-		familyOf := map[string]string{}
-		for key, err := range indexed(b.live, "", everything, Range{}) {
-			if err != nil {
-				return nil, err
-			}
-			if id := threadIn(key); familyOf[id] == "" {
-				t, err := b.thread(id)
-				if err != nil {
-					return nil, err
-				}
-				familyOf[id] = t.FamilyID()
-			}
+	return read(s, func(b buckets) (families []string, _ error) {
+		for key := range scan(b.live, nil, Range{}) {
+			families = append(families, threadIn(key))
 		}
-		return slices.Compact(slices.Sorted(maps.Values(familyOf))), nil
+		return slices.Compact(families), nil
 	})
 }
 
 // Live returns every live record.
 func (s *Store) Live() (record.State, error) {
 	return read(s, func(b buckets) (state record.State, _ error) {
-		err := b.collect(&state, indexed(b.live, "", everything, Range{}))
+		err := b.collect(&state, b.liveIn(everything, "", Range{}))
 		return state, err
 	})
 }
@@ -57,7 +46,7 @@ func (b buckets) load(family string) (state record.State, _ error) {
 		return state, unlessMissing(err)
 	}
 	state.Add(of.top)
-	err = errors.Join(b.collect(&state, indexed(b.order, kinPrefix(family), everything, Range{})), b.collect(&state, indexed(b.live, "", of, Range{})))
+	err = errors.Join(b.collect(&state, indexed(b.order, kinPrefix(family), everything, Range{})), b.collect(&state, b.liveIn(of, "", Range{})))
 	for _, run := range state.Runs {
 		if run.Status == record.Running {
 			err = errors.Join(err, b.addLastMessage(&state, run))
@@ -68,7 +57,7 @@ func (b buckets) load(family string) (state record.State, _ error) {
 
 func (b buckets) pending() (state record.State, _ error) {
 	threads := map[string]bool{}
-	for key, err := range indexed(b.live, record.KindRequest, everything, Range{}) {
+	for key, err := range b.liveIn(everything, record.KindRequest, Range{}) {
 		if err != nil {
 			return record.State{}, err
 		}

@@ -76,11 +76,40 @@ func (s *scope) all(kind record.Kind, r Range) keys {
 				found = append(found, key)
 			}
 		}
-		if slices.SortFunc(found, byCreation); r.Descending {
-			slices.Reverse(found)
+		inOrder(found, r)(yield)
+	}
+}
+
+// liveIn yields the live records of one kind, or of any for "", in the order of a Range.
+// Within a family, it costs the same however many others there are.
+func (b buckets) liveIn(of *scope, kind record.Kind, r Range) keys {
+	if of != everything {
+		return indexed(b.live, kindPrefix(of.top.FamilyID(), kind), of, r)
+	}
+	return func(yield func([]byte, error) bool) {
+		var found [][]byte
+		for key, err := range indexed(b.live, "", everything, Range{}) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if kind == "" || kindIn(key) == kind {
+				found = append(found, key)
+			}
 		}
+		inOrder(found, r)(yield)
+	}
+}
+
+// inOrder yields those of some keys that a Range takes.
+func inOrder(found [][]byte, r Range) keys {
+	if slices.SortFunc(found, byCreation); r.Descending {
+		slices.Reverse(found)
+	}
+	return func(yield func([]byte, error) bool) {
 		for _, key := range found {
-			if !yield(key, nil) {
+			taken := r.After == 0 || r.Descending && numberIn(key) < r.After || !r.Descending && numberIn(key) > r.After
+			if taken && !yield(key, nil) {
 				return
 			}
 		}

@@ -52,7 +52,7 @@ func (s *Store) Snapshot(thread string) (state record.State, at Cursor, err erro
 
 // shown returns the keys of a snapshot's records, in any order and perhaps repeated.
 func (b buckets) shown(of *scope) (shown [][]byte, _ error) {
-	sources := []keys{indexed(b.live, "", of, Range{})}
+	sources := []keys{b.liveIn(of, "", Range{})}
 	if of == everything {
 		sources = append(sources, indexed(b.order, record.KindThread, of, Range{}))
 	}

@@ -83,6 +83,8 @@ func describe(path string, err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("there is no store at %s", path)
 	case errors.Is(err, ErrDamaged):
 		return fmt.Errorf("%s: %w\nIt has been left as it is. Put a backup in its place, or move it aside to start afresh", path, err)
 	case errors.Is(err, syscall.ENOSPC):

@@ -110,6 +110,27 @@ func TestLargeBodiesAreStoredOnceAndCutInLists(t *testing.T) {
 }
 
 // Encoding escapes markup, so an input can outgrow its preview only when it is written back.
+func TestPendingRequestsArePagedInOrderAcrossFamilies(t *testing.T) {
+	s, _ := open(t)
+	for i, id := range []string{"thr_c", "thr_a", "thr_c", "thr_b", "thr_a"} {
+		save(t, s, thread(id), record.Request{Header: record.Header{ID: fmt.Sprint("req_", i), Thread: id, Status: record.Pending}})
+	}
+	for want, r := range map[string]Range{"01234": {Limit: 2}, "43210": {Limit: 2, Descending: true}} {
+		got := ""
+		for more := true; more; {
+			page := must(s.Requests("", record.Pending, r))
+			for _, request := range page.Items {
+				got += strings.TrimPrefix(request.ID, "req_")
+			}
+			r.After, _ = strconv.ParseUint(page.Next, 10, 64)
+			more = page.Next != ""
+		}
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestARecordThatGrowsPastItsPreviewStaysWhole(t *testing.T) {
 	s, _ := open(t)
 	markup := strings.Repeat("<p>", 3000)

@@ -104,7 +104,7 @@ func (b buckets) apply(commit *record.Commit, epoch string) error {
 	logged := entry{Epoch: epoch, At: commit.At, Deleted: commit.Deleted}
 	var state encodedState
 	for r := range commit.All() {
-		encoded, err := b.putRecord(r)
+		encoded, err := b.putRecord(commit.Family, r)
 		if err != nil {
 			return err
 		}
@@ -142,7 +142,7 @@ func (b buckets) apply(commit *record.Commit, epoch string) error {
 
 // putRecord stores a record and returns its preview as JSON. What the preview leaves
 // out never changes, so it is stored once.
-func (b buckets) putRecord(r record.Record) ([]byte, error) {
+func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
 	id, thread := r.Head().ID, r.Head().ThreadID()
 	preview, cut := previewOf(r)
 	key, err := b.keyOf(id)
@@ -159,10 +159,10 @@ func (b buckets) putRecord(r record.Record) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !r.Live() {
-		err = b.live.Delete(indexKey(key))
-	} else if b.live.Get(indexKey(key)) == nil {
-		err = put(b.live, indexKey(key), key)
+	if place := liveKey(family, key); !r.Live() {
+		err = b.live.Delete(place)
+	} else if b.live.Get(place) == nil {
+		err = put(b.live, place, key)
 	}
 	return encoded, errors.Join(err, put(b.records, key, encoded))
 }

@@ -40,6 +40,8 @@ type attendant struct {
 	keyboard *term.Keyboard // nil unless requests are asked inline
 	dialog   *dialog        // the request that is being asked
 	unasked  []string       // requests that were pending when they were last heard of, oldest first
+	deferred []string       // questions that block nothing, until no run is left that they could hold up
+	answered string         // the last request, whose outcome is shown before the next is asked
 	handled  map[string]bool
 	run      string
 	began    time.Time
@@ -191,9 +193,18 @@ func (a *attendant) conclude(ctx context.Context, run record.Run) error {
 }
 
 func (a *attendant) attendToRequests(ctx context.Context) error {
-	for len(a.unasked) > 0 && a.dialog == nil && a.view.Live() {
+	running := func() bool { return slices.ContainsFunc(a.view.State().Runs, record.Run.Live) }
+	if len(a.deferred) > 0 && !running() {
+		a.unasked, a.deferred = append(a.unasked, a.deferred...), nil
+	}
+	for len(a.unasked) > 0 && a.dialog == nil && a.view.Live() && !isLive(a.view.Get(a.answered)) {
 		preview, known := a.view.Get(a.unasked[0]).(record.Request)
 		if a.unasked = a.unasked[1:]; !known || preview.IsClosed() || a.handled[preview.ID] {
+			continue
+		}
+		if !preview.Blocking && a.keyboard != nil && a.policy == waitOnRequest && running() {
+			a.deferred = append(a.deferred, preview.ID)
+			a.hint(term.Fit("? "+term.Line(summary(preview)), a.err.Width()) + "\n  You are asked this once the agents are idle. Or now: " + howToAnswer(preview))
 			continue
 		}
 		a.handled[preview.ID] = true
@@ -235,6 +246,7 @@ func (a *attendant) hear(ctx context.Context, typed term.Typed) error {
 	verdict, err := a.dialog.hear(typed.Line)
 	if err == nil && verdict != nil {
 		if err = a.decide(ctx, a.dialog.request.ID, *verdict); err == nil {
+			a.answered = a.dialog.request.ID
 			return a.closeDialog(ctx)
 		}
 		a.dialog = newDialog(a.dialog.request)

@@ -11,16 +11,9 @@ import (
 // There are two ways for a node to close, and this file is both of them. A task, whose
 // work lies in another thread, closes by having these done there.
 
-// outcome is how a node closes.
-type outcome struct {
-	status record.Status
-	cause  record.Cause
-	error  string
-}
-
 // finish closes a node whose own work is over. Its descendants go on, and it
 // stays, actor and all, until the last of them is over too.
-func (tx *tx) finish(n *node, o outcome) {
+func (tx *tx) finish(n *node, o record.Outcome) {
 	tx.close(n, o)
 	tx.prune(n)
 }
@@ -44,7 +37,7 @@ func (tx *tx) endSubtree(n *node, cause record.Cause, detail string) {
 		// The provider hears the interrupt first: to some, a cancelled request
 		// alone is a denial, after which the turn goes on.
 		tx.halt(n)
-		tx.close(n, outcome{status: statusAfter(n, cause), cause: cause, error: detail})
+		tx.close(n, record.Outcome{Status: statusAfter(n, cause), Cause: cause, Error: detail})
 	}
 	children := n.children
 	n.children = nil
@@ -103,14 +96,14 @@ func (tx *tx) fence(n *node, cause record.Cause) {
 }
 
 // close gives one node its outcome, and closes the requests and items that are its own.
-func (tx *tx) close(n *node, o outcome) {
+func (tx *tx) close(n *node, o record.Outcome) {
 	requests, items := n.requests, n.items
 	n.requests, n.items = nil, nil
 	for _, r := range requests {
-		tx.withdraw(r, cmp.Or(o.cause, record.CauseTurnEnded))
+		tx.withdraw(r, cmp.Or(o.Cause, record.CauseTurnEnded))
 	}
 	for _, i := range items {
-		tx.closeItem(i, abandoned(i, o.status))
+		tx.closeItem(i, abandoned(i, o.Status))
 	}
 	if n.run != nil && n.message != nil {
 		n.run.Result, n.run.ResultItem, n.run.Truncated = n.message.Text, n.message.ID, n.message.Truncated
@@ -118,8 +111,8 @@ func (tx *tx) close(n *node, o outcome) {
 	if n.subagent != nil {
 		delete(tx.thread.session.subagents, n.speaker.Subagent)
 	}
-	*n.error = record.Cut(o.error, maxText)
-	tx.closeRecord(n.record, n.Header, o.status, o.cause)
+	*n.error = record.Cut(o.Error, maxText)
+	tx.closeRecord(n.record, n.Header, o.Status, o.Cause)
 	if n.run != nil {
 		tx.creditTask(n.run)
 	}
@@ -154,16 +147,18 @@ func (tx *tx) stop(id string) {
 	if id == tx.thread.ID {
 		tx.stopThread()
 	} else if n := tx.thread.nodes[id]; n != nil {
-		tx.end(n, record.CauseStopped, "")
+		if tx.end(n, record.CauseStopped, ""); n.run != nil && tx.abandons(n.run.Task) {
+			tx.on(tx.thread.parent).stopTask(tx.thread.task)
+		}
 	} else if k := tx.thread.taskNamed(id); k != nil {
-		tx.dropTask(k, record.CauseStopped, "")
+		tx.stopTask(k)
 	}
 }
 
 func (tx *tx) stopThread() {
 	t := tx.thread
 	if t.task != nil {
-		tx.on(t.parent).dropTask(t.task, record.CauseStopped, "")
+		tx.on(t.parent).stopTask(t.task)
 	}
 	for _, k := range slices.Concat(t.tasks, t.owed) {
 		tx.dropTask(k, record.CauseStopped, "")
@@ -171,7 +166,7 @@ func (tx *tx) stopThread() {
 	for len(t.queue) > 0 {
 		tx.end(t.queue[0], record.CauseStopped, "")
 	}
-	tx.withdrawQuestions(record.CauseStopped)
+	tx.withdrawQuestionsWithin(record.CauseStopped)
 	tx.endSession(record.CauseStopped, "")
 }
 

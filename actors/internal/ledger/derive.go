@@ -11,9 +11,10 @@ import (
 
 // tally is what a thread adds to the totals of those above it.
 type tally struct {
-	pending int // requests
-	busy    int // threads
-	held    int // threads that keep the family in memory
+	pending   int // requests
+	questions int // those of them that block nothing
+	busy      int // threads
+	held      int // threads that keep the family in memory
 }
 
 func count(holds bool) int {
@@ -26,9 +27,10 @@ func count(holds bool) int {
 // deriveThread computes the thread's status, count and actions. Those beneath it have been derived.
 func (tx *tx) deriveThread() {
 	t := tx.thread
-	own := tally{pending: t.blocking() + len(t.questions), busy: count(t.busy()), held: count(tx.held())}
+	own := tally{pending: t.blocking() + len(t.questions), questions: len(t.questions), busy: count(t.busy()), held: count(tx.held())}
 	for above := t; above != nil; above = above.parent {
 		above.total.pending += own.pending - t.own.pending
+		above.total.questions += own.questions - t.own.questions
 		above.total.busy += own.busy - t.own.busy
 		above.total.held += own.held - t.own.held
 	}
@@ -134,7 +136,7 @@ func (t *thread) actions() []record.Action {
 	}{
 		{record.ActionSend, t.canQueue()},
 		{record.ActionSteer, t.canSteer()},
-		{record.ActionStop, t.busy() || t.openSession() != nil || len(t.owed)+len(t.questions) > 0},
+		{record.ActionStop, t.busy() || t.openSession() != nil || len(t.owed)+t.total.questions > 0},
 		{record.ActionSettle, rests && !t.Settled},
 		{record.ActionSnooze, rests},
 		{record.ActionArchive, !t.Archived},

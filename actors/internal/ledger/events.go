@@ -100,7 +100,7 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 		}
 	case provider.Probed:
 		if owner.subagent != nil && !fact.Working {
-			tx.finish(owner, outcome{status: record.Completed, cause: record.CauseStale})
+			tx.finish(owner, record.Outcome{Status: record.Completed, Cause: record.CauseStale})
 		}
 	}
 }

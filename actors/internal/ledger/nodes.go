@@ -45,6 +45,10 @@ type thread struct {
 
 func (t *thread) place() Place { return Place{Family: t.FamilyID(), Thread: t.ID} }
 
+func (t *thread) isWithin(above *thread) bool {
+	return t == above || t.parent != nil && t.parent.isWithin(above)
+}
+
 type task struct {
 	record.Task
 	child   *thread

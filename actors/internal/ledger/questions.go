@@ -83,6 +83,15 @@ func (tx *tx) withdrawQuestions(cause record.Cause) {
 	}
 }
 
+// withdrawQuestionsWithin also reaches those that tasks have left behind on the threads beneath.
+func (tx *tx) withdrawQuestionsWithin(cause record.Cause) {
+	for _, t := range tx.family.members {
+		if len(t.questions) > 0 && t.isWithin(tx.thread) {
+			tx.on(t).withdrawQuestions(cause)
+		}
+	}
+}
+
 func (tx *tx) closeQuestion(r *request, status record.Status, cause record.Cause) {
 	t := tx.thread
 	t.questions = without(t.questions, r)

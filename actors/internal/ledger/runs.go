@@ -202,11 +202,11 @@ func (tx *tx) foldedTurnEnded(s *session, id string, ended provider.TurnEnded) {
 
 // finishAsReported finishes a run or subagent as its provider says it ended.
 func (tx *tx) finishAsReported(n *node, status record.Status, detail string) {
-	o := outcome{status: status, error: detail}
+	o := record.Outcome{Status: status, Error: detail}
 	if status == record.Interrupted {
-		o.cause = record.CauseTurnEnded
+		o.Cause = record.CauseTurnEnded
 		// Some providers would still act on an allow for a cancelled turn.
-		tx.fence(n, o.cause)
+		tx.fence(n, o.Cause)
 	}
 	tx.finish(n, o)
 }

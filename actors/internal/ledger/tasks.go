@@ -35,19 +35,25 @@ func (k *task) has(n *node) bool { return n.run == nil || n.run.Task == k.ID }
 // opened reports whether one of the child's own tasks was opened for this one.
 func (k *task) opened(other *task) bool { return other.ParentTask == k.ID }
 
+func (k *task) hasTurn() bool {
+	s := k.child.openSession()
+	return s != nil && s.turn != nil && !s.turn.IsClosed() && k.has(s.turn)
+}
+
 // hasRun reports whether a run or a wake for the task is running, or waits to.
 func (k *task) hasRun() bool {
-	t := k.child
-	if s := t.openSession(); s != nil && s.turn != nil && !s.turn.IsClosed() && k.has(s.turn) {
-		return true
-	}
-	return slices.ContainsFunc(t.queue, k.has) || slices.ContainsFunc(t.owed, k.opened)
+	return k.hasTurn() || slices.ContainsFunc(k.child.queue, k.has) || slices.ContainsFunc(k.child.owed, k.opened)
+}
+
+// hasNodes reports whether anything that is live in the child's session is the task's.
+func (k *task) hasNodes() bool {
+	s := k.child.openSession()
+	return s != nil && (len(s.requests) > 0 || slices.ContainsFunc(s.children, k.has))
 }
 
 // inSession reports whether the child's provider is working for the task, or says that it will.
 func (k *task) inSession() bool {
-	s := k.child.openSession()
-	return s != nil && (s.session.Busy || len(s.requests) > 0 || slices.ContainsFunc(s.children, k.has))
+	return k.hasNodes() || k.child.session != nil && k.child.session.session.Busy
 }
 
 // waits reports whether the child has left a question, or has tasks of its own open for this one.
@@ -99,15 +105,9 @@ func (tx *tx) concludeTask() {
 	if k == nil || k.hasWork() {
 		return
 	}
-	parent, last := tx.on(t.parent), k.SoFar
-	parent.closeTask(k, last)
-	cause := record.CauseIdle
-	if last.Cause == record.CauseStopped {
-		cause = last.Cause
-		parent.deliver(k, record.Dropped, "")
-	}
+	tx.on(t.parent).closeTask(k, k.SoFar)
 	if s := t.openSession(); s != nil && !s.inUse() && !t.hasDue() {
-		tx.endSession(cause, "")
+		tx.endSession(record.CauseIdle, "")
 	}
 }
 
@@ -160,6 +160,30 @@ func (tx *tx) dropTask(k *task, cause record.Cause, detail string) {
 	tx.deliver(k, record.Dropped, "")
 }
 
+// stopTask is Stop on a task. Stop wakes nobody, so it goes on to each task above that it leaves with no work.
+func (tx *tx) stopTask(k *task) {
+	tx.dropTask(k, record.CauseStopped, "")
+	if k.child.task == nil {
+		tx.on(k.child).withdrawQuestions(record.CauseStopped) // a task that a restart has cut leaves them behind
+	}
+	if tx.abandons(k.ParentTask) {
+		tx.stopOwnTask()
+	}
+}
+
+// abandons reports whether a Stop of something that was for this task has left it no work.
+// What the provider still expects to do is then only its reaction to that Stop.
+func (tx *tx) abandons(id string) bool {
+	k := tx.thread.task
+	return k != nil && k.ID == id && !k.hasRun() && !k.hasNodes() && !k.waits()
+}
+
+// stopOwnTask stops the task that the thread works for, whose last reply was not its last word.
+func (tx *tx) stopOwnTask() {
+	tx.noteSoFar(record.Interrupted, record.CauseStopped, "")
+	tx.on(tx.thread.parent).stopTask(tx.thread.task)
+}
+
 // cutTasks ends the thread's tasks because the daemon has ended. One that only waits for a person loses nothing, and goes on.
 func (tx *tx) cutTasks(cause record.Cause, detail string) {
 	for _, k := range slices.Clone(tx.thread.tasks) {
@@ -169,20 +193,24 @@ func (tx *tx) cutTasks(cause record.Cause, detail string) {
 	}
 }
 
-// interrupt stops what the thread is doing for its task, or else what it would do next.
+// interrupt stops the thread's turn for its task. With none, it stops the subagents that earlier ones have left, or else the next.
 func (tx *tx) interrupt() {
 	t, k := tx.thread, tx.thread.task
 	if k == nil {
 		return
 	}
-	if !tx.endRunsOf(k, record.CauseStopped, "") {
-		next := slices.IndexFunc(t.queue, k.has)
-		if next < 0 {
-			return
-		}
+	switch next := slices.IndexFunc(t.queue, k.has); {
+	case k.hasTurn():
+		tx.end(t.session.turn, record.CauseStopped, "")
+	case tx.endRunsOf(k, record.CauseStopped, ""):
+	case next >= 0:
 		tx.end(t.queue[next], record.CauseStopped, "")
+	default:
+		return
 	}
-	tx.noteSoFar(record.Interrupted, record.CauseStopped, "")
+	if tx.abandons(k.ID) {
+		tx.stopOwnTask()
+	}
 }
 
 func (tx *tx) closeTask(k *task, o record.Outcome) {

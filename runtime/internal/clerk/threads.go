@@ -92,7 +92,7 @@ func (c *Clerk) submitIsolated(thread record.Thread, isolation record.Isolation,
 	}
 	// A daemon that has stopped may have stored the thread all the same.
 	if reply, err = c.Submit(thread, cmd); err != nil && err != ErrStopped { //nolint:errorlint // it is this very refusal that matters
-		c.tidy(cmd.Checkout.Worktree)
+		c.tidy(cmd.Checkout.Worktree, worktree.Remove)
 	}
 	return reply, err
 }
@@ -107,13 +107,13 @@ func (c *Clerk) DeleteThread(thread record.Thread) error {
 		return err
 	}
 	for _, t := range isolated.Items {
-		c.tidy(t.Worktree)
+		c.tidy(t.Worktree, worktree.RemoveUnused)
 	}
 	return nil
 }
 
-func (c *Clerk) tidy(w record.Worktree) {
-	if err := worktree.RemoveUnused(w); err != nil {
+func (c *Clerk) tidy(w record.Worktree, remove func(record.Worktree) error) {
+	if err := remove(w); err != nil {
 		c.Logger.Info("a worktree is kept", "path", w.Path, "branch", w.Branch, "reason", err)
 	}
 }

@@ -51,13 +51,18 @@ func RemoveUnused(w record.Worktree) error {
 	if err != nil {
 		return err
 	}
-	commits, err := git(w.Path, "rev-list", "--max-count=1", "HEAD", "refs/heads/"+w.Branch, "--not", "--exclude="+w.Branch, "--branches")
+	commits, err := git(w.Path, "rev-list", "--max-count=1", "HEAD", "refs/heads/"+w.Branch, "--not", "--exclude="+w.Branch, "--branches", "--remotes", "--tags")
 	if err != nil {
 		return err
 	}
 	if changes+commits != "" {
 		return errors.New("it holds work that has not been merged")
 	}
+	return Remove(w)
+}
+
+// Remove removes a worktree and its branch. It is for one that no thread has had.
+func Remove(w record.Worktree) error {
 	repository, err := git(w.Path, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err == nil {
 		_, err = git(repository, "worktree", "remove", w.Path)

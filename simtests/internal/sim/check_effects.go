@@ -121,9 +121,16 @@ func (w *world) checkStopReached(o *order, target *stored) {
 	for _, s := range w.disk.within(o.Thread) {
 		// What a task takes with it can change while a Stop is on its way, unless nothing races that.
 		beneath := w.within(s, target.ID) || o.alone && w.reached(s, o.seq, func(above *stored) bool { return above == target })
+		beneath = beneath || s.isQuestion() && target.is(record.KindThread)
 		if s.gone == 0 && s.at(o.seq) != nil && beneath {
 			w.require(!s.open(), "Stop ends all beneath it", "%s is left after stopping %s", s, target)
 			w.require(!s.is(record.KindTask) || !s.current.Live(), "Stop wakes nobody", "%s after stopping %s", s, target)
+		}
+	}
+	// Only a subagent is stopped in order to let its task end.
+	for _, s := range w.disk.ofFamily[o.Family] {
+		if task, _ := s.current.(record.Task); o.alone && !target.is(record.KindSubagent) && task.IsClosed() && s.at(o.seq) != nil && !s.at(o.seq).Head().IsClosed() {
+			w.require(task.Delivery == record.Dropped, "Stop wakes nobody", "%s after stopping %s", s, target)
 		}
 	}
 }

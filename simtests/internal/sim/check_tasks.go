@@ -106,7 +106,6 @@ func (w *world) checkDelivery(s *stored) {
 	case record.Owed:
 		w.reach(wakeCannotStart, now.WakeError != "")
 		w.require(now.WakeError == was.WakeError || startFailed, exactlyOnce, "%s has given up its wake", s)
-		w.require(s.Cause != record.CauseStopped, "Stop wakes nobody", "%s", s)
 	case record.Delivered:
 		run := w.disk.records[now.DeliveredTo]
 		read := w.before(run) != nil
@@ -114,14 +113,13 @@ func (w *world) checkDelivery(s *stored) {
 		w.require(read || strings.Contains(run.current.(record.Run).Prompt, s.ID+" "), exactlyOnce, "%s is not in %s", s, run)
 		w.require(!read || w.person.awaits(func(o *order) bool { return o.Intent == record.Collect{Task: s.ID} && o.Caller.Run == run.ID }),
 			exactlyOnce, "%s did not ask for %s", run, s)
-		w.require(s.Cause != record.CauseStopped, "Stop wakes nobody", "%s", s)
 		if w.reach(resultRead, read); read {
 			w.truth.told[s.ID]++
 		}
 	case record.Dropped:
 		parent := w.taskOf(s)
 		w.reach(owedResultDropped, was.Delivery == record.Owed)
-		w.require(w.wasStopped(s) || w.closedNow(s) && s.Cause == record.CauseStopped || parent != nil && (w.closedNow(parent) || startFailed),
+		w.require(w.wasStopped(s) || w.abandoned(s) || parent != nil && (w.closedNow(parent) || startFailed),
 			exactlyOnce, "%s, though nobody stopped it", s)
 	}
 }
@@ -149,7 +147,8 @@ func (w *world) checkTaskClosing(s *stored) {
 	failedSince := slices.ContainsFunc(w.disk.ofThread[task.ChildThread], func(o *stored) bool {
 		return o.is(record.KindSession) && o.Cause == s.Cause && o.IsClosed() && !o.ClosedAt.Before(last.ClosedAt)
 	})
-	interrupted := w.person.gave(func(o *order) bool { return o.Intent == record.Interrupt{} && o.Thread == task.ChildThread })
+	interrupted := w.person.awaits(func(o *order) bool { return o.Intent == record.Interrupt{} && o.Thread == task.ChildThread })
+	w.reach(stopTravelsUp, w.abandoned(s) && slices.ContainsFunc(work, func(o *stored) bool { return o.is(record.KindTask) }))
 	switch held := !slices.ContainsFunc(work, func(o *stored) bool {
 		return o.is(record.KindRun) && !w.before(o).Head().IsClosed() || o.is(record.KindTask) || o.isQuestion()
 	}); {
@@ -158,7 +157,7 @@ func (w *world) checkTaskClosing(s *stored) {
 		w.require(last.Status == record.Completed && s.Cause == "", check, "%s, though %s", s, last)
 		w.require(task.Delivery == record.Dropped || len(w.workAt(s, w.disk.seq())) == 0, "a task waits for all its work", "%s left %v", s, w.workAt(s, w.disk.seq()))
 	case s.Cause == record.CauseStopped:
-		w.require(w.wasStopped(s) || last.Cause == s.Cause || interrupted, "nothing closes without its reason", "nobody stopped %s", s)
+		w.require(w.wasStopped(s) || w.abandoned(s) || last.Cause == s.Cause, "nothing closes without its reason", "nobody stopped %s", s)
 		w.require(!held || soFar.Status != record.Completed || interrupted, check, "%s, though only subagents held it", s)
 	case s.Cause == record.CauseDaemonRestart, s.Cause == record.CauseDaemonShutdown:
 		parent := w.taskOf(s)

@@ -87,6 +87,7 @@ var (
 	slotsRefuseTask     = rarity("a task is refused for want of a slot")
 	lateCall            = rarity("a call comes from a closed session")
 	taskHeldByProvider  = rarity("only a busy provider holds a task")
+	stopTravelsUp       = rarity("a Stop leaves the task above with no work")
 	heldTaskStopped     = rarity("a held task is stopped")
 	personsRunSurvives  = rarity("a person's run survives a task")
 	taskTimedOut        = rarity("a task passes its deadline")

@@ -103,11 +103,31 @@ func (w *world) wasStopped(s *stored) bool {
 				target = o.Thread
 			}
 		case record.Interrupt:
-			return w.reachedNow(s, func(a *stored) bool { return a.is(record.KindRun) && a.Thread == o.Thread && w.taskOf(a) != nil })
+			return w.reachedNow(s, func(a *stored) bool { return a.Thread == o.Thread && w.interruptReaches(a) })
+		}
+		// A question may have been left behind by a task, which is over or only owed.
+		if stopped := w.disk.records[target]; s.isQuestion() && stopped != nil &&
+			(w.disk.beneath(s.Thread, target) || stopped.is(record.KindTask) && childOf(stopped) == s.Thread) {
+			return true
 		}
 		// Stopping a delegated thread stops the task that it works for.
 		return w.reachedNow(s, func(a *stored) bool { return a.ID == target || a == w.assignedTo(target) })
 	})
+}
+
+// interruptReaches reports whether a record is a task's running run, or is any of its runs while none is running.
+func (w *world) interruptReaches(s *stored) bool {
+	running := func(o *stored) bool {
+		return o.is(record.KindRun) && w.taskOf(o) != nil && w.before(o) != nil && w.before(o).Head().Status == record.Running
+	}
+	return s.is(record.KindRun) && w.taskOf(s) != nil && (running(s) || !slices.ContainsFunc(w.disk.thread(s.Thread), running))
+}
+
+// abandoned reports whether the latest commit stopped a task's last run or task.
+func (w *world) abandoned(task *stored) bool {
+	work := slices.DeleteFunc(w.workAt(task, w.disk.seq()-1), func(s *stored) bool { return !s.is(record.KindRun) && !s.is(record.KindTask) })
+	return w.closedNow(task) && len(work) > 0 &&
+		!slices.ContainsFunc(work, func(s *stored) bool { return !w.wasStopped(s) && (!s.is(record.KindTask) || !w.abandoned(s)) })
 }
 
 func (w *world) assignedTo(id string) *stored {

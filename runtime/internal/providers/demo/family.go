@@ -71,12 +71,14 @@ func auditDependencies(s stage) {
 	s.say("There is one new dependency.")
 }
 
-// reportOn repeats the quotations in a wake.
+// reportOn repeats the outcomes and quotations in a wake.
 func reportOn(wake string) string {
 	var report strings.Builder
 	report.WriteString("Scripted demo: I was woken with this.\n")
 	for line := range strings.Lines(wake) {
-		if strings.HasPrefix(line, "> ") {
+		if _, ending, named := strings.Cut(line, "): "); named && strings.HasPrefix(line, "Task ") {
+			report.WriteString("\nA task has ended as " + ending)
+		} else if strings.HasPrefix(line, "> ") {
 			report.WriteString("\n" + line)
 		}
 	}
