@@ -27,6 +27,16 @@ linters:
     depguard:
       rules:
         # Imports run one way: cmd, runtime, persistence and actors, then the plain data.
+        cmd:
+          files: ["**/cmd/**", "!$test"]
+          deny:
+            - pkg: github.com/reeve-runtime/reeve/persistence
+            - pkg: github.com/reeve-runtime/reeve/actors$
+            - pkg: github.com/reeve-runtime/reeve/actors/provider
+        client:
+          files: ["**/runtime/client/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/reeve-runtime/reeve/actors/record, github.com/reeve-runtime/reeve/runtime/internal/datadir]
         actors:
           files: ["**/actors/**"]
           deny:
@@ -36,6 +46,11 @@ linters:
           files: ["**/persistence/**"]
           deny:
             - pkg: github.com/reeve-runtime/reeve/runtime
+            - pkg: github.com/reeve-runtime/reeve/actors$
+        data:
+          files: ["**/actors/record/*.go", "**/actors/provider/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/reeve-runtime/reeve/actors/record]
         rules:
           files: ["**/actors/internal/ledger/*.go", "!$test"]
           list-mode: strict

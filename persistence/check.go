@@ -65,8 +65,8 @@ func (c *checker) checksums(tx *bolt.Tx) {
 
 func (c *checker) everyRecord() (count int) {
 	for name, index := range map[string]*bolt.Bucket{"ids": c.ids, "order": c.order, "live": c.live} {
-		for key := range indexed(index, "", everything, Range{}) {
-			c.require(c.records.Get(key) != nil, "the index %s names %q, which is not there", name, key)
+		for key, err := range indexed(index, "", everything, Range{}) {
+			c.require(err == nil && c.records.Get(key) != nil, "the index %s names %q, which is not there", name, key)
 		}
 	}
 	for key := range scan(c.records, nil, Range{}) {

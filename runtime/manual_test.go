@@ -24,7 +24,7 @@ func page(name string) string { return string(must(os.ReadFile(filepath.Join("..
 
 func settingsOf(t *testing.T, text string) Settings {
 	path := filepath.Join(t.TempDir(), "config.toml")
-	must(0, os.WriteFile(path, []byte(text), 0o600))
+	must(0, os.WriteFile(path, []byte(text), 0o600)) //nolint:gosec // only the text is from the manual
 	settings, err := LoadSettings(path)
 	if err != nil {
 		t.Errorf("%v in\n%s", err, text)

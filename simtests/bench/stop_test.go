@@ -78,7 +78,10 @@ func BenchmarkStopBesideAFlood(b *testing.B) {
 		flows := sync.OnceFunc(func() { close(flowing) })
 		reader.Go(func() {
 			defer flows()
-			for event := range d.Follow(reading, flooded, "") {
+			for event, err := range d.Follow(reading, flooded, "") {
+				if err != nil && reading.Err() == nil {
+					b.Error(err)
+				}
 				if len(event.Change.Text) > 0 {
 					flows()
 				}
