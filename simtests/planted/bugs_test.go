@@ -48,7 +48,7 @@ var bugs = []bug{
 		"outcome.Commit != nil || len(l.undurable) > 0 && outcome.Err == nil {"},
 	{"a parent ignores a child's death", "actors/supervise.go",
 		"s.children[mail.Who.Id]; mine {",
-		"s.children[mail.Who.Id]; mine && (s.thread == \"\" || s.behaviour == behaviour(threadActor{})) {"},
+		"s.children[mail.Who.Id]; mine && (s.at.Thread == \"\" || s.behaviour == behaviour(threadActor{})) {"},
 	{"a panicked session keeps its process", "actors/session.go",
 		"a.process, a.codec, s.cleanUp = process, codec, process.Close",
 		"a.process, a.codec = process, codec"},

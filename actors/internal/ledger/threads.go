@@ -73,10 +73,12 @@ func (tx *tx) update(u record.UpdateThread) error {
 	if slices.Contains(changes, true) {
 		tx.touch(&t.Thread)
 	}
-	if t.Settled || t.Archived {
+	// Only the act stops things: a person may have begun work beneath a thread since it was archived.
+	archives := u.Archived != nil && *u.Archived
+	if t.Settled || archives {
 		tx.withdrawQuestions(record.CauseDismissed)
 	}
-	if t.Archived {
+	if archives {
 		tx.stopThread()
 	}
 	if u.Mode != nil {
