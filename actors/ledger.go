@@ -265,7 +265,9 @@ func (l *ledgerActor) release(s *self, r release) {
 		r.input.reply(r.Reply, r.Err) // first, since a large Stop has thousands of effects
 	}
 	if r.input.attempt > 0 {
-		l.routes.retireAll(s, r.input.at.Family) // first, since a task that goes on gets a new actor
+		// First, since a task that goes on gets a new actor, and since the store has no refs:
+		// a provider that is still there must be killed, and told nothing.
+		l.routes.retireAll(s, r.input.at.Family)
 	}
 	for _, effect := range r.Effects {
 		l.routes.deliver(s, effect)

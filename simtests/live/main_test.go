@@ -5,23 +5,18 @@ package live
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"syscall"
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
 const (
-	// setUpLimit covers the install and the build.
+	// setUpLimit is for the install, and again for the build.
 	setUpLimit = 8 * time.Minute
 	// programsVariable hands the programs to the copy of the suite that runs in the namespace.
 	programsVariable = "REEVE_LIVE_PROGRAMS"
@@ -31,98 +26,30 @@ const (
 var programs struct{ Reeve, Node, Modules string }
 
 func TestMain(m *testing.M) {
-	var err error
-	status := 1
-	if handed := os.Getenv(programsVariable); handed == "" {
-		status, err = runIsolated()
-	} else if err = errors.Join(json.Unmarshal([]byte(handed), &programs), raiseLoopback()); err == nil {
-		status = m.Run()
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "the live suite cannot run:", err)
-	}
-	os.Exit(status)
-}
-
-// runIsolated does what needs the network, and then runs the tests without it.
-func runIsolated() (status int, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), setUpLimit)
-	defer cancel()
-	bin, err := os.MkdirTemp("", "reeve-live-")
-	if err != nil {
-		return 1, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(bin)) }()
-
-	if programs.Node, err = findNode(ctx); err != nil {
-		return 1, fmt.Errorf("it needs Node.js %d.%d or later, or micromamba to install that: %w", oldestNode[0], oldestNode[1], err)
-	}
-	if programs.Modules, err = installProviders(ctx); err != nil {
-		return 1, fmt.Errorf("installing the providers: %w", err)
-	}
+	rig.Isolate(install)
+	rig.Must(0, json.Unmarshal([]byte(os.Getenv(programsVariable)), &programs))
+	bin := rig.Must(os.MkdirTemp("", "reeve-live-"))
+	defer os.RemoveAll(bin)
 	programs.Reeve = filepath.Join(bin, "reeve")
 	build := []string{"build", "-o", programs.Reeve}
 	if flag.Parse(); *recording {
 		build = append(build, tapFlag)
 	}
-	if _, err := output(ctx, "", "go", append(build, "../../cmd/reeve")...); err != nil {
-		return 1, err
-	}
-	return reexecute()
+	ctx, cancel := context.WithTimeout(context.Background(), setUpLimit)
+	defer cancel()
+	rig.Must(output(ctx, "", "go", append(build, "../../cmd/reeve")...))
+	m.Run()
 }
 
-func reexecute() (status int, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return 1, err
+// install does what needs the network.
+func install() (env []string, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), setUpLimit)
+	defer cancel()
+	if programs.Node, err = findNode(ctx); err != nil {
+		return nil, fmt.Errorf("they need Node.js %d.%d or later, or micromamba to install that: %w", oldestNode[0], oldestNode[1], err)
 	}
-	handed, err := json.Marshal(programs)
-	if err != nil {
-		return 1, err
+	if programs.Modules, err = installProviders(ctx); err != nil {
+		return nil, fmt.Errorf("installing the providers: %w", err)
 	}
-	cmd := exec.CommandContext(context.Background(), self) // its -timeout bounds it
-	cmd.Args = os.Args
-	cmd.Env = append(os.Environ(), programsVariable+"="+string(handed))
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
-	if os.Geteuid() != 0 {
-		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
-		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
-		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
-	}
-	runtime.LockOSThread() // Pdeathsig follows the thread, not the process
-	if err := cmd.Start(); err != nil {
-		return 1, fmt.Errorf("it keeps real providers in a network namespace, and cannot make one here: "+
-			"allow unprivileged user namespaces, or run it as root with CAP_SYS_ADMIN: %w", err)
-	}
-	if err := cmd.Wait(); err != nil {
-		return max(1, cmd.ProcessState.ExitCode()), nil //nolint:nilerr // the tests have said what failed
-	}
-	return 0, nil
-}
-
-// raiseLoopback refuses to go on if there is any other way out.
-func raiseLoopback() error {
-	interfaces, err := net.Interfaces()
-	if err != nil {
-		return err
-	}
-	for _, i := range interfaces {
-		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
-			return fmt.Errorf("the network interface %s is up, so this is not its own namespace: unset %s", i.Name, programsVariable)
-		}
-	}
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return err
-	}
-	request, err := unix.NewIfreq("lo")
-	if err == nil {
-		request.SetUint16(unix.IFF_UP)
-		err = unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
-	}
-	if err = errors.Join(err, unix.Close(socket)); err != nil {
-		return fmt.Errorf("bringing up loopback in its network namespace: %w", err)
-	}
-	return nil
+	return []string{programsVariable + "=" + string(rig.Must(json.Marshal(programs)))}, nil
 }

@@ -83,6 +83,4 @@ func (r Recover) apply(tx *tx) {
 	if r.Cause == record.CauseActorFailed && !hadSession {
 		tx.strike() // the panic may have been in opening one
 	}
-	// The store has no refs, so a provider that is still there cannot be told anything. It is killed instead.
-	tx.effects = nil
 }
