@@ -26,6 +26,10 @@ var (
 
 func TestEveryBugIsCaught(t *testing.T) {
 	rig.DependOnSources(t)
+	sound := filepath.Join(t.TempDir(), "sound")
+	if out, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-ldflags=-s", "-o", sound, "..").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
@@ -41,6 +45,9 @@ func TestEveryBugIsCaught(t *testing.T) {
 			seed, check, scenario := failedSeed.FindStringSubmatch(random), brokenCheck.FindStringSubmatch(random), failedScenario.FindStringSubmatch(scenarios)
 			if seed == nil || check == nil || scenario == nil {
 				t.Fatalf("It was not caught by both.\nRandom scripts: %.300s\nScenarios: %.300s", random, scenarios)
+			}
+			if control := run(t, sound, "-test.run", "^TestRandom$", "-seed", seed[1], "-shrink=false"); failedSeed.MatchString(control) {
+				t.Fatalf("The seed that caught it fails without it too: %.300s", control)
 			}
 			t.Logf("| %s | %s | %s | `%s` |", b.name, seed[1], check[1], scenario[1])
 		})

@@ -68,6 +68,9 @@ var templates = []struct {
 	{2, "agent sends NEW_RUN after TASK ON"},
 	{1, "agent interrupts TASK ON"},
 	{1, "agent interrupts TASK ON | agent sends NEW_RUN after SAME ON"},
+	{1, "agent delegates NEW_TASK ON | agent finishes ON | person stops LAST_TASK"},
+	{1, "agent delegates NEW_TASK ON | agent spawns NEW_SUBAGENT BENEATH | agent finishes BENEATH | " +
+		"agent sends NEW_RUN after LAST_TASK ON | agent speaks BENEATH | agent interrupts LAST_TASK ON"},
 	{2, "agent leaves NEW_REQUEST ON"},
 
 	{2, "provider dies ON"},
@@ -223,6 +226,8 @@ func (a *author) fill(word string) string {
 	case "NEW_TASK":
 		a.labels++
 		a.beneath, a.task = a.task, "k"+strconv.Itoa(a.labels)
+		return a.task
+	case "LAST_TASK":
 		return a.task
 	case "BENEATH":
 		return "on " + a.beneath + "-child"
