@@ -17,6 +17,8 @@ const (
 	// sessions are quiet, and doubles whenever a read fills it.
 	minRead = 4 << 10
 	maxRead = 256 << 10
+	// floodRead is half of a usual pipe. A read so large shows that the provider writes faster than we commit.
+	floodRead = 32 << 10
 	// maxCredit is more than any session grants.
 	maxCredit = 64
 	// stderrTail is how much of the end of a provider's stderr is kept, in bytes.
@@ -122,8 +124,9 @@ func (u *unfinished) finish(end []byte) []byte {
 
 // untilExit reads a pipe up to what it held when the provider exited.
 type untilExit struct {
-	pipe *os.File
-	rest io.Reader // set once the exit has been noticed
+	pipe    *os.File
+	rest    io.Reader // set once the exit has been noticed
+	widened bool
 }
 
 func (u *untilExit) exited() { _ = u.pipe.SetReadDeadline(time.Unix(0, 1)) }
@@ -131,6 +134,11 @@ func (u *untilExit) exited() { _ = u.pipe.SetReadDeadline(time.Unix(0, 1)) }
 func (u *untilExit) Read(p []byte) (int, error) {
 	if u.rest == nil {
 		n, err := u.pipe.Read(p)
+		if n >= floodRead && !u.widened {
+			// Each read costs a commit. Not all pipes are wide, since the system limits a user's total.
+			u.widened = true
+			onDescriptor(u.pipe, widenPipe)
+		}
 		if !errors.Is(err, os.ErrDeadlineExceeded) {
 			return n, err
 		}
@@ -144,10 +152,15 @@ func (u *untilExit) Read(p []byte) (int, error) {
 
 // unread returns how many bytes a pipe holds.
 func unread(pipe *os.File) (n int64) {
-	if raw, err := pipe.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { n = pipeHolds(fd) })
-	}
+	onDescriptor(pipe, func(fd uintptr) { n = pipeHolds(fd) })
 	return n
+}
+
+// onDescriptor does nothing to a pipe that has been closed.
+func onDescriptor(pipe *os.File, do func(fd uintptr)) {
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(do)
+	}
 }
 
 // tail keeps the end of what is written to it.

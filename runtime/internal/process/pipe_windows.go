@@ -34,6 +34,9 @@ func newPipe(direction, theirAccess uint32) (ours *os.File, theirs windows.Handl
 	return os.NewFile(uintptr(server), name), theirs, nil
 }
 
+// A pipe's size is fixed when it is made.
+func widenPipe(uintptr) {}
+
 // pipeHolds returns 0 once the pipe is empty and has no writer, which is when the call fails.
 func pipeHolds(handle uintptr) int64 {
 	var held uint32

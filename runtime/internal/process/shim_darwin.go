@@ -20,6 +20,9 @@ const (
 	countUnread = 0x4004667f // FIONREAD, which package unix lacks
 )
 
+// A pipe's size cannot be set.
+func widenPipe(uintptr) {}
+
 // macOS has no signal for the death of a parent.
 func providerAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{} }
 

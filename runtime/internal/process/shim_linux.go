@@ -17,6 +17,9 @@ const (
 	countUnread = unix.TIOCINQ
 )
 
+// widenPipe leaves the pipe as it is if the user's limit has been reached.
+func widenPipe(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, maxRead) }
+
 func providerAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 }
