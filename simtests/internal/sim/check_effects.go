@@ -161,7 +161,8 @@ func (w *world) checkCall(o *order) {
 // checkOffer holds the outcome of a command that nothing raced against the actions that were on offer.
 func (w *world) checkOffer(o *order) {
 	thread := w.disk.records[o.Thread]
-	if !o.alone || thread == nil || thread.at(o.seq) == nil || errors.Is(o.err, record.Unavailable) {
+	deadCaller := o.Caller.Session != "" && errors.Is(o.err, record.Unauthorized) // which checkCall judges
+	if !o.alone || thread == nil || thread.at(o.seq) == nil || deadCaller || errors.Is(o.err, record.Unavailable) {
 		return
 	}
 	var action record.Action
