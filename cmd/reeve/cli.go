@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 
@@ -32,6 +33,9 @@ func (c *cli) connect() (err error) {
 	c.daemon, err = client.Find(c.dataDir)
 	return err
 }
+
+// remote reports whether the daemon is known by its URL, and not by its data directory.
+func (c *cli) remote() bool { return c.dataDir == "" && os.Getenv("REEVE_URL") != "" }
 
 // online completes a command that needs the daemon. Its Use says which arguments it takes.
 func (c *cli) online(cmd *cobra.Command, do action) *cobra.Command {

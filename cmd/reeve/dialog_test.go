@@ -16,6 +16,7 @@ func TestDialog(t *testing.T) {
 	}}
 	form := record.Ask{Kind: record.RequestElicitation, Schema: json.RawMessage(`{"required":["count"],"properties":{
 		"count":{"type":"integer"},"note":{"type":"string"},"sure":{"type":"boolean"}}}`)}
+	sizes := record.Ask{Kind: record.RequestElicitation, Schema: json.RawMessage(`{"properties":{"size":{"type":"integer","enum":[10,20]}}}`)}
 
 	for _, c := range []struct {
 		name    string
@@ -30,6 +31,7 @@ func TestDialog(t *testing.T) {
 		{"an option that is a number is itself", questions, "|1|rye, please", 1, `{"decision":"allow","answers":{"extras":["rye, please"],"size":["1"]}}`},
 		{"a question can be declined", questions, "1|/deny", 0, `{"decision":"deny"}`},
 		{"a form is typed by its schema", form, "3||2", 0, `{"decision":"allow","content":{"count":3,"sure":false}}`},
+		{"a form's options may be numbers", sizes, "2", 0, `{"decision":"allow","content":{"size":20}}`},
 		{"a bad value starts the form again", form, "many|||4||", 1, `{"decision":"allow","content":{"count":4}}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {

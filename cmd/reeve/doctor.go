@@ -61,7 +61,7 @@ func (c *cli) showDiagnoses(diagnoses []runtime.Diagnosis) {
 		}
 	}
 	switch {
-	case slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return d.Available && d.OK && d.Name != "demo" }):
+	case slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return d.Available && d.OK && d.Name != demoProvider }):
 		c.hint("\nReady means that it completed a handshake. No prompt was sent, so a wrong key, a model that\n" +
 			"you lack, or a login that has expired or was never made may show only in the first run.")
 	case slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return !d.Available && d.OK }):

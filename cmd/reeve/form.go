@@ -29,16 +29,21 @@ func fieldsOf(request record.Request) (fields []field) {
 		Required   []string
 		Properties map[string]struct {
 			Type, Title, Description string
-			Enum                     []string
-			Items                    struct{ Enum []string }
+			Enum                     []json.RawMessage
+			Items                    struct{ Enum []json.RawMessage }
 		}
 	}
 	_ = json.Unmarshal(request.Schema, &schema) // what cannot be read is asked for as plain text
 	for _, id := range slices.Sorted(maps.Keys(schema.Properties)) {
 		p := schema.Properties[id]
 		f := field{
-			id: id, text: cmp.Or(p.Description, p.Title), options: slices.Concat(p.Enum, p.Items.Enum),
+			id: id, text: cmp.Or(p.Description, p.Title),
 			multiple: p.Type == "array", required: slices.Contains(schema.Required, id), jsonType: p.Type,
+		}
+		for _, value := range slices.Concat(p.Enum, p.Items.Enum) {
+			option := string(value)
+			_ = json.Unmarshal(value, &option) // a number stays as it was written
+			f.options = append(f.options, option)
 		}
 		if p.Type == "boolean" {
 			f.options = []string{"true", "false"}

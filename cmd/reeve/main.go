@@ -114,7 +114,7 @@ failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupte
 		// Cobra's own complaints all come before this.
 		PersistentPreRun: func(*cobra.Command, []string) { c.parsed = true },
 	}
-	root.PersistentFlags().StringVar(&c.dataDir, "data", "", "the data `directory` (default $REEVE_DATA, or ~/.local/state/reeve)")
+	root.PersistentFlags().StringVar(&c.dataDir, "data", "", "the data `directory` (default $REEVE_DATA, or reeve in $XDG_STATE_HOME or ~/.local/state)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print records as JSON")
 	for _, group := range []struct {
 		title    string

@@ -99,7 +99,7 @@ be answered. Queued runs and owed results wait for the next start.`,
 		}
 		// The store is let go of last, and a script may want it next.
 		for deadline := time.Now().Add(exitPatience); ; time.Sleep(spinnerInterval) {
-			if c.connect() != nil || os.Getenv("REEVE_URL") != "" && c.dataDir == "" {
+			if c.connect() != nil || c.remote() {
 				return c.report(map[string]bool{"stopped": true}, func() { c.out.Linef("the daemon has stopped") })
 			} else if ctx.Err() != nil || time.Now().After(deadline) {
 				return errors.New("the daemon has closed its stream, but has not stopped")
@@ -110,12 +110,16 @@ be answered. Queued runs and owed results wait for the next start.`,
 	return cmd
 }
 
-// shutDown returns once the daemon's stream has ended.
+// shutDown returns once the daemon's stream has ended, and cannot be opened again.
 func (c *cli) shutDown(ctx context.Context, drain bool) error {
-	asked := false
-	for event, err := range c.follow(ctx, "", 0) {
-		if err != nil || event.Type == "" {
+	asked, lost := false, false
+	for event, err := range c.daemon.Follow(ctx, "", "") {
+		if err != nil && !asked {
 			return err
+		} else if err != nil && lost {
+			return nil
+		} else if lost = err != nil; lost {
+			continue
 		}
 		if !asked {
 			if asked, err = true, c.daemon.Shutdown(ctx, drain); err != nil {
@@ -131,5 +135,5 @@ func (c *cli) shutDown(ctx context.Context, drain bool) error {
 			}
 		}
 	}
-	return nil
+	return whyEnded(ctx)
 }

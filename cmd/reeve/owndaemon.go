@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -23,7 +22,7 @@ func (c *cli) connectOrServe(ctx context.Context, detach bool) (*runtime.Daemon,
 		if err == nil {
 			_, err = c.daemon.Providers(ctx) // a killed daemon's pid may have been reused
 		}
-		if !errors.Is(err, client.ErrNoDaemon) || c.dataDir == "" && os.Getenv("REEVE_URL") != "" {
+		if !errors.Is(err, client.ErrNoDaemon) || c.remote() {
 			return nil, err
 		} else if detach {
 			return nil, fmt.Errorf("--detach needs a daemon that outlasts this command, and %w", err)

@@ -123,9 +123,9 @@ func (c *cli) runCommand() *cobra.Command {
 		}
 		return err
 	})
-	cmd.Flags().StringVarP(&create.Provider, "provider", "p", "", "the coding agent's `name` (default: the first that is installed)")
+	cmd.Flags().StringVarP(&create.Provider, "provider", "p", "", "the coding agent's `name` (default: default_provider, or the first that is installed)")
 	cmd.Flags().StringVar(&create.Model, "model", "", "the model's `name` (default: the provider's)")
-	choiceFlag(cmd, &create.Mode, "mode", "what is approved without asking (default ask)", record.Modes()...)
+	choiceFlag(cmd, &create.Mode, "mode", "what is approved without asking (default: the provider's, or ask)", record.Modes()...)
 	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in")
 	cmd.Flags().StringVar(&create.Title, "title", "", "the thread's title (default: the start of the prompt)")
 	cmd.Flags().StringVar(&create.Conversation, "resume", "", "continue the provider's `conversation` that has this id")

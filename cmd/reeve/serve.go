@@ -10,8 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
@@ -86,42 +84,4 @@ func (c *cli) daemonConfig(file string) (config runtime.Config, err error) {
 		return config, nil
 	}
 	return config, err
-}
-
-func (c *cli) providersCommand() *cobra.Command {
-	return c.online(&cobra.Command{
-		Use:     "providers",
-		Short:   "List the coding agents that the daemon can run",
-		Example: "  reeve providers",
-	}, func(ctx context.Context, _ []string) error {
-		providers, err := c.daemon.Providers(ctx)
-		if err != nil {
-			return err
-		}
-		return c.report(providers, func() {
-			var rows [][]term.Cell
-			for _, p := range providers {
-				rows = append(rows, []term.Cell{{Text: p.Name}, {Text: p.Protocol}, {Text: availability(p)}})
-			}
-			c.out.Table([]string{"PROVIDER", "PROTOCOL", "STATUS"}, rows)
-		})
-	})
-}
-
-func availability(p record.Provider) string {
-	status := "installed"
-	if !p.Available {
-		status = "not installed"
-	}
-	if p.Default {
-		status += ", the default"
-	}
-	return status
-}
-
-func (c *cli) versionCommand() *cobra.Command {
-	return offline(&cobra.Command{Use: "version", Short: "Print the version", Example: "  reeve version"},
-		func(context.Context, []string) error {
-			return c.report(map[string]string{"version": runtime.Version()}, func() { c.out.Linef("reeve %s", runtime.Version()) })
-		})
 }

@@ -39,7 +39,6 @@ type Client struct {
 // New returns a client of the daemon at baseURL.
 func New(baseURL, token string) *Client {
 	transport := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 		TLSHandshakeTimeout: 10 * time.Second,
 		IdleConnTimeout:     time.Minute,
@@ -47,6 +46,9 @@ func New(baseURL, token string) *Client {
 	}
 	if address, err := url.Parse(baseURL); err == nil {
 		transport.DisableCompression = net.ParseIP(address.Hostname()).IsLoopback() // there it would only cost time
+		if address.Scheme == "https" {
+			transport.Proxy = http.ProxyFromEnvironment // without TLS, a proxy would read the token
+		}
 	}
 	return &Client{url: strings.TrimRight(baseURL, "/"), token: token, http: &http.Client{Transport: transport}}
 }

@@ -79,7 +79,7 @@ func NewCatalog(entries map[string]Entry, preferred string, environ, demoCommand
 		preset{name: Demo, protocol: "acp", program: demoCommand[0], args: demoCommand[1:]})
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		if !slices.ContainsFunc(all, func(p preset) bool { return p.name == name }) {
-			all = append(all, preset{name: name})
+			all = slices.Insert(all, len(all)-1, preset{name: name})
 		}
 	}
 	c := &Catalog{preferred: preferred}
@@ -150,7 +150,7 @@ func (c *Catalog) Find(name string) (Provider, error) {
 	name = cmp.Or(name, c.preferred)
 	names := make([]string, len(c.providers))
 	for i, p := range c.providers {
-		// The demo is the last that is built in, and always there.
+		// The demo is the last, and always there.
 		if p.Name == name || name == "" && (p.installed() || p.Name == Demo) {
 			return p, nil
 		}

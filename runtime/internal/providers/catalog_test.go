@@ -42,11 +42,11 @@ func TestDefaultIsTheFirstInstalled(t *testing.T) {
 		t.Skip("a program there needs an extension")
 	}
 	dir := t.TempDir()
-	for _, want := range []string{Demo, "opencode", "codex"} {
+	for _, want := range []string{Demo, "mine", "opencode", "codex"} {
 		if err := os.WriteFile(filepath.Join(dir, want), nil, 0o700); err != nil { //nolint:gosec // a program must be executable
 			t.Fatal(err)
 		}
-		if got := find(t, "", nil, "PATH="+dir).Name; got != want {
+		if got := find(t, "", map[string]Entry{"mine": {Protocol: "acp", Command: []string{"mine"}}}, "PATH="+dir).Name; got != want {
 			t.Errorf("the default is %s, want %s", got, want)
 		}
 	}
