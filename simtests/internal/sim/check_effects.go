@@ -121,7 +121,8 @@ func (w *world) checkStopReached(o *order, target *stored) {
 	for _, s := range w.disk.within(o.Thread) {
 		// What a task takes with it can change while a Stop is on its way, unless nothing races that.
 		beneath := w.within(s, target.ID) || o.alone && w.reached(s, o.seq, func(above *stored) bool { return above == target })
-		beneath = beneath || s.isQuestion() && target.is(record.KindThread)
+		ofNoTask := s.isQuestion() && w.assignedAt(s.Thread, o.seq) == nil && w.assignedAt(s.Thread, w.disk.seq()) == nil
+		beneath = beneath || ofNoTask && target.is(record.KindThread)
 		if s.gone == 0 && s.at(o.seq) != nil && beneath {
 			w.require(!s.open(), "Stop ends all beneath it", "%s is left after stopping %s", s, target)
 			w.require(!s.is(record.KindTask) || !s.current.Live(), "Stop wakes nobody", "%s after stopping %s", s, target)
