@@ -12,7 +12,7 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w] # the version comes from the tag, by way of Go's build info
     mod_timestamp: "{{ .CommitTimestamp }}"
 
