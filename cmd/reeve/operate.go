@@ -114,11 +114,13 @@ be answered. Queued runs and owed results wait for the next start.`,
 func (c *cli) shutDown(ctx context.Context, drain bool) error {
 	asked, lost := false, false
 	for event, err := range c.daemon.Follow(ctx, "", "") {
-		if err != nil && !asked {
+		switch {
+		case err != nil && !asked:
 			return err
-		} else if err != nil && lost {
+		case err != nil && lost:
 			return nil
-		} else if lost = err != nil; lost {
+		}
+		if lost = err != nil; lost {
 			continue
 		}
 		if !asked {

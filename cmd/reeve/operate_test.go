@@ -14,11 +14,12 @@ func TestADrainOutlastsALostLink(t *testing.T) {
 	const links = 3
 	var opened atomic.Int32
 	daemon := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPost {
+		switch {
+		case r.Method == http.MethodPost:
 			w.WriteHeader(http.StatusAccepted)
-		} else if opened.Add(1) > links {
+		case opened.Add(1) > links:
 			panic(http.ErrAbortHandler)
-		} else {
+		default:
 			w.Header().Set("Content-Type", "text/event-stream")
 			_, _ = io.WriteString(w, "event: live\ndata: {}\n\n")
 		}
