@@ -57,7 +57,7 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 		code        record.Code
 		says        string
 	}{
-		{"POST /v1/threads", `{"cwd":"/","provider":"nobody"}`, 422, record.UnknownProvider, "demo, stub"},
+		{"POST /v1/threads", `{"cwd":"/","provider":"nobody"}`, 422, record.UnknownProvider, "stub, demo"},
 		{"POST /v1/threads", `{"cwd":"/no/such/place"}`, 422, record.Invalid, "does not exist"},
 		{"POST /v1/threads", `{"cwd":"here"}`, 422, record.Invalid, "absolute"},
 		{"POST /v1/threads", `{"cwd":"/dev/null"}`, 422, record.Invalid, "is a file"},
