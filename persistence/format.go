@@ -104,8 +104,16 @@ func numberIn(key []byte) uint64 { return binary.BigEndian.Uint64(key[len(key)-n
 // bbolt checks its own structure, but would not notice a changed byte in a value.
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func put[Bytes string | []byte](b *bolt.Bucket, key []byte, value Bytes) error {
-	sealed := append(make([]byte, crc32.Size, crc32.Size+len(value)), value...)
+// put stores a value, given in parts.
+func put[Bytes string | []byte](b *bolt.Bucket, key []byte, parts ...Bytes) error {
+	size := crc32.Size
+	for _, part := range parts {
+		size += len(part)
+	}
+	sealed := make([]byte, crc32.Size, size)
+	for _, part := range parts {
+		sealed = append(sealed, part...)
+	}
 	binary.BigEndian.PutUint32(sealed, crc32.Checksum(sealed[crc32.Size:], castagnoli))
 	return b.Put(key, sealed)
 }

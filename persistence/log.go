@@ -61,23 +61,23 @@ type pieceRef struct {
 	Offset int    `json:"offset"`
 }
 
-// encodedState is a record.State as JSON, less its last brackets. It is put together from
-// the records as they were stored, since encoding them is most of the cost of a large commit.
+// encodedState is a record.State as JSON, less its last brackets. Its parts are the records
+// as they were stored, since encoding and copying them is most of the cost of a large commit.
 type encodedState struct {
-	json []byte
-	kind record.Kind // of the last record
+	parts [][]byte
+	kind  record.Kind // of the last record
 }
 
+var comma = []byte(",")
+
 func (s *encodedState) add(kind record.Kind, encoded []byte) {
-	switch s.kind {
-	case kind:
-		s.json = append(s.json, ',')
-	case "":
-		s.json = fmt.Appendf(s.json, `{"%ss":[`, kind.Name())
-	default:
-		s.json = fmt.Appendf(s.json, `],"%ss":[`, kind.Name())
+	lead := comma
+	if s.kind == "" {
+		lead = fmt.Appendf(nil, `,"state":{"%ss":[`, kind.Name())
+	} else if s.kind != kind {
+		lead = fmt.Appendf(nil, `],"%ss":[`, kind.Name())
 	}
-	s.json, s.kind = append(s.json, encoded...), kind
+	s.parts, s.kind = append(s.parts, lead, encoded), kind
 }
 
 func (b buckets) appendToLog(family string, e entry, state encodedState) error {
@@ -89,10 +89,11 @@ func (b buckets) appendToLog(family string, e entry, state encodedState) error {
 	if err != nil {
 		return err
 	}
+	parts := [][]byte{encoded}
 	if state.kind != "" {
-		encoded = slices.Concat(encoded[:len(encoded)-1], []byte(`,"state":`), state.json, []byte("]}}"))
+		parts = slices.Concat([][]byte{encoded[:len(encoded)-1]}, state.parts, [][]byte{[]byte("]}}")})
 	}
-	return put(b.log, append(appendNumber(nil, seq), family...), encoded)
+	return put(b.log, append(appendNumber(nil, seq), family...), parts...)
 }
 
 // cursorAt reads no more of an entry, which may be large, than its first field.
@@ -123,6 +124,9 @@ func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cur
 		case after.Seq > 0:
 			key, sealed = cursor.Next()
 		}
+		if next = after; key == nil {
+			return nil, nil
+		}
 		of, err := b.scopeOf(thread)
 		deleted := errors.Is(err, record.NotFound) // its family is then unknown, and all that is left of it is that news
 		if err != nil && !deleted {
@@ -146,9 +150,7 @@ func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cur
 			lastKey, lastSealed = key, sealed
 			key, sealed = cursor.Next()
 		}
-		if next, err = after, nil; lastKey != nil {
-			next, err = cursorAt(lastKey, lastSealed)
-		}
+		next, err = cursorAt(lastKey, lastSealed)
 		return changes, err
 	})
 	return changes, next, err

@@ -4,11 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
+
+// unhurriedWait is how long an unhurried commit waits for another to share its sync.
+const unhurriedWait = 2 * time.Millisecond
 
 // job is a commit, or with none a turn in the same line.
 type job struct {
@@ -45,11 +49,15 @@ func (s *Store) enqueue(j job) {
 		return
 	}
 	s.queue = append(s.queue, j)
-	s.wake.Signal()
+	if j.commit != nil && j.commit.Unhurried && len(s.queue) == 1 {
+		s.nudge.Reset(unhurriedWait)
+	} else {
+		s.wake.Signal()
+	}
 }
 
-// write is the one writer. It commits whatever is waiting in one transaction,
-// with no timer: a lone commit waits for nothing, and a busy daemon shares each sync.
+// write is the one writer. It commits whatever is waiting in one transaction, so a busy
+// daemon shares each sync. A lone commit waits for nothing, unless it is unhurried.
 func (s *Store) write() {
 	defer close(s.stopped)
 	for {

@@ -174,10 +174,11 @@ func alreadyRunning(dir datadir.Dir) error {
 }
 
 func (d *Daemon) startTree(ctx context.Context, store observedStore, launcher *launcher) (err error) {
-	limits, ready := d.config.Limits, make(chan struct{})
+	limits, ready, dispatch := d.config.Limits, make(chan struct{}), startDispatcher()
+	d.onClose(dispatch.close)
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Launcher: launcher, Clock: wallClock{}, NewID: newID, Logger: d.config.Logger,
-		Observer: store.metrics, HoldQueues: d.config.HoldQueues,
+		Observer: store.metrics, HoldQueues: d.config.HoldQueues, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
 			IdleTimeout: limits.IdleTimeout, SubagentSilence: limits.SubagentSilence, MaxSessions: limits.MaxSessions,

@@ -86,6 +86,8 @@ type Commit struct {
 	Bulk []Text
 	// Receipt is set if the command had an idempotency key.
 	Receipt *Receipt
+	// Unhurried says that no reply or effect waits for it, so it may wait a moment to share the next one's sync.
+	Unhurried bool
 }
 
 // Receipt remembers what a command with an idempotency key gave.

@@ -98,6 +98,7 @@ func (d Delivered) apply(tx *tx) {
 	if d.Written {
 		r.Delivered = new(true)
 		tx.touch(&r.Request)
+		tx.commit.Unhurried = true // the provider's next step is about to be committed
 	}
 }
 

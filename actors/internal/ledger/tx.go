@@ -124,6 +124,7 @@ func (d *draft) seal() Outcome {
 	outcome := Outcome{Effects: d.effects}
 	if !d.commit.Empty() || len(d.commit.Bulk) > 0 {
 		d.commit.Family, d.commit.At = top.ID, d.now
+		d.commit.Unhurried = d.commit.Unhurried && len(d.effects) == 0
 		outcome.Commit = &d.commit
 	}
 	return outcome
