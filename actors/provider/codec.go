@@ -13,8 +13,8 @@ type Codec interface {
 	// come too late to mean anything gives an empty Step.
 	Encode(Command) Step
 	// Decode takes one line of the provider's output, without its line ending,
-	// and must not keep the slice. An error means that the line is garbage and
-	// was skipped. Unknown messages and fields are not errors, but an unknown
+	// and must not keep the slice. An error means that the line is garbage; the
+	// Step still holds. Unknown messages and fields are not errors, but an unknown
 	// request gets an error reply, so that the provider is not left waiting.
 	Decode(line []byte) (Step, error)
 }

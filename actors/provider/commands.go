@@ -30,7 +30,7 @@ func ToolNames() []string {
 // Tools says where Reeve's own MCP server is. The zero value offers none.
 //
 // The token goes to the provider on its input alone: a command line is public, and the
-// agent's shell inherits the environment. A call of these tools is never Asked about.
+// agent's shell inherits the environment. A call of these tools is not Asked about, if the codec can tell it from others.
 type Tools struct {
 	URL   string
 	Token string // for the header "Authorization: Bearer …"

@@ -39,6 +39,12 @@ func TestTheDemoPlaysAFamilyAndLeavesNothingBehind(t *testing.T) {
 		runs := rig.Must(client.Collect(d.Runs(d.Context(), top, client.NewestFirst)))
 		return strings.Contains(runs[0].Result, "the review is incomplete")
 	})
+	question := requests[slices.IndexFunc(requests, func(r record.Request) bool { return r.Kind == record.RequestQuestion })]
+	rig.Must(d.Answer(d.Context(), question.ID, record.Verdict{Decision: record.Allow, Answers: map[string][]string{"answer": {"v2"}}}))
+	d.Await("the parent's word on the answer", func() bool {
+		runs := rig.Must(client.Collect(d.Runs(d.Context(), top, client.NewestFirst)))
+		return strings.HasSuffix(runs[0].Result, "your answer was: v2")
+	})
 
 	d.Check(demo.Process.Signal(os.Interrupt))
 	if err, left := demo.Wait(), rig.Must(os.ReadDir(temporary)); err != nil || len(left) > 0 || len(d.Processes()) > 0 {

@@ -12,20 +12,20 @@ func TestTranscripts(t *testing.T) { transcript.Run(t, New) }
 
 func TestIdleChildrenAreForgotten(t *testing.T) {
 	c := &codec{ready: true, session: "S", root: newVoice(latest)}
-	report := func(child int, state string) {
+	report := func(s int, state string) {
 		const update = `{"method":"session/update","params":{"sessionId":"S","update":{"sessionUpdate":"subagent_update","sessionId":"%d","state":{"state":%q}}}}`
-		if _, err := c.Decode(fmt.Appendf(nil, update, child, state)); err != nil {
+		if _, err := c.Decode(fmt.Appendf(nil, update, s, state)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	report(0, "idle")
 	report(0, "running")
-	for child := 1; child < 2*maxIdleChildren; child++ {
-		report(child, "running")
-		report(child, "idle")
+	for s := 1; s < 2*maxIdleSubagents; s++ {
+		report(s, "running")
+		report(s, "idle")
 	}
-	if kept := len(c.children.byID); kept != maxIdleChildren+1 || c.voiceOf("0") == nil {
-		t.Errorf("it keeps %d children, and of the one at work %v", kept, c.voiceOf("0"))
+	if kept := len(c.subagents.byID); kept != maxIdleSubagents+1 || c.voiceOf("0") == nil {
+		t.Errorf("it keeps %d subagents, and of the one at work %v", kept, c.voiceOf("0"))
 	}
 }
 

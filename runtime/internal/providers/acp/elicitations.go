@@ -7,6 +7,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // elicitation asks a person to fill in a form, or to visit an address.
@@ -24,10 +25,10 @@ func (c *codec) elicit(step *provider.Step, message jsonrpc.Message) error {
 	if err := json.Unmarshal(message.Params, &e); err != nil {
 		return err
 	}
-	ask := record.Ask{Kind: record.RequestElicitation, Title: e.Message, Decisions: []record.Decision{record.Allow, record.Deny}}
+	ask := record.Ask{Kind: record.RequestElicitation, Title: e.Message, Decisions: wire.Decisions(false)}
 	switch e.Mode {
 	case "form":
-		ask.Schema = e.Schema
+		ask.Schema = wire.Present(e.Schema)
 	case "url":
 		ask.Title += " " + e.URL
 	default:
@@ -43,15 +44,8 @@ func (c *codec) elicit(step *provider.Step, message jsonrpc.Message) error {
 }
 
 func (e elicitation) result(verdict record.Verdict) object {
-	switch {
-	case verdict.Decision == record.Deny:
-		return object{"action": "decline"}
-	case verdict.Decision != record.Allow:
-		return object{"action": "cancel"}
-	case e.Mode == "url":
+	if e.Mode == "url" && verdict.Decision == record.Allow {
 		return object{"action": "accept"}
-	case len(verdict.Content) == 0:
-		return object{"action": "accept", "content": object{}}
 	}
-	return object{"action": "accept", "content": verdict.Content}
+	return wire.Elicited(verdict)
 }

@@ -1,11 +1,11 @@
 package acp
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // openCodeMCPCall knows only calls of Reeve's tools. It goes by a call's first
@@ -32,7 +32,7 @@ func openCodeDiff(call toolCall) string {
 			MovePath string `json:"movePath"`
 		} `json:"files"`
 	}
-	if call.Kind != "edit" || json.Unmarshal(call.RawInput, &input) != nil {
+	if call.Kind != "edit" || wire.UnmarshalInput(call.RawInput, &input) != nil {
 		return ""
 	}
 	var moves strings.Builder

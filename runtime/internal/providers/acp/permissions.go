@@ -1,17 +1,15 @@
 package acp
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 type permissionOption struct {
@@ -99,13 +97,16 @@ func describe(call toolCall, diff string) record.Ask {
 		Cwd         string `json:"cwd"`
 		Description string `json:"description"`
 	}
-	readable := call.RawInput == nil || json.Unmarshal(call.RawInput, &input) == nil
+	var fields map[string]json.RawMessage
+	readable := call.RawInput == nil || wire.UnmarshalInput(call.RawInput, &input) == nil && json.Unmarshal(call.RawInput, &fields) == nil
 	switch {
 	case call.Kind == "execute" && readable:
 		// Gemini gives the command only as the title.
 		ask := record.Ask{Kind: record.RequestCommand, Title: call.Title, Command: cmp.Or(input.Command, call.Title), Cwd: input.Cwd}
-		strict := json.NewDecoder(bytes.NewReader(call.RawInput))
-		if strict.DisallowUnknownFields(); strict.Decode(&input) != nil {
+		for _, shown := range []string{"command", "cwd", "description"} {
+			delete(fields, shown)
+		}
+		if len(fields) > 0 {
 			ask.Input = call.RawInput // the rest, such as arguments, is part of what would be approved
 		}
 		return ask
@@ -119,8 +120,7 @@ func (call toolCall) diff() string {
 	var diff strings.Builder
 	for _, content := range call.Content {
 		if content.Type == "diff" {
-			unchanged := "--- " + content.Path + "\n+++ " + content.Path + "\n" // a new, empty file
-			diff.WriteString(cmp.Or(udiff.Unified(content.Path, content.Path, content.OldText, content.NewText), unchanged))
+			diff.WriteString(wire.Diff(content.Path, content.Path, content.OldText, content.NewText))
 		}
 	}
 	return diff.String()

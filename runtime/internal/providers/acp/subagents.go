@@ -9,20 +9,20 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 )
 
-// maxIdleChildren is how many children are remembered in case they are set to work again.
+// maxIdleSubagents is how many subagents are remembered in case they are set to work again.
 // One that was forgotten comes back without its title, and cannot be stopped by itself.
-const maxIdleChildren = 256
+const maxIdleSubagents = 256
 
-// child is a session that the agent has opened for a subagent. It never closes:
-// each stretch of work, up to its next idle, is one subagent to Reeve.
-type child struct {
+// subagent has an ACP session of its own, which never closes. Each stretch of
+// work, up to its next idle, is a new subagent to Reeve.
+type subagent struct {
 	*voice
 	title, description string
 	cancellable        bool
 }
 
-type children struct {
-	byID map[string]*child
+type subagents struct {
+	byID map[string]*subagent
 	idle []string // oldest first
 }
 
@@ -44,25 +44,25 @@ func (c *codec) subagentChanged(step *provider.Step, parent *voice, news subagen
 	if v := c.voiceOf(id); v == c.root || v == parent {
 		return
 	}
-	child, isNew := c.children.find(id)
-	child.title, child.description = cmp.Or(news.Title, child.title), cmp.Or(news.Description, child.description)
+	s, isNew := c.subagents.find(id)
+	s.title, s.description = cmp.Or(news.Title, s.title), cmp.Or(news.Description, s.description)
 	if news.Capabilities != nil {
 		var can struct {
 			Cancel *struct{} `json:"cancel"`
 		}
-		child.cancellable = json.Unmarshal(news.Capabilities, &can) == nil && can.Cancel != nil
+		s.cancellable = json.Unmarshal(news.Capabilities, &can) == nil && can.Cancel != nil
 	}
 	switch state := news.State.State; {
-	case state == "idle" && child.working:
-		child.end()
-		c.children.rest(id)
-		step.Emit(child.from, news.ending())
+	case state == "idle" && s.working:
+		s.end()
+		c.subagents.rest(id)
+		step.Emit(s.from, news.ending())
 	case state == "idle" && isNew:
-		c.children.rest(id)
-	case !child.working && (isNew || state == "running" || state == "requires_action"):
-		c.children.idle = slices.DeleteFunc(c.children.idle, func(idle string) bool { return idle == id })
-		child.begin(step)
-		step.Emit(parent.from, provider.SubagentStarted{Ref: id, Title: cmp.Or(child.title, child.description)})
+		c.subagents.rest(id)
+	case !s.working && (isNew || state == "running" || state == "requires_action"):
+		c.subagents.idle = slices.DeleteFunc(c.subagents.idle, func(idle string) bool { return idle == id })
+		s.begin(step)
+		step.Emit(parent.from, provider.SubagentStarted{Ref: id, Title: cmp.Or(s.title, s.description)})
 	}
 }
 
@@ -77,26 +77,26 @@ func (news subagentUpdate) ending() provider.SubagentEnded {
 	return provider.SubagentEnded(turnEnded(stopReason, failure))
 }
 
-func (all *children) find(id string) (found *child, isNew bool) {
+func (all *subagents) find(id string) (found *subagent, isNew bool) {
 	if all.byID == nil {
-		all.byID = map[string]*child{}
+		all.byID = map[string]*subagent{}
 	}
 	if isNew = all.byID[id] == nil; isNew {
-		all.byID[id] = &child{voice: newVoice(provider.Speaker{Subagent: id})}
+		all.byID[id] = &subagent{voice: newVoice(provider.Speaker{Subagent: id})}
 	}
 	return all.byID[id], isNew
 }
 
-func (all *children) rest(id string) {
-	if all.idle = append(all.idle, id); len(all.idle) > maxIdleChildren {
+func (all *subagents) rest(id string) {
+	if all.idle = append(all.idle, id); len(all.idle) > maxIdleSubagents {
 		delete(all.byID, all.idle[0])
 		all.idle = slices.Delete(all.idle, 0, 1)
 	}
 }
 
-// stopSubagent may cancel only a child for which the agent has offered that.
+// stopSubagent may cancel only a subagent for which the agent has offered that.
 func (c *codec) stopSubagent(step *provider.Step, id string) {
-	if child := c.children.byID[id]; child != nil && child.working && child.cancellable {
+	if s := c.subagents.byID[id]; s != nil && s.working && s.cancellable {
 		c.peer.Notify(step, "session/cancel", object{"sessionId": id})
 	}
 }

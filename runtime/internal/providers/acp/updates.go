@@ -1,12 +1,10 @@
 package acp
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"strconv"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -40,8 +38,8 @@ func (c *codec) voiceOf(session string) *voice {
 	if session == c.session || session == "" {
 		return c.root
 	}
-	if child := c.children.byID[session]; child != nil {
-		return child.voice
+	if s := c.subagents.byID[session]; s != nil {
+		return s.voice
 	}
 	return nil
 }
@@ -51,33 +49,6 @@ type speech struct {
 	ref       string
 	kind      record.ItemKind
 	messageID string
-}
-
-// tool is an open tool call. Updates leave out what has not changed, and repeat all output so far.
-type tool struct {
-	ref        string
-	firstTitle string
-	call       toolCall
-	output     string
-	inTurn     bool // and so closes with it
-}
-
-type toolCall struct {
-	ID       string          `json:"toolCallId"`
-	Title    string          `json:"title"`
-	Kind     string          `json:"kind"`
-	Status   string          `json:"status"`
-	RawInput json.RawMessage `json:"rawInput"`
-	Content  []toolContent   `json:"content"`
-	Meta     json.RawMessage `json:"_meta"`
-}
-
-type toolContent struct {
-	Type    string `json:"type"`
-	Content block  `json:"content"`
-	Path    string `json:"path"`
-	OldText string `json:"oldText"`
-	NewText string `json:"newText"`
 }
 
 type block struct {
@@ -153,61 +124,4 @@ func (v *voice) endSpeech(step *provider.Step) {
 		step.Emit(v.from, provider.ItemEnded{Ref: v.speech.ref, Status: record.Done})
 		v.speech = speech{}
 	}
-}
-
-func (c *codec) useTool(step *provider.Step, v *voice, news toolCall) {
-	t := v.tools[news.ID]
-	isNew := t == nil
-	if isNew {
-		v.endSpeech(step)
-		t = &tool{ref: c.newRef(), firstTitle: news.Title, inTurn: v.working}
-		v.tools[news.ID] = t
-	}
-	before := t.call.Title
-	t.call = t.call.with(news)
-	if isNew || t.call.Title != before {
-		step.Emit(v.from, provider.ItemStarted{Ref: t.ref, Kind: record.ItemTool, Title: t.call.Title})
-	}
-	status, over := toolEndings[news.Status]
-	output := t.call.output()
-	added, continues := strings.CutPrefix(output, t.output)
-	if !continues && output != "" {
-		added = "\n" + output
-	}
-	// Output that replaces the last, such as a rolling tail, is stored only as it ends up.
-	if added != "" && (continues || over) {
-		t.output = output
-		step.Emit(v.from, provider.ItemText{Ref: t.ref, Text: added})
-	}
-	if over {
-		delete(v.tools, news.ID)
-		step.Emit(v.from, provider.ItemEnded{Ref: t.ref, Status: status})
-	}
-	if news.Status == "failed" {
-		c.callFailed(step, v, news.ID)
-	}
-}
-
-var toolEndings = map[string]record.Status{"completed": record.Done, "failed": record.Failed}
-
-// with returns the call with the fields that news has replaced.
-func (call toolCall) with(news toolCall) toolCall {
-	call.Title, call.Kind = cmp.Or(news.Title, call.Title), cmp.Or(news.Kind, call.Kind)
-	if news.RawInput != nil {
-		call.RawInput = news.RawInput
-	}
-	if news.Content != nil {
-		call.Content = news.Content
-	}
-	return call
-}
-
-func (call toolCall) output() string {
-	var texts []string
-	for _, content := range call.Content {
-		if content.Type == "content" && content.Content.Text != "" {
-			texts = append(texts, content.Content.Text)
-		}
-	}
-	return strings.Join(texts, "\n")
 }

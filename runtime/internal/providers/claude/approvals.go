@@ -7,6 +7,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // permission is can_use_tool, which carries approvals and the model's questions alike.
@@ -55,7 +56,7 @@ func (c *codec) askPermission(step *provider.Step, m controlRequest) error {
 			Command     string `json:"command"`
 			Unsandboxed bool   `json:"dangerouslyDisableSandbox"`
 		}
-		if err := json.Unmarshal(p.Input, &input); err != nil {
+		if err := wire.UnmarshalInput(p.Input, &input); err != nil {
 			return err
 		}
 		// There is no Cwd: Claude's shell keeps its own, and does not tell.
@@ -86,7 +87,7 @@ func (p permission) suggestedRules() (rules []any) {
 
 // openApproval offers to allow for the session if there are rules that would do that.
 func (c *codec) openApproval(id json.RawMessage, p permission, asked provider.Asked, rules []any) provider.Asked {
-	asked.Decisions = decisions(len(rules) > 0)
+	asked.Decisions = wire.Decisions(len(rules) > 0)
 	asked.Ref = c.requests.Add(id, request{from: p.speaker(), result: func(v record.Verdict) object {
 		switch v.Decision {
 		case record.Allow:

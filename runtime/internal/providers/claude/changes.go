@@ -1,15 +1,13 @@
 package claude
 
 import (
-	"cmp"
 	"encoding/json"
 	"regexp"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // maxDiffedFile is the size of the largest file that is fetched for a diff, in bytes.
@@ -35,7 +33,7 @@ type file struct {
 // askAboutChange first has Claude read the file: the request does not say where an edit falls, or what a write replaces.
 func (c *codec) askAboutChange(step *provider.Step, id json.RawMessage, p permission, asked provider.Asked) error {
 	var ch change
-	if err := json.Unmarshal(p.Input, &ch); err != nil {
+	if err := wire.UnmarshalInput(p.Input, &ch); err != nil {
 		return err
 	}
 	var rules []any // Claude itself suggests only to allow all edits
@@ -54,9 +52,9 @@ func (c *codec) askAboutChange(step *provider.Step, id json.RawMessage, p permis
 		missing := err != nil && p.Reason == ""
 		switch after, applies := ch.apply(f.Contents); {
 		case applies && missing:
-			asked.Diff = unifiedDiff("/dev/null", ch.Path, "", after)
+			asked.Diff = wire.Diff("/dev/null", ch.Path, "", after)
 		case applies && err == nil && !f.Truncated:
-			asked.Diff = unifiedDiff(ch.Path, ch.Path, f.Contents, after)
+			asked.Diff = wire.Diff(ch.Path, ch.Path, f.Contents, after)
 		default:
 			asked.Diff = ch.blindDiff()
 		}
@@ -71,6 +69,8 @@ func (ch change) apply(before string) (after string, applies bool) {
 		return *ch.Content, true
 	case ch.Old == "":
 		return ch.New, before == ""
+	case ch.All && strings.Count(before, ch.Old)*len(ch.New) > maxDiffedFile:
+		return "", false // the product of two sizes could be more than all memory
 	case ch.All:
 		after = strings.ReplaceAll(before, ch.Old, ch.New)
 	case ch.New == "" && !strings.HasSuffix(ch.Old, "\n") && strings.Contains(before, ch.Old+"\n"):
@@ -84,15 +84,11 @@ func (ch change) apply(before string) (after string, applies bool) {
 // blindDiff shows what the request alone says, and admits that in its header.
 func (ch change) blindDiff() string {
 	if ch.Content != nil {
-		return unifiedDiff(ch.Path+"\t(whatever it holds is replaced)", ch.Path, "", *ch.Content)
+		return wire.Diff(ch.Path+"\t(whatever it holds is replaced)", ch.Path, "", *ch.Content)
 	}
 	place := "\t(somewhere in the file)"
 	if ch.All {
 		place = "\t(everywhere in the file)"
 	}
-	return unifiedDiff(ch.Path+place, ch.Path, ch.Old+"\n", ch.New+"\n")
-}
-
-func unifiedDiff(from, to, before, after string) string {
-	return cmp.Or(udiff.Unified(from, to, before, after), "--- "+from+"\n+++ "+to+"\n")
+	return wire.Diff(ch.Path+place, ch.Path, ch.Old+"\n", ch.New+"\n")
 }

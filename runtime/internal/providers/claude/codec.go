@@ -9,7 +9,6 @@ import (
 	"errors"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
@@ -32,7 +31,7 @@ type codec struct {
 
 	lastCall int
 	calls    map[string]func(*provider.Step, response) // our control requests that have had no reply
-	requests jsonrpc.Requests[request]                 // Claude's
+	requests wire.Requests[request]                    // Claude's
 
 	run    *run // the latest, which may have ended; nil before the first
 	inTurn bool
@@ -93,23 +92,23 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 	case "":
 		err = errNoType
 	case "stream_event":
-		err = handle(&step, line, c.streamed)
+		err = wire.Handle(&step, line, c.streamed)
 	case "assistant":
-		err = handle(&step, line, c.said)
+		err = wire.Handle(&step, line, c.said)
 	case "user":
-		err = handle(&step, line, c.toolsReturned)
+		err = wire.Handle(&step, line, c.toolsReturned)
 	case "result":
-		err = handle(&step, line, c.turnEnded)
+		err = wire.Handle(&step, line, c.turnEnded)
 	case "command_lifecycle":
-		err = handle(&step, line, c.messageMoved)
+		err = wire.Handle(&step, line, c.messageMoved)
 	case "control_request":
-		err = handle(&step, line, c.requested)
+		err = wire.Handle(&step, line, c.requested)
 	case "control_cancel_request":
-		err = handle(&step, line, c.requestCancelled)
+		err = wire.Handle(&step, line, c.requestCancelled)
 	case "control_response":
-		err = handle(&step, line, c.responded)
+		err = wire.Handle(&step, line, c.responded)
 	case "tool_progress":
-		err = handle(&step, line, progressed)
+		err = wire.Handle(&step, line, progressed)
 	case "conversation_reset":
 		notice(&step, mainAgent, "Claude has begun a new conversation.")
 	case "system":
@@ -121,35 +120,26 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 func (c *codec) system(step *provider.Step, subtype any, line []byte) error {
 	switch subtype {
 	case "init":
-		return handle(step, line, c.turnStarted)
+		return wire.Handle(step, line, c.turnStarted)
 	case "session_state_changed":
-		return handle(step, line, c.stateChanged)
+		return wire.Handle(step, line, c.stateChanged)
 	case "status":
-		return handle(step, line, c.statusChanged)
+		return wire.Handle(step, line, c.statusChanged)
 	case "task_started":
-		return handle(step, line, c.taskStarted)
+		return wire.Handle(step, line, c.taskStarted)
 	case "task_updated":
-		return handle(step, line, c.taskUpdated)
+		return wire.Handle(step, line, c.taskUpdated)
 	case "task_notification":
-		return handle(step, line, c.taskEnded)
+		return wire.Handle(step, line, c.taskEnded)
 	case "background_tasks_changed":
-		return handle(step, line, c.tasksListed)
+		return wire.Handle(step, line, c.tasksListed)
 	case "api_retry":
-		return handle(step, line, retrying)
+		return wire.Handle(step, line, retrying)
 	case "informational", "model_fallback":
-		return handle(step, line, c.informed)
+		return wire.Handle(step, line, c.informed)
 	case "compact_boundary":
-		return handle(step, line, compacted)
+		return wire.Handle(step, line, compacted)
 	}
-	return nil
-}
-
-func handle[Message any](step *provider.Step, line []byte, handler func(*provider.Step, Message)) error {
-	var message Message
-	if err := wire.Unmarshal(line, &message); err != nil {
-		return err
-	}
-	handler(step, message)
 	return nil
 }
 

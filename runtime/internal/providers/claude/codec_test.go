@@ -49,3 +49,21 @@ func TestEndedTasksAreNotKeptWithoutBound(t *testing.T) {
 		t.Errorf("%d live tasks and %d ended ones are kept", len(c.tasks), len(c.news))
 	}
 }
+
+func TestTooManyShellsEndTheSession(t *testing.T) {
+	c := &codec{tasks: map[string]*task{}}
+	var step provider.Step
+	for i := range maxTasks + 1 {
+		c.taskStarted(&step, taskStart{ID: strconv.Itoa(i), Type: "local_bash"})
+	}
+	if _, broke := step.Events[0].Fact.(provider.Broken); !broke || len(step.Events) != 1 || len(c.tasks) != maxTasks {
+		t.Errorf("%d are kept, and the events are %v", len(c.tasks), step.Events)
+	}
+}
+
+func TestAnEditThatMultipliesAFileIsNotCarriedOut(t *testing.T) {
+	ch := change{Old: "a", New: strings.Repeat("b", 2048), All: true}
+	if after, applies := ch.apply(strings.Repeat("a", 1024)); applies || after != "" {
+		t.Errorf("it made %d bytes", len(after))
+	}
+}

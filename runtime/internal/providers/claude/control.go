@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // response is Claude's reply to a control request.
@@ -61,9 +62,5 @@ func refuse(step *provider.Step, id json.RawMessage, err error) {
 }
 
 func write(step *provider.Step, message object) {
-	line, err := json.Marshal(message)
-	if err != nil {
-		panic(err) // only this package's literals and JSON that has been parsed get here
-	}
-	step.Lines = append(step.Lines, line)
+	step.Lines = append(step.Lines, wire.Marshal(message))
 }

@@ -2,13 +2,10 @@ package claude
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
-
-// toolTimeout is well past the longest wait in Reeve's own tools.
-const toolTimeout = 2 * time.Minute
 
 // initialized is the reply to initialize, which may be asked again at any time.
 type initialized struct {
@@ -24,7 +21,7 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 	if open.Tools.URL != "" {
 		request["mcpServers"] = object{provider.ToolServer: object{
 			"type": "http", "url": open.Tools.URL, "headers": object{"Authorization": "Bearer " + open.Tools.Token},
-			"timeout": toolTimeout.Milliseconds(), "alwaysLoad": true,
+			"timeout": wire.ToolTimeout.Milliseconds(), "alwaysLoad": true,
 		}}
 	}
 	call(c, step, request, func(step *provider.Step, reply initialized, err error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 func (c *codec) askQuestions(step *provider.Step, id json.RawMessage, p permission, asked provider.Asked) error {
@@ -24,7 +25,7 @@ func (c *codec) askQuestions(step *provider.Step, id json.RawMessage, p permissi
 		} `json:"questions"`
 	}
 	var whole object
-	if err := cmp.Or(json.Unmarshal(p.Input, &input), json.Unmarshal(p.Input, &whole)); err != nil {
+	if err := cmp.Or(wire.UnmarshalInput(p.Input, &input), json.Unmarshal(p.Input, &whole)); err != nil {
 		return err
 	}
 	if len(input.Questions) == 0 {
@@ -38,7 +39,7 @@ func (c *codec) askQuestions(step *provider.Step, id json.RawMessage, p permissi
 		}
 		asked.Questions, headers = append(asked.Questions, question), append(headers, cmp.Or(q.Header, q.Text))
 	}
-	asked.Kind, asked.Title, asked.Decisions = record.RequestQuestion, strings.Join(headers, ", "), decisions(false)
+	asked.Kind, asked.Title, asked.Decisions = record.RequestQuestion, strings.Join(headers, ", "), wire.Decisions(false)
 	asked.Ref = c.requests.Add(id, request{from: p.speaker(), result: func(v record.Verdict) object {
 		if v.Decision != record.Allow {
 			return denial(v)
@@ -66,10 +67,10 @@ func (c *codec) elicit(step *provider.Step, m controlRequest) error {
 	}
 	from, item := c.callerOf(e.Server)
 	step.Emit(from, provider.Asked{
-		Ref: c.requests.Add(m.ID, request{from: from, result: elicited}), Item: item,
+		Ref: c.requests.Add(m.ID, request{from: from, result: wire.Elicited}), Item: item,
 		Ask: record.Ask{
 			Kind: record.RequestElicitation, Title: strings.TrimSpace(e.Server + ": " + e.Message + " " + e.URL),
-			Schema: e.Schema, Decisions: decisions(false),
+			Schema: wire.Present(e.Schema), Decisions: wire.Decisions(false),
 		},
 	})
 	return nil
@@ -94,16 +95,4 @@ func (c *codec) callerOf(server string) (from provider.Speaker, item string) {
 		}
 	}
 	return from, item
-}
-
-func elicited(v record.Verdict) object {
-	switch {
-	case v.Decision == record.Allow && len(v.Content) > 0:
-		return object{"action": "accept", "content": v.Content}
-	case v.Decision == record.Allow:
-		return object{"action": "accept", "content": object{}}
-	case v.Decision == record.Deny:
-		return object{"action": "decline"}
-	}
-	return object{"action": "cancel"}
 }

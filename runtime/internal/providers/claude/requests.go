@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -13,8 +12,8 @@ import (
 // unanswered stands for the verdict on a request that is cancelled.
 var unanswered record.Verdict
 
-// request is one of Claude's that waits for its reply. It stays open past any result:
-// a background agent's approval outlives the turn.
+// request is one of Claude's that waits for its reply. A subagent's stays open past any result,
+// since a background agent outlives the turn.
 type request struct {
 	from   provider.Speaker
 	result func(record.Verdict) object
@@ -60,12 +59,4 @@ func (c *codec) withdraw(step *provider.Step, ref string) {
 	if _, r, open := c.requests.Take(ref); open {
 		step.Emit(r.from, provider.Withdrew{Ref: ref})
 	}
-}
-
-func decisions(forSession bool) []record.Decision {
-	offered := []record.Decision{record.Allow, record.Deny}
-	if forSession {
-		return slices.Insert(offered, 1, record.AllowSession)
-	}
-	return offered
 }

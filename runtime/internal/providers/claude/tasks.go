@@ -12,6 +12,9 @@ import (
 // maxNews bounds the ends that are remembered. Past it, the oldest is forgotten.
 const maxNews = 1024
 
+// maxTasks is how many may be live at once. The ledger's own limit misses the shells, of which it is not told.
+const maxTasks = 10_000
+
 type task struct {
 	id         string
 	parent     string // the subagent that started it, if one did
@@ -36,6 +39,10 @@ type taskStart struct {
 
 func (c *codec) taskStarted(step *provider.Step, m taskStart) {
 	if m.ID == "" || c.tasks[m.ID] != nil {
+		return
+	}
+	if len(c.tasks) >= maxTasks {
+		broken(step, "Claude has more than %d subagents and shells at once", maxTasks)
 		return
 	}
 	t := &task{

@@ -11,12 +11,13 @@ import (
 
 // run lasts until Claude is out of a turn and holds no message of ours. A message
 // joins the turn at its next tool result, or else begins another. Either way it is
-// taken within the run, so a steer is never lost, and never has to be taken back.
+// taken within the run, so a steer is never lost, and only an interrupt takes one back.
 type run struct {
 	id          string // empty if Claude began it
 	waiting     []message
 	usage       record.Usage
 	outcome     provider.TurnEnded // as things stand
+	refusal     string             // why the prompt was not taken, however a turn of Claude's own goes
 	interrupted bool
 	ended       bool
 }
@@ -92,8 +93,8 @@ func (c *codec) messageMoved(step *provider.Step, m lifecycle) {
 			step.Emit(mainAgent, provider.Steered{Item: item})
 		}
 	case "cancelled", "discarded", "refused", "completed": // with no turn, and so no result
-		if item == "" {
-			r.outcome = provider.TurnEnded{Status: record.Failed, Error: "Claude did not take the prompt: it was " + m.State}
+		if tookItIn := m.State == "completed" && c.inTurn; item == "" && !tookItIn {
+			r.refusal = "Claude did not take the prompt: it was " + m.State
 		}
 	default:
 		return
@@ -206,6 +207,8 @@ func (c *codec) endRunIfOver(step *provider.Step) {
 	r.ended = true
 	if r.interrupted {
 		r.outcome = provider.TurnEnded{Status: record.Interrupted}
+	} else if r.refusal != "" {
+		r.outcome = provider.TurnEnded{Status: record.Failed, Error: r.refusal}
 	}
 	r.outcome.Status = cmp.Or(r.outcome.Status, record.Completed)
 	c.forgetItems(mainAgent)

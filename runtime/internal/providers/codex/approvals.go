@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // approval replies for a command or a patch. It never says "cancel", which
@@ -36,7 +33,7 @@ func (p *commandApproval) ask(held *item) (record.Ask, error) {
 	if p.Command == "" && held != nil {
 		p.shellCommand = held.shellCommand
 	}
-	network, permissions := present(p.Network), present(p.Permissions)
+	network, permissions := wire.Present(p.Network), wire.Present(p.Permissions)
 	ask := record.Ask{Kind: record.RequestCommand, Title: p.script(), Command: p.Command, Cwd: p.Cwd}
 	switch {
 	case network != nil:
@@ -50,7 +47,7 @@ func (p *commandApproval) ask(held *item) (record.Ask, error) {
 	}
 	ask.Title = withReason(ask.Title, p.Reason)
 	// For the session, a plain approval covers that exact command. The others would open the sandbox.
-	ask.Decisions = decisions(ask.Input == nil && cmp.Or(p.Kind, "command") == "command")
+	ask.Decisions = wire.Decisions(ask.Input == nil && cmp.Or(p.Kind, "command") == "command")
 	return ask, nil
 }
 
@@ -69,19 +66,12 @@ type fileApproval struct {
 
 // The request itself has no diff. That came with its item.
 func (p *fileApproval) ask(held *item) (record.Ask, error) {
-	if held == nil {
-		return p.askFor(nil)
-	}
-	return p.askFor(held.Changes)
-}
-
-func (p *fileApproval) askFor(changes []change) (record.Ask, error) {
-	if len(changes) == 0 {
+	if held == nil || len(held.Changes) == 0 {
 		return record.Ask{}, errors.New("it does not say which files it would change")
 	}
 	return record.Ask{
-		Kind: record.RequestFileChange, Title: withReason(changeTitle(changes), p.Reason), Diff: unifiedDiff(changes),
-		Decisions: decisions(p.GrantRoot == ""), // for the session, it would cover all beneath that root
+		Kind: record.RequestFileChange, Title: withReason(changeTitle(held.Changes), p.Reason), Diff: unifiedDiff(held.Changes),
+		Decisions: wire.Decisions(p.GrantRoot == ""), // for the session, it would cover all beneath that root
 	}, nil
 }
 
@@ -94,7 +84,7 @@ type permissionsApproval struct {
 func (p *permissionsApproval) ask(*item) (record.Ask, error) {
 	return record.Ask{
 		Kind: record.RequestTool, Title: withReason("more permissions for this turn", p.Reason),
-		Tool: "request_permissions", Input: p.Permissions, Cwd: p.Cwd, Decisions: decisions(false),
+		Tool: "request_permissions", Input: p.Permissions, Cwd: p.Cwd, Decisions: wire.Decisions(false),
 	}, nil
 }
 
@@ -104,52 +94,4 @@ func (p *permissionsApproval) result(v record.Verdict) object {
 		return object{"permissions": p.Permissions, "scope": "turn"}
 	}
 	return object{"permissions": object{}, "scope": "turn"}
-}
-
-// olderApproval replies to the first version of the protocol's approvals, which its schema still has.
-type olderApproval struct{}
-
-func (olderApproval) result(v record.Verdict) object {
-	words := map[record.Decision]string{record.Allow: "approved", record.AllowSession: "approved_for_session"}
-	if word := words[v.Decision]; word != "" {
-		return object{"decision": word}
-	}
-	return object{"decision": object{"denied": object{"rejection": cmp.Or(v.Message, "not approved")}}}
-}
-
-type olderCommandApproval struct {
-	olderApproval
-	Command []string `json:"command"`
-	Cwd     string   `json:"cwd"`
-	Reason  string   `json:"reason"`
-}
-
-func (p *olderCommandApproval) ask(*item) (record.Ask, error) {
-	words := slices.Clone(p.Command)
-	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\n\"'\\") {
-			words[i] = strconv.Quote(word)
-		}
-	}
-	return (&commandApproval{shellCommand: shellCommand{Command: strings.Join(words, " ")}, Cwd: p.Cwd, Reason: p.Reason}).ask(nil)
-}
-
-type olderPatchApproval struct {
-	olderApproval
-	Reason    string `json:"reason"`
-	GrantRoot string `json:"grantRoot"`
-	Files     map[string]struct {
-		changeKind
-		Content string `json:"content"`
-		Hunks   string `json:"unified_diff"`
-	} `json:"fileChanges"`
-}
-
-func (p *olderPatchApproval) ask(*item) (record.Ask, error) {
-	var changes []change
-	for _, path := range slices.Sorted(maps.Keys(p.Files)) {
-		file := p.Files[path]
-		changes = append(changes, change{Path: path, Kind: file.changeKind, Diff: cmp.Or(file.Hunks, file.Content)})
-	}
-	return (&fileApproval{Reason: p.Reason, GrantRoot: p.GrantRoot}).askFor(changes)
 }

@@ -6,8 +6,6 @@
 package codex
 
 import (
-	"encoding/json"
-
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
@@ -20,7 +18,7 @@ var latest provider.Speaker
 
 type codec struct {
 	peer     jsonrpc.Peer
-	requests jsonrpc.Requests[request]
+	requests wire.Requests[request]
 	root     string // the conversation's thread
 	sandbox  object // the policy to give each turn; nil keeps the thread's
 
@@ -74,41 +72,32 @@ func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) 
 	switch params := notification.Params; notification.Method {
 	case "item/agentMessage/delta", "item/plan/delta", "item/commandExecution/outputDelta",
 		"item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
-		return handle(step, params, c.delta)
+		return wire.Handle(step, params, c.delta)
 	case "item/started":
-		return handle(step, params, c.itemStarted)
+		return wire.Handle(step, params, c.itemStarted)
 	case "item/completed":
-		return handle(step, params, c.itemCompleted)
+		return wire.Handle(step, params, c.itemCompleted)
 	case "item/fileChange/patchUpdated":
-		return handle(step, params, c.patchUpdated)
+		return wire.Handle(step, params, c.patchUpdated)
 	case "turn/started":
-		return handle(step, params, c.turnStarted)
+		return wire.Handle(step, params, c.turnStarted)
 	case "turn/completed":
-		return handle(step, params, c.turnCompleted)
+		return wire.Handle(step, params, c.turnCompleted)
 	case "turn/plan/updated":
-		return handle(step, params, c.planUpdated)
+		return wire.Handle(step, params, c.planUpdated)
 	case "thread/tokenUsage/updated":
-		return handle(step, params, c.used)
+		return wire.Handle(step, params, c.used)
 	case "serverRequest/resolved":
-		return handle(step, params, c.resolved)
+		return wire.Handle(step, params, c.resolved)
 	case "error":
-		return handle(step, params, c.modelError)
+		return wire.Handle(step, params, c.modelError)
 	case "warning", "guardianWarning":
-		return handle(step, params, c.warning)
+		return wire.Handle(step, params, c.warning)
 	case "model/rerouted":
-		return handle(step, params, c.rerouted)
+		return wire.Handle(step, params, c.rerouted)
 	case "mcpServer/startupStatus/updated":
-		return handle(step, params, c.serverStatus)
+		return wire.Handle(step, params, c.serverStatus)
 	}
-	return nil
-}
-
-func handle[Params any](step *provider.Step, raw json.RawMessage, handler func(*provider.Step, Params)) error {
-	var params Params
-	if err := wire.Unmarshal(raw, &params); err != nil {
-		return err
-	}
-	handler(step, params)
 	return nil
 }
 

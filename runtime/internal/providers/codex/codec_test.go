@@ -51,3 +51,25 @@ func TestStrangerIsHeldOnlySoFar(t *testing.T) {
 		t.Errorf("want the subagent and then its warning, got %.200v", step.Events)
 	}
 }
+
+func TestOnlySoManyStrangersAreHeld(t *testing.T) {
+	c := &codec{root: "T", active: map[string]*turn{}, strangers: map[string]*stranger{}}
+	var step provider.Step
+	for i := range maxStrangers + 1 {
+		c.turnStarted(&step, turnParams{Thread: strconv.Itoa(i)})
+	}
+	if len(c.strangers) != maxStrangers || len(step.Events) != 1 || c.subagent(strconv.Itoa(maxStrangers)) == nil {
+		t.Errorf("%d are held, and the events are %v", len(c.strangers), step.Events)
+	}
+}
+
+func TestTooManySilentItemsEndTheSession(t *testing.T) {
+	c := &codec{root: "T", items: map[itemKey]*openItem{}}
+	var step provider.Step
+	for i := range maxItems + 1 {
+		c.itemStarted(&step, itemParams{Item: item{Type: "reasoning", ID: strconv.Itoa(i)}})
+	}
+	if _, broke := step.Events[0].Fact.(provider.Broken); !broke || len(step.Events) != 1 || len(c.items) != maxItems {
+		t.Errorf("%d are kept, and the events are %v", len(c.items), step.Events)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 const (
@@ -144,19 +145,11 @@ func mcpText(raw json.RawMessage) string {
 		return string(raw)
 	}
 	if len(result.Content) == 0 {
-		return string(present(result.Structured))
+		return string(wire.Present(result.Structured))
 	}
 	texts := make([]string, len(result.Content))
 	for i, content := range result.Content {
 		texts[i] = cmp.Or(content.Text, "["+content.Type+"]")
 	}
 	return strings.Join(texts, "\n")
-}
-
-// present returns nil for null, which is how Codex leaves a field out.
-func present(raw json.RawMessage) json.RawMessage {
-	if string(raw) == "null" {
-		return nil
-	}
-	return raw
 }

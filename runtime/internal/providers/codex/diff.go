@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // change is one file of a patch. Its Diff is hunks without a header for an
@@ -37,18 +37,16 @@ func unifiedDiff(changes []change) string {
 	for _, c := range changes {
 		switch c.Kind.Type {
 		case "add":
-			diff.WriteString(cmp.Or(udiff.Unified(absent, c.Path, "", c.Diff), diffHeader(absent, c.Path)))
+			diff.WriteString(wire.Diff(absent, c.Path, "", c.Diff))
 		case "delete":
-			diff.WriteString(cmp.Or(udiff.Unified(c.Path, absent, c.Diff, ""), diffHeader(c.Path, absent)))
+			diff.WriteString(wire.Diff(c.Path, absent, c.Diff, ""))
 		default:
 			hunks := strings.TrimSuffix(c.Diff, "\n\nMoved to: "+c.Kind.MovePath)
 			if hunks != "" && !strings.HasSuffix(hunks, "\n") {
 				hunks += "\n"
 			}
-			diff.WriteString(diffHeader(c.Path, cmp.Or(c.Kind.MovePath, c.Path)) + hunks)
+			diff.WriteString(wire.DiffHeader(c.Path, cmp.Or(c.Kind.MovePath, c.Path)) + hunks)
 		}
 	}
 	return diff.String()
 }
-
-func diffHeader(from, to string) string { return "--- " + from + "\n+++ " + to + "\n" }

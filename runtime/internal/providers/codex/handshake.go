@@ -6,13 +6,11 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // approvalPolicy is the one under which Codex asks before every command and edit.
 const approvalPolicy = "untrusted"
-
-// toolTimeoutSeconds is well above the longest wait of Reeve's own tools.
-const toolTimeoutSeconds = 120
 
 // settings is what the user's configuration says of the sandbox.
 type settings struct {
@@ -82,7 +80,7 @@ func toolServer(tools provider.Tools) object {
 		"required":                    true,                 // or the first turn may begin without its tools
 		"omit_tools_from":             []string{"deferred"}, // or the model has to search for them
 		"default_tools_approval_mode": "approve",
-		"tool_timeout_sec":            toolTimeoutSeconds,
+		"tool_timeout_sec":            int(wire.ToolTimeout.Seconds()),
 	}
 }
 

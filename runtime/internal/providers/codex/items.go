@@ -14,6 +14,9 @@ import (
 // maxCompared is how much streamed text is kept, to find what an item's final form adds to it.
 const maxCompared = 1 << 20
 
+// maxItems is how many may be open at once. The ledger's own limit misses those that are not yet announced.
+const maxItems = 10_000
+
 type itemKey struct{ thread, id string }
 
 // openItem is an item that Codex has started and not completed.
@@ -44,6 +47,10 @@ func (c *codec) itemStarted(step *provider.Step, params itemParams) {
 		c.steered(step, params.Item.ClientID)
 	}
 	if params.Item.kind() == "" {
+		return
+	}
+	if len(c.items) >= maxItems {
+		broken(step, "has more than %d items open at once", maxItems)
 		return
 	}
 	if o := c.open(params); o.kind() == record.ItemTool {

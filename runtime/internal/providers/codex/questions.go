@@ -10,6 +10,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 type userInput struct {
@@ -25,7 +26,7 @@ type userInput struct {
 }
 
 func (p *userInput) ask(*item) (record.Ask, error) {
-	ask := record.Ask{Kind: record.RequestQuestion, Decisions: decisions(false)}
+	ask := record.Ask{Kind: record.RequestQuestion, Decisions: wire.Decisions(false)}
 	var headers []string
 	for _, q := range p.Questions {
 		question := record.Question{ID: q.ID, Text: q.Text}
@@ -89,15 +90,15 @@ func (p *elicitation) ask(held *item) (record.Ask, error) {
 		}
 		scopes, _ := p.Meta.Persist.([]any)
 		return record.Ask{
-			Kind: record.RequestTool, Title: p.Message, Tool: p.Server + "." + tool, Input: present(p.Meta.Arguments),
-			Decisions: decisions(p.Meta.Persist == "session" || slices.Contains(scopes, "session")),
+			Kind: record.RequestTool, Title: p.Message, Tool: p.Server + "." + tool, Input: wire.Present(p.Meta.Arguments),
+			Decisions: wire.Decisions(p.Meta.Persist == "session" || slices.Contains(scopes, "session")),
 		}, nil
 	case p.Mode == "openai/userVerification":
 		return record.Ask{}, errors.New("it needs a proof of identity that only Codex's own apps can give")
 	}
 	return record.Ask{
 		Kind: record.RequestElicitation, Title: strings.TrimSpace(p.Server + ": " + p.Message + " " + p.URL),
-		Schema: present(p.Schema), Decisions: decisions(false),
+		Schema: wire.Present(p.Schema), Decisions: wire.Decisions(false),
 	}, nil
 }
 
@@ -105,12 +106,8 @@ func (p *elicitation) result(v record.Verdict) object {
 	switch {
 	case v.Decision == record.AllowSession:
 		return object{"action": "accept", "content": object{}, "_meta": object{"persist": "session"}}
-	case v.Decision == record.Allow && len(v.Content) > 0:
-		return object{"action": "accept", "content": v.Content}
-	case v.Decision == record.Allow:
-		return object{"action": "accept", "content": object{}}
-	case v.Decision == record.Deny, p.isApproval():
+	case v.Decision != record.Allow && p.isApproval():
 		return object{"action": "decline"}
 	}
-	return object{"action": "cancel"}
+	return wire.Elicited(v)
 }

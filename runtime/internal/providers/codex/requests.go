@@ -21,8 +21,7 @@ type request struct {
 // subject is what every request says of where it comes from.
 type subject struct {
 	origin
-	Item         string `json:"itemId"`
-	Conversation string `json:"conversationId"` // the thread, in the older forms of approval
+	Item string `json:"itemId"`
 }
 
 // asker is the parameters of one method.
@@ -33,15 +32,13 @@ type asker interface {
 }
 
 // askers leaves out what only a client that offers it is sent: dynamic tools,
-// attestation and the refreshing of its own tokens.
+// attestation, the refreshing of its own tokens, and the approvals of the protocol's first version.
 var askers = map[string]func() asker{
 	"item/commandExecution/requestApproval": func() asker { return &commandApproval{} },
 	"item/fileChange/requestApproval":       func() asker { return &fileApproval{} },
 	"item/permissions/requestApproval":      func() asker { return &permissionsApproval{} },
 	"item/tool/requestUserInput":            func() asker { return &userInput{} },
 	"mcpServer/elicitation/request":         func() asker { return &elicitation{} },
-	"execCommandApproval":                   func() asker { return &olderCommandApproval{} },
-	"applyPatchApproval":                    func() asker { return &olderPatchApproval{} },
 }
 
 func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
@@ -54,7 +51,6 @@ func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 	if err := cmp.Or(json.Unmarshal(message.Params, &s), json.Unmarshal(message.Params, params)); err != nil {
 		return err
 	}
-	s.Thread = cmp.Or(s.Thread, s.Conversation)
 
 	var (
 		asked provider.Asked
@@ -117,11 +113,4 @@ func (c *codec) withdrawAll(step *provider.Step, thread string) {
 	for _, ref := range c.requests.Refs(func(r request) bool { return r.Thread == thread }) {
 		c.withdraw(step, ref)
 	}
-}
-
-func decisions(forSession bool) []record.Decision {
-	if forSession {
-		return []record.Decision{record.Allow, record.AllowSession, record.Deny}
-	}
-	return []record.Decision{record.Allow, record.Deny}
 }

@@ -8,8 +8,11 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 )
 
-// maxHeld is how many bytes are held for one stranger. Past that, it is taken for its run's own subagent.
-const maxHeld = 1 << 20
+// How many strangers there may be, and how many bytes are held for each. Past either, one is taken for its run's own subagent.
+const (
+	maxStrangers = 64
+	maxHeld      = 1 << 20
+)
 
 // stranger is a thread whose turn has started before any item said who spawned it.
 // An owner cannot be changed later, so its lines are held until that is known.
@@ -25,7 +28,10 @@ func (c *codec) identify(step *provider.Step, started turnParams) {
 		return // what would be held could be a reply, or the root thread's
 	}
 	s := &stranger{started: started}
-	c.strangers[started.Thread] = s
+	if c.strangers[started.Thread] = s; len(c.strangers) > maxStrangers {
+		c.adopt(step, s, threadInfo{})
+		return
+	}
 	c.readThread(step, started.Thread, func(step *provider.Step, info threadInfo, _ error) {
 		if c.strangers[started.Thread] == s {
 			c.adopt(step, s, info)

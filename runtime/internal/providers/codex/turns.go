@@ -123,6 +123,9 @@ func (c *codec) turnCompleted(step *provider.Step, params turnParams) {
 		return
 	}
 	t := cmp.Or(c.active[c.root], c.history.find(params.Turn.ID)) // it may have failed before it started
+	if t == nil && c.run != nil && c.run.starting {
+		t = c.remember(params.Turn.ID, c.run) // and even before the reply that names it
+	}
 	if t == nil || t.Turn != params.Turn.ID || t.ending != nil {
 		return
 	}

@@ -11,23 +11,6 @@ const (
 	reviewTask = "Review what has changed since v1.3.2"
 )
 
-// scriptFor is all the understanding that the demo has.
-func scriptFor(prompt string) func(stage) {
-	switch {
-	case prompt == reviewTask:
-		return review
-	case strings.HasPrefix(prompt, "This message is from Reeve"):
-		return func(s stage) { s.say(reportOn(prompt)) }
-	case strings.HasPrefix(prompt, "The user has responded"):
-		_, answer, _ := strings.Cut(prompt, "Their answer: ")
-		answer, _, _ = strings.Cut(answer, "\n")
-		return func(s stage) { s.say("Scripted demo: your answer was: " + answer) }
-	case strings.Contains(strings.ToLower(prompt), "delegat"):
-		return prepareRelease
-	}
-	return fixTheFailingTest
-}
-
 func prepareRelease(s stage) {
 	s.say("I am Reeve's scripted demo, not a model, and I touch none of your files. A release needs two things done, " +
 		"so I will **delegate** both:\n\n1. fix the failing test in `./stats`\n2. review what has changed\n\n")

@@ -2,6 +2,23 @@ package demo
 
 import "strings"
 
+// scriptFor is all the understanding that the demo has.
+func scriptFor(prompt string) func(stage) {
+	switch {
+	case prompt == reviewTask:
+		return review
+	case strings.HasPrefix(prompt, "This message is from Reeve"):
+		return func(s stage) { s.say(reportOn(prompt)) }
+	case strings.HasPrefix(prompt, "The user has responded"):
+		_, answer, _ := strings.Cut(prompt, "Their answer: ")
+		answer, _, _ = strings.Cut(answer, "\n")
+		return func(s stage) { s.say("Scripted demo: your answer was: " + answer) }
+	case strings.Contains(strings.ToLower(prompt), "delegat"):
+		return prepareRelease
+	}
+	return fixTheFailingTest
+}
+
 const faultySource = `package stats
 
 // Mean returns the average of the values.

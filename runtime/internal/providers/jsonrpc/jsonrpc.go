@@ -16,7 +16,7 @@ import (
 // The error codes that Reeve replies with.
 const (
 	MethodNotFound = -32601
-	InvalidParams  = -32602
+	invalidParams  = -32602
 )
 
 // Message is a request, a notification or a response from the provider.
@@ -54,7 +54,7 @@ func (e *Error) Error() string {
 // Handler takes what the provider sends unasked.
 type Handler interface {
 	// Request must see to it that the request gets a reply, unless it returns an
-	// error: an *Error is then the reply, and any other makes it InvalidParams.
+	// error: an *Error is then the reply, and any other makes it invalidParams.
 	Request(step *provider.Step, request Message) error
 	// Notification returns an error if the message is garbage.
 	Notification(step *provider.Step, notification Message) error
@@ -82,7 +82,7 @@ func (p *Peer) Decode(line []byte, handler Handler) (provider.Step, error) {
 	switch {
 	case m.Method != "" && hasID:
 		if err := handler.Request(&step, m); err != nil {
-			refusal := &Error{Code: InvalidParams, Message: err.Error()}
+			refusal := &Error{Code: invalidParams, Message: err.Error()}
 			errors.As(err, &refusal)
 			p.send(&step, outgoing{ID: m.ID, Error: refusal})
 		}
@@ -151,9 +151,5 @@ type outgoing struct {
 
 func (p *Peer) send(step *provider.Step, m outgoing) {
 	m.Version = p.Version
-	line, err := json.Marshal(m)
-	if err != nil {
-		panic(err) // only a codec's own literals and JSON that has been parsed get here
-	}
-	step.Lines = append(step.Lines, line)
+	step.Lines = append(step.Lines, wire.Marshal(m))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // maxGrants is how many things one session can allow for good. Past that, Reeve asks each time.
@@ -53,10 +54,7 @@ func (c *codec) approve(step *provider.Step, request uiRequest) error {
 		reply(step, request.ID, verdictReply(record.Verdict{Decision: record.Allow}))
 		return nil
 	}
-	ask.Decisions = []record.Decision{record.Allow, record.AllowSession, record.Deny}
-	if len(c.granted) >= maxGrants {
-		ask.Decisions = allowOrDeny
-	}
+	ask.Decisions = wire.Decisions(len(c.granted) < maxGrants)
 	c.ask(step, &dialog{id: request.ID, call: a.Call, parent: a.Parent, reply: func(v record.Verdict) object {
 		if v.Decision == record.AllowSession {
 			c.granted[covers] = true
@@ -68,5 +66,5 @@ func (c *codec) approve(step *provider.Step, request uiRequest) error {
 
 func verdictReply(v record.Verdict) object {
 	allow := v.Decision == record.Allow || v.Decision == record.AllowSession
-	return object{"value": string(toJSON(object{"allow": allow, "note": v.Message}))}
+	return object{"value": string(wire.Marshal(object{"allow": allow, "note": v.Message}))}
 }

@@ -5,7 +5,6 @@ package pi
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"strconv"
 
@@ -78,32 +77,23 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 			c.stream(&step, head.Delta)
 		}
 	case "response":
-		err = handle(&step, line, c.respond)
+		err = wire.Handle(&step, line, c.respond)
 	case "extension_ui_request":
 		err = c.dialogOpened(&step, line)
 	case "agent_start":
 		c.agentStarted(&step)
 	case "agent_settled":
-		err = handle(&step, line, c.agentSettled)
+		err = wire.Handle(&step, line, c.agentSettled)
 	case "message_end":
-		err = handle(&step, line, c.messageEnded)
+		err = wire.Handle(&step, line, c.messageEnded)
 	case "tool_execution_start", "tool_execution_update", "tool_execution_end":
-		err = handle(&step, line, c.useTool)
+		err = wire.Handle(&step, line, c.useTool)
 	case "queue_update":
-		err = handle(&step, line, c.queueChanged)
+		err = wire.Handle(&step, line, c.queueChanged)
 	case "auto_retry_start", "compaction_end", "extension_error":
-		err = handle(&step, line, note)
+		err = wire.Handle(&step, line, note)
 	}
 	return step, err
-}
-
-func handle[Event any](step *provider.Step, line []byte, handler func(*provider.Step, Event)) error {
-	var event Event
-	err := json.Unmarshal(line, &event)
-	if err == nil {
-		handler(step, event)
-	}
-	return err
 }
 
 // response has the fields of the responses to every command that Reeve gives.
@@ -128,7 +118,7 @@ func (c *codec) call(step *provider.Step, command object, onResponse func(*provi
 	if onResponse != nil {
 		c.calls[id] = onResponse
 	}
-	step.Lines = append(step.Lines, toJSON(command))
+	step.Lines = append(step.Lines, wire.Marshal(command))
 }
 
 func (c *codec) respond(step *provider.Step, r response) {
@@ -141,12 +131,4 @@ func (c *codec) respond(step *provider.Step, r response) {
 func (c *codec) newRef() string {
 	c.refs++
 	return strconv.Itoa(c.refs)
-}
-
-func toJSON(value object) []byte {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err) // only the codec's own literals get here
-	}
-	return text
 }

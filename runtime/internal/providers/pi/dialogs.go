@@ -7,12 +7,11 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // questionID names the one question of a dialog.
 const questionID = "answer"
-
-var allowOrDeny = []record.Decision{record.Allow, record.Deny}
 
 // uiRequest is what any extension shows or asks, Reeve's own included.
 type uiRequest struct {
@@ -79,7 +78,7 @@ func (c *codec) show(step *provider.Step, request uiRequest) error {
 func (c *codec) confirm(step *provider.Step, request uiRequest) {
 	c.ask(step, &dialog{id: request.ID, timed: request.Timeout > 0, reply: func(v record.Verdict) object {
 		return object{"confirmed": v.Decision == record.Allow}
-	}}, record.Ask{Kind: record.RequestElicitation, Title: lines(request.Title, request.Message), Decisions: allowOrDeny})
+	}}, record.Ask{Kind: record.RequestElicitation, Title: lines(request.Title, request.Message), Decisions: wire.Decisions(false)})
 }
 
 func (c *codec) question(step *provider.Step, request uiRequest) {
@@ -89,7 +88,7 @@ func (c *codec) question(step *provider.Step, request uiRequest) {
 			return object{"value": given[0]}
 		}
 		return cancelled()
-	}}, record.Ask{Kind: record.RequestQuestion, Title: request.Title, Questions: []record.Question{question}, Decisions: allowOrDeny})
+	}}, record.Ask{Kind: record.RequestQuestion, Title: request.Title, Questions: []record.Question{question}, Decisions: wire.Decisions(false)})
 }
 
 func lines(first, second string) string { return strings.TrimSpace(first + "\n" + second) }
@@ -144,5 +143,5 @@ func cancelled() object { return object{"cancelled": true} }
 
 func reply(step *provider.Step, id string, fields object) {
 	fields["type"], fields["id"] = "extension_ui_response", id
-	step.Lines = append(step.Lines, toJSON(fields))
+	step.Lines = append(step.Lines, wire.Marshal(fields))
 }

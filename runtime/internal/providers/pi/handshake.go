@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // greetingTitle is the title of the extension's first dialog, which Pi sends before it reads any command.
@@ -37,7 +38,7 @@ func (c *codec) greeted(step *provider.Step, request uiRequest) error {
 	if tools := c.open.Tools; tools.URL != "" {
 		settings["server"] = object{"name": provider.ToolServer, "url": tools.URL, "token": tools.Token}
 	}
-	reply(step, request.ID, object{"value": string(toJSON(settings))})
+	reply(step, request.ID, object{"value": string(wire.Marshal(settings))})
 	// By this response Pi has begun to connect, and then its first prompt waits for the tools.
 	c.call(step, object{"type": "get_state"}, c.ready)
 	return nil

@@ -7,12 +7,13 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // tool is an open call. It opens before it is approved, and each update repeats its output so far.
 type tool struct {
 	ref    string
-	output string
+	output wire.Output
 }
 
 type toolEvent struct {
@@ -37,14 +38,11 @@ func (c *codec) useTool(step *provider.Step, event toolEvent) {
 		step.Emit(latest, provider.ItemStarted{Ref: t.ref, Kind: record.ItemTool, Title: title(event.Tool, event.Input)})
 	case t == nil:
 	case event.Type == "tool_execution_update":
-		// Long output becomes a rolling tail, which is stored only as it ends up.
-		if output := event.Partial.Content.text(); strings.HasPrefix(output, t.output) {
-			t.show(step, output)
-		}
+		t.show(step, event.Partial, false)
 	case event.Type == "tool_execution_end":
 		c.withdraw(step, func(d *dialog) bool { return d.holdsUp(event.Call) })
 		delete(c.tools, event.Call)
-		t.show(step, event.Result.Content.text())
+		t.show(step, event.Result, true)
 		status := record.Done
 		if event.IsError {
 			status = record.Failed
@@ -53,13 +51,8 @@ func (c *codec) useTool(step *provider.Step, event toolEvent) {
 	}
 }
 
-func (t *tool) show(step *provider.Step, output string) {
-	added, continues := strings.CutPrefix(output, t.output)
-	if !continues && output != "" {
-		added = "\n" + output
-	}
-	if added != "" {
-		t.output = output
+func (t *tool) show(step *provider.Step, result toolResult, final bool) {
+	if added := t.output.Added(result.Content.text(), final); added != "" {
 		step.Emit(latest, provider.ItemText{Ref: t.ref, Text: added})
 	}
 }
@@ -68,8 +61,11 @@ func title(tool string, input json.RawMessage) string {
 	if command, isCommand := commandOf(tool, input); isCommand {
 		return command
 	}
-	var subject struct{ Pattern, Path string }
-	_ = json.Unmarshal(input, &subject) // any other input leaves just the name
+	var subject struct {
+		Pattern string `json:"pattern"`
+		Path    string `json:"path"`
+	}
+	_ = wire.UnmarshalInput(input, &subject) // any other input leaves just the name
 	return strings.TrimSpace(tool + " " + cmp.Or(subject.Pattern, subject.Path))
 }
 

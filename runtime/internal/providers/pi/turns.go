@@ -10,6 +10,7 @@ type turn struct {
 	awaited     int  // responses
 	usedQueue   bool // so something of this turn's may be left in Pi's queues
 	interrupted bool
+	refusal     string // why the prompt was not taken, however a turn of Pi's own goes
 	steers      steers
 	usage       record.Usage
 	outcome     provider.TurnEnded
@@ -27,7 +28,7 @@ func (c *codec) prompt(step *provider.Step, text string) {
 	c.await(step, object{"type": "prompt", "message": text, "streamingBehavior": "followUp"}, func(step *provider.Step, r response) {
 		switch {
 		case !r.Success:
-			t.outcome = provider.TurnEnded{Status: record.Failed, Error: r.problem()}
+			t.refusal = r.problem()
 		case r.Data.Disposition == "handled":
 			// An extension took it. Pi settles only if that has set the model to work.
 			c.await(step, object{"type": "get_state"}, func(_ *provider.Step, state response) {
@@ -64,6 +65,8 @@ func (c *codec) advance(step *provider.Step) {
 	default:
 		if t.interrupted {
 			t.outcome = provider.TurnEnded{Status: record.Interrupted}
+		} else if t.refusal != "" {
+			t.outcome = provider.TurnEnded{Status: record.Failed, Error: t.refusal}
 		}
 		c.turn, c.speech = nil, speech{}
 		clear(c.tools)

@@ -22,7 +22,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -58,7 +57,7 @@ func Paths(tb testing.TB, dir string) []string {
 
 // Load reads a transcript, with its parts in place and without its comments.
 func Load(tb testing.TB, path string) (lines []Line) {
-	text, err := fs.ReadFile(os.DirFS("."), filepath.ToSlash(path))
+	text, err := os.ReadFile(path)
 	if err != nil {
 		tb.Fatal(err)
 	}
