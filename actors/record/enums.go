@@ -78,6 +78,14 @@ const (
 // Modes lists the modes, narrowest first.
 func Modes() []Mode { return []Mode{ModeReadOnly, ModeAsk, ModeEdits, ModeFull} }
 
+// Check refuses what is not a mode.
+func (m Mode) Check() error {
+	if !slices.Contains(Modes(), m) {
+		return Invalid.Errorf("%q is not a mode: use read-only, ask, edits or full", m)
+	}
+	return nil
+}
+
 // Narrower reports whether m allows less than other.
 func (m Mode) Narrower(other Mode) bool {
 	return slices.Index(Modes(), m) < slices.Index(Modes(), other)

@@ -31,10 +31,10 @@ func (tx *tx) furnish(c record.CreateThread, checkout record.Checkout) {
 }
 
 func checkMode(mode *record.Mode) error {
-	if mode != nil && !slices.Contains(record.Modes(), *mode) {
-		return record.Invalid.Errorf("%q is not a mode: use read-only, ask, edits or full", *mode)
+	if mode == nil {
+		return nil
 	}
-	return nil
+	return mode.Check()
 }
 
 func checkName(field string, name *string) error {

@@ -66,7 +66,7 @@ func New(config Config) http.Handler {
 	}
 
 	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
-		if err := s.Tools.Serve(w, r); err != nil {
+		if err := s.Tools.Serve(w, r, bearerToken(r)); err != nil {
 			s.writeProblem(w, err)
 		}
 	})
@@ -93,8 +93,7 @@ func (s *server) humaConfig() huma.Config {
 func (s *server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		authorized := strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) == 1
+		authorized := subtle.ConstantTimeCompare([]byte(bearerToken(r)), []byte(s.Token)) == 1
 		if strings.HasPrefix(r.URL.Path, "/v1") && !authorized {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			s.writeProblem(w, record.Unauthorized.Errorf(
@@ -103,6 +102,15 @@ func (s *server) guard(next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+// bearerToken returns "" if the request has none. No token is empty.
+func bearerToken(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return token
 }
 
 // operation describes a route, given as "METHOD /path".

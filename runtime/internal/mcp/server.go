@@ -11,7 +11,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -71,8 +70,8 @@ func New(config Config) *Server {
 }
 
 // Serve handles one HTTP request. If it returns an error, it has written nothing.
-func (s *Server) Serve(w http.ResponseWriter, r *http.Request) error {
-	c, err := s.identify(r.Header.Get("Authorization"))
+func (s *Server) Serve(w http.ResponseWriter, r *http.Request, token string) error {
+	c, err := s.identify(token)
 	if err != nil {
 		return err
 	}
@@ -97,10 +96,9 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request) error {
 
 var errToken = record.Unauthorized.Errorf("this needs the token of an open session, which Reeve gives to the provider that it starts")
 
-func (s *Server) identify(authorization string) (*call, error) {
-	scheme, token, _ := strings.Cut(authorization, " ")
+func (s *Server) identify(token string) (*call, error) {
 	id, genuine := s.Tokens.sessionOf(token)
-	if !genuine || !strings.EqualFold(scheme, "Bearer") {
+	if !genuine {
 		return nil, errToken
 	}
 	session, err := clerk.Find[record.Session](s.Clerk, record.KindSession, id)

@@ -15,7 +15,7 @@ import (
 type command struct{ program, line, environment, dir *uint16 }
 
 func newCommand(spec Spec) (c command, err error) {
-	program, err := findProgram(spec)
+	program, err := FindProgram(spec)
 	if err != nil {
 		return c, err
 	}
@@ -40,35 +40,6 @@ func newCommand(spec Spec) (c command, err error) {
 	c.dir, errs[2] = windows.UTF16PtrFromString(spec.Dir)
 	c.environment, errs[3] = environmentBlock(env)
 	return c, errors.Join(errs[:]...)
-}
-
-// findProgram searches the provider's own PATH, where a shim would. LookPath adds an extension from PATHEXT.
-func findProgram(spec Spec) (string, error) {
-	name := spec.Command[0]
-	candidates := []string{name}
-	if filepath.Base(name) == name {
-		candidates = nil
-		for _, dir := range filepath.SplitList(searchPath(spec.Env)) {
-			candidates = append(candidates, filepath.Join(dir, name))
-		}
-	} else if !filepath.IsAbs(name) {
-		candidates[0] = filepath.Join(spec.Dir, name)
-	}
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(candidate) {
-			return path, nil
-		}
-	}
-	return "", noProgram(name)
-}
-
-func searchPath(env []string) string {
-	for _, entry := range slices.Backward(env) {
-		if name, value, _ := strings.Cut(entry, "="); strings.EqualFold(name, "PATH") {
-			return value
-		}
-	}
-	return ""
 }
 
 // environmentBlock is sorted by name, as Windows requires.

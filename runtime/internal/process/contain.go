@@ -64,10 +64,6 @@ func contain(t tree, grace time.Duration, closed, hurried <-chan struct{}, repor
 
 func notStarted(err error) status { return status{Error: "could not be started: " + err.Error()} }
 
-func noProgram(name string) error {
-	return fmt.Errorf("there is no program %q on the daemon's PATH: install it, or set the provider's command in the configuration", name)
-}
-
 // lockOffset is the byte of the lock file that stands for a name. One empty
 // file then serves every thread, and none has to be cleaned up.
 func lockOffset(name string) int64 {

@@ -6,14 +6,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os/exec"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
 )
 
 // Demo is the name of the scripted provider that Reeve carries within itself.
@@ -52,17 +50,8 @@ func (p Provider) Prepare(open provider.Open, dataDir string) ([]string, provide
 
 // installed reports whether the program is where the provider's own PATH would find it.
 func (p Provider) installed() bool {
-	candidates := []string{p.Command[0]}
-	if filepath.Base(p.Command[0]) == p.Command[0] {
-		candidates = nil
-		for _, dir := range filepath.SplitList(getenv(p.Env, "PATH")) {
-			candidates = append(candidates, filepath.Join(dir, p.Command[0]))
-		}
-	}
-	return slices.ContainsFunc(candidates, func(path string) bool {
-		_, err := exec.LookPath(path)
-		return err == nil && filepath.IsAbs(path)
-	})
+	_, err := process.FindProgram(process.Spec{Command: p.Command, Env: p.Env})
+	return err == nil
 }
 
 // Catalog is the built-in providers and the configured ones.
@@ -74,7 +63,7 @@ type Catalog struct {
 // NewCatalog lays entries over the built-in providers. Providers get environ,
 // less Reeve's own variables, and the demo is run by demoCommand.
 func NewCatalog(entries map[string]Entry, preferred string, environ, demoCommand []string) (*Catalog, error) {
-	environ = slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return startsWithName(entry, "REEVE_") })
+	environ = slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return process.NameStartsWith(entry, "REEVE_") })
 	all := append(slices.Clone(presets),
 		preset{name: Demo, protocol: "acp", program: demoCommand[0], args: demoCommand[1:]})
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
@@ -112,8 +101,9 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 		return p, fmt.Errorf("this built-in provider speaks %s: remove protocol, or choose another name", base.protocol)
 	case program[0] == "":
 		return p, fmt.Errorf("command is missing: give the program and its arguments, such as [%q, \"--acp\"]", base.name)
-	case p.Mode != "" && !slices.Contains(record.Modes(), p.Mode):
-		return p, fmt.Errorf("mode is %q, and must be read-only, ask, edits or full", p.Mode)
+	}
+	if err := cmp.Or(p.Mode, record.ModeAsk).Check(); err != nil {
+		return p, err
 	}
 	p.Program, p.Command = program, slices.Concat(program, base.args, entry.Args)
 	p.Env = slices.Clone(environ)
@@ -121,28 +111,12 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 		p.Env = append(p.Env, key+"="+entry.Env[key])
 	}
 	p.Env = append(p.Env, protocols[p.Protocol].env...)
-	soFar := func(key string) string { return getenv(p.Env, key) }
+	soFar := func(key string) string { return process.Getenv(p.Env, key) }
 	p.Env = append(p.Env, exemptLoopback(soFar)...)
 	if base.env != nil {
 		p.Env = append(p.Env, base.env(soFar)...)
 	}
 	return p, nil
-}
-
-// getenv reads a variable as a child would see it: the last entry wins.
-func getenv(env []string, key string) string {
-	for _, entry := range slices.Backward(env) {
-		if startsWithName(entry, key+"=") {
-			return entry[len(key)+1:]
-		}
-	}
-	return ""
-}
-
-// startsWithName compares as the system compares the names of variables: on Windows, PATH is usually Path.
-func startsWithName(entry, prefix string) bool {
-	start := entry[:min(len(entry), len(prefix))]
-	return start == prefix || runtime.GOOS == "windows" && strings.EqualFold(start, prefix)
 }
 
 // Find returns the provider that has this name, or the default one for "".

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
 )
 
 var demoCommand = []string{"/reeve", "demo-provider"}
@@ -32,7 +33,7 @@ func TestEntryReplacesOnlyTheProgram(t *testing.T) {
 	if want := []string{"node", "codex.js", "app-server", "-v"}; !slices.Equal(p.Command, want) {
 		t.Errorf("the command is %q, want %q", p.Command, want)
 	}
-	if getenv(p.Env, "A") != "entry" || getenv(p.Env, "B") != "daemon" || getenv(p.Env, "REEVE_TOKEN") != "" {
+	if process.Getenv(p.Env, "A") != "entry" || process.Getenv(p.Env, "B") != "daemon" || process.Getenv(p.Env, "REEVE_TOKEN") != "" {
 		t.Errorf("the environment is %q", p.Env)
 	}
 }
@@ -94,7 +95,7 @@ func TestOpenCodeKeepsTheUsersSettings(t *testing.T) {
 		{"rules that cannot be read", "OPENCODE_PERMISSION", "allow", "{" + rules},
 		{"rules", "OPENCODE_PERMISSION", `{"edit":"deny","bash":"allow"}`, `{"edit":"deny","bash":"allow",` + rules},
 	} {
-		if got := getenv(find(t, "opencode", nil, test.variable+"="+test.given).Env, test.variable); got != test.want {
+		if got := process.Getenv(find(t, "opencode", nil, test.variable+"="+test.given).Env, test.variable); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", test.name, got, test.want)
 		}
 	}
@@ -102,7 +103,7 @@ func TestOpenCodeKeepsTheUsersSettings(t *testing.T) {
 
 func TestOpenCodePasswordIsNew(t *testing.T) {
 	const variable = "OPENCODE_SERVER_PASSWORD"
-	first, second := getenv(find(t, "opencode", nil, variable+"=").Env, variable), getenv(find(t, "opencode", nil).Env, variable)
+	first, second := process.Getenv(find(t, "opencode", nil, variable+"=").Env, variable), process.Getenv(find(t, "opencode", nil).Env, variable)
 	if len(first) < 20 || first == second {
 		t.Errorf("the passwords are %q and %q", first, second)
 	}

@@ -57,7 +57,7 @@ func Paths(tb testing.TB, dir string) []string {
 
 // Load reads a transcript, with its parts in place and without its comments.
 func Load(tb testing.TB, path string) (lines []Line) {
-	text, err := os.ReadFile(path)
+	text, err := os.ReadFile(path) //nolint:gosec // a test names its own files
 	if err != nil {
 		tb.Fatal(err)
 	}

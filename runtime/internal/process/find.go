@@ -1,0 +1,50 @@
+package process
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// FindProgram searches the provider's own PATH, as its shim does. On Windows, LookPath adds an extension from PATHEXT.
+func FindProgram(spec Spec) (string, error) {
+	name := spec.Command[0]
+	candidates := []string{name}
+	if filepath.Base(name) == name {
+		candidates = nil
+		for _, dir := range filepath.SplitList(Getenv(spec.Env, "PATH")) {
+			candidates = append(candidates, filepath.Join(dir, name))
+		}
+	} else if !filepath.IsAbs(name) {
+		candidates[0] = filepath.Join(spec.Dir, name)
+	}
+	for _, candidate := range candidates {
+		if path, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(candidate) {
+			return path, nil
+		}
+	}
+	return "", noProgram(name)
+}
+
+func noProgram(name string) error {
+	return fmt.Errorf("there is no program %q on the daemon's PATH: install it, or set the provider's command in the configuration", name)
+}
+
+// Getenv reads a variable as a child would see it: the last entry wins.
+func Getenv(env []string, key string) string {
+	for _, entry := range slices.Backward(env) {
+		if NameStartsWith(entry, key+"=") {
+			return entry[len(key)+1:]
+		}
+	}
+	return ""
+}
+
+// NameStartsWith compares as the system compares the names of variables: on Windows, PATH is usually Path.
+func NameStartsWith(entry, prefix string) bool {
+	start := entry[:min(len(entry), len(prefix))]
+	return start == prefix || runtime.GOOS == "windows" && strings.EqualFold(start, prefix)
+}
