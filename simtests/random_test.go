@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,11 @@ var (
 	seed   = flag.Uint64("seed", 0, "run only this seed, of the random scripts or of a scenario, and print its trace")
 	shrink = flag.Bool("shrink", true, "shrink a random script that fails")
 )
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // a world is small and short-lived, and collecting them took two fifths of the time
+	m.Run()
+}
 
 // tally is what many worlds came to.
 type tally struct {
