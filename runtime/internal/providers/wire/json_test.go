@@ -36,3 +36,16 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyTheExactNameOfAnInputCounts(t *testing.T) {
+	for _, name := range []string{`Kind`, `KIND`, `\u212aind`, `kind\u0000`, `kind `, `\u0000kind`} {
+		var got message
+		if err := UnmarshalInput([]byte(`{"kind":"real","`+name+`":"decoy"}`), &got); err != nil || got.Kind != "real" {
+			t.Errorf("beside %s, the kind is %q: %v", name, got.Kind, err)
+		}
+	}
+	var got message
+	if err := UnmarshalInput([]byte(`{"\u006bind":"escaped"}`), &got); err != nil || got.Kind != "escaped" {
+		t.Errorf("under an escaped name, the kind is %q: %v", got.Kind, err)
+	}
+}
