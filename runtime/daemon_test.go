@@ -70,13 +70,15 @@ func TestARefusedStartCreatesNothing(t *testing.T) {
 	check(err)
 	defer taken.Close()
 	for want, config := range map[string]runtime.Config{
-		"another program is listening": {Listen: taken.Addr().String()},
-		"should be an address":         {Listen: "7373"},
-		"default_provider":             {Settings: runtime.Settings{DefaultProvider: "nobody"}},
-		"either a command or a url":    {Settings: runtime.Settings{Notify: []runtime.Notifier{{}}}},
-		"must start with https":        {Settings: runtime.Settings{Notify: []runtime.Notifier{{URL: "example.com/topic"}}}},
-		`on has "idle"`:                {Settings: runtime.Settings{Notify: []runtime.Notifier{{URL: "http://localhost", On: []string{"idle"}}}}},
-		"must be positive":             {Settings: runtime.Settings{Limits: runtime.Limits{MaxSessions: -1}}},
+		"another program is listening":  {Listen: taken.Addr().String()},
+		"should be an address":          {Listen: "7373"},
+		"default_provider":              {Settings: runtime.Settings{DefaultProvider: "nobody"}},
+		"either a command or a url":     {Settings: runtime.Settings{Notify: []runtime.Notifier{{}}}},
+		"must start with https":         {Settings: runtime.Settings{Notify: []runtime.Notifier{{URL: "example.com/topic"}}}},
+		`on has "idle"`:                 {Settings: runtime.Settings{Notify: []runtime.Notifier{{URL: "http://localhost", On: []string{"idle"}}}}},
+		`"bin/ring", which is relative`: {Settings: runtime.Settings{Notify: []runtime.Notifier{{Command: []string{"bin/ring"}}}}},
+		`"./agent", which is relative`:  {Settings: runtime.Settings{Providers: map[string]runtime.Provider{"mine": {Protocol: "acp", Command: []string{"./agent"}}}}},
+		"must be positive":              {Settings: runtime.Settings{Limits: runtime.Limits{MaxSessions: -1}}},
 	} {
 		config.DataDir = filepath.Join(t.TempDir(), "data")
 		if _, err := runtime.Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), want) {

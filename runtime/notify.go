@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/notify"
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
 )
 
 // Notifier is a program or a URL that is told when an agent waits. It has a Command or a URL.
@@ -30,7 +31,10 @@ func (n Notifier) check() error {
 	if (len(n.Command) == 0) == (n.URL == "") {
 		return errors.New("give either a command or a url")
 	}
-	if address, err := url.Parse(n.URL); n.URL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+	if n.URL == "" {
+		return process.CheckProgram(n.Command[0])
+	}
+	if address, err := url.Parse(n.URL); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return errors.New("the url must start with https:// or http://")
 	}
 	return nil

@@ -9,6 +9,14 @@ import (
 	"strings"
 )
 
+// CheckProgram refuses a relative path. A process starts in a project's directory, so the project would choose what runs.
+func CheckProgram(name string) error {
+	if filepath.Base(name) != name && !filepath.IsAbs(name) {
+		return fmt.Errorf("command starts with %q, which is relative to no fixed directory: give its full path, or a name on the PATH", name)
+	}
+	return nil
+}
+
 // FindProgram searches the provider's own PATH, as its shim does. On Windows, LookPath adds an extension from PATHEXT.
 func FindProgram(spec Spec) (string, error) {
 	name := spec.Command[0]
@@ -18,8 +26,6 @@ func FindProgram(spec Spec) (string, error) {
 		for _, dir := range filepath.SplitList(Getenv(spec.Env, "PATH")) {
 			candidates = append(candidates, filepath.Join(dir, name))
 		}
-	} else if !filepath.IsAbs(name) {
-		candidates[0] = filepath.Join(spec.Dir, name)
 	}
 	for _, candidate := range candidates {
 		if path, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(candidate) {

@@ -102,7 +102,7 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 	case program[0] == "":
 		return p, fmt.Errorf("command is missing: give the program and its arguments, such as [%q, \"--acp\"]", base.name)
 	}
-	if err := cmp.Or(p.Mode, record.ModeAsk).Check(); err != nil {
+	if err := cmp.Or(process.CheckProgram(program[0]), cmp.Or(p.Mode, record.ModeAsk).Check()); err != nil {
 		return p, err
 	}
 	p.Program, p.Command = program, slices.Concat(program, base.args, entry.Args)
