@@ -76,7 +76,7 @@ func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.
 	if err != nil {
 		return nil, nil, err
 	}
-	command, codec, err := p.Prepare(launch.Open, string(l.dir))
+	prepared, err := p.Prepare(launch.Open, string(l.dir))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -85,7 +85,7 @@ func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.
 	living, gone := context.WithCancel(context.Background())
 	context.AfterFunc(living, l.running.Done)
 	started, err := process.Start(process.Spec{
-		Command: command, Env: p.Env, Dir: launch.Cwd, Mark: launch.Session,
+		Command: prepared.Command, Env: prepared.Env, Dir: launch.Cwd, Mark: launch.Session,
 		LockFile: l.dir.Lock(), LockName: launch.Thread, KillGrace: l.limits.KillGrace, MaxLine: l.limits.MaxLineBytes,
 	}, tracked{Watcher: watcher, logger: logger, gone: gone})
 	if err != nil {
@@ -94,7 +94,7 @@ func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.
 	}
 	release := context.AfterFunc(l.hurried, started.Hurry)
 	context.AfterFunc(living, func() { release() })
-	return started, codec, nil
+	return started, prepared.Codec, nil
 }
 
 // wait returns once every process is gone. A session waits for its own, but one whose actor failed cannot.

@@ -30,8 +30,9 @@ func (s *Step) Emit(from Speaker, fact Fact) {
 	s.Events = append(s.Events, Event{From: from, Fact: fact})
 }
 
-// Capabilities says which optional commands a provider understands.
+// Capabilities says which optional things a provider can do.
 type Capabilities struct {
+	Resume       bool // a later process can go on with this conversation
 	Steer        bool
 	StopSubagent bool
 	Probe        bool

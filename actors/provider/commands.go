@@ -6,7 +6,7 @@ import "github.com/reeve-runtime/reeve/actors/record"
 type Command interface{ command() }
 
 // Open begins the handshake, which ends in Ready, Broken or Unresumable. If
-// Conversation is set and cannot be resumed, the codec opens a new one if it can.
+// Conversation is set, the codec resumes that one, and never begins another in its place.
 type Open struct {
 	// Session is unique to this process. A codec has no randomness, and derives from it any id that it has to make up.
 	Session      string
@@ -14,6 +14,10 @@ type Open struct {
 	Model        string // empty for the provider's default
 	Conversation string
 	Tools        Tools
+	// ReadOnly says that every approval will be denied, so the provider may be set up to read without asking.
+	ReadOnly bool
+	// Trusted lets the programs and allow rules of the project in Cwd load. Its instructions load either way.
+	Trusted bool
 }
 
 // ToolServer is the name under which providers know Reeve's own MCP server.
@@ -43,6 +47,9 @@ type Tools struct {
 type Prompt struct {
 	Run  string
 	Text string
+	// Literal marks text that no person typed. It must reach the model as text: the
+	// provider takes no command from it, and reads no file that it mentions.
+	Literal bool
 }
 
 // Steer adds a message to Run's turn. The codec reports Steered before that
@@ -58,7 +65,8 @@ type Steer struct {
 // TurnEnded confirms it. A Cancel follows for each open request.
 type Interrupt struct{ Run string }
 
-// Answer replies to a request, with one of the decisions that it offered.
+// Answer replies to a request, with one of the decisions that it offered. For
+// one that named its Scopes, Allow stands for AllowSession too.
 // The codec writes at most one reply to a request, and none once it is withdrawn.
 type Answer struct {
 	Ref string

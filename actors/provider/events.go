@@ -25,7 +25,7 @@ type Fact interface{ fact() }
 
 // Ready ends the handshake.
 type Ready struct {
-	Conversation string // differs from Open's if that could not be resumed
+	Conversation string // Open's, if that named one
 	Capabilities
 }
 
@@ -35,9 +35,8 @@ type Switched struct{ Conversation string }
 // Broken says that the provider cannot be used any further, or at all.
 type Broken struct{ Error string }
 
-// Unresumable ends the handshake of a provider that can neither resume Open's
-// conversation nor begin another in this process. A new process then does that.
-type Unresumable struct{}
+// Unresumable ends the handshake of a provider that cannot resume Open's conversation, now or ever.
+type Unresumable struct{ Error string }
 
 // TurnStarted announces a turn that no Prompt asked for.
 type TurnStarted struct {
@@ -90,6 +89,11 @@ type Asked struct {
 	Ref  string
 	Item string // the Ref of the item that it holds up, if any
 	record.Ask
+	// Scopes name what AllowSession would cover, such as one command or each of some files. Reeve keeps
+	// them, and allows a later request whose scopes it has all. The provider remembers nothing.
+	Scopes []string
+	// ForPerson marks what the provider takes for a safety check, or what a rule of the user's says to ask about. No mode allows it.
+	ForPerson bool
 }
 
 // LeftQuestion is a question that the agent does not wait for. It gets no reply:
@@ -104,6 +108,7 @@ type Withdrew struct{ Ref string }
 type SubagentStarted struct {
 	Ref   string
 	Title string
+	Job   bool // it is a command that runs on in the background, and not an agent
 }
 
 // SubagentEnded says that the speaker, a subagent, is over.

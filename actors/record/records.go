@@ -111,11 +111,12 @@ type Usage struct {
 	OutputTokens      int64 `json:"output_tokens"`
 }
 
-// Subagent is an agent that the provider itself spawned.
+// Subagent is an agent that the provider itself spawned, or a job that it runs in the background.
 type Subagent struct {
 	Header
 	Owner   string   `json:"owner"`
 	Title   string   `json:"title,omitempty"`
+	Job     bool     `json:"job,omitempty" doc:"It is a command that runs on in the background, and not an agent."`
 	Error   string   `json:"error,omitempty"`
 	Actions []Action `json:"actions,omitempty"`
 }
@@ -177,8 +178,16 @@ type Ask struct {
 	Diff      string          `json:"diff,omitempty"`
 	Tool      string          `json:"tool,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
+	Locations []string        `json:"locations,omitempty" doc:"The files that it concerns, where the provider names them."`
+	Options   []Option        `json:"options,omitempty" doc:"The answers that the provider offers, in its own words."`
 	Questions []Question      `json:"questions,omitempty"`
 	Schema    json.RawMessage `json:"schema,omitempty" doc:"The JSON Schema of an elicitation's content."`
+}
+
+// Option is one of a provider's own answers to an approval.
+type Option struct {
+	Name     string   `json:"name"`
+	Decision Decision `json:"decision,omitempty" doc:"The decision that picks it, if one does."`
 }
 
 // Question is one question of a request. Its options are suggestions: any text answers it.

@@ -74,6 +74,9 @@ func (anthropic) events(id string, r reply) []any {
 		block(object{"type": "text", "text": ""}, deltas...)
 	}
 	stop := "end_turn"
+	if r.cutOff {
+		stop = "max_tokens"
+	}
 	for i, c := range r.calls {
 		stop = "tool_use"
 		block(object{"type": "tool_use", "id": fmt.Sprintf("toolu_%s_%d", id, i), "name": c.tool, "input": object{}},

@@ -80,6 +80,9 @@ func (responses) events(id string, r reply) (events []any) {
 		}
 		item("done", called)
 	}
+	if r.cutOff {
+		return append(events, object{"type": "response.incomplete", "response": object{"id": "resp_" + id, "incomplete_details": object{"reason": "max_output_tokens"}}})
+	}
 	return append(events, object{"type": "response.completed", "response": object{"id": "resp_" + id, "usage": object{
 		"input_tokens": inputTokens, "input_tokens_details": object{"cached_tokens": cachedTokens},
 		"output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
@@ -119,6 +122,9 @@ func (chatCompletions) events(id string, r reply) (events []any) {
 		delta(object{"content": word})
 	}
 	finish := "stop"
+	if r.cutOff {
+		finish = "length"
+	}
 	for i, c := range r.calls {
 		finish = "tool_calls"
 		delta(object{"tool_calls": []object{{

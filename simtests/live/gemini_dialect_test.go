@@ -53,6 +53,9 @@ func (generateContent) events(_ string, r reply) (events []any) {
 	}
 	last := candidate(parts...)
 	last["finishReason"] = "STOP"
+	if r.cutOff {
+		last["finishReason"] = "MAX_TOKENS"
+	}
 	return append(events, object{"candidates": []object{last}, "usageMetadata": object{
 		"promptTokenCount": inputTokens, "cachedContentTokenCount": cachedTokens,
 		"candidatesTokenCount": outputTokens, "totalTokenCount": inputTokens + outputTokens,

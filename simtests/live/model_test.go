@@ -3,6 +3,7 @@
 package live
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -30,7 +31,9 @@ type reply struct {
 	thought string
 	text    string
 	calls   []call
-	refusal string // the message of an HTTP 400
+	refusal string // the message of an HTTP error
+	status  int    // of that error, if it is not 400
+	cutOff  bool   // by the limit on its length
 }
 
 type call struct {
@@ -48,6 +51,7 @@ type asking struct {
 	model    string
 	hasTools bool
 	messages []message
+	body     string // all of it, with the system prompt and the tools
 }
 
 type message struct{ role, text string } // the role is user, tool, or any other
@@ -136,9 +140,10 @@ func (m *model) serve(d dialect, w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		m.t.Errorf("the model cannot read a request: %v", err)
 	}
+	a.body = string(body)
 	id, next := m.choose(a)
 	if next.refusal != "" {
-		http.Error(w, toJSON(object{"error": object{"type": "invalid_request_error", "message": next.refusal}}), http.StatusBadRequest)
+		http.Error(w, toJSON(object{"error": object{"type": "invalid_request_error", "message": next.refusal}}), cmp.Or(next.status, http.StatusBadRequest))
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

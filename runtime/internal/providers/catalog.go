@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
 // Demo is the name of the scripted provider that Reeve carries within itself.
@@ -33,19 +33,8 @@ type Provider struct {
 	SetUp
 	Program []string // the start of Command, without the arguments that make it speak its protocol
 	Command []string
-	Env     []string // all of it
-}
-
-// Prepare returns the command and the codec for one of the provider's processes.
-// Any file that the process needs of Reeve is put in dataDir.
-func (p Provider) Prepare(open provider.Open, dataDir string) ([]string, provider.Codec, error) {
-	protocol := protocols[p.Protocol]
-	codec := tapped(protocol.newCodec(), open, dataDir)
-	if protocol.args == nil {
-		return p.Command, codec, nil
-	}
-	args, err := protocol.args(open, dataDir)
-	return slices.Concat(p.Command, args), codec, err
+	Env     []string // all of it, but for what each launch adds
+	profile profile.Profile
 }
 
 // installed reports whether the program is where the provider's own PATH would find it.
@@ -110,11 +99,10 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 	for _, key := range slices.Sorted(maps.Keys(entry.Env)) {
 		p.Env = append(p.Env, key+"="+entry.Env[key])
 	}
-	p.Env = append(p.Env, protocols[p.Protocol].env...)
-	soFar := func(key string) string { return process.Getenv(p.Env, key) }
-	p.Env = append(p.Env, exemptLoopback(soFar)...)
-	if base.env != nil {
-		p.Env = append(p.Env, base.env(soFar)...)
+	p.Env = append(p.Env, exemptLoopback(func(key string) string { return process.Getenv(p.Env, key) })...)
+	p.profile = protocols[p.Protocol].profile
+	if base.profile != nil {
+		p.profile = *base.profile
 	}
 	return p, nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 )
@@ -25,6 +26,16 @@ func find(t *testing.T, name string, entries map[string]Entry, environ ...string
 		t.Fatal(err)
 	}
 	return p
+}
+
+// launchEnv is the environment of one of a built-in provider's processes.
+func launchEnv(t *testing.T, name string, environ ...string) []string {
+	t.Helper()
+	launch, err := find(t, name, nil, environ...).Prepare(provider.Open{Cwd: t.TempDir(), Trusted: true}, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return launch.Env
 }
 
 func TestEntryReplacesOnlyTheProgram(t *testing.T) {
@@ -95,7 +106,7 @@ func TestOpenCodeKeepsTheUsersSettings(t *testing.T) {
 		{"rules that cannot be read", "OPENCODE_PERMISSION", "allow", "{" + rules},
 		{"rules", "OPENCODE_PERMISSION", `{"edit":"deny","bash":"allow"}`, `{"edit":"deny","bash":"allow",` + rules},
 	} {
-		if got := process.Getenv(find(t, "opencode", nil, test.variable+"="+test.given).Env, test.variable); got != test.want {
+		if got := process.Getenv(launchEnv(t, "opencode", test.variable+"="+test.given), test.variable); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", test.name, got, test.want)
 		}
 	}
@@ -103,7 +114,7 @@ func TestOpenCodeKeepsTheUsersSettings(t *testing.T) {
 
 func TestOpenCodePasswordIsNew(t *testing.T) {
 	const variable = "OPENCODE_SERVER_PASSWORD"
-	first, second := process.Getenv(find(t, "opencode", nil, variable+"=").Env, variable), process.Getenv(find(t, "opencode", nil).Env, variable)
+	first, second := process.Getenv(launchEnv(t, "opencode", variable+"="), variable), process.Getenv(launchEnv(t, "opencode"), variable)
 	if len(first) < 20 || first == second {
 		t.Errorf("the passwords are %q and %q", first, second)
 	}

@@ -8,11 +8,20 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
 // OpenCode always serves HTTP too, and whoever reaches that can approve
 // requests. These override the user's server settings. Port 0 is any free one.
 var opencodeArgs = []string{"acp", "--hostname=127.0.0.1", "--port=0", "--mdns=false"}
+
+var opencodeProfile = profile.Profile{Launch: launchOpenCode}
+
+func launchOpenCode(at profile.Place, _ provider.Open) (args, env []string, _ error) {
+	return nil, opencodeEnv(at.Getenv), nil
+}
 
 // opencodeEnv makes OpenCode ask wherever the user's own rules do not decide.
 //

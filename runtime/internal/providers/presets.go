@@ -6,24 +6,21 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/claude"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/codex"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/pi"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
 // protocol is what every provider that speaks one wire needs, built in or not.
 type protocol struct {
 	newCodec func() provider.Codec
-	// args, if set, gives the arguments of one process, which come last.
-	args func(open provider.Open, dataDir string) ([]string, error)
-	env  []string
+	profile  profile.Profile
 }
 
 var protocols = map[string]protocol{
 	"acp":    {newCodec: acp.New},
-	"claude": {newCodec: claude.New, args: claudeArgs, env: claude.Env},
-	"codex":  {newCodec: codex.New},
-	"pi":     {newCodec: pi.New, args: pi.Args},
+	"claude": {newCodec: claude.New, profile: claude.Profile},
+	"codex":  {newCodec: codex.New, profile: codex.Profile},
+	"pi":     {newCodec: pi.New, profile: pi.Profile},
 }
-
-func claudeArgs(open provider.Open, _ string) ([]string, error) { return claude.Args(open), nil }
 
 // preset is how a built-in provider is launched, so that it asks before commands and edits.
 type preset struct {
@@ -31,8 +28,7 @@ type preset struct {
 	protocol string
 	program  string
 	args     []string
-	// env returns KEY=value entries to add, given a way to read the provider's environment so far.
-	env func(getenv func(string) string) []string
+	profile  *profile.Profile // in place of its protocol's
 	SetUp
 }
 
@@ -63,11 +59,11 @@ var presets = []preset{
 		},
 	},
 	{
-		name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, env: opencodeEnv,
+		name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, profile: &opencodeProfile,
 		SetUp: SetUp{Tested: "1.19.5", Install: "npm install -g opencode-ai", Login: "opencode auth login"},
 	},
 	{
-		name: "gemini", protocol: "acp", program: "gemini", args: geminiArgs, env: geminiEnv,
+		name: "gemini", protocol: "acp", program: "gemini", args: geminiArgs, profile: &geminiProfile,
 		SetUp: SetUp{Tested: "0.72.0", Install: "npm install -g @google/gemini-cli", Login: "gemini, and then /auth"},
 	},
 	{

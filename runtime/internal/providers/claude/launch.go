@@ -4,13 +4,19 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
 // askingMode is the permission mode in which Claude asks about all that the user's rules do not decide.
 const askingMode = "default"
 
-// Env is what a process needs in its environment. Without it, Claude never says that it is idle.
-var Env = []string{"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1"}
+// Profile is Claude Code's.
+var Profile = profile.Profile{Launch: launch}
+
+func launch(_ profile.Place, open provider.Open) (args, env []string, _ error) {
+	// Without this variable, Claude never says that it is idle.
+	return Args(open), []string{"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1"}, nil
+}
 
 // Args returns the arguments of the process that will be given this Open.
 // A value is joined to its flag, so that it cannot be taken for another.

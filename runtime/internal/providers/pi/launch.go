@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
 //go:embed extension.js
@@ -19,6 +20,14 @@ const extensionName = "pi-extension.js"
 
 // conversationID is what Pi takes for an id. It exits on any other.
 var conversationID = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,126}[A-Za-z0-9])?$`)
+
+// Profile is Pi's.
+var Profile = profile.Profile{Launch: launch}
+
+func launch(at profile.Place, open provider.Open) (args, env []string, err error) {
+	args, err = Args(open, at.DataDir)
+	return args, nil, err
+}
 
 // Args writes Reeve's extension into dataDir, and returns the arguments of one process.
 func Args(open provider.Open, dataDir string) ([]string, error) {

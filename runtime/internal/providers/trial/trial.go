@@ -87,7 +87,12 @@ func Run(ctx context.Context, p providers.Provider, limits Limits) (result Resul
 }
 
 func (t trial) version(ctx context.Context) (version string) {
-	_, _ = t.converse(ctx, append(slices.Clone(t.Program), "--version"), nil, func(line []byte) ([][]byte, bool) {
+	launch, err := t.Prepare(provider.Open{Cwd: t.dir}, t.dir)
+	if err != nil {
+		return ""
+	}
+	launch.Command = append(slices.Clone(t.Program), "--version")
+	_, _ = t.converse(ctx, launch, nil, func(line []byte) ([][]byte, bool) {
 		version = cmp.Or(version, string(versionNumber.Find(line)))
 		return nil, false // cut short, it could leave its own files half written
 	}) // a program that fails here fails its handshake too, which says why
@@ -96,12 +101,13 @@ func (t trial) version(ctx context.Context) (version string) {
 
 func (t trial) handshake(ctx context.Context) (result Result) {
 	open := provider.Open{Session: rand.Text(), Cwd: t.dir, Model: t.Model}
-	command, codec, err := t.Prepare(open, t.dir)
+	launch, err := t.Prepare(open, t.dir)
 	if err != nil {
 		return Result{Err: err}
 	}
 	var ready, over bool
-	stderr, err := t.converse(ctx, command, codec.Encode(open).Lines, func(line []byte) ([][]byte, bool) {
+	codec := launch.Codec
+	stderr, err := t.converse(ctx, launch, codec.Encode(open).Lines, func(line []byte) ([][]byte, bool) {
 		step, _ := codec.Decode(line) // a session too skips garbage
 		for _, event := range step.Events {
 			switch fact := event.Fact.(type) {
@@ -126,11 +132,11 @@ func (t trial) handshake(ctx context.Context) (result Result) {
 }
 
 // converse writes the greeting, and then hear's replies to each line, until that has heard enough.
-func (t trial) converse(ctx context.Context, command []string, greeting [][]byte, hear func(line []byte) (replies [][]byte, enough bool)) (stderr string, err error) {
+func (t trial) converse(ctx context.Context, launch providers.Launch, greeting [][]byte, hear func(line []byte) (replies [][]byte, enough bool)) (stderr string, err error) {
 	mark := rand.Text()
 	w := &watcher{lines: make(chan [][]byte, 1), exited: make(chan string, 1), gone: make(chan struct{})}
 	p, err := process.Start(process.Spec{
-		Command: command, Env: append(slices.Clone(t.Env), "TMPDIR="+t.dir), Dir: t.dir, Mark: mark,
+		Command: launch.Command, Env: append(slices.Clone(launch.Env), "TMPDIR="+t.dir), Dir: t.dir, Mark: mark,
 		LockFile: filepath.Join(t.dir, "lock"), LockName: mark, KillGrace: t.KillGrace, MaxLine: t.MaxLine,
 	}, w)
 	if err != nil {

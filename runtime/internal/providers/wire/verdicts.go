@@ -1,6 +1,11 @@
 package wire
 
-import "github.com/reeve-runtime/reeve/actors/record"
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
 
 // Decisions lists what a request offers.
 func Decisions(forSession bool) []record.Decision {
@@ -21,4 +26,9 @@ func Elicited(v record.Verdict) map[string]any {
 		return map[string]any{"action": "decline"}
 	}
 	return map[string]any{"action": "cancel"}
+}
+
+// Scope names one thing that an approval for the session covers. It is short however long its parts are.
+func Scope(parts ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }

@@ -1,0 +1,64 @@
+// Package profile describes how a provider meets the machine: how one process is launched,
+// and which files it reads. It has the means to read those files, and names no provider.
+package profile
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+)
+
+// Profile is one provider's. Any function may be nil.
+type Profile struct {
+	// Launch returns what to add to the command and to the environment of the process that will be given this Open.
+	Launch func(Place, provider.Open) (args, env []string, _ error)
+	// Programs lists what the project would have the provider run, or allow unasked, if Open.Trusted were set.
+	Programs func(Place) []Program
+	// Inputs lists the files that a process reads as it starts: settings, logins and instructions. They need not exist.
+	// An idle process is replaced once one has changed, so those that the provider itself keeps writing are left out.
+	Inputs func(Place) []string
+	// LastPrompt says when a conversation was last added to, by any process, or gives zero if that cannot be told.
+	// A write that lags behind its turn must not count as later than the turn's end.
+	LastPrompt func(at Place, conversation string) time.Time
+}
+
+// Place is where a process runs.
+type Place struct {
+	Dir     string
+	DataDir string // for any file that the process needs of Reeve
+	Getenv  func(string) string
+}
+
+// Home returns a path in the process's home directory.
+func (p Place) Home(names ...string) string {
+	home := p.Getenv("HOME")
+	if home == "" {
+		home = p.Getenv("USERPROFILE")
+	}
+	return filepath.Join(home, filepath.Join(names...))
+}
+
+// Upwards lists the directory and every one above it, nearest first.
+func (p Place) Upwards() (dirs []string) {
+	dir, err := filepath.EvalSymlinks(p.Dir) // the process sees where it really is
+	if err != nil {
+		dir = p.Dir
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		dirs = append(dirs, dir)
+	}
+	return append(dirs, dir)
+}
+
+// ProjectDirs is Upwards as far as the top of the git repository, or all of it outside one.
+func (p Place) ProjectDirs() []string {
+	dirs := p.Upwards()
+	for i, dir := range dirs {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dirs[:i+1]
+		}
+	}
+	return dirs
+}
