@@ -68,8 +68,9 @@ func newLedgerActor(config Config, leftLive []string) *ledgerActor {
 func (l *ledgerActor) start(s *self) {
 	s.ledger = s.Self()
 	l.routes = routes{rootNode: {pid: s.Parent()}}
+	recovery := ledger.Recover{Cause: record.CauseDaemonRestart, Pause: s.config.Paused, Restored: s.config.Restored}
 	for _, family := range l.leftLive {
-		l.beginRecovery(s, ledger.Place{Family: family, Thread: family}, ledger.Recover{Cause: record.CauseDaemonRestart, HoldQueue: s.config.HoldQueues}, 1)
+		l.beginRecovery(s, ledger.Place{Family: family, Thread: family}, recovery, 1)
 	}
 	l.proceed(s)
 }

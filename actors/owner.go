@@ -22,7 +22,7 @@ func newOwner(spawn ledger.Spawn, session *actor.PID) behaviour {
 	if spawn.Kind == record.KindRun {
 		return runActor{o, deadline(spawn.Deadline)}
 	}
-	return &subagentActor{owner: o}
+	return &subagentActor{owner: o, job: spawn.Job}
 }
 
 func (o owner) start(s *self) {

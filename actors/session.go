@@ -68,6 +68,8 @@ func (a *sessionActor) start(s *self) {
 
 func (a *sessionActor) receive(s *self, mail any) {
 	switch mail := mail.(type) {
+	case ledger.Survey:
+		s.propose(ledger.Surveyed{Session: s.node, Findings: s.config.Launcher.Survey(mail.Provider, mail.Cwd, mail.Conversation)})
 	case ledger.Launch:
 		a.launch(s, mail)
 	case ledger.Spawn:
@@ -93,7 +95,7 @@ func (a *sessionActor) receive(s *self, mail any) {
 	default:
 		a.relay.receive(s, mail)
 	}
-	if a.closed && a.gone {
+	if a.closed && (a.gone || a.process == nil) {
 		s.stop()
 		return
 	}
@@ -207,6 +209,8 @@ func (a *sessionActor) emit(s *self, event provider.Event) {
 		a.inTurn = a.inTurn && event.From.Run != "" && event.From.Run != a.run
 	case provider.Broken:
 		event.Fact = provider.Broken{Error: a.withStderr(fact.Error)}
+	case provider.Unresumable:
+		event.Fact = provider.Unresumable{Error: a.withStderr(fact.Error)}
 	}
 	if event.From.Subagent != "" {
 		event.From.Run = ""

@@ -27,7 +27,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// Config is the world that a tree lives in. Only HoldQueues and ActorOptions are optional.
+// Config is the world that a tree lives in. Only Paused, Restored and ActorOptions are optional.
 type Config struct {
 	System   *actor.ActorSystem
 	Store    Store
@@ -37,8 +37,10 @@ type Config struct {
 	Limits   Limits
 	Logger   *slog.Logger
 	Observer Observer
-	// HoldQueues leaves the runs and wakes that an earlier tree left until their family's next command.
-	HoldQueues bool
+	// Paused leaves the runs and wakes that an earlier tree left until their family's next command.
+	Paused bool
+	// Restored says that the store has been put back from a backup. What waits in it is then held for a person.
+	Restored bool
 
 	// Ready is called once recovery is durable. Only then may the tree be used.
 	Ready func()

@@ -7,7 +7,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// No method in this file may block, and no callback may be run before the call that took it returns.
+// No method in this file may wait for more than a few small files, and no callback may be run before the call that took it returns.
 
 // Clock tells the time.
 type Clock interface {
@@ -44,6 +44,8 @@ type Observer interface {
 type Launcher interface {
 	// Tools says how a session's provider reaches Reeve's own tools.
 	Tools(session string) provider.Tools
+	// Survey looks at what the provider of this name would read, if it started now in this directory.
+	Survey(name, cwd, conversation string) provider.Findings
 	Launch(launch Launch, watcher Watcher) (Process, provider.Codec, error)
 }
 

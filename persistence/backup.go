@@ -27,18 +27,55 @@ func (s *Store) Backup() (_ io.ReadCloser, size int64, _ error) {
 		return nil, 0, err
 	}
 	_ = os.Remove(file.Name()) // so that not even a crash leaves it, where an open file can be removed
-	size, err = read(s, func(b buckets) (int64, error) { return b.tx().WriteTo(file) })
-	if err == nil {
-		_, err = file.Seek(0, io.SeekStart)
+	copied := &backup{file: file}
+	if err := guard(func() error { return copied.fill(s) }); err != nil {
+		return nil, 0, errors.Join(err, copied.Close())
 	}
-	if err != nil {
-		return nil, 0, errors.Join(err, temporary{file}.Close())
-	}
-	return temporary{file}, size, nil
+	return copied, copied.Size(), nil
 }
 
-func (b buckets) tx() *bolt.Tx { return b.records.Tx() }
+type backup struct {
+	*io.SectionReader
+	file *os.File
+	db   *bolt.DB // closes the file, once it has opened it
+}
 
-type temporary struct{ *os.File }
+func (c *backup) fill(s *Store) error {
+	_, err := read(s, func(b buckets) (int64, error) { return b.records.Tx().WriteTo(c.file) })
+	if err != nil {
+		return err
+	}
+	opened := func(string, int, os.FileMode) (*os.File, error) { return c.file, nil }
+	c.db, err = bolt.Open(c.file.Name(), 0o600, &bolt.Options{OpenFile: opened, NoSync: true})
+	if err != nil {
+		return err
+	}
+	if err := c.db.Update(markRestored); err != nil {
+		return err
+	}
+	return c.db.View(func(tx *bolt.Tx) error {
+		c.SectionReader = io.NewSectionReader(c.file, 0, tx.Size())
+		return nil
+	})
+}
 
-func (t temporary) Close() error { return errors.Join(t.File.Close(), os.RemoveAll(t.Name())) }
+func (c *backup) Close() error {
+	var opened io.Closer = c.file
+	if c.db != nil {
+		opened = c.db
+	}
+	return errors.Join(opened.Close(), os.RemoveAll(c.file.Name()))
+}
+
+func markRestored(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), restoredKey, true) }
+
+// Restored reports whether the store was a backup when it was opened. What waits in one may since have been done.
+func (s *Store) Restored() bool { return s.restored }
+
+// Recovered makes a restored backup an ordinary store, from its next opening.
+func (s *Store) Recovered() error {
+	if !s.restored {
+		return nil
+	}
+	return s.update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Delete(restoredKey) })
+}

@@ -56,7 +56,11 @@ func (c *checker) require(holds bool, format string, args ...any) bool {
 
 func (c *checker) checksums(tx *bolt.Tx) {
 	for _, name := range bucketNames {
-		for key, sealed := range scan(tx.Bucket([]byte(name)), nil, Range{}) {
+		bucket := tx.Bucket([]byte(name))
+		if bucket == nil { // an earlier format has fewer
+			continue
+		}
+		for key, sealed := range scan(bucket, nil, Range{}) {
 			_, err := unseal(sealed)
 			c.require(err == nil, "in %s, the value of %q fails its checksum", name, key)
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // This file is the format. Any change to it needs a new version, and a migration from this one.
-const formatVersion = 1
+const formatVersion = 2
 
 // buckets are those of one transaction. Every value starts with its CRC-32C.
 // Numbers in keys are 8 bytes, big-endian; an ordinal counts records as they are created.
@@ -25,12 +25,14 @@ type buckets struct {
 	texts    *bolt.Bucket // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record
 	log      *bolt.Bucket // sequence family → entry as JSON
 	receipts *bolt.Bucket // idempotency key → receipt as JSON
+	trust    *bolt.Bucket // directory NUL digest → the decision
 }
 
 var (
 	metaBucket  = []byte("meta")
 	versionKey  = []byte("format")
-	bucketNames = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts"}
+	restoredKey = []byte("restored") // in a backup, until a daemon has recovered from it
+	bucketNames = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust"}
 )
 
 func bucketsOf(tx *bolt.Tx) buckets {
@@ -38,7 +40,7 @@ func bucketsOf(tx *bolt.Tx) buckets {
 	for i, name := range bucketNames {
 		b[i] = tx.Bucket([]byte(name))
 	}
-	return buckets{b[0], b[1], b[2], b[3], b[4], b[5], b[6]}
+	return buckets{b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]}
 }
 
 func initialize(tx *bolt.Tx) error {
@@ -54,19 +56,19 @@ func initialize(tx *bolt.Tx) error {
 	return putJSON(meta, versionKey, formatVersion)
 }
 
-func checkFormat(tx *bolt.Tx) error {
+// formatOf returns the version of a store that this Reeve can read.
+func formatOf(tx *bolt.Tx) (version int, _ error) {
 	meta := tx.Bucket(metaBucket)
 	if meta == nil {
-		return errors.New("this is not a Reeve store")
+		return 0, errors.New("this is not a Reeve store")
 	}
-	var version int
 	if err := unsealJSON(meta.Get(versionKey), &version); err != nil {
-		return err
+		return 0, err
 	}
-	if version != formatVersion {
-		return fmt.Errorf("the store has format %d, and this Reeve reads format %d: use the newer Reeve that wrote it", version, formatVersion)
+	if version < 1 || version > formatVersion {
+		return 0, fmt.Errorf("the store has format %d, and this Reeve reads formats up to %d: use the newer Reeve that wrote it", version, formatVersion)
 	}
-	return nil
+	return version, nil
 }
 
 const (
@@ -87,6 +89,8 @@ func textPrefix(thread, id string) []byte { return []byte(thread + "/" + id + "/
 func textKey(thread, id string, offset int) []byte {
 	return appendNumber(textPrefix(thread, id), uint64(offset))
 }
+
+func trustPrefix(directory string) []byte { return []byte(directory + "\x00") }
 
 func liveKey(family string, key []byte) []byte { return append(threadPrefix(family), indexKey(key)...) }
 

@@ -21,10 +21,12 @@ func unzipped(name string) []byte {
 	return must(io.ReadAll(must(gzip.NewReader(file))))
 }
 
+var releasedFormats = []int{1}
+
 // Each file is a backup of a daemon that had history of every kind, and a family at work. Beside it
 // is what that daemon's API gave. Neither is ever made again: later releases must read them as they are.
 func TestEveryFormatOpensWhole(t *testing.T) {
-	for version := 1; version <= formatVersion; version++ {
+	for _, version := range releasedFormats {
 		name := fmt.Sprint("v", version)
 		t.Run(name, func(t *testing.T) {
 			var then struct {
@@ -39,6 +41,9 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 			}
 			s := must(Open(path, time.Hour))
 			defer s.Close()
+			if !s.Restored() {
+				t.Error("it was not known for a backup")
+			}
 			for _, fields := range records {
 				expectFields(t, must(s.Get(fields["id"].(string))), fields)
 			}

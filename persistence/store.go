@@ -44,6 +44,7 @@ type Store struct {
 	path      string
 	retention time.Duration
 	epoch     string // names this opening in the log, so that a cursor fits no other history
+	restored  bool   // as it was opened
 
 	mu      sync.Mutex
 	queue   []job // bounded by its producers: each waits for its commit
@@ -108,13 +109,17 @@ func (s *Store) open(path string) (err error) {
 	if s.db, err = openFile(path, options); err != nil {
 		return err
 	}
+	if err := migrate(s.db); err != nil {
+		return err
+	}
 	return s.db.View(func(tx *bolt.Tx) error {
 		s.durable = tx.ID()
+		s.restored = tx.Bucket(metaBucket).Get(restoredKey) != nil
 		return nil
 	})
 }
 
-// openFile opens a store that exists, is whole and has this format.
+// openFile opens a store that exists, is whole and has a format that can be read.
 func openFile(path string, options *bolt.Options) (*bolt.DB, error) {
 	if info, err := os.Stat(path); err != nil {
 		return nil, err
@@ -131,7 +136,8 @@ func openFile(path string, options *bolt.Options) (*bolt.DB, error) {
 			if info, err := os.Stat(path); err == nil && info.Size() < tx.Size() {
 				return fmt.Errorf("%w: the file is cut short, at %d of %d bytes", ErrDamaged, info.Size(), tx.Size())
 			}
-			return checkFormat(tx)
+			_, err := formatOf(tx)
+			return err
 		})
 	})
 	if err := errors.Join(err, db.Close()); err != nil {

@@ -14,15 +14,22 @@ import (
 // unhurriedWait is how long an unhurried commit waits for another to share its sync.
 const unhurriedWait = 2 * time.Millisecond
 
-// job is a commit, or with none a turn in the same line.
+// job is a write, or with none a turn in the same line.
 type job struct {
-	commit *record.Commit
-	done   func(error)
+	write     func(*bolt.Tx) error
+	unhurried bool
+	done      func(error)
 }
 
 // Commit queues a commit, and calls done from the writer once it is durable.
 // After one has failed all fail, since later ones may rest on it.
-func (s *Store) Commit(commit *record.Commit, done func(error)) { s.enqueue(job{commit, done}) }
+func (s *Store) Commit(commit *record.Commit, done func(error)) {
+	s.enqueue(job{unhurried: commit.Unhurried, done: done, write: func(tx *bolt.Tx) error {
+		b := bucketsOf(tx)
+		b.log.FillPercent = 1 // it only grows at its end
+		return errors.Join(b.apply(commit, s.epoch), s.prune(b, commit.At))
+	}})
+}
 
 // Load gives done a family's threads, their live records uncut, and last the latest
 // message of each running run, once all earlier commits are durable.
@@ -41,6 +48,13 @@ func (s *Store) Pending(done func(record.State, error)) {
 	s.enqueue(job{done: func(error) { go func() { done(read(s, buckets.pending)) }() }})
 }
 
+// update writes what is no record, and so is not in the log. It returns once that is durable.
+func (s *Store) update(write func(*bolt.Tx) error) error {
+	done := make(chan error, 1)
+	s.enqueue(job{write: write, done: func(err error) { done <- err }})
+	return <-done
+}
+
 func (s *Store) enqueue(j job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -49,7 +63,7 @@ func (s *Store) enqueue(j job) {
 		return
 	}
 	s.queue = append(s.queue, j)
-	if j.commit != nil && j.commit.Unhurried && len(s.queue) == 1 {
+	if j.unhurried && len(s.queue) == 1 {
 		s.nudge.Reset(unhurriedWait)
 	} else {
 		s.wake.Signal()
@@ -71,7 +85,7 @@ func (s *Store) write() {
 		if len(group) == 0 {
 			return
 		}
-		if err == nil && slices.ContainsFunc(group, func(j job) bool { return j.commit != nil }) {
+		if err == nil && slices.ContainsFunc(group, func(j job) bool { return j.write != nil }) {
 			err = s.commitGroup(group)
 		}
 		for _, j := range group {
@@ -85,13 +99,11 @@ func (s *Store) commitGroup(group []job) error {
 	err := guard(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			id = tx.ID()
-			b := bucketsOf(tx)
-			b.log.FillPercent = 1 // it only grows at its end
 			for _, j := range group {
-				if j.commit == nil {
+				if j.write == nil {
 					continue
 				}
-				if err := errors.Join(b.apply(j.commit, s.epoch), s.prune(b, j.commit.At)); err != nil {
+				if err := j.write(tx); err != nil {
 					return err
 				}
 			}
@@ -136,6 +148,11 @@ func (b buckets) apply(commit *record.Commit, epoch string) error {
 	}
 	if len(commit.Deleted) > 0 {
 		if err := b.deleteFamily(commit.Family, commit.Deleted); err != nil {
+			return err
+		}
+	}
+	for _, trust := range commit.Trust {
+		if err := b.putTrust(trust); err != nil {
 			return err
 		}
 	}

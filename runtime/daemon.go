@@ -103,6 +103,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	launcher.store = store
 	d.onClose(store.Close)
 	d.onClose(dir.Withdraw) // while the store is still ours, and only once every process is gone
 	d.onClose(launcher.wait)
@@ -118,6 +119,9 @@ func (d *Daemon) open(ctx context.Context) error {
 		return err
 	}
 	if err := d.startTree(ctx, observed, launcher); err != nil {
+		return err
+	}
+	if err := store.Recovered(); err != nil {
 		return err
 	}
 	stopNotifying, err := notify.Start(notify.Config{Store: store, Targets: targets, BaseURL: cmp.Or(d.config.PublicURL, d.url), Logger: d.config.Logger})
@@ -178,7 +182,7 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, launcher *l
 	d.onClose(dispatch.close)
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Launcher: launcher, Clock: wallClock{}, NewID: newID, Logger: d.config.Logger,
-		Observer: store.metrics, HoldQueues: d.config.HoldQueues, ActorOptions: dispatch.options,
+		Observer: store.metrics, Paused: d.config.HoldQueues, Restored: store.Restored(), ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
 			IdleTimeout: limits.IdleTimeout, SubagentSilence: limits.SubagentSilence, MaxSessions: limits.MaxSessions,

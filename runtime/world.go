@@ -13,6 +13,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
@@ -38,6 +39,7 @@ func (wallClock) AfterFunc(d time.Duration, f func()) (cancel func()) {
 type launcher struct {
 	catalog *providers.Catalog
 	dir     datadir.Dir
+	store   *persistence.Store
 	limits  Limits
 	logger  *slog.Logger
 	running sync.WaitGroup
@@ -69,6 +71,21 @@ func newLauncher(hurried context.Context, config Config, dir datadir.Dir) (*laun
 
 func (l *launcher) Tools(session string) provider.Tools {
 	return provider.Tools{URL: l.toolsURL, Token: l.tokens.For(session)}
+}
+
+func (l *launcher) Survey(name, cwd, conversation string) provider.Findings {
+	p, err := l.catalog.Find(name)
+	if err != nil {
+		return provider.Findings{} // its launch says what is wrong
+	}
+	found := p.Survey(cwd, conversation)
+	if project := &found.Project; len(project.Programs) > 0 {
+		project.Decision, err = l.store.Trust(project.Directory, project.Digest)
+	}
+	if err != nil {
+		l.logger.Error("a project's trust cannot be read, so it is asked about again", "error", err)
+	}
+	return found
 }
 
 func (l *launcher) Launch(launch actors.Launch, watcher actors.Watcher) (actors.Process, provider.Codec, error) {

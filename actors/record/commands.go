@@ -46,6 +46,7 @@ type UpdateThread struct {
 	Mode         *Mode      `json:"mode,omitempty" doc:"read-only, ask, edits or full."`
 	Model        *string    `json:"model,omitempty"`
 	Title        *string    `json:"title,omitempty"`
+	Conversation *string    `json:"conversation,omitempty" doc:"Another of the provider's conversations, or an empty string to begin afresh. The thread must be idle."`
 	Settled      *bool      `json:"settled,omitempty"`
 	SnoozedUntil *time.Time `json:"snoozed_until,omitempty" nullable:"true" doc:"A past time, or null, ends the snooze."`
 	Archived     *bool      `json:"archived,omitempty"`
@@ -62,7 +63,13 @@ type Send struct {
 }
 
 // Stop ends the thread, run, subagent or task that has this id, and all beneath it.
-type Stop struct{ ID string }
+type Stop struct {
+	ID  string
+	All bool // for a thread, also what a person has begun on the threads beneath
+}
+
+// Resume starts the runs that are held on the thread, and any wake that has stalled.
+type Resume struct{}
 
 // Answer decides a request.
 type Answer struct {
@@ -108,6 +115,7 @@ func (UpdateThread) intent() {}
 func (DeleteThread) intent() {}
 func (Send) intent()         {}
 func (Stop) intent()         {}
+func (Resume) intent()       {}
 func (Answer) intent()       {}
 
 // Idempotency lets a client repeat a command without repeating its effect.

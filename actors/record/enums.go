@@ -44,7 +44,7 @@ const (
 	Done Status = "done"
 )
 
-// Cause says why a record closed, unless it simply ran its course.
+// Cause says why a record closed, unless it simply ran its course; or why a queued run is held.
 type Cause string
 
 // The causes.
@@ -62,6 +62,8 @@ const (
 	CauseStale            Cause = "stale"
 	CauseTimeout          Cause = "timeout"
 	CauseDismissed        Cause = "dismissed"
+	CauseRunFailed        Cause = "run_failed" // a run that was ahead of it failed
+	CauseRestored         Cause = "restored"   // the store was put back from a backup
 )
 
 // Mode says which approvals a thread decides without a person.
@@ -99,6 +101,8 @@ const (
 	ActionSend    Action = "send"
 	ActionSteer   Action = "steer"
 	ActionStop    Action = "stop"
+	ActionStopAll Action = "stop_all" // also ends what a person has begun beneath the thread
+	ActionResume  Action = "resume"
 	ActionSettle  Action = "settle"
 	ActionSnooze  Action = "snooze"
 	ActionArchive Action = "archive"
@@ -139,24 +143,25 @@ const (
 // RequestKind says what a request asks for.
 type RequestKind string
 
-// The kinds of request. The first three are approvals.
+// The kinds of request. The first four are approvals.
 const (
 	RequestCommand     RequestKind = "command"
 	RequestFileChange  RequestKind = "file_change"
 	RequestTool        RequestKind = "tool"
+	RequestTrust       RequestKind = "trust" // to load a project's own programs and allow rules
 	RequestQuestion    RequestKind = "question"
 	RequestElicitation RequestKind = "elicitation"
 )
 
 // RequestKinds lists every kind of request.
 func RequestKinds() []RequestKind {
-	return []RequestKind{RequestCommand, RequestFileChange, RequestTool, RequestQuestion, RequestElicitation}
+	return []RequestKind{RequestCommand, RequestFileChange, RequestTool, RequestTrust, RequestQuestion, RequestElicitation}
 }
 
 // Approval reports whether the request asks for leave to act, which a mode
 // may decide, and not for information, which only a person can give.
 func (k RequestKind) Approval() bool {
-	return k == RequestCommand || k == RequestFileChange || k == RequestTool
+	return k == RequestCommand || k == RequestFileChange || k == RequestTool || k == RequestTrust
 }
 
 // Decision is the verdict on a request.
@@ -174,8 +179,9 @@ type Answerer string
 
 // The answerers.
 const (
-	ByUser Answerer = "user"
-	ByMode Answerer = "mode"
+	ByUser  Answerer = "user"
+	ByMode  Answerer = "mode"
+	ByGrant Answerer = "grant" // an earlier allow_session
 )
 
 // ItemKind says what an entry in the timeline is.

@@ -59,12 +59,23 @@ func (r Request) Preview() Request {
 			*value, r.Truncated = nil, true // a part of a JSON value is not JSON
 		}
 	}
-	size := 0
-	for _, q := range r.Questions {
-		size += len(q.ID) + len(q.Text) + len(strings.Join(q.Options, ","))
-	}
-	if size > textPreview {
-		r.Questions, r.Truncated = nil, true
-	}
+	r.Truncated = dropIfLong(&r.Questions, Question.size) || r.Truncated
+	r.Truncated = dropIfLong(&r.Locations, func(path string) int { return len(path) }) || r.Truncated
+	r.Truncated = dropIfLong(&r.Options, func(o Option) int { return len(o.Name) }) || r.Truncated
+	r.Truncated = dropIfLong(&r.Programs, func(p Program) int { return len(p.File) + len(p.Text) }) || r.Truncated
 	return r
+}
+
+func (q Question) size() int { return len(q.ID) + len(q.Text) + len(strings.Join(q.Options, ",")) }
+
+// dropIfLong leaves a list out whole, since a part of one would pass for all of it.
+func dropIfLong[T any](list *[]T, size func(T) int) (dropped bool) {
+	total := 0
+	for _, member := range *list {
+		total += size(member)
+	}
+	if total > textPreview {
+		*list = nil
+	}
+	return total > textPreview
 }

@@ -56,6 +56,7 @@ type Thread struct {
 	Worktree        Worktree  `json:"worktree,omitzero" required:"false"`
 	Conversation    string    `json:"conversation,omitempty" doc:"The provider's own id for it."`
 	PendingRequests int       `json:"pending_requests" doc:"Its own, and those of every thread beneath it."`
+	QueueHeld       bool      `json:"queue_held" doc:"Some of its queued runs start only once a person resumes them."`
 	Settled         bool      `json:"settled"`
 	SnoozedUntil    time.Time `json:"snoozed_until,omitzero" required:"false"`
 	Archived        bool      `json:"archived"`
@@ -92,6 +93,7 @@ type Run struct {
 	Prompt          string    `json:"prompt,omitempty"`
 	PromptTruncated bool      `json:"prompt_truncated,omitempty" doc:"The run's own route has the whole prompt."`
 	TimeoutSeconds  int       `json:"timeout_seconds,omitempty"`
+	HeldBy          Cause     `json:"held_by,omitempty" doc:"While it is queued, why it waits for a person to resume its thread."`
 	StartedAt       time.Time `json:"started_at,omitzero" required:"false"`
 	Result          string    `json:"result,omitempty" doc:"The text of its last message."`
 	ResultItem      string    `json:"result_item,omitempty" doc:"That message."`
@@ -139,7 +141,7 @@ type Task struct {
 	Error          string   `json:"error,omitempty"`
 	Delivery       Delivery `json:"delivery,omitempty" doc:"Once it has ended: owed, delivered or dropped."`
 	DeliveredTo    string   `json:"delivered_to,omitempty" doc:"The wake, or the run that read it."`
-	WakeError      string   `json:"wake_error,omitempty" doc:"Why no wake could start. The result is owed until the thread's next run."`
+	WakeError      string   `json:"wake_error,omitempty" doc:"Why no wake could start. The result is owed until the thread is resumed, or has its next run."`
 	Actions        []Action `json:"actions,omitempty"`
 }
 
@@ -180,6 +182,8 @@ type Ask struct {
 	Input     json.RawMessage `json:"input,omitempty"`
 	Locations []string        `json:"locations,omitempty" doc:"The files that it concerns, where the provider names them."`
 	Options   []Option        `json:"options,omitempty" doc:"The answers that the provider offers, in its own words."`
+	Programs  []Program       `json:"programs,omitempty" doc:"For trust, what the project in cwd would run or allow."`
+	Digest    string          `json:"digest,omitempty" doc:"For trust, a hash of those programs."`
 	Questions []Question      `json:"questions,omitempty"`
 	Schema    json.RawMessage `json:"schema,omitempty" doc:"The JSON Schema of an elicitation's content."`
 }

@@ -84,6 +84,8 @@ type Commit struct {
 	At     time.Time
 	// Bulk is tool output beyond its preview, which is stored but not streamed.
 	Bulk []Text
+	// Trust has the decisions that answers to requests of that kind have made.
+	Trust []Trust
 	// Receipt is set if the command had an idempotency key.
 	Receipt *Receipt
 	// Unhurried says that no reply or effect waits for it, so it may wait a moment to share the next one's sync.
@@ -121,3 +123,14 @@ const (
 	EventLive     EventType = "live"     // the client is now up to date
 	EventPing     EventType = "ping"     // the link works
 )
+
+// Deletion is what the deletion of a family has left on the disk.
+type Deletion struct {
+	KeptWorktrees []KeptWorktree `json:"kept_worktrees,omitempty"`
+}
+
+// KeptWorktree is one that may hold work which is stored nowhere else.
+type KeptWorktree struct {
+	Worktree
+	Reason string `json:"reason"`
+}

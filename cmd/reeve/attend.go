@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -70,10 +72,11 @@ func (c *cli) attend(ctx context.Context, thread string, send record.Send, flags
 	}
 	stopping, cancel := context.WithTimeout(c.lastly, stopTimeout)
 	defer cancel()
-	if _, failure := c.daemon.Stop(stopping, thread); failure != nil {
-		return fmt.Errorf("%w, and %s could not be stopped: %w", err, thread, failure)
+	stopped, failure := a.stopOwnWork(stopping)
+	if failure != nil {
+		return fmt.Errorf("%w, and its work could not be stopped: %w", err, failure)
 	}
-	return fmt.Errorf("%w; stopped %s", err, thread)
+	return fmt.Errorf("%w; stopped %s", err, cmp.Or(strings.Join(stopped, ", "), "nothing"))
 }
 
 func (a *attendant) watch(ctx context.Context, send record.Send) error {
@@ -119,7 +122,7 @@ func (a *attendant) watch(ctx context.Context, send record.Send) error {
 			return err
 		}
 		if a.isOver() {
-			return a.conclude(ctx, lastToEnd(a.view.State().Runs, a.thread, a.view.Get(a.run).Head().CreatedAt))
+			return a.conclude(ctx)
 		}
 	}
 }
@@ -137,7 +140,8 @@ func (a *attendant) take(ctx context.Context, event record.Event, send record.Se
 	case a.run == "":
 		// The prompt is sent only now that the stream is open, so that none of the reply is missed.
 		a.timeline.skipClosed(event.Change.State)
-		run, err := a.daemon.Send(ctx, a.thread, send)
+		// An interrupt does not cut the call short, or the run could be made and never be stopped.
+		run, err := a.daemon.Send(a.lastly, a.thread, send)
 		if err != nil {
 			return err
 		}
@@ -168,27 +172,37 @@ func (a *attendant) closeDialog(ctx context.Context) error {
 
 // isOver also waits for a question that blocks nothing, if this command is to answer it.
 func (a *attendant) isOver() bool {
-	run, thread := a.view.Get(a.run), a.view.Get(a.thread).(record.Thread)
+	run, known := a.view.Get(a.run).(record.Run)
+	thread := a.view.Get(a.thread).(record.Thread)
 	answers := a.keyboard != nil || a.policy == denyOnRequest
-	return run != nil && run.Head().IsClosed() && thread.Status == record.Idle && (thread.PendingRequests == 0 || !answers)
+	return run.HeldBy != "" || known && run.IsClosed() && thread.Status == record.Idle && (thread.PendingRequests == 0 || !answers)
 }
 
-func (a *attendant) conclude(ctx context.Context, run record.Run) error {
+func (a *attendant) conclude(ctx context.Context) error {
 	a.err.StopSpinning()
 	a.err.EndLine()
+	state, own := a.view.State(), a.view.Get(a.run).(record.Run)
+	undone := leftUndone(state, a.thread)
+	if own.HeldBy != "" {
+		return errors.Join(a.report(own, func() {}), undone)
+	}
+	last := own // if that did not complete, no later run makes up for it
+	if own.Status == record.Completed {
+		last = lastToEnd(state.Runs, a.thread, own.CreatedAt)
+	}
 	// On a terminal, the result is the last thing that was streamed.
 	if streamed := a.out.IsTerminal() && a.err.IsTerminal(); a.json || !streamed {
-		if err := a.printResult(ctx, run); err != nil {
+		if err := a.printResult(ctx, last); err != nil {
 			return err
 		}
 	}
-	if run.Status != record.Completed {
+	switch {
+	case undone != nil:
+		return undone
+	case last.Status != record.Completed:
 		return errShown
 	}
-	if err := undelivered(a.view.State().Tasks, a.thread); err != nil {
-		return err
-	}
-	a.err.Linef("%s %s", a.err.Paint(term.Green, "✓"), a.err.Paint(term.Dim, "completed"+effort(a.view.State().Runs, a.view.Get(a.run).(record.Run), run)))
+	a.err.Linef("%s %s", a.err.Paint(term.Green, "✓"), a.err.Paint(term.Dim, "completed"+effort(state.Runs, own, last)))
 	return nil
 }
 
@@ -275,6 +289,7 @@ func (a *attendant) activity() string {
 	session := slices.IndexFunc(state.Sessions, func(s record.Session) bool { return open(s.Header) })
 	running := slices.ContainsFunc(state.Runs, func(r record.Run) bool { return open(r.Header) })
 	tasks := slices.DeleteFunc(state.Tasks, func(t record.Task) bool { return !open(t.Header) })
+	job := slices.IndexFunc(state.Subagents, func(s record.Subagent) bool { return open(s.Header) && s.Job })
 	if i := slices.IndexFunc(state.Items, func(i record.Item) bool { return open(i.Header) && i.Title != "" }); i >= 0 {
 		doing = term.Line(state.Items[i].Title)
 	}
@@ -289,6 +304,8 @@ func (a *attendant) activity() string {
 		doing = "Starting " + term.Line(thread.Provider)
 	case len(tasks) > 0 && !running:
 		doing = "Waiting for " + term.Line(tasks[0].Title)
+	case job >= 0 && !running:
+		doing = "Waiting for the background job " + term.Line(state.Subagents[job].Title)
 	case session < 0:
 		doing = "Waiting for a free session"
 	}

@@ -49,12 +49,30 @@ func standing(r record.Record) term.Cell {
 		if r.Status == record.Answered && !r.Kind.Approval() && r.Decision != record.Deny {
 			cell.Text = string(r.Status)
 		}
+	case record.Thread:
+		if r.QueueHeld {
+			cell = term.Cell{Text: cell.Text + ", queue held", Style: term.Yellow}
+		}
+	case record.Run:
+		if r.HeldBy != "" {
+			cell = term.Cell{Text: cell.Text + ", held", Style: term.Yellow}
+		}
 	case record.Task:
 		if r.Delivery != "" {
 			cell.Text += ", " + string(r.Delivery)
 		}
 	}
 	return cell
+}
+
+func offers(t record.Thread, action record.Action) bool { return slices.Contains(t.Actions, action) }
+
+// kindWord is what a person would call a record.
+func kindWord(r record.Record) string {
+	if s, _ := r.(record.Subagent); s.Job {
+		return "background job"
+	}
+	return record.KindOf(r.Head().ID).Name()
 }
 
 // summary says in a few words, not yet safe to print, what a record is about.
@@ -113,6 +131,7 @@ var askings = map[record.RequestKind]string{
 	record.RequestCommand:     "asks to run a command",
 	record.RequestFileChange:  "asks to change files",
 	record.RequestTool:        "asks to use a tool",
+	record.RequestTrust:       "would load this project's own programs and allow rules",
 	record.RequestQuestion:    "has a question",
 	record.RequestElicitation: "asks for information",
 }
@@ -129,7 +148,8 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 		lines, size = lines+strings.Count(strings.TrimSuffix(text, "\n"), "\n")+min(len(text), 1), size+len(text)
 		console.Quote(style, term.Exact(text))
 	}
-	if r.Title != r.Command && r.Blocking { // the title of one that blocks nothing is the start of its question
+	// The title of one that blocks nothing is the start of its question, and that of trust lists its programs.
+	if r.Title != r.Command && r.Blocking && len(r.Programs) == 0 {
 		quote(term.Dim, r.Title)
 	}
 	if r.Cwd != "" {
@@ -143,6 +163,15 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 	}
 	quote(term.Bold, r.Tool)
 	quote(term.Plain, laidOut(r.Input))
+	quotePrograms(r.Programs, quote)
+	for _, path := range r.Locations {
+		if !strings.Contains(r.Diff, "+++ "+path+"\n") {
+			quote(term.Dim, "concerns "+homeRelative(path))
+		}
+	}
+	for _, option := range r.Options {
+		quote(term.Dim, cmp.Or(optionWords[option.Decision], "not offered")+": "+option.Name)
+	}
 	for _, f := range fieldsOf(r) {
 		quote(term.Bold, strings.TrimSuffix(f.id+": "+f.text, ": "))
 		for i, option := range f.options {
@@ -152,6 +181,11 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 	if lines > tallLines || size > longBytes {
 		console.Block("  ", term.Yellow, fmt.Sprintf("That is %d lines and %d bytes: see that you have read it from the top.", lines, size))
 	}
+}
+
+// optionWords say which of a provider's own options an answer picks.
+var optionWords = map[record.Decision]string{
+	record.Allow: "allowing picks", record.AllowSession: "allowing for the session picks", record.Deny: "denying picks",
 }
 
 // laidOut indents JSON, unless it may be nested so deeply that the indentation would dwarf it.
@@ -195,6 +229,7 @@ var causeWords = map[record.Cause]string{
 	record.CauseDismissed:        "its thread was put aside",
 	record.CauseStale:            "its provider never reported its end",
 	record.CauseTimeout:          "it ran out of time",
+	record.CauseRunFailed:        "an earlier run did not complete",
 }
 
 // ending says how a closed record closed.
@@ -204,6 +239,8 @@ func ending(r record.Record) string {
 	switch {
 	case request.AnsweredBy == record.ByMode:
 		return decisionWords[request.Decision] + " by the thread's mode"
+	case request.AnsweredBy == record.ByGrant:
+		return "allowed earlier for this session"
 	case request.Decision != "" && (request.Kind.Approval() || request.Decision == record.Deny):
 		return decisionWords[request.Decision]
 	case h.Cause == "":

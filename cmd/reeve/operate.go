@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,7 @@ func (c *cli) backupCommand() *cobra.Command {
 		Use:   "backup FILE",
 		Short: "Copy the running daemon's store to a file",
 		Long: `Copy the running daemon's store to a new file, without pausing it. To restore, shut the
-daemon down and put the file in the data directory as reeve.db.`,
+daemon down and put the file in the data directory as reeve.db. What was queued is then held.`,
 		Example:           "  reeve backup reeve-$(date +%F).db",
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	}
@@ -127,7 +128,8 @@ func (c *cli) shutDown(ctx context.Context, drain bool) error {
 			if asked, err = true, c.daemon.Shutdown(ctx, drain); err != nil {
 				return err
 			}
-			if drain && len(event.Change.Runs)+len(event.Change.Tasks) > 0 {
+			running := slices.ContainsFunc(event.Change.Runs, func(run record.Run) bool { return run.Status != record.Queued })
+			if drain && (running || len(event.Change.Tasks) > 0) {
 				c.hint("Waiting for running work to finish. 'reeve shutdown' ends it now.")
 			}
 		}

@@ -49,7 +49,7 @@ func (c *cli) stopServing(ctx context.Context, daemon *runtime.Daemon, began tim
 		view.Apply(event)
 		state := view.State()
 		busy := slices.ContainsFunc(state.Runs, func(run record.Run) bool {
-			return run.Live() && (run.Status != record.Queued || run.CreatedAt.After(began))
+			return run.Live() && (run.Status != record.Queued || run.HeldBy == "" && run.CreatedAt.After(began))
 		}) || slices.ContainsFunc(state.Tasks, func(task record.Task) bool {
 			return task.Live() && task.WakeError == "" && task.CreatedAt.After(began)
 		}) || slices.ContainsFunc(state.Sessions, func(session record.Session) bool { return session.Busy })

@@ -153,7 +153,7 @@ func (c *cli) approveCommand() *cobra.Command {
 		}
 		return c.answer(ctx, r.ID, record.Verdict{Decision: record.Allow})
 	})
-	cmd.Flags().BoolVar(&session, "session", false, "let the provider do the like again without asking, until its session closes")
+	cmd.Flags().BoolVar(&session, "session", false, "allow the same again without asking, until the session closes")
 	return cmd
 }
 

@@ -21,8 +21,9 @@ const maxPrompt = 256 << 20
 
 const attendHelp = `
 It waits until the thread is idle, tasks and wakes included, with progress on stderr and
-the final result on stdout, and exits 1 unless the last run completed. On a terminal it
-asks requests inline. Ctrl-C stops the thread. The prompt "-" is read from stdin.`
+the final result on stdout. It exits 1 unless its own run and the last one completed, or if
+prompts are left held. On a terminal it asks requests inline. Ctrl-C stops this prompt's
+work, and spares any other's. The prompt "-" is read from stdin.`
 
 // sendFlags are those that run and send share.
 type sendFlags struct {
@@ -34,7 +35,7 @@ type sendFlags struct {
 func (f *sendFlags) define(cmd *cobra.Command) {
 	f.onRequest = waitOnRequest
 	cmd.Flags().BoolVarP(&f.detach, "detach", "d", false, "print the thread's id and return at once")
-	cmd.Flags().Var(&f.timeout, "timeout", "stop the thread after this long, and exit 124")
+	cmd.Flags().Var(&f.timeout, "timeout", "stop the prompt's work after this long, and exit 124")
 	choiceFlag(cmd, &f.onRequest, "on-request", "what to do when the agent asks", waitOnRequest, denyOnRequest, failOnRequest)
 }
 
@@ -58,6 +59,9 @@ func (c *cli) readPrompt(ctx context.Context, argument string) (string, error) {
 	if strings.TrimSpace(argument) == "" {
 		return "", usagef("the prompt is empty")
 	}
+	if err := record.CheckText("prompt", argument); err != nil {
+		return "", err
+	}
 	return argument, nil
 }
 
@@ -79,7 +83,7 @@ func readStdin(ctx context.Context) (string, error) {
 	if len(piped) > maxPrompt {
 		return "", fmt.Errorf("the prompt is larger than %d MiB", maxPrompt>>20)
 	}
-	return string(piped), err
+	return strings.TrimPrefix(string(piped), "\ufeff"), err
 }
 
 func (c *cli) runCommand() *cobra.Command {

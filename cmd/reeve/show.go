@@ -41,6 +41,9 @@ func (c *cli) showCommand() *cobra.Command {
 func (c *cli) describe(r record.Record, around *client.View) {
 	h := r.Head()
 	status := statusCell(h)
+	if t, isThread := r.(record.Thread); isThread {
+		status = standing(t)
+	}
 	c.out.Linef("%s  %s", c.out.Paint(term.Bold, h.ID), c.out.Paint(status.Style, status.Text))
 	c.fields("thread", h.Thread, "created", when(h.CreatedAt), "closed", when(h.ClosedAt))
 	switch r := r.(type) {
@@ -51,7 +54,7 @@ func (c *cli) describe(r record.Record, around *client.View) {
 	case record.Session:
 		c.fields("pid", unlessZero(r.PID), "error", r.Error)
 	case record.Run:
-		c.fields("session", r.Session, "origin", string(r.Origin), "task", r.Task, "tokens in", unlessZero(r.Usage.InputTokens),
+		c.fields("held because", whyHeld(r), "session", r.Session, "origin", string(r.Origin), "task", r.Task, "tokens in", unlessZero(r.Usage.InputTokens),
 			"tokens out", unlessZero(r.Usage.OutputTokens), "prompt", r.Prompt, "result", r.Result, "error", r.Error)
 		c.pointToRest(r.Truncated, r.ResultItem)
 	case record.Task:
@@ -59,7 +62,7 @@ func (c *cli) describe(r record.Record, around *client.View) {
 			"cannot wake", r.WakeError, "result", r.Result, "error", r.Error)
 		c.pointToRest(r.Truncated, r.ResultItem)
 	case record.Subagent:
-		c.fields("owner", r.Owner, "title", r.Title, "error", r.Error)
+		c.fields("owner", r.Owner, "kind", kindWord(r), "title", r.Title, "error", r.Error)
 	case record.Item:
 		c.fields("owner", r.Owner, "kind", string(r.Kind), "title", r.Title, "text", r.Text)
 	case record.Request:

@@ -29,7 +29,7 @@ func (c *cli) lsCommand() *cobra.Command {
 		}
 		total := len(threads)
 		threads = slices.DeleteFunc(byFamily(threads), func(t record.Thread) bool {
-			return !all && t.PendingRequests == 0 && (putAside(t) != "" || t.Parent != "" && t.Status == record.Idle)
+			return !all && t.PendingRequests == 0 && (putAside(t) != "" || t.Parent != "" && t.Status == record.Idle && !t.QueueHeld)
 		})
 		return c.report(threads, func() {
 			if len(threads) > 0 {
@@ -83,7 +83,7 @@ func (c *cli) tabulate(threads []record.Thread) {
 		if t.Parent != "" {
 			branches[t.ID] = branches[t.Parent] + "↳ "
 		}
-		status := statusCell(t.Header)
+		status := standing(t)
 		if how := putAside(t); how != "" {
 			status.Text = how
 		} else if t.PendingRequests > 0 {
@@ -107,23 +107,35 @@ func (c *cli) update(ctx context.Context, thread string, update record.UpdateThr
 
 func (c *cli) setCommand() *cobra.Command {
 	var (
-		mode         record.Mode
-		model, title string
+		mode                       record.Mode
+		model, title, conversation string
+		fresh                      bool
 	)
 	cmd := &cobra.Command{
 		Use:   "set THREAD",
-		Short: "Change a thread's mode, model or title",
+		Short: "Change a thread's mode, model, title or conversation",
 		Long: `Change a thread's mode, model or title. A mode decides the requests that come after it.
-A new model or a narrower mode also replaces the agent's process, once that is idle.`,
-		Example: "  reeve set thr_7x --mode edits\n  reeve set thr_7x --title \"Flaky login test\"",
+A new model or a narrower mode also replaces the agent's process, once that is idle.
+With --fresh, an idle thread's next prompt begins a new conversation.`,
+		Example: "  reeve set thr_7x --mode edits\n  reeve set thr_7x --title \"Flaky login test\"\n  reeve set thr_7x --fresh",
 	}
 	choiceFlag(cmd, &mode, "mode", "what is approved without asking", record.Modes()...)
 	cmd.Flags().StringVar(&model, "model", "", "the model's `name`; \"\" is the provider's default")
 	cmd.Flags().StringVar(&title, "title", "", "the title")
+	cmd.Flags().BoolVar(&fresh, "fresh", false, "begin a new conversation, which remembers nothing of this one")
+	cmd.Flags().StringVar(&conversation, "resume", "", "go on with the provider's `conversation` that has this id")
 	return c.onRecord(cmd, aThread, func(ctx context.Context, args []string) error {
-		update := record.UpdateThread{Mode: ifGiven(cmd, "mode", mode), Model: ifGiven(cmd, "model", model), Title: ifGiven(cmd, "title", title)}
-		if update == (record.UpdateThread{}) {
-			return usagef("give --mode, --model or --title")
+		update := record.UpdateThread{
+			Mode: ifGiven(cmd, "mode", mode), Model: ifGiven(cmd, "model", model), Title: ifGiven(cmd, "title", title),
+			Conversation: ifGiven(cmd, "resume", conversation),
+		}
+		switch {
+		case fresh && update.Conversation != nil:
+			return usagef("give --fresh or --resume, not both")
+		case fresh:
+			update.Conversation = new("")
+		case update == record.UpdateThread{}:
+			return usagef("give --mode, --model, --title, --fresh or --resume")
 		}
 		return c.update(ctx, args[0], update, "changed")
 	})
@@ -193,9 +205,19 @@ func (c *cli) rmCommand() *cobra.Command {
 		Short:   "Delete an idle thread, those delegated from it, and their history",
 		Example: "  reeve rm thr_7x",
 	}, aThread, func(ctx context.Context, args []string) error {
-		if err := c.daemon.DeleteThread(ctx, args[0]); err != nil {
+		left, err := c.daemon.DeleteThreadAndReport(ctx, args[0])
+		if err != nil {
 			return err
 		}
-		return c.report(record.Change{Deleted: args}, func() { c.out.Linef("deleted %s", args[0]) })
+		done := struct {
+			record.Change
+			record.Deletion
+		}{record.Change{Deleted: args}, left}
+		return c.report(done, func() {
+			c.out.Linef("deleted %s", args[0])
+			for _, kept := range left.KeptWorktrees {
+				c.out.Linef("%s", term.Line("kept the worktree "+kept.Path+", on the branch "+kept.Branch+": "+kept.Reason))
+			}
+		})
 	})
 }

@@ -233,7 +233,7 @@ func (t *timeline) showRun(run record.Run, end bool) {
 func (t *timeline) showHelper(r record.Record, failure string, end bool) {
 	h := r.Head()
 	about := term.Line(summary(r)) + " · " + h.ID
-	switch kind := record.KindOf(h.ID).Name(); {
+	switch kind := kindWord(r); {
 	case end:
 		t.ended[h.ID] = true
 		t.line(statusCell(h).Style, "◆", term.Fit(kind+" "+ending(r)+" · "+about, t.console.Width()-2))

@@ -88,6 +88,9 @@ func (c *cli) draw(r record.Record, owned map[string][]record.Record, branch, in
 	if t, isThread := r.(record.Thread); isThread {
 		about, idStyle = strings.TrimSuffix(term.Line(t.Provider)+" · "+string(cmp.Or(t.AppliedMode, t.Mode))+" · "+about, " · "), term.Bold
 	}
+	if s, _ := r.(record.Subagent); s.Job {
+		about = kindWord(s) + " · " + about
+	}
 	room := max(c.out.Width()-uniseg.StringWidth(branch+h.ID+status.Text)-4, minSummary)
 	line := c.out.Paint(term.Dim, branch) + c.out.Paint(idStyle, h.ID) + "  " + c.out.Paint(status.Style, status.Text) + "  " + term.Fit(about, room)
 	c.out.Linef("%s", strings.TrimRight(line, " "))

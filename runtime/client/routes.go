@@ -31,13 +31,29 @@ func (c *Client) DeleteThread(ctx context.Context, id string) error {
 	return err
 }
 
+// DeleteThreadAndReport is DeleteThread, and says which worktrees were kept because they may hold work.
+func (c *Client) DeleteThreadAndReport(ctx context.Context, id string) (record.Deletion, error) {
+	return call[record.Deletion](ctx, c, http.MethodDelete, pathOf(record.KindThread, id)+query("report", "true"), nil)
+}
+
+// Resume starts a thread's held queue.
+func (c *Client) Resume(ctx context.Context, thread string) (record.Thread, error) {
+	return call[record.Thread](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/resume", nil)
+}
+
 // Send gives a thread a prompt. It returns the new run, or the running one if the prompt was steered into it.
 func (c *Client) Send(ctx context.Context, thread string, send record.Send, options ...Option) (record.Run, error) {
+	if err := record.CheckText("prompt", send.Prompt); err != nil {
+		return record.Run{}, err // encoding would hide it from the daemon
+	}
 	return call[record.Run](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/runs", send, options...)
 }
 
 // Delegate opens a task for a new child of a thread. The thread is woken with its result.
 func (c *Client) Delegate(ctx context.Context, thread string, delegate record.Delegate, options ...Option) (record.Task, error) {
+	if err := record.CheckText("task", delegate.Task); err != nil {
+		return record.Task{}, err
+	}
 	return call[record.Task](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/tasks", delegate, options...)
 }
 
@@ -49,6 +65,11 @@ func (c *Client) Answer(ctx context.Context, request string, verdict record.Verd
 // Stop ends a thread's work, a run, a subagent or a task, and returns its record. The id needs its prefix.
 func (c *Client) Stop(ctx context.Context, id string) (record.Record, error) {
 	return c.record(ctx, http.MethodPost, id, "/stop")
+}
+
+// StopAll stops a thread, and also what a person has begun on the threads beneath it.
+func (c *Client) StopAll(ctx context.Context, thread string) (record.Thread, error) {
+	return call[record.Thread](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/stop"+query("all", "true"), nil)
 }
 
 // Get returns the record that has this id, which needs its prefix. It is a

@@ -16,9 +16,9 @@ var bugs = []bug{
 	{"only questions are withdrawn at a turn's end", rules + "close.go",
 		"tx.withdraw(r, cmp.Or(o.Cause, record.CauseTurnEnded))",
 		"if o.Cause != \"\" || r.Kind == record.RequestQuestion { tx.withdraw(r, cmp.Or(o.Cause, record.CauseTurnEnded)) }"},
-	{"Stop skips cleanup if the run has already ended", rules + "close.go",
-		"n := tx.thread.nodes[id]; n != nil {",
-		"n := tx.thread.nodes[id]; n != nil && !n.IsClosed() {"},
+	{"Stop skips cleanup if the run has already ended", rules + "stop.go",
+		"case n != nil:",
+		"case n != nil && !n.IsClosed():"},
 	{"nothing is withdrawn when a session exits", rules + "close.go",
 		"	for _, r := range requests {",
 		"	if o.Cause == record.CauseProviderExited { requests = nil }\n	for _, r := range requests {"},
@@ -127,6 +127,12 @@ var bugs = []bug{
 	{"recovery retires the actor of a task that goes on", "actors/ledger.go",
 		"		l.routes.retireAll(s, r.input.at.Family)",
 		"		defer l.routes.retireAll(s, r.input.at.Family)"},
+	{"a restart lets the queue go on", rules + "queue.go",
+		"run.Cause == record.CauseStopped {",
+		"run.Status == record.Interrupted {"},
+	{"a grant outranks read-only", rules + "requests.go",
+		"case slices.Contains(r.Decisions, decision):",
+		"case slices.Contains(r.Decisions, decision) && !s.hasGranted(r.scopes):"},
 }
 
 // plant returns a file's path and its source with the bug in it.

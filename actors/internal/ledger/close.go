@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -23,6 +22,7 @@ func (tx *tx) end(n *node, cause record.Cause, detail string) {
 	switch {
 	case n.Status == record.Queued:
 		tx.thread.queue = without(tx.thread.queue, n)
+		n.run.HeldBy = ""
 	case n.owner != nil:
 		n.owner.children = without(n.owner.children, n)
 	}
@@ -115,6 +115,7 @@ func (tx *tx) close(n *node, o record.Outcome) {
 	tx.closeRecord(n.record, n.Header, o.Status, o.Cause)
 	if n.run != nil {
 		tx.creditTask(n.run)
+		tx.holdBehind(n.run)
 	}
 }
 
@@ -140,34 +141,6 @@ func (tx *tx) retire(n *node) {
 	if n.owner != nil {
 		tx.mail(n.ID, Retire{})
 	}
-}
-
-// stop ends the thread, run, subagent or task that has this id, if anything is live in it.
-func (tx *tx) stop(id string) {
-	if id == tx.thread.ID {
-		tx.stopThread()
-	} else if n := tx.thread.nodes[id]; n != nil {
-		if tx.end(n, record.CauseStopped, ""); n.run != nil && tx.abandons(n.run.Task) {
-			tx.on(tx.thread.parent).stopTask(tx.thread.task)
-		}
-	} else if k := tx.thread.taskNamed(id); k != nil {
-		tx.stopTask(k)
-	}
-}
-
-func (tx *tx) stopThread() {
-	t := tx.thread
-	if t.task != nil {
-		tx.on(t.parent).stopTask(t.task)
-	}
-	for _, k := range slices.Concat(t.tasks, t.owed) {
-		tx.dropTask(k, record.CauseStopped, "")
-	}
-	for len(t.queue) > 0 {
-		tx.end(t.queue[0], record.CauseStopped, "")
-	}
-	tx.withdrawQuestionsWithin(record.CauseStopped)
-	tx.endSession(record.CauseStopped, "")
 }
 
 const actorFailed = "Reeve failed while supervising this; its log has the details"

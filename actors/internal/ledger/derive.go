@@ -14,7 +14,18 @@ type tally struct {
 	pending   int // requests
 	questions int // those of them that block nothing
 	busy      int // threads
-	held      int // threads that keep the family in memory
+	resident  int // threads that keep the family in memory
+	leftovers int // threads with a session or a queue that a Stop from above would reach
+	persons   int // threads with work that it would not
+}
+
+func (t *tally) add(other tally, times int) {
+	t.pending += times * other.pending
+	t.questions += times * other.questions
+	t.busy += times * other.busy
+	t.resident += times * other.resident
+	t.leftovers += times * other.leftovers
+	t.persons += times * other.persons
 }
 
 func count(holds bool) int {
@@ -27,12 +38,13 @@ func count(holds bool) int {
 // deriveThread computes the thread's status, count and actions. Those beneath it have been derived.
 func (tx *tx) deriveThread() {
 	t := tx.thread
-	own := tally{pending: t.blocking() + len(t.questions), questions: len(t.questions), busy: count(t.busy()), held: count(tx.held())}
+	own := tally{
+		pending: t.blocking() + len(t.questions), questions: len(t.questions), busy: count(t.busy()), resident: count(tx.needsActor()),
+		leftovers: count(t.hasLeftovers()), persons: count(t.hasPersonsWork()),
+	}
 	for above := t; above != nil; above = above.parent {
-		above.total.pending += own.pending - t.own.pending
-		above.total.questions += own.questions - t.own.questions
-		above.total.busy += own.busy - t.own.busy
-		above.total.held += own.held - t.own.held
+		above.total.add(t.own, -1)
+		above.total.add(own, 1)
 	}
 	t.own = own
 	if t.busy() {
@@ -42,9 +54,12 @@ func (tx *tx) deriveThread() {
 	if applied == t.Mode {
 		applied = ""
 	}
-	status, actions := t.status(), t.actions()
-	if status != t.Status || t.total.pending != t.PendingRequests || applied != t.AppliedMode || !slices.Equal(actions, t.Actions) {
-		t.Status, t.PendingRequests, t.AppliedMode, t.Actions = status, t.total.pending, applied, actions
+	changes := []bool{
+		set(&t.Status, new(t.status())), set(&t.PendingRequests, &t.total.pending),
+		set(&t.AppliedMode, &applied), set(&t.QueueHeld, new(t.hasHeld())),
+	}
+	if actions := t.actions(); slices.Contains(changes, true) || !slices.Equal(actions, t.Actions) {
+		t.Actions = actions
 		tx.touch(&t.Thread)
 	}
 }
@@ -57,22 +72,22 @@ func (tx *tx) stir() {
 	}
 }
 
-// held reports whether the thread has actors, or is about to.
-func (tx *tx) held() bool { return tx.thread.session != nil || tx.thread.busy() && !tx.resting }
+// needsActor reports whether the thread has actors, or is about to.
+func (tx *tx) needsActor() bool { return tx.thread.session != nil || tx.thread.busy() && !tx.paused }
 
 // deriveActors gives each open task an actor, and takes the thread's away once it has no use for one.
 func (tx *tx) deriveActors() {
 	t := tx.thread
 	for _, k := range t.tasks {
 		switch {
-		case tx.resting:
+		case tx.paused:
 			tx.retireTask(k)
 		case !k.watched:
 			k.watched = true
 			tx.spawnUnderThread(Spawn{Kind: record.KindTask, Node: k.ID, Deadline: deadline(k.CreatedAt, k.TimeoutSeconds)})
 		}
 	}
-	if t.actor != "" && !tx.held() {
+	if t.actor != "" && !tx.needsActor() {
 		tx.mail(t.actor, Retire{})
 		t.actor = ""
 	}
@@ -105,7 +120,7 @@ func (t *thread) busy() bool {
 }
 
 // hasDue reports whether a run or a wake is waiting to start.
-func (t *thread) hasDue() bool { return len(t.queue) > 0 || t.wakeDue() }
+func (t *thread) hasDue() bool { return t.next() != nil || t.wakeDue() }
 
 func (t *thread) blocking() int {
 	if t.session == nil {
@@ -136,7 +151,9 @@ func (t *thread) actions() []record.Action {
 	}{
 		{record.ActionSend, t.canQueue()},
 		{record.ActionSteer, t.canSteer()},
-		{record.ActionStop, t.busy() || t.openSession() != nil || len(t.owed)+t.total.questions > 0},
+		{record.ActionStop, t.busy() || t.openSession() != nil || len(t.queue)+len(t.owed)+t.total.questions+t.total.leftovers > 0},
+		{record.ActionStopAll, t.total.persons > t.own.persons},
+		{record.ActionResume, t.canResume()},
 		{record.ActionSettle, rests && !t.Settled},
 		{record.ActionSnooze, rests},
 		{record.ActionArchive, !t.Archived},

@@ -37,7 +37,14 @@ func cost(fact provider.Fact) int {
 	case provider.Notice:
 		return eventCost + len(fact.Text)
 	case provider.Asked:
-		return eventCost + len(fact.Title) + len(fact.Command) + len(fact.Diff) + len(fact.Input) + len(fact.Schema)
+		size := len(fact.Title) + len(fact.Command) + len(fact.Diff) + len(fact.Input) + len(fact.Schema)
+		for _, path := range fact.Locations {
+			size += len(path)
+		}
+		for _, option := range fact.Options {
+			size += len(option.Name)
+		}
+		return eventCost + size
 	}
 	return eventCost
 }
@@ -58,7 +65,7 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 	case provider.Broken:
 		tx.broken(s, fact.Error)
 	case provider.Unresumable:
-		tx.unresumable(s)
+		tx.unresumable(s, fact.Error)
 	case provider.TurnStarted:
 		tx.turnStarted(s, from.Run, fact)
 	case provider.Busy:
@@ -66,9 +73,7 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 	case provider.TurnEnded:
 		tx.turnEnded(s, from.Run, fact)
 	case provider.Used:
-		if owner.run != nil {
-			owner.run.Usage = fact.Usage
-		}
+		tx.used(s, from, fact.Usage)
 	case provider.Steered:
 		tx.itemEnded(s, fact.Item, record.Done)
 	case provider.ItemStarted:

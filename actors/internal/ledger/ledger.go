@@ -30,6 +30,8 @@ const (
 	maxTask = 256 << 10
 	// maxQuestions is how many questions that block nothing may wait on one thread.
 	maxQuestions = 100
+	// maxGrants is how many scopes may be allowed for one session. Past that, allow_session is not offered.
+	maxGrants = 10_000
 	// maxStrikes is how often a session is opened afresh for one run after Reeve's own failures.
 	maxStrikes = 3
 	// maxTitle is the length of an item's or a subagent's title, in bytes.
@@ -103,7 +105,7 @@ func (tx *tx) do(cmd record.Command) (record.Reply, error) {
 		return record.Reply{}, record.Unavailable.Errorf("the daemon is shutting down")
 	}
 	switch cmd.Intent.(type) {
-	case record.CreateThread, record.Send, record.Delegate:
+	case record.CreateThread, record.Send, record.Delegate, record.Resume:
 		if tx.draining && cmd.Caller == (record.Caller{}) {
 			return record.Reply{}, record.Unavailable.Errorf("the daemon takes no new work: it shuts down once what is running has finished")
 		}
@@ -121,8 +123,11 @@ func (tx *tx) do(cmd record.Command) (record.Reply, error) {
 	case record.Send:
 		return tx.send(intent)
 	case record.Stop:
-		tx.stop(intent.ID)
+		tx.stop(intent)
 		return record.Reply{ID: intent.ID}, nil
+	case record.Resume:
+		tx.resume()
+		return record.Reply{ID: tx.thread.ID}, nil
 	case record.Answer:
 		return record.Reply{ID: intent.Request}, tx.answer(intent)
 	case record.Delegate:

@@ -14,6 +14,12 @@ type Proposal interface{ apply(*tx) }
 // Died is a parent's report that a child's actor has terminated, subtree and all.
 type Died struct{ Node string }
 
+// Surveyed answers a Survey.
+type Surveyed struct {
+	Session string
+	provider.Findings
+}
+
 // Launched gives the provider's process id.
 type Launched struct {
 	Session string
@@ -45,14 +51,15 @@ type Expired struct {
 // Overdue says that a run or a task has passed its deadline.
 type Overdue struct{ Node string }
 
-// Silent says that a subagent has had no event of its own for a while.
+// Silent says that a subagent has had no event of its own for a while, or that a job has run for a while longer.
 type Silent struct{ Subagent string }
 
 // Recover ends whatever a just loaded family had live: its actors are gone.
 type Recover struct {
-	Cause     record.Cause
-	Strikes   map[string]int
-	HoldQueue bool // until the family's next command
+	Cause    record.Cause
+	Strikes  map[string]int
+	Pause    bool // start nothing until the family's next command
+	Restored bool // the store is a backup, so what waits in it may since have been done
 }
 
 // Shutdown ends a family's live work because the daemon is stopping.
@@ -74,10 +81,14 @@ type Spawn struct {
 	Place
 	Speaker  provider.Speaker // whose events a run or subagent takes
 	Deadline time.Time        // a run's or a task's, if it has one
+	Job      bool             // the subagent is one
 }
 
 // Retire tells an actor that its node is over. It is the last mail for that node.
 type Retire struct{}
+
+// Survey tells a session to look at what its provider would read if it started now.
+type Survey struct{ Provider, Cwd, Conversation string }
 
 // Launch tells a session to start its provider.
 type Launch struct {

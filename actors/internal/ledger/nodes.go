@@ -49,6 +49,11 @@ func (t *thread) isWithin(above *thread) bool {
 	return t == above || t.parent != nil && t.parent.isWithin(above)
 }
 
+// withDescendants returns the thread and then those beneath it, each after its parent.
+func (t *thread) withDescendants() []*thread {
+	return slices.DeleteFunc(slices.Clone(t.family.members), func(other *thread) bool { return !other.isWithin(t) })
+}
+
 type task struct {
 	record.Task
 	child   *thread
@@ -78,11 +83,17 @@ type session struct {
 	session *record.Session
 	can     provider.Capabilities
 	model   string
-	widest  record.Mode // the provider may remember what was allowed under this mode
+	widest  record.Mode // what was allowed under this mode may still be in force
 	seq     uint64
 	output  int // since the last prompt
 	// conversation becomes the thread's with the first turn: providers do not save one that has had none.
 	conversation string
+	grants       map[string]bool // the scopes that a person has allowed for the session
+
+	basis     basis
+	surveying bool      // a Survey has had no reply
+	stale     bool      // a new process would serve the next prompt better
+	turnEnded time.Time // when the last did, or else the handshake
 
 	// turn is the run that the provider is working on. A stopped run stays here
 	// until the provider confirms, which keeps the next run out.
@@ -111,8 +122,9 @@ type fence struct {
 
 type request struct {
 	record.Request
-	ref   string
-	owner *node
+	ref    string
+	owner  *node
+	scopes []string
 }
 
 type item struct {
@@ -126,6 +138,7 @@ func newSession(r *record.Session) *session {
 	return &session{
 		node:        node{Header: &r.Header, record: r, error: &r.Error},
 		session:     r,
+		grants:      map[string]bool{},
 		folded:      map[string]string{},
 		stopped:     map[provider.Speaker]*fence{},
 		unconfirmed: map[string]bool{},

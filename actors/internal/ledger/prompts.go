@@ -30,6 +30,9 @@ func wakePrompt(results []*task) string {
 			fmt.Fprintf(&prompt, " (%s)", k.Cause)
 		}
 		prompt.WriteString(".\n")
+		if w := k.child.Worktree; w.Path != "" {
+			fmt.Fprintf(&prompt, "Its changes are in the worktree %q, on the branch %q, and have not been merged.\n", w.Path, w.Branch)
+		}
 		room, cut := wakeQuota/len(results), k.Truncated
 		for _, part := range []struct{ label, text string }{{"Its error", k.Error}, {"Its last reply", k.Result}} {
 			if part.text == "" {

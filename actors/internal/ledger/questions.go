@@ -83,16 +83,6 @@ func (tx *tx) withdrawQuestions(cause record.Cause) {
 	}
 }
 
-// withdrawQuestionsWithin also reaches those that tasks have left behind on the threads beneath.
-// It spares those of a task that goes on, for a person's run: without them it would end, and wake its parent.
-func (tx *tx) withdrawQuestionsWithin(cause record.Cause) {
-	for _, t := range tx.family.members {
-		if len(t.questions) > 0 && t.task == nil && t.isWithin(tx.thread) {
-			tx.on(t).withdrawQuestions(cause)
-		}
-	}
-}
-
 func (tx *tx) closeQuestion(r *request, status record.Status, cause record.Cause) {
 	t := tx.thread
 	t.questions = without(t.questions, r)

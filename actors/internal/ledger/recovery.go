@@ -68,17 +68,23 @@ func (l *Ledger) Load(state record.State) {
 }
 
 func (r Recover) apply(tx *tx) {
-	tx.resting = tx.resting || r.HoldQueue
+	tx.paused = tx.paused || r.Pause
 	detail, hadSession := "", tx.thread.session != nil
 	if r.Cause == record.CauseActorFailed {
 		detail = actorFailed
 	}
 	for _, member := range tx.everywhere() {
 		member.thread.strikes = r.Strikes[member.thread.ID]
+		if r.Restored {
+			member.holdPersonsRuns(record.CauseRestored)
+		}
 	}
 	for _, member := range tx.everywhere() {
 		member.cutTasks(r.Cause, detail)
 		member.burySession(r.Cause, detail)
+		if r.Restored {
+			member.stallWake(record.CauseRestored, "the store was put back from a backup, which starts nothing by itself")
+		}
 	}
 	if r.Cause == record.CauseActorFailed && !hadSession {
 		tx.strike() // the panic may have been in opening one

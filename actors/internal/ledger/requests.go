@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -11,31 +12,48 @@ import (
 )
 
 // asked records a request. It waits for a person only if its asker is not
-// stopped and the mode does not decide it.
+// stopped, and neither the mode nor a grant decides it.
 func (tx *tx) asked(s *session, owner *node, fence *fence, asked provider.Asked) {
 	if s.asked[asked.Ref] != nil {
 		return
 	}
+	r := tx.openRequest(s, owner, asked)
+	decision := decide(tx.thread.mode(), r.Kind)
+	switch {
+	case fence != nil:
+		r.Owner = fence.node
+		tx.withdraw(r, fence.cause)
+	case asked.ForPerson && decision != record.Deny:
+		tx.tellParent(r)
+	case slices.Contains(r.Decisions, decision):
+		tx.settle(r, record.Verdict{Decision: decision}, record.ByMode)
+	case s.hasGranted(r.scopes):
+		tx.settle(r, record.Verdict{Decision: record.Allow}, record.ByGrant)
+	default:
+		tx.tellParent(r)
+	}
+}
+
+func (tx *tx) openRequest(s *session, owner *node, asked provider.Asked) *request {
 	t := tx.thread
-	r := &request{ref: asked.Ref, owner: owner, Request: record.Request{
+	r := &request{ref: asked.Ref, owner: owner, scopes: asked.Scopes, Request: record.Request{
 		Header: tx.header(tx.newID(record.KindRequest), record.Pending),
 		Owner:  owner.ID, Provider: t.Provider, Blocking: true, Ask: asked.Ask,
 	}}
 	if i := s.items[asked.Item]; i != nil {
 		r.Item = i.ID
 	}
+	if len(s.grants)+len(r.scopes) > maxGrants {
+		r.Decisions = without(slices.Clone(r.Decisions), record.AllowSession)
+	}
 	owner.requests = append(owner.requests, r)
 	s.asked[r.ref], t.requests[r.ID] = r, r
 	tx.touch(&r.Request)
+	return r
+}
 
-	if fence != nil {
-		r.Owner = fence.node
-		tx.withdraw(r, fence.cause)
-	} else if decision := decide(t.mode(), r.Kind); slices.Contains(r.Decisions, decision) {
-		tx.settle(r, record.Verdict{Decision: decision}, record.ByMode)
-	} else {
-		tx.tellParent(r)
-	}
+func (s *session) hasGranted(scopes []string) bool {
+	return len(scopes) > 0 && !slices.ContainsFunc(scopes, func(scope string) bool { return !s.grants[scope] })
 }
 
 // decide returns what a mode makes of a kind of request, or "" if that is for a person.
@@ -59,10 +77,14 @@ func (tx *tx) answer(a record.Answer) error {
 	if err := checkVerdict(r.Ask, a.Verdict); err != nil {
 		return err
 	}
-	if !r.Blocking {
+	switch {
+	case !r.Blocking:
 		return tx.answerQuestion(r, a.Verdict)
+	case r.Kind == record.RequestTrust:
+		tx.answerTrust(r, a.Verdict)
+	default:
+		tx.settle(r, a.Verdict, record.ByUser)
 	}
-	tx.settle(r, a.Verdict, record.ByUser)
 	return nil
 }
 
@@ -71,13 +93,21 @@ func (tx *tx) answer(a record.Answer) error {
 func (tx *tx) settle(r *request, verdict record.Verdict, by record.Answerer) {
 	r.Verdict, r.AnsweredBy, r.Delivered = verdict, by, new(false)
 	tx.closeRequest(r, record.Answered, "")
-	tx.mail(tx.thread.session.ID, Tell{Command: provider.Answer{Ref: r.ref, Verdict: verdict}, Request: r.ID})
+	s := tx.thread.session
+	// A provider that kept the grant itself would go on using it after the mode had narrowed.
+	if verdict.Decision == record.AllowSession && len(r.scopes) > 0 {
+		verdict.Decision = record.Allow
+		for _, scope := range r.scopes {
+			s.grants[scope] = true
+		}
+	}
+	tx.mail(s.ID, Tell{Command: provider.Answer{Ref: r.ref, Verdict: verdict}, Request: r.ID})
 }
 
 func (tx *tx) withdraw(r *request, cause record.Cause) {
 	tx.closeRequest(r, record.Withdrawn, cause)
 	delete(tx.thread.requests, r.ID)
-	if cause != record.CauseProviderWithdrew {
+	if r.Kind != record.RequestTrust && cause != record.CauseProviderWithdrew {
 		tx.tell(provider.Cancel{Ref: r.ref})
 	}
 }
@@ -121,9 +151,9 @@ func checkVerdict(ask record.Ask, v record.Verdict) error {
 	case sizeOf(v) > maxText:
 		return record.TooLarge.Errorf("an answer is limited to %d bytes", maxText)
 	case answers:
-		return checkAnswers(ask.Questions, v.Answers)
+		return cmp.Or(checkAnswers(ask.Questions, v.Answers), record.CheckText("message", v.Message))
 	}
-	return nil
+	return record.CheckText("message", v.Message)
 }
 
 func sizeOf(v record.Verdict) int {
@@ -146,6 +176,9 @@ func checkAnswers(questions []record.Question, answers map[string][]string) erro
 			return record.Invalid.Errorf("question %q needs an answer", q.ID)
 		case given > 1 && !q.Multiple:
 			return record.Invalid.Errorf("question %q takes one answer, not %d", q.ID, given)
+		}
+		if err := record.CheckText("answer", strings.Join(answers[q.ID], "")); err != nil {
+			return err
 		}
 	}
 	return nil

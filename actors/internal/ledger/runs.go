@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +36,7 @@ func checkFilled(field, text string) error {
 	if strings.TrimSpace(text) == "" {
 		return record.Invalid.Errorf("the %s is empty", field)
 	}
-	return nil
+	return record.CheckText(field, text)
 }
 
 func checkTimeout(seconds int) error {
@@ -103,31 +102,44 @@ func (tx *tx) steer(run *node, text string) {
 // advance starts what is due on the thread.
 func (tx *tx) advance() {
 	t := tx.thread
-	if s := t.openSession(); s != nil && !tx.resting {
-		mode := t.mode()
-		if s.widest.Narrower(mode) {
-			s.widest = mode
-		}
-		switch outdated := s.model != t.Model || mode != s.widest; {
-		case s.Status != record.Ready:
-		case outdated && !s.inUse():
-			tx.endSession(record.CauseReplaced, "")
-		case outdated || s.turn != nil || tx.draining && t.task == nil:
-		case len(t.owed) > 0:
-			tx.prompt(tx.wake())
-		case len(t.queue) > 0:
-			next := t.queue[0]
-			t.queue = slices.Delete(t.queue, 0, 1)
-			tx.prompt(next)
-		}
+	if s := t.openSession(); s != nil && !tx.paused {
+		tx.advanceIn(s)
 	}
-	tx.slots.update(t, tx.resting)
+	tx.slots.update(t, tx.paused)
+}
+
+func (tx *tx) advanceIn(s *session) {
+	t, mode := tx.thread, tx.thread.mode()
+	if s.widest.Narrower(mode) {
+		s.widest = mode
+	}
+	// An unfit session is given no prompt. A stale one is, for as long as it cannot be replaced.
+	unfit := s.model != t.Model || mode != s.widest
+	replaceable := s.can.Resume && !s.inUse()
+	switch {
+	case s.Status == record.Starting && len(s.requests) > 0 && !t.hasDue():
+		tx.endSession(record.CauseIdle, "") // it was asking on behalf of a run that has been stopped
+	case s.Status != record.Ready:
+	case unfit && !s.inUse():
+		tx.endSession(record.CauseReplaced, "")
+	case unfit || s.turn != nil || !t.hasDue() || tx.draining && t.task == nil:
+	case replaceable && s.stale:
+		tx.endSession(record.CauseReplaced, "")
+	case replaceable && !tx.surveyed:
+		tx.survey(s)
+	case len(t.owed) > 0:
+		tx.prompt(tx.wake())
+	default:
+		next := t.next()
+		t.queue = without(t.queue, next)
+		tx.prompt(next)
+	}
 }
 
 func (tx *tx) prompt(n *node) {
 	tx.thread.session.output = 0
 	tx.start(n)
-	tx.tell(provider.Prompt{Run: n.ID, Text: n.run.Prompt})
+	tx.tell(provider.Prompt{Run: n.ID, Text: n.run.Prompt, Literal: n.run.Origin != record.OriginUser})
 }
 
 // start makes a run the session's turn.
@@ -174,7 +186,9 @@ func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 	if n == nil || n.ID != id {
 		return
 	}
-	s.turn, tx.thread.strikes = nil, 0
+	s.turn, s.turnEnded, tx.thread.strikes = nil, tx.now, 0
+	// What mends a failure, such as a new login or setting, is often read only as a process starts.
+	s.stale = s.stale || ended.Status == record.Failed
 	if n.IsClosed() {
 		s.Status = record.Ready
 		tx.touch(s.record)
@@ -209,4 +223,15 @@ func (tx *tx) finishAsReported(n *node, status record.Status, detail string) {
 		tx.fence(n, o.Cause)
 	}
 	tx.finish(n, o)
+}
+
+// used also counts for a stopped run, whose provider says what it spent only as it confirms.
+func (tx *tx) used(s *session, from provider.Speaker, usage record.Usage) {
+	n := s.turn
+	if n == nil || from.Subagent != "" || from.Run != n.ID && s.folded[from.Run] != n.ID {
+		return
+	}
+	if set(&n.run.Usage, &usage) {
+		tx.touch(n.record)
+	}
 }

@@ -18,9 +18,7 @@ func (grant) apply(tx *tx) {
 	t.session = s
 	tx.touch(s.record)
 	tx.spawnUnderThread(Spawn{Kind: record.KindSession, Node: s.ID})
-	tx.mail(s.ID, Launch{Provider: t.Provider, Open: provider.Open{
-		Session: s.ID, Cwd: t.Cwd, Model: t.Model, Conversation: t.Conversation,
-	}})
+	tx.survey(s)
 }
 
 func (l Launched) apply(tx *tx) {
@@ -38,11 +36,14 @@ func (tx *tx) ready(s *session, ready provider.Ready) {
 		tx.broken(s, err.Error())
 		return
 	}
-	s.Status, s.can, s.conversation = record.Ready, ready.Capabilities, ready.Conversation
-	tx.touch(s.record)
-	if s.conversation != tx.thread.Conversation {
-		tx.loseConversation(s)
+	if wanted := tx.thread.Conversation; wanted != "" && ready.Conversation != wanted {
+		tx.unresumable(s, "it began another")
+		return
 	}
+	s.Status, s.can, s.conversation = record.Ready, ready.Capabilities, ready.Conversation
+	s.turnEnded = tx.now
+	tx.surveyed = s.basis.mode == tx.thread.mode()
+	tx.touch(s.record)
 }
 
 func (tx *tx) switched(s *session, conversation string) {
@@ -52,23 +53,12 @@ func (tx *tx) switched(s *session, conversation string) {
 	}
 }
 
-// unresumable makes way for a session that begins a new conversation, and so cannot fail in this way again.
-func (tx *tx) unresumable(s *session) {
-	if s.Status != record.Starting || tx.thread.Conversation == "" {
-		tx.broken(s, "the provider cannot open a conversation")
-		return
-	}
-	tx.loseConversation(s)
-	tx.endSession(record.CauseReplaced, "")
-}
-
-func (tx *tx) loseConversation(s *session) {
-	if t := tx.thread; t.Conversation != "" {
-		tx.notice(s.ID, fmt.Sprintf(
-			"%s could not resume conversation %s. It has begun a new one, and does not remember what came before.",
-			t.Provider, t.Conversation))
-		tx.setConversation("")
-	}
+// unresumable fails the start, and the thread keeps its conversation: the trouble may
+// pass, and only a person can tell whether a prompt makes sense without what came before.
+func (tx *tx) unresumable(s *session, reason string) {
+	t := tx.thread
+	tx.broken(s, fmt.Sprintf("%s could not resume conversation %s, so the prompt was not sent. Send it again to retry, "+
+		"or first begin a new conversation with 'reeve set %s --fresh'. The reason: %s", t.Provider, t.Conversation, t.ID, reason))
 }
 
 func (tx *tx) setConversation(conversation string) {
@@ -93,7 +83,7 @@ func (tx *tx) endSession(cause record.Cause, detail string) {
 		return
 	}
 	starting := s.Status == record.Starting
-	tx.failHeldTask(cause, detail)
+	tx.failTaskInSession(cause, detail)
 	tx.setBusy(s, false)
 	tx.end(&s.node, cause, detail)
 	switch {
@@ -122,8 +112,8 @@ func (tx *tx) failNext(cause record.Cause, detail string) {
 	t := tx.thread
 	t.strikes = 0
 	tx.stallWake(cause, detail)
-	if len(t.queue) > 0 {
-		tx.end(t.queue[0], cause, detail)
+	if next := t.next(); next != nil {
+		tx.end(next, cause, detail)
 	}
 }
 
@@ -150,11 +140,11 @@ func (tx *tx) derivePhase() {
 	switch {
 	case s.IsClosed():
 		phase = PhaseClosed
-	case s.Status == record.Starting:
+	case s.Status == record.Starting && len(s.requests) == 0:
 		phase = PhaseStarting
 	case s.Status == record.Interrupting:
 		phase = PhaseStopping
-	case s.owns():
+	case s.owns() || s.surveying:
 		phase = PhaseWorking
 	case len(s.unconfirmed) > 0:
 		phase = PhaseStopping

@@ -13,11 +13,11 @@ type slots struct {
 }
 
 // update puts a thread where it now belongs.
-func (s *slots) update(t *thread, resting bool) {
+func (s *slots) update(t *thread, paused bool) {
 	keep(&s.holders, t, t.session != nil)
-	keep(&s.reserved, t, t.session == nil && t.task != nil && !resting)
+	keep(&s.reserved, t, t.session == nil && t.task != nil && !paused)
 	s.waiters = without(s.waiters, t)
-	if t.session != nil || t.task != nil || resting || !t.hasDue() {
+	if t.session != nil || t.task != nil || paused || !t.hasDue() {
 		return
 	}
 	t.dueSince = t.earliestDue()
@@ -37,10 +37,11 @@ func keep(list *[]*thread, t *thread, member bool) {
 }
 
 func (t *thread) earliestDue() time.Time {
-	if len(t.queue) == 0 || t.wakeDue() && t.owed[0].ClosedAt.Before(t.queue[0].CreatedAt) {
+	next := t.next()
+	if next == nil || t.wakeDue() && t.owed[0].ClosedAt.Before(next.CreatedAt) {
 		return t.owed[0].ClosedAt
 	}
-	return t.queue[0].CreatedAt
+	return next.CreatedAt
 }
 
 func (s *slots) forget(f *family) {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -14,7 +15,7 @@ func (tx *tx) subagentStarted(s *session, owner *node, fence *fence, started pro
 	}
 	n := newSubagent(&record.Subagent{
 		Header: tx.header(tx.newID(record.KindSubagent), record.Running),
-		Owner:  owner.ID, Title: record.Cut(started.Title, maxTitle), Actions: stoppable,
+		Owner:  owner.ID, Title: record.Cut(started.Title, maxTitle), Job: started.Job, Actions: stoppable,
 	}, started.Ref)
 	n.heard = tx.now
 	owner.adopt(n)
@@ -28,19 +29,29 @@ func (tx *tx) subagentStarted(s *session, owner *node, fence *fence, started pro
 		tx.end(n, fence.cause, "")
 		return
 	}
-	tx.spawn(owner.ID, Spawn{Kind: record.KindSubagent, Node: n.ID, Speaker: n.speaker})
+	tx.spawn(owner.ID, Spawn{Kind: record.KindSubagent, Node: n.ID, Speaker: n.speaker, Job: started.Job})
 }
 
 // A provider may lose a subagent's end, so silence is first questioned and at last taken for one.
 func (s Silent) apply(tx *tx) {
 	n := tx.thread.nodes[s.Subagent]
 	switch {
-	case n == nil || n.IsClosed() || n.activeSince(tx.now.Add(-tx.limits.SubagentSilence)):
-	case !n.activeSince(tx.now.Add(-tx.limits.IdleTimeout)):
+	case n == nil || n.IsClosed():
+	case n.subagent.Job && tx.hasWaitedFor(n):
+		tx.notice(n.ID, fmt.Sprintf("This background job was stopped: it was still running %s after the last turn (idle_timeout).", tx.limits.IdleTimeout))
+		tx.end(n, record.CauseTimeout, "")
+	case n.activeSince(tx.now.Add(-tx.limits.SubagentSilence)):
+	case !n.subagent.Job && !n.activeSince(tx.now.Add(-tx.limits.IdleTimeout)):
 		tx.end(n, record.CauseStale, "")
 	case tx.thread.session.can.Probe:
 		tx.tell(provider.Probe{Ref: n.speaker.Subagent})
 	}
+}
+
+// hasWaitedFor bounds the wait for a job, which may be a server and never end. It lasts as long as an idle session would have.
+func (tx *tx) hasWaitedFor(job *node) bool {
+	s, since := tx.thread.session, tx.now.Add(-tx.limits.IdleTimeout)
+	return s.turn == nil && len(s.asked) == 0 && !s.turnEnded.After(since) && !job.CreatedAt.After(since)
 }
 
 // activeSince reports whether the node's subtree has a pending request, or had an event after since.

@@ -85,9 +85,9 @@ func (tx *tx) creditTask(run *record.Run) {
 	}
 }
 
-// failHeldTask is for a session that is about to end. If it fails with work left
+// failTaskInSession is for a session that is about to end. If it fails with work left
 // for the task, the last reply was not the child's last word.
-func (tx *tx) failHeldTask(cause record.Cause, detail string) {
+func (tx *tx) failTaskInSession(cause record.Cause, detail string) {
 	if k := tx.thread.task; k != nil && k.inSession() && cutShortBy(cause) == record.Failed {
 		tx.noteSoFar(record.Failed, cause, detail)
 	}
@@ -117,6 +117,12 @@ func (tx *tx) endTask(k *task, cause record.Cause, detail string) {
 	if cause == record.CauseStopped && k.SoFar.Status == record.Completed && !k.hasRun() && !k.waits() {
 		o = k.SoFar // the child had replied, and only subagents held it
 	}
+	tx.endWorkOf(k, cause, detail)
+	tx.closeTask(k, o)
+}
+
+// endWorkOf ends all that is an open task's in its child's thread, and beneath that.
+func (tx *tx) endWorkOf(k *task, cause record.Cause, detail string) {
 	child, t := tx.on(k.child), k.child
 	for _, below := range slices.Concat(t.tasks, t.owed) {
 		if k.opened(below) {
@@ -136,7 +142,6 @@ func (tx *tx) endTask(k *task, cause record.Cause, detail string) {
 	} else {
 		child.endSession(cause, detail)
 	}
-	tx.closeTask(k, o)
 }
 
 // endRunsOf ends those of the session's live runs that are a task's, and reports whether there were any.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -38,16 +39,23 @@ func checkMode(mode *record.Mode) error {
 }
 
 func checkName(field string, name *string) error {
-	if name != nil && len([]rune(*name)) > maxName {
+	if name == nil {
+		return nil
+	}
+	if len([]rune(*name)) > maxName {
 		return record.Invalid.Errorf("the %s is too long: keep it to %d characters", field, maxName)
 	}
-	return nil
+	return record.CheckText(field, *name)
 }
 
 func (tx *tx) update(u record.UpdateThread) error {
 	t := tx.thread
-	if err := cmp.Or(checkMode(u.Mode), checkName("title", u.Title), checkName("model", u.Model)); err != nil {
+	if err := cmp.Or(checkMode(u.Mode), checkName("title", u.Title), checkName("model", u.Model), checkName("conversation", u.Conversation)); err != nil {
 		return err
+	}
+	switches := u.Conversation != nil && *u.Conversation != t.Conversation
+	if switches && t.busy() {
+		return t.busyError()
 	}
 	if u.SnoozedUntil != nil {
 		until := u.SnoozedUntil.UTC()
@@ -66,6 +74,9 @@ func (tx *tx) update(u record.UpdateThread) error {
 		}
 	}
 
+	if switches {
+		tx.switchConversation(*u.Conversation)
+	}
 	changes := []bool{
 		set(&t.Mode, u.Mode), set(&t.Model, u.Model), set(&t.Title, u.Title),
 		set(&t.Settled, u.Settled), set(&t.SnoozedUntil, u.SnoozedUntil), set(&t.Archived, u.Archived),
@@ -87,6 +98,15 @@ func (tx *tx) update(u record.UpdateThread) error {
 	return nil
 }
 
+// switchConversation notes the one that is left, which is then still there to go back to.
+func (tx *tx) switchConversation(conversation string) {
+	if t := tx.thread; t.Conversation != "" {
+		tx.notice(t.ID, fmt.Sprintf("The thread has left conversation %s. From here on, its agent does not remember that one.", t.Conversation))
+	}
+	tx.endSession(record.CauseReplaced, "")
+	tx.setConversation(conversation)
+}
+
 func set[T comparable](field, value *T) (changed bool) {
 	if value == nil || *field == *value {
 		return false
@@ -104,7 +124,7 @@ func (tx *tx) delete() error {
 		return tx.family.members[i].busyError()
 	}
 	for _, member := range tx.everywhere() {
-		member.stopThread()
+		member.stopOwnWork()
 		tx.commit.Deleted = append(tx.commit.Deleted, member.thread.ID)
 	}
 	tx.family.deleted = true

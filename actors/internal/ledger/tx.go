@@ -12,7 +12,9 @@ import (
 // methods: they change the records in place, and note what they touched and what must follow.
 type tx struct {
 	*draft
-	thread *thread
+	thread     *thread
+	unfinished *record.Run // the last of the thread's to close in a way that holds its queue
+	surveyed   bool        // its session is known to be up to date
 }
 
 // draft is what a transaction has done so far, on whichever threads.
@@ -20,7 +22,7 @@ type draft struct {
 	*Ledger
 	now     time.Time
 	family  *family
-	resting bool            // no run is to be started
+	paused  bool            // no run is to be started
 	visited []*tx           // a thread comes after its parent
 	touched []record.Record // pointers, so that the commit holds each as it ends up
 	seen    map[string]bool
@@ -29,7 +31,7 @@ type draft struct {
 }
 
 func (l *Ledger) begin(now time.Time, t *thread) *tx {
-	d := &draft{Ledger: l, now: now, family: t.family, resting: l.closing}
+	d := &draft{Ledger: l, now: now, family: t.family, paused: l.closing}
 	if t.family.fresh {
 		t.family.fresh = false
 		d.everywhere()
@@ -102,6 +104,9 @@ func (d *draft) seal() Outcome {
 		d.Forget(top.ID)
 		return Outcome{}
 	}
+	for i := 0; i < len(d.visited); i++ { //nolint:intrange // ending a task turns to the threads beneath it
+		d.visited[i].failTaskIfHeld()
+	}
 	// Children come first, since a task's end is news for the thread above.
 	for _, tx := range slices.Backward(d.visited) {
 		tx.concludeTask()
@@ -111,7 +116,7 @@ func (d *draft) seal() Outcome {
 		tx.deriveThread()
 		tx.thread.visit = nil
 	}
-	if top.total.held == 0 {
+	if top.total.resident == 0 {
 		d.Forget(top.ID)
 	}
 

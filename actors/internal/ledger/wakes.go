@@ -17,8 +17,10 @@ func (tx *tx) deliver(k *task, delivery record.Delivery, to string) {
 
 // wakeDue reports whether a result is owed that is worth starting a provider for.
 func (t *thread) wakeDue() bool {
-	return slices.ContainsFunc(t.owed, func(k *task) bool { return k.WakeError == "" })
+	return slices.ContainsFunc(t.owed, func(k *task) bool { return !k.isStalled() })
 }
+
+func (k *task) isStalled() bool { return k.WakeError != "" }
 
 // wake makes the run that delivers what is owed. It is never queued, so a Stop has nothing to chase.
 func (tx *tx) wake() *node {
@@ -43,7 +45,7 @@ func (tx *tx) collect(id string, caller record.Caller) {
 	}
 }
 
-// stallWake leaves results owed until the thread's next run, since its provider cannot start.
+// stallWake leaves results owed until the thread is resumed or has its next run, since no provider is to be started for them.
 // Nobody is there to begin that run for a task, which fails instead.
 func (tx *tx) stallWake(cause record.Cause, detail string) {
 	t := tx.thread
@@ -51,7 +53,7 @@ func (tx *tx) stallWake(cause record.Cause, detail string) {
 		if t.task != nil && t.task.opened(k) {
 			tx.deliver(k, record.Dropped, "")
 			tx.noteSoFar(record.Failed, cause, detail)
-		} else if k.WakeError == "" {
+		} else if !k.isStalled() {
 			k.WakeError = record.Cut(string(cause)+": "+detail, maxText)
 			tx.touch(&k.Task)
 		}

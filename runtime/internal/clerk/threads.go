@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -92,28 +93,32 @@ func (c *Clerk) submitIsolated(thread record.Thread, isolation record.Isolation,
 	}
 	// A daemon that has stopped may have stored the thread all the same.
 	if reply, err = c.Submit(thread, cmd); err != nil && err != ErrStopped { //nolint:errorlint // it is this very refusal that matters
-		c.tidy(cmd.Checkout.Worktree, worktree.Remove)
+		if err := worktree.Remove(cmd.Checkout.Worktree); err != nil {
+			c.logKept(cmd.Checkout.Worktree, err)
+		}
 	}
 	return reply, err
 }
 
 // DeleteThread removes a family, and those of its worktrees that hold no work.
-func (c *Clerk) DeleteThread(thread record.Thread) error {
+func (c *Clerk) DeleteThread(thread record.Thread) (left record.Deletion, _ error) {
 	isolated, err := c.Store.Threads(func(t record.Thread) bool { return t.FamilyID() == thread.ID && t.Worktree.Path != "" }, persistence.Range{})
 	if err != nil {
-		return err
+		return left, err
 	}
 	if _, err := c.Submit(thread, record.Command{Intent: record.DeleteThread{}}); err != nil {
-		return err
+		return left, err
 	}
-	for _, t := range isolated.Items {
-		c.tidy(t.Worktree, worktree.RemoveUnused)
+	// A child's comes first. Until it has gone, its branch makes its parent's commits look stored elsewhere.
+	for _, t := range slices.Backward(isolated.Items) {
+		if err := worktree.RemoveUnused(t.Worktree); err != nil {
+			c.logKept(t.Worktree, err)
+			left.KeptWorktrees = append(left.KeptWorktrees, record.KeptWorktree{Worktree: t.Worktree, Reason: err.Error()})
+		}
 	}
-	return nil
+	return left, nil
 }
 
-func (c *Clerk) tidy(w record.Worktree, remove func(record.Worktree) error) {
-	if err := remove(w); err != nil {
-		c.Logger.Info("a worktree is kept", "path", w.Path, "branch", w.Branch, "reason", err)
-	}
+func (c *Clerk) logKept(w record.Worktree, reason error) {
+	c.Logger.Info("a worktree is kept", "path", w.Path, "branch", w.Branch, "reason", reason)
 }

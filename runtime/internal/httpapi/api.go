@@ -57,6 +57,7 @@ func New(config Config) http.Handler {
 	s.taskRoutes()
 	s.recordRoutes()
 	s.requestRoutes()
+	s.trustRoutes()
 	s.streamRoute()
 	s.operatorRoutes(mux)
 	s.signInRoutes()

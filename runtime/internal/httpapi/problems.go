@@ -1,15 +1,19 @@
 package httpapi
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
 const problemType = "application/problem+json"
@@ -108,4 +112,21 @@ func (c jsonContext) SetStatus(status int) {
 		status = statuses[record.Invalid]
 	}
 	c.humaContext.SetStatus(status)
+}
+
+// BodyReader fails at the end of a body that decoding would alter.
+func (c jsonContext) BodyReader() io.Reader { return &checkedBody{source: c.humaContext.BodyReader()} }
+
+type checkedBody struct {
+	source io.Reader
+	read   bytes.Buffer // as bounded as the reading is
+}
+
+func (b *checkedBody) Read(p []byte) (int, error) {
+	n, err := b.source.Read(p)
+	b.read.Write(p[:n])
+	if err == io.EOF {
+		err = cmp.Or(clerk.CheckEncoding(b.read.Bytes()), err)
+	}
+	return n, err
 }

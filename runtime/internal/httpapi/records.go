@@ -57,7 +57,6 @@ func (s *server) recordRoutes() {
 	getRoute[record.Task](s, record.KindTask)
 	getRoute[record.Request](s, record.KindRequest)
 	getRoute[record.Item](s, record.KindItem)
-	stopRoute[record.Thread](s, record.KindThread, "Stop all of a thread's work, cancel its queue and close its session")
 	stopRoute[record.Run](s, record.KindRun, "Stop a run and its subagents")
 	stopRoute[record.Subagent](s, record.KindSubagent, "Stop a subagent and those beneath it")
 	stopRoute[record.Task](s, record.KindTask, "Stop a task and all that was opened for it, or drop its owed result")

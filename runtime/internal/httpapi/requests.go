@@ -1,14 +1,12 @@
 package httpapi
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
 func (s *server) requestRoutes() {
@@ -50,9 +48,7 @@ type answerInput struct {
 }
 
 func (s *server) answer(_ context.Context, in *answerInput) (*output[record.Request], error) {
-	in.Body.Content = bytes.ToValidUTF8(in.Body.Content, []byte("\ufffd")) // as decoding does for every other field
-	request, err := clerk.Apply[record.Request](s.Clerk, record.KindRequest, in.ID,
-		record.Command{Intent: record.Answer{Request: record.KindRequest.ID(in.ID), Verdict: in.Body}})
+	request, err := s.Answer(in.ID, in.Body)
 	if !errors.Is(err, record.RequestClosed) {
 		return give(request, err)
 	}

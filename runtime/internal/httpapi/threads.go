@@ -22,11 +22,17 @@ func (s *server) threadRoutes() {
 	send.Responses["200"] = s.response("The running run, which the prompt was steered into", "application/json", record.Run{})
 	route(s, send, s.send)
 
+	remove := s.operation("DELETE /v1/threads/{id}", "delete-thread", "Delete an idle top-level thread, with its family's history")
+	remove.DefaultStatus = http.StatusNoContent
+	remove.Responses["200"] = s.response("With report, what is left on the disk", "application/json", record.Deletion{})
+	route(s, remove, s.deleteThread)
+
 	route(s, s.operation("GET /v1/threads", "list-threads", "List threads"), s.listThreads)
 	route(s, s.operation("GET /v1/threads/{id}", "get-thread", "Get one thread"),
 		func(_ context.Context, in *Addressed) (*output[record.Thread], error) { return give(s.Thread(in.ID)) })
 	route(s, s.operation("PATCH /v1/threads/{id}", "update-thread", "Change, settle, snooze or archive a thread"), s.updateThread)
-	route(s, s.operation("DELETE /v1/threads/{id}", "delete-thread", "Delete an idle top-level thread, with its family's history"), s.deleteThread)
+	route(s, s.operation("POST /v1/threads/{id}/stop", "stop-thread", "Stop all of a thread's work, cancel its queue and close its session"), s.stopThread)
+	route(s, s.operation("POST /v1/threads/{id}/resume", "resume", "Start a thread's held queue"), s.resume)
 	route(s, s.operation("GET /v1/threads/{id}/tree", "get-tree", "Get all that is live in and beneath a thread, and recent history"), s.tree)
 	route(s, s.operation("GET /v1/threads/{id}/runs", "list-runs", "List a thread's runs"), listOwned(s, s.Store.Runs))
 	route(s, s.operation("GET /v1/threads/{id}/items", "list-items", "List a thread's timeline"), listOwned(s, s.Store.Items))
@@ -130,12 +136,40 @@ func (s *server) updateThread(_ context.Context, in *updateInput) (*output[recor
 	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, record.Command{Intent: record.UpdateThread(in.Body)}))
 }
 
-func (s *server) deleteThread(_ context.Context, in *Addressed) (*struct{}, error) {
+type stopInput struct {
+	Addressed
+	All bool `query:"all" doc:"Also end what a person has begun on the threads beneath."`
+}
+
+func (s *server) stopThread(_ context.Context, in *stopInput) (*output[record.Thread], error) {
+	stop := record.Stop{ID: record.KindThread.ID(in.ID), All: in.All}
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, record.Command{Intent: stop}))
+}
+
+func (s *server) resume(_ context.Context, in *Addressed) (*output[record.Thread], error) {
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, record.Command{Intent: record.Resume{}}))
+}
+
+type deleteInput struct {
+	Addressed
+	Report bool `query:"report" doc:"Reply with the worktrees that were kept."`
+}
+
+type deleteOutput struct {
+	Status int
+	Body   *record.Deletion
+}
+
+func (s *server) deleteThread(_ context.Context, in *deleteInput) (*deleteOutput, error) {
 	thread, err := s.Thread(in.ID)
-	if err == nil {
-		err = s.DeleteThread(thread)
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	left, err := s.DeleteThread(thread)
+	if in.Report {
+		return &deleteOutput{Status: http.StatusOK, Body: &left}, err
+	}
+	return &deleteOutput{Status: http.StatusNoContent}, err
 }
 
 func (s *server) tree(_ context.Context, in *Addressed) (*output[record.State], error) {

@@ -83,6 +83,9 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request, token string) err
 	} else if err != nil {
 		return record.Invalid.Errorf("the message could not be read: %v", err)
 	}
+	if err := clerk.CheckEncoding(body); err != nil {
+		return err
+	}
 	_ = link.SetReadDeadline(time.Time{})
 	c.ctx, c.cancel = context.WithCancel(r.Context())
 	defer c.cancel()

@@ -122,6 +122,16 @@ func (c *Catalog) Find(name string) (Provider, error) {
 		"there is no provider %q: use one of %s, or add [providers.%s] to the configuration", name, strings.Join(names, ", "), name)
 }
 
+// Projects returns what each provider would load from dir, if it has any programs there.
+func (c *Catalog) Projects(dir string) (projects []record.Project) {
+	for _, p := range c.providers {
+		if project := p.Project(dir); len(project.Programs) > 0 {
+			projects = append(projects, project)
+		}
+	}
+	return projects
+}
+
 // List describes every provider, as it is installed now.
 func (c *Catalog) List() []record.Provider {
 	preferred, _ := c.Find("") // NewCatalog has checked that there is one

@@ -6,12 +6,8 @@ import (
 )
 
 // exemptLoopback is for every provider: each would send even loopback traffic to the user's proxy, and with
-// it the token of Reeve's tools. Claude Code does so for plain HTTP with only HTTPS_PROXY set.
+// it the token of Reeve's tools. The proxy need not be in the environment: a provider's own settings can name one.
 func exemptLoopback(getenv func(string) string) []string {
-	if cmp.Or(getenv("HTTP_PROXY"), getenv("http_proxy"), getenv("HTTPS_PROXY"), getenv("https_proxy"),
-		getenv("ALL_PROXY"), getenv("all_proxy")) == "" {
-		return nil
-	}
 	upper, lower := getenv("NO_PROXY"), getenv("no_proxy")
 	exempt := func(hosts string) string {
 		if hosts == "*" { // some programs take it for all hosts only if it stands alone

@@ -67,6 +67,7 @@ func defineSpeakerVerbs(define func(string, action)) {
 	does("asks REQUEST as a KIND", func(a *agent, by *subagent, args []string) {
 		a.ask(args[0], by, a.speaker(by), record.RequestKind(args[1]))
 	})
+	does("asks REQUEST of a person", func(a *agent, by *subagent, args []string) { a.ask(args[0], by, a.speaker(by), safetyCheck) })
 	speaks("asks REQUEST under RUN", func(a *agent, by *subagent, args []string) bool {
 		run := a.w.labelled[args[1]]
 		possible := by == nil && run != nil && slices.Contains(a.runs, run.ID)
@@ -93,12 +94,13 @@ func defineSpeakerVerbs(define func(string, action)) {
 		a.endSpeech(by)
 		a.say(by, record.ItemTool, 2, strings.Repeat("é", 300))
 	})
-	does("spawns SUBAGENT", func(a *agent, by *subagent, args []string) { a.spawn(args[0], args[0], by) })
+	does("spawns SUBAGENT", func(a *agent, by *subagent, args []string) { a.spawn(args[0], args[0], by, false) })
+	does("spawns SUBAGENT as a job", func(a *agent, by *subagent, args []string) { a.spawn(args[0], args[0], by, true) })
 	speaks("restarts as SUBAGENT", func(a *agent, by *subagent, args []string) bool {
 		possible := by != nil && !by.working && !by.lost
 		if possible {
 			a.w.reach(subagentRestarts, true)
-			a.spawn(args[0], by.ref, nil)
+			a.spawn(args[0], by.ref, nil, false)
 		}
 		return possible
 	})

@@ -20,7 +20,7 @@ const (
 	isNotLoggedIn       vice = "is not logged in"
 	startsSlowly        vice = "starts slowly"
 	cannotResume        vice = "cannot resume"
-	exitsIfUnresumable  vice = "exits if it cannot resume"
+	losesConversations  vice = "loses its conversations"
 	reactsToSubagents   vice = "reacts to its subagents"
 	staysBusy           vice = "never says that it is idle"
 	cannotSteer         vice = "cannot steer"
@@ -45,7 +45,7 @@ var fatalVices = []vice{isMissing, exitsAtStart, hangsAtStart, isNotLoggedIn}
 var vices = []vice{
 	isMissing, exitsAtStart, hangsAtStart, isNotLoggedIn, startsSlowly, cannotResume, cannotSteer, cannotProbe, cannotStopSubagents,
 	namesTurns, reusesIDs, repeatsEnds, withdrawsFirst, withdrawsLast, waitsForReplies,
-	exitsIfUnresumable, reactsToSubagents, staysBusy,
+	losesConversations, reactsToSubagents, staysBusy,
 	ignoresInterrupts, ignoresSteering, ignoresProbes, ignoresSignals, outlastsKill,
 }
 
@@ -79,6 +79,7 @@ type agent struct {
 type asking struct {
 	made
 	ref            string
+	forPerson      bool
 	written        bool // its reply
 	withdrawn      bool
 	withdrawalRead bool
@@ -154,6 +155,7 @@ func (a *agent) obey(command sent) {
 	case provider.Prompt:
 		a.turn, a.runs, a.interrupted = c.Run, append(a.runs, c.Run), false
 		a.w.truth.hear(c.Text)
+		a.w.require(a.resumed || a.launch.Conversation == "", "no prompt runs without its conversation", "%s did", c.Text)
 	case provider.Steer:
 		if a.turn == command.turn && !a.has(ignoresSteering) {
 			a.w.truth.heard[c.Text]++
@@ -189,9 +191,9 @@ func (a *agent) open(open provider.Open) {
 		if a.resumed = conversation != "" && !a.has(cannotResume); !a.resumed {
 			conversation = "conversation of " + a.launch.Session
 		}
-		a.ready = true
+		a.ready, a.broken = true, a.broken || open.Conversation != "" && !a.resumed
 		a.emit(nil, provider.Ready{Conversation: conversation, Capabilities: provider.Capabilities{
-			Steer: !a.has(cannotSteer), StopSubagent: !a.has(cannotStopSubagents), Probe: !a.has(cannotProbe),
+			Resume: !a.has(cannotResume), Steer: !a.has(cannotSteer), StopSubagent: !a.has(cannotStopSubagents), Probe: !a.has(cannotProbe),
 		}})
 	}
 	a.w.reach(failedStart, slices.ContainsFunc(fatalVices, a.has))
@@ -201,9 +203,9 @@ func (a *agent) open(open provider.Open) {
 	case a.has(isNotLoggedIn):
 		a.breakDown()
 	case a.has(hangsAtStart):
-	case a.has(exitsIfUnresumable) && open.Conversation != "":
-		a.w.reach(begunAfreshInAnother, true)
-		a.emit(nil, provider.Unresumable{})
+	case a.has(losesConversations) && open.Conversation != "":
+		a.w.reach(conversationLost, true)
+		a.emit(nil, provider.Unresumable{Error: "not found"})
 		a.die()
 	case a.has(startsSlowly):
 		a.w.reach(slowStarted, true)
@@ -238,6 +240,9 @@ func (a *agent) unanswered(by *subagent) (waiting []*asking) {
 	return waiting
 }
 
+// safetyCheck stands for a command that its provider wants a person to see.
+const safetyCheck record.RequestKind = "safety check"
+
 // ask numbers requests from one in every process, as real providers do.
 func (a *agent) ask(label string, by *subagent, from provider.Speaker, kind record.RequestKind) {
 	r := &asking{made: a.make(label, by), ref: strconv.Itoa(len(a.requests) + 1)}
@@ -250,8 +255,14 @@ func (a *agent) ask(label string, by *subagent, from provider.Speaker, kind reco
 	if s := a.speaking[by]; s != nil {
 		asked.Item = s.label
 	}
-	if kind == record.RequestQuestion {
+	switch kind {
+	case safetyCheck:
+		asked.Kind, asked.ForPerson, r.forPerson = record.RequestCommand, true, true
+	case record.RequestCommand: // they are all the same one
+		asked.Scopes, asked.Decisions = []string{"command"}, append(asked.Decisions, record.AllowSession)
+	case record.RequestQuestion:
 		asked.Questions = []record.Question{{ID: "colour"}}
+	default:
 	}
 	a.send(said{Event: provider.Event{From: from, Fact: asked}, turn: a.turn, request: r})
 }
@@ -287,10 +298,10 @@ func (a *agent) endSpeech(by *subagent) {
 }
 
 // spawn starts a subagent. A ref that was used before restarts one.
-func (a *agent) spawn(label, ref string, by *subagent) {
+func (a *agent) spawn(label, ref string, by *subagent, job bool) {
 	s := &subagent{made: a.make(label, by), ref: ref, working: true}
 	a.subagents, a.w.truth.subagents[label] = append(a.subagents, s), s
-	a.send(said{Event: provider.Event{From: a.speaker(by), Fact: provider.SubagentStarted{Ref: ref, Title: label}}, spawned: s})
+	a.send(said{Event: provider.Event{From: a.speaker(by), Fact: provider.SubagentStarted{Ref: ref, Title: label, Job: job}}, spawned: s})
 	a.reportBusy()
 }
 
@@ -310,9 +321,7 @@ func (a *agent) beginTurn(provoked bool) {
 }
 
 func (a *agent) endTurn(status record.Status) {
-	if status == record.Completed {
-		a.emit(nil, provider.Used{Usage: record.Usage{InputTokens: 1}})
-	}
+	a.emit(nil, provider.Used{Usage: record.Usage{InputTokens: 1}})
 	a.end(nil, provider.TurnEnded{Status: status, Error: errorOf(status)})
 	a.w.truth.turnsEnded[a.turn] = status
 	a.turn, a.interrupted = "", false

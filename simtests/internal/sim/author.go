@@ -27,6 +27,13 @@ var templates = []struct {
 	{2, "person stops RUN & person allows REQUEST"},
 	{2, "person stops SUBAGENT"},
 	{1, "person stops thread ON"},
+	{1, "person stops thread and all beneath ON"},
+	{3, "person resumes thread ON"},
+	{1, "person begins afresh ON"},
+	{2, "person allows REQUEST for the session"},
+	{1, "person changes the provider's settings"},
+	{1, "person adds a turn elsewhere ON"},
+	{1, "project changes its programs"},
 	{2, "person sets mode MODE ON"},
 	{1, "person sets model MODEL ON"},
 	{1, "person settles thread ON & person snoozes thread ON"},
@@ -35,10 +42,13 @@ var templates = []struct {
 	{12, "SPEAKER asks NEW_REQUEST ON"},
 	{4, "SPEAKER asks NEW_REQUEST as a KIND ON"},
 	{2, "agent asks NEW_REQUEST under RUN ON"},
+	{1, "SPEAKER asks NEW_REQUEST of a person ON"},
 	{2, "agent withdraws REQUEST ON"},
 	{2, "person allows REQUEST & agent withdraws SAME ON"},
 	{4, "SPEAKER TALKS ON"},
 	{6, "SPEAKER spawns NEW_SUBAGENT ON"},
+	{1, "SPEAKER spawns NEW_SUBAGENT as a job ON"},
+	{1, "agent spawns NEW_SUBAGENT as a job ON | agent finishes ON | time passes 35m"},
 	{6, "agent ENDS ON"},
 	{3, "SUBAGENT ENDS"},
 	{2, "SUBAGENT finishes unannounced | time passes 5m"},
@@ -82,7 +92,8 @@ var templates = []struct {
 	{1, "rules panic | rules panic | rules panic"},
 	{1, "daemon is killed | daemon starts"},
 	{1, "daemon is killed | daemon starts | daemon is killed | daemon starts"},
-	{1, "daemon is killed | daemon starts holding queues"},
+	{1, "daemon is killed | daemon starts paused"},
+	{1, "daemon is killed | disk is restored from its last backup | daemon starts"},
 	{1, "daemon shuts down"},
 	{1, "daemon drains"},
 	{1, "disk DISK_FAULT"},
@@ -143,7 +154,7 @@ func (a *author) oneIn(n int) bool { return a.rand.IntN(n) == 0 }
 func (a *author) races(yield func(Script) bool) {
 	prologue := []string{"daemon starts with " + pick(a, []string{"1", "2", "3", "5", "5"}) + " slots"}
 	for _, v := range vices {
-		if !slices.Contains(fatalVices, v) && a.oneIn(6) {
+		if !slices.Contains(fatalVices, v) && a.oneIn(either(v == cannotResume || v == losesConversations, 20, 6)) { // those two end most work
 			prologue = append(prologue, "provider "+string(v))
 		}
 	}
@@ -172,6 +183,7 @@ func (a *author) race() string {
 		a.thread = child
 	}
 	p := w.processOf(&move{Step: Step{thread: a.thread}})
+	trust := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.isTrust() })
 	var parts []string
 	switch {
 	case w.daemon.dead:
@@ -182,6 +194,10 @@ func (a *author) race() string {
 		parts = append(parts, "disk resumes")
 	case slices.ContainsFunc(fatalVices, func(v vice) bool { return w.vices[v] }) && a.oneIn(3):
 		parts = append(parts, "provider is mended")
+	case trust >= 0 && !a.oneIn(4):
+		parts = append(parts, "person "+pick(a, []string{"allows ", "denies "})+w.disk.all[trust].label)
+	case p != nil && p.closed && p.launch.Conversation != "" && !p.agent.resumed && a.oneIn(2):
+		parts = append(parts, "person begins afresh ON | person sends NEW_RUN ON")
 	case (p == nil || p.closed) && !a.oneIn(4):
 		parts = append(parts, "person sends NEW_RUN ON")
 	case p != nil && !p.agent.ready && !p.closed && a.oneIn(2):

@@ -58,7 +58,7 @@ func (w *world) checkClosing(s *stored) {
 	ownerWent := owner != nil && cutOff(owner.Header) || fenced || w.closedWith(s)
 	switch s.Cause {
 	case record.CauseStopped:
-		w.require(ownerWent || w.wasStopped(s) || w.wasProvoked(s) || s.is(record.KindSession) && (w.concludedNow(s) || w.disobeyed(s)), check, "nobody stopped %s", s)
+		w.require(ownerWent || w.wasStopped(s) || w.wasProvoked(s) || s.is(record.KindSession) && (w.concludedNow(s) || w.stoppedAbove(s.Thread, false) || w.disobeyed(s)), check, "nobody stopped %s", s)
 	case record.CauseIdle, record.CauseReplaced:
 		w.require(s.is(record.KindSession), "only an idle session is reaped or replaced", "it took %s", s)
 		w.reach(sessionReaped, s.Cause == record.CauseIdle)
@@ -78,7 +78,11 @@ func (w *world) checkClosing(s *stored) {
 	case record.CauseTimeout:
 		w.reach(runTimedOut, s.is(record.KindRun) && overdue(s))
 		w.reach(taskTimedOut, s.is(record.KindTask) && overdue(s))
-		w.require(ownerWent || w.reachedNow(s, overdue), check, "%s early", s)
+		w.reach(jobTimedOut, w.outlasted(s))
+		w.require(ownerWent || w.reachedNow(s, overdue) || w.outlasted(s), check, "%s early", s)
+	case record.CauseRunFailed:
+		task := w.assignedTo(s.Thread)
+		w.require(fenced || w.reachedNow(s, w.failsHeld) || task != nil && w.failsHeld(task), check, "%s, though its task had nothing held", s)
 	default:
 	}
 }
@@ -92,6 +96,27 @@ func overdue(s *stored) bool {
 		return r.TimeoutSeconds > 0 && s.ClosedAt.Sub(s.CreatedAt).Seconds() >= float64(r.TimeoutSeconds)
 	}
 	return false
+}
+
+// outlasted reports whether a record is a job that closed when its session had had no turn for the idle timeout.
+func (w *world) outlasted(s *stored) bool {
+	if job, _ := s.current.(record.Subagent); !job.Job {
+		return false
+	}
+	last := s.CreatedAt
+	for _, run := range w.disk.thread(s.Thread) {
+		if run.is(record.KindRun) && w.ownerOf(run) != nil && !w.ownerOf(run).IsClosed() {
+			last = latest(last, either(run.IsClosed(), run.ClosedAt, s.ClosedAt))
+		}
+	}
+	return s.ClosedAt.Sub(last) >= w.limits.IdleTimeout
+}
+
+// failsHeld reports whether a record is a task that had a run queued behind one that the latest commit left unfinished.
+func (w *world) failsHeld(s *stored) bool {
+	return s.is(record.KindTask) && w.unfinishedNow(childOf(s)) != nil && slices.ContainsFunc(w.disk.thread(childOf(s)), func(run *stored) bool {
+		return w.taskOf(run) == s && run.Status == record.Cancelled && w.closedNow(run)
+	})
 }
 
 // childFailed reports whether a task has failed as a run or the session of its child just did.
@@ -131,7 +156,7 @@ func (w *world) checkFailure(s *stored) {
 		w.require(i < 0 || tooSlow || w.processes[i].dead || w.processes[i].agent.broken, "nothing closes without its reason", "%s, though its provider is well", s)
 	case record.Run:
 		failed := slices.DeleteFunc(slices.Clone(w.disk.thread(s.Thread)), func(o *stored) bool {
-			return !o.is(record.KindRun) || !o.ClosedAt.Equal(s.ClosedAt)
+			return !o.is(record.KindRun) || o.Status != record.Failed || !o.ClosedAt.Equal(s.ClosedAt)
 		})
 		w.require(r.Error != "" && len(failed) == 1, "a failure ends one run, and says why", "%v, with the error %q", failed, r.Error)
 	}
@@ -151,7 +176,9 @@ func (w *world) checkDeadline(session *stored) {
 	}
 	hadItsTime := true
 	switch before := session.at(w.disk.seq() - 1).Head(); {
-	case w.concludedNow(session):
+	case w.concludedNow(session), w.stoppedAbove(session.Thread, false):
+	case session.Cause == record.CauseIdle && before.Status == record.Starting:
+		hadItsTime = !slices.ContainsFunc(w.disk.thread(session.Thread), isDue)
 	case session.Cause == record.CauseIdle:
 		hadItsTime = w.slotIsWanted(session) && w.assignedTo(session.Thread) == nil || session.ClosedAt.Sub(lastWork) >= w.limits.IdleTimeout
 	case session.Cause == record.CauseStopped && before.Status == record.Interrupting:
@@ -179,7 +206,9 @@ func (w *world) slotIsWanted(session *stored) bool {
 	})
 }
 
-func isDue(s *stored) bool { return s.Status == record.Queued && s.open() || wakesFor(s) }
+func isDue(s *stored) bool {
+	return s.Status == record.Queued && s.open() && heldBy(s.current) == "" || wakesFor(s)
+}
 
 // closedWith reports whether something above a record was cut off in the same commit.
 func (w *world) closedWith(s *stored) bool {
@@ -205,18 +234,39 @@ var modeAllows = map[record.Mode]map[record.RequestKind]record.Decision{
 	record.ModeFull:     {record.RequestCommand: record.Allow, record.RequestFileChange: record.Allow, record.RequestTool: record.Allow},
 }
 
+// decisionOf is what a mode decides of a request. It allows none that is for a person.
+func (w *world) decisionOf(request *stored, mode record.Mode) record.Decision {
+	decision := modeAllows[mode][request.current.(record.Request).Kind]
+	if truth := w.truth.requests[request.label]; truth != nil && truth.forPerson && decision == record.Allow {
+		return ""
+	}
+	return decision
+}
+
+// wasGranted reports whether a person has allowed the like of a request for its session.
+func (w *world) wasGranted(s *stored) bool {
+	truth := w.truth.requests[s.label]
+	return !truth.forPerson && slices.ContainsFunc(truth.process.agent.requests, func(earlier *asking) bool {
+		granted := w.labelled[earlier.label]
+		return granted != nil && granted.current.(record.Request).Decision == record.AllowSession
+	})
+}
+
 func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) {
 	const consent = "only a person's answer or the mode decides"
 	switch {
 	case r.AnsweredBy == record.ByMode:
 		mode := w.modeOf(s.Thread)
-		w.require(modeAllows[mode][r.Kind] == r.Decision, consent, "%s, a %s, in mode %s", s, r.Kind, mode)
+		w.require(w.decisionOf(s, mode) == r.Decision, consent, "%s, a %s, in mode %s", s, r.Kind, mode)
+	case r.AnsweredBy == record.ByGrant:
+		w.reach(grantDecides, true)
+		w.require(r.Kind == record.RequestCommand && w.wasGranted(s) && w.modeOf(s.Thread) != record.ModeReadOnly, consent, "nobody granted %s", s)
 	case r.Status == record.Answered:
 		w.require(w.person.awaits(func(o *order) bool {
 			answer, _ := o.Intent.(record.Answer)
 			return answer.Request == s.ID && reflect.DeepEqual(answer.Verdict, r.Verdict)
 		}), consent, "nobody gave %s", s)
-		w.require(r.Decision == record.Deny || reflect.DeepEqual(r.Verdict, fittingAllow(r)), "an answer fits its request", "%s took %+v", s, r.Verdict)
+		w.require(r.Decision == record.Deny || r.Decision == record.AllowSession && r.Kind == record.RequestCommand || reflect.DeepEqual(r.Verdict, fittingAllow(r)), "an answer fits its request", "%s took %+v", s, r.Verdict)
 	case s.isQuestion():
 		dismissed := r.Cause == record.CauseDismissed && (owner.current.(record.Thread).Settled || owner.current.(record.Thread).Archived)
 		w.require(dismissed || w.before(s) == nil || w.wasStopped(s) || r.Cause == record.CauseTimeout && w.reachedNow(s, overdue),
@@ -226,7 +276,8 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 	default:
 		w.require(r.Cause != record.CauseDaemonShutdown || w.daemon.closing, "a drain cuts nothing short", "it took %s", s)
 		w.require(owner.IsClosed() || w.endedWithOwnTurn(s), "only its own owner's end withdraws a request", "%s, though its owner is %s", s, owner)
-		w.require(r.Cause != record.CauseIdle && r.Cause != record.CauseReplaced, "only an idle session is reaped or replaced", "it took %s", s)
+		unwanted := s.isTrust() && !slices.ContainsFunc(w.disk.thread(s.Thread), isDue)
+		w.require(unwanted || r.Cause != record.CauseIdle && r.Cause != record.CauseReplaced, "only an idle session is reaped or replaced", "it took %s", s)
 		waited := s.ClosedAt.After(s.CreatedAt) && r.Cause == record.CauseStale && cutOff(owner.Header)
 		w.require(!waited, "waiting for a person is not silence", "%s", s)
 	}

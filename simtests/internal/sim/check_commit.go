@@ -37,6 +37,13 @@ func (w *world) checkCommit(commit *record.Commit) {
 	for _, piece := range commit.Text {
 		w.checkText(w.disk.records[piece.Item])
 	}
+	for _, trust := range commit.Trust {
+		given := slices.ContainsFunc(commit.Requests, func(r record.Request) bool {
+			return r.Digest == trust.Digest && r.Decision == trust.Decision && r.AnsweredBy == record.ByUser
+		})
+		w.require(given, "a project's programs load only by consent", "nobody gave %+v", trust)
+		w.truth.allowed[trust.Digest] = w.truth.allowed[trust.Digest] || trust.Decision == record.Allow
+	}
 	if commit.Receipt != nil {
 		w.truth.receipts[commit.Receipt.Key] = commit.Receipt.Reply
 	}
@@ -44,6 +51,7 @@ func (w *world) checkCommit(commit *record.Commit) {
 		if s.is(record.KindThread) && s.gone == 0 {
 			w.checkThread(w.disk.thread(s.ID))
 			w.checkTasks(s)
+			w.checkHolds(s)
 		}
 	}
 	for _, c := range w.clients {
@@ -53,6 +61,8 @@ func (w *world) checkCommit(commit *record.Commit) {
 
 func (w *world) checkBirth(s *stored) {
 	switch {
+	case s.is(record.KindSession):
+		w.files.programsAt[s.ID] = w.files.programs
 	case s.is(record.KindTask):
 		w.checkTaskBirth(s)
 	case s.is(record.KindRun):
@@ -72,7 +82,7 @@ func (w *world) checkBirth(s *stored) {
 	}
 	if r, isRequest := s.current.(record.Request); isRequest && !s.IsClosed() {
 		mode := w.modeOf(s.Thread)
-		w.require(modeAllows[mode][r.Kind] == "", "the mode decides at once", "%s, a %s, in mode %s", s, r.Kind, mode)
+		w.require(w.decisionOf(s, mode) == "", "the mode decides at once", "%s, a %s, in mode %s", s, r.Kind, mode)
 	}
 	speaker := w.disk.records[maker.run]
 	if maker.by != nil {
@@ -125,10 +135,20 @@ func (w *world) checkChange(s *stored, before record.Record) {
 		w.checkText(s)
 	case record.Task:
 		w.checkDelivery(s)
+	case record.Thread:
+		was, _ := before.(record.Thread)
+		chosen := w.person.awaits(func(o *order) bool {
+			update, _ := o.Intent.(record.UpdateThread)
+			return update.Conversation != nil && o.Thread == s.ID
+		})
+		w.require(was.Conversation == "" || r.Conversation == was.Conversation || chosen, "a thread keeps its conversation", "%s has lost it", s)
 	case record.Run:
+		w.checkHoldChange(s, before)
 		if before != nil && before.Head().Status == record.Queued && r.Status == record.Running {
 			records := w.disk.thread(s.Thread)
-			passed := slices.ContainsFunc(records[:slices.Index(records, s)], func(o *stored) bool { return o.Status == record.Queued })
+			ahead := records[:slices.Index(records, s)]
+			passed := slices.ContainsFunc(ahead, func(o *stored) bool { return o.Status == record.Queued && isDue(o) })
+			w.reach(heldRunPassed, slices.ContainsFunc(ahead, func(o *stored) bool { return heldBy(o.current) != "" }))
 			w.require(!passed, "queued runs start in order", "%s jumped the queue", s)
 			w.require(len(w.owedTo(s.Thread)) == 0, "a wake comes ahead of the queue", "%s started first", s)
 		}
@@ -140,7 +160,7 @@ func (w *world) checkChange(s *stored, before record.Record) {
 func outcomeOf(r record.Record) record.Record {
 	switch r := r.(type) {
 	case record.Run:
-		r.Actions = nil
+		r.Actions, r.Usage = nil, record.Usage{}
 		return r
 	case record.Subagent:
 		r.Actions = nil
@@ -171,7 +191,7 @@ func (w *world) checkThread(records []*stored) {
 		if wakesFor(s) {
 			count.queued++
 		}
-		if !s.open() || s.isQuestion() {
+		if !s.open() || s.isQuestion() || heldBy(s.current) != "" {
 			continue
 		}
 		owner := w.ownerOf(s)
@@ -209,7 +229,7 @@ func (w *world) checkThread(records []*stored) {
 	const derived = "what is derived agrees with the records"
 	for _, s := range records {
 		if s.is(record.KindRun) || s.is(record.KindSubagent) {
-			w.require(s.current.Live() == holdsWork[s], derived, "%s offers Stop: %v", s, s.current.Live())
+			w.require(s.current.Live() == (holdsWork[s] || s.Status == record.Queued), derived, "%s offers Stop: %v", s, s.current.Live())
 		}
 	}
 	thread, status := records[0].current.(record.Thread), record.Idle

@@ -19,6 +19,7 @@ func (w *world) checkLaunch(launch actors.Launch) {
 	if session := w.disk.records[launch.Session]; session != nil {
 		thread := w.disk.records[launch.Thread].at(session.versions[0].seq).(record.Thread)
 		w.require(launch.Model == thread.Model && launch.Conversation == thread.Conversation, "a provider is started as its thread says", "%+v for %+v", launch, thread)
+		w.checkTrust(launch, session)
 	}
 	open := 0
 	for _, s := range w.disk.all {
@@ -57,6 +58,9 @@ func (w *world) checkTold(p *process, command sent) {
 	switch c := command.Command.(type) {
 	case provider.Prompt:
 		backedBy("prompt", w.disk.records[c.Run], func(s *stored) bool { return s.Status != record.Queued })
+		if s := w.disk.records[c.Run]; s != nil {
+			w.require(c.Literal == (s.current.(record.Run).Origin != record.OriginUser), "only a person's prompt can be a command", "%s", s)
+		}
 		w.require(!p.codec.prompted[p.codec.turn], "a run starts only once the last has ended", "%s came during %s", c.Text, w.name(p.codec.turn))
 	case provider.Steer:
 		backedBy("steer", w.disk.records[c.Item], func(*stored) bool { return true })
@@ -73,7 +77,11 @@ func (w *world) checkTold(p *process, command sent) {
 		w.require(!restarted || s != nil && s.IsClosed() || w.disk.thread(p.launch.Thread) == nil, "a Stop touches no later start of a subagent", "it would hit %s", hit.label)
 		backedBy("stop", s, (*stored).IsClosed)
 	case provider.Answer:
-		backedBy(string(c.Decision), repliesTo(command.request), func(s *stored) bool { return reflect.DeepEqual(s.current.(record.Request).Verdict, c.Verdict) })
+		backedBy(string(c.Decision), repliesTo(command.request), func(s *stored) bool {
+			verdict := s.current.(record.Request).Verdict
+			verdict.Decision = either(verdict.Decision == record.AllowSession, record.Allow, verdict.Decision) // a provider keeps no grant
+			return reflect.DeepEqual(verdict, c.Verdict)
+		})
 	case provider.Cancel:
 		s := repliesTo(command.request)
 		backedBy("cancel", s, func(s *stored) bool { return s.Status == record.Withdrawn })
@@ -110,7 +118,7 @@ func (w *world) checkReply(o *order) {
 		})
 		w.require(!rival, "one answer wins", "two were accepted for %s", target)
 		w.require(target.current.(record.Request).Decision == answer.Decision, durableFirst, "%s was acknowledged, though %s", answer.Decision, target)
-	case o.Intent == record.Stop{ID: target.ID}:
+	case o.Intent == record.Stop{ID: target.ID}, o.Intent == record.Stop{ID: target.ID, All: true}:
 		w.reach(stopOnFinishedRun, target.IsClosed() && !cutOff(target.Header) && target.at(o.seq) != nil && target.at(o.seq).Live() && target.at(o.seq).Head().IsClosed())
 		w.checkStopReached(o, target)
 	}
@@ -122,11 +130,14 @@ func (w *world) checkStopReached(o *order, target *stored) {
 		// What a task takes with it can change while a Stop is on its way, unless nothing races that.
 		beneath := w.within(s, target.ID) || o.alone && w.reached(s, o.seq, func(above *stored) bool { return above == target })
 		ofNoTask := s.isQuestion() && w.assignedAt(s.Thread, o.seq) == nil && w.assignedAt(s.Thread, w.disk.seq()) == nil
-		beneath = beneath || ofNoTask && target.is(record.KindThread)
+		beneath = beneath || ofNoTask && target.is(record.KindThread) || o.Intent.(record.Stop).All
 		if s.gone == 0 && s.at(o.seq) != nil && beneath {
 			w.require(!s.open(), "Stop ends all beneath it", "%s is left after stopping %s", s, target)
 			w.require(!s.is(record.KindTask) || !s.current.Live(), "Stop wakes nobody", "%s after stopping %s", s, target)
 		}
+	}
+	if o.alone && target.is(record.KindThread) {
+		w.checkStopQuieted(target)
 	}
 	// Only a subagent is stopped in order to let its task end.
 	for _, s := range w.disk.ofFamily[o.Family] {
@@ -180,6 +191,11 @@ func (w *world) checkOffer(o *order) {
 		} else if intent.ID != o.Thread {
 			offered = nil
 		}
+		if intent.All && slices.Contains(offered, record.ActionStopAll) {
+			action = record.ActionStopAll
+		}
+	case record.Resume:
+		action = record.ActionResume
 	case record.DeleteThread:
 		action = record.ActionDelete
 	case record.UpdateThread:
@@ -234,6 +250,7 @@ func (w *world) checkRecovered() {
 	for _, s := range w.disk.all {
 		w.reach(taskWaitsOutRestart, s.open() && s.is(record.KindTask))
 		w.require(w.mayOutlastDaemon(s), "a daemon serves only once it has recovered", "%s is left from the last one", s)
+		w.require(!w.daemon.restored || !isDue(s), "a restored backup starts nothing", "%s is due", s)
 	}
 }
 

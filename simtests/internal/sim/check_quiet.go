@@ -98,7 +98,7 @@ func (w *world) checkActors(dying map[string]bool) {
 		}
 	}
 	for _, s := range w.disk.all {
-		if s.is(record.KindTask) && (!s.open() || w.daemon.closing || w.daemon.draining || w.isHeld(s)) {
+		if s.is(record.KindTask) && (!s.open() || w.daemon.closing || w.daemon.draining || w.isPaused(s)) {
 			continue
 		}
 		if s.gone == 0 && s.current.Live() && s.Status != record.Queued && !s.is(record.KindRequest) && !s.is(record.KindItem) {
@@ -107,9 +107,9 @@ func (w *world) checkActors(dying map[string]bool) {
 	}
 }
 
-// isHeld reports whether a record's family is as the last daemon left it. Nothing but a command releases it.
-func (w *world) isHeld(s *stored) bool {
-	return w.daemon.holdsQueues && !w.person.gave(func(o *order) bool {
+// isPaused reports whether a record's family is as the last daemon left it. Nothing but a command releases it.
+func (w *world) isPaused(s *stored) bool {
+	return w.daemon.paused && !w.person.gave(func(o *order) bool {
 		return o.daemon == w.daemon && o.Family == w.disk.familyOf(s.Thread) && !errors.Is(o.err, record.Unavailable)
 	})
 }
@@ -120,22 +120,22 @@ func (w *world) checkQueues(dying map[string]bool) {
 	for _, s := range w.disk.all {
 		if s.open() && s.is(record.KindSession) {
 			sessions[s.Thread], kept[s.Thread] = s, true
-		} else if s.open() && s.is(record.KindTask) && !w.isHeld(s) {
+		} else if s.open() && s.is(record.KindTask) && !w.isPaused(s) {
 			kept[childOf(s)] = true
 		}
 	}
-	w.require(len(kept) <= w.limits.MaxSessions || w.everHeld || len(dying) > 0, "an open task keeps its slot", "%d are taken", len(kept))
+	w.require(len(kept) <= w.limits.MaxSessions || w.everPaused || len(dying) > 0, "an open task keeps its slot", "%d are taken", len(kept))
 	for _, s := range w.disk.all {
 		switch session := sessions[s.Thread]; {
 		case !isDue(s):
-		case w.isHeld(s):
-			w.reach(queueHeld, true)
-			w.require(session == nil || w.daemon.disturbed, "a held queue waits", "%s has a session", s)
+		case w.isPaused(s):
+			w.reach(queuePaused, true)
+			w.require(session == nil || w.daemon.disturbed, "a paused queue waits", "%s has a session", s)
 		case session != nil:
 			w.require(w.inUse(session), "a queued run starts when it can", "%s waits, though %s", s, session)
 		case len(dying) > 0:
 		case kept[s.Thread]:
-			w.require(w.everHeld && len(sessions) == w.limits.MaxSessions, "an open task keeps its slot", "%s waits", s)
+			w.require(w.everPaused && len(sessions) == w.limits.MaxSessions, "an open task keeps its slot", "%s waits", s)
 		default:
 			w.reach(runWaitsForSlot, true)
 			idle := slices.ContainsFunc(slices.Collect(maps.Values(sessions)), w.canBeTaken)

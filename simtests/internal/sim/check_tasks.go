@@ -102,10 +102,11 @@ func (w *world) checkDelivery(s *stored) {
 	startFailed := w.daemon.rulesFaults > 0 || slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
 		return o.is(record.KindSession) && w.closedNow(o) && (o.Cause == record.CauseStartFailed || o.Cause == record.CauseActorFailed)
 	})
+	restored := w.daemon.restored && !w.daemon.ready
 	switch now.Delivery {
 	case record.Owed:
 		w.reach(wakeCannotStart, now.WakeError != "")
-		w.require(now.WakeError == was.WakeError || startFailed, exactlyOnce, "%s has given up its wake", s)
+		w.require(now.WakeError == was.WakeError || startFailed || restored || now.WakeError == "" && w.resumes(s.Thread), exactlyOnce, "%s has given up its wake", s)
 	case record.Delivered:
 		run := w.disk.records[now.DeliveredTo]
 		read := w.before(run) != nil
@@ -164,6 +165,9 @@ func (w *world) checkTaskClosing(s *stored) {
 		w.reach(taskCut, true)
 		w.require(s.Cause == record.CauseDaemonRestart || w.daemon.closing, "a drain cuts nothing short", "it took %s", s)
 		w.require(!w.onlyWaitedAt(s, before) || parent != nil && w.closedNow(parent), "waiting for a person survives a restart", "%s", s)
+	case s.Cause == record.CauseRunFailed:
+		w.reach(taskFailsHeld, s.Status == record.Failed)
+		w.require((s.Status == record.Failed) == w.failsHeld(s), check, "%s", s)
 	case s.Cause == record.CauseTimeout, s.Cause == record.CauseActorFailed: // as for anything else
 	default:
 		w.require(last.Status == s.Status && last.Cause == s.Cause || s.Status == record.Failed && failedSince, check, "%s, though %s", s, last)

@@ -20,6 +20,7 @@ func (w *world) converge() {
 	w.windingDown = true
 	w.daemon.rulesPanics, w.disk.failRead, w.disk.failWrite = 0, false, false
 	clear(w.vices)
+	w.files.programs = 0
 	if w.disk.stalled {
 		w.perform("disk resumes")
 	}
@@ -49,7 +50,7 @@ func (w *world) converge() {
 
 // windDown does one thing towards the end, and reports whether there was any to do.
 func (w *world) windDown() bool {
-	if w.daemon.dead || w.daemon.holdsQueues {
+	if w.daemon.dead || w.daemon.paused {
 		w.perform("daemon is killed", "daemon starts")
 		return true
 	}
@@ -81,9 +82,10 @@ func (w *world) windDown() bool {
 		return true
 	}
 	if i := slices.IndexFunc(w.disk.all, func(s *stored) bool {
-		return s.gone == 0 && s.is(record.KindTask) && s.current.(record.Task).WakeError != "" && w.disk.records[s.Thread].Status == record.Idle
+		task, _ := s.current.(record.Task)
+		return s.gone == 0 && (task.WakeError != "" || heldBy(s.current) != "") && w.disk.records[s.Thread].Status == record.Idle
 	}); i >= 0 && !w.daemon.closing && !w.daemon.draining {
-		w.perform(fmt.Sprintf("person sends next%d on %s", w.steps, w.name(w.disk.all[i].Thread)))
+		w.perform("person resumes thread on " + w.name(w.disk.all[i].Thread))
 		return true
 	}
 	if len(w.timers) > 0 {

@@ -22,16 +22,17 @@ const injected = "injected panic"
 // daemon is one life of the daemon: a tree, and the world as that tree sees it.
 // Once it is dead, nothing that its actors still do has any effect.
 type daemon struct {
-	w           *world
-	tree        *actors.Tree
-	actors      []*simActor
-	ready       bool
-	closing     bool
-	draining    bool
-	dead        bool
-	holdsQueues bool
-	audits      int // asked for since the auditor last read the store
-	counted     int // actors, by the metrics
+	w        *world
+	tree     *actors.Tree
+	actors   []*simActor
+	ready    bool
+	closing  bool
+	draining bool
+	dead     bool
+	paused   bool
+	restored bool
+	audits   int // asked for since the auditor last read the store
+	counted  int // actors, by the metrics
 
 	rulesPanics int      // how many of the rules' next calls panic
 	rulesFaults int      // how many ever were to
@@ -49,15 +50,15 @@ type simActor struct {
 	context actor.Context
 }
 
-func (w *world) startDaemon(holdQueues bool) {
-	d := &daemon{w: w, holdsQueues: holdQueues}
-	w.daemon, w.everHeld = d, w.everHeld || holdQueues
+func (w *world) startDaemon(paused bool) {
+	d := &daemon{w: w, paused: paused, restored: w.disk.restored}
+	w.daemon, w.everPaused = d, w.everPaused || paused
 	w.disk.open(strconv.Itoa(w.steps))
 	var err error
 	d.tree, err = actors.Start(actors.Config{
 		System: w.system, Store: d, Launcher: d, Clock: d, NewID: d.newID, Limits: w.limits, Logger: slog.New(panicLog{d}),
 		Ready: d.onReady, Done: func(err error) { w.later(func() { d.onDone(err) }) }, ActorOptions: d.actorOptions,
-		Observer: d, HoldQueues: holdQueues,
+		Observer: d, Paused: paused, Restored: d.restored,
 	})
 	w.require(err == nil, "the daemon starts", "%v", err)
 }
@@ -68,6 +69,7 @@ func (d *daemon) onReady() {
 	if !d.dead {
 		d.ready = true
 		d.w.checkRecovered()
+		d.w.disk.restored = false
 	}
 }
 
@@ -236,6 +238,13 @@ func (d *daemon) Orphaned(r record.Request) {
 }
 
 func (d *daemon) Tools(string) provider.Tools { return provider.Tools{} }
+
+func (d *daemon) Survey(_, _, conversation string) provider.Findings {
+	if d.springTrap(); d.dead {
+		return provider.Findings{}
+	}
+	return d.w.survey(conversation)
+}
 
 func (d *daemon) Launch(launch actors.Launch, watcher actors.Watcher) (actors.Process, provider.Codec, error) {
 	if d.springTrap(); d.dead {

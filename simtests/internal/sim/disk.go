@@ -24,7 +24,9 @@ type disk struct {
 	ofThread map[string][]*stored // likewise, the thread first
 	ofFamily map[string][]*stored // likewise, the top-level thread first
 	log      []logged
-	pruned   uint64 // cursors before this are of no use
+	trust    map[string]record.Decision // by digest
+	restored bool                       // from a backup, until a daemon has recovered
+	pruned   uint64                     // cursors before this are of no use
 
 	epoch     string
 	queue     []job // the first `syncing` are being written, and the first `synced` have been
@@ -63,6 +65,7 @@ type job struct {
 
 func newDisk(s *scheduler, onCommit func(*record.Commit)) *disk {
 	d := &disk{scheduler: s, onCommit: onCommit, records: map[string]*stored{}, ofThread: map[string][]*stored{}, ofFamily: map[string][]*stored{}}
+	d.trust = map[string]record.Decision{}
 	d.writer.step = d.step
 	return d
 }
@@ -235,6 +238,9 @@ func (d *disk) apply(commit *record.Commit) {
 		for _, s := range d.ofThread[thread] {
 			s.gone = d.seq()
 		}
+	}
+	for _, trust := range commit.Trust {
+		d.trust[trust.Digest] = trust.Decision
 	}
 	d.onCommit(commit)
 }

@@ -65,7 +65,7 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 	case record.Thread:
 		facts = append(facts, fmt.Sprintf("%d pending", r.PendingRequests), offers(r.Actions),
 			either(r.Settled, "settled", "not settled"), either(r.SnoozedUntil.IsZero(), "not snoozed", "snoozed"),
-			either(r.Archived, "archived", "not archived"), "mode "+string(cmp.Or(r.AppliedMode, r.Mode)))
+			either(r.Archived, "archived", "not archived"), "mode "+string(cmp.Or(r.AppliedMode, r.Mode)), either(r.QueueHeld, "held", "not held"))
 	case record.Session:
 		facts = append(facts, either(r.Busy, "busy", "not busy"))
 	case record.Task:
@@ -77,7 +77,8 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 			facts = append(facts, "has the result of "+w.ownerOf(w.disk.records[r.ResultItem]).label)
 		}
 	case record.Run:
-		facts = append(facts, offers(r.Actions), "a run", heardFact(w.truth.heard[r.Prompt]))
+		facts = append(facts, offers(r.Actions), "a run", heardFact(w.truth.heard[r.Prompt]),
+			either(r.HeldBy == "", "not held", "held by "+string(r.HeldBy)), either(r.Usage == record.Usage{}, "has no usage", "has usage"))
 		if strings.Contains(r.Error, (&process{}).Stderr()) {
 			facts = append(facts, "quotes stderr")
 		}
@@ -90,7 +91,7 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 		facts = append(facts, "an item", heardFact(w.truth.heard[s.label]))
 	case record.Request:
 		wasPending := slices.ContainsFunc(s.versions, func(v version) bool { return v.record.Live() })
-		if facts = append(facts, either(wasPending, "was pending", "never pending")); s.isQuestion() {
+		if facts = append(facts, either(wasPending, "was pending", "never pending")); s.isQuestion() || s.isTrust() {
 			break
 		}
 		facts = append(facts, "provider got "+cmp.Or(w.truth.requests[s.label].reply, "nothing"))
@@ -114,6 +115,7 @@ func (w *world) providerFacts(m *move) []string {
 	return []string{
 		either(latest.gone, "gone", "alive"), either(latest.agent.resumed, "resumed", "began afresh"),
 		either(latest.agent.turn == "", "between turns", "in a turn"), fmt.Sprintf("launch %d", launches),
+		either(latest.launch.Trusted, "trusted", "not trusted"),
 	}
 }
 
@@ -137,7 +139,7 @@ func offers(actions []record.Action) string {
 
 func heardFact(times int) string { return either(times == 0, "never heard", "heard") }
 
-func either(condition bool, yes, no string) string {
+func either[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}

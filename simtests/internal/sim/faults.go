@@ -16,11 +16,11 @@ func defineFaultVerbs(define func(string, action)) {
 		w.reach(timerRacesMail, m.ongoing && busy)
 		return true
 	})
-	for pattern, holdQueues := range map[string]bool{"daemon starts": false, "daemon starts holding queues": true} {
+	for pattern, paused := range map[string]bool{"daemon starts": false, "daemon starts paused": true} {
 		define(pattern, func(w *world, _ *move) bool {
 			down := w.daemon == nil || w.daemon.dead
 			if down {
-				w.startDaemon(holdQueues)
+				w.startDaemon(paused)
 			}
 			return down
 		})
@@ -77,6 +77,10 @@ func defineFaultVerbs(define func(string, action)) {
 	whileUp("disk fails a read", func(w *world, d *daemon) bool {
 		w.disk.failRead, d.mayFail = true, true
 		return true
+	})
+	define("disk is restored from its last backup", func(w *world, _ *move) bool {
+		w.disk.restored = w.disk.restored || w.daemon.dead // that was made just as the daemon ended
+		return w.daemon.dead
 	})
 	define("disk stalls", func(w *world, _ *move) bool {
 		w.disk.stalled = true

@@ -111,6 +111,7 @@ func definePersonVerbs(define func(string, action)) {
 	about("delegates TASK", func(_ *world, _ *stored, m *move) record.Intent { return delegation(m) })
 	about("stops NODE", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID} })
 	answers("allows REQUEST", fittingAllow)
+	answers("allows REQUEST for the session", func(record.Request) record.Verdict { return record.Verdict{Decision: record.AllowSession} })
 	answers("denies REQUEST", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Deny} })
 	about("answers REQUEST wrongly", func(w *world, target *stored, _ *move) record.Intent {
 		return record.Answer{Request: target.ID, Verdict: misfits[w.rand.IntN(len(misfits))]}
@@ -122,6 +123,9 @@ func definePersonVerbs(define func(string, action)) {
 	about("snoozes thread", func(w *world, _ *stored, _ *move) record.Intent {
 		return record.UpdateThread{SnoozedUntil: new(w.now.Add(24 * time.Hour))}
 	})
+	about("stops thread and all beneath", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID, All: true} })
+	always("resumes thread", record.Resume{})
+	always("begins afresh", record.UpdateThread{Conversation: new("")})
 	always("settles thread", record.UpdateThread{Settled: new(true)})
 	always("archives thread", record.UpdateThread{Archived: new(true)})
 	always("restores thread", record.UpdateThread{Archived: new(false), Settled: new(false), SnoozedUntil: new(time.Time)})
@@ -138,7 +142,7 @@ func fittingAllow(r record.Request) record.Verdict {
 
 // misfits are answers that no simulated request accepts.
 var misfits = []record.Verdict{
-	{Decision: record.AllowSession},
+	{Decision: "perhaps"},
 	{Decision: record.Allow, Answers: map[string][]string{"size": {"large"}}},
 	{Decision: record.Allow, Answers: map[string][]string{"colour": {"red", "green"}}},
 	{Decision: record.Allow, Answers: map[string][]string{"colour": {}}},

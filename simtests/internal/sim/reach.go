@@ -110,6 +110,9 @@ func (w *world) wasStopped(s *stored) bool {
 			(w.disk.beneath(s.Thread, target) || stopped.is(record.KindTask) && childOf(stopped) == s.Thread) {
 			return true
 		}
+		if w.reachedNow(s, func(a *stored) bool { return a.is(record.KindThread) && w.stoppedAbove(a.ID, true) }) {
+			return true
+		}
 		// Stopping a delegated thread stops the task that it works for.
 		return w.reachedNow(s, func(a *stored) bool { return a.ID == target || a == w.assignedTo(target) })
 	})

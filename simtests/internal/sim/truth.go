@@ -12,22 +12,23 @@ import (
 
 // truth is what really happened at the providers, by label. The checkers hold the records against it.
 type truth struct {
-	requests   map[string]*asking
-	subagents  map[string]*subagent
-	speeches   map[string]*speech
-	heard      map[string]int // how often each prompt or steered message reached an agent
-	told       map[string]int // how often each task's result reached an agent, by id
-	wakes      int
-	turnsEnded map[string]record.Status // by run
-	receipts   map[string]record.Reply
-	committed  map[*process]int // the place of the latest event that is known to be stored
+	requests      map[string]*asking
+	subagents     map[string]*subagent
+	speeches      map[string]*speech
+	heard         map[string]int  // how often each prompt or steered message reached an agent
+	told          map[string]int  // how often each task's result reached an agent, by id
+	allowed       map[string]bool // the digests of the programs that a person has ever allowed
+	wakes, trusts int
+	turnsEnded    map[string]record.Status // by run
+	receipts      map[string]record.Reply
+	committed     map[*process]int // the place of the latest event that is known to be stored
 }
 
 func newTruth() truth {
 	return truth{
 		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{},
 		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
-		receipts: map[string]record.Reply{}, told: map[string]int{},
+		receipts: map[string]record.Reply{}, told: map[string]int{}, allowed: map[string]bool{},
 	}
 }
 
@@ -45,7 +46,7 @@ func (t *truth) hear(prompt string) {
 func (t *truth) makerOf(s *stored) *made {
 	switch record.KindOf(s.ID) {
 	case record.KindRequest:
-		if s.isQuestion() {
+		if s.isQuestion() || s.isTrust() {
 			return nil
 		}
 		return &t.requests[s.label].made
@@ -80,6 +81,11 @@ func (w *world) label(s *stored) {
 		s.label = r.Title
 	case record.Request:
 		s.label = r.Title
+		if s.isTrust() {
+			w.truth.trusts++
+			s.label = "trust" + strconv.Itoa(w.truth.trusts)
+			w.reach(trustAsked, true)
+		}
 	case record.Item:
 		switch s.label = r.Title; r.Kind {
 		case record.ItemSteer:
@@ -112,6 +118,9 @@ func (s *stored) String() string {
 	}
 	if task, _ := s.current.(record.Task); task.Delivery != "" {
 		text += ", " + string(task.Delivery)
+	}
+	if heldBy(s.current) != "" {
+		text += ", held"
 	}
 	if s.Cause != "" {
 		text += " (" + string(s.Cause) + ")"
@@ -162,6 +171,12 @@ func (s *stored) isQuestion() bool {
 	return isRequest && !r.Blocking
 }
 
+// isTrust reports whether a record is a request that Reeve itself has made, about the project's programs.
+func (s *stored) isTrust() bool {
+	r, _ := s.current.(record.Request)
+	return r.Kind == record.RequestTrust
+}
+
 // before returns a record as it was before the latest commit, or nil.
 func (w *world) before(s *stored) record.Record { return s.at(w.disk.seq() - 1) }
 
@@ -172,10 +187,12 @@ func (w *world) closedNow(s *stored) bool {
 }
 
 // modeOf returns the mode that applies to a thread.
-func (w *world) modeOf(thread string) record.Mode {
+func (w *world) modeOf(thread string) record.Mode { return w.modeAt(thread, w.disk.seq()) }
+
+func (w *world) modeAt(thread string, seq uint64) record.Mode {
 	narrowest := len(record.Modes())
 	for ; thread != ""; thread = w.disk.parentOf(thread) {
-		narrowest = min(narrowest, slices.Index(record.Modes(), w.disk.records[thread].current.(record.Thread).Mode))
+		narrowest = min(narrowest, slices.Index(record.Modes(), w.disk.records[thread].at(seq).(record.Thread).Mode))
 	}
 	return record.Modes()[narrowest]
 }

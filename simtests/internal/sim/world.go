@@ -74,13 +74,14 @@ type world struct {
 	daemon      *daemon // the latest
 	disk        *disk
 	person      person
+	files       files
 	vices       map[vice]bool
 	processes   []*process
 	clients     []*streamClient
 	ids         map[record.Kind]int
 	labelled    map[string]*stored // the latest record with each label
 	truth       truth
-	everHeld    bool // by a daemon that holds queues, and so keeps no slots for the tasks of the last
+	everPaused  bool // by a daemon, which then keeps no slots for the tasks of the last
 	windingDown bool
 }
 
@@ -97,6 +98,7 @@ func (s *Simulator) newWorld(seed uint64, options Options) *world {
 		},
 		result: Result{Seed: seed, Reached: map[Rarity]int{}},
 		vices:  map[vice]bool{}, ids: map[record.Kind]int{}, labelled: map[string]*stored{}, truth: newTruth(),
+		files: files{added: map[string]time.Time{}, programsAt: map[string]int{}},
 	}
 	w.napOdds = []int{0, 10, 40, 200}[w.rand.IntN(4)]
 	w.disk = newDisk(&w.scheduler, w.checkCommit)

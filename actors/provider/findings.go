@@ -1,0 +1,17 @@
+package provider
+
+import (
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Findings are what a provider would read from the disk if it started now.
+type Findings struct {
+	// Project has the programs of the directory, if any, and what a person has decided about them.
+	Project record.Project
+	// Inputs changes whenever the provider's settings, login, instructions or program do.
+	Inputs string
+	// LastPrompt is when the conversation was last added to, by any process; zero if that cannot be told.
+	LastPrompt time.Time
+}

@@ -1,0 +1,17 @@
+package record
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// CheckText refuses text that could not reach an agent as it is.
+func CheckText(field, text string) error {
+	if i := strings.IndexByte(text, 0); i >= 0 {
+		return Invalid.Errorf("the %s has a NUL at byte %d, so it is binary or UTF-16: give it as UTF-8 text", field, i)
+	}
+	if !utf8.ValidString(text) {
+		return Invalid.Errorf("the %s is not valid UTF-8: convert it, as with iconv", field)
+	}
+	return nil
+}

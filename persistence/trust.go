@@ -1,0 +1,33 @@
+package persistence
+
+import (
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Trust returns what a person has decided about a directory's programs that have this digest, or "".
+func (s *Store) Trust(directory, digest string) (record.Decision, error) {
+	return read(s, func(b buckets) (record.Decision, error) {
+		sealed := b.trust.Get(append(trustPrefix(directory), digest...))
+		if sealed == nil {
+			return "", nil
+		}
+		decision, err := unseal(sealed)
+		return record.Decision(decision), err
+	})
+}
+
+// PutTrust stores a decision that no request asked for.
+func (s *Store) PutTrust(t record.Trust) error {
+	return s.update(func(tx *bolt.Tx) error { return bucketsOf(tx).putTrust(t) })
+}
+
+// ForgetTrust drops every decision about a directory.
+func (s *Store) ForgetTrust(directory string) error {
+	return s.update(func(tx *bolt.Tx) error { return deleteUnder(bucketsOf(tx).trust, trustPrefix(directory)) })
+}
+
+func (b buckets) putTrust(t record.Trust) error {
+	return put(b.trust, append(trustPrefix(t.Directory), t.Digest...), string(t.Decision))
+}

@@ -1,0 +1,85 @@
+package clerk
+
+import (
+	"errors"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers"
+)
+
+// Projects returns the programs that each provider would load from a directory, and what has been decided about them.
+func (c *Clerk) Projects(dir string) ([]record.Project, error) {
+	if err := checkDirectory(dir); err != nil {
+		return nil, err
+	}
+	projects := []record.Project{}
+	for _, project := range c.Catalog.Projects(dir) {
+		decision, err := c.Store.Trust(project.Directory, project.Digest)
+		if err != nil {
+			return nil, err
+		}
+		project.Decision = decision
+		projects = append(projects, project)
+	}
+	return projects, nil
+}
+
+// Trust allows the programs that a directory has now, and returns them.
+func (c *Clerk) Trust(dir string) ([]record.Project, error) {
+	projects, err := c.Projects(dir)
+	if err != nil {
+		return nil, err
+	}
+	for i := range projects {
+		trust := &projects[i].Trust
+		trust.Decision = record.Allow
+		if err := c.Store.PutTrust(*trust); err != nil {
+			return nil, err
+		}
+		if err := c.answerAlike(*trust); err != nil {
+			return nil, err
+		}
+	}
+	return projects, nil
+}
+
+// ForgetTrust drops every decision about a directory's project, so that it is asked about again.
+func (c *Clerk) ForgetTrust(dir string) error {
+	if err := checkDirectory(dir); err != nil {
+		return err
+	}
+	return c.Store.ForgetTrust(providers.TrustDirectory(dir))
+}
+
+// Answer decides a request, and returns it as it is afterwards, even with a refusal.
+func (c *Clerk) Answer(id string, verdict record.Verdict) (record.Request, error) {
+	r, err := c.answer(id, verdict)
+	if err != nil || r.Kind != record.RequestTrust {
+		return r, err
+	}
+	return r, c.answerAlike(record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: r.Decision})
+}
+
+func (c *Clerk) answer(id string, verdict record.Verdict) (record.Request, error) {
+	answer := record.Answer{Request: record.KindRequest.ID(id), Verdict: verdict}
+	return Apply[record.Request](c, record.KindRequest, id, record.Command{Intent: answer})
+}
+
+// answerAlike gives a decision to every thread that is asking the same, so that a person is asked once.
+func (c *Clerk) answerAlike(trust record.Trust) error {
+	pending, err := c.Store.Requests("", record.Pending, persistence.Range{})
+	if err != nil {
+		return err
+	}
+	for _, r := range pending.Items {
+		if r.Kind != record.RequestTrust || r.Cwd != trust.Directory || r.Digest != trust.Digest {
+			continue
+		}
+		_, err := c.answer(r.ID, record.Verdict{Decision: trust.Decision})
+		if err != nil && !errors.Is(err, record.RequestClosed) && !errors.Is(err, record.NotFound) {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package providers
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+)
+
+// maxWords is how many words of a project's programs are tried as the names of its scripts.
+const maxWords = 2000
+
+// scriptName matches a word that could be a script's path: one with a slash or a dot.
+var scriptName = regexp.MustCompile(`[\pL\pN_@+-]*(?:[./]+[\pL\pN_@+-]+)+`)
+
+// TrustDirectory returns the directory under which decisions about dir's project are kept.
+func TrustDirectory(dir string) string { return repositoryOf(checkoutOf(profile.Place{Dir: dir})) }
+
+// Project returns what the provider would run from dir's project, or allow unasked.
+func (p Provider) Project(dir string) record.Project {
+	at := p.place(dir, "")
+	checkout := checkoutOf(at)
+	project := record.Project{Trust: record.Trust{Directory: repositoryOf(checkout)}, Provider: p.Name}
+	if p.profile.Programs == nil {
+		return project
+	}
+	// Paths count from the top of the checkout, so that a worktree has the digest of its repository.
+	digest := sha256.New()
+	for _, program := range p.profile.Programs(at) {
+		project.Programs = append(project.Programs, record.Program{File: program.File, Text: strings.ToValidUTF8(program.Text, "\ufffd")})
+		hashFile(digest, checkout, program.File, []byte(program.Text))
+	}
+	if len(project.Programs) == 0 {
+		return project
+	}
+	for _, script := range scriptsOf(project.Programs, checkout, at.Upwards()[0]) {
+		text, err := profile.ReadFile(script)
+		if err != nil {
+			text = []byte(err.Error())
+		}
+		hashFile(digest, checkout, script, text)
+	}
+	project.Digest = fmt.Sprintf("%x", digest.Sum(nil))
+	return project
+}
+
+func hashFile(digest io.Writer, checkout, path string, text []byte) {
+	if relative, err := filepath.Rel(checkout, path); err == nil && filepath.IsLocal(relative) {
+		path = relative
+	}
+	_, _ = fmt.Fprintf(digest, "%q %q\n", path, text) // a hash does not fail
+}
+
+// scriptsOf returns the scripts of the project's that its programs name. A hook that only calls
+// one changes when that does, and an agent that may edit files could otherwise change it unasked.
+func scriptsOf(programs []record.Program, checkout, dir string) (scripts []string) {
+	var words []string
+	for _, program := range programs {
+		words = append(words, scriptName.FindAllString(program.Text, maxWords-len(words))...)
+	}
+	for _, word := range words {
+		_, afterVariable, _ := strings.Cut(word, "/") // as in $PROJECT/check.sh
+		for _, path := range []string{word, filepath.Join(dir, word), filepath.Join(checkout, word), filepath.Join(checkout, afterVariable)} {
+			if strings.HasPrefix(path, checkout+string(filepath.Separator)) && isScript(path) {
+				scripts = append(scripts, path)
+			}
+		}
+	}
+	slices.Sort(scripts)
+	return slices.Compact(scripts)
+}
+
+var scriptExtensions = []string{".sh", ".bash", ".zsh", ".ps1", ".py", ".rb", ".pl", ".php", ".js", ".mjs", ".cjs", ".ts", ".mts"}
+
+// isScript leaves out data that a command is only given, such as a log, which changes all the time.
+func isScript(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || slices.Contains(scriptExtensions, filepath.Ext(path)))
+}
+
+// checkoutOf returns the top of the git checkout that a place is in, or else its own directory.
+func checkoutOf(at profile.Place) string {
+	dirs := at.ProjectDirs()
+	top := dirs[len(dirs)-1]
+	if _, err := os.Lstat(filepath.Join(top, ".git")); err != nil {
+		return dirs[0]
+	}
+	return top
+}
+
+// repositoryOf returns the checkout that a linked worktree was made from, and any other as it is.
+// A .git file can name any repository, so that counts only if it names the worktree in turn.
+func repositoryOf(checkout string) string {
+	link := filepath.Join(checkout, ".git")
+	private := linkedPath(link, "gitdir:")
+	if private == "" || linkedPath(filepath.Join(private, "gitdir"), "") != link {
+		return checkout
+	}
+	common := linkedPath(filepath.Join(private, "commondir"), "")
+	if filepath.Dir(filepath.Dir(private)) != common {
+		return checkout
+	}
+	return strings.TrimSuffix(common, string(filepath.Separator)+".git")
+}
+
+// linkedPath returns the real path that one of git's files holds, or "".
+func linkedPath(file, label string) string {
+	text, err := profile.ReadFile(file)
+	if err != nil {
+		return ""
+	}
+	path := string(bytes.TrimSpace(bytes.TrimPrefix(text, []byte(label))))
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(file), path)
+	}
+	path, _ = filepath.EvalSymlinks(path) // one that is missing gives ""
+	return path
+}
