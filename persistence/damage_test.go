@@ -35,14 +35,14 @@ func TestOpenRefusesWhatItCannotUseAndLeavesItAlone(t *testing.T) {
 	if _, err := Open(good, time.Hour); !errors.Is(err, ErrLocked) {
 		t.Errorf("a second Open gave %v", err)
 	}
-	if err := s.db.Update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), versionKey, 2) }); err != nil {
+	if err := s.db.Update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), versionKey, 99) }); err != nil {
 		t.Fatal(err)
 	}
 	newer := must(os.ReadFile(good))
 	for want, contents := range map[string][]byte{
 		"the file is empty": {},
 		"damaged":           bytes.Repeat([]byte("garbage!"), 4096),
-		"has format 2":      newer,
+		"has format 99":     newer,
 	} {
 		path := filepath.Join(t.TempDir(), "reeve.db")
 		if err := os.WriteFile(path, contents, 0o600); err != nil {

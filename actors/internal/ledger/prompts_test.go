@@ -9,7 +9,7 @@ import (
 )
 
 func ended(title, result, failure string) *task {
-	return &task{Task: record.Task{Header: record.Header{ID: "tsk_1", Status: record.Failed}, Title: title, Result: result, Error: failure}}
+	return &task{child: &thread{}, Task: record.Task{Header: record.Header{ID: "tsk_1", Status: record.Failed}, Title: title, Result: result, Error: failure}}
 }
 
 func TestNoLineOfAChildsCanPassForReeves(t *testing.T) {
@@ -40,5 +40,13 @@ func TestAWakeKeepsToItsSizeAndSaysWhereTheRestIs(t *testing.T) {
 	}
 	if short := wakePrompt([]*task{ended("t", "plum", "")}); strings.Contains(short, "task_status") || !strings.Contains(short, "> plum\n") {
 		t.Errorf("a short result gives:\n%s", short)
+	}
+}
+
+func TestAWakeNamesItsChildsWorktree(t *testing.T) {
+	k := ended("Try it", "Done.", "")
+	k.child.Worktree = record.Worktree{Path: "/data/worktrees/x", Branch: "reeve/x"}
+	if prompt := wakePrompt([]*task{k}); !strings.Contains(prompt, `"/data/worktrees/x"`) || !strings.Contains(prompt, `"reeve/x"`) {
+		t.Errorf("the wake is:\n%s", prompt)
 	}
 }

@@ -48,7 +48,7 @@ func (k *task) hasRun() bool {
 // hasNodes reports whether anything that is live in the child's session is the task's.
 func (k *task) hasNodes() bool {
 	s := k.child.openSession()
-	return s != nil && (len(s.requests) > 0 || slices.ContainsFunc(s.children, k.has))
+	return s != nil && s.Status != record.Starting && (len(s.requests) > 0 || slices.ContainsFunc(s.children, k.has))
 }
 
 // inSession reports whether the child's provider is working for the task, or says that it will.

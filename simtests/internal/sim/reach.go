@@ -41,7 +41,7 @@ func (w *world) assignedAt(thread string, seq uint64) *stored {
 func (w *world) workAt(task *stored, seq uint64) (work []*stored) {
 	for _, s := range w.disk.ofThread[childOf(task)] {
 		then := s.at(seq)
-		if then == nil || !then.Live() || s.is(record.KindItem) {
+		if then == nil || !then.Live() || s.is(record.KindItem) || s.isTrust() {
 			continue
 		}
 		root := s

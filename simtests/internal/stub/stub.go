@@ -40,6 +40,9 @@ import (
 // Argument makes a program that calls Init be the stub.
 const Argument = "be-the-stub"
 
+// Unavailable names a file. While that is in its directory, the stub resumes no conversation.
+const Unavailable = "unavailable"
+
 // lifetime bounds the stub and what it starts, whatever becomes of the test.
 const lifetime = 5 * time.Minute
 
@@ -93,10 +96,17 @@ func (a *agent) receive(m message) {
 		a.requests[m.ID] <- m.Result.Outcome.OptionID + m.Result.Action + string(m.Result.Content)
 		close(a.requests[m.ID]) // so that a second reply is a crash
 	case "initialize":
-		send(object{"id": m.ID, "result": object{"protocolVersion": 1, "agentCapabilities": object{"mcpCapabilities": object{"http": true}}}}) // it cannot resume
+		send(object{"id": m.ID, "result": object{"protocolVersion": 1, "agentCapabilities": object{"loadSession": true, "mcpCapabilities": object{"http": true}}}})
 	case "session/new":
 		tools = m.Params.MCPServers[0]
 		send(object{"id": m.ID, "result": object{"sessionId": session}})
+	case "session/load":
+		if _, err := os.Stat(Unavailable); err == nil {
+			send(object{"id": m.ID, "error": object{"code": -32603, "message": "503 Service Unavailable"}})
+			return
+		}
+		tools, session = m.Params.MCPServers[0], m.Params.SessionID
+		send(object{"id": m.ID, "result": object{}})
 	case "session/prompt":
 		turn, cancel := context.WithCancel(context.Background())
 		a.cancel = cancel

@@ -6,18 +6,19 @@
  *
  * @typedef {Header & {provider: string, model?: string, cwd: string, mode: string, applied_mode?: string, title?: string,
  *   parent?: string, worktree?: {path: string, branch: string}, pending_requests: number, settled: boolean,
- *   snoozed_until?: string, archived: boolean}} Thread
+ *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string}} Thread
  * @typedef {Owned & {pid?: number}} Session
  * @typedef {Owned & {session?: string, origin: string, prompt?: string, prompt_truncated?: boolean, started_at?: string,
- *   usage?: {input_tokens: number, output_tokens: number}}} Run
- * @typedef {Owned & {owner: string, title?: string}} Subagent
- * @typedef {Owned & {child_thread: string, title?: string, delivery?: string}} Task
+ *   held_by?: string, usage?: {input_tokens: number, output_tokens: number}}} Run
+ * @typedef {Owned & {owner: string, title?: string, job?: boolean}} Subagent
+ * @typedef {Owned & {child_thread: string, title?: string, delivery?: string, wake_error?: string}} Task
  * @typedef {Owned & {owner: string, kind: string, request?: string, title?: string, text?: string, size: number}} Item
  *
  * @typedef {{id: string, text: string, options?: string[], multiple?: boolean}} Question
  * @typedef {{decision: string, message?: string, answers?: Record<string, string[]>, content?: object}} Verdict
  * @typedef {Owned & Partial<Verdict> & {owner: string, provider: string, kind: string, title?: string, blocking: boolean,
  *   decisions: string[], command?: string, cwd?: string, diff?: string, tool?: string, input?: unknown, questions?: Question[],
+ *   locations?: string[], options?: {name: string, decision?: string}[], programs?: {file: string, text: string}[],
  *   schema?: unknown, truncated?: boolean, answered_by?: string}} Request
  *
  * @typedef {{threads: Thread, sessions: Session, runs: Run, subagents: Subagent, tasks: Task, requests: Request, items: Item}} Kinds
@@ -59,6 +60,18 @@ export const isPending = request => request.status === "pending";
 
 /** @param {Request} request */
 export const isApproval = request => request.kind !== "question" && request.kind !== "elicitation";
+
+/**
+ * Whether a thread is at work, or waits for a person in any way.
+ * @param {Thread} thread
+ */
+export const isUnfinished = thread => thread.status !== "idle" || thread.pending_requests > 0 || offers(thread, "resume");
+
+/**
+ * A thread's status, or "held" if it is idle only because it waits to be resumed.
+ * @param {Thread} thread
+ */
+export const standing = thread => (thread.status === "idle" && offers(thread, "resume") ? "held" : thread.status);
 
 /** @param {Thread} thread */
 export function shelfOf(thread) {

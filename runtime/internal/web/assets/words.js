@@ -18,6 +18,7 @@ const askings = {
   command: "asks to run a command",
   file_change: "asks to change files",
   tool: "asks to use a tool",
+  trust: "would load this project’s own programs and allow rules",
   question: "has a question",
   elicitation: "asks for information",
 };
@@ -40,7 +41,23 @@ const causes = {
   stale: "its end was never reported",
   timeout: "it ran out of time",
   dismissed: "the thread was settled or archived",
+  run_failed: "an earlier run did not complete",
 };
+
+/** @type {Record<string, string>} Why a queue is held, where that differs from why a record closed. */
+const holds = {
+  run_failed: "an earlier run failed",
+  timeout: "an earlier run ran out of time",
+  turn_ended: "the provider cut an earlier run short",
+  stopped: "a thread above this one was stopped",
+  restored: "the store was put back from a backup",
+};
+
+/** @param {Run} run */
+export const whyHeld = ({ held_by = "" }) => holds[held_by] ?? causes[held_by] ?? held_by;
+
+/** @type {Record<string, string>} What picks one of a provider's own options. */
+export const pickedBy = { allow: "Allow picks", allow_session: "Allow for the session picks", deny: "Deny picks" };
 
 /** @type {Record<string, string>} The runs that no person began. */
 export const origins = { task: "Task from the parent", wake: "Woken with results", answer: "Your answer", provider: "Begun by the provider" };
@@ -73,6 +90,7 @@ export function outcome(request, elsewhere) {
   if (!decision) return cause === "stopped" ? `Withdrawn: the ${kindOf(owner)} was stopped` : ending(request);
   const verdict = isApproval(request) ? decisions[decision] ?? decision : decision === "deny" ? "declined" : "";
   if (request.answered_by === "mode") return `${capital(verdict)} by the thread’s mode`;
+  if (request.answered_by === "grant") return "Allowed earlier for this session";
   return elsewhere ? `Answered elsewhere${verdict && `: ${verdict}`}` : capital(verdict || "answered");
 }
 

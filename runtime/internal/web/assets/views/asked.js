@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { outsideLink } from "../markdown.js";
 import { bytesIn } from "../records.js";
 import { exact } from "../text.js";
-import { count, size } from "../words.js";
+import { count, pickedBy, size } from "../words.js";
 
 /** @import { Request } from "../records.js" */
 
@@ -16,11 +16,13 @@ const maxIndented = 50;
 const maxStretches = 5000;
 
 /** @param {Request} request */
-export function asked({ kind, title, command, cwd, diff, tool, input, questions, schema }) {
-  const json = input === undefined ? "" : laidOut(input), all = [command, diff, json].filter(Boolean).join("\n");
+export function asked({ kind, title, command, cwd, diff, tool, input, questions, schema, programs = [], locations = [], options = [] }) {
+  const json = input === undefined ? "" : laidOut(input);
+  const places = locations.filter(path => !diff?.includes(`+++ ${path}\n`));
+  const all = [command, diff, json, ...programs.map(program => program.text), ...places].filter(Boolean).join("\n");
   const lines = all.trimEnd().split("\n").length, bytes = bytesIn(all);
   // The title of a question is the start of its text. An elicitation with no form may end in an address to visit.
-  const isRepeated = title === command || title === tool || questions?.[0]?.text.startsWith(title?.replace(/…$/, "") ?? "");
+  const isRepeated = programs.length > 0 || title === command || title === tool || questions?.[0]?.text.startsWith(title?.replace(/…$/, "") ?? "");
   const [, words = title, address] = kind === "elicitation" && !schema && /^(.*\s)(https?:\/\/\S+)$/s.exec(title ?? "") || [];
   return [
     words && !isRepeated && h("p", { class: "title" }, exact(words), address && outsideLink(address, exact(address))),
@@ -28,10 +30,16 @@ export function asked({ kind, title, command, cwd, diff, tool, input, questions,
     tool && h("p", { class: "tool" }, h("code", { class: "exact" }, exact(tool))),
     json && h("pre", { class: "exact" }, exact(json)),
     diff && coloured(diff),
-    cwd && h("p", { class: "where" }, "in ", h("span", { class: "exact" }, exact(cwd))),
+    ...programs.flatMap(({ file, text }) => [h("p", { class: "tool" }, h("code", { class: "exact" }, exact(file))), h("pre", { class: "exact" }, exact(text))]),
+    ...places.map(path => detail("Concerns ", path)),
+    ...options.map(({ name, decision = "" }) => detail(`${pickedBy[decision] ?? "Not offered"}: `, name)),
+    cwd && detail("in ", cwd),
     (lines > tallLines || bytes > longBytes) && h("p", { class: "caution" }, `That is ${count(lines, "line")}, ${size(bytes)}: see that you have read it from the top.`),
   ].filter(element => element instanceof HTMLElement);
 }
+
+/** @type {(label: string, text: string) => HTMLElement} */
+const detail = (label, text) => h("p", { class: "where" }, label, h("span", { class: "exact" }, exact(text)));
 
 /** @param {unknown} value */
 function laidOut(value) {

@@ -72,7 +72,7 @@ export function composer(link, sent) {
 
   /** @param {import("../records.js").Thread} thread */
   function update(thread) {
-    const running = [...link.records.runs.values()].some(run => run.thread === thread.id && !run.closed_at);
+    const running = [...link.records.runs.values()].some(run => run.thread === thread.id && !run.closed_at && !run.held_by);
     offered = offers(thread, "send");
     text.placeholder = thread.archived ? "Unarchive this thread to write to it" : `Message ${thread.provider}`;
     text.disabled = thread.archived;

@@ -27,7 +27,7 @@ export const lines = {
     }
     return h("div", { class: `prompt ${run.status}`, title: date(run.created_at) },
       run.origin !== "user" && h("small", {}, origins[run.origin] ?? run.origin), text,
-      run.status === "queued" && h("footer", {}, "Queued", stopButton(link, run, oneLine(run.prompt ?? ""), "Cancel")));
+      run.status === "queued" && h("footer", {}, run.held_by ? "Held" : "Queued", stopButton(link, run, oneLine(run.prompt ?? ""), "Cancel")));
   },
 
   /** @param {Run} run */

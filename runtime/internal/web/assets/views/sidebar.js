@@ -3,7 +3,7 @@
 import { canNotify, notifies, toggleNotifications } from "../attention.js";
 import { h, patch, redraw } from "../dom.js";
 import { icon } from "../icons.js";
-import { isPending, shelfOf } from "../records.js";
+import { isPending, isUnfinished, shelfOf, standing } from "../records.js";
 import { forgetToken } from "../token.js";
 import { count, threadName } from "../words.js";
 import { connectionStatus } from "./connection.js";
@@ -41,14 +41,14 @@ export function sidebar(link, showKeys) {
   function update() {
     const pending = [...link.records.requests.values()].filter(isPending).length;
     const threads = inFamilies([...link.records.threads.values()].filter(thread =>
-      current(linkTo(thread.id)) || shelfOf(thread) === "active" && (!thread.parent || thread.status !== "idle" || thread.pending_requests > 0)));
+      current(linkTo(thread.id)) || shelfOf(thread) === "active" && (!thread.parent || isUnfinished(thread))));
     patch(el,
       h("div", { class: "brand" }, h("img", { src: "assets/icon.svg", alt: "", width: 22, height: 22 }), h("b", {}, "Reeve"), connectionStatus(link)),
       h("div", { class: "places" },
         place("#/", "inbox", "Inbox", pending), place("#/threads", "thread", "Threads"), place("#/tree", "tree", "Tree"), place("#/new", "plus", "New thread")),
       h("div", { class: "recent" }, threads.length > 0 && h("h2", {}, "Active"), threads.slice(0, maxThreads).map(({ thread, depth }) =>
         h("a", { href: linkTo(thread.id), "data-key": thread.id, "data-depth": depth, "aria-current": current(linkTo(thread.id)) },
-          dot(thread.status), h("span", { class: "clip" }, threadName(thread)), unseen(thread.status), badge(thread.pending_requests)))),
+          dot(standing(thread)), h("span", { class: "clip" }, threadName(thread)), unseen(standing(thread)), badge(thread.pending_requests)))),
       h("div", { class: "tools" },
         canNotify && tool("bell", "Notifications", askToNotify, notifies()),
         tool("keyboard", "Keyboard shortcuts", showKeys),

@@ -1,10 +1,12 @@
 // A thread's name and settings, and what can be done to it.
 
+import { call, explain } from "../api.js";
 import { h, patch } from "../dom.js";
 import { icon } from "../icons.js";
-import { offers, pathOf, shelfOf } from "../records.js";
+import { offers, pathOf, shelfOf, standing } from "../records.js";
 import { capital, date, threadName } from "../words.js";
 import { command, dot, linkTo, stopButton } from "./parts.js";
+import { toast } from "./toast.js";
 
 /** @import { Thread } from "../records.js" */
 
@@ -36,7 +38,20 @@ export function threadBar(link, toggleTree) {
   const snooze = (label, hours) => entry(`Snooze for ${label}`, () => command("PATCH", path, { snoozed_until: new Date(Date.now() + hours * hourMs) }));
 
   async function remove() {
-    if (confirm("Delete this thread, those beneath it, and all their history?") && await command("DELETE", path)) location.hash = "#/threads";
+    if (!confirm("Delete this thread, those beneath it, and all their history?")) return;
+    try {
+      /** @type {{kept_worktrees?: {path: string, branch: string, reason: string}[]}} */
+      const { kept_worktrees: kept = [] } = await call("DELETE", `v1/${path}?report=true`);
+      location.hash = "#/threads";
+      // Nothing else leads to them now, so this must not fade by itself.
+      if (kept.length > 0) alert(kept.map(w => `Kept the worktree ${w.path}, on the branch ${w.branch}: ${w.reason}.`).join("\n\n"));
+    } catch (error) {
+      toast(explain(error));
+    }
+  }
+
+  function beginAfresh() {
+    if (confirm("Begin a new conversation? The agent will remember nothing of this one.")) void command("PATCH", path, { conversation: "" });
   }
 
   /** @param {Thread} thread */
@@ -46,7 +61,7 @@ export function threadBar(link, toggleTree) {
     patch(content,
       h("a", { class: "button quiet square back", href: "#/threads", "aria-label": "Threads" }, icon("back")),
       h("div", { class: "heading" }, h("h1", { class: "clip" }, threadName(thread)), h("p", {},
-        h("span", { class: "status" }, dot(thread.status), idle && shelf !== "active" ? resting : capital(thread.status)),
+        h("span", { class: "status" }, dot(standing(thread)), idle && shelf !== "active" ? resting : capital(standing(thread))),
         thread.parent && h("a", { href: linkTo(thread.parent) }, "Parent thread"),
         h("span", {}, [thread.provider, thread.model].filter(Boolean).join(" ")),
         h("span", { class: "clip", title: thread.cwd }, thread.worktree ? `worktree on ${thread.worktree.branch}` : thread.cwd))),
@@ -63,7 +78,9 @@ export function threadBar(link, toggleTree) {
       thread.settled && setting("Unsettle", { settled: false }),
       offers(thread, "snooze") && [snooze("an hour", 1), snooze("a day", 24), snooze("a week", 7 * 24)],
       shelf === "snoozed" && setting("End the snooze", { snoozed_until: null }),
-      idle && offers(thread, "stop") && entry("Stop, and close the session", () => command("POST", `${path}/stop`)),
+      idle && thread.conversation && entry("New conversation…", beginAfresh),
+      idle && offers(thread, "stop") && entry(thread.queue_held ? "Stop, and cancel the held prompts" : "Stop, and close the session", () => command("POST", `${path}/stop`)),
+      offers(thread, "stop_all") && entry("Stop all, with your runs beneath", () => command("POST", `${path}/stop?all=true`)),
       offers(thread, "archive") && setting(idle ? "Archive" : "Stop and archive", { archived: true }),
       thread.archived && setting("Unarchive", { archived: false }),
       offers(thread, "delete") && entry("Delete…", remove));

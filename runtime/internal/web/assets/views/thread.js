@@ -3,6 +3,7 @@
 import { arrange, h, patch, redraw } from "../dom.js";
 import { cardList } from "./cards.js";
 import { composer } from "./composer.js";
+import { heldNotice } from "./held.js";
 import { empty } from "./parts.js";
 import { threadBar } from "./thread-bar.js";
 import { timeline } from "./timeline.js";
@@ -18,7 +19,8 @@ export function threadView(link) {
   });
   const story = timeline(link), cards = cardList(link, true), writer = composer(link, story.follow);
   const waiting = h("h2"), dock = h("div", { class: "dock" }, waiting, cards.el), aside = h("aside", { "aria-label": "Supervision tree" });
-  const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, dock, writer.el), aside);
+  const held = h("div", { class: "contents" });
+  const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, held, dock, writer.el), aside);
   const gone = empty("thread", "This thread was not found", "It may have been deleted. ", h("a", { href: "#/threads" }, "See all threads"));
   const el = h("div", { class: "view thread" });
 
@@ -38,6 +40,7 @@ export function threadView(link) {
     bar.update(thread);
     writer.update(thread);
     patch(waiting, thread.pending_requests > 0 ? `${thread.pending_requests} waiting for you` : "Nothing waits for you");
+    patch(held, heldNotice(link, thread));
     updateDock();
     story.update();
     if (aside.offsetParent) patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id]));

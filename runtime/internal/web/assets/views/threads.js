@@ -3,7 +3,7 @@
 import { call, explain } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
 import { icon } from "../icons.js";
-import { shelfOf } from "../records.js";
+import { isUnfinished, shelfOf, standing } from "../records.js";
 import { capital, date, folder, threadName } from "../words.js";
 import { age, badge, dot, empty, linkTo, page } from "./parts.js";
 import { toast } from "./toast.js";
@@ -33,9 +33,9 @@ export function inFamilies(threads) {
 
 /** @param {{thread: Thread, depth: number}} row */
 const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a", { href: linkTo(thread.id), "data-depth": depth },
-  dot(thread.status),
+  dot(standing(thread)),
   h("div", {}, h("b", { class: "clip" }, threadName(thread)), h("small", { class: "clip" }, [
-    shelfOf(thread) === "snoozed" ? `Until ${date(thread.snoozed_until ?? "")}` : capital(thread.status),
+    shelfOf(thread) === "snoozed" ? `Until ${date(thread.snoozed_until ?? "")}` : capital(standing(thread)),
     thread.provider, thread.mode, thread.worktree?.branch ?? folder(thread.cwd),
   ].join(" · "))),
   badge(thread.pending_requests), age(thread.created_at)));
@@ -75,7 +75,7 @@ export function threadsView(link) {
     /** @type {(thread: Thread) => string} */
     const shelfIn = thread => {
       const own = shelfOf(thread), parent = threads.get(thread.parent ?? "");
-      if (own !== "active" || !thread.parent || thread.status !== "idle" || thread.pending_requests > 0) return own;
+      if (own !== "active" || !thread.parent || isUnfinished(thread)) return own;
       return parent ? shelfIn(parent) : "archived";
     };
     const shelved = Map.groupBy([...archive.threads.filter(({ id }) => !threads.has(id)), ...threads.values()], shelfIn);

@@ -9,7 +9,7 @@ import { dot, empty, linkTo, page, stopButton } from "./parts.js";
 /**
  * @import { Link } from "../link.js"
  * @import { Header } from "../records.js"
- * @typedef {{record: Header, owner?: string, title: string, detail?: string, href?: string}} Branch
+ * @typedef {{record: Header, owner?: string, title: string, noun?: string, detail?: string, href?: string}} Branch
  */
 
 /** @type {Record<string, number>} How many that have ended are shown under one owner, beside all that are live. */
@@ -33,8 +33,9 @@ function branchesOf({ records: { threads, sessions, runs, subagents, tasks, requ
     ...[...sessions.values()].map(record =>
       ({ record, owner: record.thread, title: threads.get(record.thread)?.provider ?? "", detail: record.pid && !record.closed_at ? `pid ${record.pid}` : "" })),
     ...[...runs.values()].map(record =>
-      ({ record, owner: under(record, record.session), title: origins[record.origin] ?? oneLine(record.prompt ?? "") })),
-    ...[...subagents.values()].map(record => ({ record, owner: under(record, record.owner), title: record.title || "Subagent" })),
+      ({ record, owner: under(record, record.session), title: origins[record.origin] ?? oneLine(record.prompt ?? ""), detail: record.held_by && "held" })),
+    ...[...subagents.values()].map(record =>
+      ({ record, owner: under(record, record.owner), title: record.title || "Subagent", noun: record.job ? "background job" : undefined })),
     ...[...tasks.values()].map(record =>
       ({ record, owner: record.thread, title: record.title || "Task", detail: record.delivery && `result ${record.delivery}`, href: linkTo(record.child_thread) })),
     ...[...requests.values()].map(record =>
@@ -69,12 +70,12 @@ export function tree(link, roots) {
   /** @type {(branch: Branch, depth: number) => HTMLElement | false} */
   const draw = (branch, depth) => {
     if (rows++ >= maxRows) return false;
-    const { record, title, detail, href } = branch, kind = kindOf(record.id), children = shownUnder(branch);
+    const { record, title, noun, detail, href } = branch, kind = kindOf(record.id), children = shownUnder(branch);
     const status = kind === "request" && detail ? [detail] : [record.status, detail];
     return h("li", { "data-key": record.id, "data-kind": kind },
       h("div", { class: `branch ${isLive(record) ? "" : "ended"}` }, dot(record.status),
         h("div", {}, h(href ? "a" : "span", { class: "clip", href, title }, title),
-          h("small", { class: "clip", title: ending(record) }, [capital(kind), ...status].filter(Boolean).join(" · "))),
+          h("small", { class: "clip", title: ending(record) }, [capital(noun ?? kind), ...status].filter(Boolean).join(" · "))),
         stopButton(link, record, title)),
       children.length > 0 && h("ul", { class: depth >= maxIndent && "flat" }, children.map(child => draw(child, depth + 1))));
   };
