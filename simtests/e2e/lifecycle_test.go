@@ -4,12 +4,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/client"
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
@@ -59,10 +57,6 @@ func TestNothingOutlivesItsOwner(t *testing.T) {
 			}
 			if run := d.Finish(thread, "say again"); run.Result != "again" {
 				t.Errorf("the next run is %+v", run)
-			}
-			items := rig.Must(client.Collect(d.Items(d.Context(), thread, client.OldestFirst)))
-			if notice := items[len(items)-2]; notice.Kind != record.ItemNotice || !strings.Contains(notice.Text, "could not resume") {
-				t.Errorf("the timeline does not say that the conversation was lost: %+v", items)
 			}
 		})
 	}

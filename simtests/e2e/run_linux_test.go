@@ -1,8 +1,8 @@
 package e2e
 
 import (
+	"os"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -15,9 +15,11 @@ func TestRunsOwnDaemonLeavesOlderQueuesAlone(t *testing.T) {
 	d := rig.Start(t)
 	thread := d.Thread()
 	d.Prompt(thread, "ask first")
-	d.Asked(thread)
+	first := d.Asked(thread)
 	queued := d.Prompt(thread, "ask second")
-	d.Signal(syscall.SIGTERM)
+	d.Check(d.Shutdown(d.Context(), true))
+	rig.Must(d.Answer(d.Context(), first.ID, record.Verdict{Decision: record.Allow}))
+	d.Exited()
 
 	d.Check(d.Command("run", "say hello").Run())
 	d.Serve()
@@ -62,5 +64,43 @@ func TestRunDeniesThousandsOfRequests(t *testing.T) {
 	d.Check(d.Command("run", "--on-request", "deny", "many 1500; ask last").Run())
 	if denied := rig.Must(client.Collect(d.Requests(d.Context(), client.RequestFilter{Status: record.Answered}))); len(denied) != 1501 {
 		t.Errorf("%d were denied", len(denied))
+	}
+}
+
+func TestInterruptingASendStopsOnlyItsOwnPrompt(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	thread := d.Thread()
+	status := func(id string) record.Status { return rig.Must(d.Get(d.Context(), id)).Head().Status }
+	// send returns once its prompt is the thread's latest.
+	send := func(script string) (run string, interrupt func()) {
+		cmd := d.Command("send", thread, script)
+		d.Check(cmd.Start())
+		d.Await("the prompt", func() bool {
+			for latest := range d.Runs(d.Context(), thread, client.NewestFirst) {
+				run = latest.ID
+				return latest.Prompt == script
+			}
+			return false
+		})
+		return run, func() {
+			d.Check(cmd.Process.Signal(os.Interrupt))
+			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+				t.Errorf("it ended with %v", err)
+			}
+		}
+	}
+	running, interruptRunning := send("ask first")
+	d.Asked(thread)
+	queued, interruptQueued := send("say never")
+	behind := d.Prompt(thread, "say behind")
+
+	interruptQueued()
+	if status(running) != record.Running || status(queued) != record.Cancelled || status(behind) != record.Queued {
+		t.Errorf("the runs are %s, %s and %s", status(running), status(queued), status(behind))
+	}
+	interruptRunning()
+	if last := rig.Must(d.Wait(d.Context(), behind)).Head(); status(running) != record.Interrupted || last.Status != record.Completed {
+		t.Errorf("the running one is %s, and the one behind it %s", status(running), last.Status)
 	}
 }

@@ -64,6 +64,10 @@ func TestAFullDiskStopsTheDaemonAndLosesNothing(t *testing.T) {
 	if now := rig.Must(d.Get(d.Context(), request.ID)).Head(); now.Status != record.Withdrawn || now.Cause != record.CauseDaemonRestart {
 		t.Errorf("the request is %+v", now)
 	}
+	if run := rig.Must(d.Get(d.Context(), waiting)).(record.Run); run.HeldBy != record.CauseDaemonRestart {
+		t.Errorf("behind the run that was cut, the queued one is %+v", run)
+	}
+	rig.Must(d.Resume(d.Context(), request.Thread))
 	if run := rig.Must(d.Wait(d.Context(), waiting)).(record.Run); run.Result != "at last" {
 		t.Errorf("with room, the queued run gives %+v", run)
 	}
