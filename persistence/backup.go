@@ -66,16 +66,3 @@ func (c *backup) Close() error {
 	}
 	return errors.Join(opened.Close(), os.RemoveAll(c.file.Name()))
 }
-
-func markRestored(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), restoredKey, true) }
-
-// Restored reports whether the store was a backup when it was opened. What waits in one may since have been done.
-func (s *Store) Restored() bool { return s.restored }
-
-// Recovered makes a restored backup an ordinary store, from its next opening.
-func (s *Store) Recovered() error {
-	if !s.restored {
-		return nil
-	}
-	return s.update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Delete(restoredKey) })
-}

@@ -32,6 +32,7 @@ var (
 	metaBucket  = []byte("meta")
 	versionKey  = []byte("format")
 	restoredKey = []byte("restored") // in a backup, until a daemon has recovered from it
+	startsKey   = []byte("starts")   // of daemons
 	bucketNames = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust"}
 )
 

@@ -4,7 +4,6 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,8 +11,6 @@ import (
 	"slices"
 	"testing"
 	"time"
-
-	bolt "go.etcd.io/bbolt"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -44,7 +41,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 			}
 			s := must(Open(path, time.Hour))
 			defer s.Close()
-			if !s.Restored() {
+			if !must(s.Begin()) {
 				t.Error("it was not known for a backup")
 			}
 			for _, fields := range records {
@@ -90,35 +87,5 @@ func expectIndexes(t *testing.T, s *Store, member string, tasks int) {
 		if !seen[r.Head().ID] {
 			t.Errorf("the log lacks %s", r.Head().ID)
 		}
-	}
-}
-
-func TestOnlyABackupIsRestored(t *testing.T) {
-	restored := func(path string) bool {
-		s := must(Open(path, time.Hour))
-		defer s.Close()
-		return s.Restored()
-	}
-	s, path := open(t)
-	copied, _, err := s.Backup()
-	must(0, err)
-	backup := fileOf(t, must(io.ReadAll(copied)))
-	must(0, errors.Join(copied.Close(), s.Close()))
-	if restored(path) || !restored(backup) || !restored(backup) {
-		t.Error("a store must count as restored if it is a backup, for as long as no daemon has recovered from it")
-	}
-	s = must(Open(backup, time.Hour))
-	must(0, errors.Join(s.Recovered(), s.Close()))
-	if restored(backup) {
-		t.Error("it is still restored after its recovery")
-	}
-
-	// A store of format 1 that a daemon has written, as against one that is fresh from a backup.
-	inUse := fileOf(t, unzipped("v1.db"))
-	db := must(bolt.Open(inUse, 0o600, nil))
-	must(0, db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket([]byte("texts")), []byte("more"), make([]byte, 1<<20)) }))
-	must(0, db.Close())
-	if restored(inUse) {
-		t.Error("an upgrade was taken for a restore")
 	}
 }

@@ -44,7 +44,6 @@ type Store struct {
 	path      string
 	retention time.Duration
 	epoch     string // names this opening in the log, so that a cursor fits no other history
-	restored  bool   // as it was opened
 
 	mu      sync.Mutex
 	queue   []job // bounded by its producers: each waits for its commit
@@ -114,7 +113,6 @@ func (s *Store) open(path string) (err error) {
 	}
 	return s.db.View(func(tx *bolt.Tx) error {
 		s.durable = tx.ID()
-		s.restored = tx.Bucket(metaBucket).Get(restoredKey) != nil
 		return nil
 	})
 }

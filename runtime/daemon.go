@@ -121,9 +121,6 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err := d.startTree(ctx, observed, launcher); err != nil {
 		return err
 	}
-	if err := store.Recovered(); err != nil {
-		return err
-	}
 	stopNotifying, err := notify.Start(notify.Config{Store: store, Targets: targets, BaseURL: cmp.Or(d.config.PublicURL, d.url), Logger: d.config.Logger})
 	if err != nil {
 		return err
@@ -177,12 +174,16 @@ func alreadyRunning(dir datadir.Dir) error {
 	return fmt.Errorf("%w on %s%s: use that one, or another data directory", ErrRunning, dir, who)
 }
 
-func (d *Daemon) startTree(ctx context.Context, store observedStore, launcher *launcher) (err error) {
+func (d *Daemon) startTree(ctx context.Context, store observedStore, launcher *launcher) error {
+	restored, err := store.Begin()
+	if err != nil {
+		return err
+	}
 	limits, ready, dispatch := d.config.Limits, make(chan struct{}), startDispatcher()
 	d.onClose(dispatch.close)
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Launcher: launcher, Clock: wallClock{}, NewID: newID, Logger: d.config.Logger,
-		Observer: store.metrics, Paused: d.config.HoldQueues, Restored: store.Restored(), ActorOptions: dispatch.options,
+		Observer: store.metrics, Paused: d.config.HoldQueues, Restored: restored, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
 			IdleTimeout: limits.IdleTimeout, SubagentSilence: limits.SubagentSilence, MaxSessions: limits.MaxSessions,
@@ -207,7 +208,10 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, launcher *l
 		<-d.treeStopped
 		return nil
 	})
-	return ctx.Err()
+	if restored {
+		err = store.Recovered()
+	}
+	return cmp.Or(err, ctx.Err())
 }
 
 func (d *Daemon) serve(listener net.Listener) {

@@ -60,8 +60,7 @@ var scenarios = []scenario{
 		return run
 	}},
 	{name: "model-error", act: func(w *world) record.Run {
-		run := w.ended(w.send(w.open(record.ModeAsk), reply{refusal: "out of ink"}), record.Failed)
-		return w.ended(w.send(run.Thread, say("Went on.")), record.Completed)
+		return w.ended(w.send(w.open(record.ModeAsk), reply{refusal: "out of ink"}), record.Failed)
 	}},
 	{name: "resume", act: func(w *world) record.Run {
 		first := w.ended(w.send(w.open(record.ModeAsk), say("Before.")), record.Completed)

@@ -117,21 +117,50 @@ func TestModes(t *testing.T) {
 	})
 }
 
-func TestModelErrorFailsOnlyItsRun(t *testing.T) {
+func TestModelErrorHoldsTheQueue(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world) {
-		w.serve()
 		const refusal = "the scripted model is on strike"
-		o := w.start("run", "--provider", w.name, w.model.prompt(reply{refusal: refusal}))()
-		if o.status != 1 {
-			t.Errorf("reeve run: %+v", o)
+		thread := w.open(record.ModeAsk)
+		failed := w.send(thread, use(w.command("touch first")), reply{refusal: refusal})
+		held := w.send(thread, say("Back at work."))
+		w.reeve("approve", w.pending(record.RequestCommand).ID)
+		o := w.start("wait", thread)()
+		if o.status != 1 || w.model.saw(held.Prompt) {
+			t.Errorf("reeve wait: %+v", o)
 		}
-		w.expectText("the output of reeve run", o.stderr, refusal)
-		thread := list[record.Thread](w, "threads")[0].ID
-		failed := w.ended(list[record.Run](w, "threads/"+thread+"/runs")[0], record.Failed)
-		w.expectText("the run's error", failed.Error, refusal)
+		w.expectText("the output of reeve wait", o.stderr, refusal, "1 prompt is held")
 
-		if next := w.ended(w.send(thread, say("Back at work.")), record.Completed); next.Session != failed.Session {
-			t.Error("the error cost the session")
+		w.reeve("resume", thread)
+		if w.ended(held, record.Completed).Session == w.ended(failed, record.Failed).Session {
+			t.Error("the process that failed was used again")
+		}
+		w.expectText("what the model was sent", w.model.lastAsked(held.Prompt).texts("user"), failed.Prompt)
+	})
+}
+
+func TestAStoppedRunKeepsItsUsageAndAGrantEndsWithItsMode(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, w *world) {
+		const line = "echo x >> tally; touch tally"
+		again := use(w.command(line))
+		thread := w.open(record.ModeAsk)
+		run := w.send(thread, again, again, use(w.command("touch gate")), again, say("Done."))
+		w.reeve("approve", "--session", w.approvalOf(line).ID)
+		gate := w.approvalOf("touch gate")
+		w.reeve("set", thread, "--mode", "read-only")
+		w.reeve("approve", gate.ID)
+		w.ended(run, record.Completed)
+		if got := w.read(w.file("tally")); got != "x\nx\n" {
+			t.Errorf("it should have run twice before the mode narrowed, and not after: %q", got)
+		}
+
+		w.reeve("set", thread, "--mode", "ask")
+		run = w.send(thread, use(w.command("touch one")), use(w.command("touch never")), say("Unreachable."))
+		w.reeve("approve", w.approvalOf("touch one").ID)
+		w.approvalOf("touch never")
+		w.reeve("stop", run.ID)
+		w.runsOnceIdle(thread, 2)
+		if run = w.ended(run, record.Interrupted); run.Usage.InputTokens < inputTokens {
+			t.Errorf("the stopped run used %+v", run.Usage)
 		}
 	})
 }
@@ -163,18 +192,55 @@ func TestModelReasoningAndUsage(t *testing.T) {
 }
 
 // With no daemon running, this also covers the one that `reeve run` serves by itself.
-func TestLostConversationBeginsAnother(t *testing.T) {
+func TestLostConversationFailsItsRun(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world) {
-		const lost = "ses_00000000000000000000000000"
-		if got := w.reeve("run", "--provider", w.name, "--resume", lost, w.model.prompt(say("From the top."))); got != "From the top." {
-			t.Errorf("the result is %q", got)
+		const lost = "11111111-2222-4333-8444-555555555555"
+		prompt := w.model.prompt(say("From the top."))
+		o := w.start("run", "--provider", w.name, "--resume", lost, prompt)()
+		if o.status != 1 || w.model.saw(prompt) {
+			t.Errorf("reeve run: %+v", o)
 		}
+		w.expectText("its output", o.stderr, "could not resume conversation "+lost, "--fresh")
 		w.awaitNoProcess()
 		w.serve()
 		thread := list[record.Thread](w, "threads")[0]
-		if thread.Conversation == lost || thread.Conversation == "" {
+		if thread.Conversation != lost {
 			t.Errorf("the conversation is %q", thread.Conversation)
 		}
-		w.expectText("the notices", w.timeline(thread.ID, record.ItemNotice), "could not resume conversation "+lost)
+		w.reeve("set", thread.ID, "--fresh")
+		if got := w.reeve("send", thread.ID, prompt); got != "From the top." {
+			t.Errorf("the result is %q", got)
+		}
 	})
+}
+
+func TestReadOnlyReviewsAndACutReplyFails(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, w *world) {
+		w.write(w.file("notes.txt"), "the secret word is quince\n")
+		w.serve()
+		prompt := w.model.prompt(use(w.reading(w.file("notes.txt"))), use(w.command("touch never")), say("Reviewed."))
+		if got := w.reeve("run", "--provider", w.name, "--mode", "read-only", prompt); got != "Reviewed." {
+			t.Errorf("the result is %q", got)
+		}
+		w.expectText("the tools' results", w.model.lastAsked(prompt).texts("tool"), "quince")
+		w.expectFile("never", false)
+
+		// Some ask the model to go on, and are then cut off again.
+		w.ended(w.send(list[record.Thread](w, "threads")[0].ID, reply{text: "Half of a", cutOff: true}), record.Failed)
+	})
+}
+
+// reading is how each agent would look at a file.
+func (w *world) reading(path string) call {
+	switch w.name {
+	case "claude":
+		return call{tool: "Read", arguments: object{"file_path": path}}
+	case "pi":
+		return call{tool: "read", arguments: object{"path": path}}
+	case "opencode":
+		return call{tool: "read", arguments: object{"filePath": path}}
+	case "gemini":
+		return call{tool: "read_file", arguments: object{"file_path": path}}
+	}
+	return w.command("cat " + path)
 }

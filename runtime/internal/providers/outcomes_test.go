@@ -36,7 +36,6 @@ var outcomes = map[string]outcome{
 	}},
 	"model-error": {stories: map[string]string{
 		"run 1": `failed .*out of ink.*`,
-		"run 2": `message "Went on."; used 100 40 7; completed`,
 	}},
 	"resume": {stories: map[string]string{
 		"session": `resumed`,
