@@ -68,7 +68,11 @@ func scriptsOf(programs []record.Program, checkout, dir string) (scripts []strin
 	}
 	for _, word := range words {
 		_, afterVariable, _ := strings.Cut(word, "/") // as in $PROJECT/check.sh
-		for _, path := range []string{word, filepath.Join(dir, word), filepath.Join(checkout, word), filepath.Join(checkout, afterVariable)} {
+		paths := []string{word}
+		for _, base := range []string{dir, checkout} {
+			paths = append(paths, filepath.Join(base, word), filepath.Join(base, afterVariable))
+		}
+		for _, path := range paths {
 			if strings.HasPrefix(path, checkout+string(filepath.Separator)) && isScript(path) {
 				scripts = append(scripts, path)
 			}
@@ -90,7 +94,7 @@ func isScript(path string) bool {
 func checkoutOf(at profile.Place) string {
 	dirs := at.ProjectDirs()
 	top := dirs[len(dirs)-1]
-	if _, err := os.Lstat(filepath.Join(top, ".git")); err != nil {
+	if !profile.IsCheckout(top) {
 		return dirs[0]
 	}
 	return top

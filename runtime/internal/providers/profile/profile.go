@@ -56,9 +56,18 @@ func (p Place) Upwards() (dirs []string) {
 func (p Place) ProjectDirs() []string {
 	dirs := p.Upwards()
 	for i, dir := range dirs {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if IsCheckout(dir) {
 			return dirs[:i+1]
 		}
 	}
 	return dirs
+}
+
+// IsCheckout reports whether a directory is the top of a git checkout. An empty .git, such as a sandbox leaves, makes none.
+func IsCheckout(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	if err == nil && info.IsDir() {
+		_, err = os.Stat(filepath.Join(dir, ".git", "HEAD"))
+	}
+	return err == nil
 }
