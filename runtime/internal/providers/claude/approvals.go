@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -20,11 +23,25 @@ type permission struct {
 	Server struct {
 		Name string `json:"name"`
 	} `json:"mcp_server"`
+	Path        string `json:"blocked_path"`
 	Suggestions []struct {
-		Type     string            `json:"type"`
-		Behavior string            `json:"behavior"`
-		Rules    []json.RawMessage `json:"rules"`
+		Type     string `json:"type"`
+		Behavior string `json:"behavior"`
+		Rules    []struct {
+			Tool    string `json:"toolName"`
+			Pattern string `json:"ruleContent"`
+		} `json:"rules"`
 	} `json:"permission_suggestions"`
+	OnlyOnce bool `json:"suppress_always_allow_rule"`
+
+	Cause      string `json:"decision_reason_type"`
+	RuleSource string `json:"decision_reason_rule_source"`
+	// The rest are set where a cause is hidden behind another. SafetyCheck is present if there is one.
+	SafetyCheck *bool `json:"classifier_approvable"`
+	HookAsked   bool  `json:"hook_asked"`
+	MatchedRule *struct {
+		Source string `json:"source"`
+	} `json:"matched_ask_rule"`
 }
 
 func (c *codec) askPermission(step *provider.Step, m controlRequest) error {
@@ -43,6 +60,9 @@ func (c *codec) askPermission(step *provider.Step, m controlRequest) error {
 	if p.Reason != "" {
 		asked.Title += " (" + p.Reason + ")"
 	}
+	if p.Path != "" {
+		asked.Locations = []string{p.Path}
+	}
 
 	switch p.Tool {
 	case "":
@@ -51,51 +71,96 @@ func (c *codec) askPermission(step *provider.Step, m controlRequest) error {
 		return c.askQuestions(step, m.ID, p, asked)
 	case "Edit", "Write":
 		return c.askAboutChange(step, m.ID, p, asked)
-	case "Bash", "PowerShell":
-		var input struct {
-			Command     string `json:"command"`
-			Unsandboxed bool   `json:"dangerouslyDisableSandbox"`
-		}
-		if err := wire.UnmarshalInput(p.Input, &input); err != nil {
-			return err
-		}
-		// There is no Cwd: Claude's shell keeps its own, and does not tell.
-		asked.Kind, asked.Command = record.RequestCommand, input.Command
-		if input.Unsandboxed {
-			asked.Title = "outside the sandbox: " + asked.Title
-		}
 	case "NotebookEdit":
-		asked.Kind, asked.Tool, asked.Input = record.RequestFileChange, p.Tool, p.Input
-	default:
-		asked.Kind, asked.Tool, asked.Input = record.RequestTool, toolName(p.Tool), p.Input
+		return c.askAboutNotebook(step, m.ID, p, asked)
+	case "Bash", "PowerShell", "Monitor":
+		return c.askAboutCommand(step, m.ID, p, asked)
 	}
-	step.Emit(p.speaker(), c.openApproval(m.ID, p, asked, p.suggestedRules()))
+	c.askAboutTool(step, m.ID, p, asked)
 	return nil
 }
 
-// suggestedRules leaves out the suggestions to change the mode or to add a directory.
-func (p permission) suggestedRules() (rules []any) {
+// askAboutTool takes its scopes from the rules that Claude suggests: an MCP server's tool, a skill, a site or a folder to read.
+func (c *codec) askAboutTool(step *provider.Step, id json.RawMessage, p permission, asked provider.Asked) {
+	asked.Kind, asked.Tool, asked.Input = record.RequestTool, toolName(p.Tool), p.Input
 	for _, s := range p.Suggestions {
-		if s.Type == "addRules" && s.Behavior == "allow" {
-			for _, rule := range s.Rules {
-				rules = append(rules, rule)
-			}
+		if s.Type != "addRules" || s.Behavior != "allow" {
+			continue
+		}
+		for _, rule := range s.Rules {
+			asked.Scopes = append(asked.Scopes, wire.Scope("tool", p.Tool, rule.Tool, rule.Pattern))
 		}
 	}
-	return rules
+	step.Emit(p.speaker(), c.openApproval(id, p, asked))
 }
 
-// openApproval offers to allow for the session if there are rules that would do that.
-func (c *codec) openApproval(id json.RawMessage, p permission, asked provider.Asked, rules []any) provider.Asked {
-	asked.Decisions = wire.Decisions(len(rules) > 0)
+func (c *codec) askAboutCommand(step *provider.Step, id json.RawMessage, p permission, asked provider.Asked) error {
+	var input struct {
+		Command     string `json:"command"`
+		Unsandboxed bool   `json:"dangerouslyDisableSandbox"`
+	}
+	if err := wire.UnmarshalInput(p.Input, &input); err != nil {
+		return err
+	}
+	if p.Tool == "Monitor" && input.Command == "" { // it watches a WebSocket
+		c.askAboutTool(step, id, p, asked)
+		return nil
+	}
+	asked.Kind, asked.Command, asked.Cwd = record.RequestCommand, input.Command, c.dirOf(p.Call)
+	if input.Unsandboxed {
+		asked.Title = "outside the sandbox: " + asked.Title
+	}
+	if asked.Cwd != "" {
+		asked.Scopes = []string{wire.Scope("command", p.Tool, input.Command, asked.Cwd, strconv.FormatBool(input.Unsandboxed))}
+	}
+	asked = c.openApproval(id, p, asked)
+	if asked.ForPerson || p.Cause != "subcommandResults" {
+		step.Emit(p.speaker(), asked)
+		return nil
+	}
+
+	// For a line of several commands, Claude does not say whether an ask rule is among its reasons.
+	c.getSettings(step, func(step *provider.Step, s settings, err error) {
+		if c.requests.Ref(id) != asked.Ref {
+			return // withdrawn meanwhile
+		}
+		if err != nil || s.mayAskAbout(p.Tool, input.Command) {
+			asked.ForPerson, asked.Scopes, asked.Decisions = true, nil, wire.Decisions(false)
+		}
+		step.Emit(p.speaker(), asked)
+	})
+	return nil
+}
+
+// isForPerson says that a safety check, or a rule or a hook of the user's, is why Claude asks.
+func (p permission) isForPerson() bool {
+	switch {
+	case p.Cause == "safetyCheck" || p.SafetyCheck != nil || p.Cause == "hook" || p.HookAsked:
+		return true
+	case p.MatchedRule != nil:
+		return !p.isOwnRule(p.MatchedRule.Source)
+	}
+	return p.Cause == "rule" && !p.isOwnRule(p.RuleSource)
+}
+
+// isOwnRule tells Reeve's rules, which leave it to the mode. Where the user has one too, Claude names that.
+func (p permission) isOwnRule(source string) bool {
+	return source == "flagSettings" && slices.ContainsFunc(ownAskRules, func(rule string) bool {
+		tool, _, _ := strings.Cut(rule, "(")
+		return tool == p.Tool
+	})
+}
+
+// openApproval tells Claude of no rule, so that it asks each time and a narrower mode holds at once.
+func (c *codec) openApproval(id json.RawMessage, p permission, asked provider.Asked) provider.Asked {
+	asked.ForPerson = p.isForPerson()
+	if asked.ForPerson || p.OnlyOnce {
+		asked.Scopes = nil
+	}
+	asked.Decisions = wire.Decisions(len(asked.Scopes) > 0)
 	asked.Ref = c.requests.Add(id, request{from: p.speaker(), result: func(v record.Verdict) object {
-		switch v.Decision {
-		case record.Allow:
+		if v.Decision == record.Allow {
 			return object{"behavior": "allow"}
-		case record.AllowSession: // the destination that Claude suggests is a file in the workspace
-			return object{"behavior": "allow", "updatedPermissions": []object{
-				{"type": "addRules", "behavior": "allow", "rules": rules, "destination": "session"},
-			}}
 		}
 		return denial(v)
 	}})

@@ -2,7 +2,7 @@ package claude
 
 import (
 	"encoding/json"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -12,9 +12,6 @@ import (
 
 // maxDiffedFile is the size of the largest file that is fetched for a diff, in bytes.
 const maxDiffedFile = 1 << 20
-
-// plainPath matches an absolute path that, in a rule, is no pattern.
-var plainPath = regexp.MustCompile(`^(/[\pL\pN_.@+-]+)+$`)
 
 // change is the input of Edit or of Write.
 type change struct {
@@ -36,12 +33,7 @@ func (c *codec) askAboutChange(step *provider.Step, id json.RawMessage, p permis
 	if err := wire.UnmarshalInput(p.Input, &ch); err != nil {
 		return err
 	}
-	var rules []any // Claude itself suggests only to allow all edits
-	if p.Reason == "" && plainPath.MatchString(ch.Path) {
-		rules = []any{object{"toolName": "Edit", "ruleContent": "/" + ch.Path}}
-	}
-	asked.Kind = record.RequestFileChange
-	asked = c.openApproval(id, p, asked, rules)
+	asked = c.openChange(id, p, asked, ch.Path)
 
 	read := object{"subtype": "read_file", "path": ch.Path, "max_bytes": maxDiffedFile}
 	call(c, step, read, func(step *provider.Step, f file, err error) {
@@ -61,6 +53,30 @@ func (c *codec) askAboutChange(step *provider.Step, id json.RawMessage, p permis
 		step.Emit(p.speaker(), asked)
 	})
 	return nil
+}
+
+func (c *codec) askAboutNotebook(step *provider.Step, id json.RawMessage, p permission, asked provider.Asked) error {
+	var input struct {
+		Path string `json:"notebook_path"`
+	}
+	if err := wire.UnmarshalInput(p.Input, &input); err != nil {
+		return err
+	}
+	asked.Tool, asked.Input = p.Tool, p.Input
+	step.Emit(p.speaker(), c.openChange(id, p, asked, input.Path))
+	return nil
+}
+
+// openChange puts Claude's reason in the scope, since that changes if the path comes to lead out of the project.
+func (c *codec) openChange(id json.RawMessage, p permission, asked provider.Asked, path string) provider.Asked {
+	asked.Kind = record.RequestFileChange
+	if !slices.Contains(asked.Locations, path) {
+		asked.Locations = append(asked.Locations, path)
+	}
+	if path != "" { // Claude has made it absolute
+		asked.Scopes = []string{wire.Scope("file", path, p.Reason, p.Path)}
+	}
+	return c.openApproval(id, p, asked)
 }
 
 func (ch change) apply(before string) (after string, applies bool) {

@@ -33,15 +33,21 @@ type codec struct {
 	calls    map[string]func(*provider.Step, response) // our control requests that have had no reply
 	requests wire.Requests[request]                    // Claude's
 
+	commandDirs []commandDir // oldest first
+
 	run    *run // the latest, which may have ended; nil before the first
 	inTurn bool
 	// promptBlocked says that one of the user's hooks has refused a message in this turn.
 	promptBlocked bool
-	idle          bool // as Claude last said
-	busy          bool // as we last said
+	// commandError is what a slash command said as it failed. A compaction repeats old ones, so the result must agree.
+	commandError string
+	idle         bool // as Claude last said
+	busy         bool // as we last said
 
 	tasks map[string]*task // those that are live
 	news  []*task          // ended tasks that the main agent has yet to hear of, oldest first
+	// jobEnded says that a job has ended by itself since Claude was last known to have nothing to do.
+	jobEnded bool
 
 	lastItem      int
 	tools         map[string]*tool // the open calls, by Claude's id
@@ -73,7 +79,7 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	case provider.Cancel:
 		c.reply(&step, command.Ref, unanswered)
 	case provider.StopSubagent:
-		c.stopTask(&step, c.tasks[command.Ref])
+		c.stopSubagent(&step, c.tasks[command.Ref])
 	case provider.Probe:
 		c.probe(&step, c.tasks[command.Ref])
 	}

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
@@ -12,18 +13,21 @@ type initialized struct {
 	Mode    string  `json:"current_permission_mode"`
 	State   string  `json:"session_state"`
 	Account account `json:"account"`
+	Work    struct {
+		Tasks int  `json:"background_tasks"`
+		Busy  bool `json:"busy"`
+	} `json:"work_in_flight"`
 }
 
+// initialize begins the handshake, of which each step below begins the next.
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
 	c.open, c.conversation = open, conversation(open)
-	// Without the affordance, an interrupt kills every run's background agents.
-	request := object{"subtype": "initialize", "perTaskStopAffordance": true}
-	if open.Tools.URL != "" {
-		request["mcpServers"] = object{provider.ToolServer: object{
-			"type": "http", "url": open.Tools.URL, "headers": object{"Authorization": "Bearer " + open.Tools.Token},
-			"timeout": wire.ToolTimeout.Milliseconds(), "alwaysLoad": true,
-		}}
+	if !isConversationID(c.conversation) {
+		step.Emit(mainAgent, provider.Unresumable{Error: "Claude Code names a conversation by a UUID, and this is none"})
+		return
 	}
+	// Without the affordance, an interrupt kills every run's background agents.
+	request := object{"subtype": "initialize", "perTaskStopAffordance": true, "hooks": hooks()}
 	call(c, step, request, func(step *provider.Step, reply initialized, err error) {
 		switch {
 		case err != nil:
@@ -32,32 +36,53 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 			broken(step, "Claude Code is in permission mode %q, and would not ask: remove the argument that sets it", reply.Mode)
 		default:
 			c.account = reply.Account
-			c.keepAskingInPlanMode(step)
+			c.getSettings(step, c.checkSettings)
 		}
 	})
 }
 
-// The model can enter plan mode unasked, and there a classifier would approve commands in a person's place.
-func (c *codec) keepAskingInPlanMode(step *provider.Step) {
-	request := object{"subtype": "apply_flag_settings", "settings": object{"useAutoModeDuringPlan": false}}
-	call(c, step, request, func(step *provider.Step, _ struct{}, err error) {
-		if err != nil {
-			broken(step, "Claude Code cannot be made to ask in plan mode: %v", err)
-			return
-		}
-		c.ready = true
-		step.Emit(mainAgent, provider.Ready{
-			Conversation: c.conversation,
-			Capabilities: provider.Capabilities{Steer: true, StopSubagent: true, Probe: true},
-		})
+func (c *codec) checkSettings(step *provider.Step, s settings, err error) {
+	switch {
+	case err != nil:
+		broken(step, "Claude Code does not show its settings: %v", err)
+	case len(s.Errors) > 0:
+		broken(step, "Claude Code would ignore a settings file and the rules in it, so correct it: %s", s.mistakes())
+	default:
+		call(c, step, object{"subtype": "apply_flag_settings", "settings": s.overrides(c.open.ReadOnly)}, c.addTools)
+	}
+}
+
+// addTools comes after the overrides, which keep its token from a proxy.
+func (c *codec) addTools(step *provider.Step, _ struct{}, err error) {
+	switch {
+	case err != nil:
+		broken(step, "Claude Code refused the settings that make it ask: %v", err)
+	case c.open.Tools.URL == "":
+		c.becomeReady(step, struct{}{}, nil)
+	default:
+		call(c, step, object{"subtype": "mcp_set_servers", "servers": object{provider.ToolServer: object{
+			"type": "http", "url": c.open.Tools.URL, "headers": object{"Authorization": "Bearer " + c.open.Tools.Token},
+			"timeout": wire.ToolTimeout.Milliseconds(), "alwaysLoad": true,
+		}}}, c.becomeReady)
+	}
+}
+
+func (c *codec) becomeReady(step *provider.Step, _ struct{}, err error) {
+	if err != nil { // a failure to connect is no error here: each turn lists it
+		broken(step, "Claude Code refused Reeve's tools: %v", err)
+		return
+	}
+	c.ready = true
+	step.Emit(mainAgent, provider.Ready{
+		Conversation: c.conversation,
+		Capabilities: provider.Capabilities{Resume: true, Steer: true, StopSubagent: true, Probe: true},
 	})
 }
 
-// startFailed takes the result with which Claude exits in place of a handshake. Any other
-// failure than a missing conversation may pass, and is no reason to give that up.
+// startFailed takes the result with which Claude exits in place of a handshake.
 func (c *codec) startFailed(step *provider.Step, r result) {
-	if r.StartupFailure == "resume_target_not_found" && resumes(c.open) {
-		step.Emit(mainAgent, provider.Unresumable{})
+	if c.open.Conversation != "" && strings.Contains(r.StartupFailure, "resume") {
+		step.Emit(mainAgent, provider.Unresumable{Error: r.problem()})
 		return
 	}
 	broken(step, "Claude Code cannot start: %s", r.problem())

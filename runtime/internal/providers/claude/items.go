@@ -94,9 +94,11 @@ type streamEvent struct {
 	Event  struct {
 		Type    string `json:"type"`
 		Message struct {
-			ID string `json:"id"`
+			ID    string `json:"id"`
+			Usage tokens `json:"usage"`
 		} `json:"message"`
-		Delta block `json:"delta"`
+		Delta block  `json:"delta"`
+		Usage tokens `json:"usage"`
 	} `json:"event"`
 }
 
@@ -109,6 +111,10 @@ func (c *codec) streamed(step *provider.Step, m streamEvent) {
 	case "message_start":
 		c.endSpeech(step, record.Interrupted) // its stream broke, and this is another attempt
 		c.speech.message = m.Event.Message.ID
+		c.announceTurn(step, false)
+		c.count(step, (*meter).startMessage, m.Event.Message.Usage)
+	case "message_delta":
+		c.count(step, (*meter).updateMessage, m.Event.Usage)
 	case "message_stop":
 		c.endSpeech(step, record.Done)
 	case "content_block_delta":
@@ -139,6 +145,10 @@ type utterance struct {
 		Content content `json:"content"`
 	} `json:"message"`
 	IsAPIError bool `json:"is_api_error_message"`
+	// Command is set on what a slash command says when it has not done its work.
+	Command struct {
+		Outcome string `json:"kind"`
+	} `json:"local_command_outcome"`
 }
 
 func (c *codec) said(step *provider.Step, m utterance) {
@@ -146,6 +156,9 @@ func (c *codec) said(step *provider.Step, m utterance) {
 	streamed := from == mainAgent && m.Message.ID == c.speech.message
 	if from == mainAgent && !streamed {
 		c.endSpeech(step, record.Interrupted)
+	}
+	if m.Command.Outcome != "" {
+		c.commandError = m.Message.Content.text()
 	}
 	if m.IsAPIError { // the end of the turn or task repeats it
 		return

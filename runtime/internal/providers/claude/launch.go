@@ -11,21 +11,46 @@ import (
 const askingMode = "default"
 
 // Profile is Claude Code's.
-var Profile = profile.Profile{Launch: launch}
+var Profile = profile.Profile{Launch: launch, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt}
 
-func launch(_ profile.Place, open provider.Open) (args, env []string, _ error) {
-	// Without this variable, Claude never says that it is idle.
-	return Args(open), []string{"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1"}, nil
+func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {
+	if err := checkDenyRules(at); err != nil {
+		return nil, nil, err
+	}
+	args = arguments(open)
+	env = []string{
+		"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", // or Claude never says that it is idle
+		"CLAUDE_CODE_EAGER_FLUSH=1",               // or a kill early in its first turn leaves nothing to resume
+		"CLAUDE_CODE_DISABLE_CRON=1",              // a schedule outlasts a Stop, and runs in whichever session finds it
+	}
+	if open.Trusted {
+		return args, env, nil
+	}
+
+	// Leaving out the project leaves out its deny rules and its instructions too, so those go in by other ways.
+	args = append(args, "--setting-sources=user")
+	rules, err := projectDenyRules(at)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, rule := range rules {
+		args = append(args, "--disallowedTools="+rule)
+	}
+	dir, err := copyInstructions(at)
+	if dir != "" {
+		args = append(args, "--add-dir="+dir)
+		env = append(env, "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1")
+	}
+	return args, env, err
 }
 
-// Args returns the arguments of the process that will be given this Open.
-// A value is joined to its flag, so that it cannot be taken for another.
-func Args(open provider.Open) []string {
+// arguments returns those that depend on no file. A value is joined to its flag, so that it cannot be taken for another.
+func arguments(open provider.Open) []string {
 	args := []string{
 		"--input-format=stream-json", "--output-format=stream-json", "--verbose", "--include-partial-messages",
 		"--permission-prompt-tool=stdio", "--permission-mode=" + askingMode,
-		"--forward-subagent-text", // or a nested subagent asks about calls that it has never shown
-		"--await-initialize",      // which brings Reeve's MCP server
+		"--forward-subagent-text",                        // or a nested subagent asks about calls that it has never shown
+		"--disallowedTools=ScheduleWakeup,RemoteTrigger", // each starts turns after a Stop
 	}
 	if open.Tools.URL != "" {
 		args = append(args, "--allowedTools="+mcpPrefix+provider.ToolServer)
@@ -33,19 +58,22 @@ func Args(open provider.Open) []string {
 	if open.Model != "" {
 		args = append(args, "--model="+open.Model)
 	}
-	if resumes(open) {
-		return append(args, "--resume="+open.Conversation)
+	switch {
+	case open.Conversation == "":
+		args = append(args, "--session-id="+conversation(open))
+	case isConversationID(open.Conversation): // the codec refuses any other
+		args = append(args, "--resume="+open.Conversation)
 	}
-	return append(args, "--session-id="+conversation(open))
+	return args
 }
 
-// resumes accepts only a UUID in its usual form. Claude would take other text for a title to search for.
-func resumes(open provider.Open) bool {
-	return len(open.Conversation) == len(uuid.Nil.String()) && uuid.Validate(open.Conversation) == nil
+// isConversationID accepts only a UUID in its usual form. Claude would take other text for a title to search for.
+func isConversationID(text string) bool {
+	return len(text) == len(uuid.Nil.String()) && uuid.Validate(text) == nil
 }
 
 func conversation(open provider.Open) string {
-	if resumes(open) {
+	if open.Conversation != "" {
 		return open.Conversation
 	}
 	return derivedID(open, "conversation")

@@ -3,6 +3,7 @@ package claude
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 )
@@ -50,7 +51,7 @@ type information struct {
 }
 
 func (c *codec) informed(step *provider.Step, m information) {
-	c.promptBlocked = c.promptBlocked || m.Prompt.Outcome == "blocked_by_hook"
+	c.promptBlocked = c.promptBlocked || strings.HasSuffix(m.Prompt.Outcome, "_by_hook")
 	if m.Text != "" {
 		notice(step, m.speaker(), "%s", m.Text)
 	}

@@ -35,6 +35,8 @@ func (c *codec) requested(step *provider.Step, m controlRequest) {
 	switch head.Subtype {
 	case "can_use_tool":
 		err = c.askPermission(step, m)
+	case "hook_callback":
+		err = c.hookCalled(step, m)
 	case "elicitation":
 		err = c.elicit(step, m)
 	default:

@@ -12,21 +12,27 @@ import (
 // maxNews bounds the ends that are remembered. Past it, the oldest is forgotten.
 const maxNews = 1024
 
-// maxTasks is how many may be live at once. The ledger's own limit misses the shells, of which it is not told.
+// maxTasks is how many may be live at once. The ledger's own limit misses those of which it is not told.
 const maxTasks = 10_000
 
 type task struct {
 	id         string
 	parent     string // the subagent that started it, if one did
 	call       string // the tool call that did
-	run        *run   // the one that it works for, at any depth; nil if none
+	owner      provider.Speaker
+	title      string
+	run        *run // the one that it works for, at any depth; nil if none
 	isAgent    bool
 	background bool
+	ambient    bool // it is Claude's own housekeeping
 	stopped    bool // by Reeve
 	probed     bool // the next list of tasks answers a Probe
 }
 
 func (t *task) speaker() provider.Speaker { return provider.Speaker{Subagent: t.id} }
+
+// isJob says that it is a shell, a monitor or the like, which no call waits for.
+func (t *task) isJob() bool { return !t.isAgent && t.background && !t.ambient }
 
 type taskStart struct {
 	ID         string `json:"task_id"`
@@ -35,6 +41,7 @@ type taskStart struct {
 	Call       string `json:"tool_use_id"`
 	Parent     string `json:"parent_task_id"`
 	Background *bool  `json:"is_backgrounded"` // absent for a type that always is
+	Ambient    bool   `json:"ambient"`
 }
 
 func (c *codec) taskStarted(step *provider.Step, m taskStart) {
@@ -46,25 +53,29 @@ func (c *codec) taskStarted(step *provider.Step, m taskStart) {
 		return
 	}
 	t := &task{
-		id: m.ID, call: m.Call, background: m.Background == nil || *m.Background,
+		id: m.ID, call: m.Call, title: m.Title, background: m.Background == nil || *m.Background, ambient: m.Ambient,
 		isAgent: m.Type == "local_agent" || m.Type == "local_workflow",
 	}
-	owner := c.ownerOf(t, m.Parent)
-	if owner == mainAgent {
+	t.owner = c.ownerOf(t, m.Parent)
+	if t.owner == mainAgent {
 		t.run = c.run
-	} else if owner != t.speaker() {
-		t.parent = owner.Subagent
+	} else if t.owner != t.speaker() {
+		t.parent = t.owner.Subagent
 	}
 	if parent := c.tasks[t.parent]; parent != nil {
 		t.run = parent.run
 	}
 	c.tasks[t.id] = t
-	switch {
-	case t.isAgent:
-		c.setBusy(step, c.busy || t.background)
-		step.Emit(owner, provider.SubagentStarted{Ref: t.id, Title: m.Title})
-	case t.run.wasInterrupted():
+	c.announceTask(step, t)
+	if !t.isAgent && t.run.wasInterrupted() {
 		c.stopTask(step, t)
+	}
+}
+
+func (c *codec) announceTask(step *provider.Step, t *task) {
+	c.setBusy(step, c.busy || t.isAgent && t.background)
+	if t.isAgent || t.isJob() {
+		step.Emit(t.owner, provider.SubagentStarted{Ref: t.id, Title: t.title, Job: t.isJob()})
 	}
 }
 
@@ -90,9 +101,15 @@ type taskUpdate struct {
 
 // taskUpdated leaves a task's end to the notification, which follows it, and at times comes alone.
 func (c *codec) taskUpdated(step *provider.Step, m taskUpdate) {
-	if t := c.tasks[m.ID]; t != nil && m.Patch.Background {
-		t.background = true
-		c.setBusy(step, c.busy || t.isAgent)
+	t := c.tasks[m.ID]
+	if t == nil || t.background || !m.Patch.Background {
+		return
+	}
+	t.background = true
+	if t.isAgent {
+		c.setBusy(step, true)
+	} else {
+		c.announceTask(step, t)
 	}
 }
 
@@ -120,22 +137,21 @@ func (c *codec) taskEnded(step *provider.Step, m taskEnd) {
 		c.news = append(c.news[max(0, len(c.news)+1-maxNews):], t)
 		c.setBusy(step, true)
 	}
+	if t.isJob() && m.Status != "stopped" {
+		c.jobEnded = true
+		c.setBusy(step, true)
+	}
 	c.endTask(step, t, ended)
 }
 
 func (c *codec) endTask(step *provider.Step, t *task, ended provider.SubagentEnded) {
 	delete(c.tasks, t.id)
-	if t.isAgent {
+	if t.isAgent || t.isJob() {
 		c.forgetItems(t.speaker())
 		step.Emit(t.speaker(), ended)
 	}
-	// Work that began while Claude was idle has left it so. If no turn follows, it will not say that again.
-	if c.idle && c.busy {
-		call(c, step, object{"subtype": "initialize"}, func(step *provider.Step, reply initialized, _ error) {
-			if c.idle && reply.State == "idle" && !c.hasBackgroundAgent() {
-				c.setBusy(step, false)
-			}
-		})
+	if c.idle && c.busy { // work that began while Claude was idle has left it so
+		c.confirmIdle(step)
 	}
 }
 
@@ -154,9 +170,21 @@ func (c *codec) takeNews() (provoked bool) {
 	return provoked
 }
 
+// stopSubagent is for a job too. The end of a finished agent's last job would wake it, unless it is stopped first.
+func (c *codec) stopSubagent(step *provider.Step, t *task) {
+	if t == nil || t.stopped {
+		return
+	}
+	isSibling := func(other *task) bool { return other != t && other.parent == t.parent && !other.stopped }
+	if t.isJob() && t.parent != "" && c.tasks[t.parent] == nil && !slices.ContainsFunc(c.liveTasks(), isSibling) {
+		c.tell(step, object{"subtype": "stop_task", "task_id": t.parent})
+	}
+	c.stopTask(step, t)
+}
+
 // stopTask also ends an agent's shells and foreground agents, but not its background agents.
 func (c *codec) stopTask(step *provider.Step, t *task) {
-	if t == nil || t.stopped {
+	if t.stopped {
 		return
 	}
 	t.stopped = true

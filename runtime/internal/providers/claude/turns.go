@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -15,7 +14,7 @@ import (
 type run struct {
 	id          string // empty if Claude began it
 	waiting     []message
-	usage       record.Usage
+	meter       meter
 	outcome     provider.TurnEnded // as things stand
 	refusal     string             // why the prompt was not taken, however a turn of Claude's own goes
 	interrupted bool
@@ -24,8 +23,9 @@ type run struct {
 
 // message is a prompt or a steer that Claude has not yet taken.
 type message struct {
-	uuid string
-	item string // a steer's
+	uuid    string
+	item    string // a steer's
+	literal bool
 }
 
 func (r *run) isOpen() bool { return r != nil && !r.ended }
@@ -40,7 +40,7 @@ func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
 		c.run = &run{}
 	}
 	c.run.id = prompt.Run
-	c.send(step, message{uuid: derivedID(c.open, prompt.Run)}, prompt.Text)
+	c.send(step, message{uuid: derivedID(c.open, prompt.Run), literal: prompt.Literal}, prompt.Text)
 }
 
 func (c *codec) steer(step *provider.Step, steer provider.Steer) {
@@ -51,7 +51,11 @@ func (c *codec) steer(step *provider.Step, steer provider.Steer) {
 
 func (c *codec) send(step *provider.Step, m message, text string) {
 	c.run.waiting = append(c.run.waiting, m)
-	write(step, object{"type": "user", "uuid": m.uuid, "message": object{"role": "user", "content": text}})
+	line := object{"type": "user", "uuid": m.uuid, "message": object{"role": "user", "content": text}}
+	if m.literal {
+		line["client_composed"] = true // Claude then runs no slash command, and reads no @file
+	}
+	write(step, line)
 }
 
 // interrupt takes back our messages one by one, since they would outlive it. Its
@@ -129,44 +133,10 @@ func (c *codec) announceTurn(step *provider.Step, provoked bool) {
 	}
 }
 
-// result ends a turn. Its subtype is "success" even after a model's error.
-type result struct {
-	Conversation   string   `json:"session_id"`
-	IsError        bool     `json:"is_error"`
-	Reason         string   `json:"terminal_reason"`
-	ModelCalls     int      `json:"num_turns"`
-	Text           string   `json:"result"`
-	Errors         []string `json:"errors"`
-	StartupFailure string   `json:"startup_failure_reason"`
-	Usage          struct {
-		Input      int64 `json:"input_tokens"` // less the next two
-		CacheWrite int64 `json:"cache_creation_input_tokens"`
-		CacheRead  int64 `json:"cache_read_input_tokens"`
-		Output     int64 `json:"output_tokens"`
-	} `json:"usage"`
-}
-
-func (r result) problem() string {
-	problem := cmp.Or(r.Text, strings.Join(r.Errors, "\n"), r.Reason, "no reason was given")
-	if strings.Contains(problem, "run /login") { // a command of its terminal interface
-		problem += " (outside Reeve: claude auth login)"
-	}
-	return problem
-}
-
-func (r result) outcome() provider.TurnEnded {
-	switch {
-	case strings.HasPrefix(r.Reason, "aborted"):
-		return provider.TurnEnded{Status: record.Interrupted}
-	case r.IsError:
-		return provider.TurnEnded{Status: record.Failed, Error: r.problem()}
-	}
-	return provider.TurnEnded{Status: record.Completed}
-}
-
 func (c *codec) turnEnded(step *provider.Step, m result) {
-	m.IsError = m.IsError || c.promptBlocked && m.ModelCalls == 0
-	c.inTurn, c.promptBlocked = false, false
+	commandFailed := c.commandError != "" && c.commandError == m.Text
+	m.IsError = m.IsError || m.ModelCalls == 0 && (c.promptBlocked || commandFailed)
+	c.inTurn, c.promptBlocked, c.commandError = false, false, ""
 	if !c.ready && m.IsError {
 		c.startFailed(step, m)
 	}
@@ -178,12 +148,7 @@ func (c *codec) turnEnded(step *provider.Step, m result) {
 	if !r.isOpen() {
 		return
 	}
-	if used := m.Usage; used.Input+used.CacheWrite+used.CacheRead+used.Output > 0 {
-		r.usage.InputTokens += used.Input + used.CacheWrite + used.CacheRead
-		r.usage.CachedInputTokens += used.CacheRead
-		r.usage.OutputTokens += used.Output
-		step.Emit(mainAgent, provider.Used{Usage: r.usage})
-	}
+	c.count(step, (*meter).endTurn, m.Usage)
 	r.outcome = m.outcome()
 	if c.endRunIfOver(step); r.ended {
 		return
@@ -224,9 +189,29 @@ func (c *codec) stateChanged(step *provider.Step, m stateChange) {
 	if c.idle = m.State == "idle"; !c.idle {
 		return
 	}
-	c.inTurn, c.news = false, nil
+	c.inTurn = false
 	c.endRunIfOver(step)
 	c.abandonTools(step, func(from provider.Speaker) bool { return c.tasks[from.Subagent] == nil })
+	if c.jobEnded { // the turn that tells of it may be yet to come
+		c.confirmIdle(step)
+		return
+	}
+	c.becomeIdle(step)
+}
+
+// confirmIdle asks whether a turn is on its way. If none is, Claude will not say again that it is idle.
+func (c *codec) confirmIdle(step *provider.Step) {
+	call(c, step, object{"subtype": "initialize"}, func(step *provider.Step, reply initialized, _ error) {
+		// A live job makes Claude busy too, but then that job keeps the session at work.
+		turnIsDue := reply.Work.Busy && reply.Work.Tasks == 0
+		if c.idle && reply.State == "idle" && !turnIsDue && !c.hasBackgroundAgent() {
+			c.becomeIdle(step)
+		}
+	})
+}
+
+func (c *codec) becomeIdle(step *provider.Step) {
+	c.news, c.jobEnded = nil, false
 	c.setBusy(step, false)
 }
 
