@@ -19,6 +19,12 @@ func TestTapIsOffAndNeverWritesTheToken(t *testing.T) {
 			t.Fatal(err)
 		}
 		codec.Encode(open)
+		for _, id := range []string{"1", "2", "3"} { // the token is written after these steps of the handshake
+			reply := `{"subtype":"success","request_id":"` + id + `","response":{"current_permission_mode":"default"}}`
+			if _, err := codec.Decode([]byte(`{"type":"control_response","response":` + reply + `}`)); err != nil {
+				t.Fatal(err)
+			}
+		}
 		if _, err := codec.Decode([]byte("rejected: secret")); err == nil {
 			t.Error("garbage was taken")
 		}
