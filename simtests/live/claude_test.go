@@ -76,19 +76,22 @@ func TestClaudeAsksWhateverItsSettings(t *testing.T) {
 	w := newWorld(t, claude)
 	setClaudeSettings(w, object{"permissions": object{"defaultMode": "acceptEdits", "allow": []string{"Bash(touch by-rule)"}}})
 	notes := w.file("notes.txt")
-	write := func(path, text string) reply {
-		return use(call{tool: "Write", arguments: object{"file_path": path, "content": text}})
-	}
+	w.write(w.file("sub/file"), "")
 	run := w.send(w.open(record.ModeAsk),
 		use(w.command("touch by-rule")),
-		use(w.command("touch twice")), use(w.command("touch twice")),
-		write(notes, "one\n"), write(notes, "two\n"), write(w.file("other.txt"), "three\n"),
+		use(w.command("touch twice")), use(w.command("touch twice")), use(w.command("touch twice more")),
+		use(w.command("cd sub")), use(w.command("touch twice")),
+		claudeWrites(notes, "one\n"), claudeWrites(notes, "two\n"), claudeWrites(w.file("other.txt"), "three\n"),
 		use(call{tool: "EnterPlanMode", arguments: object{}}), use(w.command("touch planned")),
 		use(call{tool: "ExitPlanMode", arguments: object{}}), use(w.command("touch after")),
 		say("Done."))
 
 	w.reeve("approve", "--session", w.approvalOf("touch twice").ID)
-	request := w.pending(record.RequestFileChange)
+	w.reeve("deny", w.approvalOf("touch twice more").ID)
+	request := w.approvalOf("touch twice")
+	w.expectText("the directory", request.Cwd, w.file("sub"))
+	w.reeve("deny", request.ID)
+	request = w.pending(record.RequestFileChange)
 	w.expectText("the diff", request.Diff, "--- /dev/null", "+one")
 	w.reeve("approve", "--session", request.ID)
 	request = w.pending(record.RequestFileChange)
@@ -101,7 +104,7 @@ func TestClaudeAsksWhateverItsSettings(t *testing.T) {
 
 	w.expectText("the file", w.read(notes), "two")
 	w.expectText("the tools' results", w.model.lastAsked(run.Prompt).texts("tool"), "Leave that one.")
-	for name, want := range map[string]bool{"by-rule": true, "twice": true, "other.txt": false, "planned": false, "after": false, ".claude": false} {
+	for name, want := range map[string]bool{"by-rule": true, "twice": true, "other.txt": false, "sub/planned": false, "sub/after": false, "more": false, "sub/twice": false, ".claude": false} {
 		w.expectFile(name, want)
 	}
 }
@@ -139,17 +142,16 @@ func TestClaudeStopEndsItsOwnBackgroundShells(t *testing.T) {
 	run := w.send(thread, backgroundShell(own), w.subagent(backgroundShell(ofSubagent), say("Waiting.")), use(w.command("touch never")), say("Stopped."))
 	w.approvalOf("touch never")
 	w.await("the shells, and the subagent's end", patience, func() bool {
-		subagents := get[record.State](w, "threads/"+thread+"/tree").Subagents
-		return len(subagents) == 1 && subagents[0].IsClosed() && w.isRunning(earlier) && w.isRunning(own) && w.isRunning(ofSubagent)
+		ended := slices.ContainsFunc(get[record.State](w, "threads/"+thread+"/tree").Subagents, func(s record.Subagent) bool { return s.IsClosed() })
+		return ended && w.isRunning(earlier) && w.isRunning(own) && w.isRunning(ofSubagent)
 	})
 
 	w.reeve("stop", run.ID)
 	w.await("the run's shells to end", killLimit, func() bool { return !w.isRunning(own) && !w.isRunning(ofSubagent) })
-	w.runsOnceIdle(thread, 2)
 	if next := w.ended(w.send(thread, say("Went on.")), record.Completed); next.Session != first.Session || !w.isRunning(earlier) {
 		t.Error("the earlier run's shell was not spared")
 	}
-	if subagents := get[record.State](w, "threads/"+thread+"/tree").Subagents; len(subagents) != 1 {
+	if subagents := get[record.State](w, "threads/"+thread+"/tree").Subagents; len(subagents) != 4 { // three are jobs
 		t.Errorf("the end of its shell woke the subagent: %s", toJSON(subagents))
 	}
 }
@@ -214,7 +216,10 @@ func TestClaudeForegroundAndWokenSubagents(t *testing.T) {
 	request = w.approvalOf("touch began")
 	w.reeve("approve", request.ID)
 	w.subagentEnded(request.Owner, record.Completed, "")
-	w.runsOnceIdle(thread, 3)
+	w.await("the turn after its report", patience, func() bool {
+		runs := list[record.Run](w, "threads/"+thread+"/runs")
+		return len(runs) == 3 && runs[2].IsClosed()
+	})
 	w.write(w.file("released"), "")
 	request = w.approvalOf("touch woken")
 	woken := w.asker(request, run.Session)
@@ -226,18 +231,21 @@ func TestClaudeForegroundAndWokenSubagents(t *testing.T) {
 func TestClaudeResumes(t *testing.T) {
 	w := newWorld(t, claude)
 	w.serve()
-	const unsaved = "11111111-2222-4333-8444-555555555555"
-	thread := api[record.Thread](w, http.MethodPost, "threads", record.CreateThread{Cwd: w.project, Conversation: unsaved}).ID
+	for conversation, reason := range map[string]string{"11111111-2222-4333-8444-555555555555": "No conversation found", "a title": "UUID"} {
+		thread := api[record.Thread](w, http.MethodPost, "threads", record.CreateThread{Cwd: w.project, Conversation: conversation}).ID
+		lost := w.ended(w.send(thread, say("Unreachable.")), record.Failed)
+		w.expectText("the run's error", lost.Error, reason, "--fresh")
+		if kept := get[record.Thread](w, "threads/"+thread).Conversation; kept != conversation || w.model.saw(lost.Prompt) {
+			t.Errorf("the prompt ran, or the conversation is now %q", kept)
+		}
+	}
+
+	thread := w.open(record.ModeAsk)
 	first := w.ended(w.send(thread, w.subagent(use(w.command("touch never"))), say("Spawned.")), record.Completed)
-	w.expectText("the notices", w.timeline(thread, record.ItemNotice), "could not resume conversation "+unsaved)
 	w.approvalOf("touch never")
 
 	// The subagent that dies with it gives the next process an empty turn.
-	conversation := get[record.Thread](w, "threads/"+thread).Conversation
-	w.await("the turn to be saved", patience, func() bool {
-		saved, _ := filepath.Glob(w.path("home", ".claude", "projects", "*", conversation+".jsonl"))
-		return slices.ContainsFunc(saved, func(path string) bool { return strings.Contains(w.read(path), "Spawned.") })
-	})
+	w.awaitSavedByClaude(thread, "Spawned.")
 	w.must(syscall.Kill(w.session(first).PID, syscall.SIGKILL))
 	w.await("the session to close", patience, func() bool { return w.session(first).IsClosed() })
 	next := w.ended(w.send(thread, say("Went on.")), record.Completed)
