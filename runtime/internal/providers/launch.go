@@ -18,7 +18,11 @@ type Launch struct {
 // Prepare returns the launch of the process that will be given this Open.
 // Any file that the process needs of Reeve is put in dataDir.
 func (p Provider) Prepare(open provider.Open, dataDir string) (Launch, error) {
-	launch := Launch{Command: p.Command, Env: p.Env, Codec: tapped(protocols[p.Protocol].newCodec(), open, dataDir)}
+	codec := protocols[p.Protocol].newCodec()
+	if p.profile.Codec != nil {
+		codec = p.profile.Codec(p.place(open.Cwd, dataDir), open)
+	}
+	launch := Launch{Command: p.Command, Env: p.Env, Codec: tapped(codec, open, dataDir)}
 	if p.profile.Launch == nil {
 		return launch, nil
 	}

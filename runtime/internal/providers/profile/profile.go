@@ -14,6 +14,8 @@ import (
 type Profile struct {
 	// Launch returns what to add to the command and to the environment of the process that will be given this Open.
 	Launch func(Place, provider.Open) (args, env []string, _ error)
+	// Codec returns that process's codec, in place of its protocol's, where it must know how the process was launched.
+	Codec func(Place, provider.Open) provider.Codec
 	// Programs lists what the project would have the provider run, or allow unasked, if Open.Trusted were set.
 	Programs func(Place) []Program
 	// Inputs lists the files that a process reads as it starts: settings, logins and instructions. They need not exist.
