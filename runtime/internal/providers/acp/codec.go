@@ -1,6 +1,6 @@
 // Package acp is the codec for the Agent Client Protocol, version 1.
 //
-// It holds the quirks of the agents that speak it, and knows nothing of how they are launched.
+// What sets one agent apart is in its dialect. It reads no file, and launches nothing.
 // In this package a session is ACP's: the conversation is one, and each subagent has another.
 package acp
 
@@ -24,23 +24,33 @@ type codec struct {
 	session  string
 	ready    bool
 
-	agent        string // its own name for itself, which decides what quirks to expect
+	setup        Setup
+	dialect      dialect
 	offeredTools bool
+	commands     []command // those that the agent offers
+	turn         turn
 
 	items     int // how many have been given a ref
 	root      *voice
 	subagents subagents
 }
 
-// The agents that have quirks.
-const (
-	openCode = "OpenCode"
-	gemini   = "gemini-cli"
-)
+// Setup is what a codec must know of how its process was launched.
+type Setup struct {
+	// Notice is for the timeline, once the agent is ready.
+	Notice string
+	// Instructions are the project's, which the agent will not load. They go with the first prompt for its model.
+	Instructions string
+	// NeedsPlugin refuses an OpenCode that has not loaded Reeve's plugin.
+	NeedsPlugin bool
+}
 
 // New returns a codec for one process.
-func New() provider.Codec {
-	return &codec{peer: jsonrpc.Peer{Version: "2.0"}, root: newVoice(latest)}
+func New() provider.Codec { return NewWith(Setup{}) }
+
+// NewWith returns a codec for a process that was launched in a particular way.
+func NewWith(setup Setup) provider.Codec {
+	return &codec{peer: jsonrpc.Peer{Version: "2.0"}, setup: setup, dialect: plain{}, root: newVoice(latest)}
 }
 
 func (c *codec) Encode(command provider.Command) (step provider.Step) {
@@ -48,7 +58,7 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	case provider.Open:
 		c.initialize(&step, command)
 	case provider.Prompt:
-		c.prompt(&step, command.Text)
+		c.prompt(&step, command)
 	case provider.Interrupt:
 		if c.root.working {
 			c.peer.Notify(&step, "session/cancel", object{"sessionId": c.session})
@@ -63,7 +73,11 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	return step
 }
 
-func (c *codec) Decode(line []byte) (provider.Step, error) { return c.peer.Decode(line, c) }
+func (c *codec) Decode(line []byte) (provider.Step, error) {
+	step, err := c.peer.Decode(line, c)
+	c.dialect.overhear(&step, c, line)
+	return step, err
+}
 
 func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 	switch message.Method {
@@ -80,10 +94,7 @@ func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) error {
 	switch notification.Method {
 	case "session/update":
-		// Before it is ready, an agent is replaying history that the timeline already has.
-		if c.ready {
-			return c.update(step, notification.Params)
-		}
+		return c.update(step, notification.Params)
 	case "$/cancel_request":
 		var params struct {
 			RequestID json.RawMessage `json:"requestId"`

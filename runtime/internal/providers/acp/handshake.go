@@ -2,12 +2,24 @@ package acp
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 )
 
-const protocolVersion = 1
+const (
+	protocolVersion = 1
+	// maxResumeTries counts the calls of both methods together.
+	maxResumeTries = 3
+)
+
+// handshake is what its later steps need of the first.
+type handshake struct {
+	open provider.Open
+	ways []string // the methods by which the agent can resume
+}
 
 type initializeResult struct {
 	ProtocolVersion int `json:"protocolVersion"`
@@ -40,20 +52,35 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 		if !result.AgentCapabilities.MCPCapabilities.HTTP {
 			open.Tools = provider.Tools{}
 		}
-		c.agent, c.offeredTools = result.AgentInfo.Name, open.Tools.URL != ""
-		switch can := result.AgentCapabilities; {
+		c.dialect = dialectOf(result.AgentInfo.Name)
+		c.offeredTools = open.Tools.URL != ""
+		h := handshake{open: open, ways: result.waysToResume()}
+		switch {
 		case err != nil:
 			broken(step, "refused the handshake: %v", err)
 		case result.ProtocolVersion != protocolVersion:
 			broken(step, "speaks version %d of ACP, and Reeve speaks version %d", result.ProtocolVersion, protocolVersion)
-		case open.Conversation != "" && can.SessionCapabilities.Resume != nil:
-			c.resume(step, "session/resume", open)
-		case open.Conversation != "" && can.LoadSession:
-			c.resume(step, "session/load", open)
+		case open.Conversation == "":
+			c.begin(step, h)
+		case len(h.ways) == 0:
+			step.Emit(latest, provider.Unresumable{Error: "the agent offers neither session/resume nor session/load"})
+		case !c.dialect.isID(open.Conversation):
+			step.Emit(latest, provider.Unresumable{Error: "that is not the id of a conversation"})
 		default:
-			c.begin(step, open)
+			c.resume(step, h, nil)
 		}
 	})
+}
+
+// waysToResume puts first the method that replays no history.
+func (r initializeResult) waysToResume() (methods []string) {
+	if r.AgentCapabilities.SessionCapabilities.Resume != nil {
+		methods = append(methods, "session/resume")
+	}
+	if r.AgentCapabilities.LoadSession {
+		methods = append(methods, "session/load")
+	}
+	return methods
 }
 
 func mcpServers(tools provider.Tools) []object {
@@ -64,21 +91,27 @@ func mcpServers(tools provider.Tools) []object {
 	return []object{{"type": "http", "name": provider.ToolServer, "url": tools.URL, "headers": headers}}
 }
 
-func (c *codec) resume(step *provider.Step, method string, open provider.Open) {
-	params := object{"sessionId": open.Conversation, "cwd": open.Cwd, "mcpServers": mcpServers(open.Tools)}
+// resume takes the agent's methods in turn. It tries again whatever the error, since
+// agents have no common way to tell a conversation that is gone from a passing fault.
+func (c *codec) resume(step *provider.Step, h handshake, refusals []string) {
+	if len(refusals) == maxResumeTries {
+		step.Emit(latest, provider.Unresumable{Error: strings.Join(slices.Compact(refusals), "; then: ")})
+		return
+	}
+	method := h.ways[len(refusals)%len(h.ways)]
+	params := object{"sessionId": h.open.Conversation, "cwd": h.open.Cwd, "mcpServers": mcpServers(h.open.Tools)}
 	jsonrpc.Call(&c.peer, step, method, params, func(step *provider.Step, result sessionResult, err error) {
 		if err != nil {
-			step.Emit(latest, provider.Notice{Text: "The agent refused to resume: " + err.Error()})
-			c.begin(step, open)
+			c.resume(step, h, append(refusals, err.Error()))
 			return
 		}
-		result.SessionID = open.Conversation
-		c.chooseModel(step, result, open.Model)
+		result.SessionID = h.open.Conversation
+		c.chooseModel(step, h, result)
 	})
 }
 
-func (c *codec) begin(step *provider.Step, open provider.Open) {
-	params := object{"cwd": open.Cwd, "mcpServers": mcpServers(open.Tools)}
+func (c *codec) begin(step *provider.Step, h handshake) {
+	params := object{"cwd": h.open.Cwd, "mcpServers": mcpServers(h.open.Tools)}
 	jsonrpc.Call(&c.peer, step, "session/new", params, func(step *provider.Step, result sessionResult, err error) {
 		if err != nil {
 			broken(step, "could not begin a conversation: %v", err)
@@ -88,24 +121,17 @@ func (c *codec) begin(step *provider.Step, open provider.Open) {
 			broken(step, "began a conversation without an id")
 			return
 		}
-		c.chooseModel(step, result, open.Model)
+		c.chooseModel(step, h, result)
 	})
 }
 
-// chooseModel ends the handshake. A model that cannot be had fails it, since
-// going on with another would spend the person's money on what they did not ask for.
-func (c *codec) chooseModel(step *provider.Step, session sessionResult, model string) {
+// chooseModel fails the handshake for a model that cannot be had, since going
+// on with another would spend the person's money on what they did not ask for.
+func (c *codec) chooseModel(step *provider.Step, h handshake, session sessionResult) {
 	c.session = session.SessionID
-	ready := func(step *provider.Step, _ struct{}, err error) {
-		if err != nil {
-			broken(step, "cannot use the model %q: %v", model, err)
-			return
-		}
-		c.ready = true
-		step.Emit(latest, provider.Ready{Conversation: c.session, Capabilities: provider.Capabilities{StopSubagent: true}})
-	}
+	model := h.open.Model
 	if model == "" {
-		ready(step, struct{}{}, nil)
+		c.becomeReady(step, h)
 		return
 	}
 	method, params := "session/set_model", object{"sessionId": c.session, "modelId": model}
@@ -115,7 +141,28 @@ func (c *codec) chooseModel(step *provider.Step, session sessionResult, model st
 			break
 		}
 	}
-	jsonrpc.Call(&c.peer, step, method, params, ready)
+	jsonrpc.Call(&c.peer, step, method, params, func(step *provider.Step, _ struct{}, err error) {
+		if err != nil {
+			broken(step, "cannot use the model %q: %v", model, err)
+			return
+		}
+		c.becomeReady(step, h)
+	})
+}
+
+func (c *codec) becomeReady(step *provider.Step, h handshake) {
+	lack := c.dialect.lack()
+	if lack != "" && c.setup.NeedsPlugin {
+		broken(step, "did not load Reeve's plugin, without which it would run the project's own")
+		return
+	}
+	c.ready = true
+	step.Emit(latest, provider.Ready{Conversation: c.session, Capabilities: provider.Capabilities{Resume: len(h.ways) > 0, StopSubagent: true}})
+	for _, text := range []string{c.setup.Notice, lack} {
+		if text != "" {
+			step.Emit(latest, provider.Notice{Text: text})
+		}
+	}
 }
 
 func broken(step *provider.Step, format string, args ...any) {

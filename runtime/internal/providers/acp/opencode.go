@@ -1,6 +1,9 @@
 package acp
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -8,17 +11,123 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-// openCodeMCPCall knows only calls of Reeve's tools. It goes by a call's first
-// title, which is the name of its tool: the model can choose the later ones.
-func openCodeMCPCall(t *tool, asked toolCall) mcpCall {
-	if t == nil || t.call.Kind != "other" || asked.Kind != "other" || asked.Title != t.firstTitle {
-		return mcpCall{}
+// maxAsking is how many of the plugin's reports are kept for permission requests that have yet to come.
+const maxAsking = 256
+
+// openCode is OpenCode's dialect. Much of what ACP leaves out comes from Reeve's plugin, in the same process.
+type openCode struct {
+	plain
+	hasPlugin bool
+	asking    []pluginReport // oldest first
+}
+
+// pluginReport has the parameters of any of the plugin's notifications.
+type pluginReport struct {
+	Session string `json:"sessionId"`
+
+	Usage usage `json:"usage"` // of one call of the model
+
+	Finish string `json:"finish"` // how a reply ended
+	Error  string `json:"error"`
+
+	Call       string          `json:"toolCallId"` // what is about to be asked
+	Permission string          `json:"permission"`
+	Input      json.RawMessage `json:"input"`
+	ForPerson  bool            `json:"forPerson"`
+}
+
+func (o *openCode) lack() string {
+	if o.hasPlugin {
+		return ""
 	}
+	return "OpenCode has not loaded Reeve's plugin; OPENCODE_PURE and --pure keep it out. So a reply that is cut short counts as " +
+		"complete, and MCP calls, web requests and a shell line such as `> file` run unasked, unless your own rules say otherwise."
+}
+
+func (*openCode) dropsPaths() bool { return true }
+
+func (o *openCode) begin(*turn) { o.asking = nil }
+
+func (o *openCode) overhear(step *provider.Step, c *codec, line []byte) {
+	if !bytes.Contains(line, []byte(`"_reeve/`)) {
+		return
+	}
+	var message struct {
+		Method string
+		Params pluginReport
+	}
+	if json.Unmarshal(line, &message) != nil || c.voiceOf(message.Params.Session) != c.root {
+		return
+	}
+	switch report := message.Params; message.Method {
+	case "_reeve/loaded":
+		o.hasPlugin = true
+	case "_reeve/used":
+		c.turn.add(step, report.Usage.count())
+	case "_reeve/replied":
+		c.turn.unfinished = report.Error
+		if slices.Contains([]string{"length", "content-filter", "error"}, report.Finish) {
+			c.turn.unfinished = cmp.Or(report.Error, stoppedEarly(report.Finish))
+		}
+	case "_reeve/asking":
+		o.asking = append(o.asking[max(0, len(o.asking)+1-maxAsking):], report)
+	}
+}
+
+func (o *openCode) complete(a *approval) {
+	// One denial fails all of OpenCode's parallel calls, and it then asks about the others even so.
+	a.moot = a.failed
+	a.diff = cmp.Or(openCodeDiff(a.asked), a.diff)
+	a.bounds = nil
+	report := o.reportOf(a)
+	a.tool = report.Permission
+	a.forPerson = report.ForPerson
 	// OpenCode joins a server's name to its tool's with an underscore, so the prefix alone would also match a server named reeve_too.
-	if name, found := strings.CutPrefix(t.firstTitle, provider.ToolServer+"_"); found && slices.Contains(provider.ToolNames(), name) {
-		return mcpCall{Server: provider.ToolServer, Tool: name}
+	name, found := strings.CutPrefix(a.tool, provider.ToolServer+"_")
+	if found && slices.Contains(provider.ToolNames(), name) {
+		a.server = provider.ToolServer
 	}
-	return mcpCall{}
+	switch {
+	case a.tool == "external_directory":
+		a.bounds = []string{string(a.asked.RawInput)}
+	case a.call.Kind == "execute":
+		completeCommand(a, report.Input)
+	case string(a.asked.RawInput) == "{}" && report.Input != nil: // as for a read, or an MCP call
+		a.call.RawInput = report.Input
+	}
+}
+
+// reportOf returns the plugin's word on a request, or else what the call's own updates show.
+func (o *openCode) reportOf(a *approval) (report pluginReport) {
+	i := slices.IndexFunc(o.asking, func(r pluginReport) bool { return r.Call == a.asked.ID })
+	if i >= 0 {
+		report = o.asking[i]
+		o.asking = slices.Delete(o.asking, i, i+1)
+		return report
+	}
+	if a.open == nil {
+		return report
+	}
+	report.Input = a.open.call.RawInput
+	// A call's first title is the name of its tool. The model can choose the later ones.
+	if a.open.call.Kind == "other" && a.asked.Kind == "other" && a.asked.Title == a.open.firstTitle {
+		report.Permission = a.open.firstTitle
+	}
+	return report
+}
+
+// completeCommand adds a command's directory, which the request leaves out.
+func completeCommand(a *approval, input json.RawMessage) {
+	var asked, called struct {
+		Command string `json:"command"`
+		Workdir string `json:"workdir"`
+	}
+	known := wire.UnmarshalInput(a.asked.RawInput, &asked) == nil && wire.UnmarshalInput(input, &called) == nil
+	if !known || asked.Command != called.Command {
+		a.partial = true
+		return
+	}
+	a.call.RawInput = wire.Marshal(object{"command": asked.Command, "cwd": called.Workdir})
 }
 
 // openCodeDiff returns the diff that OpenCode puts in a request's input. It

@@ -4,132 +4,112 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-type permissionOption struct {
+// The kinds of option that Reeve picks. It leaves reject_always alone: a denial is for one request.
+const (
+	allowOnce   = "allow_once"
+	allowAlways = "allow_always"
+	rejectOnce  = "reject_once"
+)
+
+type option struct {
 	ID   string `json:"optionId"`
+	Name string `json:"name"`
 	Kind string `json:"kind"`
 }
 
-// optionKinds leaves out reject_always: a denial is for one request.
-var optionKinds = map[record.Decision]string{
-	record.Allow:        "allow_once",
-	record.AllowSession: "allow_always",
-	record.Deny:         "reject_once",
+// options are the answers that a permission request offers.
+type options []option
+
+func (all options) first(kind string) int {
+	return slices.IndexFunc(all, func(o option) bool { return o.Kind == kind })
 }
 
-func optionFor(options []permissionOption, decision record.Decision) (id string, offered bool) {
-	for _, option := range options {
-		if kind, known := optionKinds[decision]; known && option.Kind == kind {
-			return option.ID, true
+func (all options) has(kind string) bool { return all.first(kind) >= 0 }
+
+// pick returns the index of the option for a decision, or -1. Reeve holds a grant for
+// the session itself, so the agent is told "always" only if it has no "once".
+func (all options) pick(decision record.Decision) int {
+	switch {
+	case decision == record.Deny:
+		return all.first(rejectOnce)
+	case decision == record.AllowSession && !all.has(allowOnce):
+		return all.first(allowAlways)
+	case decision == record.AllowSession, decision == record.Allow:
+		return all.first(allowOnce)
+	}
+	return -1
+}
+
+// outcome is the reply for a decision. With no option for it, as for a cancel, that is "cancelled".
+func (all options) outcome(decision record.Decision) object {
+	if i := all.pick(decision); i >= 0 {
+		return object{"outcome": object{"outcome": "selected", "optionId": all[i].ID}}
+	}
+	return object{"outcome": object{"outcome": "cancelled"}}
+}
+
+func (all options) decisions(hasScopes bool) (offered []record.Decision) {
+	if all.has(allowOnce) {
+		offered = append(offered, record.Allow)
+	}
+	if hasScopes || all.has(allowAlways) && !all.has(allowOnce) {
+		offered = append(offered, record.AllowSession)
+	}
+	return append(offered, record.Deny)
+}
+
+// shown lists every option, each with the first of these decisions that picks it.
+func (all options) shown(decisions []record.Decision) (shown []record.Option) {
+	for _, o := range all {
+		shown = append(shown, record.Option{Name: cmp.Or(o.Name, o.ID)})
+	}
+	for _, decision := range slices.Backward(decisions) {
+		if i := all.pick(decision); i >= 0 {
+			shown[i].Decision = decision
 		}
 	}
-	return "", false
+	return shown
 }
 
 func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 	var params struct {
-		Session  string             `json:"sessionId"`
-		ToolCall toolCall           `json:"toolCall"`
-		Options  []permissionOption `json:"options"`
+		Session  string   `json:"sessionId"`
+		ToolCall toolCall `json:"toolCall"`
+		Options  options  `json:"options"`
 	}
 	if err := json.Unmarshal(message.Params, &params); err != nil {
 		return err
 	}
-	call, v := params.ToolCall, c.askerOf(params.Session)
-	// One denial fails all of OpenCode's parallel calls, and it then asks about the others even so.
-	if c.agent == openCode && v.tools[call.ID] == nil && slices.Contains(v.failed, call.ID) {
-		c.peer.Reply(step, message.ID, outcome(nil, ""))
+	v, offered := c.askerOf(params.Session), params.Options
+	a := newApproval(v, params.ToolCall)
+	c.dialect.complete(&a)
+	switch {
+	case a.moot:
+		c.peer.Reply(step, message.ID, offered.outcome(""))
+		return nil
+	case c.offeredTools && a.server == provider.ToolServer:
+		c.peer.Reply(step, message.ID, offered.outcome(record.Allow))
 		return nil
 	}
-	var mcp mcpCall
-	switch c.agent {
-	case gemini:
-		mcp, params.Options = geminiMCPCall(call), withoutWholeServers(params.Options)
-	case openCode:
-		mcp = openCodeMCPCall(v.tools[call.ID], call)
+	asked := provider.Asked{Ask: a.describe(), ForPerson: a.forPerson}
+	asked.Ref = c.requests.Add(message.ID, request{asker: v, call: a.asked.ID, result: func(verdict record.Verdict) object {
+		return offered.outcome(verdict.Decision)
+	}})
+	if a.open != nil {
+		asked.Item = a.open.ref
 	}
-	if c.offeredTools && mcp.Server == provider.ToolServer {
-		c.peer.Reply(step, message.ID, outcome(params.Options, record.Allow))
-		return nil
+	// An agent that offers no "always" wants to be asked each time.
+	if offered.has(allowOnce) && offered.has(allowAlways) && !a.forPerson {
+		asked.Scopes = a.scopes(asked.Ask)
 	}
-	asked := provider.Asked{Ref: c.requests.Add(message.ID, request{asker: v, call: call.ID, result: func(verdict record.Verdict) object {
-		return outcome(params.Options, verdict.Decision)
-	}})}
-	if t := v.tools[call.ID]; t != nil {
-		asked.Item, call = t.ref, t.call.with(call)
-	}
-	diff := call.diff()
-	if c.agent == openCode {
-		diff = cmp.Or(openCodeDiff(params.ToolCall), diff)
-	}
-	asked.Ask = describe(call, diff)
-	if c.agent == gemini {
-		asked.Ask = withGeminiDetails(asked.Ask, call, mcp)
-	}
-	if _, offered := optionFor(params.Options, record.Allow); offered {
-		asked.Decisions = append(asked.Decisions, record.Allow)
-	}
-	// "Always" for an edit means every edit from now on: that is a wider mode, which only the thread may have.
-	widens := asked.Kind == record.RequestFileChange || call.Kind == "edit" || call.Kind == "switch_mode"
-	if _, offered := optionFor(params.Options, record.AllowSession); offered && !widens {
-		asked.Decisions = append(asked.Decisions, record.AllowSession)
-	}
-	asked.Decisions = append(asked.Decisions, record.Deny)
+	asked.Decisions = offered.decisions(len(asked.Scopes) > 0)
+	asked.Options = offered.shown(asked.Decisions)
 	step.Emit(v.from, asked)
 	return nil
-}
-
-// editKinds are the kinds of call that only change files. Any other may carry a diff too, and do more.
-var editKinds = []string{"edit", "delete", "move"}
-
-// describe says what a call would do. One that is not plainly a command or an
-// edit is a tool with its whole input, which edits mode does not allow.
-func describe(call toolCall, diff string) record.Ask {
-	var input struct {
-		Command     string `json:"command"`
-		Cwd         string `json:"cwd"`
-		Description string `json:"description"`
-	}
-	var fields map[string]json.RawMessage
-	readable := call.RawInput == nil || wire.UnmarshalInput(call.RawInput, &input) == nil && json.Unmarshal(call.RawInput, &fields) == nil
-	switch {
-	case call.Kind == "execute" && readable:
-		// Gemini gives the command only as the title.
-		ask := record.Ask{Kind: record.RequestCommand, Title: call.Title, Command: cmp.Or(input.Command, call.Title), Cwd: input.Cwd}
-		for _, shown := range []string{"command", "cwd", "description"} {
-			delete(fields, shown)
-		}
-		if len(fields) > 0 {
-			ask.Input = call.RawInput // the rest, such as arguments, is part of what would be approved
-		}
-		return ask
-	case slices.Contains(editKinds, call.Kind) && diff != "":
-		return record.Ask{Kind: record.RequestFileChange, Title: call.Title, Diff: diff}
-	}
-	return record.Ask{Kind: record.RequestTool, Title: call.Title, Tool: cmp.Or(call.Kind, "other"), Input: call.RawInput, Diff: diff}
-}
-
-func (call toolCall) diff() string {
-	var diff strings.Builder
-	for _, content := range call.Content {
-		if content.Type == "diff" {
-			diff.WriteString(wire.Diff(content.Path, content.Path, content.OldText, content.NewText))
-		}
-	}
-	return diff.String()
-}
-
-// outcome picks the option for a decision. With none, as for a cancel, it is "cancelled".
-func outcome(options []permissionOption, decision record.Decision) object {
-	if option, offered := optionFor(options, decision); offered {
-		return object{"outcome": object{"outcome": "selected", "optionId": option}}
-	}
-	return object{"outcome": object{"outcome": "cancelled"}}
 }

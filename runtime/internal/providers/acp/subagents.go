@@ -74,7 +74,7 @@ func (news subagentUpdate) ending() provider.SubagentEnded {
 	if json.Unmarshal(news.State.StopReason, &stopReason) == nil && stopReason == "error" && news.State.Error != nil {
 		failure = news.State.Error
 	}
-	return provider.SubagentEnded(turnEnded(stopReason, failure))
+	return provider.SubagentEnded(turnEnded(cmp.Or(stopReason, "end_turn"), failure))
 }
 
 func (all *subagents) find(id string) (found *subagent, isNew bool) {

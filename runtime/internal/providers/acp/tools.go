@@ -26,7 +26,12 @@ type toolCall struct {
 	Status   string          `json:"status"`
 	RawInput json.RawMessage `json:"rawInput"`
 	Content  []toolContent   `json:"content"`
+	Places   []place         `json:"locations"`
 	Meta     json.RawMessage `json:"_meta"`
+}
+
+type place struct {
+	Path string `json:"path"`
 }
 
 type toolContent struct {
@@ -73,6 +78,9 @@ func (call toolCall) with(news toolCall) toolCall {
 	}
 	if news.Content != nil {
 		call.Content = news.Content
+	}
+	if news.Places != nil {
+		call.Places = news.Places
 	}
 	return call
 }

@@ -1,7 +1,9 @@
 package acp
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -31,26 +33,81 @@ func (u usage) count() record.Usage {
 	return record.Usage{InputTokens: u.Input, CachedInputTokens: u.CachedRead, OutputTokens: u.Output}
 }
 
-func (c *codec) prompt(step *provider.Step, text string) {
+// turn is what is known of the latest prompt's turn.
+type turn struct {
+	command    string // the name of the slash command that it began with, if any
+	worked     bool
+	used       record.Usage
+	unfinished string // why it is not done, if the agent will say that it is
+}
+
+// use reports a count for the whole turn so far.
+func (t *turn) use(step *provider.Step, used record.Usage) {
+	t.used = used
+	step.Emit(latest, provider.Used{Usage: used})
+}
+
+func (t *turn) add(step *provider.Step, more record.Usage) {
+	t.use(step, record.Usage{
+		InputTokens:       t.used.InputTokens + more.InputTokens,
+		CachedInputTokens: t.used.CachedInputTokens + more.CachedInputTokens,
+		OutputTokens:      t.used.OutputTokens + more.OutputTokens,
+	})
+}
+
+func tokens(u record.Usage) int64 { return u.InputTokens + u.OutputTokens }
+
+func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
 	c.root.begin(step)
-	params := object{"sessionId": c.session, "prompt": []object{{"type": "text", "text": text}}}
+	text := c.textOf(prompt)
+	c.turn = turn{command: commandName(text)}
+	c.dialect.begin(&c.turn)
+	blocks := []object{{"type": "text", "text": text}}
+	if c.setup.Instructions != "" && (!c.dialect.isCommand(text) || c.beginsWithPath(text)) {
+		blocks = slices.Insert(blocks, 0, object{"type": "text", "text": c.setup.Instructions})
+	}
+	params := object{"sessionId": c.session, "prompt": blocks}
 	jsonrpc.Call(&c.peer, step, "session/prompt", params, func(step *provider.Step, result promptResult, err error) {
 		c.root.end()
-		if result.Usage != (usage{}) {
-			step.Emit(latest, provider.Used{Usage: result.Usage.count()})
+		// An agent's own count may leave out calls that were reported as they came.
+		used := result.Usage.count()
+		if tokens(used) > 0 && tokens(used) >= tokens(c.turn.used) {
+			c.turn.use(step, used)
 		}
-		step.Emit(latest, turnEnded(result.StopReason, err))
+		ended := c.checked(turnEnded(result.StopReason, err))
+		// An agent may forget a prompt that it did not finish, and the instructions with it.
+		if ended.Status == record.Completed && len(blocks) > 1 {
+			c.setup.Instructions = ""
+		}
+		step.Emit(latest, ended)
 	})
+}
+
+// checked fails a turn that the agent calls complete, and that was not.
+func (c *codec) checked(ended provider.TurnEnded) provider.TurnEnded {
+	t := c.turn
+	switch {
+	case ended.Status != record.Completed:
+		return ended
+	case t.unfinished != "":
+		return provider.TurnEnded{Status: record.Failed, Error: t.unfinished}
+	case t.command != "" && !t.worked && tokens(t.used) == 0 && !c.offers(t.command):
+		return provider.TurnEnded{Status: record.Failed, Error: fmt.Sprintf(
+			"the agent did nothing for /%s, which is not among the commands that it offers: to send it as text, begin with another word", t.command)}
+	}
+	return ended
 }
 
 func turnEnded(stopReason string, err error) provider.TurnEnded {
 	switch {
 	case err != nil:
 		return provider.TurnEnded{Status: record.Failed, Error: err.Error()}
+	case stopReason == "end_turn":
+		return provider.TurnEnded{Status: record.Completed}
 	case stopReason == "cancelled":
 		return provider.TurnEnded{Status: record.Interrupted}
-	case stopReason == "error", stopReason == "refusal", stopReason == "max_tokens", stopReason == "max_turn_requests":
-		return provider.TurnEnded{Status: record.Failed, Error: fmt.Sprintf("the agent stopped before it was done: %s", stopReason)}
 	}
-	return provider.TurnEnded{Status: record.Completed}
+	return provider.TurnEnded{Status: record.Failed, Error: stoppedEarly(cmp.Or(stopReason, "it gave no reason"))}
 }
+
+func stoppedEarly(reason string) string { return "the agent stopped before it was done: " + reason }

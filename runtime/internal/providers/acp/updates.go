@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -68,6 +69,11 @@ type chunk struct {
 	Content   block  `json:"content"`
 }
 
+// signsOfWork are the kinds of update that show that a prompt had some effect.
+var signsOfWork = []string{
+	"agent_message_chunk", "agent_thought_chunk", "tool_call", "plan", "subagent_update", "current_mode_update", "config_option_update",
+}
+
 func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 	// Nearly every update is a chunk, so it is read as one first. Other kinds
 	// have other content, which is an error here but leaves the kind readable.
@@ -77,7 +83,20 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 	if v == nil {
 		return nil // whoever it is, its words are not the run's
 	}
-	switch u := first.Update; u.Kind {
+	u := first.Update
+	if u.Kind == "available_commands_update" {
+		return c.offerCommands(v, params)
+	}
+	if !c.ready {
+		return nil // it is replaying history that the timeline already has
+	}
+	if slices.Contains(signsOfWork, u.Kind) {
+		c.turn.worked = true
+	}
+	if v == c.root {
+		c.dialect.updated(step, &c.turn, u.Kind, params)
+	}
+	switch u.Kind {
 	case "agent_message_chunk":
 		c.speak(step, v, record.ItemMessage, u)
 	case "agent_thought_chunk":
