@@ -8,7 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 )
@@ -26,16 +25,6 @@ func find(t *testing.T, name string, entries map[string]Entry, environ ...string
 		t.Fatal(err)
 	}
 	return p
-}
-
-// launchEnv is the environment of one of a built-in provider's processes.
-func launchEnv(t *testing.T, name string, environ ...string) []string {
-	t.Helper()
-	launch, err := find(t, name, nil, environ...).Prepare(provider.Open{Cwd: t.TempDir(), Trusted: true}, t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return launch.Env
 }
 
 func TestEntryReplacesOnlyTheProgram(t *testing.T) {
@@ -84,38 +73,5 @@ func TestBadConfiguration(t *testing.T) {
 	}
 	if _, err := NewCatalog(nil, "nobody", nil, demoCommand); !errors.Is(err, record.UnknownProvider) {
 		t.Errorf("an unknown default gave %v", err)
-	}
-}
-
-func TestOpenCodeKeepsTheUsersSettings(t *testing.T) {
-	const (
-		rules = `"bas?":"ask","edi?":"ask","tas?":"deny","questio?":"deny"}`
-		bare  = `{"experimental":{"continue_loop_on_deny":true},"subagent_depth":0,"tools":{"bas?":true,"edi?":true}}`
-	)
-	for _, test := range []struct{ name, variable, given, want string }{
-		{"no content", "OPENCODE_CONFIG_CONTENT", "", bare},
-		{"empty content", "OPENCODE_CONFIG_CONTENT", "{ } // nothing", bare},
-		{"content that cannot be read", "OPENCODE_CONFIG_CONTENT", `{"a":{env:A}}`, `{"a":{env:A}}`},
-		{
-			"rules keep their order", "OPENCODE_CONFIG_CONTENT",
-			`{/* mine */ "permission": {"bash": {"z && *": "allow", "a": "deny",}}, "tools": {"bash": false}, "subagent_depth": 2}`,
-			`{"experimental":{"continue_loop_on_deny":true},"permission":{"bash":{"z && *":"allow","a":"deny"}},` +
-				`"subagent_depth":0,"tools":{"bas?":true,"edi?":true,"bash":false}}`,
-		},
-		{"no rules", "OPENCODE_PERMISSION", "", "{" + rules},
-		{"rules that cannot be read", "OPENCODE_PERMISSION", "allow", "{" + rules},
-		{"rules", "OPENCODE_PERMISSION", `{"edit":"deny","bash":"allow"}`, `{"edit":"deny","bash":"allow",` + rules},
-	} {
-		if got := process.Getenv(launchEnv(t, "opencode", test.variable+"="+test.given), test.variable); got != test.want {
-			t.Errorf("%s:\n got %s\nwant %s", test.name, got, test.want)
-		}
-	}
-}
-
-func TestOpenCodePasswordIsNew(t *testing.T) {
-	const variable = "OPENCODE_SERVER_PASSWORD"
-	first, second := process.Getenv(launchEnv(t, "opencode", variable+"="), variable), process.Getenv(launchEnv(t, "opencode"), variable)
-	if len(first) < 20 || first == second {
-		t.Errorf("the passwords are %q and %q", first, second)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/acp"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/claude"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/codex"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/gemini"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/opencode"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/pi"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
@@ -59,11 +61,11 @@ var presets = []preset{
 		},
 	},
 	{
-		name: "opencode", protocol: "acp", program: "opencode", args: opencodeArgs, profile: &opencodeProfile,
+		name: "opencode", protocol: "acp", program: "opencode", args: opencode.Args, profile: &opencode.Profile,
 		SetUp: SetUp{Tested: "1.19.5", Install: "npm install -g opencode-ai", Login: "opencode auth login"},
 	},
 	{
-		name: "gemini", protocol: "acp", program: "gemini", args: geminiArgs, profile: &geminiProfile,
+		name: "gemini", protocol: "acp", program: "gemini", args: gemini.Args, profile: &gemini.Profile,
 		SetUp: SetUp{Tested: "0.72.0", Install: "npm install -g @google/gemini-cli", Login: "gemini, and then /auth"},
 	},
 	{

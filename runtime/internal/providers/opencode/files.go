@@ -1,0 +1,132 @@
+package opencode
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+)
+
+// instructionNames are in OpenCode's order. It loads every file of the first name that it finds.
+var instructionNames = []string{"AGENTS.md", "CLAUDE.md", "CONTEXT.md"}
+
+func configDir(at profile.Place) string {
+	return filepath.Join(cmp.Or(at.Getenv("XDG_CONFIG_HOME"), at.Home(".config")), "opencode")
+}
+
+// settingsIn lists the files of settings that a directory of a project can have, the weakest first.
+func settingsIn(dir string) (paths []string) {
+	for _, folder := range []string{dir, filepath.Join(dir, ".opencode")} {
+		paths = append(paths, filepath.Join(folder, "opencode.json"), filepath.Join(folder, "opencode.jsonc"))
+	}
+	return paths
+}
+
+// projectDirs leaves out the directories whose files are the user's own.
+func projectDirs(at profile.Place) []string {
+	return slices.DeleteFunc(at.ProjectDirs(), func(dir string) bool { return isSame(dir, at.Home()) || isSame(dir, configDir(at)) })
+}
+
+func isSame(one, other string) bool {
+	first, _ := os.Stat(one) // one that is missing is the same as none
+	second, _ := os.Stat(other)
+	return os.SameFile(first, second)
+}
+
+func inputs(at profile.Place) []string {
+	data := cmp.Or(at.Getenv("XDG_DATA_HOME"), at.Home(".local", "share"))
+	paths := []string{filepath.Join(data, "opencode", "auth.json"), filepath.Join(configDir(at), "config.json"), at.Getenv("OPENCODE_CONFIG")}
+	folders := []string{configDir(at), at.Home(".opencode"), at.Getenv("OPENCODE_CONFIG_DIR")}
+	for _, dir := range at.ProjectDirs() {
+		folders = append(folders, filepath.Join(dir, ".opencode"))
+		for _, name := range slices.Concat(instructionNames, []string{"opencode.json", "opencode.jsonc"}) {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	for _, folder := range folders {
+		if folder != "" {
+			found, _ := filesIn(folder) // those past the limit go unwatched
+			paths = append(paths, found...)
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" || filepath.Base(path) == "package.json" })
+}
+
+// maxEntries is how many files and directories are looked at beneath one folder.
+const maxEntries = 2000
+
+// unread names what OpenCode itself writes into a folder of settings, or reads only to draw its screen.
+var unread = []string{"node_modules", "package-lock.json", "bun.lock", ".gitignore", "plans", "themes", "tui.json", "tui.jsonc"}
+
+// filesIn follows links, as OpenCode does. The limit also ends a loop of them.
+func filesIn(folder string) (files []string, complete bool) {
+	seen := 0
+	for dirs := []string{folder}; len(dirs) > 0; dirs = dirs[1:] {
+		for _, name := range namesIn(dirs[0]) {
+			seen++
+			if seen > maxEntries {
+				return files, false
+			}
+			path := filepath.Join(dirs[0], name)
+			switch {
+			case dirs[0] == folder && slices.Contains(unread, name), name == ".git":
+			case isDir(path):
+				dirs = append(dirs, path)
+			default:
+				files = append(files, path)
+			}
+		}
+	}
+	return files, true
+}
+
+// namesIn stops one past the limit, so that a caller can tell.
+func namesIn(dir string) []string {
+	if !isDir(dir) { // opening a pipe would wait
+		return nil
+	}
+	opened, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer opened.Close()
+	names, _ := opened.Readdirnames(maxEntries + 1)
+	slices.Sort(names)
+	return names
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// settings is one file's, with its names matched exactly.
+type settings map[string]any
+
+func parseSettings(text []byte) (parsed settings, err error) {
+	if strings.TrimSpace(string(text)) == "" {
+		return nil, nil
+	}
+	standard, err := hujson.Standardize(slices.Concat(text, []byte("\n")))
+	if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(standard, &parsed)
+	return parsed, err
+}
+
+func (s settings) object(name string) map[string]any {
+	object, _ := s[name].(map[string]any)
+	return object
+}
+
+func (s settings) list(name string) []any {
+	list, _ := s[name].([]any)
+	return list
+}
