@@ -18,7 +18,7 @@ import (
 // opencodeConfig leaves permissions at their defaults, under which OpenCode by itself asks nothing.
 const opencodeConfig = `{
 	// Reeve has to add to this, comments and all.
-	"model": "scripted/first", "enabled_providers": ["scripted"], "share": "disabled",
+	"model": "scripted/first", "enabled_providers": ["scripted", "busy"], "share": "disabled",
 	"provider": {"scripted": {
 		"npm": "@ai-sdk/openai-compatible", "models": {"first": {}, "other": {}},
 		"options": {"baseURL": "%s/v1", "apiKey": "dummy"},
@@ -33,7 +33,7 @@ var opencode = agent{
 		build := map[string]string{"amd64": "x64-baseline", "arm64": "arm64"}[runtime.GOARCH]
 		return []string{filepath.Join(programs.Modules, "opencode-linux-"+build, "bin/opencode")}, []string{
 			"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(opencodeConfig, w.model.url),
-			"OPENCODE_PURE=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
+			"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
 			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1", "npm_config_offline=true",
 		}
 	},
@@ -46,16 +46,19 @@ var opencode = agent{
 	mcpTool: func(server, tool string, arguments object) call {
 		return call{tool: server + "_" + tool, arguments: arguments}
 	},
-	otherModel: "scripted/other",
+	otherModel:      "scripted/other",
+	countsEveryCall: true,
 }
 
 func TestOpenCodeSettingsAreKept(t *testing.T) {
 	w := newWorld(t, opencode)
 	w.write(w.path("home", ".config", "opencode", "opencode.json"), toJSON(object{
-		"permission": object{"bash": object{"touch allowed": "allow", "touch forbidden": "deny"}},
+		"permission": object{"bash": object{"touch allowed": "allow", "touch forbidden": "deny"}, "paint_pick": "allow"},
 		"mcp":        object{"paint": object{"type": "local", "command": mcpServer(w)}},
 	}))
 	w.write(w.file("opencode.json"), `{"permission": {"edit": "deny", "reeve_*": "ask"}}`)
+	w.serve()
+	w.reeve("trust")
 	w.write(w.file("notes.txt"), "old\n")
 	run := w.send(w.open(record.ModeAsk),
 		use(w.command("touch allowed")), use(w.command("touch forbidden")), use(w.edit(w.file("notes.txt"), "old", "new")),
@@ -80,6 +83,7 @@ func TestOpenCodeHidesNoRequest(t *testing.T) {
 	// An agent's own rules outrank all others, so the tool is there to be called.
 	w.write(w.file("opencode.json"), `{"agent": {"build": {"permission": {"task": "allow"}}}}`)
 	thread := w.open(record.ModeAsk)
+	w.reeve("trust")
 	child := w.model.prompt(use(w.command("touch child")), say("The child is done."))
 	task := call{tool: "task", arguments: object{"description": "A subagent", "prompt": child, "subagent_type": "general"}}
 	question := call{tool: "question", arguments: object{"questions": []object{{"header": "Colour", "question": "Which?", "options": []object{}}}}}
