@@ -4,19 +4,28 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-// approval replies for a command or a patch. It never says "cancel", which
-// interrupts whichever turn is running when it arrives, and never accepts an
-// amendment, which Codex would write into the user's rules.
+// protectedFolders are those that Codex's sandbox keeps an agent from writing, since they decide what runs later.
+var protectedFolders = []string{".git", ".codex", ".agents"}
+
+// approval replies for a command or a patch. It never says "cancel", which interrupts whichever
+// turn is running when it arrives, nor anything that Codex would remember or write into the user's rules.
 type approval struct{}
 
 func (approval) result(v record.Verdict) object {
-	words := map[record.Decision]string{record.Allow: "accept", record.AllowSession: "acceptForSession"}
-	return object{"decision": cmp.Or(words[v.Decision], "decline")}
+	if v.Decision == record.Allow {
+		return object{"decision": "accept"}
+	}
+	return object{"decision": "decline"}
 }
 
 type commandApproval struct {
@@ -29,12 +38,15 @@ type commandApproval struct {
 	Network     json.RawMessage `json:"networkApprovalContext"`
 }
 
-func (p *commandApproval) ask(held *item) (record.Ask, error) {
-	if p.Command == "" && held != nil {
-		p.shellCommand = held.shellCommand
+func (p *commandApproval) ask(in setting) (provider.Asked, error) {
+	if p.Command == "" && in.held != nil {
+		p.shellCommand = in.held.shellCommand
 	}
 	network, permissions := wire.Present(p.Network), wire.Present(p.Permissions)
-	ask := record.Ask{Kind: record.RequestCommand, Title: p.script(), Command: p.Command, Cwd: p.Cwd}
+	ask := provider.Asked{
+		Ask:       record.Ask{Kind: record.RequestCommand, Title: p.script(), Command: p.Command, Cwd: p.Cwd},
+		ForPerson: strings.Contains(p.Reason, "` requires approval"), // only these words tell of a rule of the user's
+	}
 	switch {
 	case network != nil:
 		ask.Title, ask.Input = "reach the network: "+string(network), network
@@ -44,10 +56,11 @@ func (p *commandApproval) ask(held *item) (record.Ask, error) {
 		return ask, errors.New("it does not say which command it would run")
 	case p.Kind == "writeStdin":
 		ask.Title = "type into a running command"
+	case cmp.Or(p.Kind, "command") == "command":
+		// A reason is the one sign that the command is to run outside the sandbox.
+		ask.Scopes = []string{wire.Scope("command", p.Command, p.Cwd, strconv.FormatBool(p.Reason != ""))}
 	}
 	ask.Title = withReason(ask.Title, p.Reason)
-	// For the session, a plain approval covers that exact command. The others would open the sandbox.
-	ask.Decisions = wire.Decisions(ask.Input == nil && cmp.Or(p.Kind, "command") == "command")
 	return ask, nil
 }
 
@@ -65,14 +78,43 @@ type fileApproval struct {
 }
 
 // The request itself has no diff. That came with its item.
-func (p *fileApproval) ask(held *item) (record.Ask, error) {
-	if held == nil || len(held.Changes) == 0 {
-		return record.Ask{}, errors.New("it does not say which files it would change")
+func (p *fileApproval) ask(in setting) (provider.Asked, error) {
+	if in.held == nil || len(in.held.Changes) == 0 {
+		return provider.Asked{}, errors.New("it does not say which files it would change")
 	}
-	return record.Ask{
-		Kind: record.RequestFileChange, Title: withReason(changeTitle(held.Changes), p.Reason), Diff: unifiedDiff(held.Changes),
-		Decisions: wire.Decisions(p.GrantRoot == ""), // for the session, it would cover all beneath that root
-	}, nil
+	changes := in.held.Changes
+	asked := provider.Asked{Ask: record.Ask{
+		Kind: record.RequestFileChange, Title: withReason(changeTitle(changes), p.Reason), Diff: unifiedDiff(changes), Locations: changedFiles(changes),
+	}}
+	asked.ForPerson = slices.ContainsFunc(asked.Locations, in.isProtected)
+	if p.GrantRoot != "" {
+		asked.Title += ", and write beneath " + p.GrantRoot
+		return asked, nil
+	}
+	for _, file := range asked.Locations {
+		asked.Scopes = append(asked.Scopes, wire.Scope("file", file))
+	}
+	return asked, nil
+}
+
+// isProtected passes over the folders that the project itself lies in, as Codex's own worktrees do in its home.
+func (in setting) isProtected(file string) bool {
+	relative, inProject := beneath(in.cwd, file)
+	_, inHome := beneath(in.home, file)
+	_, projectInHome := beneath(in.home, in.cwd)
+	if inHome && (!inProject || !projectInHome) {
+		return true
+	}
+	if inProject {
+		file = relative
+	}
+	names := strings.Split(strings.ToLower(filepath.ToSlash(file)), "/")
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(protectedFolders, name) })
+}
+
+func beneath(dir, file string) (relative string, found bool) {
+	relative, err := filepath.Rel(dir, file)
+	return relative, err == nil && relative != "." && filepath.IsLocal(relative)
 }
 
 type permissionsApproval struct {
@@ -81,11 +123,11 @@ type permissionsApproval struct {
 	Permissions json.RawMessage `json:"permissions"`
 }
 
-func (p *permissionsApproval) ask(*item) (record.Ask, error) {
-	return record.Ask{
+func (p *permissionsApproval) ask(setting) (provider.Asked, error) {
+	return provider.Asked{Ask: record.Ask{
 		Kind: record.RequestTool, Title: withReason("more permissions for this turn", p.Reason),
-		Tool: "request_permissions", Input: p.Permissions, Cwd: p.Cwd, Decisions: wire.Decisions(false),
-	}, nil
+		Tool: "request_permissions", Input: p.Permissions, Cwd: p.Cwd,
+	}}, nil
 }
 
 // A grant ends with the turn. A denial is a grant of nothing.

@@ -1,8 +1,8 @@
-// Package codex is the codec for `codex app-server`.
+// Package codex is the codec for `codex app-server`, and Codex's profile.
 //
-// It holds Codex's quirks, and knows nothing of how the program is launched. In
-// this package a thread is Codex's: the root one is the conversation, and each
-// native subagent is another on the same connection.
+// It holds Codex's quirks. Only the profile reads files, and the codec is given
+// what it needs of them. In this package a thread is Codex's: the root one is the
+// conversation, and each native subagent is another on the same connection.
 package codex
 
 import (
@@ -19,6 +19,9 @@ var latest provider.Speaker
 type codec struct {
 	peer     jsonrpc.Peer
 	requests wire.Requests[request]
+	machine  machine
+	cwd      string
+	home     string // Codex's
 	root     string // the conversation's thread
 	sandbox  object // the policy to give each turn; nil keeps the thread's
 
@@ -35,8 +38,10 @@ type codec struct {
 }
 
 // New returns a codec for one process.
-func New() provider.Codec {
-	return &codec{active: map[string]*turn{}, strangers: map[string]*stranger{}, items: map[itemKey]*openItem{}}
+func New() provider.Codec { return newCodec(machine{}) }
+
+func newCodec(m machine) *codec {
+	return &codec{machine: m, active: map[string]*turn{}, strangers: map[string]*stranger{}, items: map[itemKey]*openItem{}}
 }
 
 func (c *codec) Encode(command provider.Command) (step provider.Step) {
@@ -87,6 +92,12 @@ func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) 
 		return wire.Handle(step, params, c.planUpdated)
 	case "thread/tokenUsage/updated":
 		return wire.Handle(step, params, c.used)
+	case "rawResponse/completed":
+		return wire.Handle(step, params, c.responded)
+	case "hook/completed":
+		return wire.Handle(step, params, c.hookCompleted)
+	case "configWarning":
+		return wire.Handle(step, params, c.configWarning)
 	case "serverRequest/resolved":
 		return wire.Handle(step, params, c.resolved)
 	case "error":

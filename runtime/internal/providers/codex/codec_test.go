@@ -73,3 +73,23 @@ func TestTooManySilentItemsEndTheSession(t *testing.T) {
 		t.Errorf("%d are kept, and the events are %v", len(c.items), step.Events)
 	}
 }
+
+func TestProtectedFiles(t *testing.T) {
+	for _, c := range []struct {
+		cwd, file string
+		want      bool
+	}{
+		{"/p", "/p/.github/ci.yml", false},
+		{"/p", "/p/sub/.Git/hooks/pre-commit", true},
+		{"/p", "/other/.codex/config.toml", true},
+		{"/p", "/u/codex/rules/a.rules", true},
+		{"/u", "/u/codex/rules/a.rules", true},
+		{"/u/codex/worktrees/w", "/u/codex/worktrees/w/main.go", false},
+		{"/u/codex/worktrees/w", "/u/codex/config.toml", true},
+	} {
+		got := setting{cwd: c.cwd, home: "/u/codex"}.isProtected(c.file)
+		if got != c.want {
+			t.Errorf("%+v gives %v", c, got)
+		}
+	}
+}

@@ -27,8 +27,9 @@ type item struct {
 	Questions []asyncQuestion `json:"questions"`
 
 	shellCommand
-	Output  string   `json:"aggregatedOutput"`
-	Changes []change `json:"changes"`
+	Output   string   `json:"aggregatedOutput"`
+	ExitCode int      `json:"exitCode"`
+	Changes  []change `json:"changes"`
 
 	Server string          `json:"server"`
 	Tool   string          `json:"tool"`

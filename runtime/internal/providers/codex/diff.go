@@ -31,6 +31,16 @@ func changeTitle(changes []change) string {
 	return strings.Join(parts, ", ")
 }
 
+func changedFiles(changes []change) (files []string) {
+	for _, c := range changes {
+		files = append(files, c.Path)
+		if c.Kind.MovePath != "" {
+			files = append(files, c.Kind.MovePath)
+		}
+	}
+	return files
+}
+
 func unifiedDiff(changes []change) string {
 	const absent = "/dev/null"
 	var diff strings.Builder

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,23 +10,27 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-// approvalPolicy is the one under which Codex asks before every command and edit.
-const approvalPolicy = "untrusted"
+// Codex's approval policies.
+const (
+	alwaysAsk = "untrusted" // before every command and edit
+	neverAsk  = "never"     // and so never leave the sandbox
+)
 
-// settings is what the user's configuration says of the sandbox.
-type settings struct {
-	SandboxMode        string `json:"sandbox_mode"`
-	DefaultPermissions string `json:"default_permissions"`
-	WorkspaceWrite     struct {
-		WritableRoots       []string `json:"writable_roots"`
-		NetworkAccess       bool     `json:"network_access"`
-		ExcludeTmpdirEnvVar bool     `json:"exclude_tmpdir_env_var"`
-		ExcludeSlashTmp     bool     `json:"exclude_slash_tmp"`
-	} `json:"sandbox_workspace_write"`
+// handshake is what is known on the way to Ready.
+type handshake struct {
+	provider.Open
+	user       settings
+	config     object // laid over the user's, for this thread. Codex does not store it, and dotted keys leave the rest in place.
+	unarchived bool
+}
+
+type initializeResult struct {
+	Home string `json:"codexHome"`
 }
 
 type configResult struct {
 	Config settings `json:"config"`
+	Layers []layer  `json:"layers"`
 }
 
 type threadResult struct {
@@ -34,105 +39,153 @@ type threadResult struct {
 	} `json:"thread"`
 	ApprovalPolicy any `json:"approvalPolicy"` // a name or an object
 	Sandbox        struct {
-		Type string `json:"type"`
+		Type    string `json:"type"`
+		Network any    `json:"networkAccess"` // a flag or a name
 	} `json:"sandbox"`
 }
 
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
-	// Ending a stopped run's commands is part of the experimental API.
-	params := object{"clientInfo": object{"name": "reeve", "version": "1"}, "capabilities": object{"experimentalApi": true}}
-	jsonrpc.Call(&c.peer, step, "initialize", params, func(step *provider.Step, _ struct{}, err error) {
+	c.cwd = cmp.Or(c.machine.dir, open.Cwd)
+	params := object{
+		"clientInfo": object{"name": "reeve", "version": "1"},
+		// Ending commands is part of the experimental API. Of the raw events, only the counts of tokens are wanted.
+		"capabilities": object{"experimentalApi": true, "optOutNotificationMethods": []string{"rawResponseItem/completed"}},
+	}
+	jsonrpc.Call(&c.peer, step, "initialize", params, func(step *provider.Step, result initializeResult, err error) {
 		if err != nil {
 			broken(step, "refused the handshake: %v", err)
 			return
 		}
+		c.home = result.Home
 		c.peer.Notify(step, "initialized", nil)
-		jsonrpc.Call(&c.peer, step, "config/read", object{"cwd": open.Cwd}, func(step *provider.Step, result configResult, err error) {
-			switch {
-			case err != nil:
-				broken(step, "could not read its configuration: %v", err)
-			case open.Conversation != "":
-				c.resume(step, open, result.Config)
-			default:
-				c.begin(step, open, result.Config)
-			}
-		})
+		c.readConfig(step, &handshake{Open: open, config: threadConfig(open.Tools)})
 	})
 }
 
-func threadParams(open provider.Open) object {
+func (c *codec) readConfig(step *provider.Step, h *handshake) {
+	params := object{"cwd": c.cwd, "includeLayers": c.machine.trust.forbids()}
+	jsonrpc.Call(&c.peer, step, "config/read", params, func(step *provider.Step, result configResult, err error) {
+		h.user = result.Config
+		switch folder := loadedFolder(result.Layers); {
+		case err != nil:
+			broken(step, "could not read its configuration: %v", err)
+		case folder != "" && c.machine.trust.forbids():
+			broken(step, "would load %s, which this thread does not trust", folder)
+		case h.Conversation != "":
+			c.trustHooks(step, h, c.resume)
+		default:
+			c.trustHooks(step, h, c.begin)
+		}
+	})
+}
+
+func threadConfig(tools provider.Tools) object {
+	config := object{
+		"features.unified_exec_tty":             false, // or an approved shell is typed into, unasked
+		"features.goals":                        false, // or a goal begins turns by itself, also in a later session
+		"features.skill_mcp_dependency_install": false, // or a project's skill adds a server to the user's configuration
+	}
+	if tools.URL != "" {
+		config["mcp_servers."+provider.ToolServer] = object{
+			"url":                         tools.URL,
+			"http_headers":                object{"Authorization": "Bearer " + tools.Token},
+			"required":                    true,                 // or the first turn may begin without its tools
+			"omit_tools_from":             []string{"deferred"}, // or the model has to search for them
+			"default_tools_approval_mode": "approve",
+			"tool_timeout_sec":            int(wire.ToolTimeout.Seconds()),
+		}
+	}
+	return config
+}
+
+func (c *codec) threadParams(h *handshake) object {
 	// Any reviewer but the user is a model, which would approve in a person's place.
-	params := object{"cwd": open.Cwd, "approvalPolicy": approvalPolicy, "approvalsReviewer": "user"}
-	if open.Model != "" {
-		params["model"] = open.Model
+	params := object{"cwd": c.cwd, "approvalPolicy": alwaysAsk, "approvalsReviewer": "user", "config": h.config}
+	if h.ReadOnly {
+		params["approvalPolicy"] = neverAsk
 	}
-	if open.Tools.URL != "" {
-		// Codex does not store this with the thread. The dotted key leaves the user's own servers in place.
-		params["config"] = object{"mcp_servers." + provider.ToolServer: toolServer(open.Tools)}
+	if h.Model != "" {
+		params["model"] = h.Model
 	}
+	c.chooseSandbox(h, params)
 	return params
 }
 
-func toolServer(tools provider.Tools) object {
-	return object{
-		"url":                         tools.URL,
-		"http_headers":                object{"Authorization": "Bearer " + tools.Token},
-		"required":                    true,                 // or the first turn may begin without its tools
-		"omit_tools_from":             []string{"deferred"}, // or the model has to search for them
-		"default_tools_approval_mode": "approve",
-		"tool_timeout_sec":            int(wire.ToolTimeout.Seconds()),
-	}
-}
-
-func (c *codec) resume(step *provider.Step, open provider.Open, user settings) {
-	params := threadParams(open)
-	params["threadId"], params["excludeTurns"] = open.Conversation, true
-	if user.SandboxMode != "" {
-		params["sandbox"] = user.SandboxMode // or the thread would keep the one that it last had
-	}
+// resume tells refusals apart by their words, since they share one code.
+func (c *codec) resume(step *provider.Step, h *handshake) {
+	params := c.threadParams(h)
+	params["threadId"] = h.Conversation
+	params["excludeTurns"] = true
 	jsonrpc.Call(&c.peer, step, "thread/resume", params, func(step *provider.Step, result threadResult, err error) {
+		says := func(words string) bool { return strings.Contains(err.Error(), words) }
 		switch {
 		case err == nil:
-			c.ready(step, result, user)
-		case strings.Contains(err.Error(), "already has an active writer"): // it has no code of its own
+			c.opened(step, h, result)
+		case says("already has an active writer"):
 			broken(step, "has this conversation open in another process: close that, and try again (%v)", err)
+		case says("failed to load configuration"), says("required MCP server"), says("sandbox helper"):
+			broken(step, "could not start: %v", err) // nor would a new conversation
+		case says("is archived") && !h.unarchived:
+			c.unarchive(step, h)
 		default:
-			step.Emit(latest, provider.Notice{Text: "Codex refused to resume: " + err.Error()})
-			c.begin(step, open, user)
+			step.Emit(latest, provider.Unresumable{Error: err.Error()})
 		}
 	})
 }
 
-func (c *codec) begin(step *provider.Step, open provider.Open, user settings) {
-	jsonrpc.Call(&c.peer, step, "thread/start", threadParams(open), func(step *provider.Step, result threadResult, err error) {
+func (c *codec) unarchive(step *provider.Step, h *handshake) {
+	h.unarchived = true
+	jsonrpc.Call(&c.peer, step, "thread/unarchive", object{"threadId": h.Conversation}, func(step *provider.Step, _ struct{}, err error) {
 		if err != nil {
-			broken(step, "could not begin a conversation: %v", err)
+			step.Emit(latest, provider.Unresumable{Error: "it is archived, and could not be restored: " + err.Error()})
 			return
 		}
-		c.ready(step, result, user)
+		step.Emit(latest, provider.Notice{Text: "This conversation was archived in Codex, and has been restored."})
+		c.resume(step, h)
 	})
 }
 
-func (c *codec) ready(step *provider.Step, result threadResult, user settings) {
-	if result.ApprovalPolicy != approvalPolicy {
-		broken(step, "would not ask before it acts: its approval policy is %v, not %s", result.ApprovalPolicy, approvalPolicy)
-		return
-	}
-	if c.root = result.Thread.ID; c.root == "" {
-		broken(step, "began a conversation without an id")
-		return
-	}
-	// Left to itself, Codex runs even an approved command read-only in a directory
-	// that it does not know. The remedy goes with each turn, because in thread/start
-	// it also makes Codex write the directory into the user's configuration as trusted.
-	if result.Sandbox.Type == "readOnly" && user.SandboxMode == "" && user.DefaultPermissions == "" {
-		w := user.WorkspaceWrite
-		c.sandbox = object{
-			"type": "workspaceWrite", "writableRoots": append([]string{}, w.WritableRoots...), "networkAccess": w.NetworkAccess,
-			"excludeTmpdirEnvVar": w.ExcludeTmpdirEnvVar, "excludeSlashTmp": w.ExcludeSlashTmp,
+func (c *codec) begin(step *provider.Step, h *handshake) {
+	params := c.threadParams(h)
+	params["experimentalRawEvents"] = true
+	jsonrpc.Call(&c.peer, step, "thread/start", params, func(step *provider.Step, result threadResult, err error) {
+		switch {
+		case err != nil:
+			broken(step, "could not begin a conversation: %v", err)
+		case h.Tools.URL == "": // a trial, which should leave nothing behind
+			c.opened(step, h, result)
+		default:
+			c.store(step, h, result)
 		}
+	})
+}
+
+// store has Codex save a new thread, which it otherwise does with the first turn. A session that
+// ended before that would leave an id that can never be resumed. Filing the thread nowhere does it.
+func (c *codec) store(step *provider.Step, h *handshake, result threadResult) {
+	params := object{"threadId": result.Thread.ID, "sectionId": nil}
+	jsonrpc.Call(&c.peer, step, "thread/section/move", params, func(step *provider.Step, _ struct{}, _ error) {
+		c.opened(step, h, result) // if that failed, the first turn still saves it
+	})
+}
+
+func (c *codec) opened(step *provider.Step, h *handshake, result threadResult) {
+	confined := result.Sandbox.Type == "readOnly" && result.Sandbox.Network != true
+	switch {
+	case h.ReadOnly && !confined:
+		broken(step, "would not be read-only: its sandbox is %+v", result.Sandbox)
+	case result.ApprovalPolicy != alwaysAsk && (!h.ReadOnly || result.ApprovalPolicy != neverAsk):
+		broken(step, "would not ask before it acts: its approval policy is %v, not %s", result.ApprovalPolicy, alwaysAsk)
+	case result.Thread.ID == "":
+		broken(step, "began a conversation without an id")
+	case h.Conversation != "" && !strings.EqualFold(result.Thread.ID, h.Conversation):
+		step.Emit(latest, provider.Unresumable{Error: "Codex opened " + result.Thread.ID + " in its place"})
+	default:
+		c.root = result.Thread.ID
+		c.sandbox = c.turnSandbox(h, result.Sandbox.Type)
+		capabilities := provider.Capabilities{Resume: true, Steer: true, StopSubagent: true, Probe: true}
+		step.Emit(latest, provider.Ready{Conversation: c.root, Capabilities: capabilities})
 	}
-	step.Emit(latest, provider.Ready{Conversation: c.root, Capabilities: provider.Capabilities{Steer: true, StopSubagent: true, Probe: true}})
 }
 
 func broken(step *provider.Step, format string, args ...any) {

@@ -27,9 +27,19 @@ type openItem struct {
 	announced bool
 	part      int // of a reasoning's summary
 	streamed  strings.Builder
+	refused   bool   // its approval was not given
+	job       string // its ref as a job, once it is one
+	stopped   bool   // as a job
 }
 
 func (o *openItem) name() string { return strconv.Itoa(o.ref) }
+
+func (c *codec) speakerOf(o *openItem) provider.Speaker {
+	if o.job != "" {
+		return provider.Speaker{Subagent: o.job}
+	}
+	return c.speaker(o.origin)
+}
 
 type itemParams struct {
 	origin
@@ -49,6 +59,7 @@ func (c *codec) itemStarted(step *provider.Step, params itemParams) {
 	if params.Item.kind() == "" {
 		return
 	}
+	c.goesOn(params.origin)
 	if len(c.items) >= maxItems {
 		broken(step, "has more than %d items open at once", maxItems)
 		return
@@ -77,7 +88,7 @@ func (c *codec) open(params itemParams) *openItem {
 // announce is put off for speech until it has text, which most reasoning never gets.
 func (c *codec) announce(step *provider.Step, o *openItem) {
 	o.announced = true
-	step.Emit(c.speaker(o.origin), provider.ItemStarted{Ref: o.name(), Kind: o.kind(), Title: o.title()})
+	step.Emit(c.speakerOf(o), provider.ItemStarted{Ref: o.name(), Kind: o.kind(), Title: o.title()})
 }
 
 func (c *codec) write(step *provider.Step, o *openItem, text string) {
@@ -90,7 +101,7 @@ func (c *codec) write(step *provider.Step, o *openItem, text string) {
 	if o.streamed.Len() <= maxCompared {
 		o.streamed.WriteString(text)
 	}
-	step.Emit(c.speaker(o.origin), provider.ItemText{Ref: o.name(), Text: text})
+	step.Emit(c.speakerOf(o), provider.ItemText{Ref: o.name(), Text: text})
 }
 
 type deltaParams struct {
@@ -144,8 +155,11 @@ func (c *codec) itemCompleted(step *provider.Step, params itemParams) {
 		status = record.Interrupted
 	}
 	c.endItem(step, o, status)
+	if o.job != "" {
+		c.jobExited(step, o)
+	}
 	if len(o.Questions) > 0 {
-		step.Emit(c.speaker(o.origin), leftQuestion(o.Questions))
+		step.Emit(c.speakerOf(o), leftQuestion(o.Questions))
 	}
 }
 
@@ -168,7 +182,7 @@ func (o *openItem) unstreamed() string {
 func (c *codec) endItem(step *provider.Step, o *openItem, status record.Status) {
 	delete(c.items, itemKey{o.Thread, o.ID})
 	if o.announced {
-		step.Emit(c.speaker(o.origin), provider.ItemEnded{Ref: o.name(), Status: status})
+		step.Emit(c.speakerOf(o), provider.ItemEnded{Ref: o.name(), Status: status})
 	}
 }
 
@@ -183,10 +197,15 @@ func (c *codec) abandonItems(step *provider.Step, thread string, ending record.S
 	}
 }
 
-// itemsOf returns a thread's open items, oldest first.
-func (c *codec) itemsOf(thread string) (items []*openItem) {
-	for key, o := range c.items {
-		if key.thread == thread {
+// itemsOf returns a thread's open items, but for its jobs.
+func (c *codec) itemsOf(thread string) []*openItem {
+	return c.itemsWhere(func(o *openItem) bool { return o.Thread == thread && o.job == "" })
+}
+
+// itemsWhere returns the open items that match, oldest first.
+func (c *codec) itemsWhere(match func(*openItem) bool) (items []*openItem) {
+	for _, o := range c.items {
+		if match(o) {
 			items = append(items, o)
 		}
 	}

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -39,6 +40,24 @@ type warningParams struct {
 
 func (c *codec) warning(step *provider.Step, params warningParams) {
 	c.notice(step, params.origin, "Codex warns: %s", params.Message)
+}
+
+type configWarningParams struct {
+	Summary string `json:"summary"`
+	Details string `json:"details"`
+}
+
+// configWarning tells them apart by their words, since they have no codes.
+func (c *codec) configWarning(step *provider.Step, params configWarningParams) {
+	text := turnError{Message: params.Summary, Details: params.Details}
+	switch {
+	case strings.Contains(params.Summary, "rules not applied"):
+		broken(step, "would run without any of your rules, even those that forbid: %s", cmp.Or(params.Details, params.Summary))
+	case strings.Contains(params.Summary, "will use the bundled bubblewrap"): // which works as well
+	case strings.Contains(params.Summary, "until the project is trusted") && c.machine.trust.forbids(): // its remedy would be none
+	default:
+		c.notice(step, origin{}, "Codex warns: %s", text)
+	}
 }
 
 type reroutedParams struct {

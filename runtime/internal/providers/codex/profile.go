@@ -1,6 +1,67 @@
 package codex
 
-import "github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+import (
+	"path/filepath"
 
-// Profile is Codex's.
-var Profile profile.Profile
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+)
+
+// Profile is Codex's. It needs no LastPrompt: no other process can add to a conversation that one has open.
+var Profile = profile.Profile{Launch: launch, Codec: codecAt, Programs: programs, Inputs: inputs}
+
+// machine is what a codec is told of the files around its process.
+type machine struct {
+	dir          string // without links, or Codex would look for settings in other directories than the profile does
+	trust        trust
+	instructions string // the project's, if Codex will leave them out
+	token        string // the file of the token that commands the daemon
+}
+
+func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {
+	env, err := avoidProxy(at, open.Tools.URL)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := findProject(at)
+	return p.trustArgs(p.trustFor(open)), env, nil
+}
+
+func codecAt(at profile.Place, open provider.Open) provider.Codec {
+	p := findProject(at)
+	m := machine{dir: p.dirs[0], trust: p.trustFor(open)}
+	m.token, _ = filepath.Abs(filepath.Join(at.DataDir, "token")) // a path that has no absolute form names no file
+	if m.trust == trustRevoked {
+		m.instructions = p.instructions()
+	}
+	return newCodec(m)
+}
+
+func programs(at profile.Place) []profile.Program { return findProject(at).programs() }
+
+func inputs(at profile.Place) (files []string) {
+	p := findProject(at)
+	folders := []string{systemFolder, p.home}
+	for _, dir := range p.dirs {
+		folders = append(folders, filepath.Join(dir, projectFolder))
+		for _, name := range p.instructionNames() {
+			files = append(files, filepath.Join(dir, name))
+		}
+	}
+	for _, name := range []string{"auth.json", ".env", "AGENTS.md", "AGENTS.override.md"} {
+		files = append(files, filepath.Join(p.home, name))
+	}
+	for _, name := range []string{"requirements.toml", "managed_config.toml"} {
+		files = append(files, filepath.Join(systemFolder, name))
+	}
+	for _, folder := range append(folders, p.sharedFolders()...) {
+		files = append(files, filepath.Join(folder, configFile), filepath.Join(folder, hooksFile))
+		for _, name := range []string{"rules", "agents"} {
+			dir := filepath.Join(folder, name)
+			inside, _ := filesIn(dir)
+			files = append(files, dir) // which changes when it gains a file
+			files = append(files, inside...)
+		}
+	}
+	return files
+}

@@ -25,8 +25,8 @@ type userInput struct {
 	} `json:"questions"`
 }
 
-func (p *userInput) ask(*item) (record.Ask, error) {
-	ask := record.Ask{Kind: record.RequestQuestion, Decisions: wire.Decisions(false)}
+func (p *userInput) ask(setting) (provider.Asked, error) {
+	ask := record.Ask{Kind: record.RequestQuestion}
 	var headers []string
 	for _, q := range p.Questions {
 		question := record.Question{ID: q.ID, Text: q.Text}
@@ -39,7 +39,7 @@ func (p *userInput) ask(*item) (record.Ask, error) {
 		ask.Questions, headers = append(ask.Questions, question), append(headers, cmp.Or(q.Header, q.Text))
 	}
 	ask.Title = strings.Join(headers, ", ")
-	return ask, nil
+	return provider.Asked{Ask: ask}, nil
 }
 
 // A question cannot be refused, only left without answers.
@@ -81,32 +81,35 @@ type elicitation struct {
 
 func (p *elicitation) isApproval() bool { return p.Meta.ApprovalKind == "mcp_tool_call" }
 
-func (p *elicitation) ask(held *item) (record.Ask, error) {
+func (p *elicitation) ask(in setting) (provider.Asked, error) {
 	switch {
 	case p.isApproval():
-		tool := p.Meta.Tool
-		if tool == "" && held != nil {
-			tool = held.Tool
-		}
-		scopes, _ := p.Meta.Persist.([]any)
-		return record.Ask{
-			Kind: record.RequestTool, Title: p.Message, Tool: p.Server + "." + tool, Input: wire.Present(p.Meta.Arguments),
-			Decisions: wire.Decisions(p.Meta.Persist == "session" || slices.Contains(scopes, "session")),
-		}, nil
+		return p.approval(in.held), nil
 	case p.Mode == "openai/userVerification":
-		return record.Ask{}, errors.New("it needs a proof of identity that only Codex's own apps can give")
+		return provider.Asked{}, errors.New("it needs a proof of identity that only Codex's own apps can give")
 	}
-	return record.Ask{
-		Kind: record.RequestElicitation, Title: strings.TrimSpace(p.Server + ": " + p.Message + " " + p.URL),
-		Schema: wire.Present(p.Schema), Decisions: wire.Decisions(false),
-	}, nil
+	return provider.Asked{Ask: record.Ask{
+		Kind: record.RequestElicitation, Title: strings.TrimSpace(p.Server + ": " + p.Message + " " + p.URL), Schema: wire.Present(p.Schema),
+	}}, nil
+}
+
+func (p *elicitation) approval(held *item) provider.Asked {
+	tool := p.Meta.Tool
+	if tool == "" && held != nil {
+		tool = held.Tool
+	}
+	asked := provider.Asked{Ask: record.Ask{Kind: record.RequestTool, Title: p.Message, Tool: p.Server + "." + tool, Input: wire.Present(p.Meta.Arguments)}}
+	// Codex offers to remember an answer unless the user's settings say to ask each time.
+	offers, _ := p.Meta.Persist.([]any)
+	asked.ForPerson = p.Meta.Persist != "session" && !slices.Contains(offers, "session")
+	if tool != "" {
+		asked.Scopes = []string{wire.Scope("tool", p.Server, tool)}
+	}
+	return asked
 }
 
 func (p *elicitation) result(v record.Verdict) object {
-	switch {
-	case v.Decision == record.AllowSession:
-		return object{"action": "accept", "content": object{}, "_meta": object{"persist": "session"}}
-	case v.Decision != record.Allow && p.isApproval():
+	if v.Decision != record.Allow && p.isApproval() {
 		return object{"action": "decline"}
 	}
 	return wire.Elicited(v)

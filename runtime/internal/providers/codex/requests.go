@@ -7,6 +7,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // unanswered stands for the verdict on a request that is cancelled.
@@ -14,7 +15,7 @@ var unanswered record.Verdict
 
 // request is one that waits for its reply.
 type request struct {
-	origin
+	subject
 	result func(record.Verdict) object
 }
 
@@ -24,10 +25,17 @@ type subject struct {
 	Item string `json:"itemId"`
 }
 
+// setting is what a request leaves unsaid.
+type setting struct {
+	held *item // that it holds up, if that is known
+	cwd  string
+	home string // Codex's
+}
+
 // asker is the parameters of one method.
 type asker interface {
-	// ask says what is asked, given the item that it holds up, if that is known.
-	ask(held *item) (record.Ask, error)
+	// ask says what is asked.
+	ask(setting) (provider.Asked, error)
 	result(record.Verdict) object
 }
 
@@ -52,19 +60,24 @@ func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 		return err
 	}
 
-	var (
-		asked provider.Asked
-		held  *item
-		err   error
-	)
-	if o := c.heldBy(s, params); o != nil {
-		asked.Item, held = o.name(), &o.item
+	in := setting{cwd: c.cwd, home: c.home}
+	o := c.heldBy(s, params)
+	if o != nil {
+		in.held = &o.item
 	}
-	if asked.Ask, err = params.ask(held); err != nil {
+	asked, err := params.ask(in)
+	if err != nil {
 		c.notice(step, s.origin, "Refused a request from Codex: %v.", err)
 		return err
 	}
-	asked.Ref = c.requests.Add(message.ID, request{origin: s.origin, result: params.result})
+	if o != nil {
+		asked.Item = o.name()
+	}
+	if asked.ForPerson {
+		asked.Scopes = nil
+	}
+	asked.Decisions = wire.Decisions(len(asked.Scopes) > 0)
+	asked.Ref = c.requests.Add(message.ID, request{subject: s, result: params.result})
 	step.Emit(c.speaker(s.origin), asked)
 	return nil
 }
@@ -88,8 +101,14 @@ func (c *codec) heldBy(s subject, params asker) *openItem {
 }
 
 func (c *codec) reply(step *provider.Step, ref string, verdict record.Verdict) {
-	if id, r, open := c.requests.Take(ref); open {
-		c.peer.Reply(step, id, r.result(verdict))
+	id, r, open := c.requests.Take(ref)
+	if !open {
+		return
+	}
+	c.peer.Reply(step, id, r.result(verdict))
+	held := c.items[itemKey{r.Thread, r.Item}]
+	if held != nil {
+		held.refused = verdict.Decision != record.Allow
 	}
 }
 

@@ -6,8 +6,9 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 )
 
+// steer does not take a command, which is thereby queued as a run of its own.
 func (c *codec) steer(step *provider.Step, steer provider.Steer) {
-	if c.isLatest(steer.Run) && !c.run.ended {
+	if c.isLatest(steer.Run) && !c.run.ended && terminalCommand(steer.Text) == "" {
 		c.run.unsent = append(c.run.unsent, steer)
 		c.sendSteers(step)
 	}

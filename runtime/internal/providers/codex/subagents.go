@@ -24,7 +24,6 @@ type subagent struct {
 	working      bool // announced, and not ended
 	stopped      bool
 	waitReleased bool
-	leftCommands bool // running as its turn ended
 }
 
 func (s *subagent) speaker() provider.Speaker { return provider.Speaker{Subagent: s.thread} }
@@ -117,31 +116,37 @@ func (c *codec) subagentTurnCompleted(step *provider.Step, params turnParams) {
 	s, t := c.subagent(params.Thread), c.active[params.Thread]
 	// A turn may fail before it starts.
 	if s != nil && s.working && (t == nil || t.Turn == params.Turn.ID) {
-		c.endSubagent(step, s, params.ending())
+		c.endSubagent(step, s, params.ending(t))
 	}
 }
 
 func (c *codec) endSubagent(step *provider.Step, s *subagent, ending provider.TurnEnded) {
 	s.working = false
 	delete(c.active, s.thread)
-	s.leftCommands = s.leftCommands || slices.ContainsFunc(c.itemsOf(s.thread), func(o *openItem) bool { return o.Type == "commandExecution" })
+	if !s.stopped {
+		c.startJobs(step, s.thread)
+	}
 	c.abandonItems(step, s.thread, ending.Status)
 	step.Emit(s.speaker(), provider.SubagentEnded(ending))
 	c.withdrawAll(step, s.thread)
 	if s.stopped {
-		c.endSubagentCommands(step, s)
+		c.endCommands(step, s.thread)
 		c.releaseWaits(step)
 	}
 }
 
-func (c *codec) stopSubagent(step *provider.Step, thread string) {
-	switch s := c.subagent(thread); {
+func (c *codec) stopSubagent(step *provider.Step, ref string) {
+	switch s, job := c.subagent(ref), c.job(ref); {
+	case job != nil:
+		c.stopJob(step, job)
 	case s == nil:
 	case s.working:
 		s.stopped = true
 		c.interruptSubagent(step, s)
-	case s.leftCommands:
-		c.endSubagentCommands(step, s)
+	default:
+		for _, o := range c.jobsOf(s.thread) { // the Stop crossed their announcement
+			c.stopJob(step, o)
+		}
 	}
 }
 
@@ -160,15 +165,12 @@ func (c *codec) interruptSubagent(step *provider.Step, s *subagent) {
 	})
 }
 
-func (c *codec) endSubagentCommands(step *provider.Step, s *subagent) {
-	s.leftCommands = false
-	// Codex refuses for a thread that it has closed, whose commands it has then ended itself.
-	c.tell(step, "thread/backgroundTerminals/clean", object{"threadId": s.thread})
-}
-
 // probe says nothing of a thread whose turn has yet to start, which Codex calls idle too.
 func (c *codec) probe(step *provider.Step, thread string) {
-	s, t := c.subagent(thread), c.active[thread]
+	s, t, job := c.subagent(thread), c.active[thread], c.job(thread)
+	if job != nil {
+		c.probeJob(step, job)
+	}
 	if s == nil || t == nil {
 		return
 	}

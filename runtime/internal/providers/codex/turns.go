@@ -6,7 +6,6 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 )
 
 // maxHistory is how many of the root thread's turns are remembered, and how many subagents. A script
@@ -15,14 +14,15 @@ const maxHistory = 256
 
 // run is a Prompt, or a turn that Codex began by itself.
 type run struct {
-	from     provider.Speaker
-	starting bool   // turn/start has had no reply, so it is not known which turn ends the run
-	last     string // the turn that does
-	ended    bool
-	stopped  bool
-	unsent   []provider.Steer
-	steers   []string // the items of those sent and not yet taken
-	usage    record.Usage
+	from       provider.Speaker
+	starting   bool   // turn/start has had no reply, so it is not known which turn ends the run
+	compacting bool   // it is starting a compaction
+	last       string // the turn that does
+	ended      bool
+	stopped    bool
+	unsent     []provider.Steer
+	steers     []string // the items of those sent and not yet taken
+	usage      usage
 }
 
 // turn is one of Codex's, on any thread.
@@ -30,6 +30,7 @@ type turn struct {
 	origin
 	run         *run // nil on a subagent's thread
 	interrupted bool
+	cutBy       string // what a hook said, unless the model went on
 	ending      *provider.TurnEnded
 }
 
@@ -49,6 +50,11 @@ func (c *codec) remember(id string, r *run) *turn {
 	t := c.history.find(id)
 	if t == nil {
 		t = &turn{origin: origin{Thread: c.root, Turn: id}, run: r}
+		if r.compacting {
+			r.compacting = false
+			r.starting = false
+			r.last = id
+		}
 		c.history = append(c.history[max(0, len(c.history)+1-maxHistory):], t)
 	}
 	return t
@@ -71,36 +77,17 @@ type turnParams struct {
 	} `json:"turn"`
 }
 
-func (p turnParams) ending() provider.TurnEnded {
-	switch p.Turn.Status {
-	case "interrupted":
+// ending takes the turn as it is known, which is nil if it never started.
+func (p turnParams) ending(t *turn) provider.TurnEnded {
+	switch status := p.Turn.Status; {
+	case status != "failed" && t != nil && t.cutBy != "" && !t.interrupted:
+		return provider.TurnEnded{Status: record.Failed, Error: t.cutBy}
+	case status == "completed":
+		return provider.TurnEnded{Status: record.Completed}
+	case status == "interrupted":
 		return provider.TurnEnded{Status: record.Interrupted}
-	case "failed":
-		return provider.TurnEnded{Status: record.Failed, Error: cmp.Or(p.Turn.Error.String(), "the turn failed")}
 	}
-	return provider.TurnEnded{Status: record.Completed}
-}
-
-func input(text string) []object { return []object{{"type": "text", "text": text}} }
-
-func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
-	if c.run == nil || c.run.ended {
-		c.run = &run{}
-	}
-	r := c.run // if Codex has begun a turn by itself, the prompt joins it
-	r.from, r.starting = provider.Speaker{Run: prompt.Run}, true
-	params := object{"threadId": c.root, "input": input(prompt.Text)}
-	if c.sandbox != nil {
-		params["sandboxPolicy"] = c.sandbox
-	}
-	jsonrpc.Call(&c.peer, step, "turn/start", params, func(step *provider.Step, result turnParams, err error) {
-		r.starting, r.last = false, result.Turn.ID
-		if err != nil {
-			c.endRun(step, provider.TurnEnded{Status: record.Failed, Error: err.Error()})
-		} else if t := c.remember(result.Turn.ID, r); t.ending != nil {
-			c.endRun(step, *t.ending)
-		}
-	})
+	return provider.TurnEnded{Status: record.Failed, Error: cmp.Or(p.Turn.Error.String(), "the turn failed")}
 }
 
 func (c *codec) turnStarted(step *provider.Step, params turnParams) {
@@ -130,10 +117,12 @@ func (c *codec) turnCompleted(step *provider.Step, params turnParams) {
 		return
 	}
 	delete(c.active, c.root)
-	ending := params.ending()
+	ending := params.ending(t)
 	t.ending = &ending
 	if t.run.stopped {
-		c.endCommands(step, t.run)
+		c.endCommands(step, c.root)
+	} else {
+		c.startJobs(step, c.root)
 	}
 	c.abandonItems(step, c.root, ending.Status)
 	if !c.run.starting && t.Turn == c.run.last {
@@ -160,7 +149,12 @@ func (c *codec) interrupt(step *provider.Step, id string) {
 	}
 	c.run.stopped = true
 	if c.run.ended {
-		c.endCommands(step, c.run)
+		c.endCommands(step, c.root)
+		for _, o := range c.jobsOf(c.root) { // the Stop crossed their announcement
+			if c.runOf(o.Turn) == c.run {
+				c.stopJob(step, o)
+			}
+		}
 	}
 	c.interruptIfStopped(step)
 }
@@ -171,20 +165,5 @@ func (c *codec) interruptIfStopped(step *provider.Step) {
 	if t := c.active[c.root]; t != nil && t.run.stopped && !t.interrupted {
 		t.interrupted = true
 		c.tell(step, "turn/interrupt", object{"threadId": t.Thread, "turnId": t.Turn})
-	}
-}
-
-// endCommands kills what an interrupt leaves running. It waits for the turn's end, when no more can start.
-func (c *codec) endCommands(step *provider.Step, stopped *run) {
-	jsonrpc.Call(&c.peer, step, "thread/backgroundTerminals/clean", object{"threadId": c.root}, func(step *provider.Step, _ struct{}, err error) {
-		if err != nil {
-			broken(step, "could not end the stopped run's commands: %v", err) // closing the session does
-		}
-	})
-	// No StopSubagent comes for one that has finished.
-	for _, s := range c.subagents {
-		if s.run == stopped && !s.working && s.leftCommands {
-			c.endSubagentCommands(step, s)
-		}
 	}
 }

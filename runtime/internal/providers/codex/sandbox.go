@@ -1,0 +1,112 @@
+package codex
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"strings"
+)
+
+const (
+	// readOnlyProfile names the permissions of a read-only session.
+	readOnlyProfile = "reeve-read-only"
+	// maxAncestors is how far a profile's "extends" is followed.
+	maxAncestors = 32
+)
+
+// settings is what the user's configuration says of the sandbox.
+type settings struct {
+	SandboxMode        string                 `json:"sandbox_mode"`
+	DefaultPermissions string                 `json:"default_permissions"`
+	Profiles           map[string]permissions `json:"permissions"`
+	WorkspaceWrite     struct {
+		WritableRoots       []string `json:"writable_roots"`
+		NetworkAccess       bool     `json:"network_access"`
+		ExcludeTmpdirEnvVar bool     `json:"exclude_tmpdir_env_var"`
+		ExcludeSlashTmp     bool     `json:"exclude_slash_tmp"`
+	} `json:"sandbox_workspace_write"`
+}
+
+// permissions is a named profile. Those that are built in begin with a colon.
+type permissions struct {
+	Extends    string `json:"extends,omitempty"`
+	Roots      object `json:"workspace_roots,omitempty"`
+	Filesystem object `json:"filesystem"` // by path: "read", "write", "deny", or more of the same
+}
+
+// chooseSandbox adds to the parameters that open the thread. One that is resumed
+// would otherwise keep the sandbox that it last had, which may be a read-only session's.
+func (c *codec) chooseSandbox(h *handshake, params object) {
+	switch {
+	case h.ReadOnly:
+		params["permissions"] = readOnlyProfile
+		h.config["permissions."+readOnlyProfile] = c.readOnlyPermissions(h.user)
+	case h.Conversation == "": // naming one here makes Codex write the directory into the user's configuration as trusted
+	case h.user.DefaultPermissions != "":
+		params["permissions"] = h.user.DefaultPermissions
+	default:
+		params["sandbox"] = cmp.Or(h.user.SandboxMode, "workspace-write")
+	}
+}
+
+// turnSandbox returns the policy to give each turn, or nil to keep the thread's.
+func (c *codec) turnSandbox(h *handshake, threads string) object {
+	switch w := h.user.WorkspaceWrite; {
+	case h.ReadOnly && c.readOnlyPermissions(h.user).Extends != "":
+		// This keeps what the profile denies, and drops its name, with which Codex's own terminal could not resume the thread.
+		return object{"type": "readOnly"}
+	case !h.ReadOnly && threads == "readOnly" && h.user.SandboxMode == "" && h.user.DefaultPermissions == "":
+		// Left to itself, Codex runs even an approved command read-only in a directory that it does not know.
+		return object{
+			"type": "workspaceWrite", "writableRoots": append([]string{}, w.WritableRoots...), "networkAccess": w.NetworkAccess,
+			"excludeTmpdirEnvVar": w.ExcludeTmpdirEnvVar, "excludeSlashTmp": w.ExcludeSlashTmp,
+		}
+	}
+	return nil
+}
+
+// readOnlyPermissions lets commands read what the user's own profile does, and do nothing else.
+// Codex's plain read-only sandbox would not do: it forgets what the user has hidden, and a
+// command that one of their rules allows runs outside it. A profile that hides anything is never left.
+func (c *codec) readOnlyPermissions(user settings) permissions {
+	result := permissions{Extends: user.DefaultPermissions, Roots: object{}, Filesystem: object{}}
+	for range maxAncestors {
+		ancestor, found := user.Profiles[result.Extends]
+		if !found {
+			break
+		}
+		result.Extends = ancestor.Extends
+		inheritReads(result.Roots, ancestor.Roots)
+		inheritReads(result.Filesystem, ancestor.Filesystem)
+	}
+	if user.DefaultPermissions == "" || strings.HasPrefix(result.Extends, ":") {
+		result.Extends = ":read-only"
+	}
+	maps.Copy(result.Filesystem, c.secrets())
+	return result
+}
+
+func (c *codec) secrets() object {
+	hidden := object{path.Join(c.home, "auth.json"): "deny"}
+	if c.machine.token != "" {
+		hidden[c.machine.token] = "deny"
+	}
+	return hidden
+}
+
+// inheritReads adds the entries that a profile lacks, with reading in place of writing.
+func inheritReads(entries, inherited object) {
+	for key, value := range inherited {
+		if entries[key] == nil && value != nil {
+			entries[key] = value
+		}
+		if entries[key] == "write" {
+			entries[key] = "read"
+		}
+		inner, isNested := entries[key].(object)
+		more, _ := value.(object)
+		if isNested {
+			inheritReads(inner, more)
+		}
+	}
+}
