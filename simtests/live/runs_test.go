@@ -106,8 +106,12 @@ func TestModes(t *testing.T) {
 					got = append(got, answer{request.Decision, request.AnsweredBy})
 				}
 			}
-			if !slices.Equal(got, want[mode]) {
-				t.Errorf("%s: the answers are %v, want %v", mode, got, want[mode])
+			answers := want[mode]
+			if mode == record.ModeReadOnly && w.name == codex.name {
+				answers = nil // its sandbox refuses, and it asks nothing
+			}
+			if !slices.Equal(got, answers) {
+				t.Errorf("%s: the answers are %v, want %v", mode, got, answers)
 			}
 			if edited := w.read(notes) == "new\n"; edited != (want[mode][0] == allowed) {
 				t.Errorf("%s: the file was edited: %v", mode, edited)
