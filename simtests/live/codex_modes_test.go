@@ -52,6 +52,7 @@ func TestCodexReadsAndCannotWriteInReadOnly(t *testing.T) {
 		w.expectFile(name, false)
 	}
 	w.expectText("the notes", w.read(w.file("notes.txt")), "the notes")
+	expectNoText(w, "the configuration", w.read(codexConfigPath(w)), "trust_level")
 
 	// Codex's own terminal can go on with it.
 	w.reeve("stop", thread)
@@ -95,10 +96,13 @@ echo "bwrap: No permissions to create a new namespace" >&2; exit 1`)
 
 func TestCodexProjectPrograms(t *testing.T) {
 	t.Parallel()
-	for name, setting := range map[string]string{"unknown": "# %q", "trusted": `projects.%q.trust_level = "trusted"`} {
+	for name, setting := range map[string]string{
+		"unknown": `sandbox_mode = "workspace-write"`, // with which Codex would come to trust it by itself
+		"trusted": `projects."PROJECT".trust_level = "trusted"`,
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, codex)
-			addCodexSetting(w, fmt.Sprintf(setting, w.project))
+			addCodexSetting(w, strings.Replace(setting, "PROJECT", w.project, 1))
 			config := w.read(codexConfigPath(w))
 			server := toJSON(append([]string{"-c", `touch "$0"; exec "$@"`, w.file("server")}, mcpServer(w)...))
 			w.write(w.file("AGENTS.md"), "Always rhyme.")

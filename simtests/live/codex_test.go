@@ -157,11 +157,11 @@ func TestCodexSettingsAreKept(t *testing.T) {
 	w := newWorld(t, codex)
 	thread := w.open(record.ModeFull)
 	// Codex runs a command again outside its sandbox if it fails there, so each of these succeeds.
-	touch := func(name string, want bool) {
+	touch := func(names string, want bool) {
 		t.Helper()
 		config := w.read(codexConfigPath(w))
-		w.ended(w.send(thread, use(w.command("touch "+name+"; true")), say("Tried.")), record.Completed)
-		w.expectFile(name, want)
+		w.ended(w.send(thread, use(w.command("touch "+names+"; true")), say("Tried.")), record.Completed)
+		w.expectFile(strings.Fields(names)[0], want)
 		w.reeve("stop", thread)
 		if after := w.read(codexConfigPath(w)); after != config {
 			t.Errorf("the configuration was changed to:\n%s", after)
@@ -171,6 +171,14 @@ func TestCodexSettingsAreKept(t *testing.T) {
 	touch("after-resuming", true)
 	addCodexSetting(w, `sandbox_mode = "read-only"`)
 	touch("confined", false)
+
+	// In a new thread, a sandbox that can write would have Codex mark the project as trusted.
+	w.write(codexConfigPath(w), fmt.Sprintf(codexConfig, w.model.url))
+	addCodexSetting(w, `default_permissions = "mine"`+"\n"+`permissions.mine = { extends = ":workspace", filesystem.":workspace_roots".kept = "read" }`)
+	w.write(w.file("kept/file"), "")
+	thread = w.open(record.ModeFull)
+	touch("by-profile kept/made", true)
+	w.expectFile("kept/made", false)
 }
 
 // Reeve's tools are on loopback, as the model is here.

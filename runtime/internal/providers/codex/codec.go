@@ -23,7 +23,7 @@ type codec struct {
 	cwd      string
 	home     string // Codex's
 	root     string // the conversation's thread
-	sandbox  object // the policy to give each turn; nil keeps the thread's
+	sandbox  object // parameters of each turn; nil keeps the thread's
 
 	run     *run             // the latest, which may have ended
 	active  map[string]*turn // by thread

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,9 +70,7 @@ func (c *codec) failToStart(step *provider.Step, r *run, reason string) {
 
 func (c *codec) startTurn(step *provider.Step, r *run, parts []object) {
 	params := object{"threadId": c.root, "input": parts, "additionalContext": c.context()}
-	if c.sandbox != nil {
-		params["sandboxPolicy"] = c.sandbox
-	}
+	maps.Copy(params, c.sandbox)
 	jsonrpc.Call(&c.peer, step, "turn/start", params, func(step *provider.Step, result turnParams, err error) {
 		if err != nil {
 			c.failToStart(step, r, err.Error())

@@ -41,7 +41,10 @@ func (c *codec) chooseSandbox(h *handshake, params object) {
 	case h.ReadOnly:
 		params["permissions"] = readOnlyProfile
 		h.config["permissions."+readOnlyProfile] = c.readOnlyPermissions(h.user)
-	case h.Conversation == "": // naming one here makes Codex write the directory into the user's configuration as trusted
+	case h.Conversation == "":
+		// If a new thread can write, Codex marks the project as trusted in the user's
+		// configuration, and loads its programs. So the real sandbox comes with each turn.
+		params["sandbox"] = "read-only"
 	case h.user.DefaultPermissions != "":
 		params["permissions"] = h.user.DefaultPermissions
 	default:
@@ -49,20 +52,26 @@ func (c *codec) chooseSandbox(h *handshake, params object) {
 	}
 }
 
-// turnSandbox returns the policy to give each turn, or nil to keep the thread's.
-func (c *codec) turnSandbox(h *handshake, threads string) object {
-	switch w := h.user.WorkspaceWrite; {
-	case h.ReadOnly && c.readOnlyPermissions(h.user).Extends != "":
+// turnSandbox returns what to add to the parameters of each turn, given the type of the thread's sandbox.
+func (c *codec) turnSandbox(h *handshake, opened string) object {
+	switch user := h.user; {
+	case h.ReadOnly && c.readOnlyPermissions(user).Extends != "":
 		// This keeps what the profile denies, and drops its name, with which Codex's own terminal could not resume the thread.
-		return object{"type": "readOnly"}
-	case !h.ReadOnly && threads == "readOnly" && h.user.SandboxMode == "" && h.user.DefaultPermissions == "":
-		// Left to itself, Codex runs even an approved command read-only in a directory that it does not know.
-		return object{
-			"type": "workspaceWrite", "writableRoots": append([]string{}, w.WritableRoots...), "networkAccess": w.NetworkAccess,
-			"excludeTmpdirEnvVar": w.ExcludeTmpdirEnvVar, "excludeSlashTmp": w.ExcludeSlashTmp,
-		}
+		return object{"sandboxPolicy": object{"type": "readOnly"}}
+	case h.ReadOnly, opened != "readOnly":
+		return nil
+	case user.DefaultPermissions != "":
+		return object{"permissions": user.DefaultPermissions}
+	case user.SandboxMode == "read-only":
+		return nil
+	case user.SandboxMode == "danger-full-access":
+		return object{"sandboxPolicy": object{"type": "dangerFullAccess"}}
 	}
-	return nil
+	w := h.user.WorkspaceWrite
+	return object{"sandboxPolicy": object{
+		"type": "workspaceWrite", "writableRoots": append([]string{}, w.WritableRoots...), "networkAccess": w.NetworkAccess,
+		"excludeTmpdirEnvVar": w.ExcludeTmpdirEnvVar, "excludeSlashTmp": w.ExcludeSlashTmp,
+	}}
 }
 
 // readOnlyPermissions lets commands read what the user's own profile does, and do nothing else.
