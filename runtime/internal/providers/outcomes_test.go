@@ -66,6 +66,8 @@ const spawned = `spawns; tool done ".*"; message "Spawned."; used .*; completed`
 
 // narrator tells what each speaker did. Prompted runs are numbered, and turns that the provider began are left out.
 type narrator struct {
+	conversation string
+
 	stories  map[string][]string
 	open     provider.Open
 	runs     map[string]string
@@ -135,11 +137,14 @@ func (n *narrator) happened(event provider.Event) {
 	}
 	switch fact := event.Fact.(type) {
 	case provider.Ready:
+		n.conversation = fact.Conversation
 		if fact.Conversation == n.open.Conversation {
 			n.say(speaker, "resumed")
 		}
 	case provider.Switched:
-		n.say(speaker, "switched")
+		if !strings.HasPrefix(n.conversation, fact.Conversation+":") { // or it has only lost a mark
+			n.say(speaker, "switched")
+		}
 	case provider.TurnStarted:
 		n.latest = ""
 	case provider.Used:
