@@ -1,17 +1,13 @@
 package pi
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
+	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
-
-// maxGrants is how many things one session can allow for good. Past that, Reeve asks each time.
-const maxGrants = 1024
 
 // approval is what Reeve's extension asks about.
 type approval struct {
@@ -20,27 +16,35 @@ type approval struct {
 	Tool   string          `json:"tool"`
 	Input  json.RawMessage `json:"input"`
 	Cwd    string          `json:"cwd"`
-	Path   string          `json:"path"` // with Diff, only for Pi's own edit and write
-	Diff   string          `json:"diff"`
+
+	// These are only for Pi's own edit and write.
+	Path         string `json:"path"`
+	RealPath     string `json:"realPath"` // where its symbolic links lead
+	Diff         string `json:"diff"`
+	ConfiguresPi bool   `json:"configuresPi"`
 }
 
-// grant is what allow_session covers: one exact command, changes to one file, or calls of one tool.
-type grant [sha256.Size]byte
-
-func grantOf(parts ...string) grant { return sha256.Sum256(fmt.Appendf(nil, "%q", parts)) }
-
-func (a approval) describe() (record.Ask, grant) {
-	if command, isCommand := commandOf(a.Tool, a.Input); isCommand {
-		return record.Ask{Kind: record.RequestCommand, Title: command, Command: command, Cwd: a.Cwd}, grantOf("command", a.Tool, a.Cwd, command)
+// describe returns the request, and what allow_session covers: one exact command, changes to one file, or calls of one tool.
+func (a approval) describe() (_ record.Ask, scope string) {
+	command, isCommand := commandOf(a.Tool, a.Input)
+	call := record.Ask{Kind: record.RequestTool, Title: title(a.Tool, a.Input), Tool: a.Tool, Input: a.Input}
+	switch {
+	case isCommand:
+		return record.Ask{Kind: record.RequestCommand, Title: command, Command: command, Cwd: a.Cwd}, wire.Scope("command", a.Tool, a.Cwd, command)
+	case isShell(a.Tool):
+		return call, wire.Scope("shell", a.Tool, a.Cwd, string(a.Input))
+	case a.Diff == "":
+		return call, wire.Scope("tool", a.Tool)
 	}
-	if a.Diff != "" {
-		return record.Ask{Kind: record.RequestFileChange, Title: a.Tool + " " + a.Path, Diff: a.Diff}, grantOf("file", a.Path)
+	change := record.Ask{Kind: record.RequestFileChange, Title: a.Tool + " " + a.Path, Diff: a.Diff}
+	change.Locations = slices.Compact([]string{a.Path, a.RealPath})
+	if a.ConfiguresPi {
+		// The next Pi would run what is written there, so a mode that allows only file changes must not allow it.
+		change.Kind = record.RequestTool
+		change.Tool = a.Tool
+		change.Title += ", which configures Pi"
 	}
-	ask := record.Ask{Kind: record.RequestTool, Title: title(a.Tool, a.Input), Tool: a.Tool, Input: a.Input}
-	if isShell(a.Tool) {
-		return ask, grantOf("command", a.Tool, a.Cwd, string(a.Input))
-	}
-	return ask, grantOf("tool", a.Tool)
+	return change, wire.Scope("file", a.RealPath)
 }
 
 func (c *codec) approve(step *provider.Step, request uiRequest) error {
@@ -48,23 +52,12 @@ func (c *codec) approve(step *provider.Step, request uiRequest) error {
 	if err := json.Unmarshal([]byte(request.Placeholder), &a); err != nil {
 		return err
 	}
-	ask, covers := a.describe()
-	// After a Stop, Reeve has to see the request in order to refuse it.
-	if c.granted[covers] && c.turn != nil && !c.turn.interrupted {
-		reply(step, request.ID, verdictReply(record.Verdict{Decision: record.Allow}))
-		return nil
-	}
-	ask.Decisions = wire.Decisions(len(c.granted) < maxGrants)
-	c.ask(step, &dialog{id: request.ID, call: a.Call, parent: a.Parent, reply: func(v record.Verdict) object {
-		if v.Decision == record.AllowSession {
-			c.granted[covers] = true
-		}
-		return verdictReply(v)
-	}}, ask)
+	ask, scope := a.describe()
+	ask.Decisions = wire.Decisions(true)
+	c.ask(step, &dialog{id: request.ID, call: a.Call, parent: a.Parent, reply: verdictReply}, ask, scope)
 	return nil
 }
 
 func verdictReply(v record.Verdict) object {
-	allow := v.Decision == record.Allow || v.Decision == record.AllowSession
-	return object{"value": string(wire.Marshal(object{"allow": allow, "note": v.Message}))}
+	return object{"value": string(wire.Marshal(object{"allow": v.Decision == record.Allow, "note": v.Message}))}
 }

@@ -1,6 +1,6 @@
 // Package pi is the codec for Pi's RPC mode, and the extension that makes Pi ask.
 //
-// Args writes that extension to disk. The codec itself does no I/O.
+// Its Profile writes that extension to disk, and reads Pi's files. The codec itself does no I/O.
 package pi
 
 import (
@@ -22,8 +22,9 @@ type codec struct {
 	calls  map[string]func(*provider.Step, response) // by id: responses overtake each other
 	refs   int                                       // how many items and requests have been given one
 
-	open     provider.Open
-	greeting greeting
+	open         provider.Open
+	greeting     greeting
+	conversation conversation
 
 	turn       *turn  // nil between turns
 	running    bool   // Pi owes an agent_settled
@@ -34,12 +35,11 @@ type codec struct {
 	tools  map[string]*tool // the open ones, by Pi's id
 
 	dialogs []*dialog // the open ones, oldest first
-	granted map[grant]bool
 }
 
 // New returns a codec for one process.
 func New() provider.Codec {
-	return &codec{calls: map[string]func(*provider.Step, response){}, tools: map[string]*tool{}, granted: map[grant]bool{}}
+	return &codec{calls: map[string]func(*provider.Step, response){}, tools: map[string]*tool{}}
 }
 
 func (c *codec) Encode(command provider.Command) (step provider.Step) {
@@ -47,7 +47,7 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	case provider.Open:
 		c.begin(&step, command)
 	case provider.Prompt:
-		c.prompt(&step, command.Text)
+		c.prompt(&step, command)
 	case provider.Steer:
 		c.steer(&step, command)
 	case provider.Interrupt:
@@ -67,6 +67,7 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 	var head struct {
 		Type  string `json:"type"`
 		Delta delta  `json:"assistantMessageEvent"`
+		Usage usage  `json:"usage"`
 	}
 	unread := wire.Unmarshal(line, &head) // a delta of another shape leaves the type readable
 	switch head.Type {
@@ -74,7 +75,7 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 		err = cmp.Or(unread, errNoType)
 	case "message_update":
 		if err = unread; err == nil {
-			c.stream(&step, head.Delta)
+			c.messageUpdated(&step, head.Delta, head.Usage)
 		}
 	case "response":
 		err = wire.Handle(&step, line, c.respond)
@@ -90,8 +91,14 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 		err = wire.Handle(&step, line, c.useTool)
 	case "queue_update":
 		err = wire.Handle(&step, line, c.queueChanged)
-	case "auto_retry_start", "compaction_end", "extension_error":
-		err = wire.Handle(&step, line, note)
+	case "compaction_start":
+		c.compactionStarted(&step)
+	case "compaction_end":
+		err = wire.Handle(&step, line, c.compactionEnded)
+	case "auto_retry_start":
+		err = wire.Handle(&step, line, noteRetry)
+	case "extension_error":
+		err = wire.Handle(&step, line, c.extensionFailed)
 	}
 	return step, err
 }
@@ -102,10 +109,11 @@ type response struct {
 	Success bool   `json:"success"`
 	Error   string `json:"error"`
 	Data    struct {
-		Disposition string     `json:"disposition"`
-		SessionID   string     `json:"sessionId"`
-		IsStreaming bool       `json:"isStreaming"`
-		Models      []struct{} `json:"models"`
+		Disposition string         `json:"disposition"`
+		SessionID   string         `json:"sessionId"`
+		IsStreaming bool           `json:"isStreaming"`
+		Models      []struct{}     `json:"models"`
+		Commands    []slashCommand `json:"commands"`
 	} `json:"data"`
 }
 

@@ -23,6 +23,8 @@ type uiRequest struct {
 	Prefill     string   `json:"prefill"`
 	Options     []string `json:"options"`
 	Timeout     float64  `json:"timeout"`
+	StatusKey   string   `json:"statusKey"`
+	StatusText  string   `json:"statusText"`
 }
 
 // dialog is a request that waits for its reply.
@@ -51,7 +53,11 @@ func (c *codec) dialogOpened(step *provider.Step, line []byte) error {
 func (c *codec) show(step *provider.Step, request uiRequest) error {
 	key := c.greeting.Key
 	switch request.Method {
-	case "setStatus", "setWidget", "setTitle", "set_editor_text": // a terminal's decoration
+	case "setStatus":
+		if key != "" && request.StatusKey == key {
+			return c.switched(step, request.StatusText)
+		}
+	case "setWidget", "setTitle", "set_editor_text": // a terminal's decoration
 	case "notify":
 		if request.Message == key { // the extension says that no dialog is open
 			c.withdraw(step, func(d *dialog) bool { return d.timed })
@@ -93,10 +99,10 @@ func (c *codec) question(step *provider.Step, request uiRequest) {
 
 func lines(first, second string) string { return strings.TrimSpace(first + "\n" + second) }
 
-func (c *codec) ask(step *provider.Step, d *dialog, ask record.Ask) {
+func (c *codec) ask(step *provider.Step, d *dialog, ask record.Ask, scopes ...string) {
 	d.ref, d.turn = c.newRef(), c.turn
 	c.dialogs = append(c.dialogs, d)
-	asked := provider.Asked{Ref: d.ref, Ask: ask}
+	asked := provider.Asked{Ref: d.ref, Ask: ask, Scopes: scopes}
 	if t := c.tools[d.call]; t != nil {
 		asked.Item = t.ref
 	}

@@ -9,14 +9,18 @@
  * @typedef {{toolName: string, toolCallId: string, parentToolCallId?: string, input: Record<string, unknown>}} Call
  * @typedef {{name: string, sourceInfo: {source: string}, namespace?: {name: string, description?: string}}} Tool
  * @typedef {{block: true, reason: string}} Block
+ * @typedef {{path?: string, realPath?: string, diff?: string, configuresPi?: boolean}} Change
  *
  * @typedef {object} Context
  * @property {string} cwd
  * @property {AbortSignal} [signal]
- * @property {{getEntries(): {type: string}[]}} sessionManager
+ * @property {{getEntries(): {type: string}[], getSessionId(): string}} sessionManager
+ * @property {{getError(): string | undefined}} modelRegistry
+ * @property {() => boolean} isProjectTrusted
  * @property {object} ui
  * @property {(title: string, text: string, options?: {signal?: AbortSignal}) => Promise<string | undefined>} ui.input
  * @property {(message: string) => void} ui.notify
+ * @property {(key: string, text: string) => void} ui.setStatus
  *
  * @typedef {object} Pi
  * @property {(event: string, handler: (event: any, context: Context) => unknown) => void} on
@@ -36,12 +40,16 @@ const harmless = new Set([
   "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource",
 ]);
 
+/** The tools that a list of plain names in the setting defaultTools leaves out. */
+const selectable = new Set(["read", "bash", "powershell", "edit", "write", "grep", "find", "ls"]);
+
 /**
  * Imports what Pi provides at run time, and has no types here.
  * @param {string} name
  * @returns {Promise<any>}
  */
 const load = name => import(name);
+const loadPi = () => load("@earendil-works/pi-coding-agent");
 
 /** @param {Pi} pi */
 export default function (pi) {
@@ -50,20 +58,38 @@ export default function (pi) {
   // The key titles this extension's dialogs. Another's may have a title that the model chose.
   const link = (shared.reeveLink ??= { key: crypto.randomUUID() });
 
-  pi.on("session_start", (/** @type {{reason: string}} */ { reason }, context) => {
-    if (reason !== "startup") {
-      connect(pi, link.server);
-      if (reason !== "reload") context.ui.notify("An extension has switched conversations. Reeve will resume the one that it began with.");
-      return;
-    }
+  /** @type {unknown} The setting defaultTools of a project that is not trusted. It can still take tools away. */
+  let projectTools;
+
+  // Pi asks this only if Reeve trusts the project: any other is launched with --no-approve.
+  pi.on("project_trust", async (/** @type {{cwd: string}} */ { cwd }) => ({ trusted: (await isDistrusted(cwd)) ? "undecided" : "yes" }));
+
+  pi.on("session_start", async (/** @type {{reason: string}} */ { reason }, context) => {
     const hasHistory = context.sessionManager.getEntries().some(entry => entry.type === "message");
     // A Pi that lacks this may also never say that its work is over.
     const isOutdated = typeof pi.registerMcpServer !== "function";
+    const { mistakes, notices, tools } = isOutdated ? { mistakes: [], notices: [], tools: undefined } : await checkSettings(context);
+    projectTools = tools;
+    if (reason !== "startup") {
+      connect(pi, link.server);
+      context.ui.setStatus(link.key, JSON.stringify({ id: context.sessionManager.getSessionId(), hasHistory }));
+      for (const mistake of mistakes) context.ui.notify(mistake);
+      return;
+    }
     // This must not be awaited: Pi reads its input only once the session has started.
-    void context.ui.input(greeting, JSON.stringify({ key: link.key, hasHistory, isOutdated })).then(reply => {
+    void context.ui.input(greeting, JSON.stringify({ key: link.key, hasHistory, isOutdated, mistakes, notices })).then(reply => {
       link.server = JSON.parse(reply ?? "{}").server;
       connect(pi, link.server);
     });
+  });
+
+  // Pi would move to the other conversation's directory, and load the programs there.
+  pi.on("session_before_switch", async (/** @type {{targetSessionFile?: string}} */ { targetSessionFile }, context) => {
+    if (!targetSessionFile) return undefined;
+    const directory = (await loadPi()).SessionManager.open(targetSessionFile).getCwd();
+    if ((await resolveLinks(directory)) === (await resolveLinks(context.cwd))) return undefined;
+    context.ui.notify(`An extension tried to switch to a conversation in ${directory}, but a thread stays in its own directory.`);
+    return { cancel: true };
   });
 
   // Pi says nothing when a dialog times out.
@@ -73,9 +99,57 @@ export default function (pi) {
   pi.on("tool_call", async (/** @type {Call} */ call, context) => {
     const tool = pi.getAllTools().find(({ name }) => name === call.toolName);
     const isPis = tool?.sourceInfo.source === "builtin";
+    if (leavesOut(projectTools, call.toolName)) return { block: true, reason: "The project's settings turn this tool off." };
     if (isPis && (harmless.has(call.toolName) || isReeves(tool, link.server))) return undefined;
     return ask(link.key, call, isPis ? await preview(call, context) : {}, context);
   });
+}
+
+/**
+ * Says whether the user has told Pi not to trust a directory, which Reeve does not overrule.
+ * @param {string} cwd
+ */
+async function isDistrusted(cwd) {
+  const host = await loadPi();
+  const decision = new host.ProjectTrustStore(host.getAgentDir()).get(cwd);
+  const settings = host.SettingsManager.create(cwd, host.getAgentDir(), { projectTrusted: false });
+  return decision === false || (decision === null && settings.getDefaultProjectTrust() === "never");
+}
+
+/**
+ * Has Pi read its settings again, to learn what it could not read. Mistakes are in those that should apply.
+ * @param {Context} context
+ * @returns {Promise<{mistakes: string[], notices: string[], tools: unknown}>}
+ */
+async function checkSettings(context) {
+  const isTrusted = context.isProjectTrusted();
+  const settings = (await loadPi()).SettingsManager.create(context.cwd);
+  const mistakes = [], notices = [];
+  for (const { scope, path, error } of settings.drainErrors()) {
+    if (error.code === "ELOCKED") continue; // by another Pi that is starting
+    const text = `Invalid settings file ${path}: ${error.message}`;
+    if (scope === "global" || isTrusted) mistakes.push(text);
+    else notices.push(text);
+  }
+  const modelsError = context.modelRegistry.getError();
+  if (modelsError) notices.push(`Pi could not use all of models.json: ${modelsError}`);
+  // A trust.json with a mistake stops Pi itself wherever it matters.
+  if (!isTrusted && (await isDistrusted(context.cwd).catch(() => false)) && (await loadPi()).hasTrustRequiringProjectResources(context.cwd)) {
+    notices.push("Pi is set not to trust this folder, so the project's programs are not loaded. Use /trust in Pi's terminal to change that.");
+  }
+  return { mistakes, notices, tools: isTrusted ? undefined : settings.getProjectSettings().defaultTools };
+}
+
+/**
+ * @param {unknown} selection a value of the setting defaultTools
+ * @param {string} tool
+ */
+function leavesOut(selection, tool) {
+  if (!Array.isArray(selection)) return false;
+  const last = selection.findLast(entry => entry === `+${tool}` || entry === `-${tool}`);
+  if (last) return last === `-${tool}`;
+  const replacesDefaults = selection.length === 0 || selection.some(entry => !/^[+-]/.test(entry));
+  return replacesDefaults && selectable.has(tool) && !selection.includes(tool);
 }
 
 /**
@@ -104,7 +178,7 @@ function isReeves({ namespace }, server) {
 /**
  * @param {string} key
  * @param {Call} call
- * @param {{path?: string, diff?: string}} change
+ * @param {Change} change
  * @param {Context} context
  * @returns {Promise<Block | undefined>}
  */
@@ -119,11 +193,11 @@ async function ask(key, call, change, { ui, cwd, signal }) {
  * Runs Pi's own edit or write against a disk that only takes notes, so that the path and the diff are just what Pi would make them.
  * @param {Call} call
  * @param {Context} context
- * @returns {Promise<{path?: string, diff?: string}>}
+ * @returns {Promise<Change>}
  */
 async function preview({ toolName, toolCallId, input }, { cwd, signal }) {
   if (toolName !== "edit" && toolName !== "write") return {};
-  const [host, files] = await Promise.all([load("@earendil-works/pi-coding-agent"), load("node:fs/promises")]);
+  const [host, files] = await Promise.all([loadPi(), load("node:fs/promises")]);
   let path = "", after = "";
   const operations = {
     access: files.access,
@@ -137,5 +211,42 @@ async function preview({ toolName, toolCallId, input }, { cwd, signal }) {
   const existing = await files.stat(path).catch(() => undefined);
   const isShown = existing?.isFile() && (toolName === "edit" || existing.size <= maxReplacedBytes);
   const diff = host.generateUnifiedPatch(path, isShown ? await files.readFile(path, "utf8") : "", after, diffContext);
-  return { path, diff: existing && !isShown ? `The ${existing.size} bytes that this replaces are not shown.\n${diff}` : diff };
+  const warning = existing && !isShown ? `The ${existing.size} bytes that this replaces are not shown.\n` : "";
+  const realPath = await resolveLinks(path);
+  return { path, realPath, diff: warning + diff, configuresPi: await configuresPi([path, realPath], cwd) };
+}
+
+/**
+ * Says where a write would land, even if the file, or what it links to, does not exist yet.
+ * @param {string} path
+ * @returns {Promise<string>}
+ */
+async function resolveLinks(path) {
+  const [files, paths] = await Promise.all([load("node:fs/promises"), load("node:path")]);
+  try {
+    return await files.realpath(path);
+  } catch (error) {
+    const isMissing = ["ENOENT", "ENOTDIR"].includes(/** @type {{code: string}} */ (error).code);
+    if (!isMissing || paths.dirname(path) === path) throw error;
+  }
+  const parent = await resolveLinks(paths.dirname(path));
+  const target = await files.readlink(path).catch(() => undefined);
+  if (target === undefined) return paths.join(parent, paths.basename(path));
+  // Joining them would drop a ".." that follows another link.
+  return resolveLinks(paths.isAbsolute(target) ? target : parent + paths.sep + target);
+}
+
+/**
+ * Says whether a file is among Pi's settings and extensions, the user's or any project's.
+ * @param {string[]} names of the one file
+ * @param {string} cwd
+ */
+async function configuresPi(names, cwd) {
+  const [host, paths] = await Promise.all([loadPi(), load("node:path")]);
+  const folders = [paths.resolve(host.getAgentDir()), paths.join(cwd, ".pi")];
+  // People keep these among their dotfiles, and link to them.
+  const linked = folders.flatMap(folder => ["", "settings.json", "mcp.json", "models.json", "extensions"].map(name => paths.join(folder, name)));
+  const places = [...folders, ...(await Promise.all(linked.map(place => resolveLinks(place).catch(() => place))))];
+  const asFolder = (/** @type {string} */ path) => (path + paths.sep).toLowerCase();
+  return names.map(asFolder).some(name => name.split(paths.sep).includes(".pi") || places.some(place => name.startsWith(asFolder(place))));
 }

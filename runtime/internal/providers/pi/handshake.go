@@ -3,6 +3,8 @@ package pi
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
@@ -15,6 +17,9 @@ type greeting struct {
 	Key        string `json:"key"` // the title of the extension's later dialogs
 	HasHistory bool   `json:"hasHistory"`
 	IsOutdated bool   `json:"isOutdated"`
+	// Mistakes are in settings that Pi would run without. In RPC mode it tells of them only on stderr.
+	Mistakes []string `json:"mistakes"`
+	Notices  []string `json:"notices"`
 }
 
 func (c *codec) begin(step *provider.Step, open provider.Open) {
@@ -45,15 +50,32 @@ func (c *codec) greeted(step *provider.Step, request uiRequest) error {
 }
 
 func (c *codec) ready(step *provider.Step, state response) {
-	switch id := state.Data.SessionID; {
+	opened := conversation{ID: state.Data.SessionID, HasHistory: c.greeting.HasHistory}
+	wanted := parseConversation(c.open.Conversation)
+	resuming := c.open.Conversation != ""
+	switch {
 	case c.greeting.IsOutdated:
 		step.Emit(latest, provider.Broken{Error: "this Pi is too old: update it, under Node.js 22.19 or later, or npm will pick an old one again"})
-	case id == "":
+	case len(c.greeting.Mistakes) > 0:
+		step.Emit(latest, provider.Broken{Error: "Pi would run without these settings, and any limits in them: " + strings.Join(c.greeting.Mistakes, "; ")})
+	case opened.ID == "":
 		step.Emit(latest, provider.Broken{Error: "Pi could not begin a conversation: " + state.problem()})
-	case id == c.open.Conversation && !c.greeting.HasHistory:
+	case resuming && opened.ID != wanted.ID:
+		step.Emit(latest, provider.Unresumable{Error: fmt.Sprintf("%q is not the id of a conversation of Pi's", wanted.ID)})
+	case resuming && wanted.HasHistory && !opened.HasHistory:
 		// Given an id that it does not know, Pi begins an empty conversation under that id.
-		step.Emit(latest, provider.Unresumable{})
+		step.Emit(latest, provider.Unresumable{Error: "Pi has no conversation with that id"})
+	case resuming:
+		c.announce(step, wanted)
 	default:
-		step.Emit(latest, provider.Ready{Conversation: id, Capabilities: provider.Capabilities{Steer: true}})
+		c.announce(step, opened)
+	}
+}
+
+func (c *codec) announce(step *provider.Step, opened conversation) {
+	c.conversation = opened
+	step.Emit(latest, provider.Ready{Conversation: opened.name(), Capabilities: provider.Capabilities{Resume: true, Steer: true}})
+	for _, text := range c.greeting.Notices {
+		step.Emit(latest, provider.Notice{Text: text})
 	}
 }

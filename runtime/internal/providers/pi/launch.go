@@ -19,36 +19,84 @@ var extension []byte
 const extensionName = "pi-extension.js"
 
 // conversationID is what Pi takes for an id. It exits on any other.
-var conversationID = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,126}[A-Za-z0-9])?$`)
+var conversationID = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$`)
 
 // Profile is Pi's.
-var Profile = profile.Profile{Launch: launch}
+var Profile = profile.Profile{Launch: launch, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt}
 
-func launch(at profile.Place, open provider.Open) (args, env []string, err error) {
-	args, err = Args(open, at.DataDir)
-	return args, nil, err
-}
-
-// Args writes Reeve's extension into dataDir, and returns the arguments of one process.
-func Args(open provider.Open, dataDir string) ([]string, error) {
+// launch also writes Reeve's extension into the data directory.
+func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {
 	if strings.HasPrefix(open.Model, "-") { // Pi looks for some of its flags anywhere in the line
-		return nil, fmt.Errorf("%q is not the name of a model", open.Model)
+		return nil, nil, fmt.Errorf("%q is not the name of a model", open.Model)
 	}
-	path, err := filepath.Abs(filepath.Join(dataDir, extensionName))
+	path, err := filepath.Abs(filepath.Join(at.DataDir, extensionName))
 	if err == nil {
 		err = replaceFile(path, extension)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("writing Reeve's extension for Pi: %w", err)
+		return nil, nil, fmt.Errorf("writing Reeve's extension for Pi: %w", err)
 	}
-	args := []string{"--mode", "rpc", "--extension", path}
+	args = []string{"--mode", "rpc", "--extension", path}
 	if open.Model != "" {
 		args = append(args, "--model", open.Model)
 	}
-	if conversationID.MatchString(open.Conversation) {
-		args = append(args, "--session-id", open.Conversation)
+	// A trusted project gets no --approve, which would overrule a user who has told Pi not to trust it. The extension vouches for it.
+	if !open.Trusted {
+		args = append(args, "--no-approve")
+		args = append(args, place{at}.instructionArgs()...)
 	}
-	return args, nil
+	resume, env := place{at}.conversationArgs(open)
+	return append(args, resume...), env, nil
+}
+
+// instructionArgs names the project's text for the model, which --no-approve would leave out with its programs. AGENTS.md loads anyway.
+func (p place) instructionArgs() (args []string) {
+	add := func(flag, path string) {
+		info, err := os.Stat(path)
+		if err == nil && (info.IsDir() || info.Mode().IsRegular()) {
+			args = append(args, flag, path)
+		}
+	}
+	add("--system-prompt", p.project("SYSTEM.md"))
+	add("--append-system-prompt", p.project("APPEND_SYSTEM.md"))
+	add("--prompt-template", p.project("prompts"))
+	add("--skill", p.project("skills"))
+	for _, dir := range p.sharedSkills() {
+		add("--skill", dir)
+	}
+	return args
+}
+
+// conversationArgs leads Pi to a conversation wherever it is. The codec finds out if Pi has not opened it.
+func (p place) conversationArgs(open provider.Open) (args, env []string) {
+	dirs := p.sessionDirs()
+	dir := dirs.users
+	if open.Trusted {
+		dir = dirs.pis
+	}
+	id := parseConversation(open.Conversation).ID
+	if conversationID.MatchString(id) {
+		args = []string{"--session-id", id}
+		file := dirs.find(id)
+		if file != "" {
+			dir = filepath.Dir(file)
+		} else {
+			args = append(args, p.copyArgs(id)...)
+		}
+	}
+	if dir != dirs.pis {
+		env = []string{sessionDirVariable + "=" + dir} // and not the flag, which would overrule one of the user's
+	}
+	return args, env
+}
+
+// copyArgs has Pi copy a conversation from another directory. Opened where it is, it would take Pi there.
+func (p place) copyArgs(id string) []string {
+	file := p.findElsewhere(id)
+	if file == "" {
+		return nil
+	}
+	return []string{"--fork", file}
 }
 
 // replaceFile is atomic, since another Pi may be loading the file.

@@ -24,6 +24,13 @@ type delta struct {
 	Text  string `json:"delta"`
 }
 
+func (c *codec) messageUpdated(step *provider.Step, d delta, soFar usage) {
+	c.stream(step, d)
+	if c.turn != nil {
+		c.turn.meter.progress(step, soFar)
+	}
+}
+
 func (c *codec) stream(step *provider.Step, d delta) {
 	switch d.Type {
 	case "text_delta":
@@ -53,6 +60,7 @@ type message struct {
 	Display    bool    `json:"display"`
 	StopReason string  `json:"stopReason"`
 	Error      string  `json:"errorMessage"`
+	IsError    bool    `json:"isError"`
 	Usage      usage   `json:"usage"`
 }
 
@@ -91,12 +99,18 @@ type messageEnd struct {
 }
 
 func (c *codec) messageEnded(step *provider.Step, event messageEnd) {
-	switch m := event.Message; {
+	m := event.Message
+	if m.Role == "user" || m.Role == "assistant" {
+		c.stored(step)
+	}
+	switch {
 	case m.Role == "assistant":
 		c.endSpeech(step, m)
 		if c.turn != nil {
 			c.turn.modelReplied(step, m)
 		}
+	case m.Role == "toolResult" && c.turn != nil:
+		c.turn.toolReplied(step, m)
 	case m.Role == "user" && c.turn != nil:
 		c.turn.steers.heard(step, m.Content.text())
 	case m.Role == "custom" && m.Display:
@@ -120,28 +134,27 @@ func (c *codec) endSpeech(step *provider.Step, m message) {
 	c.speech = speech{}
 }
 
-// news is an event that is only worth a notice.
-type news struct {
-	Type        string `json:"type"`
+type retry struct {
 	Problem     string `json:"errorMessage"`
 	Attempt     int    `json:"attempt"`
 	MaxAttempts int    `json:"maxAttempts"`
-	Aborted     bool   `json:"aborted"`
-	Extension   string `json:"extensionPath"`
-	Error       string `json:"error"`
 }
 
-func note(step *provider.Step, n news) {
-	text := "Pi has compacted the conversation."
-	switch {
-	case n.Type == "auto_retry_start":
-		text = fmt.Sprintf("The model failed, and Pi tries again (%d of %d): %s", n.Attempt, n.MaxAttempts, n.Problem)
-	case n.Type == "extension_error":
-		text = fmt.Sprintf("Pi's extension %s failed: %s", n.Extension, n.Error)
-	case n.Aborted:
-		return
-	case n.Problem != "":
-		text = "Pi could not compact the conversation: " + n.Problem
-	}
+func noteRetry(step *provider.Step, r retry) {
+	step.Emit(latest, provider.Notice{Text: fmt.Sprintf("The model failed, and Pi tries again (%d of %d): %s", r.Attempt, r.MaxAttempts, r.Problem)})
+}
+
+type extensionError struct {
+	Extension string `json:"extensionPath"`
+	Event     string `json:"event"`
+	Error     string `json:"error"`
+}
+
+// extensionFailed is the only sign that a command has failed: Pi still responds that it was handled.
+func (c *codec) extensionFailed(step *provider.Step, e extensionError) {
+	text := fmt.Sprintf("Pi's extension %s failed: %s", e.Extension, e.Error)
 	step.Emit(latest, provider.Notice{Text: text})
+	if e.Event == "command" && c.turn != nil {
+		c.turn.refusal = text
+	}
 }

@@ -13,7 +13,9 @@ type steers struct {
 }
 
 func (c *codec) steer(step *provider.Step, steer provider.Steer) {
-	if c.turn != nil {
+	// A command of Pi's own is left to be queued, and so becomes a prompt.
+	command, _ := splitCommand(steer.Text)
+	if c.turn != nil && !isBuiltIn(command) {
 		c.turn.steers.unsent = append(c.turn.steers.unsent, steer)
 		c.advance(step)
 	}

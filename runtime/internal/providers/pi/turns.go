@@ -1,41 +1,60 @@
 package pi
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
+// maxToolError is how much of a tool's result is quoted in a turn's error, in bytes.
+const maxToolError = 1 << 10
+
 // turn lasts until Pi has settled and owes it no response. What Pi itself calls a turn is one call of the model.
 type turn struct {
-	awaited     int  // responses
-	usedQueue   bool // so something of this turn's may be left in Pi's queues
-	interrupted bool
-	refusal     string // why the prompt was not taken, however a turn of Pi's own goes
-	steers      steers
-	usage       record.Usage
-	outcome     provider.TurnEnded
+	awaited      int  // responses
+	usedQueue    bool // so something of this turn's may be left in Pi's queues
+	interrupted  bool
+	refusal      string // why the prompt was not taken, however a turn of Pi's own goes
+	steers       steers
+	meter        meter
+	reachedModel bool
+	outcome      provider.TurnEnded
 }
 
 func newTurn() *turn { return &turn{outcome: provider.TurnEnded{Status: record.Completed}} }
 
-func (c *codec) prompt(step *provider.Step, text string) {
+func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
 	t := newTurn()
 	if c.turn != nil {
-		t.usage = c.turn.usage
+		t.meter.finished = c.turn.meter.finished
 	}
 	c.turn = t
+	c.dispatch(step, prompt)
+}
+
+func (c *codec) send(step *provider.Step, text string) {
+	t := c.turn
 	// Pi may just have begun a turn of its own, and would refuse a plain prompt.
 	c.await(step, object{"type": "prompt", "message": text, "streamingBehavior": "followUp"}, func(step *provider.Step, r response) {
 		switch {
 		case !r.Success:
 			t.refusal = r.problem()
 		case r.Data.Disposition == "handled":
-			// An extension took it. Pi settles only if that has set the model to work.
-			c.await(step, object{"type": "get_state"}, func(_ *provider.Step, state response) {
-				c.running = c.running || state.Data.IsStreaming
-			})
+			c.handled(step, text)
 		default:
 			c.running, t.usedQueue = true, r.Data.Disposition == "queued"
+		}
+	})
+}
+
+// handled follows a prompt that an extension has taken. Pi settles only if that has set the model to work.
+func (c *codec) handled(step *provider.Step, text string) {
+	c.await(step, object{"type": "get_state"}, func(_ *provider.Step, state response) {
+		c.running = c.running || state.Data.IsStreaming
+		if !c.running && !c.turn.reachedModel && !strings.HasPrefix(text, "/") {
+			c.turn.refusal = "one of Pi's extensions took the prompt, and did not give it to the model"
 		}
 	})
 }
@@ -115,29 +134,26 @@ func (c *codec) agentSettled(step *provider.Step, event settled) {
 	c.advance(step)
 }
 
-type usage struct {
-	Input      int64 `json:"input"`
-	CacheRead  int64 `json:"cacheRead"`
-	CacheWrite int64 `json:"cacheWrite"`
-	Output     int64 `json:"output"`
-}
-
 // modelReplied counts a reply's tokens, and keeps how it ended: only the last one says whether the turn failed.
 func (t *turn) modelReplied(step *provider.Step, m message) {
-	if m.Usage != (usage{}) {
-		t.usage.InputTokens += m.Usage.Input + m.Usage.CacheRead + m.Usage.CacheWrite
-		t.usage.CachedInputTokens += m.Usage.CacheRead
-		t.usage.OutputTokens += m.Usage.Output
-		step.Emit(latest, provider.Used{Usage: t.usage})
-	}
+	t.meter.finish(step, m.Usage)
+	t.reachedModel = true
 	switch m.StopReason {
-	case "error":
-		t.outcome = provider.TurnEnded{Status: record.Failed, Error: m.Error}
+	case "", "stop", "toolUse":
+		t.outcome = provider.TurnEnded{Status: record.Completed}
 	case "length":
 		t.outcome = provider.TurnEnded{Status: record.Failed, Error: "the model reached its limit on output before it was done"}
 	case "aborted":
 		t.outcome = provider.TurnEnded{Status: record.Interrupted}
 	default:
-		t.outcome = provider.TurnEnded{Status: record.Completed}
+		t.outcome = provider.TurnEnded{Status: record.Failed, Error: cmp.Or(m.Error, "the model did not finish its reply: "+m.StopReason)}
+	}
+}
+
+// toolReplied fails the turn unless the model speaks again, since an extension that blocks a call can end the turn with it.
+func (t *turn) toolReplied(step *provider.Step, m message) {
+	t.meter.finish(step, m.Usage) // of any model that the tool has called
+	if m.IsError && t.outcome.Status == record.Completed {
+		t.outcome = provider.TurnEnded{Status: record.Failed, Error: "the turn ended at a call that was blocked or failed: " + record.Cut(m.Content.text(), maxToolError)}
 	}
 }
