@@ -18,7 +18,6 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
@@ -170,12 +169,4 @@ func (c *call) task(id string) (record.Task, error) {
 		err = record.NotFound.Errorf("no task %.100q was delegated from this thread: task_list shows those that were", id)
 	}
 	return task, err
-}
-
-// pageSize is how many records a tool lists at once. Providers cut a long result.
-const pageSize = 20
-
-func pageAfter(cursor string, newestFirst bool) (persistence.Range, error) {
-	after, err := persistence.ParseCursor(cursor)
-	return persistence.Range{After: after, Limit: pageSize, Descending: newestFirst}, err
 }

@@ -4,26 +4,14 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
-const (
-	// resultPage is how much of a result one call returns, and listedResult how much of each a list has, in bytes.
-	resultPage   = 16 << 10
-	listedResult = 200
-)
-
-// taskReport is a task with what its parent needs to act on it.
-type taskReport struct {
-	record.Task
-	NextOffset      int              `json:"next_offset,omitempty"`
-	Worktree        record.Worktree  `json:"worktree,omitzero"`
-	PendingRequests []record.Request `json:"pending_requests,omitempty"`
-}
+// listedResult is how much of each result and error a list of tasks has, in bytes.
+const listedResult = 200
 
 func (c *call) delegate(in delegateInput) (any, error) {
 	reply, err := c.Delegate(c.thread, record.Delegate(in), record.Command{Caller: c.caller})
@@ -38,43 +26,55 @@ func (c *call) status(in statusInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := taskReport{Task: task}
+	var pending []record.Request
 	waiting, cancel := context.WithTimeout(c.ctx, clerk.TaskWait(in.WaitSeconds))
 	defer cancel()
-	if err := c.Await(waiting, func() (bool, error) { return c.refresh(&report) }); err != nil {
-		return nil, err
-	}
-	child, err := c.Thread(task.ChildThread)
+	err = c.Await(waiting, func() (news bool, err error) {
+		task, pending, news, err = c.refresh(task.ID)
+		return news, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	report.Worktree = child.Worktree
-	if err := c.readResult(&report, in.Offset); err != nil {
+	report, err := c.report(task, pending, in.Offset)
+	if err != nil {
 		return nil, err
 	}
 	// What nobody is listening for is not taken as told, and so the wake still comes.
 	if err := c.ctx.Err(); err != nil {
 		return nil, record.Unavailable.Errorf("the call was cancelled, and the task is not affected")
 	}
-	if report.Delivery == record.Owed && task.Thread == c.thread.ID {
+	// Nor is a result of which more is to come.
+	if report.Delivery == record.Owed && task.Thread == c.thread.ID && !report.Truncated {
 		after, err := clerk.Apply[record.Task](c.Clerk, record.KindTask, task.ID, record.Command{Intent: record.Collect{Task: task.ID}, Caller: c.caller})
-		report.Delivery, report.DeliveredTo, report.WakeError, report.Actions = after.Delivery, after.DeliveredTo, after.WakeError, after.Actions
+		report.Delivery = after.Delivery
+		report.DeliveredTo = after.DeliveredTo
+		report.WakeError = note(after.WakeError, maxNote)
+		report.Actions = after.Actions
 		return report, err
 	}
-	return report, c.markReported(report.PendingRequests)
+	return report, c.markReported(pending[:len(report.PendingRequests)])
 }
 
 // refresh reads a task again, and reports whether there is news that ends a wait.
-func (c *call) refresh(report *taskReport) (news bool, err error) {
-	report.PendingRequests = nil
-	if report.Task, err = clerk.Find[record.Task](c.Clerk, record.KindTask, report.ID); err != nil || report.IsClosed() {
-		return true, err
+// The requests that are news come first, so that each is shown in the end however few fit.
+func (c *call) refresh(id string) (task record.Task, pending []record.Request, news bool, err error) {
+	task, err = clerk.Find[record.Task](c.Clerk, record.KindTask, id)
+	if err != nil || task.IsClosed() {
+		return task, nil, true, err
 	}
-	pending, err := c.Store.Requests(report.ChildThread, record.Pending, persistence.Range{Limit: pageSize, Descending: true})
-	report.PendingRequests = pending.Items
+	newest, err := c.Store.Requests(task.ChildThread, record.Pending, persistence.Range{Limit: pageSize, Descending: true})
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.ContainsFunc(pending.Items, func(r record.Request) bool { return !c.reported[r.ID][c.thread.ID] }), err
+	var fresh, known []record.Request
+	for _, r := range newest.Items {
+		if c.reported[r.ID][c.thread.ID] {
+			known = append(known, r)
+		} else {
+			fresh = append(fresh, r)
+		}
+	}
+	return task, slices.Concat(fresh, known), len(fresh) > 0, err
 }
 
 // markReported keeps requests from ending this thread's waits again, and forgets those that have closed.
@@ -102,40 +102,16 @@ func (c *call) markReported(requests []record.Request) error {
 	return nil
 }
 
-// readResult replaces a report's result with the page of it that starts at offset.
-func (c *call) readResult(report *taskReport, offset int) error {
-	whole := report.Result
-	if report.Truncated {
-		item, err := clerk.Find[record.Item](c.Clerk, record.KindItem, report.ResultItem)
-		if err != nil {
-			return err
-		}
-		var text strings.Builder
-		for text.Len() < item.Size && text.Len()-resultPage <= offset {
-			piece, err := c.Store.Text(item, text.Len())
-			if err != nil || piece == "" {
-				return err
-			}
-			text.WriteString(piece)
-		}
-		whole = text.String()
-	}
-	if offset < 0 || offset > len(whole) {
-		return record.Invalid.Errorf("offset %d is outside the result: use the next_offset of the call before", offset)
-	}
-	report.Result = record.Cut(whole[offset:], resultPage)
-	if report.Truncated = offset+len(report.Result) < len(whole); report.Truncated {
-		report.NextOffset = offset + len(report.Result)
-	}
-	return nil
-}
-
 func (c *call) cancelTask(in taskInput) (any, error) {
 	task, err := c.task(in.TaskID)
 	if err != nil {
 		return nil, err
 	}
-	return clerk.Apply[record.Task](c.Clerk, record.KindTask, task.ID, record.Command{Intent: record.Stop{ID: task.ID}, Caller: c.caller})
+	task, err = clerk.Apply[record.Task](c.Clerk, record.KindTask, task.ID, record.Command{Intent: record.Stop{ID: task.ID}, Caller: c.caller})
+	if err != nil {
+		return nil, err
+	}
+	return c.report(task, nil, 0)
 }
 
 func (c *call) listTasks(in pageInput) (any, error) {
@@ -144,10 +120,16 @@ func (c *call) listTasks(in pageInput) (any, error) {
 		return nil, err
 	}
 	page, err := c.Store.Tasks(c.thread.ID, r)
+	if err != nil {
+		return nil, err
+	}
 	for i := range page.Items {
 		task := &page.Items[i]
-		task.Truncated = task.Truncated || len(task.Result) > listedResult
-		task.Result, task.Error = record.Cut(task.Result, listedResult), record.Cut(task.Error, listedResult)
+		task.Truncated = task.Truncated || len(task.Result) > listedResult || len(task.Error) > listedResult
+		task.Result = record.Cut(task.Result, listedResult)
+		task.Error = record.Cut(task.Error, listedResult)
+		task.SoFar.Error = note(task.SoFar.Error, listedResult)
+		task.WakeError = note(task.WakeError, listedResult)
 	}
-	return page, err
+	return fitPage(c.Store, page)
 }

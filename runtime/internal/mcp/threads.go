@@ -1,7 +1,10 @@
 package mcp
 
 import (
+	"slices"
+
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/abridge"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
@@ -38,12 +41,15 @@ func (c *call) read(in readInput) (any, error) {
 		return nil, err
 	}
 	page, err := c.Store.Items(child.ID, r)
+	if err != nil {
+		return nil, err
+	}
 	for i := range page.Items {
 		item := &page.Items[i]
 		item.Text = record.Cut(item.Text, listedText)
 		item.Truncated = len(item.Text) < item.Size
 	}
-	return page, err
+	return fitPage(c.Store, page)
 }
 
 func (c *call) ask(in askInput) (any, error) {
@@ -55,5 +61,9 @@ func (c *call) ask(in askInput) (any, error) {
 }
 
 func (c *call) listProviders(struct{}) (any, error) {
-	return record.Page[record.Provider]{Items: c.Catalog.List()}, nil
+	page := record.Page[record.Provider]{Items: c.Catalog.List()}
+	if len(abridge.Encode(page)) > maxResult {
+		page.Items = slices.DeleteFunc(page.Items, func(p record.Provider) bool { return !p.Available })
+	}
+	return page, nil
 }

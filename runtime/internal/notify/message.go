@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/abridge"
 )
 
 const (
@@ -21,6 +21,8 @@ const (
 	sendTimeout = 10 * time.Second
 	// maxSummary is how much of a title or a command is in a message's text, in bytes.
 	maxSummary = 120
+	// maxMessage is the size of an encoded message, in bytes. ntfy refuses to fill a template from 32 KiB or more.
+	maxMessage = 32_000
 )
 
 // poster follows no redirect, which would turn the POST into a GET with no body, and hand on the URL as its Referer.
@@ -28,10 +30,18 @@ var poster = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) er
 
 // message is what a target is sent.
 type message struct {
-	Event  string        `json:"event"`
-	Record record.Record `json:"record"`
-	Link   string        `json:"link"`
-	Text   string        `json:"text"` // one line, for a person
+	Event  string `json:"event"`
+	Record any    `json:"record"`
+	Link   string `json:"link"`
+	Text   string `json:"text"` // one line, for a person
+}
+
+// encode cuts the record to the room that the rest leaves.
+func (m message) encode() []byte {
+	whole := m.Record
+	m.Record = nil
+	m.Record = abridge.Record(whole, maxMessage-len(abridge.Encode(m)))
+	return abridge.Encode(m)
 }
 
 // compose reads the record afresh, since the occasion may have passed.
@@ -66,10 +76,7 @@ func brief(text string) string {
 }
 
 func (t Target) send(ctx context.Context, m message) error {
-	body, err := json.Marshal(m)
-	if err != nil {
-		return err
-	}
+	body := m.encode()
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	if t.URL == "" {
