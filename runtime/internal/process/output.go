@@ -84,9 +84,12 @@ func (o *output) split(partial *unfinished, fresh []byte, final bool) (lines [][
 	}
 	if end > 0 || final {
 		for line := range bytes.Lines(partial.finish(fresh[:end])) {
-			if line = bytes.TrimSpace(line); len(line) > o.maxLine {
+			line = bytes.TrimSpace(line)
+			if len(line) > o.maxLine {
 				return lines, true
-			} else if !utf8.Valid(line) {
+			}
+			line = withoutEscapes(line)
+			if !utf8.Valid(line) {
 				lines = append(lines, bytes.ToValidUTF8(line, []byte("\ufffd"))) // parts of it are passed on as they are
 			} else if len(line) > 0 {
 				lines = append(lines, line)
