@@ -45,18 +45,13 @@ func Add(dir, parent, name string) (record.Checkout, error) {
 	return checkout, os.MkdirAll(checkout.Cwd, 0o750)
 }
 
-// RemoveUnused removes a worktree and its branch, unless they hold a file or a commit that is nowhere else.
+// RemoveUnused removes a worktree and its branch, if all that they hold is proved to be stored elsewhere.
+// Otherwise its error says in a few words why they are kept.
 func RemoveUnused(w record.Worktree) error {
-	changes, err := git(w.Path, "status", "--porcelain", "--ignored", "--untracked-files=normal")
-	if err != nil {
-		return err
-	}
-	commits, err := git(w.Path, "rev-list", "--max-count=1", "HEAD", "refs/heads/"+w.Branch, "--not", "--exclude="+w.Branch, "--branches", "--remotes", "--tags")
-	if err != nil {
-		return err
-	}
-	if changes+commits != "" {
-		return errors.New("it holds work that has not been merged")
+	for _, check := range []func(record.Worktree) error{checkFolder, checkState, checkCommits, checkStatus, checkFiles} {
+		if err := check(w); err != nil {
+			return err
+		}
 	}
 	return Remove(w)
 }
@@ -74,11 +69,14 @@ func Remove(w record.Worktree) error {
 }
 
 // git runs no hooks: an agent that may edit files could have written one, and nobody has approved it.
-func git(dir string, args ...string) (string, error) {
+func git(dir string, args ...string) (string, error) { return gitWithInput(dir, "", args...) }
+
+func gitWithInput(dir, input string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-C", dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}, args)...)
+	cmd.Stdin = strings.NewReader(input)
 	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
 	// These would point git at wherever the daemon happened to be started from.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {

@@ -1,0 +1,116 @@
+//go:build unix
+
+package worktree
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+const makeRepository = `
+git init -q -b main library && git -C library commit -q --allow-empty -m first
+git init -q -b main $FORMAT project && cd project
+mkdir dir && echo one > file && echo one > dir/file && echo one > notebook && echo one > dos && echo one > run && chmod +x run && ln -s file link
+echo ignored > .gitignore && printf 'notebook filter=strip\ndos eol=crlf\n' > .gitattributes && git config filter.strip.clean 'head -n 1'
+[ -n "$FORMAT" ] || git submodule -q add ../library sub
+git add . && git commit -q -m first`
+
+func shell(t *testing.T, dir, script string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, output)
+	}
+}
+
+// newWorktree is in a home directory that is a repository too.
+func newWorktree(t *testing.T, format string) (project string, _ record.Worktree) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", home)
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	t.Setenv("FORMAT", format)
+	shell(t, home, `git init -q; git config --global user.name A; git config --global user.email a@example.com; git config --global protocol.file.allow always`)
+	shell(t, home, makeRepository)
+	project = filepath.Join(home, "project")
+	checkout, err := Add(project, filepath.Join(home, "worktrees"), "w")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return project, checkout.Worktree
+}
+
+func TestAWorktreeThatHoldsAnythingIsKept(t *testing.T) {
+	const commit = "git commit -q --allow-empty -m mine"
+	for name, test := range map[string]struct{ script, reason string }{
+		"a new file":                   {"echo x > new", `not committed: "new"`},
+		"an ignored file":              {"echo x > ignored", `"ignored"`},
+		"a staged change":              {"echo x > file; git add file; echo one > file", "changes that are not committed"},
+		"a deletion":                   {"rm file", "changes that are not committed"},
+		"a submodule's folder":         {"echo x > sub/new", `"sub/new"`},
+		"a submodule's commit":         {"git submodule -q update --init; cd sub; git checkout -q -b b; " + commit + "; git checkout -q HEAD~", "submodule"},
+		"a submodule that was emptied": {"git submodule -q update --init; git submodule -q deinit sub", "submodule"},
+		"a nested repository":          {"git init -q dir; git -C dir commit -q --allow-empty -m mine", `"dir/.git/`},
+		"assume-unchanged":             {"git update-index --assume-unchanged file; echo x > file", `hides: "file"`},
+		"skip-worktree":                {"git update-index --skip-worktree file; echo x > file", `hides: "file"`},
+		"a link that is assumed":       {"git update-index --assume-unchanged link; ln -sf dos link", `hides: "link"`},
+		"a pipe that is assumed":       {"git update-index --assume-unchanged file; rm file; mkfifo file", `hides: "file"`},
+		"a filter that drops":          {"echo output >> notebook; git add notebook", `hides: "notebook"`},
+		"core.fileMode":                {"git config core.fileMode false; chmod +x file", `hides: "file"`},
+		"a commit":                     {commit, "on no other branch"},
+		"a detached commit":            {"git checkout -q --detach; " + commit, "on no other branch"},
+		"a ref of its own":             {"git update-ref refs/worktree/x $(git commit-tree -m mine HEAD^{tree})", "on no other branch"},
+		"a commit that was left":       {"git checkout -q --detach; " + commit + "; git checkout -q reeve/w", "reflog"},
+		"a commit that was reset":      {commit + "; git reset -q HEAD~; git reflog expire --expire=all --all", "reflog"},
+		"a rebase":                     {"GIT_SEQUENCE_EDITOR='echo break >' git rebase -q -i HEAD", "rebase"},
+		"a bisection":                  {"git bisect start", "bisection"},
+		"a lock":                       {"git worktree lock .", "locked"},
+		"a renamed branch":             {"git branch -m other", "renamed"},
+		"no .git":                      {"rm .git", "no longer a git worktree"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, w := newWorktree(t, "")
+			shell(t, w.Path, test.script)
+			if err := RemoveUnused(w); err == nil || !strings.Contains(err.Error(), test.reason) {
+				t.Errorf("got %v, want %q", err, test.reason)
+			}
+			if left, err := os.ReadDir(filepath.Dir(w.Path)); err != nil || len(left) != 1 {
+				t.Errorf("what is left is %v: %v", left, err)
+			}
+		})
+	}
+}
+
+func TestTheBranchOfAMissingFolderIsKept(t *testing.T) {
+	project, w := newWorktree(t, "")
+	shell(t, w.Path, `git commit -q --allow-empty -m mine; rm -r "$PWD"`)
+	if err := RemoveUnused(w); err == nil || !strings.Contains(err.Error(), "folder is gone") {
+		t.Errorf("got %v", err)
+	}
+	shell(t, project, "git rev-parse --verify reeve/w")
+}
+
+func TestAWorktreeThatHoldsNothingIsRemoved(t *testing.T) {
+	for name, test := range map[string]struct{ format, script string }{
+		"untouched":       {script: "mkdir empty"},
+		"merged":          {script: "echo two > file; git commit -q -am mine; git -C ../../project merge -q reeve/w"},
+		"sparse":          {script: "git sparse-checkout set --no-cone /dir /.gitattributes"},
+		"without reflogs": {script: `git config core.logAllRefUpdates false; rm -r "$(git rev-parse --git-dir)/logs" ../../project/.git/logs`},
+		"SHA-256":         {format: "--object-format=sha256", script: "true"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			project, w := newWorktree(t, test.format)
+			shell(t, w.Path, test.script)
+			if err := RemoveUnused(w); err != nil {
+				t.Fatal(err)
+			}
+			shell(t, project, `test -z "$(ls -A ../worktrees)$(git branch --list 'reeve/*')"`)
+		})
+	}
+}
