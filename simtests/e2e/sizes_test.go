@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// smallestCut is where Codex cuts a tool's result, for a model that it does not know.
+	// smallestCut is safely below where Codex cuts a tool's result, for a model that it does not know.
 	smallestCut = 10_000
 	// ntfyLimit is the size of the smallest body that ntfy refuses.
 	ntfyLimit = 32 << 10
@@ -36,7 +36,8 @@ type fitted struct {
 // fitting calls a tool, which must succeed with a result that no provider would cut.
 func (a agent) fitting(tool string, arguments object) (result fitted) {
 	a.T.Helper()
-	response := rig.Must(a.post(a.Context(), object{"id": 1, "method": "tools/call", "params": object{"name": tool, "arguments": arguments}}))
+	response, err := a.post(a.Context(), object{"id": 1, "method": "tools/call", "params": object{"name": tool, "arguments": arguments}})
+	a.Check(err)
 	defer response.Body.Close()
 	var reply struct {
 		Result struct {

@@ -30,7 +30,11 @@ func TestNoProviderCutsAPageOfAResult(t *testing.T) {
 		w.others = fmt.Sprintf("[providers.talker]\nprotocol = \"acp\"\ncommand = %s\n", toJSON([]string{"sh", "-c", talker, w.path("update")}))
 		w.configure()
 
-		page := w.call(w.open(record.ModeAsk), "delegate_task", object{"provider": "talker", "task": "Talk.", "wait_seconds": 45})
+		thread := w.open(record.ModeAsk)
+		if w.name == codex.name { // it allows least to a model that it does not know
+			w.reeve("set", thread, "--model", "unheard-of")
+		}
+		page := w.call(thread, "delegate_task", object{"provider": "talker", "task": "Talk.", "wait_seconds": 45})
 		w.expectText("the page", page, "line-0000", "next_offset")
 		for i, line := range regexp.MustCompile(`line-\d{4}`).FindAllString(page, -1) {
 			if line != fmt.Sprintf("line-%04d", i) {

@@ -11,7 +11,7 @@ import (
 
 const (
 	// maxResult is the size of the largest result of any tool, in bytes of JSON, which is one line. Providers cut the
-	// middle out of a longer one: Codex, for a model that it does not know, from 10,000 bytes, and Pi from 20 KiB.
+	// middle out of a longer one: Codex, for a model that it does not know, at about 12,000 bytes, and Pi at 20 KiB.
 	maxResult = 9000
 	// maxListed is the size of one record of a list, in bytes of JSON.
 	maxListed = maxResult / 3
