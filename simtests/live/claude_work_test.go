@@ -4,7 +4,6 @@ package live
 
 import (
 	"context"
-	"net/http"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -130,7 +129,7 @@ func TestClaudeFailsWhatItDidNotFinish(t *testing.T) {
 	}
 	setClaudeSettings(w, object{})
 	for prompt, want := range map[string]string{"/vim": "isn't available", "/compact": "No messages to compact"} {
-		run := api[record.Run](w, http.MethodPost, "threads/"+w.open(record.ModeAsk)+"/runs", record.Send{Prompt: prompt})
+		run := w.sendText(w.open(record.ModeAsk), prompt)
 		w.expectText("the run's error", w.ended(run, record.Failed).Error, want)
 	}
 }

@@ -3,7 +3,6 @@
 package live
 
 import (
-	"net/http"
 	"os/exec"
 	"slices"
 	"testing"
@@ -11,19 +10,14 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-func sendText(w *world, thread, text string) record.Run {
-	w.t.Helper()
-	return api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: text})
-}
-
 func TestCodexCommandsAndResuming(t *testing.T) {
 	w := newWorld(t, codex)
 	thread := w.open(record.ModeAsk)
 	// The process ends with this run, so the next resumes a conversation that has had no turn.
-	w.expectText("the error", w.ended(sendText(w, thread, "/model other"), record.Failed).Error, "only in Codex's own terminal")
+	w.expectText("the error", w.ended(w.sendText(thread, "/model other"), record.Failed).Error, "only in Codex's own terminal")
 	first := w.ended(w.send(thread, say("First.")), record.Completed)
 
-	compacted := w.ended(sendText(w, thread, "/compact"), record.Completed)
+	compacted := w.ended(w.sendText(thread, "/compact"), record.Completed)
 	items := list[record.Item](w, "threads/"+thread+"/items")
 	if w.model.saw("/compact") || !slices.ContainsFunc(items, func(i record.Item) bool { return i.Title == "compact the context" }) {
 		t.Errorf("nothing was compacted: %s", toJSON(items))
@@ -59,7 +53,7 @@ func TestCodexExpandsOnlyAPersonsMention(t *testing.T) {
 	w.await("the child's prompt", patience, func() bool { return w.model.saw(text) })
 	expectNoText(w, "what the child's model was sent", w.model.lastAsked(text).body, "The skill's steps.")
 
-	run := w.ended(sendText(w, thread, w.model.prompt(say("Done."))+" Use $deploy."), record.Completed)
+	run := w.ended(w.sendText(thread, w.model.prompt(say("Done."))+" Use $deploy."), record.Completed)
 	w.expectText("what the model was sent", w.model.lastAsked(run.Prompt).body, "The skill's steps.")
 }
 

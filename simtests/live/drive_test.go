@@ -100,7 +100,12 @@ func (w *world) open(mode record.Mode) (thread string) {
 // send begins a run in which the model gives these replies.
 func (w *world) send(thread string, replies ...reply) record.Run {
 	w.t.Helper()
-	return api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: w.model.prompt(replies...)})
+	return w.sendText(thread, w.model.prompt(replies...))
+}
+
+func (w *world) sendText(thread, text string) record.Run {
+	w.t.Helper()
+	return api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: text})
 }
 
 // ended waits for a run to close with this status.

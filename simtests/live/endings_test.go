@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -145,6 +146,10 @@ func TestStopAsTheRunStarts(t *testing.T) {
 		first := w.ended(w.send(thread, say("Ready.")), record.Completed)
 		for range 5 {
 			run := w.send(thread, use(w.command(sleeper)), say("Unreachable."))
+			// No pause between looks, so that the Stop is close behind the prompt.
+			for deadline := time.Now().Add(patience); run.Status == record.Queued && time.Now().Before(deadline); {
+				run = get[record.Run](w, "runs/"+run.ID)
+			}
 			api[record.Run](w, http.MethodPost, "runs/"+run.ID+"/stop", nil)
 			w.ended(run, record.Interrupted)
 			if next := w.ended(w.send(thread, say("Went on.")), record.Completed); next.Result != "Went on." || next.Session != first.Session {

@@ -20,12 +20,6 @@ func configureOpenCode(w *world, settings object) {
 	w.write(w.path("home", ".config", "opencode", "opencode.json"), toJSON(settings))
 }
 
-// sendText begins a run with a prompt that is not just a script's.
-func sendText(w *world, thread, text string) record.Run {
-	w.t.Helper()
-	return api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: text})
-}
-
 // delegateText has a thread's agent give a child this task, and expects the model to be sent it whole.
 func delegateText(w *world, thread, text string) {
 	w.t.Helper()
@@ -151,10 +145,10 @@ func TestOpenCodeFailsWhatItDidNotFinish(t *testing.T) {
 	thread := w.open(record.ModeFull)
 	run := w.ended(w.send(thread, use(w.command("echo [$npm_config_fetch_retries]")), say("Done.")), record.Completed)
 	w.expectText("a command's environment", w.model.lastAsked(run.Prompt).texts("tool"), "[]")
-	w.ended(sendText(w, thread, "/bin/sh is slow. "+w.model.prompt(say("It is."))), record.Completed)
+	w.ended(w.sendText(thread, "/bin/sh is slow. "+w.model.prompt(say("It is."))), record.Completed)
 	if !w.model.saw("/bin/sh is slow.") {
 		t.Error("a prompt that begins with a path was dropped")
 	}
-	w.expectText("the error", w.ended(sendText(w, thread, "/compact"), record.Failed).Error, "slow down")
-	w.expectText("the error", w.ended(sendText(w, thread, "/nonesuch"), record.Failed).Error, "/nonesuch")
+	w.expectText("the error", w.ended(w.sendText(thread, "/compact"), record.Failed).Error, "slow down")
+	w.expectText("the error", w.ended(w.sendText(thread, "/nonesuch"), record.Failed).Error, "/nonesuch")
 }

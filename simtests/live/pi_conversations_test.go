@@ -3,7 +3,6 @@
 package live
 
 import (
-	"net/http"
 	"os"
 	"os/exec"
 	"slices"
@@ -42,7 +41,7 @@ func piSettings(w *world, settings object) {
 // piTypes sends what a person has typed, and waits for the run to end so.
 func piTypes(w *world, thread, text string, want record.Status) record.Run {
 	w.t.Helper()
-	return w.ended(api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: text}), want)
+	return w.ended(w.sendText(thread, text), want)
 }
 
 func piTurn(w *world, thread string) record.Run {

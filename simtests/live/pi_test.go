@@ -129,7 +129,7 @@ func TestPiRunsTheUsersExtension(t *testing.T) {
 	w := piWithExtension(t)
 	thread := w.open(record.ModeFull)
 	command := func(line string) record.Run {
-		return api[record.Run](w, http.MethodPost, "threads/"+thread+"/runs", record.Send{Prompt: line})
+		return w.sendText(thread, line)
 	}
 
 	run := command("/paint")
