@@ -25,7 +25,7 @@ func TestCommandLine(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
-			d := rig.New(env.T().(testing.TB))
+			d := rig.New(env.T().(testing.TB), rig.StubAs("opencode"))
 			env.Values[key{}], env.Vars = d, append(env.Vars, d.Env...)
 			return nil
 		},

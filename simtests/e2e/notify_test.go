@@ -83,6 +83,19 @@ func TestNotifiersAreToldOnceAndHoldUpNothing(t *testing.T) {
 	d.Signal(syscall.SIGTERM)
 }
 
+func TestAnIdleThreadsNotificationTellsOfItsHeldQueue(t *testing.T) {
+	t.Parallel()
+	url, heard := listener(t)
+	d := rig.Start(t, "[[notify]]", fmt.Sprintf("url = %q", url), `on = ["thread_idle"]`)
+	thread := d.Thread()
+	d.Prompt(thread, "until go; fail out of credit")
+	d.Prompt(thread, "say later")
+	d.Check(os.WriteFile(filepath.Join(d.Home, "go"), nil, 0o600))
+	if n := expectNext(d, heard, "thread_idle", thread); !strings.HasSuffix(n.Text, "its queued prompts are held") {
+		t.Errorf("got %+v", n)
+	}
+}
+
 func TestARequestThatClosesInTimeNotifiesNobody(t *testing.T) {
 	t.Parallel()
 	url, heard := listener(t)

@@ -62,6 +62,9 @@ func (n *notifier) compose(o occasion) (m message, stillTrue bool) {
 		return m, request.Live()
 	}
 	m.Text = fmt.Sprintf("%s is idle in %s", thread.Provider, brief(thread.Title))
+	if thread.QueueHeld {
+		m.Text += ", and its queued prompts are held"
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return m, n.idledAt[o.id].Equal(o.at)

@@ -1,7 +1,6 @@
 package providers
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -104,27 +103,22 @@ func checkoutOf(at profile.Place) string {
 // A .git file can name any repository, so that counts only if it names the worktree in turn.
 func repositoryOf(checkout string) string {
 	link := filepath.Join(checkout, ".git")
-	private := linkedPath(link, "gitdir:")
-	if private == "" || linkedPath(filepath.Join(private, "gitdir"), "") != link {
+	private := realLink(link, "gitdir:")
+	if private == "" || realLink(filepath.Join(private, "gitdir"), "") != link {
 		return checkout
 	}
-	common := linkedPath(filepath.Join(private, "commondir"), "")
+	common := realLink(filepath.Join(private, "commondir"), "")
 	if filepath.Dir(filepath.Dir(private)) != common {
 		return checkout
 	}
 	return strings.TrimSuffix(common, string(filepath.Separator)+".git")
 }
 
-// linkedPath returns the real path that one of git's files holds, or "".
-func linkedPath(file, label string) string {
-	text, err := profile.ReadFile(file)
-	if err != nil {
-		return ""
+// realLink gives "" for a link that leads nowhere.
+func realLink(file, label string) string {
+	path := profile.GitLink(file, label)
+	if path != "" {
+		path, _ = filepath.EvalSymlinks(path)
 	}
-	path := string(bytes.TrimSpace(bytes.TrimPrefix(text, []byte(label))))
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(file), path)
-	}
-	path, _ = filepath.EvalSymlinks(path) // one that is missing gives ""
 	return path
 }

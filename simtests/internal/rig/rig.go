@@ -76,6 +76,11 @@ func New(tb testing.TB, limits ...string) *Daemon {
 	return d
 }
 
+// StubAs returns the lines of config that put the stub in the place of a built-in ACP provider, whose files it is then taken to read.
+func StubAs(provider string) string {
+	return fmt.Sprintf("[providers.%s]\ncommand = [%q, %q]", provider, Must(os.Executable()), stub.Argument)
+}
+
 // Start starts a daemon on a new data directory.
 func Start(tb testing.TB, limits ...string) *Daemon {
 	d := New(tb, limits...)

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,7 +41,7 @@ func gatherInstructions(at profile.Place) *instructions {
 	top := repositoryTop(at)
 	for _, dir := range slices.Backward(at.Upwards()) {
 		bounds := dir
-		if top != "" && isWithin(top, dir) {
+		if top != "" && profile.IsWithin(top, dir) {
 			bounds = top
 		}
 		files := []string{filepath.Join(dir, "CLAUDE.md")}
@@ -50,7 +49,7 @@ func gatherInstructions(at profile.Place) *instructions {
 		if !isUsers(at, own) {
 			files = append(files, filepath.Join(own, "CLAUDE.md"))
 		}
-		if !slices.ContainsFunc(files, exists) {
+		if !slices.ContainsFunc(files, profile.Exists) {
 			files = append(files, filepath.Join(dir, "AGENTS.md"))
 		}
 		if !isUsers(at, own) {
@@ -70,7 +69,7 @@ func (in *instructions) add(file, bounds string) {
 	}
 	in.tried = append(in.tried, file)
 	target, err := filepath.EvalSymlinks(file)
-	if err != nil || !isWithin(bounds, target) {
+	if err != nil || !profile.IsWithin(bounds, target) {
 		return
 	}
 	if !isMarkdown(target) { // such as .env, which a deny rule may cover
@@ -94,11 +93,6 @@ func (in *instructions) add(file, bounds string) {
 	}
 }
 
-func isWithin(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
 // copyInstructions returns a directory whose CLAUDE.md has them all, or "" if there are none.
 // Adding the project's own directories instead would let Claude read all that is in them unasked.
 func copyInstructions(at profile.Place) (string, error) {
@@ -106,33 +100,13 @@ func copyInstructions(at profile.Place) (string, error) {
 	if text == "" {
 		return "", nil
 	}
-	copies := filepath.Join(at.DataDir, "claude-instructions")
-	dir := filepath.Join(copies, fmt.Sprintf("%.8x", sha256.Sum256([]byte(at.Dir))))
-	if err := replaceFile(filepath.Join(dir, "CLAUDE.md"), preamble+text); err != nil {
+	const copies = "claude-instructions"
+	kept, err := at.Keep(fmt.Sprintf("%s/%.8x/CLAUDE.md", copies, sha256.Sum256([]byte(at.Dir))), []byte(preamble+text))
+	if err != nil {
 		return "", fmt.Errorf("copying the project's instructions: %w", err)
 	}
-	removeOldCopies(copies)
-	return dir, nil
-}
-
-// replaceFile never shows half a file to a session that is starting in the same project.
-func replaceFile(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	partial, err := os.CreateTemp(filepath.Dir(path), "partial-")
-	if err != nil {
-		return err
-	}
-	_, err = partial.WriteString(text)
-	err = errors.Join(err, partial.Close())
-	if err == nil {
-		err = os.Rename(partial.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(partial.Name()))
-	}
-	return nil
+	removeOldCopies(filepath.Join(at.DataDir, copies))
+	return filepath.Dir(kept), nil
 }
 
 func removeOldCopies(copies string) {

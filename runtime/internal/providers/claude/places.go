@@ -26,16 +26,7 @@ func configDir(at profile.Place) string {
 // isUsers tells the user's own folder from a project's, which has the same name. A link
 // from a project to the user's folder brings in nothing but the user's own files.
 func isUsers(at profile.Place, dir string) bool {
-	return sameFile(dir, configDir(at)) || sameFile(dir, at.Home(folder))
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
+	return profile.SameFile(dir, configDir(at)) || profile.SameFile(dir, at.Home(folder))
 }
 
 // projectFolders lists Claude's folders from the directory up to the top of the repository,
@@ -57,7 +48,7 @@ func projectFolders(at profile.Place) (folders []string) {
 func repositoryTop(at profile.Place) string {
 	dirs := at.ProjectDirs()
 	top := dirs[len(dirs)-1]
-	if !exists(filepath.Join(top, ".git")) || slices.Contains(profile.Place{Dir: at.Home()}.Upwards(), top) {
+	if !profile.Exists(filepath.Join(top, ".git")) || slices.Contains(profile.Place{Dir: at.Home()}.Upwards(), top) {
 		return ""
 	}
 	return top
@@ -65,28 +56,15 @@ func repositoryTop(at profile.Place) string {
 
 // mainCheckout returns "" unless top is a linked worktree.
 func mainCheckout(top string) string {
-	gitDir := followPointer(filepath.Join(top, ".git"), "gitdir:")
+	gitDir := profile.GitLink(filepath.Join(top, ".git"), "gitdir:")
 	if gitDir == "" {
 		return ""
 	}
-	common := followPointer(filepath.Join(gitDir, "commondir"), "")
+	common := profile.GitLink(filepath.Join(gitDir, "commondir"), "")
 	if filepath.Base(common) == ".git" {
 		return filepath.Dir(common)
 	}
 	return common // a bare repository
-}
-
-// followPointer returns the path that one of git's files holds, or "".
-func followPointer(file, prefix string) string {
-	text, err := profile.ReadFile(file)
-	if err != nil {
-		return ""
-	}
-	path := strings.TrimSpace(strings.TrimPrefix(string(text), prefix))
-	if !filepath.IsAbs(path) {
-		return filepath.Join(filepath.Dir(file), path)
-	}
-	return filepath.Clean(path)
 }
 
 // projectSettings lists the files that Claude would read: the shared one of the directory itself, and the local ones.
@@ -107,35 +85,11 @@ func projectSettings(at profile.Place) (files []string) {
 // serverFiles lists where a project may name MCP servers. Claude looks past the top of the repository.
 func serverFiles(at profile.Place) (files []string) {
 	for _, dir := range at.Upwards() {
-		if !sameFile(dir, at.Home()) {
+		if !profile.SameFile(dir, at.Home()) {
 			files = append(files, filepath.Join(dir, ".mcp.json"))
 		}
 	}
 	return files
-}
-
-// filesUnder lists a folder's files in order, less what skip says. It follows links, as Claude does.
-func filesUnder(root string, skip func(path string) bool) (files []string, complete bool) {
-	pending := []string{root}
-	for visited := 0; len(pending) > 0; visited++ {
-		if visited == maxEntries {
-			return files, false
-		}
-		path := pending[0]
-		pending = pending[1:]
-		info, err := os.Stat(path)
-		if err != nil || skip(path) {
-			continue
-		}
-		if !info.IsDir() {
-			files = append(files, path)
-			continue
-		}
-		for _, entry := range entriesOf(path) {
-			pending = append(pending, filepath.Join(path, entry.Name()))
-		}
-	}
-	return files, true
 }
 
 // entriesOf gives nothing for a folder that cannot be listed, which Claude cannot list either.
@@ -146,15 +100,10 @@ func entriesOf(dir string) []fs.DirEntry {
 
 // markdownUnder lists the Markdown files in a folder, at any depth.
 func markdownUnder(root string) []string {
-	files, _ := filesUnder(root, func(path string) bool { return isVendored(filepath.Base(path)) })
+	files, _ := profile.FilesUnder(root, maxEntries, func(path string) bool { return isVendored(filepath.Base(path)) })
 	return slices.DeleteFunc(files, func(path string) bool { return !isMarkdown(path) })
 }
 
 func isMarkdown(path string) bool { return strings.EqualFold(filepath.Ext(path), ".md") }
 
 func isVendored(name string) bool { return name == ".git" || name == "node_modules" }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

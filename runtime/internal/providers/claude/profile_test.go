@@ -122,7 +122,7 @@ func TestAWorktreeHasTheProgramsOfItsMainCheckout(t *testing.T) {
 
 func TestWhatIsTooMuchToShowCountsAsAProgram(t *testing.T) {
 	m := newMachine(t, nil)
-	for i := range maxEntries {
+	for i := range maxEntries + 1 {
 		m.write("home/repo/.claude/"+strconv.Itoa(i), "")
 	}
 	if found := m.programs("home/repo"); !slices.Equal(found, []string{"home/repo/.claude"}) {
@@ -161,7 +161,7 @@ func TestAnUntrustedProjectKeepsItsInstructionsAndDenyRules(t *testing.T) {
 			t.Errorf("want %s %d times in %q (%v)", word, want, copied, err)
 		}
 	}
-	if exists(m.path("data/claude-instructions/old")) {
+	if profile.Exists(m.path("data/claude-instructions/old")) {
 		t.Error("an old copy was kept")
 	}
 }
@@ -195,7 +195,7 @@ func TestInputs(t *testing.T) {
 
 func TestLastPromptIsWhenTheLastMessageWasMade(t *testing.T) {
 	const id = "11111111-2222-4333-8444-555555555555"
-	m := newMachine(t, map[string]string{"home/.claude/projects/a/" + id + ".jsonl": strings.Repeat("x", maxTail) + `
+	m := newMachine(t, map[string]string{"home/.claude/projects/a/" + id + ".jsonl": strings.Repeat("x", profile.MaxTail) + `
 {"type":"user","timestamp":"2026-01-01T00:00:01Z"}
 {"type":"assistant","timestamp":"2026-01-01T00:00:02Z"}
 {"type":"user","timestamp":"2026-01-01T00:00:03Z","isSidechain":true}

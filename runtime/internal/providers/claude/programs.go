@@ -45,7 +45,7 @@ func programs(at profile.Place) (found []profile.Program) {
 	}
 	room := maxShown
 	for _, dir := range slices.Concat(projectFolders(at), nestedSkills(at)) {
-		files, complete := filesUnder(dir, func(path string) bool { return isInert(dir, path) })
+		files, complete := profile.FilesUnder(dir, maxEntries, func(path string) bool { return isInert(dir, path) })
 		for _, file := range files {
 			for _, program := range programIn(file) {
 				room -= len(program.Text)
@@ -69,8 +69,8 @@ func isInert(root, path string) bool {
 		return slices.Contains(harmlessEntries, name)
 	}
 	// What lies beside a skill is used through tools. A plugin's hooks and servers start by themselves.
-	isSkill := filepath.Base(filepath.Dir(dir)) == "skills" && exists(filepath.Join(dir, "SKILL.md"))
-	return isSkill && !strings.EqualFold(name, "SKILL.md") && !exists(filepath.Join(dir, ".claude-plugin"))
+	isSkill := filepath.Base(filepath.Dir(dir)) == "skills" && profile.Exists(filepath.Join(dir, "SKILL.md"))
+	return isSkill && !strings.EqualFold(name, "SKILL.md") && !profile.Exists(filepath.Join(dir, ".claude-plugin"))
 }
 
 func programIn(file string) []profile.Program {

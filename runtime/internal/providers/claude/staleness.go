@@ -1,19 +1,13 @@
 package claude
 
 import (
-	"bytes"
 	"encoding/json"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
-
-// maxTail is how much of the end of a saved conversation is searched for a message, in bytes.
-const maxTail = 1 << 20
 
 // inputs leaves out .claude.json and the login, which Claude keeps writing.
 func inputs(at profile.Place) []string {
@@ -49,31 +43,16 @@ func lastPrompt(at profile.Place, conversation string) (last time.Time) {
 }
 
 func lastMessage(path string) time.Time {
-	for _, line := range slices.Backward(bytes.Split(tail(path), []byte("\n"))) {
+	for _, line := range profile.LastLines(path) {
 		var entry struct {
 			Type       string    `json:"type"`
 			Made       time.Time `json:"timestamp"`
 			OfSubagent bool      `json:"isSidechain"`
 		}
-		err := json.Unmarshal(line, &entry) // the first line and the last may be cut
+		err := json.Unmarshal(line, &entry)
 		if err == nil && !entry.OfSubagent && (entry.Type == "user" || entry.Type == "assistant") {
 			return entry.Made
 		}
 	}
 	return time.Time{}
-}
-
-// tail returns as much as can be read.
-func tail(path string) []byte {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	saved, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = saved.Close() }()
-	text, _ := io.ReadAll(io.NewSectionReader(saved, max(0, info.Size()-maxTail), maxTail))
-	return text
 }

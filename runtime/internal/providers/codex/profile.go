@@ -58,7 +58,7 @@ func inputs(at profile.Place) (files []string) {
 		files = append(files, filepath.Join(folder, configFile), filepath.Join(folder, hooksFile))
 		for _, name := range []string{"rules", "agents"} {
 			dir := filepath.Join(folder, name)
-			inside, _ := filesIn(dir)
+			inside, _ := profile.FilesUnder(dir, maxEntries, func(string) bool { return false })
 			files = append(files, dir) // which changes when it gains a file
 			files = append(files, inside...)
 		}

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
-// maxEntries is how many files and directories of one folder are looked at. It also ends a loop of links.
+// maxEntries is how many files and directories of one folder are looked at.
 const maxEntries = 200
 
 // harmlessSettings choose a model, and what it is told.
@@ -27,7 +26,9 @@ var harmlessFolders = []string{"skills", "prompts"}
 
 func (p project) programs() (found []profile.Program) {
 	for _, folder := range p.folders() {
-		files, complete := filesIn(folder, harmlessFolders...)
+		files, complete := profile.FilesUnder(folder, maxEntries, func(path string) bool {
+			return filepath.Dir(path) == folder && slices.Contains(harmlessFolders, filepath.Base(path))
+		})
 		for _, file := range files {
 			if file == filepath.Join(folder, configFile) {
 				found = append(found, profile.Part(file, riskySettings)...)
@@ -52,39 +53,4 @@ func riskySettings(text []byte) string {
 		return strings.TrimSpace(string(text))
 	}
 	return profile.Rest(settings, harmlessSettings...)
-}
-
-// filesIn lists the files beneath a folder, shallowest first, but for those under some of its own entries. It follows links, as Codex does.
-func filesIn(folder string, except ...string) (files []string, complete bool) {
-	if !isDir(folder) {
-		return nil, true
-	}
-	complete = true
-	queue := []string{folder}
-	for i := 0; i < len(queue); i++ {
-		path := queue[i]
-		if !isDir(path) {
-			files = append(files, path)
-			continue
-		}
-		names, all := namesIn(path, maxEntries-len(queue))
-		complete = complete && all
-		for _, name := range names {
-			if path != folder || !slices.Contains(except, name) {
-				queue = append(queue, filepath.Join(path, name))
-			}
-		}
-	}
-	return files, complete
-}
-
-func namesIn(dir string, limit int) (names []string, all bool) {
-	file, err := os.Open(dir)
-	if err != nil {
-		return nil, false
-	}
-	defer file.Close()
-	names, _ = file.Readdirnames(limit + 1) // an empty one gives io.EOF
-	slices.Sort(names)
-	return names[:min(len(names), limit)], len(names) <= limit
 }

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,17 +58,15 @@ func findProject(at profile.Place) project {
 
 func (p project) isRoot(dir string) bool {
 	return slices.ContainsFunc(p.user.RootMarkers, func(name string) bool {
-		marker := filepath.Join(dir, name)
-		if name == ".git" && isDir(marker) {
-			marker = filepath.Join(marker, "HEAD")
+		if name == ".git" {
+			return profile.IsCheckout(dir)
 		}
-		_, err := os.Stat(marker)
-		return err == nil
+		return profile.Exists(filepath.Join(dir, name))
 	})
 }
 
 func (p project) isProjectFolder(folder string) bool {
-	return isDir(folder) && !slices.ContainsFunc(p.own, func(own string) bool { return sameFile(own, folder) })
+	return profile.IsDir(folder) && !slices.ContainsFunc(p.own, func(own string) bool { return profile.SameFile(own, folder) })
 }
 
 // folders lists those from which Codex loads settings, once it trusts the project.
@@ -102,14 +99,8 @@ func (p project) sharedFolders() (shared []string) {
 // checkouts returns the top of a linked worktree and of its main checkout, or nothing in any other project.
 func (p project) checkouts() (worktree, main string) {
 	for _, dir := range p.dirs {
-		text, _ := profile.ReadFile(filepath.Join(dir, ".git"))
-		gitDir, linked := strings.CutPrefix(string(text), "gitdir:")
-		gitDir = strings.TrimSpace(gitDir)
-		if !filepath.IsAbs(gitDir) {
-			gitDir = filepath.Join(dir, gitDir)
-		}
-		worktrees := filepath.Dir(gitDir)
-		if linked && filepath.Base(worktrees) == "worktrees" {
+		worktrees := filepath.Dir(profile.GitLink(filepath.Join(dir, ".git"), "gitdir:"))
+		if filepath.Base(worktrees) == "worktrees" {
 			return dir, filepath.Dir(filepath.Dir(worktrees))
 		}
 	}
@@ -135,15 +126,4 @@ func (p project) instructions() string {
 	}
 	kept := all.String()[:max(0, min(all.Len(), p.user.InstructionBytes))]
 	return strings.TrimSpace(strings.ToValidUTF8(kept, ""))
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
@@ -40,7 +41,7 @@ func (p project) isMarked(level string) bool {
 	_, main := p.checkouts()
 	dirs := append([]string{main}, p.dirs...)
 	for marked, entry := range p.user.Projects {
-		if entry.Trust == level && slices.ContainsFunc(dirs, func(dir string) bool { return sameFile(dir, marked) }) {
+		if entry.Trust == level && slices.ContainsFunc(dirs, func(dir string) bool { return profile.SameFile(dir, marked) }) {
 			return true
 		}
 	}

@@ -27,12 +27,11 @@ type agent struct {
 	cancels map[string]context.CancelFunc // of the latest turn and its subagents, by session
 	lastID  int                           // of our requests and tool calls
 	waiting map[string]chan string        // gets the chosen option, by request id
-	always  map[string]bool               // the titles that were allowed for the session
 }
 
 // Serve is the agent's whole life. It returns when its input ends.
 func Serve(in io.Reader, out io.Writer) error {
-	a := &agent{out: json.NewEncoder(out), cancels: map[string]context.CancelFunc{}, waiting: map[string]chan string{}, always: map[string]bool{}}
+	a := &agent{out: json.NewEncoder(out), cancels: map[string]context.CancelFunc{}, waiting: map[string]chan string{}}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer a.turns.Wait()
 	defer cancel()

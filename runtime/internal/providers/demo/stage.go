@@ -93,11 +93,9 @@ func (s stage) use(call object, asks bool, status, output string) (allowed bool)
 }
 
 func (s stage) ask(call object) bool {
-	a, title, chosen := s.agent, call["title"].(string), make(chan string, 1)
+	a, chosen := s.agent, make(chan string, 1)
 	a.mu.Lock()
-	if a.always[title] {
-		chosen <- "once"
-	} else if s.turn.Err() == nil {
+	if s.turn.Err() == nil {
 		id := a.nextID()
 		a.waiting[id] = chosen
 		a.send(object{"id": json.RawMessage(id), "method": "session/request_permission", "params": object{
@@ -111,9 +109,6 @@ func (s stage) ask(call object) bool {
 	a.mu.Unlock()
 	select {
 	case option := <-chosen:
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.always[title] = a.always[title] || option == "always"
 		return option == "once" || option == "always"
 	case <-s.turn.Done():
 		return false

@@ -1,24 +1,16 @@
 package gemini
 
 import (
-	"bytes"
 	"encoding/json"
-	"io"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
-const (
-	// shortID is how much of a conversation's id is in the name of its file.
-	shortID = 8
-	// maxTail is how much of the end of that file is read, in bytes.
-	maxTail = 1 << 20
-)
+// shortID is how much of a conversation's id is in the name of its file.
+const shortID = 8
 
 // lastPrompt goes by the times in a conversation's messages, which do not lag as that of its file can.
 func lastPrompt(at profile.Place, conversation string) (last time.Time) {
@@ -40,7 +32,7 @@ func lastPrompt(at profile.Place, conversation string) (last time.Time) {
 }
 
 func lastMessage(path string) time.Time {
-	for _, line := range slices.Backward(bytes.Split(tail(path), []byte("\n"))) {
+	for _, line := range profile.LastLines(path) {
 		var message struct {
 			Type      string
 			Timestamp time.Time
@@ -50,18 +42,4 @@ func lastMessage(path string) time.Time {
 		}
 	}
 	return time.Time{}
-}
-
-func tail(path string) []byte {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	text, _ := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-maxTail), maxTail))
-	return text
 }

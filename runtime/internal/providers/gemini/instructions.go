@@ -57,8 +57,7 @@ func instructions(at profile.Place) string {
 	dirs := instructionDirs(at)
 	var all strings.Builder
 	for _, path := range instructionFiles(at) {
-		within, err := filepath.Rel(dirs[len(dirs)-1], realPath(path))
-		if err != nil || !filepath.IsLocal(within) || all.Len() > maxInstructions {
+		if !profile.IsWithin(dirs[len(dirs)-1], realPath(path)) || all.Len() > maxInstructions {
 			continue
 		}
 		text, err := profile.ReadFile(path)

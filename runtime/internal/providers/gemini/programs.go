@@ -25,19 +25,15 @@ func programs(at profile.Place) []profile.Program {
 		return nil
 	}
 	folder := filepath.Join(dir, ".gemini")
-	paths := slices.DeleteFunc(filesIn(folder, ""), func(path string) bool { return slices.Contains(passedOver, filepath.Base(path)) })
+	files, complete := profile.FilesUnder(folder, maxFiles, func(path string) bool {
+		return filepath.Dir(path) == folder && slices.Contains(passedOver, filepath.Base(path))
+	})
 	found := profile.Settings(projectSettings(at), harmless...)
-	for seen := 0; len(paths) > 0; seen++ {
-		if seen == maxFiles-len(passedOver) { // which also ends a loop of links
-			found = append(found, profile.Program{File: folder, Text: fmt.Sprintf("This cannot be shown: it has more than %d files", seen)})
-			break
-		}
-		if isDir(paths[0]) {
-			paths = append(paths, filesIn(paths[0], "")...)
-		} else {
-			found = append(found, profile.Whole(paths[0])...)
-		}
-		paths = paths[1:]
+	for _, file := range files {
+		found = append(found, profile.Whole(file)...)
+	}
+	if !complete {
+		found = append(found, profile.Program{File: folder, Text: fmt.Sprintf("This cannot be shown: it has more than %d files", maxFiles)})
 	}
 	return append(found, projectVariables(at)...)
 }

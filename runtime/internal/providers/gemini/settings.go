@@ -79,16 +79,11 @@ func realPath(path string) string {
 	return resolved
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // maxFiles is how many files of one kind are looked at.
 const maxFiles = 500
 
 func filesIn(folder, ending string) (paths []string) {
-	if !isDir(folder) { // opening a pipe would wait
+	if !profile.IsDir(folder) { // opening a pipe would wait
 		return nil
 	}
 	entries, _ := os.ReadDir(folder) // what Reeve cannot list, Gemini cannot

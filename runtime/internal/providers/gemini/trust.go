@@ -50,8 +50,7 @@ func ownTrust(at profile.Place) trust {
 		if level == "TRUST_PARENT" {
 			covered = filepath.Dir(path)
 		}
-		within, err := filepath.Rel(realPath(covered), dir)
-		if err == nil && filepath.IsLocal(within) && cmp.Or(cmp.Compare(len(path), len(longest)), cmp.Compare(path, longest)) > 0 {
+		if profile.IsWithin(realPath(covered), dir) && cmp.Or(cmp.Compare(len(path), len(longest)), cmp.Compare(path, longest)) > 0 {
 			longest = path
 		}
 	}

@@ -3,7 +3,6 @@ package opencode
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,13 +29,7 @@ func settingsIn(dir string) (paths []string) {
 
 // projectDirs leaves out the directories whose files are the user's own.
 func projectDirs(at profile.Place) []string {
-	return slices.DeleteFunc(at.ProjectDirs(), func(dir string) bool { return isSame(dir, at.Home()) || isSame(dir, configDir(at)) })
-}
-
-func isSame(one, other string) bool {
-	first, _ := os.Stat(one) // one that is missing is the same as none
-	second, _ := os.Stat(other)
-	return os.SameFile(first, second)
+	return slices.DeleteFunc(at.ProjectDirs(), func(dir string) bool { return profile.SameFile(dir, at.Home()) || profile.SameFile(dir, configDir(at)) })
 }
 
 func inputs(at profile.Place) []string {
@@ -51,7 +44,7 @@ func inputs(at profile.Place) []string {
 	}
 	for _, folder := range folders {
 		if folder != "" {
-			found, _ := filesIn(folder) // those past the limit go unwatched
+			found, _ := filesIn(filepath.Clean(folder)) // those past the limit go unwatched
 			paths = append(paths, found...)
 		}
 	}
@@ -64,46 +57,11 @@ const maxEntries = 2000
 // unread names what OpenCode itself writes into a folder of settings, or reads only to draw its screen.
 var unread = []string{"node_modules", "package-lock.json", "bun.lock", ".gitignore", "plans", "themes", "tui.json", "tui.jsonc"}
 
-// filesIn follows links, as OpenCode does. The limit also ends a loop of them.
 func filesIn(folder string) (files []string, complete bool) {
-	seen := 0
-	for dirs := []string{folder}; len(dirs) > 0; dirs = dirs[1:] {
-		for _, name := range namesIn(dirs[0]) {
-			seen++
-			if seen > maxEntries {
-				return files, false
-			}
-			path := filepath.Join(dirs[0], name)
-			switch {
-			case dirs[0] == folder && slices.Contains(unread, name), name == ".git":
-			case isDir(path):
-				dirs = append(dirs, path)
-			default:
-				files = append(files, path)
-			}
-		}
-	}
-	return files, true
-}
-
-// namesIn stops one past the limit, so that a caller can tell.
-func namesIn(dir string) []string {
-	if !isDir(dir) { // opening a pipe would wait
-		return nil
-	}
-	opened, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer opened.Close()
-	names, _ := opened.Readdirnames(maxEntries + 1)
-	slices.Sort(names)
-	return names
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return profile.FilesUnder(folder, maxEntries, func(path string) bool {
+		name := filepath.Base(path)
+		return name == ".git" || filepath.Dir(path) == folder && slices.Contains(unread, name)
+	})
 }
 
 // settings is one file's, with its names matched exactly.

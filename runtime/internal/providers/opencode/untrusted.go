@@ -63,7 +63,7 @@ func readUntrusted(at profile.Place) (untrusted, error) {
 
 func readSettings(path string) (settings, error) {
 	text, err := profile.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err != nil && !isDir(filepath.Dir(path)) {
+	if errors.Is(err, fs.ErrNotExist) || err != nil && !profile.IsDir(filepath.Dir(path)) {
 		return nil, nil
 	}
 	if err != nil {
@@ -149,7 +149,7 @@ func projectPlugins(at profile.Place) (files []string, _ error) {
 		}
 		for _, file := range found {
 			resolved, _ := filepath.EvalSymlinks(file)
-			if resolved != file || isDir(file) || !plainScript.MatchString(strings.TrimPrefix(file, dir)) {
+			if resolved != file || profile.IsDir(file) || !plainScript.MatchString(strings.TrimPrefix(file, dir)) {
 				return nil, fmt.Errorf("the project's plugin %s is not a plain file", file)
 			}
 		}
@@ -161,11 +161,12 @@ func projectPlugins(at profile.Place) (files []string, _ error) {
 func pluginsIn(dir string) (files []string, _ error) {
 	for _, folder := range []string{"plugin", "plugins"} {
 		folder = filepath.Join(dir, ".opencode", folder)
-		names := namesIn(folder)
-		if len(names) > maxEntries {
-			return nil, fmt.Errorf("%s has more than %d files", folder, maxEntries)
+		entries, complete := profile.Entries(folder, maxEntries)
+		if !complete {
+			return nil, fmt.Errorf("%s cannot be listed, or has more than %d files", folder, maxEntries)
 		}
-		for _, name := range names {
+		for _, entry := range entries {
+			name := entry.Name()
 			if slices.Contains([]string{".js", ".ts"}, strings.ToLower(filepath.Ext(name))) {
 				files = append(files, filepath.Join(folder, name))
 			}

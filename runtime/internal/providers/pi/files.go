@@ -4,25 +4,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
 // maxEntries is how many files and directories one search looks at.
 const maxEntries = 5000
 
-// listDir returns up to limit entries, in order of their names. It does not open a pipe or a device.
+// listDir does not say what it leaves out: what cannot be listed here, Pi cannot list either.
 func listDir(path string, limit int) []os.DirEntry {
-	info, err := os.Stat(path)
-	if err != nil || !info.IsDir() {
-		return nil
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	entries, _ := dir.ReadDir(limit) // what cannot be listed here, Pi cannot list either
-	slices.SortFunc(entries, func(a, b os.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	entries, _ := profile.Entries(path, limit)
 	return entries
 }
 
@@ -50,8 +41,7 @@ func (s *search) files(path string) (found []string) {
 		return nil
 	}
 	s.visited[realPath] = true
-	info, err := os.Stat(path)
-	if err != nil || !info.IsDir() {
+	if !profile.IsDir(path) {
 		return []string{path}
 	}
 	for _, entry := range listDir(path, maxEntries) {

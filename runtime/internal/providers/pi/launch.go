@@ -2,7 +2,6 @@ package pi
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,10 +28,7 @@ func launch(at profile.Place, open provider.Open) (args, env []string, _ error) 
 	if strings.HasPrefix(open.Model, "-") { // Pi looks for some of its flags anywhere in the line
 		return nil, nil, fmt.Errorf("%q is not the name of a model", open.Model)
 	}
-	path, err := filepath.Abs(filepath.Join(at.DataDir, extensionName))
-	if err == nil {
-		err = replaceFile(path, extension)
-	}
+	path, err := at.Keep(extensionName, extension)
 	if err != nil {
 		return nil, nil, fmt.Errorf("writing Reeve's extension for Pi: %w", err)
 	}
@@ -97,20 +93,4 @@ func (p place) copyArgs(id string) []string {
 		return nil
 	}
 	return []string{"--fork", file}
-}
-
-// replaceFile is atomic, since another Pi may be loading the file.
-func replaceFile(path string, content []byte) error {
-	staged, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	_, err = staged.Write(content)
-	if err = errors.Join(err, staged.Close()); err == nil {
-		err = os.Rename(staged.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(staged.Name()))
-	}
-	return nil
 }

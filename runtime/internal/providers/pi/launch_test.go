@@ -73,7 +73,7 @@ func TestLaunchIsRefused(t *testing.T) {
 	if args, _, err := launch(p.Place, provider.Open{Model: "--offline"}); err == nil {
 		t.Errorf("a flag for a model gave %q", args)
 	}
-	p.DataDir = filepath.Join(p.DataDir, "missing")
+	p.DataDir = os.DevNull
 	if args, _, err := launch(p.Place, provider.Open{}); err == nil {
 		t.Errorf("with nowhere to put the extension, it gave %q", args)
 	}
@@ -109,7 +109,7 @@ func TestLastPromptIsThatOfTheLastMessage(t *testing.T) {
 	if got := lastPrompt(p.Place, "a"); got.Year() != 2020 {
 		t.Errorf("after Pi's own entries, it is %s", got)
 	}
-	write(t, file, message+`{"type":"message","text":"`+strings.Repeat("x", sessionTail)+`"}`+"\n")
+	write(t, file, message+`{"type":"message","text":"`+strings.Repeat("x", profile.MaxTail)+`"}`+"\n")
 	if got := lastPrompt(p.Place, "a"); time.Since(got) > time.Hour {
 		t.Errorf("after a long message, it is %s", got)
 	}

@@ -3,7 +3,6 @@ package pi
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -47,7 +46,7 @@ func (p place) resolve(path string) string {
 // sharedSkills lists the project's directories of skills that are for any agent.
 func (p place) sharedSkills() (dirs []string) {
 	for _, dir := range p.ProjectDirs() {
-		if !isSameFile(dir, p.Home()) {
+		if !profile.SameFile(dir, p.Home()) {
 			dirs = append(dirs, filepath.Join(dir, ".agents", "skills"))
 		}
 	}
@@ -61,13 +60,4 @@ func readSettings(path string) (settings object) {
 		return nil
 	}
 	return settings
-}
-
-func isSameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
 }

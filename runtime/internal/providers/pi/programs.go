@@ -35,7 +35,7 @@ var harmlessSettings = []string{
 // programs lists all that is in the directory .pi and is not known to be harmless, and the code that its settings name.
 func programs(at profile.Place) []profile.Program {
 	p := place{at}
-	if isSameFile(p.project(), p.Home(".pi")) || isSameFile(p.project(), p.agent()) {
+	if profile.SameFile(p.project(), p.Home(".pi")) || profile.SameFile(p.project(), p.agent()) {
 		return nil
 	}
 	v := newSurvey(p)
@@ -88,7 +88,7 @@ func newSurvey(p place) *survey {
 	dirs := p.ProjectDirs()
 	v := &survey{root: dirs[len(dirs)-1]}
 	_, err := os.Lstat(filepath.Join(v.root, ".git"))
-	if err != nil || isSameFile(v.root, p.Home()) {
+	if err != nil || profile.SameFile(v.root, p.Home()) {
 		v.root = dirs[0]
 	}
 	v.search = newSearch(func(path, realPath string) bool {
@@ -103,8 +103,7 @@ func (v *survey) add(file, text string) {
 
 // leadsOutside notes only the path of what is not the project's, since that could be a secret of the user's.
 func (v *survey) leadsOutside(path, realPath string) bool {
-	relative, err := filepath.Rel(v.root, realPath)
-	if err == nil && filepath.IsLocal(relative) {
+	if profile.IsWithin(v.root, realPath) {
 		return false
 	}
 	v.add(path, "This leads out of the project, to "+realPath)

@@ -1,10 +1,8 @@
 package pi
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,8 +16,6 @@ const (
 	sessionDirVariable = "PI_CODING_AGENT_SESSION_DIR"
 	// maxSessions is how many files of one directory are searched for a conversation. Pi itself still finds any other.
 	maxSessions = 100_000
-	// sessionTail is how much of the end of a conversation's file is searched for its last message, in bytes.
-	sessionTail = 1 << 20
 )
 
 // sessionDirs are where a working directory's conversations may be.
@@ -77,18 +73,8 @@ func findSession(id string, dirs []string) (file string) {
 
 // lastPrompt goes by the entries, and not by the file's time: an idle Pi adds others, as when it keeps the model's cache warm.
 func lastPrompt(at profile.Place, name string) time.Time {
-	file, err := os.Open(place{at}.sessionDirs().find(parseConversation(name).ID))
-	if err != nil {
-		return time.Time{}
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return time.Time{}
-	}
-	start := max(0, info.Size()-sessionTail)
-	tail, _ := io.ReadAll(io.NewSectionReader(file, start, sessionTail)) // what was read still counts
-	for _, line := range slices.Backward(bytes.Split(tail, []byte("\n"))) {
+	file := place{at}.sessionDirs().find(parseConversation(name).ID)
+	for _, line := range profile.LastLines(file) {
 		var entry struct {
 			Type      string    `json:"type"`
 			Timestamp time.Time `json:"timestamp"`
@@ -97,7 +83,8 @@ func lastPrompt(at profile.Place, name string) time.Time {
 			return entry.Timestamp
 		}
 	}
-	if start > 0 { // the last message is longer than the tail
+	info, err := os.Stat(file)
+	if err == nil && info.Size() > profile.MaxTail { // the last message is longer than the tail
 		return info.ModTime()
 	}
 	return time.Time{}

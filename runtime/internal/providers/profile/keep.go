@@ -13,7 +13,10 @@ func (p Place) Keep(name string, content []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	staged, err := os.CreateTemp(filepath.Dir(path), name+".*")
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	staged, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
 	if err != nil {
 		return "", err
 	}

@@ -3,7 +3,6 @@
 package profile
 
 import (
-	"os"
 	"path/filepath"
 	"time"
 
@@ -63,13 +62,4 @@ func (p Place) ProjectDirs() []string {
 		}
 	}
 	return dirs
-}
-
-// IsCheckout reports whether a directory is the top of a git checkout. An empty .git, such as a sandbox leaves, makes none.
-func IsCheckout(dir string) bool {
-	info, err := os.Stat(filepath.Join(dir, ".git"))
-	if err == nil && info.IsDir() {
-		_, err = os.Stat(filepath.Join(dir, ".git", "HEAD"))
-	}
-	return err == nil
 }

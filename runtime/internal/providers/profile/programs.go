@@ -6,34 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/tailscale/hujson"
 )
 
-// maxFile is the size of the largest file of a project's that is read, in bytes.
-const maxFile = 1 << 20
-
 // Program is one file of a project's that would have a provider run something, or allow it unasked.
 type Program struct {
 	File string // absolute
 	Text string // as much of the file as does so, for a person to read
-}
-
-// ReadFile reads a file that a stranger may have made, without its byte order mark. It does not open a pipe or a device.
-func ReadFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > maxFile:
-		return nil, fmt.Errorf("it has %d bytes, and was last changed at %s", info.Size(), info.ModTime().UTC())
-	}
-	text, err := os.ReadFile(path)
-	return bytes.TrimPrefix(text, []byte("\ufeff")), err
 }
 
 // Part returns what pick finds in a file, unless that is nothing or the file is missing.
