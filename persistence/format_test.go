@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"testing"
 	"time"
+
+	bolt "go.etcd.io/bbolt"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -86,6 +89,29 @@ func expectIndexes(t *testing.T, s *Store, member string, tasks int) {
 	for r := range family.All() {
 		if !seen[r.Head().ID] {
 			t.Errorf("the log lacks %s", r.Head().ID)
+		}
+	}
+}
+
+func TestAQueueThatFormat1sShutdownCutIsHeld(t *testing.T) {
+	path, began := filepath.Join(t.TempDir(), "reeve.db"), time.Now().UTC()
+	s := must(Open(path, time.Hour))
+	for name, cause := range map[string]record.Cause{"cut": record.CauseDaemonShutdown, "stopped": record.CauseStopped} {
+		thread := "thr_" + name
+		commit := &record.Commit{Family: thread, At: began}
+		commit.Add(record.Thread{Header: record.Header{ID: thread}})
+		commit.Add(record.Run{Header: record.Header{ID: "run_first" + name, Thread: thread, Cause: cause, ClosedAt: began}, StartedAt: began})
+		commit.Add(record.Run{Header: record.Header{ID: "run_" + name, Thread: thread, Status: record.Queued}, Actions: []record.Action{record.ActionStop}})
+		s.Commit(commit, func(error) {})
+	}
+	must(0, s.update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), versionKey, 1) }))
+	must(0, s.Close())
+
+	s = must(Open(path, time.Hour))
+	defer s.Close()
+	for id, want := range map[string]record.Cause{"run_cut": record.CauseDaemonShutdown, "run_stopped": ""} {
+		if got := must(s.Get(id)).(record.Run).HeldBy; got != want {
+			t.Errorf("%s is held by %q", id, got)
 		}
 	}
 }

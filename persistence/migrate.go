@@ -4,10 +4,12 @@ import (
 	"os"
 
 	bolt "go.etcd.io/bbolt"
+
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // migrate brings a store to this format, in one transaction.
-func migrate(db *bolt.DB) error {
+func migrate(db *bolt.DB, epoch string) error {
 	var version int
 	err := db.View(func(tx *bolt.Tx) (err error) {
 		version, err = formatOf(tx)
@@ -16,11 +18,11 @@ func migrate(db *bolt.DB) error {
 	if err != nil || version == formatVersion {
 		return err
 	}
-	return db.Update(fromFormat1)
+	return db.Update(func(tx *bolt.Tx) error { return fromFormat1(tx, epoch) })
 }
 
 // fromFormat1 adds what that lacks. Its records read as they are.
-func fromFormat1(tx *bolt.Tx) error {
+func fromFormat1(tx *bolt.Tx, epoch string) error {
 	// Its backups bear no mark. But one ends at its last page, and bbolt keeps room past that in a file that it writes.
 	info, err := os.Stat(tx.DB().Path())
 	if err != nil {
@@ -36,5 +38,50 @@ func fromFormat1(tx *bolt.Tx) error {
 			return err
 		}
 	}
+	if err := bucketsOf(tx).holdQueuesCutByShutdown(epoch); err != nil {
+		return err
+	}
 	return putJSON(tx.Bucket(metaBucket), versionKey, formatVersion)
+}
+
+// holdQueuesCutByShutdown does what the daemon that last had the store could not, since format 1 has no held runs.
+func (b buckets) holdQueuesCutByShutdown(epoch string) error {
+	var live record.State
+	if err := b.collect(&live, b.liveIn(everything, record.KindRun, Range{})); err != nil {
+		return err
+	}
+	cut := map[string]record.Run{} // by thread, the last that started
+	for _, run := range live.Runs {
+		thread, err := b.thread(run.Thread)
+		if _, known := cut[run.Thread]; !known && err == nil {
+			cut[run.Thread], err = b.lastStarted(run.Thread)
+		}
+		if err != nil {
+			return err
+		}
+		if run.Status != record.Queued || run.Task != "" || cut[run.Thread].Cause != record.CauseDaemonShutdown {
+			continue
+		}
+		run.HeldBy = record.CauseDaemonShutdown
+		commit := &record.Commit{Family: thread.FamilyID(), At: cut[run.Thread].ClosedAt}
+		commit.Add(run)
+		if err := b.apply(commit, epoch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lastStarted goes by the times, since a wake starts ahead of older prompts.
+func (b buckets) lastStarted(thread string) (last record.Run, _ error) {
+	for key := range b.owned(thread, record.KindRun, Range{}) {
+		found, err := b.preview(key)
+		if err != nil {
+			return last, err
+		}
+		if run := found.(record.Run); run.StartedAt.After(last.StartedAt) {
+			last = run
+		}
+	}
+	return last, nil
 }

@@ -108,7 +108,7 @@ func (s *Store) open(path string) (err error) {
 	if s.db, err = openFile(path, options); err != nil {
 		return err
 	}
-	if err := migrate(s.db); err != nil {
+	if err := migrate(s.db, s.epoch); err != nil {
 		return err
 	}
 	return s.db.View(func(tx *bolt.Tx) error {

@@ -64,8 +64,9 @@ type Send struct {
 
 // Stop ends the thread, run, subagent or task that has this id, and all beneath it.
 type Stop struct {
-	ID  string
-	All bool // for a thread, also what a person has begun on the threads beneath
+	ID   string
+	All  bool // for a thread, also what a person has begun on the threads beneath
+	Hold bool // for a run, hold those that are queued behind it: a program has given up, and no person has looked at them
 }
 
 // Resume starts the runs that are held on the thread, and any wake that has stalled.

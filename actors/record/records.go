@@ -131,6 +131,7 @@ type Task struct {
 	Header
 	ChildThread    string   `json:"child_thread"`
 	ParentTask     string   `json:"parent_task,omitempty" doc:"The task that its thread opened it for, with which it ends."`
+	OpenedBy       string   `json:"opened_by,omitempty" doc:"The run whose agent delegated it, if one did."`
 	Title          string   `json:"title,omitempty"`
 	Key            string   `json:"key,omitempty"`
 	TimeoutSeconds int      `json:"timeout_seconds,omitempty"`
@@ -208,6 +209,7 @@ type Verdict struct {
 	Message  string              `json:"message,omitempty" doc:"A note, passed on where the provider takes one."`
 	Answers  map[string][]string `json:"answers,omitempty" doc:"For a question, by question id."`
 	Content  json.RawMessage     `json:"content,omitempty" doc:"For an elicitation, an object."`
+	Once     bool                `json:"once,omitempty" doc:"For trust, decide for this session alone, and remember nothing."`
 }
 
 // Item is an entry in a thread's timeline.

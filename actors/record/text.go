@@ -1,6 +1,9 @@
 package record
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -14,4 +17,14 @@ func CheckText(field, text string) error {
 		return Invalid.Errorf("the %s is not valid UTF-8: convert it, as with iconv", field)
 	}
 	return nil
+}
+
+// CheckText refuses a verdict of which any part could not reach an agent as it is.
+func (v Verdict) CheckText() error {
+	for _, id := range slices.Sorted(maps.Keys(v.Answers)) {
+		if err := CheckText("answer", strings.Join(v.Answers[id], " ")); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(CheckText("message", v.Message), CheckText("content", string(v.Content)))
 }

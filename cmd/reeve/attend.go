@@ -72,7 +72,7 @@ func (c *cli) attend(ctx context.Context, thread string, send record.Send, flags
 	}
 	stopping, cancel := context.WithTimeout(c.lastly, stopTimeout)
 	defer cancel()
-	stopped, failure := a.stopOwnWork(stopping)
+	stopped, failure := a.stopOwnWork(stopping, errors.Is(err, errInterrupted))
 	if failure != nil {
 		return fmt.Errorf("%w, and its work could not be stopped: %w", err, failure)
 	}
@@ -231,7 +231,7 @@ func (a *attendant) attendToRequests(ctx context.Context) error {
 		case a.policy == failOnRequest:
 			return errAsked
 		case a.policy == denyOnRequest:
-			if err := a.decide(ctx, request.ID, record.Verdict{Decision: record.Deny}); err != nil {
+			if err := a.decide(ctx, request.ID, record.Verdict{Decision: record.Deny, Once: request.Kind == record.RequestTrust}); err != nil {
 				return err
 			}
 		case a.keyboard == nil:

@@ -11,7 +11,8 @@ import (
 // This file is what run and send stop when they are interrupted, time out, or may not wait for an answer.
 
 // stopOwnWork stops what this command's prompt has led to, and returns the ids that it stopped.
-func (a *attendant) stopOwnWork(ctx context.Context) ([]string, error) {
+// Unless a person has chosen that, the prompts behind it are held.
+func (a *attendant) stopOwnWork(ctx context.Context, byPerson bool) ([]string, error) {
 	if a.run == "" {
 		return nil, nil
 	}
@@ -23,46 +24,68 @@ func (a *attendant) stopOwnWork(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids := workOf(own.(record.Run), state)
+	ids := whatToStop(own.(record.Run), state)
 	for _, id := range ids {
-		if _, err := a.daemon.Stop(ctx, id); err != nil {
+		if record.KindOf(id) == record.KindRun && !byPerson {
+			_, err = a.daemon.Abandon(ctx, id)
+		} else {
+			_, err = a.daemon.Stop(ctx, id)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return ids, nil
 }
 
-// workOf returns what to stop in order to end a prompt's work, and spare that of every other.
-// With no other, that is the whole thread, so that its processes end too.
-func workOf(own record.Run, state record.State) (ids []string) {
-	if own.StartedAt.IsZero() {
-		return []string{own.ID}
+// whatToStop ends a prompt's work, and spares all other. With no other, it gives the whole thread, so that its processes end too.
+func whatToStop(prompt record.Run, state record.State) (ids []string) {
+	if prompt.StartedAt.IsZero() {
+		return []string{prompt.ID}
 	}
-	var until time.Time // when a later prompt took over
-	shared := false
-	for _, run := range state.Runs {
-		if run.Thread == own.Thread && run.Origin == record.OriginUser && run.ID != own.ID {
-			shared = shared || run.Live()
-			if until.IsZero() && run.StartedAt.After(own.StartedAt) {
-				until = run.StartedAt
-			}
-		}
-	}
-	// Tasks come first: the end of a run would let their results wake the thread.
-	for r := range (&record.State{Runs: state.Runs, Tasks: state.Tasks}).All() {
-		h := r.Head()
-		run, _ := r.(record.Run)
-		followed := run.Origin != record.OriginUser && !h.CreatedAt.Before(own.StartedAt) && (until.IsZero() || h.CreatedAt.Before(until))
-		switch {
-		case h.Thread != own.Thread || !r.Live():
-		case h.ID == own.ID || followed:
-			ids = slices.Insert(ids, 0, h.ID)
-		default:
+	own, shared := workOf(prompt, state), false
+	for r := range (&record.State{Runs: state.Runs, Tasks: state.Tasks, Requests: state.Requests}).All() {
+		request, isRequest := r.(record.Request)
+		switch h := r.Head(); {
+		case !r.Live():
+		case isRequest:
+			shared = shared || !request.Blocking && h.CreatedAt.Before(prompt.StartedAt)
+		case own[h.ID]:
+			ids = slices.Insert(ids, 0, h.ID) // tasks come first: the end of a run would let their results wake the thread
+		case h.Thread == prompt.Thread:
 			shared = true
 		}
 	}
-	if !shared {
-		return []string{own.Thread}
+	hasWorkBeneath := func(t record.Thread) bool { return slices.Contains(t.Actions, record.ActionStopAll) }
+	if !shared && !slices.ContainsFunc(state.Threads, hasWorkBeneath) {
+		return []string{prompt.Thread}
 	}
 	return ids
+}
+
+// workOf returns the ids of a prompt's run, and of the runs and tasks on its thread that stem from that alone.
+func workOf(prompt record.Run, state record.State) map[string]bool {
+	own := map[string]bool{prompt.ID: true}
+	var until time.Time // when a later prompt took over
+	during := func(h record.Header) bool {
+		return !h.CreatedAt.Before(prompt.StartedAt) && (until.IsZero() || h.CreatedAt.Before(until))
+	}
+	for _, run := range state.Runs {
+		switch {
+		case run.Thread != prompt.Thread || run.ID == prompt.ID:
+		case run.Origin == record.OriginUser && until.IsZero() && run.StartedAt.After(prompt.StartedAt):
+			until = run.StartedAt
+		case run.Origin == record.OriginProvider:
+			own[run.ID] = during(run.Header)
+		case run.Origin == record.OriginAnswer:
+			own[run.ID] = slices.ContainsFunc(state.Requests, func(r record.Request) bool { return r.AnswerRun == run.ID && during(r.Header) })
+		case run.Origin == record.OriginWake:
+			own[run.ID] = during(run.Header) &&
+				!slices.ContainsFunc(state.Tasks, func(k record.Task) bool { return k.DeliveredTo == run.ID && !own[k.OpenedBy] })
+		}
+	}
+	for _, task := range state.Tasks {
+		own[task.ID] = own[task.OpenedBy]
+	}
+	return own
 }

@@ -132,6 +132,8 @@ With --fresh, an idle thread's next prompt begins a new conversation.`,
 		switch {
 		case fresh && update.Conversation != nil:
 			return usagef("give --fresh or --resume, not both")
+		case update.Conversation != nil && conversation == "":
+			return usagef("--resume needs a conversation's id: to begin a new one, give --fresh")
 		case fresh:
 			update.Conversation = new("")
 		case update == record.UpdateThread{}:

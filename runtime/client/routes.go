@@ -59,12 +59,20 @@ func (c *Client) Delegate(ctx context.Context, thread string, delegate record.De
 
 // Answer decides a pending request.
 func (c *Client) Answer(ctx context.Context, request string, verdict record.Verdict) (record.Request, error) {
+	if err := verdict.CheckText(); err != nil {
+		return record.Request{}, err
+	}
 	return call[record.Request](ctx, c, http.MethodPost, pathOf(record.KindRequest, request)+"/answer", verdict)
 }
 
 // Stop ends a thread's work, a run, a subagent or a task, and returns its record. The id needs its prefix.
 func (c *Client) Stop(ctx context.Context, id string) (record.Record, error) {
 	return c.record(ctx, http.MethodPost, id, "/stop")
+}
+
+// Abandon stops a run, and holds the prompts that are queued behind it, as a failure would.
+func (c *Client) Abandon(ctx context.Context, run string) (record.Run, error) {
+	return call[record.Run](ctx, c, http.MethodPost, pathOf(record.KindRun, run)+"/stop"+query("hold", "true"), nil)
 }
 
 // StopAll stops a thread, and also what a person has begun on the threads beneath it.

@@ -26,6 +26,9 @@ func TestTextThatWouldBeAlteredIsRefused(t *testing.T) {
 	if _, err := d.Send(d.Context(), thread, record.Send{Prompt: "caf\xe9"}); !errors.Is(err, record.Invalid) {
 		t.Errorf("the Go client gave %v", err)
 	}
+	if _, err := d.Answer(d.Context(), "req_1", record.Verdict{Answers: map[string][]string{"answer": {"caf\xe9"}}}); !errors.Is(err, record.Invalid) {
+		t.Errorf("an answer gave %v", err)
+	}
 	for input, cause := range map[string]string{"\xff\xfes\x00a\x00y\x00": "UTF-16", "say caf\xe9": "UTF-8"} {
 		run := d.Command("run", "-")
 		run.Stdin = strings.NewReader(input)

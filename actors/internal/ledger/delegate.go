@@ -79,7 +79,8 @@ func (tx *tx) mayOpenTask(child *thread) error {
 func (tx *tx) openTask(child *thread, caller record.Caller, prompt string) *task {
 	t := tx.thread
 	k := &task{child: child, Task: record.Task{
-		Header: tx.header(tx.newID(record.KindTask), record.Running), ChildThread: child.ID, Title: titleFrom(prompt), Actions: stoppable,
+		Header: tx.header(tx.newID(record.KindTask), record.Running), ChildThread: child.ID, OpenedBy: caller.Run,
+		Title: titleFrom(prompt), Actions: stoppable,
 	}}
 	// What an agent delegates is for its own task, unless it does so in a run that is not.
 	if caller != (record.Caller{}) && (t.session.turn == nil || t.session.turn.run.Task != "") {

@@ -39,6 +39,9 @@ func (found Surveyed) apply(tx *tx) {
 		return
 	}
 	s.surveying = false
+	if found.Project.Decision == "" && found.Project.Digest == s.ownTrust.Digest {
+		found.Project.Decision = s.ownTrust.Decision
+	}
 	mode := tx.thread.mode()
 	decision := decideTrust(mode, found.Project)
 	now := basis{mode: mode, inputs: found.Inputs, project: found.Project.Digest, trusted: decision == record.Allow}
@@ -93,6 +96,11 @@ func (tx *tx) answerTrust(r *request, verdict record.Verdict) {
 	r.Verdict, r.AnsweredBy = verdict, record.ByUser
 	tx.closeRequest(r, record.Answered, "")
 	delete(tx.thread.requests, r.ID)
-	tx.commit.Trust = append(tx.commit.Trust, record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: verdict.Decision})
+	trust := record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: verdict.Decision}
+	if verdict.Once {
+		tx.thread.session.ownTrust = trust
+	} else {
+		tx.commit.Trust = append(tx.commit.Trust, trust)
+	}
 	tx.survey(tx.thread.session)
 }

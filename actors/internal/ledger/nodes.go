@@ -89,10 +89,12 @@ type session struct {
 	// conversation becomes the thread's with the first turn: providers do not save one that has had none.
 	conversation string
 	grants       map[string]bool // the scopes that a person has allowed for the session
+	ownTrust     record.Trust    // what was decided for this session alone
 
 	basis     basis
 	surveying bool      // a Survey has had no reply
 	stale     bool      // a new process would serve the next prompt better
+	explained bool      // the timeline says why a prompt waits for another
 	turnEnded time.Time // when the last did, or else the handshake
 
 	// turn is the run that the provider is working on. A stopped run stays here

@@ -48,8 +48,8 @@ func (tx *tx) holdBehind(run *record.Run) {
 }
 
 // holdPersonsRuns spares those of the thread's task, which has nobody to resume them.
-func (tx *tx) holdPersonsRuns(cause record.Cause) {
-	for _, n := range tx.thread.queue {
+func (tx *tx) holdPersonsRuns(queued []*node, cause record.Cause) {
+	for _, n := range queued {
 		if n.run.Task == "" {
 			tx.holdRun(n, cause)
 		}

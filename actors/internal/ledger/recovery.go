@@ -1,6 +1,10 @@
 package ledger
 
-import "github.com/reeve-runtime/reeve/actors/record"
+import (
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
 
 // Load takes a family's threads and live records from the store. The next command
 // or proposal for the family must follow at once, and must be a Recover if it had a session.
@@ -76,17 +80,27 @@ func (r Recover) apply(tx *tx) {
 	for _, member := range tx.everywhere() {
 		member.thread.strikes = r.Strikes[member.thread.ID]
 		if r.Restored {
-			member.holdPersonsRuns(record.CauseRestored)
+			member.holdPersonsRuns(member.thread.queue, record.CauseRestored)
 		}
 	}
 	for _, member := range tx.everywhere() {
 		member.cutTasks(r.Cause, detail)
 		member.burySession(r.Cause, detail)
 		if r.Restored {
+			member.cutExpiringTasks(r.Cause)
 			member.stallWake(record.CauseRestored, "the store was put back from a backup, which starts nothing by itself")
 		}
 	}
 	if r.Cause == record.CauseActorFailed && !hadSession {
 		tx.strike() // the panic may have been in opening one
+	}
+}
+
+// cutExpiringTasks is for a restored backup, in which a deadline would wake a thread by itself.
+func (tx *tx) cutExpiringTasks(cause record.Cause) {
+	for _, k := range slices.Clone(tx.thread.tasks) {
+		if k.expires() {
+			tx.endTask(k, cause, "")
+		}
 	}
 }

@@ -142,6 +142,8 @@ func checkVerdict(ask record.Ask, v record.Verdict) error {
 			offered[i] = string(decision)
 		}
 		return record.Invalid.Errorf("this request does not offer the decision %q: use %s", v.Decision, strings.Join(offered, " or "))
+	case v.Once && ask.Kind != record.RequestTrust:
+		return record.Invalid.Errorf("once goes only with a request for trust")
 	case len(v.Answers) > 0 && !answers:
 		return record.Invalid.Errorf("answers go only with allowing a question")
 	case len(v.Content) > 0 && !content:
@@ -151,9 +153,9 @@ func checkVerdict(ask record.Ask, v record.Verdict) error {
 	case sizeOf(v) > maxText:
 		return record.TooLarge.Errorf("an answer is limited to %d bytes", maxText)
 	case answers:
-		return cmp.Or(checkAnswers(ask.Questions, v.Answers), record.CheckText("message", v.Message))
+		return cmp.Or(checkAnswers(ask.Questions, v.Answers), v.CheckText())
 	}
-	return record.CheckText("message", v.Message)
+	return v.CheckText()
 }
 
 func sizeOf(v record.Verdict) int {
@@ -176,9 +178,6 @@ func checkAnswers(questions []record.Question, answers map[string][]string) erro
 			return record.Invalid.Errorf("question %q needs an answer", q.ID)
 		case given > 1 && !q.Multiple:
 			return record.Invalid.Errorf("question %q takes one answer, not %d", q.ID, given)
-		}
-		if err := record.CheckText("answer", strings.Join(answers[q.ID], "")); err != nil {
-			return err
 		}
 	}
 	return nil

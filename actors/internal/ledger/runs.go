@@ -113,6 +113,9 @@ func (tx *tx) advanceIn(s *session) {
 	if s.widest.Narrower(mode) {
 		s.widest = mode
 	}
+	if mode == record.ModeReadOnly {
+		clear(s.grants)
+	}
 	// An unfit session is given no prompt. A stale one is, for as long as it cannot be replaced.
 	unfit := s.model != t.Model || mode != s.widest
 	replaceable := s.can.Resume && !s.inUse()
@@ -122,6 +125,10 @@ func (tx *tx) advanceIn(s *session) {
 	case s.Status != record.Ready:
 	case unfit && !s.inUse():
 		tx.endSession(record.CauseReplaced, "")
+	case unfit && s.turn == nil && t.hasDue() && !s.explained:
+		s.explained = true
+		tx.notice(s.ID, "The next prompt needs a new process, since the mode or the model has changed. "+
+			"It waits for this one's subagents and background jobs: stop them to go on at once.")
 	case unfit || s.turn != nil || !t.hasDue() || tx.draining && t.task == nil:
 	case replaceable && s.stale:
 		tx.endSession(record.CauseReplaced, "")

@@ -18,6 +18,9 @@ func (tx *tx) stop(stop record.Stop) {
 	case stop.ID == t.ID:
 		tx.stopThread()
 	case n != nil:
+		if stop.Hold && n.run != nil && !n.IsClosed() {
+			tx.holdPersonsRuns(t.queue[slices.Index(t.queue, n)+1:], record.CauseRunFailed)
+		}
 		tx.end(n, record.CauseStopped, "")
 		if n.run != nil && tx.abandons(n.run.Task) {
 			tx.on(t.parent).stopTask(t.task)
@@ -36,7 +39,7 @@ func (tx *tx) stopThread() {
 			continue
 		}
 		below := tx.on(t)
-		below.holdPersonsRuns(record.CauseStopped)
+		below.holdPersonsRuns(t.queue, record.CauseStopped)
 		if t.task != nil {
 			continue // a person's, which would end and wake its parent without its questions
 		}

@@ -38,8 +38,7 @@ func (s Silent) apply(tx *tx) {
 	switch {
 	case n == nil || n.IsClosed():
 	case n.subagent.Job && tx.hasWaitedFor(n):
-		tx.notice(n.ID, fmt.Sprintf("This background job was stopped: it was still running %s after the last turn (idle_timeout).", tx.limits.IdleTimeout))
-		tx.end(n, record.CauseTimeout, "")
+		tx.endOverdueJob(n)
 	case n.activeSince(tx.now.Add(-tx.limits.SubagentSilence)):
 	case !n.subagent.Job && !n.activeSince(tx.now.Add(-tx.limits.IdleTimeout)):
 		tx.end(n, record.CauseStale, "")
@@ -52,6 +51,16 @@ func (s Silent) apply(tx *tx) {
 func (tx *tx) hasWaitedFor(job *node) bool {
 	s, since := tx.thread.session, tx.now.Add(-tx.limits.IdleTimeout)
 	return s.turn == nil && len(s.asked) == 0 && !s.turnEnded.After(since) && !job.CreatedAt.After(since)
+}
+
+// endOverdueJob leaves a task completed, as is right for a server. Its parent is told, in case it was a build.
+func (tx *tx) endOverdueJob(job *node) {
+	text := fmt.Sprintf("The background job %q was stopped: it was still running %s after the last turn (idle_timeout).", job.subagent.Title, tx.limits.IdleTimeout)
+	tx.notice(job.ID, text)
+	if k := tx.thread.task; k != nil && k.SoFar.Status == record.Completed {
+		tx.noteSoFar(record.Completed, "", text)
+	}
+	tx.end(job, record.CauseTimeout, "")
 }
 
 // activeSince reports whether the node's subtree has a pending request, or had an event after since.

@@ -69,6 +69,11 @@ func (k *task) dormant() bool {
 		!slices.ContainsFunc(k.child.tasks, func(below *task) bool { return k.opened(below) && !below.dormant() })
 }
 
+// expires reports whether the task has a deadline, or one that was opened for it has.
+func (k *task) expires() bool {
+	return k.TimeoutSeconds > 0 || slices.ContainsFunc(k.child.tasks, func(below *task) bool { return k.opened(below) && below.expires() })
+}
+
 // creditTask gives a run that has just closed to its task, which ends as the last of them did.
 func (tx *tx) creditTask(run *record.Run) {
 	k := tx.thread.task

@@ -77,6 +77,8 @@ func (tx *tx) update(u record.UpdateThread) error {
 	if switches {
 		tx.switchConversation(*u.Conversation)
 	}
+	// Only the act stops things: a person may have begun work beneath a thread since it was archived.
+	archives := u.Archived != nil && *u.Archived && !t.Archived
 	changes := []bool{
 		set(&t.Mode, u.Mode), set(&t.Model, u.Model), set(&t.Title, u.Title),
 		set(&t.Settled, u.Settled), set(&t.SnoozedUntil, u.SnoozedUntil), set(&t.Archived, u.Archived),
@@ -84,8 +86,6 @@ func (tx *tx) update(u record.UpdateThread) error {
 	if slices.Contains(changes, true) {
 		tx.touch(&t.Thread)
 	}
-	// Only the act stops things: a person may have begun work beneath a thread since it was archived.
-	archives := u.Archived != nil && *u.Archived
 	if t.Settled || archives {
 		tx.withdrawQuestions(record.CauseDismissed)
 	}

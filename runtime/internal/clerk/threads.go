@@ -2,6 +2,7 @@ package clerk
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -111,12 +112,23 @@ func (c *Clerk) DeleteThread(thread record.Thread) (left record.Deletion, _ erro
 	}
 	// A child's comes first. Until it has gone, its branch makes its parent's commits look stored elsewhere.
 	for _, t := range slices.Backward(isolated.Items) {
-		if err := worktree.RemoveUnused(t.Worktree); err != nil {
+		if err := c.removeWorktree(t.Worktree); err != nil {
 			c.logKept(t.Worktree, err)
 			left.KeptWorktrees = append(left.KeptWorktrees, record.KeptWorktree{Worktree: t.Worktree, Reason: err.Error()})
 		}
 	}
 	return left, nil
+}
+
+func (c *Clerk) removeWorktree(w record.Worktree) error {
+	users, err := c.Store.Threads(func(t record.Thread) bool { return worktree.Contains(w, t.Cwd) }, persistence.Range{Limit: 1})
+	if err != nil {
+		return err
+	}
+	if len(users.Items) > 0 {
+		return fmt.Errorf("thread %s works in it", users.Items[0].ID)
+	}
+	return worktree.RemoveUnused(w)
 }
 
 func (c *Clerk) logKept(w record.Worktree, reason error) {

@@ -55,7 +55,7 @@ func (c *Clerk) ForgetTrust(dir string) error {
 // Answer decides a request, and returns it as it is afterwards, even with a refusal.
 func (c *Clerk) Answer(id string, verdict record.Verdict) (record.Request, error) {
 	r, err := c.answer(id, verdict)
-	if err != nil || r.Kind != record.RequestTrust {
+	if err != nil || r.Kind != record.RequestTrust || r.Once {
 		return r, err
 	}
 	return r, c.answerAlike(record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: r.Decision})

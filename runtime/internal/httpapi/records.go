@@ -57,7 +57,7 @@ func (s *server) recordRoutes() {
 	getRoute[record.Task](s, record.KindTask)
 	getRoute[record.Request](s, record.KindRequest)
 	getRoute[record.Item](s, record.KindItem)
-	stopRoute[record.Run](s, record.KindRun, "Stop a run and its subagents")
+	route(s, s.operation("POST /v1/runs/{id}/stop", "stop-run", "Stop a run and its subagents"), s.stopRun)
 	stopRoute[record.Subagent](s, record.KindSubagent, "Stop a subagent and those beneath it")
 	stopRoute[record.Task](s, record.KindTask, "Stop a task and all that was opened for it, or drop its owed result")
 
@@ -102,6 +102,16 @@ func stopRoute[R record.Record](s *server, kind record.Kind, summary string) {
 	route(s, op, func(_ context.Context, in *Addressed) (*output[R], error) {
 		return give(clerk.Apply[R](s.Clerk, kind, in.ID, record.Command{Intent: record.Stop{ID: kind.ID(in.ID)}}))
 	})
+}
+
+type stopRunInput struct {
+	Addressed
+	Hold bool `query:"hold" doc:"Hold the prompts that are queued behind it, as a failure would."`
+}
+
+func (s *server) stopRun(_ context.Context, in *stopRunInput) (*output[record.Run], error) {
+	stop := record.Stop{ID: record.KindRun.ID(in.ID), Hold: in.Hold}
+	return give(clerk.Apply[record.Run](s.Clerk, record.KindRun, in.ID, record.Command{Intent: stop}))
 }
 
 func (s *server) content(_ context.Context, in *Addressed) (*huma.StreamResponse, error) {

@@ -4,21 +4,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
-
-// maxWords is how many words of a project's programs are tried as the names of its scripts.
-const maxWords = 2000
-
-// scriptName matches a word that could be a script's path: one with a slash or a dot.
-var scriptName = regexp.MustCompile(`[\pL\pN_@+-]*(?:[./]+[\pL\pN_@+-]+)+`)
 
 // TrustDirectory returns the directory under which decisions about dir's project are kept.
 func TrustDirectory(dir string) string { return repositoryOf(checkoutOf(profile.Place{Dir: dir})) }
@@ -56,37 +47,6 @@ func hashFile(digest io.Writer, checkout, path string, text []byte) {
 		path = relative
 	}
 	_, _ = fmt.Fprintf(digest, "%q %q\n", path, text) // a hash does not fail
-}
-
-// scriptsOf returns the scripts of the project's that its programs name. A hook that only calls
-// one changes when that does, and an agent that may edit files could otherwise change it unasked.
-func scriptsOf(programs []record.Program, checkout, dir string) (scripts []string) {
-	var words []string
-	for _, program := range programs {
-		words = append(words, scriptName.FindAllString(program.Text, maxWords-len(words))...)
-	}
-	for _, word := range words {
-		_, afterVariable, _ := strings.Cut(word, "/") // as in $PROJECT/check.sh
-		paths := []string{word}
-		for _, base := range []string{dir, checkout} {
-			paths = append(paths, filepath.Join(base, word), filepath.Join(base, afterVariable))
-		}
-		for _, path := range paths {
-			if strings.HasPrefix(path, checkout+string(filepath.Separator)) && isScript(path) {
-				scripts = append(scripts, path)
-			}
-		}
-	}
-	slices.Sort(scripts)
-	return slices.Compact(scripts)
-}
-
-var scriptExtensions = []string{".sh", ".bash", ".zsh", ".ps1", ".py", ".rb", ".pl", ".php", ".js", ".mjs", ".cjs", ".ts", ".mts"}
-
-// isScript leaves out data that a command is only given, such as a log, which changes all the time.
-func isScript(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || slices.Contains(scriptExtensions, filepath.Ext(path)))
 }
 
 // checkoutOf returns the top of the git checkout that a place is in, or else its own directory.

@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,7 +18,8 @@ var hooked = Provider{profile: profile.Profile{Programs: func(at profile.Place) 
 
 func writeFile(t *testing.T, dir, name, text string) {
 	t.Helper()
-	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+	path := filepath.Join(dir, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -45,6 +47,27 @@ func TestADigestChangesWithWhatWouldRun(t *testing.T) {
 			t.Errorf("%s: the digest changed: %v", change.name, changed)
 		}
 		last = digest
+	}
+}
+
+func TestADigestChangesWithAScriptHoweverItIsNamed(t *testing.T) {
+	for run, script := range map[string]string{
+		`"go run ./tools/mcp.go"`:          "tools/mcp.go",
+		`["npx", "tsx", "server.tsx"]`:     "server.tsx",
+		`"bash serve"`:                     "serve",
+		`["./my tools/serve.sh"]`:          "my tools/serve.sh",
+		`"sh \"$PROJECT/my tools/serve\""`: "my tools/serve",
+		`"sh my\\ tools/serve"`:            "my tools/serve",
+		`"cd tools && node server.js"`:     "tools/server.js",
+	} {
+		dir := t.TempDir()
+		writeFile(t, dir, "hooks.json", `{"run": `+run+`}`)
+		writeFile(t, dir, script, "one")
+		before := hooked.Project(dir).Digest
+		writeFile(t, dir, script, "two")
+		if hooked.Project(dir).Digest == before {
+			t.Errorf("%s: a change to %s is not noticed", run, script)
+		}
 	}
 }
 

@@ -45,6 +45,14 @@ func Add(dir, parent, name string) (record.Checkout, error) {
 	return checkout, os.MkdirAll(checkout.Cwd, 0o750)
 }
 
+// Contains reports whether a directory is in a worktree, by whichever links it is named.
+func Contains(w record.Worktree, dir string) bool {
+	top, topErr := filepath.EvalSymlinks(w.Path)
+	dir, dirErr := filepath.EvalSymlinks(dir)
+	relative, err := filepath.Rel(top, dir)
+	return errors.Join(topErr, dirErr, err) == nil && filepath.IsLocal(relative)
+}
+
 // RemoveUnused removes a worktree and its branch, if all that they hold is proved to be stored elsewhere.
 // Otherwise its error says in a few words why they are kept.
 func RemoveUnused(w record.Worktree) error {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -24,6 +25,7 @@ var templates = []struct {
 	{1, "person answers REQUEST wrongly"},
 	{2, "person allows REQUEST & person denies SAME"},
 	{5, "person stops RUN"},
+	{1, "person abandons RUN"},
 	{2, "person stops RUN & person allows REQUEST"},
 	{2, "person stops SUBAGENT"},
 	{1, "person stops thread ON"},
@@ -195,7 +197,7 @@ func (a *author) race() string {
 	case slices.ContainsFunc(fatalVices, func(v vice) bool { return w.vices[v] }) && a.oneIn(3):
 		parts = append(parts, "provider is mended")
 	case trust >= 0 && !a.oneIn(4):
-		parts = append(parts, "person "+pick(a, []string{"allows ", "denies "})+w.disk.all[trust].label)
+		parts = append(parts, fmt.Sprintf(pick(a, []string{"person allows %s", "person allows %s", "person denies %s", "person denies %s once"}), w.disk.all[trust].label))
 	case p != nil && p.closed && p.launch.Conversation != "" && !p.agent.resumed && a.oneIn(2):
 		parts = append(parts, "person begins afresh ON | person sends NEW_RUN ON")
 	case (p == nil || p.closed) && !a.oneIn(4):

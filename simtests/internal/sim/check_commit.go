@@ -39,7 +39,7 @@ func (w *world) checkCommit(commit *record.Commit) {
 	}
 	for _, trust := range commit.Trust {
 		given := slices.ContainsFunc(commit.Requests, func(r record.Request) bool {
-			return r.Digest == trust.Digest && r.Decision == trust.Decision && r.AnsweredBy == record.ByUser
+			return r.Digest == trust.Digest && r.Decision == trust.Decision && r.AnsweredBy == record.ByUser && !r.Once
 		})
 		w.require(given, "a project's programs load only by consent", "nobody gave %+v", trust)
 		w.truth.allowed[trust.Digest] = w.truth.allowed[trust.Digest] || trust.Decision == record.Allow

@@ -96,6 +96,7 @@ func (w *world) checkReply(o *order) {
 	w.checkOffer(o)
 	target := w.disk.records[o.reply.ID]
 	answer, isAnswer := o.Intent.(record.Answer)
+	stop, isStop := o.Intent.(record.Stop)
 	if errors.Is(o.err, record.RequestClosed) {
 		target = w.disk.records[answer.Request]
 		w.require(target.IsClosed(), durableFirst, "an answer was refused, though %s", target)
@@ -118,7 +119,7 @@ func (w *world) checkReply(o *order) {
 		})
 		w.require(!rival, "one answer wins", "two were accepted for %s", target)
 		w.require(target.current.(record.Request).Decision == answer.Decision, durableFirst, "%s was acknowledged, though %s", answer.Decision, target)
-	case o.Intent == record.Stop{ID: target.ID}, o.Intent == record.Stop{ID: target.ID, All: true}:
+	case isStop && stop.ID == target.ID:
 		w.reach(stopOnFinishedRun, target.IsClosed() && !cutOff(target.Header) && target.at(o.seq) != nil && target.at(o.seq).Live() && target.at(o.seq).Head().IsClosed())
 		w.checkStopReached(o, target)
 	}
@@ -251,6 +252,8 @@ func (w *world) checkRecovered() {
 		w.reach(taskWaitsOutRestart, s.open() && s.is(record.KindTask))
 		w.require(w.mayOutlastDaemon(s), "a daemon serves only once it has recovered", "%s is left from the last one", s)
 		w.require(!w.daemon.restored || !isDue(s), "a restored backup starts nothing", "%s is due", s)
+		task, _ := s.current.(record.Task)
+		w.require(!w.daemon.restored || !s.open() || task.TimeoutSeconds == 0, "a restored backup starts nothing", "%s would run out, and wake its thread", s)
 	}
 }
 

@@ -44,7 +44,11 @@ func (w *world) checkHoldChange(s *stored, before record.Record) {
 		w.reach(queueHeld, behind)
 		w.reach(heldByRestore, restored)
 		w.reach(heldByStopAbove, above)
-		w.require(behind || restored || above, "nothing is held without its reason", "%s is", s)
+		abandoned := w.person.awaits(func(o *order) bool {
+			stop, _ := o.Intent.(record.Stop)
+			return stop.Hold && o.Thread == s.Thread && w.closedNow(w.disk.records[stop.ID])
+		})
+		w.require(behind || restored || above || abandoned, "nothing is held without its reason", "%s is", s)
 	case was && !is && s.Cause != record.CauseStopped:
 		w.reach(queueResumed, true)
 		w.require(w.resumes(s.Thread), "a held run waits for a person", "nobody resumed %s", s)

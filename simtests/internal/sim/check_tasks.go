@@ -140,7 +140,10 @@ func (w *world) checkTaskClosing(s *stored) {
 		}
 	}
 	w.require(task.Result == result, "a task's result is its child's last reply", "%s has %.40q, not %.40q", s, task.Result, result)
-	w.require((s.Status == record.Failed) == (task.Error != ""), check, "%s has the error %q", s, task.Error)
+	lostJob := s.Status == record.Completed && slices.ContainsFunc(w.disk.thread(task.ChildThread), func(o *stored) bool {
+		return o.is(record.KindSubagent) && o.Cause == record.CauseTimeout && strings.Contains(task.Error, o.label)
+	})
+	w.require((s.Status == record.Failed || lostJob) == (task.Error != ""), check, "%s has the error %q", s, task.Error)
 	w.reach(personsRunSurvives, cutOff(s.Header) && w.usedByOthersAt(s, w.disk.seq()))
 
 	// A failure of the child's session, or an interrupt, counts as its last word.
@@ -164,7 +167,11 @@ func (w *world) checkTaskClosing(s *stored) {
 		parent := w.taskOf(s)
 		w.reach(taskCut, true)
 		w.require(s.Cause == record.CauseDaemonRestart || w.daemon.closing, "a drain cuts nothing short", "it took %s", s)
-		w.require(!w.onlyWaitedAt(s, before) || parent != nil && w.closedNow(parent), "waiting for a person survives a restart", "%s", s)
+		expires := w.daemon.restored && slices.ContainsFunc(w.disk.within(s.Thread), func(o *stored) bool {
+			other, _ := o.current.(record.Task)
+			return other.TimeoutSeconds > 0 && w.closedNow(o)
+		})
+		w.require(!w.onlyWaitedAt(s, before) || expires || parent != nil && w.closedNow(parent), "waiting for a person survives a restart", "%s", s)
 	case s.Cause == record.CauseRunFailed:
 		w.reach(taskFailsHeld, s.Status == record.Failed)
 		w.require((s.Status == record.Failed) == w.failsHeld(s), check, "%s", s)

@@ -70,6 +70,7 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 		facts = append(facts, either(r.Busy, "busy", "not busy"))
 	case record.Task:
 		facts = append(facts, offers(r.Actions), string(r.Delivery), fmt.Sprintf("heard %d times", w.truth.told[s.ID]))
+		facts = append(facts, either(r.Error == "", "has no error", "has an error"))
 		if r.DeliveredTo != "" {
 			facts = append(facts, "delivered to "+w.name(r.DeliveredTo))
 		}

@@ -110,6 +110,8 @@ func definePersonVerbs(define func(string, action)) {
 	})
 	about("delegates TASK", func(_ *world, _ *stored, m *move) record.Intent { return delegation(m) })
 	about("stops NODE", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID} })
+	about("abandons NODE", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID, Hold: true} })
+	answers("denies REQUEST once", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Deny, Once: true} })
 	answers("allows REQUEST", fittingAllow)
 	answers("allows REQUEST for the session", func(record.Request) record.Verdict { return record.Verdict{Decision: record.AllowSession} })
 	answers("denies REQUEST", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Deny} })
