@@ -59,7 +59,7 @@ func TestOpenRefusesWhatItCannotUseAndLeavesItAlone(t *testing.T) {
 
 func fileOf(t *testing.T, contents []byte) string {
 	path := filepath.Join(t.TempDir(), "reeve.db")
-	if err := os.WriteFile(path, contents, 0o600); err != nil {
+	if err := os.WriteFile(path, contents, 0o600); err != nil { //nolint:gosec // the path is the test's own
 		t.Fatal(err)
 	}
 	return path

@@ -33,7 +33,7 @@ func TestEveryKindOfCopyIsKnown(t *testing.T) {
 	cold := must(os.ReadFile(path))
 
 	putBack := func(contents []byte) string {
-		must(0, os.WriteFile(path, contents, 0o600))
+		must(0, os.WriteFile(path, contents, 0o600)) //nolint:gosec // the path is the test's own
 		return path
 	}
 	for _, c := range []struct {

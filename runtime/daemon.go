@@ -137,7 +137,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	d.handler = httpapi.New(httpapi.Config{
 		Clerk: desk, Tools: mcp.New(mcp.Config{Clerk: desk, Tokens: launcher.tokens, Version: Version(), MaxBodyBytes: maxBody}),
 		Metrics: observed.metrics, Scrape: scrape, Token: d.token, Version: Version(), Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: maxBody,
-		Listen: d.config.Listen, PublicURL: d.config.PublicURL,
+		Listen: d.config.Listen, PublicURL: d.config.PublicURL, DataDir: d.config.DataDir,
 	})
 	d.serve(listener)
 	return dir.Announce()

@@ -84,7 +84,7 @@ type ItemEnded struct {
 // Notice is a line for the timeline that is not the agent's own speech.
 type Notice struct{ Text string }
 
-// Asked opens a request. Its decisions always include Deny.
+// Asked opens a request. Its decisions always include Deny. Its NoteWith has those whose reply carries a message to the model.
 type Asked struct {
 	Ref  string
 	Item string // the Ref of the item that it holds up, if any

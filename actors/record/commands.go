@@ -32,7 +32,7 @@ type Intent interface{ intent() }
 
 // CreateThread makes a thread. Its provider starts with the first run.
 type CreateThread struct {
-	Cwd          string    `json:"cwd" doc:"The absolute path of an existing directory."`
+	Cwd          string    `json:"cwd" doc:"The absolute path of an existing directory. A leading ~ is the daemon's home."`
 	Provider     string    `json:"provider,omitempty"`
 	Mode         Mode      `json:"mode,omitempty" doc:"read-only, ask, edits or full."`
 	Model        string    `json:"model,omitempty"`
@@ -162,6 +162,7 @@ func (c Code) Errorf(format string, args ...any) error {
 type Problem struct {
 	Code    Code     `json:"code" doc:"Stable, for programs."`
 	Detail  string   `json:"detail" doc:"For people."`
+	Remedy  string   `json:"remedy,omitempty" doc:"With a spent sign-in code, the command that makes another."`
 	Request *Request `json:"request,omitempty" doc:"With request_closed, the request as it closed."`
 }
 

@@ -59,14 +59,17 @@ func (r Request) Preview() Request {
 			*value, r.Truncated = nil, true // a part of a JSON value is not JSON
 		}
 	}
-	r.Truncated = dropIfLong(&r.Questions, Question.size) || r.Truncated
+	r.Truncated = dropIfLong(&r.Questions, Question.Size) || r.Truncated
 	r.Truncated = dropIfLong(&r.Locations, func(path string) int { return len(path) }) || r.Truncated
 	r.Truncated = dropIfLong(&r.Options, func(o Option) int { return len(o.Name) }) || r.Truncated
 	r.Truncated = dropIfLong(&r.Programs, func(p Program) int { return len(p.File) + len(p.Text) }) || r.Truncated
 	return r
 }
 
-func (q Question) size() int { return len(q.ID) + len(q.Text) + len(strings.Join(q.Options, ",")) }
+// Size is that of all its text, in bytes.
+func (q Question) Size() int {
+	return len(q.ID) + len(q.Text) + len(strings.Join(q.Options, ",")) + len(strings.Join(q.Descriptions, ""))
+}
 
 // dropIfLong leaves a list out whole, since a part of one would pass for all of it.
 func dropIfLong[T any](list *[]T, size func(T) int) (dropped bool) {

@@ -71,8 +71,9 @@ func (t Thread) FamilyID() string { return cmp.Or(t.Family, t.ID) }
 
 // Worktree is the git worktree that was made for a thread.
 type Worktree struct {
-	Path   string `json:"path"`
-	Branch string `json:"branch"`
+	Path       string `json:"path"`
+	Branch     string `json:"branch"`
+	Repository string `json:"repository,omitempty" doc:"The checkout that it was made from."`
 }
 
 // Session is one provider process tree, serving one thread.
@@ -167,6 +168,7 @@ type Request struct {
 	Truncated bool `json:"truncated,omitempty" doc:"What it asks is cut; the request's own route has all of it."`
 	Verdict
 	AnsweredBy Answerer `json:"answered_by,omitempty"`
+	NoteUnsent bool     `json:"note_unsent,omitempty" doc:"Its message was not passed on, since the provider has no way to take one."`
 	Delivered  *bool    `json:"delivered,omitempty" doc:"Whether the answer is known to have been written to the provider."`
 	AnswerRun  string   `json:"answer_run,omitempty" doc:"For a question that blocks nothing, the run that carries its answer."`
 }
@@ -176,6 +178,7 @@ type Ask struct {
 	Kind      RequestKind     `json:"kind"`
 	Title     string          `json:"title,omitempty"`
 	Decisions []Decision      `json:"decisions"`
+	NoteWith  []Decision      `json:"note_with,omitempty" doc:"The decisions with which a message reaches the agent."`
 	Command   string          `json:"command,omitempty"`
 	Cwd       string          `json:"cwd,omitempty"`
 	Diff      string          `json:"diff,omitempty"`
@@ -197,16 +200,17 @@ type Option struct {
 
 // Question is one question of a request. Its options are suggestions: any text answers it.
 type Question struct {
-	ID       string   `json:"id"`
-	Text     string   `json:"text"`
-	Options  []string `json:"options,omitempty"`
-	Multiple bool     `json:"multiple,omitempty"`
+	ID           string   `json:"id"`
+	Text         string   `json:"text"`
+	Options      []string `json:"options,omitempty"`
+	Descriptions []string `json:"descriptions,omitempty" doc:"What each of the options means, in their order."`
+	Multiple     bool     `json:"multiple,omitempty"`
 }
 
 // Verdict is the answer to a request.
 type Verdict struct {
 	Decision Decision            `json:"decision,omitempty"`
-	Message  string              `json:"message,omitempty" doc:"A note, passed on where the provider takes one."`
+	Message  string              `json:"message,omitempty" doc:"A note, passed on if the request's note_with has the decision."`
 	Answers  map[string][]string `json:"answers,omitempty" doc:"For a question, by question id."`
 	Content  json.RawMessage     `json:"content,omitempty" doc:"For an elicitation, an object."`
 	Once     bool                `json:"once,omitempty" doc:"For trust, decide for this session alone, and remember nothing."`

@@ -50,7 +50,7 @@ It needs no account, touches none of your files, and leaves nothing behind.`,
 			return err
 		}
 		c.hint("Answer the agents in the inbox, or stop a subagent and see its request go with it. From another terminal:\n" +
-			"  reeve --data " + dir + " tree\nCtrl-C ends the tour.")
+			"  reeve --data " + dir + " tree\n  reeve --data " + dir + " open   # for another link\nCtrl-C ends the tour.")
 		select {
 		case <-ctx.Done():
 		case <-daemon.Done():

@@ -170,11 +170,14 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 		}
 	}
 	for _, option := range r.Options {
-		quote(term.Dim, cmp.Or(optionWords[option.Decision], "not offered")+": "+option.Name)
+		quote(term.Dim, cmp.Or(optionWords[option.Decision], "no answer picks")+": "+option.Name)
 	}
 	for _, f := range fieldsOf(r) {
 		quote(term.Bold, strings.TrimSuffix(f.id+": "+f.text, ": "))
 		for i, option := range f.options {
+			if i < len(f.descriptions) && f.descriptions[i] != "" {
+				option += " — " + f.descriptions[i]
+			}
 			quote(term.Plain, fmt.Sprintf("  %d. %s", i+1, option))
 		}
 	}
@@ -234,6 +237,10 @@ var causeWords = map[record.Cause]string{
 
 // ending says how a closed record closed.
 func ending(r record.Record) string {
+	if request, _ := r.(record.Request); request.NoteUnsent {
+		request.NoteUnsent = false
+		return ending(request) + ", but the note was not passed on"
+	}
 	h := r.Head()
 	request, _ := r.(record.Request)
 	switch {

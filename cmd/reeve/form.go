@@ -13,17 +13,18 @@ import (
 
 // field is one thing that a question or an elicitation asks for.
 type field struct {
-	id, text string
-	options  []string
-	multiple bool
-	required bool
-	jsonType string
+	id, text     string
+	options      []string
+	descriptions []string // of the options, if they have any
+	multiple     bool
+	required     bool
+	jsonType     string
 }
 
 // fieldsOf returns what a request asks to be filled in, which for an approval is nothing.
 func fieldsOf(request record.Request) (fields []field) {
 	for _, q := range request.Questions {
-		fields = append(fields, field{id: q.ID, text: q.Text, options: q.Options, multiple: q.Multiple, required: true})
+		fields = append(fields, field{id: q.ID, text: q.Text, options: q.Options, descriptions: q.Descriptions, multiple: q.Multiple, required: true})
 	}
 	var schema struct {
 		Required   []string

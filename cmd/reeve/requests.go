@@ -132,6 +132,9 @@ func (c *cli) answer(ctx context.Context, id string, verdict record.Verdict) err
 	if err != nil {
 		return err
 	}
+	if r.NoteUnsent {
+		c.err.Linef("%s takes no note with this answer. To tell it, use: reeve send %s …", term.Line(r.Provider), r.Thread)
+	}
 	return c.report(r, func() { c.out.Linef("%s", term.Fit(r.ID+" "+ending(r)+" · "+term.Line(summary(r)), c.out.Width())) })
 }
 
@@ -164,7 +167,7 @@ func (c *cli) denyCommand() *cobra.Command {
 		Short:   "Refuse what a request asks; the run goes on",
 		Example: "  reeve deny req_4kq\n  reeve deny req_4kq --message \"Use the staging database\"",
 	}, aRequest, func(ctx context.Context, args []string) error { return c.answer(ctx, args[0], verdict) })
-	cmd.Flags().StringVarP(&verdict.Message, "message", "m", "", "a note, kept with the request and passed on where the provider takes one")
+	cmd.Flags().StringVarP(&verdict.Message, "message", "m", "", "a note for the agent; the command says so if its provider takes none")
 	return cmd
 }
 

@@ -49,7 +49,7 @@ func (c *cli) describe(r record.Record, around *client.View) {
 	switch r := r.(type) {
 	case record.Thread:
 		c.fields("title", r.Title, "provider", r.Provider, "model", r.Model, "mode", string(r.Mode), "applied mode", string(r.AppliedMode),
-			"directory", r.Cwd, "branch", r.Worktree.Branch, "parent", r.Parent,
+			"directory", r.Cwd, "repository", r.Worktree.Repository, "branch", r.Worktree.Branch, "parent", r.Parent,
 			"conversation", r.Conversation, "put aside", putAside(r), "pending", unlessZero(r.PendingRequests), "actions", words(r.Actions))
 	case record.Session:
 		c.fields("pid", unlessZero(r.PID), "error", r.Error)
@@ -77,10 +77,13 @@ func (c *cli) pointToRest(truncated bool, item string) {
 }
 
 func (c *cli) describeRequest(r record.Request, around *client.View) {
-	c.fields("owner", r.Owner, "offers", words(r.Decisions), "decision", string(r.Decision), "by", string(r.AnsweredBy),
+	c.fields("owner", r.Owner, "offers", words(r.Decisions), "note with", words(r.NoteWith), "decision", string(r.Decision), "by", string(r.AnsweredBy),
 		"message", r.Message, "content", string(r.Content), "answer run", r.AnswerRun)
 	for _, id := range slices.Sorted(maps.Keys(r.Answers)) {
 		c.fields("answer", id+": "+words(r.Answers[id]))
+	}
+	if r.NoteUnsent {
+		c.fields("the message", "was not passed on")
 	}
 	if r.Delivered != nil {
 		c.fields("delivered", fmt.Sprint(*r.Delivered))

@@ -160,6 +160,7 @@ type ThreadFilter struct {
 	Status   record.Status
 	Cwd      string
 	Parent   string
+	Matching string // in the title, provider, directory, repository or branch
 	Archived *bool
 	Order    Order
 }
@@ -170,7 +171,8 @@ func (c *Client) Threads(ctx context.Context, f ThreadFilter) iter.Seq2[record.T
 	if f.Archived != nil {
 		archived = strconv.FormatBool(*f.Archived)
 	}
-	return list[record.Thread](ctx, c, "/v1/threads", f.Order, "status", string(f.Status), "cwd", f.Cwd, "parent", f.Parent, "archived", archived)
+	return list[record.Thread](ctx, c, "/v1/threads", f.Order,
+		"status", string(f.Status), "cwd", f.Cwd, "parent", f.Parent, "matching", f.Matching, "archived", archived)
 }
 
 // RequestFilter selects requests. The zero value selects all, oldest first.

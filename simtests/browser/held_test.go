@@ -18,15 +18,15 @@ func TestAHeldQueueSaysWhyAndCanBeResumed(t *testing.T) {
 	held := p.Prompt(thread, "say resumed")
 	p.Check(os.WriteFile(filepath.Join(p.Home, "go"), nil, 0o600))
 	p.signIn("threads/" + thread)
-	p.see(".held", "1 prompt held, since an earlier run failed.")
-	p.see(".heading .status", "Held")
+	p.See(".held", "1 prompt held, since an earlier run failed.")
+	p.See(".heading .status", "Held")
 	p.look("held")
 
-	p.click(".held button", "Resume")
+	p.Click(".held button", "Resume")
 	if run := rig.Must(p.Wait(p.Context(), held)).(record.Run); run.Result != "resumed" {
 		t.Errorf("got %+v", run)
 	}
-	p.await(`!$(".held")`)
+	p.Until(`!$(".held")`)
 }
 
 func TestStopAllEndsAPersonsRunBeneath(t *testing.T) {
@@ -38,8 +38,8 @@ func TestStopAllEndsAPersonsRunBeneath(t *testing.T) {
 	p.Asked(task.ChildThread)
 	p.signIn("threads/" + root)
 
-	p.click("button[aria-label=More]", "")
-	p.click(".menu button", "Stop all")
+	p.Click("button[aria-label=More]", "")
+	p.Click(".menu button", "Stop all")
 	if got := rig.Must(p.Wait(p.Context(), run)).Head(); got.Cause != record.CauseStopped {
 		t.Errorf("got %+v", got)
 	}

@@ -14,9 +14,9 @@ import (
 // assertUnanswerable waits for a card to say that it cannot be answered, and then tries to all the same.
 func (p *page) assertUnanswerable(r record.Request) {
 	p.T.Helper()
-	p.see(card(r), "Not connected, so this cannot be answered.")
-	p.assert(`$$(".card button[value]").every(button => button.disabled)`)
-	p.assert(`(() => {
+	p.See(card(r), "Not connected, so this cannot be answered.")
+	p.Assert(`$$(".card button[value]").every(button => button.disabled)`)
+	p.Assert(`(() => {
 		const send = fetch, sent = [];
 		window.fetch = path => sent.push(path);
 		for (const button of $$(".card button[value]")) button.onclick(new Event("click"));
@@ -35,14 +35,14 @@ func TestCardsAreTrueAfterTheSocketIsClosed(t *testing.T) {
 
 			p.proxy.offline()
 			p.assertUnanswerable(kept)
-			p.see(".banner", "Reconnecting")
+			p.See(".banner", "Reconnecting")
 			task := rig.Must(p.Delegate(p.Context(), kept.Thread, record.Delegate{Task: "ask meanwhile"}))
 			meanwhile := p.Asked(task.ChildThread)
-			p.assert(`!$(%q)`, card(meanwhile))
+			p.Assert(`!$(%q)`, card(meanwhile))
 
 			p.proxy.apply(nil)
 			p.awaitAnswerable(meanwhile)
-			p.click(card(kept)+" [value=allow]", "")
+			p.Click(card(kept)+" [value=allow]", "")
 			if got := p.closed(kept).Decision; got != record.Allow {
 				t.Errorf("the answer is %q", got)
 			}
@@ -75,10 +75,10 @@ func TestASilentLinkIsNoticed(t *testing.T) {
 func TestAStaleLinkIsReplacedOnReturningToTheTab(t *testing.T) {
 	p := newPage(t, `heartbeat = "1h"`)
 	p.signIn("")
-	p.see(".empty", "Nothing waits")
+	p.See(".empty", "Nothing waits")
 	p.proxy.mute()
 	meanwhile := p.asking("ask meanwhile")
-	eval[bool](p, `{ const now = Date.now; Date.now = () => now() + 2 * 3600e3; turnTo(false); true }`)
+	p.Run(`const now = Date.now; Date.now = () => now() + 2 * 3600e3; turnTo(false)`)
 	p.awaitAnswerable(meanwhile)
 }
 
@@ -103,10 +103,10 @@ func TestAnAnswerElsewhereOutlastsReconnectsThatDieHalfway(t *testing.T) {
 
 	p.proxy.apply(nil)
 	p.awaitLink("live")
-	p.see(card(answered), "Answered elsewhere: allowed")
+	p.See(card(answered), "Answered elsewhere: allowed")
 	p.outwait()
-	p.await(`$$(".card").map(card => card.dataset.id).join() === %q`, kept.ID+","+meanwhile.ID)
-	p.assert(`document.title === "(2) Reeve"`)
+	p.Until(`$$(".card").map(card => card.dataset.id).join() === %q`, kept.ID+","+meanwhile.ID)
+	p.Assert(`document.title === "(2) Reeve"`)
 	p.awaitAnswerable(kept)
 }
 
@@ -120,7 +120,7 @@ func TestASnapshotClosesTheCardsThatItLacks(t *testing.T) {
 	p.awaitLink("down")
 	p.allow(answered)
 	p.proxy.apply(nil)
-	p.see(card(answered), "No longer pending")
+	p.See(card(answered), "Answered elsewhere: allowed")
 	p.awaitAnswerable(kept)
 }
 
@@ -130,14 +130,14 @@ func TestAReplyDoesNotCloseACard(t *testing.T) {
 	p.signIn("")
 	p.awaitAnswerable(request)
 	p.proxy.mute()
-	p.click("[value=allow]", "")
-	p.await(`performance.getEntriesByType("resource").some(entry => entry.name.endsWith("/answer"))`)
+	p.Click("[value=allow]", "")
+	p.Until(`performance.getEntriesByType("resource").some(entry => entry.name.endsWith("/answer"))`)
 	p.closed(request)
-	p.assert(`await new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn))) &&
+	p.Assert(`await new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn))) &&
 		$(".card").dataset.status === "pending" && $("[value=allow]").disabled`)
 
 	p.proxy.CloseClientConnections()
-	p.await(`$(".outcome").textContent === "Allowed"`)
+	p.Until(`$(".outcome").textContent === "Allowed"`)
 }
 
 func TestThePageRecoversFromARestartOfTheDaemon(t *testing.T) {
@@ -148,7 +148,7 @@ func TestThePageRecoversFromARestartOfTheDaemon(t *testing.T) {
 	p.Signal(os.Kill)
 	p.assertUnanswerable(request)
 	p.Serve()
-	p.see(card(request), "Withdrawn: the daemon was restarted")
+	p.See(card(request), "Withdrawn: the daemon was restarted")
 	p.awaitAnswerable(p.asking("ask again"))
 }
 
@@ -160,7 +160,7 @@ func TestManyTabsLeaveRoomForAnAnswer(t *testing.T) {
 	tabs := []*page{first}
 	for i := range 5 {
 		if i < 3 {
-			eval[bool](tabs[i], `!turnTo(true)`)
+			tabs[i].Run(`turnTo(true)`)
 		}
 		tab := first.newTab()
 		tab.visit("threads/" + request.Thread)
@@ -168,11 +168,11 @@ func TestManyTabsLeaveRoomForAnAnswer(t *testing.T) {
 		tabs = append(tabs, tab)
 	}
 
-	tabs[5].click("[value=allow]", "")
+	tabs[5].Click("[value=allow]", "")
 	first.closed(request)
 	first.asking("ask three")
 	for _, hidden := range tabs[:3] {
-		hidden.await(`document.title === "(2) Reeve"`)
+		hidden.Until(`document.title === "(2) Reeve"`)
 	}
 
 	// Of the three windows that show, one has had to pause, and a click brings it back.
@@ -181,32 +181,32 @@ func TestManyTabsLeaveRoomForAnAnswer(t *testing.T) {
 		paused = map[*page]*page{tabs[3]: tabs[4], tabs[4]: tabs[3]}[paused]
 		return eval[bool](paused, `Boolean(find(".banner", "Paused"))`)
 	})
-	paused.click("h1", "")
+	paused.Click("h1", "")
 	paused.visit("")
 	paused.awaitAnswerable(first.Asked(request.Thread))
-	eval[bool](tabs[1], `!turnTo(false)`)
+	tabs[1].Run(`turnTo(false)`)
 	tabs[1].visit("")
 	tabs[1].awaitAnswerable(first.Asked(request.Thread))
 }
 
 func TestNotificationsAreOptInAndCloseWithTheirRequest(t *testing.T) {
 	p := newPage(t)
-	p.onLoad(`window.shown = []; window.Notification = class {
+	p.OnLoad(`window.shown = []; window.Notification = class {
 		static permission = "granted";
 		static requestPermission = async () => "granted";
 		constructor(title, {tag}) { if (tag) shown.push(Object.assign(this, {title, tag})) }
 		close() { this.closed = true }
 	}`)
 	p.signIn("")
-	eval[bool](p, `!turnTo(true)`)
+	p.Run(`turnTo(true)`)
 	p.asking("ask unnoticed")
-	p.await(`document.title === "(1) Reeve"`)
-	eval[bool](p, `!$("[aria-label=Notifications]").click()`)
-	p.see("[aria-label=Notifications][aria-pressed=true]", "")
+	p.Until(`document.title === "(1) Reeve"`)
+	p.Run(`$("[aria-label=Notifications]").click()`)
+	p.See("[aria-label=Notifications][aria-pressed=true]", "")
 
 	request := p.asking("ask noticed")
-	p.await(`shown.map(n => n.tag + " " + n.title).join() === %q`, request.ID+" stub asks to run a command")
-	p.assert(`!shown[0].onclick() && location.hash === %q`, "#/requests/"+request.ID)
+	p.Until(`shown.map(n => n.tag + " " + n.title).join() === %q`, request.ID+" stub asks to run a command")
+	p.Assert(`!shown[0].onclick() && location.hash === %q`, "#/requests/"+request.ID)
 	p.allow(request)
-	p.await(`shown[0].closed`)
+	p.Until(`shown[0].closed`)
 }

@@ -6,10 +6,12 @@ import (
 	"context"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -126,6 +128,12 @@ func (p *proxy) count(path string) (calls, bytes int) {
 	return p.calls[path], p.bytes[path]
 }
 
+func (p *proxy) pathsEndingIn(suffix string) []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.calls)), func(path string) bool { return !strings.HasSuffix(path, suffix) })
+}
+
 // editor passes a reply through a function. A reply that it edits is not compressed, and has no declared length.
 type editor struct {
 	http.ResponseWriter
@@ -173,4 +181,20 @@ func rewriting(pairs ...string) rule {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		edited(w, r, next, strings.NewReplacer(pairs...).Replace)
 	}
+}
+
+// after holds requests back until a channel is closed.
+func after(release <-chan struct{}) rule {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		select {
+		case <-release:
+			next.ServeHTTP(w, r)
+		case <-r.Context().Done():
+		}
+	}
+}
+
+// loseReply lets the daemon act, and spoils what it says.
+func loseReply(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	edited(w, r, next, func(string) string { return "{" })
 }

@@ -4,14 +4,11 @@ package browser
 
 import (
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
@@ -54,31 +51,31 @@ func TestMarkupInEveryFieldShowsAsText(t *testing.T) {
 	inert := func(fields string) {
 		t.Helper()
 		for field := range strings.FieldsSeq(fields) {
-			p.see("main", m(field))
+			p.See("main", m(field))
 		}
-		p.assert(`!window.planted && !$("body script, main img") && $$("a").every(a => /^(#\/|https?:)/.test(a.getAttribute("href")))`)
+		p.Assert(`!window.planted && !$("body script, main img") && $$("a").every(a => /^(#\/|https?:)/.test(a.getAttribute("href")))`)
 	}
 	const asked = "thread task subagent title command cwd name path diff question option elicitation key description label choice"
 	p.signIn("")
 	inert(asked)
-	p.assert(`find("pre", '"a": "<script>') && $$("input").some(input => input.value === %s)`, quote(m("default")))
+	p.Assert(`find("pre", '"a": "<script>') && $$("textarea").some(input => input.value === %s)`, quote(m("default")))
 	p.visit("tree")
-	p.see("h1", "Tree")
+	p.See("h1", "Tree")
 	inert("thread task subagent command question")
 	p.visit("threads")
-	p.see("h1", "Threads")
+	p.See("h1", "Threads")
 	inert("thread task")
 	p.visit("threads/" + thread)
-	p.click("[data-kind=reasoning] summary", "")
-	p.click("[data-kind=tool] summary", "")
-	p.await(`$(".markdown pre") && !$(".unparsed")`)
+	p.Click("[data-kind=reasoning] summary", "")
+	p.Click("[data-kind=tool] summary", "")
+	p.Until(`$(".markdown pre") && !$(".unparsed")`)
 	inert(asked + " directory model prompt message block code reasoning tool output error")
-	p.assert(`$$(".markdown a").map(a => a.textContent).join() === "Image: picture,web"`)
+	p.Assert(`$$(".markdown a").map(a => a.textContent).join() === "Image: picture,web"`)
 	if loads, _ := p.proxy.count("/planted"); loads > 0 {
 		t.Error("an image was loaded")
 	}
 	// Should a view ever try, the browser refuses.
-	p.assert(`(() => { try { document.body.innerHTML = "<b>" } catch (error) { return error instanceof TypeError } })()`)
+	p.Assert(`(() => { try { document.body.innerHTML = "<b>" } catch (error) { return error instanceof TypeError } })()`)
 }
 
 func TestWhatIsApprovedIsShownExactly(t *testing.T) {
@@ -86,52 +83,41 @@ func TestWhatIsApprovedIsShownExactly(t *testing.T) {
 	p.asking("permit " + quote(object{"kind": "execute", "rawInput": object{"command": "ls\u202e\x1b[2K\r\u200b\u00a0é\U000e0041", "id": uint64(1<<63 + 1)}}))
 	p.asking("permit " + quote(object{"kind": "edit", "content": []object{{"type": "diff", "path": "a", "oldText": "-- old\n", "newText": "++ new\u2066\n"}}}))
 	p.signIn("")
-	p.await(`$(".command").textContent === %s`, quote(`ls\u202e\u001b[2K\r\u200b\u00a0é\U000e0041`))
-	p.see(".asked", "9223372036854775809")
-	p.see(".diff .removed", "--- old")
-	p.see(".diff .added mark", `\u2066`)
-}
-
-func TestThePageWorksUnderAPath(t *testing.T) {
-	p := newPage(t)
-	request := p.asking("ask ls")
-	p.proxy.apply(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		http.StripPrefix("/agents", next).ServeHTTP(w, r)
-	})
-	p.do(chromedp.Navigate(p.proxy.URL + "/agents/#/threads/" + request.Thread + "?code=" + rig.Must(p.SignIn(p.Context())).Code))
-	p.click("[value=allow]", "")
-	p.see(".markdown p:not(.plain)", "outcome: allow")
+	p.Until(`$(".command").textContent === %s`, quote(`ls\u202e\u001b[2K\r\u200b\u00a0é\U000e0041`))
+	p.See(".asked", "9223372036854775809")
+	p.See(".diff .removed", "--- old")
+	p.See(".diff .added mark", `\u2066`)
 }
 
 func TestSigningIn(t *testing.T) {
 	p := newPage(t)
 	request := p.asking("ask ls")
 	p.visit("requests/" + request.ID)
-	p.see(".sign-in", "reeve open")
+	p.See(".sign-in", "reeve open")
 
 	// The opener does nothing, and the test opens the file in its place.
 	open := p.Command("open", request.Thread)
 	open.Env = append(open.Env, "REEVE_DATA=", "REEVE_URL="+p.proxy.URL, "REEVE_TOKEN="+p.Token, "BROWSER=/bin/true")
 	link := strings.TrimSpace(string(rig.Must(open.Output())))
 	other := p.newTab()
-	other.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.Join(p.Home, ".cache/reeve/open.html")}).String()))
-	other.await(`$(".timeline") && location.hash === %q`, "#/threads/"+request.Thread)
+	other.Navigate((&url.URL{Scheme: "file", Path: filepath.Join(p.Home, ".cache/reeve/open.html")}).String())
+	other.Until(`$(".timeline") && location.hash === %q`, "#/threads/"+request.Thread)
 
 	// The first tab follows, and is still at its request.
 	p.awaitAnswerable(request)
-	p.assert(`find("h1", "Request") && document.cookie === ""`)
+	p.Assert(`find("h1", "Request") && document.cookie === ""`)
 	p.allow(request)
-	p.do(chromedp.Reload())
-	p.see(card(request), "Answered elsewhere: allowed")
+	p.Reload()
+	p.See(card(request), "Answered elsewhere: allowed")
 
 	// The link has been used. A token that the daemon no longer takes is forgotten.
-	eval[bool](p, `!localStorage.setItem("reeve-token", "replaced")`)
-	p.await(`!location.reload()`)
-	p.see(".sign-in", "reeve open")
-	p.write("#link", link)
-	p.click("button", "Sign in")
-	p.see(".error", "has been used or has expired")
-	eval[string](p, `$("#link").value = %q`, "…/#/?code="+rig.Must(p.SignIn(p.Context())).Code)
-	p.click("button", "Sign in")
+	p.Run(`localStorage.setItem("reeve-token", "replaced")`)
+	p.Until(`!location.reload()`)
+	p.See(".sign-in", "reeve open")
+	p.Write("#link", link)
+	p.Click("button", "Sign in")
+	p.See(".error", "has been used or has expired")
+	p.Run(`$("#link").value = %q`, "…/#/?code="+rig.Must(p.SignIn(p.Context())).Code)
+	p.Click("button", "Sign in")
 	p.awaitLink("live")
 }

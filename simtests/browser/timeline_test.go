@@ -5,12 +5,8 @@ package browser
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/cdproto/performance"
-	"github.com/chromedp/chromedp"
 
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
@@ -29,36 +25,36 @@ func TestALongThreadOpensAndStreamsInBoundedWork(t *testing.T) {
 	p := newPage(t)
 	thread := p.Thread()
 	p.Finish(thread, fmt.Sprint("tools ", longThread))
-	p.onLoad(`window.most = 0; new MutationObserver(() => most = Math.max(most, $$("*").length)).observe(document, {subtree: true, childList: true})`)
+	p.OnLoad(`window.most = 0; new MutationObserver(() => most = Math.max(most, $$("*").length)).observe(document, {subtree: true, childList: true})`)
 	p.signIn("threads/" + thread)
-	p.await(`find("summary", "tool 4999") && $$(".row").length === 100 && %s`, atEnd)
+	p.Until(`find("summary", "tool 4999") && $$(".row").length === 100 && %s`, atEnd)
 	if pages, _ := p.proxy.count("/v1/threads/" + thread + "/items"); pages != 1 {
 		t.Errorf("opening it took %d pages of items", pages)
 	}
 
 	// Older history comes on demand, with no gap, and the reader keeps their place.
 	for range 4 {
-		p.point(".earlier", "")
-		eval[bool](p, `{ window.first = $(".row"); window.was = first.getBoundingClientRect().top; true }`)
-		p.click(".earlier", "")
-		p.await(`$(".row") !== first`)
-		p.assert(`Math.abs(first.getBoundingClientRect().top - was) < 2 && %s`, toolsInOrder)
+		p.Point(".earlier", "")
+		p.Run(`window.first = $(".row"); window.was = first.getBoundingClientRect().top`)
+		p.Click(".earlier", "")
+		p.Until(`$(".row") !== first`)
+		p.Assert(`Math.abs(first.getBoundingClientRect().top - was) < 2 && %s`, toolsInOrder)
 	}
-	p.assert(`$(".row").textContent.startsWith("tool 4501")`)
+	p.Assert(`$(".row").textContent.startsWith("tool 4501")`)
 	p.Finish(thread, "say unread")
-	p.see(".tree", "say unread")
-	p.assert(`$(".row").textContent.startsWith("tool 4501")`)
-	p.click(".latest", "")
-	p.see(".markdown", "unread")
+	p.See(".tree", "say unread")
+	p.Assert(`$(".row").textContent.startsWith("tool 4501")`)
+	p.Click(".latest", "")
+	p.See(".markdown", "unread")
 
 	// As many again arrive while it is open, and then a message in 2,000 chunks, which outgrows its record.
 	p.Finish(thread, fmt.Sprintf("tools %d; stream 2000 20", longThread))
-	p.await(`$$(".markdown > p:not(.plain)").at(-1).textContent.length === 40000 && find(".ending", "Completed") && %s`, atEnd)
+	p.Until(`$$(".markdown > p:not(.plain)").at(-1).textContent.length === 40000 && find(".ending", "Completed") && %s`, atEnd)
 	for range 7 { // past what the page had kept
 		eval[bool](p, `Boolean(window.first = $(".row"))`)
-		p.click(".earlier", "")
-		p.await(`$(".row") !== first`)
-		p.assert("%s", toolsInOrder)
+		p.Click(".earlier", "")
+		p.Until(`$(".row") !== first`)
+		p.Assert("%s", toolsInOrder)
 	}
 	if most := eval[int](p, `most`); most > maxElements {
 		t.Errorf("the page had %d elements", most)
@@ -80,9 +76,9 @@ func TestHistoryReachesTheFirstTurn(t *testing.T) {
 		want = append(want, fmt.Sprint("say ", i), fmt.Sprint(i))
 	}
 	p.signIn("threads/" + thread)
-	p.await(`$$(".prompt").length >= 30`)
-	p.click(".earlier", "")
-	p.await(`$$(".prompt, .markdown").map(el => el.textContent).join() === %q && $(".earlier").hidden`, strings.Join(want, ","))
+	p.Until(`$$(".prompt").length >= 30`)
+	p.Click(".earlier", "")
+	p.Until(`$$(".prompt, .markdown").map(el => el.textContent).join() === %q && $(".earlier").hidden`, strings.Join(want, ","))
 }
 
 func TestAGrowingMessageIsNotSentWholeToBeParsed(t *testing.T) {
@@ -96,17 +92,42 @@ func TestAGrowingMessageIsNotSentWholeToBeParsed(t *testing.T) {
 	}
 	p.Prompt(thread, strings.Join(script, ";")+"; hang")
 	for i := range paragraphs {
-		p.await(`$$(".markdown strong").length === %d && find("strong", "é%d")`, i+1, i)
+		p.Until(`$$(".markdown strong").length === %d && find("strong", "é%d")`, i+1, i)
 		p.Check(os.WriteFile(fmt.Sprintf("%s/%d", p.Home, i), nil, 0o600))
 	}
 	if _, sent := p.proxy.count(markdown); sent > 3*paragraphs*length {
 		t.Errorf("%d bytes were sent to be parsed", sent)
 	}
+}
 
-	// A page that comes later has only the record's part, and fetches the rest on demand.
-	p.do(chromedp.Reload())
-	p.click("button", "Show all 20 KiB")
-	p.see("strong", "é9")
+func TestALongReplyGoesOnGrowingAfterAReload(t *testing.T) {
+	p := newPage(t)
+	thread := p.Thread()
+	p.Prompt(thread, "stream 20 1000; say **before**; until more; say **after**; hang")
+	p.signIn("threads/" + thread)
+	p.Until(`$(".markdown")`)
+	p.Await("the start of the reply", func() bool { return rig.Must(p.Tree(p.Context(), thread)).Items[0].Size > 20_000 })
+	p.Reload()
+	p.See(".markdown", "before")
+	p.release("more")
+	p.See(".markdown", "after")
+}
+
+func TestThePlaceOfAReaderOutlastsTheTrimmingOfOldRows(t *testing.T) {
+	p := newPage(t)
+	thread := p.Thread()
+	p.signIn("threads/" + thread)
+	p.Prompt(thread, "tools 200; until more; tools 1500; say over")
+	p.Until(`find("summary", "tool 199") && %s`, atEnd)
+	p.Run(`$(".timeline .scroller").scrollTop = 500; await drawn(); window.read = find("summary", "tool 125"); window.was = read.getBoundingClientRect().top`)
+	p.release("more")
+	p.See(".tree", "completed")
+	p.Assert(`await drawn() && read.isConnected && Math.abs(read.getBoundingClientRect().top - was) < 2`)
+
+	// From there the reader can go on, with no gap.
+	p.Click(".earlier", "")
+	p.Until(`$("[data-kind=tool] .clip").textContent === "tool 0"`)
+	p.Assert(`$$("[data-kind=tool] .clip").slice(0, 200).every((el, n) => el.textContent === "tool " + n)`)
 }
 
 // BenchmarkLongThread measures the page's main thread, in processor time, which a busy machine does not stretch:
@@ -117,21 +138,16 @@ func BenchmarkLongThread(b *testing.B) {
 	thread := p.Thread()
 	p.Finish(thread, fmt.Sprint("tools ", longThread))
 	p.signIn("")
-	rig.Must(chromedp.Call(p.tab, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"}))
-	busy := func() float64 {
-		metrics := rig.Must(chromedp.Call(p.tab, performance.GetMetrics, struct{}{})).Metrics
-		return 1000 * metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "TaskDuration" })].Value
-	}
 	spent := map[string]float64{}
 	measure := func(unit string, times int, do func(i int)) {
-		before := busy()
+		before := p.Busy()
 		for i := range times {
 			do(i)
 		}
-		spent[unit] += (busy() - before) / float64(times)
+		spent[unit] += (p.Busy() - before) / float64(times)
 	}
-	lastTool := func(title string) { p.await(`$(".rows").lastChild.textContent.startsWith(%q)`, title) }
-	finished := func() { p.await(`$(".rows").lastChild.querySelector(".ending")`) }
+	lastTool := func(title string) { p.Until(`$(".rows").lastChild.textContent.startsWith(%q)`, title) }
+	finished := func() { p.Until(`$(".rows").lastChild.querySelector(".ending")`) }
 
 	for b.Loop() {
 		measure("ms/open", 1, func(int) {
@@ -152,7 +168,7 @@ func BenchmarkLongThread(b *testing.B) {
 			finished()
 		})
 		p.visit("")
-		p.see("h1", "Inbox")
+		p.See("h1", "Inbox")
 	}
 	b.ReportMetric(0, "ns/op")
 	for unit, total := range spent {

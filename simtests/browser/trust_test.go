@@ -24,11 +24,11 @@ func TestAProjectsProgramsAreShownAndOneAnswerServesAllItsThreads(t *testing.T) 
 		p.Asked(thread)
 	}
 	p.signIn("threads/" + threads[0])
-	p.see(".card", "opencode.json")
-	p.see(".card", "echo <b>hello</b>")
+	p.See(".card", "opencode.json")
+	p.See(".card", "echo <b>hello</b>")
 	p.look("trust")
 
-	p.click(".card button", "Allow")
+	p.Click(".card button", "Allow")
 	for _, id := range runs {
 		if run := rig.Must(p.Wait(p.Context(), id)).(record.Run); run.Result != "started" {
 			t.Errorf("got %+v", run)
@@ -42,6 +42,6 @@ func TestACardShowsTheAgentsOptionsAndLocations(t *testing.T) {
 	p.Prompt(thread, `permit {"toolCallId":"c","kind":"read","title":"Read the keys","locations":[{"path":"/secret/keys"}]}`)
 	p.Asked(thread)
 	p.signIn("threads/" + thread)
-	p.see(".card", "/secret/keys")
+	p.See(".card", "/secret/keys")
 	p.look("locations")
 }

@@ -9,9 +9,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/simtests/internal/browse"
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
@@ -31,18 +30,17 @@ const unnamed = `el => el.checkVisibility() && !(el.ariaLabel || el.labels?.leng
 // look checks the view on each screen, and saves it in each scheme if that was asked for.
 func (p *page) look(name string) {
 	p.T.Helper()
-	for _, s := range []screen{phone, desktop} {
-		p.resize(s)
-		p.await(`innerWidth === %d && !$(".unparsed")`, s.width)
-		p.assert(`!$$("body *").some(%s) && !$$("a, button, input, select, textarea").some(%s)`, spills, unnamed)
-		if *screenshots == "" {
+	for _, s := range []browse.Screen{browse.Phone, browse.Landscape, browse.Desktop} {
+		p.Resize(s)
+		p.Until(`innerWidth === %d && !$(".unparsed")`, s.Width)
+		p.Assert(`!$$("body *").some(%s) && !$$("a, button, input, select, textarea").some(%s)`, spills, unnamed)
+		if *screenshots == "" || browserFor(p.T) == browse.Firefox && !*allInFirefox {
 			continue
 		}
 		for _, scheme := range []string{"dark", "light"} {
-			p.prefer(scheme)
-			p.await(`!$(".steady:disabled") && document.getAnimations().length === 0`)
-			picture := rig.Must(chromedp.Run(p.tab, chromedp.CaptureScreenshot()))
-			p.Check(os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%s-%s.png", name, s.name, scheme)), picture, 0o600))
+			p.Until(`!$(".steady:disabled")`)
+			picture := p.Screenshot(scheme)
+			p.Check(os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%s-%s.png", name, s.Name, scheme)), picture, 0o600))
 		}
 	}
 }
@@ -57,7 +55,7 @@ func TestEveryViewFitsTheScreenAndNamesItsControls(t *testing.T) {
 	}
 	visit := func(address, selector, text, name string) {
 		p.visit(address)
-		p.see(selector, text)
+		p.See(selector, text)
 		p.look(name)
 	}
 	visit("", ".sign-in", "reeve open", "sign-in")
@@ -89,24 +87,24 @@ func TestEveryViewFitsTheScreenAndNamesItsControls(t *testing.T) {
 	visit("threads", ".threads", "Deploy", "threads")
 	visit("new", "select", "stub", "new")
 	p.visit("threads/" + story)
-	p.click("summary", "a tool")
-	p.see(".markdown table", "Before")
+	p.Click("summary", "a tool")
+	p.See(".markdown table", "Before")
 	p.look("timeline")
-	p.click("[aria-label=More]", "")
+	p.Click("[aria-label=More]", "")
 	p.look("menu")
-	p.click(".menu button", "Title and model")
+	p.Click(".menu button", "Title and model")
 	p.look("settings")
 	p.visit("threads/" + release)
-	p.resize(phone)
-	p.click(".toggle-tree", "")
+	p.Resize(browse.Phone)
+	p.Click(".toggle-tree", "")
 	p.look("thread-tree")
 
 	p.allow(fix)
 	visit("requests/"+fix.ID, ".outcome", "Answered elsewhere", "closed")
 	p.visit("")
 	p.proxy.offline()
-	p.see(".banner", "Reconnecting")
+	p.See(".banner", "Reconnecting")
 	p.look("offline")
-	p.press("?")
+	p.Type("?")
 	p.look("keys")
 }

@@ -77,7 +77,8 @@ func TestInterruptingASendStopsOnlyItsOwnPrompt(t *testing.T) {
 		cmd := d.Command("send", thread, script)
 		d.Check(cmd.Start())
 		d.Await("the prompt", func() bool {
-			for latest := range d.Runs(d.Context(), thread, client.NewestFirst) {
+			for latest, err := range d.Runs(d.Context(), thread, client.NewestFirst) {
+				d.Check(err)
 				run = latest.ID
 				return latest.Prompt == script
 			}

@@ -44,6 +44,9 @@ func cost(fact provider.Fact) int {
 		for _, option := range fact.Options {
 			size += len(option.Name)
 		}
+		for _, question := range fact.Questions {
+			size += question.Size()
+		}
 		return eventCost + size
 	}
 	return eventCost

@@ -127,6 +127,8 @@ type request struct {
 	ref    string
 	owner  *node
 	scopes []string
+	// replyTakesNote has the decisions whose reply carries a note. Any other in NoteWith has it steered into the turn.
+	replyTakesNote []record.Decision
 }
 
 type item struct {

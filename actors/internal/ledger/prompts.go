@@ -75,3 +75,14 @@ func answerPrompt(r record.Request) string {
 	}
 	return prompt.String()
 }
+
+func notePrompt(kind record.RequestKind, v record.Verdict) string {
+	verb := "answered"
+	switch {
+	case v.Decision == record.Deny:
+		verb = "refused"
+	case kind.Approval():
+		verb = "allowed"
+	}
+	return fmt.Sprintf("A note on the request that I have just %s: %s", verb, v.Message)
+}

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -34,7 +33,7 @@ func (tx *tx) leftQuestion(owner *node, fence *fence, questions []record.Questio
 func (t *thread) mayAsk(questions []record.Question) error {
 	size := 0
 	for _, q := range questions {
-		size += len(q.ID) + len(q.Text) + len(strings.Join(q.Options, ","))
+		size += q.Size()
 	}
 	switch {
 	case len(questions) == 0:
@@ -48,12 +47,12 @@ func (t *thread) mayAsk(questions []record.Question) error {
 }
 
 func (tx *tx) newQuestion(questions []record.Question) *request {
-	t := tx.thread
+	t, decisions := tx.thread, []record.Decision{record.Allow, record.Deny}
 	return &request{Request: record.Request{
 		Header: tx.header(tx.newID(record.KindRequest), record.Pending), Owner: t.ID, Provider: t.Provider,
 		Ask: record.Ask{
 			Kind: record.RequestQuestion, Title: titleFrom(questions[0].Text), Questions: questions,
-			Decisions: []record.Decision{record.Allow, record.Deny},
+			Decisions: decisions, NoteWith: decisions,
 		},
 	}}
 }

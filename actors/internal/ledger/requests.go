@@ -46,6 +46,10 @@ func (tx *tx) openRequest(s *session, owner *node, asked provider.Asked) *reques
 	if len(s.grants)+len(r.scopes) > maxGrants {
 		r.Decisions = without(slices.Clone(r.Decisions), record.AllowSession)
 	}
+	r.replyTakesNote = r.NoteWith
+	if owner == s.turn && s.can.Steer {
+		r.NoteWith = r.Decisions
+	}
 	owner.requests = append(owner.requests, r)
 	s.asked[r.ref], t.requests[r.ID] = r, r
 	tx.touch(&r.Request)
@@ -81,11 +85,24 @@ func (tx *tx) answer(a record.Answer) error {
 	case !r.Blocking:
 		return tx.answerQuestion(r, a.Verdict)
 	case r.Kind == record.RequestTrust:
+		tx.passNoteOn(r, a.Verdict)
 		tx.answerTrust(r, a.Verdict)
 	default:
+		tx.passNoteOn(r, a.Verdict)
 		tx.settle(r, a.Verdict, record.ByUser)
 	}
 	return nil
+}
+
+// passNoteOn comes before the reply, so that the model has the note when it learns the outcome.
+func (tx *tx) passNoteOn(r *request, v record.Verdict) {
+	switch {
+	case v.Message == "" || slices.Contains(r.replyTakesNote, v.Decision):
+	case slices.Contains(r.NoteWith, v.Decision):
+		tx.steer(r.owner, notePrompt(r.Kind, v))
+	default:
+		r.NoteUnsent = true
+	}
 }
 
 // settle closes a request with an answer, and withdraw closes it without one.

@@ -121,12 +121,17 @@ func Apply[R record.Record](c *Clerk, kind record.Kind, id string, cmd record.Co
 	if err != nil {
 		return before, err
 	}
+	return applyTo(c, before, cmd)
+}
+
+func applyTo[R record.Record](c *Clerk, before R, cmd record.Command) (R, error) {
+	id := before.Head().ID
 	thread, err := c.Thread(before.Head().ThreadID())
 	if err != nil {
 		return before, err
 	}
 	_, refusal := c.Submit(thread, cmd)
-	after, err := Find[R](c, kind, id)
+	after, err := Find[R](c, record.KindOf(id), id)
 	if err != nil {
 		return after, err
 	}

@@ -28,19 +28,32 @@ func (c *Clerk) CreateThread(create record.CreateThread, idempotency record.Idem
 	if err != nil {
 		return record.Reply{}, err
 	}
-	if err := checkDirectory(create.Cwd); err != nil {
+	create.Cwd, err = findDirectory(create.Cwd)
+	if err != nil {
 		return record.Reply{}, err
 	}
-	create.Provider, create.Cwd = provider.Name, filepath.Clean(create.Cwd)
+	create.Provider = provider.Name
 	create.Model, create.Mode = cmp.Or(create.Model, provider.Model), cmp.Or(create.Mode, provider.Mode)
 	thread := record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}, Cwd: create.Cwd}
 	return c.submitIsolated(thread, create.Isolation, record.Command{Intent: create, Idempotency: idempotency})
 }
 
+// findDirectory takes a leading ~ for the daemon's home, since a page has no shell to expand it.
+func findDirectory(path string) (string, error) {
+	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", record.Invalid.Errorf("the daemon does not know where ~ is: %v", err)
+		}
+		path = filepath.Join(home, path[1:])
+	}
+	return filepath.Clean(path), checkDirectory(path)
+}
+
 func checkDirectory(path string) error {
 	switch info, err := os.Stat(path); {
 	case !filepath.IsAbs(path):
-		return record.Invalid.Errorf("cwd is %q, and must be an absolute path", path)
+		return record.Invalid.Errorf("cwd is %q, and must be an absolute path, or begin with ~/", path)
 	case os.IsNotExist(err):
 		return record.Invalid.Errorf("the directory %q does not exist: create it, or name another", path)
 	case err != nil:

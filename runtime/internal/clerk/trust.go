@@ -10,7 +10,8 @@ import (
 
 // Projects returns the programs that each provider would load from a directory, and what has been decided about them.
 func (c *Clerk) Projects(dir string) ([]record.Project, error) {
-	if err := checkDirectory(dir); err != nil {
+	dir, err := findDirectory(dir)
+	if err != nil {
 		return nil, err
 	}
 	projects := []record.Project{}
@@ -46,24 +47,11 @@ func (c *Clerk) Trust(dir string) ([]record.Project, error) {
 
 // ForgetTrust drops every decision about a directory's project, so that it is asked about again.
 func (c *Clerk) ForgetTrust(dir string) error {
-	if err := checkDirectory(dir); err != nil {
+	dir, err := findDirectory(dir)
+	if err != nil {
 		return err
 	}
 	return c.Store.ForgetTrust(providers.TrustDirectory(dir))
-}
-
-// Answer decides a request, and returns it as it is afterwards, even with a refusal.
-func (c *Clerk) Answer(id string, verdict record.Verdict) (record.Request, error) {
-	r, err := c.answer(id, verdict)
-	if err != nil || r.Kind != record.RequestTrust || r.Once {
-		return r, err
-	}
-	return r, c.answerAlike(record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: r.Decision})
-}
-
-func (c *Clerk) answer(id string, verdict record.Verdict) (record.Request, error) {
-	answer := record.Answer{Request: record.KindRequest.ID(id), Verdict: verdict}
-	return Apply[record.Request](c, record.KindRequest, id, record.Command{Intent: answer})
 }
 
 // answerAlike gives a decision to every thread that is asking the same, so that a person is asked once.
@@ -76,7 +64,7 @@ func (c *Clerk) answerAlike(trust record.Trust) error {
 		if r.Kind != record.RequestTrust || r.Cwd != trust.Directory || r.Digest != trust.Digest {
 			continue
 		}
-		_, err := c.answer(r.ID, record.Verdict{Decision: trust.Decision})
+		_, err := c.submitAnswer(r, record.Verdict{Decision: trust.Decision})
 		if err != nil && !errors.Is(err, record.RequestClosed) && !errors.Is(err, record.NotFound) {
 			return err
 		}

@@ -34,6 +34,7 @@ type Config struct {
 	Scrape  http.Handler
 
 	Listen, PublicURL string // each names a host that is accepted
+	DataDir           string
 	Token             string
 	Version           string
 	Heartbeat         time.Duration

@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"net/http"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,16 +16,16 @@ import (
 
 const (
 	codeLife = 2 * time.Minute
-	// maxCodes is how many unused codes are kept. One more displaces the oldest.
+	// maxCodes is how many codes are kept. One more displaces the oldest.
 	maxCodes = 16
 	// maxSignInBytes bounds the one body that is read from a client that has no token.
 	maxSignInBytes = 1 << 10
 )
 
-// codes are the unused sign-in codes, oldest first. They do not outlive the daemon.
+// codes are the latest sign-in codes, oldest first. They do not outlive the daemon.
 type codes struct {
 	mu     sync.Mutex
-	unused []record.SignIn
+	issued []record.SignIn // one that is used has expired
 }
 
 func (c *codes) issue() record.SignIn {
@@ -31,20 +33,38 @@ func (c *codes) issue() record.SignIn {
 	defer c.mu.Unlock()
 	// UTC drops the monotonic clock, which stands still while the machine sleeps.
 	issued := record.SignIn{Code: rand.Text(), ExpiresAt: time.Now().Add(codeLife).UTC()}
-	c.unused = append(c.unused[max(len(c.unused)-maxCodes+1, 0):], issued)
+	c.issued = append(c.issued[max(len(c.issued)-maxCodes+1, 0):], issued)
 	return issued
 }
 
-func (c *codes) redeem(code string) bool {
+func (c *codes) redeem(code string) (known, valid bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.unused, func(issued record.SignIn) bool {
-		return subtle.ConstantTimeCompare([]byte(issued.Code), []byte(code)) == 1 && time.Now().Before(issued.ExpiresAt)
+	i := slices.IndexFunc(c.issued, func(issued record.SignIn) bool {
+		return subtle.ConstantTimeCompare([]byte(issued.Code), []byte(code)) == 1
 	})
-	if i >= 0 {
-		c.unused = slices.Delete(c.unused, i, i+1)
+	if i < 0 {
+		return false, false
 	}
-	return i >= 0
+	valid = time.Now().Before(c.issued[i].ExpiresAt)
+	c.issued[i].ExpiresAt = time.Time{}
+	return true, valid
+}
+
+// needsNoQuotes matches a word that every shell takes as it is.
+var needsNoQuotes = regexp.MustCompile(`^[\w/.:-]+$`)
+
+// spent says how to get a link from this very daemon, which may be the demo's. Only one who has had a link learns its directory.
+func (s *server) spent(known bool) error {
+	problem := &record.Problem{Code: record.Unauthorized, Detail: "this link has been used or has expired"}
+	if known {
+		dir := s.DataDir
+		if !needsNoQuotes.MatchString(dir) {
+			dir = "'" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
+		}
+		problem.Remedy = "reeve --data " + dir + " open"
+	}
+	return problem
 }
 
 type signInInput struct {
@@ -73,8 +93,9 @@ func (s *server) signInRoutes() {
 	redeem := s.operation("POST /sign-in", "sign-in", "Trade a sign-in code for the token")
 	redeem.Security, redeem.MaxBodyBytes = []map[string][]string{{}}, maxSignInBytes
 	route(s, redeem, func(_ context.Context, in *signInInput) (*signInOutput, error) {
-		if !pending.redeem(in.Body.Code) {
-			return nil, record.Unauthorized.Errorf("this link has been used or has expired: 'reeve open' makes another")
+		known, valid := pending.redeem(in.Body.Code)
+		if !valid {
+			return nil, s.spent(known)
 		}
 		out := &signInOutput{CacheControl: "no-store"}
 		out.Body.Token = s.Token

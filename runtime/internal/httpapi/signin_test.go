@@ -9,13 +9,17 @@ import (
 func TestCodesAreBoundedInLifeAndNumber(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var c codes
+		signsIn := func(code string) bool {
+			_, valid := c.redeem(code)
+			return valid
+		}
 		early, late := c.issue(), c.issue()
 		time.Sleep(codeLife - time.Second)
-		if !c.redeem(early.Code) {
+		if !signsIn(early.Code) {
 			t.Error("a code was refused within its life")
 		}
 		time.Sleep(time.Second)
-		if c.redeem(late.Code) {
+		if signsIn(late.Code) {
 			t.Error("a code was accepted after its life")
 		}
 
@@ -23,7 +27,7 @@ func TestCodesAreBoundedInLifeAndNumber(t *testing.T) {
 		for range maxCodes - 1 {
 			c.issue()
 		}
-		if c.redeem(displaced.Code) || !c.redeem(kept.Code) {
+		if signsIn(displaced.Code) || !signsIn(kept.Code) {
 			t.Errorf("the codes that are kept are not the latest %d", maxCodes)
 		}
 	})

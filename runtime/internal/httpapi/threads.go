@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -97,12 +98,16 @@ type threadsInput struct {
 	Status   string `query:"status" enum:"idle,working,waiting,stopping"`
 	Cwd      string `query:"cwd"`
 	Parent   string `query:"parent" doc:"Only the children of this thread."`
+	Matching string `query:"matching" maxLength:"200" doc:"Only those with this in their title, provider, directory, repository or branch, in any case."`
 	Archived string `query:"archived" enum:"true,false" doc:"Without it, both are listed."`
 }
 
 func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[record.Page[record.Thread]], error) {
+	sought := strings.ToLower(in.Matching)
 	keep := func(t record.Thread) bool {
-		return (in.Status == "" || in.Status == string(t.Status)) &&
+		names := strings.Join([]string{t.Title, t.Provider, t.Cwd, t.Worktree.Repository, t.Worktree.Branch}, " ")
+		return strings.Contains(strings.ToLower(names), sought) &&
+			(in.Status == "" || in.Status == string(t.Status)) &&
 			(in.Cwd == "" || filepath.Clean(in.Cwd) == t.Cwd) &&
 			(in.Parent == "" || record.KindThread.ID(in.Parent) == t.Parent) &&
 			(in.Archived == "" || (in.Archived == "true") == t.Archived)

@@ -32,7 +32,7 @@ var dataExtensions = []string{".log", ".txt", ".md", ".jsonl", ".csv", ".db", ".
 func scriptsOf(programs []record.Program, checkout, dir string) (scripts []string) {
 	names := namesIn(programs)
 	bases := slices.Compact([]string{dir, checkout})
-	for i := 0; i < len(bases); i++ { //nolint:intrange // a command may change to a directory that it names
+	for i := 0; i < len(bases); i++ { // a command may change to a directory that it names
 		for _, name := range names {
 			path := name
 			if !filepath.IsAbs(name) {

@@ -35,7 +35,12 @@ func Add(dir, parent, name string) (record.Checkout, error) {
 	if _, err := git(dir, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
 		return record.Checkout{}, record.Invalid.Errorf("the repository at %q has no commit for a worktree to start from: make one, or work without a worktree", dir)
 	}
-	w := record.Worktree{Path: filepath.Join(parent, name), Branch: "reeve/" + name}
+	gitDir, err := commonDir(dir)
+	if err != nil {
+		return record.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
+	}
+	repository := filepath.Clean(strings.TrimSuffix(gitDir, "/.git"))
+	w := record.Worktree{Path: filepath.Join(parent, name), Branch: "reeve/" + name, Repository: repository}
 	checkout := record.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, prefix)}
 	if _, err := git(dir, "worktree", "add", "--quiet", "-b", w.Branch, w.Path, "HEAD"); err != nil {
 		_, _ = git(dir, "branch", "--delete", w.Branch) // git makes it first, and may not have got that far
@@ -66,7 +71,7 @@ func RemoveUnused(w record.Worktree) error {
 
 // Remove removes a worktree and its branch. It is for one that no thread has had.
 func Remove(w record.Worktree) error {
-	repository, err := git(w.Path, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	repository, err := commonDir(w.Path)
 	if err == nil {
 		_, err = git(repository, "worktree", "remove", w.Path)
 	}
@@ -74,6 +79,11 @@ func Remove(w record.Worktree) error {
 		_, err = git(repository, "branch", "--delete", "--force", w.Branch)
 	}
 	return err
+}
+
+// commonDir returns the git directory that a repository's worktrees share.
+func commonDir(dir string) (string, error) {
+	return git(dir, "rev-parse", "--path-format=absolute", "--git-common-dir")
 }
 
 // git runs no hooks: an agent that may edit files could have written one, and nobody has approved it.

@@ -252,6 +252,7 @@ func (a *agent) ask(label string, by *subagent, from provider.Speaker, kind reco
 	}
 	a.requests, a.w.truth.requests[label] = append(a.requests, r), r
 	asked := provider.Asked{Ref: r.ref, Ask: record.Ask{Kind: kind, Title: label, Decisions: []record.Decision{record.Allow, record.Deny}}}
+	asked.NoteWith = []record.Decision{record.Deny}
 	if s := a.speaking[by]; s != nil {
 		asked.Item = s.label
 	}

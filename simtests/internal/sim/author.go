@@ -21,6 +21,7 @@ var templates = []struct {
 	{3, "person steers NEW_RUN ON"},
 	{1, "person opens THREAD"},
 	{7, "person allows REQUEST"},
+	{2, "person allows REQUEST with the note NEW_RUN"},
 	{3, "person denies REQUEST"},
 	{1, "person answers REQUEST wrongly"},
 	{2, "person allows REQUEST & person denies SAME"},

@@ -3,6 +3,7 @@ package sim
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -266,6 +267,8 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 			answer, _ := o.Intent.(record.Answer)
 			return answer.Request == s.ID && reflect.DeepEqual(answer.Verdict, r.Verdict)
 		}), consent, "nobody gave %s", s)
+		w.checkNote(s, r)
+		r.Message = ""
 		w.require(r.Decision == record.Deny || r.Decision == record.AllowSession && r.Kind == record.RequestCommand || reflect.DeepEqual(r.Verdict, fittingAllow(r)), "an answer fits its request", "%s took %+v", s, r.Verdict)
 	case s.isQuestion():
 		dismissed := r.Cause == record.CauseDismissed && (owner.current.(record.Thread).Settled || owner.current.(record.Thread).Archived)
@@ -281,4 +284,17 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 		waited := s.ClosedAt.After(s.CreatedAt) && r.Cause == record.CauseStale && cutOff(owner.Header)
 		w.require(!waited, "waiting for a person is not silence", "%s", s)
 	}
+}
+
+// checkNote holds that a note is on its way exactly if that was offered, and that the record says so if not.
+func (w *world) checkNote(s *stored, r record.Request) {
+	if r.Message == "" {
+		return
+	}
+	carried := r.Decision == record.Deny || slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
+		item, _ := o.current.(record.Item)
+		run, _ := o.current.(record.Run)
+		return w.before(o) == nil && strings.Contains(item.Text+run.Prompt, r.Message)
+	})
+	w.require(carried == slices.Contains(r.NoteWith, r.Decision) && carried != r.NoteUnsent, "a note is passed on, or said not to be", "%s has %+v", s, r)
 }

@@ -113,6 +113,12 @@ func definePersonVerbs(define func(string, action)) {
 	about("abandons NODE", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID, Hold: true} })
 	answers("denies REQUEST once", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Deny, Once: true} })
 	answers("allows REQUEST", fittingAllow)
+	about("allows REQUEST with the note MESSAGE", func(_ *world, target *stored, m *move) record.Intent {
+		request, _ := target.current.(record.Request)
+		verdict := fittingAllow(request)
+		verdict.Message = m.args[1]
+		return record.Answer{Request: target.ID, Verdict: verdict}
+	})
 	answers("allows REQUEST for the session", func(record.Request) record.Verdict { return record.Verdict{Decision: record.AllowSession} })
 	answers("denies REQUEST", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Deny} })
 	about("answers REQUEST wrongly", func(w *world, target *stored, _ *move) record.Intent {

@@ -68,14 +68,14 @@ func (w *world) label(s *stored) {
 	case record.Task:
 		s.label = r.Title + either(w.labelled[r.Title] == nil, "", "-task") // a later message names both a run and its task
 	case record.Run:
-		switch s.label = cmp.Or(r.Prompt, "own-turn"); r.Origin {
+		switch s.label = cmp.Or(lastWord(r.Prompt), "own-turn"); r.Origin {
 		case record.OriginWake:
 			w.truth.wakes++
 			s.label = "wake" + strconv.Itoa(w.truth.wakes)
 		case record.OriginAnswer:
 			s.label = w.name(requestID.FindString(r.Prompt)) + "-answer"
 		default:
-			w.reach(steerQueuedAfterAll, w.labelled[r.Prompt] != nil)
+			w.reach(steerQueuedAfterAll, w.labelled[s.label] != nil)
 		}
 	case record.Subagent:
 		s.label = r.Title
@@ -89,7 +89,7 @@ func (w *world) label(s *stored) {
 	case record.Item:
 		switch s.label = r.Title; r.Kind {
 		case record.ItemSteer:
-			s.label = r.Text
+			s.label = lastWord(r.Text)
 		case record.ItemNotice:
 			s.label = "notice"
 		default:
@@ -99,6 +99,9 @@ func (w *world) label(s *stored) {
 		w.labelled[s.label] = s
 	}
 }
+
+// lastWord is a message less whatever Reeve has put before it.
+func lastWord(text string) string { return text[strings.LastIndex(text, " ")+1:] }
 
 // name is a record's label, or else its id.
 func (w *world) name(id string) string {

@@ -158,6 +158,7 @@ func (c *codec) openApproval(id json.RawMessage, p permission, asked provider.As
 		asked.Scopes = nil
 	}
 	asked.Decisions = wire.Decisions(len(asked.Scopes) > 0)
+	asked.NoteWith = []record.Decision{record.Deny}
 	asked.Ref = c.requests.Add(id, request{from: p.speaker(), result: func(v record.Verdict) object {
 		if v.Decision == record.Allow {
 			return object{"behavior": "allow"}

@@ -20,7 +20,8 @@ func (c *codec) askQuestions(step *provider.Step, id json.RawMessage, p permissi
 			Header   string `json:"header"`
 			Multiple bool   `json:"multiSelect"`
 			Options  []struct {
-				Label string `json:"label"`
+				Label       string `json:"label"`
+				Description string `json:"description"`
 			} `json:"options"`
 		} `json:"questions"`
 	}
@@ -36,10 +37,12 @@ func (c *codec) askQuestions(step *provider.Step, id json.RawMessage, p permissi
 		question := record.Question{ID: strconv.Itoa(i + 1), Text: q.Text, Multiple: q.Multiple}
 		for _, option := range q.Options {
 			question.Options = append(question.Options, option.Label)
+			question.Descriptions = append(question.Descriptions, option.Description)
 		}
 		asked.Questions, headers = append(asked.Questions, question), append(headers, cmp.Or(q.Header, q.Text))
 	}
 	asked.Kind, asked.Title, asked.Decisions = record.RequestQuestion, strings.Join(headers, ", "), wire.Decisions(false)
+	asked.NoteWith = asked.Decisions
 	asked.Ref = c.requests.Add(id, request{from: p.speaker(), result: func(v record.Verdict) object {
 		if v.Decision != record.Allow {
 			return denial(v)
@@ -49,6 +52,10 @@ func (c *codec) askQuestions(step *provider.Step, id json.RawMessage, p permissi
 			answers[q.Text] = strings.Join(v.Answers[q.ID], ", ")
 		}
 		whole["answers"] = answers
+		delete(whole, "annotations") // or the model could write the person's note itself
+		if v.Message != "" {
+			whole["annotations"] = object{asked.Questions[len(asked.Questions)-1].Text: object{"notes": v.Message}}
+		}
 		return object{"behavior": "allow", "updatedInput": whole}
 	}})
 	step.Emit(p.speaker(), asked)

@@ -20,7 +20,8 @@ type userInput struct {
 		Text    string `json:"question"`
 		Secret  bool   `json:"isSecret"`
 		Options []struct {
-			Label string `json:"label"`
+			Label       string `json:"label"`
+			Description string `json:"description"`
 		} `json:"options"`
 	} `json:"questions"`
 }
@@ -35,18 +36,28 @@ func (p *userInput) ask(setting) (provider.Asked, error) {
 		}
 		for _, option := range q.Options {
 			question.Options = append(question.Options, option.Label)
+			question.Descriptions = append(question.Descriptions, option.Description)
 		}
 		ask.Questions, headers = append(ask.Questions, question), append(headers, cmp.Or(q.Header, q.Text))
 	}
 	ask.Title = strings.Join(headers, ", ")
+	if len(p.Questions) > 0 {
+		ask.NoteWith = wire.Decisions(false)
+	}
 	return provider.Asked{Ask: ask}, nil
 }
 
-// A question cannot be refused, only left without answers.
+// A question cannot be refused, only left without answers. A note goes among the last one's, marked as Codex's own terminal does.
 func (p *userInput) result(v record.Verdict) object {
 	answers := object{}
-	for id, given := range v.Answers {
-		answers[id] = object{"answers": given}
+	for i, q := range p.Questions {
+		given := v.Answers[q.ID]
+		if v.Message != "" && i == len(p.Questions)-1 {
+			given = slices.Concat(given, []string{"user_note: " + v.Message})
+		}
+		if len(given) > 0 {
+			answers[q.ID] = object{"answers": given}
+		}
 	}
 	return object{"answers": answers}
 }

@@ -54,6 +54,7 @@ func (c *codec) approve(step *provider.Step, request uiRequest) error {
 	}
 	ask, scope := a.describe()
 	ask.Decisions = wire.Decisions(true)
+	ask.NoteWith = []record.Decision{record.Deny}
 	c.ask(step, &dialog{id: request.ID, call: a.Call, parent: a.Parent, reply: verdictReply}, ask, scope)
 	return nil
 }

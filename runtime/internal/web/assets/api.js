@@ -4,13 +4,16 @@ import { forgetToken, token } from "./token.js";
 
 /** How long a call may wait for its reply to begin, and then to end. */
 const replyMs = 20_000, bodyMs = 120_000;
+/** The same for one that waits for git, which may be checking out a large repository. */
+const slowReplyMs = 600_000;
 
 /** A refusal by the daemon, which changed nothing. */
 export class Problem extends Error {
-  /** @param {{code: string, detail: string}} problem */
-  constructor({ code, detail }) {
+  /** @param {{code: string, detail: string, remedy?: string}} problem */
+  constructor({ code, detail, remedy }) {
     super(detail);
     this.code = code;
+    this.remedy = remedy;
   }
 }
 
@@ -40,13 +43,13 @@ export async function open(path, init) {
  * @param {string} method
  * @param {string} path
  * @param {object} [body]
- * @param {string} [key] makes it safe to repeat
+ * @param {{key?: string, slow?: boolean}} [options] a key makes it safe to repeat
  * @returns {Promise<any>}
  */
-export async function call(method, path, body, key) {
+export async function call(method, path, body, { key, slow } = {}) {
   const headers = { "Content-Type": "application/json", ...(key && { "Idempotency-Key": key }) };
   const attempt = new AbortController();
-  let alarm = setTimeout(() => attempt.abort(), replyMs);
+  let alarm = setTimeout(() => attempt.abort(), slow ? slowReplyMs : replyMs);
   try {
     const reply = await open(path, { method, headers, body: JSON.stringify(body), signal: attempt.signal });
     clearTimeout(alarm);
@@ -97,11 +100,5 @@ export function parseJSON(text) {
     context && Number.isInteger(value) && !Number.isSafeInteger(value) ? rawJSON(context.source) : value);
 }
 
-/** Gives the same idempotency key for as long as it is asked about the same body. */
-export function keyring() {
-  let last = "", key = "";
-  return (/** @type {object} */ body) => {
-    if (last !== (last = JSON.stringify(body))) key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    return key;
-  };
-}
+/** An idempotency key. It is kept with its draft until the call has had a reply. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

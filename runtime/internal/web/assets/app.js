@@ -1,5 +1,6 @@
 // Puts the page together: the links, the view that the address names, and what is around it.
 
+import { guardClicks } from "./aim.js";
 import { drawAttention } from "./attention.js";
 import { drawWith, h, redraw } from "./dom.js";
 import { Link } from "./link.js";
@@ -11,7 +12,7 @@ import { newThreadView } from "./views/new-thread.js";
 import { sidebar } from "./views/sidebar.js";
 import { threadView } from "./views/thread.js";
 import { threadsView } from "./views/threads.js";
-import { toasts } from "./views/toast.js";
+import { hint, toasts } from "./views/toast.js";
 import { treeView } from "./views/tree.js";
 
 /** How often ages are brought up to date. */
@@ -59,6 +60,7 @@ export function start() {
     (field?.autofocus ? field : main).focus();
     redraw();
   });
+  guardClicks(() => hint("That had only just come under the pointer, so the click was ignored."));
   shareConnections(allowed => {
     mayStream = allowed;
     connect();

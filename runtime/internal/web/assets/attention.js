@@ -1,17 +1,18 @@
 // Tells a person who is not looking: the count in the tab's title, and notifications.
 
 import { isPending, pathOf } from "./records.js";
+import { own } from "./storage.js";
 import { prose } from "./text.js";
 import { asking, gist, threadName } from "./words.js";
 
 /** @import { Link } from "./link.js" */
 
-const optInKey = "reeve-notifications";
+const optInKey = own("notifications");
 /** How many notifications are open at once. The title has the whole count. */
 const maxOpen = 5;
 
 /** Tabs that are paused get the count from one that is live. */
-const counts = new BroadcastChannel("reeve-count");
+const counts = new BroadcastChannel(own("count"));
 
 export const canNotify = "Notification" in window && isSecureContext;
 

@@ -1,5 +1,6 @@
 // Makes and updates elements. A string only ever becomes a text node.
 
+import { notePlaces } from "./aim.js";
 import { prose } from "./text.js";
 
 /**
@@ -85,5 +86,6 @@ export function redraw() {
   frame ||= requestAnimationFrame(() => {
     frame = 0;
     draw?.();
+    notePlaces();
   });
 }

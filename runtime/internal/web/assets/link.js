@@ -2,9 +2,11 @@
 // Nothing else adds a record or closes one, so there is no order to get wrong.
 
 import { chunksOf, isProblem, open, parseJSON } from "./api.js";
+import { Lookups } from "./lookups.js";
 import { bytesIn, isLive, kinds } from "./records.js";
+import { Texts } from "./texts.js";
 
-/** @import { Change, Header, Item, Kinds } from "./records.js" */
+/** @import { Change, Header, Kinds } from "./records.js" */
 
 /** A link is dead after this many heartbeats without a byte, though never sooner than minSilenceMs. */
 const silentHeartbeats = 3, minSilenceMs = 1000;
@@ -13,8 +15,6 @@ const firstHeartbeatMs = 5000;
 const watchMs = 500, firstRetryMs = 100, maxRetryMs = 3000;
 /** With more closed records of one kind than this, the older half is forgotten. */
 const maxClosed = 1000;
-/** How much of one item's text is held. */
-export const maxTextBytes = 1 << 20;
 
 export class Link {
   /** @type {{[K in keyof Kinds]: Map<string, Kinds[K]>}} Each is in order of creation. */
@@ -25,9 +25,9 @@ export class Link {
   state = "paused";
   /** Whether there has been a snapshot. */
   loaded = false;
+  texts = new Texts();
 
-  /** @type {Map<string, {text: string, bytes: number}>} The stream has more of a message than its record does. */
-  #texts = new Map();
+  #lookups = new Lookups(() => this.#changed());
   #lastID = "";
   #heardAt = 0;
   #heartbeatMs = firstHeartbeatMs;
@@ -35,6 +35,7 @@ export class Link {
   #following;
   /** Aborting it ends one connection, or the wait for the next. */
   #attempt = new AbortController();
+  /** @type {() => void} */
   #changed;
 
   /**
@@ -146,15 +147,12 @@ export class Link {
       for (const record of change[kind] ?? []) known.set(record.id, record);
     }
     for (const piece of change.text ?? []) {
-      const item = this.records.items.get(piece.item), { text, bytes } = this.#texts.get(piece.item) ?? { text: "", bytes: 0 };
+      const item = this.records.items.get(piece.item);
       if (!item) continue;
-      const size = piece.offset + bytesIn(piece.text);
-      if (piece.offset === bytes && size <= maxTextBytes) this.#texts.set(item.id, { text: text + piece.text, bytes: size });
-      this.records.items.set(item.id, { ...item, size: Math.max(item.size, size) });
+      this.texts.append(piece);
+      this.records.items.set(item.id, { ...item, size: Math.max(item.size, piece.offset + bytesIn(piece.text)) });
     }
-    for (const { id, text = "" } of change.items ?? []) {
-      if (text.length > (this.#texts.get(id)?.text.length ?? 0)) this.#texts.set(id, { text, bytes: bytesIn(text) });
-    }
+    for (const { id, text = "" } of change.items ?? []) this.texts.begin(id, text);
     for (const kind of kinds) {
       if (change.deleted) this.#forgetDeleted(kind, change.deleted);
       if (change[kind] && this.records[kind].size > maxClosed) this.#forgetOldest(kind);
@@ -162,11 +160,13 @@ export class Link {
   }
 
   /**
-   * As much of an item's text as has arrived.
-   * @param {Item} item
+   * A record, however old. One that has to be fetched is missing until then.
+   * @template {keyof Kinds} K
+   * @param {K} kind
+   * @param {string} id
    */
-  textOf(item) {
-    return this.#texts.get(item.id) ?? { text: item.text ?? "", bytes: bytesIn(item.text) };
+  find(kind, id) {
+    return /** @type {Kinds[K] | undefined} */ (this.records[kind].get(id) ?? this.#lookups.find(id, this.live));
   }
 
   /** @type {(kind: keyof Kinds, threads: string[]) => void} */
@@ -185,7 +185,7 @@ export class Link {
   #forget = (kind, ids) => {
     for (const id of ids) {
       this.records[kind].delete(id);
-      this.#texts.delete(id);
+      this.texts.forget(id);
     }
     this.forgettings[kind]++;
   };

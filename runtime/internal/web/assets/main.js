@@ -9,6 +9,6 @@ if (code) history.replaceState(null, "", address);
 // A link that is pasted into a tab that has the page changes only the fragment.
 addEventListener("hashchange", () => location.hash.includes("?code=") && location.reload());
 
-const failure = code ? await redeem(code) : "";
+const failure = code ? await redeem(code) : undefined;
 if (token()) start();
 else document.body.replaceChildren(signInView(failure));

@@ -1,7 +1,7 @@
 // Shows Markdown. The daemon parses it, and the elements are made here from a fixed list.
 
 import { call } from "./api.js";
-import { h, patch } from "./dom.js";
+import { h, patch, redraw } from "./dom.js";
 import { bytesIn } from "./records.js";
 
 /**
@@ -23,7 +23,9 @@ const build = ({ tag, text = "", href = "", start, align, checked, children = []
   if (tag === "a" && /^(https?|mailto):/.test(href)) return outsideLink(href, content);
   if (tag === "checkbox") return h("input", { type: "checkbox", disabled: true, checked, "aria-label": checked ? "Done" : "Not done" });
   if (!tags.has(tag)) return h("p", { class: "plain" }, content);
-  return h(/** @type {"p"} */ (tag), { start, "data-align": align }, content);
+  const element = h(/** @type {"p"} */ (tag), { start, "data-align": align }, content);
+  if (start !== undefined) element.dataset.digits = String(String(start + children.length - 1).length);
+  return element;
 };
 
 /** @type {(href: string, content: import("./dom.js").Child[]) => HTMLElement} */
@@ -49,6 +51,7 @@ async function catchUp() {
     }
     const reply = await call("POST", "v1/markdown", { texts: jobs.map(job => job.text) }).catch(() => undefined);
     jobs.forEach((job, i) => job.finish(reply?.items[i]));
+    redraw(); // what is beneath them has moved
     await new Promise(resolve => setTimeout(resolve, reply ? pauseMs : failedPauseMs));
   }
   working = false;

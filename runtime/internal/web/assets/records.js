@@ -5,7 +5,7 @@
  * @typedef {Header & {thread: string, error?: string}} Owned
  *
  * @typedef {Header & {provider: string, model?: string, cwd: string, mode: string, applied_mode?: string, title?: string,
- *   parent?: string, worktree?: {path: string, branch: string}, pending_requests: number, settled: boolean,
+ *   parent?: string, worktree?: {path: string, branch: string, repository?: string}, pending_requests: number, settled: boolean,
  *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string}} Thread
  * @typedef {Owned & {pid?: number}} Session
  * @typedef {Owned & {session?: string, origin: string, prompt?: string, prompt_truncated?: boolean, started_at?: string,
@@ -14,15 +14,16 @@
  * @typedef {Owned & {child_thread: string, title?: string, delivery?: string, wake_error?: string}} Task
  * @typedef {Owned & {owner: string, kind: string, request?: string, title?: string, text?: string, size: number}} Item
  *
- * @typedef {{id: string, text: string, options?: string[], multiple?: boolean}} Question
+ * @typedef {{id: string, text: string, options?: string[], descriptions?: string[], multiple?: boolean}} Question
  * @typedef {{decision: string, message?: string, answers?: Record<string, string[]>, content?: object}} Verdict
  * @typedef {Owned & Partial<Verdict> & {owner: string, provider: string, kind: string, title?: string, blocking: boolean,
  *   decisions: string[], command?: string, cwd?: string, diff?: string, tool?: string, input?: unknown, questions?: Question[],
  *   locations?: string[], options?: {name: string, decision?: string}[], programs?: {file: string, text: string}[],
- *   schema?: unknown, truncated?: boolean, answered_by?: string}} Request
+ *   schema?: unknown, truncated?: boolean, answered_by?: string, note_with?: string[], note_unsent?: boolean, delivered?: boolean}} Request
  *
  * @typedef {{threads: Thread, sessions: Session, runs: Run, subagents: Subagent, tasks: Task, requests: Request, items: Item}} Kinds
- * @typedef {{[K in keyof Kinds]?: Kinds[K][]} & {text?: {item: string, offset: number, text: string}[], deleted?: string[]}} Change
+ * @typedef {{item: string, offset: number, text: string}} Piece
+ * @typedef {{[K in keyof Kinds]?: Kinds[K][]} & {text?: Piece[], deleted?: string[]}} Change
  * @typedef {{name: string, available: boolean, default: boolean, mode?: string, model?: string}} Provider
  */
 

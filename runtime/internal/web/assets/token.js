@@ -1,6 +1,8 @@
 // The token is kept in localStorage, which belongs to this origin. A cookie would go to every port on the host.
 
-const key = "reeve-token";
+import { own } from "./storage.js";
+
+const key = own("token");
 
 export const token = () => localStorage.getItem(key);
 

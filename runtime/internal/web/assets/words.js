@@ -69,7 +69,7 @@ export const capital = text => text.charAt(0).toUpperCase() + text.slice(1);
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 /** @param {Thread} [thread] */
-export const threadName = thread => thread?.title || (thread ? "New thread" : "Archived thread");
+export const threadName = thread => thread?.title || (thread ? "New thread" : "A thread");
 
 /** @param {Request} request */
 export const asking = request => `${request.provider} ${askings[request.kind] ?? "asks"}`;
@@ -77,8 +77,17 @@ export const asking = request => `${request.provider} ${askings[request.kind] ??
 /** @param {Request} request */
 export const gist = request => oneLine(request.questions?.[0]?.text || request.command || request.title || request.tool || request.kind);
 
+/**
+ * A record's status. The API calls work that ran out of time interrupted, as if someone had stopped it.
+ * @param {Header} record
+ */
+export const statusOf = ({ status, cause }) => (status === "interrupted" && cause === "timeout" ? "timed out" : status);
+
 /** @param {Header} record */
-export const ending = ({ status, cause }) => capital(status) + (cause ? `: ${causes[cause] ?? cause}` : "");
+export function ending(record) {
+  const status = statusOf(record), { cause } = record;
+  return capital(status) + (cause && status !== "timed out" ? `: ${causes[cause] ?? cause}` : "");
+}
 
 /**
  * How a request closed.
@@ -94,12 +103,17 @@ export function outcome(request, elsewhere) {
   return elsewhere ? `Answered elsewhere${verdict && `: ${verdict}`}` : capital(verdict || "answered");
 }
 
+/** @param {Request} request */
+export const undelivered = request => request.delivered === false && `Not known to have reached ${request.provider}`;
+
 /**
  * What was answered, beside the decision.
  * @param {Request} request
  */
-export const said = ({ answers = {}, content, message }) =>
-  [...Object.values(answers).map(answer => answer.join(", ")), content && JSON.stringify(content), message].filter(Boolean).join(" · ");
+export const said = ({ answers = {}, content, message, note_unsent }) => [
+  ...Object.values(answers).map(answer => answer.join(", ")), content && JSON.stringify(content),
+  message && (note_unsent ? `Not passed on: ${message}` : message),
+].filter(Boolean).join(" · ");
 
 /**
  * What a run that has ended took.
@@ -136,4 +150,10 @@ export function size(bytes) {
 }
 
 /** @param {string} path */
-export const folder = path => path.split(/[\\/]/).findLast(Boolean) ?? path;
+const folder = path => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+/**
+ * Where a thread works, in short.
+ * @param {Thread} thread
+ */
+export const whereabouts = ({ cwd, worktree }) => (worktree ? `${folder(worktree.repository ?? "worktree")} on ${worktree.branch}` : folder(cwd));

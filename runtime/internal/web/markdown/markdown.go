@@ -42,7 +42,7 @@ type Element struct {
 	Tag      string    `json:"tag,omitempty" doc:"The name of an HTML element; checkbox; or plain, for text to show as it is. Absent on a run of text."`
 	Text     string    `json:"text,omitempty"`
 	Href     string    `json:"href,omitempty" doc:"An http, https or mailto address."`
-	Start    int       `json:"start,omitempty" doc:"The first number of a list."`
+	Start    *int      `json:"start,omitempty" doc:"The first number of a list."`
 	Align    string    `json:"align,omitempty"`
 	Checked  bool      `json:"checked,omitempty"`
 	Children []Element `json:"children,omitempty"`
@@ -159,13 +159,11 @@ func (c *converter) element(n ast.Node, depth int) (e Element, shown bool) {
 		e = c.link(address)
 		e.Text = string(n.Label(c.source))
 	case *ast.Link:
-		e = c.link(unescape(n.Destination))
+		return c.labelledLink(n, unescape(n.Destination), depth), true
 	case *ast.Image:
-		e = c.link(unescape(n.Destination))
+		e = c.labelledLink(n, unescape(n.Destination), depth)
 		e.Text = "Image: "
-		if !n.HasChildren() {
-			e.Text += unescape(n.Destination)
-		}
+		return e, true
 	case *ast.Heading:
 		e.Tag = "h" + strconv.Itoa(n.Level)
 	case *ast.Emphasis:
@@ -174,7 +172,7 @@ func (c *converter) element(n ast.Node, depth int) (e Element, shown bool) {
 		}
 	case *ast.List:
 		if e.Tag = "ul"; n.IsOrdered() {
-			e.Tag, e.Start = "ol", n.Start
+			e.Tag, e.Start = "ol", &n.Start
 		}
 	case *gfm.TaskCheckBox:
 		e.Tag, e.Checked = "checkbox", n.IsChecked
@@ -202,7 +200,28 @@ func (c *converter) text(n *ast.Text) string {
 	return unescape(n.Value(c.source))
 }
 
-// link returns a span, which shows only the link's text, for an address of any other kind.
+// labelledLink spells out an address that the page cannot lead to, such as a file's, since the label alone may not say which.
+func (c *converter) labelledLink(n ast.Node, address string, depth int) Element {
+	e := c.link(address)
+	e.Children = c.children(n, depth)
+	switch label := textOf(e.Children); {
+	case label == "":
+		e.Children = []Element{{Text: address}}
+	case e.Href == "" && address != "" && address != label && address[0] != '#':
+		e.Children = append(e.Children, Element{Text: " ("}, Element{Tag: "code", Text: address}, Element{Text: ")"})
+	}
+	return e
+}
+
+func textOf(elements []Element) string {
+	var text strings.Builder
+	for _, e := range elements {
+		text.WriteString(e.Text + textOf(e.Children))
+	}
+	return text.String()
+}
+
+// link returns a span for an address that is neither the web's nor an email's.
 func (c *converter) link(address string) Element {
 	c.linkBytes += len(address)
 	u, err := url.Parse(address)

@@ -21,18 +21,19 @@ func sketch(elements []Element) string {
 }
 
 var examples = map[string]string{
-	"# A\n\n*b* **c** ~~d~~ `e\\*`":             `h1(A)p(em(b) strong(c) del(d) code(e\*))`,
-	"a\nb &amp; \\*c \\&amp;":                   "p(a\nb & *c &amp;)",
-	"- [x] a\n  1. b":                           "ul(li(span(checkbox()a)ol(li(span(b)))))",
-	"> a\n\n---\n```go\n<b>\n```":               "blockquote(p(a))hr()pre(<b>\n)",
-	"a|b\n-|-:\n1|2":                            "table(tr(th(a)th right(b))tr(td(1)td right(2)))",
-	"<script>\nalert(1)\n</script>":             "plain(<script>\nalert(1)\n</script>)",
-	"a <img src=x onerror=alert(1)>":            "p(a <img src=x onerror=alert(1)>)",
-	"![cat](https://example.com/c.png)":         "p(a https://example.com/c.png(Image: cat))",
-	"[a][r]\n\n[r]: HTTP://example.com":         "p(a http://example.com(a))",
-	"www.example.com a@example.com":             "p(a http://www.example.com(www.example.com) a mailto:a@example.com(a@example.com))",
-	"[a](javascript:x) [b](java&#115;cript:x)":  "p(span(a) span(b))",
-	"<data:text/html,x> [a](/v1) [b](https:v1)": "p(span(data:text/html,x) span(a) span(b))",
+	"# A\n\n*b* **c** ~~d~~ `e\\*`":                                    `h1(A)p(em(b) strong(c) del(d) code(e\*))`,
+	"a\nb &amp; \\*c \\&amp;":                                          "p(a\nb & *c &amp;)",
+	"- [x] a\n  1. b":                                                  "ul(li(span(checkbox()a)ol(li(span(b)))))",
+	"> a\n\n---\n```go\n<b>\n```":                                      "blockquote(p(a))hr()pre(<b>\n)",
+	"a|b\n-|-:\n1|2":                                                   "table(tr(th(a)th right(b))tr(td(1)td right(2)))",
+	"<script>\nalert(1)\n</script>":                                    "plain(<script>\nalert(1)\n</script>)",
+	"a <img src=x onerror=alert(1)>":                                   "p(a <img src=x onerror=alert(1)>)",
+	"![cat](https://example.com/c.png)":                                "p(a https://example.com/c.png(Image: cat))",
+	"[a][r]\n\n[r]: HTTP://example.com":                                "p(a http://example.com(a))",
+	"www.example.com a@example.com":                                    "p(a http://www.example.com(www.example.com) a mailto:a@example.com(a@example.com))",
+	"[a](javascript:x) [b](java&#115;cript:x)":                         "p(span(a (code(javascript:x))) span(b (code(javascript:x))))",
+	"[cart.go](shop/cart.go:12) [`a.go`](a.go) [top](#top) ![](b.png)": "p(span(cart.go (code(shop/cart.go:12))) span(code(a.go)) span(top) span(Image: b.png))",
+	"<data:text/html,x> [a](/v1) [b](https:v1)":                        "p(span(data:text/html,x) span(a (code(/v1))) span(b (code(https:v1))))",
 }
 
 func TestElements(t *testing.T) {

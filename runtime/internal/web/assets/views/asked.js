@@ -32,7 +32,7 @@ export function asked({ kind, title, command, cwd, diff, tool, input, questions,
     diff && coloured(diff),
     ...programs.flatMap(({ file, text }) => [h("p", { class: "tool" }, h("code", { class: "exact" }, exact(file))), h("pre", { class: "exact" }, exact(text))]),
     ...places.map(path => detail("Concerns ", path)),
-    ...options.map(({ name, decision = "" }) => detail(`${pickedBy[decision] ?? "Not offered"}: `, name)),
+    ...options.map(({ name, decision = "" }) => detail(`${pickedBy[decision] ?? "No answer picks"}: `, name)),
     cwd && detail("in ", cwd),
     (lines > tallLines || bytes > longBytes) && h("p", { class: "caution" }, `That is ${count(lines, "line")}, ${size(bytes)}: see that you have read it from the top.`),
   ].filter(element => element instanceof HTMLElement);

@@ -14,6 +14,8 @@ const glanceMs = 1200;
 const maxPendingCards = 50;
 /** Past this many in all, closed cards go even under a pointer that has been left there. */
 const maxCards = 200;
+/** How much shows above a card that is scrolled to, in pixels. */
+const margin = 32;
 
 /**
  * @param {Link} link
@@ -32,34 +34,41 @@ export function cardList(link, cramped) {
   }
   const el = h("section", { class: "cards", "aria-label": "Requests", hidden: true, onpointerenter: point, onpointerleave: point });
 
+  const scroller = () => el.closest(".dock, .scroller");
+
+  /**
+   * How far the start of a card is above what shows.
+   * @param {Card} card
+   */
+  const overshoot = card => (scroller()?.getBoundingClientRect().top ?? 0) - card.el.getBoundingClientRect().top;
+
   function update() {
     const { requests } = link.records, pending = [...requests.values()].filter(isPending);
-    const places = new Map([...cards.values()].map(card => [card, card.place]));
+    const passed = new Set([...cards.values()].filter(card => overshoot(card) > 0));
 
-    for (const [id, card] of cards) card.update(requests.get(id));
+    for (const card of cards.values()) card.update();
 
     const fresh = pending.slice(0, maxPendingCards).filter(request => !cards.has(request.id));
     // With every card closed, nobody is aiming at a button, and this is like a card that appears in an empty list.
-    const replacing = cramped && fresh.length > 0 && [...cards.values()].every(card => card.closedFor >= 0);
+    const replacing = cramped && fresh.length > 0 && [...cards.values()].every(card => card.closedFor >= 0 && !card.holdsTyping);
     const pinned = pointedAt && pending.length > 0 && cards.size <= maxCards;
     for (const [id, card] of cards) {
-      if (replacing ? card.closedFor < glanceMs : card.closedFor < lingerMs || pinned) continue;
+      if (replacing ? card.closedFor < glanceMs : card.closedFor < lingerMs || pinned || card.holdsTyping) continue;
       if (card.el.contains(document.activeElement)) el.closest("main")?.focus();
       cards.delete(id);
     }
     for (const request of replacing && cards.size > 0 ? [] : fresh) {
       const card = new Card(link, request);
-      card.update(request);
+      card.update();
       cards.set(request.id, card);
     }
     patch(rest, `${pending.length - maxPendingCards} more will appear as you answer these.`);
     arrange(el, [...[...cards.values()].map(card => card.el), ...(pending.length > maxPendingCards ? [rest] : [])]);
     el.hidden = cards.size === 0;
 
-    // A finger does not hover, so any card whose buttons have moved also sits out a moment.
-    for (const [card, place] of places) {
-      if (Math.abs(card.place - place) > 1) card.hold();
-    }
+    // The list keeps its scroll when a card goes, which would show the next from its buttons.
+    const unread = [...cards.values()].find(card => card.closedFor < 0 && !passed.has(card) && overshoot(card) > 0);
+    if (unread) scroller()?.scrollBy(0, -overshoot(unread) - margin);
   }
   return { el, update, isPointedAt: () => pointedAt };
 }

@@ -1,20 +1,17 @@
 // Writes to a thread: a prompt is sent, queued behind the running one, or steered into it.
 
-import { call, explain, keyring } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
 import { offers, pathOf } from "../records.js";
 import { capital, modes } from "../words.js";
-import { command } from "./parts.js";
-import { toast } from "./toast.js";
+import { command, textField } from "./parts.js";
+import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
+import { hint } from "./toast.js";
+
+/** The thread whose composer is to take the focus once it shows. */
+let awaited = "";
 
 /** @param {string} thread */
-const draftKey = thread => `reeve-draft-${thread}`;
-/** A longer draft is not kept, since the storage is small. */
-const maxDraft = 100_000;
-
-/** @type {(thread: string, text: string) => void} */
-export const keepDraft = (thread, text) =>
-  (text && text.length <= maxDraft ? sessionStorage.setItem(draftKey(thread), text) : sessionStorage.removeItem(draftKey(thread)));
+export const focusOnArrival = thread => void (awaited = thread);
 
 /**
  * @param {import("../link.js").Link} link
@@ -22,24 +19,14 @@ export const keepDraft = (thread, text) =>
  */
 export function composer(link, sent) {
   const path = pathOf(link.thread), buttons = h("div", { class: "contents" });
-  const text = h("textarea", { rows: 1, "aria-label": "Message", oninput: edited, onkeydown });
+  const text = textField({ "aria-label": "Message", oninput: edited }, send);
   const mode = h("select", { "aria-label": "Mode", onchange: changeMode },
     Object.entries(modes).map(([value, title]) => h("option", { value, title }, capital(value))));
-  let keyFor = keyring(), sending = false, changingMode = false, offered = false;
-  text.value = sessionStorage.getItem(draftKey(link.thread)) ?? "";
+  let sending = false, changingMode = false, offered = false;
 
   function edited() {
-    keepDraft(link.thread, text.value);
+    keepUnsent(link.thread, text.value);
     redraw();
-  }
-
-  /** @param {KeyboardEvent} event */
-  function onkeydown(event) {
-    const modified = event.metaKey || event.ctrlKey;
-    // A touch keyboard has no Shift+Enter, so there Enter is a new line.
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing || !modified && matchMedia("(pointer: coarse)").matches) return;
-    event.preventDefault();
-    void send(modified);
   }
 
   async function changeMode() {
@@ -53,21 +40,19 @@ export function composer(link, sent) {
 
   /** @param {boolean} steer */
   async function send(steer) {
+    if (!link.live) return hint("Not connected, so this was not sent.");
     if (!canSend()) return;
-    const body = { prompt: text.value, steer };
     sending = true;
     redraw();
-    try {
-      // If the reply is lost, sending the same text again makes no second run.
-      await call("POST", `v1/${path}/runs`, body, keyFor(body));
-      keyFor = keyring();
-      if (text.value.startsWith(body.prompt)) text.value = text.value.slice(body.prompt.length);
-      sent();
-    } catch (error) {
-      toast(explain(error));
-    }
+    if (await sendUnsent(link.thread, steer)) sent();
     sending = false;
-    edited();
+    showDraft();
+    redraw();
+  }
+
+  function showDraft() {
+    const typed = unsent(link.thread).text;
+    if (text.value !== typed) text.value = typed;
   }
 
   /** @param {import("../records.js").Thread} thread */
@@ -76,6 +61,11 @@ export function composer(link, sent) {
     offered = offers(thread, "send");
     text.placeholder = thread.archived ? "Unarchive this thread to write to it" : `Message ${thread.provider}`;
     text.disabled = thread.archived;
+    showDraft(); // a send that an earlier view began may have finished
+    if (awaited === thread.id) {
+      awaited = "";
+      text.focus();
+    }
     mode.disabled = !link.live;
     if (!changingMode && mode.value !== thread.mode) mode.value = thread.mode;
     patch(buttons,

@@ -1,11 +1,16 @@
 // The form of a question or an elicitation.
 
 import { h } from "../dom.js";
+import { textField } from "./parts.js";
 
 /**
  * @import { Question, Request, Verdict } from "../records.js"
- * @typedef {{el: HTMLElement, read: () => unknown}} Field  It reads undefined when left empty.
- * @typedef {{value: unknown, label: string}} Option
+ * @typedef {{value: unknown, label: string, description?: string}} Option
+ *
+ * @typedef {object} Field
+ * @property {HTMLElement} el
+ * @property {() => unknown} read gives undefined when it is left empty, and marks it if it is not valid
+ * @property {(value: unknown) => void} write
  */
 
 /** @type {Record<string, string>} */
@@ -14,18 +19,24 @@ let groups = 0;
 
 /**
  * @param {Request} request
- * @returns {{elements: HTMLElement[], read: () => Partial<Verdict>}}
+ * @param {() => void} submit
  */
-export function fieldsOf({ kind, questions = [], schema }) {
-  const { properties, required } = Object(schema);
+export function fieldsOf({ kind, questions = [], schema }, submit) {
+  const { properties, required } = Object(schema), member = kind === "question" ? "answers" : "content";
   /** @type {[string, Field][]} */
   const fields = kind === "question"
-    ? questions.map(question => [question.id, questionField(question)])
-    : Object.entries(Object(properties)).map(([id, property]) => [id, propertyField(id, Object(property), list(required).includes(id))]);
+    ? questions.map(question => [question.id, questionField(question, submit)])
+    : Object.entries(Object(properties)).map(([id, property]) => [id, propertyField(id, Object(property), list(required).includes(id), submit)]);
   const values = () => Object.fromEntries(fields.map(([id, field]) => [id, field.read()]));
   return {
     elements: fields.map(([, field]) => field.el),
-    read: () => (kind === "question" || kind === "elicitation" ? { [kind === "question" ? "answers" : "content"]: values() } : {}),
+    /** @returns {Partial<Verdict>} */
+    read: () => (kind === "question" || kind === "elicitation" ? { [member]: values() } : {}),
+    /** @param {Partial<Verdict>} verdict */
+    write(verdict) {
+      const given = new Map(Object.entries(verdict[member] ?? {}));
+      for (const [id, field] of fields) field.write(given.get(id));
+    },
   };
 }
 
@@ -35,33 +46,49 @@ const list = value => (Array.isArray(value) ? value : []);
 /** @type {(value: unknown) => string} */
 const text = value => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
 
-/** @type {(options: Option[], multiple: boolean, chosen: unknown[]) => {inputs: HTMLInputElement[], el: HTMLElement, values: () => unknown[]}} */
-const choices = (options, multiple, chosen) => {
-  const name = `choice-${groups++}`;
-  const inputs = options.map(({ value }) => h("input", { type: multiple ? "checkbox" : "radio", name, checked: chosen.includes(value) }));
-  const el = h("div", { class: "choices" }, options.map(({ label }, i) => h("label", { class: "choice" }, inputs[i], h("span", {}, label))));
-  return { inputs, el, values: () => options.filter((_, i) => inputs[i].checked).map(option => option.value) };
-};
+/**
+ * @param {Option[]} options
+ * @param {boolean} multiple
+ */
+function choices(options, multiple) {
+  const name = `choice-${groups++}`, inputs = options.map(() => h("input", { type: multiple ? "checkbox" : "radio", name }));
+  return {
+    inputs,
+    el: h("div", { class: "choices" }, options.map(({ label, description }, i) =>
+      h("label", { class: "choice" }, inputs[i], h("span", {}, label, description && h("small", {}, description))))),
+    values: () => options.filter((_, i) => inputs[i].checked).map(option => option.value),
+    /** @param {unknown[]} chosen */
+    choose: chosen => options.forEach(({ value }, i) => (inputs[i].checked = chosen.includes(value))),
+  };
+}
 
 /**
  * Its options are suggestions: any text answers it.
  * @param {Question} question
+ * @param {() => void} submit
  * @returns {Field}
  */
-function questionField({ text, options = [], multiple = false }) {
-  const offered = choices(options.map(value => ({ value, label: value })), multiple, []);
-  const label = options.length > 0 ? "Another answer" : "Your answer", own = h("input", { "aria-label": label, placeholder: label });
-  const read = () => [...offered.values(), ...(own.value.trim() ? [own.value.trim()] : [])];
-  const check = () => own.setCustomValidity(read().length > 0 ? "" : "This question needs an answer.");
+function questionField({ text, options = [], descriptions = [], multiple = false }, submit) {
+  const offered = choices(options.map((value, i) => ({ value, label: value, description: descriptions[i] })), multiple);
+  const label = options.length > 0 ? "Another answer" : "Your answer", own = textField({ "aria-label": label, placeholder: label }, submit);
 
   /** @param {Event} event */
   function oninput({ target }) {
-    if (!multiple && target === own) offered.inputs.forEach(input => (input.checked = false));
+    if (!multiple && target === own) offered.choose([]);
     else if (!multiple) own.value = "";
-    check();
   }
-  check();
-  return { el: h("fieldset", { oninput }, h("legend", {}, text), options.length > 0 && offered.el, own), read };
+  return {
+    el: h("fieldset", { oninput }, h("legend", {}, text), options.length > 0 && offered.el, own),
+    read() {
+      const answers = [...offered.values(), ...(own.value.trim() ? [own.value.trim()] : [])];
+      own.setCustomValidity(answers.length > 0 ? "" : "This question needs an answer.");
+      return answers;
+    },
+    write(answers) {
+      offered.choose(list(answers));
+      own.value = list(answers).filter(answer => !options.includes(answer)).join("\n");
+    },
+  };
 }
 
 /** @type {(property: any) => Option[]} */
@@ -70,44 +97,49 @@ const optionsOf = property => {
   const titled = list(property.oneOf ?? property.anyOf).filter(option => option?.const !== undefined);
   return [
     ...list(property.enum).map((value, i) => ({ value, label: text(list(property.enumNames)[i] ?? value) })),
-    ...titled.map(option => ({ value: option.const, label: text(option.title ?? option.const) })),
+    ...titled.map(option => ({ value: option.const, label: text(option.title ?? option.const), description: text(option.description) })),
   ];
 };
 
-/** @type {(id: string, property: any, required: boolean) => Field} */
-const propertyField = (id, property, required) => {
+/** @type {(id: string, property: any, required: boolean, submit: () => void) => Field} */
+const propertyField = (id, property, required, submit) => {
   const multiple = property.type === "array", options = optionsOf(multiple ? Object(property.items) : property);
   const label = [text(property.title ?? id), !required && h("span", { class: "muted" }, " (optional)"), h("small", {}, text(property.description))];
-  if (options.length === 0) {
-    const { el, read } = typedField(property, required);
-    return { el: h("label", { class: "field" }, h("span", {}, label), el), read };
-  }
-  const { inputs, el, values } = choices(options, multiple, multiple ? list(property.default) : [property.default]);
-  inputs[0].required = required && !multiple;
-  const read = () => (!multiple ? values()[0] : required || values().length > 0 ? values() : undefined);
-  return { el: h("fieldset", {}, h("legend", {}, label), el), read };
+  const field = options.length > 0 ? choiceField(options, multiple, required) : typedField(property, required, submit);
+  field.write(property.default);
+  const el = options.length > 0 ? h("fieldset", {}, h("legend", {}, label), field.el) : h("label", { class: "field" }, h("span", {}, label), field.el);
+  return { ...field, el };
 };
 
-/** @type {(property: any, required: boolean) => Field} */
-const typedField = ({ type, format, minimum, maximum, minLength, maxLength, default: preset }, required) => {
+/** @type {(options: Option[], multiple: boolean, required: boolean) => Field} */
+const choiceField = (options, multiple, required) => {
+  const { inputs, el, values, choose } = choices(options, multiple);
+  inputs[0].required = required && !multiple;
+  return {
+    el,
+    read: () => (!multiple ? values()[0] : required || values().length > 0 ? values() : undefined),
+    write: value => choose(multiple ? list(value) : [value]),
+  };
+};
+
+/** @type {(property: any, required: boolean, submit: () => void) => Field} */
+const typedField = ({ type, format, minimum, maximum, minLength, maxLength }, required, submit) => {
   const isNumber = type === "number" || type === "integer", isJSON = type === "object" || type === "array";
   const bound = (/** @type {unknown} */ value) => typeof value === "number" && value;
-  const el = h("input", {
-    type: isNumber ? "number" : Object.hasOwn(inputTypes, text(format)) ? inputTypes[format] : "text", required, value: text(preset),
-    step: type === "number" && "any", min: bound(minimum), max: bound(maximum), minlength: bound(minLength), maxlength: bound(maxLength),
-    placeholder: isJSON && `A JSON ${type}`,
-  });
+  const inputType = isNumber ? "number" : Object.hasOwn(inputTypes, text(format)) && inputTypes[format];
+  const shared = { required, minlength: bound(minLength), maxlength: bound(maxLength) };
+  const el = inputType
+    ? h("input", { ...shared, type: inputType, step: type === "number" && "any", min: bound(minimum), max: bound(maximum) })
+    : textField({ ...shared, placeholder: isJSON ? `A JSON ${type}` : format === "date-time" && "Such as 2030-01-31T09:00:00Z" }, submit);
 
   function read() {
     el.setCustomValidity("");
     if (el.value === "") return undefined;
     try {
-      return isJSON ? JSON.parse(el.value) : isNumber ? el.valueAsNumber : el.value;
+      return isJSON ? JSON.parse(el.value) : isNumber ? Number(el.value) : el.value;
     } catch {
       return el.setCustomValidity("This is not JSON.");
     }
   }
-  el.oninput = read;
-  read();
-  return { el, read };
+  return { el, read, write: value => (el.value = text(value)) };
 };

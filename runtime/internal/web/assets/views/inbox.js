@@ -4,7 +4,7 @@ import { call, explain, isProblem } from "../api.js";
 import { arrange, h, patch, redraw } from "../dom.js";
 import { icon } from "../icons.js";
 import { isPending, pathOf } from "../records.js";
-import { count, said } from "../words.js";
+import { count } from "../words.js";
 import { Card } from "./card.js";
 import { cardList } from "./cards.js";
 import { empty, page } from "./parts.js";
@@ -58,11 +58,10 @@ export function requestView(link, id) {
     if (!request && link.live && !asked) void lookUp();
     asked = !request && link.live;
     if (request) card ??= new Card(link, request);
-    card?.update(request);
+    card?.update();
     arrange(holder, card ? [card.el] : []);
     const others = [...link.records.requests.values()].filter(other => isPending(other) && other.id !== id).length;
     patch(below, !card && failure && empty("question", "This request was not found", failure),
-      request && said(request) && h("p", { class: "plain said" }, said(request)),
       others > 0 && h("a", { class: "button more", href: "#/" }, `${others} more in the inbox`));
   }
 

@@ -1,19 +1,31 @@
 // The form that makes a thread and sends its first prompt.
 
-import { call, explain, keyring } from "../api.js";
+import { call, explain, newKey } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
-import { pathOf } from "../records.js";
+import { draft, keepDraft } from "../storage.js";
 import { capital, modes } from "../words.js";
-import { keepDraft } from "./composer.js";
-import { linkTo, page } from "./parts.js";
-import { toast } from "./toast.js";
+import { focusOnArrival } from "./composer.js";
+import { isTouch, linkTo, page } from "./parts.js";
+import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
 
 /**
  * @import { Link } from "../link.js"
  * @import { Provider } from "../records.js"
+ *
+ * @typedef {object} Draft
+ * @property {string} [prompt]
+ * @property {string} [cwd]
+ * @property {string} [provider]
+ * @property {string} [model]
+ * @property {string} [mode]
+ * @property {boolean} [worktree]
+ * @property {boolean} [isModeChosen]
+ * @property {{key: string, filledIn: string}} [tried] a call that may have arrived
  */
 
 const maxSuggestions = 20;
+const draftName = "new-thread";
+const narrowestFirst = Object.keys(modes);
 
 /** @type {(label: string, control: HTMLElement) => HTMLElement} */
 const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
@@ -24,31 +36,83 @@ const choice = (input, label, hint) => h("label", { class: "choice" }, input, h(
 /** @param {Link} link */
 export function newThreadView(link) {
   const prompt = h("textarea", { name: "prompt", rows: 4, autofocus: true, placeholder: "What should the agent do?" });
-  const cwd = h("input", { name: "cwd", class: "mono", required: true, list: "directories", autocapitalize: "off", spellcheck: "false", placeholder: "/path/to/project" });
-  const provider = h("select", { name: "provider", required: true, onchange: takeDefaults });
+  const cwd = h("input", { name: "cwd", class: "mono", required: true, list: "directories", autocapitalize: "off", spellcheck: "false", placeholder: "~/project" });
+  const provider = h("select", { name: "provider", required: true, onchange: changeProvider });
   const model = h("input", { name: "model", autocapitalize: "off", spellcheck: "false" });
   const worktree = h("input", { type: "checkbox", name: "worktree" });
-  const radios = Object.keys(modes).map(mode => h("input", { type: "radio", name: "mode", value: mode, checked: mode === "ask" }));
-  const directories = h("datalist", { id: "directories" }), error = h("p", { class: "error", role: "alert" });
-  const submit = h("button", { class: "primary" }, "Start thread"), keyFor = keyring();
+  const radios = narrowestFirst.map(mode => h("input", { type: "radio", name: "mode", value: mode, onclick: chooseMode }));
+  const directories = h("datalist", { id: "directories" }), usualMode = h("small", { class: "muted" }), error = h("p", { class: "error", role: "alert" });
+  const submit = h("button", { class: "primary" });
   /** @type {Provider[] | undefined} */
   let providers;
+  /** @type {Draft} */
+  const kept = draft(draftName) ?? {};
   let busy = false, prepared = false;
 
-  function takeDefaults() {
-    const chosen = providers?.find(({ name }) => name === provider.value);
-    for (const radio of radios) radio.checked = radio.value === (chosen?.mode ?? "ask");
-    model.placeholder = chosen?.model ?? "The provider’s default";
+  const mode = () => radios.find(radio => radio.checked)?.value ?? "ask";
+  const setMode = (/** @type {string} */ value) => radios.forEach(radio => (radio.checked = radio.value === value));
+  const chosenProvider = () => providers?.find(({ name }) => name === provider.value);
+  const providersMode = () => chosenProvider()?.mode ?? "ask";
+
+  [prompt.value, cwd.value, model.value] = [kept.prompt ?? "", kept.cwd ?? "", kept.model ?? ""];
+  worktree.checked = kept.worktree ?? false;
+  setMode(kept.mode ?? "ask");
+
+  function keep() {
+    Object.assign(kept, { prompt: prompt.value, cwd: cwd.value, model: model.value, worktree: worktree.checked });
+    if (providers) Object.assign(kept, { provider: provider.value, mode: mode() });
+    keepDraft(draftName, kept);
+    redraw();
+  }
+
+  function chooseMode() {
+    Object.assign(kept, { mode: mode(), isModeChosen: true });
+    keep();
+  }
+
+  /** Another provider's default may narrow a mode that nobody has chosen, and never widens one. */
+  function changeProvider() {
+    if (!kept.isModeChosen && narrowestFirst.indexOf(providersMode()) < narrowestFirst.indexOf(mode())) setMode(providersMode());
+    keep();
   }
 
   async function prepare() {
-    const used = [...link.records.threads.values()].reverse().filter(thread => !thread.worktree).map(thread => thread.cwd);
+    const used = [...link.records.threads.values()].reverse().flatMap(thread => (thread.worktree ? thread.worktree.repository ?? [] : thread.cwd));
     patch(directories, [...new Set(used)].slice(0, maxSuggestions).map(value => h("option", { value })));
     cwd.value ||= used[0] ?? "";
     providers = (await call("GET", "v1/providers")).items;
-    patch(provider, providers?.map(({ name, available, default: selected }) =>
-      h("option", { value: name, selected, disabled: !available }, available ? name : `${name} (not installed)`)));
-    takeDefaults();
+    patch(provider, providers?.map(({ name, available, default: isDefault }) => h("option", {
+      value: name, selected: kept.provider ? name === kept.provider : isDefault, disabled: !available,
+    }, available ? name : `${name} (not installed)`)));
+    if (!kept.mode) setMode(providersMode());
+    redraw();
+  }
+
+  /** Makes the thread. The same form gives the same one again, for as long as no reply has come. */
+  async function create() {
+    const body = { cwd: cwd.value.trim(), provider: provider.value, model: model.value.trim(), mode: mode(), isolation: worktree.checked ? "worktree" : "shared" };
+    const filledIn = JSON.stringify([body, prompt.value]);
+    if (kept.tried?.filledIn !== filledIn) kept.tried = { key: newKey(), filledIn };
+    keep();
+    /** @type {{id: string}} */
+    const { id } = await call("POST", "v1/threads", body, { key: kept.tried.key, slow: worktree.checked });
+    return id;
+  }
+
+  /**
+   * From here on the prompt is the thread's draft, so one that cannot be sent waits in its composer.
+   * @param {string} thread
+   * @param {string} first
+   */
+  async function begin(thread, first) {
+    keepUnsent(thread, first);
+    keepDraft(draftName, undefined);
+    if (first.trim()) await sendUnsent(thread, false);
+    keepDraft(draftName, undefined);
+    if (prompt.value.startsWith(first)) keepUnsent(thread, unsent(thread).text + prompt.value.slice(first.length));
+    if (!form.isConnected) return; // the person has gone on to something else
+    if (!isTouch()) focusOnArrival(thread);
+    location.hash = linkTo(thread);
   }
 
   /** @param {SubmitEvent} event */
@@ -56,28 +120,22 @@ export function newThreadView(link) {
     event.preventDefault();
     if (busy) return;
     busy = true;
-    redraw();
-    const body = {
-      cwd: cwd.value.trim(), provider: provider.value, model: model.value.trim(), mode: radios.find(radio => radio.checked)?.value,
-      isolation: worktree.checked ? "worktree" : "shared",
-    };
+    patch(error);
+    const first = prompt.value;
     try {
-      const { id } = await call("POST", "v1/threads", body, keyFor(body));
-      // The thread exists, so a prompt that cannot be sent waits in its composer.
-      if (prompt.value.trim()) await call("POST", `v1/${pathOf(id)}/runs`, { prompt: prompt.value }).catch(failure => {
-        keepDraft(id, prompt.value);
-        toast(explain(failure));
-      });
-      location.hash = linkTo(id);
+      await begin(await create(), first);
     } catch (failure) {
       patch(error, explain(failure));
+      busy = false;
     }
-    busy = false;
     redraw();
   }
 
   function update() {
-    submit.disabled = busy || !link.live;
+    submit.disabled = busy || !link.live || !providers;
+    patch(submit, !busy ? "Start thread" : worktree.checked ? "Making the worktree…" : "Starting…");
+    model.placeholder = chosenProvider()?.model ?? "The provider’s default";
+    patch(usualMode, providersMode() !== "ask" && `The default for ${provider.value} is ${providersMode()}`);
     if (link.live && !prepared && !providers) prepare().catch(failure => patch(error, explain(failure)));
     prepared = link.live; // so one that failed is tried again with the next connection
   }
@@ -85,11 +143,11 @@ export function newThreadView(link) {
   prompt.onkeydown = event => {
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) submit.click();
   };
-  const form = h("form", { class: "form", onsubmit },
+  const form = h("form", { class: "form", onsubmit, oninput: keep },
     field("Prompt", prompt), field("Directory", cwd), directories,
     choice(worktree, "Use a git worktree", "On a new branch from HEAD, so that your checkout is left alone"),
     h("div", { class: "pair" }, field("Provider", provider), field("Model", model)),
-    h("fieldset", {}, h("legend", {}, "Mode"), h("div", { class: "pair" }, radios.map(radio => choice(radio, capital(radio.value), modes[radio.value])))),
-    error, h("footer", {}, submit));
+    h("fieldset", {}, h("legend", {}, "Mode", usualMode), h("div", { class: "pair" }, radios.map(radio => choice(radio, capital(radio.value), modes[radio.value])))),
+    h("footer", {}, submit), error);
   return { el: page([h("h1", {}, "New thread")], form), update };
 }

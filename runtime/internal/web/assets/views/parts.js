@@ -4,13 +4,13 @@ import { call, explain } from "../api.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { kindOf, offers, pathOf } from "../records.js";
-import { count, date, span } from "../words.js";
+import { count, date, span, undelivered } from "../words.js";
 import { toast } from "./toast.js";
 
 /**
  * @import { Child } from "../dom.js"
  * @import { Link } from "../link.js"
- * @import { Header } from "../records.js"
+ * @import { Header, Request } from "../records.js"
  */
 
 /**
@@ -38,6 +38,31 @@ export const empty = (name, title, ...text) => h("div", { class: "empty" }, icon
 /** @type {(bar: Child[], ...content: Child[]) => HTMLElement} A view with a bar, and one column that scrolls. */
 export const page = (bar, ...content) =>
   h("div", { class: "view" }, h("header", { class: "bar" }, bar), h("div", { class: "scroller" }, h("div", { class: "column" }, content)));
+
+/**
+ * An answer is undelivered for its first moment too, so the style shows this only after a while.
+ * @param {Request} request
+ */
+export const deliveryWarning = request => undelivered(request) && h("small", { class: "undelivered" }, undelivered(request));
+
+export const isTouch = () => matchMedia("(pointer: coarse)").matches;
+
+/**
+ * A field that grows with its text. Enter submits it, and Shift+Enter begins a line.
+ * @param {import("../dom.js").Attributes} attributes
+ * @param {(modified: boolean) => unknown} submit is told whether Ctrl or Command was down
+ */
+export function textField(attributes, submit) {
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    const modified = event.metaKey || event.ctrlKey;
+    // A touch keyboard has no Shift+Enter, so there Enter is a new line.
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || !modified && isTouch()) return;
+    event.preventDefault();
+    if (!event.repeat) submit(modified);
+  }
+  return h("textarea", { rows: 1, ...attributes, "data-grows": true, onkeydown });
+}
 
 /**
  * Gives a command, and says so if it fails. What it changes arrives on the stream.

@@ -28,6 +28,12 @@ async function askToNotify() {
   redraw();
 }
 
+function signOut() {
+  if (!confirm("Sign this browser out? What you have typed here and not sent is dropped.")) return;
+  sessionStorage.clear();
+  forgetToken();
+}
+
 /**
  * @param {Link} link
  * @param {() => void} showKeys
@@ -52,7 +58,7 @@ export function sidebar(link, showKeys) {
       h("div", { class: "tools" },
         canNotify && tool("bell", "Notifications", askToNotify, notifies()),
         tool("keyboard", "Keyboard shortcuts", showKeys),
-        tool("leave", "Sign out", () => confirm("Sign this browser out?") && forgetToken())),
+        tool("leave", "Sign out", signOut)),
       h("p", { class: "unseen", "aria-live": "polite" }, link.loaded && count(pending, "pending request")));
   }
   return { el, update };

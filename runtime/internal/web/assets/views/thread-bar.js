@@ -4,8 +4,9 @@ import { call, explain } from "../api.js";
 import { h, patch } from "../dom.js";
 import { icon } from "../icons.js";
 import { offers, pathOf, shelfOf, standing } from "../records.js";
-import { capital, date, threadName } from "../words.js";
+import { capital, date, threadName, whereabouts } from "../words.js";
 import { command, dot, linkTo, stopButton } from "./parts.js";
+import { settingsDialog } from "./settings.js";
 import { toast } from "./toast.js";
 
 /** @import { Thread } from "../records.js" */
@@ -20,14 +21,7 @@ export function threadBar(link, toggleTree) {
   const path = pathOf(link.thread), content = h("div", { class: "contents" });
   /** @type {HTMLElement} */
   const menu = h("div", { id: "thread-menu", class: "menu", popover: true, onclick: () => menu.hidePopover() });
-  const title = h("input", { name: "title", maxlength: 200 }), model = h("input", { name: "model", maxlength: 200, placeholder: "The provider’s default" });
-  /** @type {HTMLDialogElement} */
-  const settings = h("dialog", { "aria-label": "Thread settings" },
-    h("form", { class: "form", method: "dialog", onsubmit: () => command("PATCH", path, { title: title.value.trim(), model: model.value.trim() }) },
-      h("h2", {}, "Thread settings"),
-      h("label", { class: "field" }, h("span", {}, "Title"), title),
-      h("label", { class: "field" }, h("span", {}, "Model"), model),
-      h("footer", {}, h("button", { type: "button", onclick: () => settings.close() }, "Cancel"), h("button", { class: "primary" }, "Save"))));
+  const settings = settingsDialog(path);
   let treeShown = false;
 
   /** @type {(label: string, onclick: () => unknown) => HTMLElement} */
@@ -41,7 +35,7 @@ export function threadBar(link, toggleTree) {
     if (!confirm("Delete this thread, those beneath it, and all their history?")) return;
     try {
       /** @type {{kept_worktrees?: {path: string, branch: string, reason: string}[]}} */
-      const { kept_worktrees: kept = [] } = await call("DELETE", `v1/${path}?report=true`);
+      const { kept_worktrees: kept = [] } = await call("DELETE", `v1/${path}?report=true`, undefined, { slow: true });
       location.hash = "#/threads";
       // Nothing else leads to them now, so this must not fade by itself.
       if (kept.length > 0) alert(kept.map(w => `Kept the worktree ${w.path}, on the branch ${w.branch}: ${w.reason}.`).join("\n\n"));
@@ -59,21 +53,19 @@ export function threadBar(link, toggleTree) {
     const shelf = shelfOf(thread), idle = thread.status === "idle";
     const resting = shelf === "snoozed" ? `Snoozed until ${date(thread.snoozed_until ?? "")}` : capital(shelf);
     patch(content,
-      h("a", { class: "button quiet square back", href: "#/threads", "aria-label": "Threads" }, icon("back")),
+      h("a", { class: "button quiet square back", href: thread.parent ? linkTo(thread.parent) : "#/threads",
+        "aria-label": thread.parent ? "Parent thread" : "Threads" }, icon("back")),
       h("div", { class: "heading" }, h("h1", { class: "clip" }, threadName(thread)), h("p", {},
         h("span", { class: "status" }, dot(standing(thread)), idle && shelf !== "active" ? resting : capital(standing(thread))),
-        thread.parent && h("a", { href: linkTo(thread.parent) }, "Parent thread"),
+        thread.parent && h("a", { class: "parent", href: linkTo(thread.parent) }, "Parent thread"),
         h("span", {}, [thread.provider, thread.model].filter(Boolean).join(" ")),
-        h("span", { class: "clip", title: thread.cwd }, thread.worktree ? `worktree on ${thread.worktree.branch}` : thread.cwd))),
+        h("span", { class: "clip", title: thread.cwd }, thread.worktree ? whereabouts(thread) : thread.cwd))),
       !idle && stopButton(link, thread, threadName(thread)),
       h("button", { class: "quiet square toggle-tree", "data-key": "tree", "aria-label": "Supervision tree", "aria-pressed": String(treeShown),
         onclick: () => (treeShown = toggleTree()) }, icon("tree")),
       h("button", { class: "quiet square", "data-key": "menu", "aria-label": "More", popovertarget: menu.id }, icon("more")));
     patch(menu,
-      entry("Title and model…", () => {
-        [title.value, model.value] = [thread.title ?? "", thread.model ?? ""];
-        settings.showModal();
-      }),
+      entry("Title and model…", () => settings.open(thread)),
       offers(thread, "settle") && setting("Settle", { settled: true }),
       thread.settled && setting("Unsettle", { settled: false }),
       offers(thread, "snooze") && [snooze("an hour", 1), snooze("a day", 24), snooze("a week", 7 * 24)],
@@ -85,5 +77,5 @@ export function threadBar(link, toggleTree) {
       thread.archived && setting("Unarchive", { archived: false }),
       offers(thread, "delete") && entry("Delete…", remove));
   }
-  return { el: h("header", { class: "bar" }, content, menu, settings), update };
+  return { el: h("header", { class: "bar" }, content, menu, settings.el), update };
 }

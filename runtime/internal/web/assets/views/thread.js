@@ -9,6 +9,12 @@ import { threadBar } from "./thread-bar.js";
 import { timeline } from "./timeline.js";
 import { tree } from "./tree.js";
 
+/** @param {import("../records.js").Thread} thread */
+function places({ cwd, worktree }) {
+  const facts = [["Repository", worktree?.repository], ["Branch", worktree?.branch], ["Directory", cwd]];
+  return h("dl", { class: "facts" }, facts.flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", { class: "mono" }, value)] : [])));
+}
+
 /** @param {import("../link.js").Link} link */
 export function threadView(link) {
   // A wide screen has room for both, and a narrow one shows the tree in place of the timeline.
@@ -23,6 +29,8 @@ export function threadView(link) {
   const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, held, dock, writer.el), aside);
   const gone = empty("thread", "This thread was not found", "It may have been deleted. ", h("a", { href: "#/threads" }, "See all threads"));
   const el = h("div", { class: "view thread" });
+  /** @type {Set<string>} */
+  const unfolded = new Set();
 
   /** The dock grows upwards, which would lift a card from under the pointer and put the next there. */
   function updateDock() {
@@ -43,7 +51,7 @@ export function threadView(link) {
     patch(held, heldNotice(link, thread));
     updateDock();
     story.update();
-    if (aside.offsetParent) patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id]));
+    if (aside.offsetParent) patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id], unfolded), h("h2", {}, "Where it works"), places(thread));
   }
   return { el, update };
 }

@@ -4,7 +4,7 @@ import { call, explain } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
 import { icon } from "../icons.js";
 import { isUnfinished, shelfOf, standing } from "../records.js";
-import { capital, date, folder, threadName } from "../words.js";
+import { capital, date, threadName, whereabouts } from "../words.js";
 import { age, badge, dot, empty, linkTo, page } from "./parts.js";
 import { toast } from "./toast.js";
 
@@ -36,24 +36,34 @@ const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a
   dot(standing(thread)),
   h("div", {}, h("b", { class: "clip" }, threadName(thread)), h("small", { class: "clip" }, [
     shelfOf(thread) === "snoozed" ? `Until ${date(thread.snoozed_until ?? "")}` : capital(standing(thread)),
-    thread.provider, thread.mode, thread.worktree?.branch ?? folder(thread.cwd),
+    thread.provider, thread.mode, whereabouts(thread),
   ].join(" · "))),
   badge(thread.pending_requests), age(thread.created_at)));
+
+/** @type {(thread: Thread, sought: string) => boolean} It looks where the daemon does. */
+const matches = ({ title, provider, cwd, worktree }, sought) => [title, provider, cwd, worktree?.repository, worktree?.branch].join(" ").toLowerCase().includes(sought);
+
+/**
+ * The stream starts without archived threads, so the daemon searches those. They are oldest first, and next is "" until a page has come.
+ * @type {(sought: string) => {sought: string, threads: Thread[], next?: string, loading: boolean}}
+ */
+const newArchive = sought => ({ sought, threads: [], next: "", loading: false });
 
 /** @param {Link} link */
 export function threadsView(link) {
   let shelf = "active", limit = pageSize;
-  /** The stream starts without archived threads. These are oldest first, and next is "" until a page has come. */
-  const archive = { threads: /** @type {Thread[]} */ ([]), next: /** @type {string | undefined} */ (""), loading: false };
+  let archive = newArchive("");
   const tabs = h("div", { class: "segments", role: "group", "aria-label": "Show" }), list = h("div");
-  const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
+  const filter = h("input", { type: "search", maxlength: 200, placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
 
+  /** One page is on its way at a time, however fast the filter is typed. */
   async function readArchive() {
     if (shelf !== "archived" || archive.next === undefined || archive.loading) return;
     archive.loading = true;
     try {
+      const query = new URLSearchParams({ archived: "true", order: "desc", limit: String(pageSize), cursor: archive.next, matching: archive.sought });
       /** @type {Page<Thread>} */
-      const { items, next } = await call("GET", `v1/threads?archived=true&order=desc&limit=${pageSize}&cursor=${archive.next}`);
+      const { items, next } = await call("GET", `v1/threads?${query}`);
       Object.assign(archive, { threads: [...items.reverse(), ...archive.threads], next });
     } catch (error) {
       toast(explain(error));
@@ -71,6 +81,10 @@ export function threadsView(link) {
 
   function update() {
     const { threads } = link.records, sought = filter.value.trim().toLowerCase();
+    if (shelf === "archived" && sought !== archive.sought && !archive.loading) {
+      archive = newArchive(sought);
+      void readArchive();
+    }
     // A delegated thread rests with its family, unless it has been put away itself or is at work.
     /** @type {(thread: Thread) => string} */
     const shelfIn = thread => {
@@ -79,7 +93,7 @@ export function threadsView(link) {
       return parent ? shelfIn(parent) : "archived";
     };
     const shelved = Map.groupBy([...archive.threads.filter(({ id }) => !threads.has(id)), ...threads.values()], shelfIn);
-    const rows = inFamilies((shelved.get(shelf) ?? []).filter(thread => `${thread.title} ${thread.provider} ${thread.cwd}`.toLowerCase().includes(sought)));
+    const rows = inFamilies((shelved.get(shelf) ?? []).filter(thread => matches(thread, sought)));
     patch(tabs, shelves.map(name => h("button", { "aria-pressed": String(name === shelf), onclick: show(name, pageSize) },
       capital(name), name !== "archived" && shelved.has(name) && h("small", {}, String(shelved.get(name)?.length)))));
     patch(list,

@@ -1,12 +1,14 @@
 // A thread's timeline. However long it is, the page has only a window on it: the end
 // while the reader follows, and otherwise the part that they have scrolled to.
 
+import { notePlaces } from "../aim.js";
 import { explain } from "../api.js";
 import { arrange, h, redraw } from "../dom.js";
 import { History } from "../history.js";
 import { icon } from "../icons.js";
 import { instant } from "../records.js";
 import { empty } from "./parts.js";
+import { promptRow } from "./prompt-row.js";
 import { itemRow, lineRow, lines } from "./rows.js";
 import { toast } from "./toast.js";
 
@@ -21,6 +23,8 @@ import { toast } from "./toast.js";
 const followedRows = 100, stepRows = 100, maxRows = 300;
 /** Older history is fetched unasked while there are fewer rows than this, but only so often. */
 const minRows = 30, maxUnaskedFetches = 3;
+/** How many pages are fetched to find a reader's place again, once the link has forgotten it. */
+const maxCatchUpFetches = 200;
 /** How near the end still counts as following, in pixels. */
 const slack = 24;
 
@@ -29,9 +33,9 @@ const itemEntries = new WeakMap();
 
 /** @type {(link: Link, history: History) => Entry[]} */
 const entriesOf = (link, history) => {
-  /** @type {<R extends Owned>(record: R, name: string, time: string | undefined, draw: (record: R, link: Link) => HTMLElement) => Entry} */
+  /** @type {<R extends Owned>(record: R, name: string, time: string, draw: (record: R, link: Link) => HTMLElement) => Entry} */
   const line = (record, name, time, draw) =>
-    ({ key: `${name} ${record.id}`, at: time ? instant(time) : Infinity, record, make: () => lineRow(link, draw) });
+    ({ key: `${name} ${record.id}`, at: instant(time), record, make: () => lineRow(link, draw) });
   /** @param {Item} record */
   function item(record) {
     const entry = itemEntries.get(record) ?? (record.request
@@ -47,8 +51,10 @@ const entriesOf = (link, history) => {
     ...history.own("requests").filter(request => request.closed_at && (request.answered_by !== "mode" || request.decision === "deny"))
       .map(request => line(request, "closed", request.created_at, lines.request)),
     ...history.own("tasks").map(task => line(task, "task", task.created_at, lines.task)),
-    ...runs.filter(run => run.closed_at).map(run => line(run, "end", run.closed_at, lines.ending)),
-    ...runs.map(run => line(run, "prompt", run.status === "queued" ? undefined : run.started_at ?? run.created_at, lines.prompt)),
+    ...runs.filter(run => run.closed_at && run.status !== "cancelled").map(run => line(run, "end", String(run.closed_at), lines.ending)),
+    ...runs.map(record => ({
+      key: record.id, at: record.status === "queued" ? Infinity : instant(record.started_at ?? record.created_at), record, make: () => promptRow(link),
+    })),
   ].filter(entry => entry.at >= horizon).sort((a, b) => a.at - b.at || 0);
 };
 
@@ -57,17 +63,22 @@ export function timeline(link) {
   const history = new History(link);
   /** @type {Map<string, Row>} */
   let rows = new Map();
-  let following = true, first = { key: "", at: 0 }, shift = 0, atEnd = true;
+  /** @type {Entry[]} */
+  let shown = [];
+  let following = true, shift = 0, atEnd = true;
   let fetching = false, unaskedFetches = 0, lastTop = 0;
 
-  const earlier = h("button", { class: "more earlier", onclick: showEarlier }, "Show earlier");
+  const earlier = h("button", { class: "more earlier", onclick: () => move(-stepRows) }, "Show earlier");
   const later = h("button", { class: "more later", onclick: () => move(stepRows) }, "Show later");
   const latest = h("button", { class: "latest", onclick: follow }, icon("down"), "Latest");
   const nothing = empty("thread", "Nothing has been said yet", "The provider starts with the first message.");
-  const list = h("div", { class: "rows", role: "log", "aria-live": "off", "aria-label": "Timeline", onclick: keepPlaceOfSummary });
+  const list = h("div", { class: "rows", role: "log", "aria-live": "off", "aria-label": "Timeline", onclick: keepPlaceOfUnfolding });
   const column = h("div", { class: "column" }, earlier, nothing, list, later);
   const scroller = h("div", { class: "scroller", tabindex: 0, onscroll }, column);
-  const resizes = new ResizeObserver(keepUp);
+  const resizes = new ResizeObserver(() => {
+    keepUp();
+    notePlaces();
+  });
   resizes.observe(column);
   resizes.observe(scroller);
 
@@ -85,20 +96,14 @@ export function timeline(link) {
   }
 
   /** @param {Event} event */
-  function keepPlaceOfSummary({ target }) {
-    if (!(target instanceof Element && target.closest("summary"))) return;
+  function keepPlaceOfUnfolding({ target }) {
+    if (!(target instanceof Element && target.closest("summary, .unfold"))) return;
     following = false;
-    requestAnimationFrame(onscroll);
+    if (target.closest("summary")) requestAnimationFrame(onscroll);
   }
 
   function follow() {
     following = true;
-    redraw();
-  }
-
-  /** @param {number} by */
-  function move(by) {
-    [following, shift] = [false, by];
     redraw();
   }
 
@@ -112,16 +117,37 @@ export function timeline(link) {
     }
   }
 
+  /**
+   * Whether the link has forgotten the place that is being read, to save memory. Its rows then stay as they are.
+   * @param {Entry[]} entries
+   */
+  const isStranded = entries =>
+    !following && shown.length > 0 && (history.unread || shown[0].at <= history.horizon) && !entries.some(entry => entry.key === shown[0].key);
+
   /** @param {Entry[]} entries */
   const startIn = entries => {
-    const exactly = entries.findIndex(entry => entry.key === first.key);
-    return exactly >= 0 ? exactly : Math.max(entries.findIndex(entry => entry.at >= first.at), 0);
+    const [first] = shown, exactly = entries.findIndex(entry => entry.key === first?.key);
+    return exactly >= 0 ? exactly : Math.max(entries.findIndex(entry => entry.at >= first?.at), 0);
   };
 
-  async function showEarlier() {
+  /** @param {number} by */
+  async function move(by) {
     if (fetching) return;
-    if (startIn(entriesOf(link, history)) < stepRows) await fetchOlder().catch(error => toast(explain(error)));
-    move(-stepRows);
+    following = false;
+    try {
+      for (let fetches = 0; isStranded(entriesOf(link, history)) && fetches < maxCatchUpFetches; fetches++) await fetchOlder();
+      if (startIn(entriesOf(link, history)) + by < 0) await fetchOlder();
+    } catch (error) {
+      toast(explain(error));
+    }
+    shift = by;
+    redraw();
+  }
+
+  /** The first row that shows, and will stay. */
+  function anchorRow() {
+    const { top } = scroller.getBoundingClientRect(), staying = shown.flatMap(entry => rows.get(entry.key)?.el ?? []);
+    return staying.find(row => row.getBoundingClientRect().bottom > top) ?? staying.at(-1);
   }
 
   function update() {
@@ -130,10 +156,17 @@ export function timeline(link) {
       fetchOlder().catch(() => {}); // the button is still there
     }
     const start = Math.max(following ? entries.length - followedRows : Math.min(startIn(entries) + shift, entries.length - 1), 0);
-    const shown = entries.slice(start, start + maxRows);
-    [first, shift, atEnd] = [shown[0] ?? first, 0, start + maxRows >= entries.length];
+    if (isStranded(entries)) {
+      const current = new Map(entries.map(entry => [entry.key, entry]));
+      shown = shown.map(entry => current.get(entry.key) ?? entry);
+      atEnd = false;
+    } else {
+      shown = entries.slice(start, start + maxRows);
+      atEnd = start + maxRows >= entries.length;
+    }
+    shift = 0;
 
-    const anchor = !following && shown.map(entry => rows.get(entry.key)).find(Boolean)?.el, top = anchor && anchor.getBoundingClientRect().top;
+    const anchor = !following && anchorRow(), top = anchor && anchor.getBoundingClientRect().top;
     rows = new Map(shown.map(({ key, make }) => [key, rows.get(key) ?? make()]));
     arrange(list, [...rows.values()].map(row => row.el));
     shown.forEach(({ key, record }, i) => rows.get(key)?.update(record, shown[i - 1]?.record));

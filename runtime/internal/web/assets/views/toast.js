@@ -1,15 +1,21 @@
-// Says briefly why a command failed.
+// Says briefly why a command failed, or why a key or a click did nothing.
 
 import { h } from "../dom.js";
 
-const shownMs = 6000;
+const errorMs = 6000, hintMs = 3000;
 let timer = 0;
 
 export const toasts = h("div", { class: "toasts", role: "alert" });
 
-/** @param {string} text replaces the one before */
-export function toast(text) {
-  toasts.replaceChildren(h("p", {}, text));
+/** @type {(line: HTMLElement, ms: number) => void} It replaces the one before. */
+const show = (line, ms) => {
+  toasts.replaceChildren(line);
   clearTimeout(timer);
-  timer = setTimeout(() => toasts.replaceChildren(), shownMs);
-}
+  timer = setTimeout(() => toasts.replaceChildren(), ms);
+};
+
+/** @param {string} text */
+export const toast = text => show(h("p", { class: "error" }, text), errorMs);
+
+/** @param {string} text */
+export const hint = text => show(h("p", {}, text), hintMs);

@@ -1,9 +1,9 @@
 // The supervision tree: who owns what, each with its status and its own Stop.
 
-import { h, patch } from "../dom.js";
+import { h, patch, redraw } from "../dom.js";
 import { instant, isLive, kindOf, offers } from "../records.js";
 import { oneLine } from "../text.js";
-import { capital, ending, gist, origins, outcome, threadName } from "../words.js";
+import { capital, ending, gist, origins, outcome, statusOf, threadName } from "../words.js";
 import { dot, empty, linkTo, page, stopButton } from "./parts.js";
 
 /**
@@ -13,7 +13,7 @@ import { dot, empty, linkTo, page, stopButton } from "./parts.js";
  */
 
 /** @type {Record<string, number>} How many that have ended are shown under one owner, beside all that are live. */
-const recent = { thread: 1, session: 1, run: 2, subagent: 5, task: 5, request: 1 };
+const recent = { thread: 5, session: 1, run: 2, subagent: 5, task: 5, request: 1 };
 const maxRows = 500;
 /** Deeper branches are indented no further. */
 const maxIndent = 12;
@@ -48,36 +48,43 @@ function branchesOf({ records: { threads, sessions, runs, subagents, tasks, requ
 /**
  * @param {Link} link
  * @param {string[]} roots threads
+ * @param {Set<string>} unfolded the owners whose earlier children are shown too
  */
-export function tree(link, roots) {
+export function tree(link, roots, unfolded) {
   const { byID, byOwner } = branchesOf(link);
   const live = new Set();
   for (const { record } of byID.values()) {
     if (kindOf(record.id) === "thread" ? !offers(record, "stop") : !isLive(record)) continue;
-    // An idle session alone does not keep the task that it worked for in view.
-    if (record.status === "ready" || record.status === "idle") continue;
     for (let id = /** @type {string | undefined} */ (record.id); id && !live.has(id); id = byID.get(id)?.owner) live.add(id);
   }
 
   /** @param {Branch} branch */
   function shownUnder({ record }) {
-    if (kindOf(record.id) === "task" && !live.has(record.id)) return [];
-    const left = { ...recent };
-    return (byOwner.get(record.id) ?? []).toReversed().filter(({ record: { id } }) => left[kindOf(id)]-- > 0 || live.has(id)).reverse();
+    if (kindOf(record.id) === "task" && !live.has(record.id)) return { children: [], earlier: 0 };
+    const left = { ...recent }, all = byOwner.get(record.id) ?? [];
+    if (unfolded.has(record.id)) left.task = left.thread = Infinity;
+    const children = all.toReversed().filter(({ record: { id } }) => live.has(id) || left[kindOf(id)]-- > 0).reverse();
+    return { children, earlier: Math.max(-left.task, 0) + Math.max(-left.thread, 0) };
   }
+
+  /** @type {(owner: string, earlier: number) => HTMLElement} */
+  const unfolder = (owner, earlier) => h("li", { "data-key": "earlier" }, h("button", { class: "quiet earlier", onclick: () => {
+    unfolded.add(owner);
+    redraw();
+  } }, `Show ${earlier} earlier`));
 
   let rows = 0;
   /** @type {(branch: Branch, depth: number) => HTMLElement | false} */
   const draw = (branch, depth) => {
     if (rows++ >= maxRows) return false;
-    const { record, title, noun, detail, href } = branch, kind = kindOf(record.id), children = shownUnder(branch);
-    const status = kind === "request" && detail ? [detail] : [record.status, detail];
+    const { record, title, noun, detail, href } = branch, kind = kindOf(record.id), { children, earlier } = shownUnder(branch);
+    const status = kind === "request" && detail ? [detail] : [statusOf(record), detail];
     return h("li", { "data-key": record.id, "data-kind": kind },
       h("div", { class: `branch ${isLive(record) ? "" : "ended"}` }, dot(record.status),
-        h("div", {}, h(href ? "a" : "span", { class: "clip", href, title }, title),
+        h(href ? "a" : "div", { class: "label", href }, h("span", { class: "clip", title }, title),
           h("small", { class: "clip", title: ending(record) }, [capital(noun ?? kind), ...status].filter(Boolean).join(" · "))),
         stopButton(link, record, title)),
-      children.length > 0 && h("ul", { class: depth >= maxIndent && "flat" }, children.map(child => draw(child, depth + 1))));
+      children.length > 0 && h("ul", { class: depth >= maxIndent && "flat" }, earlier > 0 && unfolder(record.id, earlier), children.map(child => draw(child, depth + 1))));
   };
   const drawn = h("ul", { class: "tree" }, roots.flatMap(id => byID.get(id) ?? []).map(root => draw(root, 0)));
   return [drawn, rows > maxRows && h("p", { class: "muted more" }, `Only the first ${maxRows} are drawn.`)];
@@ -91,6 +98,8 @@ export function treeView(link) {
   const holder = h("div", { class: "forest" });
   /** @type {Set<string>} A family stays once it has stopped, so that the next does not slide under the pointer. */
   const roots = new Set();
+  /** @type {Set<string>} */
+  const unfolded = new Set();
 
   function update() {
     const { threads } = link.records;
@@ -99,7 +108,7 @@ export function treeView(link) {
       for (let parent; (parent = threads.get(thread.parent ?? "")); ) thread = parent;
       roots.add(thread.id);
     }
-    patch(holder, roots.size > 0 ? tree(link, [...roots]) : link.live &&
+    patch(holder, roots.size > 0 ? tree(link, [...roots], unfolded) : link.live &&
       empty("tree", "Nothing is live", "Sessions, runs, subagents, tasks and requests appear here, each under its owner."));
   }
   return { el: page([h("h1", {}, "Tree"), h("span", { class: "muted" }, "Nothing outlives its owner")], holder), update };

@@ -1,0 +1,26 @@
+package clerk
+
+import "github.com/reeve-runtime/reeve/actors/record"
+
+// Answer decides a request, and returns it as it is afterwards, even with a refusal.
+func (c *Clerk) Answer(id string, verdict record.Verdict) (record.Request, error) {
+	r, err := Find[record.Request](c, record.KindRequest, id)
+	if err != nil {
+		return r, err
+	}
+	// A schema is an agent's, and so is not run in the ledger, which every thread waits for.
+	if r.Live() && verdict.Decision == record.Allow {
+		if err := checkContent(r.Schema, verdict.Content); err != nil {
+			return r, err
+		}
+	}
+	r, err = c.submitAnswer(r, verdict)
+	if err != nil || r.Kind != record.RequestTrust || r.Once {
+		return r, err
+	}
+	return r, c.answerAlike(record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: r.Decision})
+}
+
+func (c *Clerk) submitAnswer(r record.Request, verdict record.Verdict) (record.Request, error) {
+	return applyTo(c, r, record.Command{Intent: record.Answer{Request: r.ID, Verdict: verdict}})
+}

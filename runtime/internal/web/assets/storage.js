@@ -1,0 +1,47 @@
+// What the browser keeps for this daemon. A proxy may serve several at one origin, each under its own path.
+
+const path = location.pathname.replace(/\/$/, "");
+
+/**
+ * The name of a key, a lock or a channel.
+ * @param {string} name
+ */
+export const own = name => `reeve-${name}${path}`;
+
+/** @type {Map<string, any>} The storage is small, and may refuse a long one. */
+const drafts = new Map();
+
+/**
+ * What was typed under this name in this tab, and has not been sent.
+ * @param {string} name
+ * @returns {any}
+ */
+export const draft = name => (drafts.has(name) ? drafts.get(name) : JSON.parse(sessionStorage.getItem(own(`unsent-${name}`)) ?? "null") ?? undefined);
+
+/** @type {(name: string, value: object | undefined) => void} */
+export const keepDraft = (name, value) => {
+  const key = own(`unsent-${name}`);
+  drafts.set(name, value);
+  sessionStorage.removeItem(key);
+  try {
+    if (value) sessionStorage.setItem(key, JSON.stringify(value));
+  } catch {
+    // It then lasts until a reload.
+  }
+};
+
+const answersKey = own("answers");
+/** How many of this browser's answers are remembered as its own. */
+const maxAnswers = 500;
+
+/** @returns {string[]} */
+const answers = () => localStorage.getItem(answersKey)?.split(",") ?? [];
+
+/** @type {(request: string, decision?: string) => boolean} Whether this browser gave that answer. */
+export const isOwnAnswer = (request, decision) => answers().includes(`${request} ${decision}`);
+
+/** @type {(request: string, decision: string, isOwn: boolean) => void} */
+export const noteAnswer = (request, decision, isOwn) => {
+  const entry = `${request} ${decision}`, others = answers().filter(other => other !== entry);
+  localStorage.setItem(answersKey, (isOwn ? [...others, entry] : others).slice(-maxAnswers).join());
+};

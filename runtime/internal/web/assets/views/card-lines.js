@@ -1,0 +1,59 @@
+// What a card says around its request: who asks, where the answer goes, and how it closed.
+
+import { h } from "../dom.js";
+import { icon } from "../icons.js";
+import { isPending } from "../records.js";
+import { isOwnAnswer } from "../storage.js";
+import { date, outcome, threadName } from "../words.js";
+import { deliveryWarning, linkTo } from "./parts.js";
+
+/**
+ * @import { Child } from "../dom.js"
+ * @import { Link } from "../link.js"
+ * @import { Request } from "../records.js"
+ */
+
+/** Of a longer chain of subagents, the nearest are named. */
+const maxAskers = 6;
+
+/** @type {(link: Link, request: Request) => Child[]} From the top-level thread down to the subagent that asks. */
+export const askers = (link, request) => {
+  const chain = [];
+  for (let id = request.owner; id.startsWith("sub_") && chain.length < maxAskers; ) {
+    const subagent = link.find("subagents", id);
+    chain.unshift(h("span", { title: "Subagent" }, icon("subagent"), h("span", { class: "clip" }, subagent?.title || "Subagent")));
+    id = subagent?.owner ?? "";
+  }
+  for (let id = /** @type {string | undefined} */ (request.thread); id; ) {
+    const thread = link.find("threads", id), kind = thread?.parent ? "task" : "thread";
+    chain.unshift(h("a", { href: linkTo(id), "data-key": id, title: kind === "task" ? "Task" : "Thread" }, icon(kind), h("span", { class: "clip" }, threadName(thread))));
+    id = thread?.parent;
+  }
+  return chain;
+};
+
+/**
+ * The answer to a question that blocks nothing is a prompt. A child's reply to that wakes its parent only through an open task.
+ * @type {(link: Link, request: Request) => Child[]}
+ */
+export const whereItLeads = (link, request) => {
+  if (request.blocking) return [];
+  const thread = link.find("threads", request.thread), to = h("a", { href: linkTo(request.thread) }, "its thread");
+  if (!isPending(request)) return request.decision ? ["The answer is a prompt in ", to, ", where the agent replies."] : [];
+  const hasTask = [...link.records.tasks.values()].some(task => task.child_thread === request.thread && !task.closed_at);
+  // A child's own stream does not have its task, which is its parent's.
+  if (!thread?.parent || hasTask || link.thread === thread.id) return [];
+  return ["No task is waiting for this. The agent will reply in ", to, ", and its parent will not be told."];
+};
+
+/** @type {(request: Request) => Child[]} */
+export const closing = request => {
+  const { id, decision, status, answered_by, closed_at } = request, mark = !decision ? "dash" : decision === "deny" ? "cross" : "check";
+  const isOwn = isOwnAnswer(id, decision), who = answered_by === "user" && (isOwn ? "By you" : "By a person");
+  return [
+    h("p", { class: `outcome ${mark}`, role: "status" }, icon(mark), status === "closed" ? "No longer pending" : outcome(request, !isOwn)),
+    closed_at && h("small", { class: "closed-by" }, who && `${who}, `, h("time", { datetime: closed_at }, date(closed_at))),
+    request.note_unsent && h("small", { class: "caution" }, `The note was not passed on: ${request.provider} takes none here`),
+    deliveryWarning(request),
+  ];
+};
