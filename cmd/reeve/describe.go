@@ -170,7 +170,7 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 		}
 	}
 	for _, option := range r.Options {
-		quote(term.Dim, cmp.Or(optionWords[option.Decision], "no answer picks")+": "+option.Name)
+		quote(term.Dim, cmp.Or(optionWords[option.Decision], "it also offers")+": "+option.Name)
 	}
 	for _, f := range fieldsOf(r) {
 		quote(term.Bold, strings.TrimSuffix(f.id+": "+f.text, ": "))

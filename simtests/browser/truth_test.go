@@ -88,7 +88,7 @@ func TestAnAnswerThatNeverArrivedSaysSo(t *testing.T) {
 		return err == nil
 	})
 	p.Click(card(request)+" [value=allow]", "")
-	p.Until(`$$(".card .undelivered, .rows .undelivered").filter(el => el.offsetWidth > 0 && el.textContent === "Not known to have reached stub").length === 2`)
+	p.Until(`$$(".undelivered").filter(el => el.offsetWidth > 0 && el.textContent === "Not known to have reached stub").length === 3`)
 	p.look("undelivered")
 }
 

@@ -105,6 +105,8 @@ func TestEveryViewFitsTheScreenAndNamesItsControls(t *testing.T) {
 	p.proxy.offline()
 	p.See(".banner", "Reconnecting")
 	p.look("offline")
+	p.Press(browse.Escape)
 	p.Type("?")
+	p.See("dialog", "Keyboard shortcuts")
 	p.look("keys")
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reeve-runtime/reeve/simtests/internal/browse"
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
@@ -38,6 +39,7 @@ func TestMain(m *testing.M) {
 	ctx, cancel := context.WithTimeout(context.Background(), setUpLimit)
 	defer cancel()
 	rig.Must(output(ctx, "", "go", append(build, "../../cmd/reeve")...))
+	defer browse.Chromium.Close()
 	m.Run()
 }
 
@@ -51,5 +53,5 @@ func install() (env []string, err error) {
 	if programs.Modules, err = installProviders(ctx); err != nil {
 		return nil, fmt.Errorf("installing the providers: %w", err)
 	}
-	return []string{programsVariable + "=" + string(rig.Must(json.Marshal(programs)))}, nil
+	return []string{programsVariable + "=" + string(rig.Must(json.Marshal(programs)))}, browse.Chromium.Install()
 }

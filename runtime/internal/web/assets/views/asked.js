@@ -16,7 +16,7 @@ const maxIndented = 50;
 const maxStretches = 5000;
 
 /** @param {Request} request */
-export function asked({ kind, title, command, cwd, diff, tool, input, questions, schema, programs = [], locations = [], options = [] }) {
+export function asked({ provider, kind, title, command, cwd, diff, tool, input, questions, schema, programs = [], locations = [], options = [] }) {
   const json = input === undefined ? "" : laidOut(input);
   const places = locations.filter(path => !diff?.includes(`+++ ${path}\n`));
   const all = [command, diff, json, ...programs.map(program => program.text), ...places].filter(Boolean).join("\n");
@@ -32,7 +32,8 @@ export function asked({ kind, title, command, cwd, diff, tool, input, questions,
     diff && coloured(diff),
     ...programs.flatMap(({ file, text }) => [h("p", { class: "tool" }, h("code", { class: "exact" }, exact(file))), h("pre", { class: "exact" }, exact(text))]),
     ...places.map(path => detail("Concerns ", path)),
-    ...options.map(({ name, decision = "" }) => detail(`${pickedBy[decision] ?? "No answer picks"}: `, name)),
+    options.length > 0 && h("p", { class: "where" }, options.toSorted((a, b) => Number(!a.decision) - Number(!b.decision)).flatMap(({ name, decision = "" }) =>
+      [`${pickedBy[decision] ?? `${provider} also offers`} “`, h("span", { class: "exact" }, exact(name)), "”. "])),
     cwd && detail("in ", cwd),
     (lines > tallLines || bytes > longBytes) && h("p", { class: "caution" }, `That is ${count(lines, "line")}, ${size(bytes)}: see that you have read it from the top.`),
   ].filter(element => element instanceof HTMLElement);

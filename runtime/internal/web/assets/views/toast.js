@@ -19,3 +19,6 @@ export const toast = text => show(h("p", { class: "error" }, text), errorMs);
 
 /** @param {string} text */
 export const hint = text => show(h("p", {}, text), hintMs);
+
+// A hint is about the last click or key, and goes with the next.
+for (const event of ["click", "keydown"]) document.addEventListener(event, () => toasts.querySelector("p:not(.error)")?.remove(), true);

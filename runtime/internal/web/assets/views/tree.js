@@ -4,11 +4,11 @@ import { h, patch, redraw } from "../dom.js";
 import { instant, isLive, kindOf, offers } from "../records.js";
 import { oneLine } from "../text.js";
 import { capital, ending, gist, origins, outcome, statusOf, threadName } from "../words.js";
-import { dot, empty, linkTo, page, stopButton } from "./parts.js";
+import { deliveryWarning, dot, empty, linkTo, page, stopButton } from "./parts.js";
 
 /**
  * @import { Link } from "../link.js"
- * @import { Header } from "../records.js"
+ * @import { Header, Request } from "../records.js"
  * @typedef {{record: Header, owner?: string, title: string, noun?: string, detail?: string, href?: string}} Branch
  */
 
@@ -82,7 +82,8 @@ export function tree(link, roots, unfolded) {
     return h("li", { "data-key": record.id, "data-kind": kind },
       h("div", { class: `branch ${isLive(record) ? "" : "ended"}` }, dot(record.status),
         h(href ? "a" : "div", { class: "label", href }, h("span", { class: "clip", title }, title),
-          h("small", { class: "clip", title: ending(record) }, [capital(noun ?? kind), ...status].filter(Boolean).join(" · "))),
+          h("small", { class: "clip", title: ending(record) }, [capital(noun ?? kind), ...status].filter(Boolean).join(" · ")),
+          kind === "request" && deliveryWarning(/** @type {Request} */ (record))),
         stopButton(link, record, title)),
       children.length > 0 && h("ul", { class: depth >= maxIndent && "flat" }, earlier > 0 && unfolder(record.id, earlier), children.map(child => draw(child, depth + 1))));
   };
