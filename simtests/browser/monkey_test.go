@@ -51,10 +51,7 @@ func TestNothingIsAnsweredOrStoppedThatWasNotAimedAt(t *testing.T) {
 	hasMetAll := func() bool {
 		return min(len(p.proxy.pathsEndingIn("/answer")), len(p.proxy.pathsEndingIn("/stop")), eval[int](p, `ignored`)) >= minEach
 	}
-	for moves := 0; moves < minMoves || !hasMetAll(); moves++ {
-		if moves == 10*minMoves {
-			t.Fatal("it has not answered, stopped and been ignored often enough to show anything")
-		}
+	for moves := 0; moves < minMoves || !hasMetAll() && moves < 10*minMoves; moves++ {
 		if moves%20 == 0 {
 			p.visit([]string{"", "threads/" + root, "tree"}[moves/20%3])
 		}
@@ -66,6 +63,9 @@ func TestNothingIsAnsweredOrStoppedThatWasNotAimedAt(t *testing.T) {
 		if !slices.Contains(aimed, filepath.Base(filepath.Dir(path))) {
 			t.Errorf("nobody aimed at %s", path)
 		}
+	}
+	if !hasMetAll() {
+		t.Error("it has not answered, stopped and been ignored often enough to show anything")
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"testing"
 
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
@@ -183,13 +184,13 @@ func rewriting(pairs ...string) rule {
 	}
 }
 
-// after holds requests back until a channel is closed.
-func after(release <-chan struct{}) rule {
+// after holds requests back until a channel is closed, or the test is over.
+func after(tb testing.TB, release <-chan struct{}) rule {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		select {
 		case <-release:
 			next.ServeHTTP(w, r)
-		case <-r.Context().Done():
+		case <-tb.Context().Done():
 		}
 	}
 }

@@ -83,7 +83,7 @@ func TestASlowWorktreeIsWaitedForAndThenShown(t *testing.T) {
 	// The alarms of calls are kept, so that the test can ring those of a minute or less.
 	p.Run(`const set = setTimeout; window.alarms = []; window.setTimeout = (ring, ms) => (ms >= 10000 && ms <= 60000 && alarms.push(ring), set(ring, ms))`)
 	made := make(chan struct{})
-	p.proxy.apply(on("/v1/threads", after(made)))
+	p.proxy.apply(on("/v1/threads", after(t, made)))
 	p.Click("button", "Start thread")
 	p.Run(`alarms.forEach(ring => ring()); await drawn()`)
 	p.Assert(`find("button:disabled", "Making the worktree") && !find(".error", "")`)

@@ -205,7 +205,9 @@ func TestTheAdviceForTheDemosSpentLinkWorks(t *testing.T) {
 	other.look("spent-link")
 	advised := exec.Command("sh", "-c", eval[string](other, `$("pre").textContent`))
 	advised.Env = shell
-	other.Write("#link", strings.TrimSpace(string(rig.Must(advised.Output()))))
+	another, err := advised.Output()
+	p.Check(err)
+	other.Write("#link", strings.TrimSpace(string(another)))
 	other.Press(browse.Enter)
 	other.awaitLink("live")
 }

@@ -47,7 +47,7 @@ func TestTypingOnAfterStartGoesToTheNewThread(t *testing.T) {
 	p.signIn("new")
 	p.Write("[name=prompt]", "ask one")
 	reply := make(chan struct{})
-	p.proxy.apply(on("/v1/threads", after(reply)))
+	p.proxy.apply(on("/v1/threads", after(t, reply)))
 	p.Click("button", "Start thread")
 	p.Type("i" + wouldAllow)
 	close(reply)

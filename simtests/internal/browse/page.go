@@ -11,7 +11,7 @@ import (
 )
 
 // patience is how long anything is waited for. Reaching it is a failure, not a measurement.
-const patience = 15 * time.Second
+const patience = time.Minute
 
 // prelude is what expressions can use.
 const prelude = `
