@@ -37,17 +37,18 @@ func TestNothingIsAnsweredOrStoppedThatWasNotAimedAt(t *testing.T) {
 	p := newPage(t)
 	seed := *monkeySeed
 	if seed == 0 {
-		seed = rand.Uint64()
+		seed = rand.Uint64() //nolint:gosec // it is no secret
 	}
 	t.Logf("-seed %d", seed)
 	root := p.Thread()
 	p.signIn("")
 	p.Run("%s", eyes)
-	stop := p.churn(root, rand.New(rand.NewPCG(seed, 1)))
+	stream := func(n uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, n)) } //nolint:gosec // it is meant to be predictable
+	stop := p.churn(root, stream(1))
 	defer stop()
 
 	const minMoves, minEach = 120, 4
-	random := rand.New(rand.NewPCG(seed, 2))
+	random := stream(2)
 	hasMetAll := func() bool {
 		return min(len(p.proxy.pathsEndingIn("/answer")), len(p.proxy.pathsEndingIn("/stop")), eval[int](p, `ignored`)) >= minEach
 	}

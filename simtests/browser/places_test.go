@@ -36,7 +36,7 @@ func TestTwoDaemonsWorkBehindOneTLSProxyWithPaths(t *testing.T) {
 	for _, path := range []string{"/agents/home", "/agents/work"} {
 		d, public := rig.New(t), strings.Replace(front.URL, "127.0.0.1", browse.Host, 1)+path
 		config := filepath.Join(d.Data, "config.toml")
-		d.Check(os.WriteFile(config, fmt.Appendf(nil, "public_url = %q\n%s", public, rig.Must(os.ReadFile(config))), 0o600))
+		d.Check(os.WriteFile(config, fmt.Appendf(nil, "public_url = %q\n%s", public, rig.Must(os.ReadFile(config))), 0o600)) //nolint:gosec // the path is the test's own
 		d.Serve()
 		behind := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(d.URL)))
 		behind.ErrorLog = front.Config.ErrorLog

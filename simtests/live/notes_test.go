@@ -47,7 +47,7 @@ func TestANoteOnAnApprovalReachesTheModelOrIsSaidNotTo(t *testing.T) {
 		w.ended(run, record.Completed)
 		last := w.model.lastAsked(run.Prompt)
 		for _, note := range []string{"only this once", "use the other"} {
-			if strings.Contains(string(last.body), note) != w.steers {
+			if strings.Contains(last.body, note) != w.steers {
 				t.Errorf("the model saw %q: %v", note, !w.steers)
 			}
 		}

@@ -32,7 +32,7 @@ type bidiMessage struct {
 }
 
 func dialBiDi(ctx context.Context, url string, onEvent func(params json.RawMessage)) (*bidi, error) {
-	socket, _, err := websocket.Dial(ctx, url, nil) //nolint:bodyclose // the socket is the body
+	socket, _, err := websocket.Dial(ctx, url, nil)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to Firefox: %w", err)
 	}
@@ -41,7 +41,7 @@ func dialBiDi(ctx context.Context, url string, onEvent func(params json.RawMessa
 	go func() {
 		for {
 			var message bidiMessage
-			if wsjson.Read(context.Background(), socket, &message) != nil {
+			if wsjson.Read(context.WithoutCancel(ctx), socket, &message) != nil {
 				return
 			}
 			if message.Type == "event" {
