@@ -19,11 +19,12 @@ import (
 // and the third allows for an owner that was started and died between two rounds.
 const proof = 3
 
-// auditorActor looks for pending requests that have no living owner. It trusts only the
-// store and the actors that answer it, and goes by order and not by time, so neither a
+// auditorActor looks for pending requests that have no living owner, and for shims that have no
+// open session. It trusts only the store and the actors that answer it, and goes by order and not by time, so neither a
 // slow disk nor a suspended machine can raise a false alarm.
 type auditorActor struct {
 	auditing bool
+	shims    []string // as listed before the store was read
 	pending  []record.Request
 	families map[string]string    // by thread
 	awaited  map[string]string    // the threads of the actors that have yet to answer, by actor id
@@ -52,11 +53,11 @@ type (
 		node     string // empty if it can no longer take an answer
 		children []child
 	}
-	distrust ledger.Place
+	recoverFamily ledger.Place
 )
 
 func (s *self) answerRollCall() present {
-	if session, is := s.behaviour.(*sessionActor); is && session.hollow() {
+	if session, is := s.behaviour.(*sessionActor); is && !session.canAnswer() {
 		return present{pid: s.Self()}
 	}
 	children := slices.SortedFunc(maps.Values(s.children), func(a, b child) int { return strings.Compare(a.node, b.node) })
@@ -73,6 +74,7 @@ func (a *auditorActor) receive(s *self, mail any) {
 			s.Send(s.ledger, catchUp{})
 		}
 	case caughtUp:
+		a.shims = s.config.Shims.List()
 		tree := s.Tree
 		s.config.Store.Pending(func(state record.State, err error) { tree.post(tree.auditor, stored{state, err}) })
 	case stored:
@@ -101,6 +103,8 @@ func (a *auditorActor) receive(s *self, mail any) {
 func (a *auditorActor) begin(s *self, read stored) {
 	if read.err != nil {
 		s.config.Logger.Error("the auditor cannot read the store", "error", read.err)
+	} else {
+		a.endStrays(s, read.state.Sessions)
 	}
 	a.pending = slices.DeleteFunc(read.state.Requests, func(r record.Request) bool { return !r.Blocking })
 	if len(a.pending) == 0 {
@@ -112,6 +116,19 @@ func (a *auditorActor) begin(s *self, read stored) {
 		a.families[thread.ID] = thread.FamilyID()
 	}
 	a.call(s, s.Parent(), "")
+}
+
+// endStrays needs no second look. A session is stored before its shim starts, and never opens again.
+func (a *auditorActor) endStrays(s *self, open []record.Session) {
+	isOpen := map[string]bool{}
+	for _, session := range open {
+		isOpen[session.ID] = true
+	}
+	for _, session := range a.shims {
+		if !isOpen[session] {
+			s.config.Shims.End(session, nil)
+		}
+	}
 }
 
 func (a *auditorActor) call(s *self, pid *actor.PID, thread string) {
@@ -129,7 +146,7 @@ func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
 		slices.Sort(nodes)
 		among[thread] = strings.Join(nodes, " ")
 	}
-	before, again, distrusted := a.suspects, false, map[string]bool{}
+	before, again, recovered := a.suspects, false, map[string]bool{}
 	a.suspects = map[string]suspicion{}
 	for _, r := range a.pending {
 		last := before[r.ID]
@@ -147,9 +164,9 @@ func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
 		if a.suspects[r.ID] = last; last.rounds == proof {
 			s.config.Logger.Error("a request is orphaned", "request", r.ID, "owner", r.Owner, "thread", r.Thread)
 			s.config.Observer.Orphaned(r)
-			if family := a.families[r.Thread]; !distrusted[family] {
-				distrusted[family] = true
-				s.Send(s.ledger, distrust{Family: family, Thread: r.Thread})
+			if family := a.families[r.Thread]; !recovered[family] {
+				recovered[family] = true
+				s.Send(s.ledger, recoverFamily{Family: family, Thread: r.Thread})
 			}
 		}
 		// A first suspicion is followed up at once. One that has had to start over waits for the next audit.

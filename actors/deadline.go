@@ -6,17 +6,22 @@ import (
 	"github.com/reeve-runtime/reeve/actors/internal/ledger"
 )
 
-// deadline is what runs and tasks share: the time at which one is overdue, or zero for never.
-type deadline time.Time
+// overdueRepeat is how often a passed deadline is proposed. The first can be lost with the session that was catching up for it.
+const overdueRepeat = time.Minute
 
-func (d deadline) start(s *self) {
-	if at := time.Time(d); !at.IsZero() {
-		s.setTimer(max(at.Sub(s.config.Clock.Now()), 0), ledger.Overdue{Node: s.node})
+// deadlineActor is the lifetime of a run or a task, and keeps its deadline. A task's child
+// thread is not beneath it, since a person's run there must survive the task.
+type deadlineActor struct{ at time.Time } // zero for never
+
+func (d deadlineActor) start(s *self) {
+	if !d.at.IsZero() {
+		s.setTimer(ownTimer, max(d.at.Sub(s.config.Clock.Now()), 0), ledger.Overdue{Node: s.node})
 	}
 }
 
-func (deadline) receive(s *self, mail any) {
-	if overdue, ok := mail.(ledger.Overdue); ok {
+func (deadlineActor) receive(s *self, mail any) {
+	if overdue, isOverdue := mail.(ledger.Overdue); isOverdue {
 		s.propose(overdue)
+		s.setTimer(ownTimer, overdueRepeat, overdue)
 	}
 }

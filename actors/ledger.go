@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/internal/ledger"
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -27,13 +29,14 @@ type ledgerActor struct {
 	audited    bool     // the auditor waits for the ledger to catch up
 	ready      bool
 	closing    bool
+	leaving    bool // for a HandOver
 }
 
 // input is a command or an actor's proposal.
 type input struct {
 	at       ledger.Place
-	command  *record.Command
-	reply    func(record.Reply, error)
+	command  *command.Command
+	reply    func(command.Reply, error)
 	proposal ledger.Proposal
 	attempt  int // of a Recover, from 1
 }
@@ -48,11 +51,13 @@ type (
 	committed struct{ err error }
 	loaded    struct {
 		family string
-		state  record.State
+		state  journal.Family
 		err    error
 	}
-	drain    struct{}
-	shutdown struct{}
+	drain       struct{}
+	cancelDrain struct{ done func(inTime bool) }
+	handOver    struct{}
+	shutdown    struct{}
 )
 
 func newLedgerActor(config Config, leftLive []string) *ledgerActor {
@@ -69,6 +74,14 @@ func (l *ledgerActor) start(s *self) {
 	s.ledger = s.Self()
 	l.routes = routes{rootNode: {pid: s.Parent()}}
 	recovery := ledger.Recover{Cause: record.CauseDaemonRestart, Pause: s.config.Paused, Restored: s.config.Restored}
+	if s.config.Adopt {
+		recovery.Shims = map[string]bool{}
+		for _, session := range s.config.Shims.List() {
+			if s.config.Shims.IsRunning(session) {
+				recovery.Shims[session] = true
+			}
+		}
+	}
 	for _, family := range l.leftLive {
 		l.beginRecovery(s, ledger.Place{Family: family, Thread: family}, recovery, 1)
 	}
@@ -87,12 +100,18 @@ func (l *ledgerActor) receive(s *self, mail any) {
 		l.routes.report(s, mail)
 	case catchUp:
 		l.audited = true
-	case distrust:
+	case recoverFamily:
 		l.reload(s, ledger.Place(mail))
 	case drain:
-		l.rules.Drain()
+		l.rules.SetDraining(true)
+	case cancelDrain:
+		l.rules.SetDraining(false)
+		l.proposeToAll(s, ledger.Proceed{})
+		mail.done(!l.closing)
 	case shutdown:
 		l.shutDown(s)
+	case handOver:
+		l.leaving = !l.closing
 	}
 	if !l.closing && l.recoveries == 0 && l.rules.Drained() {
 		l.shutDown(s)
@@ -101,9 +120,17 @@ func (l *ledgerActor) receive(s *self, mail any) {
 }
 
 func (l *ledgerActor) shutDown(s *self) {
+	if l.leaving {
+		return
+	}
 	l.closing = true
-	for _, family := range l.rules.Close() {
-		l.take(s, input{at: ledger.Place{Family: family, Thread: family}, proposal: ledger.Shutdown{}})
+	l.rules.Close()
+	l.proposeToAll(s, ledger.Shutdown{})
+}
+
+func (l *ledgerActor) proposeToAll(s *self, proposal ledger.Proposal) {
+	for _, family := range l.rules.Families() {
+		l.take(s, input{at: ledger.Place{Family: family, Thread: family}, proposal: proposal})
 	}
 }
 
@@ -124,11 +151,18 @@ func (l *ledgerActor) proceed(s *self) {
 	switch {
 	case s.stopping, !l.ready && !quiet:
 		return
+	case l.leaving:
+		if quiet {
+			s.handedOver.Store(true)
+			s.stop()
+		}
+		return
 	case l.closing && quiet && l.rules.Empty():
 		s.stop()
 		return
 	case !l.ready:
 		l.ready = true
+		s.Send(s.auditor, audit{}) // for the shims that were not adopted
 		s.config.Ready()
 	}
 	if l.audited && l.recoveries == 0 {
@@ -146,11 +180,18 @@ func (l *ledgerActor) proceed(s *self) {
 }
 
 func (l *ledgerActor) take(s *self, in input) {
+	// From here on a hand-over is a crash, at a moment when nothing is half written. The shims keep what is not acknowledged.
+	if l.leaving {
+		if in.reply != nil {
+			in.reply(command.Reply{}, record.Unavailable.Errorf("the daemon is restarting: try again"))
+		}
+		return
+	}
 	if waiting, loading := l.loading[in.at.Family]; loading {
 		l.loading[in.at.Family] = append(waiting, in)
 		return
 	}
-	if in.command != nil && !l.rules.Holds(in.at.Family) {
+	if in.command != nil && !l.rules.IsLoaded(in.at.Family) {
 		if _, creates := in.command.Intent.(record.CreateThread); !creates {
 			l.load(s, in)
 			return
@@ -162,7 +203,7 @@ func (l *ledgerActor) take(s *self, in input) {
 func (l *ledgerActor) load(s *self, in input) {
 	l.loading[in.at.Family] = []input{in}
 	tree := s.Tree
-	s.config.Store.Load(in.at.Family, func(state record.State, err error) {
+	s.config.Store.Load(in.at.Family, func(state journal.Family, err error) {
 		tree.post(tree.ledger, loaded{family: in.at.Family, state: state, err: err})
 	})
 }
@@ -177,9 +218,9 @@ func (l *ledgerActor) resume(s *self, done loaded) {
 	case done.err == nil:
 		l.apply(s, first, &done.state)
 	case first.command != nil:
-		first.reply(record.Reply{}, record.Unavailable.Errorf("thread %s cannot be read: %v", done.family, done.err))
+		first.reply(command.Reply{}, record.Unavailable.Errorf("thread %s cannot be read: %v", done.family, done.err))
 	default:
-		l.halt(s, fmt.Errorf("recovering thread %s: %w", done.family, done.err))
+		l.fail(s, fmt.Errorf("recovering thread %s: %w", done.family, done.err))
 	}
 	for _, in := range waiting[1:] {
 		l.take(s, in)
@@ -187,7 +228,7 @@ func (l *ledgerActor) resume(s *self, done loaded) {
 }
 
 // apply runs the rules on one input, first giving them its family if that was just loaded.
-func (l *ledgerActor) apply(s *self, in input, state *record.State) {
+func (l *ledgerActor) apply(s *self, in input, state *journal.Family) {
 	if s.stopping {
 		return
 	}
@@ -207,7 +248,7 @@ func (l *ledgerActor) apply(s *self, in input, state *record.State) {
 	}
 }
 
-func (l *ledgerActor) decide(s *self, in input, state *record.State) (outcome ledger.Outcome, panicked bool) {
+func (l *ledgerActor) decide(s *self, in input, state *journal.Family) (outcome ledger.Outcome, panicked bool) {
 	defer func() {
 		if reason := recover(); reason != nil {
 			s.config.Observer.ActorFailed(s.kind())
@@ -216,7 +257,7 @@ func (l *ledgerActor) decide(s *self, in input, state *record.State) (outcome le
 			panicked = true
 		}
 	}()
-	now := s.config.Clock.Now().UTC().Truncate(time.Microsecond)
+	now := ledger.Time{Wall: s.config.Clock.Now().UTC().Truncate(time.Microsecond), Awake: s.config.Clock.Awake()}
 	if state != nil {
 		l.rules.Load(*state)
 	}
@@ -229,10 +270,10 @@ func (l *ledgerActor) decide(s *self, in input, state *record.State) (outcome le
 // afterPanic treats a family as a restart would, since a panic may have left it half changed.
 func (l *ledgerActor) afterPanic(s *self, cause input) {
 	if cause.attempt >= maxRecoveries {
-		l.halt(s, fmt.Errorf("thread %s cannot be recovered; the log has the details", cause.at.Family))
+		l.fail(s, fmt.Errorf("thread %s cannot be recovered; the log has the details", cause.at.Family))
 		return
 	}
-	recovery := ledger.Recover{Cause: record.CauseActorFailed, Strikes: l.rules.Forget(cause.at.Family)}
+	recovery := ledger.Recover{Cause: record.CauseActorFailed, Failures: l.rules.Forget(cause.at.Family)}
 	if failed, again := cause.proposal.(ledger.Recover); again {
 		recovery = failed
 	}
@@ -247,7 +288,7 @@ func (l *ledgerActor) beginRecovery(s *self, at ledger.Place, recovery ledger.Re
 // durable releases the oldest commit's outcome, and those behind it that changed nothing.
 func (l *ledgerActor) durable(s *self, err error) {
 	if err != nil {
-		l.halt(s, fmt.Errorf("the store failed: %w", err)) // memory is now ahead of the disk
+		l.fail(s, fmt.Errorf("the store failed: %w", err)) // memory is now ahead of the disk
 		return
 	}
 	n := 1
@@ -266,16 +307,15 @@ func (l *ledgerActor) release(s *self, r release) {
 		r.input.reply(r.Reply, r.Err) // first, since a large Stop has thousands of effects
 	}
 	if r.input.attempt > 0 {
-		// First, since a task that goes on gets a new actor, and since the store has no refs:
-		// a provider that is still there must be killed, and told nothing.
+		// First, since whatever goes on gets a new actor.
 		l.routes.retireAll(s, r.input.at.Family)
 	}
 	for _, effect := range r.Effects {
-		l.routes.deliver(s, effect)
+		l.routes.send(s, effect)
 	}
 }
 
-func (l *ledgerActor) halt(s *self, err error) {
+func (l *ledgerActor) fail(s *self, err error) {
 	s.fail(err)
 	s.stop()
 }

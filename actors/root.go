@@ -32,12 +32,7 @@ func (r *rootActor) start(s *self) {
 }
 
 func (r *rootActor) receive(s *self, mail any) {
-	switch mail := mail.(type) {
-	case ledger.Spawn:
-		s.supervise(mail, threadActor{})
-	case *actor.Terminated:
-		if mail.Who.Equal(r.ledger) || mail.Who.Equal(s.auditor) {
-			s.stop()
-		}
+	if dead, died := mail.(*actor.Terminated); died && (dead.Who.Equal(r.ledger) || dead.Who.Equal(s.auditor)) {
+		s.stop()
 	}
 }

@@ -16,10 +16,10 @@ type routes map[string]*route
 type route struct {
 	family string
 	pid    *actor.PID // nil until the actor has reported
-	held   []any
+	queued []any
 }
 
-func (r routes) deliver(s *self, effect ledger.Effect) {
+func (r routes) send(s *self, effect ledger.Effect) {
 	to := r[effect.To]
 	switch mail := effect.Mail.(type) {
 	case ledger.Spawn:
@@ -30,7 +30,7 @@ func (r routes) deliver(s *self, effect ledger.Effect) {
 	switch {
 	case to == nil:
 	case to.pid == nil:
-		to.held = append(to.held, effect.Mail)
+		to.queued = append(to.queued, effect.Mail)
 	default:
 		s.Send(to.pid, effect.Mail)
 	}
@@ -42,17 +42,18 @@ func (r routes) report(s *self, born report) {
 		s.Send(born.pid, ledger.Retire{}) // its node was over before it reported
 		return
 	}
-	for _, mail := range to.held {
+	for _, mail := range to.queued {
 		s.Send(born.pid, mail)
 	}
-	to.pid, to.held = born.pid, nil
+	to.pid = born.pid
+	to.queued = nil
 }
 
 // retireAll retires the actors of a family that the rules have forgotten.
 func (r routes) retireAll(s *self, family string) {
 	for _, node := range slices.Sorted(maps.Keys(r)) {
 		if r[node].family == family {
-			r.deliver(s, ledger.Effect{To: node, Mail: ledger.Retire{}})
+			r.send(s, ledger.Effect{To: node, Mail: ledger.Retire{}})
 		}
 	}
 }

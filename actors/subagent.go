@@ -1,48 +1,17 @@
 package actors
 
-import (
-	"time"
+import "github.com/reeve-runtime/reeve/actors/internal/ledger"
 
-	"github.com/reeve-runtime/reeve/actors/internal/ledger"
-)
+// subagentActor is the lifetime of a native subagent, and times its silence.
+type subagentActor struct{}
 
-// subagentActor owns a native subagent's output, and notices when there is none.
-// Whether its whole subtree is silent, and what follows from that, is for the ledger.
-type subagentActor struct {
-	owner
-	job   bool
-	heard time.Time // zero for a job, whose time runs out however much it prints
-}
+func (subagentActor) start(*self) {}
 
-type listen struct{}
-
-func (a *subagentActor) start(s *self) {
-	a.owner.start(s)
-	s.setTimer(a.interval(s.config.Limits), listen{})
-}
-
-// interval is how long it goes between reports.
-func (a *subagentActor) interval(limits Limits) time.Duration {
-	if a.job {
-		return min(limits.SubagentSilence, limits.IdleTimeout)
+func (subagentActor) receive(s *self, mail any) {
+	switch mail := mail.(type) {
+	case ledger.Listen:
+		s.setTimer(ownTimer, mail.For, ledger.Silent{Subagent: s.node})
+	case ledger.Silent:
+		s.propose(mail)
 	}
-	return limits.SubagentSilence
-}
-
-func (a *subagentActor) receive(s *self, mail any) {
-	switch mail.(type) {
-	case handoff:
-		if !a.job {
-			a.heard = s.config.Clock.Now()
-		}
-	case listen:
-		silence := a.interval(s.config.Limits)
-		wait := silence - s.config.Clock.Now().Sub(a.heard)
-		if wait <= 0 {
-			s.propose(ledger.Silent{Subagent: s.node})
-			wait = silence
-		}
-		s.setTimer(wait, listen{})
-	}
-	a.owner.receive(s, mail)
 }

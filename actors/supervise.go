@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"runtime/debug"
-	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -27,10 +26,10 @@ type self struct {
 	at        ledger.Place // zero for the root and the ledger
 	behaviour behaviour
 
-	children    map[string]child // by actor id
-	stopping    bool
-	cancelTimer func()
-	cleanUp     func() // runs however the actor ends
+	children map[string]child // by actor id
+	stopping bool
+	timers   [timerCount]timer
+	cleanUp  func() // runs however the actor ends
 }
 
 type child struct {
@@ -72,7 +71,9 @@ func (s *self) Receive(ctx actor.Context) {
 		s.stopping = true
 	case *actor.Stopped:
 		s.config.Observer.Actors(s.kind(), -1)
-		s.clearTimer()
+		for name := range timerCount {
+			s.clearTimer(name)
+		}
 		if s.cleanUp != nil {
 			s.cleanUp()
 		}
@@ -95,6 +96,10 @@ func (s *self) handle(mail any) {
 		s.behaviour.start(s)
 	case rollCall:
 		s.Send(s.auditor, s.answerRollCall())
+	case timerFired:
+		s.onTimer(mail)
+	case ledger.Spawn:
+		s.supervise(mail)
 	case ledger.Retire:
 		s.stop()
 	case *actor.Terminated:
@@ -133,30 +138,29 @@ func (s *self) stop() {
 }
 
 // supervise starts the actor of a node that this one owns.
-func (s *self) supervise(spawn ledger.Spawn, b behaviour) {
-	pid := s.Spawn(s.props(spawn.Node, spawn.Place, b))
+func (s *self) supervise(spawn ledger.Spawn) {
+	pid := s.Spawn(s.props(spawn.Node, spawn.Place, behaviourOf(spawn)))
 	if s.children == nil {
 		s.children = map[string]child{}
 	}
 	s.children[pid.Id] = child{pid: pid, node: spawn.Node, at: spawn.Place}
 }
 
+func behaviourOf(spawn ledger.Spawn) behaviour {
+	switch spawn.Kind {
+	case record.KindThread:
+		return threadActor{}
+	case record.KindSession:
+		return &sessionActor{provider: spawn.Provider}
+	case record.KindSubagent:
+		return subagentActor{}
+	default:
+		return deadlineActor{spawn.Deadline}
+	}
+}
+
 // propose sends a fact straight to the ledger. Sent through a parent, it could
 // be overtaken by this actor's own Terminated.
 func (s *self) propose(proposal ledger.Proposal) {
 	s.Send(s.ledger, input{at: s.at, proposal: proposal})
-}
-
-// setTimer replaces the actor's one timer. Mail from the old one may already be on its way.
-func (s *self) setTimer(after time.Duration, mail any) {
-	s.clearTimer()
-	tree, pid := s.Tree, s.Self()
-	s.cancelTimer = s.config.Clock.AfterFunc(after, func() { tree.post(pid, mail) })
-}
-
-func (s *self) clearTimer() {
-	if s.cancelTimer != nil {
-		s.cancelTimer()
-		s.cancelTimer = nil
-	}
 }

@@ -1,5 +1,5 @@
 // Package actors is Reeve's supervision tree. Its actors own lifetimes: a
-// process, a timer, a child. Every fact is decided by one of them, the ledger.
+// link, a timer, a child. Every fact is decided by one of them, the ledger.
 //
 //	root
 //	├─ ledger
@@ -10,7 +10,7 @@
 //	   │     └─ subagent
 //	   └─ task
 //
-// It reaches the clock, ids, the store and processes only through Config, so
+// It reaches the clock, ids, the store and shims only through Config, so
 // that the same code runs under simulation. It knows nothing of HTTP, of bbolt
 // or of any one provider.
 package actors
@@ -23,20 +23,24 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/internal/ledger"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// Config is the world that a tree lives in. Only Paused, Restored and ActorOptions are optional.
+// Config is the world that a tree lives in. Only its flags and ActorOptions are optional.
 type Config struct {
 	System   *actor.ActorSystem
 	Store    Store
-	Launcher Launcher
+	Shims    Shims
+	Tools    Tools
 	Clock    Clock
 	NewID    func(record.Kind) string
 	Limits   Limits
 	Logger   *slog.Logger
 	Observer Observer
+	// Adopt says that the last tree meant its shims to outlast it. Otherwise all that it left live is ended.
+	Adopt bool
 	// Paused leaves the runs and wakes that an earlier tree left until their family's next command.
 	Paused bool
 	// Restored says that the store has been put back from a backup. What waits in it is then held for a person.
@@ -44,16 +48,17 @@ type Config struct {
 
 	// Ready is called once recovery is durable. Only then may the tree be used.
 	Ready func()
-	// Done is called when every actor has stopped: with nil after Shutdown,
-	// or else with the failure. Commands that have no reply by then get none.
+	// Done is called when every actor has stopped: with nil after Shutdown or HandOver,
+	// or else with the failure, which leaves the shims to their leases. Commands that have no reply by then get none.
 	Done func(error)
 
 	// ActorOptions gives options for the actor of the named node, such as a dispatcher.
 	ActorOptions func(node string) []actor.PropsOption
 }
 
-// Limits are the tree's settings. All must be positive.
+// Limits are the tree's settings. All but DetachGrace must be positive.
 type Limits struct {
+	DetachGrace     time.Duration
 	InterruptGrace  time.Duration
 	KillGrace       time.Duration
 	StartTimeout    time.Duration
@@ -63,12 +68,17 @@ type Limits struct {
 	MaxTaskDepth    int
 }
 
+// HandOverLease is the least time for which shims wait for the next daemon after HandOver.
+const HandOverLease = 2 * time.Minute
+
 // Tree is a running supervision tree.
 type Tree struct {
 	config  Config
 	ledger  *actor.PID // set by the ledger, before anything can need it
 	auditor *actor.PID // set by the root, before the ledger starts
 	failure atomic.Pointer[error]
+	// handedOver is set by the ledger once it has decided its last.
+	handedOver atomic.Bool
 }
 
 // NewSystem returns an actor system for trees to live in.
@@ -80,7 +90,7 @@ func NewSystem() *actor.ActorSystem {
 		actor.WithDeadLetterThrottleInterval(10*time.Millisecond))
 }
 
-// Start starts a tree, which first ends whatever the store has live.
+// Start starts a tree, which first adopts or ends whatever the store has live.
 func Start(config Config) (*Tree, error) {
 	live, err := config.Store.LiveFamilies()
 	if err != nil {
@@ -93,17 +103,26 @@ func Start(config Config) (*Tree, error) {
 
 // Submit hands the ledger a command. Once its outcome is durable, reply is
 // called from an actor, and so must not block.
-func (t *Tree) Submit(cmd record.Command, reply func(record.Reply, error)) {
+func (t *Tree) Submit(cmd command.Command, reply func(command.Reply, error)) {
 	t.post(t.ledger, input{at: ledger.Place{Family: cmd.Family, Thread: cmd.Thread}, command: &cmd, reply: reply})
 }
 
 // Shutdown ends all live work, waits for its processes, and stops the tree. Queued runs stay queued.
 func (t *Tree) Shutdown() { t.post(t.ledger, shutdown{}) }
 
+// HandOver stops the tree, and leaves the shims for the next to adopt. It does nothing once a Shutdown has begun.
+func (t *Tree) HandOver() { t.post(t.ledger, handOver{}) }
+
+// HandedOver reports whether a tree that has stopped did so by HandOver.
+func (t *Tree) HandedOver() bool { return t.handedOver.Load() }
+
 // Drain starts no new work but what open tasks need, and shuts down once nothing is running.
 func (t *Tree) Drain() { t.post(t.ledger, drain{}) }
 
-// Audit has the stored requests compared with the living actors, unless that is already being done.
+// CancelDrain calls a drain off, and tells done whether that was in time.
+func (t *Tree) CancelDrain(done func(inTime bool)) { t.post(t.ledger, cancelDrain{done}) }
+
+// Audit has the store compared with the living actors and the shims, unless that is already being done.
 func (t *Tree) Audit() { t.post(t.auditor, audit{}) }
 
 // post sends mail from outside any actor.

@@ -3,16 +3,21 @@ package actors
 import (
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// No method in this file may wait for more than a few small files, and no callback may be run before the call that took it returns.
+// Unless it says so, no method in this file may wait, and no callback may be run before the call that took it returns.
 
 // Clock tells the time.
 type Clock interface {
 	Now() time.Time
-	// AfterFunc calls f after d, unless cancel is called first.
+	// Awake is the time since some fixed moment, less any for which the machine has slept.
+	Awake() time.Duration
+	// AfterFunc calls f once Awake has advanced by d, unless cancel is called first.
 	AfterFunc(d time.Duration, f func()) (cancel func())
 }
 
@@ -21,11 +26,10 @@ type Store interface {
 	// LiveFamilies lists the families that have live records. It is called once, at the start, and may block.
 	LiveFamilies() ([]string, error)
 	// Commit calls done once the commit is durable. After one has failed, all fail.
-	Commit(commit *record.Commit, done func(error))
-	// Load gives a family's threads, their live records uncut, and last the latest
-	// message of each running run; or an empty state if there is no such family.
-	Load(family string, done func(record.State, error))
-	// Pending gives the pending requests and their threads, as they are once all earlier commits are durable, or later.
+	Commit(commit *journal.Commit, done func(error))
+	// Load gives an empty family if there is none of that name.
+	Load(family string, done func(journal.Family, error))
+	// Pending gives the open sessions, the pending requests and their threads, as they are once all earlier commits are durable, or later.
 	Pending(done func(record.State, error))
 }
 
@@ -34,19 +38,31 @@ type Observer interface {
 	// Actors changes the count of those of one kind: a record's, "root", "ledger" or "auditor".
 	Actors(kind string, change int)
 	ActorFailed(kind string)
+	// Adopted says that a session has outlasted a daemon, and that this one has caught up with it.
+	Adopted()
 	// AnswerMoot says that an answer is not to be written after all, since the provider has withdrawn its request.
 	AnswerMoot(request string)
 	// Orphaned says that a pending request has no living owner, which is a bug. It is about to be ended.
 	Orphaned(request record.Request)
 }
 
-// Launcher starts providers.
-type Launcher interface {
-	// Tools says how a session's provider reaches Reeve's own tools.
-	Tools(session string) provider.Tools
+// Shims starts, finds and ends the shims, each of which runs one session's provider.
+type Shims interface {
+	// List names the sessions that have a shim, or what a killed one has left. It reads a directory, and waits for no shim.
+	List() []string
+	// IsRunning reports whether a session's shim could be connected to. It too waits for none.
+	IsRunning(session string) bool
 	// Survey looks at what the provider of this name would read, if it started now in this directory.
-	Survey(name, cwd, conversation string) provider.Findings
-	Launch(launch Launch, watcher Watcher) (Process, provider.Codec, error)
+	Survey(name, cwd, conversation string, done func(provider.Findings))
+
+	Launch(launch Launch, watcher Watcher) Link
+	Connect(session string, watcher Watcher) Link
+
+	// End ends a shim and all that is or was beneath it, whether or not that cooperates, with the
+	// kill grace if it does. Once they are dead it calls gone, unless that is nil. It may be called repeatedly.
+	End(session string, gone func())
+	// Kill is End without the grace, and cuts short that of one that is under way.
+	Kill(session string)
 }
 
 // Launch says which provider to start, and for whom.
@@ -56,27 +72,25 @@ type Launch struct {
 	provider.Open
 }
 
-// Process is a provider and all its descendants.
-type Process interface {
-	// Credit allows one more call of the watcher's Read.
-	Credit()
-	// Write queues lines for the provider's input. If written is not nil, it is
-	// called once they have all been written, and not at all if that fails.
-	Write(lines [][]byte, written func())
-	// Stderr returns the end of what the provider has written there.
-	Stderr() string
-	// Close kills the provider and all its descendants. It may be called repeatedly.
+// Link is the daemon's end of a link to a shim.
+type Link interface {
+	// Send queues a frame. The outbox and the shim's own limits bound how many there can be.
+	Send(frame link.Down)
+	// Close closes the link, after the frames that are queued.
 	Close()
 }
 
-// Watcher hears what a Process does, in this order.
+// Watcher hears what comes by a Link. Broke or Unreachable is the last call.
 type Watcher interface {
-	// Started gives the provider's process id, unless it could not be started.
-	Started(pid int)
-	// Read gives whole lines of output, which the watcher may keep.
-	Read(lines [][]byte)
-	// Exited follows the last line, and says why there are no more.
-	Exited(reason string)
-	// Gone says that every descendant is dead too, and that nothing more will be written.
-	Gone()
+	Received(frame link.Up)
+	// Broke says that the link is gone, though the shim may not be.
+	Broke()
+	// Unreachable says that no other link would do better.
+	Unreachable(reason string)
+}
+
+// Tools serves Reeve's own tools to agents.
+type Tools interface {
+	// Call gives done the result. A call that is repeated, as after a restart, has its effect once.
+	Call(caller command.Caller, call link.Call, done func(link.Result)) (cancel func())
 }

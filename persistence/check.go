@@ -32,6 +32,7 @@ func Check(path string) (records int, err error) {
 			}
 			if len(c.faults) == 0 {
 				records = c.everyRecord()
+				c.everyNote()
 			}
 			if len(c.faults) > 0 {
 				return fmt.Errorf("%w:\n%w", ErrDamaged, errors.Join(c.faults...))
@@ -90,6 +91,19 @@ func (c *checker) everyRecord() (count int) {
 		}
 	}
 	return count
+}
+
+// everyNote holds that notes last only as long as their session.
+func (c *checker) everyNote() {
+	if c.notes == nil { // format 1 has none
+		return
+	}
+	for key := range scan(c.notes, nil, Range{}) {
+		_, rest, _ := bytes.Cut(key, []byte("/"))
+		id, _, _ := bytes.Cut(rest, []byte("/"))
+		session, err := c.get(string(id))
+		c.require(err == nil && session.Live(), "the note %q has outlived its session", key)
+	}
 }
 
 // owners holds that whatever a record names is there, and that nothing has outlived its owner.

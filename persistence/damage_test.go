@@ -13,6 +13,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -147,7 +148,7 @@ func TestADeletedThreadsSpaceIsUsedAgain(t *testing.T) {
 	for i := range 20 {
 		id := fmt.Sprint("thr_", i)
 		fill(t, s, id)
-		if err := commit(s, record.Commit{At: epoch, Family: id, Change: record.Change{Deleted: []string{id}}}); err != nil {
+		if err := commit(s, journal.Commit{At: epoch, Family: id, Change: record.Change{Deleted: []string{id}}}); err != nil {
 			t.Fatal(err)
 		}
 		sizes = append(sizes, len(backUp(s)))

@@ -5,8 +5,6 @@ import (
 	"errors"
 
 	bolt "go.etcd.io/bbolt"
-
-	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 func (b buckets) deleteFamily(family string, threads []string) error {
@@ -20,7 +18,7 @@ func (b buckets) deleteFamily(family string, threads []string) error {
 
 func (b buckets) deleteThread(thread string) error {
 	for _, key := range keysUnder(b.records, threadPrefix(thread)) {
-		var head record.Header
+		var head headerRow
 		if err := unsealJSON(b.records.Get(key), &head); err != nil {
 			return err
 		}
@@ -29,7 +27,7 @@ func (b buckets) deleteThread(thread string) error {
 			return err
 		}
 	}
-	return deleteUnder(b.texts, threadPrefix(thread))
+	return errors.Join(deleteUnder(b.texts, threadPrefix(thread)), deleteUnder(b.notes, threadPrefix(thread)))
 }
 
 func deleteUnder(bucket *bolt.Bucket, prefix []byte) error {

@@ -12,13 +12,13 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// This file is the format. Any change to it needs a new version, and a migration from this one.
-const formatVersion = 2
+// FormatVersion names what this file and the rows define. Any change to them needs a new version, and a migration from this one.
+const FormatVersion = 2
 
 // buckets are those of one transaction. Every value starts with its CRC-32C.
 // Numbers in keys are 8 bytes, big-endian; an ordinal counts records as they are created.
 type buckets struct {
-	records  *bolt.Bucket // thread "/" kind ordinal → the record as JSON, cut to its preview
+	records  *bolt.Bucket // thread "/" kind ordinal → its row as JSON, cut to its preview
 	ids      *bolt.Bucket // id → key in records
 	order    *bolt.Bucket // kind ordinal → key in records, of threads and requests; "kin" family ordinal → that of a delegated thread
 	live     *bolt.Bucket // family "/" kind ordinal → key in records
@@ -26,14 +26,16 @@ type buckets struct {
 	log      *bolt.Bucket // sequence family → entry as JSON
 	receipts *bolt.Bucket // idempotency key → receipt as JSON
 	trust    *bolt.Bucket // directory NUL digest → the decision
+	notes    *bolt.Bucket // thread "/" session "/" name → a noteRow as JSON, while that session is open
 }
 
 var (
-	metaBucket  = []byte("meta")
-	versionKey  = []byte("format")
-	restoredKey = []byte("restored") // in a backup, until a daemon has recovered from it
-	startsKey   = []byte("starts")   // of daemons
-	bucketNames = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust"}
+	metaBucket   = []byte("meta")
+	versionKey   = []byte("format")
+	restoredKey  = []byte("restored")  // in a backup, until a daemon has recovered from it
+	startsKey    = []byte("starts")    // of daemons
+	adoptableKey = []byte("adoptable") // while the last daemon's shims are meant to outlast it
+	bucketNames  = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "notes"}
 )
 
 func bucketsOf(tx *bolt.Tx) buckets {
@@ -41,7 +43,7 @@ func bucketsOf(tx *bolt.Tx) buckets {
 	for i, name := range bucketNames {
 		b[i] = tx.Bucket([]byte(name))
 	}
-	return buckets{b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]}
+	return buckets{b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7], b[8]}
 }
 
 func initialize(tx *bolt.Tx) error {
@@ -54,7 +56,7 @@ func initialize(tx *bolt.Tx) error {
 	if err != nil {
 		return err
 	}
-	return putJSON(meta, versionKey, formatVersion)
+	return putJSON(meta, versionKey, FormatVersion)
 }
 
 // formatOf returns the version of a store that this Reeve can read.
@@ -66,8 +68,8 @@ func formatOf(tx *bolt.Tx) (version int, _ error) {
 	if err := unsealJSON(meta.Get(versionKey), &version); err != nil {
 		return 0, err
 	}
-	if version < 1 || version > formatVersion {
-		return 0, fmt.Errorf("the store has format %d, and this Reeve reads formats up to %d: use the newer Reeve that wrote it", version, formatVersion)
+	if version < 1 || version > FormatVersion {
+		return 0, fmt.Errorf("the store has format %d, and this Reeve reads formats up to %d: use the newer Reeve that wrote it", version, FormatVersion)
 	}
 	return version, nil
 }
@@ -91,6 +93,8 @@ func textKey(thread, id string, offset int) []byte {
 	return appendNumber(textPrefix(thread, id), uint64(offset))
 }
 
+func notesPrefix(thread, session string) []byte { return textPrefix(thread, session) }
+
 func trustPrefix(directory string) []byte { return []byte(directory + "\x00") }
 
 func liveKey(family string, key []byte) []byte { return append(threadPrefix(family), indexKey(key)...) }
@@ -109,16 +113,8 @@ func numberIn(key []byte) uint64 { return binary.BigEndian.Uint64(key[len(key)-n
 // bbolt checks its own structure, but would not notice a changed byte in a value.
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// put stores a value, given in parts.
-func put[Bytes string | []byte](b *bolt.Bucket, key []byte, parts ...Bytes) error {
-	size := crc32.Size
-	for _, part := range parts {
-		size += len(part)
-	}
-	sealed := make([]byte, crc32.Size, size)
-	for _, part := range parts {
-		sealed = append(sealed, part...)
-	}
+func put[Bytes string | []byte](b *bolt.Bucket, key []byte, value Bytes) error {
+	sealed := append(make([]byte, crc32.Size, crc32.Size+len(value)), value...)
 	binary.BigEndian.PutUint32(sealed, crc32.Checksum(sealed[crc32.Size:], castagnoli))
 	return b.Put(key, sealed)
 }

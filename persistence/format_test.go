@@ -15,6 +15,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -74,7 +75,7 @@ func expectFields(t *testing.T, r record.Record, want map[string]any) {
 // expectIndexes holds that the family that was at work loads, and that its changes can be followed from the start.
 func expectIndexes(t *testing.T, s *Store, member string, tasks int) {
 	top := must(s.Get(member)).(record.Thread).FamilyID()
-	family := must(read(s, func(b buckets) (record.State, error) { return b.load(top) }))
+	family := must(read(s, func(b buckets) (journal.Family, error) { return b.load(top) }))
 	if !slices.Contains(must(s.LiveFamilies()), top) || len(family.Threads) != tasks+1 || len(family.Tasks) != tasks || len(family.Requests) != 5 {
 		t.Errorf("the family is %+v", family)
 	}
@@ -98,7 +99,7 @@ func TestAQueueThatFormat1sShutdownCutIsHeld(t *testing.T) {
 	s := must(Open(path, time.Hour))
 	for name, cause := range map[string]record.Cause{"cut": record.CauseDaemonShutdown, "stopped": record.CauseStopped} {
 		thread := "thr_" + name
-		commit := &record.Commit{Family: thread, At: began}
+		commit := &journal.Commit{Family: thread, At: began}
 		commit.Add(record.Thread{Header: record.Header{ID: thread}})
 		commit.Add(record.Run{Header: record.Header{ID: "run_first" + name, Thread: thread, Cause: cause, ClosedAt: began}, StartedAt: began})
 		commit.Add(record.Run{Header: record.Header{ID: "run_" + name, Thread: thread, Status: record.Queued}, Actions: []record.Action{record.ActionStop}})

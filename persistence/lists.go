@@ -46,16 +46,6 @@ func (s *Store) Runs(thread string, r Range) (record.Page[record.Run], error) {
 	return listOwned[record.Run](s, thread, record.KindRun, r)
 }
 
-// RunningRun returns the id of a thread's running run, or "".
-func (s *Store) RunningRun(thread string) (string, error) {
-	running := func(run record.Run) bool { return run.Thread == thread && run.Status == record.Running }
-	page, err := list(s, thread, Range{}, running, func(b buckets, of *scope) keys { return b.liveIn(of, record.KindRun, Range{}) })
-	if len(page.Items) == 0 {
-		return "", err
-	}
-	return page.Items[0].ID, err
-}
-
 // Tasks lists the tasks that a thread has delegated.
 func (s *Store) Tasks(thread string, r Range) (record.Page[record.Task], error) {
 	return listOwned[record.Task](s, thread, record.KindTask, r)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -17,11 +18,15 @@ func (s *Store) LiveFamilies() ([]string, error) {
 	})
 }
 
-// Live returns every live record.
+// Live returns every live record, and the closed ones that a session's notes are about.
 func (s *Store) Live() (record.State, error) {
-	return read(s, func(b buckets) (state record.State, _ error) {
-		err := b.collect(&state, b.liveIn(everything, "", Range{}))
-		return state, err
+	return read(s, func(b buckets) (record.State, error) {
+		var all journal.Family
+		if err := b.collect(&all.State, b.liveIn(everything, "", Range{})); err != nil {
+			return record.State{}, err
+		}
+		err := b.addNotes(&all)
+		return all.State, err
 	})
 }
 
@@ -40,22 +45,27 @@ func (b buckets) collect(state *record.State, source keys) error {
 	return nil
 }
 
-func (b buckets) load(family string) (state record.State, _ error) {
-	of, err := b.scopeOf(family)
+func (b buckets) load(name string) (family journal.Family, _ error) {
+	of, err := b.scopeOf(name)
 	if err != nil {
-		return state, unlessMissing(err)
+		return family, unlessMissing(err)
 	}
+	state := &family.State
 	state.Add(of.top)
-	err = errors.Join(b.collect(&state, indexed(b.order, kinPrefix(family), everything, Range{})), b.collect(&state, b.liveIn(of, "", Range{})))
+	err = errors.Join(b.collect(state, indexed(b.order, kinPrefix(name), everything, Range{})), b.collect(state, b.liveIn(of, "", Range{})))
 	for _, run := range state.Runs {
 		if run.Status == record.Running {
-			err = errors.Join(err, b.addLastMessage(&state, run))
+			err = errors.Join(err, b.addLastMessage(state, run))
 		}
 	}
-	return state, err
+	err = errors.Join(err, b.addNotes(&family))
+	return family, err
 }
 
 func (b buckets) pending() (state record.State, _ error) {
+	if err := b.collect(&state, b.liveIn(everything, record.KindSession, Range{})); err != nil {
+		return record.State{}, err
+	}
 	threads := map[string]bool{}
 	for key, err := range b.liveIn(everything, record.KindRequest, Range{}) {
 		if err != nil {

@@ -1,14 +1,14 @@
 package persistence
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -40,12 +40,12 @@ type Logged struct {
 
 // entry is a change as the log holds it. Text is stored once, with its item, and referred to.
 type entry struct {
-	Epoch   string       `json:"epoch"` // first, for cursorAt
-	At      time.Time    `json:"at"`
-	State   record.State `json:"state,omitzero"`
-	Pieces  []pieceRef   `json:"pieces,omitempty"`
-	Deleted []string     `json:"deleted,omitempty"`
-	Receipt string       `json:"receipt,omitempty"`
+	Epoch   string      `json:"epoch"` // first, for cursorAt
+	At      time.Time   `json:"at"`
+	State   loggedState `json:"state"`
+	Pieces  []pieceRef  `json:"pieces,omitempty"`
+	Deleted []string    `json:"deleted,omitempty"`
+	Receipt string      `json:"receipt,omitempty"`
 }
 
 // stamp is the part of an entry that says where it stands, and is quicker to read.
@@ -61,39 +61,46 @@ type pieceRef struct {
 	Offset int    `json:"offset"`
 }
 
-// encodedState is a record.State as JSON, less its last brackets. Its parts are the records
-// as they were stored, since encoding and copying them is most of the cost of a large commit.
-type encodedState struct {
-	parts [][]byte
-	kind  record.Kind // of the last record
+// loggedState has rows as they were stored, since encoding them is most of the cost of a large commit.
+type loggedState struct {
+	Threads   []json.RawMessage `json:"threads,omitempty"`
+	Sessions  []json.RawMessage `json:"sessions,omitempty"`
+	Runs      []json.RawMessage `json:"runs,omitempty"`
+	Subagents []json.RawMessage `json:"subagents,omitempty"`
+	Tasks     []json.RawMessage `json:"tasks,omitempty"`
+	Requests  []json.RawMessage `json:"requests,omitempty"`
+	Items     []json.RawMessage `json:"items,omitempty"`
 }
 
-var comma = []byte(",")
-
-func (s *encodedState) add(kind record.Kind, encoded []byte) {
-	lead := comma
-	if s.kind == "" {
-		lead = fmt.Appendf(nil, `,"state":{"%ss":[`, kind.Name())
-	} else if s.kind != kind {
-		lead = fmt.Appendf(nil, `],"%ss":[`, kind.Name())
+func (s *loggedState) of(kind record.Kind) *[]json.RawMessage {
+	switch kind {
+	case record.KindThread:
+		return &s.Threads
+	case record.KindSession:
+		return &s.Sessions
+	case record.KindRun:
+		return &s.Runs
+	case record.KindSubagent:
+		return &s.Subagents
+	case record.KindTask:
+		return &s.Tasks
+	case record.KindRequest:
+		return &s.Requests
+	default:
+		return &s.Items
 	}
-	s.parts, s.kind = append(s.parts, lead, encoded), kind
 }
 
-func (b buckets) appendToLog(family string, e entry, state encodedState) error {
+func (b buckets) appendToLog(family string, e entry) error {
 	seq, err := b.log.NextSequence()
 	if err != nil {
 		return err
 	}
-	encoded, err := json.Marshal(e)
+	encoded, err := fastjson.Append(nil, e, fastjson.TrustRawMessage) // the standard library would parse each row again
 	if err != nil {
 		return err
 	}
-	parts := [][]byte{encoded}
-	if state.kind != "" {
-		parts = slices.Concat([][]byte{encoded[:len(encoded)-1]}, state.parts, [][]byte{[]byte("]}}")})
-	}
-	return put(b.log, append(appendNumber(nil, seq), family...), parts...)
+	return put(b.log, append(appendNumber(nil, seq), family...), encoded)
 }
 
 // cursorAt reads no more of an entry, which may be large, than its first field.
@@ -102,8 +109,13 @@ func cursorAt(key, sealed []byte) (Cursor, error) {
 		return Cursor{}, nil
 	}
 	encoded, err := unseal(sealed)
-	epoch, _, _ := bytes.Cut(bytes.TrimPrefix(encoded, []byte(`{"epoch":"`)), []byte(`"`))
-	return Cursor{Epoch: string(epoch), Seq: binary.BigEndian.Uint64(key)}, err
+	tokens := fastjson.NewTokenizer(encoded)
+	for tokens.Next() {
+		if tokens.Delim == 0 && !tokens.IsKey {
+			break
+		}
+	}
+	return Cursor{Epoch: string(tokens.String()), Seq: binary.BigEndian.Uint64(key)}, err
 }
 
 func (b buckets) head() (Cursor, error) { return cursorAt(b.log.Cursor().Last()) }
@@ -158,26 +170,25 @@ func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cur
 
 // logged returns as much of an entry as is in a scope.
 func (b buckets) logged(key, sealed []byte, of *scope) (Logged, error) {
+	encoded, err := unseal(sealed)
+	if err != nil {
+		return Logged{}, err
+	}
 	var e entry
-	if err := unsealJSON(sealed, &e); err != nil {
+	if _, err := fastjson.Parse(encoded, &e, fastjson.DontCopyRawMessage); err != nil {
 		return Logged{}, err
 	}
 	logged := Logged{Cursor: Cursor{Epoch: e.Epoch, Seq: binary.BigEndian.Uint64(key)}}
 	change := &logged.Change
 	if of == everything {
-		change.State, change.Deleted, change.Items = e.State, e.Deleted, nil
-		return logged, nil
+		e.State.Items = nil
+		e.Pieces = nil
 	}
-	if slices.ContainsFunc(e.Deleted, func(thread string) bool { return of.known[thread] }) {
+	if of == everything || slices.ContainsFunc(e.Deleted, func(thread string) bool { return of.known[thread] }) {
 		change.Deleted = e.Deleted
 	}
-	for r := range e.State.All() {
-		within, err := of.has(r.Head().ThreadID())
-		if err != nil {
-			return logged, err
-		} else if within {
-			change.Add(r)
-		}
+	if err := e.State.addTo(&change.State, of); err != nil {
+		return logged, err
 	}
 	for _, ref := range e.Pieces {
 		thread := cmp.Or(ref.Thread, string(key[numberSize:]))
@@ -193,6 +204,25 @@ func (b buckets) logged(key, sealed []byte, of *scope) (Logged, error) {
 		change.Text = append(change.Text, record.Text{Item: ref.Item, Offset: ref.Offset, Text: string(text)})
 	}
 	return logged, nil
+}
+
+func (s *loggedState) addTo(state *record.State, of *scope) error {
+	for _, kind := range record.Kinds() {
+		for _, row := range *s.of(kind) {
+			r, err := decodeRecord(kind, row)
+			if err != nil {
+				return err
+			}
+			within, err := of.has(r.Head().ThreadID())
+			if err != nil {
+				return err
+			}
+			if within {
+				state.Add(r)
+			}
+		}
+	}
+	return nil
 }
 
 // forgetInLog empties a family's entries, and drops their idempotency keys. The entries stay, since cursors point at them.

@@ -5,6 +5,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -15,13 +16,13 @@ func migrate(db *bolt.DB, epoch string) error {
 		version, err = formatOf(tx)
 		return err
 	})
-	if err != nil || version == formatVersion {
+	if err != nil || version == FormatVersion {
 		return err
 	}
 	return db.Update(func(tx *bolt.Tx) error { return fromFormat1(tx, epoch) })
 }
 
-// fromFormat1 adds what that lacks. Its records read as they are.
+// fromFormat1 adds what that lacks. Its records read as rows. A session that it left open has no notes, and so is not adopted.
 func fromFormat1(tx *bolt.Tx, epoch string) error {
 	// Its backups bear no mark. But one ends at its last page, and bbolt keeps room past that in a file that it writes.
 	info, err := os.Stat(tx.DB().Path())
@@ -41,7 +42,7 @@ func fromFormat1(tx *bolt.Tx, epoch string) error {
 	if err := bucketsOf(tx).holdQueuesCutByShutdown(epoch); err != nil {
 		return err
 	}
-	return putJSON(tx.Bucket(metaBucket), versionKey, formatVersion)
+	return putJSON(tx.Bucket(metaBucket), versionKey, FormatVersion)
 }
 
 // holdQueuesCutByShutdown does what the daemon that last had the store could not, since format 1 has no held runs.
@@ -63,7 +64,7 @@ func (b buckets) holdQueuesCutByShutdown(epoch string) error {
 			continue
 		}
 		run.HeldBy = record.CauseDaemonShutdown
-		commit := &record.Commit{Family: thread.FamilyID(), At: cut[run.Thread].ClosedAt}
+		commit := &journal.Commit{Family: thread.FamilyID(), At: cut[run.Thread].ClosedAt}
 		commit.Add(run)
 		if err := b.apply(commit, epoch); err != nil {
 			return err

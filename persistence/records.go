@@ -9,6 +9,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -18,13 +19,15 @@ const textChunk = 1 << 20
 // Get returns the record that has this id, with a run's prompt and what a
 // request asks uncut. If there is none, the error is record.NotFound.
 func (s *Store) Get(id string) (record.Record, error) {
-	return read(s, func(b buckets) (record.Record, error) {
-		key, err := b.keyOf(id)
-		if err != nil {
-			return nil, err
-		}
-		return b.whole(key)
-	})
+	return read(s, func(b buckets) (record.Record, error) { return b.get(id) })
+}
+
+func (b buckets) get(id string) (record.Record, error) {
+	key, err := b.keyOf(id)
+	if err != nil {
+		return nil, err
+	}
+	return b.whole(key)
 }
 
 // Text returns the next part of an item's text, or "" at its end. The offset
@@ -60,12 +63,17 @@ func (s *Store) IDs(prefix string, limit int) ([]string, error) {
 }
 
 // Receipt returns what the command with this idempotency key gave, or nil if there was none.
-func (s *Store) Receipt(key string) (*record.Receipt, error) {
-	return read(s, func(b buckets) (receipt *record.Receipt, err error) {
-		if sealed := b.receipts.Get([]byte(key)); sealed != nil {
-			err = unsealJSON(sealed, &receipt)
+func (s *Store) Receipt(key string) (*command.Receipt, error) {
+	return read(s, func(b buckets) (*command.Receipt, error) {
+		sealed := b.receipts.Get([]byte(key))
+		if sealed == nil {
+			return nil, nil
 		}
-		return receipt, err
+		var r receiptRow
+		err := unsealJSON(sealed, &r)
+		return &command.Receipt{
+			Idempotency: command.Idempotency{Key: r.Key, Fingerprint: r.Fingerprint}, Reply: command.Reply{ID: r.ID, Created: r.Created},
+		}, err
 	})
 }
 
@@ -83,7 +91,7 @@ func (b buckets) preview(key []byte) (record.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := kindIn(key).Decode(encoded)
+	r, err := decodeRecord(kindIn(key), encoded)
 	if item, isItem := r.(record.Item); isItem && err == nil && !item.IsClosed() {
 		return b.withTextSoFar(item)
 	}
@@ -105,7 +113,9 @@ func (b buckets) whole(key []byte) (record.Record, error) {
 	case record.Request:
 		if cut.Truncated {
 			cut.Truncated = false
-			err = unsealJSON(b.texts.Get(textKey(cut.Thread, cut.ID, 0)), &cut.Ask)
+			var whole askRow
+			err = unsealJSON(b.texts.Get(textKey(cut.Thread, cut.ID, 0)), &whole)
+			cut.Ask = whole.ask()
 		}
 		r = cut
 	}

@@ -18,6 +18,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 	"go.uber.org/goleak"
 
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -41,7 +43,7 @@ func open(t *testing.T) (*Store, string) {
 	return s, path
 }
 
-func commit(s *Store, c record.Commit, records ...record.Record) error {
+func commit(s *Store, c journal.Commit, records ...record.Record) error {
 	for _, r := range records {
 		c.Add(r)
 		c.Family = r.Head().ThreadID()
@@ -53,7 +55,7 @@ func commit(s *Store, c record.Commit, records ...record.Record) error {
 
 func save(t *testing.T, s *Store, records ...record.Record) {
 	t.Helper()
-	if err := commit(s, record.Commit{At: epoch}, records...); err != nil {
+	if err := commit(s, journal.Commit{At: epoch}, records...); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -148,13 +150,13 @@ func TestDeletingAThreadLeavesNothingOfItAndAllOfAnother(t *testing.T) {
 	for _, name := range []string{"a", "ab"} {
 		id := "thr_" + name
 		text := record.Change{Text: []record.Text{{Item: "itm_" + name, Text: "words"}}}
-		receipt := &record.Receipt{Idempotency: record.Idempotency{Key: name}}
-		err := commit(s, record.Commit{Change: text, Receipt: receipt}, thread(id), record.Request{Header: in(id, "req_"+name)}, record.Item{Header: in(id, "itm_"+name)})
+		receipt := &command.Receipt{Idempotency: command.Idempotency{Key: name}}
+		err := commit(s, journal.Commit{Change: text, Receipt: receipt}, thread(id), record.Request{Header: in(id, "req_"+name)}, record.Item{Header: in(id, "itm_"+name)})
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	if err := commit(s, record.Commit{Family: "thr_a", Change: record.Change{Deleted: []string{"thr_a"}}}); err != nil {
+	if err := commit(s, journal.Commit{Family: "thr_a", Change: record.Change{Deleted: []string{"thr_a"}}}); err != nil {
 		t.Fatal(err)
 	}
 	left := must(read(s, func(b buckets) (counts []int, _ error) {
@@ -179,8 +181,8 @@ func TestPruningDropsOldChangesAndKeysButNotHistory(t *testing.T) {
 	var cursors []Cursor
 	for i, age := range []time.Duration{0, time.Minute, 3 * time.Hour} {
 		key := strconv.Itoa(i)
-		receipt := &record.Receipt{Idempotency: record.Idempotency{Key: key}}
-		if err := commit(s, record.Commit{At: epoch.Add(age), Receipt: receipt}, thread("thr_"+key)); err != nil {
+		receipt := &command.Receipt{Idempotency: command.Idempotency{Key: key}}
+		if err := commit(s, journal.Commit{At: epoch.Add(age), Receipt: receipt}, thread("thr_"+key)); err != nil {
 			t.Fatal(err)
 		}
 		_, at, _ := s.Snapshot("")
@@ -204,11 +206,11 @@ func TestWaitingCommitsShareATransaction(t *testing.T) {
 	s, _ := open(t)
 	before := s.durable
 	gate := make(chan struct{})
-	s.Load("thr_none", func(record.State, error) { <-gate })
+	s.Load("thr_none", func(journal.Family, error) { <-gate })
 	var all sync.WaitGroup
 	for i := range 100 {
 		all.Add(1)
-		c := record.Commit{Family: "thr_" + strconv.Itoa(i)}
+		c := journal.Commit{Family: "thr_" + strconv.Itoa(i)}
 		c.Add(thread(c.Family))
 		s.Commit(&c, func(error) { all.Done() })
 	}
@@ -222,7 +224,7 @@ func TestWaitingCommitsShareATransaction(t *testing.T) {
 func TestAnUnhurriedCommitWaitsAMomentForAnother(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := open(t)
-		unhurried := record.Commit{Unhurried: true}
+		unhurried := journal.Commit{Unhurried: true}
 		before, began := s.durable, time.Now()
 		var first sync.WaitGroup
 		synctest.Wait()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 )
 
 // Config is how a daemon is set up. Every field is optional.
@@ -26,6 +27,9 @@ type Config struct {
 	// HoldQueues leaves the runs and wakes that an earlier daemon left until their family is
 	// next given a command. It is for a daemon that will not last long enough to finish them.
 	HoldQueues bool
+	// Restartable lets the API replace this process with the program that is then on the disk, started with the
+	// same arguments. That is first run beside it, as a check, and exits within Open. Windows cannot do this.
+	Restartable bool
 	// Logger gets ids and causes, never tokens or prompts. The default discards them.
 	Logger *slog.Logger
 	// Registerer, if set, also gets Reeve's own series, which /metrics serves.
@@ -62,6 +66,9 @@ type Provider struct {
 
 // Limits bound what the daemon waits for and holds. A zero field takes its default.
 type Limits struct {
+	// DetachGrace is how long agents work on once the daemon has died, for the next to adopt. The default here is not at all.
+	DetachGrace *time.Duration
+
 	InterruptGrace     time.Duration // for a provider to confirm a Stop, before its session is ended; 5s
 	KillGrace          time.Duration // between SIGTERM and SIGKILL; 2s
 	StartTimeout       time.Duration // for a provider's handshake; 60s
@@ -74,6 +81,13 @@ type Limits struct {
 	MaxTaskDepth       int           // of tasks within tasks; 4
 	MaxLineBytes       int           // from a provider; 64 MiB
 	MaxBodyBytes       int           // of an HTTP request; 4 MiB
+}
+
+func (l Limits) detachGrace() time.Duration {
+	if l.DetachGrace == nil || !shims.CanOutlast {
+		return 0
+	}
+	return max(*l.DetachGrace, 0)
 }
 
 // DefaultDataDir returns $REEVE_DATA, or else reeve in the user's state directory.

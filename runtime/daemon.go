@@ -14,7 +14,6 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 
@@ -24,8 +23,10 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/httpapi"
-	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
+	"github.com/reeve-runtime/reeve/runtime/internal/ids"
 	"github.com/reeve-runtime/reeve/runtime/internal/notify"
+	"github.com/reeve-runtime/reeve/runtime/internal/shims"
+	"github.com/reeve-runtime/reeve/runtime/internal/tools"
 )
 
 const (
@@ -46,17 +47,24 @@ type Daemon struct {
 	token   string
 	handler http.Handler
 	tree    *actors.Tree
+	store   *persistence.Store
+	shims   *shims.Shims
+	began   time.Time
+
+	listener net.Listener
+	server   *http.Server
+	// endRequests ends the streams and waits that would keep the server from closing.
+	endRequests context.CancelFunc
+	operations  operations
 
 	undo        []func() error // what Open has done, to be undone in reverse
-	shutdown    sync.Once
-	hurry       func()
 	treeStopped chan struct{}
 	closed      chan struct{}
 	err         error // read after treeStopped, and for good after closed
 }
 
 // Open starts a daemon. When it returns, whatever an earlier daemon left live
-// has been ended, and the API is served. The context bounds only the start.
+// has been adopted or ended, and the API is served. The context bounds only the start.
 func Open(ctx context.Context, config Config) (*Daemon, error) {
 	if !initialized.Load() {
 		return nil, errNoInit
@@ -64,23 +72,24 @@ func Open(ctx context.Context, config Config) (*Daemon, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
-	d := &Daemon{config: config, treeStopped: make(chan struct{}), closed: make(chan struct{})}
+	config.answerPredecessor()
+	d := &Daemon{config: config, began: time.Now(), treeStopped: make(chan struct{}), closed: make(chan struct{})}
 	if err := d.open(ctx); err != nil {
 		return nil, errors.Join(err, d.unwind())
 	}
 	go func() {
 		<-d.treeStopped
 		d.err = errors.Join(d.err, d.unwind())
+		if d.tree.HandedOver() {
+			d.err = errors.Join(d.err, d.succeed())
+		}
 		close(d.closed)
 	}()
 	return d, nil
 }
 
 func (d *Daemon) open(ctx context.Context) error {
-	dir := datadir.Dir(d.config.DataDir)
-	hurried, hurry := context.WithCancel(context.Background())
-	d.hurry = hurry
-	launcher, err := newLauncher(hurried, d.config, dir)
+	catalog, err := newCatalog(d.config.Settings)
 	if err != nil {
 		return err
 	}
@@ -89,39 +98,18 @@ func (d *Daemon) open(ctx context.Context) error {
 		return err
 	}
 	// The port comes first, so that a refusal has changed nothing.
-	listener, err := d.listen(ctx, dir)
+	if err := d.listen(ctx); err != nil {
+		return err
+	}
+	if err := d.takeDataDir(); err != nil {
+		return err
+	}
+	observed, scrape, err := d.observe(catalog.List())
 	if err != nil {
 		return err
 	}
-	launcher.toolsURL = d.url + "/mcp"
-	if err := dir.Create(); err != nil {
-		return err
-	}
-	store, err := persistence.Open(dir.Store(), d.config.Limits.ChangeLogRetention)
-	if errors.Is(err, persistence.ErrLocked) {
-		return alreadyRunning(dir)
-	} else if err != nil {
-		return err
-	}
-	launcher.store = store
-	d.onClose(store.Close)
-	d.onClose(dir.Withdraw) // while the store is still ours, and only once every process is gone
-	d.onClose(launcher.wait)
-	if d.token, err = dir.EnsureToken(); err != nil {
-		return err
-	}
-	// A full disk must refuse the start before the tree has begun a queued run, only to cut it short.
-	if err := dir.DraftAnnouncement(datadir.Daemon{URL: d.url, PID: os.Getpid()}); err != nil {
-		return err
-	}
-	observed, scrape, err := d.observe(store, launcher.catalog.List())
-	if err != nil {
-		return err
-	}
-	if err := d.startTree(ctx, observed, launcher); err != nil {
-		return err
-	}
-	stopNotifying, err := notify.Start(notify.Config{Store: store, Targets: targets, BaseURL: cmp.Or(d.config.PublicURL, d.url), Logger: d.config.Logger})
+	// Before the tree, which at once brings what agents have asked while there was no daemon.
+	stopNotifying, err := notify.Start(notify.Config{Store: d.store, Targets: targets, BaseURL: cmp.Or(d.config.PublicURL, d.url), Logger: d.config.Logger})
 	if err != nil {
 		return err
 	}
@@ -129,30 +117,81 @@ func (d *Daemon) open(ctx context.Context) error {
 		stopNotifying()
 		return nil
 	})
+	desk := &clerk.Clerk{
+		Stopped: d.treeStopped, Store: d.store, Catalog: catalog, NewID: ids.New, Logger: d.config.Logger, Worktrees: d.dir().Worktrees(),
+	}
+	if err := d.startTree(ctx, observed, desk); err != nil {
+		return err
+	}
+	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
-	desk, maxBody := &clerk.Clerk{
-		Tree: d.tree, Stopped: d.treeStopped, Store: store, Catalog: launcher.catalog, NewID: newID,
-		Logger: d.config.Logger, Worktrees: dir.Worktrees(),
-	}, int64(d.config.Limits.MaxBodyBytes)
 	d.handler = httpapi.New(httpapi.Config{
-		Clerk: desk, Tools: mcp.New(mcp.Config{Clerk: desk, Tokens: launcher.tokens, Version: Version(), MaxBodyBytes: maxBody}),
-		Metrics: observed.metrics, Scrape: scrape, Token: d.token, Version: Version(), Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: maxBody,
+		Clerk: desk, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Token: d.token, Version: Version(),
+		Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: int64(d.config.Limits.MaxBodyBytes),
 		Listen: d.config.Listen, PublicURL: d.config.PublicURL, DataDir: d.config.DataDir,
 	})
-	d.serve(listener)
-	return dir.Announce()
+	d.serve()
+	return d.dir().Announce()
 }
 
-func (d *Daemon) listen(ctx context.Context, dir datadir.Dir) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", d.config.Listen)
+func (d *Daemon) dir() datadir.Dir { return datadir.Dir(d.config.DataDir) }
+
+// takeDataDir opens the store, whose lock makes the directory and its shims this daemon's.
+func (d *Daemon) takeDataDir() (err error) {
+	dir := d.dir()
+	if err := dir.Create(); err != nil {
+		return err
+	}
+	d.shims = newShims(d.config)
+	if d.shims.IsWithin() {
+		return fmt.Errorf("this is a process of one of the agents of %s, and so cannot be their daemon: start it from a terminal of your own", dir)
+	}
+	d.store, err = persistence.Open(dir.Store(), d.config.Limits.ChangeLogRetention)
+	if errors.Is(err, persistence.ErrLocked) {
+		return alreadyRunning(dir)
+	} else if err != nil {
+		return err
+	}
+	d.onClose(d.store.Close)
+	d.onClose(d.leaveDataDir)
+	d.token, err = dir.EnsureToken()
+	if err != nil {
+		return err
+	}
+	// A full disk must refuse the start before the tree has begun a queued run, only to cut it short.
+	return dir.DraftAnnouncement(datadir.Daemon{URL: d.url, PID: os.Getpid()})
+}
+
+// leaveDataDir runs while the store is still ours. The announcement goes only once every process has.
+func (d *Daemon) leaveDataDir() error {
+	switch {
+	case d.tree != nil && d.tree.HandedOver():
+		d.shims.Close()
+		if d.operations.isRestarting() {
+			return nil // the next daemon has the same address and pid
+		}
+	case d.tree == nil || d.err != nil && d.config.Limits.detachGrace() > 0:
+		d.shims.Close()
+	default:
+		d.shims.EndAll()
+	}
+	return d.dir().Withdraw()
+}
+
+func (d *Daemon) listen(ctx context.Context) error {
+	dir := d.dir()
+	listener, err := d.inheritedListener()
+	if listener == nil && err == nil {
+		listener, err = new(net.ListenConfig).Listen(ctx, "tcp", d.config.Listen)
+	}
 	const inUseOnWindows = syscall.Errno(10048) // WSAEADDRINUSE, which Go does not take for EADDRINUSE
 	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, inUseOnWindows) {
 		if _, running := dir.Daemon(); running {
-			return nil, alreadyRunning(dir)
+			return alreadyRunning(dir)
 		}
-		return nil, fmt.Errorf("another program is listening on %s: stop it, or listen on another address (port 0 picks a free one)", d.config.Listen)
+		return fmt.Errorf("another program is listening on %s: stop it, or listen on another address (port 0 picks a free one)", d.config.Listen)
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot listen on %q, which should be an address such as 127.0.0.1:7373: %w", d.config.Listen, err)
+		return fmt.Errorf("cannot listen on %q, which should be an address such as 127.0.0.1:7373: %w", d.config.Listen, err)
 	}
 	d.onClose(func() error {
 		_ = listener.Close() // the server has, if it got as far as serving
@@ -163,7 +202,8 @@ func (d *Daemon) listen(ctx context.Context, dir datadir.Dir) (net.Listener, err
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
 	d.url = "http://" + address.String()
-	return listener, nil
+	d.listener = listener
+	return nil
 }
 
 func alreadyRunning(dir datadir.Dir) error {
@@ -174,20 +214,26 @@ func alreadyRunning(dir datadir.Dir) error {
 	return fmt.Errorf("%w on %s%s: use that one, or another data directory", ErrRunning, dir, who)
 }
 
-func (d *Daemon) startTree(ctx context.Context, store observedStore, launcher *launcher) error {
+func (d *Daemon) startTree(ctx context.Context, store observedStore, desk *clerk.Clerk) error {
 	restored, err := store.Begin()
 	if err != nil {
 		return err
 	}
-	limits, ready, dispatch := d.config.Limits, make(chan struct{}), startDispatcher()
+	adopt, err := store.Adoptable()
+	if err != nil {
+		return err
+	}
+	limits, dispatch := d.config.Limits, startDispatcher()
 	d.onClose(dispatch.close)
+	ready, deskReady := make(chan struct{}), make(chan struct{})
 	d.tree, err = actors.Start(actors.Config{
-		System: actors.NewSystem(), Store: store, Launcher: launcher, Clock: wallClock{}, NewID: newID, Logger: d.config.Logger,
-		Observer: store.metrics, Paused: d.config.HoldQueues, Restored: restored, ActorOptions: dispatch.options,
+		System: actors.NewSystem(), Store: store, Clock: systemClock{d.began}, NewID: ids.New, Logger: d.config.Logger, Observer: store.metrics,
+		Shims: launcher{d.shims, desk.Catalog, d.store, limits, d.config.Logger}, Tools: tools.New(desk, deskReady),
+		Adopt: adopt, Paused: d.config.HoldQueues, Restored: restored, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
 			IdleTimeout: limits.IdleTimeout, SubagentSilence: limits.SubagentSilence, MaxSessions: limits.MaxSessions,
-			MaxTaskDepth: limits.MaxTaskDepth,
+			MaxTaskDepth: limits.MaxTaskDepth, DetachGrace: limits.detachGrace(),
 		},
 		Ready: func() { close(ready) },
 		Done: func(err error) {
@@ -203,38 +249,64 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, launcher *l
 		return d.err
 	case <-ready:
 	}
+	desk.Tree = d.tree
+	close(deskReady)
 	d.onClose(func() error {
-		d.shutdown.Do(d.tree.Shutdown)
+		// A start that fails from here on is no reason to end the agents that it has adopted.
+		if adopt && limits.detachGrace() > 0 {
+			d.tree.HandOver()
+		} else {
+			d.tree.Shutdown()
+		}
 		<-d.treeStopped
 		return nil
 	})
 	if restored {
 		err = store.Recovered()
 	}
-	return cmp.Or(err, ctx.Err())
+	return cmp.Or(err, store.SetAdoptable(limits.detachGrace() > 0), d.abandonIfCancelled(ctx))
 }
 
-func (d *Daemon) serve(listener net.Listener) {
-	server := &http.Server{
+// abandonIfCancelled takes a signal during the start as it would one after it.
+func (d *Daemon) abandonIfCancelled(ctx context.Context) error {
+	if ctx.Err() != nil {
+		d.tree.Shutdown()
+	}
+	return ctx.Err()
+}
+
+func (d *Daemon) serve() {
+	requests, endRequests := context.WithCancel(context.Background())
+	d.endRequests = endRequests
+	d.server = &http.Server{
 		Handler: d.handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
-		ErrorLog: slog.NewLogLogger(d.config.Logger.Handler(), slog.LevelWarn),
+		BaseContext: func(net.Listener) context.Context { return requests },
+		ErrorLog:    slog.NewLogLogger(d.config.Logger.Handler(), slog.LevelWarn),
 	}
 	served := make(chan error, 1)
 	go func() {
-		served <- server.Serve(listener)
-		d.shutdown.Do(d.tree.Shutdown) // a daemon that nobody can reach must not go on
+		err := d.server.Serve(d.listener)
+		if errors.Is(err, http.ErrServerClosed) {
+			err = nil
+		} else {
+			d.tree.Shutdown() // a daemon that nobody can reach must not go on
+		}
+		served <- err
 	}()
 	d.onClose(func() error {
-		ctx, cancel := context.WithTimeout(context.Background(), lastWords)
-		defer cancel()
-		if server.Shutdown(ctx) != nil {
-			_ = server.Close() // it fails only on the listener, which is closed
-		}
-		if err := <-served; !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
+		defer endRequests()
+		d.stopServing(lastWords)
+		return <-served
 	})
+}
+
+// stopServing gives the requests that are under way some time to finish.
+func (d *Daemon) stopServing(patience time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if d.server.Shutdown(ctx) != nil {
+		_ = d.server.Close() // it fails only on the listener, which is closed
+	}
 }
 
 func (d *Daemon) onClose(undo func() error) { d.undo = append(d.undo, undo) }
@@ -264,12 +336,12 @@ func (d *Daemon) Done() <-chan struct{} { return d.closed }
 // the daemon, if one did. If ctx ends first, what is left is killed without
 // its grace, and Done says when the daemon has stopped.
 func (d *Daemon) Close(ctx context.Context) error {
-	d.shutdown.Do(d.tree.Shutdown)
+	operator{d}.Shutdown()
 	select {
 	case <-d.closed:
 		return d.err
 	case <-ctx.Done():
-		d.hurry()
+		d.shims.Hurry()
 		return ctx.Err()
 	}
 }

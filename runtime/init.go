@@ -31,6 +31,10 @@ func Init() {
 		}
 		os.Exit(0)
 	}
+	if !initialized.Load() {
+		program = findProgram()
+		keepDescriptorsFromChildren()
+	}
 	initialized.Store(true)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
@@ -28,7 +29,7 @@ type observedStore struct {
 	logger  *slog.Logger
 }
 
-func (o observedStore) Commit(commit *record.Commit, done func(error)) {
+func (o observedStore) Commit(commit *journal.Commit, done func(error)) {
 	o.metrics.Committing(commit)
 	o.Store.Commit(commit, func(err error) {
 		if err == nil {
@@ -40,7 +41,7 @@ func (o observedStore) Commit(commit *record.Commit, done func(error)) {
 }
 
 // log gives the ids and causes of what has closed, and none of anyone's text.
-func (o observedStore) log(commit *record.Commit) {
+func (o observedStore) log(commit *journal.Commit) {
 	shown := record.State{Sessions: commit.Sessions, Runs: commit.Runs, Tasks: commit.Tasks}
 	if o.logger.Enabled(context.Background(), slog.LevelDebug) {
 		shown.Subagents, shown.Requests = commit.Subagents, commit.Requests
@@ -57,7 +58,8 @@ func (o observedStore) log(commit *record.Commit) {
 }
 
 // observe returns the store as the tree is to use it, and the handler of /metrics.
-func (d *Daemon) observe(store *persistence.Store, providers []record.Provider) (observedStore, http.Handler, error) {
+func (d *Daemon) observe(providers []record.Provider) (observedStore, http.Handler, error) {
+	store := d.store
 	live, err := store.Live()
 	if err != nil {
 		return observedStore{}, nil, err
@@ -88,9 +90,17 @@ func (d *Daemon) keepAuditing(m *metrics.Metrics) {
 		select {
 		case <-ticker.C:
 			m.Refresh()
+			d.countExpiries(m)
 			d.tree.Audit()
 		case <-d.treeStopped:
 			return
 		}
+	}
+}
+
+func (d *Daemon) countExpiries(m *metrics.Metrics) {
+	for _, session := range d.shims.TakeExpired() {
+		d.config.Logger.Warn("a session ended, since no daemon adopted it within detach_grace", "session", session)
+		m.ExpiredLeases.Inc()
 	}
 }

@@ -25,18 +25,19 @@ type settingsFile struct {
 	Providers       map[string]Provider `toml:"providers"`
 	Notify          []notifierTable     `toml:"notify"`
 	Limits          struct {
-		InterruptGrace     duration `toml:"interrupt_grace"`
-		KillGrace          duration `toml:"kill_grace"`
-		StartTimeout       duration `toml:"start_timeout"`
-		IdleTimeout        duration `toml:"idle_timeout"`
-		SubagentSilence    duration `toml:"subagent_silence"`
-		StuckAfter         duration `toml:"stuck_after"`
-		Heartbeat          duration `toml:"heartbeat"`
-		ChangeLogRetention duration `toml:"change_log_retention"`
-		MaxSessions        count    `toml:"max_sessions"`
-		MaxTaskDepth       count    `toml:"max_task_depth"`
-		MaxLineBytes       count    `toml:"max_line_bytes"`
-		MaxBodyBytes       count    `toml:"max_body_bytes"`
+		DetachGrace        durationOrZero `toml:"detach_grace"`
+		InterruptGrace     duration       `toml:"interrupt_grace"`
+		KillGrace          duration       `toml:"kill_grace"`
+		StartTimeout       duration       `toml:"start_timeout"`
+		IdleTimeout        duration       `toml:"idle_timeout"`
+		SubagentSilence    duration       `toml:"subagent_silence"`
+		StuckAfter         duration       `toml:"stuck_after"`
+		Heartbeat          duration       `toml:"heartbeat"`
+		ChangeLogRetention duration       `toml:"change_log_retention"`
+		MaxSessions        count          `toml:"max_sessions"`
+		MaxTaskDepth       count          `toml:"max_task_depth"`
+		MaxLineBytes       count          `toml:"max_line_bytes"`
+		MaxBodyBytes       count          `toml:"max_body_bytes"`
 	} `toml:"limits"`
 }
 
@@ -71,6 +72,7 @@ func LoadSettings(path string) (Settings, error) {
 	}
 	l := file.Limits
 	return Settings{DefaultProvider: file.DefaultProvider, PublicURL: file.PublicURL.text, Providers: file.Providers, Notify: notifiers, Limits: Limits{
+		DetachGrace:    l.DetachGrace.given,
 		InterruptGrace: l.InterruptGrace.Duration, KillGrace: l.KillGrace.Duration, StartTimeout: l.StartTimeout.Duration,
 		IdleTimeout: l.IdleTimeout.Duration, SubagentSilence: l.SubagentSilence.Duration, Heartbeat: l.Heartbeat.Duration,
 		StuckAfter: l.StuckAfter.Duration, ChangeLogRetention: l.ChangeLogRetention.Duration,
@@ -151,6 +153,17 @@ func (d *duration) UnmarshalText(text []byte) (err error) {
 		return unstable.NewParserError(text, "%v", err) // a plain error about a number would lose its line
 	}
 	return nil
+}
+
+type durationOrZero struct{ given *time.Duration }
+
+func (d *durationOrZero) UnmarshalText(text []byte) error {
+	var positive duration
+	d.given = &positive.Duration
+	if zero, err := time.ParseDuration(string(text)); err == nil && zero == 0 {
+		return nil
+	}
+	return positive.UnmarshalText(text)
 }
 
 var wholeDays = regexp.MustCompile(`^(\d{1,5})d(.*)$`)

@@ -57,7 +57,7 @@ max_line_bytes = 1_000_000
 
 func TestAMistakeInTheSettingsIsNamedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"[limits]\nkil_grace = \"1s\"":          `config.toml:2: unknown key "limits.kil_grace"; the keys here are interrupt_grace, kill_grace,`,
+		"[limits]\nkil_grace = \"1s\"":          `config.toml:2: unknown key "limits.kil_grace"; the keys here are detach_grace, interrupt_grace, kill_grace,`,
 		"[providers.a]\n\ncomand = [\"x\"]":     `config.toml:3: unknown key "providers.a.comand"; the keys here are protocol, command,`,
 		"[limit]\nkill_grace = \"1s\"":          `config.toml:1: unknown key "limit"; the keys here are default_provider,`,
 		"[limits]\nkill_grace = 5":              `config.toml:2: "5" is not a positive duration with a unit`,

@@ -83,6 +83,8 @@ type Session struct {
 	Killed bool   `json:"killed,omitempty" doc:"It was closed because its provider did not confirm a Stop."`
 	Busy   bool   `json:"busy,omitempty" doc:"The provider expects to go on without a prompt."`
 	Error  string `json:"error,omitempty"`
+
+	Detached bool `json:"detached,omitempty" doc:"The daemon has yet to catch up with what its provider has done."`
 }
 
 // Run is one turn: a prompt and the work up to the provider's reply.

@@ -3,7 +3,6 @@ package record
 import (
 	"fmt"
 	"iter"
-	"time"
 )
 
 // State is a set of whole records. Within a kind they are in order of creation.
@@ -75,27 +74,6 @@ type Text struct {
 	Item   string `json:"item"`
 	Offset int    `json:"offset" doc:"In bytes."`
 	Text   string `json:"text"`
-}
-
-// Commit is one transaction, to be stored whole or not at all.
-type Commit struct {
-	Change
-	Family string // the top-level thread that all of it is beneath
-	At     time.Time
-	// Bulk is tool output beyond its preview, which is stored but not streamed.
-	Bulk []Text
-	// Trust has the decisions that answers to requests of that kind have made.
-	Trust []Trust
-	// Receipt is set if the command had an idempotency key.
-	Receipt *Receipt
-	// Unhurried says that no reply or effect waits for it, so it may wait a moment to share the next one's sync.
-	Unhurried bool
-}
-
-// Receipt remembers what a command with an idempotency key gave.
-type Receipt struct {
-	Idempotency
-	Reply
 }
 
 // Page is one page of a list.

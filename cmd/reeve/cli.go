@@ -34,6 +34,15 @@ func (c *cli) connect() (err error) {
 	return err
 }
 
+// reachDaemon connects, and makes sure that one is there: a killed daemon's pid may have been reused.
+func (c *cli) reachDaemon(ctx context.Context) error {
+	if err := c.connect(); err != nil {
+		return err
+	}
+	_, err := c.daemon.Providers(ctx)
+	return err
+}
+
 // remote reports whether the daemon is known by its URL, and not by its data directory.
 func (c *cli) remote() bool { return c.dataDir == "" && os.Getenv("REEVE_URL") != "" }
 

@@ -81,6 +81,9 @@ func summary(r record.Record) string {
 	case record.Thread:
 		return r.Title
 	case record.Session:
+		if r.Detached {
+			return fmt.Sprintf("pid %d, detached", r.PID)
+		}
 		if r.PID != 0 && !r.IsClosed() {
 			return fmt.Sprintf("pid %d", r.PID)
 		}
@@ -291,4 +294,12 @@ func homeRelative(path string) string {
 		return filepath.Join("~", rest)
 	}
 	return path
+}
+
+// plural is for a noun that takes an s.
+func plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
 }

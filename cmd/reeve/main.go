@@ -124,7 +124,10 @@ failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupte
 		{"Answer them:", []*cobra.Command{c.openCommand(), c.requestsCommand(), c.approveCommand(), c.denyCommand(), c.answerCommand(), c.trustCommand()}},
 		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand()}},
 		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
-		{"The daemon:", []*cobra.Command{c.serveCommand(), c.demoCommand(), c.shutdownCommand(), c.backupCommand(), c.checkCommand(), c.providersCommand(), c.doctorCommand(), c.versionCommand()}},
+		{"The daemon:", []*cobra.Command{
+			c.serveCommand(), c.statusCommand(), c.restartCommand(), c.shutdownCommand(), c.serviceCommand(), c.demoCommand(),
+			c.backupCommand(), c.checkCommand(), c.providersCommand(), c.doctorCommand(), c.versionCommand(),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

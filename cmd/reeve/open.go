@@ -24,16 +24,26 @@ type openOptions struct{ print, qr bool }
 
 func (c *cli) openCommand() *cobra.Command {
 	var options openOptions
-	cmd := c.onRecord(&cobra.Command{
+	kinds := []record.Kind{record.KindThread, record.KindRequest}
+	cmd := offline(&cobra.Command{
 		Use:   "open [ID]",
 		Short: "Sign a browser in to the dashboard",
 		Long: `Open the dashboard, at a thread or a request if one is named, with a link that signs
-one browser in. The browser is $BROWSER, or else the desktop's.`,
-		Example: "  reeve open\n  reeve open thr_7x --print\n  reeve open --qr",
-	}, []record.Kind{record.KindThread, record.KindRequest}, func(ctx context.Context, args []string) error {
+one browser in. The browser is $BROWSER, or else the desktop's. If no daemon is
+running, it starts one in the background.`,
+		ValidArgsFunction: c.completeIDs(kinds),
+		Example:           "  reeve open\n  reeve open thr_7x --print\n  reeve open --qr",
+	}, func(ctx context.Context, args []string) error {
+		if err := c.connectOrStart(ctx); err != nil {
+			return err
+		}
 		page := ""
 		if len(args) > 0 {
-			page = record.KindOf(args[0]).Name() + "s/" + args[0]
+			id, err := c.resolve(ctx, kinds, args[0])
+			if err != nil {
+				return err
+			}
+			page = record.KindOf(id).Name() + "s/" + id
 		}
 		return c.openDashboard(ctx, page, options)
 	})

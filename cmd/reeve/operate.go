@@ -7,18 +7,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
 )
-
-// exitPatience is how long shutdown waits for a daemon to let go of its data, once its stream has ended.
-const exitPatience = time.Minute
 
 func (c *cli) backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -83,61 +77,4 @@ func (c *cli) checkCommand() *cobra.Command {
 		}
 		return c.report(map[string]any{"file": args[0], "records": records}, func() { c.out.Linef("%s is sound: %d records", term.Line(args[0]), records) })
 	})
-}
-
-func (c *cli) shutdownCommand() *cobra.Command {
-	var drain bool
-	cmd := c.online(&cobra.Command{
-		Use:   "shutdown",
-		Short: "Shut the daemon down, and wait until it has stopped",
-		Long: `Shut the daemon down, which ends all live work and every agent's processes. With --drain it
-takes no new work, and first lets running runs and tasks finish; their requests can still
-be answered. Queued runs and owed results wait for the next start.`,
-		Example: "  reeve shutdown\n  reeve shutdown --drain",
-	}, func(ctx context.Context, _ []string) error {
-		if err := c.shutDown(ctx, drain); err != nil {
-			return err
-		}
-		// The store is let go of last, and a script may want it next.
-		for deadline := time.Now().Add(exitPatience); ; time.Sleep(spinnerInterval) {
-			if c.connect() != nil || c.remote() {
-				return c.report(map[string]bool{"stopped": true}, func() { c.out.Linef("the daemon has stopped") })
-			} else if ctx.Err() != nil || time.Now().After(deadline) {
-				return errors.New("the daemon has closed its stream, but has not stopped")
-			}
-		}
-	})
-	cmd.Flags().BoolVar(&drain, "drain", false, "first let running work finish")
-	return cmd
-}
-
-// shutDown returns once the daemon's stream has ended, and cannot be opened again.
-func (c *cli) shutDown(ctx context.Context, drain bool) error {
-	asked, lost := false, false
-	for event, err := range c.daemon.Follow(ctx, "", "") {
-		switch {
-		case err != nil && !asked:
-			return err
-		case err != nil && lost:
-			return nil
-		}
-		if lost = err != nil; lost {
-			continue
-		}
-		if !asked {
-			if asked, err = true, c.daemon.Shutdown(ctx, drain); err != nil {
-				return err
-			}
-			running := slices.ContainsFunc(event.Change.Runs, func(run record.Run) bool { return run.Status != record.Queued })
-			if drain && (running || len(event.Change.Tasks) > 0) {
-				c.hint("Waiting for running work to finish. 'reeve shutdown' ends it now.")
-			}
-		}
-		for _, r := range event.Change.Requests {
-			if drain && r.Status == record.Pending && r.Blocking {
-				c.hint("It waits for an answer to " + r.ID + ".")
-			}
-		}
-	}
-	return whyEnded(ctx)
 }

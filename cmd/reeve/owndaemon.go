@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -17,19 +16,19 @@ const rivalStart = 5 * time.Second
 
 // connectOrServe returns the daemon that it has opened, if it found none.
 func (c *cli) connectOrServe(ctx context.Context, detach bool) (*runtime.Daemon, error) {
+	if detach {
+		return nil, c.connectOrStart(ctx)
+	}
 	for deadline := time.Now().Add(rivalStart); ; {
-		err := c.connect()
-		if err == nil {
-			_, err = c.daemon.Providers(ctx) // a killed daemon's pid may have been reused
-		}
-		if !errors.Is(err, client.ErrNoDaemon) || c.remote() {
+		if err := c.reachDaemon(ctx); !errors.Is(err, client.ErrNoDaemon) || c.remote() {
 			return nil, err
-		} else if detach {
-			return nil, fmt.Errorf("--detach needs a daemon that outlasts this command, and %w", err)
 		}
 		config, err := c.daemonConfig("")
 		if err != nil {
 			return nil, err
+		}
+		if len(runtime.Detached(config.DataDir)) > 0 {
+			return nil, c.connectOrStart(ctx) // or this command would adopt them, only to end them
 		}
 		config.HoldQueues = true // or this command would start them, only to cut them short
 		daemon, err := runtime.Open(ctx, config)

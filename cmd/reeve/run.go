@@ -95,7 +95,7 @@ func (c *cli) runCommand() *cobra.Command {
 		Use:   "run PROMPT",
 		Short: "Start a thread and give its agent a prompt",
 		Long: "Start a thread and give its agent a prompt.\n" + attendHelp +
-			"\n\nIf no daemon is running, this command serves one for as long as it lasts, and then\nuntil any work that others have given that daemon is over.",
+			"\n\nIf no daemon is running, this command serves one for as long as it lasts, and then\nuntil any work that others have given that daemon is over. With --detach, it starts one in\nthe background.",
 		Example: `  reeve run --provider demo "Fix the failing test"
   reeve run --provider codex --mode edits -C ~/src/app "Add a --quiet flag"
   git diff | reeve run --provider opencode --mode read-only -`,

@@ -1,16 +1,25 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"log/slog"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/runtime"
+)
+
+const (
+	defaultAddress     = "127.0.0.1:7373"
+	defaultDetachGrace = 10 * time.Minute
 )
 
 func (c *cli) serveCommand() *cobra.Command {
@@ -23,7 +32,10 @@ func (c *cli) serveCommand() *cobra.Command {
 		Short: "Run the daemon",
 		Long: `Run the daemon until it is interrupted. Stopping it ends all live work and every
 agent's processes; queued runs and all history are there when it starts again. A second
-signal kills those processes without waiting for them to exit.`,
+signal kills those processes without waiting for them to exit.
+
+If it dies instead, agents work on for limits.detach_grace, and the next daemon adopts them.
+It outlasts its terminal.`,
 		Example: "  reeve serve\n  reeve serve --data ./state --listen 127.0.0.1:0",
 	}, func(ctx context.Context, _ []string) error {
 		logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
@@ -34,7 +46,12 @@ signal kills those processes without waiting for them to exit.`,
 		if err != nil {
 			return err
 		}
-		config.Listen, config.Logger = listen, logger
+		config.Listen = listen
+		config.Logger = logger
+		config.Restartable = true
+		config.Limits.DetachGrace = cmp.Or(config.Limits.DetachGrace, new(defaultDetachGrace))
+		// These are caught, and not ignored, since every agent would inherit that.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
 		daemon, err := runtime.Open(ctx, config)
 		if err != nil {
 			return err
@@ -51,7 +68,7 @@ signal kills those processes without waiting for them to exit.`,
 		}
 		return nil
 	})
-	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:7373", "the `address` to serve on; port 0 picks a free one")
+	cmd.Flags().StringVar(&listen, "listen", defaultAddress, "the `address` to serve on; port 0 picks a free one")
 	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
 	cmd.Flags().StringVar(&configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
 	return cmd

@@ -128,12 +128,6 @@ func (c *Client) Backup(ctx context.Context) (io.ReadCloser, error) {
 	return c.open(ctx, http.MethodGet, "/v1/backup", nil)
 }
 
-// Shutdown has the daemon begin to shut down. With drain, it takes no new work, and first lets what is running finish.
-func (c *Client) Shutdown(ctx context.Context, drain bool) error {
-	_, err := call[struct{}](ctx, c, http.MethodPost, "/v1/shutdown"+query("drain", strconv.FormatBool(drain)), nil)
-	return err
-}
-
 // Providers lists the providers.
 func (c *Client) Providers(ctx context.Context) ([]record.Provider, error) {
 	page, err := call[record.Page[record.Provider]](ctx, c, http.MethodGet, "/v1/providers", nil)

@@ -8,10 +8,16 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
+// viewHistory is how many records of each kind a View keeps once they are over.
+const viewHistory = 1000
+
 // View is what a client knows: the stream's events, applied. Nothing else adds
 // or removes a record, so there is no order to get wrong. The zero value is empty.
+//
+// It has all that is live, all that the latest event brought, and the last 1,000 of each kind to have closed or been archived.
 type View struct {
 	records map[string]record.Record
+	history map[record.Kind][]string // oldest first
 	lastID  string
 	live    bool
 }
@@ -20,13 +26,19 @@ type View struct {
 func (v *View) Apply(event record.Event) {
 	if event.Type == record.EventSnapshot || v.records == nil {
 		v.records = map[string]record.Record{}
+		v.history = map[record.Kind][]string{}
 	}
+	v.forgetOldest()
 	if event.Type != record.EventChange {
 		v.live = event.Type == record.EventLive
 	}
 	v.lastID = cmp.Or(event.ID, v.lastID)
 	for r := range event.Change.All() {
-		v.records[r.Head().ID] = r
+		id := r.Head().ID
+		if before := v.records[id]; isOver(r) && (before == nil || !isOver(before)) {
+			v.history[record.KindOf(id)] = append(v.history[record.KindOf(id)], id)
+		}
+		v.records[id] = r
 	}
 	for _, piece := range event.Change.Text {
 		// An item that came with this change already has the piece.
@@ -37,6 +49,25 @@ func (v *View) Apply(event record.Event) {
 	}
 	for _, thread := range event.Change.Deleted {
 		maps.DeleteFunc(v.records, func(_ string, r record.Record) bool { return r.Head().ThreadID() == thread })
+	}
+}
+
+func isOver(r record.Record) bool {
+	if thread, isThread := r.(record.Thread); isThread {
+		return thread.Archived
+	}
+	return !r.Live()
+}
+
+func (v *View) forgetOldest() {
+	for kind, ids := range v.history {
+		excess := max(len(ids)-viewHistory, 0)
+		for _, id := range ids[:excess] {
+			if r := v.records[id]; r != nil && isOver(r) { // a thread can come back
+				delete(v.records, id)
+			}
+		}
+		v.history[kind] = ids[excess:]
 	}
 }
 

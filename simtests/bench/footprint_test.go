@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
@@ -53,7 +54,7 @@ func fillStore(d *rig.Daemon, changes int) {
 	var durable sync.WaitGroup
 	for i := range changes {
 		thread, item, now := fmt.Sprintf("thr_%06d", i/1000), fmt.Sprintf("itm_%09d", i), time.Now()
-		commit := &record.Commit{Family: thread, At: now}
+		commit := &journal.Commit{Family: thread, At: now}
 		if i%1000 == 0 {
 			durable.Wait()
 			commit.Add(record.Thread{Header: record.Header{ID: thread, Status: record.Idle, CreatedAt: now}})

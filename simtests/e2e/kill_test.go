@@ -24,9 +24,9 @@ const busyThreads = 3
 // Where the kill lands is left to chance: these pauses aim it, and wait for nothing.
 func aim(within time.Duration) { time.Sleep(rand.N(within)) } //nolint:gosec // any moment will do
 
-func TestKillingTheDaemonLosesNothingAcknowledgedAndLeavesNothing(t *testing.T) {
+func TestKillingADaemonThatHasNoGraceLosesNothingAcknowledgedAndLeavesNothing(t *testing.T) {
 	t.Parallel()
-	d := rig.Start(t)
+	d := rig.Start(t, `detach_grace = "0s"`)
 	var threads []string
 	for range busyThreads {
 		threads = append(threads, d.Thread())

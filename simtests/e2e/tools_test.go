@@ -24,12 +24,12 @@ type object = map[string]any
 // agent uses Reeve's tools with the token of a stub, whose run hangs meanwhile.
 type agent struct {
 	*rig.Daemon
-	thread, run, authorization string
+	thread, run, endpoint, authorization string
 }
 
 func newAgent(d *rig.Daemon) agent {
 	a := agent{Daemon: d, thread: d.Thread()}
-	a.authorization = strings.TrimSpace(d.Finish(a.thread, "call credentials").Result)
+	a.endpoint, a.authorization, _ = strings.Cut(strings.TrimSpace(d.Finish(a.thread, "call credentials").Result), " ")
 	a.run = d.Prompt(a.thread, "hang")
 	d.Await("the run to start", func() bool { return rig.Must(d.Get(d.Context(), a.run)).Head().Status == record.Running })
 	return a
@@ -53,7 +53,7 @@ type toolResult struct {
 
 func (a agent) post(ctx context.Context, message object) (*http.Response, error) {
 	message["jsonrpc"] = "2.0"
-	request := rig.Must(http.NewRequestWithContext(ctx, http.MethodPost, a.URL+"/mcp", strings.NewReader(string(rig.Must(json.Marshal(message))))))
+	request := rig.Must(http.NewRequestWithContext(ctx, http.MethodPost, a.endpoint, strings.NewReader(string(rig.Must(json.Marshal(message))))))
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json, text/event-stream")
 	return a.RoundTrip(request)
@@ -94,7 +94,7 @@ func (a agent) task(id string) record.Task { return rig.Must(a.Wait(a.Context(),
 func TestTheSDKsClientFindsEveryToolDescribed(t *testing.T) {
 	t.Parallel()
 	a := newAgent(rig.Start(t))
-	transport := &mcp.StreamableClientTransport{Endpoint: a.URL + "/mcp", HTTPClient: &http.Client{Transport: a}}
+	transport := &mcp.StreamableClientTransport{Endpoint: a.endpoint, HTTPClient: &http.Client{Transport: a}}
 	session := rig.Must(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(a.Context(), transport, nil))
 	defer session.Close()
 	manual := string(rig.Must(os.ReadFile("../../docs/delegation.md")))
@@ -157,10 +157,8 @@ func TestBadCallsGetACodeAndCreateNothing(t *testing.T) {
 			t.Errorf("%s %.60v: %s %q, want %s with %q", c.tool, c.arguments, got.Code, got.Detail, c.code, c.says)
 		}
 	}
-	session, _, _ := strings.Cut(stranger.authorization, ".")
-	_, signature, _ := strings.Cut(a.authorization, ".")
-	for _, authorization := range []string{"", "Bearer " + d.Token, session + "." + signature} {
-		if got := (agent{Daemon: d, authorization: authorization}).use("task_list", nil); got.Code != string(record.Unauthorized) {
+	for _, authorization := range []string{"", "Bearer " + d.Token, stranger.authorization} {
+		if got := (agent{Daemon: d, endpoint: a.endpoint, authorization: authorization}).use("task_list", nil); got.Code != string(record.Unauthorized) {
 			t.Errorf("%q gave %+v", authorization, got)
 		}
 	}
@@ -169,7 +167,7 @@ func TestBadCallsGetACodeAndCreateNothing(t *testing.T) {
 	}
 
 	rig.Must(d.Stop(d.Context(), a.thread))
-	if got := a.use("delegate_task", object{"task": "x"}); got.Code != string(record.Unauthorized) {
+	if got, err := a.try(d.Context(), 1, "delegate_task", object{"task": "x"}); err == nil && got.Code != string(record.Unauthorized) {
 		t.Errorf("a closed session's token gave %+v", got)
 	}
 }

@@ -33,16 +33,17 @@ func (tx *tx) end(n *node, cause record.Cause, detail string) {
 }
 
 func (tx *tx) endSubtree(n *node, cause record.Cause, detail string) {
-	if !n.IsClosed() {
+	wasOpen := !n.IsClosed()
+	if wasOpen {
 		// The provider hears the interrupt first: to some, a cancelled request
 		// alone is a denial, after which the turn goes on.
-		tx.halt(n)
+		tx.tellToStop(n)
 		tx.close(n, record.Outcome{Status: statusAfter(n, cause), Cause: cause, Error: detail})
 	}
 	children := n.children
 	n.children = nil
 	if n.run != nil || n.subagent != nil {
-		tx.fence(n, cause)
+		tx.fence(n, cause, wasOpen && n.subagent != nil)
 		tx.retire(n)
 	}
 	for _, child := range children {
@@ -69,8 +70,8 @@ func cutShortBy(cause record.Cause) record.Status {
 	return record.Interrupted
 }
 
-// halt tells the provider to stop an open node. Providers do not cascade, so each is told.
-func (tx *tx) halt(n *node) {
+// tellToStop tells the provider to stop an open node. Providers do not cascade, so each is told.
+func (tx *tx) tellToStop(n *node) {
 	s := tx.thread.session
 	switch {
 	case n.owner == nil:
@@ -80,18 +81,8 @@ func (tx *tx) halt(n *node) {
 			s.Status = record.Interrupting
 			tx.touch(s.record)
 		}
-	default:
-		s.unconfirmed[n.speaker.Subagent] = true
-		if s.can.StopSubagent {
-			tx.tell(provider.StopSubagent{Ref: n.speaker.Subagent})
-		}
-	}
-}
-
-// fence makes whatever still arrives from a node be born closed.
-func (tx *tx) fence(n *node, cause record.Cause) {
-	if n.owner != nil {
-		tx.thread.session.stopped[n.speaker] = &fence{node: n.ID, cause: cause}
+	case s.Can.StopSubagent:
+		tx.tell(provider.StopSubagent{Ref: n.speaker.Subagent})
 	}
 }
 
@@ -116,6 +107,7 @@ func (tx *tx) close(n *node, o record.Outcome) {
 	if n.run != nil {
 		tx.creditTask(n.run)
 		tx.holdBehind(n.run)
+		tx.uncarry(n)
 	}
 }
 
@@ -126,7 +118,7 @@ func (tx *tx) prune(n *node) {
 		tx.retire(n)
 	}
 	// What was over beneath a subagent has kept it waiting, not silent.
-	n.heard = tx.now
+	n.heard = tx.awake
 }
 
 // retire lets go of a run or subagent that has nothing live in or beneath it.
@@ -135,6 +127,7 @@ func (tx *tx) retire(n *node) {
 		n.run.Actions = nil
 	} else {
 		n.subagent.Actions = nil
+		tx.thread.session.refs.remove(n.ID)
 	}
 	tx.touch(n.record)
 	delete(tx.thread.nodes, n.ID)
@@ -152,23 +145,15 @@ func (d Died) apply(tx *tx) {
 		for len(t.tasks) > 0 {
 			tx.endTask(t.tasks[0], record.CauseActorFailed, actorFailed)
 		}
-		tx.burySession(record.CauseActorFailed, actorFailed)
+		tx.releaseSession(record.CauseActorFailed, actorFailed)
 		tx.mail(t.actor, Retire{})
 		t.actor = ""
 	case t.session != nil && d.Node == t.session.ID:
-		tx.burySession(record.CauseActorFailed, actorFailed)
+		tx.releaseSession(record.CauseActorFailed, actorFailed)
 	case t.nodes[d.Node] != nil:
 		tx.end(t.nodes[d.Node], record.CauseActorFailed, actorFailed)
 	case k != nil && k.watched:
 		tx.endTask(k, record.CauseActorFailed, actorFailed)
-	}
-}
-
-func (o Overdue) apply(tx *tx) {
-	if n := tx.thread.nodes[o.Node]; n != nil && !n.IsClosed() {
-		tx.end(n, record.CauseTimeout, "")
-	} else if k := tx.thread.taskNamed(o.Node); k != nil && !k.IsClosed() {
-		tx.endTask(k, record.CauseTimeout, "")
 	}
 }
 

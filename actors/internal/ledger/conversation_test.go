@@ -4,13 +4,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/provider"
-	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 func TestAConversationWithNoTurnIsNotResumed(t *testing.T) {
 	f, _ := newFixture("go")
-	f.Do(now, record.Command{Thread: "thr_a", Family: "thr_a", Intent: record.Stop{ID: f.run}})
+	f.Do(now, command.Command{Thread: "thr_a", Family: "thr_a", Intent: command.Stop{ID: f.run}})
 	for _, thread := range f.hear(provider.Ready{Conversation: "a"}).Threads {
 		if thread.Conversation != "" {
 			t.Errorf("before any turn, the conversation is %q", thread.Conversation)

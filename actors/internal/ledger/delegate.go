@@ -3,42 +3,43 @@ package ledger
 import (
 	"cmp"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // This file opens tasks. Every refusal comes before the first change.
 
-func (tx *tx) delegate(d record.Delegate, caller record.Caller, checkout record.Checkout) (record.Reply, error) {
+func (tx *tx) delegate(d record.Delegate, caller command.Caller, checkout command.Checkout) (command.Reply, error) {
 	t := tx.thread
 	create := record.CreateThread{Cwd: t.Cwd, Provider: d.Provider, Model: d.Model, Mode: cmp.Or(d.Mode, t.mode()), Title: d.Title}
 	err := cmp.Or(checkWork("task", d.Task), checkTimeout(d.TimeoutSeconds), checkName("key", &d.Key), checkNewThread(create),
 		tx.mayHaveChild(create.Mode), tx.mayOpenTask(nil))
 	if err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
-	child := tx.admit(record.Thread{Header: record.Header{ID: tx.newID(record.KindThread), CreatedAt: tx.now}, Parent: t.ID, Family: t.FamilyID()})
-	tx.on(child).furnish(create, checkout)
+	child := tx.addThread(record.Thread{Header: record.Header{ID: tx.newID(record.KindThread), CreatedAt: tx.now}, Parent: t.ID, Family: t.FamilyID()})
+	tx.on(child).configure(create, checkout)
 	k := tx.openTask(child, caller, d.Task)
 	k.Title, k.Key, k.TimeoutSeconds = child.Title, d.Key, d.TimeoutSeconds
-	return record.Reply{ID: k.ID, Created: true}, nil
+	return command.Reply{ID: k.ID, Created: true}, nil
 }
 
-func (tx *tx) followUp(f record.FollowUp, caller record.Caller) (record.Reply, error) {
+func (tx *tx) followUp(f command.FollowUp, caller command.Caller) (command.Reply, error) {
 	child := tx.family.threads[f.Child]
 	if child == nil || child.parent != tx.thread {
-		return record.Reply{}, record.NotFound.Errorf("thread %s is not a child of this thread: only its own parent can give it work", f.Child)
+		return command.Reply{}, record.NotFound.Errorf("thread %s is not a child of this thread: only its own parent can give it work", f.Child)
 	}
 	if err := cmp.Or(checkWork("message", f.Message), child.mayQueue()); err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
 	if child.task != nil {
 		tx.on(child).enqueue(record.OriginTask, f.Message)
-		return record.Reply{ID: child.task.ID}, nil
+		return command.Reply{ID: child.task.ID}, nil
 	}
 	if err := tx.mayOpenTask(child); err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
-	return record.Reply{ID: tx.openTask(child, caller, f.Message).ID, Created: true}, nil
+	return command.Reply{ID: tx.openTask(child, caller, f.Message).ID, Created: true}, nil
 }
 
 func checkWork(field, text string) error {
@@ -76,14 +77,14 @@ func (tx *tx) mayOpenTask(child *thread) error {
 	return nil
 }
 
-func (tx *tx) openTask(child *thread, caller record.Caller, prompt string) *task {
+func (tx *tx) openTask(child *thread, caller command.Caller, prompt string) *task {
 	t := tx.thread
 	k := &task{child: child, Task: record.Task{
 		Header: tx.header(tx.newID(record.KindTask), record.Running), ChildThread: child.ID, OpenedBy: caller.Run,
 		Title: titleFrom(prompt), Actions: stoppable,
 	}}
 	// What an agent delegates is for its own task, unless it does so in a run that is not.
-	if caller != (record.Caller{}) && (t.session.turn == nil || t.session.turn.run.Task != "") {
+	if caller != (command.Caller{}) && (t.session.turn == nil || t.session.turn.run.Task != "") {
 		k.ParentTask = t.taskID()
 	}
 	t.tasks, child.task = append(t.tasks, k), k

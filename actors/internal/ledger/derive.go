@@ -48,7 +48,7 @@ func (tx *tx) deriveThread() {
 	}
 	t.own = own
 	if t.busy() {
-		tx.stir()
+		tx.markActive()
 	}
 	applied := t.mode()
 	if applied == t.Mode {
@@ -64,8 +64,8 @@ func (tx *tx) deriveThread() {
 	}
 }
 
-// stir ends a thread's rest, since there is new activity.
-func (tx *tx) stir() {
+// markActive brings back a thread that was settled or snoozed.
+func (tx *tx) markActive() {
 	if t := tx.thread; t.Settled || !t.SnoozedUntil.IsZero() {
 		t.Settled, t.SnoozedUntil = false, time.Time{}
 		tx.touch(&t.Thread)
@@ -143,7 +143,7 @@ func (t *thread) status() record.Status {
 
 // actions is built from the very conditions that accept or refuse each command.
 func (t *thread) actions() []record.Action {
-	rests := t.canRest()
+	canPutAside := t.canPutAside()
 	actions := make([]record.Action, 0, 6)
 	for _, offer := range []struct {
 		record.Action
@@ -154,8 +154,8 @@ func (t *thread) actions() []record.Action {
 		{record.ActionStop, t.busy() || t.openSession() != nil || len(t.queue)+len(t.owed)+t.total.questions+t.total.leftovers > 0},
 		{record.ActionStopAll, t.total.persons > t.own.persons},
 		{record.ActionResume, t.canResume()},
-		{record.ActionSettle, rests && !t.Settled},
-		{record.ActionSnooze, rests},
+		{record.ActionSettle, canPutAside && !t.Settled},
+		{record.ActionSnooze, canPutAside},
 		{record.ActionArchive, !t.Archived},
 		{record.ActionDelete, t.canDelete()},
 	} {

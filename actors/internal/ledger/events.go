@@ -3,30 +3,43 @@ package ledger
 import (
 	"fmt"
 
+	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 func (h Heard) apply(tx *tx) {
-	s := tx.thread.sessionNamed(h.Session)
-	if s == nil || h.Seq <= s.seq {
+	s := tx.thread.session
+	if s == nil || s.ID != h.Session {
 		return
 	}
-	s.seq = h.Seq
-	for _, fact := range h.Facts {
-		tx.hear(s, h.From, fact)
-		if s.size(tx.thread) > maxOpen {
-			tx.broken(s, fmt.Sprintf("the provider has more than %d subagents, requests and items open", maxOpen))
-		}
-		if s.output += cost(fact); s.output > maxOutput {
-			tx.broken(s, fmt.Sprintf("the provider has written more than %d MiB since its last prompt", maxOutput>>20))
-		}
-		if s.IsClosed() {
-			return
+	if h.Number != s.Cursor+1 {
+		tx.broken(s, fmt.Sprintf("its shim sent batch %d after batch %d", h.Number, s.Cursor))
+		return
+	}
+	s.Cursor = h.Number
+	onlyWrites := true
+	for _, event := range h.Events {
+		// An answer that is written in a session's last moment is still delivered.
+		if wrote, isWrite := event.Fact.(provider.Wrote); isWrite {
+			tx.wrote(s, wrote)
+		} else if !s.IsClosed() {
+			onlyWrites = false
+			tx.hear(s, event.From, event.Fact)
+			tx.enforceLimits(s, event.Fact)
 		}
 	}
-	if h.Credit {
-		tx.mail(s.ID, Consumed{})
+	tx.mail(s.ID, link.Ack{Cursor: s.Cursor})
+	tx.commit.Unhurried = onlyWrites // the provider's next step is about to be committed
+}
+
+func (tx *tx) enforceLimits(s *session, heard provider.Fact) {
+	s.Output += cost(heard)
+	switch {
+	case s.size(tx.thread) > maxOpen:
+		tx.broken(s, fmt.Sprintf("the provider has more than %d subagents, requests and items open", maxOpen))
+	case s.Output > maxOutput:
+		tx.broken(s, fmt.Sprintf("the provider has written more than %d MiB since its last prompt", maxOutput>>20))
 	}
 }
 
@@ -54,21 +67,27 @@ func cost(fact provider.Fact) int {
 
 // size counts all that the ledger keeps for a session. A subagent that has ended counts while any beneath it is live, which bounds their depth.
 func (s *session) size(t *thread) int {
-	return len(t.nodes) - len(t.queue) + len(t.requests) + len(s.items) + len(s.stopped)
+	return len(t.nodes) - len(t.queue) + len(t.requests) + len(s.items) + s.fences.len() + s.folded.len()
 }
 
 func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 	owner, fence := tx.ownerOf(s, from)
-	owner.heard = tx.now
+	owner.heard = tx.awake
+	owner.probed = false
 	switch fact := fact.(type) {
+	case provider.Started:
+		s.session.PID = fact.PID
+		tx.touch(s.record)
+	case provider.Panicked:
+		tx.endSession(record.CauseActorFailed, actorFailed)
+	case provider.Collected:
+		tx.collected(owner, fact.Task)
 	case provider.Ready:
 		tx.ready(s, fact)
 	case provider.Switched:
 		tx.switched(s, fact.Conversation)
-	case provider.Broken:
-		tx.broken(s, fact.Error)
-	case provider.Unresumable:
-		tx.unresumable(s, fact.Error)
+	case provider.Failed:
+		tx.failed(s, fact)
 	case provider.TurnStarted:
 		tx.turnStarted(s, from.Run, fact)
 	case provider.Busy:
@@ -102,7 +121,7 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 	case provider.SubagentStarted:
 		tx.subagentStarted(s, owner, fence, fact)
 	case provider.SubagentEnded:
-		delete(s.unconfirmed, from.Subagent)
+		s.confirmStop(from)
 		if owner.subagent != nil {
 			tx.finishAsReported(owner, fact.Status, fact.Error)
 		}
@@ -111,23 +130,4 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 			tx.finish(owner, record.Outcome{Status: record.Completed, Cause: record.CauseStale})
 		}
 	}
-}
-
-// ownerOf returns the open node that a speaker's events belong to. For a speaker
-// that is over that is the session, and if it was stopped there is a fence too.
-func (tx *tx) ownerOf(s *session, from provider.Speaker) (*node, *fence) {
-	var n *node
-	if from.Subagent != "" {
-		from.Run = ""
-		n = s.subagents[from.Subagent]
-	} else {
-		if into, folded := s.folded[from.Run]; folded {
-			from.Run = into
-		}
-		n = tx.thread.nodes[from.Run]
-	}
-	if n != nil && !n.IsClosed() {
-		return n, nil
-	}
-	return &s.node, s.stopped[from]
 }

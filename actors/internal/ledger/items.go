@@ -1,14 +1,16 @@
 package ledger
 
 import (
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-func (tx *tx) openItem(owner *node, id, ref string, kind record.ItemKind) *item {
+func (tx *tx) openItem(owner *node, id string, ref journal.Ref, kind record.ItemKind) *item {
 	i := &item{Item: record.Item{Header: tx.header(id, record.Open), Owner: owner.ID, Kind: kind}, ref: ref, owner: owner}
 	owner.items = append(owner.items, i)
-	tx.thread.session.items[ref] = i
+	tx.thread.session.items[ref.Name] = i
+	tx.thread.session.refs.put(id, ref)
 	tx.touch(&i.Item)
 	return i
 }
@@ -16,7 +18,7 @@ func (tx *tx) openItem(owner *node, id, ref string, kind record.ItemKind) *item 
 func (tx *tx) itemStarted(s *session, owner *node, started provider.ItemStarted) {
 	i := s.items[started.Ref]
 	if i == nil {
-		i = tx.openItem(owner, tx.newID(record.KindItem), started.Ref, started.Kind)
+		i = tx.openItem(owner, tx.newID(record.KindItem), journal.Ref{Name: started.Ref}, started.Kind)
 	}
 	if title := record.Cut(started.Title, maxTitle); title != i.Title {
 		i.Title = title
@@ -54,7 +56,8 @@ func (tx *tx) itemEnded(s *session, ref string, status record.Status) {
 
 func (tx *tx) closeItem(i *item, status record.Status) {
 	i.owner.items = without(i.owner.items, i)
-	delete(tx.thread.session.items, i.ref)
+	delete(tx.thread.session.items, i.ref.Name)
+	tx.thread.session.refs.remove(i.ID)
 	tx.closeRecord(&i.Item, &i.Header, status, "")
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -12,24 +13,16 @@ import (
 // A process reads its settings, its project and its conversation once. So the ledger has them
 // surveyed before it launches one, and again before it trusts an idle one with another prompt.
 
-// basis is what a process was launched on.
-type basis struct {
-	mode    record.Mode
-	inputs  string
-	project string // the digest of its programs
-	trusted bool
-}
-
-// serves reports whether a process that was launched on b is as good as a new one would be.
-func (b basis) serves(now basis) bool {
-	return b.inputs == now.inputs && b.project == now.project && b.trusted == now.trusted &&
-		(b.mode == record.ModeReadOnly) == (now.mode == record.ModeReadOnly)
+// serves reports whether a process that was launched on one basis is as good as a new one would be.
+func serves(then, now journal.Basis) bool {
+	return then.Inputs == now.Inputs && then.Project == now.Project && then.Trusted == now.Trusted &&
+		(then.Mode == record.ModeReadOnly) == (now.Mode == record.ModeReadOnly)
 }
 
 func (tx *tx) survey(s *session) {
 	if t := tx.thread; !s.surveying {
 		s.surveying = true
-		tx.mail(s.ID, Survey{Provider: t.Provider, Cwd: t.Cwd, Conversation: t.Conversation})
+		tx.mail(s.ID, Survey{Cwd: t.Cwd, Conversation: t.Conversation})
 	}
 }
 
@@ -39,20 +32,20 @@ func (found Surveyed) apply(tx *tx) {
 		return
 	}
 	s.surveying = false
-	if found.Project.Decision == "" && found.Project.Digest == s.ownTrust.Digest {
-		found.Project.Decision = s.ownTrust.Decision
+	if found.Project.Decision == "" && found.Project.Digest == s.OwnTrust.Digest {
+		found.Project.Decision = s.OwnTrust.Decision
 	}
 	mode := tx.thread.mode()
 	decision := decideTrust(mode, found.Project)
-	now := basis{mode: mode, inputs: found.Inputs, project: found.Project.Digest, trusted: decision == record.Allow}
+	now := journal.Basis{Mode: mode, Inputs: found.Inputs, Project: found.Project.Digest, Trusted: decision == record.Allow}
 	switch {
 	case s.Status != record.Starting:
 		tx.surveyed = true
-		s.stale = s.stale || !s.basis.serves(now) || found.LastPrompt.After(s.turnEnded)
+		s.Stale = s.Stale || !serves(s.Basis, now) || found.LastPrompt.After(s.TurnEnded)
 	case decision == "":
 		tx.askTrust(s, found.Project)
 	default:
-		s.basis = now
+		s.Basis = now
 		tx.launch(s, found.Project)
 	}
 }
@@ -66,16 +59,18 @@ func decideTrust(mode record.Mode, project record.Project) record.Decision {
 }
 
 func (tx *tx) launch(s *session, project record.Project) {
-	t, readOnly := tx.thread, s.basis.mode == record.ModeReadOnly
-	if !s.basis.trusted && len(project.Programs) > 0 {
+	t, readOnly := tx.thread, s.Basis.Mode == record.ModeReadOnly
+	if !s.Basis.Trusted && len(project.Programs) > 0 {
 		why := "They were denied; 'reeve trust' in that directory allows them."
 		if readOnly {
 			why = "They never load in read-only mode."
 		}
 		tx.notice(s.ID, fmt.Sprintf("%s starts without the programs and allow rules of the project in %s. %s", t.Provider, project.Directory, why))
 	}
-	tx.mail(s.ID, Launch{Provider: t.Provider, Open: provider.Open{
-		Session: s.ID, Cwd: t.Cwd, Model: s.model, Conversation: t.Conversation, ReadOnly: readOnly, Trusted: s.basis.trusted,
+	s.Launched = true
+	s.Generation++
+	tx.mail(s.ID, Launch{Generation: s.Generation, Open: provider.Open{
+		Session: s.ID, Cwd: t.Cwd, Model: s.Model, Conversation: t.Conversation, ReadOnly: readOnly, Trusted: s.Basis.Trusted,
 	}})
 }
 
@@ -98,7 +93,7 @@ func (tx *tx) answerTrust(r *request, verdict record.Verdict) {
 	delete(tx.thread.requests, r.ID)
 	trust := record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: verdict.Decision}
 	if verdict.Once {
-		tx.thread.session.ownTrust = trust
+		tx.thread.session.OwnTrust = trust
 	} else {
 		tx.commit.Trust = append(tx.commit.Trust, trust)
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -32,8 +34,10 @@ const (
 	maxQuestions = 100
 	// maxGrants is how many scopes may be allowed for one session. Past that, allow_session is not offered.
 	maxGrants = 10_000
-	// maxStrikes is how often a session is opened afresh for one run after Reeve's own failures.
-	maxStrikes = 3
+	// maxFences is how many stopped runs and subagents a process may gather before a new one takes its next prompt.
+	maxFences = 1000
+	// maxFailures is how often a session is opened afresh for one run after Reeve's own failures, or for one wake that is never read.
+	maxFailures = 3
 	// maxTitle is the length of an item's or a subagent's title, in bytes.
 	maxTitle = 1 << 10
 	// maxName is the length of a thread's title, model and conversation, in characters.
@@ -72,97 +76,92 @@ func New(limits Limits, newID func(record.Kind) string) *Ledger {
 // Place names a thread. Its family is the unit of loading, of failure and of a transaction.
 type Place struct{ Family, Thread string }
 
+// Time is the present, by two clocks.
+type Time struct {
+	Wall time.Time
+	// Awake does not advance while the machine sleeps, and so is what silence is measured on. Only its differences mean anything.
+	Awake time.Duration
+}
+
 // Outcome is what one command did. None of it may be seen before Commit, and
 // every commit before it, is durable.
 type Outcome struct {
-	Commit  *record.Commit // nil if nothing changed
+	Commit  *journal.Commit // nil if nothing changed
 	Effects []Effect
-	Reply   record.Reply
+	Reply   command.Reply
 	Err     error // a *record.Problem; then the command itself has changed nothing
 }
 
-// Do applies a command. Unless it creates its thread, the family must be held or just loaded.
-func (l *Ledger) Do(now time.Time, cmd record.Command) Outcome {
+// Do applies a command. Unless it creates its thread, the family must be loaded.
+func (l *Ledger) Do(now Time, cmd command.Command) Outcome {
 	if _, creates := cmd.Intent.(record.CreateThread); creates {
-		l.admit(record.Thread{Header: record.Header{ID: cmd.Thread, CreatedAt: now}}).family.unborn = true
+		l.addThread(record.Thread{Header: record.Header{ID: cmd.Thread, CreatedAt: now.Wall}}).family.unborn = true
 	}
 	t := l.find(Place{cmd.Family, cmd.Thread})
 	if t == nil || t.family.deleted {
 		return Outcome{Err: record.NotFound.Errorf("there is no thread %s", cmd.Thread)}
+	}
+	if t.family.paused {
+		t.family.paused = false
+		t.family.fresh = true
 	}
 	tx := l.begin(now, t)
 	reply, err := tx.do(cmd)
 	outcome := tx.seal()
 	outcome.Reply, outcome.Err = reply, err
 	if outcome.Commit != nil && err == nil && cmd.Idempotency.Key != "" {
-		outcome.Commit.Receipt = &record.Receipt{Idempotency: cmd.Idempotency, Reply: reply}
+		outcome.Commit.Receipt = &command.Receipt{Idempotency: cmd.Idempotency, Reply: reply}
 	}
 	return outcome
 }
 
-func (tx *tx) do(cmd record.Command) (record.Reply, error) {
+func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 	if tx.closing {
-		return record.Reply{}, record.Unavailable.Errorf("the daemon is shutting down")
+		return command.Reply{}, record.Unavailable.Errorf("the daemon is shutting down")
 	}
 	switch cmd.Intent.(type) {
-	case record.CreateThread, record.Send, record.Delegate, record.Resume:
-		if tx.draining && cmd.Caller == (record.Caller{}) {
-			return record.Reply{}, record.Unavailable.Errorf("the daemon takes no new work: it shuts down once what is running has finished")
+	case record.CreateThread, record.Send, record.Delegate, command.Resume:
+		if tx.draining && cmd.Caller == (command.Caller{}) {
+			return command.Reply{}, record.Unavailable.Errorf("the daemon takes no new work: it shuts down once what is running has finished")
 		}
 	}
-	if err := tx.checkCaller(cmd.Caller); err != nil {
-		return record.Reply{}, err
+	caller, err := tx.checkCaller(cmd.Caller)
+	if err != nil {
+		return command.Reply{}, err
 	}
 	switch intent := cmd.Intent.(type) {
 	case record.CreateThread:
-		return record.Reply{ID: tx.thread.ID, Created: true}, tx.create(intent, cmd.Checkout)
+		return command.Reply{ID: tx.thread.ID, Created: true}, tx.create(intent, cmd.Checkout)
 	case record.UpdateThread:
-		return record.Reply{ID: tx.thread.ID}, tx.update(intent)
-	case record.DeleteThread:
-		return record.Reply{ID: tx.thread.ID}, tx.delete()
+		return command.Reply{ID: tx.thread.ID}, tx.update(intent)
+	case command.DeleteThread:
+		return command.Reply{ID: tx.thread.ID}, tx.delete()
 	case record.Send:
 		return tx.send(intent)
-	case record.Stop:
+	case command.Stop:
 		tx.stop(intent)
-		return record.Reply{ID: intent.ID}, nil
-	case record.Resume:
+		return command.Reply{ID: intent.ID}, nil
+	case command.Resume:
 		tx.resume()
-		return record.Reply{ID: tx.thread.ID}, nil
-	case record.Answer:
-		return record.Reply{ID: intent.Request}, tx.answer(intent)
+		return command.Reply{ID: tx.thread.ID}, nil
+	case command.Answer:
+		return command.Reply{ID: intent.Request}, tx.answer(intent)
 	case record.Delegate:
-		return tx.delegate(intent, cmd.Caller, cmd.Checkout)
-	case record.FollowUp:
-		return tx.followUp(intent, cmd.Caller)
-	case record.Interrupt:
+		return tx.delegate(intent, caller, cmd.Checkout)
+	case command.FollowUp:
+		return tx.followUp(intent, caller)
+	case command.Interrupt:
 		tx.interrupt()
-		return record.Reply{ID: tx.thread.ID}, nil
-	case record.Collect:
-		tx.collect(intent.Task, cmd.Caller)
-		return record.Reply{ID: intent.Task}, nil
-	case record.AskUser:
+		return command.Reply{ID: tx.thread.ID}, nil
+	case command.AskUser:
 		return tx.askUser(intent)
 	}
 	panic(fmt.Sprintf("ledger: unknown intent %T", cmd.Intent))
 }
 
-// checkCaller fences an agent's calls, which come by another road than its events, and so may be late.
-func (tx *tx) checkCaller(caller record.Caller) error {
-	if caller == (record.Caller{}) {
-		return nil
-	}
-	switch s := tx.family.threads[caller.Thread].sessionNamed(caller.Session); {
-	case s == nil:
-		return record.Unauthorized.Errorf("this session has closed")
-	case s.Status == record.Interrupting:
-		return record.Unavailable.Errorf("this thread's run is being stopped, so nothing was done")
-	}
-	return nil
-}
-
-// Consider applies an actor's proposal. One for a family that is not held
+// Consider applies an actor's proposal. One for a family that is not loaded
 // changes nothing, since such a family has no actors.
-func (l *Ledger) Consider(now time.Time, at Place, proposal Proposal) Outcome {
+func (l *Ledger) Consider(now Time, at Place, proposal Proposal) Outcome {
 	t := l.find(at)
 	if t == nil {
 		return Outcome{}
@@ -179,32 +178,34 @@ func (l *Ledger) find(at Place) *thread {
 	return nil
 }
 
-// Holds reports whether the family is in memory.
-func (l *Ledger) Holds(family string) bool { return l.families[family] != nil }
+// IsLoaded reports whether the family is in memory.
+func (l *Ledger) IsLoaded(family string) bool { return l.families[family] != nil }
 
 // Empty reports whether no family is in memory, and so no process is left.
 func (l *Ledger) Empty() bool { return len(l.families) == 0 }
 
-// Drain refuses people new work. From now on, only what is for an open task is started.
-func (l *Ledger) Drain() { l.draining = true }
+// Families lists those that are in memory.
+func (l *Ledger) Families() []string { return slices.Sorted(maps.Keys(l.families)) }
+
+// SetDraining begins a drain, which refuses people new work and starts only what is for an
+// open task; or calls one off, after which each family is to be given a Proceed.
+func (l *Ledger) SetDraining(draining bool) { l.draining = draining }
 
 // Drained reports whether the ledger is draining, and nothing is left that a shutdown would cut short.
 func (l *Ledger) Drained() bool {
-	return l.draining && !slices.ContainsFunc(slices.Concat(l.slots.holders, l.slots.reserved), func(t *thread) bool {
+	return l.draining && !slices.ContainsFunc(slices.Concat(l.slots.occupants, l.slots.reserved), func(t *thread) bool {
 		s := t.openSession()
-		return s != nil && s.inUse() || t.task != nil && t.hasDue()
+		return s != nil && (s.inUse() || s.session.Detached) || t.task != nil && t.hasDue() && !t.family.paused
 	})
 }
 
-// Close refuses all further commands and starts nothing more. It returns the
-// held families, each of which is then to be given a Shutdown.
-func (l *Ledger) Close() []string {
-	l.closing = true
-	return slices.Sorted(maps.Keys(l.families))
-}
+func (Proceed) apply(tx *tx) { tx.everywhere() }
 
-// admit puts a thread in memory, after its parent.
-func (l *Ledger) admit(r record.Thread) *thread {
+// Close refuses all further commands and starts nothing more. Each family is then to be given a Shutdown.
+func (l *Ledger) Close() { l.closing = true }
+
+// addThread puts a thread in memory, after its parent.
+func (l *Ledger) addThread(r record.Thread) *thread {
 	f := l.families[r.FamilyID()]
 	if f == nil {
 		f = &family{threads: map[string]*thread{}}
@@ -216,19 +217,19 @@ func (l *Ledger) admit(r record.Thread) *thread {
 }
 
 // Forget drops a family from memory, whatever state a panic has left it in.
-// It returns the strikes against its threads, for the Recover that follows.
-func (l *Ledger) Forget(family string) (strikes map[string]int) {
+// It returns its threads' counts of failures, for the Recover that follows.
+func (l *Ledger) Forget(family string) (failures map[string]int) {
 	f := l.families[family]
 	if f == nil {
 		return nil
 	}
 	delete(l.families, family)
 	l.slots.forget(f)
-	strikes = map[string]int{}
+	failures = map[string]int{}
 	for _, t := range f.members {
-		if t.strikes > 0 {
-			strikes[t.ID] = t.strikes
+		if t.failures > 0 {
+			failures[t.ID] = t.failures
 		}
 	}
-	return strikes
+	return failures
 }

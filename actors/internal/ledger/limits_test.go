@@ -8,13 +8,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // The rules are tested by simulation. These are the limits that no script is long enough to reach.
 
-var now = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+var now = Time{Wall: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
 
 type fixture struct {
 	*Ledger
@@ -29,20 +32,44 @@ func newFixture(prompt string) (*fixture, Outcome) {
 		ids++
 		return kind.ID(strconv.Itoa(ids))
 	})}
-	f.Load(f.Do(now, record.Command{Thread: "thr_a", Family: "thr_a", Intent: record.CreateThread{}}).Commit.State)
+	f.Load(journal.Family{State: f.Do(now, command.Command{Thread: "thr_a", Family: "thr_a", Intent: record.CreateThread{}}).Commit.State})
 	sent := f.send(prompt)
 	thread, grant := f.Due()
 	f.session, f.run = f.Consider(now, thread, grant).Commit.Sessions[0].ID, sent.Reply.ID
+	f.Consider(now, thread, Surveyed{Session: f.session})
 	return f, sent
 }
 
 func (f *fixture) send(prompt string) Outcome {
-	return f.Do(now, record.Command{Thread: "thr_a", Family: "thr_a", Intent: record.Send{Prompt: prompt}})
+	return f.Do(now, command.Command{Thread: "thr_a", Family: "thr_a", Intent: record.Send{Prompt: prompt}})
 }
 
-func (f *fixture) hear(facts ...provider.Fact) *record.Commit {
+func (f *fixture) hear(facts ...provider.Fact) *journal.Commit {
+	return f.hearFrom(provider.Speaker{Run: f.run}, facts...)
+}
+
+func (f *fixture) hearFrom(speaker provider.Speaker, facts ...provider.Fact) *journal.Commit {
 	f.seq++
-	return f.Consider(now, Place{"thr_a", "thr_a"}, Heard{Session: f.session, Seq: f.seq, From: provider.Speaker{Run: f.run}, Facts: facts}).Commit
+	batch := link.Batch{Number: f.seq}
+	for _, fact := range facts {
+		batch.Events = append(batch.Events, provider.Event{From: speaker, Fact: fact})
+	}
+	return f.Consider(now, Place{"thr_a", "thr_a"}, Heard{Session: f.session, Batch: batch}).Commit
+}
+
+func TestAProcessThatHasGatheredManyFencesIsReplaced(t *testing.T) {
+	for fences, replaced := range map[int]bool{maxFences: false, maxFences + 1: true} {
+		f, _ := newFixture("go")
+		f.hear(provider.Ready{Capabilities: provider.Capabilities{Resume: true}})
+		for i := range fences {
+			f.hear(provider.SubagentStarted{Ref: strconv.Itoa(i)})
+			f.hearFrom(provider.Speaker{Subagent: strconv.Itoa(i)}, provider.SubagentEnded{Status: record.Interrupted})
+		}
+		f.hear(provider.TurnEnded{Status: record.Completed})
+		if closed := f.send("more").Commit.Sessions; (len(closed) == 1 && closed[0].Cause == record.CauseReplaced) != replaced {
+			t.Errorf("with %d fences, the next prompt changed %+v", fences, closed)
+		}
+	}
 }
 
 func TestAFullQueueRefusesAndNoLongerOffersSend(t *testing.T) {
@@ -76,9 +103,8 @@ func TestAChainOfSubagentsIsBoundedThoughOnlyItsEndIsOpen(t *testing.T) {
 	f.hear(provider.Ready{})
 	f.hear(provider.SubagentStarted{Ref: "0"})
 	for depth := 1; depth <= maxOpen; depth++ {
-		f.seq++
-		commit := f.Consider(now, Place{"thr_a", "thr_a"}, Heard{Session: f.session, Seq: f.seq, From: provider.Speaker{Subagent: strconv.Itoa(depth - 1)},
-			Facts: []provider.Fact{provider.SubagentStarted{Ref: strconv.Itoa(depth)}, provider.SubagentEnded{Status: record.Completed}}}).Commit
+		commit := f.hearFrom(provider.Speaker{Subagent: strconv.Itoa(depth - 1)},
+			provider.SubagentStarted{Ref: strconv.Itoa(depth)}, provider.SubagentEnded{Status: record.Completed})
 		if len(commit.Sessions) > 0 {
 			if depth != maxOpen-1 || !commit.Sessions[0].IsClosed() || slices.ContainsFunc(commit.Subagents, record.Subagent.Live) {
 				t.Errorf("at depth %d the session is %+v", depth, commit.Sessions[0])
@@ -107,7 +133,7 @@ func TestAProviderCannotFillTheDisk(t *testing.T) {
 
 func TestWhatAProviderSaysOfItselfIsBounded(t *testing.T) {
 	huge := strings.Repeat("é", 1<<20)
-	for name, fact := range map[string]provider.Fact{"an error": provider.Broken{Error: huge}, "a conversation": provider.Ready{Conversation: huge}} {
+	for name, fact := range map[string]provider.Fact{"an error": provider.Failed{Error: huge}, "a conversation": provider.Ready{Conversation: huge}} {
 		f, _ := newFixture("go")
 		commit := f.hear(fact)
 		if run := commit.Runs[0]; run.Cause != record.CauseStartFailed || run.Error == "" || len(run.Error) > maxText || commit.Threads[0].Conversation != "" {

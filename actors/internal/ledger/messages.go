@@ -3,6 +3,8 @@ package ledger
 import (
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -20,28 +22,22 @@ type Surveyed struct {
 	provider.Findings
 }
 
-// Launched gives the provider's process id.
-type Launched struct {
-	Session string
-	PID     int
-}
-
-// Heard is a batch of one speaker's events, in the provider's order.
+// Heard is the next batch of a session's events.
 type Heard struct {
 	Session string
-	Seq     uint64 // counts the session's batches, so that one proposed twice is applied once
-	From    provider.Speaker
-	Facts   []provider.Fact
-	Credit  bool // asks for Consumed
+	link.Batch
 }
 
-// Delivered says what became of an answer.
-type Delivered struct {
-	Request string
-	Written bool // false if the provider had withdrawn the request meanwhile
-}
+// LinkBroke says that a session has no link. It follows every batch that came by the last one.
+type LinkBroke struct{ Session string }
 
-// Expired says that a session has stayed in one Phase for too long.
+// Attached says that a session's backlog is stored, after an Attach.
+type Attached struct{ Session string }
+
+// ShimLost says that a session can never have a link again.
+type ShimLost struct{ Session, Reason string }
+
+// Expired says that a session has stayed in one phase for too long.
 type Expired struct {
 	Session string
 	Epoch   uint64
@@ -49,23 +45,35 @@ type Expired struct {
 }
 
 // Overdue says that a run or a task has passed its deadline.
-type Overdue struct{ Node string }
+type Overdue struct {
+	Node     string
+	CaughtUp bool // it comes back from a CatchUp
+}
 
-// Silent says that a subagent has had no event of its own for a while, or that a job has run for a while longer.
-type Silent struct{ Subagent string }
+// Silent says that a subagent's time to Listen is up.
+type Silent struct {
+	Subagent string
+	CaughtUp bool // it comes back from a CatchUp
+}
 
-// Recover ends whatever a just loaded family had live: its actors are gone.
+// Recover is for a just loaded family, whose actors are gone. It adopts what can go on, and ends the rest.
 type Recover struct {
-	Cause    record.Cause
-	Strikes  map[string]int
+	Cause record.Cause
+	// Shims has the sessions whose shims are there. It is nil if none was meant to outlast its daemon.
+	Shims    map[string]bool
+	Failures map[string]int
 	Pause    bool // start nothing until the family's next command
 	Restored bool // the store is a backup, so what waits in it may since have been done
 }
 
+// Proceed starts what a drain, now called off, has kept waiting.
+type Proceed struct{}
+
 // Shutdown ends a family's live work because the daemon is stopping.
 type Shutdown struct{}
 
-// Effect is mail for a node's actor, released after its commit.
+// Effect is mail for a node's actor, released after its commit. A session's
+// is one of the types below, or a link.Command or link.Ack to pass on.
 type Effect struct {
 	To   string // a node's id, or Root
 	Mail any
@@ -79,48 +87,46 @@ type Spawn struct {
 	Kind record.Kind
 	Node string
 	Place
-	Speaker  provider.Speaker // whose events a run or subagent takes
-	Deadline time.Time        // a run's or a task's, if it has one
-	Job      bool             // the subagent is one
+	Provider string    // a session's
+	Deadline time.Time // a run's or a task's, if it has one
 }
 
 // Retire tells an actor that its node is over. It is the last mail for that node.
 type Retire struct{}
 
 // Survey tells a session to look at what its provider would read if it started now.
-type Survey struct{ Provider, Cwd, Conversation string }
+type Survey struct{ Cwd, Conversation string }
 
-// Launch tells a session to start its provider.
+// Launch tells a session to start a shim, and its provider.
 type Launch struct {
-	Provider string
-	Open     provider.Open
+	Open       provider.Open
+	Generation uint64
 }
 
-// Tell has a session pass a command to its provider.
-type Tell struct {
-	Command provider.Command
-	Heard   uint64 // the Seq of the last batch that the ledger had seen when it decided this
-	Request string // if set, Delivered is proposed once the command is written
+// Attach tells a session to make a new link to its shim.
+type Attach struct {
+	Generation, Cursor uint64
+	Outbox             []link.Command
 }
 
-// Consumed returns a session's credit for reading.
-type Consumed struct{}
+// Adopted tells a session that it has outlasted a daemon.
+type Adopted struct{}
+
+// CatchUp has a session make a proposal once all that its provider has written is stored.
+type CatchUp struct {
+	At   Place
+	Then Proposal
+}
+
+// AnswerMoot tells a session that its provider had withdrawn a request before the answer came.
+type AnswerMoot struct{ Request string }
 
 // Entered tells a session which deadline to keep.
 type Entered struct {
-	Phase Phase
-	Epoch uint64
+	Phase   journal.Phase
+	Epoch   uint64
+	Elapsed time.Duration // in that phase, under an earlier daemon
 }
 
-// Phase is what a session is waiting for.
-type Phase uint8
-
-// The phases.
-const (
-	PhaseStarting  Phase = iota + 1 // the handshake
-	PhaseWorking                    // nothing that has a deadline
-	PhaseStopping                   // the provider's confirmation of a Stop
-	PhaseExpecting                  // the work that the provider has said is coming
-	PhaseIdle                       // a run
-	PhaseClosed                     // the end of its processes
-)
+// Listen tells a subagent when to propose Silent.
+type Listen struct{ For time.Duration }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -12,7 +13,8 @@ import (
 type family struct {
 	members []*thread // in order of creation, so each is after its parent
 	threads map[string]*thread
-	fresh   bool // it has just been loaded, and nothing has been derived
+	fresh   bool // all its threads are yet to be derived
+	paused  bool // it starts nothing until its next command
 	unborn  bool // its CreateThread has not been accepted
 	deleted bool
 }
@@ -31,8 +33,8 @@ type thread struct {
 	queue    []*node
 	nodes    map[string]*node    // queued runs, and every node that is open or owns something open
 	requests map[string]*request // those pending, or answered and not yet delivered
-	strikes  int
-	dueSince time.Time // while it waits for a slot
+	failures int                 // in a row, to start its next run or wake
+	dueSince time.Time           // while it waits for a slot
 
 	task      *task      // the open one that it works for
 	tasks     []*task    // the open ones that it has delegated
@@ -73,82 +75,51 @@ type node struct {
 	run      *record.Run // nil unless it is one
 	subagent *record.Subagent
 	speaker  provider.Speaker
-	heard    time.Time // its last sign of life
-	message  *item     // the last that it began
+	message  *item // the last that it began
+
+	began, heard time.Duration // its first and last signs of life, by Time.Awake
+	probed       bool          // since the last
 }
 
 // session is the node at the top of a process's work, and what is known of that process.
 type session struct {
 	node
 	session *record.Session
-	can     provider.Capabilities
-	model   string
-	widest  record.Mode // what was allowed under this mode may still be in force
-	seq     uint64
-	output  int // since the last prompt
-	// conversation becomes the thread's with the first turn: providers do not save one that has had none.
-	conversation string
-	grants       map[string]bool // the scopes that a person has allowed for the session
-	ownTrust     record.Trust    // what was decided for this session alone
-
-	basis     basis
-	surveying bool      // a Survey has had no reply
-	stale     bool      // a new process would serve the next prompt better
-	explained bool      // the timeline says why a prompt waits for another
-	turnEnded time.Time // when the last did, or else the handshake
+	notes
 
 	// turn is the run that the provider is working on. A stopped run stays here
 	// until the provider confirms, which keeps the next run out.
-	turn *node
-	// folded names the run that absorbed a turn which the provider began by itself.
-	folded map[string]string
-	// stopped holds the speakers whose late events are born closed.
-	stopped map[provider.Speaker]*fence
-	// unconfirmed holds the stopped subagents whose end the provider has not reported.
-	unconfirmed map[string]bool
+	turn        *node
+	subagents   map[string]*node    // open, by ref
+	asked       map[string]*request // pending, by ref
+	items       map[string]*item    // open, by ref
+	unconfirmed int                 // fences
 
-	subagents map[string]*node    // by Ref
-	asked     map[string]*request // pending, by Ref
-	items     map[string]*item    // open, by Ref
-
-	phase      Phase
-	epoch      uint64
-	phaseSince time.Time
-}
-
-// fence is all that is kept of a stopped run or subagent.
-type fence struct {
-	node  string
-	cause record.Cause
+	surveying  bool          // a Survey has had no reply
+	inherited  bool          // from the last daemon, and not yet caught up with
+	quietSince time.Duration // when its last turn ended, by Time.Awake
+	epoch      uint64        // counts the phases that its actor has been told of
 }
 
 type request struct {
 	record.Request
-	ref    string
-	owner  *node
-	scopes []string
-	// replyTakesNote has the decisions whose reply carries a note. Any other in NoteWith has it steered into the turn.
-	replyTakesNote []record.Decision
+	ref   journal.Ref
+	owner *node
 }
 
 type item struct {
 	record.Item
-	ref   string
+	ref   journal.Ref
 	owner *node
-	steer string // the whole message, in case it has to be queued
 }
 
 func newSession(r *record.Session) *session {
 	return &session{
-		node:        node{Header: &r.Header, record: r, error: &r.Error},
-		session:     r,
-		grants:      map[string]bool{},
-		folded:      map[string]string{},
-		stopped:     map[provider.Speaker]*fence{},
-		unconfirmed: map[string]bool{},
-		subagents:   map[string]*node{},
-		asked:       map[string]*request{},
-		items:       map[string]*item{},
+		node:      node{Header: &r.Header, record: r, error: &r.Error},
+		session:   r,
+		subagents: map[string]*node{},
+		asked:     map[string]*request{},
+		items:     map[string]*item{},
 	}
 }
 
@@ -160,7 +131,7 @@ func newSubagent(r *record.Subagent, ref string) *node {
 	return &node{Header: &r.Header, record: r, error: &r.Error, subagent: r, speaker: provider.Speaker{Subagent: ref}}
 }
 
-func (n *node) adopt(child *node) {
+func (n *node) addChild(child *node) {
 	child.owner = n
 	n.children = append(n.children, child)
 }

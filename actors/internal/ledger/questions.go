@@ -3,30 +3,32 @@ package ledger
 import (
 	"fmt"
 
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // A question that blocks nothing belongs to its thread, and outlives turn, session and restart.
 
-func (tx *tx) askUser(ask record.AskUser) (record.Reply, error) {
+func (tx *tx) askUser(ask command.AskUser) (command.Reply, error) {
 	questions := []record.Question{{ID: "answer", Text: ask.Question, Options: ask.Options}}
 	if err := tx.thread.mayAsk(questions); err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
 	r := tx.newQuestion(questions)
-	tx.pose(r)
-	return record.Reply{ID: r.ID, Created: true}, nil
+	tx.openQuestion(r)
+	return command.Reply{ID: r.ID, Created: true}, nil
 }
 
-func (tx *tx) leftQuestion(owner *node, fence *fence, questions []record.Question) {
+func (tx *tx) leftQuestion(owner *node, fence *journal.Fence, questions []record.Question) {
 	switch err := tx.thread.mayAsk(questions); {
 	case err != nil:
 		tx.notice(owner.ID, fmt.Sprintf("The agent's question was not recorded: %v.", err))
 	case fence != nil:
 		r := tx.newQuestion(questions)
-		tx.closeRecord(&r.Request, &r.Header, record.Withdrawn, fence.cause)
+		tx.closeRecord(&r.Request, &r.Header, record.Withdrawn, fence.Cause)
 	default:
-		tx.pose(tx.newQuestion(questions))
+		tx.openQuestion(tx.newQuestion(questions))
 	}
 }
 
@@ -57,10 +59,10 @@ func (tx *tx) newQuestion(questions []record.Question) *request {
 	}}
 }
 
-func (tx *tx) pose(r *request) {
+func (tx *tx) openQuestion(r *request) {
 	tx.thread.keepQuestion(r)
 	tx.touch(&r.Request)
-	tx.stir()
+	tx.markActive()
 	tx.tellParent(r)
 }
 

@@ -6,93 +6,59 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// Load takes a family's threads and live records from the store. The next command
-// or proposal for the family must follow at once, and must be a Recover if it had a session.
-func (l *Ledger) Load(state record.State) {
-	var f *family
-	for _, r := range state.Threads {
-		f = l.admit(r).family
-		f.fresh = true
-	}
-	owners := map[string]*node{}
-	for _, r := range state.Sessions {
-		s := newSession(&r)
-		f.threads[r.Thread].session, owners[r.ID] = s, &s.node
-	}
-	// Only a bug leaves a live record without a live owner. It is ended with the session, or with a stand-in for one.
-	ownerOf := func(h record.Header, owner string) *node {
-		t := f.threads[h.Thread]
-		if n := owners[owner]; n != nil && (!n.IsClosed() || record.KindOf(h.ID) == record.KindSubagent) {
-			return n
-		} else if t.session == nil {
-			t.session = newSession(&record.Session{})
-		}
-		return &t.session.node
-	}
-	hold := func(n *node, owner string) {
-		t := f.threads[n.Thread]
-		owners[n.ID], t.nodes[n.ID] = n, n
-		if n.Status == record.Queued {
-			t.queue = append(t.queue, n)
-		} else {
-			ownerOf(*n.Header, owner).adopt(n)
-		}
-	}
-	for _, r := range state.Runs {
-		hold(newRun(&r), r.Session)
-	}
-	for _, r := range state.Subagents {
-		hold(newSubagent(&r, ""), r.Owner)
-	}
-	for _, r := range state.Tasks {
-		t, k := f.threads[r.Thread], &task{Task: r, child: f.threads[r.ChildThread]}
-		if k.IsClosed() {
-			t.owed = append(t.owed, k)
-		} else {
-			t.tasks, k.child.task = append(t.tasks, k), k
-		}
-	}
-	for _, r := range state.Requests {
-		if r.Blocking {
-			owner := ownerOf(r.Header, r.Owner)
-			owner.requests = append(owner.requests, &request{Request: r, owner: owner})
-		} else {
-			f.threads[r.Thread].keepQuestion(&request{Request: r})
-		}
-	}
-	for _, r := range state.Items {
-		i := &item{Item: r, owner: ownerOf(r.Header, r.Owner)}
-		if !i.IsClosed() {
-			i.owner.items = append(i.owner.items, i)
-		}
-		if i.Kind == record.ItemMessage && i.Size > 0 {
-			i.owner.message = i
-		}
-	}
-}
+const shimGone = "its processes were gone when the daemon came back"
 
 func (r Recover) apply(tx *tx) {
+	tx.family.paused = r.Pause
 	tx.paused = tx.paused || r.Pause
-	detail, hadSession := "", tx.thread.session != nil
-	if r.Cause == record.CauseActorFailed {
-		detail = actorFailed
-	}
+	hadSession := tx.thread.session != nil
 	for _, member := range tx.everywhere() {
-		member.thread.strikes = r.Strikes[member.thread.ID]
+		member.thread.failures = r.Failures[member.thread.ID]
 		if r.Restored {
 			member.holdPersonsRuns(member.thread.queue, record.CauseRestored)
 		}
 	}
+	// A paused daemon will not last, so it goes on only with what would be lost otherwise.
+	isRunning := func(t *thread) bool { return t.session != nil && r.Shims[t.session.ID] }
+	if r.Shims != nil && !r.Restored && (!r.Pause || slices.ContainsFunc(tx.family.members, isRunning)) {
+		r.carryOn(tx)
+	} else {
+		r.endAll(tx)
+	}
+	if r.Cause == record.CauseActorFailed && !hadSession {
+		tx.countFailure(r.Cause, actorFailed) // the panic may have been in opening one
+	}
+}
+
+// carryOn ends only what was in a session that is lost. That comes first, since a task's end takes with it the sessions beneath.
+func (r Recover) carryOn(tx *tx) {
+	for _, member := range tx.everywhere() {
+		if s := member.thread.session; s != nil && !s.canAdopt(r.Shims) {
+			member.cutTaskInSession(shimGone)
+			member.releaseSession(r.Cause, shimGone)
+		}
+	}
+	for _, member := range tx.everywhere() {
+		if s := member.thread.openSession(); s != nil {
+			member.adopt(s)
+		} else {
+			member.releaseSession(r.Cause, "")
+		}
+	}
+}
+
+func (r Recover) endAll(tx *tx) {
+	detail := ""
+	if r.Cause == record.CauseActorFailed {
+		detail = actorFailed
+	}
 	for _, member := range tx.everywhere() {
 		member.cutTasks(r.Cause, detail)
-		member.burySession(r.Cause, detail)
+		member.releaseSession(r.Cause, detail)
 		if r.Restored {
 			member.cutExpiringTasks(r.Cause)
 			member.stallWake(record.CauseRestored, "the store was put back from a backup, which starts nothing by itself")
 		}
-	}
-	if r.Cause == record.CauseActorFailed && !hadSession {
-		tx.strike() // the panic may have been in opening one
 	}
 }
 

@@ -7,13 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // asked records a request. It waits for a person only if its asker is not
 // stopped, and neither the mode nor a grant decides it.
-func (tx *tx) asked(s *session, owner *node, fence *fence, asked provider.Asked) {
+func (tx *tx) asked(s *session, owner *node, fence *journal.Fence, asked provider.Asked) {
 	if s.asked[asked.Ref] != nil {
 		return
 	}
@@ -21,14 +24,14 @@ func (tx *tx) asked(s *session, owner *node, fence *fence, asked provider.Asked)
 	decision := decide(tx.thread.mode(), r.Kind)
 	switch {
 	case fence != nil:
-		r.Owner = fence.node
-		tx.withdraw(r, fence.cause)
+		r.Owner = fence.Node
+		tx.withdraw(r, fence.Cause)
 	case asked.ForPerson && decision != record.Deny:
 		tx.tellParent(r)
 	case slices.Contains(r.Decisions, decision):
-		tx.settle(r, record.Verdict{Decision: decision}, record.ByMode)
-	case s.hasGranted(r.scopes):
-		tx.settle(r, record.Verdict{Decision: record.Allow}, record.ByGrant)
+		tx.closeAnswered(r, record.Verdict{Decision: decision}, record.ByMode)
+	case s.hasGranted(r.ref.Scopes):
+		tx.closeAnswered(r, record.Verdict{Decision: record.Allow}, record.ByGrant)
 	default:
 		tx.tellParent(r)
 	}
@@ -36,28 +39,30 @@ func (tx *tx) asked(s *session, owner *node, fence *fence, asked provider.Asked)
 
 func (tx *tx) openRequest(s *session, owner *node, asked provider.Asked) *request {
 	t := tx.thread
-	r := &request{ref: asked.Ref, owner: owner, scopes: asked.Scopes, Request: record.Request{
+	ref := journal.Ref{Name: asked.Ref, Scopes: asked.Scopes, ReplyTakesNote: asked.NoteWith}
+	r := &request{ref: ref, owner: owner, Request: record.Request{
 		Header: tx.header(tx.newID(record.KindRequest), record.Pending),
 		Owner:  owner.ID, Provider: t.Provider, Blocking: true, Ask: asked.Ask,
 	}}
 	if i := s.items[asked.Item]; i != nil {
 		r.Item = i.ID
 	}
-	if len(s.grants)+len(r.scopes) > maxGrants {
+	if s.grants.len()+len(r.ref.Scopes) > maxGrants {
 		r.Decisions = without(slices.Clone(r.Decisions), record.AllowSession)
 	}
-	r.replyTakesNote = r.NoteWith
-	if owner == s.turn && s.can.Steer {
+	if owner == s.turn && s.Can.Steer {
 		r.NoteWith = r.Decisions
 	}
 	owner.requests = append(owner.requests, r)
-	s.asked[r.ref], t.requests[r.ID] = r, r
+	t.requests[r.ID] = r
+	s.asked[ref.Name] = r
+	s.refs.put(r.ID, ref)
 	tx.touch(&r.Request)
 	return r
 }
 
 func (s *session) hasGranted(scopes []string) bool {
-	return len(scopes) > 0 && !slices.ContainsFunc(scopes, func(scope string) bool { return !s.grants[scope] })
+	return len(scopes) > 0 && !slices.ContainsFunc(scopes, func(scope string) bool { return s.grants.get(scope) == nil })
 }
 
 // decide returns what a mode makes of a kind of request, or "" if that is for a person.
@@ -73,7 +78,7 @@ func decide(mode record.Mode, kind record.RequestKind) record.Decision {
 	return ""
 }
 
-func (tx *tx) answer(a record.Answer) error {
+func (tx *tx) answer(a command.Answer) error {
 	r := tx.thread.requests[a.Request]
 	if r == nil || r.IsClosed() {
 		return record.RequestClosed.Errorf("request %s is no longer pending", a.Request)
@@ -89,7 +94,7 @@ func (tx *tx) answer(a record.Answer) error {
 		tx.answerTrust(r, a.Verdict)
 	default:
 		tx.passNoteOn(r, a.Verdict)
-		tx.settle(r, a.Verdict, record.ByUser)
+		tx.closeAnswered(r, a.Verdict, record.ByUser)
 	}
 	return nil
 }
@@ -97,7 +102,7 @@ func (tx *tx) answer(a record.Answer) error {
 // passNoteOn comes before the reply, so that the model has the note when it learns the outcome.
 func (tx *tx) passNoteOn(r *request, v record.Verdict) {
 	switch {
-	case v.Message == "" || slices.Contains(r.replyTakesNote, v.Decision):
+	case v.Message == "" || slices.Contains(r.ref.ReplyTakesNote, v.Decision):
 	case slices.Contains(r.NoteWith, v.Decision):
 		tx.steer(r.owner, notePrompt(r.Kind, v))
 	default:
@@ -105,48 +110,36 @@ func (tx *tx) passNoteOn(r *request, v record.Verdict) {
 	}
 }
 
-// settle closes a request with an answer, and withdraw closes it without one.
+// closeAnswered closes a request with an answer, and withdraw closes it without one.
 // Each sends the provider its one reply.
-func (tx *tx) settle(r *request, verdict record.Verdict, by record.Answerer) {
+func (tx *tx) closeAnswered(r *request, verdict record.Verdict, by record.Answerer) {
 	r.Verdict, r.AnsweredBy, r.Delivered = verdict, by, new(false)
 	tx.closeRequest(r, record.Answered, "")
 	s := tx.thread.session
 	// A provider that kept the grant itself would go on using it after the mode had narrowed.
-	if verdict.Decision == record.AllowSession && len(r.scopes) > 0 {
+	if verdict.Decision == record.AllowSession && len(r.ref.Scopes) > 0 {
 		verdict.Decision = record.Allow
-		for _, scope := range r.scopes {
-			s.grants[scope] = true
+		for _, scope := range r.ref.Scopes {
+			s.grants.put(scope, true)
 		}
 	}
-	tx.mail(s.ID, Tell{Command: provider.Answer{Ref: r.ref, Verdict: verdict}, Request: r.ID})
+	tx.post(journal.Outgoing{Command: link.Command{Command: provider.Answer{Ref: r.ref.Name, Verdict: verdict}}, Request: r.ID})
 }
 
 func (tx *tx) withdraw(r *request, cause record.Cause) {
 	tx.closeRequest(r, record.Withdrawn, cause)
 	delete(tx.thread.requests, r.ID)
 	if r.Kind != record.RequestTrust && cause != record.CauseProviderWithdrew {
-		tx.tell(provider.Cancel{Ref: r.ref})
+		tx.tell(provider.Cancel{Ref: r.ref.Name})
 	}
 }
 
 func (tx *tx) closeRequest(r *request, status record.Status, cause record.Cause) {
 	r.owner.requests = without(r.owner.requests, r)
-	r.owner.heard = tx.now // waiting for a person is not silence
-	delete(tx.thread.session.asked, r.ref)
+	r.owner.heard = tx.awake // waiting for a person is not silence
+	delete(tx.thread.session.asked, r.ref.Name)
+	tx.thread.session.refs.remove(r.ID)
 	tx.closeRecord(&r.Request, &r.Header, status, cause)
-}
-
-func (d Delivered) apply(tx *tx) {
-	r := tx.thread.requests[d.Request]
-	if r == nil {
-		return
-	}
-	delete(tx.thread.requests, r.ID)
-	if d.Written {
-		r.Delivered = new(true)
-		tx.touch(&r.Request)
-		tx.commit.Unhurried = true // the provider's next step is about to be committed
-	}
 }
 
 func checkVerdict(ask record.Ask, v record.Verdict) error {

@@ -3,6 +3,7 @@ package ledger
 import (
 	"testing"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -12,9 +13,9 @@ func TestOnlyTheNoteOfADeliveryIsUnhurried(t *testing.T) {
 	f.hear(provider.Ready{})
 	asked := f.hear(provider.Asked{Ref: "1", Ask: record.Ask{Kind: record.RequestCommand, Decisions: []record.Decision{record.Allow}}})
 	id := asked.Requests[0].ID
-	answered := f.Do(now, record.Command{Thread: "thr_a", Family: "thr_a", Intent: record.Answer{Request: id, Verdict: record.Verdict{Decision: record.Allow}}}).Commit
-	noted := f.Consider(now, Place{"thr_a", "thr_a"}, Delivered{Request: id, Written: true}).Commit
-	if asked.Unhurried || answered.Unhurried || !noted.Unhurried {
+	answered := f.Do(now, command.Command{Thread: "thr_a", Family: "thr_a", Intent: command.Answer{Request: id, Verdict: record.Verdict{Decision: record.Allow}}}).Commit
+	noted := f.hear(provider.Wrote{Command: 2})
+	if asked.Unhurried || answered.Unhurried || !noted.Unhurried || !*noted.Requests[0].Delivered {
 		t.Errorf("unhurried: the request %t, the answer %t, the note %t", asked.Unhurried, answered.Unhurried, noted.Unhurried)
 	}
 }

@@ -3,8 +3,10 @@ package ledger
 import (
 	"cmp"
 	"strings"
-	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -15,21 +17,21 @@ const maxDefaultTitle = 80
 // stoppable is shared by many records, and so is never changed in place.
 var stoppable = []record.Action{record.ActionStop}
 
-func (tx *tx) send(send record.Send) (record.Reply, error) {
+func (tx *tx) send(send record.Send) (command.Reply, error) {
 	t := tx.thread
 	if err := cmp.Or(checkFilled("prompt", send.Prompt), checkTimeout(send.TimeoutSeconds)); err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
 	if send.Steer && t.canSteer() {
 		tx.steer(t.session.turn, send.Prompt)
-		return record.Reply{ID: t.session.turn.ID}, nil
+		return command.Reply{ID: t.session.turn.ID}, nil
 	}
 	if err := t.mayQueue(); err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
 	n := tx.enqueue(record.OriginUser, send.Prompt)
 	n.run.TimeoutSeconds = send.TimeoutSeconds
-	return record.Reply{ID: n.ID, Created: true}, nil
+	return command.Reply{ID: n.ID, Created: true}, nil
 }
 
 func checkFilled(field, text string) error {
@@ -60,7 +62,7 @@ func (t *thread) mayQueue() error {
 
 func (t *thread) canSteer() bool {
 	s := t.openSession()
-	return s != nil && s.can.Steer && s.turn != nil && !s.turn.IsClosed()
+	return s != nil && s.Can.Steer && s.turn != nil && !s.turn.IsClosed()
 }
 
 // enqueue adds a run to the queue. All but a person's are for the thread's task, if it has one.
@@ -93,8 +95,7 @@ func (tx *tx) addRun(id string, origin record.Origin) *node {
 // steer keeps the message as an open item until the provider has taken it.
 func (tx *tx) steer(run *node, text string) {
 	id := tx.newID(record.KindItem)
-	i := tx.openItem(run, id, id, record.ItemSteer)
-	i.steer = text
+	i := tx.openItem(run, id, journal.Ref{Name: id, Steer: text}, record.ItemSteer)
 	tx.appendText(i, text)
 	tx.tell(provider.Steer{Run: run.ID, Item: id, Text: text})
 }
@@ -110,27 +111,27 @@ func (tx *tx) advance() {
 
 func (tx *tx) advanceIn(s *session) {
 	t, mode := tx.thread, tx.thread.mode()
-	if s.widest.Narrower(mode) {
-		s.widest = mode
+	if s.Widest.Narrower(mode) {
+		s.Widest = mode
 	}
 	if mode == record.ModeReadOnly {
-		clear(s.grants)
+		s.grants.clear()
 	}
 	// An unfit session is given no prompt. A stale one is, for as long as it cannot be replaced.
-	unfit := s.model != t.Model || mode != s.widest
-	replaceable := s.can.Resume && !s.inUse()
+	unfit := s.Model != t.Model || mode != s.Widest
+	replaceable := s.Can.Resume && !s.inUse()
 	switch {
 	case s.Status == record.Starting && len(s.requests) > 0 && !t.hasDue():
 		tx.endSession(record.CauseIdle, "") // it was asking on behalf of a run that has been stopped
-	case s.Status != record.Ready:
+	case s.Status != record.Ready || s.session.Detached:
 	case unfit && !s.inUse():
 		tx.endSession(record.CauseReplaced, "")
-	case unfit && s.turn == nil && t.hasDue() && !s.explained:
-		s.explained = true
+	case unfit && s.turn == nil && t.hasDue() && !s.Explained:
+		s.Explained = true
 		tx.notice(s.ID, "The next prompt needs a new process, since the mode or the model has changed. "+
 			"It waits for this one's subagents and background jobs: stop them to go on at once.")
 	case unfit || s.turn != nil || !t.hasDue() || tx.draining && t.task == nil:
-	case replaceable && s.stale:
+	case replaceable && (s.Stale || s.hasManyFences()):
 		tx.endSession(record.CauseReplaced, "")
 	case replaceable && !tx.surveyed:
 		tx.survey(s)
@@ -144,28 +145,21 @@ func (tx *tx) advanceIn(s *session) {
 }
 
 func (tx *tx) prompt(n *node) {
-	tx.thread.session.output = 0
+	tx.thread.session.Output = 0
 	tx.start(n)
-	tx.tell(provider.Prompt{Run: n.ID, Text: n.run.Prompt, Literal: n.run.Origin != record.OriginUser})
+	prompt := provider.Prompt{Run: n.ID, Text: n.run.Prompt, Literal: n.run.Origin != record.OriginUser}
+	tx.post(journal.Outgoing{Command: link.Command{Command: prompt, UntilRead: n.run.Origin == record.OriginWake}})
 }
 
 // start makes a run the session's turn.
 func (tx *tx) start(n *node) {
 	s := tx.thread.session
 	n.Status, n.run.Session, n.run.StartedAt = record.Running, s.ID, tx.now
-	s.adopt(n)
+	s.addChild(n)
 	s.turn = n
 	tx.touch(n.record)
-	tx.setConversation(s.conversation)
-	tx.spawn(s.ID, Spawn{Kind: record.KindRun, Node: n.ID, Speaker: n.speaker, Deadline: deadline(tx.now, n.run.TimeoutSeconds)})
-}
-
-// deadline is zero for no timeout.
-func deadline(from time.Time, timeoutSeconds int) time.Time {
-	if timeoutSeconds == 0 {
-		return time.Time{}
-	}
-	return from.Add(time.Duration(timeoutSeconds) * time.Second)
+	tx.setConversation(s.Conversation)
+	tx.spawnUnderOwner(n)
 }
 
 // turnStarted records a turn that the provider began by itself. If one of ours
@@ -173,7 +167,7 @@ func deadline(from time.Time, timeoutSeconds int) time.Time {
 func (tx *tx) turnStarted(s *session, id string, started provider.TurnStarted) {
 	switch {
 	case s.turn != nil:
-		s.folded[id] = s.turn.ID
+		s.folded.put(id, s.turn.ID)
 	case s.Status == record.Ready:
 		n := tx.addRun(id, record.OriginProvider)
 		tx.start(n)
@@ -187,15 +181,19 @@ func (tx *tx) turnStarted(s *session, id string, started provider.TurnStarted) {
 
 func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 	n := s.turn
-	if n != nil && s.folded[id] == n.ID && !n.IsClosed() {
+	if n != nil && id != n.ID && s.runOf(id) == n.ID && !n.IsClosed() {
 		tx.foldedTurnEnded(s, id, ended)
 	}
 	if n == nil || n.ID != id {
 		return
 	}
-	s.turn, s.turnEnded, tx.thread.strikes = nil, tx.now, 0
+	tx.deliverCarried(s)
+	s.turn = nil
+	s.TurnEnded = tx.now
+	s.quietSince = tx.awake
+	tx.thread.failures = 0
 	// What mends a failure, such as a new login or setting, is often read only as a process starts.
-	s.stale = s.stale || ended.Status == record.Failed
+	s.Stale = s.Stale || ended.Status == record.Failed
 	if n.IsClosed() {
 		s.Status = record.Ready
 		tx.touch(s.record)
@@ -203,7 +201,7 @@ func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 	}
 	for _, i := range n.items {
 		if i.Kind == record.ItemSteer {
-			i.Title = "too late for this turn; queued as " + tx.enqueue(record.OriginUser, i.steer).ID
+			i.Title = "too late for this turn; queued as " + tx.enqueue(record.OriginUser, i.ref.Steer).ID
 		}
 	}
 	tx.finishAsReported(n, ended.Status, ended.Error)
@@ -215,9 +213,9 @@ func (tx *tx) foldedTurnEnded(s *session, id string, ended provider.TurnEnded) {
 	for len(s.turn.requests) > 0 {
 		tx.withdraw(s.turn.requests[0], record.CauseTurnEnded)
 	}
-	delete(s.folded, id)
+	s.folded.remove(id)
 	if ended.Status == record.Interrupted {
-		s.stopped[provider.Speaker{Run: id}] = &fence{node: s.ID, cause: record.CauseTurnEnded}
+		s.fences.put(provider.Speaker{Run: id}, journal.Fence{Node: s.ID, Cause: record.CauseTurnEnded})
 	}
 }
 
@@ -227,7 +225,7 @@ func (tx *tx) finishAsReported(n *node, status record.Status, detail string) {
 	if status == record.Interrupted {
 		o.Cause = record.CauseTurnEnded
 		// Some providers would still act on an allow for a cancelled turn.
-		tx.fence(n, o.Cause)
+		tx.fence(n, o.Cause, false)
 	}
 	tx.finish(n, o)
 }
@@ -235,7 +233,7 @@ func (tx *tx) finishAsReported(n *node, status record.Status, detail string) {
 // used also counts for a stopped run, whose provider says what it spent only as it confirms.
 func (tx *tx) used(s *session, from provider.Speaker, usage record.Usage) {
 	n := s.turn
-	if n == nil || from.Subagent != "" || from.Run != n.ID && s.folded[from.Run] != n.ID {
+	if n == nil || from.Subagent != "" || s.runOf(from.Run) != n.ID {
 		return
 	}
 	if set(&n.run.Usage, &usage) {

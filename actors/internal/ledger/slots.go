@@ -3,18 +3,20 @@ package ledger
 import (
 	"slices"
 	"time"
+
+	"github.com/reeve-runtime/reeve/actors/journal"
 )
 
 // slots shares out the sessions that the daemon may have at once.
 type slots struct {
-	holders  []*thread // each has a session, open or still dying
-	reserved []*thread // each works for an open task, which keeps it a slot, and has no session
-	waiters  []*thread // each has neither, and something due; the one that has waited longest is first
+	occupants []*thread // each has a session, open or still dying
+	reserved  []*thread // each works for an open task, which keeps it a slot, and has no session
+	waiters   []*thread // each has neither, and something due; the one that has waited longest is first
 }
 
 // update puts a thread where it now belongs.
 func (s *slots) update(t *thread, paused bool) {
-	keep(&s.holders, t, t.session != nil)
+	keep(&s.occupants, t, t.session != nil)
 	keep(&s.reserved, t, t.session == nil && t.task != nil && !paused)
 	s.waiters = without(s.waiters, t)
 	if t.session != nil || t.task != nil || paused || !t.hasDue() {
@@ -45,20 +47,21 @@ func (t *thread) earliestDue() time.Time {
 }
 
 func (s *slots) forget(f *family) {
-	for _, list := range []*[]*thread{&s.holders, &s.reserved, &s.waiters} {
+	for _, list := range []*[]*thread{&s.occupants, &s.reserved, &s.waiters} {
 		*list = slices.DeleteFunc(*list, func(t *thread) bool { return t.family == f })
 	}
 }
 
-// yields reports whether a holder's slot is about to be free, or would be if it were asked for.
-func (t *thread) yields() bool {
-	return t.task == nil && (t.session.phase == PhaseIdle || t.session.phase == PhaseClosed)
+// canFreeSlot reports whether an occupant's slot is about to be free, or would be if it were asked for.
+func (t *thread) canFreeSlot() bool {
+	s := t.session
+	return t.task == nil && (s.Phase == journal.PhaseIdle && !s.session.Detached || s.Phase == journal.PhaseClosed)
 }
 
 // claimed counts the slots that threads other than this one need.
 func (s *slots) claimed(except *thread) (n int) {
-	for _, t := range slices.Concat(s.holders, s.reserved, s.waiters) {
-		n += count(t != except && (t.session == nil || !t.yields() || t.hasDue()))
+	for _, t := range slices.Concat(s.occupants, s.reserved, s.waiters) {
+		n += count(t != except && (t.session == nil || !t.canFreeSlot() || t.hasDue()))
 	}
 	return n
 }
@@ -68,23 +71,23 @@ func (s *slots) claimed(except *thread) (n int) {
 // transactions of their own keeps every transaction to one family.
 func (l *Ledger) Due() (Place, Proposal) {
 	s := &l.slots
-	free, first := l.limits.MaxSessions-len(s.holders), slices.IndexFunc(s.reserved, (*thread).hasDue)
+	free, first := l.limits.MaxSessions-len(s.occupants), slices.IndexFunc(s.reserved, (*thread).hasDue)
 	switch {
 	case len(s.reserved)+len(s.waiters) == 0 || l.closing:
 		return Place{}, nil
 	case first >= 0 && free > 0:
-		return s.reserved[first].place(), grant{}
+		return s.reserved[first].place(), slotFree{}
 	case free > len(s.reserved) && len(s.waiters) > 0 && !l.draining:
-		return s.waiters[0].place(), grant{}
+		return s.waiters[0].place(), slotFree{}
 	}
 	// Room is made for a kept slot before it is needed: by then the idle session may be busy again.
 	var idlest *thread
-	for _, t := range s.holders {
+	for _, t := range s.occupants {
 		switch {
-		case !t.yields():
-		case t.session.phase == PhaseClosed:
+		case !t.canFreeSlot():
+		case t.session.Phase == journal.PhaseClosed:
 			free++
-		case idlest == nil || t.session.phaseSince.Before(idlest.session.phaseSince):
+		case idlest == nil || t.session.PhaseSince.Before(idlest.session.PhaseSince):
 			idlest = t
 		}
 	}

@@ -3,11 +3,12 @@ package ledger
 import (
 	"slices"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // stop ends the thread, run, subagent or task that has this id, if anything is live in it.
-func (tx *tx) stop(stop record.Stop) {
+func (tx *tx) stop(stop command.Stop) {
 	t := tx.thread
 	n, k := t.nodes[stop.ID], t.taskNamed(stop.ID)
 	switch {

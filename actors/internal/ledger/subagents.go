@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // subagentStarted records a subagent. One that a stopped owner spawned is ended as it is born.
-func (tx *tx) subagentStarted(s *session, owner *node, fence *fence, started provider.SubagentStarted) {
+func (tx *tx) subagentStarted(s *session, owner *node, fence *journal.Fence, started provider.SubagentStarted) {
+	s.Starts++
 	if s.subagents[started.Ref] != nil {
 		return
 	}
@@ -17,40 +19,69 @@ func (tx *tx) subagentStarted(s *session, owner *node, fence *fence, started pro
 		Header: tx.header(tx.newID(record.KindSubagent), record.Running),
 		Owner:  owner.ID, Title: record.Cut(started.Title, maxTitle), Job: started.Job, Actions: stoppable,
 	}, started.Ref)
-	n.heard = tx.now
-	owner.adopt(n)
+	n.began = tx.awake
+	n.heard = tx.awake
+	owner.addChild(n)
 	s.subagents[started.Ref], tx.thread.nodes[n.ID] = n, n
-	delete(s.stopped, n.speaker)
-	delete(s.unconfirmed, started.Ref)
+	s.refs.put(n.ID, journal.Ref{Name: started.Ref})
+	s.confirmStop(n.speaker)
+	s.fences.remove(n.speaker)
 	tx.touch(n.record)
 
 	if fence != nil {
-		n.subagent.Owner = fence.node
-		tx.end(n, fence.cause, "")
+		n.subagent.Owner = fence.Node
+		tx.end(n, fence.Cause, "")
 		return
 	}
-	tx.spawn(owner.ID, Spawn{Kind: record.KindSubagent, Node: n.ID, Speaker: n.speaker, Job: started.Job})
+	tx.spawnUnderOwner(n)
 }
 
 // A provider may lose a subagent's end, so silence is first questioned and at last taken for one.
-func (s Silent) apply(tx *tx) {
-	n := tx.thread.nodes[s.Subagent]
+func (silent Silent) apply(tx *tx) {
+	n, s := tx.thread.nodes[silent.Subagent], tx.thread.session
+	if n == nil || n.IsClosed() {
+		return
+	}
+	overdue := n.subagent.Job && tx.hasWaitedFor(n)
 	switch {
-	case n == nil || n.IsClosed():
-	case n.subagent.Job && tx.hasWaitedFor(n):
+	case !overdue && n.activeSince(tx.awake-tx.limits.SubagentSilence):
+	case !silent.CaughtUp && tx.awaitBacklog(s, Silent{Subagent: n.ID, CaughtUp: true}):
+		return
+	case overdue:
 		tx.endOverdueJob(n)
-	case n.activeSince(tx.now.Add(-tx.limits.SubagentSilence)):
-	case !n.subagent.Job && !n.activeSince(tx.now.Add(-tx.limits.IdleTimeout)):
-		tx.end(n, record.CauseStale, "")
-	case tx.thread.session.can.Probe:
+		return
+	case !n.subagent.Job && !n.activeSince(tx.awake-tx.limits.IdleTimeout) && (n.probed || !s.Can.Probe):
+		tx.endStale(n)
+		return
+	case s.Can.Probe:
+		n.probed = true
 		tx.tell(provider.Probe{Ref: n.speaker.Subagent})
 	}
+	tx.listen(n)
+}
+
+// endStale is the one end that is no sign of life for the subagent above.
+func (tx *tx) endStale(n *node) {
+	heard := max(n.owner.heard, n.heard)
+	tx.end(n, record.CauseStale, "")
+	n.owner.heard = heard
+}
+
+// listen has a subagent looked at when it will next have been silent for long enough. A job's time runs out however much it prints.
+func (tx *tx) listen(n *node) {
+	wait := tx.limits.SubagentSilence
+	if n.subagent.Job {
+		wait = min(wait, tx.limits.IdleTimeout)
+	} else if silence := tx.awake - n.heard; silence < wait {
+		wait -= silence
+	}
+	tx.mail(n.ID, Listen{For: wait})
 }
 
 // hasWaitedFor bounds the wait for a job, which may be a server and never end. It lasts as long as an idle session would have.
 func (tx *tx) hasWaitedFor(job *node) bool {
-	s, since := tx.thread.session, tx.now.Add(-tx.limits.IdleTimeout)
-	return s.turn == nil && len(s.asked) == 0 && !s.turnEnded.After(since) && !job.CreatedAt.After(since)
+	s := tx.thread.session
+	return s.turn == nil && len(s.asked) == 0 && tx.awake-max(s.quietSince, job.began) >= tx.limits.IdleTimeout
 }
 
 // endOverdueJob leaves a task completed, as is right for a server. Its parent is told, in case it was a build.
@@ -64,8 +95,8 @@ func (tx *tx) endOverdueJob(job *node) {
 }
 
 // activeSince reports whether the node's subtree has a pending request, or had an event after since.
-func (n *node) activeSince(since time.Time) bool {
-	if len(n.requests) > 0 || n.heard.After(since) {
+func (n *node) activeSince(since time.Duration) bool {
+	if len(n.requests) > 0 || n.heard > since {
 		return true
 	}
 	for _, child := range n.children {

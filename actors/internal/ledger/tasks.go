@@ -167,7 +167,7 @@ func (tx *tx) dropTask(k *task, cause record.Cause, detail string) {
 	if !k.IsClosed() {
 		tx.endTask(k, cause, detail)
 	}
-	tx.deliver(k, record.Dropped, "")
+	tx.endDelivery(k, record.Dropped, "")
 }
 
 // stopTask is Stop on a task. Stop wakes nobody, so it goes on to each task above that it leaves with no work.

@@ -6,14 +6,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-func (tx *tx) create(c record.CreateThread, checkout record.Checkout) error {
+func (tx *tx) create(c record.CreateThread, checkout command.Checkout) error {
 	if err := checkNewThread(c); err != nil {
 		return err
 	}
-	tx.furnish(c, checkout)
+	tx.configure(c, checkout)
 	tx.family.unborn = false
 	return nil
 }
@@ -23,8 +24,8 @@ func checkNewThread(c record.CreateThread) error {
 		checkName("title", &c.Title), checkName("model", &c.Model), checkName("conversation", &c.Conversation))
 }
 
-// furnish gives a new thread its settings.
-func (tx *tx) furnish(c record.CreateThread, checkout record.Checkout) {
+// configure gives a new thread its settings.
+func (tx *tx) configure(c record.CreateThread, checkout command.Checkout) {
 	t := tx.thread
 	t.Provider, t.Model, t.Mode, t.Title, t.Conversation = c.Provider, c.Model, cmp.Or(c.Mode, record.ModeAsk), c.Title, c.Conversation
 	t.Cwd, t.Worktree = cmp.Or(checkout.Cwd, c.Cwd), checkout.Worktree
@@ -69,7 +70,7 @@ func (tx *tx) update(u record.UpdateThread) error {
 	}
 	if u.Settled != nil && *u.Settled || u.SnoozedUntil != nil && !u.SnoozedUntil.IsZero() {
 		unarchives := u.Archived != nil && !*u.Archived
-		if err := t.mayRest(); err != nil && (!unarchives || t.busy()) {
+		if err := t.mayPutAside(); err != nil && (!unarchives || t.busy()) {
 			return err
 		}
 	}
@@ -133,12 +134,12 @@ func (tx *tx) delete() error {
 
 func (t *thread) canDelete() bool { return t.parent == nil && t.total.busy == 0 }
 
-// canRest reports whether the thread may be settled or snoozed.
-func (t *thread) canRest() bool { return !t.Archived && !t.busy() }
+// canPutAside reports whether the thread may be settled or snoozed.
+func (t *thread) canPutAside() bool { return !t.Archived && !t.busy() }
 
-func (t *thread) mayRest() error {
+func (t *thread) mayPutAside() error {
 	switch {
-	case t.canRest():
+	case t.canPutAside():
 		return nil
 	case t.Archived:
 		return t.archivedError()

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -21,17 +21,18 @@ type tx struct {
 type draft struct {
 	*Ledger
 	now     time.Time
+	awake   time.Duration
 	family  *family
 	paused  bool            // no run is to be started
 	visited []*tx           // a thread comes after its parent
 	touched []record.Record // pointers, so that the commit holds each as it ends up
 	seen    map[string]bool
-	commit  record.Commit
+	commit  journal.Commit
 	effects []Effect
 }
 
-func (l *Ledger) begin(now time.Time, t *thread) *tx {
-	d := &draft{Ledger: l, now: now, family: t.family, paused: l.closing}
+func (l *Ledger) begin(now Time, t *thread) *tx {
+	d := &draft{Ledger: l, now: now.Wall, awake: now.Awake, family: t.family, paused: l.closing || t.family.paused}
 	if t.family.fresh {
 		t.family.fresh = false
 		d.everywhere()
@@ -79,7 +80,10 @@ func (tx *tx) touch(r record.Record) {
 
 // closeRecord gives a record its outcome.
 func (tx *tx) closeRecord(r record.Record, h *record.Header, status record.Status, cause record.Cause) {
-	h.Status, h.Cause, h.ClosedAt = status, cause, tx.now
+	assert(!h.IsClosed(), "it closes once", h.ID)
+	h.Status = status
+	h.Cause = cause
+	h.ClosedAt = tx.now
 	tx.touch(r)
 }
 
@@ -87,14 +91,20 @@ func (tx *tx) mail(to string, mail any) {
 	tx.effects = append(tx.effects, Effect{To: to, Mail: mail})
 }
 
-func (tx *tx) tell(command provider.Command) {
-	tx.mail(tx.thread.session.ID, Tell{Command: command, Heard: tx.thread.session.seq})
-}
-
 // spawn has an actor start that of a node in this thread.
 func (tx *tx) spawn(owner string, spawn Spawn) {
 	spawn.Place = tx.thread.place()
 	tx.mail(owner, spawn)
+}
+
+// spawnUnderOwner starts the actor of a run or a subagent.
+func (tx *tx) spawnUnderOwner(n *node) {
+	if n.run != nil {
+		tx.spawn(n.owner.ID, Spawn{Kind: record.KindRun, Node: n.ID, Deadline: deadline(n.run.StartedAt, n.run.TimeoutSeconds)})
+		return
+	}
+	tx.spawn(n.owner.ID, Spawn{Kind: record.KindSubagent, Node: n.ID})
+	tx.listen(n)
 }
 
 // seal does whatever has become due, derives what is derived, and ends the transaction.
@@ -114,6 +124,8 @@ func (d *draft) seal() Outcome {
 		tx.derivePhase()
 		tx.deriveActors()
 		tx.deriveThread()
+		tx.commitNotes()
+		tx.thread.assertInvariants()
 		tx.thread.visit = nil
 	}
 	if top.total.resident == 0 {
@@ -127,9 +139,9 @@ func (d *draft) seal() Outcome {
 		}
 	}
 	outcome := Outcome{Effects: d.effects}
-	if !d.commit.Empty() || len(d.commit.Bulk) > 0 {
+	if !d.commit.Empty() || len(d.commit.Bulk)+len(d.commit.Notes) > 0 {
 		d.commit.Family, d.commit.At = top.ID, d.now
-		d.commit.Unhurried = d.commit.Unhurried && len(d.effects) == 0
+		d.commit.Unhurried = d.commit.Unhurried && len(d.effects) == 1 // the Ack
 		outcome.Commit = &d.commit
 	}
 	return outcome

@@ -7,10 +7,14 @@ import (
 )
 
 // A result is owed from the commit that ends its task until the one that delivers or drops it.
+// A wake only carries it: it is delivered once the provider has read that wake.
 
-// deliver settles an owed result, once and for all.
-func (tx *tx) deliver(k *task, delivery record.Delivery, to string) {
+// endDelivery says what has become of an owed result, once and for all.
+func (tx *tx) endDelivery(k *task, delivery record.Delivery, to string) {
 	tx.thread.owed = without(tx.thread.owed, k)
+	if s := tx.thread.session; s != nil {
+		s.carried.remove(k.ID)
+	}
 	k.Delivery, k.DeliveredTo, k.WakeError, k.Actions = delivery, to, "", nil
 	tx.touch(&k.Task)
 }
@@ -22,7 +26,7 @@ func (t *thread) wakeDue() bool {
 
 func (k *task) isStalled() bool { return k.WakeError != "" }
 
-// wake makes the run that delivers what is owed. It is never queued, so a Stop has nothing to chase.
+// wake makes the run that carries what is owed. It is never queued, so a Stop has nothing to chase.
 func (tx *tx) wake() *node {
 	t := tx.thread
 	results := slices.Clone(t.owed[:min(len(t.owed), maxWakeResults)])
@@ -32,16 +36,43 @@ func (tx *tx) wake() *node {
 		n.run.Task = t.task.ID
 	}
 	for _, k := range results {
-		tx.deliver(k, record.Delivered, n.ID)
+		t.session.carried.put(k.ID, true)
 	}
 	return n
 }
 
-// collect delivers a result to the run that asked for it, unless that is over and would never see it.
-func (tx *tx) collect(id string, caller record.Caller) {
-	k, reader := tx.thread.taskNamed(id), tx.thread.nodes[caller.Run]
-	if k != nil && k.IsClosed() && reader != nil && reader.Status == record.Running {
-		tx.deliver(k, record.Delivered, reader.ID)
+func (t *thread) carriedResults() []*task {
+	return slices.DeleteFunc(slices.Clone(t.owed), func(k *task) bool { return t.session.carried.get(k.ID) == nil })
+}
+
+// deliverCarried is for a session whose provider has read the prompt of its turn.
+func (tx *tx) deliverCarried(s *session) {
+	for _, k := range tx.thread.carriedResults() {
+		tx.endDelivery(k, record.Delivered, s.turn.ID)
+	}
+}
+
+// uncarry is for a run that has just closed. What it carried and the provider never read waits for the next wake, unless it was stopped.
+func (tx *tx) uncarry(n *node) {
+	s := tx.thread.session
+	if s == nil || s.turn != n || s.carried.len() == 0 {
+		return
+	}
+	if n.Cause == record.CauseStopped {
+		for _, k := range tx.thread.carriedResults() {
+			tx.endDelivery(k, record.Dropped, "")
+		}
+	}
+	s.carried.clear()
+	if n.Status == record.Failed {
+		tx.countFailure(n.Cause, n.run.Error)
+	}
+}
+
+// collected delivers a result to the run that a tool has given it to, unless that is over and will never see it.
+func (tx *tx) collected(reader *node, id string) {
+	if k := tx.thread.taskNamed(id); k != nil && k.IsClosed() && reader.run != nil {
+		tx.endDelivery(k, record.Delivered, reader.ID)
 	}
 }
 
@@ -51,7 +82,7 @@ func (tx *tx) stallWake(cause record.Cause, detail string) {
 	t := tx.thread
 	for _, k := range slices.Clone(t.owed) {
 		if t.task != nil && t.task.opened(k) {
-			tx.deliver(k, record.Dropped, "")
+			tx.endDelivery(k, record.Dropped, "")
 			tx.noteSoFar(record.Failed, cause, detail)
 		} else if !k.isStalled() {
 			k.WakeError = record.Cut(string(cause)+": "+detail, maxText)

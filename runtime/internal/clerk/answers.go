@@ -1,6 +1,9 @@
 package clerk
 
-import "github.com/reeve-runtime/reeve/actors/record"
+import (
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
 
 // Answer decides a request, and returns it as it is afterwards, even with a refusal.
 func (c *Clerk) Answer(id string, verdict record.Verdict) (record.Request, error) {
@@ -22,5 +25,5 @@ func (c *Clerk) Answer(id string, verdict record.Verdict) (record.Request, error
 }
 
 func (c *Clerk) submitAnswer(r record.Request, verdict record.Verdict) (record.Request, error) {
-	return applyTo(c, r, record.Command{Intent: record.Answer{Request: r.ID, Verdict: verdict}})
+	return applyTo(c, r, command.Command{Intent: command.Answer{Request: r.ID, Verdict: verdict}})
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
@@ -46,14 +47,14 @@ func (l *keyLocks) lock(scope, key string) (hash string, unlock func()) {
 
 // Submit gives the ledger a command for a thread and waits for its outcome, even if
 // the client has gone: the command takes effect either way.
-func (c *Clerk) Submit(thread record.Thread, cmd record.Command) (record.Reply, error) {
+func (c *Clerk) Submit(thread record.Thread, cmd command.Command) (command.Reply, error) {
 	type outcome struct {
-		reply record.Reply
+		reply command.Reply
 		err   error
 	}
 	done := make(chan outcome, 1)
 	cmd.Thread, cmd.Family = thread.ID, thread.FamilyID()
-	c.Tree.Submit(cmd, func(reply record.Reply, err error) { done <- outcome{reply, err} })
+	c.Tree.Submit(cmd, func(reply command.Reply, err error) { done <- outcome{reply, err} })
 	select {
 	case o := <-done:
 		return o.reply, o.err
@@ -63,31 +64,31 @@ func (c *Clerk) Submit(thread record.Thread, cmd record.Command) (record.Reply, 
 	case o := <-done: // it was the tree's last act
 		return o.reply, o.err
 	default:
-		return record.Reply{}, ErrStopped
+		return command.Reply{}, ErrStopped
 	}
 }
 
 // Once runs do, unless a command with this key has already succeeded. A key is
 // private to its scope, and do must put the Idempotency in its command.
-func (c *Clerk) Once(scope, key string, body any, do func(record.Idempotency) (record.Reply, error)) (record.Reply, error) {
+func (c *Clerk) Once(scope, key string, body any, do func(command.Idempotency) (command.Reply, error)) (command.Reply, error) {
 	if key == "" {
-		return do(record.Idempotency{})
+		return do(command.Idempotency{})
 	}
 	encoded, err := json.Marshal(body)
 	if err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
 	hash, unlock := c.idempotencyLocks.lock(scope, key)
 	defer unlock()
 	fingerprint := sha256.Sum256(encoded)
-	idempotency := record.Idempotency{Key: hash, Fingerprint: hex.EncodeToString(fingerprint[:])}
+	idempotency := command.Idempotency{Key: hash, Fingerprint: hex.EncodeToString(fingerprint[:])}
 	switch receipt, err := c.Store.Receipt(hash); {
 	case err != nil:
-		return record.Reply{}, err
+		return command.Reply{}, err
 	case receipt == nil:
 		return do(idempotency)
 	case receipt.Idempotency != idempotency:
-		return record.Reply{}, record.Invalid.Errorf("this Idempotency-Key was used with a different body: use a new key")
+		return command.Reply{}, record.Invalid.Errorf("this Idempotency-Key was used with a different body: use a new key")
 	default:
 		return receipt.Reply, nil
 	}
@@ -116,7 +117,7 @@ func (c *Clerk) Thread(id string) (record.Thread, error) {
 }
 
 // Apply submits a command about one record, and returns that record afterwards, even with a refusal.
-func Apply[R record.Record](c *Clerk, kind record.Kind, id string, cmd record.Command) (R, error) {
+func Apply[R record.Record](c *Clerk, kind record.Kind, id string, cmd command.Command) (R, error) {
 	before, err := Find[R](c, kind, id)
 	if err != nil {
 		return before, err
@@ -124,7 +125,7 @@ func Apply[R record.Record](c *Clerk, kind record.Kind, id string, cmd record.Co
 	return applyTo(c, before, cmd)
 }
 
-func applyTo[R record.Record](c *Clerk, before R, cmd record.Command) (R, error) {
+func applyTo[R record.Record](c *Clerk, before R, cmd command.Command) (R, error) {
 	id := before.Head().ID
 	thread, err := c.Thread(before.Head().ThreadID())
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
@@ -23,19 +24,19 @@ func TaskWait(seconds int) time.Duration {
 }
 
 // CreateThread makes a top-level thread.
-func (c *Clerk) CreateThread(create record.CreateThread, idempotency record.Idempotency) (record.Reply, error) {
+func (c *Clerk) CreateThread(create record.CreateThread, idempotency command.Idempotency) (command.Reply, error) {
 	provider, err := c.Catalog.Find(create.Provider)
 	if err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
 	create.Cwd, err = findDirectory(create.Cwd)
 	if err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
 	create.Provider = provider.Name
 	create.Model, create.Mode = cmp.Or(create.Model, provider.Model), cmp.Or(create.Mode, provider.Mode)
 	thread := record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}, Cwd: create.Cwd}
-	return c.submitIsolated(thread, create.Isolation, record.Command{Intent: create, Idempotency: idempotency})
+	return c.submitIsolated(thread, create.Isolation, command.Command{Intent: create, Idempotency: idempotency})
 }
 
 // findDirectory takes a leading ~ for the daemon's home, since a page has no shell to expand it.
@@ -65,24 +66,24 @@ func checkDirectory(path string) error {
 }
 
 // Delegate opens a task for a new child, or finds the task that already has its key. cmd is the rest of the command.
-func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd record.Command) (record.Reply, error) {
+func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd command.Command) (command.Reply, error) {
 	if delegate.Key != "" {
 		_, unlock := c.taskKeyLocks.lock(parent.ID, delegate.Key)
 		defer unlock()
 		// A key lasts as long as its task does, and so is looked for among the tasks.
 		tasks, err := c.Store.Tasks(parent.ID, persistence.Range{})
 		if err != nil {
-			return record.Reply{}, err
+			return command.Reply{}, err
 		}
 		for _, task := range tasks.Items {
 			if task.Key == delegate.Key {
-				return record.Reply{ID: task.ID}, nil
+				return command.Reply{ID: task.ID}, nil
 			}
 		}
 	}
 	provider, err := c.Catalog.Find(cmp.Or(delegate.Provider, parent.Provider))
 	if err != nil {
-		return record.Reply{}, err
+		return command.Reply{}, err
 	}
 	if provider.Name == parent.Provider {
 		provider.Model = parent.Model
@@ -93,7 +94,7 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd rec
 }
 
 // submitIsolated submits a command that makes a thread, with a worktree of the given thread's directory if it is to have one.
-func (c *Clerk) submitIsolated(thread record.Thread, isolation record.Isolation, cmd record.Command) (reply record.Reply, err error) {
+func (c *Clerk) submitIsolated(thread record.Thread, isolation record.Isolation, cmd command.Command) (reply command.Reply, err error) {
 	switch isolation {
 	case "", record.IsolationShared:
 		return c.Submit(thread, cmd)
@@ -120,7 +121,7 @@ func (c *Clerk) DeleteThread(thread record.Thread) (left record.Deletion, _ erro
 	if err != nil {
 		return left, err
 	}
-	if _, err := c.Submit(thread, record.Command{Intent: record.DeleteThread{}}); err != nil {
+	if _, err := c.Submit(thread, command.Command{Intent: command.DeleteThread{}}); err != nil {
 		return left, err
 	}
 	// A child's comes first. Until it has gone, its branch makes its parent's commits look stored elsewhere.

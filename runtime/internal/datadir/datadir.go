@@ -46,6 +46,21 @@ func (d Dir) Store() string { return d.path("reeve.db") }
 // Lock is the path of the file in which each shim locks its thread.
 func (d Dir) Lock() string { return d.path("threads.lock") }
 
+// Shims is the path of the directory that has a file for each shim.
+func (d Dir) Shims() string { return d.path("shims") }
+
+// The names there are a session's id and one of these.
+const (
+	SocketSuffix = ".sock"
+	ExpirySuffix = ".expired"
+)
+
+// ShimSocket is the path at which a session's shim listens. The shim removes it once all its processes are dead.
+func (d Dir) ShimSocket(session string) string { return filepath.Join(d.Shims(), session+SocketSuffix) }
+
+// ShimExpiry is what the shim renames that to instead, if its lease has run out.
+func (d Dir) ShimExpiry(session string) string { return filepath.Join(d.Shims(), session+ExpirySuffix) }
+
 // Worktrees is the path of the directory that holds threads' git worktrees.
 func (d Dir) Worktrees() string { return d.path("worktrees") }
 

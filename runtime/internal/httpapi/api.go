@@ -18,7 +18,6 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
-	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 	"github.com/reeve-runtime/reeve/runtime/internal/web"
 )
@@ -29,9 +28,9 @@ const bodyTimeout = 30 * time.Second
 // Config is what the API serves.
 type Config struct {
 	*clerk.Clerk
-	Tools   *mcp.Server
-	Metrics *metrics.Metrics
-	Scrape  http.Handler
+	Operator Operator
+	Metrics  *metrics.Metrics
+	Scrape   http.Handler
 
 	Listen, PublicURL string // each names a host that is accepted
 	DataDir           string
@@ -61,17 +60,13 @@ func New(config Config) http.Handler {
 	s.trustRoutes()
 	s.streamRoute()
 	s.operatorRoutes(mux)
+	s.lifecycleRoutes()
 	s.signInRoutes()
 	s.markdownRoute()
 	for _, unused := range []string{"ErrorModel", "ErrorDetail"} {
 		delete(s.api.OpenAPI().Components.Schemas.Map(), unused)
 	}
 
-	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
-		if err := s.Tools.Serve(w, r, bearerToken(r)); err != nil {
-			s.writeProblem(w, err)
-		}
-	})
 	web.Register(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.writeProblem(w, record.NotFound.Errorf("there is no route %s %s: /openapi.json lists them", r.Method, r.URL.EscapedPath()))

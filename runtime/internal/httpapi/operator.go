@@ -33,10 +33,6 @@ func (s *server) operatorRoutes(mux *http.ServeMux) {
 	backup.Responses["200"] = s.response("The store's file", binaryType, []byte{})
 	route(s, backup, s.backup)
 
-	shutdown := s.operation("POST /v1/shutdown", "shutdown", "Begin to shut the daemon down")
-	shutdown.DefaultStatus = http.StatusAccepted
-	route(s, shutdown, s.shutdown)
-
 	profile := s.operation("GET /v1/debug/pprof/{name}", "profile", "Get one of Go's profiles")
 	profile.Responses["200"] = s.response("The profile", binaryType, []byte{})
 	route(s, profile, s.profile)
@@ -72,19 +68,6 @@ func (s *server) backup(context.Context, *struct{}) (*huma.StreamResponse, error
 		ctx.SetHeader("Content-Length", strconv.FormatInt(size, 10))
 		_, _ = io.Copy(w, backup) // the client can tell from the length
 	}}, nil
-}
-
-type shutdownInput struct {
-	Drain bool `query:"drain" doc:"Take no new work, and first let what is running finish."`
-}
-
-func (s *server) shutdown(_ context.Context, in *shutdownInput) (*struct{}, error) {
-	if s.Logger.Info("asked to shut down", "drain", in.Drain); in.Drain {
-		s.Tree.Drain()
-	} else {
-		s.Tree.Shutdown()
-	}
-	return nil, nil
 }
 
 type profileInput struct {

@@ -6,13 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 )
 
 func TestHealthFailsWhileACommitIsStalled(t *testing.T) {
-	now, commit := time.Now(), &record.Commit{}
+	now, commit := time.Now(), &journal.Commit{}
 	s := &server{Config: Config{Clerk: &clerk.Clerk{}, Metrics: metrics.New(metrics.Config{Now: func() time.Time { return now }}, record.State{})}}
 	expect := func(want int) {
 		t.Helper()

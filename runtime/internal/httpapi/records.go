@@ -9,6 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
@@ -100,7 +101,7 @@ func closed[R record.Record](ctx context.Context, s *server, kind record.Kind, i
 func stopRoute[R record.Record](s *server, kind record.Kind, summary string) {
 	op := s.operation(fmt.Sprintf("POST /v1/%ss/{id}/stop", kind.Name()), "stop-"+kind.Name(), summary)
 	route(s, op, func(_ context.Context, in *Addressed) (*output[R], error) {
-		return give(clerk.Apply[R](s.Clerk, kind, in.ID, record.Command{Intent: record.Stop{ID: kind.ID(in.ID)}}))
+		return give(clerk.Apply[R](s.Clerk, kind, in.ID, command.Command{Intent: command.Stop{ID: kind.ID(in.ID)}}))
 	})
 }
 
@@ -110,8 +111,8 @@ type stopRunInput struct {
 }
 
 func (s *server) stopRun(_ context.Context, in *stopRunInput) (*output[record.Run], error) {
-	stop := record.Stop{ID: record.KindRun.ID(in.ID), Hold: in.Hold}
-	return give(clerk.Apply[record.Run](s.Clerk, record.KindRun, in.ID, record.Command{Intent: stop}))
+	stop := command.Stop{ID: record.KindRun.ID(in.ID), Hold: in.Hold}
+	return give(clerk.Apply[record.Run](s.Clerk, record.KindRun, in.ID, command.Command{Intent: stop}))
 }
 
 func (s *server) content(_ context.Context, in *Addressed) (*huma.StreamResponse, error) {

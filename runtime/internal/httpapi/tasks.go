@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
@@ -26,8 +27,8 @@ func (s *server) delegate(ctx context.Context, in *delegateInput) (*output[recor
 	if err != nil {
 		return nil, err
 	}
-	reply, err := s.Once(parent.ID+"/tasks", in.Key, in.Body, func(idempotency record.Idempotency) (record.Reply, error) {
-		return s.Delegate(parent, in.Body, record.Command{Idempotency: idempotency})
+	reply, err := s.Once(parent.ID+"/tasks", in.Key, in.Body, func(idempotency command.Idempotency) (command.Reply, error) {
+		return s.Delegate(parent, in.Body, command.Command{Idempotency: idempotency})
 	})
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
@@ -54,7 +55,7 @@ type createInput struct {
 }
 
 func (s *server) createThread(_ context.Context, in *createInput) (*output[record.Thread], error) {
-	reply, err := s.Once("threads", in.Key, in.Body, func(idempotency record.Idempotency) (record.Reply, error) {
+	reply, err := s.Once("threads", in.Key, in.Body, func(idempotency command.Idempotency) (command.Reply, error) {
 		return s.CreateThread(in.Body, idempotency)
 	})
 	if err != nil {
@@ -79,8 +80,8 @@ func (s *server) send(_ context.Context, in *sendInput) (*sendOutput, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply, err := s.Once(thread.ID, in.Key, in.Body, func(idempotency record.Idempotency) (record.Reply, error) {
-		return s.Submit(thread, record.Command{Intent: in.Body, Idempotency: idempotency})
+	reply, err := s.Once(thread.ID, in.Key, in.Body, func(idempotency command.Idempotency) (command.Reply, error) {
+		return s.Submit(thread, command.Command{Intent: in.Body, Idempotency: idempotency})
 	})
 	if err != nil {
 		return nil, err
@@ -138,7 +139,7 @@ type updateInput struct {
 }
 
 func (s *server) updateThread(_ context.Context, in *updateInput) (*output[record.Thread], error) {
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, record.Command{Intent: record.UpdateThread(in.Body)}))
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Intent: record.UpdateThread(in.Body)}))
 }
 
 type stopInput struct {
@@ -147,12 +148,12 @@ type stopInput struct {
 }
 
 func (s *server) stopThread(_ context.Context, in *stopInput) (*output[record.Thread], error) {
-	stop := record.Stop{ID: record.KindThread.ID(in.ID), All: in.All}
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, record.Command{Intent: stop}))
+	stop := command.Stop{ID: record.KindThread.ID(in.ID), All: in.All}
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Intent: stop}))
 }
 
 func (s *server) resume(_ context.Context, in *Addressed) (*output[record.Thread], error) {
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, record.Command{Intent: record.Resume{}}))
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Intent: command.Resume{}}))
 }
 
 type deleteInput struct {

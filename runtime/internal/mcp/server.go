@@ -1,16 +1,19 @@
-// Package mcp serves Reeve's tools to agents, over the Model Context Protocol.
+// Package mcp is the endpoint at which one session's provider finds Reeve's tools, over the Model
+// Context Protocol. It runs in the shim, so that its address outlasts the daemon.
 //
-// It owns who a caller is and what it may reach: a session's token opens that
-// thread's descendants, and nothing else. No tool answers a request.
+// It owns the protocol and the token, and knows nothing of what any tool does.
 package mcp
 
 import (
 	"bytes"
 	"context"
+	"crypto/subtle"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,155 +21,136 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
 // bodyTimeout is how long a provider may take to send a message.
 const bodyTimeout = 30 * time.Second
 
-// Config is what the server needs.
-type Config struct {
-	*clerk.Clerk
-	Tokens       Tokens
+// Tool is what a model is told of one.
+type Tool struct {
+	Name, Description string
+	Schema            json.RawMessage
+}
+
+// Offer is what an endpoint serves.
+type Offer struct {
+	Tools        []Tool
 	Version      string
 	MaxBodyBytes int64
 }
 
-// Server is the MCP endpoint. It keeps no MCP sessions, so there is none to outlive its provider.
+// Call waits for a tool's result. It fails only if ctx ends, which it does once nobody is listening.
+type Call func(ctx context.Context, tool string, arguments json.RawMessage) (content json.RawMessage, failed bool, _ error)
+
+// Server is the endpoint. It keeps no MCP sessions, so there is none to outlive its provider.
 type Server struct {
-	Config
-	protocol http.Handler
+	offer    Offer
+	token    string
+	call     Call
+	protocol func() http.Handler
 
 	mu       sync.Mutex
-	inFlight map[messageKey]*call
-	reported map[string]map[string]bool // by pending request, the threads whose waits it has ended
+	inFlight map[string]*waiting // by the id of their message
 }
 
-type messageKey struct{ session, id string }
-
-// call is one message from an agent.
-type call struct {
-	*Server
-	thread record.Thread
-	caller record.Caller
-	// ctx ends once nobody is listening for the reply. The SDK's own does not always.
+// waiting is one message from the provider. Its ctx ends once nobody is listening for the reply, which the SDK's own does not always.
+type waiting struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 }
 
-type callKey struct{}
+type waitingKey struct{}
 
-// New returns the server.
-func New(config Config) *Server {
-	s := &Server{Config: config, inFlight: map[messageKey]*call{}, reported: map[string]map[string]bool{}}
-	server := sdk.NewServer(&sdk.Implementation{Name: provider.ToolServer, Version: config.Version}, &sdk.ServerOptions{
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
-	})
-	addTools(server)
-	s.protocol = sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server },
-		&sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: config.MaxBodyBytes})
+// New returns the endpoint for those who have the token.
+func New(offer Offer, token string, call Call) *Server {
+	s := &Server{offer: offer, token: token, call: call, inFlight: map[string]*waiting{}}
+	s.protocol = sync.OnceValue(s.newProtocol)
 	return s
 }
 
-// Serve handles one HTTP request. If it returns an error, it has written nothing.
-func (s *Server) Serve(w http.ResponseWriter, r *http.Request, token string) error {
-	c, err := s.identify(token)
-	if err != nil {
-		return err
+func (s *Server) newProtocol() http.Handler {
+	server := sdk.NewServer(&sdk.Implementation{Name: provider.ToolServer, Version: s.offer.Version}, &sdk.ServerOptions{
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+	})
+	for _, tool := range s.offer.Tools {
+		server.AddTool(&sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema}, s.handleCall)
 	}
-	link := http.NewResponseController(w)
-	_ = link.SetReadDeadline(time.Now().Add(bodyTimeout)) // an embedder's writer may have none
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, s.MaxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return record.TooLarge.Errorf("the message is larger than max_body_bytes, which is %d", s.MaxBodyBytes)
-	} else if err != nil {
-		return record.Invalid.Errorf("the message could not be read: %v", err)
-	}
-	if err := clerk.CheckEncoding(body); err != nil {
-		return err
-	}
-	_ = link.SetReadDeadline(time.Time{})
-	c.ctx, c.cancel = context.WithCancel(r.Context())
-	defer c.cancel()
-	defer s.track(c, body)()
-
-	r = r.WithContext(context.WithValue(r.Context(), callKey{}, c))
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	s.protocol.ServeHTTP(w, r)
-	return nil
+	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server },
+		&sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: s.offer.MaxBodyBytes})
 }
 
-var errToken = record.Unauthorized.Errorf("this needs the token of an open session, which Reeve gives to the provider that it starts")
+func (s *Server) handleCall(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	content, failed, err := s.call(ctx.Value(waitingKey{}).(*waiting).ctx, request.Params.Name, request.Params.Arguments)
+	if err != nil {
+		content = encodeProblem(record.Unavailable, "the call was cancelled; what it had already done stands")
+		failed = true
+	}
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(content)}}, StructuredContent: content, IsError: failed}, nil
+}
 
-func (s *Server) identify(token string) (*call, error) {
-	id, genuine := s.Tokens.sessionOf(token)
-	if !genuine {
-		return nil, errToken
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1 {
+		refuse(w, http.StatusUnauthorized, record.Unauthorized, "this needs the session's token, which Reeve gives to the provider that it starts")
+		return
 	}
-	session, err := clerk.Find[record.Session](s.Clerk, record.KindSession, id)
-	if errors.Is(err, record.NotFound) || session.IsClosed() {
-		return nil, errToken
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, s.offer.MaxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		refuse(w, http.StatusRequestEntityTooLarge, record.TooLarge, fmt.Sprintf("the message is larger than max_body_bytes, which is %d", s.offer.MaxBodyBytes))
+		return
 	} else if err != nil {
-		return nil, err
+		refuse(w, http.StatusUnprocessableEntity, record.Invalid, "the message could not be read: "+err.Error())
+		return
 	}
-	c := &call{Server: s, caller: record.Caller{Thread: session.Thread, Session: id}}
-	if c.thread, err = s.Thread(session.Thread); err != nil {
-		return nil, err
-	}
-	c.caller.Run, err = s.Store.RunningRun(session.Thread)
-	return c, err
+	_ = connection.SetReadDeadline(time.Time{})
+	message := &waiting{}
+	message.ctx, message.cancel = context.WithCancel(r.Context())
+	defer message.cancel()
+	defer s.track(message, body)()
+
+	r = r.WithContext(context.WithValue(r.Context(), waitingKey{}, message))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	s.protocol().ServeHTTP(w, r)
+}
+
+func encodeProblem(code record.Code, detail string) json.RawMessage {
+	encoded, _ := json.Marshal(record.Problem{Code: code, Detail: detail}) // it is two strings
+	return encoded
+}
+
+func refuse(w http.ResponseWriter, status int, code record.Code, detail string) {
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(status)
+	_, _ = w.Write(encodeProblem(code, detail))
 }
 
 // track lets a later cancellation notice find a call, and passes such a notice on.
 // All that it ends is a wait: what the call has already done stands.
-func (s *Server) track(c *call, body []byte) (untrack func()) {
+func (s *Server) track(w *waiting, body []byte) (untrack func()) {
 	var message struct {
 		ID     json.RawMessage
 		Method string
 		Params struct{ RequestID json.RawMessage }
 	}
 	_ = json.Unmarshal(body, &message) // the SDK says what is wrong with it
-	key := messageKey{c.caller.Session, string(message.ID)}
+	id := string(message.ID)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch message.Method {
 	case "tools/call":
-		s.inFlight[key] = c
+		s.inFlight[id] = w
 	case "notifications/cancelled":
-		if cancelled := s.inFlight[messageKey{c.caller.Session, string(message.Params.RequestID)}]; cancelled != nil {
+		if cancelled := s.inFlight[string(message.Params.RequestID)]; cancelled != nil {
 			cancelled.cancel()
 		}
 	}
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.inFlight[key] == c {
-			delete(s.inFlight, key)
+		if s.inFlight[id] == w {
+			delete(s.inFlight, id)
 		}
 	}
-}
-
-// descendant returns a thread beneath the caller's. Any other does not exist, as far as the caller can tell.
-func (c *call) descendant(id string) (record.Thread, error) {
-	thread, err := c.Thread(id)
-	within := false
-	if err == nil && thread.ID != c.thread.ID {
-		within, err = c.Store.Within(thread.ID, c.thread.ID)
-	}
-	if !within && (err == nil || errors.Is(err, record.NotFound)) {
-		err = record.NotFound.Errorf("no thread %.100q was delegated from this one: use a task's child_thread, which task_list shows", id)
-	}
-	return thread, err
-}
-
-// task returns a task of the caller's thread, or of one beneath it.
-func (c *call) task(id string) (record.Task, error) {
-	task, err := clerk.Find[record.Task](c.Clerk, record.KindTask, id)
-	if err == nil {
-		_, err = c.descendant(task.ChildThread)
-	}
-	if errors.Is(err, record.NotFound) {
-		err = record.NotFound.Errorf("no task %.100q was delegated from this thread: task_list shows those that were", id)
-	}
-	return task, err
 }

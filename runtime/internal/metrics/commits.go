@@ -3,11 +3,12 @@ package metrics
 import (
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // Committing is told of a commit just before the store is.
-func (m *Metrics) Committing(commit *record.Commit) {
+func (m *Metrics) Committing(commit *journal.Commit) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.commits = append(m.commits, m.config.Now())
@@ -24,7 +25,7 @@ func (m *Metrics) expect(state *record.State) {
 }
 
 // Committed is told of each commit once it is durable, in order.
-func (m *Metrics) Committed(commit *record.Commit) {
+func (m *Metrics) Committed(commit *journal.Commit) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.commitTime.Observe(m.config.Now().Sub(m.commits[0]).Seconds())
@@ -64,6 +65,10 @@ func (m *Metrics) account(state *record.State) {
 		}
 	}
 	for _, s := range state.Sessions {
+		delete(m.detached, s.ID)
+		if s.Detached {
+			m.detached[s.ID] = s.Thread
+		}
 		if s.Killed {
 			m.killedSessions.Inc()
 		}

@@ -27,19 +27,20 @@ type Metrics struct {
 	config Config
 	all    []prometheus.Collector
 
-	LateAnswers   prometheus.Counter
-	StreamClients prometheus.Gauge
+	LateAnswers, ExpiredLeases prometheus.Counter
+	StreamClients              prometheus.Gauge
 
-	pending, stuckNow, actors        *prometheus.GaugeVec
-	stuckEver, closed, actorFailures *prometheus.CounterVec
-	oldest, owed                     prometheus.Gauge
-	staleSubagents, killedSessions   prometheus.Counter
-	requestWait, commitTime          prometheus.Histogram
+	pending, stuckNow, actors               *prometheus.GaugeVec
+	stuckEver, closed, actorFailures        *prometheus.CounterVec
+	oldest, owed, detachedNow               prometheus.Gauge
+	staleSubagents, killedSessions, adopted prometheus.Counter
+	requestWait, commitTime                 prometheus.Histogram
 
 	mu       sync.Mutex
 	requests map[string]*request // pending, or answered and not yet delivered
 	sent     map[string]bool     // for each pending request, whether a client has been given it
 	open     map[string]bool     // subagents
+	detached map[string]string   // threads, by session
 	owedTo   map[string]string   // threads, by task
 	commits  []time.Time         // when each one that is not yet durable was handed to the store
 }
@@ -47,6 +48,7 @@ type Metrics struct {
 // New returns the metrics of a daemon whose store has this much live.
 func New(config Config, live record.State) *Metrics {
 	m := &Metrics{config: config, requests: map[string]*request{}, sent: map[string]bool{}, open: map[string]bool{}, owedTo: map[string]string{}}
+	m.detached = map[string]string{}
 	m.declare()
 	for _, p := range config.Providers {
 		for _, kind := range record.RequestKinds() {
@@ -61,13 +63,14 @@ func New(config Config, live record.State) *Metrics {
 		m.actors.WithLabelValues(kind)
 		m.actorFailures.WithLabelValues(kind)
 	}
+	m.expect(&live)
+	m.account(&live)
+	m.closed.Reset() // an answer that is still in an outbox was counted by the daemon that took it
 	// A counter that first appears at one shows no increase.
 	m.closed.WithLabelValues(string(record.Answered), "")
 	for _, cause := range withdrawalCauses {
 		m.closed.WithLabelValues(string(record.Withdrawn), string(cause))
 	}
-	m.expect(&live)
-	m.account(&live)
 	return m
 }
 
@@ -99,6 +102,9 @@ func (m *Metrics) declare() {
 	m.owed = gauges("reeve_wakes_owed", "Results of tasks that have not reached their parents.").WithLabelValues()
 	m.staleSubagents = counters("reeve_subagents_stale_total", "Subagents whose end their provider never reported.").WithLabelValues()
 	m.killedSessions = counters("reeve_sessions_killed_total", "Sessions that were closed because they did not confirm a Stop.").WithLabelValues()
+	m.detachedNow = gauges("reeve_sessions_detached", "Sessions that the daemon has yet to catch up with.").WithLabelValues()
+	m.adopted = counters("reeve_sessions_adopted_total", "Sessions that have outlasted an earlier daemon.").WithLabelValues()
+	m.ExpiredLeases = counters("reeve_leases_expired_total", "Sessions that ended because no daemon adopted them in time.").WithLabelValues()
 	m.commitTime = histogram("reeve_commit_seconds", "How long changes took to become durable.", prometheus.ExponentialBuckets(0.00025, 4, 9)...)
 	keep(m, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "reeve_commit_oldest_age_seconds", Help: "How long the oldest change that is not yet durable has waited, or zero."},
 		func() float64 { return m.Stalled().Seconds() }))
@@ -135,3 +141,6 @@ func (m *Metrics) Actors(kind string, change int) {
 
 // ActorFailed implements actors.Observer.
 func (m *Metrics) ActorFailed(kind string) { m.actorFailures.WithLabelValues(kind).Inc() }
+
+// Adopted implements actors.Observer.
+func (m *Metrics) Adopted() { m.adopted.Inc() }

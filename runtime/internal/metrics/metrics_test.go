@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/testutil"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -26,8 +27,8 @@ func newFixture(t *testing.T, live ...record.Record) *fixture {
 	return f
 }
 
-func commitOf(records ...record.Record) *record.Commit {
-	var commit record.Commit
+func commitOf(records ...record.Record) *journal.Commit {
+	var commit journal.Commit
 	for _, r := range records {
 		commit.Add(r)
 	}

@@ -58,6 +58,7 @@ func (m *Metrics) forgetAnswers(thread string) {
 
 func (m *Metrics) forgetThread(thread string) {
 	m.forgetAnswers(thread)
+	maps.DeleteFunc(m.detached, func(_, of string) bool { return of == thread })
 	maps.DeleteFunc(m.owedTo, func(_, to string) bool { return to == thread })
 	for id, r := range m.requests {
 		if r.Thread == thread {
@@ -122,6 +123,7 @@ func (m *Metrics) Refresh() {
 		m.stuckNow.WithLabelValues(reasons[reason]).Set(count)
 	}
 	m.oldest.Set(oldest.Seconds())
+	m.detachedNow.Set(float64(len(m.detached)))
 	m.owed.Set(float64(len(m.owedTo)))
 }
 

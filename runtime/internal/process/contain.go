@@ -23,6 +23,8 @@ type tree interface {
 	// ask tells every process to end, and kill makes it.
 	ask()
 	kill()
+	// close lets go of the lock.
+	close()
 }
 
 // contain runs a provider, and returns once it and all its descendants are dead.

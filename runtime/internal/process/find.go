@@ -17,7 +17,7 @@ func CheckProgram(name string) error {
 	return nil
 }
 
-// FindProgram searches the provider's own PATH, as its shim does. On Windows, LookPath adds an extension from PATHEXT.
+// FindProgram searches the provider's own PATH. On Windows, LookPath adds an extension from PATHEXT.
 func FindProgram(spec Spec) (string, error) {
 	name := spec.Command[0]
 	candidates := []string{name}

@@ -5,16 +5,21 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 )
 
 // maxUnwritten is how many bytes may wait for a provider that is not reading.
 const maxUnwritten = 64 << 20
 
+// maxReadPoll is the longest pause between two looks at whether a provider has read its input, which no event announces.
+const maxReadPoll = 50 * time.Millisecond
+
 // input writes to a provider in order, without ever making the caller wait.
 type input struct {
-	pipe     *os.File
-	overflow func()
-	writers  sync.WaitGroup
+	pipe      *os.File
+	overflow  func()
+	writers   sync.WaitGroup
+	abandoned chan struct{}
 
 	mu        sync.Mutex
 	queue     []write // the first is being written; a goroutine runs only while there is one
@@ -24,13 +29,16 @@ type input struct {
 }
 
 type write struct {
-	data    []byte
-	written func()
+	data      []byte
+	untilRead bool
+	written   func()
 }
 
-func newInput(pipe *os.File, overflow func()) *input { return &input{pipe: pipe, overflow: overflow} }
+func newInput(pipe *os.File, overflow func()) *input {
+	return &input{pipe: pipe, overflow: overflow, abandoned: make(chan struct{})}
+}
 
-func (in *input) write(lines [][]byte, written func()) {
+func (in *input) write(lines [][]byte, untilRead bool, written func()) {
 	data := append(bytes.Join(lines, []byte("\n")), '\n')
 	in.mu.Lock()
 	overflows := in.unwritten > maxUnwritten
@@ -40,7 +48,8 @@ func (in *input) write(lines [][]byte, written func()) {
 		in.err = fmt.Errorf("left more than %d MiB of its input unread", maxUnwritten>>20)
 	default:
 		in.unwritten += len(data)
-		if in.queue = append(in.queue, write{data, written}); len(in.queue) == 1 {
+		in.queue = append(in.queue, write{data, untilRead, written})
+		if len(in.queue) == 1 {
 			in.writers.Go(in.drain)
 		}
 	}
@@ -57,7 +66,8 @@ func (in *input) drain() {
 		next := in.queue[0]
 		in.mu.Unlock()
 		// A write fails only if the provider is gone, which its exit reports.
-		if _, err := in.pipe.Write(next.data); err == nil && next.written != nil {
+		_, err := in.pipe.Write(next.data)
+		if err == nil && next.written != nil && (!next.untilRead || in.awaitRead()) {
 			next.written()
 		}
 		in.mu.Lock()
@@ -78,9 +88,23 @@ func (in *input) close() {
 	}
 }
 
-// wait gives up on what is still queued, and returns once no callback can follow.
-func (in *input) wait() {
-	_ = in.pipe.Close()
+// awaitRead reports whether the pipe is emptied before it is abandoned. Only Linux can tell; elsewhere it looks empty at once.
+func (in *input) awaitRead() bool {
+	for pause := time.Millisecond; unread(in.pipe) > 0; pause = min(2*pause, maxReadPoll) {
+		select {
+		case <-in.abandoned:
+			return unread(in.pipe) == 0
+		case <-time.After(pause):
+		}
+	}
+	return true
+}
+
+// abandon gives up on what is still queued, and returns once no callback can follow.
+func (in *input) abandon() {
+	close(in.abandoned)
+	_ = in.pipe.SetWriteDeadline(time.Unix(0, 1))
+	in.close()
 	in.writers.Wait()
 }
 

@@ -2,13 +2,10 @@ package process
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
-	"time"
 	"unicode/utf8"
 )
 
@@ -123,47 +120,6 @@ func (u *unfinished) finish(end []byte) []byte {
 	whole := bytes.Join(append(u.blocks, end), nil)
 	*u = unfinished{}
 	return whole
-}
-
-// untilExit reads a pipe up to what it held when the provider exited.
-type untilExit struct {
-	pipe    *os.File
-	rest    io.Reader // set once the exit has been noticed
-	widened bool
-}
-
-func (u *untilExit) exited() { _ = u.pipe.SetReadDeadline(time.Unix(0, 1)) }
-
-func (u *untilExit) Read(p []byte) (int, error) {
-	if u.rest == nil {
-		n, err := u.pipe.Read(p)
-		if n >= floodRead && !u.widened {
-			// Each read costs a commit. Not all pipes are wide, since the system limits a user's total.
-			u.widened = true
-			onDescriptor(u.pipe, widenPipe)
-		}
-		if !errors.Is(err, os.ErrDeadlineExceeded) {
-			return n, err
-		}
-		if err := u.pipe.SetReadDeadline(time.Time{}); err != nil {
-			return 0, err
-		}
-		u.rest = io.LimitReader(u.pipe, unread(u.pipe))
-	}
-	return u.rest.Read(p)
-}
-
-// unread returns how many bytes a pipe holds.
-func unread(pipe *os.File) (n int64) {
-	onDescriptor(pipe, func(fd uintptr) { n = pipeHolds(fd) })
-	return n
-}
-
-// onDescriptor does nothing to a pipe that has been closed.
-func onDescriptor(pipe *os.File, do func(fd uintptr)) {
-	if raw, err := pipe.SyscallConn(); err == nil {
-		_ = raw.Control(do)
-	}
 }
 
 // tail keeps the end of what is written to it.

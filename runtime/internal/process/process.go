@@ -1,11 +1,8 @@
-// Package process runs a provider so that it and all its descendants end when
-// their session does, whatever becomes of the daemon.
+// Package process runs a provider so that it and all its descendants can be ended, and finds
+// them again if whatever ran them has been killed.
 //
-// Each provider starts under a shim: this same binary, which on Linux adopts its
-// descendants and on macOS tracks them. The shim holds one end of a pipe from the
-// daemon, and kills everything beneath it when that pipe closes. Closing the pipe is
-// the only way to kill, so a Stop, a panicked actor and kill -9 of the daemon all
-// take one path. On Windows the shim is a goroutine that holds a job object.
+// On Linux and macOS, Start is for a process that does nothing else, which is the shim: it
+// adopts the provider's descendants, or on macOS tracks them. On Windows a job object holds them.
 //
 // It knows nothing of any provider's protocol.
 package process
@@ -15,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -36,91 +34,119 @@ type Spec struct {
 	MaxLine   int
 }
 
-// status is news from the shim: first a PID or an Error, and after a PID an Error.
+// status is news of the provider: first a PID or an Error, and after a PID an Error.
 type status struct {
 	PID   int    `json:"pid,omitempty"`
 	Error string `json:"error,omitempty"` // why the provider is not running
 }
 
-// Watcher is an actors.Watcher. Importing that would put every library's initialization ahead of the shim's.
+// Watcher hears what a Process does, in this order.
 type Watcher interface {
+	// Started gives the provider's process id, unless it could not be started.
 	Started(pid int)
+	// Read gives whole lines of output, which the watcher may keep.
 	Read(lines [][]byte)
+	// Exited follows the last line and the last report of a write, and says why there are no more.
 	Exited(reason string)
+	// Gone says that every descendant is dead too.
 	Gone()
 }
 
-// Process is a provider under its shim. It implements actors.Process.
+// Process is a provider and all its descendants. None of its methods waits.
 type Process struct {
 	spec    Spec
 	watcher Watcher
-	shim    *shim
 	input   *input
 	output  *output
 	stderr  tail
 
+	stdoutPipe, stderrPipe *untilExit
+	statuses               chan status // closed once all are dead
+
 	closeOnce, hurryOnce sync.Once
-	closed               chan struct{}
+	closed, hurried      chan struct{}
 }
+
+// maxStatuses is how many there ever are.
+const maxStatuses = 2
 
 // Start starts a provider, and tells the watcher what it does.
 func Start(spec Spec, watcher Watcher) (*Process, error) {
 	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the thread's directory %s is gone", spec.Dir)
 	}
-	shim, err := startShim(spec)
+	t, ours, err := newTree(spec)
 	if err != nil {
-		return nil, fmt.Errorf("starting %s: %w", spec.Command[0], err)
+		return nil, err
 	}
-	p := &Process{spec: spec, watcher: watcher, shim: shim, closed: make(chan struct{})}
-	p.input = newInput(shim.stdin, p.Close)
+	p := &Process{
+		spec: spec, watcher: watcher, stdoutPipe: &untilExit{pipe: ours.stdout}, stderrPipe: &untilExit{pipe: ours.stderr},
+		statuses: make(chan status, maxStatuses), closed: make(chan struct{}), hurried: make(chan struct{}),
+	}
+	p.input = newInput(ours.stdin, p.Close)
 	p.output = newOutput(spec.MaxLine, p.closed)
+	go func() {
+		// Linux kills the provider if the thread that started it ends.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(p.statuses)
+		defer t.close()
+		contain(t, spec.KillGrace, p.closed, p.hurried, func(next status) { p.statuses <- next })
+	}()
 	go p.watch()
 	return p, nil
 }
 
-// Credit implements actors.Process.
+// pipes are our ends of a provider's.
+type pipes struct{ stdin, stdout, stderr *os.File }
+
+// Credit allows one more call of the watcher's Read.
 func (p *Process) Credit() { p.output.credit() }
 
-// Write implements actors.Process.
-func (p *Process) Write(lines [][]byte, written func()) { p.input.write(lines, written) }
+// Write queues lines for the provider's input. If written is not nil, it is called once they
+// are all in the pipe, or with untilRead once they have left it; and not at all if that fails.
+func (p *Process) Write(lines [][]byte, untilRead bool, written func()) {
+	p.input.write(lines, untilRead, written)
+}
 
-// Stderr implements actors.Process.
+// Flush calls done once the watcher has been given every whole line that the provider has written by now.
+func (p *Process) Flush(done func()) { p.stdoutPipe.flush(done) }
+
+// Stderr returns the end of what the provider has written there.
 func (p *Process) Stderr() string { return p.stderr.String() }
 
-// Close implements actors.Process.
+// Close ends the provider and all its descendants. It may be called repeatedly.
 func (p *Process) Close() {
 	p.closeOnce.Do(func() {
-		close(p.closed)
 		p.input.close()
-		p.shim.close()
+		close(p.closed)
 	})
 }
 
-// Hurry closes the process, and has everything in it killed now, without what is
-// left of the kill grace. It never blocks, and may be called at any time, repeatedly.
+// Hurry closes the process, and has everything in it killed now, without what is left of the kill grace.
 func (p *Process) Hurry() {
 	p.Close()
-	p.hurryOnce.Do(p.shim.hurry)
+	p.hurryOnce.Do(func() { close(p.hurried) })
 }
 
 // watch tells the watcher everything, from one goroutine and so in order.
 func (p *Process) watch() {
-	last := p.shim.next()
+	stdout, stderr := p.stdoutPipe, p.stderrPipe
+	last := <-p.statuses
+	stdout.beginFlushes()
 	if last.PID != 0 {
 		p.watcher.Started(last.PID)
 	}
 
 	// A descendant may keep the provider's pipes open, so its exit, not their
 	// end, is what ends the stream: after the bytes that were written before it.
-	stdout, stderr := &untilExit{pipe: p.shim.stdout}, &untilExit{pipe: p.shim.stderr}
 	exited := make(chan struct{})
 	go func() {
 		defer close(exited)
 		var stderrRead sync.WaitGroup
 		stderrRead.Go(func() { _, _ = io.CopyBuffer(&p.stderr, stderr, make([]byte, stderrTail)) })
 		if last.PID != 0 {
-			last = p.shim.next()
+			last = <-p.statuses
 		}
 		stdout.exited()
 		stderr.exited()
@@ -138,13 +164,15 @@ func (p *Process) watch() {
 			err = errors.New("closed its output, and did not exit")
 		}
 	}
+	p.input.abandon()
 	p.watcher.Exited(err.Error())
+	stdout.endFlushes()
 	p.Close()
 	_, _ = io.Copy(io.Discard, stdout)
 	<-exited
 
-	p.shim.wait(p.spec)
-	p.input.wait()
+	<-p.statuses
+	closeAll(stdout.pipe, stderr.pipe)
 	p.watcher.Gone()
 }
 

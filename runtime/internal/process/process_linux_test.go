@@ -1,6 +1,7 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,15 +14,10 @@ import (
 	"go.uber.org/goleak"
 )
 
-// A variable is initialized before the package's own shim can take over.
-var _ = func() bool {
-	if os.Getenv(trackVariable) != "" {
-		runShim(func() (descendants, error) { return track(constantForks{}) })
-	}
-	return true
-}()
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	beAShimIfAsked()
+	goleak.VerifyTestMain(m)
+}
 
 func spec(t *testing.T, script string) Spec {
 	dir := t.TempDir()
@@ -43,22 +39,26 @@ const escapists = `
 	trap "" TERM; while :; do sleep 600; done`
 
 func TestNothingOutlivesTheSession(t *testing.T) {
-	for name, end := range map[string]func(w *watched, provider int) error{
-		"it is closed":           func(w *watched, _ int) error { w.Close(); return nil },
-		"the provider is killed": func(_ *watched, provider int) error { return syscall.Kill(provider, syscall.SIGKILL) },
-		"the shim is terminated": func(w *watched, _ int) error { return w.shim.cmd.Process.Signal(syscall.SIGTERM) },
-		"the shim is killed":     func(w *watched, _ int) error { return w.shim.cmd.Process.Kill() },
+	sweepAfter := func(signal syscall.Signal) func(*apart) error {
+		return func(a *apart) error { return errors.Join(a.shim.Process.Signal(signal), a.sweep()) }
+	}
+	for name, end := range map[string]func(*apart) error{
+		"it is closed":           func(a *apart) error { return a.input.Close() },
+		"the provider is killed": func(a *apart) error { return syscall.Kill(a.provider, syscall.SIGKILL) },
+		"the shim is asked":      func(a *apart) error { return Sweep(t.Context(), a.mark, nil) },
+		"the shim is killed":     sweepAfter(syscall.SIGKILL),
+		"the shim is paused":     sweepAfter(syscall.SIGSTOP),
 	} {
 		for kind, spec := range map[string]func(*testing.T, string) Spec{"adopted": spec, "tracked": trackedSpec} {
 			t.Run(kind+"/"+name, func(t *testing.T) {
-				bystander := start(t, spec(t, escapists))
-				spared := []int{next(t, bystander.pid), bystander.nextPID(), bystander.nextPID()}
-				w := start(t, spec(t, escapists))
-				doomed := []int{next(t, w.pid), w.nextPID(), w.nextPID()}
-				if err := end(w, doomed[0]); err != nil {
+				bystander := startApart(t, spec(t, escapists))
+				spared := []int{bystander.provider, bystander.nextPID(), bystander.nextPID()}
+				a := startApart(t, spec(t, escapists))
+				doomed := []int{a.provider, a.nextPID(), a.nextPID()}
+				if err := end(a); err != nil {
 					t.Fatal(err)
 				}
-				next(t, w.gone)
+				a.awaitExit()
 				for i := range doomed {
 					// A process that SIGKILL has reached loses its environment just before it is a zombie.
 					environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", doomed[i]))
@@ -68,6 +68,58 @@ func TestNothingOutlivesTheSession(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestAnAgentIsKnownEvenWithoutItsEnvironment(t *testing.T) {
+	s := spec(t, `(env -i setsid sh -c 'echo $$; exec sleep 600' &); exec sleep 600`)
+	orphan := startApart(t, s).nextPID()
+	if !IsAgent(orphan, s.Mark) || IsAgent(orphan, "another") || IsAgent(os.Getpid(), s.Mark) {
+		t.Errorf("the orphan: %v; of another: %v; the test: %v", IsAgent(orphan, s.Mark), IsAgent(orphan, "another"), IsAgent(os.Getpid(), s.Mark))
+	}
+}
+
+func TestAFlushFollowsAllThatWasWritten(t *testing.T) {
+	w := newWatched(t)
+	w.stingy = true
+	s := spec(t, `seq 10000; touch written; exec sleep 600`)
+	w.start(s)
+	next(t, w.pid)
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if _, err := os.Stat(filepath.Join(s.Dir, "written")); err == nil {
+			break
+		}
+	}
+	for range 2 { // the second finds the pipe empty
+		read := make(chan int)
+		w.Flush(func() { read <- len(w.lines) })
+		for range maxCredit {
+			w.Credit()
+		}
+		if got := next(t, read); got != 10000 {
+			t.Errorf("it came after %d lines", got)
+		}
+	}
+}
+
+func TestAWriteCanWaitUntilItIsRead(t *testing.T) {
+	for script, wantRead := range map[string]bool{`kill -STOP $$; read line`: true, `kill -STOP $$; exit`: false} {
+		t.Run(script, func(t *testing.T) {
+			w, reports := start(t, spec(t, script)), make(chan string, 2)
+			pid := next(t, w.pid)
+			w.Write([][]byte{[]byte("a line")}, true, func() { reports <- "read" })
+			for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+				if stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)); strings.Contains(string(stat), ") T ") && unread(w.input.pipe) > 0 {
+					break
+				}
+			}
+			early := len(reports)
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+			next(t, w.exited)
+			if early > 0 || len(reports) == 1 != wantRead {
+				t.Errorf("%d reports while it was stopped, and %d by its exit", early, len(reports))
+			}
+		})
 	}
 }
 
@@ -97,13 +149,13 @@ func TestHurrySkipsTheGrace(t *testing.T) {
 	}
 }
 
-func TestHurryReachesAShimThatIsStillStarting(t *testing.T) {
+func TestHurryReachesAProcessThatIsStillStarting(t *testing.T) {
 	s := spec(t, escapists)
 	s.KillGrace = time.Hour
 	w := start(t, s)
 	w.Hurry()
 	next(t, w.gone)
-	if left := marked(markVariable + "=" + s.Mark); len(left) > 0 {
+	if _, left := findMarked(s.Mark); len(left) > 0 {
 		t.Errorf("left %v", left)
 	}
 }
@@ -126,7 +178,7 @@ func TestAFloodWaitsInThePipeForCredit(t *testing.T) {
 	w.stingy = true
 	w.start(spec(t, `yes 0123456789`))
 	next(t, w.lines)
-	for deadline := time.Now().Add(patience); unread(w.shim.stdout) < 32<<10; {
+	for deadline := time.Now().Add(patience); unread(w.stdoutPipe.pipe) < 32<<10; {
 		if time.Now().After(deadline) {
 			t.Fatal("the pipe never filled")
 		}
@@ -148,7 +200,7 @@ func TestAProviderThatNeverReadsIsEnded(t *testing.T) {
 	w := start(t, spec(t, `exec sleep 600`))
 	line := [][]byte{make([]byte, 1<<20)}
 	for range maxUnwritten>>20 + 2 {
-		w.Write(line, func() { t.Error("a write was reported although nothing read it") })
+		w.Write(line, false, func() { t.Error("a write was reported although nothing read it") })
 	}
 	if reason := next(t, w.exited); !strings.Contains(reason, "input unread") {
 		t.Errorf("ended with %q", reason)
@@ -158,11 +210,12 @@ func TestAProviderThatNeverReadsIsEnded(t *testing.T) {
 func TestTheNextProcessWaitsUntilTheLastIsDead(t *testing.T) {
 	first := spec(t, `trap "" TERM; echo $$; exec sleep 600`)
 	first.KillGrace = 300 * time.Millisecond
-	old := start(t, first)
+	old := startApart(t, first)
 	second := first
 	second.Command = []string{"sh", "-c", fmt.Sprintf("kill -0 %d 2>/dev/null && echo overlap || echo alone", old.nextPID())}
-	old.Close()
-	if got := next(t, start(t, second).lines); got != "alone" {
+	second.Mark += "2"
+	_ = old.input.Close()
+	if got := startApart(t, second).nextLine(); got != "alone" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -178,9 +231,9 @@ func TestAMissingProgramIsNamed(t *testing.T) {
 
 func TestAnotherThreadIsNotKeptWaiting(t *testing.T) {
 	first := spec(t, `echo up; exec sleep 600`)
-	next(t, start(t, first).lines)
+	startApart(t, first)
 	first.LockName, first.Mark = "another", first.Mark+"2"
-	if got := next(t, start(t, first).lines); got != "up" {
+	if got := startApart(t, first).nextLine(); got != "up" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -79,7 +79,7 @@ func TestAProviderEndsInItsOwnTimeOnceItsInputHas(t *testing.T) {
 	s.KillGrace, s.Command = time.Hour, []string{strings.TrimSuffix(filepath.Base(Self), ".exe"), `a "b"`}
 	s.Env = append(s.Env, "Path="+filepath.Dir(Self))
 	w := start(t, s)
-	w.Write([][]byte{[]byte("hello")}, nil)
+	w.Write([][]byte{[]byte("hello")}, false, nil)
 	if arguments, echo := next(t, w.lines), next(t, w.lines); arguments != `["a \"b\""]` || echo != "hello" {
 		t.Errorf("got %s and %s", arguments, echo)
 	}

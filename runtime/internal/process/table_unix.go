@@ -4,7 +4,6 @@ package process
 
 import (
 	"os"
-	"slices"
 	"syscall"
 )
 
@@ -22,9 +21,20 @@ type entry struct {
 	zombie bool // dead, and not yet reaped
 }
 
-// marked lists the processes that have this KEY=value in their environment.
-func marked(mark string) []entry {
-	return slices.DeleteFunc(table(), func(e entry) bool { return !slices.Contains(environment(e.pid), mark) })
+// beneath lists the descendants of some processes, by the parents in a table.
+func beneath(rows []entry, pids ...int) (found []entry) {
+	children := map[int][]entry{}
+	for _, e := range rows {
+		children[e.parent] = append(children[e.parent], e)
+	}
+	for ; len(pids) > 0; pids = pids[1:] {
+		for _, child := range children[pids[0]] {
+			found = append(found, child)
+			pids = append(pids, child.pid)
+		}
+		delete(children, pids[0])
+	}
+	return found
 }
 
 // signalAll signals each process that is still the one listed, and returns how many it reached.

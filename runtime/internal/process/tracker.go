@@ -49,13 +49,13 @@ type tracker struct {
 }
 
 // track follows this process's descendants for the rest of its life.
-func track(forks forks) (descendants, error) {
+func track(mark string, forks forks) (descendants, error) {
 	self, exists := lookUp(os.Getpid())
 	if !exists {
 		return nil, errors.New("the process table cannot be read")
 	}
 	t := &tracker{
-		self: self.identity, mark: markVariable + "=" + os.Getenv(markVariable),
+		self: self.identity, mark: mark,
 		table: table, environment: environment, forks: forks,
 	}
 	t.list() // so that the provider's own start is seen

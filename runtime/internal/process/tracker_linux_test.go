@@ -32,12 +32,12 @@ func TestATrackingShimEndsOrphansThatHaveNoMarkBeforeItUnlocks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			first := trackedSpec(t, script+`; until [ -s pid ]; do sleep 0.01; done; cat pid; exec sleep 600`)
 			first.Env = append(first.Env, "ORPHAN="+orphan)
-			w := start(t, first)
+			w := startApart(t, first)
 			pid := w.nextPID()
-			w.Close()
+			_ = w.input.Close()
 			second := first
 			second.Mark, second.Command = first.Mark+"2", []string{"echo", "locked"}
-			if next(t, start(t, second).lines); alive(pid) {
+			if startApart(t, second); alive(pid) {
 				t.Errorf("process %d is alive", pid)
 			}
 		})

@@ -100,10 +100,7 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 		p.Env = append(p.Env, key+"="+entry.Env[key])
 	}
 	p.Env = append(p.Env, exemptLoopback(func(key string) string { return process.Getenv(p.Env, key) })...)
-	p.profile = protocols[p.Protocol].profile
-	if base.profile != nil {
-		p.profile = *base.profile
-	}
+	p.profile = profileOf(p.Name, p.Protocol)
 	return p, nil
 }
 

@@ -16,7 +16,7 @@ func TrustDirectory(dir string) string { return repositoryOf(checkoutOf(profile.
 
 // Project returns what the provider would run from dir's project, or allow unasked.
 func (p Provider) Project(dir string) record.Project {
-	at := p.place(dir, "")
+	at := p.place(dir)
 	checkout := checkoutOf(at)
 	project := record.Project{Trust: record.Trust{Directory: repositoryOf(checkout)}, Provider: p.Name}
 	if p.profile.Programs == nil {

@@ -14,7 +14,7 @@ import (
 func (p Provider) Survey(dir, conversation string) provider.Findings {
 	found := provider.Findings{Project: p.Project(dir), Inputs: p.stampInputs(dir)}
 	if p.profile.LastPrompt != nil && conversation != "" {
-		found.LastPrompt = p.profile.LastPrompt(p.place(dir, ""), conversation)
+		found.LastPrompt = p.profile.LastPrompt(p.place(dir), conversation)
 	}
 	return found
 }
@@ -23,12 +23,13 @@ func (p Provider) Survey(dir, conversation string) provider.Findings {
 func (p Provider) stampInputs(dir string) string {
 	var paths []string
 	if p.profile.Inputs != nil {
-		paths = p.profile.Inputs(p.place(dir, ""))
+		paths = p.profile.Inputs(p.place(dir))
 	}
 	if program, err := process.FindProgram(process.Spec{Command: p.Command, Env: p.Env, Dir: dir}); err == nil {
 		paths = append(paths, program)
 	}
 	stamp := sha256.New()
+	_, _ = fmt.Fprintf(stamp, "%q %q\n", p.Command, p.Env) // a process may have been launched under another daemon's
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
 			_, _ = fmt.Fprintf(stamp, "%q %d %d\n", path, info.Size(), info.ModTime().UnixNano()) // a hash does not fail

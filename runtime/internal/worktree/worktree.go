@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -24,27 +25,27 @@ const (
 )
 
 // Add makes a worktree, in parent, of the repository that dir is in, on a new branch from dir's HEAD.
-func Add(dir, parent, name string) (record.Checkout, error) {
+func Add(dir, parent, name string) (command.Checkout, error) {
 	prefix, err := git(dir, "rev-parse", "--show-prefix")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return record.Checkout{}, record.Unsupported.Errorf("a worktree needs git, which is not on the daemon's PATH")
+		return command.Checkout{}, record.Unsupported.Errorf("a worktree needs git, which is not on the daemon's PATH")
 	case err != nil:
-		return record.Checkout{}, record.Invalid.Errorf("a worktree needs a git repository, and there is none at %q: work without one (%v)", dir, err)
+		return command.Checkout{}, record.Invalid.Errorf("a worktree needs a git repository, and there is none at %q: work without one (%v)", dir, err)
 	}
 	if _, err := git(dir, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
-		return record.Checkout{}, record.Invalid.Errorf("the repository at %q has no commit for a worktree to start from: make one, or work without a worktree", dir)
+		return command.Checkout{}, record.Invalid.Errorf("the repository at %q has no commit for a worktree to start from: make one, or work without a worktree", dir)
 	}
 	gitDir, err := commonDir(dir)
 	if err != nil {
-		return record.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
+		return command.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
 	}
 	repository := filepath.Clean(strings.TrimSuffix(gitDir, "/.git"))
 	w := record.Worktree{Path: filepath.Join(parent, name), Branch: "reeve/" + name, Repository: repository}
-	checkout := record.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, prefix)}
+	checkout := command.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, prefix)}
 	if _, err := git(dir, "worktree", "add", "--quiet", "-b", w.Branch, w.Path, "HEAD"); err != nil {
 		_, _ = git(dir, "branch", "--delete", w.Branch) // git makes it first, and may not have got that far
-		return record.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
+		return command.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
 	}
 	// git does not check out a directory that has no committed file.
 	return checkout, os.MkdirAll(checkout.Cwd, 0o750)

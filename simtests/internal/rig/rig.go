@@ -68,6 +68,9 @@ func New(tb testing.TB, limits ...string) *Daemon {
 		if d.process != nil {
 			d.Signal(os.Kill)
 		}
+		if len(d.Processes()) > 0 {
+			d.Check(d.Command("shutdown").Run()) // agents outlast their daemon
+		}
 		d.AwaitNoProcesses()
 		for _, report := range Must(filepath.Glob(filepath.Join(home, "race.*"))) {
 			tb.Errorf("%s", Must(os.ReadFile(report)))

@@ -17,6 +17,7 @@ const (
 	isMissing           vice = "is missing"
 	exitsAtStart        vice = "exits at start"
 	hangsAtStart        vice = "hangs at start"
+	blocksOnFiles       vice = "blocks on its files"
 	isNotLoggedIn       vice = "is not logged in"
 	startsSlowly        vice = "starts slowly"
 	cannotResume        vice = "cannot resume"
@@ -40,10 +41,10 @@ const (
 )
 
 // fatalVices keep a provider from starting.
-var fatalVices = []vice{isMissing, exitsAtStart, hangsAtStart, isNotLoggedIn}
+var fatalVices = []vice{isMissing, exitsAtStart, hangsAtStart, blocksOnFiles, isNotLoggedIn}
 
 var vices = []vice{
-	isMissing, exitsAtStart, hangsAtStart, isNotLoggedIn, startsSlowly, cannotResume, cannotSteer, cannotProbe, cannotStopSubagents,
+	isMissing, exitsAtStart, hangsAtStart, blocksOnFiles, isNotLoggedIn, startsSlowly, cannotResume, cannotSteer, cannotProbe, cannotStopSubagents,
 	namesTurns, reusesIDs, repeatsEnds, withdrawsFirst, withdrawsLast, waitsForReplies,
 	losesConversations, reactsToSubagents, staysBusy,
 	ignoresInterrupts, ignoresSteering, ignoresProbes, ignoresSignals, outlastsKill,
@@ -67,12 +68,13 @@ type agent struct {
 	interrupted bool
 	busy        bool // as it last said
 
-	requests  []*asking
-	decoded   map[string]*asking // the latest that Reeve has read with each ref
-	subagents []*subagent
-	announced map[string]*subagent  // likewise
-	endsRead  map[string]bool       // the turns whose end Reeve has read
-	speaking  map[*subagent]*speech // nil is the main agent
+	resultsRead []string // by a tool
+	requests    []*asking
+	decoded     map[string]*asking // the latest that Reeve has read with each ref
+	subagents   []*subagent
+	announced   map[string]*subagent  // likewise
+	endsRead    map[string]bool       // the turns whose end Reeve has read
+	speaking    map[*subagent]*speech // nil is the main agent
 }
 
 // asking is the truth about one request.
@@ -154,7 +156,7 @@ func (a *agent) obey(command sent) {
 		a.open(c)
 	case provider.Prompt:
 		a.turn, a.runs, a.interrupted = c.Run, append(a.runs, c.Run), false
-		a.w.truth.hear(c.Text)
+		a.w.truth.hear(c)
 		a.w.require(a.resumed || a.launch.Conversation == "", "no prompt runs without its conversation", "%s did", c.Text)
 	case provider.Steer:
 		if a.turn == command.turn && !a.has(ignoresSteering) {

@@ -97,6 +97,20 @@ var templates = []struct {
 	{1, "daemon is killed | daemon starts | daemon is killed | daemon starts"},
 	{1, "daemon is killed | daemon starts paused"},
 	{1, "daemon is killed | disk is restored from its last backup | daemon starts"},
+	{2, "daemon is killed | SPEAKER asks NEW_REQUEST ON | SPEAKER TALKS ON | daemon starts"},
+	{1, "daemon is killed | agent delegates NEW_TASK ON | agent ENDS ON | time passes WHILE | daemon starts"},
+	{1, "daemon is killed | shim is killed ON | daemon starts"},
+	{1, "daemon starts with a grace of GRACE"},
+	{2, "daemon hands over | time passes 1s | daemon starts"},
+	{1, "daemon is paused | agent ENDS ON | time passes WHILE | daemon continues"},
+	{3, "link breaks ON"},
+	{1, "link breaks ON | link breaks, and its last frames come late ON"},
+	{1, "shim is killed ON"},
+	{1, "shim is paused ON"},
+	{1, "codec panics ON"},
+	{1, "machine sleeps for 1h"},
+	{1, "agent gives up its call ON"},
+	{1, "daemon drains | time passes 1s | daemon calls its drain off"},
 	{1, "daemon shuts down"},
 	{1, "daemon drains"},
 	{1, "disk DISK_FAULT"},
@@ -116,6 +130,7 @@ var choices = map[string][]string{
 	"TALKS":      {"speaks", "speaks", "pauses", "floods", "uses a tool"},
 	"ENDS":       {"finishes", "finishes", "finishes", "fails", "gives up"},
 	"WHILE":      {"1s", "3s", "6s", "6s", "61s", "5m", "35m"},
+	"GRACE":      {"0s", "30s", "10m", "10m"},
 	"DISK_FAULT": {"stalls", "stalls", "fails a write", "fails a read"},
 	"CLIENT":     {"c1", "c2"},
 	"FOLLOWED":   {"everything", "t1", "CHILD"},
@@ -155,7 +170,7 @@ func pick[T any](a *author, options []T) T { return options[a.rand.IntN(len(opti
 func (a *author) oneIn(n int) bool { return a.rand.IntN(n) == 0 }
 
 func (a *author) races(yield func(Script) bool) {
-	prologue := []string{"daemon starts with " + pick(a, []string{"1", "2", "3", "5", "5"}) + " slots"}
+	prologue := []string{"daemon starts with " + pick(a, []string{"1", "2", "3", "5", "5"}) + " slots", "daemon starts with a grace of GRACE"}
 	for _, v := range vices {
 		if !slices.Contains(fatalVices, v) && a.oneIn(either(v == cannotResume || v == losesConversations, 20, 6)) { // those two end most work
 			prologue = append(prologue, "provider "+string(v))
@@ -191,6 +206,10 @@ func (a *author) race() string {
 	switch {
 	case w.daemon.dead:
 		parts = append(parts, "daemon starts")
+	case w.daemon.stopped:
+		parts = append(parts, "daemon continues")
+	case p != nil && p.shim.paused && a.oneIn(3):
+		parts = append(parts, "shim continues ON")
 	case w.daemon.closing:
 		parts = append(parts, "time passes 6s")
 	case w.disk.stalled && a.oneIn(3):

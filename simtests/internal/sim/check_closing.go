@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -68,12 +69,15 @@ func (w *world) checkClosing(s *stored) {
 		panicked := slices.ContainsFunc(w.daemon.doomed, func(id string) bool {
 			return w.reachedNow(s, func(above *stored) bool { return above.ID == id }) || owner == nil && w.disk.records[id] != nil && w.disk.records[id].Thread == s.Thread
 		})
-		w.require(panicked || fenced || w.daemon.rulesFaults > 0, check, "%s, though nothing above it panicked", s)
+		w.require(panicked || w.codecPanicked(s.Thread) || fenced || w.daemon.rulesFaults > 0, check, "%s, though nothing above it panicked", s)
 		w.reach(runStrikesOut, s.is(record.KindRun) && owner == nil)
 	case record.CauseDaemonShutdown:
 		w.require(w.daemon.closing || w.daemon.draining && s.is(record.KindSession), check, "%s", s)
 	case record.CauseDaemonRestart:
-		w.require(!w.daemon.ready, check, "%s", s)
+		w.require(!w.daemon.ready || w.daemon.adopts, check, "%s", s)
+		if s.is(record.KindSession) {
+			w.checkCutByRestart(s)
+		}
 	case record.CauseProviderExited, record.CauseStartFailed:
 		w.checkFailure(s)
 	case record.CauseTimeout:
@@ -86,6 +90,10 @@ func (w *world) checkClosing(s *stored) {
 		w.require(fenced || w.reachedNow(s, w.failsHeld) || task != nil && w.failsHeld(task), check, "%s, though its task had nothing held", s)
 	default:
 	}
+}
+
+func (w *world) codecPanicked(thread string) bool {
+	return slices.ContainsFunc(w.processes, func(p *process) bool { return p.launch.Thread == thread && p.codec.panicked })
 }
 
 // overdue reports whether a run or a task closed after its deadline.
@@ -152,9 +160,9 @@ func (w *world) endedWithOwnTurn(s *stored) bool {
 func (w *world) checkFailure(s *stored) {
 	switch r := s.current.(type) {
 	case record.Session:
-		i := slices.IndexFunc(w.processes, func(p *process) bool { return p.launch.Session == s.ID })
+		p := w.processNamed(s.ID)
 		tooSlow := s.Cause == record.CauseStartFailed && s.ClosedAt.Sub(s.CreatedAt) >= w.limits.StartTimeout
-		w.require(i < 0 || tooSlow || w.processes[i].dead || w.processes[i].agent.broken, "nothing closes without its reason", "%s, though its provider is well", s)
+		w.require(p == nil || tooSlow || p.dead || p.closed || p.agent.broken || w.stayedDetached(s), "nothing closes without its reason", "%s, though its provider is well", s)
 	case record.Run:
 		failed := slices.DeleteFunc(slices.Clone(w.disk.thread(s.Thread)), func(o *stored) bool {
 			return !o.is(record.KindRun) || o.Status != record.Failed || !o.ClosedAt.Equal(s.ClosedAt)
@@ -264,7 +272,7 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 		w.require(r.Kind == record.RequestCommand && w.wasGranted(s) && w.modeOf(s.Thread) != record.ModeReadOnly, consent, "nobody granted %s", s)
 	case r.Status == record.Answered:
 		w.require(w.person.awaits(func(o *order) bool {
-			answer, _ := o.Intent.(record.Answer)
+			answer, _ := o.Intent.(command.Answer)
 			return answer.Request == s.ID && reflect.DeepEqual(answer.Verdict, r.Verdict)
 		}), consent, "nobody gave %s", s)
 		w.checkNote(s, r)

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // checkCommit holds after every commit, so it holds of whatever a crash could leave.
-func (w *world) checkCommit(commit *record.Commit) {
+func (w *world) checkCommit(commit *journal.Commit) {
 	var changed, born []*stored
 	for r := range commit.All() {
 		s := w.disk.records[r.Head().ID]

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -28,14 +29,6 @@ func (w *world) checkLaunch(launch actors.Launch) {
 		}
 	}
 	w.require(open <= w.limits.MaxSessions, "sessions keep within their limit", "%d are open", open)
-}
-
-// checkCredit holds that a read's credit stays out until what it read is stored, which is what bounds a flood.
-func (w *world) checkCredit(p *process) {
-	p.reads = slices.DeleteFunc(p.reads, func(requests []*asking) bool {
-		return !slices.ContainsFunc(requests, func(r *asking) bool { return w.labelled[r.label] == nil })
-	})
-	w.require(p.credit+len(p.reads) <= p.window, "credit is returned once, after the commit", "%s has %d, and %d reads unstored", p.launch.Session, p.credit, len(p.reads))
 }
 
 func (w *world) checkTold(p *process, command sent) {
@@ -95,15 +88,15 @@ func (w *world) checkTold(p *process, command sent) {
 func (w *world) checkReply(o *order) {
 	w.checkOffer(o)
 	target := w.disk.records[o.reply.ID]
-	answer, isAnswer := o.Intent.(record.Answer)
-	stop, isStop := o.Intent.(record.Stop)
+	answer, isAnswer := o.Intent.(command.Answer)
+	stop, isStop := o.Intent.(command.Stop)
 	if errors.Is(o.err, record.RequestClosed) {
 		target = w.disk.records[answer.Request]
 		w.require(target.IsClosed(), durableFirst, "an answer was refused, though %s", target)
 		w.reach(answerLosesToAnswer, target.Status == record.Answered && target.at(o.seq).Live())
 		w.reach(answerLosesToStop, target.Cause == record.CauseStopped && target.at(o.seq).Live())
 	}
-	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.draining || o.daemon.disturbed || o.daemon.mayFail || o.Caller.Session != "", "a healthy daemon serves", "%v", o.err)
+	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.drains > 0 || o.daemon.leaving || o.daemon.disturbed || o.daemon.mayFail || o.Caller.Session != "", "a healthy daemon serves", "%v", o.err)
 	w.checkCall(o)
 	if o.err != nil {
 		return
@@ -111,7 +104,7 @@ func (w *world) checkReply(o *order) {
 	if w.require(target != nil, durableFirst, "%T was acknowledged", o.Intent); target == nil {
 		return
 	}
-	w.require(o.Idempotency.Key == "" || w.truth.receipts[o.Idempotency.Key] == o.reply, durableFirst, "the key of %s is not stored", target)
+	w.require(o.Idempotency.Key == "" || o.Caller.Session != "" && !o.reply.Created || w.truth.receipts[o.Idempotency.Key] == o.reply, durableFirst, "the key of %s is not stored", target)
 	switch {
 	case isAnswer:
 		rival := w.person.gave(func(other *order) bool {
@@ -131,7 +124,7 @@ func (w *world) checkStopReached(o *order, target *stored) {
 		// What a task takes with it can change while a Stop is on its way, unless nothing races that.
 		beneath := w.within(s, target.ID) || o.alone && w.reached(s, o.seq, func(above *stored) bool { return above == target })
 		ofNoTask := s.isQuestion() && w.assignedAt(s.Thread, o.seq) == nil && w.assignedAt(s.Thread, w.disk.seq()) == nil
-		beneath = beneath || ofNoTask && target.is(record.KindThread) || o.Intent.(record.Stop).All
+		beneath = beneath || ofNoTask && target.is(record.KindThread) || o.Intent.(command.Stop).All
 		if s.gone == 0 && s.at(o.seq) != nil && beneath {
 			w.require(!s.open(), "Stop ends all beneath it", "%s is left after stopping %s", s, target)
 			w.require(!s.is(record.KindTask) || !s.current.Live(), "Stop wakes nobody", "%s after stopping %s", s, target)
@@ -155,12 +148,11 @@ func (w *world) checkCall(o *order) {
 		w.require(o.err != nil || !session.at(o.seq).Head().IsClosed(), "a token dies with its session", "%T came from %s", o.Intent, session)
 		w.require(!errors.Is(o.err, record.Unauthorized) || session.IsClosed(), "a token dies with its session", "%T was refused, though %s", o.Intent, session)
 	}
-	switch intent := o.Intent.(type) {
-	case record.Collect:
-		task, run := w.disk.records[intent.Task], w.disk.records[o.Caller.Run]
-		read := o.err == nil && run != nil && run.open() && task.Thread == run.Thread && task.at(o.seq).Head().IsClosed()
-		w.require(!read || !task.current.Live(), exactlyOnce, "%s, though %s has read it", task, run)
-	case record.Delegate:
+	if run := w.disk.records[o.Caller.Run]; run != nil && run.at(o.seq) != nil && cutOff(run.at(o.seq).Head()) {
+		w.reach(callFenced, errors.Is(o.err, record.Unavailable))
+		w.require(o.err != nil, "a stopped turn's call does nothing", "%T came from %s", o.Intent, run)
+	}
+	if _, delegates := o.Intent.(record.Delegate); delegates {
 		depth := 0
 		for above := o.Thread; above != ""; above = w.disk.parentOf(above) {
 			depth++
@@ -186,7 +178,7 @@ func (w *world) checkOffer(o *order) {
 		if action = record.ActionSend; intent.Steer {
 			action, worked = record.ActionSteer, worked && !o.reply.Created
 		}
-	case record.Stop:
+	case command.Stop:
 		if action = record.ActionStop; intent.ID != o.Thread && w.disk.records[intent.ID].at(o.seq).Live() {
 			offered = []record.Action{action}
 		} else if intent.ID != o.Thread {
@@ -195,9 +187,9 @@ func (w *world) checkOffer(o *order) {
 		if intent.All && slices.Contains(offered, record.ActionStopAll) {
 			action = record.ActionStopAll
 		}
-	case record.Resume:
+	case command.Resume:
 		action = record.ActionResume
-	case record.DeleteThread:
+	case command.DeleteThread:
 		action = record.ActionDelete
 	case record.UpdateThread:
 		switch {
@@ -250,7 +242,7 @@ func (w *world) mayOutlastDaemon(s *stored) bool {
 func (w *world) checkRecovered() {
 	for _, s := range w.disk.all {
 		w.reach(taskWaitsOutRestart, s.open() && s.is(record.KindTask))
-		w.require(w.mayOutlastDaemon(s), "a daemon serves only once it has recovered", "%s is left from the last one", s)
+		w.require(w.mayOutlastDaemon(s) || w.daemon.adopts && !w.daemon.restored, "a daemon serves only once it has recovered", "%s is left from the last one", s)
 		w.require(!w.daemon.restored || !isDue(s), "a restored backup starts nothing", "%s is due", s)
 		task, _ := s.current.(record.Task)
 		w.require(!w.daemon.restored || !s.open() || task.TimeoutSeconds == 0, "a restored backup starts nothing", "%s would run out, and wake its thread", s)
@@ -263,14 +255,22 @@ func (w *world) checkStopped(d *daemon, err error) {
 	w.require(len(d.living()) == 0, "no actor is leaked", "%d outlive the root", len(d.living()))
 	w.require(d.counted == 0, "no actor is leaked", "the metrics count %d", d.counted)
 	for _, p := range w.processes {
-		w.require(p.closed, "no process is leaked", "%s was never closed", p.launch.Session)
+		w.require(!p.shim.lastLink().isUp(), "no link is leaked", "that of %s is left", p.launch.Session)
 	}
 	if err != nil {
 		w.require(d.mayFail, "a healthy daemon serves", "it stopped: %v", err)
 		return
 	}
+	if d.tree.HandedOver() {
+		w.reach(handedOver, true)
+		w.require(d.leaving, "a healthy daemon serves", "it handed over unasked")
+		return
+	}
 	w.require(d.closing || d.draining, "a healthy daemon serves", "it stopped unasked")
+	for _, p := range w.processes {
+		w.require(p.closed || p.shim.truth.toldToEnd || p.shim.lastLink().daemon != d, "no process is leaked", "%s was never closed", p.launch.Session)
+	}
 	for _, s := range w.disk.all {
-		w.require(w.mayOutlastDaemon(s), "shutdown ends all live work", "%s is left", s)
+		w.require(w.mayOutlastDaemon(s) || s.is(record.KindTask) && w.isPaused(s), "shutdown ends all live work", "%s is left", s)
 	}
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -45,7 +46,7 @@ func (w *world) checkHoldChange(s *stored, before record.Record) {
 		w.reach(heldByRestore, restored)
 		w.reach(heldByStopAbove, above)
 		abandoned := w.person.awaits(func(o *order) bool {
-			stop, _ := o.Intent.(record.Stop)
+			stop, _ := o.Intent.(command.Stop)
 			return stop.Hold && o.Thread == s.Thread && w.closedNow(w.disk.records[stop.ID])
 		})
 		w.require(behind || restored || above || abandoned, "nothing is held without its reason", "%s is", s)
@@ -57,13 +58,13 @@ func (w *world) checkHoldChange(s *stored, before record.Record) {
 
 // resumes reports whether a command that is being carried out resumes a thread.
 func (w *world) resumes(thread string) bool {
-	return w.person.awaits(func(o *order) bool { return o.Intent == record.Resume{} && o.Thread == thread })
+	return w.person.awaits(func(o *order) bool { return o.Intent == command.Resume{} && o.Thread == thread })
 }
 
 // stoppedAbove reports whether a command that is being carried out stops a thread above this one; if asked, with all beneath.
 func (w *world) stoppedAbove(thread string, all bool) bool {
 	return w.person.awaits(func(o *order) bool {
-		stop, _ := o.Intent.(record.Stop)
+		stop, _ := o.Intent.(command.Stop)
 		update, _ := o.Intent.(record.UpdateThread)
 		stops := stop.ID == o.Thread || update.Archived != nil && *update.Archived
 		return stops && (stop.All || !all) && o.Thread != thread && w.disk.beneath(thread, o.Thread)

@@ -11,7 +11,7 @@ import (
 // checkQuiet holds whenever nothing is left to do but wait for time, a person or an agent.
 func (w *world) checkQuiet() {
 	d := w.daemon
-	if w.failed() || d.dead || w.disk.stalled {
+	if w.failed() || d.dead || d.stopped || w.disk.stalled {
 		return
 	}
 	w.require(d.ready, "recovery ends", "the daemon is not serving")
@@ -26,11 +26,12 @@ func (w *world) checkQuiet() {
 	// A closed session's actor stays, with its thread's, until its processes are gone.
 	dying := map[string]bool{}
 	for _, p := range w.processes {
-		if p.daemon == d {
+		if !p.shim.paused && !p.shim.lastLink().hung && !w.awaitsAudit(p) {
 			w.checkProcess(p)
-			if p.closed && !p.gone {
-				dying[p.launch.Session], dying[p.launch.Thread] = true, true
-			}
+		}
+		if p.shim.listed && !w.disk.records[p.launch.Session].open() {
+			dying[p.launch.Session] = true
+			dying[p.launch.Thread] = true
 		}
 	}
 	w.checkActors(dying)
@@ -47,19 +48,25 @@ func (w *world) checkQuiet() {
 	}
 }
 
+// awaitsAudit reports whether a panic may have ended a session before this daemon had an actor for it.
+func (w *world) awaitsAudit(p *process) bool {
+	return w.daemon.disturbed && p.shim.lastLink().daemon != w.daemon && !w.disk.records[p.launch.Session].open()
+}
+
 func (w *world) checkProcess(p *process) {
 	session := w.disk.records[p.launch.Session]
 	w.require(p.closed != session.open(), "no process is leaked", "%s, and its process is closed: %v", session, p.closed)
 	for _, r := range p.agent.requests {
-		if s := w.labelled[r.label]; s != nil && s.gone == 0 && s.Status == record.Answered && r.written && !p.daemon.disturbed {
+		if s := w.labelled[r.label]; s != nil && s.gone == 0 && s.Status == record.Answered && r.written && !p.closed {
 			w.require(*s.current.(record.Request).Delivered, "written means delivered", "%s is in the pipe", s)
 		}
 	}
-	if p.closed {
+	if p.closed || w.failed() {
 		return
 	}
 	w.require(!p.dead && !p.agent.broken, "a provider's death ends its session", "%s", session)
-	w.require(p.credit == p.window && len(p.output) == 0, "no credit is leaked", "%s has %d of %d", session, p.credit, p.window)
+	w.require(len(p.output) == 0, "all output is read", "%s has %d lines left", session, len(p.output))
+	w.checkAttached(p, session)
 	for _, r := range p.agent.requests {
 		s := w.labelled[r.label]
 		if w.require(s != nil, "no request is lost", "%s was never stored", r.label); s != nil {
@@ -130,9 +137,9 @@ func (w *world) checkQueues(dying map[string]bool) {
 		case !isDue(s):
 		case w.isPaused(s):
 			w.reach(queuePaused, true)
-			w.require(session == nil || w.daemon.disturbed, "a paused queue waits", "%s has a session", s)
+			w.require(session == nil || w.daemon.disturbed || w.daemon.adopts, "a paused queue waits", "%s has a session", s)
 		case session != nil:
-			w.require(w.inUse(session), "a queued run starts when it can", "%s waits, though %s", s, session)
+			w.require(w.inUse(session) || w.daemon.blocked, "a queued run starts when it can", "%s waits, though %s", s, session)
 		case len(dying) > 0:
 		case kept[s.Thread]:
 			w.require(w.everPaused && len(sessions) == w.limits.MaxSessions, "an open task keeps its slot", "%s waits", s)
@@ -146,14 +153,14 @@ func (w *world) checkQueues(dying map[string]bool) {
 
 // inUse reports whether a session is doing, or expects to do, anything.
 func (w *world) inUse(session *stored) bool {
-	return session.Status != record.Ready || session.current.(record.Session).Busy || slices.ContainsFunc(w.disk.thread(session.Thread), func(o *stored) bool {
+	return session.Status != record.Ready || session.current.(record.Session).Busy || session.current.(record.Session).Detached || slices.ContainsFunc(w.disk.thread(session.Thread), func(o *stored) bool {
 		return o.open() && o != session && !o.is(record.KindItem) && w.within(o, session.ID)
 	})
 }
 
 // canBeTaken reports whether a session would be closed if its slot were wanted.
 func (w *world) canBeTaken(session *stored) bool {
-	return !w.inUse(session) && !w.heldByStop(session) && w.assignedAt(session.Thread, w.disk.seq()) == nil
+	return !w.inUse(session) && !w.daemon.blocked && !w.heldByStop(session) && w.assignedAt(session.Thread, w.disk.seq()) == nil
 }
 
 // slotsNeeded counts the threads that have work for a session, or a task.

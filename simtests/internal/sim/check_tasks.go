@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -24,7 +25,7 @@ func (w *world) checkTaskBirth(s *stored) {
 	// The same title is in one command only, unless it is the message of a follow-up.
 	w.person.awaits(func(o *order) bool {
 		delegate, _ := o.Intent.(record.Delegate)
-		followUp, _ := o.Intent.(record.FollowUp)
+		followUp, _ := o.Intent.(command.FollowUp)
 		if title := s.current.(record.Task).Title; delegate.Title != title && followUp.Message != title {
 			return false
 		}
@@ -67,12 +68,28 @@ func (w *world) checkWake(wake, assigned *stored) (forAssigned bool) {
 	for _, id := range named {
 		s := w.disk.records[id]
 		task := s.current.(record.Task)
-		w.require(task.DeliveredTo == wake.ID, exactlyOnce, "%s is in %s", s, wake)
+		w.require(task.Delivery == record.Owed, exactlyOnce, "%s is in %s", s, wake)
+		w.reach(wakeRepeated, w.wakesWith(s) > 1)
 		w.require(strings.Contains(prompt, strings.TrimSpace(task.Result)), "a wake has its results", "%s lacks that of %s", wake, s)
 		forAssigned = forAssigned || assigned != nil && w.taskOf(s) == assigned
 	}
-	w.require(len(w.owedTo(wake.Thread)) == 0, "results that wait together share one wake", "%s left %v", wake, w.owedTo(wake.Thread))
+	w.require(len(w.owedTo(wake.Thread)) == len(named), "results that wait together share one wake", "%s left %v", wake, w.owedTo(wake.Thread))
 	return forAssigned
+}
+
+// carries reports whether a record is a wake that has a task's result.
+func carries(s, task *stored) bool {
+	run, _ := s.current.(record.Run)
+	return run.Origin == record.OriginWake && strings.Contains(run.Prompt, task.ID+" ")
+}
+
+func (w *world) wakesWith(task *stored) (count int) {
+	for _, s := range w.disk.thread(task.Thread) {
+		if carries(s, task) {
+			count++
+		}
+	}
+	return count
 }
 
 func (w *world) owedTo(thread string) (owed []*stored) {
@@ -100,7 +117,7 @@ func (w *world) checkDelivery(s *stored) {
 		return
 	}
 	startFailed := w.daemon.rulesFaults > 0 || slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
-		return o.is(record.KindSession) && w.closedNow(o) && (o.Cause == record.CauseStartFailed || o.Cause == record.CauseActorFailed)
+		return w.closedNow(o) && (o.is(record.KindSession) && (o.Cause == record.CauseStartFailed || o.Cause == record.CauseActorFailed) || carries(o, s) && o.Status == record.Failed)
 	})
 	restored := w.daemon.restored && !w.daemon.ready
 	switch now.Delivery {
@@ -109,18 +126,19 @@ func (w *world) checkDelivery(s *stored) {
 		w.require(now.WakeError == was.WakeError || startFailed || restored || now.WakeError == "" && w.resumes(s.Thread), exactlyOnce, "%s has given up its wake", s)
 	case record.Delivered:
 		run := w.disk.records[now.DeliveredTo]
-		read := w.before(run) != nil
-		w.require(run.Thread == s.Thread && run.Status == record.Running, exactlyOnce, "%s went to %s", s, run)
-		w.require(read || strings.Contains(run.current.(record.Run).Prompt, s.ID+" "), exactlyOnce, "%s is not in %s", s, run)
-		w.require(!read || w.person.awaits(func(o *order) bool { return o.Intent == record.Collect{Task: s.ID} && o.Caller.Run == run.ID }),
-			exactlyOnce, "%s did not ask for %s", run, s)
-		if w.reach(resultRead, read); read {
-			w.truth.told[s.ID]++
+		session := w.ownerOf(run)
+		read, heard := slices.Contains(w.processNamed(session.ID).agent.resultsRead, s.ID), slices.Contains(w.truth.told[s.ID], run.ID)
+		w.require(run.Thread == s.Thread && w.before(run).Head().Status == record.Running, exactlyOnce, "%s went to %s", s, run)
+		w.require(read || heard, "a result is delivered only once its agent has it", "%s never reached %s", s, run)
+		w.reach(resultRead, read)
+		if !heard {
+			w.truth.told[s.ID] = append(w.truth.told[s.ID], run.ID)
 		}
 	case record.Dropped:
 		parent := w.taskOf(s)
 		w.reach(owedResultDropped, was.Delivery == record.Owed)
-		w.require(w.wasStopped(s) || w.abandoned(s) || parent != nil && (w.closedNow(parent) || startFailed),
+		wakeStopped := slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool { return carries(o, s) && w.closedNow(o) && o.Cause == record.CauseStopped })
+		w.require(w.wasStopped(s) || wakeStopped || w.abandoned(s) || parent != nil && (w.closedNow(parent) || startFailed),
 			exactlyOnce, "%s, though nobody stopped it", s)
 	}
 }
@@ -143,7 +161,7 @@ func (w *world) checkTaskClosing(s *stored) {
 	lostJob := s.Status == record.Completed && slices.ContainsFunc(w.disk.thread(task.ChildThread), func(o *stored) bool {
 		return o.is(record.KindSubagent) && o.Cause == record.CauseTimeout && strings.Contains(task.Error, o.label)
 	})
-	w.require((s.Status == record.Failed || lostJob) == (task.Error != ""), check, "%s has the error %q", s, task.Error)
+	w.require((s.Status == record.Failed || lostJob) == (task.Error != "") || s.Cause == record.CauseDaemonRestart, check, "%s has the error %q", s, task.Error)
 	w.reach(personsRunSurvives, cutOff(s.Header) && w.usedByOthersAt(s, w.disk.seq()))
 
 	// A failure of the child's session, or an interrupt, counts as its last word.
@@ -151,7 +169,7 @@ func (w *world) checkTaskClosing(s *stored) {
 	failedSince := slices.ContainsFunc(w.disk.ofThread[task.ChildThread], func(o *stored) bool {
 		return o.is(record.KindSession) && o.Cause == s.Cause && o.IsClosed() && !o.ClosedAt.Before(last.ClosedAt)
 	})
-	interrupted := w.person.awaits(func(o *order) bool { return o.Intent == record.Interrupt{} && o.Thread == task.ChildThread })
+	interrupted := w.person.awaits(func(o *order) bool { return o.Intent == command.Interrupt{} && o.Thread == task.ChildThread })
 	w.reach(stopTravelsUp, w.abandoned(s) && slices.ContainsFunc(work, func(o *stored) bool { return o.is(record.KindTask) }))
 	switch held := !slices.ContainsFunc(work, func(o *stored) bool {
 		return o.is(record.KindRun) && !w.before(o).Head().IsClosed() || o.is(record.KindTask) || o.isQuestion()
@@ -174,7 +192,8 @@ func (w *world) checkTaskClosing(s *stored) {
 		w.require(!w.onlyWaitedAt(s, before) || expires || parent != nil && w.closedNow(parent), "waiting for a person survives a restart", "%s", s)
 	case s.Cause == record.CauseRunFailed:
 		w.reach(taskFailsHeld, s.Status == record.Failed)
-		w.require((s.Status == record.Failed) == w.failsHeld(s), check, "%s", s)
+		above := w.taskOf(s)
+		w.require((s.Status == record.Failed) == w.failsHeld(s) || s.Status != record.Failed && above != nil && w.closedNow(above), check, "%s", s)
 	case s.Cause == record.CauseTimeout, s.Cause == record.CauseActorFailed: // as for anything else
 	default:
 		w.require(last.Status == s.Status && last.Cause == s.Cause || s.Status == record.Failed && failedSince, check, "%s, though %s", s, last)
@@ -219,11 +238,12 @@ func (w *world) checkTasks(thread *stored) {
 func (w *world) checkResults() {
 	for _, s := range w.disk.all {
 		if task, isTask := s.current.(record.Task); isTask && s.gone == 0 {
-			told, want := w.truth.told[s.ID], 0
-			if task.Delivery == record.Delivered {
-				want = 1
+			// Only a wake whose end came before the word that it was read can be heard and not count.
+			for _, id := range w.truth.told[s.ID] {
+				run := w.disk.records[id]
+				unconfirmed := cutOff(run.Header) && (run.Cause != record.CauseProviderExited || w.processNamed(w.ownerOf(run).ID).shim.mayHaveLostEvents())
+				w.require(id == task.DeliveredTo || unconfirmed || task.Delivery == record.Dropped, exactlyOnce, "%s was also heard in %s", s, run)
 			}
-			w.require(told == want || told == 0 && cutOff(w.disk.records[task.DeliveredTo].Header), exactlyOnce, "%s was heard %d times", s, told)
 			w.require(!task.Live(), exactlyOnce, "%s is left", s)
 		}
 		if request, _ := s.current.(record.Request); s.isQuestion() && s.Status == record.Answered && s.gone == 0 {

@@ -16,11 +16,11 @@ type codec struct {
 	commands []sent
 	events   []said
 
-	opened      bool
-	turn        string          // the agent's name for the turn that is under way, as far as has been read
-	lastRun     string          // whose an event is that names no turn; "" after a turn of the agent's own
-	prompted    map[string]bool // by run
-	interrupted map[string]bool
+	trapped, panicked bool            // it panics on the next line or command
+	turn              string          // the agent's name for the turn that is under way, as far as has been read
+	lastRun           string          // whose an event is that names no turn; "" after a turn of the agent's own
+	prompted          map[string]bool // by run
+	interrupted       map[string]bool
 
 	provoked     bool // that turn is the agent's reaction to a Stop
 	provocations int  // such turns that no run has been matched with
@@ -51,9 +51,7 @@ func indexIn(line []byte) int  { return int(binary.BigEndian.Uint32(line)) }
 
 func (c *codec) Encode(command provider.Command) provider.Step {
 	p := c.process
-	if p.daemon.springTrap(); p.daemon.dead {
-		return provider.Step{}
-	}
+	c.springTrap()
 	out := sent{Command: command}
 	switch command := command.(type) {
 	case provider.Answer:
@@ -64,8 +62,6 @@ func (c *codec) Encode(command provider.Command) provider.Step {
 	p.w.checkTold(p, out)
 
 	switch command := command.(type) {
-	case provider.Open:
-		c.opened = true
 	case provider.Prompt:
 		p.w.reach(promptMeetsOwnTurn, c.turn != "")
 		c.turn, c.lastRun, c.prompted[command.Run], c.provoked = command.Run, command.Run, true, false
@@ -90,7 +86,8 @@ func (c *codec) Encode(command provider.Command) provider.Step {
 }
 
 func (c *codec) Decode(line []byte) (provider.Step, error) {
-	if c.process.daemon.springTrap(); len(line) == len(garbage) {
+	c.springTrap()
+	if len(line) == len(garbage) {
 		return provider.Step{}, errGarbage
 	}
 	in := c.events[indexIn(line)]
@@ -150,13 +147,12 @@ func (s said) String() string {
 	return strings.TrimSpace(text + " " + s.From.Subagent)
 }
 
-func (c *codec) requestsIn(lines [][]byte) (requests []*asking) {
-	for _, line := range lines {
-		if len(line) != len(garbage) && c.events[indexIn(line)].request != nil {
-			requests = append(requests, c.events[indexIn(line)].request)
-		}
+func (c *codec) springTrap() {
+	if c.trapped {
+		c.panicked = true
+		c.process.w.reach(codecPanics, true)
+		panic(injected)
 	}
-	return requests
 }
 
 // runOf returns the run that an event must be taken for, or "" if the checkers cannot know.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 )
@@ -33,7 +34,7 @@ type bench struct {
 var stores = map[string]func(*testing.T) *bench{
 	"simulated": func(t *testing.T) *bench {
 		s := &scheduler{rand: rand.New(rand.NewPCG(1, 1))} //nolint:gosec // it is meant to be predictable
-		d := newDisk(s, func(*record.Commit) {})
+		d := newDisk(s, func(*journal.Commit) {})
 		b := &bench{store: d, t: t}
 		b.drive = func() {
 			for !s.quiet() {
@@ -84,11 +85,11 @@ func stateOf(records ...record.Record) (state record.State) {
 	return state
 }
 
-func commitOf(records ...record.Record) *record.Commit {
-	return &record.Commit{Change: record.Change{State: stateOf(records...)}, Family: records[0].Head().ThreadID(), At: instant}
+func commitOf(records ...record.Record) *journal.Commit {
+	return &journal.Commit{Change: record.Change{State: stateOf(records...)}, Family: records[0].Head().ThreadID(), At: instant}
 }
 
-func (b *bench) commit(commit *record.Commit) {
+func (b *bench) commit(commit *journal.Commit) {
 	done := make(chan error, 1)
 	b.Commit(commit, func(err error) { done <- err })
 	b.drive()
@@ -99,8 +100,8 @@ func (b *bench) save(records ...record.Record) { b.commit(commitOf(records...)) 
 
 func (b *bench) load(thread string) (state record.State) {
 	done := make(chan error, 1)
-	b.Load(thread, func(loaded record.State, err error) {
-		state = loaded
+	b.Load(thread, func(loaded journal.Family, err error) {
+		state = loaded.State
 		done <- err
 	})
 	b.drive()
@@ -148,7 +149,7 @@ var contract = map[string]func(*bench){
 	"commits and loads complete in order, and a load sees what came before": func(b *bench) {
 		order := make(chan string, 3)
 		b.Commit(commitOf(threadA), func(error) { order <- "first" })
-		b.Load("thr_a", func(state record.State, _ error) { order <- state.Threads[0].ID })
+		b.Load("thr_a", func(state journal.Family, _ error) { order <- state.Threads[0].ID })
 		b.Commit(commitOf(threadB), func(error) { order <- "last" })
 		b.drive()
 		b.equal("the order", []string{<-order, <-order, <-order}, []string{"first", "thr_a", "last"})
@@ -185,7 +186,7 @@ var contract = map[string]func(*bench){
 		b.save(threadA, item)
 		_, before := b.snapshot("")
 		shown, bulk := record.Text{Item: "itm_a", Text: strings.Repeat("s", 1024)}, record.Text{Item: "itm_a", Offset: 1024, Text: "bulk"}
-		b.commit(&record.Commit{Family: "thr_a", At: instant, Change: record.Change{Text: []record.Text{shown}}, Bulk: []record.Text{bulk}})
+		b.commit(&journal.Commit{Family: "thr_a", At: instant, Change: record.Change{Text: []record.Text{shown}}, Bulk: []record.Text{bulk}})
 		item.Text, item.Size, item.Truncated = shown.Text, 1028, true
 		snapshot, _ := b.snapshot("thr_a")
 		b.equal("the snapshot", snapshot, stateOf(threadA, item))
@@ -252,7 +253,7 @@ var contract = map[string]func(*bench){
 		b.equal("the sibling's changes", b.changes("thr_s", start), []record.Change{{State: stateOf(sibling)}})
 
 		deletion := record.Change{Deleted: []string{"thr_a", "thr_m", "thr_l", "thr_s"}}
-		b.commit(&record.Commit{Family: "thr_a", At: instant, Change: deletion})
+		b.commit(&journal.Commit{Family: "thr_a", At: instant, Change: deletion})
 		b.equal("the leaf's last changes", b.changes("thr_l", before), []record.Change{deletion})
 		b.equal("the load of what is left", b.load("thr_a"), record.State{})
 	},
@@ -260,7 +261,7 @@ var contract = map[string]func(*bench){
 		b.save(threadA, pendingA)
 		_, before := b.snapshot("")
 		deletion := record.Change{Deleted: []string{"thr_a"}}
-		b.commit(&record.Commit{Family: "thr_a", At: instant, Change: deletion})
+		b.commit(&journal.Commit{Family: "thr_a", At: instant, Change: deletion})
 		live, err := b.LiveFamilies()
 		b.check(err)
 		everything, _ := b.snapshot("")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -21,9 +22,15 @@ func (w *world) converge() {
 	w.daemon.rulesPanics, w.disk.failRead, w.disk.failWrite = 0, false, false
 	clear(w.vices)
 	w.files.programs = 0
+	w.daemon.resume()
+	for _, p := range w.processes {
+		p.codec.trapped = p.codec.panicked
+		p.shim.resume()
+	}
 	if w.disk.stalled {
 		w.perform("disk resumes")
 	}
+	w.perform("time passes 0s", "daemon audits")
 	for round := 0; !w.failed() && w.windDown(); round++ {
 		w.require(round < maxRounds, "everything ends", "it is still going after %d rounds", round)
 	}
@@ -31,7 +38,7 @@ func (w *world) converge() {
 		w.require(!s.open(), "everything ends", "%s is left", s)
 	}
 	for _, p := range w.processes {
-		w.require(p.gone, "no process is leaked", "that of %s is left", p.launch.Session)
+		w.require(p.gone && !p.shim.listed, "no process is leaked", "that of %s is left", p.launch.Session)
 	}
 	w.checkMessages()
 	w.checkResults()
@@ -104,7 +111,7 @@ func (w *world) checkMessages() {
 			send = intent
 		case record.Delegate:
 			send.Prompt = intent.Task
-		case record.FollowUp:
+		case command.FollowUp:
 			send.Prompt = intent.Message
 		default:
 			continue

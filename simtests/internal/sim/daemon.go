@@ -12,6 +12,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -28,8 +29,13 @@ type daemon struct {
 	ready    bool
 	closing  bool
 	draining bool
+	drains   int // how many it has begun
 	dead     bool
+	leaving  bool    // by a hand-over
+	stopped  bool    // as by SIGSTOP
+	parked   []*task // its actors, meanwhile
 	paused   bool
+	adopts   bool
 	restored bool
 	audits   int // asked for since the auditor last read the store
 	counted  int // actors, by the metrics
@@ -38,6 +44,7 @@ type daemon struct {
 	rulesFaults int      // how many ever were to
 	doomed      []string // the records whose actors were made to panic
 	disturbed   bool     // by a panic
+	blocked     bool     // a survey has never returned
 	mayFail     bool     // it has been given a reason to stop by itself
 }
 
@@ -51,14 +58,14 @@ type simActor struct {
 }
 
 func (w *world) startDaemon(paused bool) {
-	d := &daemon{w: w, paused: paused, restored: w.disk.restored}
+	d := &daemon{w: w, audits: 1, paused: paused, restored: w.disk.restored, adopts: w.disk.adoptable}
 	w.daemon, w.everPaused = d, w.everPaused || paused
 	w.disk.open(strconv.Itoa(w.steps))
 	var err error
 	d.tree, err = actors.Start(actors.Config{
-		System: w.system, Store: d, Launcher: d, Clock: d, NewID: d.newID, Limits: w.limits, Logger: slog.New(panicLog{d}),
+		System: w.system, Store: d, Shims: d, Tools: d, Clock: d, NewID: d.newID, Limits: w.limits, Logger: slog.New(panicLog{d}),
 		Ready: d.onReady, Done: func(err error) { w.later(func() { d.onDone(err) }) }, ActorOptions: d.actorOptions,
-		Observer: d, Paused: paused, Restored: d.restored,
+		Observer: d, Adopt: d.adopts, Paused: paused, Restored: d.restored,
 	})
 	w.require(err == nil, "the daemon starts", "%v", err)
 }
@@ -70,6 +77,7 @@ func (d *daemon) onReady() {
 		d.ready = true
 		d.w.checkRecovered()
 		d.w.disk.restored = false
+		d.w.disk.adoptable = d.w.limits.DetachGrace > 0
 	}
 }
 
@@ -79,27 +87,62 @@ func (d *daemon) onDone(err error) {
 	}
 	d.w.tracef("    the daemon has stopped: %v", err)
 	d.w.checkStopped(d, err)
-	d.exit()
+	if err == nil && !d.tree.HandedOver() {
+		for _, session := range d.List() {
+			d.End(session, nil)
+		}
+	}
+	d.exit(false)
 }
 
-// exit is the end of the daemon's process, however that came. Every shim's pipe closes.
-func (d *daemon) exit() {
+// later does something for the daemon at a step of its own, unless that has died.
+func (d *daemon) later(do func()) {
+	if !d.dead {
+		d.w.later(func() {
+			if !d.dead {
+				do()
+			}
+		})
+	}
+}
+
+// endsAll reports whether the daemon was not meant to adopt a family's sessions.
+func (d *daemon) endsAll(family string) bool {
+	return !d.adopts || d.restored || d.paused && !slices.ContainsFunc(d.w.disk.ofFamily[family], func(s *stored) bool {
+		session, _ := s.current.(record.Session)
+		return session.Detached
+	})
+}
+
+// exit is the end of the daemon's process, however that came. One that is killed may not have sent all that it had queued.
+func (d *daemon) exit(killed bool) {
 	if d.dead {
 		return
 	}
 	d.dead = true
 	w := d.w
+	for _, p := range w.processes {
+		for _, l := range p.shim.links {
+			if l.daemon == d && killed && !l.downEnded {
+				l.cut()
+			}
+		}
+	}
+	d.resume()
 	w.abandon(d)
 	w.disk.close()
 	for _, a := range d.actors {
 		w.system.ProcessRegistry.Remove(a.pid)
 	}
-	for _, p := range w.processes {
-		p.Close()
-	}
 	for _, c := range w.clients {
 		c.drop()
 	}
+}
+
+func (d *daemon) resume() {
+	d.stopped = false
+	d.w.ready = append(d.w.ready, d.parked...)
+	d.parked = nil
 }
 
 func (d *daemon) actorOptions(node string) []actor.PropsOption {
@@ -165,8 +208,13 @@ var poison any = (*actor.Terminated)(nil)
 
 func (a *simActor) poisoned() bool { return a.context.Message() == poison }
 
+func (a *simActor) isCleaningUp() bool {
+	_, stopped := a.context.Message().(*actor.Stopped)
+	return stopped
+}
+
 func (d *daemon) springTrap() {
-	if c := d.w.current; c != nil && c.actor.trapped && !d.dead {
+	if c := d.w.current; c != nil && c.actor.trapped && !d.dead && !c.actor.isCleaningUp() {
 		c.actor.trapped = false
 		d.w.reach(panicBetweenSends, true)
 		panic(injected)
@@ -200,6 +248,8 @@ func (d *daemon) Now() time.Time {
 	return d.w.now
 }
 
+func (d *daemon) Awake() time.Duration { return d.w.awake() }
+
 func (d *daemon) AfterFunc(after time.Duration, f func()) (cancel func()) {
 	if d.springTrap(); d.dead {
 		return func() {}
@@ -209,13 +259,13 @@ func (d *daemon) AfterFunc(after time.Duration, f func()) (cancel func()) {
 
 func (d *daemon) LiveFamilies() ([]string, error) { return d.w.disk.LiveFamilies() }
 
-func (d *daemon) Commit(commit *record.Commit, done func(error)) {
+func (d *daemon) Commit(commit *journal.Commit, done func(error)) {
 	if !d.dead {
 		d.w.disk.Commit(commit, done)
 	}
 }
 
-func (d *daemon) Load(family string, done func(record.State, error)) {
+func (d *daemon) Load(family string, done func(journal.Family, error)) {
 	if !d.dead {
 		d.w.disk.Load(family, done)
 	}
@@ -231,26 +281,20 @@ func (d *daemon) Pending(done func(record.State, error)) {
 
 func (d *daemon) Actors(_ string, change int) { d.counted += change }
 func (d *daemon) ActorFailed(string)          {}
+func (d *daemon) Adopted()                    { d.w.reach(sessionAdopted, !d.dead) }
 func (d *daemon) AnswerMoot(string)           {}
 
 func (d *daemon) Orphaned(r record.Request) {
 	d.w.require(d.dead, "the auditor raises no false alarm", "it took %s for an orphan", r.Title)
 }
 
-func (d *daemon) Tools(string) provider.Tools { return provider.Tools{} }
-
-func (d *daemon) Survey(_, _, conversation string) provider.Findings {
-	if d.springTrap(); d.dead {
-		return provider.Findings{}
+func (d *daemon) Survey(_, _, conversation string, done func(provider.Findings)) {
+	if d.springTrap(); d.w.vices[blocksOnFiles] {
+		d.w.reach(surveyBlocks, !d.dead)
+		d.blocked = true
+		return
 	}
-	return d.w.survey(conversation)
-}
-
-func (d *daemon) Launch(launch actors.Launch, watcher actors.Watcher) (actors.Process, provider.Codec, error) {
-	if d.springTrap(); d.dead {
-		return nil, nil, errMissing
-	}
-	return d.w.launch(launch, watcher)
+	d.later(func() { done(d.w.survey(conversation)) })
 }
 
 // panicLog fails the world on any logged failure that the simulator did not cause.
@@ -270,11 +314,9 @@ func (l panicLog) Handle(_ context.Context, r slog.Record) error {
 	w.tracef("    logged by %s: %s", w.name(node), r.Message)
 	if details["panic"] == "" {
 		w.reach(processOutlastsKill, true)
-		overdue := func(p *process) bool {
-			return p.launch.Session == node && p.closed && w.now.Sub(p.closedAt) > w.limits.KillGrace
-		}
+		p := w.processNamed(node)
 		l.d.disturbed = true // what the process still does goes unheard
-		w.require(slices.ContainsFunc(w.processes, overdue), "nothing is logged without a reason", "%s %v", r.Message, details)
+		w.require(p != nil && p.shim.truth.toldToEnd && w.now.Sub(p.shim.truth.toldToEndAt) > w.limits.KillGrace, "nothing is logged without a reason", "%s %v", r.Message, details)
 		return nil
 	}
 	w.require(details["panic"] == injected || w.current.actor.poisoned(), "nothing panics by itself", "%s: %s\n%s", node, details["panic"], details["stack"])

@@ -1,9 +1,12 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"time"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 )
@@ -17,16 +20,19 @@ var errDisk = errors.New("the simulated disk failed")
 type disk struct {
 	scheduler *scheduler
 	writer    task
-	onCommit  func(*record.Commit)
+	onCommit  func(*journal.Commit)
+	onNotes   func(journal.Notes) // before they are applied
 
-	records  map[string]*stored
-	all      []*stored            // in order of creation, the deleted too
-	ofThread map[string][]*stored // likewise, the thread first
-	ofFamily map[string][]*stored // likewise, the top-level thread first
-	log      []logged
-	trust    map[string]record.Decision // by digest
-	restored bool                       // from a backup, until a daemon has recovered
-	pruned   uint64                     // cursors before this are of no use
+	records   map[string]*stored
+	all       []*stored            // in order of creation, the deleted too
+	ofThread  map[string][]*stored // likewise, the thread first
+	ofFamily  map[string][]*stored // likewise, the top-level thread first
+	log       []logged
+	trust     map[string]record.Decision // by digest
+	notes     map[string]*journal.Notes  // by session
+	adoptable bool
+	restored  bool   // from a backup, until a daemon has recovered
+	pruned    uint64 // cursors before this are of no use
 
 	epoch     string
 	queue     []job // the first `syncing` are being written, and the first `synced` have been
@@ -54,18 +60,21 @@ type version struct {
 
 type logged struct {
 	epoch  string
+	at     time.Time
 	change record.Change
 }
 
 type job struct {
-	commit *record.Commit
+	commit *journal.Commit
 	done   func(error)
 	err    error
 }
 
-func newDisk(s *scheduler, onCommit func(*record.Commit)) *disk {
+func newDisk(s *scheduler, onCommit func(*journal.Commit)) *disk {
 	d := &disk{scheduler: s, onCommit: onCommit, records: map[string]*stored{}, ofThread: map[string][]*stored{}, ofFamily: map[string][]*stored{}}
 	d.trust = map[string]record.Decision{}
+	d.notes = map[string]*journal.Notes{}
+	d.onNotes = func(journal.Notes) {}
 	d.writer.step = d.step
 	return d
 }
@@ -80,17 +89,17 @@ func (d *disk) close() {
 	d.queue, d.syncing, d.synced, d.failWrite, d.failRead = nil, 0, 0, false, false
 }
 
-func (d *disk) Commit(commit *record.Commit, done func(error)) {
+func (d *disk) Commit(commit *journal.Commit, done func(error)) {
 	d.queue = append(d.queue, job{commit: commit, done: done})
 	d.scheduler.wake(&d.writer)
 }
 
-func (d *disk) Load(family string, done func(record.State, error)) {
+func (d *disk) Load(family string, done func(journal.Family, error)) {
 	d.Commit(nil, func(err error) {
 		if d.failRead {
 			d.failRead, err = false, errDisk
 		}
-		var state record.State
+		var state journal.Family
 		for _, s := range d.ofFamily[family] {
 			if err == nil && s.gone == 0 && (s.is(record.KindThread) || s.current.Live()) {
 				state.Add(s.current)
@@ -101,14 +110,54 @@ func (d *disk) Load(family string, done func(record.State, error)) {
 				state.Add(message.current)
 			}
 		}
+		for _, session := range state.Sessions {
+			notes := d.notes[session.ID]
+			if notes == nil {
+				continue
+			}
+			state.Notes = append(state.Notes, *withChanges(nil, *notes))
+			for _, id := range notes.Records() {
+				if r := d.records[id].current; !r.Live() {
+					state.Add(r)
+				}
+			}
+		}
 		done(state, err)
 	})
+}
+
+// withChanges applies a commit's notes to those that are stored, or to none.
+func withChanges(notes *journal.Notes, change journal.Notes) *journal.Notes {
+	if notes == nil {
+		notes = &journal.Notes{Thread: change.Thread, Session: change.Session}
+	}
+	notes.Progress = cmp.Or(change.Progress, notes.Progress)
+	merge(&notes.Refs, change.Refs)
+	merge(&notes.Fences, change.Fences)
+	merge(&notes.Folded, change.Folded)
+	merge(&notes.Grants, change.Grants)
+	merge(&notes.Outbox, change.Outbox)
+	merge(&notes.Carried, change.Carried)
+	return notes
+}
+
+func merge[K comparable, V any](table *journal.Table[K, V], changes journal.Table[K, V]) {
+	for key, value := range changes {
+		if value == nil {
+			delete(*table, key)
+		} else {
+			table.Put(key, value)
+		}
+	}
 }
 
 func (d *disk) Pending(done func(record.State, error)) {
 	d.Commit(nil, func(error) {
 		var state record.State
 		for _, s := range d.all {
+			if s.is(record.KindSession) && s.open() {
+				state.Add(s.current)
+			}
 			if s.is(record.KindRequest) && s.open() {
 				if !slices.ContainsFunc(state.Threads, func(t record.Thread) bool { return t.ID == s.Thread }) {
 					state.Add(d.records[s.Thread].current)
@@ -211,8 +260,20 @@ func hasCommit(jobs []job) bool {
 
 func (d *disk) seq() uint64 { return uint64(len(d.log)) }
 
-func (d *disk) apply(commit *record.Commit) {
-	d.log = append(d.log, logged{epoch: d.epoch, change: commit.Change})
+func (d *disk) apply(commit *journal.Commit) {
+	for _, change := range commit.Notes {
+		d.onNotes(change)
+		d.notes[change.Session] = withChanges(d.notes[change.Session], change)
+	}
+	for _, session := range commit.Sessions {
+		if session.IsClosed() {
+			delete(d.notes, session.ID)
+		}
+	}
+	if commit.Empty() && len(commit.Bulk) == 0 && commit.Receipt == nil {
+		return
+	}
+	d.log = append(d.log, logged{epoch: d.epoch, at: commit.At, change: commit.Change})
 	for r := range commit.All() {
 		s := d.records[r.Head().ID]
 		if s == nil {
@@ -237,6 +298,7 @@ func (d *disk) apply(commit *record.Commit) {
 	for _, thread := range commit.Deleted {
 		for _, s := range d.ofThread[thread] {
 			s.gone = d.seq()
+			delete(d.notes, s.ID)
 		}
 	}
 	for _, trust := range commit.Trust {

@@ -67,9 +67,9 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 			either(r.Settled, "settled", "not settled"), either(r.SnoozedUntil.IsZero(), "not snoozed", "snoozed"),
 			either(r.Archived, "archived", "not archived"), "mode "+string(cmp.Or(r.AppliedMode, r.Mode)), either(r.QueueHeld, "held", "not held"))
 	case record.Session:
-		facts = append(facts, either(r.Busy, "busy", "not busy"))
+		facts = append(facts, either(r.Busy, "busy", "not busy"), either(r.Detached, "detached", "not detached"))
 	case record.Task:
-		facts = append(facts, offers(r.Actions), string(r.Delivery), fmt.Sprintf("heard %d times", w.truth.told[s.ID]))
+		facts = append(facts, offers(r.Actions), string(r.Delivery), fmt.Sprintf("heard %d times", len(w.truth.told[s.ID])))
 		facts = append(facts, either(r.Error == "", "has no error", "has an error"))
 		if r.DeliveredTo != "" {
 			facts = append(facts, "delivered to "+w.name(r.DeliveredTo))
@@ -80,7 +80,7 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 	case record.Run:
 		facts = append(facts, offers(r.Actions), "a run", heardFact(w.truth.heard[r.Prompt]),
 			either(r.HeldBy == "", "not held", "held by "+string(r.HeldBy)), either(r.Usage == record.Usage{}, "has no usage", "has usage"))
-		if strings.Contains(r.Error, (&process{}).Stderr()) {
+		if strings.Contains(r.Error, lastWords) {
 			facts = append(facts, "quotes stderr")
 		}
 		if r.Result != "" {
@@ -116,7 +116,7 @@ func (w *world) providerFacts(m *move) []string {
 	return []string{
 		either(latest.gone, "gone", "alive"), either(latest.agent.resumed, "resumed", "began afresh"),
 		either(latest.agent.turn == "", "between turns", "in a turn"), fmt.Sprintf("launch %d", launches),
-		either(latest.launch.Trusted, "trusted", "not trusted"),
+		either(latest.launch.Trusted, "trusted", "not trusted"), either(latest.shim.listed, "not swept up", "swept up"),
 	}
 }
 

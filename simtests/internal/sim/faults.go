@@ -26,9 +26,19 @@ func defineFaultVerbs(define func(string, action)) {
 		})
 	}
 	define("daemon starts with COUNT slots", func(w *world, m *move) bool {
-		w.daemon.exit()
+		w.daemon.exit(true)
 		w.limits.MaxSessions, _ = strconv.Atoi(m.args[0]) // with none, nothing will run
 		w.startDaemon(false)
+		return true
+	})
+	define("daemon starts with a grace of DURATION", func(w *world, m *move) bool {
+		w.daemon.exit(true)
+		w.limits.DetachGrace = m.duration
+		w.startDaemon(false)
+		return true
+	})
+	define("machine sleeps for DURATION", func(w *world, m *move) bool {
+		w.sleep(m.duration)
 		return true
 	})
 	whileUp := func(pattern string, do func(*world, *daemon) bool) {
@@ -41,7 +51,7 @@ func defineFaultVerbs(define func(string, action)) {
 		w.reach(crashAfterCommit, hasCommit(queue[:w.disk.synced]))
 		w.reach(crashDuringRecovery, !d.ready && len(w.disk.queue) > 0)
 		w.reach(crashDuringShutdown, d.closing)
-		d.exit()
+		d.exit(true)
 		return true
 	})
 	whileUp("daemon shuts down", func(_ *world, d *daemon) bool {
@@ -54,9 +64,39 @@ func defineFaultVerbs(define func(string, action)) {
 	whileUp("daemon drains", func(_ *world, d *daemon) bool {
 		if d.ready {
 			d.draining = true
+			d.drains++
 			d.tree.Drain()
 		}
 		return d.ready
+	})
+	whileUp("daemon calls its drain off", func(w *world, d *daemon) bool {
+		possible := d.ready && d.draining
+		if possible {
+			drains := d.drains
+			d.tree.CancelDrain(func(inTime bool) {
+				w.reach(drainCalledOff, inTime)
+				d.draining = !inTime || d.drains > drains
+			})
+		}
+		return possible
+	})
+	whileUp("daemon hands over", func(w *world, d *daemon) bool {
+		if d.ready {
+			d.leaving = true
+			w.disk.adoptable = true
+			d.tree.HandOver()
+		}
+		return d.ready
+	})
+	whileUp("daemon is paused", func(_ *world, d *daemon) bool {
+		d.stopped = true
+		return true
+	})
+	whileUp("daemon continues", func(w *world, d *daemon) bool {
+		possible := d.stopped
+		w.reach(daemonWasPaused, len(d.parked) > 0)
+		d.resume()
+		return possible
 	})
 	whileUp("daemon audits", func(_ *world, d *daemon) bool {
 		if d.ready {

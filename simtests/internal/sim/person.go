@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -17,42 +18,51 @@ type person struct {
 
 // order is one command, and its reply once there is one.
 type order struct {
-	record.Command
+	command.Command
 	daemon  *daemon
 	seq     uint64 // of the store, when it was given
 	alone   bool
 	replied bool
-	reply   record.Reply
+	reply   command.Reply
 	err     error
+	then    []func() // follows the reply
 }
 
 // give submits a person's command, and reports whether there was a daemon to take it.
-func (w *world) give(thread string, intent record.Intent) bool {
-	return w.giveAs(record.Caller{}, thread, intent)
-}
-
-func (w *world) giveAs(caller record.Caller, thread string, intent record.Intent) bool {
-	d := w.daemon
-	if !d.serving() {
+func (w *world) give(thread string, intent command.Intent) bool {
+	if !w.daemon.serving() {
 		return false
 	}
-	o := &order{Command: record.Command{Thread: thread, Family: w.disk.familyOf(thread), Intent: intent, Caller: caller}, daemon: d, seq: w.disk.seq(), alone: w.person.alone}
+	cmd := command.Command{Thread: thread, Intent: intent}
 	if send, ok := intent.(record.Send); ok {
-		o.Idempotency.Key = send.Prompt
+		cmd.Idempotency.Key = send.Prompt
 	}
+	w.submit(cmd, w.person.alone, func() {})
+	return true
+}
+
+func (w *world) submit(cmd command.Command, alone bool, then func()) {
+	d := w.daemon
+	cmd.Family = w.disk.familyOf(cmd.Thread)
+	// Any command ends the pause of a family, which may then go on in an adopted session.
+	o := &order{Command: cmd, daemon: d, seq: w.disk.seq(), alone: alone && (!d.paused || !d.adopts), then: []func(){then}}
 	w.person.orders = append(w.person.orders, o)
-	d.tree.Submit(o.Command, func(reply record.Reply, err error) {
+	d.tree.Submit(cmd, func(reply command.Reply, err error) {
 		if d.dead {
 			return
 		}
-		w.require(!o.replied, "a command gets one reply", "%T got two", intent)
-		o.replied, o.reply, o.err = true, reply, err
+		w.require(!o.replied, "a command gets one reply", "%T got two", cmd.Intent)
+		o.replied = true
+		o.reply = reply
+		o.err = err
 		if err != nil {
-			w.tracef("    %T is %s", intent, o.outcome())
+			w.tracef("    %T is %s", cmd.Intent, o.outcome())
 		}
 		w.checkReply(o)
+		for _, then := range o.then {
+			d.later(then)
+		}
 	})
-	return true
 }
 
 func (o *order) outcome() string {
@@ -77,7 +87,7 @@ func (p *person) gave(matches func(*order) bool) bool { return slices.ContainsFu
 
 func definePersonVerbs(define func(string, action)) {
 	// A person knows of a record only once it is durable.
-	about := func(pattern string, intent func(w *world, target *stored, m *move) record.Intent) {
+	about := func(pattern string, intent func(w *world, target *stored, m *move) command.Intent) {
 		define("person "+pattern, func(w *world, m *move) bool {
 			word := "thread"
 			if strings.Contains(pattern, "REQUEST") || strings.Contains(pattern, "NODE") {
@@ -88,56 +98,56 @@ func definePersonVerbs(define func(string, action)) {
 			return target != nil && !target.is(record.KindItem) && !target.is(record.KindSession) && w.give(target.ThreadID(), intent(w, target, m))
 		})
 	}
-	always := func(pattern string, intent record.Intent) {
-		about(pattern, func(*world, *stored, *move) record.Intent { return intent })
+	always := func(pattern string, intent command.Intent) {
+		about(pattern, func(*world, *stored, *move) command.Intent { return intent })
 	}
 	answers := func(pattern string, verdict func(record.Request) record.Verdict) {
-		about(pattern, func(_ *world, target *stored, _ *move) record.Intent {
+		about(pattern, func(_ *world, target *stored, _ *move) command.Intent {
 			request, _ := target.current.(record.Request)
-			return record.Answer{Request: target.ID, Verdict: verdict(request)}
+			return command.Answer{Request: target.ID, Verdict: verdict(request)}
 		})
 	}
 	define("person opens THREAD", func(w *world, m *move) bool {
 		return w.labelled[m.args[0]] == nil && w.daemon.serving() &&
 			w.give(w.newID(record.KindThread), record.CreateThread{Provider: "simulated", Title: m.args[0]})
 	})
-	about("sends RUN", func(_ *world, _ *stored, m *move) record.Intent { return record.Send{Prompt: m.args[0]} })
-	about("sends RUN for at most DURATION", func(_ *world, _ *stored, m *move) record.Intent {
+	about("sends RUN", func(_ *world, _ *stored, m *move) command.Intent { return record.Send{Prompt: m.args[0]} })
+	about("sends RUN for at most DURATION", func(_ *world, _ *stored, m *move) command.Intent {
 		return record.Send{Prompt: m.args[0], TimeoutSeconds: int(m.duration.Seconds())}
 	})
-	about("steers MESSAGE", func(_ *world, _ *stored, m *move) record.Intent {
+	about("steers MESSAGE", func(_ *world, _ *stored, m *move) command.Intent {
 		return record.Send{Prompt: m.args[0], Steer: true}
 	})
-	about("delegates TASK", func(_ *world, _ *stored, m *move) record.Intent { return delegation(m) })
-	about("stops NODE", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID} })
-	about("abandons NODE", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID, Hold: true} })
+	about("delegates TASK", func(_ *world, _ *stored, m *move) command.Intent { return delegation(m) })
+	about("stops NODE", func(_ *world, target *stored, _ *move) command.Intent { return command.Stop{ID: target.ID} })
+	about("abandons NODE", func(_ *world, target *stored, _ *move) command.Intent { return command.Stop{ID: target.ID, Hold: true} })
 	answers("denies REQUEST once", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Deny, Once: true} })
 	answers("allows REQUEST", fittingAllow)
-	about("allows REQUEST with the note MESSAGE", func(_ *world, target *stored, m *move) record.Intent {
+	about("allows REQUEST with the note MESSAGE", func(_ *world, target *stored, m *move) command.Intent {
 		request, _ := target.current.(record.Request)
 		verdict := fittingAllow(request)
 		verdict.Message = m.args[1]
-		return record.Answer{Request: target.ID, Verdict: verdict}
+		return command.Answer{Request: target.ID, Verdict: verdict}
 	})
 	answers("allows REQUEST for the session", func(record.Request) record.Verdict { return record.Verdict{Decision: record.AllowSession} })
 	answers("denies REQUEST", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Deny} })
-	about("answers REQUEST wrongly", func(w *world, target *stored, _ *move) record.Intent {
-		return record.Answer{Request: target.ID, Verdict: misfits[w.rand.IntN(len(misfits))]}
+	about("answers REQUEST wrongly", func(w *world, target *stored, _ *move) command.Intent {
+		return command.Answer{Request: target.ID, Verdict: misfits[w.rand.IntN(len(misfits))]}
 	})
-	about("sets mode MODE", func(_ *world, _ *stored, m *move) record.Intent {
+	about("sets mode MODE", func(_ *world, _ *stored, m *move) command.Intent {
 		return record.UpdateThread{Mode: new(record.Mode(m.args[0]))}
 	})
-	about("sets model MODEL", func(_ *world, _ *stored, m *move) record.Intent { return record.UpdateThread{Model: &m.args[0]} })
-	about("snoozes thread", func(w *world, _ *stored, _ *move) record.Intent {
+	about("sets model MODEL", func(_ *world, _ *stored, m *move) command.Intent { return record.UpdateThread{Model: &m.args[0]} })
+	about("snoozes thread", func(w *world, _ *stored, _ *move) command.Intent {
 		return record.UpdateThread{SnoozedUntil: new(w.now.Add(24 * time.Hour))}
 	})
-	about("stops thread and all beneath", func(_ *world, target *stored, _ *move) record.Intent { return record.Stop{ID: target.ID, All: true} })
-	always("resumes thread", record.Resume{})
+	about("stops thread and all beneath", func(_ *world, target *stored, _ *move) command.Intent { return command.Stop{ID: target.ID, All: true} })
+	always("resumes thread", command.Resume{})
 	always("begins afresh", record.UpdateThread{Conversation: new("")})
 	always("settles thread", record.UpdateThread{Settled: new(true)})
 	always("archives thread", record.UpdateThread{Archived: new(true)})
 	always("restores thread", record.UpdateThread{Archived: new(false), Settled: new(false), SnoozedUntil: new(time.Time)})
-	always("deletes thread", record.DeleteThread{})
+	always("deletes thread", command.DeleteThread{})
 }
 
 func fittingAllow(r record.Request) record.Verdict {

@@ -1,87 +1,69 @@
 package sim
 
 import (
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors"
-	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/shim"
 )
 
 // kernelDelay is how long an unkillable process lasts.
 const kernelDelay = 20 * time.Second
 
-var errMissing = errors.New("no such program")
-
 // process is a provider under its shim: two pipes and a lifetime. The agent is what runs in it.
 type process struct {
-	w       *world
-	daemon  *daemon
-	launch  actors.Launch
-	watcher actors.Watcher
-	agent   *agent
-	codec   *codec
+	w      *world
+	launch actors.Launch
+	shim   *simShim
+	agent  *agent
+	codec  *codec
 
 	reader, writer task
 	output         [][]byte
-	credit         int
-	window         int // the most credit that it has had
-	input          []write
-	piped          []sent
-	reads          [][]*asking // the requests in each read that may not be stored yet
+	mayRead        bool
+	flushes        []int    // for each that is waiting, how many lines are still to be read
+	wrote          []uint64 // the commands that the shim has yet to be told of
+	input, piped   []shim.Write
 
-	started, closed, dead bool
-	closedAt              time.Time
-	exitTold, gone        bool
-	lingering             bool // something beneath it is not dead yet
+	prepared, started, dead bool
+	closed                  bool // it is being killed, or has been
+	exitTold, gone          bool
+	lingering               bool // something beneath it is not dead yet
 }
 
-type write struct {
-	line    []byte
-	written func()
-}
-
-func (w *world) launch(launch actors.Launch, watcher actors.Watcher) (actors.Process, provider.Codec, error) {
+func (w *world) launch(launch actors.Launch) *process {
 	w.checkLaunch(launch)
-	if w.vices[isMissing] {
-		w.reach(failedStart, true)
-		return nil, nil, errMissing
-	}
-	p := &process{w: w, daemon: w.daemon, launch: launch, watcher: watcher}
+	p := &process{w: w, launch: launch}
 	p.codec = &codec{process: p, prompted: map[string]bool{}, interrupted: map[string]bool{}}
 	p.agent = newAgent(p)
-	p.reader.step, p.writer.step = p.tellWatcher, p.feedAgent
+	p.reader.step = p.tellShim
+	p.writer.step = p.feedAgent
+	if w.vices[isMissing] {
+		w.reach(failedStart, true)
+		p.dead = true
+	}
 	w.processes = append(w.processes, p)
 	w.wake(&p.reader)
-	return p, p.codec, nil
+	return p
 }
 
-func (p *process) Credit() {
-	p.daemon.springTrap()
-	p.credit++
-	if !p.codec.opened {
-		p.window = p.credit
+func (w *world) processNamed(session string) *process {
+	if i := slices.IndexFunc(w.processes, func(p *process) bool { return p.launch.Session == session }); i >= 0 {
+		return w.processes[i]
 	}
-	p.w.checkCredit(p)
-	p.wake(&p.reader)
+	return nil
 }
 
-func (p *process) Write(lines [][]byte, written func()) {
-	if p.daemon.springTrap(); p.closed {
-		return
-	}
-	p.input = append(p.input, write{lines[0], written}) // this codec writes one at a time
-	p.wake(&p.writer)
-}
+const lastWords = "its last words"
 
-func (p *process) Stderr() string { return "its last words" }
-
-func (p *process) Close() {
+// close ends the process, with its grace.
+func (p *process) close() {
 	if p.closed {
 		return
 	}
-	p.closed, p.closedAt, p.output = true, p.w.now, nil
+	p.closed = true
+	p.output = nil
 	p.w.wake(&p.reader)
 	if p.started && p.agent.has(ignoresSignals) && !p.dead {
 		p.w.after(p.w.limits.KillGrace, nil, p.die)
@@ -90,18 +72,12 @@ func (p *process) Close() {
 	}
 }
 
-// wake is for calls from actors, which may be a dead daemon's.
-func (p *process) wake(t *task) {
-	if !p.daemon.dead {
-		p.w.wake(t)
-	}
-}
-
 func (p *process) die() {
 	if p.dead {
 		return
 	}
-	p.dead, p.input = true, nil
+	p.dead = true
+	p.input = nil
 	if p.started && p.agent.has(outlastsKill) {
 		p.lingering = true
 		p.w.after(kernelDelay, nil, func() {
@@ -112,42 +88,40 @@ func (p *process) die() {
 	p.w.wake(&p.reader)
 }
 
-// tellWatcher tells the session the next thing about the process, as the real one would.
-func (p *process) tellWatcher() (more bool) {
-	w, heard := p.w, !p.daemon.dead
+// tellShim tells the shim the next thing about the process, as the real one would.
+func (p *process) tellShim() (more bool) {
+	w, s := p.w, p.shim
 	switch {
+	case s.paused:
+		return false
+	case len(p.flushes) > 0 && (p.flushes[0] <= 0 || len(p.output) == 0):
+		p.flushes = p.flushes[1:]
+		s.step(shim.Flushed{})
 	case p.gone:
 		return false
+	case !p.prepared && !p.dead:
+		p.prepared = true
+		s.step(shim.Prepared{Codec: p.codec, Open: p.launch.Open})
 	case !p.started && !p.dead:
-		// The shim waits for its thread's lock.
-		if slices.ContainsFunc(w.processes, func(o *process) bool { return o.launch.Thread == p.launch.Thread && o.started && !o.gone }) {
-			w.reach(waitsForTheLock, true)
-			return false
-		}
-		if p.started = true; heard {
-			p.watcher.Started(len(w.processes))
-		}
-		w.wake(&p.writer)
-	case len(p.output) > 0:
-		if p.credit == 0 {
-			w.reach(outputWaitsForCredit, true)
-			return false
-		}
-		n := 1 + w.rand.IntN(len(p.output))
-		lines := p.output[:n:n]
-		p.credit, p.output = p.credit-1, p.output[n:]
-		p.reads = append(p.reads, p.codec.requestsIn(lines))
-		p.watcher.Read(lines)
+		return p.start()
+	case len(p.wrote) > 0 && (len(p.output) == 0 || !p.mayRead || w.rand.IntN(2) == 0):
+		number := p.wrote[0]
+		p.wrote = p.wrote[1:]
+		s.step(shim.Wrote{Command: number})
+	case len(p.output) > 0 && !p.codec.panicked:
+		return p.read()
 	case !p.dead || p.exitTold && p.lingering:
 		return false
+	case !p.exitTold && !p.prepared:
+		p.exitTold = true
+		s.step(shim.NotStarted{Reason: "no such program"})
 	case !p.exitTold:
-		if p.exitTold = true; heard {
-			p.watcher.Exited("exited")
-		}
+		p.exitTold = true
+		s.step(shim.Exited{Reason: "exited"})
 	default:
-		if p.gone = true; heard {
-			p.watcher.Gone()
-		}
+		p.gone = true
+		s.step(shim.Gone{})
+		s.reap()
 		for _, other := range w.processes {
 			if !other.started && !other.dead {
 				w.wake(&other.reader)
@@ -157,27 +131,69 @@ func (p *process) tellWatcher() (more bool) {
 	return true
 }
 
+// start waits for the thread's lock.
+func (p *process) start() (started bool) {
+	w := p.w
+	if slices.ContainsFunc(w.processes, func(o *process) bool { return o.launch.Thread == p.launch.Thread && o.started && !o.gone }) {
+		w.reach(waitsForTheLock, true)
+		return false
+	}
+	p.started = true
+	p.shim.step(shim.Started{PID: len(w.processes)})
+	w.wake(&p.writer)
+	return true
+}
+
+func (p *process) read() (could bool) {
+	if !p.mayRead {
+		return false
+	}
+	n := 1 + p.w.rand.IntN(len(p.output))
+	lines := p.output[:n:n]
+	p.output = p.output[n:]
+	p.mayRead = false
+	for i := range p.flushes {
+		p.flushes[i] -= n
+	}
+	p.shim.step(shim.Read{Lines: lines})
+	return true
+}
+
 // feedAgent moves one line into the pipe, or out of it: a write completes before the agent has read it.
 func (p *process) feedAgent() (more bool) {
+	canWrite := len(p.input) > 0 && !p.shim.paused
 	switch {
-	case len(p.input)+len(p.piped) == 0 || !p.running() || p.agent.deaf:
+	case !canWrite && len(p.piped) == 0 || !p.running() || p.agent.deaf:
 		return false
-	case len(p.input) == 0 || len(p.piped) > 0 && p.w.rand.IntN(2) == 0:
+	case !canWrite || len(p.piped) > 0 && p.w.rand.IntN(2) == 0:
 		next := p.piped[0]
 		p.piped = p.piped[1:]
-		p.agent.obey(next)
+		if next.UntilRead {
+			p.reportWrite(next)
+		}
+		p.agent.obey(p.commandIn(next))
 		return true
 	}
 	next := p.input[0]
-	command := p.codec.commands[indexIn(next.line)]
-	p.input, p.piped = p.input[1:], append(p.piped, command)
-	if command.request != nil {
-		command.request.written = true
+	p.input = p.input[1:]
+	p.piped = append(p.piped, next)
+	if request := p.commandIn(next).request; request != nil {
+		request.written = true
 	}
-	if next.written != nil && !p.daemon.dead {
-		next.written()
+	if !next.UntilRead {
+		p.reportWrite(next)
 	}
 	return true
+}
+
+// This codec writes one line at a time.
+func (p *process) commandIn(write shim.Write) sent { return p.codec.commands[indexIn(write.Lines[0])] }
+
+func (p *process) reportWrite(write shim.Write) {
+	if write.Command != 0 {
+		p.wrote = append(p.wrote, write.Command)
+		p.w.wake(&p.reader)
+	}
 }
 
 // running reports whether the agent can still act.

@@ -30,6 +30,24 @@ var (
 	commitFails         = rarity("the disk fails, and the daemon stops")
 	slowCommit          = rarity("commits wait for a stalled disk")
 
+	sessionAdopted   = rarity("a session is adopted")
+	handedOver       = rarity("a daemon hands over")
+	daemonWasPaused  = rarity("a paused daemon continues")
+	linkLosesFrames  = rarity("a link breaks with frames on their way")
+	batchResent      = rarity("a batch is sent again")
+	commandResent    = rarity("a command is sent again")
+	staleAttach      = rarity("an old link attaches after a newer one")
+	leaseRunsOut     = rarity("a lease runs out")
+	shimKilledInGap  = rarity("a shim is killed while there is no daemon")
+	shimLostInGap    = rarity("a daemon finds a shim gone")
+	pausedShimKilled = rarity("a paused shim is killed")
+	codecPanics      = rarity("a codec panics")
+	callInGap        = rarity("a tool is called while there is no daemon")
+	callRepeated     = rarity("a call is repeated")
+	callFenced       = rarity("a stopped turn calls a tool")
+	wakeRepeated     = rarity("a wake that was never read is made again")
+	drainCalledOff   = rarity("a drain is called off")
+
 	panics = map[string]Rarity{
 		"root": rarity("the root panics"), "ledger": rarity("the ledger's actor panics"),
 		string(record.KindThread): rarity("a thread panics"), string(record.KindSession): rarity("a session panics"),
@@ -47,7 +65,7 @@ var (
 	deathWithOutputUnread = rarity("a provider dies with output unread")
 	deathWithReplyUnread  = rarity("a provider dies with input unread")
 	processOutlastsKill   = rarity("a process outlasts SIGKILL")
-	outputWaitsForCredit  = rarity("output waits for credit")
+	surveyBlocks          = rarity("a look at the disk never returns")
 	interruptIgnored      = rarity("an interrupt is ignored")
 	ladderKills           = rarity("the stop ladder ends a session")
 	withdrawalThenEnd     = rarity("a withdrawal, then the turn's end")

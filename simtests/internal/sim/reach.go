@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -96,13 +97,13 @@ func (w *world) wasStopped(s *stored) bool {
 	return w.person.awaits(func(o *order) bool {
 		target := ""
 		switch intent := o.Intent.(type) {
-		case record.Stop:
+		case command.Stop:
 			target = intent.ID
 		case record.UpdateThread:
 			if intent.Archived != nil && *intent.Archived {
 				target = o.Thread
 			}
-		case record.Interrupt:
+		case command.Interrupt:
 			return w.reachedNow(s, func(a *stored) bool { return a.Thread == o.Thread && w.interruptReaches(a) })
 		}
 		// A question may have been left behind by a task, which is over or only owed.

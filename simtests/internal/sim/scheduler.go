@@ -20,7 +20,8 @@ type scheduler struct {
 	hash    uint64
 
 	now    time.Time
-	timers []*timer // soonest first
+	slept  time.Duration // which the timers do not count
+	timers []*timer      // soonest first
 
 	current *coroutine // nil unless an actor is running
 	idle    *[]*coroutine
@@ -75,6 +76,11 @@ func (s *scheduler) step() {
 	i, last := s.rand.IntN(len(s.ready)), len(s.ready)-1
 	t := s.ready[i]
 	s.ready[i], s.ready = s.ready[last], s.ready[:last]
+	if t.coroutine != nil && t.coroutine.actor.daemon.stopped {
+		d := t.coroutine.actor.daemon
+		d.parked = append(d.parked, t)
+		return
+	}
 	if s.napOdds > 0 && last > 0 && s.rand.IntN(s.napOdds) == 0 {
 		t.wakeAt = s.steps + s.rand.IntN(maxNap)
 		s.napping = append(s.napping, t)
@@ -159,6 +165,19 @@ func (s *scheduler) advance(deadline time.Time) (arrived bool) {
 		s.now = to
 	}
 	return arrived
+}
+
+var beginning = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func (s *scheduler) awake() time.Duration { return s.now.Sub(beginning) - s.slept }
+
+// sleep moves the wall clock alone.
+func (s *scheduler) sleep(d time.Duration) {
+	s.now = s.now.Add(d)
+	s.slept += d
+	for _, t := range s.timers {
+		t.at = t.at.Add(d)
+	}
 }
 
 // mix adds to the trace hash, by FNV-1a.

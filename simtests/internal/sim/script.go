@@ -149,7 +149,8 @@ func (w *world) play(race Script) {
 			moves[i].due = w.steps + w.delay()
 		}
 	}
-	w.person.alone = len(race) == 1 && !w.disk.stalled
+	w.races++
+	w.person.alone = len(race) == 1 && !w.disk.stalled && (w.daemon == nil || !w.daemon.stopped)
 	for pending := slices.Clone(moves); !w.failed(); {
 		acted := w.act(pending, len(race) > 1)
 		pending = slices.DeleteFunc(pending, func(m *move) bool { return m.done })
@@ -163,6 +164,7 @@ func (w *world) play(race Script) {
 	for _, m := range moves {
 		w.require(m.done || !w.options.Strict || m.line == 0, "a scenario's steps can be taken", "line %d: %s", m.line, m.Step)
 	}
+	w.checkLeases()
 	w.checkQuiet()
 }
 

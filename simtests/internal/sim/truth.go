@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -15,12 +17,12 @@ type truth struct {
 	requests      map[string]*asking
 	subagents     map[string]*subagent
 	speeches      map[string]*speech
-	heard         map[string]int  // how often each prompt or steered message reached an agent
-	told          map[string]int  // how often each task's result reached an agent, by id
-	allowed       map[string]bool // the digests of the programs that a person has ever allowed
+	heard         map[string]int      // how often each prompt or steered message reached an agent
+	told          map[string][]string // by task, the runs in which its result reached an agent
+	allowed       map[string]bool     // the digests of the programs that a person has ever allowed
 	wakes, trusts int
 	turnsEnded    map[string]record.Status // by run
-	receipts      map[string]record.Reply
+	receipts      map[string]command.Reply
 	committed     map[*process]int // the place of the latest event that is known to be stored
 }
 
@@ -28,17 +30,17 @@ func newTruth() truth {
 	return truth{
 		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{},
 		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
-		receipts: map[string]record.Reply{}, told: map[string]int{}, allowed: map[string]bool{},
+		receipts: map[string]command.Reply{}, told: map[string][]string{}, allowed: map[string]bool{},
 	}
 }
 
 var taskIDs, requestID = regexp.MustCompile(`tsk_\d+`), regexp.MustCompile(`req_\d+`)
 
 // hear notes that an agent has read a prompt.
-func (t *truth) hear(prompt string) {
-	t.heard[prompt]++
-	for _, id := range taskIDs.FindAllString(prompt, -1) {
-		t.told[id]++
+func (t *truth) hear(prompt provider.Prompt) {
+	t.heard[prompt.Text]++
+	for _, id := range taskIDs.FindAllString(prompt.Text, -1) {
+		t.told[id] = append(t.told[id], prompt.Run)
 	}
 }
 
@@ -121,6 +123,9 @@ func (s *stored) String() string {
 	}
 	if task, _ := s.current.(record.Task); task.Delivery != "" {
 		text += ", " + string(task.Delivery)
+	}
+	if session, _ := s.current.(record.Session); session.Detached {
+		text += ", detached"
 	}
 	if heldBy(s.current) != "" {
 		text += ", held"

@@ -49,6 +49,7 @@ func init() {
 	definePersonVerbs(define)
 	defineToolVerbs(define)
 	defineFaultVerbs(define)
+	defineLinkVerbs(define)
 	defineFileVerbs(define)
 	defineClientVerbs(define)
 	defineProviderVerbs(define)

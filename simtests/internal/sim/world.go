@@ -1,5 +1,5 @@
-// Package sim runs Reeve's production actors and ledger in a simulated world,
-// where one seed decides every ordering. The clock, ids, disk, providers and
+// Package sim runs Reeve's production actors, ledger and shim in a simulated world,
+// where one seed decides every ordering. The clock, ids, disk, links, providers and
 // clients are simulated, and checkers that share no logic with the ledger watch
 // them all.
 //
@@ -77,6 +77,9 @@ type world struct {
 	files       files
 	vices       map[vice]bool
 	processes   []*process
+	wasLaunched map[string]bool // by session, as far as the store knows
+	calls       []*toolCall
+	races       int // so far
 	clients     []*streamClient
 	ids         map[record.Kind]int
 	labelled    map[string]*stored // the latest record with each label
@@ -90,18 +93,19 @@ func (s *Simulator) newWorld(seed uint64, options Options) *world {
 		system: s.system, options: options,
 		scheduler: scheduler{
 			rand: rand.New(rand.NewPCG(seed, 1)), //nolint:gosec // it is meant to be predictable
-			now:  time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), idle: &s.coroutines, hash: 14695981039346656037,
+			now:  beginning, idle: &s.coroutines, hash: 14695981039346656037,
 		},
 		limits: actors.Limits{
 			InterruptGrace: 5 * time.Second, KillGrace: 2 * time.Second, StartTimeout: time.Minute,
 			IdleTimeout: 30 * time.Minute, SubagentSilence: 2 * time.Minute, MaxSessions: 3, MaxTaskDepth: 3,
 		},
 		result: Result{Seed: seed, Reached: map[Rarity]int{}},
-		vices:  map[vice]bool{}, ids: map[record.Kind]int{}, labelled: map[string]*stored{}, truth: newTruth(),
+		vices:  map[vice]bool{}, ids: map[record.Kind]int{}, labelled: map[string]*stored{}, truth: newTruth(), wasLaunched: map[string]bool{},
 		files: files{added: map[string]time.Time{}, programsAt: map[string]int{}},
 	}
 	w.napOdds = []int{0, 10, 40, 200}[w.rand.IntN(4)]
 	w.disk = newDisk(&w.scheduler, w.checkCommit)
+	w.disk.onNotes = w.checkCursor
 	return w
 }
 
@@ -126,7 +130,7 @@ func (w *world) run(races iter.Seq[Script]) Result {
 		}
 	}
 	w.converge()
-	w.daemon.exit()
+	w.daemon.exit(true)
 	w.result.Steps, w.result.Hash = w.steps, w.hash
 	return w.result
 }

@@ -15,11 +15,11 @@ type toolServer struct {
 
 var tools toolServer
 
-// call takes "TOOL JSON". The tool "credentials" is the stub's own: it gives the header with which a test can call the others itself.
+// call takes "TOOL JSON". The tool "credentials" is the stub's own: it gives the URL and the header with which a test can call the others itself.
 func call(turn context.Context, directive string) string {
 	name, arguments, _ := strings.Cut(directive, " ")
 	if name == "credentials" {
-		return tools.Headers[0].Value
+		return tools.URL + " " + tools.Headers[0].Value
 	}
 	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, name, arguments)
 	request, err := http.NewRequestWithContext(turn, http.MethodPost, tools.URL, strings.NewReader(body))

@@ -1,6 +1,6 @@
 // Package trial runs a provider for a moment, outside any daemon, to see whether it works.
 //
-// It launches one as a session does, under the shim, and sends no prompt. It
+// It launches one as a session does, under a shim, and sends no prompt. It
 // says what happened, and does not know what a person should do about it.
 package trial
 
@@ -10,28 +10,28 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
-	"github.com/reeve-runtime/reeve/runtime/internal/process"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
+	"github.com/reeve-runtime/reeve/runtime/internal/shimhost"
+	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 )
 
 const (
 	// versionMargin is how long past the handshake a version is waited for. A wrapper may drop the flag, and wait for input.
 	versionMargin = 5 * time.Second
-	// killMargin is how long past the kill grace a trial waits. Only a process stuck in the kernel outlasts SIGKILL.
-	killMargin = 5 * time.Second
+	// stderrWait is how long a shim has to give the last words of a provider that has failed.
+	stderrWait = time.Second
 )
-
-// versionNumber is all that is kept of what a program says of its version.
-var versionNumber = regexp.MustCompile(`\d{1,9}\.\d{1,9}\.\d{1,9}(-[0-9A-Za-z.]{1,32})?`)
 
 // Limits are those of a session.
 type Limits struct {
@@ -48,16 +48,11 @@ type Result struct {
 	LoggedOut bool
 }
 
-// loginReporter is a codec whose provider can be ready without credentials, and says so.
-type loginReporter interface {
-	// CheckLogin comes after Ready. It calls report at once, or on the reply to what it writes.
-	CheckLogin(report func(loggedOut bool)) provider.Step
-}
-
 type trial struct {
 	providers.Provider
 	Limits
-	dir string
+	dir   string
+	shims *shims.Shims
 }
 
 // Run returns once every process is gone, and the directory that they worked in.
@@ -68,12 +63,14 @@ func Run(ctx context.Context, p providers.Provider, limits Limits) (result Resul
 		return result, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return result, err
 	}
+	t := trial{p, limits, dir, shims.New(shims.Config{Dir: datadir.Dir(dir), KillGrace: limits.KillGrace, Logger: slog.New(slog.DiscardHandler)})}
+	defer t.shims.EndAll()
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Timeout, fmt.Errorf("%s was not ready within %s", p.Name, limits.Timeout))
 	defer cancel()
-	t := trial{p, limits, dir}
 	var asking sync.WaitGroup
 	var version string
 	if p.BuiltIn && p.Name != providers.Demo { // what any other would make of the flag is unknown
@@ -86,113 +83,48 @@ func Run(ctx context.Context, p providers.Provider, limits Limits) (result Resul
 	return result, nil
 }
 
+// version waits for the program to exit: cut short, it could leave its own files half written.
+// One that fails here fails its handshake too, which says why.
 func (t trial) version(ctx context.Context) (version string) {
-	launch, err := t.Prepare(provider.Open{Cwd: t.dir}, t.dir)
-	if err != nil {
-		return ""
+	c := t.launch(providers.ForVersion, append(slices.Clone(t.Program), "--version"))
+	defer c.end()
+	for fact := range c.facts(ctx) {
+		notice, _ := fact.(provider.Notice)
+		version = cmp.Or(version, notice.Text)
 	}
-	launch.Command = append(slices.Clone(t.Program), "--version")
-	_, _ = t.converse(ctx, launch, nil, func(line []byte) ([][]byte, bool) {
-		version = cmp.Or(version, string(versionNumber.Find(line)))
-		return nil, false // cut short, it could leave its own files half written
-	}) // a program that fails here fails its handshake too, which says why
 	return version
 }
 
 func (t trial) handshake(ctx context.Context) (result Result) {
-	open := provider.Open{Session: rand.Text(), Cwd: t.dir, Model: t.Model}
-	launch, err := t.Prepare(open, t.dir)
-	if err != nil {
-		return Result{Err: err}
-	}
-	var ready, over bool
-	codec := launch.Codec
-	stderr, err := t.converse(ctx, launch, codec.Encode(open).Lines, func(line []byte) ([][]byte, bool) {
-		step, _ := codec.Decode(line) // a session too skips garbage
-		for _, event := range step.Events {
-			switch fact := event.Fact.(type) {
-			case provider.Broken:
-				result.Err, over = errors.New(fact.Error), true
-			case provider.Ready:
-				reporter, reports := codec.(loginReporter)
-				if ready, over = true, !reports; reports {
-					step.Lines = append(step.Lines, reporter.CheckLogin(func(loggedOut bool) { result.LoggedOut, over = loggedOut, true }).Lines...)
-				}
+	c := t.launch(providers.ForHandshake, t.Command)
+	defer c.end()
+	ready := false
+	for fact := range c.facts(ctx) {
+		switch fact := fact.(type) {
+		case provider.Ready:
+			ready = true
+		case provider.Notice:
+			if ready && (fact.Text == providers.LoggedOut || fact.Text == providers.LoginUnknown) {
+				return Result{LoggedOut: fact.Text == providers.LoggedOut}
 			}
 		}
-		return step.Lines, over
-	})
-	if !ready && result.Err == nil {
-		result.Err = err
 	}
-	if result.Err != nil {
-		result.Stderr = strings.TrimSpace(stderr)
+	if ready {
+		return Result{}
 	}
-	return result
+	return Result{Err: errors.New(c.failure), Stderr: strings.TrimSpace(c.stderr())}
 }
 
-// converse writes the greeting, and then hear's replies to each line, until that has heard enough.
-func (t trial) converse(ctx context.Context, launch providers.Launch, greeting [][]byte, hear func(line []byte) (replies [][]byte, enough bool)) (stderr string, err error) {
-	mark := rand.Text()
-	w := &watcher{lines: make(chan [][]byte, 1), exited: make(chan string, 1), gone: make(chan struct{})}
-	p, err := process.Start(process.Spec{
-		Command: launch.Command, Env: append(slices.Clone(launch.Env), "TMPDIR="+t.dir), Dir: t.dir, Mark: mark,
-		LockFile: filepath.Join(t.dir, "lock"), LockName: mark, KillGrace: t.KillGrace, MaxLine: t.MaxLine,
-	}, w)
-	if err != nil {
-		return "", err
-	}
-	defer func() {
-		p.Close()
-		select {
-		case <-w.gone:
-		case <-time.After(t.KillGrace + killMargin):
-		}
-		stderr = p.Stderr()
-	}()
-	for replies := greeting; ; {
-		if len(replies) > 0 {
-			p.Write(replies, nil)
-		}
-		p.Credit()
-		lines, err := w.next(ctx, t.Name)
-		if err != nil {
-			return "", err
-		}
-		replies = nil
-		for _, line := range lines {
-			more, enough := hear(line)
-			if enough {
-				return "", nil
-			}
-			replies = append(replies, more...)
-		}
-	}
-}
-
-// watcher never blocks its process, which has one credit at a time.
-type watcher struct {
-	lines  chan [][]byte
-	exited chan string
-	gone   chan struct{}
-}
-
-func (w *watcher) Started(int)          {}
-func (w *watcher) Read(lines [][]byte)  { w.lines <- lines }
-func (w *watcher) Exited(reason string) { w.exited <- reason }
-func (w *watcher) Gone()                { close(w.gone) }
-
-func (w *watcher) next(ctx context.Context, name string) ([][]byte, error) {
-	select {
-	case lines := <-w.lines:
-		return lines, nil
-	case reason := <-w.exited:
-		if len(w.lines) > 0 { // its last words come first
-			w.exited <- reason
-			return <-w.lines, nil
-		}
-		return nil, errors.New(name + " " + reason)
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+func (t trial) launch(purpose providers.Purpose, command []string) *conversation {
+	recipe := t.Recipe()
+	recipe.Purpose = purpose
+	recipe.Command = command
+	recipe.Env = append(slices.Clone(recipe.Env), "TMPDIR="+t.dir)
+	session := rand.Text()
+	c := &conversation{frames: make(chan link.Up), over: make(chan struct{})}
+	c.link = t.shims.Launch(shimhost.Spec{
+		Recipe: recipe, Open: provider.Open{Session: session, Cwd: t.dir, Model: t.Model}, Thread: session, MaxLine: t.MaxLine,
+	}, c)
+	c.link.Send(link.Attach{Generation: 1})
+	return c
 }

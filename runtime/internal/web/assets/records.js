@@ -7,7 +7,7 @@
  * @typedef {Header & {provider: string, model?: string, cwd: string, mode: string, applied_mode?: string, title?: string,
  *   parent?: string, worktree?: {path: string, branch: string, repository?: string}, pending_requests: number, settled: boolean,
  *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string}} Thread
- * @typedef {Owned & {pid?: number}} Session
+ * @typedef {Owned & {pid?: number, detached?: boolean}} Session
  * @typedef {Owned & {session?: string, origin: string, prompt?: string, prompt_truncated?: boolean, started_at?: string,
  *   held_by?: string, usage?: {input_tokens: number, output_tokens: number}}} Run
  * @typedef {Owned & {owner: string, title?: string, job?: boolean}} Subagent

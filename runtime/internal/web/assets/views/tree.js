@@ -31,7 +31,7 @@ function branchesOf({ records: { threads, sessions, runs, subagents, tasks, requ
     ...[...threads.values()].map(record =>
       ({ record, owner: latestTask.get(record.id) ?? record.parent, title: threadName(record), href: linkTo(record.id) })),
     ...[...sessions.values()].map(record =>
-      ({ record, owner: record.thread, title: threads.get(record.thread)?.provider ?? "", detail: record.pid && !record.closed_at ? `pid ${record.pid}` : "" })),
+      ({ record, owner: record.thread, title: threads.get(record.thread)?.provider ?? "", detail: record.pid && !record.closed_at ? `pid ${record.pid}${record.detached ? ", detached" : ""}` : "" })),
     ...[...runs.values()].map(record =>
       ({ record, owner: under(record, record.session), title: origins[record.origin] ?? oneLine(record.prompt ?? ""), detail: record.held_by && "held" })),
     ...[...subagents.values()].map(record =>

@@ -1,0 +1,80 @@
+// Package command holds what the ledger is asked to do, by a person or an agent.
+//
+// It is plain data, for the daemon's own use.
+package command
+
+import "github.com/reeve-runtime/reeve/actors/record"
+
+// Command is something that a person or an agent asks of one thread.
+type Command struct {
+	// Thread is the thread's id, and Family its FamilyID. A CreateThread brings a new one as both.
+	Thread, Family string
+	Intent         Intent
+	Caller         Caller // zero for a person
+	Checkout       Checkout
+	Idempotency    Idempotency
+}
+
+// Caller is the agent that gives a command.
+type Caller struct {
+	Thread, Session string
+	Run             string // the latest turn when the call began, which may be over
+}
+
+// Checkout is the worktree that has been made for the thread that a command creates, and its directory there.
+type Checkout struct {
+	record.Worktree
+	Cwd string
+}
+
+// Intent is one of the types below, or a record.CreateThread, UpdateThread, Send or Delegate, which clients share.
+type Intent any
+
+// DeleteThread removes an idle top-level thread, with its family and their history.
+type DeleteThread struct{}
+
+// Stop ends the thread, run, subagent or task that has this id, and all beneath it.
+type Stop struct {
+	ID   string
+	All  bool // for a thread, also what a person has begun on the threads beneath
+	Hold bool // for a run, hold those that are queued behind it: a program has given up, and no person has looked at them
+}
+
+// Resume starts the runs that are held on the thread, and any wake that has stalled.
+type Resume struct{}
+
+// Answer decides a request.
+type Answer struct {
+	Request string
+	record.Verdict
+}
+
+// FollowUp gives a child of the thread more work: within its open task, or else as a new one.
+type FollowUp struct{ Child, Message string }
+
+// Interrupt stops the run that a delegated thread is doing for its task.
+type Interrupt struct{}
+
+// AskUser leaves a question that blocks nothing.
+type AskUser struct {
+	Question string
+	Options  []string
+}
+
+// Idempotency lets a command be repeated without repeating its effect.
+type Idempotency struct {
+	Key         string
+	Fingerprint string // of the command, to notice a key used for another
+}
+
+// Reply is what an accepted command gave.
+type Reply struct {
+	ID      string // the record that it concerns
+	Created bool   // by this command
+}
+
+// Receipt remembers what a command with an idempotency key gave.
+type Receipt struct {
+	Idempotency
+	Reply
+}

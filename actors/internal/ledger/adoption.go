@@ -1,0 +1,84 @@
+package ledger
+
+import (
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// A session is detached from the moment that it has no link until its shim's backlog has been
+// stored. Meanwhile it can be answered and stopped, but is given no prompt and is not closed as idle.
+
+// canAdopt reports whether a session that the last daemon left can go on.
+func (s *session) canAdopt(shims map[string]bool) bool {
+	hasNotes := s.Phase != ""
+	return hasNotes && !s.IsClosed() && (!s.Launched || shims[s.ID])
+}
+
+// adopt gives a session, and all that is live in it, new actors.
+func (tx *tx) adopt(s *session) {
+	tx.spawnUnderThread(Spawn{Kind: record.KindSession, Node: s.ID, Provider: tx.thread.Provider})
+	// How long anything was silent before now is on another daemon's clock.
+	s.quietSince = tx.awake
+	for unspawned := []*node{&s.node}; len(unspawned) > 0; unspawned = unspawned[1:] {
+		for _, child := range unspawned[0].children {
+			child.began = tx.awake
+			child.heard = tx.awake
+			tx.spawnUnderOwner(child)
+			unspawned = append(unspawned, child)
+		}
+	}
+	switch {
+	case s.Launched:
+		s.inherited = true
+		tx.reattach(s)
+	case len(s.requests) == 0: // or else it waits to be trusted
+		tx.survey(s)
+	}
+}
+
+func (tx *tx) reattach(s *session) {
+	tx.setDetached(s, true)
+	s.Generation++
+	tx.mail(s.ID, Attach{Generation: s.Generation, Cursor: s.Cursor, Outbox: s.unwritten()})
+}
+
+func (tx *tx) setDetached(s *session, detached bool) {
+	if set(&s.session.Detached, &detached) {
+		tx.touch(s.record)
+	}
+}
+
+func (b LinkBroke) apply(tx *tx) {
+	if s := tx.thread.sessionNamed(b.Session); s != nil {
+		tx.reattach(s)
+	}
+}
+
+func (a Attached) apply(tx *tx) {
+	s := tx.thread.sessionNamed(a.Session)
+	if s == nil {
+		return
+	}
+	if s.inherited {
+		tx.mail(s.ID, Adopted{})
+	}
+	s.inherited = false
+	tx.setDetached(s, false)
+}
+
+func (l ShimLost) apply(tx *tx) {
+	switch s := tx.thread.sessionNamed(l.Session); {
+	case s == nil:
+	case s.inherited:
+		tx.cutTaskInSession(l.Reason)
+		tx.endSession(record.CauseDaemonRestart, l.Reason)
+	default:
+		tx.broken(s, l.Reason)
+	}
+}
+
+// cutTaskInSession ends the task that the thread works for, if that has work in a session which has not outlasted a restart.
+func (tx *tx) cutTaskInSession(detail string) {
+	if t := tx.thread; t.task != nil && t.task.inSession() {
+		tx.on(t.parent).endTask(t.task, record.CauseDaemonRestart, detail)
+	}
+}

@@ -1,0 +1,36 @@
+// Package journal holds what the ledger gives the store, and what it loads from it.
+//
+// It is plain data, for the daemon's own use.
+package journal
+
+import (
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Commit is one transaction, to be stored whole or not at all.
+type Commit struct {
+	record.Change
+	Family string // the top-level thread that all of it is beneath
+	At     time.Time
+	// Bulk is tool output beyond its preview, which is stored but not streamed.
+	Bulk []record.Text
+	// Trust has the decisions that answers to requests of that kind have made.
+	Trust []record.Trust
+	// Receipt is set if the command had an idempotency key.
+	Receipt *command.Receipt
+	// Notes has what has changed in those of each session that is still open. A session's notes go when it closes.
+	Notes []Notes
+	// Unhurried says that no reply or command waits for it, so it may wait a moment to share the next one's sync.
+	Unhurried bool
+}
+
+// Family is what the ledger needs of one family.
+type Family struct {
+	// State has its threads and their live records, uncut. It also has the latest message of each
+	// running run, and the closed ones among Notes.Records.
+	record.State
+	Notes []Notes
+}

@@ -1,0 +1,31 @@
+package provider
+
+// These facts come from the shim, and not from a codec.
+
+// Started gives the provider's process id.
+type Started struct{ PID int }
+
+// Wrote says that the command with this number is in the provider's input.
+type Wrote struct {
+	Command uint64
+	Moot    bool // it came too late to mean anything, so nothing was written
+}
+
+// Collected says that the speaker has been given a task's result, by one of Reeve's tools.
+type Collected struct{ Task string }
+
+// Failed stands for a codec's Broken or Unresumable, or for the provider's exit.
+type Failed struct {
+	Error       string
+	Stderr      string // its end
+	Unresumable bool
+}
+
+// Panicked says that the codec has, which is a bug in Reeve. Nothing follows it.
+type Panicked struct{ Reason, Stack string }
+
+func (Started) fact()   {}
+func (Wrote) fact()     {}
+func (Collected) fact() {}
+func (Failed) fact()    {}
+func (Panicked) fact()  {}

@@ -1,0 +1,104 @@
+package shim
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/link"
+	"github.com/reeve-runtime/reeve/actors/provider"
+)
+
+// LinkID is the host's name for one link. Zero is none.
+type LinkID uint64
+
+// CallerID is the host's name for one request that waits for a tool's result.
+type CallerID uint64
+
+// Input is something that has happened: one of the types in this group.
+type Input any
+
+// The inputs. Those about the provider come in this order.
+type (
+	// Prepared brings the codec, once the provider can be written to.
+	Prepared struct {
+		Codec provider.Codec
+		Open  provider.Open
+	}
+	// NotStarted stands for all the rest, if it cannot be.
+	NotStarted struct{ Reason string }
+	// Started gives the provider's process id.
+	Started struct{ PID int }
+	// Read answers ReadMore with whole lines.
+	Read struct{ Lines [][]byte }
+	// Flushed answers Flush.
+	Flushed struct{}
+	// Wrote answers a Write that has a Command, unless that fails.
+	Wrote struct{ Command uint64 }
+	// Exited follows the last line, and says why there are no more.
+	Exited struct{ Reason string }
+	// Gone says that every descendant is dead too.
+	Gone struct{}
+
+	// Called is the provider's call of one of Reeve's tools. Reply answers it, unless HungUp comes first.
+	Called struct {
+		Caller    CallerID
+		Tool      string
+		Arguments json.RawMessage
+	}
+	// HungUp says that a caller has stopped waiting.
+	HungUp struct{ Caller CallerID }
+
+	// Received is a frame from a daemon.
+	Received struct {
+		Link  LinkID
+		Frame link.Down
+	}
+	// Broke follows a link's last frame.
+	Broke struct{ Link LinkID }
+	// LeaseOver answers StartLease.
+	LeaseOver struct{ Generation uint64 }
+	// Signalled says that the system has asked the shim to end.
+	Signalled struct{}
+)
+
+// Action is something for the host to do, without waiting: one of the types in this group.
+type Action any
+
+// The actions.
+type (
+	// Write queues lines for the provider's input.
+	Write struct {
+		Lines     [][]byte
+		Command   uint64 // zero if no Wrote is wanted
+		UntilRead bool   // as in link.Command
+	}
+	// ReadMore allows one more Read.
+	ReadMore struct{}
+	// Flush asks to be told once all whole lines that the provider has written so far have been Read.
+	Flush struct{}
+	// Reply answers a call of a tool.
+	Reply struct {
+		Caller  CallerID
+		Content json.RawMessage
+		Failed  bool
+	}
+	// Kill ends the provider and all its descendants. No daemon can attach after it.
+	Kill struct{}
+
+	// Send queues a frame.
+	Send struct {
+		Link  LinkID
+		Frame link.Up
+	}
+	// Close closes a link, after the frames that are queued for it.
+	Close struct{ Link LinkID }
+	// StartLease sets the one timer, in place of any earlier.
+	StartLease struct {
+		Generation uint64
+		After      time.Duration
+	}
+	// NoteExpiry leaves word for the next daemon that a lease has run out.
+	NoteExpiry struct{}
+	// Exit is the last action. It closes every link, as Close does.
+	Exit struct{}
+)

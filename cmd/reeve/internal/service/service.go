@@ -1,0 +1,136 @@
+// Package service has the system's service manager run the daemon, for one user: systemd on Linux, and launchd on macOS.
+package service
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"text/template"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// commandTimeout is well above the time that the manager gives the daemon to stop.
+const commandTimeout = time.Minute
+
+var (
+	//go:embed reeve.service
+	unit string
+	//go:embed reeve.plist
+	plist string
+)
+
+// Spec says how the daemon is to be run.
+type Spec struct {
+	Program, DataDir string
+	Flags            []string // of serve
+	Path, Home       string
+}
+
+// Manager is one system's.
+type Manager struct {
+	File     string // that defines the service
+	template string
+	// Each of these is a list of commands.
+	load, start, unload [][]string
+}
+
+// For returns the manager of a system, as GOOS names it.
+func For(system, home string) (Manager, error) {
+	switch system {
+	case "linux":
+		config := os.Getenv("XDG_CONFIG_HOME")
+		if !filepath.IsAbs(config) {
+			config = filepath.Join(home, ".config")
+		}
+		systemctl := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
+		return Manager{
+			File: filepath.Join(config, "systemd", "user", "reeve.service"), template: unit,
+			load:   [][]string{systemctl("daemon-reload"), systemctl("enable", "reeve.service")},
+			start:  [][]string{systemctl("start", "reeve.service")},
+			unload: [][]string{systemctl("disable", "--now", "reeve.service")},
+		}, nil
+	case "darwin":
+		file, domain := filepath.Join(home, "Library", "LaunchAgents", "reeve.plist"), fmt.Sprint("gui/", os.Getuid())
+		// launchd reads the file only as it loads it, which also starts it. Unloading one that is not loaded fails.
+		bootout := []string{"sh", "-c", `launchctl bootout "$0" 2>/dev/null || ! launchctl print "$0" >/dev/null 2>&1`, domain + "/reeve"}
+		return Manager{File: file, template: plist, start: [][]string{bootout, {"launchctl", "bootstrap", domain, file}}, unload: [][]string{bootout}}, nil
+	}
+	return Manager{}, fmt.Errorf("there is no service for %s: have the system run 'reeve serve' when you log in", system)
+}
+
+// Define returns the text of File.
+func (m Manager) Define(spec Spec) (string, error) {
+	for _, text := range append([]string{spec.Program, spec.DataDir, spec.Path, spec.Home}, spec.Flags...) {
+		if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+			return "", fmt.Errorf("%q has a character that a service's file cannot hold", text)
+		}
+	}
+	var text strings.Builder
+	functions := template.FuncMap{"quote": quote, "argument": argument, "command": command}
+	err := template.Must(template.New("").Funcs(functions).Parse(m.template)).Execute(&text, spec)
+	return text.String(), err
+}
+
+// quote keeps a word as text in a unit, argument does so in a command there, and command for a whole one.
+func quote(word string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace(word) + `"`
+}
+
+func argument(word string) string { return strings.ReplaceAll(quote(word), "$", "$$") }
+
+func command(program string, args ...string) string {
+	line := quote(program) // in which no variable is expanded
+	for _, word := range args {
+		line += " " + argument(word)
+	}
+	return line
+}
+
+// Install writes File, and has the service start at each login.
+func (m Manager) Install(ctx context.Context, definition string) error {
+	if err := os.MkdirAll(filepath.Dir(m.File), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(m.File, []byte(definition), 0o600); err != nil {
+		return err
+	}
+	return run(ctx, m.load)
+}
+
+// Start is for when no daemon is running.
+func (m Manager) Start(ctx context.Context) error { return run(ctx, m.start) }
+
+// Serves reports whether the service is installed, for this data directory.
+func (m Manager) Serves(dataDir string) bool {
+	definition, _ := os.ReadFile(m.File) // if it cannot be read, it serves none
+	return bytes.Contains(definition, []byte(`"--data" `+argument(dataDir))) ||
+		bytes.Contains(definition, []byte("<string>"+template.HTMLEscapeString(dataDir)+"</string>"))
+}
+
+// Uninstall stops the service, and removes File. It reports whether there was one.
+func (m Manager) Uninstall(ctx context.Context) (was bool, _ error) {
+	if _, err := os.Lstat(m.File); errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return true, errors.Join(run(ctx, m.unload), os.Remove(m.File))
+}
+
+func run(ctx context.Context, commands [][]string) error {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	for _, words := range commands {
+		if output, err := exec.CommandContext(ctx, words[0], words[1:]...).CombinedOutput(); err != nil {
+			return fmt.Errorf("'%s' failed: %w\n%s", strings.Join(words, " "), err, bytes.TrimSpace(output))
+		}
+	}
+	return nil
+}

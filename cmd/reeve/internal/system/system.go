@@ -1,0 +1,31 @@
+// Package system is what the command line needs of the operating system to start a daemon that outlasts it.
+package system
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"time"
+)
+
+const lockPoll = 10 * time.Millisecond
+
+// Lock waits until no other process has locked a file, which it creates if need be.
+func Lock(ctx context.Context, path string) (unlock func(), _ error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	unlock = func() { _ = file.Close() }
+	for {
+		locked, err := tryLock(file)
+		if locked {
+			return unlock, nil
+		}
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			unlock()
+			return nil, err
+		}
+		time.Sleep(lockPoll)
+	}
+}

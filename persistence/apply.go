@@ -1,0 +1,131 @@
+package persistence
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// apply writes one commit, within the writer's transaction.
+func (b buckets) apply(commit *journal.Commit, epoch string) error {
+	logged := entry{Epoch: epoch, At: commit.At, Deleted: commit.Deleted}
+	for r := range commit.All() {
+		encoded, err := b.putRecord(commit.Family, r)
+		if err != nil {
+			return err
+		}
+		rows := logged.State.of(record.KindOf(r.Head().ID))
+		*rows = append(*rows, encoded)
+	}
+	if err := b.applyNotes(commit); err != nil {
+		return err
+	}
+	for i, piece := range slices.Concat(commit.Text, commit.Bulk) {
+		key, err := b.keyOf(piece.Item)
+		if err != nil {
+			return err
+		}
+		thread := threadIn(key)
+		if err := put(b.texts, textKey(thread, piece.Item, piece.Offset), piece.Text); err != nil {
+			return err
+		}
+		if thread == commit.Family {
+			thread = ""
+		}
+		if i < len(commit.Text) {
+			logged.Pieces = append(logged.Pieces, pieceRef{Thread: thread, Item: piece.Item, Offset: piece.Offset})
+		}
+	}
+	if len(commit.Deleted) > 0 {
+		if err := b.deleteFamily(commit.Family, commit.Deleted); err != nil {
+			return err
+		}
+	}
+	for _, trust := range commit.Trust {
+		if err := b.putTrust(trust); err != nil {
+			return err
+		}
+	}
+	if r := commit.Receipt; r != nil {
+		logged.Receipt = r.Key
+		if err := putJSON(b.receipts, []byte(r.Key), receiptRow{Key: r.Key, Fingerprint: r.Fingerprint, ID: r.ID, Created: r.Created}); err != nil {
+			return err
+		}
+	} else if commit.Empty() {
+		return nil // no client has anything to learn
+	}
+	return b.appendToLog(commit.Family, logged)
+}
+
+func (b buckets) applyNotes(commit *journal.Commit) (err error) {
+	for _, notes := range commit.Notes {
+		err = errors.Join(err, b.putNotes(notes))
+	}
+	for _, session := range commit.Sessions {
+		if session.IsClosed() {
+			err = errors.Join(err, deleteUnder(b.notes, notesPrefix(session.Thread, session.ID)))
+		}
+	}
+	return err
+}
+
+// putRecord stores a record and returns its preview as JSON. What the preview leaves
+// out never changes, so it is stored once.
+func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
+	id, thread := r.Head().ID, r.Head().ThreadID()
+	preview, cut := previewOf(r)
+	key, err := b.keyOf(id)
+	if errors.Is(err, record.NotFound) {
+		key, err = b.addKey(r)
+	}
+	if err == nil && cut != nil && b.texts.Get(textKey(thread, id, 0)) == nil {
+		err = putJSON(b.texts, textKey(thread, id, 0), cut)
+	}
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := json.Marshal(rowOf(preview))
+	if err != nil {
+		return nil, err
+	}
+	if place := liveKey(family, key); !r.Live() {
+		err = b.live.Delete(place)
+	} else if b.live.Get(place) == nil {
+		err = put(b.live, place, key)
+	}
+	return encoded, errors.Join(err, put(b.records, key, encoded))
+}
+
+func previewOf(r record.Record) (preview record.Record, cut any) {
+	switch whole := r.(type) {
+	case record.Run:
+		if run := whole.Preview(); run.PromptTruncated {
+			return run, whole.Prompt
+		}
+	case record.Request:
+		if request := whole.Preview(); request.Truncated {
+			return request, askRowOf(whole.Ask)
+		}
+	}
+	return r, nil
+}
+
+func (b buckets) addKey(r record.Record) ([]byte, error) {
+	id, thread := r.Head().ID, r.Head().ThreadID()
+	ordinal, err := b.records.NextSequence()
+	if err != nil {
+		return nil, err
+	}
+	kind := record.KindOf(id)
+	key := appendNumber(kindPrefix(thread, kind), ordinal)
+	if kind == record.KindThread || kind == record.KindRequest {
+		err = put(b.order, indexKey(key), key)
+	}
+	if t, _ := r.(record.Thread); t.Family != "" {
+		err = errors.Join(err, put(b.order, appendNumber(kinPrefix(t.Family), ordinal), key))
+	}
+	return key, errors.Join(err, put(b.ids, []byte(id), key))
+}

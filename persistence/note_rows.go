@@ -1,0 +1,163 @@
+package persistence
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/link"
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// noteRow is one entry of a session's notes, as the disk has it. One field is set.
+type noteRow struct {
+	Progress *progressRow `json:"progress,omitempty"`
+	Ref      *refRow      `json:"ref,omitempty"`
+	Fence    *fenceRow    `json:"fence,omitempty"`
+	Folded   *foldedRow   `json:"folded,omitempty"`
+	Command  *commandRow  `json:"command,omitempty"`
+	Grant    *string      `json:"grant,omitempty"`
+	Carried  *string      `json:"carried,omitempty"`
+}
+
+type progressRow struct {
+	Launched     bool            `json:"launched,omitempty"`
+	Generation   uint64          `json:"generation,omitempty"`
+	Cursor       uint64          `json:"cursor,omitempty"`
+	Starts       uint64          `json:"starts,omitempty"`
+	Commands     uint64          `json:"commands,omitempty"`
+	Can          capabilitiesRow `json:"can"`
+	Model        string          `json:"model,omitempty"`
+	Widest       record.Mode     `json:"widest"`
+	Basis        basisRow        `json:"basis"`
+	Conversation string          `json:"conversation,omitempty"`
+	OwnTrust     trustRow        `json:"own_trust,omitzero"`
+	Turn         string          `json:"turn,omitempty"`
+	TurnEnded    time.Time       `json:"turn_ended,omitzero"`
+	Output       int             `json:"output,omitempty"`
+	Stale        bool            `json:"stale,omitempty"`
+	Explained    bool            `json:"explained,omitempty"`
+	Phase        journal.Phase   `json:"phase"`
+	PhaseSince   time.Time       `json:"phase_since"`
+}
+
+type capabilitiesRow struct {
+	Resume       bool `json:"resume,omitempty"`
+	Steer        bool `json:"steer,omitempty"`
+	StopSubagent bool `json:"stop_subagent,omitempty"`
+	Probe        bool `json:"probe,omitempty"`
+}
+
+type basisRow struct {
+	Mode    record.Mode `json:"mode,omitempty"`
+	Inputs  string      `json:"inputs,omitempty"`
+	Project string      `json:"project,omitempty"`
+	Trusted bool        `json:"trusted,omitempty"`
+}
+
+type trustRow struct {
+	Directory string          `json:"directory"`
+	Digest    string          `json:"digest"`
+	Decision  record.Decision `json:"decision"`
+}
+
+type refRow struct {
+	ID             string            `json:"id"`
+	Name           string            `json:"name"`
+	Scopes         []string          `json:"scopes,omitempty"`
+	ReplyTakesNote []record.Decision `json:"reply_takes_note,omitempty"`
+	Steer          string            `json:"steer,omitempty"`
+}
+
+type fenceRow struct {
+	Run         string       `json:"run,omitempty"`
+	Subagent    string       `json:"subagent,omitempty"`
+	Node        string       `json:"node"`
+	Cause       record.Cause `json:"cause"`
+	Unconfirmed bool         `json:"unconfirmed,omitempty"`
+}
+
+type foldedRow struct {
+	Turn string `json:"turn"`
+	Into string `json:"into"`
+}
+
+// commandRow has the fields of every kind of command.
+type commandRow struct {
+	Number    uint64 `json:"number"`
+	Starts    uint64 `json:"starts,omitempty"`
+	UntilRead bool   `json:"until_read,omitempty"`
+	Request   string `json:"request,omitempty"`
+
+	Kind    string     `json:"kind"`
+	Run     string     `json:"run,omitempty"`
+	Item    string     `json:"item,omitempty"`
+	Ref     string     `json:"ref,omitempty"`
+	Text    string     `json:"text,omitempty"`
+	Literal bool       `json:"literal,omitempty"`
+	Verdict verdictRow `json:"verdict,omitzero"`
+}
+
+func progressRowOf(r journal.Progress) *progressRow {
+	return &progressRow{
+		Launched: r.Launched, Generation: r.Generation, Cursor: r.Cursor, Starts: r.Starts, Commands: r.Commands, Can: capabilitiesRow(r.Can),
+		Model: r.Model, Widest: r.Widest, Basis: basisRow(r.Basis), Conversation: r.Conversation,
+		OwnTrust: trustRow(r.OwnTrust), Turn: r.Turn, TurnEnded: r.TurnEnded, Output: r.Output, Stale: r.Stale,
+		Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
+	}
+}
+
+func (r progressRow) progress() *journal.Progress {
+	return &journal.Progress{
+		Launched: r.Launched, Generation: r.Generation, Cursor: r.Cursor, Starts: r.Starts, Commands: r.Commands,
+		Can: provider.Capabilities(r.Can), Model: r.Model, Widest: r.Widest, Basis: journal.Basis(r.Basis),
+		Conversation: r.Conversation, OwnTrust: record.Trust(r.OwnTrust), Turn: r.Turn, TurnEnded: r.TurnEnded,
+		Output: r.Output, Stale: r.Stale, Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
+	}
+}
+
+func commandRowOf(out journal.Outgoing) *commandRow {
+	var r commandRow
+	switch c := out.Command.Command.(type) {
+	case provider.Prompt:
+		r = commandRow{Kind: "prompt", Run: c.Run, Text: c.Text, Literal: c.Literal}
+	case provider.Steer:
+		r = commandRow{Kind: "steer", Run: c.Run, Item: c.Item, Text: c.Text}
+	case provider.Interrupt:
+		r = commandRow{Kind: "interrupt", Run: c.Run}
+	case provider.Answer:
+		r = commandRow{Kind: "answer", Ref: c.Ref, Verdict: verdictRow(c.Verdict)}
+	case provider.Cancel:
+		r = commandRow{Kind: "cancel", Ref: c.Ref}
+	case provider.StopSubagent:
+		r = commandRow{Kind: "stop_subagent", Ref: c.Ref}
+	case provider.Probe:
+		r = commandRow{Kind: "probe", Ref: c.Ref}
+	default:
+		panic(fmt.Sprintf("persistence: %T cannot be stored", c))
+	}
+	r.Number = out.Number
+	r.Starts = out.Starts
+	r.UntilRead = out.UntilRead
+	r.Request = out.Request
+	return &r
+}
+
+func (r commandRow) outgoing() (*journal.Outgoing, error) {
+	command, known := map[string]provider.Command{
+		"prompt":        provider.Prompt{Run: r.Run, Text: r.Text, Literal: r.Literal},
+		"steer":         provider.Steer{Run: r.Run, Item: r.Item, Text: r.Text},
+		"interrupt":     provider.Interrupt{Run: r.Run},
+		"answer":        provider.Answer{Ref: r.Ref, Verdict: record.Verdict(r.Verdict)},
+		"cancel":        provider.Cancel{Ref: r.Ref},
+		"stop_subagent": provider.StopSubagent{Ref: r.Ref},
+		"probe":         provider.Probe{Ref: r.Ref},
+	}[r.Kind]
+	if !known {
+		return nil, fmt.Errorf("%w: an outbox has a command of the kind %q", ErrDamaged, r.Kind)
+	}
+	return &journal.Outgoing{
+		Command: link.Command{Number: r.Number, Command: command, Starts: r.Starts, UntilRead: r.UntilRead}, Request: r.Request,
+	}, nil
+}

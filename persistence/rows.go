@@ -1,0 +1,190 @@
+package persistence
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// These types are the records as the disk has them, so that the API's can change and the
+// format not. Their fields, their tags and the values of their enums are part of that format.
+
+type headerRow struct {
+	ID        string        `json:"id"`
+	Thread    string        `json:"thread,omitempty"`
+	Status    record.Status `json:"status"`
+	Cause     record.Cause  `json:"cause,omitempty"`
+	CreatedAt time.Time     `json:"created_at"`
+	ClosedAt  time.Time     `json:"closed_at,omitzero"`
+}
+
+type threadRow struct {
+	headerRow
+	Provider        string          `json:"provider"`
+	Model           string          `json:"model,omitempty"`
+	Cwd             string          `json:"cwd"`
+	Mode            record.Mode     `json:"mode"`
+	AppliedMode     record.Mode     `json:"applied_mode,omitempty"`
+	Title           string          `json:"title,omitempty"`
+	Parent          string          `json:"parent,omitempty"`
+	Family          string          `json:"family,omitempty"`
+	Worktree        worktreeRow     `json:"worktree,omitzero"`
+	Conversation    string          `json:"conversation,omitempty"`
+	PendingRequests int             `json:"pending_requests,omitempty"`
+	QueueHeld       bool            `json:"queue_held,omitempty"`
+	Settled         bool            `json:"settled,omitempty"`
+	SnoozedUntil    time.Time       `json:"snoozed_until,omitzero"`
+	Archived        bool            `json:"archived,omitempty"`
+	Actions         []record.Action `json:"actions,omitempty"`
+}
+
+type worktreeRow struct {
+	Path       string `json:"path"`
+	Branch     string `json:"branch"`
+	Repository string `json:"repository,omitempty"`
+}
+
+type sessionRow struct {
+	headerRow
+	PID      int    `json:"pid,omitempty"`
+	Killed   bool   `json:"killed,omitempty"`
+	Busy     bool   `json:"busy,omitempty"`
+	Error    string `json:"error,omitempty"`
+	Detached bool   `json:"detached,omitempty"`
+}
+
+type runRow struct {
+	headerRow
+	Session         string          `json:"session,omitempty"`
+	Origin          record.Origin   `json:"origin"`
+	Task            string          `json:"task,omitempty"`
+	Prompt          string          `json:"prompt,omitempty"`
+	PromptTruncated bool            `json:"prompt_truncated,omitempty"`
+	TimeoutSeconds  int             `json:"timeout_seconds,omitempty"`
+	HeldBy          record.Cause    `json:"held_by,omitempty"`
+	StartedAt       time.Time       `json:"started_at,omitzero"`
+	Result          string          `json:"result,omitempty"`
+	ResultItem      string          `json:"result_item,omitempty"`
+	Truncated       bool            `json:"truncated,omitempty"`
+	Error           string          `json:"error,omitempty"`
+	Usage           usageRow        `json:"usage,omitzero"`
+	Actions         []record.Action `json:"actions,omitempty"`
+}
+
+type usageRow struct {
+	InputTokens       int64 `json:"input_tokens"`
+	CachedInputTokens int64 `json:"cached_input_tokens,omitempty"`
+	OutputTokens      int64 `json:"output_tokens"`
+}
+
+type subagentRow struct {
+	headerRow
+	Owner   string          `json:"owner"`
+	Title   string          `json:"title,omitempty"`
+	Job     bool            `json:"job,omitempty"`
+	Error   string          `json:"error,omitempty"`
+	Actions []record.Action `json:"actions,omitempty"`
+}
+
+type taskRow struct {
+	headerRow
+	ChildThread    string          `json:"child_thread"`
+	ParentTask     string          `json:"parent_task,omitempty"`
+	OpenedBy       string          `json:"opened_by,omitempty"`
+	Title          string          `json:"title,omitempty"`
+	Key            string          `json:"key,omitempty"`
+	TimeoutSeconds int             `json:"timeout_seconds,omitempty"`
+	SoFar          outcomeRow      `json:"so_far,omitzero"`
+	Result         string          `json:"result,omitempty"`
+	ResultItem     string          `json:"result_item,omitempty"`
+	Truncated      bool            `json:"truncated,omitempty"`
+	Error          string          `json:"error,omitempty"`
+	Delivery       record.Delivery `json:"delivery,omitempty"`
+	DeliveredTo    string          `json:"delivered_to,omitempty"`
+	WakeError      string          `json:"wake_error,omitempty"`
+	Actions        []record.Action `json:"actions,omitempty"`
+}
+
+type outcomeRow struct {
+	Status record.Status `json:"status"`
+	Cause  record.Cause  `json:"cause,omitempty"`
+	Error  string        `json:"error,omitempty"`
+}
+
+type requestRow struct {
+	headerRow
+	Owner    string `json:"owner"`
+	Provider string `json:"provider"`
+	Item     string `json:"item,omitempty"`
+	Blocking bool   `json:"blocking"`
+	askRow
+	Truncated bool `json:"truncated,omitempty"`
+	verdictRow
+	AnsweredBy record.Answerer `json:"answered_by,omitempty"`
+	NoteUnsent bool            `json:"note_unsent,omitempty"`
+	Delivered  *bool           `json:"delivered,omitempty"`
+	AnswerRun  string          `json:"answer_run,omitempty"`
+}
+
+type askRow struct {
+	Kind      record.RequestKind `json:"kind"`
+	Title     string             `json:"title,omitempty"`
+	Decisions []record.Decision  `json:"decisions"`
+	NoteWith  []record.Decision  `json:"note_with,omitempty"`
+	Command   string             `json:"command,omitempty"`
+	Cwd       string             `json:"cwd,omitempty"`
+	Diff      string             `json:"diff,omitempty"`
+	Tool      string             `json:"tool,omitempty"`
+	Input     json.RawMessage    `json:"input,omitempty"`
+	Locations []string           `json:"locations,omitempty"`
+	Options   []optionRow        `json:"options,omitempty"`
+	Programs  []programRow       `json:"programs,omitempty"`
+	Digest    string             `json:"digest,omitempty"`
+	Questions []questionRow      `json:"questions,omitempty"`
+	Schema    json.RawMessage    `json:"schema,omitempty"`
+}
+
+type optionRow struct {
+	Name     string          `json:"name"`
+	Decision record.Decision `json:"decision,omitempty"`
+}
+
+type programRow struct {
+	File string `json:"file"`
+	Text string `json:"text"`
+}
+
+type questionRow struct {
+	ID           string   `json:"id"`
+	Text         string   `json:"text"`
+	Options      []string `json:"options,omitempty"`
+	Descriptions []string `json:"descriptions,omitempty"`
+	Multiple     bool     `json:"multiple,omitempty"`
+}
+
+type verdictRow struct {
+	Decision record.Decision     `json:"decision,omitempty"`
+	Message  string              `json:"message,omitempty"`
+	Answers  map[string][]string `json:"answers,omitempty"`
+	Content  json.RawMessage     `json:"content,omitempty"`
+	Once     bool                `json:"once,omitempty"`
+}
+
+type itemRow struct {
+	headerRow
+	Owner     string          `json:"owner"`
+	Kind      record.ItemKind `json:"kind"`
+	Request   string          `json:"request,omitempty"`
+	Title     string          `json:"title,omitempty"`
+	Text      string          `json:"text,omitempty"`
+	Size      int             `json:"size"`
+	Truncated bool            `json:"truncated,omitempty"`
+}
+
+type receiptRow struct {
+	Key         string `json:"key"`
+	Fingerprint string `json:"fingerprint"`
+	ID          string `json:"id"`
+	Created     bool   `json:"created"`
+}

@@ -1,0 +1,113 @@
+package linkio
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/link"
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+func pair(t *testing.T) (a, b *Conn) {
+	one, other := net.Pipe()
+	a, b = New(), New()
+	a.Start(one)
+	b.Start(other)
+	t.Cleanup(func() { _, _ = one.Close(), other.Close() })
+	return a, b
+}
+
+func TestFramesArriveAsTheyWereSentAndThenTheEnd(t *testing.T) {
+	answer := provider.Answer{Ref: "1", Verdict: record.Verdict{Decision: record.Allow, Answers: map[string][]string{"q": {"a"}}, Content: []byte(`{ "a": "<" }`)}}
+	asked := provider.Asked{Ref: "1", Scopes: []string{"not UTF-8: \xff"}, Ask: record.Ask{Kind: record.RequestTool, Decisions: []record.Decision{}}}
+	down := []link.Down{link.Attach{Generation: 2, Lease: 3}, link.Command{Number: 1, Command: answer}, link.End{}}
+	up := link.Batch{Number: 1, Events: []provider.Event{{From: provider.Speaker{Run: "r"}, Fact: asked}, {Fact: provider.Started{PID: 7}}}}
+	daemon, shim := pair(t)
+	shim.Send(up)
+	if got, err := Receive[link.Up](daemon); err != nil || !reflect.DeepEqual(got, up) {
+		t.Errorf("got %#v, %v", got, err)
+	}
+	for _, frame := range down {
+		daemon.Send(frame)
+	}
+	daemon.Close()
+	for _, want := range down {
+		if got, err := Receive[link.Down](shim); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %#v, %v", got, err)
+		}
+	}
+	if _, err := Receive[link.Down](shim); err == nil || errors.Is(err, ErrForeign) {
+		t.Errorf("the end gave %v", err)
+	}
+}
+
+func TestWhatCannotBeUnderstoodIsToldFromABreak(t *testing.T) {
+	for stream, want := range map[string]string{
+		greeting + "\x00\x00\x00\x63":                               "has version 99",
+		"HTTP/1.1 400 Bad Request":                                  "is not Reeve",
+		greeting + "\x00\x00\x00\x01" + "\xff\xff\xff\xff":          "a frame has",
+		greeting + "\x00\x00\x00\x01" + "\x00\x00\x00\x01" + "\xff": "cbor",
+	} {
+		ours, theirs := net.Pipe()
+		c := New()
+		c.Start(ours)
+		go func() { _, _ = theirs.Write([]byte(stream)) }()
+		if _, err := Receive[link.Up](c); !errors.Is(err, ErrForeign) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", stream, err)
+		}
+		_ = theirs.Close()
+	}
+}
+
+func TestEveryFrameCommandAndFactHasATag(t *testing.T) {
+	stayInTheShim := []string{"Open", "Broken", "Unresumable"}
+	files, _ := filepath.Glob("../../../actors/*/*.go")
+	found := 0
+	for _, file := range files {
+		source, _ := os.ReadFile(file)
+		for _, match := range regexp.MustCompile(`func \((\w+)\) (?:up|down|fact|command)\(\)`).FindAllStringSubmatch(string(source), -1) {
+			found++
+			if !slices.Contains(stayInTheShim, match[1]) && !slices.ContainsFunc(tagged, func(v any) bool { return reflect.TypeOf(v).Name() == match[1] }) {
+				t.Errorf("%s has none", match[1])
+			}
+		}
+	}
+	if found != len(tagged)+len(stayInTheShim) {
+		t.Errorf("the source has %d types, and %d are tagged", found, len(tagged))
+	}
+}
+
+func shapeOf(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Struct:
+		var fields []string
+		for field := range t.Fields() {
+			fields = append(fields, field.Name+" "+field.Tag.Get("json")+" "+shapeOf(field.Type))
+		}
+		return t.Name() + fmt.Sprint(fields)
+	case reflect.Slice, reflect.Map, reflect.Pointer:
+		return t.Kind().String() + " of " + shapeOf(t.Elem())
+	}
+	return t.Kind().String()
+}
+
+// A daemon serves the shims of the last release, which have that release's types.
+func TestTheFramesAreThoseOfTheirVersion(t *testing.T) {
+	shapes := sha256.New()
+	for _, value := range tagged {
+		shapes.Write([]byte(shapeOf(reflect.TypeOf(value))))
+	}
+	if got := fmt.Sprintf("version %d is %x", link.Version, shapes.Sum(nil)[:8]); got != "version 1 is 181e855d11279325" {
+		t.Errorf("%s: if the frames of this version have been released, give the new ones the next", got)
+	}
+}

@@ -1,0 +1,199 @@
+// Package shimhost is the process around a shim.Machine. It gives the machine a
+// provider, links, a timer and an MCP endpoint, and decides nothing itself.
+//
+// On Linux and macOS a shim is this same program, started again. On Windows it is a goroutine of the daemon.
+package shimhost
+
+import (
+	"errors"
+	"maps"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/link"
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/actors/shim"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/ids"
+	"github.com/reeve-runtime/reeve/runtime/internal/linkio"
+	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers"
+)
+
+// Spec is the first thing that a shim reads from the link of the daemon that has launched it.
+type Spec struct {
+	Recipe    providers.Recipe
+	Open      provider.Open // but for its Tools, which the shim serves
+	Thread    string
+	Offer     mcp.Offer // with no tools, there is no endpoint
+	MaxLine   int
+	KillGrace time.Duration
+	Dir       datadir.Dir
+	Mark      string // the session's id, and then what all in this data directory share
+}
+
+// Host runs one machine. Every input is taken under its lock, on the goroutine that has it.
+type Host struct {
+	spec     Spec
+	listener net.Listener // for later daemons; nil where there can be none
+	exited   chan struct{}
+
+	mu       sync.Mutex
+	machine  *shim.Machine
+	process  *process.Process // nil until the provider is launched
+	endpoint *endpoint
+	links    map[shim.LinkID]*linkio.Conn
+	lastLink shim.LinkID
+	lease    *time.Timer
+	killed   bool
+	expired  bool
+}
+
+// Start reads a Spec from the first link, and launches its provider.
+func Start(first net.Conn, listener net.Listener) (*Host, error) {
+	conn := linkio.New()
+	conn.Start(first)
+	spec, err := linkio.Receive[Spec](conn)
+	if err != nil {
+		conn.Close()
+		<-conn.Closed()
+		return nil, err
+	}
+	h := &Host{spec: spec, listener: listener, exited: make(chan struct{}), links: map[shim.LinkID]*linkio.Conn{}}
+	id := h.addLink(conn)
+	h.machine = shim.New(shim.Config{
+		Provider: spec.Recipe.Name, Link: id, NewRunID: func() string { return ids.New(record.KindRun) }, Stderr: h.stderr,
+	})
+	go h.readLink(id, conn)
+	go h.launch()
+	return h, nil
+}
+
+// End has the shim end its provider, whatever any daemon says. With hurry, that gets no grace.
+func (h *Host) End(hurry bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.stepLocked(shim.Signalled{})
+	if hurry && h.process != nil {
+		h.process.Hurry()
+	}
+}
+
+// Wait returns once the provider and all its descendants are dead, and no daemon has anything more to hear.
+// It reports whether that was because the lease ran out. The links are then still to be closed.
+func (h *Host) Wait() (expired bool) {
+	<-h.exited
+	return h.expired
+}
+
+// CloseLinks returns once all that was sent on them is written.
+func (h *Host) CloseLinks() {
+	h.mu.Lock()
+	open := slices.Collect(maps.Values(h.links))
+	h.mu.Unlock()
+	for _, conn := range open {
+		conn.Close()
+		<-conn.Closed()
+	}
+}
+
+func (h *Host) step(input shim.Input) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.stepLocked(input)
+}
+
+func (h *Host) stepLocked(input shim.Input) {
+	for _, action := range h.machine.Step(input) {
+		h.carryOut(action)
+	}
+}
+
+func (h *Host) carryOut(action shim.Action) {
+	switch action := action.(type) {
+	case shim.Write:
+		h.write(action)
+	case shim.ReadMore:
+		h.process.Credit()
+	case shim.Flush:
+		h.flush()
+	case shim.Reply:
+		h.endpoint.reply(action)
+	case shim.Kill:
+		h.kill()
+	case shim.Send:
+		h.links[action.Link].Send(action.Frame)
+	case shim.Close:
+		if conn := h.links[action.Link]; conn != nil {
+			conn.Close()
+		}
+	case shim.StartLease:
+		h.stopLease()
+		h.lease = time.AfterFunc(action.After, func() { h.step(shim.LeaseOver{Generation: action.Generation}) })
+	case shim.NoteExpiry:
+		h.expired = true
+	case shim.Exit:
+		h.stopLease()
+		h.endpoint.close()
+		close(h.exited)
+	}
+}
+
+func (h *Host) stopLease() {
+	if h.lease != nil {
+		h.lease.Stop()
+	}
+}
+
+func (h *Host) addLink(conn *linkio.Conn) shim.LinkID {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lastLink++
+	h.links[h.lastLink] = conn
+	return h.lastLink
+}
+
+func (h *Host) readLink(id shim.LinkID, conn *linkio.Conn) {
+	for {
+		frame, err := linkio.Receive[link.Down](conn)
+		if err != nil {
+			break
+		}
+		h.step(shim.Received{Link: id, Frame: frame})
+	}
+	h.step(shim.Broke{Link: id})
+	conn.Close()
+	<-conn.Closed()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.links, id)
+}
+
+// Accept serves the links of later daemons, until the shim is ending. refusal says why a peer is none, or gives "".
+func (h *Host) Accept(refusal func(peer net.Conn) string) {
+	for {
+		stream, err := h.listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			time.Sleep(acceptRetry)
+			continue
+		}
+		conn := linkio.New()
+		conn.Start(stream)
+		if reason := refusal(stream); reason != "" {
+			conn.Send(link.Refused{Reason: reason})
+			conn.Close()
+			continue
+		}
+		go h.readLink(h.addLink(conn), conn)
+	}
+}
+
+// acceptRetry is the pause after a failure to accept, as for want of a descriptor.
+const acceptRetry = 100 * time.Millisecond

@@ -1,0 +1,88 @@
+//go:build linux || darwin
+
+package shimhost
+
+import (
+	"errors"
+	"net"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
+)
+
+// Name is a shim's first argument. It does not say "reeve", so that killing the daemon by name spares the shims.
+const Name = "agent-shim"
+
+// The descriptors that a shim is started with, in this order.
+const (
+	firstLinkFD = 3 + iota
+	listenerFD
+)
+
+// threads is how many may run a shim's goroutines at once. Each costs memory, in every shim.
+const threads = 2
+
+// A shim takes over here, and not in main, which spares it the memory that the rest of the program takes to initialize.
+func init() {
+	if len(os.Args) == 0 || os.Args[0] != Name {
+		return
+	}
+	runtime.GOMAXPROCS(threads)
+	_ = os.WriteFile("/proc/self/comm", []byte(Name), 0) // only for the look of ps, and only on Linux
+	if run() != nil {
+		os.Exit(1) // its daemon died first, or will say that the shim is gone
+	}
+	os.Exit(0)
+}
+
+func run() error {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
+	firstFile, listenerFile := os.NewFile(firstLinkFD, "link"), os.NewFile(listenerFD, "listener")
+	first, firstErr := net.FileConn(firstFile)
+	listener, listenerErr := net.FileListener(listenerFile)
+	// Those have copies, which no provider inherits.
+	if err := errors.Join(firstErr, listenerErr, firstFile.Close(), listenerFile.Close()); err != nil {
+		return err
+	}
+	h, err := Start(first, listener)
+	if err != nil {
+		return err
+	}
+	go h.Accept(h.refusal)
+	go func() {
+		<-signals
+		h.End(false)
+	}()
+	expired := h.Wait()
+	// A socket that stays says that its shim was killed, and has left processes to sweep up.
+	defer h.CloseLinks()
+	dir, session := h.spec.Dir, h.spec.Open.Session
+	if expired {
+		return os.Rename(dir.ShimSocket(session), dir.ShimExpiry(session))
+	}
+	return os.Remove(dir.ShimSocket(session))
+}
+
+// refusal keeps agents from speaking as the daemon, which would let them answer their own requests.
+func (h *Host) refusal(peer net.Conn) string {
+	raw, err := peer.(syscall.Conn).SyscallConn()
+	if err != nil {
+		return err.Error()
+	}
+	var pid, uid int
+	if raw.Control(func(fd uintptr) { pid, uid, err = peerOf(int(fd)) }) != nil || err != nil {
+		return "it cannot tell who that is"
+	}
+	switch {
+	case uid != os.Geteuid():
+		return "that runs as another user"
+	case pid != 0 && process.IsAgent(pid, strings.TrimPrefix(h.spec.Mark, h.spec.Open.Session)): // zero is for one in a namespace above
+		return "that is one of the agents' own processes"
+	}
+	return ""
+}

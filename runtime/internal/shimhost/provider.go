@@ -1,0 +1,107 @@
+package shimhost
+
+import (
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/shim"
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
+)
+
+// This file is the host's side of the provider.
+
+// launch has a goroutine of its own, since it reads files that may never answer.
+func (h *Host) launch() {
+	ready := make(chan struct{})
+	defer close(ready)
+	started, prepared, err := h.start(watcher{h, ready})
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err != nil {
+		h.stepLocked(shim.NotStarted{Reason: err.Error()})
+		return
+	}
+	h.process = started
+	h.stepLocked(prepared)
+	if h.killed {
+		started.Close()
+	}
+}
+
+func (h *Host) start(w watcher) (*process.Process, shim.Prepared, error) {
+	spec, open := h.spec, h.spec.Open
+	if len(spec.Offer.Tools) > 0 {
+		tools, err := h.serveTools()
+		if err != nil {
+			return nil, shim.Prepared{}, err
+		}
+		open.Tools = tools
+	}
+	launch, err := spec.Recipe.Prepare(open, string(spec.Dir))
+	if err != nil {
+		return nil, shim.Prepared{}, err
+	}
+	started, err := process.Start(process.Spec{
+		Command: launch.Command, Env: launch.Env, Dir: open.Cwd, Mark: spec.Mark,
+		LockFile: spec.Dir.Lock(), LockName: spec.Thread, KillGrace: spec.KillGrace, MaxLine: spec.MaxLine,
+	}, w)
+	return started, shim.Prepared{Codec: launch.Codec, Open: open}, err
+}
+
+// watcher holds back what a process does until the machine has its codec.
+type watcher struct {
+	host  *Host
+	ready <-chan struct{}
+}
+
+func (w watcher) step(input shim.Input) {
+	<-w.ready
+	w.host.step(input)
+}
+
+func (w watcher) Started(pid int)      { w.step(shim.Started{PID: pid}) }
+func (w watcher) Read(lines [][]byte)  { w.step(shim.Read{Lines: lines}) }
+func (w watcher) Exited(reason string) { w.step(shim.Exited{Reason: reason}) }
+func (w watcher) Gone()                { w.step(shim.Gone{}) }
+
+func (h *Host) write(w shim.Write) {
+	var written func()
+	if w.Command != 0 {
+		written = func() { h.step(shim.Wrote{Command: w.Command}) }
+	}
+	h.process.Write(w.Lines, w.UntilRead, written)
+}
+
+func (h *Host) flush() {
+	flushed := func() { h.step(shim.Flushed{}) }
+	if h.process == nil {
+		go flushed()
+	} else {
+		h.process.Flush(flushed)
+	}
+}
+
+func (h *Host) stderr() string {
+	if h.process == nil {
+		return ""
+	}
+	return h.process.Stderr()
+}
+
+// kill gives a launch that is still reading files the kill grace, and then exits without it.
+func (h *Host) kill() {
+	h.killed = true
+	if h.listener != nil {
+		_ = h.listener.Close()
+	}
+	if h.process != nil {
+		h.process.Close()
+		return
+	}
+	time.AfterFunc(h.spec.KillGrace, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.process == nil {
+			h.stepLocked(shim.Gone{})
+		}
+	})
+}

@@ -1,0 +1,126 @@
+// Package shims is the daemon's side of the shims of one data directory: it starts them,
+// finds those that an earlier daemon left, links to them, and makes sure of their end.
+//
+// It passes frames on, and does not know what they mean.
+package shims
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/link"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/linkio"
+	"github.com/reeve-runtime/reeve/runtime/internal/shimhost"
+)
+
+// Config is what the shims of a data directory share.
+type Config struct {
+	Dir       datadir.Dir
+	KillGrace time.Duration
+	Logger    *slog.Logger
+}
+
+// Shims is safe for concurrent use. Its methods that actors.Shims has are as described there.
+type Shims struct {
+	Config
+	system
+	// markSuffix tells these shims' processes from those of a copy of the directory, whose sessions have the same ids.
+	markSuffix string
+	closed     context.Context
+	close      context.CancelFunc
+	links      sync.WaitGroup
+
+	mu        sync.Mutex
+	launching map[string]chan struct{}
+	endings   map[string]*ending
+	hurried   bool
+}
+
+// New starts nothing.
+func New(config Config) *Shims {
+	place, err := filepath.EvalSymlinks(string(config.Dir))
+	if err != nil {
+		place = string(config.Dir)
+	}
+	sum := sha256.Sum256([]byte(place))
+	s := &Shims{Config: config, markSuffix: fmt.Sprintf("@%x", sum[:6]), launching: map[string]chan struct{}{}, endings: map[string]*ending{}}
+	s.closed, s.close = context.WithCancel(context.Background())
+	return s
+}
+
+// Launch starts a shim. It fills in the parts of spec that are this directory's.
+func (s *Shims) Launch(spec shimhost.Spec, watcher actors.Watcher) actors.Link {
+	session, launched := spec.Open.Session, make(chan struct{})
+	spec.Dir = s.Dir
+	spec.KillGrace = s.KillGrace
+	spec.Mark = session + s.markSuffix
+	s.mu.Lock()
+	s.launching[session] = launched
+	s.mu.Unlock()
+	return s.link(watcher, func() (net.Conn, error) {
+		defer func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			delete(s.launching, session)
+			close(launched)
+		}()
+		stream, err := s.spawn(spec)
+		if err != nil {
+			return nil, fmt.Errorf("starting %s: %w", spec.Recipe.Name, err)
+		}
+		return stream, nil
+	}, spec)
+}
+
+// Refuse stands for a Launch that cannot be tried.
+func (s *Shims) Refuse(reason error, watcher actors.Watcher) actors.Link {
+	return s.link(watcher, func() (net.Conn, error) { return nil, reason })
+}
+
+var errGone = errors.New("its shim is gone")
+
+// Connect links to a shim that is running.
+func (s *Shims) Connect(session string, watcher actors.Watcher) actors.Link {
+	return s.link(watcher, func() (net.Conn, error) { return s.dial(session) })
+}
+
+func (s *Shims) link(watcher actors.Watcher, open func() (net.Conn, error), first ...any) actors.Link {
+	conn := linkio.New()
+	s.links.Go(func() {
+		stream, err := open()
+		if err != nil {
+			conn.Close()
+			watcher.Unreachable(err.Error())
+			return
+		}
+		conn.Start(stream, first...)
+		for err == nil {
+			var frame link.Up
+			frame, err = linkio.Receive[link.Up](conn)
+			if err == nil {
+				watcher.Received(frame)
+			}
+		}
+		conn.Close()
+		<-conn.Closed()
+		if errors.Is(err, linkio.ErrForeign) {
+			watcher.Unreachable("the daemon cannot serve its shim, since " + err.Error())
+		} else {
+			watcher.Broke()
+		}
+	})
+	return shimLink{conn}
+}
+
+type shimLink struct{ *linkio.Conn }
+
+func (l shimLink) Send(frame link.Down) { l.Conn.Send(frame) }

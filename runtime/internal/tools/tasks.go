@@ -1,0 +1,146 @@
+package tools
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+)
+
+// listedResult is how much of each result and error a list of tasks has, in bytes.
+const listedResult = 200
+
+func (c *call) delegate(in delegateInput) (any, error) {
+	reply, err := c.once(func(cmd command.Command) (command.Reply, error) {
+		return c.Delegate(c.thread, record.Delegate(in), cmd)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.status(statusInput{taskInput: taskInput{reply.ID}, WaitSeconds: in.WaitSeconds})
+}
+
+func (c *call) status(in statusInput) (any, error) {
+	task, err := c.task(in.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	var pending []record.Request
+	waiting, cancel := context.WithTimeout(c.ctx, clerk.TaskWait(in.WaitSeconds))
+	defer cancel()
+	err = c.Await(waiting, func() (news bool, err error) {
+		task, pending, news, err = c.refresh(task.ID)
+		return news, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	report, err := c.report(task, pending, in.Offset)
+	if err != nil {
+		return nil, err
+	}
+	// What nobody is listening for is not taken as told, and so the wake still comes.
+	if err := c.ctx.Err(); err != nil {
+		return nil, record.Unavailable.Errorf("the call was cancelled, and the task is not affected")
+	}
+	// Nor is a result of which more is to come. The shim says whether this one arrives, and it is written for if it does.
+	if report.Delivery == record.Owed && task.Thread == c.thread.ID && !report.Truncated {
+		c.completes = task.ID
+		if run, _ := clerk.Find[record.Run](c.Clerk, record.KindRun, c.caller.Run); run.Status == record.Running {
+			report.Delivery = record.Delivered
+			report.DeliveredTo = run.ID
+			report.WakeError = ""
+			report.Actions = nil
+		}
+	}
+	return report, c.markReported(pending[:len(report.PendingRequests)])
+}
+
+// refresh reads a task again, and reports whether there is news that ends a wait.
+// The requests that are news come first, so that each is shown in the end however few fit.
+func (c *call) refresh(id string) (task record.Task, pending []record.Request, news bool, err error) {
+	task, err = clerk.Find[record.Task](c.Clerk, record.KindTask, id)
+	if err != nil || task.IsClosed() {
+		return task, nil, true, err
+	}
+	newest, err := c.Store.Requests(task.ChildThread, record.Pending, persistence.Range{Limit: pageSize, Descending: true})
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var fresh, known []record.Request
+	for _, r := range newest.Items {
+		if c.reported[r.ID][c.thread.ID] {
+			known = append(known, r)
+		} else {
+			fresh = append(fresh, r)
+		}
+	}
+	return task, slices.Concat(fresh, known), len(fresh) > 0, err
+}
+
+// markReported keeps requests from ending this thread's waits again, and forgets those that have closed.
+func (c *call) markReported(requests []record.Request) error {
+	if len(requests) == 0 {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	pending, err := c.Store.Requests("", record.Pending, persistence.Range{})
+	if err != nil {
+		return err
+	}
+	kept := map[string]map[string]bool{}
+	for _, r := range pending.Items {
+		kept[r.ID] = map[string]bool{}
+		maps.Copy(kept[r.ID], c.reported[r.ID])
+	}
+	for _, r := range requests {
+		if threads := kept[r.ID]; threads != nil {
+			threads[c.thread.ID] = true
+		}
+	}
+	c.reported = kept
+	return nil
+}
+
+func (c *call) cancelTask(in taskInput) (any, error) {
+	task, err := c.task(in.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	parent, err := c.Thread(task.Thread)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := c.submit(parent, command.Stop{ID: task.ID}); err != nil {
+		return nil, err
+	}
+	task, err = c.task(task.ID)
+	if err != nil {
+		return nil, err
+	}
+	return c.report(task, nil, 0)
+}
+
+func (c *call) listTasks(in pageInput) (any, error) {
+	r, err := pageAfter(in.Cursor, true)
+	if err != nil {
+		return nil, err
+	}
+	page, err := c.Store.Tasks(c.thread.ID, r)
+	if err != nil {
+		return nil, err
+	}
+	for i := range page.Items {
+		task := &page.Items[i]
+		task.Truncated = task.Truncated || len(task.Result) > listedResult || len(task.Error) > listedResult
+		task.Result = record.Cut(task.Result, listedResult)
+		task.Error = record.Cut(task.Error, listedResult)
+		task.SoFar.Error = note(task.SoFar.Error, listedResult)
+		task.WakeError = note(task.WakeError, listedResult)
+	}
+	return fitPage(c.Store, page)
+}

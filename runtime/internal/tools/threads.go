@@ -1,0 +1,73 @@
+package tools
+
+import (
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/abridge"
+	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+)
+
+// listedText is how much of each item a page of a timeline has, in bytes.
+const listedText = 2 << 10
+
+func (c *call) send(in sendInput) (any, error) {
+	child, err := c.descendant(in.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.submit(c.thread, command.FollowUp{Child: child.ID, Message: in.Message})
+	if err != nil {
+		return nil, err
+	}
+	return c.status(statusInput{taskInput: taskInput{reply.ID}})
+}
+
+func (c *call) interrupt(in threadInput) (any, error) {
+	child, err := c.descendant(in.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := c.submit(child, command.Interrupt{}); err != nil {
+		return nil, err
+	}
+	return c.Thread(child.ID)
+}
+
+func (c *call) read(in readInput) (any, error) {
+	child, err := c.descendant(in.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	r, err := pageAfter(in.Cursor, false)
+	if err != nil {
+		return nil, err
+	}
+	page, err := c.Store.Items(child.ID, r)
+	if err != nil {
+		return nil, err
+	}
+	for i := range page.Items {
+		item := &page.Items[i]
+		item.Text = record.Cut(item.Text, listedText)
+		item.Truncated = len(item.Text) < item.Size
+	}
+	return fitPage(c.Store, page)
+}
+
+func (c *call) ask(in askInput) (any, error) {
+	reply, err := c.submit(c.thread, command.AskUser(in))
+	if err != nil {
+		return nil, err
+	}
+	return clerk.Find[record.Request](c.Clerk, record.KindRequest, reply.ID)
+}
+
+func (c *call) listProviders(struct{}) (any, error) {
+	page := record.Page[record.Provider]{Items: c.Catalog.List()}
+	if len(abridge.Encode(page)) > maxResult {
+		page.Items = slices.DeleteFunc(page.Items, func(p record.Provider) bool { return !p.Available })
+	}
+	return page, nil
+}

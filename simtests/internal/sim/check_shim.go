@@ -1,0 +1,176 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/link"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/actors/shim"
+)
+
+// These checks stand around a shim, and go by what it has been sent.
+
+const (
+	leaseHolds = "no process outlasts its lease"
+	latestOnly = "a shim obeys only the latest link"
+	// clockSlack is what a deadline may be off by, since every look at the clock advances it.
+	clockSlack = 100 * time.Millisecond
+)
+
+// shimTruth is what a shim should make of its inputs so far.
+type shimTruth struct {
+	master      *simLink // the link with the highest generation, or at first the launcher's
+	lease       time.Duration
+	detached    bool
+	detachedAt  time.Duration // by the awake clock
+	toldToEnd   bool
+	toldToEndAt time.Time
+	wasPaused   bool
+	written     uint64 // the last command
+	batches     uint64 // the last that it has sent
+}
+
+func (s *simShim) noteToldToEnd() {
+	if !s.truth.toldToEnd {
+		s.truth.toldToEnd = true
+		s.truth.toldToEndAt = s.w.now
+	}
+}
+
+// stayedDetached reports whether a session that has just closed had waited for its shim for as long as a daemon does.
+func (w *world) stayedDetached(session *stored) bool {
+	since := session.ClosedAt
+	for _, v := range slices.Backward(session.versions[:len(session.versions)-1]) {
+		if !v.record.(record.Session).Detached {
+			break
+		}
+		since = w.disk.log[v.seq-1].at
+	}
+	return session.ClosedAt.Sub(since) >= max(w.limits.DetachGrace, w.limits.StartTimeout)
+}
+
+func (w *world) noteInput(s *simShim, input shim.Input) {
+	t := &s.truth
+	if t.master == nil {
+		t.master = s.links[0]
+	}
+	detach := func(from shim.LinkID) {
+		if from == t.master.id && !t.detached {
+			t.detached = true
+			t.detachedAt = w.awake()
+		}
+	}
+	switch input := input.(type) {
+	case shim.Broke:
+		detach(input.Link)
+	case shim.Received:
+		from := s.links[input.Link-1]
+		switch frame := input.Frame.(type) {
+		case link.Attach:
+			from.generation = frame.Generation
+			w.reach(staleAttach, frame.Generation < t.master.generation)
+			if frame.Generation >= t.master.generation && s.listening {
+				t.master = from
+				t.lease = frame.Lease
+				t.detached = false
+			}
+		case link.HandOver:
+			if from == t.master {
+				t.lease = frame.Lease
+				detach(from.id)
+			}
+		case link.Command:
+			w.reach(commandResent, from == t.master && frame.Number <= t.written)
+		}
+	}
+}
+
+func (w *world) checkAction(s *simShim, input shim.Input, action shim.Action) {
+	t, session := &s.truth, s.process.launch.Session
+	received, _ := input.(shim.Received)
+	switch action := action.(type) {
+	case shim.Write:
+		if action.Command != 0 {
+			w.require(action.Command > t.written, "no command is written twice, or out of order", "%s wrote %d after %d", session, action.Command, t.written)
+			w.require(received.Link == t.master.id, latestOnly, "%s wrote what link %d sent", session, received.Link)
+			t.written = action.Command
+		}
+	case shim.Send:
+		_, refuses := action.Frame.(link.Refused)
+		w.require(refuses || action.Link == t.master.id, latestOnly, "%s sent %T on link %d", session, action.Frame, action.Link)
+		w.require(!refuses || action.Link != t.master.id || !s.listening, "a shim serves its own store", "%s: %+v", session, action.Frame)
+		if batch, isBatch := action.Frame.(link.Batch); isBatch {
+			w.reach(batchResent, batch.Number <= t.batches)
+			t.batches = max(t.batches, batch.Number)
+		}
+	case shim.Close:
+		w.require(action.Link != t.master.id || t.detached || !s.listening, latestOnly, "%s closed it", session)
+	case shim.Kill:
+		overdue := t.detached && w.awake()-t.detachedAt >= t.lease
+		w.require(t.toldToEnd || overdue, "a shim goes on for all of its lease", "%s ended on %T", session, input)
+	}
+}
+
+// checkSent holds a frame against the store, as it leaves the daemon.
+func (w *world) checkSent(s *simShim, frame link.Down) {
+	session := s.process.launch.Session
+	notes := w.disk.notes[session]
+	switch frame := frame.(type) {
+	case link.End:
+		s.noteToldToEnd()
+	case link.Ack:
+		w.require(notes == nil || frame.Cursor <= notes.Progress.Cursor, durableFirst, "batch %d of %s was acknowledged", frame.Cursor, session)
+	case link.Command:
+		w.require(notes == nil || frame.Number <= notes.Progress.Commands, durableFirst, "command %d of %s was sent", frame.Number, session)
+	case link.Attach:
+		w.require(frame.Lease == w.limits.DetachGrace, leaseHolds, "%s was given %s", session, frame.Lease)
+	}
+}
+
+// checkCursor holds of a commit, before it is applied.
+func (w *world) checkCursor(change journal.Notes) {
+	if change.Progress != nil {
+		w.wasLaunched[change.Session] = change.Progress.Launched
+	}
+	if before := w.disk.notes[change.Session]; before != nil && change.Progress != nil {
+		step := change.Progress.Cursor - before.Progress.Cursor
+		w.require(step <= 1, "events are stored once, in the provider's order", "%s went from batch %d to %d", change.Session, before.Progress.Cursor, change.Progress.Cursor)
+	}
+}
+
+// checkLeases holds whenever all is quiet, with a daemon or without.
+func (w *world) checkLeases() {
+	for _, p := range w.processes {
+		s, t := p.shim, p.shim.truth
+		if s.paused || p.closed {
+			continue
+		}
+		w.require(!t.detached || w.awake()-t.detachedAt < t.lease+clockSlack && t.lease > 0, leaseHolds, "that of %s is left", p.launch.Session)
+		w.require(t.detached || s.lastLink().isUp() || t.master.hung || s.lastLink().hung, leaseHolds, "%s has no link, and no lease", p.launch.Session)
+	}
+}
+
+// checkCutByRestart asks why a session that the last daemon left could not go on.
+func (w *world) checkCutByRestart(session *stored) {
+	d, p := w.daemon, w.processNamed(session.ID)
+	lost := p == nil && w.wasLaunched[session.ID] || p != nil && (p.closed || p.shim.truth.toldToEnd || w.stayedDetached(session))
+	w.reach(shimLostInGap, d.adopts && lost)
+	w.require(lost || d.endsAll(w.disk.familyOf(session.Thread)) || w.concludedNow(session), "a restart cuts nothing that has outlasted it", "it took %s", session)
+}
+
+// checkAttached holds of an open session once all is quiet.
+func (w *world) checkAttached(p *process, session *stored) {
+	w.require(!session.current.(record.Session).Detached, "a session is caught up with", "%s is still detached", session)
+	unwritten := len(w.disk.notes[session.ID].Outbox)
+	w.require(unwritten == len(p.input) || p.agent.deaf || !p.started, "no command is lost", "%s has %d in its outbox", session, unwritten)
+	for _, call := range w.calls {
+		w.require(call.process != p || call.over, "every call of a tool is answered", "%T was not", call.intent)
+	}
+}
+
+// mayHaveLostEvents reports whether a shim's session could have ended without hearing all that it had to say.
+func (s *simShim) mayHaveLostEvents() bool {
+	return s.killed || s.truth.wasPaused || len(s.links) > 1 || s.truth.detached || s.process.agent.broken
+}
