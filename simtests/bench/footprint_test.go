@@ -69,7 +69,7 @@ func fillStore(d *rig.Daemon, changes int) {
 	durable.Wait()
 }
 
-// BenchmarkSessions gives what each live session, with an approval pending, adds to the daemon and its shims. The stubs do not count.
+// BenchmarkSessions gives what each live session, with a tool called and an approval pending, adds to the daemon and its shims. The stubs do not count.
 func BenchmarkSessions(b *testing.B) {
 	sessions := scaled(200)
 	var reeve, peer samples
@@ -77,7 +77,7 @@ func BenchmarkSessions(b *testing.B) {
 		d := rig.Start(b, fmt.Sprint("max_sessions = ", sessions))
 		before := mebibytes(d.Process().Pid, "Pss")
 		for range sessions {
-			d.Prompt(d.Thread(), "ask ls")
+			d.Prompt(d.Thread(), "call task_list {}; ask ls")
 		}
 		d.Pending("", sessions)
 		after, shims := mebibytes(d.Process().Pid, "Pss"), 0

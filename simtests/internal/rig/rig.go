@@ -45,6 +45,7 @@ func Main(m *testing.M) {
 type Daemon struct {
 	*client.Client
 	T          testing.TB
+	Binary     string
 	Home, Data string
 	Env        []string
 	URL, Token string
@@ -55,7 +56,7 @@ type Daemon struct {
 func New(tb testing.TB, limits ...string) *Daemon {
 	DependOnSources(tb)
 	home := tb.TempDir()
-	d := &Daemon{T: tb, Home: home, Data: filepath.Join(home, "data")}
+	d := &Daemon{T: tb, Binary: Binary, Home: home, Data: filepath.Join(home, "data")}
 	d.Env = []string{
 		"HOME=" + home, "REEVE_DATA=" + d.Data, "PATH=" + filepath.Dir(Binary) + ":/usr/bin:/bin", "TERM=xterm",
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0 log_path=" + filepath.Join(home, "race"),
@@ -69,6 +70,7 @@ func New(tb testing.TB, limits ...string) *Daemon {
 			d.Signal(os.Kill)
 		}
 		if len(d.Processes()) > 0 {
+			d.Binary = Binary
 			d.Check(d.Command("shutdown").Run()) // agents outlast their daemon
 		}
 		d.AwaitNoProcesses()
@@ -93,7 +95,7 @@ func Start(tb testing.TB, limits ...string) *Daemon {
 
 // Command returns a reeve command in the daemon's environment.
 func (d *Daemon) Command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(d.Context(), Binary, args...)
+	cmd := exec.CommandContext(d.Context(), d.Binary, args...)
 	cmd.Env, cmd.Dir = d.Env, d.Home
 	return cmd
 }
@@ -114,7 +116,7 @@ func (d *Daemon) Launch() {
 	if d.URL != "" {
 		address = strings.TrimPrefix(d.URL, "http://")
 	}
-	d.process = exec.Command(Binary, "serve", "--listen", address)
+	d.process = exec.Command(d.Binary, "serve", "--listen", address)
 	d.process.Env, d.process.Stderr = d.Env, log
 	d.Check(d.process.Start())
 }
