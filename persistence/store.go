@@ -48,7 +48,6 @@ type Store struct {
 	mu      sync.Mutex
 	queue   []job // bounded by its producers: each waits for its commit
 	wake    *sync.Cond
-	nudge   *time.Timer // wakes the writer for an unhurried commit
 	closing bool
 	failure error
 	durable int           // the id of the last transaction that is on the disk
@@ -75,7 +74,6 @@ func Open(path string, retention time.Duration) (*Store, error) {
 		}
 		return nil, describe(path, err)
 	}
-	s.nudge = time.AfterFunc(unhurriedWait, s.wake.Signal)
 	go s.write()
 	return s, nil
 }

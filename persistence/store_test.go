@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -219,33 +218,4 @@ func TestWaitingCommitsShareATransaction(t *testing.T) {
 	if n, stored := s.durable-before, len(must(s.Threads(nil, Range{})).Items); n > 2 || stored != 100 {
 		t.Errorf("%d threads were stored in %d transactions", stored, n)
 	}
-}
-
-func TestAnUnhurriedCommitWaitsAMomentForAnother(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s, _ := open(t)
-		unhurried := journal.Commit{Unhurried: true}
-		before, began := s.durable, time.Now()
-		var first sync.WaitGroup
-		synctest.Wait()
-		first.Go(func() { must(0, commit(s, unhurried, thread("thr_a"))) })
-		synctest.Wait()
-		save(t, s, thread("thr_b"))
-		first.Wait()
-		if n, waited := s.durable-before, time.Since(began); n != 1 || waited != 0 {
-			t.Errorf("with another behind it, the two took %d transactions and waited %s", n, waited)
-		}
-		synctest.Wait()
-		must(0, commit(s, unhurried, thread("thr_c")))
-		if waited := time.Since(began); waited != unhurriedWait {
-			t.Errorf("alone, it waited %s", waited)
-		}
-		synctest.Wait()
-		first.Go(func() { must(0, commit(s, unhurried, thread("thr_d"))) })
-		synctest.Wait()
-		must(0, s.Close())
-		if first.Wait(); s.durable-before != 3 {
-			t.Errorf("after Close there have been %d transactions", s.durable-before)
-		}
-	})
 }

@@ -3,7 +3,6 @@ package persistence
 import (
 	"errors"
 	"slices"
-	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -11,20 +10,16 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// unhurriedWait is how long an unhurried commit waits for another to share its sync.
-const unhurriedWait = 2 * time.Millisecond
-
 // job is a write, or with none a turn in the same line.
 type job struct {
-	write     func(*bolt.Tx) error
-	unhurried bool
-	done      func(error)
+	write func(*bolt.Tx) error
+	done  func(error)
 }
 
 // Commit queues a commit, and calls done from the writer once it is durable.
 // After one has failed all fail, since later ones may rest on it.
 func (s *Store) Commit(commit *journal.Commit, done func(error)) {
-	s.enqueue(job{unhurried: commit.Unhurried, done: done, write: func(tx *bolt.Tx) error {
+	s.enqueue(job{done: done, write: func(tx *bolt.Tx) error {
 		b := bucketsOf(tx)
 		b.log.FillPercent = 1 // it only grows at its end
 		return errors.Join(b.apply(commit, s.epoch), s.prune(b, commit.At))
@@ -62,15 +57,11 @@ func (s *Store) enqueue(j job) {
 		return
 	}
 	s.queue = append(s.queue, j)
-	if j.unhurried && len(s.queue) == 1 {
-		s.nudge.Reset(unhurriedWait)
-	} else {
-		s.wake.Signal()
-	}
+	s.wake.Signal()
 }
 
 // write is the one writer. It commits whatever is waiting in one transaction, so a busy
-// daemon shares each sync. A lone commit waits for nothing, unless it is unhurried.
+// daemon shares each sync. A lone commit waits for nothing.
 func (s *Store) write() {
 	defer close(s.stopped)
 	for {

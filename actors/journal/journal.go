@@ -23,8 +23,6 @@ type Commit struct {
 	Receipt *command.Receipt
 	// Notes has what has changed in those of each session that is still open. A session's notes go when it closes.
 	Notes []Notes
-	// Unhurried says that no reply or command waits for it, so it may wait a moment to share the next one's sync.
-	Unhurried bool
 }
 
 // Family is what the ledger needs of one family.

@@ -34,6 +34,8 @@ type (
 	Flushed struct{}
 	// Wrote answers a Write that has a Command, unless that fails.
 	Wrote struct{ Command uint64 }
+	// Lingered answers Linger.
+	Lingered struct{}
 	// Exited follows the last line, and says why there are no more.
 	Exited struct{ Reason string }
 	// Gone says that every descendant is dead too.
@@ -76,6 +78,8 @@ type (
 	ReadMore struct{}
 	// Flush asks to be told once all whole lines that the provider has written so far have been Read.
 	Flush struct{}
+	// Linger asks for Lingered in a moment, in place of any that is still owed.
+	Linger struct{}
 	// Reply answers a call of a tool.
 	Reply struct {
 		Caller  CallerID

@@ -95,7 +95,10 @@ func (m *Machine) take(input Input) {
 	case Flushed:
 		m.flushed()
 	case Wrote:
-		m.report(provider.Wrote{Command: input.Command})
+		m.spool.pushUnhurried(provider.Event{From: provider.Speaker{Run: m.run}, Fact: provider.Wrote{Command: input.Command}})
+		m.do(Linger{})
+	case Lingered:
+		m.spool.lingering = false
 	case Exited:
 		m.report(provider.Broken{Error: m.config.Provider + " " + input.Reason})
 		m.codec = nil

@@ -29,6 +29,8 @@ type spool struct {
 	batches []batch // all after it
 	size    int     // of those
 	sent    int     // how many of them the present link has had
+
+	lingering bool // the last batch has nothing urgent, and waits a moment for more
 }
 
 type batch struct {
@@ -48,6 +50,14 @@ func (s *spool) push(event provider.Event, lineSize int) {
 	b.events = append(b.events, event)
 	b.size += eventSize + lineSize
 	s.size += eventSize + lineSize
+	s.lingering = false
+}
+
+// pushUnhurried is for an event that nothing waits on. It can then share a frame and a commit with the provider's next step.
+func (s *spool) pushUnhurried(event provider.Event) {
+	nothingUrgent := s.lingering || s.sent == len(s.batches)
+	s.push(event, 0)
+	s.lingering = nothingUrgent
 }
 
 func (s *spool) hasRoom(attached bool) bool {
@@ -60,7 +70,7 @@ func (s *spool) hasRoom(attached bool) bool {
 // sendable yields the batches that the link has room for, or all, and takes them as sent.
 func (s *spool) sendable(all bool) iter.Seq[link.Batch] {
 	return func(yield func(link.Batch) bool) {
-		for s.sent < len(s.batches) && (all || s.linkHasRoom()) {
+		for s.sent < len(s.batches) && (all || s.nextIsDue()) {
 			b := &s.batches[s.sent]
 			if !b.sealed {
 				b.events = joinText(b.events)
@@ -74,7 +84,10 @@ func (s *spool) sendable(all bool) iter.Seq[link.Batch] {
 	}
 }
 
-func (s *spool) linkHasRoom() bool {
+func (s *spool) nextIsDue() bool {
+	if s.lingering && s.sent == len(s.batches)-1 {
+		return false
+	}
 	inFlight := 0
 	for _, b := range s.batches[:s.sent] {
 		inFlight += b.size

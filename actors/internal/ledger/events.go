@@ -18,19 +18,16 @@ func (h Heard) apply(tx *tx) {
 		return
 	}
 	s.Cursor = h.Number
-	onlyWrites := true
 	for _, event := range h.Events {
 		// An answer that is written in a session's last moment is still delivered.
 		if wrote, isWrite := event.Fact.(provider.Wrote); isWrite {
 			tx.wrote(s, wrote)
 		} else if !s.IsClosed() {
-			onlyWrites = false
 			tx.hear(s, event.From, event.Fact)
 			tx.enforceLimits(s, event.Fact)
 		}
 	}
 	tx.mail(s.ID, link.Ack{Cursor: s.Cursor})
-	tx.commit.Unhurried = onlyWrites // the provider's next step is about to be committed
 }
 
 func (tx *tx) enforceLimits(s *session, heard provider.Fact) {

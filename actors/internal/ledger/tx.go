@@ -141,7 +141,6 @@ func (d *draft) seal() Outcome {
 	outcome := Outcome{Effects: d.effects}
 	if !d.commit.Empty() || len(d.commit.Bulk)+len(d.commit.Notes) > 0 {
 		d.commit.Family, d.commit.At = top.ID, d.now
-		d.commit.Unhurried = d.commit.Unhurried && len(d.effects) == 1 // the Ack
 		outcome.Commit = &d.commit
 	}
 	return outcome

@@ -24,6 +24,9 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
 )
 
+// linger is far longer than a provider takes to act on an answer at once, and too short for a person to see.
+const linger = 2 * time.Millisecond
+
 // Spec is the first thing that a shim reads from the link of the daemon that has launched it.
 type Spec struct {
 	Recipe    providers.Recipe
@@ -49,6 +52,7 @@ type Host struct {
 	links    map[shim.LinkID]*linkio.Conn
 	lastLink shim.LinkID
 	lease    *time.Timer
+	linger   *time.Timer
 	killed   bool
 	expired  bool
 }
@@ -68,6 +72,7 @@ func Start(first net.Conn, listener net.Listener) (*Host, error) {
 	h.machine = shim.New(shim.Config{
 		Provider: spec.Recipe.Name, Link: id, NewRunID: func() string { return ids.New(record.KindRun) }, Stderr: h.stderr,
 	})
+	h.linger = time.AfterFunc(linger, func() { h.step(shim.Lingered{}) })
 	go h.readLink(id, conn)
 	go h.launch()
 	return h, nil
@@ -121,6 +126,8 @@ func (h *Host) carryOut(action shim.Action) {
 		h.process.Credit()
 	case shim.Flush:
 		h.flush()
+	case shim.Linger:
+		h.linger.Reset(linger)
 	case shim.Reply:
 		h.endpoint.reply(action)
 	case shim.Kill:

@@ -23,8 +23,8 @@ const (
 	listenerFD
 )
 
-// threads is how many may run a shim's goroutines at once. Each costs memory, in every shim.
-const threads = 2
+// threads is how many may run a shim's goroutines at once. A second costs memory in every shim, and a wake-up on every frame.
+const threads = 1
 
 // A shim takes over here, and not in main, which spares it the memory that the rest of the program takes to initialize.
 func init() {

@@ -64,6 +64,8 @@ func (s *simShim) carryOut(action shim.Action) {
 	case shim.Flush:
 		p.flushes = append(p.flushes, len(p.output))
 		w.wake(&p.reader)
+	case shim.Linger:
+		w.later(func() { s.step(shim.Lingered{}) })
 	case shim.Reply:
 		w.calls[action.Caller-1].answer(action)
 	case shim.Kill:
