@@ -4,7 +4,6 @@ package planted
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,7 +32,7 @@ func TestEveryBugIsCaught(t *testing.T) {
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
-			simulator := build(t, b, "test", "-c", "-vet=off", "..")
+			simulator := build(t, []bug{b}, "test", "-c", "-vet=off", "..")
 			random := run(t, simulator, "-test.run", "^TestRandom$", "-seeds", maxSeeds, "-shrink=false")
 			// Most bugs show under any schedule, and the whole set of them is slow.
 			scenarios := ""
@@ -54,15 +53,22 @@ func TestEveryBugIsCaught(t *testing.T) {
 	}
 }
 
-// build runs a go command that makes a program, with a bug laid over the source.
-func build(t *testing.T, b bug, command ...string) (binary string) {
+// build runs a go command that makes a program, with bugs laid over the source, each in a file of its own.
+func build(t *testing.T, planted []bug, command ...string) (binary string) {
 	dir := t.TempDir()
-	path, source := b.plant(t)
-	faulty, overlay, binary := filepath.Join(dir, "faulty.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "reeve")
-	replacements, err := json.Marshal(map[string]any{"Replace": map[string]string{path: faulty}})
-	if err := errors.Join(err, os.WriteFile(faulty, []byte(source), 0o600), os.WriteFile(overlay, replacements, 0o600)); err != nil {
-		t.Fatal(err)
+	write := func(name string, content []byte) string {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return filepath.Join(dir, name)
 	}
+	replacements := map[string]string{}
+	for _, b := range planted {
+		path, source := b.plant(t)
+		replacements[path] = write(filepath.Base(path), []byte(source))
+	}
+	overlay := write("overlay.json", rig.Must(json.Marshal(map[string]any{"Replace": replacements})))
+	binary = filepath.Join(dir, "reeve")
 	// A bug that does not compile would otherwise look caught.
 	cmd := exec.CommandContext(t.Context(), "go", slices.Insert(command, 1, "-ldflags=-s", "-overlay", overlay, "-o", binary)...)
 	if out, err := cmd.CombinedOutput(); err != nil {
