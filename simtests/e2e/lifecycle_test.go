@@ -27,17 +27,17 @@ func TestNothingOutlivesItsOwner(t *testing.T) {
 		end   func(*rig.Daemon, record.Request)
 		cause record.Cause
 	}{
-		"the run is stopped and ignores it": {func(d *rig.Daemon, r record.Request) { rig.Must(d.Stop(d.Context(), r.Owner)) }, record.CauseStopped},
-		"the thread is stopped":             {func(d *rig.Daemon, r record.Request) { rig.Must(d.Stop(d.Context(), r.Thread)) }, record.CauseStopped},
-		"the daemon is terminated":          {restart(syscall.SIGTERM), record.CauseDaemonShutdown},
-		"the daemon is killed":              {restart(os.Kill), record.CauseDaemonRestart},
+		"the run is stopped and ignores it":    {func(d *rig.Daemon, r record.Request) { rig.Must(d.Stop(d.Context(), r.Owner)) }, record.CauseStopped},
+		"the thread is stopped":                {func(d *rig.Daemon, r record.Request) { rig.Must(d.Stop(d.Context(), r.Thread)) }, record.CauseStopped},
+		"the daemon is terminated":             {restart(syscall.SIGTERM), record.CauseDaemonShutdown},
+		"the daemon is killed, and stays away": {restart(os.Kill), record.CauseDaemonRestart},
 		"the provider is killed": {func(d *rig.Daemon, r record.Request) {
 			d.Check(rig.Must(os.FindProcess(rig.Must(d.Tree(d.Context(), r.Thread)).Sessions[0].PID)).Kill())
 		}, record.CauseProviderExited},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d := rig.Start(t, `interrupt_grace = "200ms"`)
+			d := rig.Start(t, `interrupt_grace = "200ms"`, `detach_grace = "100ms"`)
 			thread := d.Thread()
 			d.Prompt(thread, "deaf; escape; touch never; hang")
 			request := d.Asked(thread)

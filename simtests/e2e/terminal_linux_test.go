@@ -112,9 +112,14 @@ func TestCommandsThatFollowRideOutARestart(t *testing.T) {
 	d.Signal(os.Kill)
 	d.Serve()
 	for _, tty := range []*terminal{runner, watcher, logs} {
-		tty.shows("Reconnecting", "withdrawn: the daemon was restarted")
+		tty.shows("Reconnecting")
 	}
-	runner.exits(1)
+	rig.Must(d.Answer(d.Context(), d.Asked("").ID, record.Verdict{Decision: record.Allow}))
+	watcher.shows("allowed")
+	for _, tty := range []*terminal{runner, logs} {
+		tty.shows("outcome: allow")
+	}
+	runner.exits(0)
 	for _, tty := range []*terminal{watcher, logs} {
 		tty.types("\x03")
 		tty.exits(130)

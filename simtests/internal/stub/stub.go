@@ -15,6 +15,7 @@
 //	return           let the speaker's owner speak again, and leave the subagent running
 //	call TOOL JSON   use one of Reeve's tools, and say its result on a line
 //	escape           start a process in a session of its own that ignores SIGTERM
+//	dial PATTERN     connect to the unix socket that matches, and say all that it sends
 //	deaf             ignore cancels from now on
 //	until FILE       wait until FILE exists
 //	hang             wait until cancelled
@@ -28,9 +29,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -186,6 +190,8 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 	case "escape":
 		script := fmt.Sprintf(`trap "" TERM; setsid sleep %d >/dev/null 2>&1 &`, lifetime/time.Second)
 		check(exec.Command("sh", "-c", script).Run())
+	case "dial":
+		say(dial(argument))
 	case "deaf":
 		a.mu.Lock()
 		a.deaf = true
@@ -223,6 +229,17 @@ func (a *agent) request(method string, params object) (outcome <-chan string) {
 	params["sessionId"] = speaker
 	send(object{"id": id, "method": method, "params": params})
 	return chosen
+}
+
+func dial(pattern string) string {
+	matches, err := filepath.Glob(pattern)
+	check(err)
+	conn, err := net.Dial("unix", matches[0])
+	check(err)
+	defer conn.Close()
+	sent, err := io.ReadAll(conn)
+	check(err)
+	return strconv.Quote(string(sent))
 }
 
 // parse keeps each number as it was written.
