@@ -32,6 +32,9 @@ linters:
           deny:
             - pkg: github.com/reeve-runtime/reeve/persistence
             - pkg: github.com/reeve-runtime/reeve/actors$
+            - pkg: github.com/reeve-runtime/reeve/actors/command
+            - pkg: github.com/reeve-runtime/reeve/actors/journal
+            - pkg: github.com/reeve-runtime/reeve/actors/link
             - pkg: github.com/reeve-runtime/reeve/actors/provider
         client:
           files: ["**/runtime/client/*.go", "!$test"]
@@ -51,6 +54,15 @@ linters:
           files: ["**/actors/record/*.go", "**/actors/provider/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/reeve-runtime/reeve/actors/record]
+        plumbing:
+          files: ["**/actors/command/*.go", "**/actors/journal/*.go", "**/actors/link/*.go", "!$test"]
+          deny:
+            - pkg: github.com/reeve-runtime/reeve/actors$
+            - pkg: github.com/reeve-runtime/reeve/actors/shim
+        shim:
+          files: ["**/actors/shim/*.go", "!$test"]
+          list-mode: strict
+          allow: [bytes, encoding/json, fmt, iter, maps, runtime/debug, slices, strings, time, github.com/reeve-runtime/reeve/actors/link, github.com/reeve-runtime/reeve/actors/provider]
         rules:
           files: ["**/actors/internal/ledger/*.go", "!$test"]
           list-mode: strict

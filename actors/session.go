@@ -34,6 +34,7 @@ type (
 	surveyed      provider.Findings
 	phaseOver     ledger.Entered
 	endOverdue    struct{}
+	killOverdue   struct{}
 	processesGone struct{}
 )
 
@@ -73,6 +74,9 @@ func (a *sessionActor) receive(s *self, mail any) {
 	case endOverdue:
 		s.config.Shims.Kill(s.node)
 		a.ensureEnd(s)
+	case killOverdue:
+		s.config.Logger.Error("a process outlasted SIGKILL", "thread", s.at.Thread, "session", s.node)
+		s.stop()
 	case processesGone:
 		s.stop()
 	}
@@ -99,16 +103,10 @@ func (a *sessionActor) enter(s *self, entered ledger.Entered) {
 		s.setTimer(ownTimer, max(limits.IdleTimeout-entered.Elapsed, 0), over)
 	case journal.PhaseClosed:
 		a.close(s)
-		s.setGraceTimer(ownTimer, limits.KillGrace+killMargin, over)
 	}
 }
 
 func (a *sessionActor) expire(s *self, over phaseOver) {
-	if over.Phase == journal.PhaseClosed {
-		s.config.Logger.Error("a process outlasted SIGKILL", "thread", s.at.Thread, "session", s.node)
-		s.stop()
-		return
-	}
 	a.afterBacklog(s, func() {
 		expired := ledger.Expired{Session: s.node, Epoch: over.Epoch}
 		if over.Phase == journal.PhaseStarting {
@@ -121,6 +119,7 @@ func (a *sessionActor) expire(s *self, over phaseOver) {
 // close keeps the actor, and so its slot, until the processes are gone.
 func (a *sessionActor) close(s *self) {
 	a.closed = true
+	s.clearTimer(ownTimer)
 	s.clearTimer(shimTimer)
 	a.giveUpOnBacklog(s)
 	switch {
@@ -138,6 +137,7 @@ func (a *sessionActor) close(s *self) {
 func (a *sessionActor) ensureEnd(s *self) {
 	tree, pid := s.Tree, s.Self()
 	s.config.Shims.End(s.node, func() { tree.post(pid, processesGone{}) })
+	s.setGraceTimer(ownTimer, s.config.Limits.KillGrace+killMargin, killOverdue{})
 }
 
 // letGo runs however the actor ends. The shim goes on only if the daemon is leaving, and not the session.

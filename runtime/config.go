@@ -64,6 +64,9 @@ type Provider struct {
 	Mode  record.Mode
 }
 
+// ServeDetachGrace is the DetachGrace that 'reeve serve' has, unless it is given another.
+const ServeDetachGrace = 10 * time.Minute
+
 // Limits bound what the daemon waits for and holds. A zero field takes its default.
 type Limits struct {
 	// DetachGrace is how long agents work on once the daemon has died, for the next to adopt. The default here is not at all.

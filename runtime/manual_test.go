@@ -57,7 +57,9 @@ func TestTheManualHasEveryKeyAndDefault(t *testing.T) {
 		limits += fmt.Sprintf("%s = %s\n", row[1], row[2])
 	}
 	defaults := Config{DataDir: "data"}
-	if must(0, defaults.complete()); settingsOf(t, limits).Limits != defaults.Limits {
+	defaults.Limits.DetachGrace = new(ServeDetachGrace)
+	must(0, defaults.complete())
+	if !reflect.DeepEqual(settingsOf(t, limits).Limits, defaults.Limits) {
 		t.Errorf("the defaults are %+v, and the manual has\n%s", defaults.Limits, limits)
 	}
 	example := tomlBlock.FindString(manual)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
@@ -22,13 +23,25 @@ func TestTheManualHasEveryCommandAndFlag(t *testing.T) {
 		cells := strings.Split(row, "|")
 		listed[strings.Trim(cells[1], " `")] = slices.Sorted(slices.Values(regexp.MustCompile(`--[a-z-]+`).FindAllString(cells[2], -1)))
 	}
-	for _, cmd := range new(cli).rootCommand().Commands() {
+	check := func(use string, cmd *cobra.Command) {
 		var flags []string
 		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { flags = append(flags, "--"+flag.Name) })
-		if got, found := listed[cmd.Use]; cmd.GroupID != "" && (!found || !slices.Equal(got, flags)) {
-			t.Errorf("%s has %v, and the manual lists %v", cmd.Use, flags, got)
+		if got, found := listed[use]; !found || !slices.Equal(got, flags) {
+			t.Errorf("%s has %v, and the manual lists %v", use, flags, got)
 		}
-		delete(listed, cmd.Use)
+		delete(listed, use)
+	}
+	for _, cmd := range new(cli).rootCommand().Commands() {
+		switch {
+		case cmd.GroupID == "":
+			delete(listed, cmd.Use)
+		case cmd.HasSubCommands():
+			for _, below := range cmd.Commands() {
+				check(cmd.Use+" "+below.Use, below)
+			}
+		default:
+			check(cmd.Use, cmd)
+		}
 	}
 	if len(listed) > 0 {
 		t.Errorf("the manual also lists %v", listed)

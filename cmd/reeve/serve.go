@@ -10,17 +10,13 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
-const (
-	defaultAddress     = "127.0.0.1:7373"
-	defaultDetachGrace = 10 * time.Minute
-)
+const defaultAddress = "127.0.0.1:7373"
 
 func (c *cli) serveCommand() *cobra.Command {
 	var (
@@ -49,7 +45,7 @@ It outlasts its terminal.`,
 		config.Listen = listen
 		config.Logger = logger
 		config.Restartable = true
-		config.Limits.DetachGrace = cmp.Or(config.Limits.DetachGrace, new(defaultDetachGrace))
+		config.Limits.DetachGrace = cmp.Or(config.Limits.DetachGrace, new(runtime.ServeDetachGrace))
 		// These are caught, and not ignored, since every agent would inherit that.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
 		daemon, err := runtime.Open(ctx, config)

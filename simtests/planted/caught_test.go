@@ -32,7 +32,7 @@ func TestEveryBugIsCaught(t *testing.T) {
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
-			simulator := build(t, []bug{b}, "test", "-c", "-vet=off", "..")
+			simulator := build(t, b, "test", "-c", "-vet=off", "..")
 			random := run(t, simulator, "-test.run", "^TestRandom$", "-seeds", maxSeeds, "-shrink=false")
 			// Most bugs show under any schedule, and the whole set of them is slow.
 			scenarios := ""
@@ -53,8 +53,11 @@ func TestEveryBugIsCaught(t *testing.T) {
 	}
 }
 
-// build runs a go command that makes a program, with bugs laid over the source, each in a file of its own.
-func build(t *testing.T, planted []bug, command ...string) (binary string) {
+// unasserted goes with every bug, or the ledger's own assertions would catch many before the checks that are being tested.
+var unasserted = bug{"the ledger asserts nothing", rules + "assert.go", "if !holds {", "if false {"}
+
+// build runs a go command that makes a program, with a bug laid over the source.
+func build(t *testing.T, planted bug, command ...string) (binary string) {
 	dir := t.TempDir()
 	write := func(name string, content []byte) string {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
@@ -63,7 +66,7 @@ func build(t *testing.T, planted []bug, command ...string) (binary string) {
 		return filepath.Join(dir, name)
 	}
 	replacements := map[string]string{}
-	for _, b := range planted {
+	for _, b := range []bug{planted, unasserted} {
 		path, source := b.plant(t)
 		replacements[path] = write(filepath.Base(path), []byte(source))
 	}

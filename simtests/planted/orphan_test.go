@@ -20,8 +20,7 @@ func TestMain(m *testing.M) {
 
 func TestTheAuditorCountsLogsAndEndsAnOrphan(t *testing.T) {
 	leak := slices.IndexFunc(bugs, func(b bug) bool { return b.name == "nothing is withdrawn when a session exits" })
-	unnoticed := bug{"the ledger asserts nothing", rules + "assert.go", "if !holds {", "if false {"}
-	rig.Binary = build(t, []bug{bugs[leak], unnoticed}, "build", "../../cmd/reeve")
+	rig.Binary = build(t, bugs[leak], "build", "../../cmd/reeve")
 	d := rig.Start(t)
 	doomed, healthy := d.Thread(), d.Thread()
 	d.Prompt(doomed, "ask ls")

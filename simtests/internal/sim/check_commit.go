@@ -31,6 +31,9 @@ func (w *world) checkCommit(commit *journal.Commit) {
 	for _, s := range born {
 		w.checkBirth(s)
 	}
+	if slices.ContainsFunc(born, func(s *stored) bool { return s.is(record.KindSession) }) {
+		w.checkSessionLimit()
+	}
 	w.checkOrder(born)
 	for _, s := range changed {
 		w.checkChange(s, s.at(w.disk.seq()-1))

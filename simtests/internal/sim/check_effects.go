@@ -22,6 +22,9 @@ func (w *world) checkLaunch(launch actors.Launch) {
 		w.require(launch.Model == thread.Model && launch.Conversation == thread.Conversation, "a provider is started as its thread says", "%+v for %+v", launch, thread)
 		w.checkTrust(launch, session)
 	}
+}
+
+func (w *world) checkSessionLimit() {
 	open := 0
 	for _, s := range w.disk.all {
 		if s.open() && s.is(record.KindSession) {

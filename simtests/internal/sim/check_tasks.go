@@ -128,8 +128,8 @@ func (w *world) checkDelivery(s *stored) {
 		run := w.disk.records[now.DeliveredTo]
 		session := w.ownerOf(run)
 		read, heard := slices.Contains(w.processNamed(session.ID).agent.resultsRead, s.ID), slices.Contains(w.truth.told[s.ID], run.ID)
-		w.require(run.Thread == s.Thread && w.before(run).Head().Status == record.Running, exactlyOnce, "%s went to %s", s, run)
 		w.require(read || heard, "a result is delivered only once its agent has it", "%s never reached %s", s, run)
+		w.require(run.Thread == s.Thread && w.before(run) != nil && w.before(run).Head().Status == record.Running, exactlyOnce, "%s went to %s", s, run)
 		w.reach(resultRead, read)
 		if !heard {
 			w.truth.told[s.ID] = append(w.truth.told[s.ID], run.ID)
