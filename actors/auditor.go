@@ -111,7 +111,10 @@ func (a *auditorActor) begin(s *self, read stored) {
 		*a = auditorActor{}
 		return
 	}
-	a.families, a.awaited, a.present, a.changing = map[string]string{}, map[string]string{}, map[string][]string{}, map[string]bool{}
+	a.families = map[string]string{}
+	a.awaited = map[string]string{}
+	a.present = map[string][]string{}
+	a.changing = map[string]bool{}
 	for _, thread := range read.state.Threads {
 		a.families[thread.ID] = thread.FamilyID()
 	}
@@ -138,7 +141,8 @@ func (a *auditorActor) call(s *self, pid *actor.PID, thread string) {
 }
 
 func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
-	if delete(a.awaited, pid.Id); len(a.awaited) > 0 {
+	delete(a.awaited, pid.Id)
+	if len(a.awaited) > 0 {
 		return
 	}
 	among := map[string]string{}
@@ -146,7 +150,9 @@ func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
 		slices.Sort(nodes)
 		among[thread] = strings.Join(nodes, " ")
 	}
-	before, again, recovered := a.suspects, false, map[string]bool{}
+	before := a.suspects
+	again := false
+	recovered := map[string]bool{}
 	a.suspects = map[string]suspicion{}
 	for _, r := range a.pending {
 		last := before[r.ID]
@@ -161,7 +167,8 @@ func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
 			last = suspicion{among: among[r.Thread]}
 		}
 		last.rounds++
-		if a.suspects[r.ID] = last; last.rounds == proof {
+		a.suspects[r.ID] = last
+		if last.rounds == proof {
 			s.config.Logger.Error("a request is orphaned", "request", r.ID, "owner", r.Owner, "thread", r.Thread)
 			s.config.Observer.Orphaned(r)
 			if family := a.families[r.Thread]; !recovered[family] {
@@ -173,7 +180,8 @@ func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
 		_, known := before[r.ID]
 		again = again || last.rounds < proof && (!known || last.rounds > 1)
 	}
-	if a.auditing = again; again {
+	a.auditing = again
+	if again {
 		s.Send(s.ledger, catchUp{})
 	}
 }

@@ -43,7 +43,8 @@ func (a *sessionActor) start(s *self) { s.cleanUp = func() { a.letGo(s) } }
 func (a *sessionActor) receive(s *self, mail any) {
 	switch mail := mail.(type) {
 	case ledger.Survey:
-		tree, pid := s.Tree, s.Self()
+		tree := s.Tree
+		pid := s.Self()
 		s.config.Shims.Survey(a.provider, mail.Cwd, mail.Conversation, func(found provider.Findings) { tree.post(pid, surveyed(found)) })
 	case surveyed:
 		s.propose(ledger.Surveyed{Session: s.node, Findings: provider.Findings(mail)})
@@ -135,7 +136,8 @@ func (a *sessionActor) close(s *self) {
 
 // ensureEnd takes nothing on trust: a link also breaks when its shim is killed, and leaves descendants behind.
 func (a *sessionActor) ensureEnd(s *self) {
-	tree, pid := s.Tree, s.Self()
+	tree := s.Tree
+	pid := s.Self()
 	s.config.Shims.End(s.node, func() { tree.post(pid, processesGone{}) })
 	s.setGraceTimer(ownTimer, s.config.Limits.KillGrace+killMargin, killOverdue{})
 }

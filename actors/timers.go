@@ -37,7 +37,9 @@ func (s *self) setGraceTimer(name timerName, grace time.Duration, mail any) {
 
 func (s *self) startTimer(after time.Duration, fired timerFired) {
 	s.clearTimer(fired.name)
-	t, tree, pid := &s.timers[fired.name], s.Tree, s.Self()
+	t := &s.timers[fired.name]
+	tree := s.Tree
+	pid := s.Self()
 	fired.setting = t.setting
 	t.cancel = s.config.Clock.AfterFunc(after, func() { tree.post(pid, fired) })
 }

@@ -75,7 +75,8 @@ func (b buckets) applyNotes(commit *journal.Commit) (err error) {
 // putRecord stores a record and returns its preview as JSON. What the preview leaves
 // out never changes, so it is stored once.
 func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
-	id, thread := r.Head().ID, r.Head().ThreadID()
+	id := r.Head().ID
+	thread := r.Head().ThreadID()
 	preview, cut := previewOf(r)
 	key, err := b.keyOf(id)
 	if errors.Is(err, record.NotFound) {
@@ -114,7 +115,8 @@ func previewOf(r record.Record) (preview record.Record, cut any) {
 }
 
 func (b buckets) addKey(r record.Record) ([]byte, error) {
-	id, thread := r.Head().ID, r.Head().ThreadID()
+	id := r.Head().ID
+	thread := r.Head().ThreadID()
 	ordinal, err := b.records.NextSequence()
 	if err != nil {
 		return nil, err

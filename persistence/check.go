@@ -25,7 +25,8 @@ func Check(path string) (records int, err error) {
 		return db.View(func(tx *bolt.Tx) error {
 			c := &checker{buckets: bucketsOf(tx)}
 			// bbolt checks in a goroutine of its own, where a wild page would be fatal. Reading them all here comes first.
-			if c.checksums(tx); len(c.faults) == 0 {
+			c.checksums(tx)
+			if len(c.faults) == 0 {
 				for fault := range tx.Check() {
 					c.require(false, "%w", fault)
 				}
@@ -108,7 +109,8 @@ func (c *checker) everyNote() {
 
 // owners holds that whatever a record names is there, and that nothing has outlived its owner.
 func (c *checker) owners(r record.Record) {
-	live, open := r.Live(), !r.Head().IsClosed()
+	live := r.Live()
+	open := !r.Head().IsClosed()
 	// A thread never closes, and counts as both.
 	needs := func(id string, mustBeLive, mustBeOpen bool) {
 		if id == "" {

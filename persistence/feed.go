@@ -67,7 +67,9 @@ func (f *Feed) snapshot() ([]record.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.cursor, f.placed, f.live = at, true, true
+	f.cursor = at
+	f.placed = true
+	f.live = true
 	return []record.Event{
 		{Type: record.EventSnapshot, ID: at.String(), Change: record.Change{State: state}},
 		{Type: record.EventLive},

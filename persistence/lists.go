@@ -98,7 +98,8 @@ func list[R record.Record](s *Store, within string, r Range, keep func(R) bool, 
 				page.Next = strconv.FormatUint(last, 10)
 				break
 			}
-			page.Items, last = append(page.Items, found.(R)), numberIn(key)
+			page.Items = append(page.Items, found.(R))
+			last = numberIn(key)
 		}
 		return page, nil
 	})

@@ -75,7 +75,8 @@ func (b buckets) pending() (state record.State, _ error) {
 		if id := threadIn(key); err == nil && !threads[id] {
 			var thread record.Thread
 			thread, err = b.thread(id)
-			state.Threads, threads[id] = append(state.Threads, thread), true
+			state.Threads = append(state.Threads, thread)
+			threads[id] = true
 		}
 		if err != nil {
 			return record.State{}, err

@@ -136,7 +136,8 @@ func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cur
 		case after.Seq > 0:
 			key, sealed = cursor.Next()
 		}
-		if next = after; key == nil {
+		next = after
+		if key == nil {
 			return nil, nil
 		}
 		of, err := b.scopeOf(thread)
@@ -159,7 +160,8 @@ func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cur
 					size += len(piece.Text)
 				}
 			}
-			lastKey, lastSealed = key, sealed
+			lastKey = key
+			lastSealed = sealed
 			key, sealed = cursor.Next()
 		}
 		next, err = cursorAt(lastKey, lastSealed)
@@ -262,7 +264,8 @@ func (s *Store) prune(b buckets, now time.Time) error {
 			s.nextPruning = now.Add(pruneEvery)
 			break
 		}
-		if expired = append(expired, doomed{key, []byte(e.Receipt)}); len(expired) > pruneEntries {
+		expired = append(expired, doomed{key, []byte(e.Receipt)})
+		if len(expired) > pruneEntries {
 			break
 		}
 	}

@@ -125,13 +125,16 @@ func (b buckets) whole(key []byte) (record.Record, error) {
 // withTextSoFar brings an open item up to date: appending does not rewrite its record.
 func (b buckets) withTextSoFar(item record.Item) (record.Item, error) {
 	prefix := textPrefix(item.Thread, item.ID)
-	item.Text, item.Size, item.Truncated = "", 0, false
+	item.Text = ""
+	item.Size = 0
+	item.Truncated = false
 	for _, sealed := range scan(b.texts, prefix, Range{}) {
 		piece, err := unseal(sealed)
 		if err != nil {
 			return item, err
 		}
-		if item.Append(string(piece)); item.Truncated {
+		item.Append(string(piece))
+		if item.Truncated {
 			break
 		}
 	}
@@ -154,7 +157,8 @@ func scan(bucket *bolt.Bucket, prefix []byte, r Range) iter.Seq2[[]byte, []byte]
 			if r.After == 0 {
 				r.After = math.MaxUint64
 			}
-			if next = cursor.Prev; seek(cursor, prefix, r.After) {
+			next = cursor.Prev
+			if seek(cursor, prefix, r.After) {
 				key, sealed = cursor.Prev()
 			} else {
 				key, sealed = cursor.Last()

@@ -73,14 +73,17 @@ func TestNotesComeBackWholeUntilTheirSessionCloses(t *testing.T) {
 	s, path := open(t)
 	session := record.Session{Header: in("thr_a", "ses_a")}
 	want := filled[journal.Notes]()
-	want.Thread, want.Session, want.Outbox = session.Thread, session.ID, nil
+	want.Thread = session.Thread
+	want.Session = session.ID
+	want.Outbox = nil
 	want.Grants.Put(strings.Repeat("longer than a key can be", 2000), new(true))
 	for i, command := range []provider.Command{
 		filled[provider.Prompt](), filled[provider.Steer](), filled[provider.Interrupt](), filled[provider.Answer](),
 		filled[provider.Cancel](), filled[provider.StopSubagent](), filled[provider.Probe](),
 	} {
 		out := filled[journal.Outgoing]()
-		out.Number, out.Command.Command = uint64(i+1), command
+		out.Number = uint64(i + 1)
+		out.Command.Command = command
 		want.Outbox.Put(out.Number, &out)
 	}
 	stored := func() journal.Notes {

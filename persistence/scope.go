@@ -103,7 +103,8 @@ func (b buckets) liveIn(of *scope, kind record.Kind, r Range) keys {
 
 // inOrder yields those of some keys that a Range takes.
 func inOrder(found [][]byte, r Range) keys {
-	if slices.SortFunc(found, byCreation); r.Descending {
+	slices.SortFunc(found, byCreation)
+	if r.Descending {
 		slices.Reverse(found)
 	}
 	return func(yield func([]byte, error) bool) {

@@ -24,7 +24,8 @@ var recent = map[record.Kind]struct{ own, beneath int }{
 // is the threads that are not archived, and all that is live but items.
 func (s *Store) Snapshot(thread string) (state record.State, at Cursor, err error) {
 	state, err = read(s, func(b buckets) (state record.State, err error) {
-		if at, err = b.head(); err != nil {
+		at, err = b.head()
+		if err != nil {
 			return state, err
 		}
 		of, err := b.scopeOf(thread)
@@ -71,7 +72,8 @@ func (b buckets) shown(of *scope) (shown [][]byte, _ error) {
 	}
 
 	// Every thread that a shown record names is shown too, so that the tree has no gaps.
-	shown, added := append(shown, b.history(of.top.ID, true)...), map[string]bool{of.top.ID: true, of.top.Parent: true}
+	shown = append(shown, b.history(of.top.ID, true)...)
+	added := map[string]bool{of.top.ID: true, of.top.Parent: true}
 	for i := 0; i < len(shown); i++ {
 		named, err := b.threadNamedBy(shown[i])
 		if err != nil {
@@ -79,7 +81,8 @@ func (b buckets) shown(of *scope) (shown [][]byte, _ error) {
 		}
 		for _, thread := range []string{threadIn(shown[i]), named} {
 			if thread != "" && !added[thread] {
-				shown, added[thread] = append(shown, b.history(thread, false)...), true
+				shown = append(shown, b.history(thread, false)...)
+				added[thread] = true
 			}
 		}
 	}
@@ -104,7 +107,8 @@ func (b buckets) history(thread string, own bool) (keys [][]byte) {
 			left = counts.own
 		}
 		for key := range scan(b.records, kindPrefix(thread, kind), Range{Descending: true}) {
-			if left--; left < 0 {
+			left--
+			if left < 0 {
 				break
 			}
 			keys = append(keys, key)

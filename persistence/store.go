@@ -103,7 +103,8 @@ func (s *Store) open(path string) (err error) {
 	if runtime.GOOS == "windows" {
 		options.InitialMmapSize = 0 // there, the file grows to the size of the map
 	}
-	if s.db, err = openFile(path, options); err != nil {
+	s.db, err = openFile(path, options)
+	if err != nil {
 		return err
 	}
 	if err := migrate(s.db, s.epoch); err != nil {
@@ -211,7 +212,9 @@ func read[T any](s *Store, f func(buckets) (T, error)) (result T, err error) {
 	// bbolt shows a transaction to readers just before its last sync returns.
 	for {
 		s.mu.Lock()
-		durable, failure, changed := s.durable, s.failure, s.changed
+		durable := s.durable
+		failure := s.failure
+		changed := s.changed
 		s.mu.Unlock()
 		switch {
 		case seen <= durable:

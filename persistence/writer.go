@@ -102,7 +102,8 @@ func (s *Store) commitGroup(group []job) error {
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.failure = describe(s.path, err); err == nil {
+	s.failure = describe(s.path, err)
+	if err == nil {
 		s.durable = id
 	}
 	close(s.changed)

@@ -102,7 +102,8 @@ func DefaultDataDir() (string, error) {
 // complete fills in the defaults.
 func (c *Config) complete() (err error) {
 	if c.DataDir == "" {
-		if c.DataDir, err = DefaultDataDir(); err != nil {
+		c.DataDir, err = DefaultDataDir()
+		if err != nil {
 			return err
 		}
 	}
@@ -137,7 +138,8 @@ func checkPublicURL(text string) error {
 }
 
 func orDefault[T int | time.Duration](name string, limit *T, fallback T) error {
-	if *limit = cmp.Or(*limit, fallback); *limit < 0 {
+	*limit = cmp.Or(*limit, fallback)
+	if *limit < 0 {
 		return fmt.Errorf("the limit %s is %v, and must be positive", name, *limit)
 	}
 	return nil

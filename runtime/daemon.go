@@ -223,7 +223,8 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, desk *clerk
 	if err != nil {
 		return err
 	}
-	limits, dispatch := d.config.Limits, startDispatcher()
+	limits := d.config.Limits
+	dispatch := startDispatcher()
 	d.onClose(dispatch.close)
 	ready, deskReady := make(chan struct{}), make(chan struct{})
 	d.tree, err = actors.Start(actors.Config{

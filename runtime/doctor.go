@@ -97,7 +97,8 @@ func try(ctx context.Context, p providers.Provider, limits Limits) (Diagnosis, e
 	d := Diagnosis{Provider: p.Provider, Version: result.Version, TestedVersion: p.Tested, Stderr: result.Stderr}
 	switch {
 	case result.Err != nil:
-		d.Status, d.Problem = "failed", record.Cut(result.Err.Error(), maxProblem)
+		d.Status = "failed"
+		d.Problem = record.Cut(result.Err.Error(), maxProblem)
 		d.advise("It needs %s.", p.Needs)
 		d.advise("If it wants you to log in: %s", p.Login)
 		if p.Tested != "" && p.Tested != d.Version {
@@ -105,10 +106,12 @@ func try(ctx context.Context, p providers.Provider, limits Limits) (Diagnosis, e
 		}
 		d.advise("Run %s by itself, to see whether it works without Reeve.", strings.Join(p.Program, " "))
 	case result.LoggedOut:
-		d.Status, d.Problem = "logged_out", "it starts, but says that it has no credentials"
+		d.Status = "logged_out"
+		d.Problem = "it starts, but says that it has no credentials"
 		d.advise("Log in: %s", p.Login)
 	default:
-		d.Status, d.OK = "ready", true
+		d.Status = "ready"
+		d.OK = true
 	}
 	return d, err
 }

@@ -44,7 +44,8 @@ func (o observedStore) Commit(commit *journal.Commit, done func(error)) {
 func (o observedStore) log(commit *journal.Commit) {
 	shown := record.State{Sessions: commit.Sessions, Runs: commit.Runs, Tasks: commit.Tasks}
 	if o.logger.Enabled(context.Background(), slog.LevelDebug) {
-		shown.Subagents, shown.Requests = commit.Subagents, commit.Requests
+		shown.Subagents = commit.Subagents
+		shown.Requests = commit.Requests
 	}
 	for r := range shown.All() {
 		if h := r.Head(); h.ClosedAt.Equal(commit.At) {

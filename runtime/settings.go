@@ -149,7 +149,8 @@ func expandHome(words []string) error {
 type duration struct{ time.Duration }
 
 func (d *duration) UnmarshalText(text []byte) (err error) {
-	if d.Duration, err = ParseDuration(string(text)); err != nil {
+	d.Duration, err = ParseDuration(string(text))
+	if err != nil {
 		return unstable.NewParserError(text, "%v", err) // a plain error about a number would lose its line
 	}
 	return nil
@@ -176,7 +177,8 @@ func ParseDuration(text string) (time.Duration, error) {
 		rest = "0s" + match[2]
 	}
 	d, err := time.ParseDuration(rest)
-	if d += time.Duration(days) * 24 * time.Hour; err != nil || d <= 0 {
+	d += time.Duration(days) * 24 * time.Hour
+	if err != nil || d <= 0 {
 		return 0, fmt.Errorf("%q is not a positive duration with a unit, such as \"30s\", \"2h\" or \"3d\"", text)
 	}
 	return d, nil
@@ -196,7 +198,8 @@ type count struct{ n int }
 
 func (c *count) UnmarshalText(text []byte) error {
 	n, err := strconv.ParseInt(string(text), 0, 0)
-	if c.n = int(n); err != nil || n <= 0 {
+	c.n = int(n)
+	if err != nil || n <= 0 {
 		return unstable.NewParserError(text, "%s is not a positive whole number", text)
 	}
 	return nil

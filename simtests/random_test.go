@@ -52,7 +52,9 @@ func explore(from, count uint64, run func(*sim.Simulator, uint64) sim.Result) *t
 				began := time.Now()
 				result := run(simulator, from+n)
 				mu.Lock()
-				t.worlds, t.steps, t.busy = t.worlds+1, t.steps+result.Steps, t.busy+time.Since(began)
+				t.worlds++
+				t.steps += result.Steps
+				t.busy += time.Since(began)
 				for rarity := range result.Reached {
 					t.reached[rarity]++
 				}
@@ -73,7 +75,8 @@ func TestRandom(t *testing.T) {
 	defer simulator.Close()
 	from, count := *first, *seeds
 	if *seed != 0 {
-		from, count = *seed, 1
+		from = *seed
+		count = 1
 	}
 	total := explore(from, count, (*sim.Simulator).Random)
 	switch failed := total.failed; {

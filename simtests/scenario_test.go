@@ -24,13 +24,15 @@ func TestScenarios(t *testing.T) {
 			script := read(t, path)
 			from, count := uint64(1), *schedules
 			if *seed != 0 {
-				from, count = *seed, 1
+				from = *seed
+				count = 1
 			}
 			run := func(s *sim.Simulator, seed uint64) sim.Result {
 				return s.Run(script, seed, sim.Options{Strict: true, Trace: count == 1})
 			}
 			if failed := explore(from, count, run).failed; failed != nil {
-				from, count = failed.Seed, 1
+				from = failed.Seed
+				count = 1
 				t.Errorf("Schedule %d fails. To replay it:\n\n\tgo test ./simtests -run 'TestScenarios/^%s$' -seed %[1]d\n", from, name)
 			}
 			if count == 1 {

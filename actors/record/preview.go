@@ -42,7 +42,8 @@ func (i *Item) Append(text string) (shown string) {
 // Preview returns the run as lists and the stream show it.
 func (r Run) Preview() Run {
 	if len(r.Prompt) > textPreview {
-		r.Prompt, r.PromptTruncated = Cut(r.Prompt, textPreview), true
+		r.Prompt = Cut(r.Prompt, textPreview)
+		r.PromptTruncated = true
 	}
 	return r
 }
@@ -51,12 +52,14 @@ func (r Run) Preview() Run {
 func (r Request) Preview() Request {
 	for _, text := range []*string{&r.Title, &r.Command, &r.Cwd, &r.Diff, &r.Tool} {
 		if len(*text) > textPreview {
-			*text, r.Truncated = Cut(*text, textPreview), true
+			*text = Cut(*text, textPreview)
+			r.Truncated = true
 		}
 	}
 	for _, value := range []*json.RawMessage{&r.Input, &r.Schema} {
 		if len(*value) > textPreview {
-			*value, r.Truncated = nil, true // a part of a JSON value is not JSON
+			*value = nil
+			r.Truncated = true // a part of a JSON value is not JSON
 		}
 	}
 	r.Truncated = dropIfLong(&r.Questions, Question.Size) || r.Truncated

@@ -111,7 +111,8 @@ func (a *attendant) watch(ctx context.Context, send record.Send) error {
 		case typed := <-lines:
 			err = a.hear(ctx, typed)
 		case next := <-events:
-			if err = next.err; err == nil {
+			err = next.err
+			if err == nil {
 				err = a.take(ctx, next.event, send)
 			}
 		}
@@ -181,7 +182,8 @@ func (a *attendant) isOver() bool {
 func (a *attendant) conclude(ctx context.Context) error {
 	a.err.StopSpinning()
 	a.err.EndLine()
-	state, own := a.view.State(), a.view.Get(a.run).(record.Run)
+	state := a.view.State()
+	own := a.view.Get(a.run).(record.Run)
 	undone := leftUndone(state, a.thread)
 	if own.HeldBy != "" {
 		return errors.Join(a.report(own, func() {}), undone)
@@ -209,11 +211,13 @@ func (a *attendant) conclude(ctx context.Context) error {
 func (a *attendant) attendToRequests(ctx context.Context) error {
 	running := func() bool { return slices.ContainsFunc(a.view.State().Runs, record.Run.Live) }
 	if len(a.deferred) > 0 && !running() {
-		a.unasked, a.deferred = append(a.unasked, a.deferred...), nil
+		a.unasked = append(a.unasked, a.deferred...)
+		a.deferred = nil
 	}
 	for len(a.unasked) > 0 && a.dialog == nil && a.view.Live() && !isLive(a.view.Get(a.answered)) {
 		preview, known := a.view.Get(a.unasked[0]).(record.Request)
-		if a.unasked = a.unasked[1:]; !known || preview.IsClosed() || a.handled[preview.ID] {
+		a.unasked = a.unasked[1:]
+		if !known || preview.IsClosed() || a.handled[preview.ID] {
 			continue
 		}
 		if !preview.Blocking && a.keyboard != nil && a.policy == waitOnRequest && running() {
@@ -259,7 +263,8 @@ func (a *attendant) hear(ctx context.Context, typed term.Typed) error {
 	a.err.LineEntered()
 	verdict, err := a.dialog.hear(typed.Line)
 	if err == nil && verdict != nil {
-		if err = a.decide(ctx, a.dialog.request.ID, *verdict); err == nil {
+		err = a.decide(ctx, a.dialog.request.ID, *verdict)
+		if err == nil {
 			a.answered = a.dialog.request.ID
 			return a.closeDialog(ctx)
 		}
@@ -283,7 +288,8 @@ func (a *attendant) decide(ctx context.Context, request string, verdict record.V
 
 // activity says what the spinner is waiting for.
 func (a *attendant) activity() string {
-	state, doing := a.view.State(), "Working"
+	state := a.view.State()
+	doing := "Working"
 	thread, _ := a.view.Get(a.thread).(record.Thread)
 	open := func(h record.Header) bool { return h.Thread == a.thread && !h.IsClosed() }
 	session := slices.IndexFunc(state.Sessions, func(s record.Session) bool { return open(s.Header) })

@@ -62,7 +62,8 @@ func (c *cli) onRecord(cmd *cobra.Command, kinds []record.Kind, do action) *cobr
 	cmd.ValidArgsFunction = c.completeIDs(kinds)
 	return c.online(cmd, func(ctx context.Context, args []string) (err error) {
 		if len(args) > 0 {
-			if args[0], err = c.resolve(ctx, kinds, args[0]); err != nil {
+			args[0], err = c.resolve(ctx, kinds, args[0])
+			if err != nil {
 				return err
 			}
 		}
@@ -104,7 +105,8 @@ func (c *cli) resolve(ctx context.Context, kinds []record.Kind, start string) (s
 		if err != nil {
 			return "", err
 		}
-		ids, names = append(ids, found...), append(names, kind.Name())
+		ids = append(ids, found...)
+		names = append(names, kind.Name())
 	}
 	switch {
 	case len(ids) == 1:

@@ -23,7 +23,8 @@ task ends, the thread's agent is woken with its result. The prompt "-" is read f
 		Example: "  reeve delegate thr_7x --provider claude --mode read-only \"Review the change\"\n" +
 			"  reeve wait $(reeve delegate thr_7x --worktree \"Try the other approach\")",
 	}, aThread, func(ctx context.Context, args []string) (err error) {
-		if delegate.Task, err = c.readPrompt(ctx, args[1]); err != nil {
+		delegate.Task, err = c.readPrompt(ctx, args[1])
+		if err != nil {
 			return err
 		}
 		delegate.TimeoutSeconds = int(math.Ceil(time.Duration(timeout).Seconds()))

@@ -148,7 +148,8 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 	}
 	lines, size := 0, 0
 	quote := func(style term.Style, text string) {
-		lines, size = lines+strings.Count(strings.TrimSuffix(text, "\n"), "\n")+min(len(text), 1), size+len(text)
+		lines = lines + strings.Count(strings.TrimSuffix(text, "\n"), "\n") + min(len(text), 1)
+		size += len(text)
 		console.Quote(style, term.Exact(text))
 	}
 	// The title of one that blocks nothing is the start of its question, and that of trust lists its programs.
@@ -264,7 +265,8 @@ func effort(runs []record.Run, first, last record.Run) string {
 	var u record.Usage
 	for _, run := range runs {
 		if !run.CreatedAt.Before(first.CreatedAt) {
-			u.InputTokens, u.OutputTokens = u.InputTokens+run.Usage.InputTokens, u.OutputTokens+run.Usage.OutputTokens
+			u.InputTokens += run.Usage.InputTokens
+			u.OutputTokens += run.Usage.OutputTokens
 		}
 	}
 	text := " in " + span(last.ClosedAt.Sub(cmp.Or(first.StartedAt, last.StartedAt)))

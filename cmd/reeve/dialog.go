@@ -40,7 +40,8 @@ func (d *dialog) prompt(console *term.Console) {
 	}
 	question, choices := "Allow?", strings.Join(offered, ", ")
 	if len(d.fields) > 0 {
-		question, choices = term.Line(d.fields[0].id)+":", d.fields[0].howToFill()+", or "+declineWord
+		question = term.Line(d.fields[0].id) + ":"
+		choices = d.fields[0].howToFill() + ", or " + declineWord
 	}
 	console.Print("  " + console.Paint(term.Bold, question) + " " + console.Paint(term.Dim, choices) + " › ")
 }
@@ -74,7 +75,8 @@ func (d *dialog) hear(line string) (*record.Verdict, error) {
 // decision has no default: only a deliberate word approves.
 func (d *dialog) decision(line string) (*record.Verdict, error) {
 	word, note, _ := strings.Cut(line, " ")
-	switch word = strings.ToLower(word); {
+	word = strings.ToLower(word)
+	switch {
 	case word == "n" || word == "no":
 		return &record.Verdict{Decision: record.Deny, Message: strings.TrimSpace(note)}, nil
 	case note != "":

@@ -42,7 +42,8 @@ func TestDialog(t *testing.T) {
 					t.Fatalf("decided before %q", line)
 				}
 				var err error
-				if verdict, err = d.hear(line); err != nil {
+				verdict, err = d.hear(line)
+				if err != nil {
 					refused++
 				}
 			}

@@ -33,7 +33,8 @@ an installed provider fails, or one is missing that you named, configured or mad
 		}
 		c.err.Spin("Starting the providers")
 		diagnoses, err := runtime.Diagnose(ctx, config, strings.Join(args, ""))
-		if c.err.StopSpinning(); err != nil {
+		c.err.StopSpinning()
+		if err != nil {
 			return fmt.Errorf("%w\nThe configuration file is %s", err, cmp.Or(configFile, filepath.Join(config.DataDir, "config.toml")))
 		}
 		if err := c.report(diagnoses, func() { c.showDiagnoses(diagnoses) }); err != nil {
@@ -78,7 +79,8 @@ func diagnosisRow(d runtime.Diagnosis) []term.Cell {
 	case !d.Available:
 		status.Style = term.Dim
 	case d.TestedVersion != "" && d.Version != d.TestedVersion:
-		status.Text, version.Style = status.Text+", at a version that is not tested", term.Yellow
+		status.Text = status.Text + ", at a version that is not tested"
+		version.Style = term.Yellow
 	case !d.AsksVerified:
 		status.Text += ", but make sure that it asks before it acts"
 	}

@@ -42,7 +42,8 @@ func (f choice[T]) Set(word string) error {
 func worktreeFlag(cmd *cobra.Command, isolation *record.Isolation) {
 	cmd.Flags().BoolFunc("worktree", "work in a new git worktree, on a new branch from HEAD", func(text string) error {
 		on, err := strconv.ParseBool(text)
-		if *isolation = record.IsolationShared; on {
+		*isolation = record.IsolationShared
+		if on {
 			*isolation = record.IsolationWorktree
 		}
 		return err

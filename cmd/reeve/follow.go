@@ -30,7 +30,8 @@ func (c *cli) follow(ctx context.Context, thread string, patience time.Duration)
 			refused = refused && !errors.Is(err, record.Unavailable)
 			switch {
 			case err == nil:
-				lostAt, connected = time.Time{}, true
+				lostAt = time.Time{}
+				connected = true
 			case refused || !connected || !lostAt.IsZero() && time.Since(lostAt) > patience:
 				yield(record.Event{}, err)
 				return

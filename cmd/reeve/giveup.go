@@ -43,7 +43,8 @@ func whatToStop(prompt record.Run, state record.State) (ids []string) {
 	if prompt.StartedAt.IsZero() {
 		return []string{prompt.ID}
 	}
-	own, shared := workOf(prompt, state), false
+	own := workOf(prompt, state)
+	shared := false
 	for r := range (&record.State{Runs: state.Runs, Tasks: state.Tasks, Requests: state.Requests}).All() {
 		request, isRequest := r.(record.Request)
 		switch h := r.Head(); {

@@ -60,7 +60,8 @@ func leftUndone(state record.State, thread string) error {
 	if len(held) > 0 {
 		prompts, them := "1 prompt is", "it"
 		if len(held) > 1 {
-			prompts, them = fmt.Sprintf("%d prompts are", len(held)), "them"
+			prompts = fmt.Sprintf("%d prompts are", len(held))
+			them = "them"
 		}
 		return fmt.Errorf("%[1]s held, since %[2]s: 'reeve resume %[3]s' starts %[4]s, and 'reeve stop %[3]s' cancels %[4]s", prompts, whyHeld(held[0]), thread, them)
 	}

@@ -57,13 +57,15 @@ func run(args []string) (status int) {
 		return 0
 	}
 
-	message, status := err.Error(), exitFailed
+	message := err.Error()
+	status = exitFailed
 	_, misused := errors.AsType[usageError](err)
 	switch {
 	case errors.Is(err, errShown):
 		return exitFailed
 	case misused || !c.parsed:
-		message, status = fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(message), cmd.CommandPath()), exitUsage
+		message = fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(message), cmd.CommandPath())
+		status = exitUsage
 	case errors.Is(err, errTimedOut):
 		status = exitTimedOut
 	case errors.Is(err, errInterrupted):

@@ -60,7 +60,8 @@ func (c *cli) openDashboard(ctx context.Context, page string, options openOption
 	}
 	base := c.daemon.URL()
 	if options.qr {
-		if base = signIn.PublicURL; base == "" {
+		base = signIn.PublicURL
+		if base == "" {
 			return errors.New("a phone cannot reach the daemon without public_url: put a reverse proxy that adds TLS in front of it, " +
 				`set public_url = "https://…" in config.toml, and restart the daemon`)
 		}
@@ -92,7 +93,8 @@ func (c *cli) drawQR(link string) error {
 		return fmt.Errorf("drawing the QR code: %w", err)
 	}
 	for line := range strings.Lines(code.ToSmallString(false)) {
-		if line = strings.TrimSuffix(line, "\n"); c.out.IsTerminal() {
+		line = strings.TrimSuffix(line, "\n")
+		if c.out.IsTerminal() {
 			line = "\x1b[97;40m" + line + "\x1b[0m" // white on black, or a light theme would invert it
 		}
 		c.out.Linef("%s", line)

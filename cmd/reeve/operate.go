@@ -50,7 +50,8 @@ func (c *cli) backUp(ctx context.Context, path string) (int64, error) {
 	}
 	defer backup.Close()
 	size, err := io.Copy(draft, backup)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	err = errors.Join(err, draft.Sync(), draft.Close())
+	if err != nil {
 		return 0, err
 	}
 	return size, os.Rename(draft.Name(), path)

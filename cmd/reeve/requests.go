@@ -28,7 +28,8 @@ func (c *cli) requestsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		requests, view := append([]record.Request{}, state.Requests...), viewOf(state)
+		requests := append([]record.Request{}, state.Requests...)
+		view := viewOf(state)
 		return c.report(requests, func() {
 			if len(requests) == 0 {
 				c.hint("Nothing is waiting for you.")
@@ -56,7 +57,8 @@ func (c *cli) watchRequests(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if c.apply(&view, event); event.Type == "" {
+		c.apply(&view, event)
+		if event.Type == "" {
 			lost = true
 		} else if lost && view.Live() {
 			lost = false
@@ -70,7 +72,8 @@ func (c *cli) watchRequests(ctx context.Context) error {
 			if r.IsClosed() != shown[r.ID] {
 				continue
 			}
-			if shown[r.ID] = true; r.IsClosed() {
+			shown[r.ID] = true
+			if r.IsClosed() {
 				delete(shown, r.ID)
 			}
 			if err := c.announce(ctx, r, &view); err != nil {
@@ -182,7 +185,8 @@ func (c *cli) answerCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fields, values := fieldsOf(r), map[string][]string{}
+		fields := fieldsOf(r)
+		values := map[string][]string{}
 		switch {
 		case len(fields) == 0 || len(args) > 1 && len(fields) > 1:
 			return fmt.Errorf("this request does not ask for one answer: use %s", howToAnswer(r))

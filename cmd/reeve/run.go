@@ -52,7 +52,8 @@ func (c *cli) readPrompt(ctx context.Context, argument string) (string, error) {
 			c.hint("Type the prompt, and end it with Ctrl-D.")
 		}
 		var err error
-		if argument, err = readStdin(ctx); err != nil {
+		argument, err = readStdin(ctx)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -104,7 +105,8 @@ func (c *cli) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if create.Cwd, err = filepath.Abs(create.Cwd); err != nil {
+		create.Cwd, err = filepath.Abs(create.Cwd)
+		if err != nil {
 			return err
 		}
 		began := time.Now()

@@ -85,7 +85,8 @@ func (c *cli) dataDirectory() (string, error) {
 
 // daemonConfig reads a configuration file. Only the default one may be missing.
 func (c *cli) daemonConfig(file string) (config runtime.Config, err error) {
-	if config.DataDir, err = c.dataDirectory(); err != nil {
+	config.DataDir, err = c.dataDirectory()
+	if err != nil {
 		return config, err
 	}
 	if file != "" {

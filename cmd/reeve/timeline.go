@@ -116,7 +116,8 @@ func (t *timeline) moments(state record.State) (moments []moment) {
 		}
 	}
 	for r := range (&record.State{Subagents: state.Subagents, Tasks: state.Tasks}).All() {
-		if moments = append(moments, moment{r.Head().CreatedAt, rankItem, r}); r.Head().IsClosed() {
+		moments = append(moments, moment{r.Head().CreatedAt, rankItem, r})
+		if r.Head().IsClosed() {
 			moments = append(moments, moment{r.Head().ClosedAt, rankEnd, r})
 		}
 	}
@@ -151,7 +152,8 @@ func (t *timeline) showItem(ctx context.Context, item record.Item, pieces []reco
 		}
 		t.speak(record.Text{Item: item.ID, Text: text})
 	}
-	if t.ended[item.ID] = item.IsClosed(); item.IsClosed() && t.speaking == item.ID {
+	t.ended[item.ID] = item.IsClosed()
+	if item.IsClosed() && t.speaking == item.ID {
 		t.console.EndLine()
 	}
 	return nil
@@ -168,7 +170,8 @@ func (t *timeline) speak(piece record.Text) {
 		t.console.EndLine()
 	}
 	t.console.Flow("  ", s.style, term.Prose(piece.Text[old:]))
-	s.printed, t.speaking = piece.Offset+len(piece.Text), piece.Item
+	s.printed = piece.Offset + len(piece.Text)
+	t.speaking = piece.Item
 	t.spoken[piece.Item] = s
 }
 
@@ -208,7 +211,8 @@ func (t *timeline) showRequest(r record.Request) {
 		t.ended[r.ID] = true
 		mark, style := "✓", term.Green
 		if r.Decision == "" || r.Decision == record.Deny {
-			mark, style = "✗", term.Yellow
+			mark = "✗"
+			style = term.Yellow
 		}
 		t.line(style, mark, term.Fit(ending(r)+" · "+term.Line(summary(r)), t.console.Width()-2))
 	case t.prompts && !t.begun[r.ID]:
@@ -223,7 +227,8 @@ func (t *timeline) showRun(run record.Run, end bool) {
 		t.line(term.Cyan, "›", t.console.Paint(term.Dim, run.ID+" · "+run.CreatedAt.Local().Format(time.DateTime)))
 		t.console.Block("  ", term.Bold, term.Prose(summary(run)))
 	}
-	if t.ended[run.ID] = end; end && run.Status != record.Completed {
+	t.ended[run.ID] = end
+	if end && run.Status != record.Completed {
 		t.line(term.Red, "✗", ending(run))
 		t.console.Block("  ", term.Plain, term.Prose(run.Error))
 	}

@@ -44,7 +44,8 @@ func (c *cli) treeState(ctx context.Context, args []string) (record.State, error
 		return c.daemon.Tree(ctx, args[0])
 	}
 	state, err := c.snapshot(ctx)
-	view, wanted := viewOf(state), map[string]bool{}
+	view := viewOf(state)
+	wanted := map[string]bool{}
 	for r := range state.All() {
 		for t, ok := view.Get(r.Head().Thread).(record.Thread); ok; t, ok = view.Get(t.Parent).(record.Thread) {
 			wanted[t.ID] = true
@@ -58,7 +59,9 @@ func (c *cli) treeState(ctx context.Context, args []string) (record.State, error
 // be there. A delegated thread goes under its latest task, and the threads at the top under "".
 func byOwner(state record.State) map[string][]record.Record {
 	state.Items = nil
-	owned, view, latestTask := map[string][]record.Record{}, viewOf(state), map[string]string{}
+	owned := map[string][]record.Record{}
+	view := viewOf(state)
+	latestTask := map[string]string{}
 	for _, task := range state.Tasks {
 		latestTask[task.ChildThread] = task.ID
 	}
@@ -83,10 +86,13 @@ func byOwner(state record.State) map[string][]record.Record {
 }
 
 func (c *cli) draw(r record.Record, owned map[string][]record.Record, branch, indent string) {
-	h, about := r.Head(), term.Line(summary(r))
-	status, idStyle := standing(r), term.Plain
+	h := r.Head()
+	about := term.Line(summary(r))
+	status := standing(r)
+	idStyle := term.Plain
 	if t, isThread := r.(record.Thread); isThread {
-		about, idStyle = strings.TrimSuffix(term.Line(t.Provider)+" · "+string(cmp.Or(t.AppliedMode, t.Mode))+" · "+about, " · "), term.Bold
+		about = strings.TrimSuffix(term.Line(t.Provider)+" · "+string(cmp.Or(t.AppliedMode, t.Mode))+" · "+about, " · ")
+		idStyle = term.Bold
 	}
 	if s, _ := r.(record.Subagent); s.Job {
 		about = kindWord(s) + " · " + about

@@ -99,7 +99,8 @@ func lastToEnd(runs []record.Run, thread string, since time.Time) (last record.R
 func (c *cli) printResult(ctx context.Context, r record.Record) (err error) {
 	text := ending(r)
 	whole := func(result, item string, truncated bool) (string, bool) {
-		if text = result; truncated {
+		text = result
+		if truncated {
 			text, err = content(ctx, c.daemon, item)
 		}
 		return text, false

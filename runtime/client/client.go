@@ -69,7 +69,8 @@ func Find(dataDir string) (*Client, error) {
 	dir := datadir.Dir(dataDir)
 	if dir == "" {
 		var err error
-		if dir, err = datadir.Default(); err != nil {
+		dir, err = datadir.Default()
+		if err != nil {
 			return nil, err
 		}
 	}

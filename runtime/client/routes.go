@@ -210,7 +210,8 @@ func list[R any](ctx context.Context, c *Client, path string, order Order, filte
 					return
 				}
 			}
-			if cursor = page.Next; cursor == "" {
+			cursor = page.Next
+			if cursor == "" {
 				return
 			}
 		}

@@ -140,11 +140,13 @@ func readEvent(lines *bufio.Reader) (event record.Event, data []byte, _ error) {
 		if err != nil {
 			return record.Event{}, nil, err
 		}
-		if line = bytes.TrimRight(line, "\r\n"); len(line) == 0 {
+		line = bytes.TrimRight(line, "\r\n")
+		if len(line) == 0 {
 			return event, data, nil
 		}
 		field, value, _ := bytes.Cut(line, []byte(":"))
-		switch value = bytes.TrimPrefix(value, []byte(" ")); string(field) {
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(field) {
 		case "id":
 			event.ID = string(value)
 		case "event":

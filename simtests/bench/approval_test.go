@@ -20,7 +20,8 @@ func BenchmarkApproval(b *testing.B) {
 	script, value := fmt.Sprint("pingpong ", scaled(200)), make([]byte, 300)
 	var reeve, peer, commit samples
 	for b.Loop() {
-		reeve, peer = append(reeve, allowAll(d, thread, script)), append(peer, relay.allowAll(script))
+		reeve = append(reeve, allowAll(d, thread, script))
+		peer = append(peer, relay.allowAll(script))
 		for range scaled(200) {
 			commit.time(func() { store.commit(1, func(int) []byte { return value }) })
 		}
@@ -43,7 +44,8 @@ func medianIn(text []byte) (median float64, found bool) {
 func allowAll(d *rig.Daemon, thread, script string) (median float64) {
 	ctx := d.Context()
 	for event, err := range d.Follow(ctx, thread, "") {
-		if d.Check(err); event.Type == record.EventLive {
+		d.Check(err)
+		if event.Type == record.EventLive {
 			d.Prompt(thread, script)
 		}
 		for _, r := range event.Change.Requests {
@@ -67,7 +69,8 @@ func (s *peerSession) allowAll(script string) (median float64) {
 			ID     json.RawMessage
 			Method string
 		}
-		if rig.Must(0, json.Unmarshal(message, &request)); request.Method == "session/request_permission" {
+		rig.Must(0, json.Unmarshal(message, &request))
+		if request.Method == "session/request_permission" {
 			s.post(s.url, fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"outcome":{"outcome":"selected","optionId":"allow"}}}`, request.ID))
 		}
 		var found bool

@@ -83,7 +83,8 @@ func BenchmarkSessions(b *testing.B) {
 		after, shims := mebibytes(d.Process().Pid, "Pss"), 0
 		for pid := range d.Processes() {
 			if rig.Must(os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))) == rig.Binary {
-				after, shims = after+mebibytes(pid, "Pss"), shims+1
+				after = after + mebibytes(pid, "Pss")
+				shims++
 			}
 		}
 		if shims != sessions {

@@ -85,7 +85,8 @@ func (p *peer) start() *peer {
 // stop kills the peer. Its stubs exit when their input ends.
 func (p *peer) stop() {
 	if p.process != nil {
-		_, _ = p.process.Process.Kill(), p.process.Wait()
+		_ = p.process.Process.Kill()
+		_ = p.process.Wait()
 		p.process = nil
 	}
 }

@@ -50,7 +50,8 @@ func stopTree(d *rig.Daemon, nodes, fanout int, times *samples) []record.Record 
 	defer d.AwaitMetric(`reeve_actors{kind="thread"}`, 0)
 	defer func() { rig.Must(d.Stop(d.Context(), thread)) }()
 	for event, err := range d.Follow(d.Context(), thread, before) {
-		if d.Check(err); len(event.Change.Requests) == nodes && len(event.Change.Subagents) == nodes {
+		d.Check(err)
+		if len(event.Change.Requests) == nodes && len(event.Change.Subagents) == nodes {
 			return slices.Collect(event.Change.All())
 		}
 	}

@@ -35,7 +35,8 @@ func BenchmarkStream(b *testing.B) {
 	for b.Loop() {
 		reeve = append(reeve, chunks/stream(d, thread).Seconds())
 		got, took := relay.stream()
-		peer, lost = append(peer, float64(got)/took.Seconds()), append(lost, 100*float64(chunks-got)/chunks)
+		peer = append(peer, float64(got)/took.Seconds())
+		lost = append(lost, 100*float64(chunks-got)/chunks)
 		bare = append(bare, chunks/pipe.stream().Seconds())
 	}
 	report(b, map[string]float64{
@@ -65,7 +66,8 @@ func TestStreamLosesNothing(t *testing.T) {
 func follow(d *rig.Daemon, thread, prompt string, each func(text string) (more bool)) time.Duration {
 	var began time.Time
 	for event, err := range d.Follow(d.Context(), thread, "") {
-		if d.Check(err); event.Type == record.EventLive {
+		d.Check(err)
+		if event.Type == record.EventLive {
 			began = time.Now()
 			d.Prompt(thread, prompt)
 		}

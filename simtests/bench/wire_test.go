@@ -21,7 +21,8 @@ func BenchmarkWire(b *testing.B) {
 	var snapshots, turns samples
 	for b.Loop() {
 		snapshot, live := wireBytes(d)
-		snapshots, turns = append(snapshots, float64(snapshot)/1024), append(turns, float64(live)/1024)
+		snapshots = append(snapshots, float64(snapshot)/1024)
+		turns = append(turns, float64(live)/1024)
 	}
 	report(b, map[string]float64{"snapshot-KiB": snapshots.median(), "turn-KiB": turns.median()})
 }

@@ -163,7 +163,8 @@ func TestListsArePagedAndFiltered(t *testing.T) {
 		d.Check(err)
 		got = append(got, thread.ID)
 	}
-	if slices.Reverse(got); !slices.Equal(got, ids[1:]) {
+	slices.Reverse(got)
+	if !slices.Equal(got, ids[1:]) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -26,7 +26,8 @@ func TestCommandLine(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			d := rig.New(env.T().(testing.TB), rig.StubAs("opencode"))
-			env.Values[key{}], env.Vars = d, append(env.Vars, d.Env...)
+			env.Values[key{}] = d
+			env.Vars = append(env.Vars, d.Env...)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

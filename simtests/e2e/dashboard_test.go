@@ -20,7 +20,8 @@ func fetch(d *rig.Daemon, path, header, value string) (status int, _ http.Header
 	request := rig.Must(http.NewRequestWithContext(d.Context(), http.MethodGet, d.URL+path, nil))
 	request.Header.Set("Authorization", "Bearer "+d.Token)
 	request.Header.Set("Accept-Encoding", "identity")
-	if request.Header.Set(header, value); header == "Host" {
+	request.Header.Set(header, value)
+	if header == "Host" {
 		request.Host = value
 	}
 	response, err := http.DefaultClient.Do(request)
@@ -174,7 +175,8 @@ func TestAThreadWithLargeOutputIsSmallOnTheWire(t *testing.T) {
 		}
 	}
 	readTo("event: live")
-	if t.Logf("the snapshot is %d bytes, and %d on the wire", plain, wire.bytes); plain > 64<<10 || wire.bytes > 8<<10 {
+	t.Logf("the snapshot is %d bytes, and %d on the wire", plain, wire.bytes)
+	if plain > 64<<10 || wire.bytes > 8<<10 {
 		t.Error("that is too large")
 	}
 	d.Prompt(thread, "say flushed; hang")

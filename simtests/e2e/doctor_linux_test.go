@@ -116,7 +116,8 @@ func TestDoctorExplainsFailures(t *testing.T) {
 	output := c.doctor("", 1, "opencode 1.19.5 1.19.5 ready",
 		"pi exited with status 3", `│ SyntaxError\x1b[2J\rall is well`, "Node.js 22.19", "pi-coding-agent@1.10.0",
 		`refused the handshake: no key\x1b[2J ok`, "gemini, and then /auth")
-	if output += c.doctor("pi --json", 1, `"status": "failed"`); strings.ContainsAny(output, "\x1b\r") {
+	output += c.doctor("pi --json", 1, `"status": "failed"`)
+	if strings.ContainsAny(output, "\x1b\r") {
 		t.Errorf("a provider can drive the terminal: %q", output)
 	}
 }

@@ -108,7 +108,8 @@ func workUntilKilled(d *rig.Daemon, thread, prefix string, busy chan<- struct{})
 			announce()
 		case len(threads) > 0 && threads[0].Status == record.Idle:
 			script := fmt.Sprintf("stream 20 100; touch %s-%d", prefix, sent)
-			if sent++; sent == 1 {
+			sent++
+			if sent == 1 {
 				script = "escape; " + script
 			}
 			reply, err = d.Send(ctx, thread, record.Send{Prompt: script})

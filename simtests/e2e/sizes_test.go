@@ -91,7 +91,8 @@ func TestPagesOfAnErrorAndAResultFitAndLoseNothing(t *testing.T) {
 		t.Errorf("got %d bytes of the error and %d of the result, which is %s", len(failure), len(result), page.Delivery)
 	}
 	inside := len(failure) + strings.Index(result, "😀") + 2
-	if page = a.fitting("task_status", object{"task_id": id, "offset": inside}); !strings.HasPrefix(page.Result, "😀<") {
+	page = a.fitting("task_status", object{"task_id": id, "offset": inside})
+	if !strings.HasPrefix(page.Result, "😀<") {
 		t.Errorf("from inside a character: %.20q", page.Result)
 	}
 }

@@ -33,7 +33,9 @@ func onTerminal(d *rig.Daemon, args ...string) *terminal {
 	slave := rig.Must(os.OpenFile(fmt.Sprintf("/dev/pts/%d", number), os.O_RDWR|syscall.O_NOCTTY, 0))
 	defer slave.Close()
 	cmd := d.Command(args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
+	cmd.Stdin = slave
+	cmd.Stdout = slave
+	cmd.Stderr = slave
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	d.Check(cmd.Start())
 	d.T.Cleanup(func() { _ = master.Close() })
@@ -47,7 +49,8 @@ func (t *terminal) shows(texts ...string) {
 	for _, text := range texts {
 		for buffer := make([]byte, 4096); !strings.Contains(t.unread, text); {
 			n, err := t.master.Read(buffer)
-			if t.unread += string(buffer[:n]); err != nil {
+			t.unread += string(buffer[:n])
+			if err != nil {
 				t.T.Fatalf("%q was not shown, only %q: %v", text, t.unread, err)
 			}
 		}

@@ -78,7 +78,8 @@ func (a agent) try(ctx context.Context, id int, tool string, arguments object) (
 	}
 	var asText toolResult
 	a.Check(json.Unmarshal(reply.Result.StructuredContent, &result))
-	if a.Check(json.Unmarshal([]byte(reply.Result.Content[0].Text), &asText)); !reflect.DeepEqual(result, asText) {
+	a.Check(json.Unmarshal([]byte(reply.Result.Content[0].Text), &asText))
+	if !reflect.DeepEqual(result, asText) {
 		a.T.Errorf("the text is %+v, and the structured content %+v", asText, result)
 	}
 	result.failed = reply.Result.IsError

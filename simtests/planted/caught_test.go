@@ -37,7 +37,8 @@ func TestEveryBugIsCaught(t *testing.T) {
 			// Most bugs show under any schedule, and the whole set of them is slow.
 			scenarios := ""
 			for _, schedules := range []string{"3", "200"} {
-				if scenarios = run(t, simulator, "-test.run", "^TestScenarios$", "-test.failfast", "-schedules", schedules); failedScenario.MatchString(scenarios) {
+				scenarios = run(t, simulator, "-test.run", "^TestScenarios$", "-test.failfast", "-schedules", schedules)
+				if failedScenario.MatchString(scenarios) {
 					break
 				}
 			}

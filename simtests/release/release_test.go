@@ -61,7 +61,8 @@ func use(t *testing.T, program, source string) {
 		return string(rig.Must(io.ReadAll(response.Body)))
 	}
 	_, script, _ := strings.Cut(get(""), `<script type="module" src="`)
-	if script, _, _ = strings.Cut(script, `"`); script == "" || !strings.Contains(get(script), "import ") {
+	script, _, _ = strings.Cut(script, `"`)
+	if script == "" || !strings.Contains(get(script), "import ") {
 		t.Errorf("the dashboard's script is %q", script)
 	}
 	d.Signal(syscall.SIGTERM)

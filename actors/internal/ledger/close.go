@@ -89,7 +89,8 @@ func (tx *tx) tellToStop(n *node) {
 // close gives one node its outcome, and closes the requests and items that are its own.
 func (tx *tx) close(n *node, o record.Outcome) {
 	requests, items := n.requests, n.items
-	n.requests, n.items = nil, nil
+	n.requests = nil
+	n.items = nil
 	for _, r := range requests {
 		tx.withdraw(r, cmp.Or(o.Cause, record.CauseTurnEnded))
 	}
@@ -97,7 +98,9 @@ func (tx *tx) close(n *node, o record.Outcome) {
 		tx.closeItem(i, abandoned(i, o.Status))
 	}
 	if n.run != nil && n.message != nil {
-		n.run.Result, n.run.ResultItem, n.run.Truncated = n.message.Text, n.message.ID, n.message.Truncated
+		n.run.Result = n.message.Text
+		n.run.ResultItem = n.message.ID
+		n.run.Truncated = n.message.Truncated
 	}
 	if n.subagent != nil {
 		delete(tx.thread.session.subagents, n.speaker.Subagent)

@@ -20,7 +20,9 @@ func (tx *tx) delegate(d record.Delegate, caller command.Caller, checkout comman
 	child := tx.addThread(record.Thread{Header: record.Header{ID: tx.newID(record.KindThread), CreatedAt: tx.now}, Parent: t.ID, Family: t.FamilyID()})
 	tx.on(child).configure(create, checkout)
 	k := tx.openTask(child, caller, d.Task)
-	k.Title, k.Key, k.TimeoutSeconds = child.Title, d.Key, d.TimeoutSeconds
+	k.Title = child.Title
+	k.Key = d.Key
+	k.TimeoutSeconds = d.TimeoutSeconds
 	return command.Reply{ID: k.ID, Created: true}, nil
 }
 
@@ -87,7 +89,8 @@ func (tx *tx) openTask(child *thread, caller command.Caller, prompt string) *tas
 	if caller != (command.Caller{}) && (t.session.turn == nil || t.session.turn.run.Task != "") {
 		k.ParentTask = t.taskID()
 	}
-	t.tasks, child.task = append(t.tasks, k), k
+	t.tasks = append(t.tasks, k)
+	child.task = k
 	tx.touch(&k.Task)
 	tx.on(child).enqueue(record.OriginTask, prompt)
 	return k

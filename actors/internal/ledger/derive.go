@@ -67,7 +67,8 @@ func (tx *tx) deriveThread() {
 // markActive brings back a thread that was settled or snoozed.
 func (tx *tx) markActive() {
 	if t := tx.thread; t.Settled || !t.SnoozedUntil.IsZero() {
-		t.Settled, t.SnoozedUntil = false, time.Time{}
+		t.Settled = false
+		t.SnoozedUntil = time.Time{}
 		tx.touch(&t.Thread)
 	}
 }

@@ -88,7 +88,8 @@ func (tx *tx) askTrust(s *session, project record.Project) {
 
 // answerTrust has the project surveyed again, since it may have changed while the person read.
 func (tx *tx) answerTrust(r *request, verdict record.Verdict) {
-	r.Verdict, r.AnsweredBy = verdict, record.ByUser
+	r.Verdict = verdict
+	r.AnsweredBy = record.ByUser
 	tx.closeRequest(r, record.Answered, "")
 	delete(tx.thread.requests, r.ID)
 	trust := record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: verdict.Decision}

@@ -108,7 +108,8 @@ func (l *Ledger) Do(now Time, cmd command.Command) Outcome {
 	tx := l.begin(now, t)
 	reply, err := tx.do(cmd)
 	outcome := tx.seal()
-	outcome.Reply, outcome.Err = reply, err
+	outcome.Reply = reply
+	outcome.Err = err
 	if outcome.Commit != nil && err == nil && cmd.Idempotency.Key != "" {
 		outcome.Commit.Receipt = &command.Receipt{Idempotency: cmd.Idempotency, Reply: reply}
 	}
@@ -212,7 +213,8 @@ func (l *Ledger) addThread(r record.Thread) *thread {
 		l.families[r.ID] = f
 	}
 	t := &thread{Thread: r, family: f, parent: f.threads[r.Parent], nodes: map[string]*node{}, requests: map[string]*request{}}
-	f.threads[r.ID], f.members = t, append(f.members, t)
+	f.threads[r.ID] = t
+	f.members = append(f.members, t)
 	return t
 }
 

@@ -35,7 +35,8 @@ func newFixture(prompt string) (*fixture, Outcome) {
 	f.Load(journal.Family{State: f.Do(now, command.Command{Thread: "thr_a", Family: "thr_a", Intent: record.CreateThread{}}).Commit.State})
 	sent := f.send(prompt)
 	thread, grant := f.Due()
-	f.session, f.run = f.Consider(now, thread, grant).Commit.Sessions[0].ID, sent.Reply.ID
+	f.session = f.Consider(now, thread, grant).Commit.Sessions[0].ID
+	f.run = sent.Reply.ID
 	f.Consider(now, thread, Surveyed{Session: f.session})
 	return f, sent
 }

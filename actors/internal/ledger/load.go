@@ -83,7 +83,8 @@ func (in loader) refOf(h record.Header) journal.Ref {
 }
 
 func (in loader) run(r *record.Run) {
-	t, n := in.threads[r.Thread], newRun(r)
+	t := in.threads[r.Thread]
+	n := newRun(r)
 	if s := t.session; s != nil && s.Turn == r.ID {
 		s.turn = n
 	}

@@ -40,7 +40,8 @@ func wakePrompt(results []*task) string {
 			}
 			whole := quote(part.text)
 			shown := record.Cut(whole, room)
-			room, cut = room-len(shown), cut || len(shown) < len(whole)
+			room -= len(shown)
+			cut = cut || len(shown) < len(whole)
 			fmt.Fprintf(&prompt, "%s:\n%s\n", part.label, shown)
 		}
 		switch {

@@ -66,13 +66,17 @@ func (tx *tx) openQuestion(r *request) {
 	tx.tellParent(r)
 }
 
-func (t *thread) keepQuestion(r *request) { t.questions, t.requests[r.ID] = append(t.questions, r), r }
+func (t *thread) keepQuestion(r *request) {
+	t.questions = append(t.questions, r)
+	t.requests[r.ID] = r
+}
 
 func (tx *tx) answerQuestion(r *request, verdict record.Verdict) error {
 	if err := tx.thread.mayQueue(); err != nil {
 		return err
 	}
-	r.Verdict, r.AnsweredBy = verdict, record.ByUser
+	r.Verdict = verdict
+	r.AnsweredBy = record.ByUser
 	r.AnswerRun = tx.enqueue(record.OriginAnswer, answerPrompt(r.Request)).ID
 	tx.closeQuestion(r, record.Answered, "")
 	return nil

@@ -58,7 +58,9 @@ func (tx *tx) holdPersonsRuns(queued []*node, cause record.Cause) {
 
 // failTaskIfHeld ends the task that the thread works for, rather than have it wait for a person who may never look.
 func (tx *tx) failTaskIfHeld() {
-	t, k, run := tx.thread, tx.thread.task, tx.unfinished
+	t := tx.thread
+	k := tx.thread.task
+	run := tx.unfinished
 	if k == nil || run == nil || !slices.ContainsFunc(t.queue, k.has) {
 		return
 	}

@@ -113,7 +113,9 @@ func (tx *tx) passNoteOn(r *request, v record.Verdict) {
 // closeAnswered closes a request with an answer, and withdraw closes it without one.
 // Each sends the provider its one reply.
 func (tx *tx) closeAnswered(r *request, verdict record.Verdict, by record.Answerer) {
-	r.Verdict, r.AnsweredBy, r.Delivered = verdict, by, new(false)
+	r.Verdict = verdict
+	r.AnsweredBy = by
+	r.Delivered = new(false)
 	tx.closeRequest(r, record.Answered, "")
 	s := tx.thread.session
 	// A provider that kept the grant itself would go on using it after the mode had narrowed.

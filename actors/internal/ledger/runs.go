@@ -69,7 +69,8 @@ func (t *thread) canSteer() bool {
 func (tx *tx) enqueue(origin record.Origin, prompt string) *node {
 	t := tx.thread
 	n := tx.addRun(tx.newID(record.KindRun), origin)
-	if n.run.Prompt = prompt; origin != record.OriginUser {
+	n.run.Prompt = prompt
+	if origin != record.OriginUser {
 		n.run.Task = t.taskID()
 	}
 	t.queue = append(t.queue, n)
@@ -110,7 +111,8 @@ func (tx *tx) advance() {
 }
 
 func (tx *tx) advanceIn(s *session) {
-	t, mode := tx.thread, tx.thread.mode()
+	t := tx.thread
+	mode := tx.thread.mode()
 	if s.Widest.Narrower(mode) {
 		s.Widest = mode
 	}
@@ -154,7 +156,9 @@ func (tx *tx) prompt(n *node) {
 // start makes a run the session's turn.
 func (tx *tx) start(n *node) {
 	s := tx.thread.session
-	n.Status, n.run.Session, n.run.StartedAt = record.Running, s.ID, tx.now
+	n.Status = record.Running
+	n.run.Session = s.ID
+	n.run.StartedAt = tx.now
 	s.addChild(n)
 	s.turn = n
 	tx.touch(n.record)

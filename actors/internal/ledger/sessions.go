@@ -15,7 +15,8 @@ type slotFree struct{}
 func (slotFree) apply(tx *tx) {
 	t := tx.thread
 	s := newSession(&record.Session{Header: tx.header(tx.newID(record.KindSession), record.Starting)})
-	s.Model, s.Widest = t.Model, t.mode()
+	s.Model = t.Model
+	s.Widest = t.mode()
 	t.session = s
 	tx.touch(s.record)
 	tx.spawnUnderThread(Spawn{Kind: record.KindSession, Node: s.ID, Provider: t.Provider})
@@ -34,7 +35,9 @@ func (tx *tx) ready(s *session, ready provider.Ready) {
 		tx.unresumable(s, "it began another")
 		return
 	}
-	s.Status, s.Can, s.Conversation = record.Ready, ready.Capabilities, ready.Conversation
+	s.Status = record.Ready
+	s.Can = ready.Capabilities
+	s.Conversation = ready.Conversation
 	s.TurnEnded = tx.now
 	s.quietSince = tx.awake
 	tx.surveyed = s.Basis.Mode == tx.thread.mode()

@@ -10,7 +10,8 @@ import (
 // stop ends the thread, run, subagent or task that has this id, if anything is live in it.
 func (tx *tx) stop(stop command.Stop) {
 	t := tx.thread
-	n, k := t.nodes[stop.ID], t.taskNamed(stop.ID)
+	n := t.nodes[stop.ID]
+	k := t.taskNamed(stop.ID)
 	switch {
 	case stop.ID == t.ID && stop.All:
 		for _, member := range t.withDescendants() {

@@ -22,7 +22,8 @@ func (tx *tx) subagentStarted(s *session, owner *node, fence *journal.Fence, sta
 	n.began = tx.awake
 	n.heard = tx.awake
 	owner.addChild(n)
-	s.subagents[started.Ref], tx.thread.nodes[n.ID] = n, n
+	s.subagents[started.Ref] = n
+	tx.thread.nodes[n.ID] = n
 	s.refs.put(n.ID, journal.Ref{Name: started.Ref})
 	s.confirmStop(n.speaker)
 	s.fences.remove(n.speaker)

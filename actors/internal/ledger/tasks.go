@@ -81,7 +81,9 @@ func (tx *tx) creditTask(run *record.Run) {
 		return
 	}
 	if run.ResultItem != "" {
-		k.Result, k.ResultItem, k.Truncated = run.Result, run.ResultItem, run.Truncated
+		k.Result = run.Result
+		k.ResultItem = run.ResultItem
+		k.Truncated = run.Truncated
 	}
 	if run.Status == record.Cancelled {
 		tx.noteSoFar(record.Interrupted, run.Cause, "")
@@ -128,7 +130,8 @@ func (tx *tx) endTask(k *task, cause record.Cause, detail string) {
 
 // endWorkOf ends all that is an open task's in its child's thread, and beneath that.
 func (tx *tx) endWorkOf(k *task, cause record.Cause, detail string) {
-	child, t := tx.on(k.child), k.child
+	child := tx.on(k.child)
+	t := k.child
 	for _, below := range slices.Concat(t.tasks, t.owed) {
 		if k.opened(below) {
 			child.dropTask(below, cause, detail)
@@ -225,8 +228,12 @@ func (tx *tx) interrupt() {
 
 func (tx *tx) closeTask(k *task, o record.Outcome) {
 	t := tx.thread
-	t.tasks, t.owed, k.child.task = without(t.tasks, k), append(t.owed, k), nil
-	k.SoFar, k.Error, k.Delivery = record.Outcome{}, o.Error, record.Owed
+	t.tasks = without(t.tasks, k)
+	t.owed = append(t.owed, k)
+	k.child.task = nil
+	k.SoFar = record.Outcome{}
+	k.Error = o.Error
+	k.Delivery = record.Owed
 	tx.closeRecord(&k.Task, &k.Header, o.Status, o.Cause)
 	tx.retireTask(k)
 }

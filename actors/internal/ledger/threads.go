@@ -27,8 +27,13 @@ func checkNewThread(c record.CreateThread) error {
 // configure gives a new thread its settings.
 func (tx *tx) configure(c record.CreateThread, checkout command.Checkout) {
 	t := tx.thread
-	t.Provider, t.Model, t.Mode, t.Title, t.Conversation = c.Provider, c.Model, cmp.Or(c.Mode, record.ModeAsk), c.Title, c.Conversation
-	t.Cwd, t.Worktree = cmp.Or(checkout.Cwd, c.Cwd), checkout.Worktree
+	t.Provider = c.Provider
+	t.Model = c.Model
+	t.Mode = cmp.Or(c.Mode, record.ModeAsk)
+	t.Title = c.Title
+	t.Conversation = c.Conversation
+	t.Cwd = cmp.Or(checkout.Cwd, c.Cwd)
+	t.Worktree = checkout.Worktree
 	tx.touch(&t.Thread)
 }
 

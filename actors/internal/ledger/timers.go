@@ -21,7 +21,8 @@ func (tx *tx) awaitBacklog(s *session, then Proposal) bool {
 
 func (o Overdue) apply(tx *tx) {
 	t, again := tx.thread, Overdue{Node: o.Node, CaughtUp: true}
-	n, k := t.nodes[o.Node], t.taskNamed(o.Node)
+	n := t.nodes[o.Node]
+	k := t.taskNamed(o.Node)
 	switch {
 	case n != nil && !n.IsClosed():
 		if o.CaughtUp || !tx.awaitBacklog(t.openSession(), again) {

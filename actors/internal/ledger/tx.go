@@ -140,7 +140,8 @@ func (d *draft) seal() Outcome {
 	}
 	outcome := Outcome{Effects: d.effects}
 	if !d.commit.Empty() || len(d.commit.Bulk)+len(d.commit.Notes) > 0 {
-		d.commit.Family, d.commit.At = top.ID, d.now
+		d.commit.Family = top.ID
+		d.commit.At = d.now
 		outcome.Commit = &d.commit
 	}
 	return outcome

@@ -15,7 +15,10 @@ func (tx *tx) endDelivery(k *task, delivery record.Delivery, to string) {
 	if s := tx.thread.session; s != nil {
 		s.carried.remove(k.ID)
 	}
-	k.Delivery, k.DeliveredTo, k.WakeError, k.Actions = delivery, to, "", nil
+	k.Delivery = delivery
+	k.DeliveredTo = to
+	k.WakeError = ""
+	k.Actions = nil
 	tx.touch(&k.Task)
 }
 

@@ -53,7 +53,8 @@ func (c *Clerk) Submit(thread record.Thread, cmd command.Command) (command.Reply
 		err   error
 	}
 	done := make(chan outcome, 1)
-	cmd.Thread, cmd.Family = thread.ID, thread.FamilyID()
+	cmd.Thread = thread.ID
+	cmd.Family = thread.FamilyID()
 	c.Tree.Submit(cmd, func(reply command.Reply, err error) { done <- outcome{reply, err} })
 	select {
 	case o := <-done:

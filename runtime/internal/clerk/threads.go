@@ -34,7 +34,8 @@ func (c *Clerk) CreateThread(create record.CreateThread, idempotency command.Ide
 		return command.Reply{}, err
 	}
 	create.Provider = provider.Name
-	create.Model, create.Mode = cmp.Or(create.Model, provider.Model), cmp.Or(create.Mode, provider.Mode)
+	create.Model = cmp.Or(create.Model, provider.Model)
+	create.Mode = cmp.Or(create.Mode, provider.Mode)
 	thread := record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}, Cwd: create.Cwd}
 	return c.submitIsolated(thread, create.Isolation, command.Command{Intent: create, Idempotency: idempotency})
 }
@@ -88,7 +89,8 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 	if provider.Name == parent.Provider {
 		provider.Model = parent.Model
 	}
-	delegate.Provider, delegate.Model = provider.Name, cmp.Or(delegate.Model, provider.Model)
+	delegate.Provider = provider.Name
+	delegate.Model = cmp.Or(delegate.Model, provider.Model)
 	cmd.Intent = delegate
 	return c.submitIsolated(parent, delegate.Isolation, cmd)
 }
@@ -103,11 +105,13 @@ func (c *Clerk) submitIsolated(thread record.Thread, isolation record.Isolation,
 		return reply, record.Invalid.Errorf("isolation is %.100q, and must be shared or worktree", isolation)
 	}
 	_, name, _ := strings.Cut(c.NewID(record.KindThread), "_")
-	if cmd.Checkout, err = worktree.Add(thread.Cwd, c.Worktrees, name); err != nil {
+	cmd.Checkout, err = worktree.Add(thread.Cwd, c.Worktrees, name)
+	if err != nil {
 		return reply, err
 	}
 	// A daemon that has stopped may have stored the thread all the same.
-	if reply, err = c.Submit(thread, cmd); err != nil && err != ErrStopped { //nolint:errorlint // it is this very refusal that matters
+	reply, err = c.Submit(thread, cmd)
+	if err != nil && err != ErrStopped { //nolint:errorlint // it is this very refusal that matters
 		if err := worktree.Remove(cmd.Checkout.Worktree); err != nil {
 			c.logKept(cmd.Checkout.Worktree, err)
 		}

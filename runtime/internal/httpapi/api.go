@@ -78,7 +78,9 @@ func (s *server) humaConfig() huma.Config {
 	config := huma.DefaultConfig("Reeve", s.Version)
 	config.Info.Description = "Runs coding agents under a supervision tree. A reply is sent only once its change is durable."
 	// The docs page would load scripts from elsewhere, and the hooks add a field to every record.
-	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	config.DocsPath = ""
+	config.SchemasPath = ""
+	config.CreateHooks = nil
 	config.RejectUnknownQueryParameters = true
 	config.Transformers = []huma.Transformer{asProblem}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}

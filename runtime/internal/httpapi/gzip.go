@@ -73,7 +73,8 @@ func (g *gzipReply) begin(firstWrite int) {
 }
 
 func (g *gzipReply) Write(p []byte) (int, error) {
-	if g.begin(len(p)); g.gzip == nil {
+	g.begin(len(p))
+	if g.gzip == nil {
 		return g.ResponseWriter.Write(p)
 	}
 	g.owed -= len(p)
@@ -82,7 +83,8 @@ func (g *gzipReply) Write(p []byte) (int, error) {
 
 // FlushError is what an http.ResponseController calls.
 func (g *gzipReply) FlushError() error {
-	if g.begin(0); g.gzip != nil {
+	g.begin(0)
+	if g.gzip != nil {
 		if err := g.gzip.Flush(); err != nil {
 			return err
 		}
@@ -91,7 +93,8 @@ func (g *gzipReply) FlushError() error {
 }
 
 func (g *gzipReply) finish() {
-	if g.begin(0); g.gzip == nil {
+	g.begin(0)
+	if g.gzip == nil {
 		return
 	}
 	if g.owed > 0 {

@@ -21,7 +21,8 @@ func (s *server) markdownRoute() {
 	route(s, op, func(_ context.Context, in *markdownInput) (*output[record.Page[markdown.Document]], error) {
 		parsed, size := record.Page[markdown.Document]{Items: []markdown.Document{}}, 0
 		for _, text := range in.Body.Texts {
-			if size += len(text); size > maxMarkdownBytes {
+			size += len(text)
+			if size > maxMarkdownBytes {
 				return nil, record.TooLarge.Errorf("the texts are limited to %d bytes in all", maxMarkdownBytes)
 			}
 			parsed.Items = append(parsed.Items, markdown.Parse(text))

@@ -18,7 +18,8 @@ func TestHealthFailsWhileACommitIsStalled(t *testing.T) {
 	expect := func(want int) {
 		t.Helper()
 		reply := httptest.NewRecorder()
-		if s.health(reply, nil); reply.Code != want {
+		s.health(reply, nil)
+		if reply.Code != want {
 			t.Errorf("got %d %s, want %d", reply.Code, reply.Body, want)
 		}
 	}

@@ -91,7 +91,8 @@ func (s *server) signInRoutes() {
 	})
 
 	redeem := s.operation("POST /sign-in", "sign-in", "Trade a sign-in code for the token")
-	redeem.Security, redeem.MaxBodyBytes = []map[string][]string{{}}, maxSignInBytes
+	redeem.Security = []map[string][]string{{}}
+	redeem.MaxBodyBytes = maxSignInBytes
 	route(s, redeem, func(_ context.Context, in *signInInput) (*signInOutput, error) {
 		known, valid := pending.redeem(in.Body.Code)
 		if !valid {

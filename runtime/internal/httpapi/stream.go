@@ -64,7 +64,8 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, feed *persis
 			return
 		}
 		if ping {
-			events, ping = append(events, record.Event{Type: record.EventPing}), false
+			events = append(events, record.Event{Type: record.EventPing})
+			ping = false
 		}
 		if len(events) > 0 {
 			_ = link.SetWriteDeadline(time.Now().Add(stallLimit)) // an embedder's writer may have none

@@ -20,10 +20,14 @@ import (
 
 func pair(t *testing.T) (a, b *Conn) {
 	one, other := net.Pipe()
-	a, b = New(), New()
+	a = New()
+	b = New()
 	a.Start(one)
 	b.Start(other)
-	t.Cleanup(func() { _, _ = one.Close(), other.Close() })
+	t.Cleanup(func() {
+		_ = one.Close()
+		_ = other.Close()
+	})
 	return a, b
 }
 

@@ -84,7 +84,8 @@ func (t Target) send(ctx context.Context, m message) error {
 	defer cancel()
 	if t.URL == "" {
 		cmd := exec.CommandContext(ctx, t.Command[0], t.Command[1:]...)
-		cmd.Stdin, cmd.WaitDelay = bytes.NewReader(append(body, '\n')), time.Second
+		cmd.Stdin = bytes.NewReader(append(body, '\n'))
+		cmd.WaitDelay = time.Second
 		killAsGroup(cmd)
 		return cmd.Run()
 	}

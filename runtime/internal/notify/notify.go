@@ -89,7 +89,8 @@ func (n *notifier) follow(ctx context.Context, feed *persistence.Feed) {
 			n.Logger.Error("notifications have stopped", "error", err)
 			return
 		}
-		if n.take(events, time.Now()); len(events) == 0 {
+		n.take(events, time.Now())
+		if len(events) == 0 {
 			select {
 			case <-changed:
 			case <-ctx.Done():

@@ -9,7 +9,8 @@ func TestArgumentsOfABatchFileStayText(t *testing.T) {
 		`C:\dir\`:      `"C:\dir\\"`,
 	} {
 		got, err := batchLine(`C:\a b\x.cmd`, []string{argument})
-		if want = `cmd.exe /d /e:on /v:off /s /c ""C:\a b\x.cmd" ` + want + `"`; got != want || err != nil {
+		want = `cmd.exe /d /e:on /v:off /s /c ""C:\a b\x.cmd" ` + want + `"`
+		if got != want || err != nil {
 			t.Errorf("%s became %s (%v), want %s", argument, got, err, want)
 		}
 	}

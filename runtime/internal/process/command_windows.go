@@ -19,12 +19,14 @@ func newCommand(spec Spec) (c command, err error) {
 	if err != nil {
 		return c, err
 	}
-	line, env := windows.ComposeCommandLine(slices.Concat([]string{program}, spec.Command[1:])), spec.Env
+	line := windows.ComposeCommandLine(slices.Concat([]string{program}, spec.Command[1:]))
+	env := spec.Env
 	if isBatch(program) {
 		if strings.HasPrefix(spec.Dir, `\\`) {
 			return c, fmt.Errorf("%s is a batch file, which cannot run in a network directory: give %s a drive letter", program, spec.Dir)
 		}
-		if line, err = batchLine(program, spec.Command[1:]); err != nil {
+		line, err = batchLine(program, spec.Command[1:])
+		if err != nil {
 			return c, err
 		}
 		system, err := windows.GetSystemDirectory()
@@ -32,7 +34,8 @@ func newCommand(spec Spec) (c command, err error) {
 			return c, err
 		}
 		// Or the launcher's "node" would be looked for in the thread's directory first.
-		program, env = filepath.Join(system, "cmd.exe"), append(slices.Clip(env), "NoDefaultCurrentDirectoryInExePath=1")
+		program = filepath.Join(system, "cmd.exe")
+		env = append(slices.Clip(env), "NoDefaultCurrentDirectoryInExePath=1")
 	}
 	var errs [4]error
 	c.program, errs[0] = windows.UTF16PtrFromString(program)

@@ -71,7 +71,8 @@ func (in *input) drain() {
 			next.written()
 		}
 		in.mu.Lock()
-		in.queue[0], in.queue = write{}, in.queue[1:]
+		in.queue[0] = write{}
+		in.queue = in.queue[1:]
 		in.unwritten -= len(next.data)
 	}
 	if in.closed {
@@ -83,7 +84,8 @@ func (in *input) drain() {
 func (in *input) close() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.closed = true; len(in.queue) == 0 {
+	in.closed = true
+	if len(in.queue) == 0 {
 		_ = in.pipe.Close()
 	}
 }

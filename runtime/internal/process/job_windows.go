@@ -38,10 +38,12 @@ type job struct {
 
 func newJob(spec Spec) (_ *job, err error) {
 	j := &job{spec: spec}
-	if j.lockFile, err = os.OpenFile(spec.LockFile, os.O_RDWR|os.O_CREATE, 0o600); err != nil {
+	j.lockFile, err = os.OpenFile(spec.LockFile, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
 		return nil, err
 	}
-	if j.handle, err = windows.CreateJobObject(nil, nil); err == nil {
+	j.handle, err = windows.CreateJobObject(nil, nil)
+	if err == nil {
 		var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 		// Without the second, a process that crashes would wait behind a dialog.
 		limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | windows.JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION
@@ -76,7 +78,8 @@ func (j *job) lock(closed <-chan struct{}) error {
 	const now = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
 	for {
 		err := windows.LockFileEx(windows.Handle(j.lockFile.Fd()), now, 0, 1, 0, j.lockedByte())
-		if j.locked = err == nil; !errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
+		j.locked = err == nil
+		if !errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
 			return err
 		}
 		select {
@@ -112,8 +115,11 @@ func (j *job) start() (pid int, err error) {
 		}
 	}
 	startup := windows.StartupInfoEx{ProcThreadAttributeList: attributes.List()}
-	startup.Cb, startup.Flags = uint32(unsafe.Sizeof(startup)), windows.STARTF_USESTDHANDLES
-	startup.StdInput, startup.StdOutput, startup.StdErr = j.stdio[0], j.stdio[1], j.stdio[2]
+	startup.Cb = uint32(unsafe.Sizeof(startup))
+	startup.Flags = windows.STARTF_USESTDHANDLES
+	startup.StdInput = j.stdio[0]
+	startup.StdOutput = j.stdio[1]
+	startup.StdErr = j.stdio[2]
 
 	// On a hidden console of its own, it is spared the Ctrl-C that is meant for the daemon.
 	const flags = windows.CREATE_NO_WINDOW | windows.CREATE_UNICODE_ENVIRONMENT | windows.EXTENDED_STARTUPINFO_PRESENT

@@ -108,10 +108,13 @@ func (u *unfinished) add(data []byte) {
 	for len(data) > 0 {
 		last := len(u.blocks) - 1
 		if last < 0 || len(u.blocks[last]) == cap(u.blocks[last]) {
-			u.blocks, last = append(u.blocks, make([]byte, 0, min(u.size+len(data), maxRead))), last+1
+			u.blocks = append(u.blocks, make([]byte, 0, min(u.size+len(data), maxRead)))
+			last++
 		}
 		n := min(len(data), cap(u.blocks[last])-len(u.blocks[last]))
-		u.blocks[last], u.size, data = append(u.blocks[last], data[:n]...), u.size+n, data[n:]
+		u.blocks[last] = append(u.blocks[last], data[:n]...)
+		u.size += n
+		data = data[n:]
 	}
 }
 

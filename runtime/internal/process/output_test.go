@@ -72,7 +72,8 @@ func TestOnlyTheEndOfStderrIsKept(t *testing.T) {
 	for i, size := range []int{1, 100, stderrTail - 1, 3 * stderrTail, 7, stderrTail} {
 		piece := bytes.Repeat([]byte{'a' + byte(i)}, size)
 		_, _ = kept.Write(piece)
-		if whole = append(whole, piece...); kept.String() != string(whole[max(0, len(whole)-stderrTail):]) {
+		whole = append(whole, piece...)
+		if kept.String() != string(whole[max(0, len(whole)-stderrTail):]) {
 			t.Fatalf("wrong after %d more bytes", size)
 		}
 	}

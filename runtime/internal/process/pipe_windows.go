@@ -27,7 +27,8 @@ func newPipe(direction, theirAccess uint32) (ours *os.File, theirs windows.Handl
 	}
 	inheritable := windows.SecurityAttributes{InheritHandle: 1}
 	inheritable.Length = uint32(unsafe.Sizeof(inheritable))
-	if theirs, err = windows.CreateFile(wideName, theirAccess, 0, &inheritable, windows.OPEN_EXISTING, 0, 0); err != nil {
+	theirs, err = windows.CreateFile(wideName, theirAccess, 0, &inheritable, windows.OPEN_EXISTING, 0, 0)
+	if err != nil {
 		closeHandles(&server)
 		return nil, 0, fmt.Errorf("connecting a pipe: %w", err)
 	}

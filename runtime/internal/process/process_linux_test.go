@@ -232,7 +232,8 @@ func TestAMissingProgramIsNamed(t *testing.T) {
 func TestAnotherThreadIsNotKeptWaiting(t *testing.T) {
 	first := spec(t, `echo up; exec sleep 600`)
 	startApart(t, first)
-	first.LockName, first.Mark = "another", first.Mark+"2"
+	first.LockName = "another"
+	first.Mark = first.Mark + "2"
 	if got := startApart(t, first).nextLine(); got != "up" {
 		t.Errorf("got %q", got)
 	}

@@ -26,7 +26,8 @@ func TestMain(m *testing.M) {
 		_, _ = io.Copy(os.Stdout, os.Stdin)
 	case "parent": // leaves a detached child that holds its output
 		child := exec.Command(Self)
-		child.Env, child.Stdout = append(os.Environ(), roleVariable+"=sleeper"), os.Stdout
+		child.Env = append(os.Environ(), roleVariable+"=sleeper")
+		child.Stdout = os.Stdout
 		child.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
 		if err := child.Start(); err != nil {
 			panic(err)
@@ -76,7 +77,8 @@ func endsWithin(pid int, limit time.Duration) bool {
 
 func TestAProviderEndsInItsOwnTimeOnceItsInputHas(t *testing.T) {
 	s := specIn(scratch(t), "echo")
-	s.KillGrace, s.Command = time.Hour, []string{strings.TrimSuffix(filepath.Base(Self), ".exe"), `a "b"`}
+	s.KillGrace = time.Hour
+	s.Command = []string{strings.TrimSuffix(filepath.Base(Self), ".exe"), `a "b"`}
 	s.Env = append(s.Env, "Path="+filepath.Dir(Self))
 	w := start(t, s)
 	w.Write([][]byte{[]byte("hello")}, false, nil)
@@ -99,7 +101,8 @@ func TestADetachedDescendantDelaysNoExitAndEndsWhenHurried(t *testing.T) {
 		t.Errorf("ended with %q and %q, or its child had no grace", reason, w.Stderr())
 	}
 	w.Hurry()
-	if next(t, w.gone); !endsWithin(child, patience) {
+	next(t, w.gone)
+	if !endsWithin(child, patience) {
 		t.Error("its child is alive")
 	}
 }
@@ -110,7 +113,8 @@ func TestTheNextProcessWaitsUntilTheLastIsKilled(t *testing.T) {
 	old := start(t, s)
 	pid := next(t, old.pid)
 	old.Close()
-	if next(t, start(t, s).pid); !endsWithin(pid, 0) {
+	next(t, start(t, s).pid)
+	if !endsWithin(pid, 0) {
 		t.Error("both are alive")
 	}
 }
@@ -125,7 +129,8 @@ func TestTheDaemonsDeathEndsTheJob(t *testing.T) {
 	}
 	var pid int
 	_, err := fmt.Fscan(out, &pid)
-	_, _ = daemon.Process.Kill(), daemon.Wait()
+	_ = daemon.Process.Kill()
+	_ = daemon.Wait()
 	if err != nil || !endsWithin(pid, patience) {
 		t.Errorf("process %d is alive (%v)", pid, err)
 	}

@@ -87,7 +87,8 @@ func (t *tracker) list() []entry {
 // awaitNone wants two empty looks, since a process that forks and exits during one can hide from it.
 func (t *tracker) awaitNone() {
 	for empty := 0; empty < 2; time.Sleep(sweepInterval) {
-		if empty++; len(t.list()) > 0 {
+		empty++
+		if len(t.list()) > 0 {
 			empty = 0
 		}
 	}
@@ -122,7 +123,8 @@ func (t *tracker) look(now time.Time) (living []entry, news bool) {
 		}
 		// Only a session that a member began is taken whole. A marked process may be in
 		// a stranger's: an application that an agent opens shares one with all the others.
-		members[e.identity], leaders[e.pid] = true, e.identity
+		members[e.identity] = true
+		leaders[e.pid] = e.identity
 		if leader, led := t.leaders[e.leader]; led {
 			leaders[e.leader] = leader
 		}
@@ -135,7 +137,10 @@ func (t *tracker) look(now time.Time) (living []entry, news bool) {
 			living = append(living, e)
 		}
 	}
-	t.lookedAt, t.members, t.leaders, t.strangers = now, members, leaders, strangers
+	t.lookedAt = now
+	t.members = members
+	t.leaders = leaders
+	t.strangers = strangers
 	return living, news
 }
 

@@ -36,8 +36,10 @@ func TestATrackingShimEndsOrphansThatHaveNoMarkBeforeItUnlocks(t *testing.T) {
 			pid := w.nextPID()
 			_ = w.input.Close()
 			second := first
-			second.Mark, second.Command = first.Mark+"2", []string{"echo", "locked"}
-			if startApart(t, second); alive(pid) {
+			second.Mark = first.Mark + "2"
+			second.Command = []string{"echo", "locked"}
+			startApart(t, second)
+			if alive(pid) {
 				t.Errorf("process %d is alive", pid)
 			}
 		})
@@ -79,7 +81,8 @@ func TestTheTrackerTellsDescendantsFromStrangers(t *testing.T) {
 			asked, forks, now := map[int]int{}, &watchList{}, time.Now()
 			tracker := &tracker{self: identity{shim, 1}, mark: "MARK=1", forks: forks, table: func() []entry { return rows }}
 			tracker.environment = func(pid int) []string {
-				switch asked[pid]++; {
+				asked[pid]++
+				switch {
 				case pid == hidesMarkOnce && asked[pid] == 1:
 					return nil
 				case pid == hasMark, pid == hidesMarkOnce:
@@ -88,16 +91,19 @@ func TestTheTrackerTellsDescendantsFromStrangers(t *testing.T) {
 				return []string{"MARK=11"}
 			}
 			for _, look := range c.looks {
-				rows, now = slices.Concat(look, []entry{row(1, 0, 1), row(shim, 1, shim)}), now.Add(max(c.pause, time.Millisecond))
+				rows = slices.Concat(look, []entry{row(1, 0, 1), row(shim, 1, shim)})
+				now = now.Add(max(c.pause, time.Millisecond))
 				living, _ = tracker.look(now)
 			}
 			var got []int
 			for _, e := range living {
-				if got = append(got, e.pid); !slices.Contains(forks.pids, e.pid) {
+				got = append(got, e.pid)
+				if !slices.Contains(forks.pids, e.pid) {
 					t.Errorf("%d is not watched for forks", e.pid)
 				}
 			}
-			if slices.Sort(got); !slices.Equal(got, c.want) || asked[1] != 1 {
+			slices.Sort(got)
+			if !slices.Equal(got, c.want) || asked[1] != 1 {
 				t.Errorf("found %v, want %v; init's environment was read %d times", got, c.want, asked[1])
 			}
 		})

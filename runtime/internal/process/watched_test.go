@@ -46,7 +46,8 @@ func start(t *testing.T, spec Spec) *watched {
 
 func (w *watched) start(spec Spec) {
 	var err error
-	if w.Process, err = Start(spec, w); err != nil {
+	w.Process, err = Start(spec, w)
+	if err != nil {
 		w.t.Fatal(err)
 	}
 	w.t.Cleanup(func() {

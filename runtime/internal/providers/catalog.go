@@ -94,7 +94,8 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 	if err := cmp.Or(process.CheckProgram(program[0]), cmp.Or(p.Mode, record.ModeAsk).Check()); err != nil {
 		return p, err
 	}
-	p.Program, p.Command = program, slices.Concat(program, base.args, entry.Args)
+	p.Program = program
+	p.Command = slices.Concat(program, base.args, entry.Args)
 	p.Env = slices.Clone(environ)
 	for _, key := range slices.Sorted(maps.Keys(entry.Env)) {
 		p.Env = append(p.Env, key+"="+entry.Env[key])
@@ -135,7 +136,8 @@ func (c *Catalog) List() []record.Provider {
 	list := make([]record.Provider, len(c.providers))
 	for i, p := range c.providers {
 		list[i] = p.Provider
-		list[i].Available, list[i].Default = p.installed(), p.Name == preferred.Name
+		list[i].Available = p.installed()
+		list[i].Default = p.Name == preferred.Name
 	}
 	return list
 }

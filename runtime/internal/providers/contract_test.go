@@ -107,7 +107,8 @@ func (c *contract) commanded(x exchange, replies int) {
 	switch command := x.command.(type) {
 	case provider.Prompt:
 		c.expect(c.ready && (c.turn == nil || c.turn.run == ""), "the last prompt's turn, or the handshake, has not ended")
-		c.turn, c.runs[command.Run] = &turn{run: command.Run, steers: map[string]bool{}}, true
+		c.turn = &turn{run: command.Run, steers: map[string]bool{}}
+		c.runs[command.Run] = true
 	case provider.Steer:
 		if c.turn != nil {
 			c.turn.steers[command.Item] = true

@@ -30,7 +30,8 @@ func fuzz(f *testing.F, protocol string) {
 			if l.Mark != "<" || seeded[l.Text] {
 				continue
 			}
-			if seeded[l.Text] = true; i%2 == 0 {
+			seeded[l.Text] = true
+			if i%2 == 0 {
 				f.Add(uint(which), uint(i/2), true, l.Text) // too early
 			} else {
 				f.Add(uint(which), uint(i+1), false, l.Text) // again, and late

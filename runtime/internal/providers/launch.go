@@ -30,7 +30,8 @@ func (p Provider) Recipe() Recipe {
 // Prepare returns the launch of the process that will be given this Open.
 // Any file that the process needs of Reeve is put in dataDir.
 func (r Recipe) Prepare(open provider.Open, dataDir string) (Launch, error) {
-	at, its := placeOf(r.Env, open.Cwd, dataDir), profileOf(r.Name, r.Protocol)
+	at := placeOf(r.Env, open.Cwd, dataDir)
+	its := profileOf(r.Name, r.Protocol)
 	codec := protocols[r.Protocol].newCodec()
 	if its.Codec != nil {
 		codec = its.Codec(at, open)

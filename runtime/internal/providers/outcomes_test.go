@@ -163,7 +163,8 @@ func (n *narrator) happened(event provider.Event) {
 		}
 	case provider.ItemText:
 		i := n.items[fact.Ref]
-		if i.text += fact.Text; i.kind != record.ItemTool && !slices.Contains(n.speech[speaker], i) {
+		i.text += fact.Text
+		if i.kind != record.ItemTool && !slices.Contains(n.speech[speaker], i) {
 			n.speech[speaker] = append(n.speech[speaker], i)
 		}
 	case provider.ItemEnded:

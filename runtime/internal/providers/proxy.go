@@ -8,7 +8,8 @@ import (
 // exemptLoopback is for every provider: each would send even loopback traffic to the user's proxy, and with
 // it the token of Reeve's tools. The proxy need not be in the environment: a provider's own settings can name one.
 func exemptLoopback(getenv func(string) string) []string {
-	upper, lower := getenv("NO_PROXY"), getenv("no_proxy")
+	upper := getenv("NO_PROXY")
+	lower := getenv("no_proxy")
 	exempt := func(hosts string) string {
 		if hosts == "*" { // some programs take it for all hosts only if it stands alone
 			return hosts

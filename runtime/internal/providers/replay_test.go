@@ -46,7 +46,9 @@ func replay(protocol string, inputs []input) []exchange {
 			buffer := []byte(in.line)
 			step, err := codec.Decode(buffer)
 			clear(buffer) // a codec must not have kept it
-			x.input, x.Step, x.garbage = in, step, err != nil
+			x.input = in
+			x.Step = step
+			x.garbage = err != nil
 		}
 	}
 	return exchanges

@@ -42,7 +42,8 @@ func init() {
 func run() error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
-	firstFile, listenerFile := os.NewFile(firstLinkFD, "link"), os.NewFile(listenerFD, "listener")
+	firstFile := os.NewFile(firstLinkFD, "link")
+	listenerFile := os.NewFile(listenerFD, "listener")
 	first, firstErr := net.FileConn(firstFile)
 	listener, listenerErr := net.FileListener(listenerFile)
 	// Those have copies, which no provider inherits.

@@ -13,7 +13,8 @@ func TestCodecsKnowEveryToolByName(t *testing.T) {
 	for _, tool := range List() {
 		served = append(served, tool.Name)
 	}
-	if slices.Sort(served); !slices.Equal(served, slices.Sorted(slices.Values(provider.ToolNames()))) {
+	slices.Sort(served)
+	if !slices.Equal(served, slices.Sorted(slices.Values(provider.ToolNames()))) {
 		t.Errorf("the server has %q, and provider.ToolNames %q", served, provider.ToolNames())
 	}
 }

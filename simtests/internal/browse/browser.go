@@ -79,7 +79,8 @@ func (b *Browser) Install() error {
 func (b *Browser) running() (engine, error) {
 	b.once.Do(func() {
 		var program string
-		if program, b.err = b.find(); b.err == nil {
+		program, b.err = b.find()
+		if b.err == nil {
 			b.engine, b.err = b.start(program)
 		}
 	})

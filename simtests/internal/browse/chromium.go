@@ -42,7 +42,8 @@ func (c *chromium) close() { c.end() }
 func (c *chromium) open(beside window, failed func(string)) (window, error) {
 	parent, options := c.ctx, []chromedp.ContextOption{chromedp.WithNewBrowserContext()}
 	if beside != nil {
-		parent, options = beside.(*chromiumWindow).ctx, nil
+		parent = beside.(*chromiumWindow).ctx
+		options = nil
 	}
 	ctx, cancel := chromedp.NewContext(parent, options...)
 	if err := chromedp.Do(ctx); err != nil {
@@ -111,15 +112,18 @@ func (w *chromiumWindow) key(ctx context.Context, key Key) error {
 	event := input.DispatchKeyEventParams{Type: "keyDown", Key: key.Name, Text: key.Name}
 	switch key.Name {
 	case Enter.Name:
-		event.Text, event.WindowsVirtualKeyCode = "\r", '\r'
+		event.Text = "\r"
+		event.WindowsVirtualKeyCode = '\r'
 	case Escape.Name:
-		event.Text, event.WindowsVirtualKeyCode = "", '\x1b'
+		event.Text = ""
+		event.WindowsVirtualKeyCode = '\x1b'
 	}
 	switch key.With {
 	case "Shift":
 		event.Modifiers = 8
 	case "Control":
-		event.Modifiers, event.Text = 2, ""
+		event.Modifiers = 2
+		event.Text = ""
 	}
 	_, err := chromedp.Call(w.within(ctx), input.DispatchKeyEvent, event)
 	return err

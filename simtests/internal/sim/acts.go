@@ -127,7 +127,8 @@ func defineSpeakerVerbs(define func(string, action)) {
 	speaks("finishes unannounced", func(_ *agent, by *subagent, _ []string) bool {
 		possible := by != nil && by.working
 		if possible {
-			by.working, by.lost = false, true
+			by.working = false
+			by.lost = true
 		}
 		return possible
 	})

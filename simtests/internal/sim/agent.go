@@ -155,7 +155,9 @@ func (a *agent) obey(command sent) {
 	case provider.Open:
 		a.open(c)
 	case provider.Prompt:
-		a.turn, a.runs, a.interrupted = c.Run, append(a.runs, c.Run), false
+		a.turn = c.Run
+		a.runs = append(a.runs, c.Run)
+		a.interrupted = false
 		a.w.truth.hear(c)
 		a.w.require(a.resumed || a.launch.Conversation == "", "no prompt runs without its conversation", "%s did", c.Text)
 	case provider.Steer:
@@ -190,10 +192,12 @@ func (a *agent) open(open provider.Open) {
 			return
 		}
 		conversation := open.Conversation
-		if a.resumed = conversation != "" && !a.has(cannotResume); !a.resumed {
+		a.resumed = conversation != "" && !a.has(cannotResume)
+		if !a.resumed {
 			conversation = "conversation of " + a.launch.Session
 		}
-		a.ready, a.broken = true, a.broken || open.Conversation != "" && !a.resumed
+		a.ready = true
+		a.broken = a.broken || open.Conversation != "" && !a.resumed
 		a.emit(nil, provider.Ready{Conversation: conversation, Capabilities: provider.Capabilities{
 			Resume: !a.has(cannotResume), Steer: !a.has(cannotSteer), StopSubagent: !a.has(cannotStopSubagents), Probe: !a.has(cannotProbe),
 		}})
@@ -260,9 +264,12 @@ func (a *agent) ask(label string, by *subagent, from provider.Speaker, kind reco
 	}
 	switch kind {
 	case safetyCheck:
-		asked.Kind, asked.ForPerson, r.forPerson = record.RequestCommand, true, true
+		asked.Kind = record.RequestCommand
+		asked.ForPerson = true
+		r.forPerson = true
 	case record.RequestCommand: // they are all the same one
-		asked.Scopes, asked.Decisions = []string{"command"}, append(asked.Decisions, record.AllowSession)
+		asked.Scopes = []string{"command"}
+		asked.Decisions = append(asked.Decisions, record.AllowSession)
 	case record.RequestQuestion:
 		asked.Questions = []record.Question{{ID: "colour"}}
 	default:
@@ -282,7 +289,8 @@ func (a *agent) say(by *subagent, kind record.ItemKind, chunks int, chunk string
 	s := a.speaking[by]
 	if s == nil {
 		s = &speech{made: a.make("text"+strconv.Itoa(len(a.w.truth.speeches)+1), by)}
-		a.speaking[by], a.w.truth.speeches[s.label] = s, s
+		a.speaking[by] = s
+		a.w.truth.speeches[s.label] = s
 		a.emit(by, provider.ItemStarted{Ref: s.label, Kind: kind, Title: s.label})
 	}
 	for range chunks {
@@ -327,12 +335,14 @@ func (a *agent) endTurn(status record.Status) {
 	a.emit(nil, provider.Used{Usage: record.Usage{InputTokens: 1}})
 	a.end(nil, provider.TurnEnded{Status: status, Error: errorOf(status)})
 	a.w.truth.turnsEnded[a.turn] = status
-	a.turn, a.interrupted = "", false
+	a.turn = ""
+	a.interrupted = false
 	a.reportBusy()
 }
 
 func (a *agent) endSubagent(s *subagent, status record.Status) {
-	s.working, s.ended = false, status
+	s.working = false
+	s.ended = status
 	a.end(s, provider.SubagentEnded{Status: status, Error: errorOf(status)})
 	if a.has(reactsToSubagents) && a.turn == "" {
 		a.beginTurn(s.stopped)

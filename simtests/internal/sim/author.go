@@ -194,7 +194,8 @@ func (a *author) races(yield func(Script) bool) {
 // race returns templates to be played together. It soon mends whatever has brought the world to a halt.
 func (a *author) race() string {
 	w := a.w
-	if a.thread = pick(a, append(slices.Clip(choices["THREAD"]), "t1", "t1")); w.labelled[a.thread] == nil || w.labelled[a.thread].gone != 0 {
+	a.thread = pick(a, append(slices.Clip(choices["THREAD"]), "t1", "t1"))
+	if w.labelled[a.thread] == nil || w.labelled[a.thread].gone != 0 {
 		a.thread = "t1"
 	}
 	if child := a.fill("CHILD"); a.oneIn(2) && w.labelled[child] != nil {
@@ -320,7 +321,8 @@ func (a *author) existing(kind record.Kind, prefix string) string {
 			}
 		}
 	}
-	if a.same = prefix + strconv.Itoa(a.labels); len(candidates) > 0 {
+	a.same = prefix + strconv.Itoa(a.labels)
+	if len(candidates) > 0 {
 		a.same = pick(a, candidates)
 	}
 	return a.same

@@ -208,7 +208,8 @@ func (w *world) slotIsWanted(session *stored) bool {
 	return slices.ContainsFunc(w.disk.all, func(s *stored) bool {
 		thread, wants := s.Thread, isDue(s)
 		if s.is(record.KindTask) && s.open() {
-			thread, wants = childOf(s), true
+			thread = childOf(s)
+			wants = true
 		}
 		return thread != session.Thread && wants &&
 			!slices.ContainsFunc(w.disk.thread(thread), func(o *stored) bool { return o.is(record.KindSession) && o.open() })

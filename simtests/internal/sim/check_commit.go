@@ -15,7 +15,8 @@ func (w *world) checkCommit(commit *journal.Commit) {
 	var changed, born []*stored
 	for r := range commit.All() {
 		s := w.disk.records[r.Head().ID]
-		if changed = append(changed, s); s.versions[0].seq == w.disk.seq() {
+		changed = append(changed, s)
+		if s.versions[0].seq == w.disk.seq() {
 			w.label(s)
 			born = append(born, s)
 		}
@@ -114,7 +115,8 @@ func (w *world) checkOrder(born []*stored) {
 	latest := 0
 	for _, s := range born {
 		if maker := w.truth.makerOf(s); maker != nil {
-			from, latest = maker.process, max(latest, maker.order)
+			from = maker.process
+			latest = max(latest, maker.order)
 			w.require(maker.order > w.truth.committed[from], "events are stored once, in the provider's order", "%s came late", s)
 		}
 	}
@@ -164,13 +166,17 @@ func (w *world) checkChange(s *stored, before record.Record) {
 func outcomeOf(r record.Record) record.Record {
 	switch r := r.(type) {
 	case record.Run:
-		r.Actions, r.Usage = nil, record.Usage{}
+		r.Actions = nil
+		r.Usage = record.Usage{}
 		return r
 	case record.Subagent:
 		r.Actions = nil
 		return r
 	case record.Task:
-		r.Actions, r.Delivery, r.DeliveredTo, r.WakeError = nil, "", "", ""
+		r.Actions = nil
+		r.Delivery = ""
+		r.DeliveredTo = ""
+		r.WakeError = ""
 		return r
 	case record.Request:
 		r.Delivered = nil

@@ -38,13 +38,15 @@ func (w *world) checkTold(p *process, command sent) {
 	// The subject must be stored as the command implies, unless its thread has been deleted.
 	backedBy := func(what string, s *stored, agrees func(*stored) bool) {
 		deleted := w.disk.thread(p.launch.Thread) == nil
-		if w.mix(what); s != nil {
+		w.mix(what)
+		if s != nil {
 			w.tracef("    told the provider: %s %s", what, s.label)
 		}
 		w.require(deleted || s != nil && agrees(s), durableFirst, "the provider was told %q of %v", what, s)
 	}
 	repliesTo := func(r *asking) *stored {
-		if w.require(r != nil, "a reply is for a request of that process", "%+v", command.Command); r == nil {
+		w.require(r != nil, "a reply is for a request of that process", "%+v", command.Command)
+		if r == nil {
 			return nil
 		}
 		r.told++
@@ -104,7 +106,8 @@ func (w *world) checkReply(o *order) {
 	if o.err != nil {
 		return
 	}
-	if w.require(target != nil, durableFirst, "%T was acknowledged", o.Intent); target == nil {
+	w.require(target != nil, durableFirst, "%T was acknowledged", o.Intent)
+	if target == nil {
 		return
 	}
 	w.require(o.Idempotency.Key == "" || o.Caller.Session != "" && !o.reply.Created || w.truth.receipts[o.Idempotency.Key] == o.reply, durableFirst, "the key of %s is not stored", target)
@@ -178,11 +181,14 @@ func (w *world) checkOffer(o *order) {
 	worked := o.err == nil && w.disk.seq() > o.seq
 	switch intent := o.Intent.(type) {
 	case record.Send:
-		if action = record.ActionSend; intent.Steer {
-			action, worked = record.ActionSteer, worked && !o.reply.Created
+		action = record.ActionSend
+		if intent.Steer {
+			action = record.ActionSteer
+			worked = worked && !o.reply.Created
 		}
 	case command.Stop:
-		if action = record.ActionStop; intent.ID != o.Thread && w.disk.records[intent.ID].at(o.seq).Live() {
+		action = record.ActionStop
+		if intent.ID != o.Thread && w.disk.records[intent.ID].at(o.seq).Live() {
 			offered = []record.Action{action}
 		} else if intent.ID != o.Thread {
 			offered = nil
@@ -227,7 +233,8 @@ func alike(shown, want record.Record) bool {
 	case record.Item:
 		b := want.(record.Item)
 		if b.Truncated && !b.IsClosed() {
-			a.Size, a.Truncated = b.Size, true // only the start of a tool's output is streamed
+			a.Size = b.Size
+			a.Truncated = true // only the start of a tool's output is streamed
 		}
 		return a == b
 	case record.Session:

@@ -69,16 +69,19 @@ func (w *world) checkProcess(p *process) {
 	w.checkAttached(p, session)
 	for _, r := range p.agent.requests {
 		s := w.labelled[r.label]
-		if w.require(s != nil, "no request is lost", "%s was never stored", r.label); s != nil {
+		w.require(s != nil, "no request is lost", "%s was never stored", r.label)
+		if s != nil {
 			w.require(r.withdrawn || s.open() == (r.told == 0), "a provider is not left waiting", "%s has had %d replies", s, r.told)
 			w.require(!r.withdrawn || !s.open(), "a withdrawn request closes", "%s", s)
 			w.require(!p.agent.endsRead[r.turn] || !s.open(), "a turn's requests end with it", "%s", s)
 		}
 	}
 	for _, truth := range p.agent.subagents {
-		truth.knownToHaveSpoken, truth.knownToHaveEnded = truth.spoke, truth.ended != ""
+		truth.knownToHaveSpoken = truth.spoke
+		truth.knownToHaveEnded = truth.ended != ""
 		s := w.labelled[truth.label]
-		if w.require(s != nil, "no subagent is lost", "%s was never stored", truth.label); s != nil {
+		w.require(s != nil, "no subagent is lost", "%s was never stored", truth.label)
+		if s != nil {
 			w.require(!s.open() || truth.working || truth.lost, "what has ended does not show as running", "%s", s)
 			w.require(!cutOff(s.Header) || truth.stopped || !truth.working || p.agent.has(cannotStopSubagents), "every stopped subagent is told", "%s was not", s)
 		}
@@ -126,7 +129,8 @@ func (w *world) checkQueues(dying map[string]bool) {
 	sessions, kept := map[string]*stored{}, map[string]bool{}
 	for _, s := range w.disk.all {
 		if s.open() && s.is(record.KindSession) {
-			sessions[s.Thread], kept[s.Thread] = s, true
+			sessions[s.Thread] = s
+			kept[s.Thread] = true
 		} else if s.open() && s.is(record.KindTask) && !w.isPaused(s) {
 			kept[childOf(s)] = true
 		}

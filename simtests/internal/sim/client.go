@@ -42,12 +42,14 @@ func (w *world) addClient(label, thread string) *streamClient {
 
 func (c *streamClient) connect(fuse int) {
 	c.drop()
-	c.feed, c.fuse = persistence.NewFeed(c.w.disk, c.thread, c.view.LastID()), fuse
+	c.feed = persistence.NewFeed(c.w.disk, c.thread, c.view.LastID())
+	c.fuse = fuse
 	c.w.wake(&c.task)
 }
 
 func (c *streamClient) drop() {
-	c.feed, c.inFlight = nil, nil
+	c.feed = nil
+	c.inFlight = nil
 	c.view.Disconnected()
 }
 
@@ -69,7 +71,8 @@ func (c *streamClient) step() (more bool) {
 		c.drop()
 		return false
 	}
-	c.inFlight, c.fuse = c.inFlight[1:], c.fuse-1
+	c.inFlight = c.inFlight[1:]
+	c.fuse--
 	c.take(event)
 	return true
 }

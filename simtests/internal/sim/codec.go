@@ -64,7 +64,10 @@ func (c *codec) Encode(command provider.Command) provider.Step {
 	switch command := command.(type) {
 	case provider.Prompt:
 		p.w.reach(promptMeetsOwnTurn, c.turn != "")
-		c.turn, c.lastRun, c.prompted[command.Run], c.provoked = command.Run, command.Run, true, false
+		c.turn = command.Run
+		c.lastRun = command.Run
+		c.prompted[command.Run] = true
+		c.provoked = false
 	case provider.Steer:
 		if c.turn == "" {
 			return provider.Step{}
@@ -72,7 +75,8 @@ func (c *codec) Encode(command provider.Command) provider.Step {
 		out.turn = c.turn
 	case provider.Interrupt:
 		c.interrupted[command.Run] = true
-		if out.turn = c.turn; c.turn == "" {
+		out.turn = c.turn
+		if c.turn == "" {
 			p.w.reach(stopMeetsTurnEnd, true)
 			return provider.Step{}
 		}
@@ -96,7 +100,9 @@ func (c *codec) Decode(line []byte) (provider.Step, error) {
 		return provider.Step{}, nil
 	case provider.TurnStarted:
 		if c.turn == "" {
-			c.turn, c.lastRun, c.provoked = in.turn, "", fact.Provoked
+			c.turn = in.turn
+			c.lastRun = ""
+			c.provoked = fact.Provoked
 			if fact.Provoked {
 				c.provocations++
 			}
@@ -112,7 +118,8 @@ func (c *codec) Decode(line []byte) (provider.Step, error) {
 		c.process.agent.decoded[fact.Ref] = in.request
 		in.request.run, in.request.turn = c.runOf(in.From), either(in.From == provider.Speaker{}, in.turn, "")
 	case provider.SubagentStarted:
-		in.spawned.run, c.process.agent.announced[fact.Ref] = c.runOf(in.From), in.spawned
+		in.spawned.run = c.runOf(in.From)
+		c.process.agent.announced[fact.Ref] = in.spawned
 	case provider.Withdrew:
 		in.request.withdrawalRead = true
 	}
@@ -129,7 +136,8 @@ func (c *codec) Decode(line []byte) (provider.Step, error) {
 func (c *codec) overlapEnded(turn string) (step provider.Step) {
 	for _, r := range c.process.agent.requests {
 		if r.turn == turn && r.told == 0 && !r.withdrawn {
-			r.withdrawn, r.withdrawalRead = true, true
+			r.withdrawn = true
+			r.withdrawalRead = true
 			step.Emit(provider.Speaker{}, provider.Withdrew{Ref: r.ref})
 		}
 	}

@@ -56,7 +56,8 @@ var stores = map[string]func(*testing.T) *bench{
 			b.check(closeStore())
 			opened, err := persistence.Open(path, time.Hour)
 			b.check(err)
-			b.store, closeStore = opened, opened.Close
+			b.store = opened
+			closeStore = opened.Close
 		}
 		b.reopen()
 		t.Cleanup(func() { b.check(closeStore()) })
@@ -118,7 +119,8 @@ func (b *bench) snapshot(thread string) (record.State, persistence.Cursor) {
 func (b *bench) changes(thread string, after persistence.Cursor) (changes []record.Change) {
 	for {
 		logged, next, err := b.Changes(thread, after)
-		if b.check(err); next == after {
+		b.check(err)
+		if next == after {
 			return changes
 		}
 		for _, l := range logged {
@@ -187,7 +189,9 @@ var contract = map[string]func(*bench){
 		_, before := b.snapshot("")
 		shown, bulk := record.Text{Item: "itm_a", Text: strings.Repeat("s", 1024)}, record.Text{Item: "itm_a", Offset: 1024, Text: "bulk"}
 		b.commit(&journal.Commit{Family: "thr_a", At: instant, Change: record.Change{Text: []record.Text{shown}}, Bulk: []record.Text{bulk}})
-		item.Text, item.Size, item.Truncated = shown.Text, 1028, true
+		item.Text = shown.Text
+		item.Size = 1028
+		item.Truncated = true
 		snapshot, _ := b.snapshot("thr_a")
 		b.equal("the snapshot", snapshot, stateOf(threadA, item))
 		b.equal("the load", b.load("thr_a"), stateOf(threadA, item))

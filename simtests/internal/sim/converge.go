@@ -19,7 +19,9 @@ func (w *world) converge() {
 	}
 	w.tracef("# The script is over: faults stop, and all is left to finish.")
 	w.windingDown = true
-	w.daemon.rulesPanics, w.disk.failRead, w.disk.failWrite = 0, false, false
+	w.daemon.rulesPanics = 0
+	w.disk.failRead = false
+	w.disk.failWrite = false
 	clear(w.vices)
 	w.files.programs = 0
 	w.daemon.resume()

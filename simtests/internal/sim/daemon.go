@@ -59,7 +59,8 @@ type simActor struct {
 
 func (w *world) startDaemon(paused bool) {
 	d := &daemon{w: w, audits: 1, paused: paused, restored: w.disk.restored, adopts: w.disk.adoptable}
-	w.daemon, w.everPaused = d, w.everPaused || paused
+	w.daemon = d
+	w.everPaused = w.everPaused || paused
 	w.disk.open(strconv.Itoa(w.steps))
 	var err error
 	d.tree, err = actors.Start(actors.Config{
@@ -150,7 +151,9 @@ func (d *daemon) actorOptions(node string) []actor.PropsOption {
 	return []actor.PropsOption{
 		actor.WithDispatcher(a), actor.WithMailbox(actor.Unbounded(a)),
 		actor.WithOnInit(func(ctx actor.Context) {
-			if a.pid, a.context = ctx.Self(), ctx; d.dead {
+			a.pid = ctx.Self()
+			a.context = ctx
+			if d.dead {
 				d.w.system.ProcessRegistry.Remove(a.pid)
 			}
 			d.actors = append(d.actors, a)
@@ -242,7 +245,8 @@ func (d *daemon) newID(kind record.Kind) string {
 
 // Now ticks, so that no two records are made at the same instant.
 func (d *daemon) Now() time.Time {
-	if d.springRules(false); !d.dead {
+	d.springRules(false)
+	if !d.dead {
 		d.w.now = d.w.now.Add(time.Microsecond)
 	}
 	return d.w.now
@@ -251,7 +255,8 @@ func (d *daemon) Now() time.Time {
 func (d *daemon) Awake() time.Duration { return d.w.awake() }
 
 func (d *daemon) AfterFunc(after time.Duration, f func()) (cancel func()) {
-	if d.springTrap(); d.dead {
+	d.springTrap()
+	if d.dead {
 		return func() {}
 	}
 	return d.w.after(after, d, f)
@@ -289,7 +294,8 @@ func (d *daemon) Orphaned(r record.Request) {
 }
 
 func (d *daemon) Survey(_, _, conversation string, done func(provider.Findings)) {
-	if d.springTrap(); d.w.vices[blocksOnFiles] {
+	d.springTrap()
+	if d.w.vices[blocksOnFiles] {
 		d.w.reach(surveyBlocks, !d.dead)
 		d.blocked = true
 		return

@@ -79,14 +79,21 @@ func newDisk(s *scheduler, onCommit func(*journal.Commit)) *disk {
 	return d
 }
 
-func (d *disk) open(epoch string) { d.epoch, d.failure = epoch, nil }
+func (d *disk) open(epoch string) {
+	d.epoch = epoch
+	d.failure = nil
+}
 
 // close loses what is queued. What is being written lands whole, or not at all.
 func (d *disk) close() {
 	if d.syncing > 0 && d.scheduler.rand.IntN(2) == 0 {
 		d.sync()
 	}
-	d.queue, d.syncing, d.synced, d.failWrite, d.failRead = nil, 0, 0, false, false
+	d.queue = nil
+	d.syncing = 0
+	d.synced = 0
+	d.failWrite = false
+	d.failRead = false
 }
 
 func (d *disk) Commit(commit *journal.Commit, done func(error)) {
@@ -97,7 +104,8 @@ func (d *disk) Commit(commit *journal.Commit, done func(error)) {
 func (d *disk) Load(family string, done func(journal.Family, error)) {
 	d.Commit(nil, func(err error) {
 		if d.failRead {
-			d.failRead, err = false, errDisk
+			d.failRead = false
+			err = errDisk
 		}
 		var state journal.Family
 		for _, s := range d.ofFamily[family] {
@@ -227,7 +235,8 @@ func (d *disk) step() (more bool) {
 	switch {
 	case d.synced > 0:
 		next := d.queue[0]
-		d.queue, d.synced = d.queue[1:], d.synced-1
+		d.queue = d.queue[1:]
+		d.synced--
 		next.done(next.err)
 	case d.stalled:
 		return false
@@ -247,11 +256,13 @@ func (d *disk) sync() {
 		d.failWrite, d.failure, lands = false, errDisk, lands && d.scheduler.rand.IntN(2) == 0
 	}
 	for i := range group {
-		if group[i].err = d.failure; lands && group[i].commit != nil {
+		group[i].err = d.failure
+		if lands && group[i].commit != nil {
 			d.apply(group[i].commit)
 		}
 	}
-	d.syncing, d.synced = 0, len(group)
+	d.syncing = 0
+	d.synced = len(group)
 }
 
 func hasCommit(jobs []job) bool {
@@ -278,9 +289,11 @@ func (d *disk) apply(commit *journal.Commit) {
 		s := d.records[r.Head().ID]
 		if s == nil {
 			s = &stored{}
-			d.records[r.Head().ID], d.all = s, append(d.all, s)
+			d.records[r.Head().ID] = s
+			d.all = append(d.all, s)
 			thread := r.Head().ThreadID()
-			d.ofThread[thread], d.ofFamily[commit.Family] = append(d.ofThread[thread], s), append(d.ofFamily[commit.Family], s)
+			d.ofThread[thread] = append(d.ofThread[thread], s)
+			d.ofFamily[commit.Family] = append(d.ofFamily[commit.Family], s)
 		}
 		d.put(s, r)
 	}
@@ -290,7 +303,9 @@ func (d *disk) apply(commit *journal.Commit) {
 		s := d.records[piece.Item]
 		s.text = s.text[:min(piece.Offset, len(s.text))] + piece.Text
 		if item := s.current.(record.Item); !item.IsClosed() {
-			item.Text, item.Size, item.Truncated = "", 0, false
+			item.Text = ""
+			item.Size = 0
+			item.Truncated = false
 			item.Append(s.text)
 			d.put(s, item)
 		}
@@ -308,7 +323,8 @@ func (d *disk) apply(commit *journal.Commit) {
 }
 
 func (d *disk) put(s *stored, r record.Record) {
-	s.Header, s.current = r.Head(), r
+	s.Header = r.Head()
+	s.current = r
 	s.versions = append(s.versions, version{d.seq(), r})
 }
 
@@ -375,7 +391,8 @@ func (d *disk) Changes(thread string, after persistence.Cursor) (changes []persi
 
 func (d *disk) seenBy(followed string, whole record.Change) (seen record.Change) {
 	if followed == "" {
-		whole.Items, whole.Text = nil, nil
+		whole.Items = nil
+		whole.Text = nil
 		return whole
 	}
 	for r := range whole.All() {

@@ -92,7 +92,8 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 		facts = append(facts, "an item", heardFact(w.truth.heard[s.label]))
 	case record.Request:
 		wasPending := slices.ContainsFunc(s.versions, func(v version) bool { return v.record.Live() })
-		if facts = append(facts, either(wasPending, "was pending", "never pending")); s.isQuestion() || s.isTrust() {
+		facts = append(facts, either(wasPending, "was pending", "never pending"))
+		if s.isQuestion() || s.isTrust() {
 			break
 		}
 		facts = append(facts, "provider got "+cmp.Or(w.truth.requests[s.label].reply, "nothing"))

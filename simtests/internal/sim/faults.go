@@ -106,16 +106,20 @@ func defineFaultVerbs(define func(string, action)) {
 		return d.ready
 	})
 	whileUp("rules panic", func(_ *world, d *daemon) bool {
-		d.rulesPanics, d.rulesFaults = d.rulesPanics+1, d.rulesFaults+1
-		d.disturbed, d.mayFail = true, d.mayFail || d.rulesFaults > 2 // recovery gives up after three
+		d.rulesPanics++
+		d.rulesFaults++
+		d.disturbed = true
+		d.mayFail = d.mayFail || d.rulesFaults > 2 // recovery gives up after three
 		return true
 	})
 	whileUp("disk fails a write", func(w *world, d *daemon) bool {
-		w.disk.failWrite, d.mayFail = true, true
+		w.disk.failWrite = true
+		d.mayFail = true
 		return true
 	})
 	whileUp("disk fails a read", func(w *world, d *daemon) bool {
-		w.disk.failRead, d.mayFail = true, true
+		w.disk.failRead = true
+		d.mayFail = true
 		return true
 	})
 	define("disk is restored from its last backup", func(w *world, _ *move) bool {

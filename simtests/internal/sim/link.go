@@ -37,7 +37,8 @@ func (s *simShim) accept(d *daemon, watcher actors.Watcher) *simLink {
 }
 
 func (l *simLink) Send(frame link.Down) {
-	if l.daemon.springTrap(); !l.downClosed {
+	l.daemon.springTrap()
+	if !l.downClosed {
 		l.shim.w.checkSent(l.shim, frame)
 		l.down = append(l.down, frame)
 		l.shim.w.wake(&l.downward)

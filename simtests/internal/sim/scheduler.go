@@ -98,23 +98,27 @@ func (s *scheduler) step() {
 func (s *scheduler) dispatch(actor *simActor, work func()) {
 	var c *coroutine
 	if last := len(*s.idle) - 1; last >= 0 {
-		c, *s.idle = (*s.idle)[last], (*s.idle)[:last]
+		c = (*s.idle)[last]
+		*s.idle = (*s.idle)[:last]
 	} else {
 		c = &coroutine{}
 		c.resume, c.stop = iter.Pull(func(yield func(struct{}) bool) {
 			for c.yield = yield; ; {
 				c.work()
-				if c.work = nil; !yield(struct{}{}) {
+				c.work = nil
+				if !yield(struct{}{}) {
 					return
 				}
 			}
 		})
 	}
-	c.actor, c.work = actor, work
+	c.actor = actor
+	c.work = work
 	s.wake(&task{coroutine: c, step: func() bool {
 		s.current = c
 		c.resume()
-		if s.current = nil; c.work == nil {
+		s.current = nil
+		if c.work == nil {
 			*s.idle = append(*s.idle, c)
 		}
 		return c.work != nil
@@ -132,7 +136,8 @@ func (s *scheduler) pause() {
 func (s *scheduler) abandon(d *daemon) {
 	doomed := func(t *task) bool { return t.coroutine != nil && t.coroutine.actor.daemon == d }
 	tasks := slices.Concat(s.ready, s.napping)
-	s.ready, s.napping = slices.DeleteFunc(s.ready, doomed), slices.DeleteFunc(s.napping, doomed)
+	s.ready = slices.DeleteFunc(s.ready, doomed)
+	s.napping = slices.DeleteFunc(s.napping, doomed)
 	for _, t := range tasks {
 		for more := doomed(t); more; {
 			more = t.step()

@@ -39,7 +39,8 @@ const maxDelay = 120
 func Parse(text string) (script Script, _ error) {
 	for i, line := range strings.Split(text, "\n") {
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		step, err := parseStep(line)
@@ -58,15 +59,18 @@ func Parse(text string) (script Script, _ error) {
 func parseStep(line string) (Step, error) {
 	step, words := Step{thread: "t1"}, strings.Fields(line)
 	if j := joint(words[0]); j == meanwhile || j == then {
-		step.joint, words = j, words[1:]
+		step.joint = j
+		words = words[1:]
 	}
 	step.text = strings.Join(words, " ")
 	if n := len(words); n > 2 && words[n-2] == "on" {
-		step.thread, words = words[n-1], words[:n-2]
+		step.thread = words[n-1]
+		words = words[:n-2]
 	}
 	for i := range verbs {
 		if args, matches := verbs[i].match(words); matches {
-			step.verb, step.args = &verbs[i], args
+			step.verb = &verbs[i]
+			step.args = args
 			err := step.checkWords(words)
 			return step, err
 		}
@@ -78,7 +82,8 @@ func (s *Step) checkWords(words []string) (err error) {
 	for i, placeholder := range s.verb.pattern {
 		switch word := words[i]; {
 		case placeholder == "DURATION":
-			if s.duration, err = time.ParseDuration(word); err != nil {
+			s.duration, err = time.ParseDuration(word)
+			if err != nil {
 				return fmt.Errorf("%q is not a duration, such as 5s", word)
 			}
 		case placeholder == "KIND" && !slices.Contains(record.RequestKinds(), record.RequestKind(word)):
@@ -183,11 +188,13 @@ func (w *world) act(pending []*move, racing bool) (acted bool) {
 			continue
 		}
 		place, begun := len(w.result.Trace), m.ongoing
-		if m.ongoing = false; !m.verb.do(w, m) {
+		m.ongoing = false
+		if !m.verb.do(w, m) {
 			m.due = w.steps + 1 + w.rand.IntN(4)
 			continue
 		}
-		if w.mix(m.text); w.options.Trace && !begun {
+		w.mix(m.text)
+		if w.options.Trace && !begun {
 			w.result.Trace = slices.Insert(w.result.Trace, place, m.text)
 		}
 		m.done, m.due = !m.ongoing, w.steps+w.delay()

@@ -159,14 +159,16 @@ func (d *daemon) IsRunning(session string) bool {
 }
 
 func (d *daemon) Launch(launch actors.Launch, watcher actors.Watcher) actors.Link {
-	if d.springTrap(); d.dead {
+	d.springTrap()
+	if d.dead {
 		return noLink{}
 	}
 	return d.w.startShim(launch).accept(d, watcher)
 }
 
 func (d *daemon) Connect(session string, watcher actors.Watcher) actors.Link {
-	if d.springTrap(); d.IsRunning(session) {
+	d.springTrap()
+	if d.IsRunning(session) {
 		return d.shimOf(session).accept(d, watcher)
 	}
 	d.later(func() { watcher.Unreachable("its shim is gone") })

@@ -70,7 +70,8 @@ func (w *world) label(s *stored) {
 	case record.Task:
 		s.label = r.Title + either(w.labelled[r.Title] == nil, "", "-task") // a later message names both a run and its task
 	case record.Run:
-		switch s.label = cmp.Or(lastWord(r.Prompt), "own-turn"); r.Origin {
+		s.label = cmp.Or(lastWord(r.Prompt), "own-turn")
+		switch r.Origin {
 		case record.OriginWake:
 			w.truth.wakes++
 			s.label = "wake" + strconv.Itoa(w.truth.wakes)
@@ -89,7 +90,8 @@ func (w *world) label(s *stored) {
 			w.reach(trustAsked, true)
 		}
 	case record.Item:
-		switch s.label = r.Title; r.Kind {
+		s.label = r.Title
+		switch r.Kind {
 		case record.ItemSteer:
 			s.label = lastWord(r.Text)
 		case record.ItemNotice:

@@ -125,13 +125,15 @@ func (w *world) run(races iter.Seq[Script]) Result {
 	w.perform("daemon starts", "person opens t1")
 	for race := range races {
 		w.result.Script = append(w.result.Script, race...)
-		if w.play(race); w.failed() {
+		w.play(race)
+		if w.failed() {
 			break
 		}
 	}
 	w.converge()
 	w.daemon.exit(true)
-	w.result.Steps, w.result.Hash = w.steps, w.hash
+	w.result.Steps = w.steps
+	w.result.Hash = w.hash
 	return w.result
 }
 

@@ -22,7 +22,8 @@ func Lock(ctx context.Context, path string) (unlock func(), _ error) {
 		if locked {
 			return unlock, nil
 		}
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		err = cmp.Or(err, context.Cause(ctx))
+		if err != nil {
 			unlock()
 			return nil, err
 		}

@@ -46,7 +46,8 @@ type Console struct {
 func NewConsole(out io.Writer) *Console {
 	c := &Console{out: out}
 	if file, ok := out.(*os.File); ok && IsTerminal(file) && os.Getenv("TERM") != "dumb" && enableEscapes(file) {
-		c.terminal, c.colour = file, os.Getenv("NO_COLOR") == ""
+		c.terminal = file
+		c.colour = os.Getenv("NO_COLOR") == ""
 	}
 	return c
 }
@@ -106,7 +107,8 @@ func (c *Console) Spin(label string) {
 	if c.terminal == nil || c.midLine {
 		return
 	}
-	c.frame, c.spinning = (c.frame+1)%len(spinnerFrames), true
+	c.frame = (c.frame + 1) % len(spinnerFrames)
+	c.spinning = true
 	c.write(eraseLine + c.Paint(Cyan, string(spinnerFrames[c.frame])) + " " + c.Paint(Dim, Fit(label, c.Width()-3)))
 }
 

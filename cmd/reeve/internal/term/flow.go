@@ -43,7 +43,8 @@ func (c *Console) Quote(style Style, text string) {
 // lets padding carry text to the left edge.
 func (c *Console) flow(m margin, style Style, text string) {
 	var block strings.Builder
-	midLine, room := c.midLine, max(c.Width()-m.width, minRoom)
+	midLine := c.midLine
+	room := max(c.Width()-m.width, minRoom)
 	for line := range strings.Lines(text) {
 		if !midLine {
 			block.WriteString(m.line)
@@ -72,7 +73,8 @@ func wrap(line string, column, room int) (rows []string, end int) {
 	var row strings.Builder
 	fit := func(width int) {
 		if column > 0 && column+width > room {
-			rows, column = append(rows, row.String()), 0
+			rows = append(rows, row.String())
+			column = 0
 			row.Reset()
 		}
 	}
@@ -81,7 +83,8 @@ func wrap(line string, column, room int) (rows []string, end int) {
 			fit(width)
 		}
 		for clusters := uniseg.NewGraphemes(word); clusters.Next(); {
-			cluster, width := clusters.Str(), clusters.Width()
+			cluster := clusters.Str()
+			width := clusters.Width()
 			if cluster == "\t" {
 				width = tabStop - column%tabStop
 				cluster = strings.Repeat(" ", width)

@@ -68,7 +68,8 @@ func replace(text string, unsafe func(rune) bool, with func(rune) string) string
 func Fit(line string, width int) string {
 	used, end := 0, 0
 	for clusters := uniseg.NewGraphemes(line); clusters.Next(); {
-		if used += clusters.Width(); used > width {
+		used += clusters.Width()
+		if used > width {
 			return line[:end] + "…"
 		} else if used < width {
 			_, end = clusters.Positions()

@@ -137,7 +137,8 @@ func (c *codec) chooseModel(step *provider.Step, h handshake, session sessionRes
 	method, params := "session/set_model", object{"sessionId": c.session, "modelId": model}
 	for _, option := range session.ConfigOptions {
 		if option.Category == "model" || option.ID == "model" { // the category is optional
-			method, params = "session/set_config_option", object{"sessionId": c.session, "configId": option.ID, "value": model}
+			method = "session/set_config_option"
+			params = object{"sessionId": c.session, "configId": option.ID, "value": model}
 			break
 		}
 	}

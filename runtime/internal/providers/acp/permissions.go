@@ -86,7 +86,8 @@ func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 	if err := json.Unmarshal(message.Params, &params); err != nil {
 		return err
 	}
-	v, offered := c.askerOf(params.Session), params.Options
+	v := c.askerOf(params.Session)
+	offered := params.Options
 	a := newApproval(v, params.ToolCall)
 	c.dialect.complete(&a)
 	switch {

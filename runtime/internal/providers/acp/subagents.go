@@ -45,7 +45,8 @@ func (c *codec) subagentChanged(step *provider.Step, parent *voice, news subagen
 		return
 	}
 	s, isNew := c.subagents.find(id)
-	s.title, s.description = cmp.Or(news.Title, s.title), cmp.Or(news.Description, s.description)
+	s.title = cmp.Or(news.Title, s.title)
+	s.description = cmp.Or(news.Description, s.description)
 	if news.Capabilities != nil {
 		var can struct {
 			Cancel *struct{} `json:"cancel"`
@@ -81,14 +82,16 @@ func (all *subagents) find(id string) (found *subagent, isNew bool) {
 	if all.byID == nil {
 		all.byID = map[string]*subagent{}
 	}
-	if isNew = all.byID[id] == nil; isNew {
+	isNew = all.byID[id] == nil
+	if isNew {
 		all.byID[id] = &subagent{voice: newVoice(provider.Speaker{Subagent: id})}
 	}
 	return all.byID[id], isNew
 }
 
 func (all *subagents) rest(id string) {
-	if all.idle = append(all.idle, id); len(all.idle) > maxIdleSubagents {
+	all.idle = append(all.idle, id)
+	if len(all.idle) > maxIdleSubagents {
 		delete(all.byID, all.idle[0])
 		all.idle = slices.Delete(all.idle, 0, 1)
 	}

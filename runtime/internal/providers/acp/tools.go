@@ -72,7 +72,8 @@ var toolEndings = map[string]record.Status{"completed": record.Done, "failed": r
 
 // with returns the call with the fields that news has replaced.
 func (call toolCall) with(news toolCall) toolCall {
-	call.Title, call.Kind = cmp.Or(news.Title, call.Title), cmp.Or(news.Kind, call.Kind)
+	call.Title = cmp.Or(news.Title, call.Title)
+	call.Kind = cmp.Or(news.Kind, call.Kind)
 	if wire.Present(news.RawInput) != nil {
 		call.RawInput = news.RawInput
 	}

@@ -30,7 +30,9 @@ func (v *voice) begin(step *provider.Step) {
 
 // end forgets the items that close with their turn or subagent.
 func (v *voice) end() {
-	v.working, v.speech, v.failed = false, speech{}, nil
+	v.working = false
+	v.speech = speech{}
+	v.failed = nil
 	maps.DeleteFunc(v.tools, func(_ string, t *tool) bool { return t.inTurn })
 }
 
@@ -103,12 +105,14 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 		c.speak(step, v, record.ItemReasoning, u)
 	case "tool_call", "tool_call_update":
 		var second update[toolCall]
-		if err = json.Unmarshal(params, &second); err == nil && (u.Kind == "tool_call" || v.tools[second.Update.ID] != nil) {
+		err = json.Unmarshal(params, &second)
+		if err == nil && (u.Kind == "tool_call" || v.tools[second.Update.ID] != nil) {
 			c.useTool(step, v, second.Update)
 		}
 	case "subagent_update":
 		var second update[subagentUpdate]
-		if err = json.Unmarshal(params, &second); err == nil {
+		err = json.Unmarshal(params, &second)
+		if err == nil {
 			c.subagentChanged(step, v, second.Update)
 		}
 	default:

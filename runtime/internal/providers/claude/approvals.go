@@ -82,7 +82,9 @@ func (c *codec) askPermission(step *provider.Step, m controlRequest) error {
 
 // askAboutTool takes its scopes from the rules that Claude suggests: an MCP server's tool, a skill, a site or a folder to read.
 func (c *codec) askAboutTool(step *provider.Step, id json.RawMessage, p permission, asked provider.Asked) {
-	asked.Kind, asked.Tool, asked.Input = record.RequestTool, toolName(p.Tool), p.Input
+	asked.Kind = record.RequestTool
+	asked.Tool = toolName(p.Tool)
+	asked.Input = p.Input
 	for _, s := range p.Suggestions {
 		if s.Type != "addRules" || s.Behavior != "allow" {
 			continue
@@ -106,7 +108,9 @@ func (c *codec) askAboutCommand(step *provider.Step, id json.RawMessage, p permi
 		c.askAboutTool(step, id, p, asked)
 		return nil
 	}
-	asked.Kind, asked.Command, asked.Cwd = record.RequestCommand, input.Command, c.dirOf(p.Call)
+	asked.Kind = record.RequestCommand
+	asked.Command = input.Command
+	asked.Cwd = c.dirOf(p.Call)
 	if input.Unsandboxed {
 		asked.Title = "outside the sandbox: " + asked.Title
 	}
@@ -125,7 +129,9 @@ func (c *codec) askAboutCommand(step *provider.Step, id json.RawMessage, p permi
 			return // withdrawn meanwhile
 		}
 		if err != nil || s.mayAskAbout(p.Tool, input.Command) {
-			asked.ForPerson, asked.Scopes, asked.Decisions = true, nil, wire.Decisions(false)
+			asked.ForPerson = true
+			asked.Scopes = nil
+			asked.Decisions = wire.Decisions(false)
 		}
 		step.Emit(p.speaker(), asked)
 	})

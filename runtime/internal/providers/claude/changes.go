@@ -62,7 +62,8 @@ func (c *codec) askAboutNotebook(step *provider.Step, id json.RawMessage, p perm
 	if err := wire.UnmarshalInput(p.Input, &input); err != nil {
 		return err
 	}
-	asked.Tool, asked.Input = p.Tool, p.Input
+	asked.Tool = p.Tool
+	asked.Input = p.Input
 	step.Emit(p.speaker(), c.openChange(id, p, asked, input.Path))
 	return nil
 }

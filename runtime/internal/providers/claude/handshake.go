@@ -21,7 +21,8 @@ type initialized struct {
 
 // initialize begins the handshake, of which each step below begins the next.
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
-	c.open, c.conversation = open, conversation(open)
+	c.open = open
+	c.conversation = conversation(open)
 	if !isConversationID(c.conversation) {
 		step.Emit(mainAgent, provider.Unresumable{Error: "Claude Code names a conversation by a UUID, and this is none"})
 		return

@@ -65,7 +65,8 @@ func (c *content) UnmarshalJSON(data []byte) error {
 func (c content) text() string {
 	texts := make([]string, len(c))
 	for i, b := range c {
-		if texts[i] = b.Text; b.Type != "text" {
+		texts[i] = b.Text
+		if b.Type != "text" {
 			texts[i] = "[" + b.Type + "]"
 		}
 	}
@@ -124,7 +125,8 @@ func (c *codec) streamed(step *provider.Step, m streamEvent) {
 		}
 		if c.speech.ref == "" || c.speech.kind != kind {
 			c.endSpeech(step, record.Done)
-			c.speech.ref, c.speech.kind = c.startItem(step, mainAgent, kind, ""), kind
+			c.speech.ref = c.startItem(step, mainAgent, kind, "")
+			c.speech.kind = kind
 		}
 		step.Emit(mainAgent, provider.ItemText{Ref: c.speech.ref, Text: text})
 	}

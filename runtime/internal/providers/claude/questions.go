@@ -39,9 +39,12 @@ func (c *codec) askQuestions(step *provider.Step, id json.RawMessage, p permissi
 			question.Options = append(question.Options, option.Label)
 			question.Descriptions = append(question.Descriptions, option.Description)
 		}
-		asked.Questions, headers = append(asked.Questions, question), append(headers, cmp.Or(q.Header, q.Text))
+		asked.Questions = append(asked.Questions, question)
+		headers = append(headers, cmp.Or(q.Header, q.Text))
 	}
-	asked.Kind, asked.Title, asked.Decisions = record.RequestQuestion, strings.Join(headers, ", "), wire.Decisions(false)
+	asked.Kind = record.RequestQuestion
+	asked.Title = strings.Join(headers, ", ")
+	asked.Decisions = wire.Decisions(false)
 	asked.NoteWith = asked.Decisions
 	asked.Ref = c.requests.Add(id, request{from: p.speaker(), result: func(v record.Verdict) object {
 		if v.Decision != record.Allow {
@@ -94,7 +97,8 @@ func (c *codec) callerOf(server string) (from provider.Speaker, item string) {
 		switch {
 		case !strings.HasPrefix(t.name, prefix):
 		case from == unidentified:
-			from, item = t.from, t.ref
+			from = t.from
+			item = t.ref
 		case from == t.from:
 			item = ""
 		default:

@@ -136,7 +136,9 @@ func (c *codec) announceTurn(step *provider.Step, provoked bool) {
 func (c *codec) turnEnded(step *provider.Step, m result) {
 	commandFailed := c.commandError != "" && c.commandError == m.Text
 	m.IsError = m.IsError || m.ModelCalls == 0 && (c.promptBlocked || commandFailed)
-	c.inTurn, c.promptBlocked, c.commandError = false, false, ""
+	c.inTurn = false
+	c.promptBlocked = false
+	c.commandError = ""
 	if !c.ready && m.IsError {
 		c.startFailed(step, m)
 	}
@@ -150,7 +152,8 @@ func (c *codec) turnEnded(step *provider.Step, m result) {
 	}
 	c.count(step, (*meter).endTurn, m.Usage)
 	r.outcome = m.outcome()
-	if c.endRunIfOver(step); r.ended {
+	c.endRunIfOver(step)
+	if r.ended {
 		return
 	}
 	// The run goes on, so nothing else will close what this turn has left open.
@@ -186,7 +189,8 @@ type stateChange struct {
 
 // Claude is idle when it has no turn, nothing queued and no background agent. Shells do not count.
 func (c *codec) stateChanged(step *provider.Step, m stateChange) {
-	if c.idle = m.State == "idle"; !c.idle {
+	c.idle = m.State == "idle"
+	if !c.idle {
 		return
 	}
 	c.inTurn = false
@@ -211,7 +215,8 @@ func (c *codec) confirmIdle(step *provider.Step) {
 }
 
 func (c *codec) becomeIdle(step *provider.Step) {
-	c.news, c.jobEnded = nil, false
+	c.news = nil
+	c.jobEnded = false
 	c.setBusy(step, false)
 }
 

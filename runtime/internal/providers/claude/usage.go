@@ -40,7 +40,8 @@ func (m *meter) updateMessage(used tokens) { m.message = m.message.atLeast(used)
 // endTurn takes the result's count, which may lack a message that was cut short.
 func (m *meter) endTurn(used tokens) {
 	m.turns = m.turns.plus(used.atLeast(m.messages.plus(m.message)))
-	m.messages, m.message = tokens{}, tokens{}
+	m.messages = tokens{}
+	m.message = tokens{}
 }
 
 // count applies a change to the open run's meter, and reports what it adds.

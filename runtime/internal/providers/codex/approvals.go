@@ -42,16 +42,19 @@ func (p *commandApproval) ask(in setting) (provider.Asked, error) {
 	if p.Command == "" && in.held != nil {
 		p.shellCommand = in.held.shellCommand
 	}
-	network, permissions := wire.Present(p.Network), wire.Present(p.Permissions)
+	network := wire.Present(p.Network)
+	permissions := wire.Present(p.Permissions)
 	ask := provider.Asked{
 		Ask:       record.Ask{Kind: record.RequestCommand, Title: p.script(), Command: p.Command, Cwd: p.Cwd},
 		ForPerson: strings.Contains(p.Reason, "` requires approval"), // only these words tell of a rule of the user's
 	}
 	switch {
 	case network != nil:
-		ask.Title, ask.Input = "reach the network: "+string(network), network
+		ask.Title = "reach the network: " + string(network)
+		ask.Input = network
 	case permissions != nil:
-		ask.Title, ask.Input = "run with more permissions: "+string(permissions), permissions
+		ask.Title = "run with more permissions: " + string(permissions)
+		ask.Input = permissions
 	case p.Command == "":
 		return ask, errors.New("it does not say which command it would run")
 	case p.Kind == "writeStdin":

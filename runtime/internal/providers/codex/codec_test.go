@@ -43,7 +43,8 @@ func TestStrangerIsHeldOnlySoFar(t *testing.T) {
 		`{"method":"warning","params":{"threadId":"A","message":"` + strings.Repeat("x", maxHeld) + `"}}`,
 	} {
 		var err error
-		if step, err = c.Decode([]byte(line)); err != nil {
+		step, err = c.Decode([]byte(line))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

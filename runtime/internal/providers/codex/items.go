@@ -117,7 +117,8 @@ func (c *codec) delta(step *provider.Step, params deltaParams) {
 		return
 	}
 	if params.SummaryIndex > o.part {
-		o.part, params.Delta = params.SummaryIndex, paragraph+params.Delta
+		o.part = params.SummaryIndex
+		params.Delta = paragraph + params.Delta
 	}
 	c.write(step, o, params.Delta)
 }
@@ -165,7 +166,8 @@ func (c *codec) itemCompleted(step *provider.Step, params itemParams) {
 
 // unstreamed returns what a completed item has that its deltas did not.
 func (o *openItem) unstreamed() string {
-	whole, streamed := o.text(), o.streamed.String()
+	whole := o.text()
+	streamed := o.streamed.String()
 	if len(streamed) > maxCompared {
 		return ""
 	}

@@ -38,7 +38,8 @@ func (p *userInput) ask(setting) (provider.Asked, error) {
 			question.Options = append(question.Options, option.Label)
 			question.Descriptions = append(question.Descriptions, option.Description)
 		}
-		ask.Questions, headers = append(ask.Questions, question), append(headers, cmp.Or(q.Header, q.Text))
+		ask.Questions = append(ask.Questions, question)
+		headers = append(headers, cmp.Or(q.Header, q.Text))
 	}
 	ask.Title = strings.Join(headers, ", ")
 	if len(p.Questions) > 0 {

@@ -28,7 +28,8 @@ func (c *codec) identify(step *provider.Step, started turnParams) {
 		return // what would be held could be a reply, or the root thread's
 	}
 	s := &stranger{started: started}
-	if c.strangers[started.Thread] = s; len(c.strangers) > maxStrangers {
+	c.strangers[started.Thread] = s
+	if len(c.strangers) > maxStrangers {
 		c.adopt(step, s, threadInfo{})
 		return
 	}
@@ -60,7 +61,8 @@ func (c *codec) hold(step *provider.Step, line []byte) bool {
 		return false
 	}
 	s.lines = append(s.lines, bytes.Clone(line))
-	if s.size += len(line); s.size > maxHeld {
+	s.size += len(line)
+	if s.size > maxHeld {
 		c.adopt(step, s, threadInfo{})
 	}
 	return true
@@ -76,6 +78,7 @@ func (c *codec) replay(step *provider.Step, thread string) {
 	c.subagentTurnStarted(step, s.started)
 	for _, line := range s.lines {
 		late, _ := c.Decode(line) // it is too late to report garbage
-		step.Events, step.Lines = append(step.Events, late.Events...), append(step.Lines, late.Lines...)
+		step.Events = append(step.Events, late.Events...)
+		step.Lines = append(step.Lines, late.Lines...)
 	}
 }

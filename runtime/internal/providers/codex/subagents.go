@@ -80,7 +80,9 @@ func (c *codec) link(step *provider.Step, giver origin, thread, title string, sp
 	if s == nil {
 		s = c.addSubagent(&subagent{thread: thread, parent: giver.Thread})
 	}
-	s.giver, s.title, s.run = giver, cmp.Or(title, s.title, "subagent"), c.runOf(giver.Turn)
+	s.giver = giver
+	s.title = cmp.Or(title, s.title, "subagent")
+	s.run = c.runOf(giver.Turn)
 	if above := c.subagent(giver.Thread); above != nil {
 		s.run = above.run
 	}
@@ -91,7 +93,9 @@ func (c *codec) link(step *provider.Step, giver origin, thread, title string, sp
 }
 
 func (c *codec) announceSubagent(step *provider.Step, s *subagent) {
-	s.working, s.stopped, s.waitReleased = true, false, false
+	s.working = true
+	s.stopped = false
+	s.waitReleased = false
 	step.Emit(c.speaker(s.giver), provider.SubagentStarted{Ref: s.thread, Title: s.title})
 }
 
@@ -104,7 +108,8 @@ func (c *codec) subagentTurnStarted(step *provider.Step, params turnParams) {
 	if !s.working {
 		// The item that gave this work may be yet to come, and the last giver another run's.
 		if r := c.runOf(params.Turn.RootTurn); r != nil && r != s.run {
-			s.giver, s.run = origin{Thread: c.root, Turn: params.Turn.RootTurn}, r
+			s.giver = origin{Thread: c.root, Turn: params.Turn.RootTurn}
+			s.run = r
 		}
 		c.announceSubagent(step, s)
 	}
@@ -113,7 +118,8 @@ func (c *codec) subagentTurnStarted(step *provider.Step, params turnParams) {
 }
 
 func (c *codec) subagentTurnCompleted(step *provider.Step, params turnParams) {
-	s, t := c.subagent(params.Thread), c.active[params.Thread]
+	s := c.subagent(params.Thread)
+	t := c.active[params.Thread]
 	// A turn may fail before it starts.
 	if s != nil && s.working && (t == nil || t.Turn == params.Turn.ID) {
 		c.endSubagent(step, s, params.ending(t))
@@ -167,7 +173,9 @@ func (c *codec) interruptSubagent(step *provider.Step, s *subagent) {
 
 // probe says nothing of a thread whose turn has yet to start, which Codex calls idle too.
 func (c *codec) probe(step *provider.Step, thread string) {
-	s, t, job := c.subagent(thread), c.active[thread], c.job(thread)
+	s := c.subagent(thread)
+	t := c.active[thread]
+	job := c.job(thread)
 	if job != nil {
 		c.probeJob(step, job)
 	}

@@ -133,7 +133,9 @@ func (c *codec) turnCompleted(step *provider.Step, params turnParams) {
 
 func (c *codec) endRun(step *provider.Step, ending provider.TurnEnded) {
 	if r := c.run; !r.ended {
-		r.ended, r.unsent, r.steers = true, nil, nil
+		r.ended = true
+		r.unsent = nil
+		r.steers = nil
 		step.Emit(r.from, ending)
 	}
 }

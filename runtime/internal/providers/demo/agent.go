@@ -56,7 +56,8 @@ func (a *agent) receive(ctx context.Context, m jsonrpc.Message) {
 		} `json:"outcome"`
 	}
 	// A message has params or a result, and what it lacks stays empty.
-	_, _ = json.Unmarshal(m.Params, &body), json.Unmarshal(m.Result, &body)
+	_ = json.Unmarshal(m.Params, &body)
+	_ = json.Unmarshal(m.Result, &body)
 
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -80,12 +80,15 @@ func (s stage) use(call object, asks bool, status, output string) (allowed bool)
 	s.agent.mu.Lock()
 	id := "call-" + s.agent.nextID()
 	s.agent.mu.Unlock()
-	call["sessionUpdate"], call["toolCallId"] = "tool_call", id
+	call["sessionUpdate"] = "tool_call"
+	call["toolCallId"] = id
 	s.update(call)
-	if allowed = !asks || s.ask(call); allowed {
+	allowed = !asks || s.ask(call)
+	if allowed {
 		s.pause(toolPause)
 	} else {
-		status, output = "failed", "Denied."
+		status = "failed"
+		output = "Denied."
 	}
 	content := []object{{"type": "content", "content": object{"type": "text", "text": output}}}
 	s.update(object{"sessionUpdate": "tool_call_update", "toolCallId": id, "status": status, "content": content})

@@ -74,7 +74,8 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 	case "":
 		err = cmp.Or(unread, errNoType)
 	case "message_update":
-		if err = unread; err == nil {
+		err = unread
+		if err == nil {
 			c.messageUpdated(&step, head.Delta, head.Usage)
 		}
 	case "response":

@@ -100,7 +100,8 @@ func (c *codec) question(step *provider.Step, request uiRequest) {
 func lines(first, second string) string { return strings.TrimSpace(first + "\n" + second) }
 
 func (c *codec) ask(step *provider.Step, d *dialog, ask record.Ask, scopes ...string) {
-	d.ref, d.turn = c.newRef(), c.turn
+	d.ref = c.newRef()
+	d.turn = c.turn
 	c.dialogs = append(c.dialogs, d)
 	asked := provider.Asked{Ref: d.ref, Ask: ask, Scopes: scopes}
 	if t := c.tools[d.call]; t != nil {
@@ -148,6 +149,7 @@ func (c *codec) take(ref string) *dialog {
 func cancelled() object { return object{"cancelled": true} }
 
 func reply(step *provider.Step, id string, fields object) {
-	fields["type"], fields["id"] = "extension_ui_response", id
+	fields["type"] = "extension_ui_response"
+	fields["id"] = id
 	step.Lines = append(step.Lines, wire.Marshal(fields))
 }

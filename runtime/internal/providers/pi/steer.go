@@ -37,7 +37,8 @@ func (c *codec) sendSteer(step *provider.Step) {
 			step.Emit(latest, provider.Steered{Item: steer.Item})
 		default:
 			steer.Text = c.lastQueued
-			t.steers.queued, t.usedQueue = append(t.steers.queued, steer), true
+			t.steers.queued = append(t.steers.queued, steer)
+			t.usedQueue = true
 		}
 	})
 }

@@ -44,7 +44,8 @@ func (c *codec) send(step *provider.Step, text string) {
 		case r.Data.Disposition == "handled":
 			c.handled(step, text)
 		default:
-			c.running, t.usedQueue = true, r.Data.Disposition == "queued"
+			c.running = true
+			t.usedQueue = r.Data.Disposition == "queued"
 		}
 	})
 }
@@ -64,7 +65,8 @@ func (c *codec) await(step *provider.Step, command object, onResponse func(*prov
 	t := c.turn
 	t.awaited++
 	c.call(step, command, func(step *provider.Step, r response) {
-		if t.awaited--; t == c.turn {
+		t.awaited--
+		if t == c.turn {
 			onResponse(step, r)
 			c.advance(step)
 		}
@@ -87,7 +89,8 @@ func (c *codec) advance(step *provider.Step) {
 		} else if t.refusal != "" {
 			t.outcome = provider.TurnEnded{Status: record.Failed, Error: t.refusal}
 		}
-		c.turn, c.speech = nil, speech{}
+		c.turn = nil
+		c.speech = speech{}
 		clear(c.tools)
 		step.Emit(latest, t.outcome)
 	}

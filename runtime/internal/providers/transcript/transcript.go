@@ -89,7 +89,8 @@ func play(t *testing.T, codec provider.Codec, lines []Line) {
 			expectNoMore(l.Place)
 			var err error
 			buffer := []byte(l.Text)
-			if step, err = codec.Decode(buffer); (err != nil) != (l.Mark == "?") {
+			step, err = codec.Decode(buffer)
+			if (err != nil) != (l.Mark == "?") {
 				t.Fatalf("%s: the error is %v", l.Place, err)
 			}
 			clear(buffer) // a codec must not have kept it

@@ -24,11 +24,13 @@ type openRequest[T any] struct {
 // Add returns a new request's ref.
 func (r *Requests[T]) Add(id json.RawMessage, value T) (ref string) {
 	if r.open == nil {
-		r.open, r.refs = map[string]openRequest[T]{}, map[string]string{}
+		r.open = map[string]openRequest[T]{}
+		r.refs = map[string]string{}
 	}
 	r.count++
 	ref = strconv.Itoa(r.count)
-	r.open[ref], r.refs[string(id)] = openRequest[T]{id, value}, ref
+	r.open[ref] = openRequest[T]{id, value}
+	r.refs[string(id)] = ref
 	return ref
 }
 

@@ -76,9 +76,12 @@ func tooCostly(written string) bool {
 	for line := range strings.Lines(written) {
 		if strings.TrimSpace(line) == "" {
 			cells += lines * columns
-			lines, columns, marks = 0, 0, 0
+			lines = 0
+			columns = 0
+			marks = 0
 		}
-		lines, columns = lines+1, max(columns, strings.Count(line, "|"))
+		lines++
+		columns = max(columns, strings.Count(line, "|"))
 		for _, mark := range []string{"[", "<", ">", "*", "- ", "+ "} {
 			marks += strings.Count(line, mark)
 		}
@@ -132,7 +135,8 @@ var tags = map[ast.NodeKind]string{
 }
 
 func (c *converter) element(n ast.Node, depth int) (e Element, shown bool) {
-	if c.nodes++; c.nodes > maxNodes || depth > maxDepth || c.linkBytes > maxLinkBytes {
+	c.nodes++
+	if c.nodes > maxNodes || depth > maxDepth || c.linkBytes > maxLinkBytes {
 		c.overLimit = true
 		return e, false
 	}
@@ -167,17 +171,22 @@ func (c *converter) element(n ast.Node, depth int) (e Element, shown bool) {
 	case *ast.Heading:
 		e.Tag = "h" + strconv.Itoa(n.Level)
 	case *ast.Emphasis:
-		if e.Tag = "em"; n.Level > 1 {
+		e.Tag = "em"
+		if n.Level > 1 {
 			e.Tag = "strong"
 		}
 	case *ast.List:
-		if e.Tag = "ul"; n.IsOrdered() {
-			e.Tag, e.Start = "ol", &n.Start
+		e.Tag = "ul"
+		if n.IsOrdered() {
+			e.Tag = "ol"
+			e.Start = &n.Start
 		}
 	case *gfm.TaskCheckBox:
-		e.Tag, e.Checked = "checkbox", n.IsChecked
+		e.Tag = "checkbox"
+		e.Checked = n.IsChecked
 	case *gfm.TableCell:
-		if e.Tag = "td"; n.Parent().Kind() == gfm.KindTableHeader {
+		e.Tag = "td"
+		if n.Parent().Kind() == gfm.KindTableHeader {
 			e.Tag = "th"
 		}
 		if n.Alignment != gfm.AlignNone {
