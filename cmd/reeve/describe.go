@@ -148,7 +148,7 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 	}
 	lines, size := 0, 0
 	quote := func(style term.Style, text string) {
-		lines = lines + strings.Count(strings.TrimSuffix(text, "\n"), "\n") + min(len(text), 1)
+		lines += strings.Count(strings.TrimSuffix(text, "\n"), "\n") + min(len(text), 1)
 		size += len(text)
 		console.Quote(style, term.Exact(text))
 	}

@@ -79,7 +79,7 @@ func diagnosisRow(d runtime.Diagnosis) []term.Cell {
 	case !d.Available:
 		status.Style = term.Dim
 	case d.TestedVersion != "" && d.Version != d.TestedVersion:
-		status.Text = status.Text + ", at a version that is not tested"
+		status.Text += ", at a version that is not tested"
 		version.Style = term.Yellow
 	case !d.AsksVerified:
 		status.Text += ", but make sure that it asks before it acts"

@@ -83,7 +83,7 @@ func BenchmarkSessions(b *testing.B) {
 		after, shims := mebibytes(d.Process().Pid, "Pss"), 0
 		for pid := range d.Processes() {
 			if rig.Must(os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))) == rig.Binary {
-				after = after + mebibytes(pid, "Pss")
+				after += mebibytes(pid, "Pss")
 				shims++
 			}
 		}

@@ -233,7 +233,7 @@ func TestAnotherThreadIsNotKeptWaiting(t *testing.T) {
 	first := spec(t, `echo up; exec sleep 600`)
 	startApart(t, first)
 	first.LockName = "another"
-	first.Mark = first.Mark + "2"
+	first.Mark += "2"
 	if got := startApart(t, first).nextLine(); got != "up" {
 		t.Errorf("got %q", got)
 	}

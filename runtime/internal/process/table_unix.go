@@ -37,8 +37,8 @@ func beneath(rows []entry, pids ...int) (found []entry) {
 	return found
 }
 
-// signalAll signals each process that is still the one listed, and returns how many it reached.
-func signalAll(entries []entry, signals ...syscall.Signal) (reached int) {
+// signalAll signals each process that is still the one listed.
+func signalAll(entries []entry, signals ...syscall.Signal) {
 	for _, listed := range entries {
 		// On Linux this is a pidfd, so once the check below has passed, no reuse of the number can
 		// redirect it. macOS has none: there, the numbers would have to wrap between two calls.
@@ -48,12 +48,9 @@ func signalAll(entries []entry, signals ...syscall.Signal) (reached int) {
 		}
 		if now, exists := lookUp(listed.pid); exists && now.identity == listed.identity {
 			for _, signal := range signals {
-				if process.Signal(signal) == nil {
-					reached++
-				}
+				_ = process.Signal(signal) // it may have just exited, or be another user's
 			}
 		}
 		_ = process.Release()
 	}
-	return reached
 }

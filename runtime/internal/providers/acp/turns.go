@@ -28,7 +28,7 @@ type usage struct {
 // agents already do, and the total shows which.
 func (u usage) count() record.Usage {
 	if u.Total == u.Input+u.CachedRead+u.CachedWrite+u.Output+u.Thought {
-		u.Input = u.Input + u.CachedRead + u.CachedWrite
+		u.Input += u.CachedRead + u.CachedWrite
 		u.Output += u.Thought
 	}
 	return record.Usage{InputTokens: u.Input, CachedInputTokens: u.CachedRead, OutputTokens: u.Output}
