@@ -335,6 +335,7 @@ func (a *agent) endTurn(status record.Status) {
 	a.emit(nil, provider.Used{Usage: record.Usage{InputTokens: 1}})
 	a.end(nil, provider.TurnEnded{Status: status, Error: errorOf(status)})
 	a.w.truth.turnsEnded[a.turn] = status
+	a.w.truth.turnsEndedAt[a.turn] = a.w.now
 	a.turn = ""
 	a.interrupted = false
 	a.reportBusy()

@@ -83,6 +83,7 @@ func (w *world) checkClosing(s *stored) {
 	case record.CauseTimeout:
 		w.reach(runTimedOut, s.is(record.KindRun) && overdue(s))
 		w.reach(taskTimedOut, s.is(record.KindTask) && overdue(s))
+		w.checkTimedOutInTruth(s)
 		w.reach(jobTimedOut, w.outlasted(s))
 		w.require(ownerWent || w.reachedNow(s, overdue) || w.outlasted(s), check, "%s early", s)
 	case record.CauseRunFailed:
@@ -105,6 +106,18 @@ func overdue(s *stored) bool {
 		return r.TimeoutSeconds > 0 && s.ClosedAt.Sub(s.CreatedAt).Seconds() >= float64(r.TimeoutSeconds)
 	}
 	return false
+}
+
+// checkTimedOutInTruth allows for a shim that has kept the daemon waiting for as long as that does.
+func (w *world) checkTimedOutInTruth(s *stored) {
+	run, _ := s.current.(record.Run)
+	endedAt, ended := w.truth.turnsEndedAt[s.ID]
+	if !ended || !overdue(s) {
+		return
+	}
+	deadline := run.StartedAt.Add(time.Duration(run.TimeoutSeconds) * time.Second)
+	inTime := endedAt.Before(deadline.Add(-clockSlack))
+	w.require(!inTime || s.ClosedAt.Sub(deadline) >= w.limits.InterruptGrace, "no timer fires on stale knowledge", "%s had ended in time", s)
 }
 
 // outlasted reports whether a record is a job that closed when its session had had no turn for the idle timeout.
@@ -253,12 +266,21 @@ func (w *world) decisionOf(request *stored, mode record.Mode) record.Decision {
 	return decision
 }
 
-// wasGranted reports whether a person has allowed the like of a request for its session.
+// wasGranted reports whether a person has allowed the like of a request for its session, and read-only has not taken that back.
 func (w *world) wasGranted(s *stored) bool {
 	truth := w.truth.requests[s.label]
 	return !truth.forPerson && slices.ContainsFunc(truth.process.agent.requests, func(earlier *asking) bool {
 		granted := w.labelled[earlier.label]
-		return granted != nil && granted.current.(record.Request).Decision == record.AllowSession
+		if granted == nil || granted.current.(record.Request).Decision != record.AllowSession {
+			return false
+		}
+		answered := granted.versions[slices.IndexFunc(granted.versions, func(v version) bool { return v.record.Head().IsClosed() })]
+		for seq := answered.seq; seq <= w.disk.seq(); seq++ {
+			if w.modeAt(s.Thread, seq) == record.ModeReadOnly {
+				return false
+			}
+		}
+		return true
 	})
 }
 
@@ -270,7 +292,7 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 		w.require(w.decisionOf(s, mode) == r.Decision, consent, "%s, a %s, in mode %s", s, r.Kind, mode)
 	case r.AnsweredBy == record.ByGrant:
 		w.reach(grantDecides, true)
-		w.require(r.Kind == record.RequestCommand && w.wasGranted(s) && w.modeOf(s.Thread) != record.ModeReadOnly, consent, "nobody granted %s", s)
+		w.require(r.Kind == record.RequestCommand && w.wasGranted(s), consent, "nobody granted %s", s)
 	case r.Status == record.Answered:
 		w.require(w.person.awaits(func(o *order) bool {
 			answer, _ := o.Intent.(command.Answer)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -22,6 +23,7 @@ type truth struct {
 	allowed       map[string]bool     // the digests of the programs that a person has ever allowed
 	wakes, trusts int
 	turnsEnded    map[string]record.Status // by run
+	turnsEndedAt  map[string]time.Time
 	receipts      map[string]command.Reply
 	committed     map[*process]int // the place of the latest event that is known to be stored
 }
@@ -30,7 +32,7 @@ func newTruth() truth {
 	return truth{
 		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{},
 		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
-		receipts: map[string]command.Reply{}, told: map[string][]string{}, allowed: map[string]bool{},
+		receipts: map[string]command.Reply{}, told: map[string][]string{}, allowed: map[string]bool{}, turnsEndedAt: map[string]time.Time{},
 	}
 }
 
