@@ -8,8 +8,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +19,26 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-var agentToken = regexp.MustCompile(`ses_[a-z0-9]+\.[0-9a-f]{64}`)
+// agentToken is the form of the token of Reeve's tools.
+var agentToken = regexp.MustCompile(`\b[A-Z2-7]{26}\b`)
+
+// overhearToken copies what providers are sent to a file outside the world. The function that
+// it returns gives the latest session's token, so that a test looks for the real one.
+func (w *world) overhearToken() (latest func() string) {
+	heard := filepath.Join(w.t.TempDir(), "heard")
+	tee, err := exec.LookPath("tee")
+	w.must(err)
+	w.program = append([]string{w.path("bin", "bash"), "-c", `exec "${@:2}" < <(exec "$0" "$1")`, tee, heard}, w.program...)
+	w.configure()
+	return func() string {
+		w.t.Helper()
+		token := agentToken.FindString(w.read(heard))
+		if token == "" {
+			w.t.Fatalf("the provider was sent no token of the form %s", agentToken)
+		}
+		return token
+	}
+}
 
 // reeveTool is a call of one of Reeve's own tools.
 func (a agent) reeveTool(name string, arguments object) reply {
@@ -34,13 +55,19 @@ func TestReevesToolsNeedNoApprovalAndHideTheirToken(t *testing.T) {
 		}))
 		defer proxy.Close()
 		w.env = append(w.env, "HTTP_PROXY="+proxy.URL)
+		latestToken := w.overhearToken()
+		var tokens []string
+		hasToken := func(text string) bool {
+			return slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains(text, token) })
+		}
 		thread := w.open(record.ModeReadOnly)
 		for _, session := range []string{"a new session", "a resumed one"} {
 			run := w.ended(w.send(thread, w.reeveTool("list_providers", object{}), say("Listed.")), record.Completed)
 			w.expectText("the tool's result in "+session, w.model.lastAsked(run.Prompt).texts("tool"), "asks_verified")
+			tokens = append(tokens, latestToken())
 			for pid, line := range w.processes() {
 				environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)) // it may have just ended
-				if agentToken.MatchString(line) || agentToken.Match(environment) {
+				if hasToken(line) || hasToken(string(environment)) {
 					t.Errorf("the token is in the command line or environment of %s", line)
 				}
 			}
@@ -51,7 +78,7 @@ func TestReevesToolsNeedNoApprovalAndHideTheirToken(t *testing.T) {
 			t.Errorf("it asked: %s", toJSON(requests))
 		}
 		w.must(filepath.WalkDir(w.root, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() && agentToken.MatchString(w.read(path)) {
+			if err == nil && entry.Type().IsRegular() && hasToken(w.read(path)) {
 				t.Errorf("the token is in %s", path)
 			}
 			return err
