@@ -118,6 +118,7 @@ func TestCodexKeepsAConversationThatIsInUse(t *testing.T) {
 // Only the newest models have this tool.
 func TestCodexAsyncQuestion(t *testing.T) {
 	w := newWorld(t, codexV2)
+	w.endAgentsWithDaemon() // the question must outlast its session
 	ask := call{tool: "request_user_input_async", arguments: object{"questions": []object{{"title": "Which colour?", "options": []string{"Teal", "Ochre"}}}}}
 	run := w.ended(w.send(w.open(record.ModeAsk), use(ask), say("Went on.")), record.Completed)
 	if run.Result != "Went on." {
@@ -127,6 +128,7 @@ func TestCodexAsyncQuestion(t *testing.T) {
 
 	request := w.pending(record.RequestQuestion)
 	w.endDaemon(syscall.SIGKILL)
+	w.awaitNoProcess()
 	w.serve()
 	w.reeve("answer", request.ID, w.model.prompt(say("Noted.")))
 	if got := w.reeve("wait", run.Thread); got != "Noted." || request.Blocking {

@@ -27,7 +27,7 @@ func (w *world) start(args ...string) (wait func() outcome) {
 	w.t.Helper()
 	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, programs.Reeve, args...)
+	cmd := exec.CommandContext(ctx, w.binary, args...)
 	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = w.env, w.project, &stdout, &stderr
 	w.t.Cleanup(cancel)
 	w.must(cmd.Start())

@@ -112,8 +112,9 @@ func TestProviderKilledWithApprovalPending(t *testing.T) {
 	})
 }
 
-func TestDaemonKilledWithApprovalPending(t *testing.T) {
+func TestDaemonKilledWithNoGrace(t *testing.T) {
 	forEachAgent(t, func(_ *testing.T, w *world) {
+		w.endAgentsWithDaemon()
 		b := block(w)
 		w.endDaemon(syscall.SIGKILL)
 		w.awaitNoProcess() // with no daemon to see to it

@@ -74,7 +74,9 @@ type world struct {
 	others  string            // the configuration of any more providers
 	limits  map[string]string // durations
 
+	binary     string // the path of reeve
 	daemon     *exec.Cmd
+	killed     bool // the last daemon was, so its agents may be waiting for the next
 	url, token string
 }
 
@@ -84,7 +86,7 @@ var tools = []string{"sh", "bash", "git", "cat", "touch", "sleep", "setsid"}
 // newWorld starts no daemon yet, so that a test can first change the provider's settings.
 func newWorld(t *testing.T, a agent) *world {
 	t.Parallel()
-	w := &world{agent: a, t: t, model: newModel(t, a.dialect), root: t.TempDir()}
+	w := &world{agent: a, t: t, model: newModel(t, a.dialect), root: t.TempDir(), binary: programs.Reeve}
 	rig.DependOnSources(t)
 	w.project = w.path("project")
 	for _, dir := range []string{"home", "bin", "tmp", "project"} {
@@ -116,6 +118,12 @@ func (w *world) configure() {
 		config += fmt.Sprintf("%s = %q\n", name, limit)
 	}
 	w.write(w.path("data", "config.toml"), config+w.others)
+}
+
+// endAgentsWithDaemon is for a test of what follows when no daemon adopts them.
+func (w *world) endAgentsWithDaemon() {
+	w.limits["detach_grace"] = "0s"
+	w.configure()
 }
 
 func (w *world) must(err error) {
@@ -162,11 +170,13 @@ func (w *world) serve() {
 	w.t.Helper()
 	log, err := os.OpenFile(w.path("daemon.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	w.must(err)
-	daemon := exec.CommandContext(context.Background(), programs.Reeve, "serve", "--listen", "127.0.0.1:0") // close ends it
+	daemon := exec.CommandContext(context.Background(), w.binary, "serve", "--listen", "127.0.0.1:0") // close ends it
 	daemon.Env, daemon.Dir, daemon.Stdout, daemon.Stderr = w.env, w.root, log, log
-	daemon.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // a test that times out cleans nothing up
+	// A test that times out cleans nothing up, and agents would outlive a daemon that was killed.
+	daemon.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	w.must(errors.Join(daemon.Start(), log.Close()))
 	w.daemon = daemon
+	w.killed = false
 	var found struct {
 		URL string
 		PID int
@@ -183,6 +193,7 @@ func (w *world) endDaemon(signal syscall.Signal) {
 	w.t.Helper()
 	daemon := w.daemon
 	w.daemon = nil
+	w.killed = signal == syscall.SIGKILL
 	overdue := time.AfterFunc(killLimit, func() { _ = daemon.Process.Kill() })
 	defer overdue.Stop()
 	if err := errors.Join(daemon.Process.Signal(signal), daemon.Wait()); err != nil && signal != syscall.SIGKILL {
@@ -217,6 +228,9 @@ func (w *world) close() {
 			w.t.Logf("the daemon's log:\n%s", log)
 		}
 	}()
+	if w.killed {
+		w.serve() // to adopt the agents, and end them
+	}
 	if w.daemon != nil {
 		defer w.awaitNoProcess()
 		defer w.endDaemon(syscall.SIGTERM)
