@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -42,6 +43,15 @@ func TestMain(m *testing.M) {
 	defer browse.Chromium.Close()
 	m.Run()
 }
+
+// rebuiltReeve returns a second build, which is stripped as a release is, and so differs from the first.
+var rebuiltReeve = sync.OnceValues(func() (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), setUpLimit)
+	defer cancel()
+	path := programs.Reeve + "-rebuilt"
+	_, err := output(ctx, "", "go", "build", "-o", path, "-ldflags=-s -w", "../../cmd/reeve")
+	return path, err
+})
 
 // install does what needs the network.
 func install() (env []string, err error) {
