@@ -97,6 +97,6 @@ func output(ctx context.Context, dir, program string, args ...string) (string, e
 }
 
 func exists(path string) bool {
-	_, err := os.Stat(path)
+	_, err := os.Stat(path) //nolint:gosec // the path is the suite's own
 	return err == nil
 }
