@@ -34,6 +34,8 @@ var templates = []struct {
 	{3, "person resumes thread ON"},
 	{1, "person begins afresh ON"},
 	{2, "person allows REQUEST for the session"},
+	{1, "agent asks NEW_REQUEST ON | person allows LAST_REQUEST for the session | person sets mode read-only ON | " +
+		"person sets mode ask ON | agent asks NEW_REQUEST ON"},
 	{1, "person changes the provider's settings"},
 	{1, "person adds a turn elsewhere ON"},
 	{1, "project changes its programs"},
@@ -103,6 +105,7 @@ var templates = []struct {
 	{1, "daemon starts with a grace of GRACE"},
 	{2, "daemon hands over | time passes 1s | daemon starts"},
 	{1, "daemon is paused | agent ENDS ON | time passes WHILE | daemon continues"},
+	{1, "person sends NEW_RUN for at most 3s ON | agent speaks ON | agent ENDS ON | time passes 3s | time passes 1s"},
 	{3, "link breaks ON"},
 	{1, "link breaks ON | link breaks, and its last frames come late ON"},
 	{1, "shim is killed ON"},
@@ -268,6 +271,8 @@ func (a *author) fill(word string) string {
 		return a.task
 	case "LAST_TASK":
 		return a.task
+	case "LAST_REQUEST":
+		return "q" + strconv.Itoa(a.labels)
 	case "BENEATH":
 		return "on " + a.beneath + "-child"
 	case "CHILD":
