@@ -182,12 +182,14 @@ func (d *daemon) End(session string, gone func()) {
 	if gone == nil {
 		gone = func() {}
 	}
+	if p := d.w.processNamed(session); p != nil && !d.dead {
+		p.shim.noteToldToEnd() // even one that has gone, since the word of that may be slow
+	}
 	s := d.shimOf(session)
 	if s == nil {
 		d.later(gone)
 		return
 	}
-	s.noteToldToEnd()
 	cancel := d.w.after(d.w.limits.KillGrace+endPatience, d, s.kill)
 	s.onUnlist = append(s.onUnlist, cancel, func() { d.later(gone) })
 	d.w.later(func() {
