@@ -3,6 +3,7 @@
 //
 //	say TEXT         send a chunk; TEXT may be a quoted Go string
 //	stream N BYTES   send N chunks, as Chunk makes them
+//	drip N BYTES     the same, a few milliseconds apart
 //	tool BYTES       use a tool that has this much output
 //	ask COMMAND      ask leave to run COMMAND, which may be quoted, and say the outcome
 //	many N           ask for N commands at once, and wait for no reply
@@ -49,6 +50,8 @@ const Unavailable = "unavailable"
 
 // lifetime bounds the stub and what it starts, whatever becomes of the test.
 const lifetime = 5 * time.Minute
+
+const dripPause = 3 * time.Millisecond
 
 var session = "stub-" + strconv.Itoa(os.Getpid())
 
@@ -155,6 +158,11 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 	case "stream":
 		for i := 0; i < count && turn.Err() == nil; i++ {
 			say(Chunk(i, size))
+		}
+	case "drip":
+		for i := 0; i < count && turn.Err() == nil; i++ {
+			say(Chunk(i, size))
+			time.Sleep(dripPause)
 		}
 	case "tool":
 		output := []object{{"type": "content", "content": object{"type": "text", "text": strings.Repeat("o", count)}}}
