@@ -1,6 +1,7 @@
 package persistence
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -22,29 +23,52 @@ func markRestored(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), res
 func (s *Store) Begin() (restored bool, _ error) {
 	note, _ := os.ReadFile(s.path + startsSuffix) // without it, a store that has been used is a copy
 	noted, _ := strconv.Atoi(strings.TrimSpace(string(note)))
-	starts := 0
-	err := s.update(func(tx *bolt.Tx) error {
-		meta := tx.Bucket(metaBucket)
-		if sealed := meta.Get(startsKey); sealed != nil {
-			if err := unsealJSON(sealed, &starts); err != nil {
-				return err
-			}
+	starts, err := read(s, countStarts)
+	if err != nil {
+		return false, err
+	}
+	// The store is one ahead if a crash came before the note was written. That is made up first, or a second crash would leave it two ahead.
+	if noted > 0 && starts == noted+1 {
+		if err := s.noteStarts(starts); err != nil {
+			return false, err
 		}
-		// The store is one ahead if a crash came before the note was written.
-		inStep := starts == noted || noted > 0 && starts == noted+1
-		restored = !inStep || meta.Get(restoredKey) != nil
+		noted = starts
+	}
+	next := max(starts, noted) + 1
+	err = s.update(func(tx *bolt.Tx) error {
+		meta := tx.Bucket(metaBucket)
+		restored = starts != noted || meta.Get(restoredKey) != nil
 		if restored {
 			if err := markRestored(tx); err != nil {
 				return err
 			}
 		}
-		starts = max(starts, noted) + 1
-		return putJSON(meta, startsKey, starts)
+		return putJSON(meta, startsKey, next)
 	})
 	if err != nil {
 		return false, err
 	}
-	return restored, describe(s.path, os.WriteFile(s.path+startsSuffix, []byte(strconv.Itoa(starts)+"\n"), 0o600))
+	return restored, s.noteStarts(next)
+}
+
+func countStarts(b buckets) (starts int, err error) {
+	if sealed := b.records.Tx().Bucket(metaBucket).Get(startsKey); sealed != nil {
+		err = unsealJSON(sealed, &starts)
+	}
+	return starts, err
+}
+
+// noteStarts writes over the last count. To empty the file first would let a kill leave it empty, which says that the store is a copy.
+func (s *Store) noteStarts(starts int) error {
+	note, err := os.OpenFile(s.path+startsSuffix, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return describe(s.path, err)
+	}
+	size, err := note.WriteString(strconv.Itoa(starts) + "\n")
+	if err == nil {
+		err = note.Truncate(int64(size))
+	}
+	return describe(s.path, errors.Join(err, note.Close()))
 }
 
 // Recovered makes a restored copy an ordinary store.
