@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	goruntime "runtime"
@@ -64,8 +65,12 @@ again when the PATH or the program's place changes.`,
 			c.out.Print(definition)
 			return nil
 		}
+		// Its daemon would go on under the new file, and starting the service would then do nothing.
+		if other := manager.DataDir(); other != "" && other != spec.DataDir {
+			return fmt.Errorf("the service is installed for %s, and there can be only one: first run 'reeve service uninstall'", other)
+		}
 		if err := manager.Install(ctx, definition); err != nil {
-			return fmt.Errorf("%s is written, but %w", manager.File, err)
+			return err
 		}
 		return c.startService(ctx, manager, spec.DataDir)
 	})
@@ -86,6 +91,9 @@ func (c *cli) serviceSpec(listen, configFile string) (service.Spec, error) {
 	spec.Home, errs[0] = os.UserHomeDir()
 	spec.DataDir, errs[1] = filepath.Abs(config.DataDir)
 	if listen != "" {
+		if _, _, err := net.SplitHostPort(listen); err != nil {
+			return service.Spec{}, usagef("--listen should be an address such as %s: %v", defaultAddress, err)
+		}
 		spec.Flags = append(spec.Flags, "--listen", listen)
 	}
 	if configFile != "" {
@@ -127,10 +135,8 @@ func (c *cli) uninstallCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if c.reachDaemon(ctx) == nil && !c.remote() {
-			if status, _ := c.daemon.Status(ctx); status.Live.Running > 0 {
-				return fmt.Errorf("that would cut %s short: first run 'reeve shutdown', with --drain to let work finish", plural(status.Live.Running, "run"))
-			}
+		if err := c.refuseToCutRuns(ctx, manager.DataDir()); err != nil {
+			return err
 		}
 		was, err := manager.Uninstall(ctx)
 		if err != nil {
@@ -144,4 +150,19 @@ func (c *cli) uninstallCommand() *cobra.Command {
 			}
 		})
 	})
+}
+
+// refuseToCutRuns asks the daemon of the service's data directory, which may not be this command's.
+func (c *cli) refuseToCutRuns(ctx context.Context, dataDir string) error {
+	c.dataDir = dataDir
+	if dataDir == "" || c.connect() != nil {
+		return nil //nolint:nilerr // there is no daemon to ask
+	}
+	ctx, cancel := context.WithTimeout(ctx, statusPatience)
+	defer cancel()
+	status, _ := c.daemon.Status(ctx) // one that does not answer must not keep its service
+	if status.Live.Running == 0 {
+		return nil
+	}
+	return fmt.Errorf("that would cut %s short on %s: first run 'reeve shutdown', with --drain to let work finish", plural(status.Live.Running, "run"), dataDir)
 }

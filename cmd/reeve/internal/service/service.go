@@ -7,10 +7,12 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"html"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"text/template"
 	"time"
@@ -38,9 +40,11 @@ type Spec struct {
 // Manager is one system's.
 type Manager struct {
 	File     string // that defines the service
+	tool     string // that the commands need
 	template string
+	dataDir  func(definition string) string
 	// Each of these is a list of commands.
-	load, start, unload [][]string
+	load, start, unload, forget [][]string
 }
 
 // For returns the manager of a system, as GOOS names it.
@@ -53,16 +57,21 @@ func For(system, home string) (Manager, error) {
 		}
 		systemctl := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
 		return Manager{
-			File: filepath.Join(config, "systemd", "user", "reeve.service"), template: unit,
+			File: filepath.Join(config, "systemd", "user", "reeve.service"), tool: "systemctl", template: unit, dataDir: dataDirOfUnit,
 			load:   [][]string{systemctl("daemon-reload"), systemctl("enable", "reeve.service")},
 			start:  [][]string{systemctl("start", "reeve.service")},
 			unload: [][]string{systemctl("disable", "--now", "reeve.service")},
+			forget: [][]string{systemctl("daemon-reload")},
 		}, nil
 	case "darwin":
 		file, domain := filepath.Join(home, "Library", "LaunchAgents", "reeve.plist"), fmt.Sprint("gui/", os.Getuid())
 		// launchd reads the file only as it loads it, which also starts it. Unloading one that is not loaded fails.
 		bootout := []string{"sh", "-c", `launchctl bootout "$0" 2>/dev/null || ! launchctl print "$0" >/dev/null 2>&1`, domain + "/reeve"}
-		return Manager{File: file, template: plist, start: [][]string{bootout, {"launchctl", "bootstrap", domain, file}}, unload: [][]string{bootout}}, nil
+		return Manager{
+			File: file, tool: "launchctl", template: plist, dataDir: dataDirOfPlist,
+			start:  [][]string{bootout, {"launchctl", "bootstrap", domain, file}},
+			unload: [][]string{bootout},
+		}, nil
 	}
 	return Manager{}, fmt.Errorf("there is no service for %s: have the system run 'reeve serve' when you log in", system)
 }
@@ -73,6 +82,9 @@ func (m Manager) Define(spec Spec) (string, error) {
 		if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
 			return "", fmt.Errorf("%q has a character that a service's file cannot hold", text)
 		}
+	}
+	if m.tool == "systemctl" && strings.ContainsAny(spec.Program, `"'\`) {
+		return "", fmt.Errorf("systemd runs no program whose path has a quote or a backslash: move %s, or run this by a link to it", spec.Program)
 	}
 	var text strings.Builder
 	functions := template.FuncMap{"quote": quote, "argument": argument, "command": command}
@@ -97,23 +109,48 @@ func command(program string, args ...string) string {
 
 // Install writes File, and has the service start at each login.
 func (m Manager) Install(ctx context.Context, definition string) error {
+	if _, err := exec.LookPath(m.tool); err != nil {
+		return fmt.Errorf("there is no %s on PATH, so nothing is installed: have the system run 'reeve serve' when you log in", m.tool)
+	}
 	if err := os.MkdirAll(filepath.Dir(m.File), 0o700); err != nil {
 		return err
 	}
 	if err := os.WriteFile(m.File, []byte(definition), 0o600); err != nil {
 		return err
 	}
-	return run(ctx, m.load)
+	if err := run(ctx, m.load); err != nil {
+		return fmt.Errorf("%s is written, but %w", m.File, err)
+	}
+	return nil
 }
 
 // Start is for when no daemon is running.
 func (m Manager) Start(ctx context.Context) error { return run(ctx, m.start) }
 
 // Serves reports whether the service is installed, for this data directory.
-func (m Manager) Serves(dataDir string) bool {
+func (m Manager) Serves(dataDir string) bool { return m.DataDir() == dataDir }
+
+// DataDir returns the data directory of the installed service, or "" if there is none or its file does not say.
+func (m Manager) DataDir() string {
 	definition, _ := os.ReadFile(m.File) // if it cannot be read, it serves none
-	return bytes.Contains(definition, []byte(`"--data" `+argument(dataDir))) ||
-		bytes.Contains(definition, []byte("<string>"+template.HTMLEscapeString(dataDir)+"</string>"))
+	return m.dataDir(string(definition))
+}
+
+func dataDirOfUnit(definition string) string {
+	quoted := capture(`(?m)^ExecStart=.*? "--data" "((?:[^"\\]|\\.)*)"`, definition)
+	return strings.NewReplacer(`\\`, `\`, `\"`, `"`, "%%", "%", "$$", "$").Replace(quoted)
+}
+
+func dataDirOfPlist(definition string) string {
+	return html.UnescapeString(capture(`<string>--data</string>\s*<string>([^<]*)</string>`, definition))
+}
+
+func capture(pattern, text string) string {
+	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
+	if match == nil {
+		return ""
+	}
+	return match[1]
 }
 
 // Uninstall stops the service, and removes File. It reports whether there was one.
@@ -121,7 +158,15 @@ func (m Manager) Uninstall(ctx context.Context) (was bool, _ error) {
 	if _, err := os.Lstat(m.File); errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
-	return true, errors.Join(run(ctx, m.unload), os.Remove(m.File))
+	// The file goes even if the manager cannot be reached, as after an install that failed for that reason.
+	unloadErr := run(ctx, m.unload)
+	if err := os.Remove(m.File); err != nil {
+		return true, errors.Join(unloadErr, err)
+	}
+	if unloadErr != nil {
+		return true, fmt.Errorf("%s is removed, but the service may still run: %w", m.File, unloadErr)
+	}
+	return true, run(ctx, m.forget)
 }
 
 func run(ctx context.Context, commands [][]string) error {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"encoding/xml"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,5 +51,48 @@ func TestAPlistKeepsEveryPathAsText(t *testing.T) {
 	err := xml.Unmarshal([]byte(text), &agent)
 	if want := []string{awkward.Program, "serve", "--data", awkward.DataDir, "--listen", "[::1]:1"}; err != nil || !slices.Equal(agent.Command, want) || agent.Path != awkward.Path {
 		t.Errorf("it has %+v: %v", agent, err)
+	}
+}
+
+func TestAPlistSparesAgentsAndStaysDownAfterAShutdown(t *testing.T) {
+	_, text := define(t, "darwin")
+	packed := strings.Join(strings.Fields(text), "")
+	for _, setting := range []string{"<key>AbandonProcessGroup</key><true/>", "<key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>"} {
+		if !strings.Contains(packed, setting) {
+			t.Errorf("it lacks %s:\n%s", setting, text)
+		}
+	}
+}
+
+func TestLaunchdIsMadeToReadTheFileAgain(t *testing.T) {
+	const shell = "/bin/sh"
+	if _, err := os.Stat(shell); err != nil {
+		t.Skip("the fake launchctl needs a shell")
+	}
+	// As the real one does with an agent that is not loaded, it fails at all but bootstrap.
+	const launchctl = "#!/bin/sh\necho \"$*\" >> \"$0.calls\"\n[ \"$1\" = bootstrap ]\n"
+	bin := t.TempDir()
+	t.Setenv("PATH", bin)
+	m, text := define(t, "darwin")
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	check(os.Symlink(shell, filepath.Join(bin, "sh")))
+	check(os.WriteFile(filepath.Join(bin, "launchctl"), []byte(launchctl), 0o700)) //nolint:gosec // it is a program
+	check(m.Install(t.Context(), text))
+	check(m.Start(t.Context()))
+	was, err := m.Uninstall(t.Context())
+	check(err)
+	calls, err := os.ReadFile(filepath.Join(bin, "launchctl.calls"))
+	check(err)
+	bootout := fmt.Sprintf("bootout gui/%d/reeve\nprint gui/%[1]d/reeve\n", os.Getuid())
+	if want := bootout + fmt.Sprintf("bootstrap gui/%d %s\n", os.Getuid(), m.File) + bootout; string(calls) != want {
+		t.Errorf("launchctl was told\n%s", calls)
+	}
+	if !was || m.DataDir() != "" {
+		t.Error("it was not removed")
 	}
 }
