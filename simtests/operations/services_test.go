@@ -7,54 +7,176 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"syscall"
 	"testing"
+	"text/template"
 
-	"github.com/reeve-runtime/reeve/runtime/client"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
-// installed returns a home that has the binary where go install puts it.
-func installed(t *testing.T) *rig.Daemon {
-	d := rig.New(t)
-	d.Check(os.MkdirAll(filepath.Join(d.Home, "go", "bin"), 0o700))
-	d.Check(os.Symlink(rig.Binary, filepath.Join(d.Home, "go", "bin", "reeve")))
-	return d
+// plistTemplate is read from here since only a build for macOS fills it in.
+const plistTemplate = "../../cmd/reeve/internal/service/reeve.plist"
+
+func TestTheUnitHasThisProgramAndTheCallersPath(t *testing.T) {
+	m := newMachine(t)
+	config := awkward + ".toml"
+	m.Check(os.WriteFile(filepath.Join(m.Home, config), nil, 0o600))
+	install := []string{"service", "install", "--listen", "[::1]:1", "--config", config}
+	printed := m.expect(0, "[Service]", append(install, "--print")...)
+	m.expectNoUnit()
+	m.expectCalls()
+
+	m.expect(0, "installed "+m.unitFile, install...)
+	m.expectCalls("daemon-reload", "enable reeve.service", "start reeve.service")
+	m.expectSetting("ExecStart", m.Binary, "serve", "--data", m.Data, "--listen", "[::1]:1", "--config", filepath.Join(m.Home, config))
+	m.expectSetting("Environment", "PATH="+m.path)
+	if written := string(rig.Must(os.ReadFile(m.unitFile))); written != printed {
+		t.Errorf("it printed\n%s\nand wrote\n%s", printed, written)
+	}
 }
 
 func TestSystemdAcceptsTheUnit(t *testing.T) {
-	t.Parallel()
 	if _, err := exec.LookPath("systemd-analyze"); err != nil {
 		t.Skip("there is no systemd-analyze")
 	}
-	d := installed(t)
-	cmd := exec.CommandContext(d.Context(), "systemd-analyze", "--user", "--generators=no", "verify", filepath.Join(kit, "reeve.service"))
-	cmd.Env = append(d.Env, "XDG_RUNTIME_DIR="+t.TempDir()) //nolint:gocritic // nothing else appends to it
+	m := newMachine(t)
+	m.expect(0, "installed", "service", "install")
+	cmd := exec.CommandContext(m.Context(), "systemd-analyze", "--user", "--generators=no", "verify", m.unitFile)
+	cmd.Env = append(m.Env, "XDG_RUNTIME_DIR="+t.TempDir()) //nolint:gocritic // nothing else appends to it
 	// It only warns of a key or a value that it does not know.
 	if out, err := cmd.CombinedOutput(); err != nil || len(matches(`(reeve\.service)`, string(out))) > 0 {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
 
+func TestUnderTheUnitAgentsOutlastACrashAndAReloadButNotAStop(t *testing.T) {
+	m := newMachine(t)
+	m.expect(0, "installed", "service", "install", "--listen", newAddress())
+	// These have systemd signal only the daemon, as below, and start it again after a kill but not after a stop.
+	m.expectSetting("KillMode", "process")
+	m.expectSetting("Restart", "on-failure")
+	daemon := m.command("ExecStart")
+	startServing(m.Daemon, daemon)
+	run := m.Prompt(m.Thread(), "ask ls")
+	request := m.Asked("")
+
+	m.Check(daemon.Process.Kill())
+	_ = daemon.Wait() // it was killed
+	daemon = m.command("ExecStart")
+	startServing(m.Daemon, daemon)
+
+	before := rig.Must(m.Status(m.Context()))
+	m.Check(m.command("ExecReload").Run())
+	if after := rig.Must(m.Status(m.Context())); after.PID != daemon.Process.Pid || !after.StartedAt.After(before.StartedAt) {
+		t.Errorf("a reload has turned %+v into %+v", before, after)
+	}
+	rig.Must(m.Answer(m.Context(), request.ID, record.Verdict{Decision: record.Allow}))
+	if run := rig.Must(m.Wait(m.Context(), run)).(record.Run); run.Status != record.Completed || run.Result != "outcome: allow\n" {
+		t.Errorf("the turn is %+v", run)
+	}
+
+	m.Check(daemon.Process.Signal(syscall.SIGTERM))
+	m.Check(daemon.Wait())
+	if left := m.Processes(); len(left) > 0 {
+		t.Errorf("a stop has left %v", left)
+	}
+}
+
+func TestInstallLeavesARunningDaemonAlone(t *testing.T) {
+	m := newMachine(t)
+	m.Serve()
+	for range 2 {
+		m.expect(0, `"started": false`, "service", "install", "--json")
+		m.expectCalls("daemon-reload", "enable reeve.service")
+	}
+}
+
+func TestInstallRefusesWhatCouldOnlyFail(t *testing.T) {
+	m := newMachine(t)
+	m.expect(2, "--listen", "service", "install", "--listen", "7373")
+	m.expect(1, "missing.toml", "service", "install", "--config", "missing.toml")
+	for _, dir := range []string{`a"b`, `a'b`, `a\b`} {
+		m.linkProgram(dir)
+		m.expect(1, "a quote or a backslash", "service", "install")
+	}
+	m.expectNoUnit()
+	m.expectCalls()
+}
+
+func TestInstallDoesNotTakeTheServiceOfAnotherDataDirectory(t *testing.T) {
+	m := newMachine(t)
+	m.expect(0, "installed", "service", "install")
+	m.expect(1, "is installed for", "service", "install", "--data", "other")
+	m.expectSetting("ExecStart", m.Binary, "serve", "--data", m.Data)
+}
+
+func TestUninstallCutsNoRunAndCanBeRepeated(t *testing.T) {
+	m := newMachine(t)
+	m.Serve()
+	run := m.Prompt(m.Thread(), "ask ls")
+	request := m.Asked("")
+	m.expect(0, "no service is installed", "service", "uninstall")
+	m.expect(0, "installed", "service", "install")
+	m.expectCalls("daemon-reload", "enable reeve.service")
+
+	m.expect(1, "would cut 1 run short", "service", "uninstall")
+	m.expect(1, "would cut 1 run short", "service", "uninstall", "--data", "other")
+	m.expectCalls()
+	rig.Must(m.Answer(m.Context(), request.ID, record.Verdict{Decision: record.Allow}))
+	rig.Must(m.Wait(m.Context(), run))
+
+	m.expect(0, "removed "+m.unitFile, "service", "uninstall")
+	m.expectCalls("disable --now reeve.service", "daemon-reload")
+	m.expectNoUnit()
+	m.expect(0, "no service is installed", "service", "uninstall")
+	m.expectCalls()
+}
+
+func TestWithNoSystemctlNothingIsInstalled(t *testing.T) {
+	m := newMachine(t)
+	m.Check(os.Remove(m.systemctl))
+	m.expect(1, "there is no systemctl on PATH", "service", "install")
+	m.expectNoUnit()
+	m.expect(0, "no service is installed", "service", "uninstall")
+	m.expect(0, "[Service]", "service", "install", "--print")
+}
+
+func TestAnInstallThatSystemctlFailsSaysSoAndCanBeUndone(t *testing.T) {
+	m := newMachine(t)
+	m.Check(os.WriteFile(filepath.Join(m.Home, "no-bus"), nil, 0o600))
+	if said := m.expect(1, "is written, but", "service", "install"); !strings.Contains(said, "Failed to connect to bus") {
+		t.Errorf("it does not pass on why: %s", said)
+	}
+	m.expect(1, "is removed, but", "service", "uninstall")
+	m.expectNoUnit()
+}
+
 // Both service managers restart the daemon unless it exits with 0.
 func TestTheLaunchdCommandServesAndShutsDownWithZero(t *testing.T) {
-	t.Parallel()
-	d := installed(t)
+	m := newMachine(t)
+	var plist strings.Builder
+	spec := map[string]any{"Program": m.Binary, "DataDir": m.Data, "Flags": []string{"--listen", newAddress()}, "Path": m.path, "Home": m.Home}
+	m.Check(rig.Must(template.ParseFiles(plistTemplate)).Option("missingkey=error").Execute(&plist, spec))
 	var agent struct {
 		Command []string `xml:"dict>array>string"`
+		Path    string   `xml:"dict>dict>string"`
 	}
-	d.Check(xml.Unmarshal([]byte(kitFile("reeve.plist")), &agent))
-	logs := filepath.Join(d.Home, "Library", "Logs")
-	d.Check(os.MkdirAll(logs, 0o700))
-	cmd := exec.CommandContext(d.Context(), agent.Command[0], agent.Command[1:]...)
-	cmd.Env = d.Env
-	d.Check(cmd.Start())
-	d.Await("the daemon to serve", func() bool {
-		_, err := client.Find(d.Data)
-		return err == nil
-	})
-	d.Check(d.Command("shutdown").Run())
-	d.Check(cmd.Wait())
-	if len(rig.Must(os.ReadFile(filepath.Join(logs, "reeve.log")))) == 0 {
+	m.Check(xml.Unmarshal([]byte(plist.String()), &agent))
+	logged := matches(`<key>StandardErrorPath</key>\s*<string>(.*)</string>`, plist.String())
+	if want := filepath.Join(m.Home, "Library", "Logs", "reeve.log"); len(logged) != 1 || logged[0] != want {
+		t.Errorf("it logs to %q", logged)
+	}
+
+	var log strings.Builder
+	cmd := exec.CommandContext(m.Context(), agent.Command[0], agent.Command[1:]...)
+	cmd.Env = []string{"HOME=" + m.Home, "PATH=" + agent.Path}
+	cmd.Stderr = &log
+	startServing(m.Daemon, cmd)
+	m.expect(0, "stopped", "shutdown")
+	m.Check(cmd.Wait())
+	if log.Len() == 0 {
 		t.Error("nothing was logged")
 	}
 }
