@@ -149,7 +149,8 @@ func killProvider(session record.Session) {
 func (s *soak) killDaemon() {
 	s.Signal(os.Kill)
 	killed := time.Now()
-	if s.kills++; s.kills%2 == 1 {
+	s.kills++
+	if s.kills%2 == 1 && !s.adopts {
 		s.AwaitNoProcesses()
 	} else if below(2) == 0 {
 		s.Launch() // and kill this one as it recovers
@@ -157,6 +158,9 @@ func (s *soak) killDaemon() {
 		s.Signal(os.Kill)
 	}
 	s.Serve()
+	if s.adopts {
+		return
+	}
 	for _, r := range s.pending() {
 		if r.Blocking && r.CreatedAt.Before(killed) {
 			s.T.Errorf("%+v has outlived its daemon", r)

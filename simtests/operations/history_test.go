@@ -22,13 +22,13 @@ const (
 	storePerAct = 12 << 10
 )
 
-func (s *soak) history() (all record.State) {
-	all.Threads = rig.Must(client.Collect(s.Threads(s.Context(), client.ThreadFilter{})))
-	all.Requests = rig.Must(client.Collect(s.Requests(s.Context(), client.RequestFilter{})))
+func readHistory(d *rig.Daemon) (all record.State) {
+	all.Threads = rig.Must(client.Collect(d.Threads(d.Context(), client.ThreadFilter{})))
+	all.Requests = rig.Must(client.Collect(d.Requests(d.Context(), client.RequestFilter{})))
 	for _, thread := range all.Threads {
-		ctx := s.Context()
-		all.Runs = append(all.Runs, rig.Must(client.Collect(s.Runs(ctx, thread.ID, client.OldestFirst)))...)
-		all.Tasks = append(all.Tasks, rig.Must(client.Collect(s.Tasks(ctx, thread.ID, client.OldestFirst)))...)
+		ctx := d.Context()
+		all.Runs = append(all.Runs, rig.Must(client.Collect(d.Runs(ctx, thread.ID, client.OldestFirst)))...)
+		all.Tasks = append(all.Tasks, rig.Must(client.Collect(d.Tasks(ctx, thread.ID, client.OldestFirst)))...)
 	}
 	return all
 }
@@ -42,12 +42,19 @@ func expectEachOnce(tb testing.TB, history record.State) {
 		}
 		seen[what] = true
 	}
+	asked := map[string]bool{}
+	for _, r := range history.Requests {
+		asked[r.Owner] = true
+	}
+	// A wake that ends before its provider has read it leaves its results owed.
+	unread := map[string]bool{}
 	origins, wakes := map[string]record.Origin{}, map[string][]string{}
 	for _, run := range history.Runs {
 		switch origins[run.ID] = run.Origin; run.Origin {
 		case record.OriginUser, record.OriginTask:
 			once("a run for " + run.Prompt)
 		case record.OriginWake:
+			unread[run.ID] = run.Status != record.Completed && run.Result == "" && !asked[run.ID]
 			for _, task := range matches(`(?m)^Task (tsk_\w+)`, run.Prompt) {
 				wakes[task] = append(wakes[task], run.ID)
 			}
@@ -58,7 +65,8 @@ func expectEachOnce(tb testing.TB, history record.State) {
 		if origins[task.DeliveredTo] == record.OriginWake {
 			want = []string{task.DeliveredTo}
 		}
-		if !slices.Equal(wakes[task.ID], want) || (task.Delivery == record.Delivered) != (origins[task.DeliveredTo] != "") {
+		read := slices.DeleteFunc(slices.Clone(wakes[task.ID]), func(wake string) bool { return unread[wake] && wake != task.DeliveredTo })
+		if !slices.Equal(read, want) || (task.Delivery == record.Delivered) != (origins[task.DeliveredTo] != "") {
 			tb.Errorf("%+v is in the wakes %v", task, wakes[task.ID])
 		}
 	}
@@ -75,10 +83,17 @@ func expectEachOnce(tb testing.TB, history record.State) {
 }
 
 // expectMetricsAtRest holds that the metrics' own account has not drifted from the store.
-func (s *soak) expectMetricsAtRest() {
-	for _, sample := range matches(`(?m)^(reeve_(?:requests_pending|requests_stuck_current|wakes_owed|actor_failures_total`+
-		`|requests_stuck_total\{reason="orphaned"|actors\{kind="(?:thread|session|run|task)")\S*) `, s.Scrape()) {
-		s.AwaitMetric(sample, 0)
+func expectMetricsAtRest(d *rig.Daemon) {
+	for _, sample := range matches(`(?m)^(reeve_(?:requests_pending|requests_stuck_current|wakes_owed|sessions_detached|actor_failures_total`+
+		`|requests_stuck_total\{reason="orphaned"|actors\{kind="(?:thread|session|run|task)")\S*) `, d.Scrape()) {
+		d.AwaitMetric(sample, 0)
+	}
+}
+
+// expectNoErrorLogged sees every orphan and every panic of all the daemons, whose counters start again with each.
+func expectNoErrorLogged(d *rig.Daemon) {
+	for _, line := range matches(`(?m)^(.*level=ERROR.*|panic: .*|fatal error: .*)`, d.Log()) {
+		d.T.Error(line)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 // journal holds all that a daemon has told its clients, and fails the test if the daemon goes back on it.
 type journal struct {
-	t     *testing.T
+	t     testing.TB
 	mu    sync.Mutex
 	facts map[fact]string
 }
@@ -22,7 +22,7 @@ type journal struct {
 // fact names a part of a record that never changes once it is there.
 type fact struct{ id, part string }
 
-func newJournal(t *testing.T) *journal { return &journal{t: t, facts: map[fact]string{}} }
+func newJournal(tb testing.TB) *journal { return &journal{t: tb, facts: map[fact]string{}} }
 
 func factsOf(r record.Record) map[fact]string {
 	h := r.Head()

@@ -19,6 +19,9 @@ import (
 // kit holds the files that an operator is given.
 const kit = "../../docs/operations"
 
+// noGrace is the line of [limits] with which agents end with their daemon.
+const noGrace = `detach_grace = "0s"`
+
 func TestMain(m *testing.M) {
 	stub.Init()
 	rig.Isolate(func() ([]string, error) {

@@ -24,9 +24,22 @@ var soakLength = flag.Duration("soak", 15*time.Second, "how long each soak's cha
 const soakThreads = 50
 
 func TestSoakWithDaemonKills(t *testing.T) {
-	s := newSoak(t)
+	s := newSoak(t, noGrace)
 	s.killsDaemon = true
 	s.run()
+	s.expectNothingLost()
+}
+
+func TestSoakWithAdoptions(t *testing.T) {
+	s := newSoak(t)
+	s.killsDaemon = true
+	s.adopts = true
+	s.run()
+	for _, run := range readHistory(s.Daemon).Runs {
+		if run.Cause == record.CauseDaemonRestart {
+			t.Errorf("%+v was cut by a kill", run)
+		}
+	}
 	s.expectNothingLost()
 }
 
@@ -47,6 +60,7 @@ type soak struct {
 	client      *client.Client // unlike the rig's, it is not replaced at a restart
 	threads     []string
 	killsDaemon bool
+	adopts      bool // agents outlast those kills
 
 	told         *journal
 	met          sync.Map // the hazards that have come about
@@ -54,8 +68,8 @@ type soak struct {
 	kills        int
 }
 
-func newSoak(t *testing.T) *soak {
-	d := newDaemon(t, `interrupt_grace = "1s"`, `change_log_retention = "1m"`, "max_sessions = 80")
+func newSoak(t *testing.T, limits ...string) *soak {
+	d := newDaemon(t, append(limits, `interrupt_grace = "1s"`, `change_log_retention = "1m"`, "max_sessions = 80")...)
 	d.Serve()
 	s := &soak{Daemon: d, client: client.New(d.URL, d.Token), told: newJournal(t)}
 	for range soakThreads {
@@ -130,6 +144,10 @@ func hazardOf(r record.Record) string {
 		return fmt.Sprintf("task %s%s", r.Delivery, map[bool]string{true: " within a task"}[r.ParentTask != ""])
 	case record.Run:
 		return fmt.Sprintf("%s run %s", r.Origin, r.Status)
+	case record.Session:
+		if r.Detached {
+			return "session detached"
+		}
 	}
 	return ""
 }
@@ -139,7 +157,9 @@ func (s *soak) unmet() []string {
 		"request allow", "request deny", "request stopped", "request turn_ended", "request provider_exited",
 		"task delivered", "task dropped", "task delivered within a task", "wake run completed", "user run failed",
 	}
-	if s.killsDaemon {
+	if s.adopts {
+		hazards = append(hazards, "session detached")
+	} else if s.killsDaemon {
 		hazards = append(hazards, "request daemon_restart", "wake run interrupted")
 	}
 	return slices.DeleteFunc(hazards, func(hazard string) bool {
@@ -152,7 +172,7 @@ func (s *soak) pending() []record.Request {
 	return rig.Must(client.Collect(s.Requests(s.Context(), client.RequestFilter{Status: record.Pending})))
 }
 
-// quieten only answers until all work has ended by itself: a Stop would hide what is stuck. Then it closes the idle sessions.
+// quieten only answers, and resumes held prompts, until all work has ended by itself: a Stop would hide what is stuck. Then it closes the idle sessions.
 func (s *soak) quieten() {
 	for _, thread := range s.threads {
 		// A result whose wake could not start waits for the next run.
@@ -164,6 +184,11 @@ func (s *soak) quieten() {
 		for _, id := range liveIDs(event.Change.Requests) {
 			if err := s.acknowledged(s.Answer(ctx, id, record.Verdict{Decision: record.Deny})); !errors.Is(err, record.RequestClosed) {
 				s.Check(err)
+			}
+		}
+		for _, run := range event.Change.Runs {
+			if run.Status == record.Queued && run.HeldBy != "" {
+				rig.Must(s.Resume(ctx, run.Thread))
 			}
 		}
 		view.Apply(event)
@@ -186,20 +211,17 @@ func unfinished(state record.State) []string {
 
 func (s *soak) expectNothingLost() {
 	records := s.told.expectKept(s.Daemon)
-	history := s.history()
+	history := readHistory(s.Daemon)
 	if left := unfinished(history); len(left) > 0 {
 		s.T.Errorf("these are left: %v", left)
 	}
 	expectEachOnce(s.T, history)
-	s.expectMetricsAtRest()
+	expectMetricsAtRest(s.Daemon)
 	size := s.expectSmallStore()
 	if status := s.Signal(syscall.SIGTERM); status != 0 || len(s.Processes()) > 0 {
 		s.T.Errorf("the daemon exited with %d, leaving %v", status, s.Processes())
 	}
-	// The counters start again with each daemon. The log has every orphan and every panic of them all.
-	for _, line := range matches(`(?m)^(.*level=ERROR.*|panic: .*|fatal error: .*)`, s.Log()) {
-		s.T.Error(line)
-	}
+	expectNoErrorLogged(s.Daemon)
 	expectSoundStore(s.Daemon)
 	s.T.Logf("%d acts and %d daemon kills: %d acknowledged records kept; %d runs, %d tasks and %d requests; a store of %d MiB",
 		s.acts.Load(), s.kills, records, len(history.Runs), len(history.Tasks), len(history.Requests), size>>20)
