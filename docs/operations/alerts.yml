@@ -39,17 +39,39 @@ groups:
         labels:
           severity: page
         annotations:
-          summary: The daemon does not answer.
+          summary: The daemon does not answer. If it has died, its agents work on only until detach_grace runs out.
           runbook: docs/operations.md#reevedown
 
-      # A service manager can restart it too quickly for ReeveDown.
+      # A service manager can restart it too quickly for ReeveDown. "reeve restart" keeps the process, and so does not count.
       - alert: ReeveRestarting
         expr: changes(process_start_time_seconds{job="reeve"}[30m]) >= 3
         labels:
           severity: warning
         annotations:
-          summary: The daemon keeps restarting, which ends all running work each time.
+          summary: The daemon keeps dying, and being started again.
           runbook: docs/operations.md#reeverestarting
+
+      # Adoption takes about a second.
+      - alert: ReeveSessionDetached
+        expr: reeve_sessions_detached > 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: A session's shim does not answer the daemon.
+          runbook: docs/operations.md#reevesessiondetached
+
+      # A lease runs out while there is no daemon, so the next one has counted it before its first scrape, which increase() cannot see.
+      - alert: ReeveLeaseExpired
+        expr: |
+          increase(reeve_leases_expired_total[15m]) > 0
+          or
+          reeve_leases_expired_total > 0 and on (job, instance) time() - process_start_time_seconds < 15 * 60
+        labels:
+          severity: warning
+        annotations:
+          summary: Agents were ended, since no daemon adopted them within detach_grace.
+          runbook: docs/operations.md#reeveleaseexpired
 
       # A commit that never ends never reaches the histogram.
       - alert: ReeveCommitStalled

@@ -77,7 +77,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: reeve, instance: a, severity: page}
             exp_annotations:
-              summary: The daemon does not answer.
+              summary: The daemon does not answer. If it has died, its agents work on only until detach_grace runs out.
               runbook: docs/operations.md#reevedown
       - {alertname: ReeveDown, eval_time: 6m}
 
@@ -92,9 +92,52 @@ tests:
         exp_alerts:
           - exp_labels: {job: reeve, instance: a, severity: warning}
             exp_annotations:
-              summary: The daemon keeps restarting, which ends all running work each time.
+              summary: The daemon keeps dying, and being started again.
               runbook: docs/operations.md#reeverestarting
       - {alertname: ReeveRestarting, eval_time: 40m}
+
+  - name: a session that stays detached warns, and one that is being adopted does not
+    interval: 1m
+    input_series:
+      - {series: 'reeve_sessions_detached{job="reeve",instance="a"}', values: "0 64 0 1 1 1 0"}
+    alert_rule_test:
+      - {alertname: ReeveSessionDetached, eval_time: 1m}
+      - {alertname: ReeveSessionDetached, eval_time: 4m}
+      - alertname: ReeveSessionDetached
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: a, severity: warning}
+            exp_annotations:
+              summary: A session's shim does not answer the daemon.
+              runbook: docs/operations.md#reevesessiondetached
+      - {alertname: ReeveSessionDetached, eval_time: 6m}
+
+  - name: a lease that ran out in a long outage warns, and so does one in the next outage, which leaves the count the same
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="reeve",instance="a"}', values: "-86400x9 stale _x19 1800x29 stale _x11 4320x30"}
+      - {series: 'reeve_leases_expired_total{job="reeve",instance="a"}', values: "0x9 stale _x19 2x29 stale _x11 2x30"}
+    alert_rule_test:
+      - {alertname: ReeveLeaseExpired, eval_time: 9m}
+      - alertname: ReeveLeaseExpired
+        eval_time: 30m
+        exp_alerts: &expired
+          - exp_labels: {job: reeve, instance: a, severity: warning}
+            exp_annotations:
+              summary: Agents were ended, since no daemon adopted them within detach_grace.
+              runbook: docs/operations.md#reeveleaseexpired
+      - {alertname: ReeveLeaseExpired, eval_time: 46m}
+      - {alertname: ReeveLeaseExpired, eval_time: 72m, exp_alerts: *expired}
+      - {alertname: ReeveLeaseExpired, eval_time: 90m}
+
+  - name: a lease that an old process counts warns too
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="reeve",instance="a"}', values: "-86400x40"}
+      - {series: 'reeve_leases_expired_total{job="reeve",instance="a"}', values: "0x9 1x30"}
+    alert_rule_test:
+      - {alertname: ReeveLeaseExpired, eval_time: 10m, exp_alerts: *expired}
+      - {alertname: ReeveLeaseExpired, eval_time: 30m}
 
   - name: a commit that does not end pages
     interval: 1m

@@ -49,6 +49,52 @@ func TestPrometheusAlertsOnARequestUntilItIsAnswered(t *testing.T) {
 	}
 }
 
+// Prometheus starts last, so the count that it sees never rises.
+func TestPrometheusAlertsOnALeaseThatRanOutWithNoDaemon(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t, `detach_grace = "100ms"`)
+	d.Serve()
+	d.Prompt(d.Thread(), "ask ls")
+	d.Asked("")
+	d.Signal(os.Kill)
+	d.AwaitNoProcesses()
+	d.Serve()
+	if expired := d.Metric("reeve_leases_expired_total"); expired != 1 {
+		t.Fatalf("%v leases have run out", expired)
+	}
+	p := startPrometheus(d)
+	d.Await("the alert", func() bool { return slices.Equal(p.firing(), []string{"ReeveLeaseExpired warning"}) })
+	if risen := p.query(`increase(reeve_leases_expired_total[15m]) > 0`); len(risen) > 0 {
+		t.Errorf("the count was seen to rise: %v", risen)
+	}
+}
+
+// The rules' own tests show that the alert fires once it has been pending for long enough.
+func TestPrometheusSeesASessionStayDetachedUntilItsShimAnswers(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	d.Serve()
+	d.Prompt(d.Thread(), "ask ls")
+	d.Asked("")
+	d.Signal(os.Kill)
+	signalShims(d, syscall.SIGSTOP)
+	defer signalShims(d, syscall.SIGCONT)
+	d.Serve()
+	p := startPrometheus(d)
+	d.Await("the alert to be pending", func() bool { return len(p.query(`ALERTS{alertname="ReeveSessionDetached"}`)) == 1 })
+	signalShims(d, syscall.SIGCONT)
+	d.Await("the alert to go", func() bool { return len(p.query(`ALERTS`)) == 0 })
+	d.Await("the adoption to show", func() bool { return len(p.query(`reeve_sessions_adopted_total == 1`)) == 1 })
+}
+
+func signalShims(d *rig.Daemon, signal syscall.Signal) {
+	for pid, command := range d.Processes() {
+		if strings.HasPrefix(command, "agent-shim ") {
+			d.Check(syscall.Kill(pid, signal))
+		}
+	}
+}
+
 func TestPromtoolAcceptsTheKitAndTheMetrics(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t)
