@@ -140,8 +140,8 @@ func TestAReplyDoesNotCloseACard(t *testing.T) {
 	p.Until(`$(".outcome").textContent === "Allowed"`)
 }
 
-func TestThePageRecoversFromARestartOfTheDaemon(t *testing.T) {
-	p := newPage(t)
+func TestACardClosesWhenItsAgentDiesWithTheDaemon(t *testing.T) {
+	p := newPage(t, noGrace)
 	request := p.asking("ask ls")
 	p.signIn("")
 	p.awaitAnswerable(request)
@@ -150,6 +150,35 @@ func TestThePageRecoversFromARestartOfTheDaemon(t *testing.T) {
 	p.Serve()
 	p.See(card(request), "Withdrawn: the daemon was restarted")
 	p.awaitAnswerable(p.asking("ask again"))
+}
+
+func TestACardAndItsDraftOutlastAKillAndARestart(t *testing.T) {
+	p := newPage(t)
+	approval, asked := p.asking("ask ls"), p.asking(question)
+	p.signIn("")
+	p.awaitAnswerable(approval)
+	p.Write(card(asked)+" [placeholder^=Another]", "Before the kill,")
+	p.Run(`window.neverReloaded = true`)
+
+	p.Signal(os.Kill)
+	p.assertUnanswerable(approval)
+	p.Serve()
+	p.awaitAnswerable(approval)
+	p.Type(" after it,") // with no click, so the field has kept the focus too
+
+	p.Check(p.Command("restart").Run())
+	p.awaitAnswerable(p.asking("ask again")) // which only the new daemon can have sent
+	p.Type(" and after the restart")
+	p.Assert(`window.neverReloaded`)
+
+	p.Click(card(asked)+" button", "Answer")
+	if got := quote(p.closed(asked).Answers); got != `{"answer":["Before the kill, after it, and after the restart"]}` {
+		t.Errorf("the answer is %s", got)
+	}
+	p.Click(card(approval)+" [value=allow]", "")
+	if run := rig.Must(p.Wait(p.Context(), approval.Owner)).(record.Run); run.Status != record.Completed || run.Result != "outcome: allow\n" {
+		t.Errorf("the turn that asked is %+v", run)
+	}
 }
 
 // A browser opens six connections to one origin, and six tabs on a thread would want twelve.

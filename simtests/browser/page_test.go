@@ -17,6 +17,9 @@ import (
 
 var allInFirefox = flag.Bool("firefox", false, "run every test in Firefox")
 
+// noGrace is the line of [limits] with which agents end with their daemon.
+const noGrace = `detach_grace = "0s"`
+
 // prelude stops the clock by which a closed card goes, and lets a test hide the tab.
 const prelude = `
 	window.elapsed = 0;

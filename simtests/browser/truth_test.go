@@ -154,7 +154,7 @@ func TestAChildsOldRequestsAreNamed(t *testing.T) {
 }
 
 func TestAQuestionThatOutlivedARestartLeadsToItsReply(t *testing.T) {
-	p := newPage(t)
+	p := newPage(t, noGrace)
 	root := p.Thread()
 	task := rig.Must(p.Delegate(p.Context(), root, record.Delegate{Task: question + "; hang", Title: "Child"}))
 	asked := p.Asked(task.ChildThread)
