@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +21,7 @@ type input struct {
 	overflow  func()
 	writers   sync.WaitGroup
 	abandoned chan struct{}
+	awaited   atomic.Pointer[func()] // reports, once, the write that is in the pipe and waits to be read
 
 	mu        sync.Mutex
 	queue     []write // the first is being written; a goroutine runs only while there is one
@@ -67,8 +69,8 @@ func (in *input) drain() {
 		in.mu.Unlock()
 		// A write fails only if the provider is gone, which its exit reports.
 		_, err := in.pipe.Write(next.data)
-		if err == nil && next.written != nil && (!next.untilRead || in.awaitRead()) {
-			next.written()
+		if err == nil && next.written != nil {
+			in.report(next)
 		}
 		in.mu.Lock()
 		in.queue[0] = write{}
@@ -77,6 +79,27 @@ func (in *input) drain() {
 	}
 	if in.closed {
 		_ = in.pipe.Close()
+	}
+}
+
+func (in *input) report(w write) {
+	if !w.untilRead {
+		w.written()
+		return
+	}
+	written := sync.OnceFunc(w.written)
+	in.awaited.Store(&written)
+	defer in.awaited.Store(nil)
+	if in.awaitRead() {
+		written()
+	}
+}
+
+// reportIfRead comes before output is passed on. If a reply to a wake could be stored before the
+// news that the wake was read, a session that was lost in between would have its results delivered again.
+func (in *input) reportIfRead() {
+	if written := in.awaited.Load(); written != nil && unread(in.pipe) == 0 {
+		(*written)()
 	}
 }
 

@@ -153,7 +153,10 @@ func (p *Process) watch() {
 		stderrRead.Wait()
 	}()
 
-	err := p.output.read(stdout, p.watcher.Read)
+	err := p.output.read(stdout, func(lines [][]byte) {
+		p.input.reportIfRead()
+		p.watcher.Read(lines)
+	})
 	if err == nil {
 		// What a closed provider still writes is dropped, so that it can exit in its own time.
 		_, _ = io.Copy(io.Discard, stdout)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -120,6 +121,17 @@ func TestAWriteCanWaitUntilItIsRead(t *testing.T) {
 				t.Errorf("%d reports while it was stopped, and %d by its exit", early, len(reports))
 			}
 		})
+	}
+}
+
+func TestThatAWriteWasReadIsReportedBeforeItsReply(t *testing.T) {
+	w := start(t, spec(t, `sleep 0.1; read line; echo reply; exec sleep 600`)) // by when the looks are far apart
+	next(t, w.pid)
+	var reported atomic.Bool
+	w.Write([][]byte{[]byte("a line")}, true, func() { reported.Store(true) })
+	next(t, w.lines)
+	if !reported.Load() {
+		t.Error("the reply came first")
 	}
 }
 
