@@ -156,7 +156,7 @@ func (c *cli) uninstallCommand() *cobra.Command {
 func (c *cli) refuseToCutRuns(ctx context.Context, dataDir string) error {
 	c.dataDir = dataDir
 	if dataDir == "" || c.connect() != nil {
-		return nil //nolint:nilerr // there is no daemon to ask
+		return nil // there is no daemon to ask
 	}
 	ctx, cancel := context.WithTimeout(ctx, statusPatience)
 	defer cancel()

@@ -100,11 +100,11 @@ func quote(word string) string {
 func argument(word string) string { return strings.ReplaceAll(quote(word), "$", "$$") }
 
 func command(program string, args ...string) string {
-	line := quote(program) // in which no variable is expanded
+	words := []string{quote(program)} // in which no variable is expanded
 	for _, word := range args {
-		line += " " + argument(word)
+		words = append(words, argument(word))
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 // Install writes File, and has the service start at each login.
