@@ -46,17 +46,15 @@ func expectEachOnce(tb testing.TB, history record.State) {
 	for _, r := range history.Requests {
 		asked[r.Owner] = true
 	}
-	// A wake that ends before its provider has read it leaves its results owed.
-	unread := map[string]bool{}
-	origins, wakes := map[string]record.Origin{}, map[string][]string{}
+	origins, wakes := map[string]record.Origin{}, map[string][]record.Run{}
 	for _, run := range history.Runs {
-		switch origins[run.ID] = run.Origin; run.Origin {
+		origins[run.ID] = run.Origin
+		switch run.Origin {
 		case record.OriginUser, record.OriginTask:
 			once("a run for " + run.Prompt)
 		case record.OriginWake:
-			unread[run.ID] = run.Status != record.Completed && run.Result == "" && !asked[run.ID]
 			for _, task := range matches(`(?m)^Task (tsk_\w+)`, run.Prompt) {
-				wakes[task] = append(wakes[task], run.ID)
+				wakes[task] = append(wakes[task], run)
 			}
 		}
 	}
@@ -65,9 +63,9 @@ func expectEachOnce(tb testing.TB, history record.State) {
 		if origins[task.DeliveredTo] == record.OriginWake {
 			want = []string{task.DeliveredTo}
 		}
-		read := slices.DeleteFunc(slices.Clone(wakes[task.ID]), func(wake string) bool { return unread[wake] && wake != task.DeliveredTo })
-		if !slices.Equal(read, want) || (task.Delivery == record.Delivered) != (origins[task.DeliveredTo] != "") {
-			tb.Errorf("%+v is in the wakes %v", task, wakes[task.ID])
+		got := deliveries(task, wakes[task.ID], asked)
+		if !slices.Equal(got, want) || (task.Delivery == record.Delivered) != (origins[task.DeliveredTo] != "") {
+			tb.Errorf("%+v is in the wakes %+v", task, wakes[task.ID])
 		}
 	}
 	handed := 0
@@ -80,6 +78,20 @@ func expectEachOnce(tb testing.TB, history record.State) {
 	if handed == 0 {
 		tb.Error("no provider was seen to get a result")
 	}
+}
+
+// deliveries returns those of a task's wakes that count as handing its result over.
+func deliveries(task record.Task, wakes []record.Run, asked map[string]bool) (ids []string) {
+	for i, wake := range wakes {
+		// One that ends before its provider has read it leaves the result owed.
+		unread := wake.Status != record.Completed && wake.Result == "" && !asked[wake.ID]
+		// A Stop drops the result instead, though the provider may still read what is in its pipe.
+		stopped := wake.Cause == record.CauseStopped && task.Delivery == record.Dropped && i == len(wakes)-1
+		if wake.ID == task.DeliveredTo || !unread && !stopped {
+			ids = append(ids, wake.ID)
+		}
+	}
+	return ids
 }
 
 // expectMetricsAtRest holds that the metrics' own account has not drifted from the store.
