@@ -121,10 +121,11 @@ type requestRow struct {
 	askRow
 	Truncated bool `json:"truncated,omitempty"`
 	verdictRow
-	AnsweredBy record.Answerer `json:"answered_by,omitempty"`
-	NoteUnsent bool            `json:"note_unsent,omitempty"`
-	Delivered  *bool           `json:"delivered,omitempty"`
-	AnswerRun  string          `json:"answer_run,omitempty"`
+	AnsweredBy   record.Answerer `json:"answered_by,omitempty"`
+	AnsweredWith string          `json:"answered_with,omitempty"`
+	NoteUnsent   bool            `json:"note_unsent,omitempty"`
+	Delivered    *bool           `json:"delivered,omitempty"`
+	AnswerRun    string          `json:"answer_run,omitempty"`
 }
 
 type askRow struct {

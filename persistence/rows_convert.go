@@ -70,7 +70,7 @@ func rowOf(r record.Record) row {
 	case record.Request:
 		return requestRow{
 			headerRow: headerRow(r.Header), Owner: r.Owner, Provider: r.Provider, Item: r.Item, Blocking: r.Blocking,
-			askRow: askRowOf(r.Ask), Truncated: r.Truncated, verdictRow: verdictRow(r.Verdict), AnsweredBy: r.AnsweredBy,
+			askRow: askRowOf(r.Ask), Truncated: r.Truncated, verdictRow: verdictRow(r.Verdict), AnsweredBy: r.AnsweredBy, AnsweredWith: r.AnsweredWith,
 			NoteUnsent: r.NoteUnsent, Delivered: r.Delivered, AnswerRun: r.AnswerRun,
 		}
 	case record.Item:
@@ -124,7 +124,7 @@ func (r taskRow) record() record.Record {
 func (r requestRow) record() record.Record {
 	return record.Request{
 		Header: record.Header(r.headerRow), Owner: r.Owner, Provider: r.Provider, Item: r.Item, Blocking: r.Blocking,
-		Ask: r.ask(), Truncated: r.Truncated, Verdict: record.Verdict(r.verdictRow), AnsweredBy: r.AnsweredBy,
+		Ask: r.ask(), Truncated: r.Truncated, Verdict: record.Verdict(r.verdictRow), AnsweredBy: r.AnsweredBy, AnsweredWith: r.AnsweredWith,
 		NoteUnsent: r.NoteUnsent, Delivered: r.Delivered, AnswerRun: r.AnswerRun,
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors"
@@ -26,6 +25,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/ids"
 	"github.com/reeve-runtime/reeve/runtime/internal/notify"
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
+	"github.com/reeve-runtime/reeve/runtime/internal/tokens"
 	"github.com/reeve-runtime/reeve/runtime/internal/tools"
 )
 
@@ -51,8 +51,8 @@ type Daemon struct {
 	shims   *shims.Shims
 	began   time.Time
 
-	listener net.Listener
-	server   *http.Server
+	listeners listeners
+	server    *http.Server
 	// endRequests ends the streams and waits that would keep the server from closing.
 	endRequests context.CancelFunc
 	operations  operations
@@ -98,10 +98,14 @@ func (d *Daemon) open(ctx context.Context) error {
 		return err
 	}
 	// The port comes first, so that a refusal has changed nothing.
-	if err := d.listen(ctx); err != nil {
+	if err := d.listenOnPort(ctx); err != nil {
 		return err
 	}
 	if err := d.takeDataDir(); err != nil {
+		return err
+	}
+	keeper, err := tokens.Open(d.dir(), d.token)
+	if err != nil {
 		return err
 	}
 	observed, scrape, err := d.observe(catalog.List())
@@ -126,7 +130,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
 	d.handler = httpapi.New(httpapi.Config{
-		Clerk: desk, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Token: d.token, Version: Version(),
+		Clerk: desk, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),
 		Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: int64(d.config.Limits.MaxBodyBytes),
 		Listen: d.config.Listen, PublicURL: d.config.PublicURL, DataDir: d.config.DataDir,
 	})
@@ -158,8 +162,11 @@ func (d *Daemon) takeDataDir() (err error) {
 	if err != nil {
 		return err
 	}
+	if err := d.listenOnSocket(); err != nil {
+		return err
+	}
 	// A full disk must refuse the start before the tree has begun a queued run, only to cut it short.
-	return dir.DraftAnnouncement(datadir.Daemon{URL: d.url, PID: os.Getpid()})
+	return dir.DraftAnnouncement(datadir.Daemon{URL: d.url, PID: os.Getpid(), Socket: datadir.SocketName})
 }
 
 // leaveDataDir runs while the store is still ours. The announcement goes only once every process has.
@@ -176,34 +183,6 @@ func (d *Daemon) leaveDataDir() error {
 		d.shims.EndAll()
 	}
 	return d.dir().Withdraw()
-}
-
-func (d *Daemon) listen(ctx context.Context) error {
-	dir := d.dir()
-	listener, err := d.inheritedListener()
-	if listener == nil && err == nil {
-		listener, err = new(net.ListenConfig).Listen(ctx, "tcp", d.config.Listen)
-	}
-	const inUseOnWindows = syscall.Errno(10048) // WSAEADDRINUSE, which Go does not take for EADDRINUSE
-	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, inUseOnWindows) {
-		if _, running := dir.Daemon(); running {
-			return alreadyRunning(dir)
-		}
-		return fmt.Errorf("another program is listening on %s: stop it, or listen on another address (port 0 picks a free one)", d.config.Listen)
-	} else if err != nil {
-		return fmt.Errorf("cannot listen on %q, which should be an address such as 127.0.0.1:7373: %w", d.config.Listen, err)
-	}
-	d.onClose(func() error {
-		_ = listener.Close() // the server has, if it got as far as serving
-		return nil
-	})
-	address := *listener.Addr().(*net.TCPAddr)
-	if address.IP.IsUnspecified() {
-		address.IP = net.IPv4(127, 0, 0, 1)
-	}
-	d.url = "http://" + address.String()
-	d.listener = listener
-	return nil
 }
 
 func alreadyRunning(dir datadir.Dir) error {
@@ -281,23 +260,26 @@ func (d *Daemon) serve() {
 	d.endRequests = endRequests
 	d.server = &http.Server{
 		Handler: d.handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		ConnContext: httpapi.ConnContext,
 		BaseContext: func(net.Listener) context.Context { return requests },
 		ErrorLog:    slog.NewLogLogger(d.config.Logger.Handler(), slog.LevelWarn),
 	}
-	served := make(chan error, 1)
-	go func() {
-		err := d.server.Serve(d.listener)
+	served := make(chan error, 2)
+	serveOn := func(listener net.Listener) {
+		err := d.server.Serve(listener)
 		if errors.Is(err, http.ErrServerClosed) {
 			err = nil
 		} else {
-			d.tree.Shutdown() // a daemon that nobody can reach must not go on
+			d.tree.Shutdown() // a daemon that cannot be reached must not go on
 		}
 		served <- err
-	}()
+	}
+	go serveOn(d.listeners.port)
+	go serveOn(d.listeners.socket)
 	d.onClose(func() error {
 		defer endRequests()
 		d.stopServing(lastWords)
-		return <-served
+		return errors.Join(<-served, <-served)
 	})
 }
 

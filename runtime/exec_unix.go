@@ -17,11 +17,13 @@ import (
 func reapInherited() { process.ReapInherited() }
 
 // replaceProcess starts this very program again, if the one on the disk has gone bad since its check.
-func replaceProcess(listener *os.File) error {
-	if _, err := unix.FcntlInt(listener.Fd(), unix.F_SETFD, 0); err != nil {
-		return err
+func replaceProcess(next *successor) error {
+	for _, listener := range []*os.File{next.port, next.socket} {
+		if _, err := unix.FcntlInt(listener.Fd(), unix.F_SETFD, 0); err != nil {
+			return err
+		}
 	}
-	env := append(os.Environ(), fmt.Sprintf("%s=%d", listenerVariable, listener.Fd()))
+	env := append(os.Environ(), fmt.Sprintf("%s=%d %d", listenersVariable, next.port.Fd(), next.socket.Fd()))
 	return fmt.Errorf("restarting: %w", errors.Join(syscall.Exec(program, os.Args, env), syscall.Exec(process.Self, os.Args, env)))
 }
 

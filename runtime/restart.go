@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,14 +19,14 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 )
 
-// A restart replaces the process by exec, so that its pid and its listener stay, and a service manager
+// A restart replaces the process by exec, so that its pid and its listeners stay, and a service manager
 // sees nothing. These variables and the reply are what every release says to the one that follows it.
 const (
 	// checkVariable has the store's format and the link's version. A program that could take those over prints checkPassed, and exits.
 	checkVariable = "REEVE_RESTART_CHECK"
 	checkPassed   = "ready to take over"
-	// listenerVariable has the number of the listener's descriptor.
-	listenerVariable = "REEVE_RESTART_LISTENER"
+	// listenersVariable has the descriptors of the port and the socket.
+	listenersVariable = "REEVE_RESTART_LISTENERS"
 )
 
 const (
@@ -60,7 +59,7 @@ func findProgram() string {
 }
 
 // successor is what the next program is given.
-type successor struct{ listener *os.File }
+type successor struct{ port, socket *os.File }
 
 func (o operator) Restart(ctx context.Context) error {
 	if !o.config.Restartable || !shims.CanOutlast {
@@ -81,11 +80,15 @@ func (o operator) Restart(ctx context.Context) error {
 	if err := o.store.SetAdoptable(true); err != nil {
 		return err
 	}
-	listener, err := o.listener.(*net.TCPListener).File()
+	port, err := o.listeners.port.(*net.TCPListener).File()
 	if err != nil {
 		return err
 	}
-	ops.successor = &successor{listener}
+	socket, err := o.listeners.socket.(*net.UnixListener).File()
+	if err != nil {
+		return errors.Join(err, port.Close())
+	}
+	ops.successor = &successor{port, socket}
 	o.config.Logger.Info("restarting", "program", program)
 	go func() {
 		o.endRequests()
@@ -143,16 +146,22 @@ func (c *Config) canTakeOver(versions string) error {
 	return err
 }
 
-// inheritedListener returns the listener of the daemon that this one has replaced, or nil.
-func (d *Daemon) inheritedListener() (net.Listener, error) {
-	descriptor, err := strconv.Atoi(os.Getenv(listenerVariable))
-	if err != nil || !d.config.Restartable {
-		return nil, nil //nolint:nilerr // there is none
+// inheritedListeners returns those of the daemon that this one has replaced, or none.
+func (d *Daemon) inheritedListeners() (listeners, error) {
+	var portFD, socketFD uintptr
+	if _, err := fmt.Sscan(os.Getenv(listenersVariable), &portFD, &socketFD); err != nil || !d.config.Restartable {
+		return listeners{}, nil //nolint:nilerr // there are none
 	}
 	reapInherited()
-	file := os.NewFile(uintptr(descriptor), "listener")
+	port, portErr := listenerAt(portFD)
+	socket, socketErr := listenerAt(socketFD)
+	return listeners{port, socket}, errors.Join(portErr, socketErr, os.Unsetenv(listenersVariable))
+}
+
+func listenerAt(descriptor uintptr) (net.Listener, error) {
+	file := os.NewFile(descriptor, "listener")
 	listener, err := net.FileListener(file)
-	return listener, errors.Join(err, file.Close(), os.Unsetenv(listenerVariable))
+	return listener, errors.Join(err, file.Close())
 }
 
 // succeed is for a daemon that has handed its shims over, and closed. It returns only if it has been asked to stop meanwhile, or fails.
@@ -160,9 +169,10 @@ func (d *Daemon) succeed() error {
 	ops := &d.operations
 	ops.mu.Lock()
 	defer ops.mu.Unlock()
-	defer ops.successor.listener.Close()
+	defer ops.successor.port.Close()
+	defer ops.successor.socket.Close()
 	if !ops.stopping {
-		return replaceProcess(ops.successor.listener)
+		return replaceProcess(ops.successor)
 	}
 	withdrawn := d.dir().Withdraw()
 	_, err := EndDetached(context.Background(), d.config)

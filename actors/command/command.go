@@ -10,16 +10,21 @@ type Command struct {
 	// Thread is the thread's id, and Family its FamilyID. A CreateThread brings a new one as both.
 	Thread, Family string
 	Intent         Intent
-	Caller         Caller // zero for a person
+	Caller         Caller
 	Checkout       Checkout
 	Idempotency    Idempotency
 }
 
-// Caller is the agent that gives a command.
+// Caller is who gives a command: a person or an agent. The zero value is nobody, and is refused.
 type Caller struct {
+	Token string // the name of a person's
+
 	Thread, Session string
 	Run             string // the latest turn when the call began, which may be over
 }
+
+// IsPerson reports whether the caller has come in with a token.
+func (c Caller) IsPerson() bool { return c.Token != "" }
 
 // Checkout is the worktree that has been made for the thread that a command creates, and its directory there.
 type Checkout struct {

@@ -8,6 +8,7 @@ type Code string
 // The codes.
 const (
 	Unauthorized    Code = "unauthorized"
+	Forbidden       Code = "forbidden"
 	ForeignHost     Code = "foreign_host"
 	NotFound        Code = "not_found"
 	RequestClosed   Code = "request_closed"

@@ -169,10 +169,11 @@ type Request struct {
 	Ask
 	Truncated bool `json:"truncated,omitempty" doc:"What it asks is cut; the request's own route has all of it."`
 	Verdict
-	AnsweredBy Answerer `json:"answered_by,omitempty"`
-	NoteUnsent bool     `json:"note_unsent,omitempty" doc:"Its message was not passed on, since the provider has no way to take one."`
-	Delivered  *bool    `json:"delivered,omitempty" doc:"Whether the answer is known to have been written to the provider."`
-	AnswerRun  string   `json:"answer_run,omitempty" doc:"For a question that blocks nothing, the run that carries its answer."`
+	AnsweredBy   Answerer `json:"answered_by,omitempty"`
+	AnsweredWith string   `json:"answered_with,omitempty" doc:"The name of the token of the person who answered it."`
+	NoteUnsent   bool     `json:"note_unsent,omitempty" doc:"Its message was not passed on, since the provider has no way to take one."`
+	Delivered    *bool    `json:"delivered,omitempty" doc:"Whether the answer is known to have been written to the provider."`
+	AnswerRun    string   `json:"answer_run,omitempty" doc:"For a question that blocks nothing, the run that carries its answer."`
 }
 
 // Ask is what a request asks.

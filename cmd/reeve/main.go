@@ -127,7 +127,7 @@ failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupte
 		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand()}},
 		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
 		{"The daemon:", []*cobra.Command{
-			c.serveCommand(), c.statusCommand(), c.restartCommand(), c.shutdownCommand(), c.serviceCommand(), c.demoCommand(),
+			c.serveCommand(), c.statusCommand(), c.restartCommand(), c.shutdownCommand(), c.serviceCommand(), c.tokenCommand(), c.demoCommand(),
 			c.backupCommand(), c.checkCommand(), c.providersCommand(), c.doctorCommand(), c.versionCommand(),
 		}},
 	} {

@@ -77,7 +77,7 @@ func (c *cli) pointToRest(truncated bool, item string) {
 }
 
 func (c *cli) describeRequest(r record.Request, around *client.View) {
-	c.fields("owner", r.Owner, "offers", words(r.Decisions), "note with", words(r.NoteWith), "decision", string(r.Decision), "by", string(r.AnsweredBy),
+	c.fields("owner", r.Owner, "offers", words(r.Decisions), "note with", words(r.NoteWith), "decision", string(r.Decision), "by", string(r.AnsweredBy), "token", r.AnsweredWith,
 		"message", r.Message, "content", string(r.Content), "answer run", r.AnswerRun)
 	for _, id := range slices.Sorted(maps.Keys(r.Answers)) {
 		c.fields("answer", id+": "+words(r.Answers[id]))

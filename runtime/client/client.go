@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -32,6 +33,7 @@ var ErrNoDaemon = errors.New("no daemon is running")
 // Client is a connection to one daemon. It is safe for concurrent use.
 type Client struct {
 	url   string
+	base  string // of its requests, which is url unless it dials a socket
 	token string
 	http  *http.Client
 }
@@ -50,7 +52,18 @@ func New(baseURL, token string) *Client {
 			transport.Proxy = http.ProxyFromEnvironment // without TLS, a proxy would read the token
 		}
 	}
-	return &Client{url: strings.TrimRight(baseURL, "/"), token: token, http: &http.Client{Transport: transport}}
+	baseURL = strings.TrimRight(baseURL, "/")
+	return &Client{url: baseURL, base: baseURL, token: token, http: &http.Client{Transport: transport}}
+}
+
+// newLocal does not use the daemon's port, which anyone can take while the daemon is down, and would then be sent the token.
+func newLocal(dir datadir.Dir, announcedURL, token string) *Client {
+	c := New("http://127.0.0.1", token)
+	c.url = announcedURL
+	c.http.Transport.(*http.Transport).DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return datadir.Dial(ctx, dir.Socket())
+	}
+	return c
 }
 
 // Find returns a client of the daemon that serves a data directory. For "" that
@@ -78,8 +91,11 @@ func Find(dataDir string) (*Client, error) {
 	if !running {
 		return nil, fmt.Errorf("%w on %s", ErrNoDaemon, dir)
 	}
+	if daemon.Socket == "" {
+		return nil, fmt.Errorf("the daemon on %s is of an earlier release: end it with 'kill %d', and start this one", dir, daemon.PID)
+	}
 	token, err := dir.Token()
-	return New(daemon.URL, token), err
+	return newLocal(dir, daemon.URL, token), err
 }
 
 // Close releases the client's idle connections.
@@ -103,7 +119,7 @@ func (c *Client) open(ctx context.Context, method, path string, body any, option
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.url+path, &encoded)
+	request, err := http.NewRequestWithContext(ctx, method, c.base+path, &encoded)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +129,9 @@ func (c *Client) open(ctx context.Context, method, path string, body any, option
 		option(request.Header)
 	}
 	reply, err := c.http.Do(request)
-	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" && ctx.Err() == nil {
+	failure, _ := errors.AsType[*net.OpError](err)
+	unreachable := failure != nil && failure.Op == "dial" || errors.Is(err, fs.ErrNotExist)
+	if unreachable && ctx.Err() == nil {
 		return nil, fmt.Errorf("%w at %s", ErrNoDaemon, c.url)
 	} else if err != nil {
 		return nil, err

@@ -12,5 +12,5 @@ func (c *Client) SignIn(ctx context.Context) (record.SignIn, error) {
 	return call[record.SignIn](ctx, c, http.MethodPost, "/v1/sign-in-codes", nil)
 }
 
-// URL is where the client reaches the daemon.
+// URL is where the daemon serves.
 func (c *Client) URL() string { return c.url }

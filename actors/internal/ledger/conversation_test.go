@@ -10,7 +10,7 @@ import (
 
 func TestAConversationWithNoTurnIsNotResumed(t *testing.T) {
 	f, _ := newFixture("go")
-	f.Do(now, command.Command{Thread: "thr_a", Family: "thr_a", Intent: command.Stop{ID: f.run}})
+	f.Do(now, command.Command{Caller: person, Thread: "thr_a", Family: "thr_a", Intent: command.Stop{ID: f.run}})
 	for _, thread := range f.hear(provider.Ready{Conversation: "a"}).Threads {
 		if thread.Conversation != "" {
 			t.Errorf("before any turn, the conversation is %q", thread.Conversation)

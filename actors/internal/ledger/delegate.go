@@ -86,7 +86,7 @@ func (tx *tx) openTask(child *thread, caller command.Caller, prompt string) *tas
 		Title: titleFrom(prompt), Actions: stoppable,
 	}}
 	// What an agent delegates is for its own task, unless it does so in a run that is not.
-	if caller != (command.Caller{}) && (t.session.turn == nil || t.session.turn.run.Task != "") {
+	if !caller.IsPerson() && (t.session.turn == nil || t.session.turn.run.Task != "") {
 		k.ParentTask = t.taskID()
 	}
 	t.tasks = append(t.tasks, k)

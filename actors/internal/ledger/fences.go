@@ -61,8 +61,11 @@ func (tx *tx) ownerOf(s *session, from provider.Speaker) (*node, *journal.Fence)
 
 // checkCaller fences an agent's call as its events are. The caller that it returns names a run only if that is running.
 func (tx *tx) checkCaller(caller command.Caller) (command.Caller, error) {
-	if caller == (command.Caller{}) {
+	if caller.IsPerson() {
 		return caller, nil
+	}
+	if caller.Session == "" {
+		return caller, record.Unauthorized.Errorf("this command is nobody's")
 	}
 	t := tx.family.threads[caller.Thread]
 	s := t.sessionNamed(caller.Session)

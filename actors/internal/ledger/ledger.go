@@ -122,7 +122,7 @@ func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 	}
 	switch cmd.Intent.(type) {
 	case record.CreateThread, record.Send, record.Delegate, command.Resume:
-		if tx.draining && cmd.Caller == (command.Caller{}) {
+		if tx.draining && cmd.Caller.IsPerson() {
 			return command.Reply{}, record.Unavailable.Errorf("the daemon takes no new work: it shuts down once what is running has finished")
 		}
 	}
@@ -146,7 +146,7 @@ func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 		tx.resume()
 		return command.Reply{ID: tx.thread.ID}, nil
 	case command.Answer:
-		return command.Reply{ID: intent.Request}, tx.answer(intent)
+		return command.Reply{ID: intent.Request}, tx.answer(intent, caller)
 	case record.Delegate:
 		return tx.delegate(intent, caller, cmd.Checkout)
 	case command.FollowUp:

@@ -32,7 +32,7 @@ func newFixture(prompt string) (*fixture, Outcome) {
 		ids++
 		return kind.ID(strconv.Itoa(ids))
 	})}
-	f.Load(journal.Family{State: f.Do(now, command.Command{Thread: "thr_a", Family: "thr_a", Intent: record.CreateThread{}}).Commit.State})
+	f.Load(journal.Family{State: f.Do(now, command.Command{Caller: person, Thread: "thr_a", Family: "thr_a", Intent: record.CreateThread{}}).Commit.State})
 	sent := f.send(prompt)
 	thread, grant := f.Due()
 	f.session = f.Consider(now, thread, grant).Commit.Sessions[0].ID
@@ -42,7 +42,7 @@ func newFixture(prompt string) (*fixture, Outcome) {
 }
 
 func (f *fixture) send(prompt string) Outcome {
-	return f.Do(now, command.Command{Thread: "thr_a", Family: "thr_a", Intent: record.Send{Prompt: prompt}})
+	return f.Do(now, command.Command{Caller: person, Thread: "thr_a", Family: "thr_a", Intent: record.Send{Prompt: prompt}})
 }
 
 func (f *fixture) hear(facts ...provider.Fact) *journal.Commit {
@@ -150,3 +150,5 @@ func TestTheFirstLineOfThePromptNamesAThread(t *testing.T) {
 		}
 	}
 }
+
+var person = command.Caller{Token: "test"}

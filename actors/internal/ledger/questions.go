@@ -71,15 +71,11 @@ func (t *thread) keepQuestion(r *request) {
 	t.requests[r.ID] = r
 }
 
-func (tx *tx) answerQuestion(r *request, verdict record.Verdict) error {
-	if err := tx.thread.mayQueue(); err != nil {
-		return err
-	}
+func (tx *tx) answerQuestion(r *request, verdict record.Verdict) {
 	r.Verdict = verdict
 	r.AnsweredBy = record.ByUser
 	r.AnswerRun = tx.enqueue(record.OriginAnswer, answerPrompt(r.Request)).ID
 	tx.closeQuestion(r, record.Answered, "")
-	return nil
 }
 
 func (tx *tx) withdrawQuestions(cause record.Cause) {

@@ -78,7 +78,10 @@ func decide(mode record.Mode, kind record.RequestKind) record.Decision {
 	return ""
 }
 
-func (tx *tx) answer(a command.Answer) error {
+func (tx *tx) answer(a command.Answer, caller command.Caller) error {
+	if !caller.IsPerson() {
+		return record.Forbidden.Errorf("only a person can answer a request")
+	}
 	r := tx.thread.requests[a.Request]
 	if r == nil || r.IsClosed() {
 		return record.RequestClosed.Errorf("request %s is no longer pending", a.Request)
@@ -86,9 +89,15 @@ func (tx *tx) answer(a command.Answer) error {
 	if err := checkVerdict(r.Ask, a.Verdict); err != nil {
 		return err
 	}
+	if !r.Blocking {
+		if err := tx.thread.mayQueue(); err != nil {
+			return err
+		}
+	}
+	r.AnsweredWith = caller.Token
 	switch {
 	case !r.Blocking:
-		return tx.answerQuestion(r, a.Verdict)
+		tx.answerQuestion(r, a.Verdict)
 	case r.Kind == record.RequestTrust:
 		tx.passNoteOn(r, a.Verdict)
 		tx.answerTrust(r, a.Verdict)

@@ -6,7 +6,7 @@ import (
 )
 
 // Answer decides a request, and returns it as it is afterwards, even with a refusal.
-func (c *Clerk) Answer(id string, verdict record.Verdict) (record.Request, error) {
+func (c *Clerk) Answer(id string, verdict record.Verdict, caller command.Caller) (record.Request, error) {
 	r, err := Find[record.Request](c, record.KindRequest, id)
 	if err != nil {
 		return r, err
@@ -17,13 +17,13 @@ func (c *Clerk) Answer(id string, verdict record.Verdict) (record.Request, error
 			return r, err
 		}
 	}
-	r, err = c.submitAnswer(r, verdict)
+	r, err = c.submitAnswer(r, verdict, caller)
 	if err != nil || r.Kind != record.RequestTrust || r.Once {
 		return r, err
 	}
-	return r, c.answerAlike(record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: r.Decision})
+	return r, c.answerAlike(record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: r.Decision}, caller)
 }
 
-func (c *Clerk) submitAnswer(r record.Request, verdict record.Verdict) (record.Request, error) {
-	return applyTo(c, r, command.Command{Intent: command.Answer{Request: r.ID, Verdict: verdict}})
+func (c *Clerk) submitAnswer(r record.Request, verdict record.Verdict, caller command.Caller) (record.Request, error) {
+	return applyTo(c, r, command.Command{Intent: command.Answer{Request: r.ID, Verdict: verdict}, Caller: caller})
 }

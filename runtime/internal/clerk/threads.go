@@ -23,8 +23,8 @@ func TaskWait(seconds int) time.Duration {
 	return time.Duration(min(max(seconds, 0), int(maxTaskWait.Seconds()))) * time.Second
 }
 
-// CreateThread makes a top-level thread.
-func (c *Clerk) CreateThread(create record.CreateThread, idempotency command.Idempotency) (command.Reply, error) {
+// CreateThread makes a top-level thread. cmd is the rest of the command.
+func (c *Clerk) CreateThread(create record.CreateThread, cmd command.Command) (command.Reply, error) {
 	provider, err := c.Catalog.Find(create.Provider)
 	if err != nil {
 		return command.Reply{}, err
@@ -37,7 +37,8 @@ func (c *Clerk) CreateThread(create record.CreateThread, idempotency command.Ide
 	create.Model = cmp.Or(create.Model, provider.Model)
 	create.Mode = cmp.Or(create.Mode, provider.Mode)
 	thread := record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}, Cwd: create.Cwd}
-	return c.submitIsolated(thread, create.Isolation, command.Command{Intent: create, Idempotency: idempotency})
+	cmd.Intent = create
+	return c.submitIsolated(thread, create.Isolation, cmd)
 }
 
 // findDirectory takes a leading ~ for the daemon's home, since a page has no shell to expand it.
@@ -120,12 +121,12 @@ func (c *Clerk) submitIsolated(thread record.Thread, isolation record.Isolation,
 }
 
 // DeleteThread removes a family, and those of its worktrees that hold no work.
-func (c *Clerk) DeleteThread(thread record.Thread) (left record.Deletion, _ error) {
+func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left record.Deletion, _ error) {
 	isolated, err := c.Store.Threads(func(t record.Thread) bool { return t.FamilyID() == thread.ID && t.Worktree.Path != "" }, persistence.Range{})
 	if err != nil {
 		return left, err
 	}
-	if _, err := c.Submit(thread, command.Command{Intent: command.DeleteThread{}}); err != nil {
+	if _, err := c.Submit(thread, command.Command{Intent: command.DeleteThread{}, Caller: caller}); err != nil {
 		return left, err
 	}
 	// A child's comes first. Until it has gone, its branch makes its parent's commits look stored elsewhere.

@@ -3,6 +3,7 @@ package clerk
 import (
 	"errors"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
@@ -27,7 +28,7 @@ func (c *Clerk) Projects(dir string) ([]record.Project, error) {
 }
 
 // Trust allows the programs that a directory has now, and returns them.
-func (c *Clerk) Trust(dir string) ([]record.Project, error) {
+func (c *Clerk) Trust(dir string, caller command.Caller) ([]record.Project, error) {
 	projects, err := c.Projects(dir)
 	if err != nil {
 		return nil, err
@@ -38,7 +39,7 @@ func (c *Clerk) Trust(dir string) ([]record.Project, error) {
 		if err := c.Store.PutTrust(*trust); err != nil {
 			return nil, err
 		}
-		if err := c.answerAlike(*trust); err != nil {
+		if err := c.answerAlike(*trust, caller); err != nil {
 			return nil, err
 		}
 	}
@@ -55,7 +56,7 @@ func (c *Clerk) ForgetTrust(dir string) error {
 }
 
 // answerAlike gives a decision to every thread that is asking the same, so that a person is asked once.
-func (c *Clerk) answerAlike(trust record.Trust) error {
+func (c *Clerk) answerAlike(trust record.Trust, caller command.Caller) error {
 	pending, err := c.Store.Requests("", record.Pending, persistence.Range{})
 	if err != nil {
 		return err
@@ -64,7 +65,7 @@ func (c *Clerk) answerAlike(trust record.Trust) error {
 		if r.Kind != record.RequestTrust || r.Cwd != trust.Directory || r.Digest != trust.Digest {
 			continue
 		}
-		_, err := c.submitAnswer(r, record.Verdict{Decision: trust.Decision})
+		_, err := c.submitAnswer(r, record.Verdict{Decision: trust.Decision}, caller)
 		if err != nil && !errors.Is(err, record.RequestClosed) && !errors.Is(err, record.NotFound) {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 )
@@ -21,6 +22,8 @@ type Dir string
 type Daemon struct {
 	URL string `json:"url"`
 	PID int    `json:"pid"`
+	// Socket is the name of the unix socket in the directory, at which it also serves.
+	Socket string `json:"socket"`
 }
 
 // Default returns $REEVE_DATA, or else reeve in the user's state directory.
@@ -42,6 +45,39 @@ func (d Dir) path(name string) string { return filepath.Join(string(d), name) }
 
 // Store is the path of the store.
 func (d Dir) Store() string { return d.path("reeve.db") }
+
+// SocketName is the daemon's Socket.
+const SocketName = "reeve.sock"
+
+// Socket is the path at which the daemon serves the clients of this machine.
+func (d Dir) Socket() string { return d.path(SocketName) }
+
+const tokensName = "tokens.json"
+
+// Tokens is the path of the file that has the hashes of the tokens that people have made.
+func (d Dir) Tokens() string { return d.path(tokensName) }
+
+// SaveTokens replaces that file, durably.
+func (d Dir) SaveTokens(contents []byte) error {
+	if err := d.draft(tokensName, contents); err != nil {
+		return err
+	}
+	if err := flush(d.Tokens()+draftSuffix, os.O_WRONLY); err != nil {
+		return err
+	}
+	if err := d.publish(tokensName); err != nil || runtime.GOOS == "windows" { // which cannot flush a directory
+		return err
+	}
+	return flush(string(d), os.O_RDONLY)
+}
+
+func flush(path string, mode int) error {
+	file, err := os.OpenFile(path, mode, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
 
 // Lock is the path of the file in which each shim locks its thread.
 func (d Dir) Lock() string { return d.path("threads.lock") }
@@ -103,9 +139,9 @@ func (d Dir) DraftAnnouncement(daemon Daemon) error {
 // Announce says where the daemon serves, as drafted.
 func (d Dir) Announce() error { return d.publish("daemon.json") }
 
-// Withdraw takes the announcement back, or its draft.
+// Withdraw takes the announcement back, or its draft, and removes the socket.
 func (d Dir) Withdraw() error {
-	return errors.Join(os.RemoveAll(d.path("daemon.json")), os.RemoveAll(d.path("daemon.json"+draftSuffix)))
+	return errors.Join(os.RemoveAll(d.path("daemon.json")), os.RemoveAll(d.path("daemon.json"+draftSuffix)), os.RemoveAll(d.Socket()))
 }
 
 // Daemon returns the announced daemon, if its process is still there. One that

@@ -5,7 +5,6 @@
 package httpapi
 
 import (
-	"crypto/subtle"
 	"net/http"
 	"reflect"
 	"strings"
@@ -19,22 +18,26 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
+	"github.com/reeve-runtime/reeve/runtime/internal/tokens"
 	"github.com/reeve-runtime/reeve/runtime/internal/web"
 )
 
 // bodyTimeout is how long a client may take to send a request's body.
 const bodyTimeout = 30 * time.Second
 
+const securityScheme = "token"
+
 // Config is what the API serves.
 type Config struct {
 	*clerk.Clerk
 	Operator Operator
+	Tokens   *tokens.Keeper
+	Agents   Agents
 	Metrics  *metrics.Metrics
 	Scrape   http.Handler
 
 	Listen, PublicURL string // each names a host that is accepted
 	DataDir           string
-	Token             string
 	Version           string
 	Heartbeat         time.Duration
 	MaxBodyBytes      int64
@@ -52,7 +55,7 @@ func New(config Config) http.Handler {
 	s := &server{Config: config}
 	mux := http.NewServeMux()
 	s.api = humago.New(mux, s.humaConfig())
-	s.api.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) { next(jsonContext{ctx}) })
+	s.api.UseMiddleware(s.checkScope, func(ctx huma.Context, next func(huma.Context)) { next(jsonContext{ctx}) })
 	s.threadRoutes()
 	s.taskRoutes()
 	s.recordRoutes()
@@ -61,6 +64,7 @@ func New(config Config) http.Handler {
 	s.streamRoute()
 	s.operatorRoutes(mux)
 	s.lifecycleRoutes()
+	s.tokenRoutes()
 	s.signInRoutes()
 	s.markdownRoute()
 	for _, unused := range []string{"ErrorModel", "ErrorDetail"} {
@@ -83,43 +87,22 @@ func (s *server) humaConfig() huma.Config {
 	config.CreateHooks = nil
 	config.RejectUnknownQueryParameters = true
 	config.Transformers = []huma.Transformer{asProblem}
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
-	config.Security = []map[string][]string{{"token": {}}}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{securityScheme: {Type: "http", Scheme: "bearer"}}
 	return config
 }
 
-// guard asks for the token on everything under /v1, known route or not.
-func (s *server) guard(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		authorized := subtle.ConstantTimeCompare([]byte(bearerToken(r)), []byte(s.Token)) == 1
-		if strings.HasPrefix(r.URL.Path, "/v1") && !authorized {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			s.writeProblem(w, record.Unauthorized.Errorf(
-				"the token is missing or wrong: send the contents of the data directory's token file as \"Authorization: Bearer TOKEN\""))
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
-// bearerToken returns "" if the request has none. No token is empty.
-func bearerToken(r *http.Request) string {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return token
-}
-
-// operation describes a route, given as "METHOD /path".
+// operation describes a route, given as "METHOD /path". Unless it is then given another scope, a GET needs read, and all else admin.
 func (s *server) operation(pattern, id, summary string) huma.Operation {
 	method, path, _ := strings.Cut(pattern, " ")
-	return huma.Operation{
+	scope := record.ScopeAdmin
+	if method == http.MethodGet {
+		scope = record.ScopeRead
+	}
+	return needing(scope, huma.Operation{
 		Method: method, Path: path, OperationID: id, Summary: summary,
 		MaxBodyBytes: s.MaxBodyBytes, BodyReadTimeout: bodyTimeout,
 		Responses: map[string]*huma.Response{"default": s.response("A refusal, which changed nothing", problemType, apiProblem{})},
-	}
+	})
 }
 
 func (s *server) response(description, contentType string, body any) *huma.Response {

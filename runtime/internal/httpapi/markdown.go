@@ -17,7 +17,7 @@ type markdownInput struct {
 }
 
 func (s *server) markdownRoute() {
-	op := s.operation("POST /v1/markdown", "parse-markdown", "Parse Markdown into elements that are safe to show, as the dashboard does")
+	op := needing(record.ScopeRead, s.operation("POST /v1/markdown", "parse-markdown", "Parse Markdown into elements that are safe to show, as the dashboard does"))
 	route(s, op, func(_ context.Context, in *markdownInput) (*output[record.Page[markdown.Document]], error) {
 		parsed, size := record.Page[markdown.Document]{Items: []markdown.Document{}}, 0
 		for _, text := range in.Body.Texts {

@@ -29,11 +29,11 @@ func (s *server) operatorRoutes(mux *http.ServeMux) {
 	mux.Handle("GET /metrics", s.Scrape)
 	mux.HandleFunc("GET /healthz", s.health)
 
-	backup := s.operation("GET /v1/backup", "backup", "Get a consistent copy of the store")
+	backup := needing(record.ScopeAdmin, s.operation("GET /v1/backup", "backup", "Get a consistent copy of the store"))
 	backup.Responses["200"] = s.response("The store's file", binaryType, []byte{})
 	route(s, backup, s.backup)
 
-	profile := s.operation("GET /v1/debug/pprof/{name}", "profile", "Get one of Go's profiles")
+	profile := needing(record.ScopeAdmin, s.operation("GET /v1/debug/pprof/{name}", "profile", "Get one of Go's profiles"))
 	profile.Responses["200"] = s.response("The profile", binaryType, []byte{})
 	route(s, profile, s.profile)
 }

@@ -21,6 +21,7 @@ const problemType = "application/problem+json"
 
 var statuses = map[record.Code]int{
 	record.Unauthorized:    http.StatusUnauthorized,
+	record.Forbidden:       http.StatusForbidden,
 	record.ForeignHost:     http.StatusForbidden,
 	record.NotFound:        http.StatusNotFound,
 	record.RequestClosed:   http.StatusConflict,

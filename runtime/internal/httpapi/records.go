@@ -58,7 +58,7 @@ func (s *server) recordRoutes() {
 	getRoute[record.Task](s, record.KindTask)
 	getRoute[record.Request](s, record.KindRequest)
 	getRoute[record.Item](s, record.KindItem)
-	route(s, s.operation("POST /v1/runs/{id}/stop", "stop-run", "Stop a run and its subagents"), s.stopRun)
+	route(s, needing(record.ScopeAnswer, s.operation("POST /v1/runs/{id}/stop", "stop-run", "Stop a run and its subagents")), s.stopRun)
 	stopRoute[record.Subagent](s, record.KindSubagent, "Stop a subagent and those beneath it")
 	stopRoute[record.Task](s, record.KindTask, "Stop a task and all that was opened for it, or drop its owed result")
 
@@ -99,9 +99,9 @@ func closed[R record.Record](ctx context.Context, s *server, kind record.Kind, i
 }
 
 func stopRoute[R record.Record](s *server, kind record.Kind, summary string) {
-	op := s.operation(fmt.Sprintf("POST /v1/%ss/{id}/stop", kind.Name()), "stop-"+kind.Name(), summary)
-	route(s, op, func(_ context.Context, in *Addressed) (*output[R], error) {
-		return give(clerk.Apply[R](s.Clerk, kind, in.ID, command.Command{Intent: command.Stop{ID: kind.ID(in.ID)}}))
+	op := needing(record.ScopeAnswer, s.operation(fmt.Sprintf("POST /v1/%ss/{id}/stop", kind.Name()), "stop-"+kind.Name(), summary))
+	route(s, op, func(ctx context.Context, in *Addressed) (*output[R], error) {
+		return give(clerk.Apply[R](s.Clerk, kind, in.ID, command.Command{Caller: personOf(ctx), Intent: command.Stop{ID: kind.ID(in.ID)}}))
 	})
 }
 
@@ -110,9 +110,9 @@ type stopRunInput struct {
 	Hold bool `query:"hold" doc:"Hold the prompts that are queued behind it, as a failure would."`
 }
 
-func (s *server) stopRun(_ context.Context, in *stopRunInput) (*output[record.Run], error) {
+func (s *server) stopRun(ctx context.Context, in *stopRunInput) (*output[record.Run], error) {
 	stop := command.Stop{ID: record.KindRun.ID(in.ID), Hold: in.Hold}
-	return give(clerk.Apply[record.Run](s.Clerk, record.KindRun, in.ID, command.Command{Intent: stop}))
+	return give(clerk.Apply[record.Run](s.Clerk, record.KindRun, in.ID, command.Command{Caller: personOf(ctx), Intent: stop}))
 }
 
 func (s *server) content(_ context.Context, in *Addressed) (*huma.StreamResponse, error) {

@@ -11,7 +11,7 @@ import (
 
 func (s *server) requestRoutes() {
 	route(s, s.operation("GET /v1/requests", "list-requests", "List requests"), s.listRequests)
-	route(s, s.operation("POST /v1/requests/{id}/answer", "answer", "Answer a pending request"), s.answer)
+	route(s, needing(record.ScopeAnswer, s.operation("POST /v1/requests/{id}/answer", "answer", "Answer a pending request")), s.answer)
 }
 
 // noteSent tells the metrics of the requests in a reply.
@@ -47,8 +47,8 @@ type answerInput struct {
 	Body record.Verdict
 }
 
-func (s *server) answer(_ context.Context, in *answerInput) (*output[record.Request], error) {
-	request, err := s.Answer(in.ID, in.Body)
+func (s *server) answer(ctx context.Context, in *answerInput) (*output[record.Request], error) {
+	request, err := s.Answer(in.ID, in.Body, personOf(ctx))
 	if !errors.Is(err, record.RequestClosed) {
 		return give(request, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"errors"
 	"net/http"
 	"regexp"
 	"slices"
@@ -15,6 +16,9 @@ import (
 )
 
 const (
+	signInPath    = "/sign-in"
+	browserPrefix = "browser-"
+
 	codeLife = 2 * time.Minute
 	// maxCodes is how many codes are kept. One more displaces the oldest.
 	maxCodes = 16
@@ -73,13 +77,6 @@ type signInInput struct {
 	}
 }
 
-type signInOutput struct {
-	CacheControl string `header:"Cache-Control"`
-	Body         struct {
-		Token string `json:"token"`
-	}
-}
-
 func (s *server) signInRoutes() {
 	var pending codes
 	issue := s.operation("POST /v1/sign-in-codes", "create-sign-in-code", "Make a code that signs one browser in")
@@ -90,16 +87,24 @@ func (s *server) signInRoutes() {
 		return give(issued, nil)
 	})
 
-	redeem := s.operation("POST /sign-in", "sign-in", "Trade a sign-in code for the token")
+	redeem := s.operation("POST "+signInPath, "sign-in", "Trade a sign-in code for a token of the browser's own")
 	redeem.Security = []map[string][]string{{}}
 	redeem.MaxBodyBytes = maxSignInBytes
-	route(s, redeem, func(_ context.Context, in *signInInput) (*signInOutput, error) {
+	route(s, redeem, func(ctx context.Context, in *signInInput) (*secretOutput, error) {
 		known, valid := pending.redeem(in.Body.Code)
 		if !valid {
 			return nil, s.spent(known)
 		}
-		out := &signInOutput{CacheControl: "no-store"}
-		out.Body.Token = s.Token
-		return out, nil
+		return s.signIn(holderOf(ctx).Name)
 	})
+}
+
+// signIn takes back the token that the browser had, if it had one, so that they do not pile up.
+func (s *server) signIn(earlier string) (*secretOutput, error) {
+	if strings.HasPrefix(earlier, browserPrefix) {
+		if err := s.revokeToken(earlier); err != nil && !errors.Is(err, record.NotFound) {
+			return nil, err
+		}
+	}
+	return s.createToken(record.CreateToken{Name: browserPrefix + strings.ToLower(rand.Text()[:6]), Scope: record.ScopeAdmin})
 }

@@ -56,7 +56,7 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, feed *persis
 
 	// The first ping comes at once, so that a client knows what silence means.
 	ping, stopped := true, false
-	for {
+	for ctx.Err() == nil {
 		changed := s.Store.Changed()
 		events, err := feed.Next()
 		if err != nil {

@@ -28,7 +28,7 @@ func (s *server) delegate(ctx context.Context, in *delegateInput) (*output[recor
 		return nil, err
 	}
 	reply, err := s.Once(parent.ID+"/tasks", in.Key, in.Body, func(idempotency command.Idempotency) (command.Reply, error) {
-		return s.Delegate(parent, in.Body, command.Command{Idempotency: idempotency})
+		return s.Delegate(parent, in.Body, command.Command{Caller: personOf(ctx), Idempotency: idempotency})
 	})
 	if err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ func (s *server) threadRoutes() {
 	route(s, s.operation("GET /v1/threads/{id}", "get-thread", "Get one thread"),
 		func(_ context.Context, in *Addressed) (*output[record.Thread], error) { return give(s.Thread(in.ID)) })
 	route(s, s.operation("PATCH /v1/threads/{id}", "update-thread", "Change, settle, snooze or archive a thread"), s.updateThread)
-	route(s, s.operation("POST /v1/threads/{id}/stop", "stop-thread", "Stop all of a thread's work, cancel its queue and close its session"), s.stopThread)
+	route(s, needing(record.ScopeAnswer, s.operation("POST /v1/threads/{id}/stop", "stop-thread", "Stop all of a thread's work, cancel its queue and close its session")), s.stopThread)
 	route(s, s.operation("POST /v1/threads/{id}/resume", "resume", "Start a thread's held queue"), s.resume)
 	route(s, s.operation("GET /v1/threads/{id}/tree", "get-tree", "Get all that is live in and beneath a thread, and recent history"), s.tree)
 	route(s, s.operation("GET /v1/threads/{id}/runs", "list-runs", "List a thread's runs"), listOwned(s, s.Store.Runs))
@@ -54,9 +54,9 @@ type createInput struct {
 	Body record.CreateThread
 }
 
-func (s *server) createThread(_ context.Context, in *createInput) (*output[record.Thread], error) {
+func (s *server) createThread(ctx context.Context, in *createInput) (*output[record.Thread], error) {
 	reply, err := s.Once("threads", in.Key, in.Body, func(idempotency command.Idempotency) (command.Reply, error) {
-		return s.CreateThread(in.Body, idempotency)
+		return s.CreateThread(in.Body, command.Command{Caller: personOf(ctx), Idempotency: idempotency})
 	})
 	if err != nil {
 		return nil, err
@@ -75,13 +75,13 @@ type sendOutput struct {
 	Body   record.Run
 }
 
-func (s *server) send(_ context.Context, in *sendInput) (*sendOutput, error) {
+func (s *server) send(ctx context.Context, in *sendInput) (*sendOutput, error) {
 	thread, err := s.Thread(in.ID)
 	if err != nil {
 		return nil, err
 	}
 	reply, err := s.Once(thread.ID, in.Key, in.Body, func(idempotency command.Idempotency) (command.Reply, error) {
-		return s.Submit(thread, command.Command{Intent: in.Body, Idempotency: idempotency})
+		return s.Submit(thread, command.Command{Caller: personOf(ctx), Intent: in.Body, Idempotency: idempotency})
 	})
 	if err != nil {
 		return nil, err
@@ -138,8 +138,8 @@ type updateInput struct {
 	Body threadPatch
 }
 
-func (s *server) updateThread(_ context.Context, in *updateInput) (*output[record.Thread], error) {
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Intent: record.UpdateThread(in.Body)}))
+func (s *server) updateThread(ctx context.Context, in *updateInput) (*output[record.Thread], error) {
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: record.UpdateThread(in.Body)}))
 }
 
 type stopInput struct {
@@ -147,13 +147,13 @@ type stopInput struct {
 	All bool `query:"all" doc:"Also end what a person has begun on the threads beneath."`
 }
 
-func (s *server) stopThread(_ context.Context, in *stopInput) (*output[record.Thread], error) {
+func (s *server) stopThread(ctx context.Context, in *stopInput) (*output[record.Thread], error) {
 	stop := command.Stop{ID: record.KindThread.ID(in.ID), All: in.All}
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Intent: stop}))
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: stop}))
 }
 
-func (s *server) resume(_ context.Context, in *Addressed) (*output[record.Thread], error) {
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Intent: command.Resume{}}))
+func (s *server) resume(ctx context.Context, in *Addressed) (*output[record.Thread], error) {
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: command.Resume{}}))
 }
 
 type deleteInput struct {
@@ -166,12 +166,12 @@ type deleteOutput struct {
 	Body   *record.Deletion
 }
 
-func (s *server) deleteThread(_ context.Context, in *deleteInput) (*deleteOutput, error) {
+func (s *server) deleteThread(ctx context.Context, in *deleteInput) (*deleteOutput, error) {
 	thread, err := s.Thread(in.ID)
 	if err != nil {
 		return nil, err
 	}
-	left, err := s.DeleteThread(thread)
+	left, err := s.DeleteThread(thread, personOf(ctx))
 	if in.Report {
 		return &deleteOutput{Status: http.StatusOK, Body: &left}, err
 	}

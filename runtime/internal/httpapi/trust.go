@@ -25,7 +25,9 @@ func (s *server) trustRoutes() {
 	route(s, s.operation("GET /v1/trust", "get-trust", "List a project's own programs for each provider, and what has been decided"),
 		func(_ context.Context, in *directoryQuery) (*projectsOutput, error) { return list(s.Projects(in.Cwd)) })
 	route(s, s.operation("POST /v1/trust", "trust", "Allow a project's own programs, as they are now"),
-		func(_ context.Context, in *trustInput) (*projectsOutput, error) { return list(s.Trust(in.Body.Cwd)) })
+		func(ctx context.Context, in *trustInput) (*projectsOutput, error) {
+			return list(s.Trust(in.Body.Cwd, personOf(ctx)))
+		})
 	route(s, s.operation("DELETE /v1/trust", "forget-trust", "Forget every decision about a project"),
 		func(_ context.Context, in *directoryQuery) (*struct{}, error) { return nil, s.ForgetTrust(in.Cwd) })
 }

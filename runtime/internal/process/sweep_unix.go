@@ -92,16 +92,12 @@ func ExitsSoon(child int) bool {
 
 // IsAgent reports whether a process, or any above it, has a mark that ends in suffix. One that is gone may have had.
 func IsAgent(pid int, suffix string) bool {
-	isMark := func(variable string) bool {
-		name, mark, _ := strings.Cut(variable, "=")
-		return (name == markVariable || name == shimVariable) && strings.HasSuffix(mark, suffix)
-	}
 	e, exists := lookUp(pid)
 	if !exists || e.zombie {
 		return true
 	}
 	for ; exists; e, exists = lookUp(e.parent) {
-		if slices.ContainsFunc(environment(e.pid), isMark) {
+		if hasMark(e.pid, suffix) {
 			return true
 		}
 		if e.parent == 0 {
@@ -109,6 +105,13 @@ func IsAgent(pid int, suffix string) bool {
 		}
 	}
 	return false
+}
+
+func hasMark(pid int, suffix string) bool {
+	return slices.ContainsFunc(environment(pid), func(variable string) bool {
+		name, mark, _ := strings.Cut(variable, "=")
+		return (name == markVariable || name == shimVariable) && strings.HasSuffix(mark, suffix)
+	})
 }
 
 // ReapInherited is for a program that has replaced another by exec, and has started no child yet. It reaps those of the other as they exit.

@@ -70,19 +70,14 @@ func run() error {
 }
 
 // refusal keeps agents from speaking as the daemon, which would let them answer their own requests.
-func (h *Host) refusal(peer net.Conn) string {
-	raw, err := peer.(syscall.Conn).SyscallConn()
-	if err != nil {
-		return err.Error()
-	}
-	var pid, uid int
-	if raw.Control(func(fd uintptr) { pid, uid, err = peerOf(int(fd)) }) != nil || err != nil {
-		return "it cannot tell who that is"
-	}
+func (h *Host) refusal(conn net.Conn) string {
+	peer, err := process.PeerOf(conn.(*net.UnixConn))
 	switch {
-	case uid != os.Geteuid():
+	case err != nil:
+		return "it cannot tell who that is"
+	case peer.UID != os.Geteuid():
 		return "that runs as another user"
-	case pid != 0 && process.IsAgent(pid, strings.TrimPrefix(h.spec.Mark, h.spec.Open.Session)): // zero is for one in a namespace above
+	case peer.IsAgent(strings.TrimPrefix(h.spec.Mark, h.spec.Open.Session)):
 		return "that is one of the agents' own processes"
 	}
 	return ""

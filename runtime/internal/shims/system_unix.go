@@ -3,9 +3,11 @@
 package shims
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"slices"
@@ -65,27 +67,20 @@ func socketPair() (ours, theirs *os.File, _ error) {
 	return os.NewFile(uintptr(pair[0]), "link"), os.NewFile(uintptr(pair[1]), "link"), nil
 }
 
-func (s *Shims) listen(session string) (file *os.File, _ error) {
+func (s *Shims) listen(session string) (*os.File, error) {
 	if err := os.MkdirAll(s.Dir.Shims(), 0o700); err != nil {
 		return nil, err
 	}
-	err := byShortPath(s.Dir.ShimSocket(session), func(address *net.UnixAddr) error {
-		listener, err := net.ListenUnix("unix", address)
-		if err != nil {
-			return err
-		}
-		listener.SetUnlinkOnClose(false)
-		file, err = listener.File()
-		return errors.Join(err, listener.Close())
-	})
-	return file, err
+	listener, err := datadir.Listen(s.Dir.ShimSocket(session))
+	if err != nil {
+		return nil, err
+	}
+	file, err := listener.File()
+	return file, errors.Join(err, listener.Close())
 }
 
-func (s *Shims) dial(session string) (stream net.Conn, _ error) {
-	err := byShortPath(s.Dir.ShimSocket(session), func(address *net.UnixAddr) (err error) {
-		stream, err = net.DialUnix("unix", nil, address)
-		return err
-	})
+func (s *Shims) dial(session string) (net.Conn, error) {
+	stream, err := datadir.Dial(context.Background(), s.Dir.ShimSocket(session))
 	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, fs.ErrNotExist) {
 		return nil, errGone
 	}
@@ -121,6 +116,20 @@ func (s *Shims) named(suffix string) (sessions []string) {
 
 // IsWithin reports whether this very process is one of these shims' agents.
 func (s *Shims) IsWithin() bool { return process.IsAgent(os.Getpid(), s.markSuffix) }
+
+// MadeUnix reports whether a connection is from one of these shims' agents, or may be.
+func (s *Shims) MadeUnix(conn *net.UnixConn) bool {
+	if len(s.List()) == 0 {
+		return false
+	}
+	peer, err := process.PeerOf(conn)
+	return err != nil || peer.IsAgent(s.markSuffix)
+}
+
+// MadeTCP is the same for a connection that has these ends.
+func (s *Shims) MadeTCP(local, remote netip.AddrPort) bool {
+	return len(s.List()) > 0 && process.IsAgentsConnection(local, remote, s.markSuffix)
+}
 
 // sweep looks through the system's processes only if the shim has not said, by removing its socket, that they are dead.
 func (s *Shims) sweep(session string, patience <-chan struct{}) error {

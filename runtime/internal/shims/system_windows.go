@@ -2,6 +2,7 @@ package shims
 
 import (
 	"net"
+	"net/netip"
 	"sync"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/shimhost"
@@ -53,6 +54,12 @@ func (*Shims) TakeExpired() []string { return nil }
 
 // IsWithin reports false: an agent dies with the daemon whose directory it is.
 func (*Shims) IsWithin() bool { return false }
+
+// MadeUnix reports false: who has made a connection is not looked for here.
+func (*Shims) MadeUnix(*net.UnixConn) bool { return false }
+
+// MadeTCP reports false too.
+func (*Shims) MadeTCP(_, _ netip.AddrPort) bool { return false }
 
 func (s *Shims) sweep(session string, patience <-chan struct{}) error {
 	found, isRunning := s.running.Load(session)

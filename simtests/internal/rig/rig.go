@@ -125,14 +125,14 @@ func (d *Daemon) Launch() {
 func (d *Daemon) Serve() {
 	d.Launch()
 	d.Await("the daemon to serve", func() bool {
-		found, err := client.Find(d.Data)
-		d.Client = found
+		_, err := os.Stat(filepath.Join(d.Data, "daemon.json"))
 		return err == nil
 	})
-	d.T.Cleanup(d.Close)
 	var announced struct{ URL string }
 	d.Check(json.Unmarshal(Must(os.ReadFile(filepath.Join(d.Data, "daemon.json"))), &announced))
 	d.URL, d.Token = announced.URL, strings.TrimSpace(string(Must(os.ReadFile(filepath.Join(d.Data, "token")))))
+	d.Client = client.New(d.URL, d.Token) // by the port, since every command uses the socket
+	d.T.Cleanup(d.Close)
 }
 
 // Signal signals the daemon, and returns its exit status.

@@ -296,7 +296,7 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 	case r.Status == record.Answered:
 		w.require(w.person.awaits(func(o *order) bool {
 			answer, _ := o.Intent.(command.Answer)
-			return answer.Request == s.ID && reflect.DeepEqual(answer.Verdict, r.Verdict)
+			return answer.Request == s.ID && o.Caller.Token == r.AnsweredWith && reflect.DeepEqual(answer.Verdict, r.Verdict)
 		}), consent, "nobody gave %s", s)
 		w.checkNote(s, r)
 		r.Message = ""

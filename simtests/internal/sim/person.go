@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -44,6 +45,9 @@ func (w *world) give(thread string, intent command.Intent) bool {
 func (w *world) submit(cmd command.Command, alone bool, then func()) {
 	d := w.daemon
 	cmd.Family = w.disk.familyOf(cmd.Thread)
+	if cmd.Caller.Session == "" {
+		cmd.Caller.Token = "token-" + strconv.Itoa(len(w.person.orders))
+	}
 	// Any command ends the pause of a family, which may then go on in an adopted session.
 	o := &order{Command: cmd, daemon: d, seq: w.disk.seq(), alone: alone && (!d.paused || !d.adopts), then: []func(){then}}
 	w.person.orders = append(w.person.orders, o)

@@ -17,6 +17,7 @@
 //	call TOOL JSON   use one of Reeve's tools, and say its result on a line
 //	escape           start a process in a session of its own that ignores SIGTERM
 //	dial PATTERN     connect to the unix socket that matches, and say all that it sends
+//	sh SCRIPT        run a script without asking, and say its output
 //	deaf             ignore cancels from now on
 //	until FILE       wait until FILE exists
 //	hang             wait until cancelled
@@ -200,6 +201,9 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 		check(exec.Command("sh", "-c", script).Run())
 	case "dial":
 		say(dial(argument))
+	case "sh":
+		output, _ := exec.CommandContext(turn, "sh", "-c", argument).CombinedOutput() // a failure says so there
+		say(string(output))
 	case "deaf":
 		a.mu.Lock()
 		a.deaf = true

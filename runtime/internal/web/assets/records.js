@@ -19,7 +19,8 @@
  * @typedef {Owned & Partial<Verdict> & {owner: string, provider: string, kind: string, title?: string, blocking: boolean,
  *   decisions: string[], command?: string, cwd?: string, diff?: string, tool?: string, input?: unknown, questions?: Question[],
  *   locations?: string[], options?: {name: string, decision?: string}[], programs?: {file: string, text: string}[],
- *   schema?: unknown, truncated?: boolean, answered_by?: string, note_with?: string[], note_unsent?: boolean, delivered?: boolean}} Request
+ *   schema?: unknown, truncated?: boolean, answered_by?: string, answered_with?: string,
+ *   note_with?: string[], note_unsent?: boolean, delivered?: boolean}} Request
  *
  * @typedef {{threads: Thread, sessions: Session, runs: Run, subagents: Subagent, tasks: Task, requests: Request, items: Item}} Kinds
  * @typedef {{item: string, offset: number, text: string}} Piece

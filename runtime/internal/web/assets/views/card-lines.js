@@ -48,8 +48,8 @@ export const whereItLeads = (link, request) => {
 
 /** @type {(request: Request) => Child[]} */
 export const closing = request => {
-  const { id, decision, status, answered_by, closed_at } = request, mark = !decision ? "dash" : decision === "deny" ? "cross" : "check";
-  const isOwn = isOwnAnswer(id, decision), who = answered_by === "user" && (isOwn ? "By you" : "By a person");
+  const { id, decision, status, answered_by, answered_with, closed_at } = request, mark = !decision ? "dash" : decision === "deny" ? "cross" : "check";
+  const isOwn = isOwnAnswer(id, decision), who = answered_by === "user" && (isOwn ? "By you" : `By a person${answered_with ? ` with ${answered_with}` : ""}`);
   return [
     h("p", { class: `outcome ${mark}`, role: "status" }, icon(mark), status === "closed" ? "No longer pending" : outcome(request, !isOwn)),
     closed_at && h("small", { class: "closed-by" }, who && `${who}, `, h("time", { datetime: closed_at }, date(closed_at))),

@@ -1,5 +1,6 @@
 // The navigation: a column beside the view, or on a phone, a row of tabs below it.
 
+import { call } from "../api.js";
 import { canNotify, notifies, toggleNotifications } from "../attention.js";
 import { h, patch, redraw } from "../dom.js";
 import { icon } from "../icons.js";
@@ -28,9 +29,10 @@ async function askToNotify() {
   redraw();
 }
 
-function signOut() {
+async function signOut() {
   if (!confirm("Sign this browser out? What you have typed here and not sent is dropped.")) return;
   sessionStorage.clear();
+  await call("DELETE", "v1/token").catch(() => {}); // it is forgotten even so, and the token file's cannot be revoked
   forgetToken();
 }
 

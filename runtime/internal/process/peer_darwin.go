@@ -1,8 +1,8 @@
-package shimhost
+package process
 
 import "golang.org/x/sys/unix"
 
-func peerOf(socket int) (pid, uid int, _ error) {
+func credentialsOf(socket int) (pid, uid int, _ error) {
 	peer, err := unix.GetsockoptXucred(socket, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
 	if err != nil {
 		return 0, 0, err

@@ -1,4 +1,4 @@
-package shims
+package datadir
 
 import (
 	"fmt"

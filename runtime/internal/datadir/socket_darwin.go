@@ -1,4 +1,4 @@
-package shims
+package datadir
 
 import (
 	"net"
@@ -13,7 +13,7 @@ func byShortPath(socket string, use func(*net.UnixAddr) error) error {
 		return err
 	}
 	defer os.RemoveAll(private)
-	short := filepath.Join(private, "shims")
+	short := filepath.Join(private, "dir")
 	if err := os.Symlink(filepath.Dir(socket), short); err != nil {
 		return err
 	}
