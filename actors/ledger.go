@@ -73,6 +73,9 @@ func newLedgerActor(config Config, leftLive []string) *ledgerActor {
 func (l *ledgerActor) start(s *self) {
 	s.ledger = s.Self()
 	l.routes = routes{rootNode: {pid: s.Parent()}}
+	if s.config.OnlyToShutDown {
+		l.rules.Close()
+	}
 	recovery := ledger.Recover{Cause: record.CauseDaemonRestart, Pause: s.config.Paused, Restored: s.config.Restored}
 	if s.config.Adopt {
 		recovery.Shims = map[string]bool{}

@@ -43,6 +43,8 @@ type Config struct {
 	Adopt bool
 	// Paused leaves the runs and wakes that an earlier tree left until their family's next command.
 	Paused bool
+	// OnlyToShutDown has the tree store what its shims have kept, but start, approve and accept nothing.
+	OnlyToShutDown bool
 	// Restored says that the store has been put back from a backup. What waits in it is then held for a person.
 	Restored bool
 

@@ -27,6 +27,8 @@ type Config struct {
 	// HoldQueues leaves the runs and wakes that an earlier daemon left until their family is
 	// next given a command. It is for a daemon that will not last long enough to finish them.
 	HoldQueues bool
+	// onlyToClose is for EndDetached.
+	onlyToClose bool
 	// Restartable lets the API replace this process with the program that is then on the disk, started with the
 	// same arguments. That is first run beside it, as a check, and exits within Open. Windows cannot do this.
 	Restartable bool

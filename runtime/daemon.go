@@ -9,8 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -29,14 +27,6 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/tools"
 )
 
-const (
-	// headerTimeout and idleTimeout bound a connection that sends no request.
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 5 * time.Minute
-	// lastWords is how long clients have to read the final changes.
-	lastWords = time.Second
-)
-
 // ErrRunning says that another daemon has the data directory.
 var ErrRunning = errors.New("a daemon is already running")
 
@@ -44,7 +34,6 @@ var ErrRunning = errors.New("a daemon is already running")
 type Daemon struct {
 	config  Config
 	url     string
-	token   string
 	handler http.Handler
 	tree    *actors.Tree
 	store   *persistence.Store
@@ -104,7 +93,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err := d.takeDataDir(); err != nil {
 		return err
 	}
-	keeper, err := tokens.Open(d.dir(), d.token)
+	keeper, err := tokens.Open(d.dir())
 	if err != nil {
 		return err
 	}
@@ -113,7 +102,9 @@ func (d *Daemon) open(ctx context.Context) error {
 		return err
 	}
 	// Before the tree, which at once brings what agents have asked while there was no daemon.
-	stopNotifying, err := notify.Start(notify.Config{Store: d.store, Targets: targets, BaseURL: cmp.Or(d.config.PublicURL, d.url), Logger: d.config.Logger})
+	stopNotifying, err := notify.Start(notify.Config{
+		Store: d.store, Dir: d.dir(), Targets: targets, BaseURL: cmp.Or(d.config.PublicURL, d.url), Logger: d.config.Logger,
+	})
 	if err != nil {
 		return err
 	}
@@ -158,10 +149,6 @@ func (d *Daemon) takeDataDir() (err error) {
 	}
 	d.onClose(d.store.Close)
 	d.onClose(d.leaveDataDir)
-	d.token, err = dir.EnsureToken()
-	if err != nil {
-		return err
-	}
 	if err := d.listenOnSocket(); err != nil {
 		return err
 	}
@@ -209,7 +196,7 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, desk *clerk
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Clock: systemClock{d.began}, NewID: ids.New, Logger: d.config.Logger, Observer: store.metrics,
 		Shims: launcher{d.shims, desk.Catalog, d.store, limits, d.config.Logger}, Tools: tools.New(desk, deskReady),
-		Adopt: adopt, Paused: d.config.HoldQueues, Restored: restored, ActorOptions: dispatch.options,
+		Adopt: adopt, Paused: d.config.HoldQueues, OnlyToShutDown: d.config.onlyToClose, Restored: restored, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
 			IdleTimeout: limits.IdleTimeout, SubagentSilence: limits.SubagentSilence, MaxSessions: limits.MaxSessions,
@@ -255,43 +242,6 @@ func (d *Daemon) abandonIfCancelled(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (d *Daemon) serve() {
-	requests, endRequests := context.WithCancel(context.Background())
-	d.endRequests = endRequests
-	d.server = &http.Server{
-		Handler: d.handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
-		ConnContext: httpapi.ConnContext,
-		BaseContext: func(net.Listener) context.Context { return requests },
-		ErrorLog:    slog.NewLogLogger(d.config.Logger.Handler(), slog.LevelWarn),
-	}
-	served := make(chan error, 2)
-	serveOn := func(listener net.Listener) {
-		err := d.server.Serve(listener)
-		if errors.Is(err, http.ErrServerClosed) {
-			err = nil
-		} else {
-			d.tree.Shutdown() // a daemon that cannot be reached must not go on
-		}
-		served <- err
-	}
-	go serveOn(d.listeners.port)
-	go serveOn(d.listeners.socket)
-	d.onClose(func() error {
-		defer endRequests()
-		d.stopServing(lastWords)
-		return errors.Join(<-served, <-served)
-	})
-}
-
-// stopServing gives the requests that are under way some time to finish.
-func (d *Daemon) stopServing(patience time.Duration) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	if d.server.Shutdown(ctx) != nil {
-		_ = d.server.Close() // it fails only on the listener, which is closed
-	}
-}
-
 func (d *Daemon) onClose(undo func() error) { d.undo = append(d.undo, undo) }
 
 func (d *Daemon) unwind() (err error) {
@@ -309,7 +259,10 @@ func (d *Daemon) URL() string { return d.url }
 func (d *Daemon) Handler() http.Handler { return d.handler }
 
 // Client returns a client of this daemon.
-func (d *Daemon) Client() *client.Client { return client.New(d.url, d.token) }
+func (d *Daemon) Client() *client.Client {
+	token, _ := d.dir().Token() // without it, each call says that the token is missing
+	return client.New(d.url, token)
+}
 
 // Done is closed once the daemon has stopped: after Close or a request to shut down, or because its store has failed.
 func (d *Daemon) Done() <-chan struct{} { return d.closed }

@@ -28,7 +28,7 @@ func Detached(dataDir string) []string {
 // EndDetached does for a data directory that has no daemon what Close would have done, and returns
 // how many sessions it has ended. Their processes are ended even if the store cannot be opened.
 func EndDetached(ctx context.Context, config Config) (sessions int, _ error) {
-	config = Config{DataDir: config.DataDir, Logger: config.Logger, HoldQueues: true, Settings: Settings{Limits: config.Limits}}
+	config = Config{DataDir: config.DataDir, Logger: config.Logger, HoldQueues: true, onlyToClose: true, Settings: Settings{Limits: config.Limits}}
 	config.Limits.DetachGrace = nil
 	if err := config.complete(); err != nil {
 		return 0, err

@@ -33,7 +33,7 @@ const (
 	checkTimeout = 30 * time.Second
 	// maxComplaint is how much of what a failed check has printed is passed on, in bytes.
 	maxComplaint = 2 << 10
-	// lastCommands is how long the commands that are under way have to finish. Later ones wait for the next daemon.
+	// lastCommands is how long the commands that are under way have to finish. New connections wait for the next daemon.
 	lastCommands = 10 * time.Second
 )
 
@@ -65,7 +65,8 @@ func (o operator) Restart(ctx context.Context) error {
 	if !o.config.Restartable || !shims.CanOutlast {
 		return record.Unsupported.Errorf("this daemon cannot restart itself: only one that 'reeve serve' runs can, on Linux or macOS")
 	}
-	if err := checkSuccessor(ctx); err != nil {
+	// A rival that has passed its check cuts this one short.
+	if err := checkSuccessor(ctx); err != nil && !o.operations.isRestarting() {
 		return record.Invalid.Errorf("the daemon goes on as it was, since %s could not take its place: %v", program, err)
 	}
 	ops := &o.operations

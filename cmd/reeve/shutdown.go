@@ -39,8 +39,12 @@ requests can still be answered. Queued runs and owed results wait for the next s
 		case flags.timeout != 0 && !flags.drain:
 			return usagef("--timeout goes only with --drain")
 		}
-		err := c.reachDaemon(ctx)
+		patience, giveUp := context.WithTimeout(ctx, statusPatience)
+		defer giveUp()
+		err := c.reachDaemon(patience)
 		switch {
+		case errors.Is(err, context.DeadlineExceeded):
+			return errNoAnswer
 		case errors.Is(err, client.ErrNoDaemon) && !c.remote() && !flags.cancel:
 			return c.endDetached(ctx, flags.drain)
 		case err != nil:
@@ -51,7 +55,14 @@ requests can still be answered. Queued runs and owed results wait for the next s
 		if err := c.shutDown(ctx, flags); err != nil {
 			return err
 		}
-		return c.awaitExit(ctx)
+		if err := c.awaitExit(ctx); err != nil {
+			return err
+		}
+		if dir, _ := c.dataDirectory(); !c.remote() && len(runtime.Detached(dir)) > 0 {
+			c.hint("The daemon died before it had ended its agents.")
+			return c.endDetached(ctx, flags.drain)
+		}
+		return c.report(map[string]bool{"stopped": true}, func() { c.out.Linef("the daemon has stopped") })
 	})
 	cmd.Flags().BoolVar(&flags.drain, "drain", false, "first let running work finish")
 	cmd.Flags().Var(&flags.timeout, "timeout", "with --drain, end what is left after this long")
@@ -162,7 +173,7 @@ func (c *cli) hintWhatHoldsDrain(event record.Event) {
 func (c *cli) awaitExit(ctx context.Context) error {
 	for deadline := time.Now().Add(exitPatience); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(spinnerInterval) {
 		if _, err := client.Find(c.dataDir); err != nil || c.remote() {
-			return c.report(map[string]bool{"stopped": true}, func() { c.out.Linef("the daemon has stopped") })
+			return nil
 		}
 	}
 	return errors.New("the daemon has closed its stream, but has not stopped")

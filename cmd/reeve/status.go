@@ -16,6 +16,8 @@ import (
 // statusPatience is how long status waits for a daemon that is there, but may be paused or hung.
 const statusPatience = 10 * time.Second
 
+var errNoAnswer = errors.New("a daemon is running, but does not answer: it may be paused")
+
 func (c *cli) statusCommand() *cobra.Command {
 	return offline(&cobra.Command{
 		Use:   "status",
@@ -35,7 +37,7 @@ the sessions whose agents are working on without one, and exits 1.`,
 		case errors.Is(err, client.ErrNoDaemon) && !c.remote():
 			return c.reportNoDaemon()
 		case errors.Is(err, context.DeadlineExceeded):
-			return errors.New("a daemon is running, but does not answer: it may be paused")
+			return errNoAnswer
 		case err != nil:
 			return err
 		}

@@ -76,6 +76,7 @@ func (c *cli) revokeTokenCommand() *cobra.Command {
 	return c.online(&cobra.Command{
 		Use:     "revoke NAME",
 		Short:   "Make a token useless, and end its streams",
+		Long:    "Make a token useless, and end its streams. For " + record.FileToken + ", the data directory's token file gets a new one.",
 		Example: "  reeve token revoke browser-k3x9qa",
 	}, func(ctx context.Context, args []string) error {
 		if err := c.daemon.RevokeToken(ctx, args[0]); err != nil {

@@ -7,6 +7,7 @@ package client
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,6 +27,9 @@ import (
 
 // maxProblem is how much of a refusal is read. One may hold a whole request.
 const maxProblem = 128 << 20
+
+// maxAttempts is how often one request is sent.
+const maxAttempts = 3
 
 // ErrNoDaemon says that no daemon could be reached.
 var ErrNoDaemon = errors.New("no daemon is running")
@@ -109,6 +113,11 @@ func IdempotencyKey(key string) Option {
 	return func(header http.Header) { header.Set("Idempotency-Key", key) }
 }
 
+// keyed gives a request a key of its own, unless its caller has one.
+func keyed(options []Option) []Option {
+	return append([]Option{IdempotencyKey(rand.Text())}, options...)
+}
+
 // open sends a request, and returns the body of a successful reply.
 func (c *Client) open(ctx context.Context, method, path string, body any, options ...Option) (io.ReadCloser, error) {
 	var encoded bytes.Buffer
@@ -119,19 +128,12 @@ func (c *Client) open(ctx context.Context, method, path string, body any, option
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.base+path, &encoded)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Authorization", "Bearer "+c.token)
-	request.Header.Set("Content-Type", "application/json")
+	header := http.Header{"Authorization": {"Bearer " + c.token}, "Content-Type": {"application/json"}}
 	for _, option := range options {
-		option(request.Header)
+		option(header)
 	}
-	reply, err := c.http.Do(request)
-	failure, _ := errors.AsType[*net.OpError](err)
-	unreachable := failure != nil && failure.Op == "dial" || errors.Is(err, fs.ErrNotExist)
-	if unreachable && ctx.Err() == nil {
+	reply, err := c.send(ctx, method, path, header, encoded.Bytes())
+	if isUnreachable(err) && ctx.Err() == nil {
 		return nil, fmt.Errorf("%w at %s", ErrNoDaemon, c.url)
 	} else if err != nil {
 		return nil, err
@@ -145,6 +147,33 @@ func (c *Client) open(ctx context.Context, method, path string, body any, option
 		return nil, fmt.Errorf("%s answered %s, which is not how Reeve answers", c.url, reply.Status)
 	}
 	return nil, &problem
+}
+
+// send tries again if the connection is dropped with no reply, as a daemon that restarts does to a request that it has not
+// read. That is safe, since whatever starts work has a key.
+func (c *Client) send(ctx context.Context, method, path string, header http.Header, body []byte) (*http.Response, error) {
+	var dropped error
+	for range maxAttempts {
+		request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
+		if err != nil {
+			return nil, err
+		}
+		request.Header = header
+		reply, err := c.http.Do(request)
+		switch {
+		case isUnreachable(err) && dropped != nil:
+			return nil, dropped // the daemon may have done it before it died
+		case err == nil || isUnreachable(err) || ctx.Err() != nil:
+			return reply, err
+		}
+		dropped = err
+	}
+	return nil, dropped
+}
+
+func isUnreachable(err error) bool {
+	failure, _ := errors.AsType[*net.OpError](err)
+	return failure != nil && failure.Op == "dial" || errors.Is(err, fs.ErrNotExist)
 }
 
 // call sends a request, and decodes its reply.

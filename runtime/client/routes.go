@@ -17,7 +17,7 @@ const longPoll = 30 * time.Second
 
 // CreateThread makes a thread.
 func (c *Client) CreateThread(ctx context.Context, create record.CreateThread, options ...Option) (record.Thread, error) {
-	return call[record.Thread](ctx, c, http.MethodPost, "/v1/threads", create, options...)
+	return call[record.Thread](ctx, c, http.MethodPost, "/v1/threads", create, keyed(options)...)
 }
 
 // UpdateThread changes, settles, snoozes or archives a thread.
@@ -46,7 +46,7 @@ func (c *Client) Send(ctx context.Context, thread string, send record.Send, opti
 	if err := record.CheckText("prompt", send.Prompt); err != nil {
 		return record.Run{}, err // encoding would hide it from the daemon
 	}
-	return call[record.Run](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/runs", send, options...)
+	return call[record.Run](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/runs", send, keyed(options)...)
 }
 
 // Delegate opens a task for a new child of a thread. The thread is woken with its result.
@@ -54,7 +54,7 @@ func (c *Client) Delegate(ctx context.Context, thread string, delegate record.De
 	if err := record.CheckText("task", delegate.Task); err != nil {
 		return record.Task{}, err
 	}
-	return call[record.Task](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/tasks", delegate, options...)
+	return call[record.Task](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/tasks", delegate, keyed(options)...)
 }
 
 // Answer decides a pending request.

@@ -106,3 +106,34 @@ func TestARequestThatClosesInTimeNotifiesNobody(t *testing.T) {
 	d.Prompt(lasting, "ask ls")
 	expectNext(d, heard, "request", d.Asked(lasting).ID)
 }
+
+func TestNotificationsThatWaitOutlastAKill(t *testing.T) {
+	t.Parallel()
+	url, heard := listener(t)
+	gate := filepath.Join(t.TempDir(), "gate")
+	file := filepath.Join(t.TempDir(), "heard")
+	// The first is stuck on its first notification until the daemon is dead.
+	stuck := fmt.Sprintf(`command = ["sh", "-c", "[ -e %[1]s ] && exec cat >> %[2]s; until [ -e %[1]s ]; do sleep 0.02; done"]`, gate, file)
+	const both = `on = ["request", "thread_idle"]`
+	d := rig.Start(t, "[[notify]]", stuck, both, "[[notify]]", fmt.Sprintf("url = %q", url), both)
+	idle := d.Thread()
+	d.Prompt(d.Thread(), "ask ls")
+	request := d.Asked("")
+	expectNext(d, heard, "request", request.ID)
+	d.Finish(idle, "say done")
+	expectNext(d, heard, "thread_idle", idle)
+	d.Await("the second notifier to be done", func() bool {
+		return strings.Count(string(rig.Must(os.ReadFile(filepath.Join(d.Data, "notifications.json")))), idle) == 1
+	})
+	d.Signal(os.Kill)
+	d.Check(os.WriteFile(gate, nil, 0o600))
+
+	d.Serve()
+	d.Await("both notifications", func() bool {
+		written, _ := os.ReadFile(file) // it may not be there yet
+		return strings.Contains(string(written), request.ID) && strings.Contains(string(written), idle)
+	})
+	later := d.Thread()
+	d.Finish(later, "say done")
+	expectNext(d, heard, "thread_idle", later)
+}

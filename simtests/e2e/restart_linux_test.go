@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -142,5 +143,50 @@ func TestADrainCanBeCalledOffOrRunOutOfTime(t *testing.T) {
 	d.Serve()
 	if got := ended(d, run); got.Cause != record.CauseDaemonShutdown {
 		t.Errorf("the run is %+v", got)
+	}
+}
+
+func TestADrainFailsIfItsDaemonDies(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	d.Prompt(d.Thread(), "ask ls")
+	d.Asked("")
+	drain := onTerminal(d, "shutdown", "--drain")
+	drain.shows("Waiting for running work")
+	d.Signal(os.Kill)
+	drain.shows("died before it had ended its agents")
+	drain.exits(1)
+}
+
+func TestCommandsThatCrossRestartsEachTakeEffectOnce(t *testing.T) {
+	t.Parallel()
+	const restarts = 10
+	d := rig.Start(t)
+	local := rig.Must(client.Find(d.Data))
+	defer local.Close()
+	var (
+		restarting sync.WaitGroup
+		over       atomic.Bool
+	)
+	defer restarting.Wait()
+	for range 2 {
+		restarting.Go(func() {
+			defer over.Store(true)
+			for range restarts {
+				if output, err := d.Command("restart").CombinedOutput(); err != nil {
+					t.Errorf("%v: %s", err, output)
+				}
+			}
+		})
+	}
+	made := 0
+	for ; !over.Load(); made++ {
+		if _, err := local.CreateThread(d.Context(), record.CreateThread{Cwd: d.Home}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	restarting.Wait()
+	if threads := rig.Must(client.Collect(d.Threads(d.Context(), client.ThreadFilter{}))); len(threads) != made {
+		t.Errorf("%d were made, and there are %d", made, len(threads))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/client"
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 	"github.com/reeve-runtime/reeve/simtests/internal/stub"
 )
@@ -216,5 +217,41 @@ func TestAnOlderCopyOfTheStoreAdoptsNothing(t *testing.T) {
 	d.AwaitNoProcesses()
 	if exists(d, "twice") {
 		t.Error("a command ran that nobody had allowed")
+	}
+}
+
+func TestShutdownWithNoDaemonApprovesAndStartsNothing(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	var threads []string
+	for _, script := range []string{"touch approved", `call delegate_task {"task": "sh touch launched"}`, "stream 20000 100; say last"} {
+		thread := rig.Must(d.CreateThread(d.Context(), record.CreateThread{Cwd: d.Home, Mode: record.ModeFull})).ID
+		d.Prompt(thread, "sh touch began-"+thread+"; until go; sh touch went-"+thread+"; "+script)
+		d.Await("the turn", func() bool { return exists(d, "began-"+thread) })
+		threads = append(threads, thread)
+	}
+	d.Signal(os.Kill)
+	create(d, "go")
+	for _, thread := range threads {
+		d.Await("the agent to go on", func() bool { return exists(d, "went-"+thread) })
+	}
+	says(d, "shutdown", 0, "ended 3 sessions")
+	d.Serve()
+	if all := rig.Must(client.Collect(d.Threads(d.Context(), client.ThreadFilter{}))); len(all) != len(threads) || exists(d, "approved") || exists(d, "launched") {
+		t.Errorf("the command has run: %t; the threads are %+v", exists(d, "approved"), all)
+	}
+}
+
+func TestAgentsAreFoundAfterTheirDirectoryHasMoved(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	d.Prompt(d.Thread(), "escape; ask ls")
+	d.Asked("")
+	d.Signal(os.Kill)
+	d.Check(syscall.Kill(shimOf(d), syscall.SIGSTOP))
+	d.Check(os.Rename(d.Data, filepath.Join(d.Home, "moved")))
+	says(d, "shutdown --data moved", 0, "ended 1 session")
+	if left := d.Processes(); len(left) > 0 {
+		t.Errorf("it has left %v", left)
 	}
 }

@@ -76,7 +76,6 @@ func TestATokenIsNamedInItsAnswersAndLastsUntilItIsRevoked(t *testing.T) {
 	says(d, "token create MY-answer --scope read", 1, "already")
 	says(d, "token create ../x --scope read", 1, "letters, digits")
 	says(d, "token create x", 2, "--scope")
-	says(d, "token revoke token-file", 1, "remove that file")
 	if strings.Contains(string(rig.Must(os.ReadFile(filepath.Join(d.Data, "tokens.json"))))+d.Log(), secret) {
 		t.Error("the secret is on the disk")
 	}
@@ -95,6 +94,12 @@ func TestATokenIsNamedInItsAnswersAndLastsUntilItIsRevoked(t *testing.T) {
 	d.Serve()
 	if got := call(d, secret, "GET /v1/threads", ""); got.status != http.StatusUnauthorized {
 		t.Errorf("after a restart: %+v", got)
+	}
+
+	says(d, "token revoke token-file", 0)
+	says(d, "ls", 0)
+	if got := call(d, d.Token, "GET /v1/threads", ""); got.status != http.StatusUnauthorized {
+		t.Errorf("with what the token file had: %+v", got)
 	}
 }
 

@@ -30,7 +30,7 @@ func (tx *tx) adopt(s *session) {
 	case s.Launched:
 		s.inherited = true
 		tx.reattach(s)
-	case len(s.requests) == 0: // or else it waits to be trusted
+	case len(s.requests) == 0 && !tx.closing: // or else it waits to be trusted
 		tx.survey(s)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-const shimGone = "its processes were gone when the daemon came back"
+const shimGone = "its processes were gone when the daemon came back: they wait no longer than limits.detach_grace"
 
 func (r Recover) apply(tx *tx) {
 	tx.family.paused = r.Pause

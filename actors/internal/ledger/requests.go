@@ -26,6 +26,7 @@ func (tx *tx) asked(s *session, owner *node, fence *journal.Fence, asked provide
 	case fence != nil:
 		r.Owner = fence.Node
 		tx.withdraw(r, fence.Cause)
+	case tx.closing: // it is about to be withdrawn
 	case asked.ForPerson && decision != record.Deny:
 		tx.tellParent(r)
 	case slices.Contains(r.Decisions, decision):

@@ -58,17 +58,32 @@ const tokensName = "tokens.json"
 func (d Dir) Tokens() string { return d.path(tokensName) }
 
 // SaveTokens replaces that file, durably.
-func (d Dir) SaveTokens(contents []byte) error {
-	if err := d.draft(tokensName, contents); err != nil {
+func (d Dir) SaveTokens(contents []byte) error { return d.saveDurably(tokensName, contents) }
+
+func (d Dir) saveDurably(name string, contents []byte) error {
+	if err := d.draft(name, contents); err != nil {
 		return err
 	}
-	if err := flush(d.Tokens()+draftSuffix, os.O_WRONLY); err != nil {
+	if err := flush(d.path(name+draftSuffix), os.O_WRONLY); err != nil {
 		return err
 	}
-	if err := d.publish(tokensName); err != nil || runtime.GOOS == "windows" { // which cannot flush a directory
+	if err := d.publish(name); err != nil || runtime.GOOS == "windows" { // which cannot flush a directory
 		return err
 	}
 	return flush(string(d), os.O_RDONLY)
+}
+
+const notificationsName = "notifications.json"
+
+// Notifications is the path of the file that has those which have yet to be sent.
+func (d Dir) Notifications() string { return d.path(notificationsName) }
+
+// SaveNotifications replaces that file.
+func (d Dir) SaveNotifications(contents []byte) error {
+	if err := d.draft(notificationsName, contents); err != nil {
+		return err
+	}
+	return d.publish(notificationsName)
 }
 
 func flush(path string, mode int) error {
@@ -120,11 +135,13 @@ func (d Dir) EnsureToken() (string, error) {
 	if token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return token, err
 	}
-	token = rand.Text()
-	if err := d.draft("token", []byte(token)); err != nil {
-		return "", err
-	}
-	return token, d.publish("token")
+	return d.ReplaceToken()
+}
+
+// ReplaceToken makes a new token, and returns it.
+func (d Dir) ReplaceToken() (string, error) {
+	token := rand.Text()
+	return token, d.saveDurably("token", []byte(token))
 }
 
 // DraftAnnouncement takes the room on the disk that Announce needs.

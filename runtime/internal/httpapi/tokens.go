@@ -35,9 +35,16 @@ func (s *server) tokenRoutes() {
 			return give(holderOf(ctx).Token, nil)
 		})
 	route(s, needing(record.ScopeRead, s.operation("DELETE /v1/token", "revoke-own-token", "Revoke the token that this request has")),
-		func(ctx context.Context, _ *struct{}) (*struct{}, error) {
-			return nil, s.revokeToken(holderOf(ctx).Name)
-		})
+		s.revokeOwnToken)
+}
+
+// revokeOwnToken is how a browser signs out, which must not cut off all else that has the token file.
+func (s *server) revokeOwnToken(ctx context.Context, _ *struct{}) (*struct{}, error) {
+	name := holderOf(ctx).Name
+	if name == record.FileToken {
+		return nil, record.Invalid.Errorf("this is the token file's, which is revoked only by its name, %s", name)
+	}
+	return nil, s.revokeToken(name)
 }
 
 func (s *server) createToken(create record.CreateToken) (*secretOutput, error) {

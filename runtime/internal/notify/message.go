@@ -46,7 +46,7 @@ func (m message) encode() []byte {
 
 // compose reads the record afresh, since the occasion may have passed.
 func (n *notifier) compose(o occasion) (m message, stillTrue bool) {
-	r, err := n.Store.Get(o.id)
+	r, err := n.Store.Get(o.ID)
 	if err != nil {
 		return m, false
 	}
@@ -55,7 +55,7 @@ func (n *notifier) compose(o occasion) (m message, stillTrue bool) {
 		return m, false
 	}
 	thread := found.(record.Thread)
-	m = message{Event: o.event, Record: r, Link: n.BaseURL + "/#/" + record.KindOf(o.id).Name() + "s/" + o.id}
+	m = message{Event: o.Event, Record: r, Link: n.BaseURL + "/#/" + record.KindOf(o.ID).Name() + "s/" + o.ID}
 	if request, isRequest := r.(record.Request); isRequest {
 		m.Record = request.Preview()
 		m.Text = fmt.Sprintf("%s asks in %s: %s", thread.Provider, brief(thread.Title), brief(cmp.Or(request.Command, request.Title, request.Tool)))
@@ -67,7 +67,7 @@ func (n *notifier) compose(o occasion) (m message, stillTrue bool) {
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return m, n.idledAt[o.id].Equal(o.at)
+	return m, n.idledAt[o.ID].Equal(o.At)
 }
 
 // brief quotes the start of an agent's or a user's text, with its control characters escaped.

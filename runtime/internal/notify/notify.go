@@ -13,6 +13,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 )
 
 // The events.
@@ -35,45 +36,44 @@ type Target struct {
 // Config is what is followed, and who is told.
 type Config struct {
 	Store   *persistence.Store
+	Dir     datadir.Dir
 	Targets []Target
 	BaseURL string // of links
 	Logger  *slog.Logger
 }
 
-// occasion is something that may still be worth a notification when it is due.
-type occasion struct {
-	event, id string
-	at        time.Time
-}
-
 type notifier struct {
 	Config
-	queues []chan occasion // by target
+	queued map[string]chan struct{} // by the key of a target, wakes its sender
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	waiting
 	busy    map[string]bool      // top-level threads
 	idledAt map[string]time.Time // when each last became idle, unless it is busy again
 }
 
-// Start notifies of what happens from now on, until stop is called. That cuts short what is being sent.
+// Start notifies of what the last daemon left waiting, and of what happens from now on, until stop is called. That cuts short what is being sent.
 func Start(config Config) (stop func(), _ error) {
 	if len(config.Targets) == 0 {
 		return func() {}, nil
 	}
-	n := &notifier{Config: config, busy: map[string]bool{}, idledAt: map[string]time.Time{}}
+	config.Targets = withoutRepeats(config.Targets)
+	n := &notifier{Config: config, queued: map[string]chan struct{}{}, busy: map[string]bool{}, idledAt: map[string]time.Time{}}
 	feed := persistence.NewFeed(config.Store, "", "")
 	events, err := feed.Next()
 	if err != nil {
 		return nil, err
 	}
+	n.load()
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	for i := range config.Targets {
-		queue := make(chan occasion, maxWaiting)
-		n.queues = append(n.queues, queue)
-		running.Go(func() { n.serve(ctx, i, queue) })
+	for _, target := range config.Targets {
+		n.queued[target.key()] = make(chan struct{}, 1)
 	}
 	n.take(events, time.Now())
+	for i := range config.Targets {
+		running.Go(func() { n.serve(ctx, i) })
+	}
 	running.Go(func() { n.follow(ctx, feed) })
 	return func() {
 		cancel()
@@ -102,10 +102,13 @@ func (n *notifier) follow(ctx context.Context, feed *persistence.Feed) {
 func (n *notifier) take(events []record.Event, now time.Time) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	offered := false
 	for _, event := range events {
+		known := n.Latest
 		for _, r := range event.Change.Requests {
-			if r.Live() {
-				n.offer(occasion{Request, r.ID, r.CreatedAt}, event.Type == record.EventSnapshot, now)
+			if r.Live() && (event.Type != record.EventSnapshot || r.CreatedAt.After(known)) {
+				n.offer(occasion{Request, r.ID, r.CreatedAt})
+				offered = true
 			}
 		}
 		for _, t := range event.Change.Threads {
@@ -117,47 +120,81 @@ func (n *notifier) take(events []record.Event, now time.Time) {
 			case n.busy[t.ID]:
 				delete(n.busy, t.ID)
 				n.idledAt[t.ID] = now
-				n.offer(occasion{ThreadIdle, t.ID, now}, false, now)
+				n.offer(occasion{ThreadIdle, t.ID, now})
+				offered = true
 			}
 		}
 		for _, id := range event.Change.Deleted {
 			delete(n.idledAt, id)
 		}
 	}
+	if offered {
+		n.save()
+	}
 }
 
-// offer queues an occasion for the targets that want it. One from before a restart has been sent, unless it is not yet due.
-func (n *notifier) offer(o occasion, old bool, now time.Time) {
+// offer queues an occasion for the targets that want it.
+func (n *notifier) offer(o occasion) {
+	if o.Event == Request && o.At.After(n.Latest) {
+		n.Latest = o.At
+	}
 	for i, target := range n.Targets {
-		if !slices.Contains(target.On, o.event) || old && o.at.Add(target.After).Before(now) {
-			continue
-		}
-		select {
-		case n.queues[i] <- o:
+		key := target.key()
+		switch {
+		case !slices.Contains(target.On, o.Event):
+		case len(n.Queues[key]) >= maxWaiting:
+			n.Logger.Warn("a notification was dropped, since too many are waiting", "notify", i+1, "record", o.ID)
 		default:
-			n.Logger.Warn("a notification was dropped, since too many are waiting", "notify", i+1, "record", o.id)
+			n.Queues[key] = append(n.Queues[key], o)
+			select {
+			case n.queued[key] <- struct{}{}:
+			default:
+			}
 		}
 	}
 }
 
 // serve sends one target its notifications, one at a time. All wait equally long, so the first is always the next due.
-func (n *notifier) serve(ctx context.Context, i int, queue <-chan occasion) {
-	for target := n.Targets[i]; ; {
-		var o occasion
-		select {
-		case o = <-queue:
-		case <-ctx.Done():
+func (n *notifier) serve(ctx context.Context, i int) {
+	target := n.Targets[i]
+	for {
+		o, isDue := n.awaitNext(ctx, target)
+		if !isDue {
 			return
 		}
-		select {
-		case <-time.After(time.Until(o.at.Add(target.After))):
-		case <-ctx.Done():
-			return
-		}
+		var err error
 		if m, stillTrue := n.compose(o); stillTrue {
-			if err := target.send(ctx, m); err != nil && ctx.Err() == nil {
-				n.Logger.Warn("a notification failed", "notify", i+1, "record", o.id, "error", err)
-			}
+			err = target.send(ctx, m)
+		}
+		if err != nil && ctx.Err() != nil {
+			return // it was cut short, and is left for the next daemon
+		}
+		if err != nil {
+			n.Logger.Warn("a notification failed", "notify", i+1, "record", o.ID, "error", err)
+		}
+		n.mu.Lock()
+		n.Queues[target.key()] = n.Queues[target.key()][1:]
+		n.save()
+		n.mu.Unlock()
+	}
+}
+
+// awaitNext reports false once ctx has ended.
+func (n *notifier) awaitNext(ctx context.Context, target Target) (_ occasion, isDue bool) {
+	for ctx.Err() == nil {
+		n.mu.Lock()
+		queue := n.Queues[target.key()]
+		n.mu.Unlock()
+		var due <-chan time.Time
+		if len(queue) > 0 {
+			due = time.After(time.Until(queue[0].At.Add(target.After)))
+		}
+		select {
+		case <-due:
+			return queue[0], true
+		case <-n.queued[target.key()]:
+		case <-ctx.Done():
 		}
 	}
+	return occasion{}, false
 }

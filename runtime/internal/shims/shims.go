@@ -6,12 +6,10 @@ package shims
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -47,12 +45,7 @@ type Shims struct {
 
 // New starts nothing.
 func New(config Config) *Shims {
-	place, err := filepath.EvalSymlinks(string(config.Dir))
-	if err != nil {
-		place = string(config.Dir)
-	}
-	sum := sha256.Sum256([]byte(place))
-	s := &Shims{Config: config, markSuffix: fmt.Sprintf("@%x", sum[:6]), launching: map[string]chan struct{}{}, endings: map[string]*ending{}}
+	s := &Shims{Config: config, markSuffix: markSuffixOf(config.Dir), launching: map[string]chan struct{}{}, endings: map[string]*ending{}}
 	s.closed, s.close = context.WithCancel(context.Background())
 	return s
 }

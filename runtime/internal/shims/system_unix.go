@@ -5,6 +5,7 @@ package shims
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net"
 	"net/netip"
@@ -25,6 +26,13 @@ const CanOutlast = true
 
 // system has the shims that this daemon has started, and so must reap.
 type system struct{ children sync.Map } // of *exec.Cmd, by session
+
+// markSuffixOf goes by the directory's inode, which stays when it is moved, and differs in a copy.
+func markSuffixOf(dir datadir.Dir) string {
+	var info syscall.Stat_t
+	_ = syscall.Stat(string(dir), &info) // one that is not there has no shims
+	return fmt.Sprintf("@%x-%x", info.Dev, info.Ino)
+}
 
 // spawn makes the socket first, so that no process is ever without the file by which it is found.
 func (s *Shims) spawn(spec shimhost.Spec) (net.Conn, error) {

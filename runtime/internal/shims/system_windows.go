@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"sync"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/shimhost"
 )
 
@@ -19,6 +20,9 @@ type goroutineShim struct {
 	started chan struct{}
 	gone    chan struct{}
 }
+
+// markSuffixOf gives none, since a job object has no need of marks.
+func markSuffixOf(datadir.Dir) string { return "" }
 
 func (s *Shims) spawn(spec shimhost.Spec) (net.Conn, error) {
 	ours, theirs := net.Pipe()

@@ -53,6 +53,10 @@ func newEntry(r row) entry {
 	return entry{row: r, valid: valid, revoke: revoke}
 }
 
+func fileEntry(secret string) entry {
+	return newEntry(row{Name: record.FileToken, Scope: record.ScopeAdmin, Hash: hashOf(secret)})
+}
+
 func (e entry) token() record.Token {
 	return record.Token{Name: e.Name, Scope: e.Scope, CreatedAt: e.CreatedAt}
 }
@@ -65,8 +69,12 @@ type Keeper struct {
 	entries []entry // the token file's, and then the rest, oldest first
 }
 
-// Open reads a data directory's tokens. fileToken is the one in its token file.
-func Open(dir datadir.Dir, fileToken string) (*Keeper, error) {
+// Open reads a data directory's tokens, and makes its token file if it has none.
+func Open(dir datadir.Dir) (*Keeper, error) {
+	fileToken, err := dir.EnsureToken()
+	if err != nil {
+		return nil, err
+	}
 	rows := []row{}
 	encoded, err := os.ReadFile(dir.Tokens())
 	if err == nil {
@@ -75,7 +83,7 @@ func Open(dir datadir.Dir, fileToken string) (*Keeper, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s cannot be read; removing it revokes every token but the token file's: %w", dir.Tokens(), err)
 	}
-	k := &Keeper{dir: dir, entries: []entry{newEntry(row{Name: record.FileToken, Scope: record.ScopeAdmin, Hash: hashOf(fileToken)})}}
+	k := &Keeper{dir: dir, entries: []entry{fileEntry(fileToken)}}
 	for _, r := range rows {
 		k.entries = append(k.entries, newEntry(r))
 	}
@@ -133,19 +141,22 @@ func (k *Keeper) Create(create record.CreateToken) (record.Token, error) {
 	return token, nil
 }
 
-// Revoke returns once that is durable.
+// Revoke returns once that is durable. The token file gets a new token.
 func (k *Keeper) Revoke(name string) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	i := k.indexOf(name)
-	switch {
-	case i < 0:
+	if i < 0 {
 		return record.NotFound.Errorf("there is no token named %.100q: see 'reeve token ls'", name)
-	case k.entries[i].Name == record.FileToken:
-		return record.Invalid.Errorf("the token file's cannot be revoked: to replace it, remove that file and run 'reeve shutdown'")
 	}
 	revoked := k.entries[i]
-	if err := k.replace(slices.Delete(slices.Clone(k.entries), i, i+1)); err != nil {
+	if i == 0 {
+		secret, err := k.dir.ReplaceToken()
+		if err != nil {
+			return err
+		}
+		k.entries[0] = fileEntry(secret)
+	} else if err := k.replace(slices.Delete(slices.Clone(k.entries), i, i+1)); err != nil {
 		return err
 	}
 	revoked.revoke()
