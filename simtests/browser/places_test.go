@@ -48,7 +48,8 @@ func TestTwoDaemonsWorkBehindOneTLSProxyWithPaths(t *testing.T) {
 		d.Check(json.Unmarshal(rig.Must(d.Command("open", request.Thread, "--qr", "--json").Output()), &signIn))
 		p.Navigate(signIn.Link)
 		p.awaitAnswerable(request)
-		pages, requests = append(pages, p), append(requests, request)
+		pages = append(pages, p)
+		requests = append(requests, request)
 	}
 	for i, p := range pages {
 		p.Reload()

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -50,13 +51,16 @@ func (e *exchange) Write(p []byte) (int, error) {
 	return e.ResponseWriter.Write(p)
 }
 
+// secret matches any token or sign-in code.
+var secret = regexp.MustCompile(`[A-Z2-7]{26}`)
+
 func newProxy(d *rig.Daemon) *proxy {
 	p := &proxy{open: map[*exchange]bool{}, calls: map[string]int{}, bytes: map[string]int{}}
-	daemon, token := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(d.URL))), d.Token
+	daemon := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(d.URL)))
 	daemon.ErrorLog = log.New(io.Discard, "", 0)
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.Contains(r.RequestURI+r.Referer(), token) || r.Header.Get("Cookie") != "" {
-			d.T.Errorf("%s has the token in an address, or a cookie", r.URL.Path)
+		if secret.MatchString(r.RequestURI+r.Referer()) || r.Header.Get("Cookie") != "" {
+			d.T.Errorf("%s has a token in an address, or a cookie", r.URL.Path)
 		}
 		e := &exchange{ResponseWriter: w}
 		p.mu.Lock()

@@ -55,7 +55,7 @@ func TestAForeignHostIsRefusedOnEveryRoute(t *testing.T) {
 	}
 }
 
-func TestASignInCodeGivesTheTokenOnce(t *testing.T) {
+func TestASignInCodeGivesATokenOnce(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t)
 	code := rig.Must(d.SignIn(d.Context())).Code
@@ -70,7 +70,7 @@ func TestASignInCodeGivesTheTokenOnce(t *testing.T) {
 		{"", "POST /sign-in", `{"code":"` + code + `"}`, 200},
 		{"", "POST /sign-in", `{"code":"` + code + `"}`, 401},
 	} {
-		if got := call(d, c.token, c.route, c.body); got.status != c.status || strings.Contains(got.body, d.Token) != (c.status == 200) {
+		if got := call(d, c.token, c.route, c.body); got.status != c.status || strings.Contains(got.body, `"token":`) != (c.status == 200) || strings.Contains(got.body, d.Token) {
 			t.Errorf("%s %.50s: got %+v", c.route, c.body, got)
 		}
 	}

@@ -125,7 +125,8 @@ func TestClaudeQuestionAndElicitation(t *testing.T) {
 	w.expectText("the request", request.Tool+string(request.Input), "paint.pick", "south")
 	w.reeve("approve", "--session", request.ID)
 	for _, colour := range []string{"teal", "ochre"} { // the second call needs no approval
-		if request = w.pending(record.RequestElicitation); request.Owner != run.ID || request.Item == "" {
+		request = w.pending(record.RequestElicitation)
+		if request.Owner != run.ID || request.Item == "" {
 			t.Errorf("the elicitation is not tied to its call: %s", toJSON(request))
 		}
 		api[record.Request](w, http.MethodPost, "requests/"+request.ID+"/answer", object{"decision": "allow", "content": object{"colour": colour}})
@@ -188,7 +189,8 @@ func TestClaudeBeginsItsOwnTurns(t *testing.T) {
 	if provoked := w.ended(awaitRun(4), record.Interrupted); provoked.Origin != record.OriginProvider {
 		t.Errorf("the turn after the stop is %s", toJSON(provoked))
 	}
-	if runs = w.runsOnceIdle(thread, 4); len(runs) != 4 || w.session(first).IsClosed() {
+	runs = w.runsOnceIdle(thread, 4)
+	if len(runs) != 4 || w.session(first).IsClosed() {
 		t.Errorf("the stop did not end with one turn, in the same session: %s", toJSON(runs))
 	}
 }

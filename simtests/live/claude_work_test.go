@@ -44,7 +44,8 @@ func TestClaudesBackgroundBuildHoldsItsTask(t *testing.T) {
 	task := w.delegate(thread, claude, build, say("I have only started it."))
 	job := w.claudeJobs(task.ChildThread, 1)[0]
 	w.ended(list[record.Run](w, "threads/"+task.ChildThread+"/runs")[0], record.Completed)
-	if task = w.lastTask(thread); task.Status != record.Running {
+	task = w.lastTask(thread)
+	if task.Status != record.Running {
 		t.Fatalf("the task has ended early: %s", toJSON(task))
 	}
 	w.write(w.file("released"), "")
@@ -99,7 +100,8 @@ func TestClaudesIdleProcessIsReplacedOnceStale(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	own := exec.CommandContext(ctx, w.program[0], "--resume="+conversation, "--print", outside)
-	own.Env, own.Dir = w.env, w.project
+	own.Env = w.env
+	own.Dir = w.project
 	w.must(own.Run())
 	third := w.ended(w.send(thread, say("Third.")), record.Completed)
 	w.expectText("what the model was sent", w.model.lastAsked(third.Prompt).texts("user"), first.Prompt, outside)

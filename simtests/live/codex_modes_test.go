@@ -60,7 +60,8 @@ func TestCodexReadsAndCannotWriteInReadOnly(t *testing.T) {
 	w.write(codexConfigPath(w), fmt.Sprintf(codexConfig, w.model.url))
 	conversation := get[record.Thread](w, "threads/"+thread).Conversation
 	own := exec.CommandContext(t.Context(), w.program[0], w.program[1], "exec", "resume", conversation, w.model.prompt(say("Resumed.")))
-	own.Env, own.Dir = w.env, w.project
+	own.Env = w.env
+	own.Dir = w.project
 	if output, err := own.CombinedOutput(); err != nil {
 		t.Errorf("codex exec resume: %v\n%s", err, output)
 	}
@@ -164,7 +165,8 @@ func TestCodexGrantsAreExact(t *testing.T) {
 	w.write(w.file("b.txt"), "one\n")
 	elsewhere, escalated := w.command("touch made"), w.command("touch made")
 	elsewhere.arguments["workdir"] = w.file("sub")
-	escalated.arguments["sandbox_permissions"], escalated.arguments["justification"] = "require_escalated", "I must."
+	escalated.arguments["sandbox_permissions"] = "require_escalated"
+	escalated.arguments["justification"] = "I must."
 	run := w.send(w.open(record.ModeAsk),
 		use(w.command("touch made")), use(w.command("touch made")), use(elsewhere), use(escalated),
 		use(w.edit("sub/a.txt", "one", "two")), use(w.edit("sub/a.txt", "two", "three")), use(w.edit("b.txt", "one", "two")), say("Done."))

@@ -34,7 +34,8 @@ func TestCodexCommandsAndResuming(t *testing.T) {
 	w.reeve("stop", thread)
 	w.awaitNoProcess()
 	archive := exec.CommandContext(t.Context(), w.program[0], w.program[1], "archive", get[record.Thread](w, "threads/"+thread).Conversation)
-	archive.Env, archive.Dir = w.env, w.project
+	archive.Env = w.env
+	archive.Dir = w.project
 	if output, err := archive.CombinedOutput(); err != nil {
 		t.Fatalf("codex archive: %v\n%s", err, output)
 	}

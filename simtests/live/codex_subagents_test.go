@@ -81,7 +81,8 @@ func TestCodexWaitForStoppedSubagentEnds(t *testing.T) {
 				t.Error("the stopped subagent's record was reopened")
 			}
 			w.reeve("stop", again.ID)
-			if run = w.ended(w.send(thread, use(c.wait(handle)), say("Waited.")), record.Completed); w.session(run).IsClosed() {
+			run = w.ended(w.send(thread, use(c.wait(handle)), say("Waited.")), record.Completed)
+			if w.session(run).IsClosed() {
 				t.Error("the session was closed")
 			}
 		})

@@ -159,7 +159,8 @@ func TestClaudesAnswerAfterItsBackgroundAgentIsTheResult(t *testing.T) {
 	task := w.delegate(thread, claude, use(claude.spawn(background)), say("I have only started it."))
 	request := w.approvalOf("touch found")
 	w.ended(list[record.Run](w, "threads/"+task.ChildThread+"/runs")[0], record.Completed)
-	if task = w.lastTask(thread); task.Status != record.Running {
+	task = w.lastTask(thread)
+	if task.Status != record.Running {
 		t.Fatalf("the task has ended early: %s", toJSON(task))
 	}
 	w.reeve("approve", request.ID)

@@ -28,7 +28,10 @@ func (w *world) start(args ...string) (wait func() outcome) {
 	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, w.binary, args...)
-	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = w.env, w.project, &stdout, &stderr
+	cmd.Env = w.env
+	cmd.Dir = w.project
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	w.t.Cleanup(cancel)
 	w.must(cmd.Start())
 	return func() outcome {

@@ -78,7 +78,8 @@ func TestGeminiMissesNoTurnOrSetting(t *testing.T) {
 	aside := w.model.prompt(say("Two."))
 	conversation := get[record.Thread](w, "threads/"+thread).Conversation
 	own := exec.CommandContext(t.Context(), w.program[0], w.program[1], "--resume", conversation, "--prompt", aside)
-	own.Dir, own.Env = w.project, append(slices.Clone(w.env), "GEMINI_CLI_NO_RELAUNCH=true")
+	own.Dir = w.project
+	own.Env = append(slices.Clone(w.env), "GEMINI_CLI_NO_RELAUNCH=true")
 	if output, err := own.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

@@ -65,7 +65,8 @@ func cached(name string, fill func(staging string) error) (dir string, err error
 		return "", err
 	}
 	cache = filepath.Join(cache, "reeve-live")
-	if dir = filepath.Join(cache, name); exists(dir) {
+	dir = filepath.Join(cache, name)
+	if exists(dir) {
 		return dir, nil
 	}
 	if err := os.MkdirAll(cache, 0o700); err != nil {
@@ -88,7 +89,8 @@ func cached(name string, fill func(staging string) error) (dir string, err error
 func output(ctx context.Context, dir, program string, args ...string) (string, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)

@@ -34,7 +34,8 @@ func TestMain(m *testing.M) {
 	defer os.RemoveAll(bin)
 	programs.Reeve = filepath.Join(bin, "reeve")
 	build := []string{"build", "-o", programs.Reeve}
-	if flag.Parse(); *recording {
+	flag.Parse()
+	if *recording {
 		build = append(build, tapFlag)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), setUpLimit)
@@ -57,10 +58,12 @@ var rebuiltReeve = sync.OnceValues(func() (string, error) {
 func install() (env []string, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), setUpLimit)
 	defer cancel()
-	if programs.Node, err = findNode(ctx); err != nil {
+	programs.Node, err = findNode(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("they need Node.js %d.%d or later, or micromamba to install that: %w", oldestNode[0], oldestNode[1], err)
 	}
-	if programs.Modules, err = installProviders(ctx); err != nil {
+	programs.Modules, err = installProviders(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("installing the providers: %w", err)
 	}
 	return []string{programsVariable + "=" + string(rig.Must(json.Marshal(programs)))}, browse.Chromium.Install()

@@ -69,7 +69,8 @@ func TestPiIsReplacedOnlyWhenItIsStale(t *testing.T) {
 	outside := w.model.prompt(say("In the terminal."))
 	id := get[record.Thread](w, "threads/"+thread).Conversation
 	terminal := exec.CommandContext(t.Context(), w.program[0], slices.Concat(w.program[1:], []string{"--session", id, "--print", outside})...)
-	terminal.Env, terminal.Dir = w.env, w.project
+	terminal.Env = w.env
+	terminal.Dir = w.project
 	w.must(terminal.Run())
 	w.expectText("the conversation", w.model.lastAsked(piTurn(w, thread).Prompt).texts("user"), first.Prompt, outside)
 

@@ -153,18 +153,21 @@ func TestPiRunsTheUsersExtension(t *testing.T) {
 		}
 		return false
 	})
-	if run = w.ended(run, record.Completed); run.Result != "By myself." {
+	run = w.ended(run, record.Completed)
+	if run.Result != "By myself." {
 		t.Errorf("the result is %q", run.Result)
 	}
 	w.expectFile("relayed", true)
-	if requests = list[record.Request](w, "requests?thread="+thread); len(requests) != 3 {
+	requests = list[record.Request](w, "requests?thread="+thread)
+	if len(requests) != 3 {
 		t.Errorf("after a reload, Pi must still ask: %s", toJSON(requests))
 	}
 }
 
 func TestPiIsStoppedInTheUsersExtension(t *testing.T) {
 	w := piWithExtension(t)
-	w.limits["interrupt_grace"], w.limits["kill_grace"] = "4s", "500ms"
+	w.limits["interrupt_grace"] = "4s"
+	w.limits["kill_grace"] = "500ms"
 	w.configure()
 	thread := w.open(record.ModeFull)
 	guarded := w.send(thread, use(piRead("guarded")), say("Unreachable."))

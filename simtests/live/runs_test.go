@@ -163,7 +163,8 @@ func TestAStoppedRunKeepsItsUsageAndAGrantEndsWithItsMode(t *testing.T) {
 		w.approvalOf("touch never")
 		w.reeve("stop", run.ID)
 		w.runsOnceIdle(thread, 2)
-		if run = w.ended(run, record.Interrupted); run.Usage.InputTokens < inputTokens {
+		run = w.ended(run, record.Interrupted)
+		if run.Usage.InputTokens < inputTokens {
 			t.Errorf("the stopped run used %+v", run.Usage)
 		}
 	})

@@ -32,7 +32,8 @@ func steerAtEveryMoment(w *world) {
 	request := w.approvalOf("touch made")
 	times := map[string]int{w.steer(thread): 1}
 	w.reeve("approve", request.ID)
-	if run = w.ended(run, record.Completed); run.Result != "Steered." || len(w.runsOnceIdle(thread, 1)) != 1 {
+	run = w.ended(run, record.Completed)
+	if run.Result != "Steered." || len(w.runsOnceIdle(thread, 1)) != 1 {
 		w.t.Errorf("the steer did not join the run alone: %s", toJSON(run))
 	}
 

@@ -77,7 +77,8 @@ func TestSubagentOutlivesItsRun(t *testing.T) {
 		request := w.approvalOf("touch child")
 		child := w.asker(request, run.ID)
 		w.reeve("approve", w.approvalOf("touch parent").ID)
-		if run = w.ended(run, record.Completed); run.Result != "Spawned." {
+		run = w.ended(run, record.Completed)
+		if run.Result != "Spawned." {
 			t.Errorf("the result is %q", run.Result)
 		}
 
@@ -162,7 +163,8 @@ func drawnUnder(tree, id string) string {
 		rest := strings.TrimLeft(line, "│├└─ ")
 		depth := len([]rune(strings.TrimSuffix(line, rest))) / branchWidth
 		name, _, _ := strings.Cut(rest, " ")
-		if path = append(path[:min(depth, len(path))], name); name == id && len(path) > 1 {
+		path = append(path[:min(depth, len(path))], name)
+		if name == id && len(path) > 1 {
 			return path[len(path)-2]
 		}
 	}
@@ -234,7 +236,8 @@ func TestStopSparesOtherSubagents(t *testing.T) {
 		w.reeve("approve", request.ID)
 		w.subagentEnded(waiter.ID, record.Completed, "")
 		w.expectFile("waited", true)
-		if worker = get[record.Subagent](w, "subagents/"+worker.ID); worker.IsClosed() || !w.isRunning(spared) {
+		worker = get[record.Subagent](w, "subagents/"+worker.ID)
+		if worker.IsClosed() || !w.isRunning(spared) {
 			t.Errorf("the working subagent or its command was not spared: %s", toJSON(worker))
 		}
 		if session := w.session(first); session.IsClosed() {
@@ -286,7 +289,8 @@ func loseSubagentsEnd(w *world) record.Run {
 	// reply to the last, so it takes a third to show that a reply was acted on.
 	before := len(w.read(w.path("traffic")))
 	w.await("three probes to be answered", patience, func() bool { return strings.Count(w.read(w.path("traffic"))[before:], "><") >= 3 })
-	if child = get[record.Subagent](w, "subagents/"+child.ID); child.IsClosed() {
+	child = get[record.Subagent](w, "subagents/"+child.ID)
+	if child.IsClosed() {
 		w.t.Fatalf("the working subagent was ended: %s", toJSON(child))
 	}
 

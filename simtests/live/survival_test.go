@@ -35,7 +35,8 @@ func TestTurnOutlivesTheDaemon(t *testing.T) {
 		s := newSurvivor(w, run, run.ID, run.Prompt)
 		s.outliveAll()
 
-		if run = w.ended(run, record.Completed); run.Result != lastWords {
+		run = w.ended(run, record.Completed)
+		if run.Result != lastWords {
 			t.Errorf("the result is %q", run.Result)
 		}
 		s.expectEverythingOnce()

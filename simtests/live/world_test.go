@@ -171,7 +171,10 @@ func (w *world) serve() {
 	log, err := os.OpenFile(w.path("daemon.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	w.must(err)
 	daemon := exec.CommandContext(context.Background(), w.binary, "serve", "--listen", "127.0.0.1:0") // close ends it
-	daemon.Env, daemon.Dir, daemon.Stdout, daemon.Stderr = w.env, w.root, log, log
+	daemon.Env = w.env
+	daemon.Dir = w.root
+	daemon.Stdout = log
+	daemon.Stderr = log
 	// A test that times out cleans nothing up, and agents would outlive a daemon that was killed.
 	daemon.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	w.must(errors.Join(daemon.Start(), log.Close()))

@@ -58,7 +58,8 @@ func unpackPrometheus(dir string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), installLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "sh", "-c", script)
-	cmd.Dir, cmd.WaitDelay = staging, time.Second
+	cmd.Dir = staging
+	cmd.WaitDelay = time.Second
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}

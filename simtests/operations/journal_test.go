@@ -37,7 +37,8 @@ func factsOf(r record.Record) map[fact]string {
 	case record.Request:
 		facts[fact{h.ID, "decision"}] = string(r.Decision)
 	case record.Task:
-		if facts[fact{h.ID, "result"}] = r.Result; r.Delivery != record.Owed {
+		facts[fact{h.ID, "result"}] = r.Result
+		if r.Delivery != record.Owed {
 			facts[fact{h.ID, "delivery"}] = string(r.Delivery) + " " + r.DeliveredTo
 		}
 	}
@@ -63,7 +64,8 @@ func (j *journal) expectKept(d *rig.Daemon) (records int) {
 			continue
 		}
 		r, err := d.Get(d.Context(), f.id)
-		if records++; err != nil {
+		records++
+		if err != nil {
 			j.t.Fatalf("%s was acknowledged, and now: %v", f.id, err)
 		}
 		maps.Copy(kept, factsOf(r))

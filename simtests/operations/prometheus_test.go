@@ -156,7 +156,10 @@ func startPrometheus(d *rig.Daemon) prometheus {
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, []string{}, d.T.Output()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	d.Check(cmd.Start())
-	d.T.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	d.T.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
 	p := prometheus{d, "http://" + address}
 	d.Await("Prometheus to be ready", func() bool {
 		reply, err := oneShot.Get(p.url + "/-/ready")
@@ -174,7 +177,8 @@ func (p prometheus) query(query string) []sample {
 		Error string
 		Data  struct{ Result []sample }
 	}
-	if p.d.Check(json.NewDecoder(reply.Body).Decode(&result)); result.Error != "" {
+	p.d.Check(json.NewDecoder(reply.Body).Decode(&result))
+	if result.Error != "" {
 		p.d.T.Fatalf("%s: %s", query, result.Error)
 	}
 	return result.Data.Result

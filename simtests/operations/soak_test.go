@@ -106,7 +106,8 @@ func (s *soak) run() {
 			s.T.Fatalf("the soak has ended early, and has not met: %v", s.unmet())
 		}
 		time.Sleep(min(below(maxLife), max(time.Until(end), time.Second)))
-		if s.expectSmallStore(); s.killsDaemon {
+		s.expectSmallStore()
+		if s.killsDaemon {
 			s.killDaemon()
 		}
 	}
@@ -192,7 +193,8 @@ func (s *soak) quieten() {
 			}
 		}
 		view.Apply(event)
-		if quiet = len(unfinished(view.State())) == 0; quiet {
+		quiet = len(unfinished(view.State())) == 0
+		if quiet {
 			break
 		}
 	}

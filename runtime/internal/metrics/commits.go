@@ -55,12 +55,14 @@ func (m *Metrics) account(state *record.State) {
 		if m.open[s.ID] && s.Cause == record.CauseStale {
 			m.staleSubagents.Inc()
 		}
-		if m.open[s.ID] = true; s.IsClosed() {
+		m.open[s.ID] = true
+		if s.IsClosed() {
 			delete(m.open, s.ID)
 		}
 	}
 	for _, task := range state.Tasks {
-		if m.owedTo[task.ID] = task.Thread; task.Delivery != record.Owed {
+		m.owedTo[task.ID] = task.Thread
+		if task.Delivery != record.Owed {
 			delete(m.owedTo, task.ID)
 		}
 	}

@@ -47,7 +47,9 @@ func (f *fixture) ask(id string) record.Request {
 }
 
 func (f *fixture) answered(r record.Request, delivered bool) record.Request {
-	r.Status, r.ClosedAt, r.Delivered = record.Answered, f.now, &delivered
+	r.Status = record.Answered
+	r.ClosedAt = f.now
+	r.Delivered = &delivered
 	return r
 }
 
@@ -57,7 +59,8 @@ func (f *fixture) expect(when, current, total string) {
 	f.Refresh()
 	var now, ever []float64
 	for _, reason := range reasons {
-		now, ever = append(now, testutil.ToFloat64(f.stuckNow.WithLabelValues(reason))), append(ever, testutil.ToFloat64(f.stuckEver.WithLabelValues(reason)))
+		now = append(now, testutil.ToFloat64(f.stuckNow.WithLabelValues(reason)))
+		ever = append(ever, testutil.ToFloat64(f.stuckEver.WithLabelValues(reason)))
 	}
 	if fmt.Sprint(now) != current || fmt.Sprint(ever) != total {
 		f.t.Errorf("%s: %v now and %v ever, want %s and %s", when, now, ever, current, total)

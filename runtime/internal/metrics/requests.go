@@ -46,7 +46,9 @@ func (m *Metrics) accountFor(now *record.Request) {
 		}
 		delete(m.sent, now.ID)
 	}
-	if r.Header, m.requests[now.ID] = now.Header, r; !now.Live() && (now.Delivered == nil || *now.Delivered) {
+	r.Header = now.Header
+	m.requests[now.ID] = r
+	if !now.Live() && (now.Delivered == nil || *now.Delivered) {
 		delete(m.requests, now.ID)
 	}
 }

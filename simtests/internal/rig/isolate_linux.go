@@ -42,7 +42,8 @@ func runIsolated(prepare func() ([]string, error)) (status int, _ error) {
 	}
 	cmd := exec.Command(Must(os.Executable()), os.Args[1:]...) // its -timeout bounds it
 	cmd.Env = append(append(os.Environ(), env...), isolatedVariable+"=1")
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	// Only when it unshares the mounts does Go also make them private.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Unshareflags: syscall.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL}
 	if os.Geteuid() != 0 {

@@ -96,7 +96,8 @@ func Start(tb testing.TB, limits ...string) *Daemon {
 // Command returns a reeve command in the daemon's environment.
 func (d *Daemon) Command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(d.Context(), d.Binary, args...)
-	cmd.Env, cmd.Dir = d.Env, d.Home
+	cmd.Env = d.Env
+	cmd.Dir = d.Home
 	return cmd
 }
 
@@ -117,7 +118,8 @@ func (d *Daemon) Launch() {
 		address = strings.TrimPrefix(d.URL, "http://")
 	}
 	d.process = exec.Command(d.Binary, "serve", "--listen", address)
-	d.process.Env, d.process.Stderr = d.Env, log
+	d.process.Env = d.Env
+	d.process.Stderr = log
 	d.Check(d.process.Start())
 }
 

@@ -38,7 +38,8 @@ func (a *agent) load(verb string, count, size int) {
 		name := "./" + pick(packages)
 		call := object{"sessionUpdate": "tool_call", "toolCallId": strconv.Itoa(made), "kind": "execute", "title": "go test -v " + name}
 		update(call)
-		call["sessionUpdate"], call["status"] = "tool_call_update", "completed"
+		call["sessionUpdate"] = "tool_call_update"
+		call["status"] = "completed"
 		call["content"] = []object{{"type": "content", "content": object{"type": "text", "text": testLog(count)}}}
 		update(call)
 	}

@@ -113,7 +113,8 @@ func (a *agent) receive(m message) {
 			send(object{"id": m.ID, "error": object{"code": -32603, "message": "503 Service Unavailable"}})
 			return
 		}
-		tools, session = m.Params.MCPServers[0], m.Params.SessionID
+		tools = m.Params.MCPServers[0]
+		session = m.Params.SessionID
 		send(object{"id": m.ID, "result": object{}})
 	case "session/prompt":
 		turn, cancel := context.WithCancel(context.Background())
@@ -143,7 +144,8 @@ func (a *agent) follow(turn context.Context, script string) (reply object) {
 		if verb == "fail" {
 			return object{"error": object{"code": -32603, "message": argument}}
 		}
-		if a.do(turn, verb, argument); turn.Err() != nil {
+		a.do(turn, verb, argument)
+		if turn.Err() != nil {
 			return object{"result": object{"stopReason": "cancelled"}}
 		}
 	}

@@ -64,7 +64,8 @@ func For(system, home string) (Manager, error) {
 			forget: [][]string{systemctl("daemon-reload")},
 		}, nil
 	case "darwin":
-		file, domain := filepath.Join(home, "Library", "LaunchAgents", "reeve.plist"), fmt.Sprint("gui/", os.Getuid())
+		file := filepath.Join(home, "Library", "LaunchAgents", "reeve.plist")
+		domain := fmt.Sprint("gui/", os.Getuid())
 		// launchd reads the file only as it loads it, which also starts it. Unloading one that is not loaded fails.
 		bootout := []string{"sh", "-c", `launchctl bootout "$0" 2>/dev/null || ! launchctl print "$0" >/dev/null 2>&1`, domain + "/reeve"}
 		return Manager{
