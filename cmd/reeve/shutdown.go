@@ -172,7 +172,8 @@ func (c *cli) hintWhatHoldsDrain(event record.Event) {
 // awaitExit is for a script that wants the store next, which the daemon lets go of last.
 func (c *cli) awaitExit(ctx context.Context) error {
 	for deadline := time.Now().Add(exitPatience); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(spinnerInterval) {
-		if _, err := client.Find(c.dataDir); err != nil || c.remote() {
+		_, err := client.Find(c.dataDir)
+		if gone := err != nil; gone || c.remote() {
 			return nil
 		}
 	}

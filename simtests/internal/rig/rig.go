@@ -59,7 +59,7 @@ func New(tb testing.TB, limits ...string) *Daemon {
 	d := &Daemon{T: tb, Binary: Binary, Home: home, Data: filepath.Join(home, "data")}
 	d.Env = []string{
 		"HOME=" + home, "REEVE_DATA=" + d.Data, "PATH=" + filepath.Dir(Binary) + ":/usr/bin:/bin", "TERM=xterm",
-		"GORACE=halt_on_error=1 atexit_sleep_ms=0 log_path=" + filepath.Join(home, "race"),
+		fmt.Sprintf("GORACE=halt_on_error=1 atexit_sleep_ms=0 log_path=%q", filepath.Join(home, "race")), // a test's name may have a comma
 	}
 	config := fmt.Sprintf("default_provider = \"stub\"\n[providers.stub]\nprotocol = \"acp\"\ncommand = [%q, %q]\n"+
 		"[limits]\nkill_grace = \"200ms\"\n%s\n", Must(os.Executable()), stub.Argument, strings.Join(limits, "\n"))
