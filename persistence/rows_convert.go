@@ -1,8 +1,9 @@
 package persistence
 
 import (
-	"encoding/json"
 	"fmt"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -32,7 +33,7 @@ func decodeRecord(kind record.Kind, encoded []byte) (record.Record, error) {
 
 func decodeAs[R row](encoded []byte) (record.Record, error) {
 	var r R
-	err := json.Unmarshal(encoded, &r)
+	err := fastjson.Unmarshal(encoded, &r) // every answer waits for several of these
 	return r.record(), err
 }
 
