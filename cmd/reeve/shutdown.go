@@ -172,10 +172,14 @@ func (c *cli) hintWhatHoldsDrain(event record.Event) {
 // awaitExit is for a script that wants the store next, which the daemon lets go of last.
 func (c *cli) awaitExit(ctx context.Context) error {
 	for deadline := time.Now().Add(exitPatience); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(spinnerInterval) {
-		_, err := client.Find(c.dataDir)
-		if gone := err != nil; gone || c.remote() {
+		if c.remote() || !c.isAnnounced() {
 			return nil
 		}
 	}
 	return errors.New("the daemon has closed its stream, but has not stopped")
+}
+
+func (c *cli) isAnnounced() bool {
+	_, err := client.Find(c.dataDir)
+	return err == nil
 }
