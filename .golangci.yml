@@ -62,7 +62,7 @@ linters:
         shim:
           files: ["**/actors/shim/*.go", "!$test"]
           list-mode: strict
-          allow: [bytes, encoding/json, fmt, iter, maps, runtime/debug, slices, strings, time, github.com/reeve-runtime/reeve/actors/link, github.com/reeve-runtime/reeve/actors/provider]
+          allow: [bytes, encoding/json, fmt, iter, maps, runtime/debug, slices, strings, time, github.com/reeve-runtime/reeve/actors/link, github.com/reeve-runtime/reeve/actors/provider, github.com/reeve-runtime/reeve/actors/record]
         rules:
           files: ["**/actors/internal/ledger/*.go", "!$test"]
           list-mode: strict

@@ -18,7 +18,7 @@ const maxRecoveries = 3
 // ledgerActor is the one decider. Its mailbox puts all commands and proposals
 // in one order, and it lets nothing be seen before it is durable.
 type ledgerActor struct {
-	rules  *ledger.Ledger
+	core   *ledger.Ledger
 	routes routes
 	// undurable holds outcomes that wait for the store, in order. The first always has a commit.
 	undurable []release
@@ -60,21 +60,21 @@ type (
 	shutdown    struct{}
 )
 
-func newLedgerActor(config Config, leftLive []string) *ledgerActor {
+func newLedgerActor(config Config, leftLive []string, rules []record.Rule) *ledgerActor {
 	limits := ledger.Limits{
 		MaxSessions:     config.Limits.MaxSessions,
 		MaxTaskDepth:    config.Limits.MaxTaskDepth,
 		IdleTimeout:     config.Limits.IdleTimeout,
 		SubagentSilence: config.Limits.SubagentSilence,
 	}
-	return &ledgerActor{rules: ledger.New(limits, config.NewID), loading: map[string][]input{}, leftLive: leftLive}
+	return &ledgerActor{core: ledger.New(limits, config.NewID, rules), loading: map[string][]input{}, leftLive: leftLive}
 }
 
 func (l *ledgerActor) start(s *self) {
 	s.ledger = s.Self()
 	l.routes = routes{rootNode: {pid: s.Parent()}}
 	if s.config.OnlyToShutDown {
-		l.rules.Close()
+		l.core.Close()
 	}
 	recovery := ledger.Recover{Cause: record.CauseDaemonRestart, Pause: s.config.Paused, Restored: s.config.Restored}
 	if s.config.Adopt {
@@ -106,9 +106,9 @@ func (l *ledgerActor) receive(s *self, mail any) {
 	case recoverFamily:
 		l.reload(s, ledger.Place(mail))
 	case drain:
-		l.rules.SetDraining(true)
+		l.core.SetDraining(true)
 	case cancelDrain:
-		l.rules.SetDraining(false)
+		l.core.SetDraining(false)
 		l.proposeToAll(s, ledger.Proceed{})
 		mail.done(!l.closing)
 	case shutdown:
@@ -116,7 +116,7 @@ func (l *ledgerActor) receive(s *self, mail any) {
 	case handOver:
 		l.leaving = !l.closing
 	}
-	if !l.closing && l.recoveries == 0 && l.rules.Drained() {
+	if !l.closing && l.recoveries == 0 && l.core.Drained() {
 		l.shutDown(s)
 	}
 	l.proceed(s)
@@ -127,12 +127,12 @@ func (l *ledgerActor) shutDown(s *self) {
 		return
 	}
 	l.closing = true
-	l.rules.Close()
+	l.core.Close()
 	l.proposeToAll(s, ledger.Shutdown{})
 }
 
 func (l *ledgerActor) proposeToAll(s *self, proposal ledger.Proposal) {
-	for _, family := range l.rules.Families() {
+	for _, family := range l.core.Families() {
 		l.take(s, input{at: ledger.Place{Family: family, Thread: family}, proposal: proposal})
 	}
 }
@@ -160,7 +160,7 @@ func (l *ledgerActor) proceed(s *self) {
 			s.stop()
 		}
 		return
-	case l.closing && quiet && l.rules.Empty():
+	case l.closing && quiet && l.core.Empty():
 		s.stop()
 		return
 	case !l.ready:
@@ -174,7 +174,7 @@ func (l *ledgerActor) proceed(s *self) {
 	}
 	// A family that is being recovered may hold a slot, or a place in the line, that the rules have forgotten.
 	for l.recoveries == 0 && !s.stopping {
-		at, proposal := l.rules.Due()
+		at, proposal := l.core.Due()
 		if proposal == nil {
 			break
 		}
@@ -190,11 +190,15 @@ func (l *ledgerActor) take(s *self, in input) {
 		}
 		return
 	}
+	if in.at.Family == "" {
+		l.publish(s, in, l.core.ChangeRules(now(s), *in.command))
+		return
+	}
 	if waiting, loading := l.loading[in.at.Family]; loading {
 		l.loading[in.at.Family] = append(waiting, in)
 		return
 	}
-	if in.command != nil && !l.rules.IsLoaded(in.at.Family) {
+	if in.command != nil && !l.core.IsLoaded(in.at.Family) {
 		if _, creates := in.command.Intent.(record.CreateThread); !creates {
 			l.load(s, in)
 			return
@@ -236,6 +240,14 @@ func (l *ledgerActor) apply(s *self, in input, state *journal.Family) {
 		return
 	}
 	outcome, panicked := l.decide(s, in, state)
+	l.publish(s, in, outcome)
+	if panicked {
+		l.afterPanic(s, in)
+	}
+}
+
+// publish has an outcome stored, and then released.
+func (l *ledgerActor) publish(s *self, in input, outcome ledger.Outcome) {
 	if outcome.Commit != nil {
 		tree := s.Tree
 		s.config.Store.Commit(outcome.Commit, func(err error) { tree.post(tree.ledger, committed{err}) })
@@ -246,9 +258,13 @@ func (l *ledgerActor) apply(s *self, in input, state *journal.Family) {
 	} else {
 		l.release(s, release{outcome, in})
 	}
-	if panicked {
-		l.afterPanic(s, in)
+	if outcome.Commit != nil && len(outcome.Commit.Rules) > 0 {
+		l.proposeToAll(s, ledger.Reconsider{})
 	}
+}
+
+func now(s *self) ledger.Time {
+	return ledger.Time{Wall: s.config.Clock.Now().UTC().Truncate(time.Microsecond), Awake: s.config.Clock.Awake()}
 }
 
 func (l *ledgerActor) decide(s *self, in input, state *journal.Family) (outcome ledger.Outcome, panicked bool) {
@@ -260,14 +276,13 @@ func (l *ledgerActor) decide(s *self, in input, state *journal.Family) (outcome 
 			panicked = true
 		}
 	}()
-	now := ledger.Time{Wall: s.config.Clock.Now().UTC().Truncate(time.Microsecond), Awake: s.config.Clock.Awake()}
 	if state != nil {
-		l.rules.Load(*state)
+		l.core.Load(*state)
 	}
 	if in.command != nil {
-		return l.rules.Do(now, *in.command), false
+		return l.core.Do(now(s), *in.command), false
 	}
-	return l.rules.Consider(now, in.at, in.proposal), false
+	return l.core.Consider(now(s), in.at, in.proposal), false
 }
 
 // afterPanic treats a family as a restart would, since a panic may have left it half changed.
@@ -276,7 +291,7 @@ func (l *ledgerActor) afterPanic(s *self, cause input) {
 		l.fail(s, fmt.Errorf("thread %s cannot be recovered; the log has the details", cause.at.Family))
 		return
 	}
-	recovery := ledger.Recover{Cause: record.CauseActorFailed, Failures: l.rules.Forget(cause.at.Family)}
+	recovery := ledger.Recover{Cause: record.CauseActorFailed, Failures: l.core.Forget(cause.at.Family)}
 	if failed, again := cause.proposal.(ledger.Recover); again {
 		recovery = failed
 	}

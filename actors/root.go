@@ -15,8 +15,8 @@ const (
 // rootActor starts the ledger and the auditor, and a thread's actor when the thread
 // has work. It lasts exactly as long as both of the first two do.
 type rootActor struct {
-	leftLive []string
-	ledger   *actor.PID
+	decider *ledgerActor
+	ledger  *actor.PID
 }
 
 func (r *rootActor) start(s *self) {
@@ -28,7 +28,7 @@ func (r *rootActor) start(s *self) {
 		s.config.Done(err)
 	}
 	s.auditor = s.Spawn(s.props(auditorNode, ledger.Place{}, &auditorActor{}))
-	r.ledger = s.Spawn(s.props(ledgerNode, ledger.Place{}, newLedgerActor(s.config, r.leftLive)))
+	r.ledger = s.Spawn(s.props(ledgerNode, ledger.Place{}, r.decider))
 }
 
 func (r *rootActor) receive(s *self, mail any) {

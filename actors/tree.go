@@ -98,8 +98,12 @@ func Start(config Config) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding what to recover: %w", err)
 	}
+	rules, err := config.Store.Rules()
+	if err != nil {
+		return nil, fmt.Errorf("reading the rules: %w", err)
+	}
 	t := &Tree{config: config}
-	config.System.Root.Spawn(t.props(rootNode, ledger.Place{}, &rootActor{leftLive: live}))
+	config.System.Root.Spawn(t.props(rootNode, ledger.Place{}, &rootActor{decider: newLedgerActor(config, live, rules)}))
 	return t, nil
 }
 

@@ -25,6 +25,8 @@ type Clock interface {
 type Store interface {
 	// LiveFamilies lists the families that have live records. It is called once, at the start, and may block.
 	LiveFamilies() ([]string, error)
+	// Rules lists those for all threads, oldest first. It too is called once, and may block.
+	Rules() ([]record.Rule, error)
 	// Commit calls done once the commit is durable. After one has failed, all fail.
 	Commit(commit *journal.Commit, done func(error))
 	// Load gives an empty family if there is none of that name.

@@ -49,6 +49,9 @@ func (b buckets) apply(commit *journal.Commit, epoch string) error {
 			return err
 		}
 	}
+	if err := b.applyRules(commit); err != nil {
+		return err
+	}
 	if r := commit.Receipt; r != nil {
 		logged.Receipt = r.Key
 		if err := putJSON(b.receipts, []byte(r.Key), receiptRow{Key: r.Key, Fingerprint: r.Fingerprint, ID: r.ID, Created: r.Created}); err != nil {

@@ -26,6 +26,7 @@ type buckets struct {
 	log      *bolt.Bucket // sequence family → entry as JSON
 	receipts *bolt.Bucket // idempotency key → receipt as JSON
 	trust    *bolt.Bucket // directory NUL digest → the decision
+	rules    *bolt.Bucket // ordinal id → a ruleRow as JSON
 	notes    *bolt.Bucket // thread "/" session "/" name → a noteRow as JSON, while that session is open
 }
 
@@ -35,7 +36,7 @@ var (
 	restoredKey  = []byte("restored")  // in a backup, until a daemon has recovered from it
 	startsKey    = []byte("starts")    // of daemons
 	adoptableKey = []byte("adoptable") // while the last daemon's shims are meant to outlast it
-	bucketNames  = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "notes"}
+	bucketNames  = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes"}
 )
 
 func bucketsOf(tx *bolt.Tx) buckets {
@@ -43,7 +44,7 @@ func bucketsOf(tx *bolt.Tx) buckets {
 	for i, name := range bucketNames {
 		b[i] = tx.Bucket([]byte(name))
 	}
-	return buckets{b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7], b[8]}
+	return buckets{b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7], b[8], b[9]}
 }
 
 func initialize(tx *bolt.Tx) error {

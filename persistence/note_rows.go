@@ -54,6 +54,9 @@ type basisRow struct {
 	Inputs  string      `json:"inputs,omitempty"`
 	Project string      `json:"project,omitempty"`
 	Trusted bool        `json:"trusted,omitempty"`
+
+	Confinement confinementRow `json:"confinement,omitzero"`
+	LocalHosts  string         `json:"local_hosts,omitempty"`
 }
 
 type trustRow struct {
@@ -68,6 +71,31 @@ type refRow struct {
 	Scopes         []string          `json:"scopes,omitempty"`
 	ReplyTakesNote []record.Decision `json:"reply_takes_note,omitempty"`
 	Steer          string            `json:"steer,omitempty"`
+	ForPerson      bool              `json:"for_person,omitempty"`
+	Local          bool              `json:"local,omitempty"`
+	Subject        subjectRow        `json:"subject,omitzero"`
+}
+
+type subjectRow struct {
+	Dir      string            `json:"dir,omitempty"`
+	Project  string            `json:"project,omitempty"`
+	Whole    bool              `json:"whole,omitempty"`
+	Commands []shellCommandRow `json:"commands,omitempty"`
+	Dirs     []string          `json:"dirs,omitempty"`
+	Files    []fileRow         `json:"files,omitempty"`
+	Host     string            `json:"host,omitempty"`
+}
+
+type shellCommandRow struct {
+	Words []string `json:"words"`
+	Known int      `json:"known,omitempty"`
+	Loose bool     `json:"loose,omitempty"`
+}
+
+type fileRow struct {
+	Path      string `json:"path"`
+	Inside    bool   `json:"inside,omitempty"`
+	Protected bool   `json:"protected,omitempty"`
 }
 
 type fenceRow struct {
@@ -102,7 +130,7 @@ type commandRow struct {
 func progressRowOf(r journal.Progress) *progressRow {
 	return &progressRow{
 		Launched: r.Launched, Generation: r.Generation, Cursor: r.Cursor, Starts: r.Starts, Commands: r.Commands, Can: capabilitiesRow(r.Can),
-		Model: r.Model, Widest: r.Widest, Basis: basisRow(r.Basis), Conversation: r.Conversation,
+		Model: r.Model, Widest: r.Widest, Basis: basisRowOf(r.Basis), Conversation: r.Conversation,
 		OwnTrust: trustRow(r.OwnTrust), Turn: r.Turn, TurnEnded: r.TurnEnded, Output: r.Output, Stale: r.Stale,
 		Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
 	}
@@ -111,9 +139,45 @@ func progressRowOf(r journal.Progress) *progressRow {
 func (r progressRow) progress() *journal.Progress {
 	return &journal.Progress{
 		Launched: r.Launched, Generation: r.Generation, Cursor: r.Cursor, Starts: r.Starts, Commands: r.Commands,
-		Can: provider.Capabilities(r.Can), Model: r.Model, Widest: r.Widest, Basis: journal.Basis(r.Basis),
+		Can: provider.Capabilities(r.Can), Model: r.Model, Widest: r.Widest, Basis: r.Basis.basis(),
 		Conversation: r.Conversation, OwnTrust: record.Trust(r.OwnTrust), Turn: r.Turn, TurnEnded: r.TurnEnded,
 		Output: r.Output, Stale: r.Stale, Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
+	}
+}
+
+func basisRowOf(b journal.Basis) basisRow {
+	return basisRow{
+		Mode: b.Mode, Inputs: b.Inputs, Project: b.Project, Trusted: b.Trusted, Confinement: confinementRow(b.Confinement), LocalHosts: b.LocalHosts,
+	}
+}
+
+func (b basisRow) basis() journal.Basis {
+	return journal.Basis{
+		Mode: b.Mode, Inputs: b.Inputs, Project: b.Project, Trusted: b.Trusted, Confinement: record.Confinement(b.Confinement), LocalHosts: b.LocalHosts,
+	}
+}
+
+func refRowOf(id string, r journal.Ref) *refRow {
+	s := r.Subject
+	return &refRow{
+		ID: id, Name: r.Name, Scopes: r.Scopes, ReplyTakesNote: r.ReplyTakesNote, Steer: r.Steer, ForPerson: r.ForPerson, Local: r.Local,
+		Subject: subjectRow{
+			Dir: s.Dir, Project: s.Project, Whole: s.Whole, Dirs: s.Dirs, Host: s.Host,
+			Commands: convertAll(s.Commands, func(v provider.ShellCommand) shellCommandRow { return shellCommandRow(v) }),
+			Files:    convertAll(s.Files, func(v provider.File) fileRow { return fileRow(v) }),
+		},
+	}
+}
+
+func (r refRow) ref() *journal.Ref {
+	s := r.Subject
+	return &journal.Ref{
+		Name: r.Name, Scopes: r.Scopes, ReplyTakesNote: r.ReplyTakesNote, Steer: r.Steer, ForPerson: r.ForPerson, Local: r.Local,
+		Subject: provider.Subject{
+			Dir: s.Dir, Project: s.Project, Whole: s.Whole, Dirs: s.Dirs, Host: s.Host,
+			Commands: convertAll(s.Commands, func(v shellCommandRow) provider.ShellCommand { return provider.ShellCommand(v) }),
+			Files:    convertAll(s.Files, func(v fileRow) provider.File { return provider.File(v) }),
+		},
 	}
 }
 

@@ -36,7 +36,7 @@ func changesIn(n journal.Notes) noteChanges {
 		changes["progress"] = &noteRow{Progress: progressRowOf(*n.Progress)}
 	}
 	addChanges(changes, n.Refs, func(id string) string { return "ref/" + id }, func(id string, ref journal.Ref) noteRow {
-		return noteRow{Ref: &refRow{ID: id, Name: ref.Name, Scopes: ref.Scopes, ReplyTakesNote: ref.ReplyTakesNote, Steer: ref.Steer}}
+		return noteRow{Ref: refRowOf(id, ref)}
 	})
 	addChanges(changes, n.Fences, func(of provider.Speaker) string { return "fence/" + of.Run + "/" + hashed(of.Subagent) },
 		func(of provider.Speaker, f journal.Fence) noteRow {
@@ -89,7 +89,7 @@ func (r noteRow) addTo(n *journal.Notes) error {
 	case r.Progress != nil:
 		n.Progress = r.Progress.progress()
 	case r.Ref != nil:
-		n.Refs.Put(r.Ref.ID, &journal.Ref{Name: r.Ref.Name, Scopes: r.Ref.Scopes, ReplyTakesNote: r.Ref.ReplyTakesNote, Steer: r.Ref.Steer})
+		n.Refs.Put(r.Ref.ID, r.Ref.ref())
 	case r.Fence != nil:
 		f := r.Fence
 		n.Fences.Put(provider.Speaker{Run: f.Run, Subagent: f.Subagent}, &journal.Fence{Node: f.Node, Cause: f.Cause, Unconfirmed: f.Unconfirmed})

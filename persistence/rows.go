@@ -31,6 +31,7 @@ type threadRow struct {
 	Family          string          `json:"family,omitempty"`
 	Worktree        worktreeRow     `json:"worktree,omitzero"`
 	Conversation    string          `json:"conversation,omitempty"`
+	Rules           []ruleRow       `json:"rules,omitempty"`
 	PendingRequests int             `json:"pending_requests,omitempty"`
 	QueueHeld       bool            `json:"queue_held,omitempty"`
 	Settled         bool            `json:"settled,omitempty"`
@@ -52,6 +53,24 @@ type sessionRow struct {
 	Busy     bool   `json:"busy,omitempty"`
 	Error    string `json:"error,omitempty"`
 	Detached bool   `json:"detached,omitempty"`
+
+	Confinement confinementRow `json:"confinement,omitzero"`
+}
+
+type confinementRow struct {
+	NoWrites bool `json:"no_writes,omitempty"`
+	Sandbox  bool `json:"sandbox,omitempty"`
+}
+
+type ruleRow struct {
+	ID        string          `json:"id,omitempty"`
+	Effect    record.Decision `json:"effect"`
+	Command   string          `json:"command,omitempty"`
+	Tool      string          `json:"tool,omitempty"`
+	Path      string          `json:"path,omitempty"`
+	Host      string          `json:"host,omitempty"`
+	Cwd       string          `json:"cwd,omitempty"`
+	CreatedAt time.Time       `json:"created_at,omitzero"`
 }
 
 type runRow struct {
@@ -123,6 +142,7 @@ type requestRow struct {
 	verdictRow
 	AnsweredBy   record.Answerer `json:"answered_by,omitempty"`
 	AnsweredWith string          `json:"answered_with,omitempty"`
+	Rules        []ruleRow       `json:"rules,omitempty"`
 	NoteUnsent   bool            `json:"note_unsent,omitempty"`
 	Delivered    *bool           `json:"delivered,omitempty"`
 	AnswerRun    string          `json:"answer_run,omitempty"`
@@ -139,6 +159,9 @@ type askRow struct {
 	Tool      string             `json:"tool,omitempty"`
 	Input     json.RawMessage    `json:"input,omitempty"`
 	Locations []string           `json:"locations,omitempty"`
+	Host      string             `json:"host,omitempty"`
+	Covers    string             `json:"session_covers,omitempty"`
+	Proposed  []ruleRow          `json:"proposed_rules,omitempty"`
 	Options   []optionRow        `json:"options,omitempty"`
 	Programs  []programRow       `json:"programs,omitempty"`
 	Digest    string             `json:"digest,omitempty"`
@@ -170,6 +193,7 @@ type verdictRow struct {
 	Answers  map[string][]string `json:"answers,omitempty"`
 	Content  json.RawMessage     `json:"content,omitempty"`
 	Once     bool                `json:"once,omitempty"`
+	Always   bool                `json:"always,omitempty"`
 }
 
 type itemRow struct {

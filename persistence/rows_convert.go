@@ -44,11 +44,12 @@ func rowOf(r record.Record) row {
 			headerRow: headerRow(r.Header), Provider: r.Provider, Model: r.Model, Cwd: r.Cwd, Mode: r.Mode,
 			AppliedMode: r.AppliedMode, Title: r.Title, Parent: r.Parent, Family: r.Family, Worktree: worktreeRow(r.Worktree),
 			Conversation: r.Conversation, PendingRequests: r.PendingRequests, QueueHeld: r.QueueHeld, Settled: r.Settled,
-			SnoozedUntil: r.SnoozedUntil, Archived: r.Archived, Actions: r.Actions,
+			SnoozedUntil: r.SnoozedUntil, Archived: r.Archived, Actions: r.Actions, Rules: ruleRowsOf(r.Rules),
 		}
 	case record.Session:
 		return sessionRow{
 			headerRow: headerRow(r.Header), PID: r.PID, Killed: r.Killed, Busy: r.Busy, Error: r.Error, Detached: r.Detached,
+			Confinement: confinementRow(r.Confinement),
 		}
 	case record.Run:
 		return runRow{
@@ -72,7 +73,7 @@ func rowOf(r record.Record) row {
 		return requestRow{
 			headerRow: headerRow(r.Header), Owner: r.Owner, Provider: r.Provider, Item: r.Item, Blocking: r.Blocking,
 			askRow: askRowOf(r.Ask), Truncated: r.Truncated, verdictRow: verdictRow(r.Verdict), AnsweredBy: r.AnsweredBy, AnsweredWith: r.AnsweredWith,
-			NoteUnsent: r.NoteUnsent, Delivered: r.Delivered, AnswerRun: r.AnswerRun,
+			NoteUnsent: r.NoteUnsent, Delivered: r.Delivered, AnswerRun: r.AnswerRun, Rules: ruleRowsOf(r.Rules),
 		}
 	case record.Item:
 		return itemRow{
@@ -88,13 +89,14 @@ func (r threadRow) record() record.Record {
 		Header: record.Header(r.headerRow), Provider: r.Provider, Model: r.Model, Cwd: r.Cwd, Mode: r.Mode,
 		AppliedMode: r.AppliedMode, Title: r.Title, Parent: r.Parent, Family: r.Family, Worktree: record.Worktree(r.Worktree),
 		Conversation: r.Conversation, PendingRequests: r.PendingRequests, QueueHeld: r.QueueHeld, Settled: r.Settled,
-		SnoozedUntil: r.SnoozedUntil, Archived: r.Archived, Actions: r.Actions,
+		SnoozedUntil: r.SnoozedUntil, Archived: r.Archived, Actions: r.Actions, Rules: rulesOf(r.Rules),
 	}
 }
 
 func (r sessionRow) record() record.Record {
 	return record.Session{
 		Header: record.Header(r.headerRow), PID: r.PID, Killed: r.Killed, Busy: r.Busy, Error: r.Error, Detached: r.Detached,
+		Confinement: record.Confinement(r.Confinement),
 	}
 }
 
@@ -126,7 +128,7 @@ func (r requestRow) record() record.Record {
 	return record.Request{
 		Header: record.Header(r.headerRow), Owner: r.Owner, Provider: r.Provider, Item: r.Item, Blocking: r.Blocking,
 		Ask: r.ask(), Truncated: r.Truncated, Verdict: record.Verdict(r.verdictRow), AnsweredBy: r.AnsweredBy, AnsweredWith: r.AnsweredWith,
-		NoteUnsent: r.NoteUnsent, Delivered: r.Delivered, AnswerRun: r.AnswerRun,
+		NoteUnsent: r.NoteUnsent, Delivered: r.Delivered, AnswerRun: r.AnswerRun, Rules: rulesOf(r.Rules),
 	}
 }
 
@@ -140,7 +142,7 @@ func (r itemRow) record() record.Record {
 func askRowOf(r record.Ask) askRow {
 	return askRow{
 		Kind: r.Kind, Title: r.Title, Decisions: r.Decisions, NoteWith: r.NoteWith, Command: r.Command, Cwd: r.Cwd,
-		Diff: r.Diff, Tool: r.Tool, Input: r.Input, Locations: r.Locations,
+		Diff: r.Diff, Tool: r.Tool, Input: r.Input, Locations: r.Locations, Host: r.Host, Covers: r.Covers, Proposed: ruleRowsOf(r.Proposed),
 		Options:   convertAll(r.Options, func(v record.Option) optionRow { return optionRow(v) }),
 		Programs:  convertAll(r.Programs, func(v record.Program) programRow { return programRow(v) }),
 		Digest:    r.Digest,
@@ -152,13 +154,21 @@ func askRowOf(r record.Ask) askRow {
 func (r askRow) ask() record.Ask {
 	return record.Ask{
 		Kind: r.Kind, Title: r.Title, Decisions: r.Decisions, NoteWith: r.NoteWith, Command: r.Command, Cwd: r.Cwd,
-		Diff: r.Diff, Tool: r.Tool, Input: r.Input, Locations: r.Locations,
+		Diff: r.Diff, Tool: r.Tool, Input: r.Input, Locations: r.Locations, Host: r.Host, Covers: r.Covers, Proposed: rulesOf(r.Proposed),
 		Options:   convertAll(r.Options, func(v optionRow) record.Option { return record.Option(v) }),
 		Programs:  convertAll(r.Programs, func(v programRow) record.Program { return record.Program(v) }),
 		Digest:    r.Digest,
 		Questions: convertAll(r.Questions, func(v questionRow) record.Question { return record.Question(v) }),
 		Schema:    r.Schema,
 	}
+}
+
+func ruleRowsOf(rules []record.Rule) []ruleRow {
+	return convertAll(rules, func(v record.Rule) ruleRow { return ruleRow(v) })
+}
+
+func rulesOf(rows []ruleRow) []record.Rule {
+	return convertAll(rows, func(v ruleRow) record.Rule { return record.Rule(v) })
 }
 
 func convertAll[From, To any](list []From, convert func(From) To) (converted []To) {

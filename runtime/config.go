@@ -14,6 +14,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 )
 
@@ -64,6 +65,9 @@ type Provider struct {
 	// Model and Mode are the defaults for new threads.
 	Model string
 	Mode  record.Mode
+	// Writable are the files and folders that it may also write when it is confined. Hosts are those that it may also reach from a sandbox.
+	Writable []string
+	Hosts    []string
 }
 
 // ServeDetachGrace is the DetachGrace that 'reeve serve' has, unless it is given another.
@@ -86,6 +90,8 @@ type Limits struct {
 	MaxTaskDepth       int           // of tasks within tasks; 4
 	MaxLineBytes       int           // from a provider; 64 MiB
 	MaxBodyBytes       int           // of an HTTP request; 4 MiB
+	SessionMemory      int64         // in bytes, of all a session's processes together; no limit
+	SessionProcesses   int           // of one session at once; no limit
 }
 
 func (l Limits) detachGrace() time.Duration {
@@ -127,7 +133,21 @@ func (c *Config) complete() (err error) {
 		orDefault("MaxTaskDepth", &l.MaxTaskDepth, 4),
 		orDefault("MaxLineBytes", &l.MaxLineBytes, 64<<20),
 		orDefault("MaxBodyBytes", &l.MaxBodyBytes, 4<<20),
+		orDefault("SessionMemory", &l.SessionMemory, 0),
+		orDefault("SessionProcesses", &l.SessionProcesses, 0),
+		l.checkEnforceable(),
 	)
+}
+
+func (l Limits) ofSessions() process.Limits {
+	return process.Limits{Memory: l.SessionMemory, Processes: l.SessionProcesses}
+}
+
+func (l Limits) checkEnforceable() error {
+	if !process.CanLimit && l.ofSessions() != (process.Limits{}) {
+		return errors.New("session_memory and session_processes are enforced only on Linux: take them out")
+	}
+	return nil
 }
 
 func checkPublicURL(text string) error {
@@ -139,7 +159,7 @@ func checkPublicURL(text string) error {
 	return nil
 }
 
-func orDefault[T int | time.Duration](name string, limit *T, fallback T) error {
+func orDefault[T int | int64 | time.Duration](name string, limit *T, fallback T) error {
 	*limit = cmp.Or(*limit, fallback)
 	if *limit < 0 {
 		return fmt.Errorf("the limit %s is %v, and must be positive", name, *limit)

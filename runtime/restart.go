@@ -15,7 +15,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 )
 
@@ -52,7 +52,7 @@ func findProgram() string {
 	}
 	named, _ := exec.LookPath(os.Args[0])
 	named, _ = filepath.Abs(named)
-	if profile.SameFile(named, actual) {
+	if disk.SameFile(named, actual) {
 		return named
 	}
 	return actual

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -38,6 +39,8 @@ type settingsFile struct {
 		MaxTaskDepth       count          `toml:"max_task_depth"`
 		MaxLineBytes       count          `toml:"max_line_bytes"`
 		MaxBodyBytes       count          `toml:"max_body_bytes"`
+		SessionMemory      size           `toml:"session_memory"`
+		SessionProcesses   count          `toml:"session_processes"`
 	} `toml:"limits"`
 }
 
@@ -65,7 +68,7 @@ func LoadSettings(path string) (Settings, error) {
 		notifiers = append(notifiers, Notifier{Command: n.Command, URL: n.URL, On: n.On, After: n.After.Duration})
 	}
 	for _, p := range file.Providers {
-		err = errors.Join(err, expandHome(p.Command), expandHome(p.Args))
+		err = errors.Join(err, expandHome(p.Command), expandHome(p.Args), expandHome(p.Writable))
 	}
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", path, err)
@@ -77,6 +80,7 @@ func LoadSettings(path string) (Settings, error) {
 		IdleTimeout: l.IdleTimeout.Duration, SubagentSilence: l.SubagentSilence.Duration, Heartbeat: l.Heartbeat.Duration,
 		StuckAfter: l.StuckAfter.Duration, ChangeLogRetention: l.ChangeLogRetention.Duration,
 		MaxSessions: l.MaxSessions.n, MaxTaskDepth: l.MaxTaskDepth.n, MaxLineBytes: l.MaxLineBytes.n, MaxBodyBytes: l.MaxBodyBytes.n,
+		SessionMemory: l.SessionMemory.bytes, SessionProcesses: l.SessionProcesses.n,
 	}}, nil
 }
 
@@ -101,6 +105,8 @@ func explain(path string, data []byte, err error) error {
 		}
 		if key := bad.Key(); len(key) > 1 && slices.Contains([]string{"command", "args", "on"}, key[len(key)-1]) {
 			problem += `; it takes one list of strings, such as ["agent", "--acp"]`
+		} else if len(key) > 1 && slices.Contains([]string{"writable", "hosts"}, key[len(key)-1]) {
+			problem += "; it takes a list of strings, in brackets"
 		}
 		return fmt.Errorf("%s:%d: %s", path, line, problem)
 	}
@@ -201,6 +207,26 @@ func (c *count) UnmarshalText(text []byte) error {
 	c.n = int(n)
 	if err != nil || n <= 0 {
 		return unstable.NewParserError(text, "%s is not a positive whole number", text)
+	}
+	return nil
+}
+
+type size struct{ bytes int64 }
+
+// minSize catches a number that was meant to have a unit.
+const minSize = 1 << 20
+
+var sizeText = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$`)
+
+// UnmarshalText takes K, M, G and T for powers of 1,024, with or without an iB or a B, as container engines do.
+func (s *size) UnmarshalText(text []byte) error {
+	if match := sizeText.FindStringSubmatch(strings.ReplaceAll(string(text), "_", "")); match != nil {
+		number, _ := strconv.ParseFloat(match[1], 64) // one too large is infinite
+		powers := map[string]int{"k": 10, "m": 20, "g": 30, "t": 40}
+		s.bytes = int64(min(math.Ldexp(number, powers[strings.ToLower(match[2])]), 1<<62))
+	}
+	if s.bytes < minSize {
+		return unstable.NewParserError(text, "%s is not a size of 1 MiB or more, such as \"512MiB\" or \"8GiB\"", text)
 	}
 	return nil
 }

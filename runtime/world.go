@@ -80,7 +80,7 @@ func (l launcher) Launch(launch actors.Launch, watcher actors.Watcher) actors.Li
 		return l.Refuse(err, watcher)
 	}
 	return l.Shims.Launch(shimhost.Spec{
-		Recipe: p.Recipe(), Open: launch.Open, Thread: launch.Thread, MaxLine: l.limits.MaxLineBytes,
+		Recipe: p.Recipe(), Open: launch.Open, Thread: launch.Thread, MaxLine: l.limits.MaxLineBytes, Limits: l.limits.ofSessions(),
 		Offer: mcp.Offer{Tools: tools.List(), Version: Version(), MaxBodyBytes: int64(l.limits.MaxBodyBytes)},
 	}, logStart{watcher, l.logger.With("provider", p.Name, "thread", launch.Thread, "session", launch.Session)})
 }

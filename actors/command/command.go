@@ -8,6 +8,7 @@ import "github.com/reeve-runtime/reeve/actors/record"
 // Command is something that a person or an agent asks of one thread.
 type Command struct {
 	// Thread is the thread's id, and Family its FamilyID. A CreateThread brings a new one as both.
+	// A command about the rules has neither.
 	Thread, Family string
 	Intent         Intent
 	Caller         Caller
@@ -65,6 +66,12 @@ type AskUser struct {
 	Question string
 	Options  []string
 }
+
+// AddRule adds one for all threads, unless it is there already.
+type AddRule struct{ record.Rule }
+
+// RemoveRule removes the one that has this id.
+type RemoveRule struct{ ID string }
 
 // Idempotency lets a command be repeated without repeating its effect.
 type Idempotency struct {

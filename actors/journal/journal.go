@@ -19,6 +19,9 @@ type Commit struct {
 	Bulk []record.Text
 	// Trust has the decisions that answers to requests of that kind have made.
 	Trust []record.Trust
+	// Rules has those that are added for all threads, and RemovedRule the id of one that is removed. A commit of these alone has no Family.
+	Rules       []record.Rule
+	RemovedRule string
 	// Receipt is set if the command had an idempotency key.
 	Receipt *command.Receipt
 	// Notes has what has changed in those of each session that is still open. A session's notes go when it closes.

@@ -80,6 +80,9 @@ type Basis struct {
 	Inputs  string
 	Project string // the digest of its programs
 	Trusted bool
+
+	Confinement record.Confinement
+	LocalHosts  string // those of its Open, with a space between each
 }
 
 // Phase is what a session is waiting for.
@@ -98,8 +101,11 @@ const (
 
 // Ref is the codec's name for a record, and whatever else the record does not say.
 type Ref struct {
-	Name   string
-	Scopes []string // of a request
+	Name string
+	// These are a request's, as in provider.Asked.
+	Scopes           []string
+	ForPerson, Local bool
+	Subject          provider.Subject
 	// ReplyTakesNote has the decisions whose reply carries a note. Any other in NoteWith has it steered into the turn.
 	ReplyTakesNote []record.Decision
 	Steer          string // a steered item's whole message, in case it has to be queued

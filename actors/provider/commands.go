@@ -14,8 +14,12 @@ type Open struct {
 	Model        string // empty for the provider's default
 	Conversation string
 	Tools        Tools
-	// ReadOnly says that every approval will be denied, so the provider may be set up to read without asking.
+	// ReadOnly says that no change will be allowed, so the provider may be set up to read without asking.
 	ReadOnly bool
+	// Confinement is the process's. Within any, a sandbox of the provider's own cannot start.
+	Confinement record.Confinement
+	// LocalHosts are those on this machine that a rule allows. Programs use no proxy for them, so a sandbox needs a way to each.
+	LocalHosts []string
 	// Trusted lets the programs and allow rules of the project in Cwd load. Its instructions load either way.
 	Trusted bool
 }

@@ -92,8 +92,16 @@ type Asked struct {
 	// Scopes name what AllowSession would cover, such as one command or each of some files. Reeve keeps
 	// them, and allows a later request whose scopes it has all. The provider remembers nothing.
 	Scopes []string
-	// ForPerson marks what the provider takes for a safety check, or what a rule of the user's says to ask about. No mode allows it.
+	// ForPerson marks what the provider takes for a safety check, or what a rule of the user's says to ask about. No mode or rule allows it.
 	ForPerson bool
+	// Partial marks one that would do more than its Command or its Locations say.
+	Partial bool
+	// NamesTool says that Tool is one tool, of which AllowSession covers every call. For any other tool that offers that, Covers is set.
+	NamesTool bool
+	// Local marks a tool that acts only through this machine's files and network, and so is bounded by a sandbox.
+	Local bool
+	// Subject is added by the shim, and not by a codec.
+	Subject Subject
 }
 
 // LeftQuestion is a question that the agent does not wait for. It gets no reply:

@@ -14,4 +14,8 @@ type Findings struct {
 	Inputs string
 	// LastPrompt is when the conversation was last added to, by any process; zero if that cannot be told.
 	LastPrompt time.Time
+	// Dir is the directory, named as in a Subject.
+	Dir string
+	// CanForbidWrites says that the kernel can enforce read-only mode.
+	CanForbidWrites bool
 }

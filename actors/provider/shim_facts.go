@@ -21,6 +21,9 @@ type Failed struct {
 	Unresumable bool
 }
 
+// Exceeded says that the session's processes have passed a limit, and are being killed.
+type Exceeded struct{ Error string }
+
 // Panicked says that the codec has, which is a bug in Reeve. Nothing follows it.
 type Panicked struct{ Reason, Stack string }
 
@@ -28,4 +31,5 @@ func (Started) fact()   {}
 func (Wrote) fact()     {}
 func (Collected) fact() {}
 func (Failed) fact()    {}
+func (Exceeded) fact()  {}
 func (Panicked) fact()  {}

@@ -6,16 +6,17 @@ import "time"
 type CreateThread struct {
 	Cwd          string    `json:"cwd" doc:"The absolute path of an existing directory. A leading ~ is the daemon's home."`
 	Provider     string    `json:"provider,omitempty"`
-	Mode         Mode      `json:"mode,omitempty" doc:"read-only, ask, edits or full."`
+	Mode         Mode      `json:"mode,omitempty" doc:"read-only, ask, edits, auto or full."`
 	Model        string    `json:"model,omitempty"`
 	Title        string    `json:"title,omitempty"`
 	Conversation string    `json:"conversation,omitempty" doc:"The provider's id of a conversation to continue."`
 	Isolation    Isolation `json:"isolation,omitempty" doc:"shared, or worktree for a git worktree on a new branch from HEAD."`
+	Rules        []Rule    `json:"rules,omitempty" doc:"For this thread and those beneath it alone."`
 }
 
 // UpdateThread sets the fields that are not nil: all of them, or none.
 type UpdateThread struct {
-	Mode         *Mode      `json:"mode,omitempty" doc:"read-only, ask, edits or full."`
+	Mode         *Mode      `json:"mode,omitempty" doc:"read-only, ask, edits, auto or full."`
 	Model        *string    `json:"model,omitempty"`
 	Title        *string    `json:"title,omitempty"`
 	Conversation *string    `json:"conversation,omitempty" doc:"Another of the provider's conversations, or an empty string to begin afresh. The thread must be idle."`

@@ -54,6 +54,7 @@ const (
 	CauseProviderWithdrew Cause = "provider_withdrew"
 	CauseProviderExited   Cause = "provider_exited"
 	CauseStartFailed      Cause = "start_failed"
+	CauseResourceLimit    Cause = "resource_limit" // its session had too much memory, or too many processes
 	CauseIdle             Cause = "idle"
 	CauseReplaced         Cause = "replaced"
 	CauseDaemonShutdown   Cause = "daemon_shutdown"
@@ -71,19 +72,20 @@ type Mode string
 
 // The modes.
 const (
-	ModeReadOnly Mode = "read-only" // denies every approval
+	ModeReadOnly Mode = "read-only" // denies every approval, but for plain reading where the kernel forbids writing
 	ModeAsk      Mode = "ask"       // decides none
-	ModeEdits    Mode = "edits"     // allows file changes
+	ModeEdits    Mode = "edits"     // allows changes to files in the thread's directory
+	ModeAuto     Mode = "auto"      // allows commands and changes, in a sandbox
 	ModeFull     Mode = "full"      // allows every approval
 )
 
 // Modes lists the modes, narrowest first.
-func Modes() []Mode { return []Mode{ModeReadOnly, ModeAsk, ModeEdits, ModeFull} }
+func Modes() []Mode { return []Mode{ModeReadOnly, ModeAsk, ModeEdits, ModeAuto, ModeFull} }
 
 // Check refuses what is not a mode.
 func (m Mode) Check() error {
 	if !slices.Contains(Modes(), m) {
-		return Invalid.Errorf("%q is not a mode: use read-only, ask, edits or full", m)
+		return Invalid.Errorf("%q is not a mode: use read-only, ask, edits, auto or full", m)
 	}
 	return nil
 }
@@ -143,25 +145,26 @@ const (
 // RequestKind says what a request asks for.
 type RequestKind string
 
-// The kinds of request. The first four are approvals.
+// The kinds of request. The first five are approvals.
 const (
 	RequestCommand     RequestKind = "command"
 	RequestFileChange  RequestKind = "file_change"
 	RequestTool        RequestKind = "tool"
-	RequestTrust       RequestKind = "trust" // to load a project's own programs and allow rules
+	RequestNetwork     RequestKind = "network" // to reach a host from a sandbox
+	RequestTrust       RequestKind = "trust"   // to load a project's own programs and allow rules
 	RequestQuestion    RequestKind = "question"
 	RequestElicitation RequestKind = "elicitation"
 )
 
 // RequestKinds lists every kind of request.
 func RequestKinds() []RequestKind {
-	return []RequestKind{RequestCommand, RequestFileChange, RequestTool, RequestTrust, RequestQuestion, RequestElicitation}
+	return []RequestKind{RequestCommand, RequestFileChange, RequestTool, RequestNetwork, RequestTrust, RequestQuestion, RequestElicitation}
 }
 
 // Approval reports whether the request asks for leave to act, which a mode
 // may decide, and not for information, which only a person can give.
 func (k RequestKind) Approval() bool {
-	return k == RequestCommand || k == RequestFileChange || k == RequestTool || k == RequestTrust
+	return k == RequestCommand || k == RequestFileChange || k == RequestTool || k == RequestNetwork || k == RequestTrust
 }
 
 // Decision is the verdict on a request.
@@ -181,6 +184,7 @@ type Answerer string
 const (
 	ByUser  Answerer = "user"
 	ByMode  Answerer = "mode"
+	ByRule  Answerer = "rule"
 	ByGrant Answerer = "grant" // an earlier allow_session
 )
 

@@ -50,7 +50,7 @@ func (r Run) Preview() Run {
 
 // Preview returns the request as lists and the stream show it.
 func (r Request) Preview() Request {
-	for _, text := range []*string{&r.Title, &r.Command, &r.Cwd, &r.Diff, &r.Tool} {
+	for _, text := range []*string{&r.Title, &r.Command, &r.Cwd, &r.Diff, &r.Tool, &r.Covers} {
 		if len(*text) > textPreview {
 			*text = Cut(*text, textPreview)
 			r.Truncated = true

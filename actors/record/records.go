@@ -55,6 +55,7 @@ type Thread struct {
 	Family          string    `json:"family,omitempty" doc:"The top-level thread above it."`
 	Worktree        Worktree  `json:"worktree,omitzero" required:"false"`
 	Conversation    string    `json:"conversation,omitempty" doc:"The provider's own id for it."`
+	Rules           []Rule    `json:"rules,omitempty" doc:"Those that are for its family alone."`
 	PendingRequests int       `json:"pending_requests" doc:"Its own, and those of every thread beneath it."`
 	QueueHeld       bool      `json:"queue_held" doc:"Some of its queued runs start only once a person resumes them."`
 	Settled         bool      `json:"settled"`
@@ -85,6 +86,14 @@ type Session struct {
 	Error  string `json:"error,omitempty"`
 
 	Detached bool `json:"detached,omitempty" doc:"The daemon has yet to catch up with what its provider has done."`
+
+	Confinement Confinement `json:"confinement,omitzero" required:"false"`
+}
+
+// Confinement is what the kernel keeps a session's processes from doing.
+type Confinement struct {
+	NoWrites bool `json:"no_writes,omitempty" doc:"They can change no file of the person's."`
+	Sandbox  bool `json:"sandbox,omitempty" doc:"They are in the sandbox of auto mode."`
 }
 
 // Run is one turn: a prompt and the work up to the provider's reply.
@@ -171,6 +180,7 @@ type Request struct {
 	Verdict
 	AnsweredBy   Answerer `json:"answered_by,omitempty"`
 	AnsweredWith string   `json:"answered_with,omitempty" doc:"The name of the token of the person who answered it."`
+	Rules        []Rule   `json:"rules,omitempty" doc:"Those that decided it."`
 	NoteUnsent   bool     `json:"note_unsent,omitempty" doc:"Its message was not passed on, since the provider has no way to take one."`
 	Delivered    *bool    `json:"delivered,omitempty" doc:"Whether the answer is known to have been written to the provider."`
 	AnswerRun    string   `json:"answer_run,omitempty" doc:"For a question that blocks nothing, the run that carries its answer."`
@@ -188,6 +198,9 @@ type Ask struct {
 	Tool      string          `json:"tool,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
 	Locations []string        `json:"locations,omitempty" doc:"The files that it concerns, where the provider names them."`
+	Host      string          `json:"host,omitempty" doc:"The host and port that it would reach."`
+	Covers    string          `json:"session_covers,omitempty" doc:"What allow_session would allow, in words."`
+	Proposed  []Rule          `json:"proposed_rules,omitempty" doc:"The rules that an answer with always would add."`
 	Options   []Option        `json:"options,omitempty" doc:"The answers that the provider offers, in its own words."`
 	Programs  []Program       `json:"programs,omitempty" doc:"For trust, what the project in cwd would run or allow."`
 	Digest    string          `json:"digest,omitempty" doc:"For trust, a hash of those programs."`
@@ -217,6 +230,7 @@ type Verdict struct {
 	Answers  map[string][]string `json:"answers,omitempty" doc:"For a question, by question id."`
 	Content  json.RawMessage     `json:"content,omitempty" doc:"For an elicitation, an object."`
 	Once     bool                `json:"once,omitempty" doc:"For trust, decide for this session alone, and remember nothing."`
+	Always   bool                `json:"always,omitempty" doc:"With allow, also add the request's proposed_rules. It needs the scope admin."`
 }
 
 // Item is an entry in a thread's timeline.

@@ -11,7 +11,7 @@ import (
 // LinkID is the host's name for one link. Zero is none.
 type LinkID uint64
 
-// CallerID is the host's name for one request that waits for a tool's result.
+// CallerID is the host's name for one call of a tool, or one connection, that waits.
 type CallerID uint64
 
 // Input is something that has happened: one of the types in this group.
@@ -23,6 +23,7 @@ type (
 	Prepared struct {
 		Codec provider.Codec
 		Open  provider.Open
+		Place provider.Subject // what all the session's subjects share
 	}
 	// NotStarted stands for all the rest, if it cannot be.
 	NotStarted struct{ Reason string }
@@ -47,6 +48,13 @@ type (
 		Tool      string
 		Arguments json.RawMessage
 	}
+	// Dialed is a connection out of the sandbox. Admit answers it, unless HungUp comes first.
+	Dialed struct {
+		Caller CallerID
+		Host   string
+	}
+	// Exceeded says which limit the provider's processes have passed. The host is killing them.
+	Exceeded struct{ Reason string }
 	// HungUp says that a caller has stopped waiting.
 	HungUp struct{ Caller CallerID }
 
@@ -85,6 +93,11 @@ type (
 		Caller  CallerID
 		Content json.RawMessage
 		Failed  bool
+	}
+	// Admit answers a Dialed.
+	Admit struct {
+		Caller  CallerID
+		Allowed bool
 	}
 	// Kill ends the provider and all its descendants. No daemon can attach after it.
 	Kill struct{}

@@ -38,6 +38,8 @@ type Machine struct {
 	calls    []*call
 	lastCall uint64
 	sync     syncState
+	network  network
+	place    provider.Subject
 
 	codec     provider.Codec // nil unless the provider can be spoken to
 	run       string         // the latest turn that the provider was given or began
@@ -84,6 +86,7 @@ func (m *Machine) take(input Input) {
 		m.end()
 	case Prepared:
 		m.codec = input.Codec
+		m.place = input.Place
 		m.encode(input.Open, Write{})
 	case NotStarted:
 		m.report(provider.Broken{Error: input.Reason})
@@ -108,6 +111,11 @@ func (m *Machine) take(input Input) {
 		m.call(input)
 	case HungUp:
 		m.hangUp(input.Caller)
+		m.abandonDial(input.Caller)
+	case Dialed:
+		m.dial(input)
+	case Exceeded:
+		m.report(provider.Exceeded{Error: input.Reason})
 	default:
 		panic(fmt.Sprintf("shim: unknown input %T", input))
 	}

@@ -32,6 +32,9 @@ func (m *Machine) apply(command link.Command) {
 		m.report(provider.Wrote{Command: command.Number, Moot: true})
 		return
 	}
+	if m.replyToHost(command.Number, command.Command) {
+		return
+	}
 	if prompt, isPrompt := command.Command.(provider.Prompt); isPrompt {
 		m.run = prompt.Run
 		m.inTurn = true

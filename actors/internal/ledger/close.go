@@ -64,10 +64,12 @@ func statusAfter(n *node, cause record.Cause) record.Status {
 
 // cutShortBy is the status of work that a cause has ended.
 func cutShortBy(cause record.Cause) record.Status {
-	if cause == record.CauseProviderExited || cause == record.CauseStartFailed || cause == record.CauseActorFailed {
+	switch cause {
+	case record.CauseProviderExited, record.CauseStartFailed, record.CauseActorFailed, record.CauseResourceLimit:
 		return record.Failed
+	default:
+		return record.Interrupted
 	}
-	return record.Interrupted
 }
 
 // tellToStop tells the provider to stop an open node. Providers do not cascade, so each is told.

@@ -77,6 +77,8 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 		tx.touch(s.record)
 	case provider.Panicked:
 		tx.endSession(record.CauseActorFailed, actorFailed)
+	case provider.Exceeded:
+		tx.endSession(record.CauseResourceLimit, fact.Error)
 	case provider.Collected:
 		tx.collected(owner, fact.Task)
 	case provider.Ready:

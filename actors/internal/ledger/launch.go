@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 
 // serves reports whether a process that was launched on one basis is as good as a new one would be.
 func serves(then, now journal.Basis) bool {
-	return then.Inputs == now.Inputs && then.Project == now.Project && then.Trusted == now.Trusted &&
+	return then.Inputs == now.Inputs && then.Project == now.Project && then.Trusted == now.Trusted && then.LocalHosts == now.LocalHosts &&
 		(then.Mode == record.ModeReadOnly) == (now.Mode == record.ModeReadOnly)
 }
 
@@ -38,6 +37,7 @@ func (found Surveyed) apply(tx *tx) {
 	mode := tx.thread.mode()
 	decision := decideTrust(mode, found.Project)
 	now := journal.Basis{Mode: mode, Inputs: found.Inputs, Project: found.Project.Digest, Trusted: decision == record.Allow}
+	tx.confine(&now, found.Findings)
 	switch {
 	case s.Status != record.Starting:
 		tx.surveyed = true
@@ -50,12 +50,19 @@ func (found Surveyed) apply(tx *tx) {
 	}
 }
 
-// decideTrust says whether a project's programs load, or gives "" if that is for a person.
-func decideTrust(mode record.Mode, project record.Project) record.Decision {
-	if len(project.Programs) == 0 && mode != record.ModeReadOnly {
-		return record.Allow
+// confine adds to a basis what the kernel is to hold the process to.
+func (tx *tx) confine(basis *journal.Basis, found provider.Findings) {
+	sandbox := tx.thread.needsSandbox()
+	basis.Confinement = record.Confinement{Sandbox: sandbox, NoWrites: basis.Mode == record.ModeReadOnly && (sandbox || found.CanForbidWrites)}
+	if sandbox {
+		basis.LocalHosts = strings.Join(tx.books().LocalHosts(found.Dir), " ")
 	}
-	return cmp.Or(decide(mode, record.RequestTrust), project.Decision)
+}
+
+// isMisconfined reports whether a process is on the wrong side of a boundary that the mode has since crossed.
+func (t *thread) isMisconfined(s *session) bool {
+	in := s.Basis.Confinement
+	return in.Sandbox != t.needsSandbox() || in.NoWrites && t.mode() != record.ModeReadOnly
 }
 
 func (tx *tx) launch(s *session, project record.Project) {
@@ -69,8 +76,12 @@ func (tx *tx) launch(s *session, project record.Project) {
 	}
 	s.Launched = true
 	s.Generation++
+	if set(&s.session.Confinement, &s.Basis.Confinement) {
+		tx.touch(s.record)
+	}
 	tx.mail(s.ID, Launch{Generation: s.Generation, Open: provider.Open{
 		Session: s.ID, Cwd: t.Cwd, Model: s.Model, Conversation: t.Conversation, ReadOnly: readOnly, Trusted: s.Basis.Trusted,
+		Confinement: s.Basis.Confinement, LocalHosts: strings.Fields(s.Basis.LocalHosts),
 	}})
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/consent"
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -34,6 +35,9 @@ const (
 	maxQuestions = 100
 	// maxGrants is how many scopes may be allowed for one session. Past that, allow_session is not offered.
 	maxGrants = 10_000
+	// maxRules is how many rules there may be for all threads, and maxFamilyRules for one family.
+	maxRules       = 10_000
+	maxFamilyRules = 100
 	// maxFences is how many stopped runs and subagents a process may gather before a new one takes its next prompt.
 	maxFences = 1000
 	// maxFailures is how often a session is opened afresh for one run after Reeve's own failures, or for one wake that is never read.
@@ -62,15 +66,16 @@ type Limits struct {
 type Ledger struct {
 	limits   Limits
 	newID    func(record.Kind) string
+	rules    *consent.Book
 	families map[string]*family
 	slots    slots
 	draining bool
 	closing  bool
 }
 
-// New returns an empty ledger.
-func New(limits Limits, newID func(record.Kind) string) *Ledger {
-	return &Ledger{limits: limits, newID: newID, families: map[string]*family{}}
+// New returns a ledger that has no family, and the rules that are stored for all threads.
+func New(limits Limits, newID func(record.Kind) string, rules []record.Rule) *Ledger {
+	return &Ledger{limits: limits, newID: newID, rules: consent.NewBook(rules), families: map[string]*family{}}
 }
 
 // Place names a thread. Its family is the unit of loading, of failure and of a transaction.
@@ -116,9 +121,11 @@ func (l *Ledger) Do(now Time, cmd command.Command) Outcome {
 	return outcome
 }
 
+var errShuttingDown = record.Unavailable.Errorf("the daemon is shutting down")
+
 func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 	if tx.closing {
-		return command.Reply{}, record.Unavailable.Errorf("the daemon is shutting down")
+		return command.Reply{}, errShuttingDown
 	}
 	switch cmd.Intent.(type) {
 	case record.CreateThread, record.Send, record.Delegate, command.Resume:

@@ -31,7 +31,7 @@ func newFixture(prompt string) (*fixture, Outcome) {
 	f := &fixture{Ledger: New(Limits{MaxSessions: 1}, func(kind record.Kind) string {
 		ids++
 		return kind.ID(strconv.Itoa(ids))
-	})}
+	}, nil)}
 	f.Load(journal.Family{State: f.Do(now, command.Command{Caller: person, Thread: "thr_a", Family: "thr_a", Intent: record.CreateThread{}}).Commit.State})
 	sent := f.send(prompt)
 	thread, grant := f.Due()

@@ -69,6 +69,9 @@ type Recover struct {
 // Proceed starts what a drain, now called off, has kept waiting.
 type Proceed struct{}
 
+// Reconsider says that there is a new rule, which may decide requests that are pending.
+type Reconsider struct{}
+
 // Shutdown ends a family's live work because the daemon is stopping.
 type Shutdown struct{}
 

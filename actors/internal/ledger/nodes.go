@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/consent"
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -13,9 +14,10 @@ import (
 type family struct {
 	members []*thread // in order of creation, so each is after its parent
 	threads map[string]*thread
-	fresh   bool // all its threads are yet to be derived
-	paused  bool // it starts nothing until its next command
-	unborn  bool // its CreateThread has not been accepted
+	rules   *consent.Book // its own, once they have been needed
+	fresh   bool          // all its threads are yet to be derived
+	paused  bool          // it starts nothing until its next command
+	unborn  bool          // its CreateThread has not been accepted
 	deleted bool
 }
 

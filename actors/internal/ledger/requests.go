@@ -14,33 +14,32 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// asked records a request. It waits for a person only if its asker is not
-// stopped, and neither the mode nor a grant decides it.
+// asked records a request. It waits for a person only if its asker is not stopped, and nothing else decides it.
 func (tx *tx) asked(s *session, owner *node, fence *journal.Fence, asked provider.Asked) {
 	if s.asked[asked.Ref] != nil {
 		return
 	}
 	r := tx.openRequest(s, owner, asked)
-	decision := decide(tx.thread.mode(), r.Kind)
-	switch {
+	switch ruling := tx.decide(s, r); {
 	case fence != nil:
 		r.Owner = fence.Node
 		tx.withdraw(r, fence.Cause)
 	case tx.closing: // it is about to be withdrawn
-	case asked.ForPerson && decision != record.Deny:
-		tx.tellParent(r)
-	case slices.Contains(r.Decisions, decision):
-		tx.closeAnswered(r, record.Verdict{Decision: decision}, record.ByMode)
-	case s.hasGranted(r.ref.Scopes):
-		tx.closeAnswered(r, record.Verdict{Decision: record.Allow}, record.ByGrant)
+	case ruling.decision != "":
+		tx.closeDecided(r, ruling)
 	default:
+		if tx.rulesMayAllow(r) {
+			r.Proposed = tx.books().Propose(r.approval(), asked.NamesTool)
+		}
 		tx.tellParent(r)
 	}
 }
 
 func (tx *tx) openRequest(s *session, owner *node, asked provider.Asked) *request {
 	t := tx.thread
-	ref := journal.Ref{Name: asked.Ref, Scopes: asked.Scopes, ReplyTakesNote: asked.NoteWith}
+	ref := journal.Ref{
+		Name: asked.Ref, Scopes: asked.Scopes, ForPerson: asked.ForPerson, Local: asked.Local, Subject: asked.Subject, ReplyTakesNote: asked.NoteWith,
+	}
 	r := &request{ref: ref, owner: owner, Request: record.Request{
 		Header: tx.header(tx.newID(record.KindRequest), record.Pending),
 		Owner:  owner.ID, Provider: t.Provider, Blocking: true, Ask: asked.Ask,
@@ -50,6 +49,7 @@ func (tx *tx) openRequest(s *session, owner *node, asked provider.Asked) *reques
 	}
 	if s.grants.len()+len(r.ref.Scopes) > maxGrants {
 		r.Decisions = without(slices.Clone(r.Decisions), record.AllowSession)
+		r.Covers = ""
 	}
 	if owner == s.turn && s.Can.Steer {
 		r.NoteWith = r.Decisions
@@ -60,23 +60,6 @@ func (tx *tx) openRequest(s *session, owner *node, asked provider.Asked) *reques
 	s.refs.put(r.ID, ref)
 	tx.touch(&r.Request)
 	return r
-}
-
-func (s *session) hasGranted(scopes []string) bool {
-	return len(scopes) > 0 && !slices.ContainsFunc(scopes, func(scope string) bool { return s.grants.get(scope) == nil })
-}
-
-// decide returns what a mode makes of a kind of request, or "" if that is for a person.
-func decide(mode record.Mode, kind record.RequestKind) record.Decision {
-	switch {
-	case !kind.Approval():
-		return ""
-	case mode == record.ModeReadOnly:
-		return record.Deny
-	case mode == record.ModeFull, mode == record.ModeEdits && kind == record.RequestFileChange:
-		return record.Allow
-	}
-	return ""
 }
 
 func (tx *tx) answer(a command.Answer, caller command.Caller) error {
@@ -94,6 +77,12 @@ func (tx *tx) answer(a command.Answer, caller command.Caller) error {
 		if err := tx.thread.mayQueue(); err != nil {
 			return err
 		}
+	}
+	if a.Always {
+		if err := tx.mayAddRules(len(r.Proposed)); err != nil {
+			return err
+		}
+		tx.addProposed(r)
 	}
 	r.AnsweredWith = caller.Token
 	switch {
@@ -118,6 +107,11 @@ func (tx *tx) passNoteOn(r *request, v record.Verdict) {
 	default:
 		r.NoteUnsent = true
 	}
+}
+
+func (tx *tx) closeDecided(r *request, ruling ruling) {
+	r.Rules = ruling.rules
+	tx.closeAnswered(r, record.Verdict{Decision: ruling.decision}, ruling.by)
 }
 
 // closeAnswered closes a request with an answer, and withdraw closes it without one.
@@ -166,6 +160,10 @@ func checkVerdict(ask record.Ask, v record.Verdict) error {
 		return record.Invalid.Errorf("this request does not offer the decision %q: use %s", v.Decision, strings.Join(offered, " or "))
 	case v.Once && ask.Kind != record.RequestTrust:
 		return record.Invalid.Errorf("once goes only with a request for trust")
+	case v.Always && v.Decision != record.Allow:
+		return record.Invalid.Errorf("always goes only with the decision allow")
+	case v.Always && len(ask.Proposed) == 0:
+		return record.Invalid.Errorf("no rule is proposed for this request, so it cannot be allowed always: allow it once, or write a rule with 'reeve rules add'")
 	case len(v.Answers) > 0 && !answers:
 		return record.Invalid.Errorf("answers go only with allowing a question")
 	case len(v.Content) > 0 && !content:

@@ -120,7 +120,7 @@ func (tx *tx) advanceIn(s *session) {
 		s.grants.clear()
 	}
 	// An unfit session is given no prompt. A stale one is, for as long as it cannot be replaced.
-	unfit := s.Model != t.Model || mode != s.Widest
+	unfit := s.Model != t.Model || mode != s.Widest || t.isMisconfined(s)
 	replaceable := s.Can.Resume && !s.inUse()
 	switch {
 	case s.Status == record.Starting && len(s.requests) > 0 && !t.hasDue():

@@ -95,7 +95,7 @@ func (tx *tx) endSession(cause record.Cause, detail string) {
 	tx.setDetached(s, false)
 	tx.end(&s.node, cause, detail)
 	switch {
-	case cause == record.CauseStartFailed:
+	case cause == record.CauseStartFailed, cause == record.CauseResourceLimit && starting:
 		tx.failNext(cause, detail)
 	case cause == record.CauseActorFailed && starting:
 		tx.countFailure(cause, detail)

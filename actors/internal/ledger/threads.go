@@ -14,7 +14,12 @@ func (tx *tx) create(c record.CreateThread, checkout command.Checkout) error {
 	if err := checkNewThread(c); err != nil {
 		return err
 	}
+	rules, err := tx.checkFamilyRules(c.Rules)
+	if err != nil {
+		return err
+	}
 	tx.configure(c, checkout)
+	tx.thread.Rules = rules
 	tx.family.unborn = false
 	return nil
 }

@@ -138,6 +138,9 @@ func (d *draft) seal() Outcome {
 			d.commit.Add(r)
 		}
 	}
+	for _, rule := range d.commit.Rules { // last, so that a panic leaves none in memory that the store lacks
+		d.rules.Add(rule)
+	}
 	outcome := Outcome{Effects: d.effects}
 	if !d.commit.Empty() || len(d.commit.Bulk)+len(d.commit.Notes) > 0 {
 		d.commit.Family = top.ID

@@ -36,21 +36,51 @@ func (c *Clerk) CreateThread(create record.CreateThread, cmd command.Command) (c
 	create.Provider = provider.Name
 	create.Model = cmp.Or(create.Model, provider.Model)
 	create.Mode = cmp.Or(create.Mode, provider.Mode)
+	for i, rule := range create.Rules {
+		create.Rules[i], err = placeRule(rule)
+		if err != nil {
+			return command.Reply{}, err
+		}
+	}
+	if err := checkConfinable(create.Mode, create.Cwd); err != nil {
+		return command.Reply{}, err
+	}
 	thread := record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}, Cwd: create.Cwd}
 	cmd.Intent = create
 	return c.submitIsolated(thread, create.Isolation, cmd)
 }
 
-// findDirectory takes a leading ~ for the daemon's home, since a page has no shell to expand it.
+// UpdateThread returns the thread as it is afterwards. cmd is the rest of the command.
+func (c *Clerk) UpdateThread(id string, update record.UpdateThread, cmd command.Command) (record.Thread, error) {
+	thread, err := c.Thread(id)
+	if err == nil && update.Mode != nil && *update.Mode != thread.Mode {
+		err = checkConfinable(*update.Mode, thread.Cwd)
+	}
+	if err != nil {
+		return thread, err
+	}
+	cmd.Intent = update
+	return applyTo(c, thread, cmd)
+}
+
 func findDirectory(path string) (string, error) {
-	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", record.Invalid.Errorf("the daemon does not know where ~ is: %v", err)
-		}
-		path = filepath.Join(home, path[1:])
+	path, err := expandHome(path)
+	if err != nil {
+		return "", err
 	}
 	return filepath.Clean(path), checkDirectory(path)
+}
+
+// expandHome takes a leading ~ for the daemon's home, since a page has no shell to expand it.
+func expandHome(path string) (string, error) {
+	if path != "~" && !strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", record.Invalid.Errorf("the daemon does not know where ~ is: %v", err)
+	}
+	return filepath.Join(home, path[1:]), nil
 }
 
 func checkDirectory(path string) error {
@@ -89,6 +119,9 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 	}
 	if provider.Name == parent.Provider {
 		provider.Model = parent.Model
+	}
+	if err := checkConfinable(delegate.Mode, parent.Cwd); err != nil {
+		return command.Reply{}, err
 	}
 	delegate.Provider = provider.Name
 	delegate.Model = cmp.Or(delegate.Model, provider.Model)

@@ -97,6 +97,12 @@ func flush(path string, mode int) error {
 // Lock is the path of the file in which each shim locks its thread.
 func (d Dir) Lock() string { return d.path("threads.lock") }
 
+// Scratch is the path of the folder in which a confined session writes. It goes with the session.
+func (d Dir) Scratch(session string) string { return filepath.Join(d.path("scratch"), session) }
+
+// Caches is the path of the directory that has confined sessions' caches.
+func (d Dir) Caches() string { return d.path("caches") }
+
 // Shims is the path of the directory that has a file for each shim.
 func (d Dir) Shims() string { return d.path("shims") }
 

@@ -61,6 +61,7 @@ func New(config Config) http.Handler {
 	s.recordRoutes()
 	s.requestRoutes()
 	s.trustRoutes()
+	s.ruleRoutes()
 	s.streamRoute()
 	s.operatorRoutes(mux)
 	s.lifecycleRoutes()

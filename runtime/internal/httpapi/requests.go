@@ -48,6 +48,9 @@ type answerInput struct {
 }
 
 func (s *server) answer(ctx context.Context, in *answerInput) (*output[record.Request], error) {
+	if holder := holderOf(ctx); in.Body.Always && !holder.Scope.Includes(record.ScopeAdmin) {
+		return nil, record.Forbidden.Errorf("the token %s has the scope %s, and adding a rule needs admin: answer without always", holder.Name, holder.Scope)
+	}
 	request, err := s.Answer(in.ID, in.Body, personOf(ctx))
 	if !errors.Is(err, record.RequestClosed) {
 		return give(request, err)

@@ -139,7 +139,7 @@ type updateInput struct {
 }
 
 func (s *server) updateThread(ctx context.Context, in *updateInput) (*output[record.Thread], error) {
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: record.UpdateThread(in.Body)}))
+	return give(s.UpdateThread(in.ID, record.UpdateThread(in.Body), command.Command{Caller: personOf(ctx)}))
 }
 
 type stopInput struct {

@@ -75,7 +75,7 @@ func New(config Config, live record.State) *Metrics {
 }
 
 var withdrawalCauses = []record.Cause{
-	record.CauseStopped, record.CauseTurnEnded, record.CauseProviderWithdrew, record.CauseProviderExited, record.CauseDaemonShutdown,
+	record.CauseStopped, record.CauseTurnEnded, record.CauseProviderWithdrew, record.CauseProviderExited, record.CauseResourceLimit, record.CauseDaemonShutdown,
 	record.CauseDaemonRestart, record.CauseActorFailed, record.CauseStale, record.CauseTimeout, record.CauseDismissed,
 	record.CauseIdle, record.CauseRunFailed,
 }

@@ -22,6 +22,7 @@ type printer struct{ process chan *Process }
 
 func (printer) Started(pid int) { fmt.Println(pid) }
 func (printer) Exited(string)   {}
+func (printer) Exceeded(string) {}
 func (printer) Gone()           { os.Exit(0) }
 
 func (p printer) Read(lines [][]byte) {

@@ -32,6 +32,11 @@ type Spec struct {
 	Mark      string
 	KillGrace time.Duration
 	MaxLine   int
+	Limits    Limits
+	// Files are its descriptors from the fourth on, and are closed once it has them.
+	Files []*os.File
+	// Monitored says that Command only waits for the real provider, and would kill it if it were itself asked to end.
+	Monitored bool
 }
 
 // status is news of the provider: first a PID or an Error, and after a PID an Error.
@@ -46,6 +51,8 @@ type Watcher interface {
 	Started(pid int)
 	// Read gives whole lines of output, which the watcher may keep.
 	Read(lines [][]byte)
+	// Exceeded says which limit has been passed, at any time before Gone. All are then killed.
+	Exceeded(reason string)
 	// Exited follows the last line and the last report of a write, and says why there are no more.
 	Exited(reason string)
 	// Gone says that every descendant is dead too.
@@ -94,6 +101,7 @@ func Start(spec Spec, watcher Watcher) (*Process, error) {
 		contain(t, spec.KillGrace, p.closed, p.hurried, func(next status) { p.statuses <- next })
 	}()
 	go p.watch()
+	go p.enforceLimits()
 	return p, nil
 }
 

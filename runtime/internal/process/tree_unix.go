@@ -30,6 +30,7 @@ type ownTree struct {
 	stdio    []*os.File // the provider's ends, until it has them
 	lockFile *os.File
 	provider int
+	monitor  int // the same, if Spec.Monitored
 }
 
 func newTree(spec Spec) (_ tree, _ pipes, err error) {
@@ -79,7 +80,7 @@ func (t *ownTree) lock(closed <-chan struct{}) error {
 
 func (t *ownTree) start() (pid int, err error) {
 	// Held here too, the pipes would stay open after the provider had closed them.
-	defer closeAll(t.stdio...)
+	defer closeAll(slices.Concat(t.stdio, t.spec.Files)...)
 	program, err := FindProgram(t.spec)
 	if err != nil {
 		return 0, err
@@ -87,7 +88,7 @@ func (t *ownTree) start() (pid int, err error) {
 	cmd := &exec.Cmd{
 		Path: program, Args: t.spec.Command, Dir: t.spec.Dir,
 		Env:   append(slices.Clip(t.spec.Env), "PWD="+t.spec.Dir, markVariable+"="+t.spec.Mark),
-		Stdin: t.stdio[0], Stdout: t.stdio[1], Stderr: t.stdio[2], SysProcAttr: providerAttributes(),
+		Stdin: t.stdio[0], Stdout: t.stdio[1], Stderr: t.stdio[2], ExtraFiles: t.spec.Files, SysProcAttr: providerAttributes(),
 	}
 	// With a group of its own, an agent's "kill 0" does not reach the shim.
 	cmd.SysProcAttr.Setpgid = true
@@ -95,6 +96,9 @@ func (t *ownTree) start() (pid int, err error) {
 		return 0, err
 	}
 	t.provider = cmd.Process.Pid
+	if t.spec.Monitored {
+		t.monitor = t.provider
+	}
 	return t.provider, nil
 }
 
@@ -114,7 +118,10 @@ func (t *ownTree) wait(exited func(how string)) {
 }
 
 // A stopped process would not act on SIGTERM.
-func (t *ownTree) ask() { signalAll(t.beneath.list(), unix.SIGTERM, unix.SIGCONT) }
+func (t *ownTree) ask() {
+	isMonitor := func(e entry) bool { return e.pid == t.monitor }
+	signalAll(slices.DeleteFunc(t.beneath.list(), isMonitor), unix.SIGTERM, unix.SIGCONT)
+}
 
 func (t *ownTree) kill() { signalAll(t.beneath.list(), unix.SIGKILL) }
 

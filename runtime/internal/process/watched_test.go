@@ -23,6 +23,7 @@ type watched struct {
 
 func (w *watched) Started(pid int)      { w.pid <- pid }
 func (w *watched) Exited(reason string) { w.exited <- reason }
+func (*watched) Exceeded(string)        {}
 func (w *watched) Gone()                { close(w.gone) }
 
 func (w *watched) Read(lines [][]byte) {

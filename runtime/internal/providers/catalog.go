@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/consent"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
@@ -25,6 +27,8 @@ type Entry struct {
 	Env      map[string]string
 	Model    string
 	Mode     record.Mode
+	Writable []string
+	Hosts    []string
 }
 
 // Provider is a provider that can be launched.
@@ -35,6 +39,8 @@ type Provider struct {
 	Command []string
 	Env     []string // all of it, but for what each launch adds
 	profile profile.Profile
+
+	writable, hosts, configured []string // as in Recipe
 }
 
 // installed reports whether the program is where the provider's own PATH would find it.
@@ -97,12 +103,31 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 	p.Program = program
 	p.Command = slices.Concat(program, base.args, entry.Args)
 	p.Env = slices.Clone(environ)
-	for _, key := range slices.Sorted(maps.Keys(entry.Env)) {
+	p.configured = slices.Sorted(maps.Keys(entry.Env))
+	for _, key := range p.configured {
 		p.Env = append(p.Env, key+"="+entry.Env[key])
 	}
 	p.Env = append(p.Env, exemptLoopback(func(key string) string { return process.Getenv(p.Env, key) })...)
 	p.profile = profileOf(p.Name, p.Protocol)
-	return p, nil
+	err := p.addNeeds(entry)
+	return p, err
+}
+
+func (p *Provider) addNeeds(entry Entry) error {
+	for _, path := range entry.Writable {
+		if !filepath.IsAbs(path) {
+			return fmt.Errorf("writable has %q: give a full path, or one that begins with ~/", path)
+		}
+		p.writable = append(p.writable, filepath.Clean(path))
+	}
+	for _, given := range entry.Hosts {
+		host, err := consent.CheckHost(given)
+		if err != nil {
+			return fmt.Errorf("hosts has %q: %w", given, err)
+		}
+		p.hosts = append(p.hosts, host)
+	}
+	return nil
 }
 
 // Find returns the provider that has this name, or the default one for "".

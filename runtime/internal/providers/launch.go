@@ -1,11 +1,17 @@
 package providers
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/confine"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/examine"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+	"github.com/reeve-runtime/reeve/runtime/internal/scratch"
 )
 
 // Recipe is all that a shim is told of a provider. It is plain data.
@@ -13,6 +19,8 @@ type Recipe struct {
 	Name, Protocol string
 	Command, Env   []string
 	Purpose        Purpose
+	// These are from the configuration, for when it is confined. Configured names the variables that are set there.
+	Writable, Hosts, Configured []string
 }
 
 // Launch is how to start one of a provider's processes, and how to speak to it.
@@ -20,32 +28,51 @@ type Launch struct {
 	Command []string
 	Env     []string
 	Codec   provider.Codec
+	Place   provider.Subject // what all its approvals' subjects share
+
+	// The rest are for one that is confined.
+	Confined confine.Launch
+	Hosts    []string // that it reaches without asking
+	Logins   []*scratch.Login
 }
 
 // Recipe returns that of a session.
 func (p Provider) Recipe() Recipe {
-	return Recipe{Name: p.Name, Protocol: p.Protocol, Command: p.Command, Env: p.Env}
+	return Recipe{Name: p.Name, Protocol: p.Protocol, Command: p.Command, Env: p.Env, Writable: p.writable, Hosts: p.hosts, Configured: p.configured}
 }
 
 // Prepare returns the launch of the process that will be given this Open.
-// Any file that the process needs of Reeve is put in dataDir.
-func (r Recipe) Prepare(open provider.Open, dataDir string) (Launch, error) {
-	at := placeOf(r.Env, open.Cwd, dataDir)
+// Any file that the process needs of Reeve is put in the data directory.
+func (r Recipe) Prepare(open provider.Open, data datadir.Dir) (Launch, error) {
+	isConfined := open.Confinement != record.Confinement{}
+	at := placeOf(r.Env, open.Cwd, string(data))
+	if isConfined {
+		at.DataDir = filepath.Join(data.Scratch(open.Session), keptFolder)
+	}
 	its := profileOf(r.Name, r.Protocol)
 	codec := protocols[r.Protocol].newCodec()
 	if its.Codec != nil {
 		codec = its.Codec(at, open)
 	}
-	launch := Launch{Command: r.Command, Env: r.Env, Codec: r.Purpose.adapt(tapped(codec, open, dataDir))}
-	if its.Launch == nil {
-		return launch, nil
+	examiner := examine.New(open.Cwd, examine.Protected{Names: settingsNames, Folders: append(providersFiles(at), string(data))})
+	launch := Launch{Command: r.Command, Codec: r.Purpose.adapt(examiner.Wrap(tapped(codec, open, string(data)))), Place: examiner.Place()}
+	var args, env []string
+	if its.Launch != nil {
+		var err error
+		args, env, err = its.Launch(at, open)
+		if err != nil {
+			return launch, err
+		}
 	}
-	args, env, err := its.Launch(at, open)
 	if r.Purpose != ForVersion {
 		launch.Command = slices.Concat(launch.Command, args)
 	}
-	launch.Env = slices.Concat(launch.Env, env)
-	return launch, err
+	if isConfined {
+		err := r.confine(&launch, open, data, env)
+		return launch, err
+	}
+	launch.Env = slices.Concat(r.Env, env)
+	return launch, nil
 }
 
 func profileOf(name, protocol string) profile.Profile {

@@ -70,16 +70,32 @@ var presets = []preset{
 	},
 	{
 		// Its other name, agent, could be any program's.
-		name: "cursor", protocol: "acp", program: "cursor-agent", args: []string{"acp"},
+		name: "cursor", protocol: "acp", program: "cursor-agent", args: []string{"acp"}, profile: plainProfile(".cursor", "CURSOR_*", "*.cursor.sh", "*.cursor.com"),
 		SetUp: SetUp{Install: "curl https://cursor.com/install -fsS | bash", Login: "cursor-agent login"},
 	},
 	{
 		// A leader is a process that Grok's clients share, and so would not end with the session.
 		name: "grok", protocol: "acp", program: "grok", args: []string{"agent", "--no-leader", "stdio"},
-		SetUp: SetUp{Install: "npm install -g @xai-official/grok", Login: "grok login"},
+		profile: plainProfile(".grok", "XAI_*", "*.x.ai", "*.grok.com"),
+		SetUp:   SetUp{Install: "npm install -g @xai-official/grok", Login: "grok login"},
 	},
 	{
-		name: "dsh", protocol: "acp", program: "dsh", args: []string{"--profile", "acp"},
+		name: "dsh", protocol: "acp", program: "dsh", args: []string{"--profile", "acp"}, profile: plainProfile(".dsh", "DEEPSEEK_*", "api.deepseek.com"),
 		SetUp: SetUp{Install: "npm install -g @deepseek-ai/dsh", Login: "dsh web, and then Settings → Models"},
 	},
+}
+
+// plainProfile is for a provider of which little is known. What it must write when it is confined is for the user to say.
+func plainProfile(folder, variables string, hosts ...string) *profile.Profile {
+	return &profile.Profile{
+		Own: func(at profile.Place) []string { return []string{at.Home(folder)} },
+		Needs: func(profile.Place, profile.Scratch) profile.Needs {
+			return profile.Needs{Hosts: hosts, Variables: []string{variables}}
+		},
+	}
+}
+
+// settingsNames are those, in a project, of the files and folders that say what git and each provider run or allow.
+var settingsNames = []string{
+	".git", ".agents", ".claude", ".mcp.json", ".codex", ".pi", ".opencode", "opencode.json", "opencode.jsonc", ".gemini", ".cursor", ".grok", ".dsh",
 }

@@ -8,17 +8,18 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 // TrustDirectory returns the directory under which decisions about dir's project are kept.
-func TrustDirectory(dir string) string { return repositoryOf(checkoutOf(profile.Place{Dir: dir})) }
+func TrustDirectory(dir string) string { return disk.CheckoutOf(dir).Repository }
 
 // Project returns what the provider would run from dir's project, or allow unasked.
 func (p Provider) Project(dir string) record.Project {
 	at := p.place(dir)
-	checkout := checkoutOf(at)
-	project := record.Project{Trust: record.Trust{Directory: repositoryOf(checkout)}, Provider: p.Name}
+	in := disk.CheckoutOf(dir)
+	checkout := in.Top
+	project := record.Project{Trust: record.Trust{Directory: in.Repository}, Provider: p.Name}
 	if p.profile.Programs == nil {
 		return project
 	}
@@ -32,7 +33,7 @@ func (p Provider) Project(dir string) record.Project {
 		return project
 	}
 	for _, script := range scriptsOf(project.Programs, checkout, at.Upwards()[0]) {
-		text, err := profile.ReadFile(script)
+		text, err := disk.ReadFile(script)
 		if err != nil {
 			text = []byte(err.Error())
 		}
@@ -47,38 +48,4 @@ func hashFile(digest io.Writer, checkout, path string, text []byte) {
 		path = relative
 	}
 	_, _ = fmt.Fprintf(digest, "%q %q\n", path, text) // a hash does not fail
-}
-
-// checkoutOf returns the top of the git checkout that a place is in, or else its own directory.
-func checkoutOf(at profile.Place) string {
-	dirs := at.ProjectDirs()
-	top := dirs[len(dirs)-1]
-	if !profile.IsCheckout(top) {
-		return dirs[0]
-	}
-	return top
-}
-
-// repositoryOf returns the checkout that a linked worktree was made from, and any other as it is.
-// A .git file can name any repository, so that counts only if it names the worktree in turn.
-func repositoryOf(checkout string) string {
-	link := filepath.Join(checkout, ".git")
-	private := realLink(link, "gitdir:")
-	if private == "" || realLink(filepath.Join(private, "gitdir"), "") != link {
-		return checkout
-	}
-	common := realLink(filepath.Join(private, "commondir"), "")
-	if filepath.Dir(filepath.Dir(private)) != common {
-		return checkout
-	}
-	return strings.TrimSuffix(common, string(filepath.Separator)+".git")
-}
-
-// realLink gives "" for a link that leads nowhere.
-func realLink(file, label string) string {
-	path := profile.GitLink(file, label)
-	if path != "" {
-		path, _ = filepath.EvalSymlinks(path)
-	}
-	return path
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 const (
@@ -38,7 +38,7 @@ func scriptsOf(programs []record.Program, checkout, dir string) (scripts []strin
 			if !filepath.IsAbs(name) {
 				path = filepath.Join(bases[i], name)
 			}
-			if !profile.IsWithin(checkout, path) {
+			if !disk.IsWithin(checkout, path) {
 				continue
 			}
 			info, err := os.Stat(path)

@@ -6,13 +6,15 @@ import (
 	"os"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/confine"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 )
 
 // Survey looks at what one of the provider's processes would read if it started in dir now.
 // It does not know what a person has decided about the project.
 func (p Provider) Survey(dir, conversation string) provider.Findings {
-	found := provider.Findings{Project: p.Project(dir), Inputs: p.stampInputs(dir)}
+	found := provider.Findings{Project: p.Project(dir), Inputs: p.stampInputs(dir), Dir: disk.InRepository(dir), CanForbidWrites: confine.CheckNoWrites() == nil}
 	if p.profile.LastPrompt != nil && conversation != "" {
 		found.LastPrompt = p.profile.LastPrompt(p.place(dir), conversation)
 	}
@@ -29,7 +31,7 @@ func (p Provider) stampInputs(dir string) string {
 		paths = append(paths, program)
 	}
 	stamp := sha256.New()
-	_, _ = fmt.Fprintf(stamp, "%q %q\n", p.Command, p.Env) // a process may have been launched under another daemon's
+	_, _ = fmt.Fprintf(stamp, "%q\n", p.Recipe()) // a process may have been launched under another daemon's
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
 			_, _ = fmt.Fprintf(stamp, "%q %d %d\n", path, info.Size(), info.ModTime().UnixNano()) // a hash does not fail

@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 )
 
 func TestTapIsOffAndNeverWritesTheToken(t *testing.T) {
 	dir := t.TempDir()
 	open := provider.Open{Session: "s", Tools: provider.Tools{URL: "http://127.0.0.1:1/mcp", Token: "secret"}}
 	converse := func() {
-		launch, err := find(t, "claude", nil).Recipe().Prepare(open, dir)
+		launch, err := find(t, "claude", nil).Recipe().Prepare(open, datadir.Dir(dir))
 		codec := launch.Codec
 		if err != nil {
 			t.Fatal(err)

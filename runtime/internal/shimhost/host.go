@@ -35,6 +35,7 @@ type Spec struct {
 	Offer     mcp.Offer // with no tools, there is no endpoint
 	MaxLine   int
 	KillGrace time.Duration
+	Limits    process.Limits
 	Dir       datadir.Dir
 	Mark      string // the session's id, and then what all in this data directory share
 }
@@ -44,17 +45,20 @@ type Host struct {
 	spec     Spec
 	listener net.Listener // for later daemons; nil where there can be none
 	exited   chan struct{}
+	logins   logins
 
-	mu       sync.Mutex
-	machine  *shim.Machine
-	process  *process.Process // nil until the provider is launched
-	endpoint *endpoint
-	links    map[shim.LinkID]*linkio.Conn
-	lastLink shim.LinkID
-	lease    *time.Timer
-	linger   *time.Timer
-	killed   bool
-	expired  bool
+	mu         sync.Mutex
+	machine    *shim.Machine
+	process    *process.Process // nil until the provider is launched
+	endpoint   *endpoint
+	links      map[shim.LinkID]*linkio.Conn
+	lastLink   shim.LinkID
+	dialers    map[shim.CallerID]chan bool // the connections that wait to leave the sandbox
+	lastCaller shim.CallerID
+	lease      *time.Timer
+	linger     *time.Timer
+	killed     bool
+	expired    bool
 }
 
 // Start reads a Spec from the first link, and launches its provider.
@@ -67,7 +71,9 @@ func Start(first net.Conn, listener net.Listener) (*Host, error) {
 		<-conn.Closed()
 		return nil, err
 	}
-	h := &Host{spec: spec, listener: listener, exited: make(chan struct{}), links: map[shim.LinkID]*linkio.Conn{}}
+	h := &Host{
+		spec: spec, listener: listener, exited: make(chan struct{}), links: map[shim.LinkID]*linkio.Conn{}, dialers: map[shim.CallerID]chan bool{},
+	}
 	id := h.addLink(conn)
 	h.machine = shim.New(shim.Config{
 		Provider: spec.Recipe.Name, Link: id, NewRunID: func() string { return ids.New(record.KindRun) }, Stderr: h.stderr,
@@ -92,6 +98,7 @@ func (h *Host) End(hurry bool) {
 // It reports whether that was because the lease ran out. The links are then still to be closed.
 func (h *Host) Wait() (expired bool) {
 	<-h.exited
+	h.clearUp()
 	return h.expired
 }
 
@@ -130,6 +137,9 @@ func (h *Host) carryOut(action shim.Action) {
 		h.linger.Reset(linger)
 	case shim.Reply:
 		h.endpoint.reply(action)
+	case shim.Admit:
+		h.dialers[action.Caller] <- action.Allowed
+		delete(h.dialers, action.Caller)
 	case shim.Kill:
 		h.kill()
 	case shim.Send:

@@ -36,15 +36,20 @@ func (h *Host) start(w watcher) (*process.Process, shim.Prepared, error) {
 		}
 		open.Tools = tools
 	}
-	launch, err := spec.Recipe.Prepare(open, string(spec.Dir))
+	launch, err := spec.Recipe.Prepare(open, spec.Dir)
 	if err != nil {
 		return nil, shim.Prepared{}, err
 	}
 	started, err := process.Start(process.Spec{
 		Command: launch.Command, Env: launch.Env, Dir: open.Cwd, Mark: spec.Mark,
 		LockFile: spec.Dir.Lock(), LockName: spec.Thread, KillGrace: spec.KillGrace, MaxLine: spec.MaxLine,
+		Limits: spec.Limits, Files: launch.Confined.Files, Monitored: launch.Confined.Monitored,
 	}, w)
-	return started, shim.Prepared{Codec: launch.Codec, Open: open}, err
+	if err == nil && open.Confinement.Sandbox {
+		go h.serveDoors(launch)
+	}
+	go h.logins.keepInStep(launch.Logins, h.exited)
+	return started, shim.Prepared{Codec: launch.Codec, Open: open, Place: launch.Place}, err
 }
 
 // watcher holds back what a process does until the machine has its codec.
@@ -58,10 +63,11 @@ func (w watcher) step(input shim.Input) {
 	w.host.step(input)
 }
 
-func (w watcher) Started(pid int)      { w.step(shim.Started{PID: pid}) }
-func (w watcher) Read(lines [][]byte)  { w.step(shim.Read{Lines: lines}) }
-func (w watcher) Exited(reason string) { w.step(shim.Exited{Reason: reason}) }
-func (w watcher) Gone()                { w.step(shim.Gone{}) }
+func (w watcher) Started(pid int)        { w.step(shim.Started{PID: pid}) }
+func (w watcher) Read(lines [][]byte)    { w.step(shim.Read{Lines: lines}) }
+func (w watcher) Exited(reason string)   { w.step(shim.Exited{Reason: reason}) }
+func (w watcher) Exceeded(reason string) { w.step(shim.Exceeded{Reason: reason}) }
+func (w watcher) Gone()                  { w.step(shim.Gone{}) }
 
 func (h *Host) write(w shim.Write) {
 	var written func()

@@ -24,9 +24,8 @@ const (
 
 // endpoint is where the provider calls Reeve's tools. The host's lock guards it.
 type endpoint struct {
-	server     *http.Server
-	callers    map[shim.CallerID]chan shim.Reply
-	lastCaller shim.CallerID
+	server  *http.Server
+	callers map[shim.CallerID]chan shim.Reply
 }
 
 func (h *Host) serveTools() (provider.Tools, error) {
@@ -49,8 +48,8 @@ func (h *Host) serveTools() (provider.Tools, error) {
 func (h *Host) call(ctx context.Context, tool string, arguments json.RawMessage) (content json.RawMessage, failed bool, _ error) {
 	replies := make(chan shim.Reply, 1)
 	h.mu.Lock()
-	h.endpoint.lastCaller++
-	caller := h.endpoint.lastCaller
+	h.lastCaller++
+	caller := h.lastCaller
 	h.endpoint.callers[caller] = replies
 	h.stepLocked(shim.Called{Caller: caller, Tool: tool, Arguments: arguments})
 	h.mu.Unlock()

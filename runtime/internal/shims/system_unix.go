@@ -18,6 +18,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
+	"github.com/reeve-runtime/reeve/runtime/internal/scratch"
 	"github.com/reeve-runtime/reeve/runtime/internal/shimhost"
 )
 
@@ -153,5 +154,5 @@ func (s *Shims) sweep(session string, patience <-chan struct{}) error {
 	if isOurs {
 		_ = child.(*exec.Cmd).Wait() // it is dead, however that came
 	}
-	return os.RemoveAll(socket)
+	return errors.Join(scratch.Remove(s.Dir.Scratch(session)), os.RemoveAll(socket))
 }

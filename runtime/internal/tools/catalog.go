@@ -20,7 +20,7 @@ type (
 		Task           string           `json:"task" jsonschema:"The child's whole prompt. It sees nothing of this conversation, so include the goal, the context and what to report back."`
 		Provider       string           `json:"provider,omitempty" jsonschema:"Which coding agent does it; list_providers has the names. The default is the same as you."`
 		Model          string           `json:"model,omitempty" jsonschema:"That provider's name for a model. Leave it out for the default."`
-		Mode           record.Mode      `json:"mode,omitempty" jsonschema:"What the child may do without a person's approval. From narrowest: read-only, ask, edits, full. The default is your own mode, and a wider one is refused."`
+		Mode           record.Mode      `json:"mode,omitempty" jsonschema:"What the child may do without a person's approval. From narrowest: read-only, ask, edits, auto, full. The default is your own mode, and a wider one is refused."`
 		Title          string           `json:"title,omitempty" jsonschema:"A few words that name the task for the user."`
 		Isolation      record.Isolation `json:"isolation,omitempty" jsonschema:"shared (the default) works in your directory. worktree works in a new git worktree and branch from HEAD, without your uncommitted changes; merging it is then up to you."`
 		TimeoutSeconds int              `json:"timeout_seconds,omitempty" jsonschema:"Stop the task if it has not ended by then. The default is no limit."`

@@ -264,6 +264,8 @@ func (d *daemon) AfterFunc(after time.Duration, f func()) (cancel func()) {
 
 func (d *daemon) LiveFamilies() ([]string, error) { return d.w.disk.LiveFamilies() }
 
+func (d *daemon) Rules() ([]record.Rule, error) { return d.w.disk.Rules() }
+
 func (d *daemon) Commit(commit *journal.Commit, done func(error)) {
 	if !d.dead {
 		d.w.disk.Commit(commit, done)

@@ -188,6 +188,8 @@ func (d *disk) lastMessage(thread string) *stored {
 	return nil
 }
 
+func (*disk) Rules() ([]record.Rule, error) { return nil, nil }
+
 func (d *disk) LiveFamilies() (families []string, _ error) {
 	for _, s := range d.all {
 		if s.gone == 0 && s.current.Live() {

@@ -23,7 +23,11 @@ type approval struct {
 	tool, server string
 	// bounds are whatever else a grant for the session must match.
 	bounds    []string
-	partial   bool // some of what would be allowed is unknown, so no grant can name it
+	partial   bool     // some of what would be allowed is unknown, so no grant can name it
+	elsewhere bool     // it is a command that may run in another directory than it says
+	local     bool     // as in provider.Asked
+	moved     []string // where files are moved to
+	host      string   // that it fetches from
 	forPerson bool
 	moot      bool // no answer can change anything
 }
@@ -47,7 +51,7 @@ var editKinds = []string{"edit", "delete", "move"}
 // edit is a tool with its whole input, which edits mode does not allow.
 func (a approval) describe() record.Ask {
 	call := a.call
-	ask := record.Ask{Title: strings.TrimSpace(call.Title + " " + a.detail), Locations: call.locations()}
+	ask := record.Ask{Title: strings.TrimSpace(call.Title + " " + a.detail), Locations: call.locations(), Host: a.host}
 	line, isCommand := call.commandLine()
 	switch {
 	case isCommand:
@@ -60,6 +64,7 @@ func (a approval) describe() record.Ask {
 	case slices.Contains(editKinds, call.Kind) && a.diff != "":
 		ask.Kind = record.RequestFileChange
 		ask.Diff = a.diff
+		ask.Locations = append(call.files(), a.moved...)
 	default:
 		ask.Kind = record.RequestTool
 		ask.Tool = cmp.Or(a.tool, call.Kind, "other")
@@ -67,6 +72,21 @@ func (a approval) describe() record.Ask {
 		ask.Diff = a.diff
 	}
 	return ask
+}
+
+// doesMore reports whether a command or a change has input that its request has no place for.
+func (a approval) doesMore() bool {
+	line, isCommand := a.call.commandLine()
+	if isCommand {
+		delete(line.rest, "timeout")
+		return a.partial || a.elsewhere || len(line.rest) > 0
+	}
+	// A move whose ends are not both named could lead anywhere.
+	return a.partial || a.call.Kind == "move" && len(a.call.files()) < 2
+}
+
+func (a approval) namesTool() bool {
+	return a.tool != "" && a.describe().Kind == record.RequestTool && strings.Join(a.bounds, "") == ""
 }
 
 // scopes names what a grant for the session would cover. ACP does not name a
@@ -79,7 +99,7 @@ func (a approval) scopes(ask record.Ask) (scopes []string) {
 	case a.partial, a.call.Kind == "switch_mode":
 		return nil
 	case ask.Kind == record.RequestFileChange:
-		for _, file := range a.call.files() {
+		for _, file := range ask.Locations {
 			scopes = append(scopes, wire.Scope("file", file))
 		}
 		return scopes

@@ -125,6 +125,8 @@ func (*gemini) complete(a *approval) {
 		if strings.HasSuffix(a.detail, "[background]") {
 			a.bounds = []string{"background"}
 		}
+	case a.call.Kind == "execute":
+		a.elsewhere = strings.HasPrefix(a.detail, "[in ")
 	case a.call.Kind == "read", a.call.Kind == "search":
 		a.forPerson = true // only a rule of the user's makes it ask about these
 	}

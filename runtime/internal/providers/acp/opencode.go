@@ -77,7 +77,9 @@ func (o *openCode) overhear(step *provider.Step, c *codec, line []byte) {
 func (o *openCode) complete(a *approval) {
 	// One denial fails all of OpenCode's parallel calls, and it then asks about the others even so.
 	a.moot = a.failed
-	a.diff = cmp.Or(openCodeDiff(a.asked), a.diff)
+	diff, moved := openCodeDiff(a.asked)
+	a.diff = cmp.Or(diff, a.diff)
+	a.moved = moved
 	a.bounds = nil
 	report := o.reportOf(a)
 	a.tool = report.Permission
@@ -90,6 +92,10 @@ func (o *openCode) complete(a *approval) {
 	switch {
 	case a.tool == "external_directory":
 		a.bounds = []string{string(a.asked.RawInput)}
+		a.local = true
+	case a.tool == "webfetch":
+		a.host = wire.HostOf(a.asked.RawInput)
+		a.local = true
 	case a.call.Kind == "execute":
 		completeCommand(a, report.Input)
 	case string(a.asked.RawInput) == "{}" && report.Input != nil: // as for a read, or an MCP call
@@ -133,7 +139,7 @@ func completeCommand(a *approval, input json.RawMessage) {
 // openCodeDiff returns the diff that OpenCode puts in a request's input. It
 // derives the request's content from that, and leaves out each file for which
 // it cannot, such as one whose changed lines are all indented.
-func openCodeDiff(call toolCall) string {
+func openCodeDiff(call toolCall) (diff string, moved []string) {
 	var input struct {
 		Diff  string `json:"diff"`
 		Files []struct {
@@ -142,13 +148,14 @@ func openCodeDiff(call toolCall) string {
 		} `json:"files"`
 	}
 	if call.Kind != "edit" || wire.UnmarshalInput(call.RawInput, &input) != nil {
-		return ""
+		return "", nil
 	}
 	var moves strings.Builder
 	for _, file := range input.Files {
 		if file.MovePath != "" {
 			moves.WriteString("rename from " + file.Path + "\nrename to " + file.MovePath + "\n")
+			moved = append(moved, file.MovePath)
 		}
 	}
-	return moves.String() + input.Diff
+	return moves.String() + input.Diff, moved
 }

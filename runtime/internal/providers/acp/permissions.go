@@ -98,7 +98,7 @@ func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 		c.peer.Reply(step, message.ID, offered.outcome(record.Allow))
 		return nil
 	}
-	asked := provider.Asked{Ask: a.describe(), ForPerson: a.forPerson}
+	asked := provider.Asked{Ask: a.describe(), ForPerson: a.forPerson, Partial: a.doesMore(), Local: a.local, NamesTool: a.namesTool()}
 	asked.Ref = c.requests.Add(message.ID, request{asker: v, call: a.asked.ID, result: func(verdict record.Verdict) object {
 		return offered.outcome(verdict.Decision)
 	}})

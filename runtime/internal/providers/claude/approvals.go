@@ -85,14 +85,28 @@ func (c *codec) askAboutTool(step *provider.Step, id json.RawMessage, p permissi
 	asked.Kind = record.RequestTool
 	asked.Tool = toolName(p.Tool)
 	asked.Input = p.Input
+	asked.Local = slices.Contains([]string{"Read", "Glob", "Grep", "WebFetch"}, p.Tool)
+	if p.Tool == "WebFetch" {
+		asked.Host = wire.HostOf(p.Input)
+	}
+	var file struct {
+		Path string `json:"file_path"`
+	}
+	if p.Tool == "Read" && p.Path == "" && wire.UnmarshalInput(p.Input, &file) == nil {
+		asked.Locations = []string{file.Path}
+	}
+	var covered []string
 	for _, s := range p.Suggestions {
 		if s.Type != "addRules" || s.Behavior != "allow" {
 			continue
 		}
 		for _, rule := range s.Rules {
 			asked.Scopes = append(asked.Scopes, wire.Scope("tool", p.Tool, rule.Tool, rule.Pattern))
+			asked.NamesTool = rule.Pattern == ""
+			covered = append(covered, strings.TrimSpace(rule.Tool+" "+rule.Pattern))
 		}
 	}
+	asked.Covers = strings.Join(covered, ", ")
 	step.Emit(p.speaker(), c.openApproval(id, p, asked))
 }
 
@@ -111,6 +125,7 @@ func (c *codec) askAboutCommand(step *provider.Step, id json.RawMessage, p permi
 	asked.Kind = record.RequestCommand
 	asked.Command = input.Command
 	asked.Cwd = c.dirOf(p.Call)
+	asked.Partial = p.Tool == "PowerShell" || asked.Cwd == "" // that is another language, or it may run anywhere
 	if input.Unsandboxed {
 		asked.Title = "outside the sandbox: " + asked.Title
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -20,7 +21,7 @@ var malformedRule = regexp.MustCompile(`(?s)\(.*[^)]$|\($|^[a-z]+(\(|$)|\x00`)
 
 // denyRules reads those of one file. A mistake elsewhere in it is Claude's to report.
 func denyRules(file string) ([]string, error) {
-	text, _ := profile.ReadFile(file) // it is missing, or else Claude or Programs reports it
+	text, _ := disk.ReadFile(file) // it is missing, or else Claude or Programs reports it
 	if !bytes.Contains(text, []byte(`"deny"`)) {
 		return nil, nil
 	}

@@ -49,7 +49,7 @@ func (c *codec) checkSettings(step *provider.Step, s settings, err error) {
 	case len(s.Errors) > 0:
 		broken(step, "Claude Code would ignore a settings file and the rules in it, so correct it: %s", s.mistakes())
 	default:
-		call(c, step, object{"subtype": "apply_flag_settings", "settings": s.overrides(c.open.ReadOnly)}, c.addTools)
+		call(c, step, object{"subtype": "apply_flag_settings", "settings": s.overrides(c.open)}, c.addTools)
 	}
 }
 

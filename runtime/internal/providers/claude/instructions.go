@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -41,7 +42,7 @@ func gatherInstructions(at profile.Place) *instructions {
 	top := repositoryTop(at)
 	for _, dir := range slices.Backward(at.Upwards()) {
 		bounds := dir
-		if top != "" && profile.IsWithin(top, dir) {
+		if top != "" && disk.IsWithin(top, dir) {
 			bounds = top
 		}
 		files := []string{filepath.Join(dir, "CLAUDE.md")}
@@ -49,7 +50,7 @@ func gatherInstructions(at profile.Place) *instructions {
 		if !isUsers(at, own) {
 			files = append(files, filepath.Join(own, "CLAUDE.md"))
 		}
-		if !slices.ContainsFunc(files, profile.Exists) {
+		if !slices.ContainsFunc(files, disk.Exists) {
 			files = append(files, filepath.Join(dir, "AGENTS.md"))
 		}
 		if !isUsers(at, own) {
@@ -69,14 +70,14 @@ func (in *instructions) add(file, bounds string) {
 	}
 	in.tried = append(in.tried, file)
 	target, err := filepath.EvalSymlinks(file)
-	if err != nil || !profile.IsWithin(bounds, target) {
+	if err != nil || !disk.IsWithin(bounds, target) {
 		return
 	}
 	if !isMarkdown(target) { // such as .env, which a deny rule may cover
 		fmt.Fprintf(&in.text, "\nThe instructions include %s. Read it yourself if you need it.\n", file)
 		return
 	}
-	text, err := profile.ReadFile(target)
+	text, err := disk.ReadFile(target)
 	if err != nil {
 		return
 	}

@@ -11,7 +11,7 @@ import (
 const askingMode = "default"
 
 // Profile is Claude Code's.
-var Profile = profile.Profile{Launch: launch, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt}
+var Profile = profile.Profile{Launch: launch, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs}
 
 func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {
 	if err := checkDenyRules(at); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -26,7 +27,7 @@ func configDir(at profile.Place) string {
 // isUsers tells the user's own folder from a project's, which has the same name. A link
 // from a project to the user's folder brings in nothing but the user's own files.
 func isUsers(at profile.Place, dir string) bool {
-	return profile.SameFile(dir, configDir(at)) || profile.SameFile(dir, at.Home(folder))
+	return disk.SameFile(dir, configDir(at)) || disk.SameFile(dir, at.Home(folder))
 }
 
 // projectFolders lists Claude's folders from the directory up to the top of the repository,
@@ -48,7 +49,7 @@ func projectFolders(at profile.Place) (folders []string) {
 func repositoryTop(at profile.Place) string {
 	dirs := at.ProjectDirs()
 	top := dirs[len(dirs)-1]
-	if !profile.Exists(filepath.Join(top, ".git")) || slices.Contains(profile.Place{Dir: at.Home()}.Upwards(), top) {
+	if !disk.Exists(filepath.Join(top, ".git")) || slices.Contains(profile.Place{Dir: at.Home()}.Upwards(), top) {
 		return ""
 	}
 	return top
@@ -56,11 +57,11 @@ func repositoryTop(at profile.Place) string {
 
 // mainCheckout returns "" unless top is a linked worktree.
 func mainCheckout(top string) string {
-	gitDir := profile.GitLink(filepath.Join(top, ".git"), "gitdir:")
+	gitDir := disk.GitLink(filepath.Join(top, ".git"), "gitdir:")
 	if gitDir == "" {
 		return ""
 	}
-	common := profile.GitLink(filepath.Join(gitDir, "commondir"), "")
+	common := disk.GitLink(filepath.Join(gitDir, "commondir"), "")
 	if filepath.Base(common) == ".git" {
 		return filepath.Dir(common)
 	}
@@ -85,7 +86,7 @@ func projectSettings(at profile.Place) (files []string) {
 // serverFiles lists where a project may name MCP servers. Claude looks past the top of the repository.
 func serverFiles(at profile.Place) (files []string) {
 	for _, dir := range at.Upwards() {
-		if !profile.SameFile(dir, at.Home()) {
+		if !disk.SameFile(dir, at.Home()) {
 			files = append(files, filepath.Join(dir, ".mcp.json"))
 		}
 	}
@@ -100,7 +101,7 @@ func entriesOf(dir string) []fs.DirEntry {
 
 // markdownUnder lists the Markdown files in a folder, at any depth.
 func markdownUnder(root string) []string {
-	files, _ := profile.FilesUnder(root, maxEntries, func(path string) bool { return isVendored(filepath.Base(path)) })
+	files, _ := disk.FilesUnder(root, maxEntries, func(path string) bool { return isVendored(filepath.Base(path)) })
 	return slices.DeleteFunc(files, func(path string) bool { return !isMarkdown(path) })
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -161,7 +162,7 @@ func TestAnUntrustedProjectKeepsItsInstructionsAndDenyRules(t *testing.T) {
 			t.Errorf("want %s %d times in %q (%v)", word, want, copied, err)
 		}
 	}
-	if profile.Exists(m.path("data/claude-instructions/old")) {
+	if disk.Exists(m.path("data/claude-instructions/old")) {
 		t.Error("an old copy was kept")
 	}
 }
@@ -195,7 +196,7 @@ func TestInputs(t *testing.T) {
 
 func TestLastPromptIsWhenTheLastMessageWasMade(t *testing.T) {
 	const id = "11111111-2222-4333-8444-555555555555"
-	m := newMachine(t, map[string]string{"home/.claude/projects/a/" + id + ".jsonl": strings.Repeat("x", profile.MaxTail) + `
+	m := newMachine(t, map[string]string{"home/.claude/projects/a/" + id + ".jsonl": strings.Repeat("x", disk.MaxTail) + `
 {"type":"user","timestamp":"2026-01-01T00:00:01Z"}
 {"type":"assistant","timestamp":"2026-01-01T00:00:02Z"}
 {"type":"user","timestamp":"2026-01-01T00:00:03Z","isSidechain":true}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -45,7 +46,7 @@ func programs(at profile.Place) (found []profile.Program) {
 	}
 	room := maxShown
 	for _, dir := range slices.Concat(projectFolders(at), nestedSkills(at)) {
-		files, complete := profile.FilesUnder(dir, maxEntries, func(path string) bool { return isInert(dir, path) })
+		files, complete := disk.FilesUnder(dir, maxEntries, func(path string) bool { return isInert(dir, path) })
 		for _, file := range files {
 			for _, program := range programIn(file) {
 				room -= len(program.Text)
@@ -69,8 +70,8 @@ func isInert(root, path string) bool {
 		return slices.Contains(harmlessEntries, name)
 	}
 	// What lies beside a skill is used through tools. A plugin's hooks and servers start by themselves.
-	isSkill := filepath.Base(filepath.Dir(dir)) == "skills" && profile.Exists(filepath.Join(dir, "SKILL.md"))
-	return isSkill && !strings.EqualFold(name, "SKILL.md") && !profile.Exists(filepath.Join(dir, ".claude-plugin"))
+	isSkill := filepath.Base(filepath.Dir(dir)) == "skills" && disk.Exists(filepath.Join(dir, "SKILL.md"))
+	return isSkill && !strings.EqualFold(name, "SKILL.md") && !disk.Exists(filepath.Join(dir, ".claude-plugin"))
 }
 
 func programIn(file string) []profile.Program {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // ownAskRules cover what Claude would do unasked in any mode: make or remove a
@@ -42,9 +43,9 @@ func (s settings) mistakes() string {
 }
 
 // overrides are laid over the user's settings, for this process alone.
-func (s settings) overrides(readOnly bool) object {
+func (s settings) overrides(open provider.Open) object {
 	ask := ownAskRules
-	if readOnly {
+	if open.ReadOnly {
 		ask = slices.Concat(ask, s.memoryRules())
 	}
 	overrides := object{
@@ -53,6 +54,9 @@ func (s settings) overrides(readOnly bool) object {
 		"crossSessionInbound":   "refuse", // or a session in a narrower mode could have this one act
 		"sandbox":               object{"autoAllowBashIfSandboxed": false},
 		"permissions":           object{"ask": ask},
+	}
+	if open.Confinement != (record.Confinement{}) {
+		overrides["sandbox"] = object{"enabled": false} // it cannot start within Reeve's, and every command would fail
 	}
 	// These replace the ones that Claude was launched with, and a proxy would then be sent the token of Reeve's tools.
 	env := object{}

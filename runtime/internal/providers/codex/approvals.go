@@ -48,6 +48,7 @@ func (p *commandApproval) ask(in setting) (provider.Asked, error) {
 		Ask:       record.Ask{Kind: record.RequestCommand, Title: p.script(), Command: p.Command, Cwd: p.Cwd},
 		ForPerson: strings.Contains(p.Reason, "` requires approval"), // only these words tell of a rule of the user's
 	}
+	ask.Partial = network != nil || permissions != nil || cmp.Or(p.Kind, "command") != "command"
 	switch {
 	case network != nil:
 		ask.Title = "reach the network: " + string(network)
@@ -92,6 +93,7 @@ func (p *fileApproval) ask(in setting) (provider.Asked, error) {
 	asked.ForPerson = slices.ContainsFunc(asked.Locations, in.isProtected)
 	if p.GrantRoot != "" {
 		asked.Title += ", and write beneath " + p.GrantRoot
+		asked.Partial = true
 		return asked, nil
 	}
 	for _, file := range asked.Locations {

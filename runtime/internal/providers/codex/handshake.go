@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
@@ -23,6 +24,12 @@ type handshake struct {
 	config     object // laid over the user's, for this thread. Codex does not store it, and dotted keys leave the rest in place.
 	unarchived bool
 }
+
+// isConfined says that Reeve confines the process, and so Codex cannot confine its commands.
+func (h *handshake) isConfined() bool { return h.Confinement != record.Confinement{} }
+
+// guardsItself says that Codex's own sandbox is what keeps the session read-only.
+func (h *handshake) guardsItself() bool { return h.ReadOnly && !h.isConfined() }
 
 type initializeResult struct {
 	Home string `json:"codexHome"`
@@ -101,7 +108,7 @@ func threadConfig(tools provider.Tools) object {
 func (c *codec) threadParams(h *handshake) object {
 	// Any reviewer but the user is a model, which would approve in a person's place.
 	params := object{"cwd": c.cwd, "approvalPolicy": alwaysAsk, "approvalsReviewer": "user", "config": h.config}
-	if h.ReadOnly {
+	if h.guardsItself() {
 		params["approvalPolicy"] = neverAsk
 	}
 	if h.Model != "" {
@@ -170,11 +177,11 @@ func (c *codec) store(step *provider.Step, h *handshake, result threadResult) {
 }
 
 func (c *codec) opened(step *provider.Step, h *handshake, result threadResult) {
-	confined := result.Sandbox.Type == "readOnly" && result.Sandbox.Network != true
+	readOnly := result.Sandbox.Type == "readOnly" && result.Sandbox.Network != true
 	switch {
-	case h.ReadOnly && !confined:
+	case h.guardsItself() && !readOnly:
 		broken(step, "would not be read-only: its sandbox is %+v", result.Sandbox)
-	case result.ApprovalPolicy != alwaysAsk && (!h.ReadOnly || result.ApprovalPolicy != neverAsk):
+	case result.ApprovalPolicy != alwaysAsk && (!h.guardsItself() || result.ApprovalPolicy != neverAsk):
 		broken(step, "would not ask before it acts: its approval policy is %v, not %s", result.ApprovalPolicy, alwaysAsk)
 	case result.Thread.ID == "":
 		broken(step, "began a conversation without an id")

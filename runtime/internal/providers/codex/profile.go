@@ -4,11 +4,12 @@ import (
 	"path/filepath"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
 // Profile is Codex's. It needs no LastPrompt: no other process can add to a conversation that one has open.
-var Profile = profile.Profile{Launch: launch, Codec: codecAt, Programs: programs, Inputs: inputs}
+var Profile = profile.Profile{Launch: launch, Codec: codecAt, Programs: programs, Inputs: inputs, Own: ownFiles, Needs: needs}
 
 // machine is what a codec is told of the files around its process.
 type machine struct {
@@ -58,7 +59,7 @@ func inputs(at profile.Place) (files []string) {
 		files = append(files, filepath.Join(folder, configFile), filepath.Join(folder, hooksFile))
 		for _, name := range []string{"rules", "agents"} {
 			dir := filepath.Join(folder, name)
-			inside, _ := profile.FilesUnder(dir, maxEntries, func(string) bool { return false })
+			inside, _ := disk.FilesUnder(dir, maxEntries, func(string) bool { return false })
 			files = append(files, dir) // which changes when it gains a file
 			files = append(files, inside...)
 		}

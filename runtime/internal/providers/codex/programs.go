@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -26,7 +27,7 @@ var harmlessFolders = []string{"skills", "prompts"}
 
 func (p project) programs() (found []profile.Program) {
 	for _, folder := range p.folders() {
-		files, complete := profile.FilesUnder(folder, maxEntries, func(path string) bool {
+		files, complete := disk.FilesUnder(folder, maxEntries, func(path string) bool {
 			return filepath.Dir(path) == folder && slices.Contains(harmlessFolders, filepath.Base(path))
 		})
 		for _, file := range files {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -47,7 +48,7 @@ func findProject(at profile.Place) project {
 	p := project{home: codexHome(at), user: userConfig{RootMarkers: []string{".git"}, InstructionBytes: defaultInstructionBytes}}
 	p.own = []string{p.home, at.Home(projectFolder)}
 	for _, folder := range []string{systemFolder, p.home} {
-		text, _ := profile.ReadFile(filepath.Join(folder, configFile))
+		text, _ := disk.ReadFile(filepath.Join(folder, configFile))
 		_ = toml.Unmarshal(text, &p.user) // Codex reports a mistake, and begins no conversation
 	}
 	above := at.Upwards()
@@ -59,14 +60,14 @@ func findProject(at profile.Place) project {
 func (p project) isRoot(dir string) bool {
 	return slices.ContainsFunc(p.user.RootMarkers, func(name string) bool {
 		if name == ".git" {
-			return profile.IsCheckout(dir)
+			return disk.IsCheckout(dir)
 		}
-		return profile.Exists(filepath.Join(dir, name))
+		return disk.Exists(filepath.Join(dir, name))
 	})
 }
 
 func (p project) isProjectFolder(folder string) bool {
-	return profile.IsDir(folder) && !slices.ContainsFunc(p.own, func(own string) bool { return profile.SameFile(own, folder) })
+	return disk.IsDir(folder) && !slices.ContainsFunc(p.own, func(own string) bool { return disk.SameFile(own, folder) })
 }
 
 // folders lists those from which Codex loads settings, once it trusts the project.
@@ -99,7 +100,7 @@ func (p project) sharedFolders() (shared []string) {
 // checkouts returns the top of a linked worktree and of its main checkout, or nothing in any other project.
 func (p project) checkouts() (worktree, main string) {
 	for _, dir := range p.dirs {
-		worktrees := filepath.Dir(profile.GitLink(filepath.Join(dir, ".git"), "gitdir:"))
+		worktrees := filepath.Dir(disk.GitLink(filepath.Join(dir, ".git"), "gitdir:"))
 		if filepath.Base(worktrees) == "worktrees" {
 			return dir, filepath.Dir(filepath.Dir(worktrees))
 		}
@@ -117,7 +118,7 @@ func (p project) instructions() string {
 	var all strings.Builder
 	for _, dir := range slices.Backward(p.dirs) {
 		for _, name := range p.instructionNames() {
-			text, err := profile.ReadFile(filepath.Join(dir, name))
+			text, err := disk.ReadFile(filepath.Join(dir, name))
 			if err == nil {
 				all.WriteString(string(text) + paragraph)
 				break

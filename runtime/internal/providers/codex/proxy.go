@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -64,7 +65,7 @@ func exempts(hosts, host string) bool {
 }
 
 func readDotenv(path string, getenv func(string) string) map[string]string {
-	text, _ := profile.ReadFile(path) // most users have none
+	text, _ := disk.ReadFile(path) // most users have none
 	values := map[string]string{}
 	for _, match := range dotenvLine.FindAllStringSubmatch(string(text), -1) {
 		name, value := match[1], match[2]

@@ -116,6 +116,7 @@ func (p *elicitation) approval(held *item) provider.Asked {
 	asked.ForPerson = p.Meta.Persist != "session" && !slices.Contains(offers, "session")
 	if tool != "" {
 		asked.Scopes = []string{wire.Scope("tool", p.Server, tool)}
+		asked.NamesTool = true
 	}
 	return asked
 }

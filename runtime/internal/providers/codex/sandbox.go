@@ -38,6 +38,8 @@ type permissions struct {
 // would otherwise keep the sandbox that it last had, which may be a read-only session's.
 func (c *codec) chooseSandbox(h *handshake, params object) {
 	switch {
+	case h.isConfined():
+		params["sandbox"] = "read-only" // as below
 	case h.ReadOnly:
 		params["permissions"] = readOnlyProfile
 		h.config["permissions."+readOnlyProfile] = c.readOnlyPermissions(h.user)
@@ -55,6 +57,8 @@ func (c *codec) chooseSandbox(h *handshake, params object) {
 // turnSandbox returns what to add to the parameters of each turn, given the type of the thread's sandbox.
 func (c *codec) turnSandbox(h *handshake, opened string) object {
 	switch user := h.user; {
+	case h.isConfined():
+		return object{"sandboxPolicy": object{"type": "externalSandbox", "networkAccess": "enabled"}}
 	case h.ReadOnly && c.readOnlyPermissions(user).Extends != "":
 		// This keeps what the profile denies, and drops its name, with which Codex's own terminal could not resume the thread.
 		return object{"sandboxPolicy": object{"type": "readOnly"}}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
@@ -41,7 +41,7 @@ func (p project) isMarked(level string) bool {
 	_, main := p.checkouts()
 	dirs := append([]string{main}, p.dirs...)
 	for marked, entry := range p.user.Projects {
-		if entry.Trust == level && slices.ContainsFunc(dirs, func(dir string) bool { return profile.SameFile(dir, marked) }) {
+		if entry.Trust == level && slices.ContainsFunc(dirs, func(dir string) bool { return disk.SameFile(dir, marked) }) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -32,7 +33,7 @@ func lastPrompt(at profile.Place, conversation string) (last time.Time) {
 }
 
 func lastMessage(path string) time.Time {
-	for _, line := range profile.LastLines(path) {
+	for _, line := range disk.LastLines(path) {
 		var message struct {
 			Type      string
 			Timestamp time.Time

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -57,10 +58,10 @@ func instructions(at profile.Place) string {
 	dirs := instructionDirs(at)
 	var all strings.Builder
 	for _, path := range instructionFiles(at) {
-		if !profile.IsWithin(dirs[len(dirs)-1], realPath(path)) || all.Len() > maxInstructions {
+		if !disk.IsWithin(dirs[len(dirs)-1], realPath(path)) || all.Len() > maxInstructions {
 			continue
 		}
-		text, err := profile.ReadFile(path)
+		text, err := disk.ReadFile(path)
 		if err == nil {
 			fmt.Fprintf(&all, "<project_instructions file=%q>\n%s\n</project_instructions>\n\n", path, text)
 		}

@@ -15,7 +15,7 @@ import (
 var Args = []string{"--acp", "--approval-mode=default"}
 
 // Profile is Gemini's.
-var Profile = profile.Profile{Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt}
+var Profile = profile.Profile{Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs}
 
 func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {
 	own := ownSettings(at)

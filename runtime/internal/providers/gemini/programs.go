@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -25,7 +26,7 @@ func programs(at profile.Place) []profile.Program {
 		return nil
 	}
 	folder := filepath.Join(dir, ".gemini")
-	files, complete := profile.FilesUnder(folder, maxFiles, func(path string) bool {
+	files, complete := disk.FilesUnder(folder, maxFiles, func(path string) bool {
 		return filepath.Dir(path) == folder && slices.Contains(passedOver, filepath.Base(path))
 	})
 	found := profile.Settings(projectSettings(at), harmless...)

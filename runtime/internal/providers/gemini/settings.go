@@ -11,6 +11,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -39,7 +40,7 @@ func readSettings(paths ...string) (merged settings) {
 }
 
 func readJSON(path string, into any) error {
-	text, err := profile.ReadFile(path)
+	text, err := disk.ReadFile(path)
 	if err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func realPath(path string) string {
 const maxFiles = 500
 
 func filesIn(folder, ending string) (paths []string) {
-	if !profile.IsDir(folder) { // opening a pipe would wait
+	if !disk.IsDir(folder) { // opening a pipe would wait
 		return nil
 	}
 	entries, _ := os.ReadDir(folder) // what Reeve cannot list, Gemini cannot

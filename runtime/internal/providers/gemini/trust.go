@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -50,7 +51,7 @@ func ownTrust(at profile.Place) trust {
 		if level == "TRUST_PARENT" {
 			covered = filepath.Dir(path)
 		}
-		if profile.IsWithin(realPath(covered), dir) && cmp.Or(cmp.Compare(len(path), len(longest)), cmp.Compare(path, longest)) > 0 {
+		if disk.IsWithin(realPath(covered), dir) && cmp.Or(cmp.Compare(len(path), len(longest)), cmp.Compare(path, longest)) > 0 {
 			longest = path
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -56,7 +57,7 @@ func projectVariables(at profile.Place) []profile.Program {
 
 // ownVariables returns those of ~/.gemini/.env, where many keep their key. Gemini passes over it in a folder that it does not trust.
 func ownVariables(at profile.Place) (env []string) {
-	text, _ := profile.ReadFile(ownFile(at, ".env")) // few have one
+	text, _ := disk.ReadFile(ownFile(at, ".env")) // few have one
 	for _, match := range assignment.FindAllStringSubmatch(string(text), -1) {
 		if at.Getenv(match[1]) == "" {
 			env = append(env, match[1]+"="+match[2]+match[3]+strings.TrimSpace(match[4]))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -29,12 +30,11 @@ func settingsIn(dir string) (paths []string) {
 
 // projectDirs leaves out the directories whose files are the user's own.
 func projectDirs(at profile.Place) []string {
-	return slices.DeleteFunc(at.ProjectDirs(), func(dir string) bool { return profile.SameFile(dir, at.Home()) || profile.SameFile(dir, configDir(at)) })
+	return slices.DeleteFunc(at.ProjectDirs(), func(dir string) bool { return disk.SameFile(dir, at.Home()) || disk.SameFile(dir, configDir(at)) })
 }
 
 func inputs(at profile.Place) []string {
-	data := cmp.Or(at.Getenv("XDG_DATA_HOME"), at.Home(".local", "share"))
-	paths := []string{filepath.Join(data, "opencode", "auth.json"), filepath.Join(configDir(at), "config.json"), at.Getenv("OPENCODE_CONFIG")}
+	paths := []string{filepath.Join(dataDir(at), "auth.json"), filepath.Join(configDir(at), "config.json"), at.Getenv("OPENCODE_CONFIG")}
 	folders := []string{configDir(at), at.Home(".opencode"), at.Getenv("OPENCODE_CONFIG_DIR")}
 	for _, dir := range at.ProjectDirs() {
 		folders = append(folders, filepath.Join(dir, ".opencode"))
@@ -58,7 +58,7 @@ const maxEntries = 2000
 var unread = []string{"node_modules", "package-lock.json", "bun.lock", ".gitignore", "plans", "themes", "tui.json", "tui.jsonc"}
 
 func filesIn(folder string) (files []string, complete bool) {
-	return profile.FilesUnder(folder, maxEntries, func(path string) bool {
+	return disk.FilesUnder(folder, maxEntries, func(path string) bool {
 		name := filepath.Base(path)
 		return name == ".git" || filepath.Dir(path) == folder && slices.Contains(unread, name)
 	})

@@ -31,7 +31,7 @@ var plugin []byte
 var Args = []string{"acp", "--hostname=127.0.0.1", "--port=0", "--mdns=false"}
 
 // Profile is OpenCode's. It needs no LastPrompt, since OpenCode reads a conversation afresh for each prompt.
-var Profile = profile.Profile{Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs}
+var Profile = profile.Profile{Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs, Own: ownFiles, Needs: needs}
 
 func newCodec(at profile.Place, open provider.Open) provider.Codec {
 	if open.Trusted {

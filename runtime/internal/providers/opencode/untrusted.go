@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
@@ -62,8 +63,8 @@ func readUntrusted(at profile.Place) (untrusted, error) {
 }
 
 func readSettings(path string) (settings, error) {
-	text, err := profile.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err != nil && !profile.IsDir(filepath.Dir(path)) {
+	text, err := disk.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || err != nil && !disk.IsDir(filepath.Dir(path)) {
 		return nil, nil
 	}
 	if err != nil {
@@ -149,7 +150,7 @@ func projectPlugins(at profile.Place) (files []string, _ error) {
 		}
 		for _, file := range found {
 			resolved, _ := filepath.EvalSymlinks(file)
-			if resolved != file || profile.IsDir(file) || !plainScript.MatchString(strings.TrimPrefix(file, dir)) {
+			if resolved != file || disk.IsDir(file) || !plainScript.MatchString(strings.TrimPrefix(file, dir)) {
 				return nil, fmt.Errorf("the project's plugin %s is not a plain file", file)
 			}
 		}
@@ -161,7 +162,7 @@ func projectPlugins(at profile.Place) (files []string, _ error) {
 func pluginsIn(dir string) (files []string, _ error) {
 	for _, folder := range []string{"plugin", "plugins"} {
 		folder = filepath.Join(dir, ".opencode", folder)
-		entries, complete := profile.Entries(folder, maxEntries)
+		entries, complete := disk.Entries(folder, maxEntries)
 		if !complete {
 			return nil, fmt.Errorf("%s cannot be listed, or has more than %d files", folder, maxEntries)
 		}

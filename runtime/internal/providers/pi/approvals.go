@@ -24,17 +24,20 @@ type approval struct {
 	ConfiguresPi bool   `json:"configuresPi"`
 }
 
-// describe returns the request, and what allow_session covers: one exact command, changes to one file, or calls of one tool.
-func (a approval) describe() (_ record.Ask, scope string) {
+// describe offers, for the session, one exact command, changes to one file, or calls of one tool.
+func (a approval) describe() provider.Asked {
 	command, isCommand := commandOf(a.Tool, a.Input)
 	call := record.Ask{Kind: record.RequestTool, Title: title(a.Tool, a.Input), Tool: a.Tool, Input: a.Input}
 	switch {
 	case isCommand:
-		return record.Ask{Kind: record.RequestCommand, Title: command, Command: command, Cwd: a.Cwd}, wire.Scope("command", a.Tool, a.Cwd, command)
+		return provider.Asked{
+			Ask:    record.Ask{Kind: record.RequestCommand, Title: command, Command: command, Cwd: a.Cwd},
+			Scopes: []string{wire.Scope("command", a.Tool, a.Cwd, command)}, Partial: a.Tool == "powershell",
+		}
 	case isShell(a.Tool):
-		return call, wire.Scope("shell", a.Tool, a.Cwd, string(a.Input))
+		return provider.Asked{Ask: call, Scopes: []string{wire.Scope("shell", a.Tool, a.Cwd, string(a.Input))}}
 	case a.Diff == "":
-		return call, wire.Scope("tool", a.Tool)
+		return provider.Asked{Ask: call, Scopes: []string{wire.Scope("tool", a.Tool)}, NamesTool: true}
 	}
 	change := record.Ask{Kind: record.RequestFileChange, Title: a.Tool + " " + a.Path, Diff: a.Diff}
 	change.Locations = slices.Compact([]string{a.Path, a.RealPath})
@@ -44,7 +47,7 @@ func (a approval) describe() (_ record.Ask, scope string) {
 		change.Tool = a.Tool
 		change.Title += ", which configures Pi"
 	}
-	return change, wire.Scope("file", a.RealPath)
+	return provider.Asked{Ask: change, Scopes: []string{wire.Scope("file", a.RealPath)}}
 }
 
 func (c *codec) approve(step *provider.Step, request uiRequest) error {
@@ -52,10 +55,10 @@ func (c *codec) approve(step *provider.Step, request uiRequest) error {
 	if err := json.Unmarshal([]byte(request.Placeholder), &a); err != nil {
 		return err
 	}
-	ask, scope := a.describe()
+	ask := a.describe()
 	ask.Decisions = wire.Decisions(true)
 	ask.NoteWith = []record.Decision{record.Deny}
-	c.ask(step, &dialog{id: request.ID, call: a.Call, parent: a.Parent, reply: verdictReply}, ask, scope)
+	c.ask(step, &dialog{id: request.ID, call: a.Call, parent: a.Parent, reply: verdictReply}, ask)
 	return nil
 }
 

@@ -84,7 +84,7 @@ func (c *codec) show(step *provider.Step, request uiRequest) error {
 func (c *codec) confirm(step *provider.Step, request uiRequest) {
 	c.ask(step, &dialog{id: request.ID, timed: request.Timeout > 0, reply: func(v record.Verdict) object {
 		return object{"confirmed": v.Decision == record.Allow}
-	}}, record.Ask{Kind: record.RequestElicitation, Title: lines(request.Title, request.Message), Decisions: wire.Decisions(false)})
+	}}, provider.Asked{Ask: record.Ask{Kind: record.RequestElicitation, Title: lines(request.Title, request.Message), Decisions: wire.Decisions(false)}})
 }
 
 func (c *codec) question(step *provider.Step, request uiRequest) {
@@ -94,16 +94,18 @@ func (c *codec) question(step *provider.Step, request uiRequest) {
 			return object{"value": given[0]}
 		}
 		return cancelled()
-	}}, record.Ask{Kind: record.RequestQuestion, Title: request.Title, Questions: []record.Question{question}, Decisions: wire.Decisions(false)})
+	}}, provider.Asked{Ask: record.Ask{
+		Kind: record.RequestQuestion, Title: request.Title, Questions: []record.Question{question}, Decisions: wire.Decisions(false),
+	}})
 }
 
 func lines(first, second string) string { return strings.TrimSpace(first + "\n" + second) }
 
-func (c *codec) ask(step *provider.Step, d *dialog, ask record.Ask, scopes ...string) {
+func (c *codec) ask(step *provider.Step, d *dialog, asked provider.Asked) {
 	d.ref = c.newRef()
 	d.turn = c.turn
 	c.dialogs = append(c.dialogs, d)
-	asked := provider.Asked{Ref: d.ref, Ask: ask, Scopes: scopes}
+	asked.Ref = d.ref
 	if t := c.tools[d.call]; t != nil {
 		asked.Item = t.ref
 	}

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 // maxEntries is how many files and directories one search looks at.
@@ -13,7 +13,7 @@ const maxEntries = 5000
 
 // listDir does not say what it leaves out: what cannot be listed here, Pi cannot list either.
 func listDir(path string, limit int) []os.DirEntry {
-	entries, _ := profile.Entries(path, limit)
+	entries, _ := disk.Entries(path, limit)
 	return entries
 }
 
@@ -41,7 +41,7 @@ func (s *search) files(path string) (found []string) {
 		return nil
 	}
 	s.visited[realPath] = true
-	if !profile.IsDir(path) {
+	if !disk.IsDir(path) {
 		return []string{path}
 	}
 	for _, entry := range listDir(path, maxEntries) {

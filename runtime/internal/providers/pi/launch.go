@@ -21,7 +21,7 @@ const extensionName = "pi-extension.js"
 var conversationID = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$`)
 
 // Profile is Pi's.
-var Profile = profile.Profile{Launch: launch, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt}
+var Profile = profile.Profile{Launch: launch, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs}
 
 // launch also writes Reeve's extension into the data directory.
 func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {

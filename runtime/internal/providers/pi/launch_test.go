@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -86,13 +87,13 @@ func TestOnlyATrustedProjectSaysWhereANewConversationGoes(t *testing.T) {
 	write(t, p.Home("mine", "2020_a.jsonl"), "")
 	write(t, filepath.Join(p.Dir, "theirs", "2020_b.jsonl"), "")
 	mine := []string{sessionDirVariable + "=" + p.Home("mine")}
-	for open, want := range map[provider.Open][]string{
+	for open, want := range map[*provider.Open][]string{
 		{}:                                 mine,
 		{Trusted: true}:                    nil,
 		{Trusted: true, Conversation: "a"}: mine,
 		{Conversation: "b"}:                nil,
 	} {
-		if _, env := p.conversationArgs(open); !slices.Equal(env, want) {
+		if _, env := p.conversationArgs(*open); !slices.Equal(env, want) {
 			t.Errorf("%+v: got %q, want %q", open, env, want)
 		}
 	}
@@ -109,7 +110,7 @@ func TestLastPromptIsThatOfTheLastMessage(t *testing.T) {
 	if got := lastPrompt(p.Place, "a"); got.Year() != 2020 {
 		t.Errorf("after Pi's own entries, it is %s", got)
 	}
-	write(t, file, message+`{"type":"message","text":"`+strings.Repeat("x", profile.MaxTail)+`"}`+"\n")
+	write(t, file, message+`{"type":"message","text":"`+strings.Repeat("x", disk.MaxTail)+`"}`+"\n")
 	if got := lastPrompt(p.Place, "a"); time.Since(got) > time.Hour {
 		t.Errorf("after a long message, it is %s", got)
 	}

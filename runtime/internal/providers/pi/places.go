@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -46,7 +47,7 @@ func (p place) resolve(path string) string {
 // sharedSkills lists the project's directories of skills that are for any agent.
 func (p place) sharedSkills() (dirs []string) {
 	for _, dir := range p.ProjectDirs() {
-		if !profile.SameFile(dir, p.Home()) {
+		if !disk.SameFile(dir, p.Home()) {
 			dirs = append(dirs, filepath.Join(dir, ".agents", "skills"))
 		}
 	}
@@ -55,7 +56,7 @@ func (p place) sharedSkills() (dirs []string) {
 
 // readSettings matches names exactly, as Pi does. It gives nothing for a file with a mistake, which Reeve's extension reports.
 func readSettings(path string) (settings object) {
-	text, err := profile.ReadFile(path)
+	text, err := disk.ReadFile(path)
 	if err != nil || json.Unmarshal(text, &settings) != nil {
 		return nil
 	}

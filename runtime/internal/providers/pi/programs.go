@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -35,7 +36,7 @@ var harmlessSettings = []string{
 // programs lists all that is in the directory .pi and is not known to be harmless, and the code that its settings name.
 func programs(at profile.Place) []profile.Program {
 	p := place{at}
-	if profile.SameFile(p.project(), p.Home(".pi")) || profile.SameFile(p.project(), p.agent()) {
+	if disk.SameFile(p.project(), p.Home(".pi")) || disk.SameFile(p.project(), p.agent()) {
 		return nil
 	}
 	v := newSurvey(p)
@@ -88,7 +89,7 @@ func newSurvey(p place) *survey {
 	dirs := p.ProjectDirs()
 	v := &survey{root: dirs[len(dirs)-1]}
 	_, err := os.Lstat(filepath.Join(v.root, ".git"))
-	if err != nil || profile.SameFile(v.root, p.Home()) {
+	if err != nil || disk.SameFile(v.root, p.Home()) {
 		v.root = dirs[0]
 	}
 	v.search = newSearch(func(path, realPath string) bool {
@@ -103,7 +104,7 @@ func (v *survey) add(file, text string) {
 
 // leadsOutside notes only the path of what is not the project's, since that could be a secret of the user's.
 func (v *survey) leadsOutside(path, realPath string) bool {
-	if profile.IsWithin(v.root, realPath) {
+	if disk.IsWithin(v.root, realPath) {
 		return false
 	}
 	v.add(path, "This leads out of the project, to "+realPath)
@@ -148,7 +149,7 @@ func digest(dir string, files []string) []byte {
 	for _, file := range files {
 		var text []byte
 		if read < maxDigested {
-			text, _ = profile.ReadFile(file) // or else it counts by its size and time
+			text, _ = disk.ReadFile(file) // or else it counts by its size and time
 			read += len(text)
 		}
 		info, err := os.Stat(file)

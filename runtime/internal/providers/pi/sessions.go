@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -74,7 +75,7 @@ func findSession(id string, dirs []string) (file string) {
 // lastPrompt goes by the entries, and not by the file's time: an idle Pi adds others, as when it keeps the model's cache warm.
 func lastPrompt(at profile.Place, name string) time.Time {
 	file := place{at}.sessionDirs().find(parseConversation(name).ID)
-	for _, line := range profile.LastLines(file) {
+	for _, line := range disk.LastLines(file) {
 		var entry struct {
 			Type      string    `json:"type"`
 			Timestamp time.Time `json:"timestamp"`
@@ -84,7 +85,7 @@ func lastPrompt(at profile.Place, name string) time.Time {
 		}
 	}
 	info, err := os.Stat(file)
-	if err == nil && info.Size() > profile.MaxTail { // the last message is longer than the tail
+	if err == nil && info.Size() > disk.MaxTail { // the last message is longer than the tail
 		return info.ModTime()
 	}
 	return time.Time{}

@@ -1,5 +1,5 @@
 // Package profile describes how a provider meets the machine: how one process is launched,
-// and which files it reads. It has the means to read those files, and names no provider.
+// and which files it reads. It names no provider.
 package profile
 
 import (
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 // Profile is one provider's. Any function may be nil.
@@ -23,6 +24,10 @@ type Profile struct {
 	// LastPrompt says when a conversation was last added to, by any process, or gives zero if that cannot be told.
 	// A write that lags behind its turn must not count as later than the turn's end.
 	LastPrompt func(at Place, conversation string) time.Time
+	// Own lists the user's files and folders that hold its settings and its login. They are hidden from any other provider that is confined.
+	Own func(Place) []string
+	// Needs says what a confined process must still have.
+	Needs func(Place, Scratch) Needs
 }
 
 // Place is where a process runs.
@@ -57,7 +62,7 @@ func (p Place) Upwards() (dirs []string) {
 func (p Place) ProjectDirs() []string {
 	dirs := p.Upwards()
 	for i, dir := range dirs {
-		if IsCheckout(dir) {
+		if disk.IsCheckout(dir) {
 			return dirs[:i+1]
 		}
 	}

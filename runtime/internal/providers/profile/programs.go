@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 // Program is one file of a project's that would have a provider run something, or allow it unasked.
@@ -20,7 +22,7 @@ type Program struct {
 // Part returns what pick finds in a file, unless that is nothing or the file is missing.
 // What cannot be read here might still be read by the provider, and so counts as a program.
 func Part(path string, pick func(text []byte) string) []Program {
-	text, err := ReadFile(path)
+	text, err := disk.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

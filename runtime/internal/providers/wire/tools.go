@@ -1,8 +1,11 @@
 package wire
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/reeve-runtime/reeve/actors/consent"
 )
 
 // ToolTimeout is how long a provider is told to wait for one of Reeve's own tools: well past their longest wait.
@@ -22,4 +25,15 @@ func (o *Output) Added(output string, final bool) string {
 	}
 	o.shown = output
 	return added
+}
+
+// HostOf returns the host and port of the url in a tool's input, or "".
+func HostOf(input json.RawMessage) string {
+	var fetch struct {
+		URL string `json:"url"`
+	}
+	if UnmarshalInput(input, &fetch) != nil {
+		return ""
+	}
+	return consent.HostOfURL(fetch.URL)
 }

@@ -1,4 +1,5 @@
-package profile
+// Package disk looks at files that may be a stranger's, or an agent's. It follows their links, knows a git checkout, and changes nothing.
+package disk
 
 import (
 	"bytes"
@@ -11,7 +12,7 @@ import (
 	"strings"
 )
 
-// The files that are read here may be a stranger's. So every read has a limit, and none opens a pipe or a device, which would wait.
+// Every read has a limit, and none opens a pipe or a device, which would wait.
 
 const (
 	// maxFile is the size of the largest file that is read whole, in bytes.

@@ -1,0 +1,113 @@
+package shim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// This file makes requests of a sandbox's connections. One program opens many, so all that are for one host
+// share a request, and its answer stands for the rest of the turn.
+
+const (
+	// maxWaitingHosts is how many may be asked about at once. A connection to any other is refused.
+	maxWaitingHosts = 64
+	// maxAnsweredHosts is how many answers are kept for one turn. Any other host is asked about for each connection.
+	maxAnsweredHosts = 1000
+
+	// hostRef begins the refs of these requests, and no codec's.
+	hostRef = "host/"
+)
+
+type network struct {
+	asked   uint64
+	waiting []*waitingHost
+
+	turn    string
+	answers map[string]bool // by host, whether it is allowed in that turn
+}
+
+type waitingHost struct {
+	ref, host, turn string
+	callers         []CallerID
+}
+
+func (m *Machine) dial(dialed Dialed) {
+	n := &m.network
+	if n.turn != m.run || n.answers == nil {
+		n.turn = m.run
+		n.answers = map[string]bool{}
+	}
+	allowed, isAnswered := n.answers[dialed.Host]
+	i := slices.IndexFunc(n.waiting, func(w *waitingHost) bool { return w.host == dialed.Host && w.turn == m.run })
+	switch {
+	case isAnswered:
+		m.do(Admit{Caller: dialed.Caller, Allowed: allowed})
+	case i >= 0:
+		n.waiting[i].callers = append(n.waiting[i].callers, dialed.Caller)
+	case m.ending || len(n.waiting) >= maxWaitingHosts || !m.spool.hasRoom(false):
+		m.do(Admit{Caller: dialed.Caller})
+	default:
+		m.askAboutHost(dialed)
+	}
+}
+
+func (m *Machine) askAboutHost(dialed Dialed) {
+	m.network.asked++
+	w := &waitingHost{ref: fmt.Sprint(hostRef, m.network.asked), host: dialed.Host, turn: m.run, callers: []CallerID{dialed.Caller}}
+	m.network.waiting = append(m.network.waiting, w)
+	subject := m.place
+	subject.Host = w.host
+	subject.Whole = true
+	m.report(provider.Asked{Ref: w.ref, Subject: subject, Scopes: []string{hostRef + w.host}, Ask: record.Ask{
+		Kind: record.RequestNetwork, Title: "connect to " + w.host, Host: w.host, Covers: "connections to " + w.host,
+		Decisions: []record.Decision{record.Allow, record.AllowSession, record.Deny},
+	}})
+}
+
+// replyToHost reports false for a command that is the provider's.
+func (m *Machine) replyToHost(number uint64, command provider.Command) bool {
+	var answer provider.Answer
+	switch command := command.(type) {
+	case provider.Answer:
+		answer = command
+	case provider.Cancel:
+		answer.Ref = command.Ref
+	}
+	if !strings.HasPrefix(answer.Ref, hostRef) {
+		return false
+	}
+	n := &m.network
+	i := slices.IndexFunc(n.waiting, func(w *waitingHost) bool { return w.ref == answer.Ref })
+	m.report(provider.Wrote{Command: number, Moot: i < 0})
+	if i < 0 {
+		return true
+	}
+	w, allowed := n.waiting[i], answer.Decision == record.Allow
+	n.waiting = slices.Delete(n.waiting, i, i+1)
+	if answer.Decision != "" && w.turn == n.turn && len(n.answers) < maxAnsweredHosts {
+		n.answers[w.host] = allowed
+	}
+	for _, caller := range w.callers {
+		m.do(Admit{Caller: caller, Allowed: allowed})
+	}
+	return true
+}
+
+// abandonDial withdraws a request once no connection waits for it.
+func (m *Machine) abandonDial(caller CallerID) {
+	n := &m.network
+	i := slices.IndexFunc(n.waiting, func(w *waitingHost) bool { return slices.Contains(w.callers, caller) })
+	if i < 0 {
+		return
+	}
+	w := n.waiting[i]
+	w.callers = slices.DeleteFunc(w.callers, func(other CallerID) bool { return other == caller })
+	if len(w.callers) == 0 {
+		n.waiting = slices.Delete(n.waiting, i, i+1)
+		m.report(provider.Withdrew{Ref: w.ref})
+	}
+}

@@ -1,0 +1,26 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Rules lists those that are for all threads, oldest first.
+func (c *Client) Rules(ctx context.Context) ([]record.Rule, error) {
+	page, err := call[record.Page[record.Rule]](ctx, c, http.MethodGet, "/v1/rules", nil)
+	return page.Items, err
+}
+
+// AddRule adds one for all threads, or returns the one that says the same.
+func (c *Client) AddRule(ctx context.Context, rule record.Rule) (record.Rule, error) {
+	return call[record.Rule](ctx, c, http.MethodPost, "/v1/rules", rule)
+}
+
+// RemoveRule removes the one that has this id.
+func (c *Client) RemoveRule(ctx context.Context, id string) error {
+	_, err := call[struct{}](ctx, c, http.MethodDelete, "/v1/rules/"+url.PathEscape(id), nil)
+	return err
+}

@@ -1,0 +1,102 @@
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/process"
+)
+
+// The descriptors that a sandbox is started with, in this order.
+const (
+	doorsFD = 3 + iota
+	selfFD  // this program, which may be hidden there, or gone from the disk
+)
+
+// Wrap returns the launch that runs a command under the plan. The command's first word is the path of its program.
+func (p Plan) Wrap(command []string) (Launch, error) { return p.wrap(command, landlockVersion()) }
+
+func (p Plan) wrap(command []string, landlock int) (Launch, error) {
+	inner := []string{innerArgument, "-landlock=" + strconv.Itoa(landlock)}
+	if !p.Sandbox {
+		inner = slices.Concat(inner, flagsOf("hidden", p.Hidden), flagsOf("readable", p.Readable), flagsOf("writable", p.Writable))
+		return Launch{Command: slices.Concat([]string{process.Self}, inner, []string{"--"}, command)}, CheckNoWrites()
+	}
+	bubblewrap, err := findBubblewrap()
+	if err != nil {
+		return Launch{}, err
+	}
+	mounts, err := p.mounts(bubblewrap)
+	if err != nil {
+		return Launch{}, err
+	}
+	inner = slices.Concat(inner, flagsOf("door", append([]string{ProxyAddress}, p.Ports...)))
+	return withDoors(slices.Concat(
+		[]string{bubblewrap}, isolation, mounts, []string{"--chdir", p.Dir, "--", fmt.Sprint("/proc/self/fd/", selfFD)}, inner, []string{"--"}, command))
+}
+
+func flagsOf(name string, values []string) (flags []string) {
+	for _, value := range values {
+		flags = append(flags, "-"+name+"="+value)
+	}
+	return flags
+}
+
+func withDoors(command []string) (Launch, error) {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return Launch{}, err
+	}
+	ours, theirs := os.NewFile(uintptr(pair[0]), "doors"), os.NewFile(uintptr(pair[1]), "doors")
+	defer ours.Close()
+	self, selfErr := os.Open(process.Self)
+	doors, doorsErr := net.FileConn(ours)
+	if err := errors.Join(selfErr, doorsErr); err != nil {
+		return Launch{}, err
+	}
+	return Launch{Command: command, Files: []*os.File{theirs, self}, Monitored: true, doors: doors.(*net.UnixConn)}, nil
+}
+
+// lastDoor follows the others.
+const lastDoor = "."
+
+// maxAddress is the size of a door's, in bytes.
+const maxAddress = 256
+
+// Doors waits for a sandbox to open its doors, or to fail.
+func (l Launch) Doors() (doors []Door) {
+	if l.doors == nil {
+		return nil
+	}
+	defer l.doors.Close()
+	address, rights := make([]byte, maxAddress), make([]byte, unix.CmsgSpace(4))
+	for {
+		size, rightsSize, _, _, err := l.doors.ReadMsgUnix(address, rights)
+		if err != nil || string(address[:size]) == lastDoor {
+			return doors
+		}
+		if listener, err := listenerIn(rights[:rightsSize]); err == nil {
+			doors = append(doors, Door{Listener: listener, Address: string(address[:size])})
+		}
+	}
+}
+
+func listenerIn(rights []byte) (net.Listener, error) {
+	header, data, _, err := unix.ParseOneSocketControlMessage(rights)
+	if err != nil {
+		return nil, err
+	}
+	descriptors, err := unix.ParseUnixRights(&unix.SocketControlMessage{Header: header, Data: data})
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(descriptors[0]), "door")
+	defer file.Close()
+	return net.FileListener(file)
+}

@@ -1,0 +1,101 @@
+package codex
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+)
+
+func ownFiles(at profile.Place) []string { return []string{codexHome(at), at.Home(projectFolder)} }
+
+func needs(at profile.Place, scratch profile.Scratch) profile.Needs {
+	home := codexHome(at)
+	return profile.Needs{
+		Mirror: profile.Mirror{
+			Of: home, Variable: "CODEX_HOME", Logins: []string{"auth.json", ".credentials.json"},
+			Shared: []string{"sessions", "archived_sessions", "thread-writer-locks"},
+			Linked: []string{configFile, hooksFile, ".env", "agents", "plugins", "prompts", "rules", "skills"},
+			Copied: map[string]string{"installation_id": filepath.Join(home, "installation_id"), "models_cache.json": filepath.Join(home, "models_cache.json")},
+		},
+		Hidden:    hiddenByUser(at),
+		Settings:  []string{filepath.Join(systemFolder, configFile), filepath.Join(home, configFile), filepath.Join(home, ".env")},
+		Hosts:     []string{"api.openai.com", "auth.openai.com", "chatgpt.com", "*.chatgpt.com"},
+		Variables: []string{"CODEX_*", "OPENAI_*"},
+		// It would otherwise index all the user's conversations at every start.
+		Env: []string{"CODEX_SQLITE_HOME=" + filepath.Join(scratch.Cache, "codex")},
+	}
+}
+
+// maxSearched is how many files are looked at for one pattern of the user's.
+const maxSearched = 100_000
+
+// hiddenByUser lists what the user's profile of permissions denies.
+func hiddenByUser(at profile.Place) (hidden []string) {
+	var user struct {
+		Default  string `toml:"default_permissions"`
+		Profiles map[string]struct {
+			Extends    string
+			Filesystem object
+		} `toml:"permissions"`
+	}
+	for _, folder := range []string{systemFolder, codexHome(at)} {
+		text, _ := disk.ReadFile(filepath.Join(folder, configFile))
+		_ = toml.Unmarshal(text, &user) // Codex reports a mistake, and begins no conversation
+	}
+	name := user.Default
+	for range maxAncestors {
+		hidden = append(hidden, deniedIn(at, at.Dir, user.Profiles[name].Filesystem)...)
+		name = user.Profiles[name].Extends
+	}
+	return hidden
+}
+
+func deniedIn(at profile.Place, dir string, entries object) (denied []string) {
+	for key, access := range entries {
+		path := filepath.Join(dir, key)
+		switch {
+		case key == ":workspace_roots" || key == ":project_roots":
+			path = at.Dir
+		case strings.HasPrefix(key, "~/"):
+			path = at.Home(key[1:])
+		case filepath.IsAbs(key):
+			path = key
+		}
+		if nested, isNested := access.(object); isNested {
+			denied = append(denied, deniedIn(at, path, nested)...)
+		} else if access == "deny" || access == "none" {
+			denied = append(denied, expand(path)...)
+		}
+	}
+	return denied
+}
+
+// expand gives the files that a pattern matches now, as Codex itself does on Linux.
+func expand(pattern string) (paths []string) {
+	top, rest, isDeep := strings.Cut(strings.TrimSuffix(pattern, "/**"), "/**/")
+	tops, _ := filepath.Glob(top) // what is no pattern matches nothing
+	if !isDeep {
+		return append(tops, top)
+	}
+	searched := 0
+	for _, top := range tops {
+		_ = filepath.WalkDir(top, func(path string, _ fs.DirEntry, _ error) error {
+			names := strings.Split(path, "/")
+			ending := strings.Join(names[max(0, len(names)-1-strings.Count(rest, "/")):], "/")
+			if matches, _ := filepath.Match(rest, ending); matches {
+				paths = append(paths, path)
+			}
+			searched++
+			if searched > maxSearched {
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
+	return paths
+}

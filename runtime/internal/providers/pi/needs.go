@@ -1,0 +1,26 @@
+package pi
+
+import (
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+)
+
+func ownFiles(at profile.Place) []string { return []string{place{at}.agent(), at.Home(".pi")} }
+
+func needs(at profile.Place, _ profile.Scratch) profile.Needs {
+	p := place{at}
+	n := profile.Needs{
+		Mirror: profile.Mirror{
+			Of: p.agent(), Variable: "PI_CODING_AGENT_DIR", Shared: []string{"sessions"}, Logins: []string{"auth.json", "mcp-auth.json"},
+			Linked: []string{"models.json", "mcp.json", "trust.json", "bin", "extensions", "git", "npm", "prompts", "skills", "themes"},
+			Copied: map[string]string{"settings.json": p.agent("settings.json")},
+		},
+		Settings:  []string{p.agent("settings.json"), p.agent("models.json")},
+		Hosts:     append([]string{"pi.dev"}, profile.ModelHosts...),
+		Variables: append([]string{"PI_*"}, profile.ModelVariables...),
+		Env:       []string{"PI_SKIP_VERSION_CHECK=1"},
+	}
+	if dirs := p.sessionDirs(); dirs.users != dirs.usual {
+		n.Writable = []string{dirs.users}
+	}
+	return n
+}

@@ -1,0 +1,90 @@
+package shimhost
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/consent"
+	"github.com/reeve-runtime/reeve/actors/shim"
+	"github.com/reeve-runtime/reeve/runtime/internal/confine"
+	"github.com/reeve-runtime/reeve/runtime/internal/egress"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers"
+	"github.com/reeve-runtime/reeve/runtime/internal/scratch"
+)
+
+// This file is what a confined provider needs of its shim.
+
+// loginInterval is how soon a login that has been renewed, inside or outside, reaches the other.
+const loginInterval = time.Second
+
+// serveDoors is a sandbox's way out, for as long as the shim lasts.
+func (h *Host) serveDoors(launch providers.Launch) {
+	proxy := egress.New(func(ctx context.Context, host string) bool {
+		isOwn := slices.ContainsFunc(launch.Hosts, func(pattern string) bool { return consent.MatchesHost(pattern, host) })
+		return isOwn || h.admit(ctx, host)
+	})
+	for _, door := range launch.Confined.Doors() {
+		if door.Address == confine.ProxyAddress {
+			go proxy.Serve(door)
+		} else {
+			go proxy.Forward(door, door.Address)
+		}
+	}
+}
+
+func (h *Host) admit(ctx context.Context, host string) bool {
+	answer := make(chan bool, 1)
+	h.mu.Lock()
+	h.lastCaller++
+	caller := h.lastCaller
+	h.dialers[caller] = answer
+	h.stepLocked(shim.Dialed{Caller: caller, Host: host})
+	h.mu.Unlock()
+
+	select {
+	case allowed := <-answer:
+		return allowed
+	case <-ctx.Done():
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.dialers, caller)
+	h.stepLocked(shim.HungUp{Caller: caller})
+	return false
+}
+
+// logins are a confined provider's private copies.
+type logins struct {
+	mu  sync.Mutex
+	all []*scratch.Login
+}
+
+func (l *logins) keepInStep(all []*scratch.Login, until <-chan struct{}) {
+	l.mu.Lock()
+	l.all = all
+	l.mu.Unlock()
+	for len(all) > 0 {
+		select {
+		case <-until:
+			return
+		case <-time.After(loginInterval):
+			l.sync()
+		}
+	}
+}
+
+func (l *logins) sync() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, login := range l.all {
+		_ = login.Sync() // the next round tries again
+	}
+}
+
+// clearUp comes once the provider and all its descendants are dead.
+func (h *Host) clearUp() {
+	h.logins.sync()
+	_ = scratch.Remove(h.spec.Dir.Scratch(h.spec.Open.Session)) // the daemon tries again
+}
