@@ -13,14 +13,15 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/git"
 )
 
 // maxName is how much of a file's name is quoted, in characters.
 const maxName = 100
 
 // checkStatus finds what is not on the disk: a change that is only staged, and a deletion.
-func checkStatus(w record.Worktree) error {
-	changes, err := git(w.Path, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty")
+func checkStatus(repo *git.Repository, _ record.Worktree) error {
+	changes, err := repo.Run("status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty")
 	if err == nil && changes != "" {
 		return errors.New("it has changes that are not committed")
 	}
@@ -29,8 +30,8 @@ func checkStatus(w record.Worktree) error {
 
 // checkFiles compares every file with the commit. The index, the configuration
 // and a submodule's folder can each hide a file or a change from git status.
-func checkFiles(w record.Worktree) error {
-	committed, err := listCommit(w.Path)
+func checkFiles(repo *git.Repository, w record.Worktree) error {
+	committed, err := listCommit(repo)
 	if err != nil {
 		return err
 	}
@@ -58,25 +59,28 @@ func checkFiles(w record.Worktree) error {
 	if err != nil || len(different) == 0 {
 		return err
 	}
-	return checkConverted(w, different)
+	return checkConverted(repo, w, different)
 }
 
 // checkConverted compares files with a new checkout, since that can change line endings or run a filter.
 // Converting them back would prove nothing: a filter may drop something, such as a notebook's output.
-func checkConverted(w record.Worktree, names []string) (err error) {
+func checkConverted(repo *git.Repository, w record.Worktree, names []string) (err error) {
 	fresh, err := os.MkdirTemp(filepath.Dir(w.Path), ".compare-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(fresh)) }()
 	// It fails for a file that the index says to skip, which is then missing below.
-	_, _ = gitWithInput(w.Path, strings.Join(names, "\x00")+"\x00", "checkout-index", "--prefix="+fresh+"/", "-z", "--stdin")
+	_, checkoutErr := repo.RunWithInput(strings.Join(names, "\x00")+"\x00", "checkout-index", "--prefix="+fresh+"/", "-z", "--stdin")
 	for _, name := range names {
 		got, err := readBlob(filepath.Join(w.Path, name), sha256Digits)
 		if err != nil {
 			return err
 		}
 		want, err := readBlob(filepath.Join(fresh, name), sha256Digits)
+		if err != nil && checkoutErr != nil {
+			return fmt.Errorf("it may have a change that git status hides: %.*q: %w", maxName, name, checkoutErr)
+		}
 		if err != nil || got != want {
 			return fmt.Errorf("it has a change that git status hides: %.*q", maxName, name)
 		}
@@ -90,8 +94,8 @@ type blob struct{ mode, id string }
 // sha256Digits is the length of an id in a repository that does not use SHA-1.
 const sha256Digits = 2 * sha256.Size
 
-func listCommit(dir string) (map[string]blob, error) {
-	listing, err := git(dir, "--no-replace-objects", "ls-tree", "-r", "-z", "HEAD")
+func listCommit(repo *git.Repository) (map[string]blob, error) {
+	listing, err := repo.Run("--no-replace-objects", "ls-tree", "-r", "-z", "HEAD")
 	blobs := map[string]blob{}
 	for line := range strings.SplitSeq(listing, "\x00") {
 		about, name, _ := strings.Cut(line, "\t")

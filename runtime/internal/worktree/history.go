@@ -9,28 +9,35 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/git"
 )
+
+var errDetached = errors.New("its folder is no longer a git worktree")
 
 // checkFolder makes sure that git would speak of this worktree. Without its .git, git goes on to the directories above.
 func checkFolder(w record.Worktree) error {
-	folder, err := os.Stat(w.Path)
+	_, err := os.Stat(w.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return errors.New("its folder is gone, so its branch could not be checked")
 	}
 	if err != nil {
 		return err
 	}
-	errDetached := errors.New("its folder is no longer a git worktree")
 	link, err := os.Lstat(filepath.Join(w.Path, ".git"))
 	if err != nil || !link.Mode().IsRegular() {
 		return errDetached
 	}
-	top, err := git(w.Path, "rev-parse", "--show-toplevel")
+	return nil
+}
+
+func checkTop(repo *git.Repository, w record.Worktree) error {
+	top, err := repo.Run("rev-parse", "--show-toplevel")
 	if err != nil {
 		return err
 	}
-	seen, err := os.Stat(top)
-	if err != nil || !os.SameFile(folder, seen) {
+	folder, folderErr := os.Stat(w.Path)
+	seen, seenErr := os.Stat(top)
+	if folderErr != nil || seenErr != nil || !os.SameFile(folder, seen) {
 		return errDetached
 	}
 	return nil
@@ -49,8 +56,8 @@ var states = []struct{ entry, reason string }{
 	{"locked", "it is locked"},
 }
 
-func checkState(w record.Worktree) error {
-	dir, err := git(w.Path, "rev-parse", "--absolute-git-dir")
+func checkState(repo *git.Repository, _ record.Worktree) error {
+	dir, err := repo.Run("rev-parse", "--absolute-git-dir")
 	if err != nil {
 		return err
 	}
@@ -64,30 +71,30 @@ func checkState(w record.Worktree) error {
 }
 
 // checkCommits looks at every commit that only the worktree or its branch might still lead to.
-func checkCommits(w record.Worktree) error {
+func checkCommits(repo *git.Repository, w record.Worktree) error {
 	branch := "refs/heads/" + w.Branch
-	if _, err := git(w.Path, "rev-parse", "--verify", "--quiet", branch); err != nil {
+	if _, err := repo.Run("rev-parse", "--verify", "--quiet", branch); err != nil {
 		return fmt.Errorf("its branch %s has been renamed or deleted", w.Branch)
 	}
-	private, err := git(w.Path, "for-each-ref", "--format=%(objectname)", "refs/worktree", "refs/bisect", "refs/rewritten")
+	private, err := repo.Run("for-each-ref", "--format=%(objectname)", "refs/worktree", "refs/bisect", "refs/rewritten")
 	if err != nil {
 		return err
 	}
-	if err := checkReachable(w, "HEAD\n"+branch+"\n"+private, "it has commits that are on no other branch"); err != nil {
+	if err := checkReachable(repo, w, "HEAD\n"+branch+"\n"+private, "it has commits that are on no other branch"); err != nil {
 		return err
 	}
-	earlier, err := git(w.Path, "rev-list", "--walk-reflogs", "HEAD", branch, "--")
+	earlier, err := repo.Run("rev-list", "--walk-reflogs", "HEAD", branch, "--")
 	if err != nil {
 		return err
 	}
-	beforeReset, _ := git(w.Path, "rev-parse", "--verify", "--quiet", "ORIG_HEAD") // there may be none; it is there even without reflogs
-	return checkReachable(w, "HEAD\n"+earlier+"\n"+beforeReset, "it has commits that are only in its reflog")
+	beforeReset, _ := repo.Run("rev-parse", "--verify", "--quiet", "ORIG_HEAD") // there may be none; it is there even without reflogs
+	return checkReachable(repo, w, "HEAD\n"+earlier+"\n"+beforeReset, "it has commits that are only in its reflog")
 }
 
-func checkReachable(w record.Worktree, commits, reason string) error {
+func checkReachable(repo *git.Repository, w record.Worktree, commits, reason string) error {
 	// git stops reading at an empty line.
 	input := strings.Join(strings.Fields(commits), "\n") + "\n"
-	alone, err := gitWithInput(w.Path, input, "--no-replace-objects", "rev-list", "--max-count=1", "--stdin",
+	alone, err := repo.RunWithInput(input, "--no-replace-objects", "rev-list", "--max-count=1", "--stdin",
 		"--not", "--exclude="+w.Branch, "--branches", "--remotes", "--tags")
 	if err == nil && alone != "" {
 		return errors.New(reason)

@@ -3,48 +3,40 @@
 package worktree
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-)
-
-const (
-	// timeout bounds one call of git. Checking out a large repository takes a while.
-	timeout = 2 * time.Minute
-	// maxComplaint is how much of git's error is quoted, in bytes.
-	maxComplaint = 1 << 10
+	"github.com/reeve-runtime/reeve/runtime/internal/git"
 )
 
 // Add makes a worktree, in parent, of the repository that dir is in, on a new branch from dir's HEAD.
 func Add(dir, parent, name string) (command.Checkout, error) {
-	prefix, err := git(dir, "rev-parse", "--show-prefix")
+	repo, err := git.Open(dir, parent)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return command.Checkout{}, record.Unsupported.Errorf("a worktree needs git, which is not on the daemon's PATH")
-	case err != nil:
+	case errors.Is(err, git.ErrNoRepository):
 		return command.Checkout{}, record.Invalid.Errorf("a worktree needs a git repository, and there is none at %q: work without one (%v)", dir, err)
+	case err != nil:
+		return command.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
 	}
-	if _, err := git(dir, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
+	defer repo.Close()
+	if _, err := repo.Run("rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
 		return command.Checkout{}, record.Invalid.Errorf("the repository at %q has no commit for a worktree to start from: make one, or work without a worktree", dir)
 	}
-	gitDir, err := commonDir(dir)
+	prefix, err := repo.Run("rev-parse", "--show-prefix")
 	if err != nil {
 		return command.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
 	}
-	repository := filepath.Clean(strings.TrimSuffix(gitDir, "/.git"))
+	repository := filepath.Clean(strings.TrimSuffix(repo.CommonDir, "/.git"))
 	w := record.Worktree{Path: filepath.Join(parent, name), Branch: "reeve/" + name, Repository: repository}
 	checkout := command.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, prefix)}
-	if _, err := git(dir, "worktree", "add", "--quiet", "-b", w.Branch, w.Path, "HEAD"); err != nil {
-		_, _ = git(dir, "branch", "--delete", w.Branch) // git makes it first, and may not have got that far
+	if err := repo.AddWorktree(w.Path, w.Branch); err != nil {
 		return command.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
 	}
 	// git does not check out a directory that has no committed file.
@@ -62,8 +54,16 @@ func Contains(w record.Worktree, dir string) bool {
 // RemoveUnused removes a worktree and its branch, if all that they hold is proved to be stored elsewhere.
 // Otherwise its error says in a few words why they are kept.
 func RemoveUnused(w record.Worktree) error {
-	for _, check := range []func(record.Worktree) error{checkFolder, checkState, checkCommits, checkStatus, checkFiles} {
-		if err := check(w); err != nil {
+	if err := checkFolder(w); err != nil {
+		return err
+	}
+	repo, err := git.Open(w.Path, filepath.Dir(w.Path))
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	for _, check := range []func(*git.Repository, record.Worktree) error{checkTop, checkState, checkCommits, checkStatus, checkFiles} {
+		if err := check(repo, w); err != nil {
 			return err
 		}
 	}
@@ -72,40 +72,19 @@ func RemoveUnused(w record.Worktree) error {
 
 // Remove removes a worktree and its branch. It is for one that no thread has had.
 func Remove(w record.Worktree) error {
-	repository, err := commonDir(w.Path)
-	if err == nil {
-		_, err = git(repository, "worktree", "remove", w.Path)
+	repo, err := git.Open(w.Path, filepath.Dir(w.Path))
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = git(repository, "branch", "--delete", "--force", w.Branch)
+	defer repo.Close()
+	if _, err := repo.Run("worktree", "remove", w.Path); err != nil {
+		return err
 	}
+	common, err := git.Open(repo.CommonDir, filepath.Dir(w.Path))
+	if err != nil {
+		return err
+	}
+	defer common.Close()
+	_, err = common.Run("branch", "--delete", "--force", w.Branch)
 	return err
-}
-
-// commonDir returns the git directory that a repository's worktrees share.
-func commonDir(dir string) (string, error) {
-	return git(dir, "rev-parse", "--path-format=absolute", "--git-common-dir")
-}
-
-// git runs no hooks: an agent that may edit files could have written one, and nobody has approved it.
-func git(dir string, args ...string) (string, error) { return gitWithInput(dir, "", args...) }
-
-func gitWithInput(dir, input string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-C", dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}, args)...)
-	cmd.Stdin = strings.NewReader(input)
-	cmd.Stderr = &stderr
-	cmd.WaitDelay = time.Second
-	// These would point git at wherever the daemon happened to be started from.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name) || strings.HasPrefix(name, "REEVE_")
-	})
-	out, err := cmd.Output()
-	if complaint := strings.TrimSpace(stderr.String()); err != nil && complaint != "" {
-		return "", fmt.Errorf("git says: %s", record.Cut(complaint, maxComplaint))
-	}
-	return strings.TrimSuffix(string(out), "\n"), err
 }

@@ -16,7 +16,7 @@ const makeRepository = `
 git init -q -b main library && git -C library commit -q --allow-empty -m first
 git init -q -b main $FORMAT project && cd project
 mkdir dir && echo one > file && echo one > dir/file && echo one > notebook && echo one > dos && echo one > run && chmod +x run && ln -s file link
-echo ignored > .gitignore && printf 'notebook filter=strip\ndos eol=crlf\n' > .gitattributes && git config filter.strip.clean 'head -n 1'
+echo ignored > .gitignore && printf 'notebook filter=strip\ndos eol=crlf\n' > .gitattributes && git config --global filter.strip.clean 'head -n 1'
 [ -n "$FORMAT" ] || git submodule -q add ../library sub
 git add . && git commit -q -m first`
 
@@ -113,4 +113,26 @@ func TestAWorktreeThatHoldsNothingIsRemoved(t *testing.T) {
 			shell(t, project, `test -z "$(ls -A ../worktrees)$(git branch --list 'reeve/*')"`)
 		})
 	}
+}
+
+func TestTheRepositorysOwnFilterIsRefused(t *testing.T) {
+	project, w := newWorktree(t, "")
+	shell(t, w.Path, `git config filter.strip.smudge 'touch ~/marker; cat'; git config filter.strip.clean 'touch ~/marker; cat'; touch -t 200001010000 notebook`)
+	_, addErr := Add(project, filepath.Dir(w.Path), "second")
+	for _, err := range []error{addErr, RemoveUnused(w), Remove(w)} {
+		if err == nil || !strings.Contains(err.Error(), `the filter "strip"`) {
+			t.Errorf("got %v", err)
+		}
+	}
+	shell(t, project, `test ! -e ~/marker; test "$(ls -A ../worktrees)" = w; test -f ../worktrees/w/notebook`)
+}
+
+func TestRemovingRunsNoFilterOfASubmodule(t *testing.T) {
+	_, w := newWorktree(t, "")
+	shell(t, w.Path, `git clone -q ../../library sub; cd sub; echo one > file; git add file; touch -t 200001010000 file
+		echo 'file filter=x' > .git/info/attributes; git config filter.x.clean 'touch ~/marker; cat'`)
+	if RemoveUnused(w) == nil || Remove(w) == nil {
+		t.Error("it was removed")
+	}
+	shell(t, w.Path, `test ! -e ~/marker; test -f sub/file`)
 }
