@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -68,43 +70,39 @@ func isRenewal(before, after []byte) bool {
 	return json.Unmarshal(before, &old) == nil && json.Unmarshal(after, &fresh) == nil && renews(old, fresh)
 }
 
-// renews refuses a change that drops a login, or adds anything but tokens and times: a key can be a command, and a URL would get the token.
+// renews refuses a change that drops a login, or adds anything but tokens and times.
 func renews(old, fresh any) bool {
-	switch fresh := fresh.(type) {
-	case map[string]any:
-		was, isObject := old.(map[string]any)
-		for name, member := range was {
-			if _, isKept := fresh[name]; !isKept && member != nil {
-				return false
-			}
-		}
-		for name, member := range fresh {
-			if !renews(was[name], member) {
-				return false
-			}
-		}
-		return isObject
-	case []any:
-		was, _ := old.([]any)
-		for i, member := range fresh {
-			var before any
-			if i < len(was) {
-				before = was[i]
-			}
-			if !renews(before, member) {
-				return false
-			}
-		}
-		return true
-	case string:
-		was, _ := old.(string)
-		return fresh == was || !strings.HasPrefix(fresh, "!") && !strings.Contains(fresh, "$") && (!strings.Contains(fresh, "://") || strings.Contains(was, "://") && isScopes(fresh))
+	was, wasObject := old.(map[string]any)
+	members, isObject := fresh.(map[string]any)
+	if !wasObject || !isObject {
+		return !wasObject && !isObject && (reflect.DeepEqual(old, fresh) || isInert(fresh))
 	}
-	_, wasObject := old.(map[string]any)
-	return !wasObject
+	for name, member := range was {
+		if _, isKept := members[name]; !isKept && !renews(member, nil) {
+			return false
+		}
+	}
+	for name, member := range members {
+		if !renews(was[name], member) {
+			return false
+		}
+	}
+	return true
 }
 
-// isScopes tells Google's list of them, whose order changes, from the address of a server.
-func isScopes(text string) bool {
-	return !strings.Contains(strings.ReplaceAll(text, "https://www.googleapis.com/auth/", ""), "://")
+// isInert refuses what a provider may take for a command, for a variable, or for a server to send the token to.
+func isInert(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return false
+	case []any:
+		return !slices.ContainsFunc(value, func(member any) bool { return !isInert(member) })
+	case string:
+		value = strings.ReplaceAll(value, googleScopes, "")
+		return !strings.HasPrefix(value, "!") && !strings.Contains(value, "$") && !strings.Contains(value, "://")
+	}
+	return true
 }
+
+// googleScopes are listed in a new order with each renewal.
+const googleScopes = "https://www.googleapis.com/auth/"

@@ -180,6 +180,13 @@ func (d *Daemon) Thread() string {
 	return Must(d.CreateThread(d.Context(), record.CreateThread{Provider: "stub", Cwd: d.Home})).ID
 }
 
+// Project makes a directory in the home, and a thread there in a mode.
+func (d *Daemon) Project(mode record.Mode, rules ...record.Rule) record.Thread {
+	dir := filepath.Join(d.Home, "project")
+	d.Check(os.MkdirAll(dir, 0o700))
+	return Must(d.CreateThread(d.Context(), record.CreateThread{Provider: "stub", Cwd: dir, Mode: mode, Rules: rules}))
+}
+
 // Prompt sends the stub a script, and returns the run's id.
 func (d *Daemon) Prompt(thread, script string) string {
 	return Must(d.Send(d.Context(), thread, record.Send{Prompt: script})).ID
