@@ -38,6 +38,10 @@ func Main(m *testing.M) {
 	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("building reeve: %v\n%s", err, out))
 	}
+	// A daemon's PATH has only this folder and the system's own.
+	if path, err := exec.LookPath("bwrap"); err == nil && filepath.Dir(path) != "/usr/bin" {
+		Must(0, os.Symlink(path, filepath.Join(dir, "bwrap")))
+	}
 	m.Run()
 }
 
