@@ -34,6 +34,8 @@ type Diagnosis struct {
 	Stderr        string `json:"stderr,omitempty"` // its end
 	// Advice is what a person can do, most likely first.
 	Advice []string `json:"advice,omitempty"`
+	// Enforcement is the machine's, and so is the same for every provider.
+	Enforcement Enforcement `json:"enforcement"`
 }
 
 // Diagnose tries the provider that has this name, or for "" all of them. It needs no daemon.
@@ -80,7 +82,25 @@ func Diagnose(ctx context.Context, config Config, name string) ([]Diagnosis, err
 	if err := errors.Join(append(errs, ctx.Err())...); err != nil {
 		return nil, err
 	}
+	enforcement := CheckEnforcement()
+	for i := range diagnoses {
+		diagnoses[i].addEnforcement(enforcement)
+	}
 	return diagnoses, nil
+}
+
+// addEnforcement fails a provider whose new threads would all be refused.
+func (d *Diagnosis) addEnforcement(e Enforcement) {
+	d.Enforcement = e
+	if d.Mode != record.ModeAuto || e.Sandbox.Enforced {
+		return
+	}
+	if d.OK {
+		d.OK = false
+		d.Status = "failed"
+		d.Problem = "its mode is auto, which needs a sandbox, and " + e.Sandbox.Problem
+	}
+	d.advise("Until there can be a sandbox, give it another mode than auto under [providers.%s].", d.Name)
 }
 
 func missing(p providers.Provider, wanted bool) Diagnosis {

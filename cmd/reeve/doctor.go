@@ -21,10 +21,13 @@ func (c *cli) doctorCommand() *cobra.Command {
 	var configFile string
 	cmd := offline(&cobra.Command{
 		Use:   "doctor [PROVIDER]",
-		Short: "Check that the coding agents are installed and start",
+		Short: "Check that the coding agents start, and what is enforced here",
 		Long: `Start each installed provider as Reeve would, in a temporary directory, and say what to
-do about those that fail. It needs no daemon, and sends no prompt. The exit status is 1 if
-an installed provider fails, or one is missing that you named, configured or made the default.`,
+do about those that fail. Say too whether this machine can enforce read-only mode, auto mode
+and a session's limits. It needs no daemon, and sends no prompt.
+
+The exit status is 1 if an installed provider fails; if one is missing that you named, configured
+or made the default; or if one's configured mode is auto, and there can be no sandbox.`,
 		Example: "  reeve doctor\n  reeve doctor codex",
 	}, func(ctx context.Context, args []string) error {
 		config, err := c.daemonConfig(configFile)
@@ -37,7 +40,10 @@ an installed provider fails, or one is missing that you named, configured or mad
 		if err != nil {
 			return fmt.Errorf("%w\nThe configuration file is %s", err, cmp.Or(configFile, filepath.Join(config.DataDir, "config.toml")))
 		}
-		if err := c.report(diagnoses, func() { c.showDiagnoses(diagnoses) }); err != nil {
+		if err := c.report(diagnoses, func() {
+			c.showDiagnoses(diagnoses)
+			c.showEnforcement(diagnoses[0].Enforcement) // there is always the demo, or the one that was named
+		}); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return !d.OK }) {
@@ -99,5 +105,32 @@ func (c *cli) explainDiagnosis(d runtime.Diagnosis) {
 	}
 	for _, advice := range d.Advice {
 		c.out.Block("  ", term.Plain, term.Line(advice))
+	}
+}
+
+func (c *cli) showEnforcement(e runtime.Enforcement) {
+	guards := []struct {
+		runtime.Guard
+		name, with, without string
+	}{
+		{e.NoWrites, "read-only", "the kernel forbids writing", "only what the agent asks about is denied"},
+		{e.Sandbox, "auto", "it runs in a sandbox", "the mode is refused"},
+		{e.Limits, "session limits", "memory and processes can be capped", "they cannot be set"},
+	}
+	var rows [][]term.Cell
+	for _, g := range guards {
+		status := term.Cell{Text: "enforced: " + g.with, Style: term.Green}
+		if !g.Enforced {
+			status = term.Cell{Text: "not enforced: " + g.without, Style: term.Yellow}
+		}
+		rows = append(rows, []term.Cell{{Text: g.name}, status})
+	}
+	c.out.Linef("")
+	c.out.Table([]string{"GUARD", "ON THIS MACHINE"}, rows)
+	for _, g := range guards {
+		if !g.Enforced {
+			c.out.Linef("\n%s", c.out.Paint(term.Bold, g.name))
+			c.out.Block("  ", term.Plain, term.Line(g.Problem))
+		}
 	}
 }

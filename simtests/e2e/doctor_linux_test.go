@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -119,6 +120,33 @@ func TestDoctorExplainsFailures(t *testing.T) {
 	output += c.doctor("pi --json", 1, `"status": "failed"`)
 	if strings.ContainsAny(output, "\x1b\r") {
 		t.Errorf("a provider can drive the terminal: %q", output)
+	}
+}
+
+func TestDoctorSaysWhatIsEnforced(t *testing.T) {
+	c := newClinic(t, "", map[string]string{"refusing": "echo 'no namespace\033[2J' >&2; exit 1"})
+	c.Check(os.WriteFile(c.path("auto.toml"), []byte("providers.demo.mode = 'auto'"), 0o600))
+	inAuto := "--config " + c.path("auto.toml")
+	demo := func(args string, status int) runtime.Diagnosis {
+		var diagnoses []runtime.Diagnosis
+		c.Check(json.Unmarshal([]byte(c.doctor("demo --json "+args, status)), &diagnoses))
+		return diagnoses[0]
+	}
+
+	c.doctor("", 0, "read-only enforced", "auto not enforced: the mode is refused", "session limits enforced", "sudo apt install bubblewrap")
+	c.doctor(inAuto, 1, "demo - - failed", "its mode is auto, which needs a sandbox", "another mode than auto under [providers.demo]")
+	if d := demo("", 0); !d.OK || !d.Enforcement.NoWrites.Enforced || d.Enforcement.Sandbox.Enforced || d.Enforcement.Sandbox.Problem == "" {
+		t.Errorf("with no bubblewrap, got %+v", d)
+	}
+
+	c.Check(os.Rename(c.path("bin/refusing"), c.path("bin/bwrap")))
+	c.doctor("", 0, "auto not enforced", `cannot make one here (no namespace\x1b[2J)`, "user namespaces")
+
+	c.Check(os.Remove(c.path("bin/bwrap")))
+	c.Check(os.Symlink(rig.Must(exec.LookPath("bwrap")), c.path("bin/bwrap")))
+	c.doctor(inAuto, 0, "auto enforced: it runs in a sandbox")
+	if d := demo(inAuto, 0); d.Status != "ready" || d.Enforcement.Sandbox != (runtime.Guard{Enforced: true}) {
+		t.Errorf("with bubblewrap, got %+v", d)
 	}
 }
 
