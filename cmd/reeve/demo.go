@@ -15,12 +15,14 @@ import (
 const demoProvider = "demo"
 
 // demoThreads are the tour: one thread that finishes by itself, and a family that needs you.
+// Neither is in auto mode, since the tour must work on every machine.
 var demoThreads = []struct {
 	mode   record.Mode
+	rules  []record.Rule
 	prompt string
 }{
-	{record.ModeFull, "Fix the failing test"},
-	{record.ModeAsk, "Prepare the release, and delegate what you can"},
+	{record.ModeEdits, []record.Rule{{Effect: record.Allow, Command: "go test *"}}, "Fix the failing test"},
+	{record.ModeAsk, nil, "Prepare the release, and delegate what you can"},
 }
 
 func (c *cli) demoCommand() *cobra.Command {
@@ -37,13 +39,19 @@ It needs no account, touches none of your files, and leaves nothing behind.`,
 			return err
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+		// The project is kept apart, since edits mode asks about any change to the daemon's own data.
+		work, err := os.MkdirTemp("", "reeve-project-")
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
 		daemon, err := runtime.Open(ctx, runtime.Config{DataDir: dir, Settings: runtime.Settings{DefaultProvider: demoProvider}})
 		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, c.closeDaemon(daemon)) }()
 		c.daemon = daemon.Client()
-		if err := c.startDemo(ctx, filepath.Join(dir, "stats")); err != nil {
+		if err := c.startDemo(ctx, filepath.Join(work, "stats")); err != nil {
 			return err
 		}
 		if err := c.openDashboard(ctx, "", options); err != nil {
@@ -66,7 +74,7 @@ func (c *cli) startDemo(ctx context.Context, project string) error {
 		return err
 	}
 	for _, t := range demoThreads {
-		thread, err := c.daemon.CreateThread(ctx, record.CreateThread{Cwd: project, Provider: demoProvider, Mode: t.mode})
+		thread, err := c.daemon.CreateThread(ctx, record.CreateThread{Cwd: project, Provider: demoProvider, Mode: t.mode, Rules: t.rules})
 		if err != nil {
 			return err
 		}

@@ -27,6 +27,13 @@ func TestTheDemoPlaysAFamilyAndLeavesNothingBehind(t *testing.T) {
 		t.Errorf("the link is %s", link)
 	}
 
+	// Its mode and its rule leave the first thread nothing to ask.
+	d.Await("the first thread to finish by itself", func() bool {
+		threads := rig.Must(client.Collect(d.Threads(d.Context(), client.ThreadFilter{})))
+		runs := rig.Must(client.Collect(d.Runs(d.Context(), threads[0].ID, client.NewestFirst)))
+		return strings.HasSuffix(runs[0].Result, "the test passes.")
+	})
+
 	// A question, a child's approval, and that of a subagent two deep within another child.
 	requests := d.Pending("", 3)
 	nested := requests[slices.IndexFunc(requests, func(r record.Request) bool { return record.KindOf(r.Owner) == record.KindSubagent })]
