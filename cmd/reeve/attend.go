@@ -61,7 +61,7 @@ func (c *cli) attend(ctx context.Context, thread string, send record.Send, flags
 		cli: c, thread: thread, policy: flags.onRequest, timeline: newTimeline(c.daemon, c.err, thread),
 		handled: map[string]bool{}, began: time.Now(),
 	}
-	if term.IsTerminal(os.Stdin) && term.IsTerminal(os.Stderr) {
+	if hasPerson() {
 		a.keyboard = term.NewKeyboard(os.Stdin)
 	}
 	err := a.watch(ctx, send)

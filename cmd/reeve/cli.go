@@ -80,10 +80,10 @@ func offline(cmd *cobra.Command, do action) *cobra.Command {
 	names := strings.Fields(cmd.Use)[1:]
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		switch {
-		case len(args) > len(names):
-			return usagef("unexpected argument %q; text that has spaces needs quotes", args[len(names)])
+		case len(args) > len(names) && !strings.HasSuffix(cmd.Use, "..."):
+			return usagef("unexpected argument %q; text that has spaces or a * needs quotes", args[len(names)])
 		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
-			return usagef("%s is missing", names[len(args)])
+			return usagef("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
 		}
 		return nil
 	}
@@ -112,11 +112,15 @@ func (c *cli) resolve(ctx context.Context, kinds []record.Kind, start string) (s
 	case len(ids) == 1:
 		return ids[0], nil
 	case len(ids) > 1:
-		return "", record.Invalid.Errorf("%q could mean %s: give more of the id", start, oneOf(ids[:min(len(ids), maxAmbiguous)]))
+		return "", ambiguous(start, ids)
 	case slices.Equal(kinds, aRequest):
 		return "", record.NotFound.Errorf("no request has an id that starts with %q: 'reeve requests' lists the pending ones", start)
 	}
 	return "", record.NotFound.Errorf("no %s has an id that starts with %q: see 'reeve ls' and 'reeve tree'", oneOf(names), start)
+}
+
+func ambiguous(start string, ids []string) error {
+	return record.Invalid.Errorf("%q could mean %s: give more of the id", start, oneOf(ids[:min(len(ids), maxAmbiguous)]))
 }
 
 func oneOf(words []string) string {

@@ -51,6 +51,18 @@ func (c *cli) completeIDs(kinds []record.Kind) cobra.CompletionFunc {
 	}
 }
 
+// completeRules offers those that are not named yet.
+func (c *cli) completeRules(cmd *cobra.Command, named []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return c.completeFrom(func(ctx context.Context, offer func(string, string)) {
+		rules, _ := c.daemon.Rules(ctx)
+		for _, rule := range rules {
+			if !slices.Contains(named, rule.ID) {
+				offer(rule.ID, ruleWords(rule))
+			}
+		}
+	})(cmd, named, typed)
+}
+
 func (c *cli) completeProviders(cmd *cobra.Command) {
 	completeFlag(cmd, "provider", c.completeFrom(func(ctx context.Context, offer func(string, string)) {
 		providers, _ := c.daemon.Providers(ctx)

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,15 +13,6 @@ import (
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
-
-// A request that is longer than this may not fit on the screen, so its size is given below it.
-const (
-	tallLines = 12
-	longBytes = 800
-)
-
-// maxIndented is how many arrays and objects a tool's input may have, and still be indented.
-const maxIndented = 50
 
 var statusStyles = map[record.Status]term.Style{
 	record.Working: term.Cyan, record.Running: term.Cyan, record.Starting: term.Cyan, record.Open: term.Cyan,
@@ -81,12 +70,7 @@ func summary(r record.Record) string {
 	case record.Thread:
 		return r.Title
 	case record.Session:
-		if r.Detached {
-			return fmt.Sprintf("pid %d, detached", r.PID)
-		}
-		if r.PID != 0 && !r.IsClosed() {
-			return fmt.Sprintf("pid %d", r.PID)
-		}
+		return sessionSummary(r)
 	case record.Run:
 		return cmp.Or(originWords[r.Origin], r.Prompt)
 	case record.Subagent:
@@ -103,6 +87,27 @@ func summary(r record.Record) string {
 		return cmp.Or(r.Title, r.Text)
 	}
 	return ""
+}
+
+func sessionSummary(s record.Session) string {
+	var parts []string
+	if s.Detached || s.PID != 0 && !s.IsClosed() {
+		parts = append(parts, fmt.Sprint("pid ", s.PID))
+	}
+	if s.Detached {
+		parts = append(parts, "detached")
+	}
+	return words(append(parts, confinementWords(s.Confinement)...))
+}
+
+func confinementWords(c record.Confinement) (held []string) {
+	if c.Sandbox {
+		held = append(held, "sandboxed")
+	}
+	if c.NoWrites {
+		held = append(held, "cannot write")
+	}
+	return held
 }
 
 // originWords stand in for the prompts that nobody typed.
@@ -130,97 +135,6 @@ func viewOf(state record.State) *client.View {
 	return view
 }
 
-var askings = map[record.RequestKind]string{
-	record.RequestCommand:     "asks to run a command",
-	record.RequestFileChange:  "asks to change files",
-	record.RequestTool:        "asks to use a tool",
-	record.RequestTrust:       "would load this project's own programs and allow rules",
-	record.RequestQuestion:    "has a question",
-	record.RequestElicitation: "asks for information",
-}
-
-// showRequest shows all that a request asks.
-func showRequest(console *term.Console, r record.Request, view *client.View) {
-	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"),
-		console.Paint(term.Bold, term.Line(r.Provider)+" "+cmp.Or(askings[r.Kind], "asks")), console.Paint(term.Dim, r.ID))
-	if who := asker(r, view); who != "" {
-		console.Block("  ", term.Dim, term.Fit(term.Line("from "+who), console.Width()-2))
-	}
-	lines, size := 0, 0
-	quote := func(style term.Style, text string) {
-		lines += strings.Count(strings.TrimSuffix(text, "\n"), "\n") + min(len(text), 1)
-		size += len(text)
-		console.Quote(style, term.Exact(text))
-	}
-	// The title of one that blocks nothing is the start of its question, and that of trust lists its programs.
-	if r.Title != r.Command && r.Blocking && len(r.Programs) == 0 {
-		quote(term.Dim, r.Title)
-	}
-	if r.Cwd != "" {
-		quote(term.Dim, "in "+homeRelative(r.Cwd))
-	}
-	if r.Command != "" {
-		quote(term.Bold, "$ "+r.Command)
-	}
-	for line := range strings.Lines(r.Diff) {
-		quote(diffStyles[line[0]], line)
-	}
-	quote(term.Bold, r.Tool)
-	quote(term.Plain, laidOut(r.Input))
-	quotePrograms(r.Programs, quote)
-	for _, path := range r.Locations {
-		if !strings.Contains(r.Diff, "+++ "+path+"\n") {
-			quote(term.Dim, "concerns "+homeRelative(path))
-		}
-	}
-	for _, option := range r.Options {
-		quote(term.Dim, cmp.Or(optionWords[option.Decision], "it also offers")+": "+option.Name)
-	}
-	for _, f := range fieldsOf(r) {
-		quote(term.Bold, strings.TrimSuffix(f.id+": "+f.text, ": "))
-		for i, option := range f.options {
-			if i < len(f.descriptions) && f.descriptions[i] != "" {
-				option += " — " + f.descriptions[i]
-			}
-			quote(term.Plain, fmt.Sprintf("  %d. %s", i+1, option))
-		}
-	}
-	if lines > tallLines || size > longBytes {
-		console.Block("  ", term.Yellow, fmt.Sprintf("That is %d lines and %d bytes: see that you have read it from the top.", lines, size))
-	}
-}
-
-// optionWords say which of a provider's own options an answer picks.
-var optionWords = map[record.Decision]string{
-	record.Allow: "allowing picks", record.AllowSession: "allowing for the session picks", record.Deny: "denying picks",
-}
-
-// laidOut indents JSON, unless it may be nested so deeply that the indentation would dwarf it.
-func laidOut(value json.RawMessage) string {
-	var indented bytes.Buffer
-	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > maxIndented || json.Indent(&indented, value, "", "  ") != nil {
-		return string(value)
-	}
-	return indented.String()
-}
-
-var diffStyles = map[byte]term.Style{'+': term.Green, '-': term.Red, '@': term.Cyan}
-
-func howToAnswer(r record.Request) string {
-	var how string
-	switch fields := fieldsOf(r); {
-	case len(fields) > 1:
-		how = "reeve answer %s --set ID=VALUE …, or "
-	case len(fields) == 1:
-		how = "reeve answer %s TEXT, or "
-	case slices.Contains(r.Decisions, record.Allow):
-		how = "reeve approve %s, or "
-	case slices.Contains(r.Decisions, record.AllowSession):
-		how = "reeve approve %s --session, or "
-	}
-	return fmt.Sprintf(how+"reeve deny %[1]s", r.ID)
-}
-
 var decisionWords = map[record.Decision]string{
 	record.Allow: "allowed", record.AllowSession: "allowed for this session", record.Deny: "denied",
 }
@@ -231,6 +145,7 @@ var causeWords = map[record.Cause]string{
 	record.CauseProviderWithdrew: "the provider no longer needs it",
 	record.CauseProviderExited:   "the provider exited",
 	record.CauseStartFailed:      "the provider could not start",
+	record.CauseResourceLimit:    "its session went over a limit on memory or processes",
 	record.CauseDaemonShutdown:   "the daemon shut down",
 	record.CauseDaemonRestart:    "the daemon was restarted",
 	record.CauseDismissed:        "its thread was put aside",
@@ -250,6 +165,12 @@ func ending(r record.Record) string {
 	switch {
 	case request.AnsweredBy == record.ByMode:
 		return decisionWords[request.Decision] + " by the thread's mode"
+	case request.AnsweredBy == record.ByRule:
+		return decisionWords[request.Decision] + " by " + namesOfRules(request.Rules)
+	case request.Always:
+		return "allowed always"
+	case request.Kind == record.RequestNetwork && h.Cause == record.CauseProviderWithdrew:
+		return "withdrawn: the connection gave up"
 	case request.AnsweredBy == record.ByGrant:
 		return "allowed earlier for this session"
 	case request.Decision != "" && (request.Kind.Approval() || request.Decision == record.Deny):

@@ -28,6 +28,9 @@ func (d *dialog) offers(decision record.Decision) bool {
 	return slices.Contains(d.request.Decisions, decision)
 }
 
+// offersAlways need not look at the token: only one that may add rules can send a prompt.
+func (d *dialog) offersAlways() bool { return len(d.request.Proposed) > 0 }
+
 var decisionChoices = map[record.Decision]string{
 	record.Allow: "[y]es", record.AllowSession: "yes for this [s]ession", record.Deny: "[n]o",
 }
@@ -36,6 +39,9 @@ func (d *dialog) prompt(console *term.Console) {
 	console.EndLine()
 	var offered []string
 	for _, decision := range d.request.Decisions {
+		if decision == record.Deny && d.offersAlways() {
+			offered = append(offered, "[a]lways")
+		}
 		offered = append(offered, decisionChoices[decision])
 	}
 	question, choices := "Allow?", strings.Join(offered, ", ")
@@ -84,6 +90,8 @@ func (d *dialog) decision(line string) (*record.Verdict, error) {
 		return &record.Verdict{Decision: record.Allow}, nil
 	case (word == "s" || word == "session") && d.offers(record.AllowSession):
 		return &record.Verdict{Decision: record.AllowSession}, nil
+	case (word == "a" || word == "always") && d.offersAlways():
+		return &record.Verdict{Decision: record.Allow, Always: true}, nil
 	}
 	return nil, errors.New("type one of the letters in brackets, then Enter")
 }

@@ -123,7 +123,9 @@ failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupte
 		commands []*cobra.Command
 	}{
 		{"Give agents work:", []*cobra.Command{c.runCommand(), c.sendCommand(), c.delegateCommand(), c.waitCommand(), c.stopCommand(), c.resumeCommand()}},
-		{"Answer them:", []*cobra.Command{c.openCommand(), c.requestsCommand(), c.approveCommand(), c.denyCommand(), c.answerCommand(), c.trustCommand()}},
+		{"Answer them:", []*cobra.Command{
+			c.openCommand(), c.requestsCommand(), c.approveCommand(), c.denyCommand(), c.answerCommand(), c.rulesCommand(), c.trustCommand(),
+		}},
 		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand()}},
 		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
 		{"The daemon:", []*cobra.Command{

@@ -20,8 +20,9 @@ func TestTheManualHasEveryCommandAndFlag(t *testing.T) {
 	table, _, _ = strings.Cut(table, "\n\n")
 	listed := map[string][]string{}
 	for row := range strings.Lines(table) {
-		cells := strings.Split(row, "|")
-		listed[strings.Trim(cells[1], " `")] = slices.Sorted(slices.Values(regexp.MustCompile(`--[a-z-]+`).FindAllString(cells[2], -1)))
+		cells := strings.Split(strings.ReplaceAll(row, "| |", "|  |"), " | ") // a bar within a cell has no spaces round it
+		use := strings.ReplaceAll(strings.Trim(cells[0], "| `"), `\|`, "|")
+		listed[use] = slices.Sorted(slices.Values(regexp.MustCompile(`--[a-z-]+`).FindAllString(cells[1], -1)))
 	}
 	check := func(use string, cmd *cobra.Command) {
 		var flags []string

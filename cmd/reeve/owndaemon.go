@@ -14,6 +14,19 @@ import (
 // rivalStart is how long run waits for a daemon that another run is just starting, or stopping.
 const rivalStart = 5 * time.Second
 
+// withAnyDaemon serves one for as long as it takes, if none is running.
+func (c *cli) withAnyDaemon(ctx context.Context, do func() error) (err error) {
+	began := time.Now()
+	own, err := c.connectOrServe(ctx, false)
+	if err != nil {
+		return err
+	}
+	if own != nil {
+		defer func() { err = errors.Join(err, c.stopServing(ctx, own, began)) }()
+	}
+	return do()
+}
+
 // connectOrServe returns the daemon that it has opened, if it found none.
 func (c *cli) connectOrServe(ctx context.Context, detach bool) (*runtime.Daemon, error) {
 	if detach {

@@ -39,7 +39,7 @@ func (c *cli) requestsCommand() *cobra.Command {
 			for _, r := range requests {
 				rows = append(rows, []term.Cell{
 					{Text: r.ID}, {Text: r.Thread, Style: term.Dim}, {Text: span(time.Since(r.CreatedAt))},
-					{Text: string(r.Kind), Style: term.Yellow}, {Text: strings.TrimSuffix(summary(r)+"  · "+asker(r, view), "  · ")},
+					{Text: string(r.Kind), Style: term.Yellow}, {Text: asksInBrief(r, view)},
 				})
 			}
 			c.out.Table([]string{"REQUEST", "THREAD", "AGE", "KIND", "ASKS"}, rows)
@@ -47,6 +47,17 @@ func (c *cli) requestsCommand() *cobra.Command {
 	})
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "keep showing requests as they open and close")
 	return cmd
+}
+
+func asksInBrief(r record.Request, view *client.View) string {
+	parts := []string{summary(r)}
+	if who := asker(r, view); who != "" {
+		parts = append(parts, who)
+	}
+	if r.Covers != "" {
+		parts = append(parts, "--session covers "+term.ExactLine(r.Covers))
+	}
+	return strings.Join(parts, "  · ")
 }
 
 func (c *cli) watchRequests(ctx context.Context) error {
@@ -110,6 +121,7 @@ func (c *cli) announce(ctx context.Context, preview record.Request, view *client
 	case preview.IsClosed():
 		c.out.Block("", term.Dim, r.ID+" "+ending(r))
 	default:
+		r = c.asOffered(ctx, r)
 		showRequest(c.out, r, view)
 		c.out.Block("  ", term.Dim, howToAnswer(r))
 	}
@@ -122,6 +134,17 @@ func (c *cli) wholeRequest(ctx context.Context, preview record.Request) (record.
 		return preview, nil
 	}
 	return c.request(ctx, preview.ID)
+}
+
+// asOffered leaves out the rules that this command's token is not known to be able to add.
+func (c *cli) asOffered(ctx context.Context, r record.Request) record.Request {
+	if len(r.Proposed) == 0 || r.IsClosed() {
+		return r
+	}
+	if token, err := c.daemon.OwnToken(ctx); err != nil || !token.Scope.Includes(record.ScopeAdmin) {
+		r.Proposed = nil
+	}
+	return r
 }
 
 func (c *cli) request(ctx context.Context, id string) (record.Request, error) {
@@ -139,28 +162,6 @@ func (c *cli) answer(ctx context.Context, id string, verdict record.Verdict) err
 		c.err.Linef("%s takes no note with this answer. To tell it, use: reeve send %s …", term.Line(r.Provider), r.Thread)
 	}
 	return c.report(r, func() { c.out.Linef("%s", term.Fit(r.ID+" "+ending(r)+" · "+term.Line(summary(r)), c.out.Width())) })
-}
-
-func (c *cli) approveCommand() *cobra.Command {
-	var session bool
-	cmd := c.onRecord(&cobra.Command{
-		Use:     "approve REQUEST",
-		Short:   "Allow what a request asks",
-		Example: "  reeve approve req_4kq\n  reeve approve 4kq --session",
-	}, aRequest, func(ctx context.Context, args []string) error {
-		r, err := c.request(ctx, args[0])
-		switch {
-		case err != nil:
-			return err
-		case len(fieldsOf(r)) > 0 && !r.IsClosed():
-			return fmt.Errorf("this request asks for an answer, not an approval: use %s", howToAnswer(r))
-		case session:
-			return c.answer(ctx, r.ID, record.Verdict{Decision: record.AllowSession})
-		}
-		return c.answer(ctx, r.ID, record.Verdict{Decision: record.Allow})
-	})
-	cmd.Flags().BoolVar(&session, "session", false, "allow the same again without asking, until the session closes")
-	return cmd
 }
 
 func (c *cli) denyCommand() *cobra.Command {

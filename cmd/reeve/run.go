@@ -25,6 +25,21 @@ the final result on stdout. It exits 1 unless its own run and the last one compl
 prompts are left held. On a terminal it asks requests inline. Ctrl-C stops this prompt's
 work, and spares any other's. The prompt "-" is read from stdin.`
 
+const modesHelp = `
+
+A mode says what needs nobody. Rules decide some of the rest, and you are asked what is left.
+
+  read-only  reading; all else is denied
+  ask        nothing
+  edits      changes to files in the thread's directory
+  auto       commands and changes, in a sandbox; 'reeve doctor' says if there can be one
+  full       everything, with no guard`
+
+const familyRulesHelp = `
+
+--allow and --deny give rules to this thread and those delegated from it. A pattern is a
+command's words, with a last * for any further arguments; or tool:NAME, path:PATH or host:NAME.`
+
 // sendFlags are those that run and send share.
 type sendFlags struct {
 	detach    bool
@@ -95,10 +110,12 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd := offline(&cobra.Command{
 		Use:   "run PROMPT",
 		Short: "Start a thread and give its agent a prompt",
-		Long: "Start a thread and give its agent a prompt.\n" + attendHelp +
+		Long: "Start a thread and give its agent a prompt.\n" + attendHelp + modesHelp + familyRulesHelp +
 			"\n\nIf no daemon is running, this command serves one for as long as it lasts, and then\nuntil any work that others have given that daemon is over. With --detach, it starts one in\nthe background.",
 		Example: `  reeve run --provider demo "Fix the failing test"
   reeve run --provider codex --mode edits -C ~/src/app "Add a --quiet flag"
+  reeve run --mode edits --allow 'go test *' --deny path:go.mod "Fix the failing test"
+  reeve run --mode auto --allow host:proxy.golang.org "Update the dependencies"
   git diff | reeve run --provider opencode --mode read-only -`,
 	}, func(ctx context.Context, args []string) (err error) {
 		prompt, err := c.prompt(ctx, flags, args[0])
@@ -123,6 +140,9 @@ func (c *cli) runCommand() *cobra.Command {
 		if own != nil {
 			c.hint("No daemon is running, so this command serves one until it ends.")
 		}
+		for _, rule := range thread.Rules {
+			c.hint("Its own rule: " + ruleWords(rule))
+		}
 		err = c.send(ctx, thread.ID, record.Send{Prompt: prompt}, flags)
 		if errors.Is(err, record.TooLarge) {
 			err = errors.Join(err, c.daemon.DeleteThread(ctx, thread.ID)) // a refusal leaves nothing behind
@@ -135,6 +155,7 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in")
 	cmd.Flags().StringVar(&create.Title, "title", "", "the thread's title (default: the start of the prompt)")
 	cmd.Flags().StringVar(&create.Conversation, "resume", "", "continue the provider's `conversation` that has this id")
+	familyRuleFlags(cmd, &create.Rules)
 	worktreeFlag(cmd, &create.Isolation)
 	flags.define(cmd)
 	c.completeProviders(cmd)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -30,6 +31,9 @@ func (c *cli) showCommand() *cobra.Command {
 		var around record.State
 		if request, isRequest := r.(record.Request); isRequest {
 			around, err = c.daemon.Tree(ctx, request.Thread)
+			if !c.json {
+				r = c.asOffered(ctx, request)
+			}
 		}
 		if err != nil {
 			return err
@@ -51,8 +55,9 @@ func (c *cli) describe(r record.Record, around *client.View) {
 		c.fields("title", r.Title, "provider", r.Provider, "model", r.Model, "mode", string(r.Mode), "applied mode", string(r.AppliedMode),
 			"directory", r.Cwd, "repository", r.Worktree.Repository, "branch", r.Worktree.Branch, "parent", r.Parent,
 			"conversation", r.Conversation, "put aside", putAside(r), "pending", unlessZero(r.PendingRequests), "actions", words(r.Actions))
+		c.ruleFields(r.Rules)
 	case record.Session:
-		c.fields("pid", unlessZero(r.PID), "error", r.Error)
+		c.fields("pid", unlessZero(r.PID), "confinement", cmp.Or(words(confinementWords(r.Confinement)), "none"), "error", r.Error)
 	case record.Run:
 		c.fields("held because", whyHeld(r), "session", r.Session, "origin", string(r.Origin), "task", r.Task, "tokens in", unlessZero(r.Usage.InputTokens),
 			"tokens out", unlessZero(r.Usage.OutputTokens), "prompt", r.Prompt, "result", r.Result, "error", r.Error)
@@ -79,6 +84,15 @@ func (c *cli) pointToRest(truncated bool, item string) {
 func (c *cli) describeRequest(r record.Request, around *client.View) {
 	c.fields("owner", r.Owner, "offers", words(r.Decisions), "note with", words(r.NoteWith), "decision", string(r.Decision), "by", string(r.AnsweredBy), "token", r.AnsweredWith,
 		"message", r.Message, "content", string(r.Content), "answer run", r.AnswerRun)
+	c.ruleFields(r.Rules)
+	if r.Decision == record.AllowSession {
+		c.fields("which covers", term.ExactLine(r.Covers))
+	}
+	if r.Always {
+		for _, rule := range r.Proposed {
+			c.fields("added", ruleWords(rule))
+		}
+	}
 	for _, id := range slices.Sorted(maps.Keys(r.Answers)) {
 		c.fields("answer", id+": "+words(r.Answers[id]))
 	}
@@ -91,6 +105,12 @@ func (c *cli) describeRequest(r record.Request, around *client.View) {
 	showRequest(c.out, r, around)
 	if !r.IsClosed() {
 		c.hint("  " + howToAnswer(r))
+	}
+}
+
+func (c *cli) ruleFields(rules []record.Rule) {
+	for _, rule := range rules {
+		c.fields("rule", identifiedRule(rule))
 	}
 }
 

@@ -115,8 +115,8 @@ func (c *cli) setCommand() *cobra.Command {
 		Use:   "set THREAD",
 		Short: "Change a thread's mode, model, title or conversation",
 		Long: `Change a thread's mode, model or title. A mode decides the requests that come after it.
-A new model or a narrower mode also replaces the agent's process, once that is idle.
-With --fresh, an idle thread's next prompt begins a new conversation.`,
+A new model, a narrower mode or one that is confined differently also replaces the agent's
+process, once that is idle. With --fresh, an idle thread's next prompt begins a new conversation.` + modesHelp,
 		Example: "  reeve set thr_7x --mode edits\n  reeve set thr_7x --title \"Flaky login test\"\n  reeve set thr_7x --fresh",
 	}
 	choiceFlag(cmd, &mode, "mode", "what is approved without asking", record.Modes()...)

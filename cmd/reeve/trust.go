@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,10 +17,10 @@ func (c *cli) trustCommand() *cobra.Command {
 		Short: "Let agents load a project's own hooks, servers and allow rules",
 		Long: `Let agents load a project's own hooks, MCP servers, plugins and allow rules, as they are now,
 and print them. It holds for the repository's worktrees too, until any of them changes.
-Otherwise a thread in ask or edits mode asks first. They never load in read-only.`,
+Otherwise a thread in ask, edits or auto mode asks first. They never load in read-only.`,
 		Example:           "  reeve trust --show\n  reeve trust ~/src/app\n  reeve trust ~/src/app --undo",
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
-	}, func(ctx context.Context, args []string) (err error) {
+	}, func(ctx context.Context, args []string) error {
 		if show && undo {
 			return usagef("give --show or --undo, not both")
 		}
@@ -30,21 +28,15 @@ Otherwise a thread in ask or edits mode asks first. They never load in read-only
 		if err != nil {
 			return err
 		}
-		began := time.Now()
-		own, err := c.connectOrServe(ctx, false)
-		if err != nil {
-			return err
-		}
-		if own != nil {
-			defer func() { err = errors.Join(err, c.stopServing(ctx, own, began)) }()
-		}
-		switch {
-		case undo:
-			return c.forgetTrust(ctx, dir)
-		case show:
-			return c.showProjects(c.daemon.Projects(ctx, dir))
-		}
-		return c.showProjects(c.daemon.Trust(ctx, dir))
+		return c.withAnyDaemon(ctx, func() error {
+			switch {
+			case undo:
+				return c.forgetTrust(ctx, dir)
+			case show:
+				return c.showProjects(c.daemon.Projects(ctx, dir))
+			}
+			return c.showProjects(c.daemon.Trust(ctx, dir))
+		})
 	})
 	cmd.Flags().BoolVar(&show, "show", false, "only print them, and what has been decided")
 	cmd.Flags().BoolVar(&undo, "undo", false, "forget what has been decided, so that it is asked again")

@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,11 +13,12 @@ import (
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
-// TestCommandLine runs the scripts in testdata, which have four commands of their own:
+// TestCommandLine runs the scripts in testdata, which have five commands of their own:
 //
 //	serve              start the daemon
 //	exits N reeve …    run reeve, which must exit with this status
 //	keep NAME          set a variable to the last command's stdout
+//	keepid NAME [RE]   set it to the group that RE matches there; by default, the first word
 //	asked              wait for a pending request, and set $REQUEST
 func TestCommandLine(t *testing.T) {
 	t.Parallel()
@@ -35,6 +37,14 @@ func TestCommandLine(t *testing.T) {
 			"asked": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Setenv("REQUEST", daemon(ts).Asked("").ID) },
 			"keep": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+			},
+			"keepid": func(ts *testscript.TestScript, _ bool, args []string) {
+				pattern := append(args, `(\S+)`)[1]
+				match := regexp.MustCompile(pattern).FindStringSubmatch(ts.ReadFile("stdout"))
+				if match == nil {
+					ts.Fatalf("nothing matches %s", pattern)
+				}
+				ts.Setenv(args[0], match[1])
 			},
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 				exit, failed := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...))

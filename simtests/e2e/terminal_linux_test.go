@@ -81,6 +81,51 @@ func TestRequestsAreAskedInlineAndInFull(t *testing.T) {
 	tty.exits(0)
 }
 
+func TestAlwaysIsOfferedInlineOnlyWithItsRule(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	tty := onTerminal(d, "run", `ask sh -c "$X"; ask go test ./a; ask go test ./b; permit {"kind":"execute","rawInput":{"command":"make"}}`)
+	tty.shows("sh -c", "[y]es, [n]o")
+	tty.types("a\n")
+	tty.shows("one of the letters", "Allow?")
+	tty.types("n\n")
+	tty.shows("go test ./a", "allow command go test * · in "+d.Home, "[y]es, [a]lways, [n]o")
+	tty.types("a\n")
+	tty.shows("allowed always", `allowed by the rule "go test *" · go test ./b`, "this very command, in the same directory", "[s]ession")
+	tty.types("s\n")
+	tty.shows("allowed for this session")
+	tty.exits(0)
+	if rules := rig.Must(d.Rules(d.Context())); len(rules) != 1 || rules[0].String() != "allow command go test * in "+d.Home {
+		t.Errorf("the rules are %v", rules)
+	}
+}
+
+func TestApprovingAlwaysIsConfirmedAtATerminal(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	d.Prompt(d.Thread(), "ask go test ./a")
+	request := d.Asked("")
+	for _, c := range []struct {
+		keys, shown   string
+		status, rules int
+	}{
+		{"\n", "no rule was added", 1, 0},
+		{"y not\n", "no rule was added", 1, 0},
+		{"\x04", "no rule was added", 1, 0},
+		{"\x03", "interrupted", 130, 0},
+		{"y\n", "allowed always", 0, 1},
+	} {
+		tty := onTerminal(d, "approve", request.ID, "--always")
+		tty.shows("allow command go test * · in "+d.Home, "Allow always?")
+		tty.types(c.keys)
+		tty.shows(c.shown)
+		tty.exits(c.status)
+		if rules := rig.Must(d.Rules(d.Context())); len(rules) != c.rules {
+			t.Errorf("after %q, the rules are %v", c.keys, rules)
+		}
+	}
+}
+
 func TestAQuestionClosedElsewhereIsDroppedWithWhatWasTypedForIt(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t)

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+var (
+	errNoProposal = errors.New("no rule is proposed for this request, so it cannot be allowed always: " +
+		"approve it without --always, or write a rule with 'reeve rules add'")
+	errNotConfirmed = errors.New("no rule was added, and the request was not answered")
+)
+
+func (c *cli) approveCommand() *cobra.Command {
+	var session, always bool
+	cmd := c.onRecord(&cobra.Command{
+		Use:   "approve REQUEST",
+		Short: "Allow what a request asks",
+		Long: `Allow what a request asks. 'reeve show' says beforehand what --session would cover, and which
+rules --always would add. --always prints those rules first, and on a terminal asks you to confirm.`,
+		Example: "  reeve approve req_4kq\n  reeve approve 4kq --session\n  reeve approve 4kq --always",
+	}, aRequest, func(ctx context.Context, args []string) error {
+		if session && always {
+			return usagef("give --session or --always, not both")
+		}
+		r, err := c.request(ctx, args[0])
+		switch {
+		case err != nil:
+			return err
+		case r.IsClosed(): // the daemon's refusal says how it closed
+		case len(fieldsOf(r)) > 0:
+			return fmt.Errorf("this request asks for an answer, not an approval: use %s", howToAnswer(r))
+		case always:
+			return c.approveAlways(ctx, r)
+		case session:
+			showCovers(c.besideRecords(), r)
+			return c.answer(ctx, r.ID, record.Verdict{Decision: record.AllowSession})
+		}
+		return c.answer(ctx, r.ID, record.Verdict{Decision: record.Allow})
+	})
+	cmd.Flags().BoolVar(&session, "session", false, "allow the same again without asking, until the session closes")
+	cmd.Flags().BoolVar(&always, "always", false, "also add the rules that are proposed, which allow the like for good")
+	return cmd
+}
+
+func (c *cli) approveAlways(ctx context.Context, r record.Request) error {
+	if len(r.Proposed) == 0 {
+		return errNoProposal
+	}
+	switch token, err := c.daemon.OwnToken(ctx); {
+	case err != nil:
+		return err
+	case !token.Scope.Includes(record.ScopeAdmin):
+		return record.Forbidden.Errorf("the token %s has the scope %s, and adding a rule needs admin", token.Name, token.Scope)
+	case hasPerson():
+		showProposal(c.err, r)
+		if err := c.confirm(ctx, "Allow always?"); err != nil {
+			return err
+		}
+	default:
+		showProposal(c.besideRecords(), r)
+	}
+	return c.answer(ctx, r.ID, record.Verdict{Decision: record.Allow, Always: true})
+}
+
+// besideRecords is where a command's own words go, so that they are never mixed with JSON.
+func (c *cli) besideRecords() *term.Console {
+	if c.json {
+		return c.err
+	}
+	return c.out
+}
+
+// hasPerson reports whether someone is there to see a question and answer it.
+func hasPerson() bool { return term.IsTerminal(os.Stdin) && term.IsTerminal(os.Stderr) }
+
+// confirm takes anything but a yes for a no.
+func (c *cli) confirm(ctx context.Context, question string) error {
+	keyboard := term.NewKeyboard(os.Stdin)
+	keyboard.Expect()
+	c.err.Print("  " + c.err.Paint(term.Bold, question) + " " + c.err.Paint(term.Dim, "[y]es, [n]o") + " › ")
+	select {
+	case <-ctx.Done():
+		return errInterrupted
+	case typed := <-keyboard.Lines():
+		if typed.Ended {
+			return errNotConfirmed
+		}
+		c.err.LineEntered()
+		if word := strings.ToLower(typed.Line); word != "y" && word != "yes" {
+			return errNotConfirmed
+		}
+		return nil
+	}
+}

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+// This file shows a request to whoever is to answer it.
+
+// A request that is longer than this may not fit on the screen, so its size is given below it.
+const (
+	tallLines = 12
+	longBytes = 800
+)
+
+// maxIndented is how many arrays and objects a tool's input may have, and still be indented.
+const maxIndented = 50
+
+var askings = map[record.RequestKind]string{
+	record.RequestCommand:     "asks to run a command",
+	record.RequestFileChange:  "asks to change files",
+	record.RequestTool:        "asks to use a tool",
+	record.RequestNetwork:     "asks to reach a host outside its sandbox",
+	record.RequestTrust:       "would load this project's own programs and allow rules",
+	record.RequestQuestion:    "has a question",
+	record.RequestElicitation: "asks for information",
+}
+
+// showRequest shows all that a request asks.
+func showRequest(console *term.Console, r record.Request, view *client.View) {
+	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"),
+		console.Paint(term.Bold, term.Line(r.Provider)+" "+cmp.Or(askings[r.Kind], "asks")), console.Paint(term.Dim, r.ID))
+	if who := asker(r, view); who != "" {
+		console.Block("  ", term.Dim, term.Fit(term.Line("from "+who), console.Width()-2))
+	}
+	lines, size := 0, 0
+	quote := func(style term.Style, text string) {
+		lines += strings.Count(strings.TrimSuffix(text, "\n"), "\n") + min(len(text), 1)
+		size += len(text)
+		console.Quote(style, term.Exact(text))
+	}
+	// The title of one that blocks nothing is the start of its question, that of trust lists its programs, and that of network names its host.
+	if r.Title != r.Command && r.Blocking && len(r.Programs) == 0 && r.Kind != record.RequestNetwork {
+		quote(term.Dim, r.Title)
+	}
+	if r.Cwd != "" {
+		quote(term.Dim, "in "+homeRelative(r.Cwd))
+	}
+	if r.Command != "" {
+		quote(term.Bold, "$ "+r.Command)
+	}
+	for line := range strings.Lines(r.Diff) {
+		quote(diffStyles[line[0]], line)
+	}
+	quote(term.Bold, r.Tool)
+	quote(term.Bold, r.Host)
+	quote(term.Plain, laidOut(r.Input))
+	quotePrograms(r.Programs, quote)
+	for _, path := range r.Locations {
+		if !strings.Contains(r.Diff, "+++ "+path+"\n") {
+			quote(term.Dim, "concerns "+homeRelative(path))
+		}
+	}
+	for _, option := range r.Options {
+		quote(term.Dim, cmp.Or(optionWords[option.Decision], "it also offers")+": "+option.Name)
+	}
+	for _, f := range fieldsOf(r) {
+		quote(term.Bold, strings.TrimSuffix(f.id+": "+f.text, ": "))
+		for i, option := range f.options {
+			if i < len(f.descriptions) && f.descriptions[i] != "" {
+				option += " — " + f.descriptions[i]
+			}
+			quote(term.Plain, fmt.Sprintf("  %d. %s", i+1, option))
+		}
+	}
+	if !r.IsClosed() {
+		showReach(console, r)
+	}
+	if lines > tallLines || size > longBytes {
+		console.Block("  ", term.Yellow, fmt.Sprintf("That is %d lines and %d bytes: see that you have read it from the top.", lines, size))
+	}
+}
+
+// showReach says what an answer would decide beyond the request itself. It stands outside the bar, where an agent cannot write.
+func showReach(console *term.Console, r record.Request) {
+	if r.Kind == record.RequestNetwork {
+		console.Block("  ", term.Dim, "Allowing or denying it stands for this host until the turn ends.")
+	}
+	showCovers(console, r)
+	showProposal(console, r)
+}
+
+func showCovers(console *term.Console, r record.Request) {
+	if r.Covers != "" {
+		console.Block("  ", term.Dim, `"For the session" covers:`)
+		console.Block("    ", term.Plain, term.ExactLine(r.Covers))
+	}
+}
+
+func showProposal(console *term.Console, r record.Request) {
+	if len(r.Proposed) > 0 {
+		console.Block("  ", term.Dim, `"Always" adds `+plural(len(r.Proposed), "rule")+":")
+	}
+	for _, rule := range r.Proposed {
+		console.Block("    ", term.Plain, ruleWords(rule))
+	}
+}
+
+// optionWords say which of a provider's own options an answer picks.
+var optionWords = map[record.Decision]string{
+	record.Allow: "allowing picks", record.AllowSession: "allowing for the session picks", record.Deny: "denying picks",
+}
+
+// laidOut indents JSON, unless it may be nested so deeply that the indentation would dwarf it.
+func laidOut(value json.RawMessage) string {
+	var indented bytes.Buffer
+	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > maxIndented || json.Indent(&indented, value, "", "  ") != nil {
+		return string(value)
+	}
+	return indented.String()
+}
+
+var diffStyles = map[byte]term.Style{'+': term.Green, '-': term.Red, '@': term.Cyan}
+
+func howToAnswer(r record.Request) string {
+	var how string
+	switch fields := fieldsOf(r); {
+	case len(fields) > 1:
+		how = "reeve answer %s --set ID=VALUE …, or "
+	case len(fields) == 1:
+		how = "reeve answer %s TEXT, or "
+	case slices.Contains(r.Decisions, record.Allow):
+		how = "reeve approve %s" + widerFlags(r) + ", or "
+	case slices.Contains(r.Decisions, record.AllowSession):
+		how = "reeve approve %s --session, or "
+	}
+	return fmt.Sprintf(how+"reeve deny %[1]s", r.ID)
+}
+
+func widerFlags(r record.Request) string {
+	var flags []string
+	if slices.Contains(r.Decisions, record.AllowSession) {
+		flags = append(flags, "--session")
+	}
+	if len(r.Proposed) > 0 {
+		flags = append(flags, "--always")
+	}
+	if len(flags) == 0 {
+		return ""
+	}
+	return " (which takes " + oneOf(flags) + ")"
+}
