@@ -208,10 +208,10 @@ func TestARuleThatWouldMisleadIsRefused(t *testing.T) {
 
 func TestWhatOnlyReads(t *testing.T) {
 	for want, lines := range map[bool][]string{
-		true: {"cat a *.go", "rg -n 'a|b' src/*.go", "sed -n '1,20p' a", "find . -name '*.go'", "git --no-pager log -p", "ls ~"},
+		true: {"cat a *.go", "rg -n 'a|b' src/*.go", "sed -n '1,20p' a", "find . -name '*.go'", "git --no-pager log -p", "ls ~", "git log -SOne"},
 		false: {
 			"./cat a", "go test", "curl a", "find . -execdir a ;", "find *", "rg --pre=a b", "sed -n '1e a' b", "sed -n 1p -f a", "sed a",
-			"git -c core.pager=a log", "git push", "git grep -Oa b", "sort --compress-program=a", "c?t a",
+			"git -c core.pager=a log", "git push", "git grep -Oa b", "git grep -iOa b", "sort --compress-program=a", "c?t a",
 		},
 	} {
 		for _, line := range lines {

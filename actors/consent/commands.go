@@ -148,3 +148,6 @@ func indexPastOptions(args []string, wanted string) int {
 }
 
 func isOption(word string) bool { return strings.HasPrefix(word, "-") }
+
+// isShortOptions reports whether a word may be several options in one, as -rf is.
+func isShortOptions(word string) bool { return isOption(word) && !strings.HasPrefix(word, "--") }

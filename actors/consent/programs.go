@@ -47,7 +47,7 @@ var readers = map[string]reader{
 	"rg":   {unless: []string{"--pre", "--hostname-bin"}},
 	"sort": {unless: []string{"--co", "-o", "--o"}},
 	"sed":  {check: printsLines},
-	"git":  {check: showsHistory, unless: []string{"--ou", "--op", "--ext", "-O"}},
+	"git":  {check: showsHistory, unless: []string{"--ou", "--op", "--ext"}},
 }
 
 // OnlyReads reports whether a command is a plain way to look at files. That is no proof: it is for where the kernel forbids writing.
@@ -78,5 +78,9 @@ func showsHistory(args []string) bool {
 		args = args[1:]
 	}
 	shows := strings.Fields("blame cat-file describe diff grep log ls-files ls-tree merge-base rev-list rev-parse shortlog show status")
-	return len(args) > 0 && slices.Contains(shows, args[0])
+	if len(args) == 0 || !slices.Contains(shows, args[0]) {
+		return false
+	}
+	opensPager := func(arg string) bool { return isShortOptions(arg) && strings.Contains(arg, "O") }
+	return args[0] != "grep" || !slices.ContainsFunc(args, opensPager)
 }
