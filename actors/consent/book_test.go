@@ -152,6 +152,7 @@ func TestWhatIsProposed(t *testing.T) {
 		"go run .": "go run .", "npm exec a": "npm exec a", "find . -name a": "find . -name a", "sed -i s/a/b/ c": "sed -i s/a/b/ c",
 
 		"cat a | sh": "", "cat a | python3 -": "", "cat a | node /dev/stdin": "", "ls | xargs ./a.sh": "", "sudo make": "", "node -e 1": "",
+		"sudo ./install.sh": "", "cat a | timeout 1.5 sh": "", "cat a | env A=b.c sh": "", "cat a | sudo -m sh": "", "ssh a.example": "",
 		"rm *.o": "", "make > log": "", "make $X": "", "a;b;c;d;e;f;g;h;i": "", "make " + strings.Repeat("a", maxPattern): "",
 	} {
 		var got []string

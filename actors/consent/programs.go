@@ -10,17 +10,23 @@ import (
 
 // This file is what is known of particular programs.
 
-// runners run whatever their arguments or their input say: shells, interpreters and wrappers. A version may follow a name.
-var runners = strings.Fields(`
-	sh bash dash zsh ksh fish csh tcsh pwsh powershell cmd busybox eval exec command builtin source .
-	python pypy node nodejs deno bun ruby perl php lua tclsh osascript Rscript awk gawk
-	sudo doas su env time timeout nice ionice nohup setsid stdbuf xargs parallel watch flock chroot unshare nsenter strace script
-	ssh npx bunx uvx`)
+// These run whatever their arguments or their input say. A version may follow an interpreter's name.
+var (
+	interpreters = strings.Fields(`
+		sh bash dash zsh ksh fish csh tcsh pwsh powershell cmd
+		python pypy node nodejs deno bun ruby perl php lua tclsh osascript Rscript awk gawk`)
+	wrappers = strings.Fields(`
+		busybox eval exec command builtin source . ssh npx bunx uvx
+		sudo doas su env time timeout nice ionice nohup setsid stdbuf xargs parallel watch flock chroot unshare nsenter strace script`)
+)
 
-func isRunner(program string) bool {
-	name := path.Base(program)
-	return slices.Contains(runners, name) || slices.Contains(runners, strings.TrimRight(name, "0123456789."))
+func isInterpreter(program string) bool {
+	return slices.Contains(interpreters, strings.TrimRight(path.Base(program), "0123456789."))
 }
+
+func isWrapper(program string) bool { return slices.Contains(wrappers, path.Base(program)) }
+
+func isRunner(program string) bool { return isInterpreter(program) || isWrapper(program) }
 
 // tasks are the beginnings of commands that do one job whatever follows. Only for these is a wildcard proposed.
 var tasks = strings.Split(strings.Join([]string{

@@ -51,20 +51,18 @@ func patternFor(c provider.ShellCommand) string {
 			return p.String()
 		}
 	}
-	if isRunner(c.Words[0]) && !runsOneScript(c.Words) {
+	if isWrapper(c.Words[0]) || isInterpreter(c.Words[0]) && !runsOneScript(c.Words[1:]) {
 		return ""
 	}
 	return commandPattern{words: c.Words}.String()
 }
 
-// runsOneScript tells "python build.py" from the ways in which a runner would take its work from its input, which no rule sees.
-func runsOneScript(words []string) bool {
-	script := words[1:]
+// runsOneScript tells "python build.py" from the ways in which an interpreter would take its work from its input, which no rule sees.
+func runsOneScript(script []string) bool {
 	if len(script) > 0 && script[0] == "-m" {
 		return len(script) > 1
 	}
-	isFile := len(script) > 0 && !isOption(script[0]) && strings.Contains(script[0], ".") && !strings.HasPrefix(script[0], "/dev/")
-	return isFile && !slices.Contains([]string{"xargs", "parallel", "ssh"}, words[0])
+	return len(script) > 0 && !isOption(script[0]) && strings.Contains(script[0], ".") && !strings.HasPrefix(script[0], "/dev/")
 }
 
 func withoutWebPort(host string) string {
