@@ -120,7 +120,7 @@ func (p commandPattern) resembles(words []string, mayEndEarly bool) bool {
 	args := words[1:]
 	for _, wanted := range p.words[1:] {
 		if isOption(wanted) {
-			if !slices.Contains(words[1:], wanted) {
+			if !hasOption(words[1:], wanted) {
 				return false
 			}
 			continue
@@ -132,6 +132,24 @@ func (p commandPattern) resembles(words []string, mayEndEarly bool) bool {
 		args = args[i+1:]
 	}
 	return p.more || mayEndEarly || !slices.ContainsFunc(args, func(arg string) bool { return !slices.Contains(p.words, arg) })
+}
+
+// hasOption finds an option that has been given a value, and short ones however they are grouped: -rf in "-f -vr".
+func hasOption(args []string, wanted string) bool {
+	if slices.ContainsFunc(args, func(arg string) bool { return arg == wanted || strings.HasPrefix(arg, wanted+"=") }) {
+		return true
+	}
+	isMissing := func(letter rune) bool {
+		return !slices.ContainsFunc(args, func(arg string) bool { return isGroup(arg) && strings.ContainsRune(arg, letter) })
+	}
+	return isGroup(wanted) && !strings.ContainsFunc(wanted[1:], isMissing)
+}
+
+// maxGroup is how many letters after one dash are taken for as many options. More are a word, such as find's -delete.
+const maxGroup = 4
+
+func isGroup(word string) bool {
+	return isShortOptions(word) && len(word) > 1 && len(word[1:]) <= maxGroup
 }
 
 // indexPastOptions finds a word that only options come before, each with at most one value.
