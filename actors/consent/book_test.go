@@ -67,11 +67,12 @@ func TestALineIsAllowedOnlyIfAllOfItIs(t *testing.T) {
 			"go test > notes", "go test >& notes", "go test &> /dev/null", "make < input", "make <<EOF\na\nEOF", "make {fd}>/dev/null", "make &",
 			"X=1 make", "X=1; make", "export X=1; make", "make() { ls; }; make", "for PATH in a; do make; done", "go test 'unclosed", "make\r",
 			"./bash -c make", "bash -c make ls", "bash -ic make", "sudo make", "cd; make", "cd -; make", "cd ~ && make", "git p* --force",
-			"rm -r a", "rm -r --from a", "make " + strings.Repeat(" ", maxParsed),
+			"cat <<EOF\nrm -rf a\nEOF", "rm -r a", "rm -r --from a", "make " + strings.Repeat(" ", maxParsed),
 		},
 		"deny": {
 			"rm -rf /", "/bin/rm a -rf", "make; rm -rf a", "echo $(rm -rf a)", "X=1 rm -rf a > log", "if true; then rm -rf a; fi",
 			"sudo -u root rm -rf a", "env X=1 timeout 5 rm -rf a", `sudo sh -c "rm -rf $A"`, `find . -exec rm -rf {} \;`, "eval 'rm -rf a'",
+			"bash <<'EOF'\nrm -rf a\nEOF", "sh <<< 'rm -rf a'", `find . -execdir rm -rf {} +`,
 			"rm -fr a", "rm -r -f a", "rm -rfv a", "git push --force=true",
 			"ls | xargs rm -rf", "rm -rf 'unclosed", `git -C "$D" push origin --force`, "git clean", "sh -c 'git clean'",
 			"cat <<EOF\n" + strings.Repeat("long\n", maxParsed) + "EOF\nrm -rf a",

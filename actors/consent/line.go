@@ -53,6 +53,7 @@ func (l *Line) read(text string, shells int) {
 			l.call(node, shells)
 		case *syntax.Stmt:
 			l.Plain = l.Plain && isPlainStatement(node)
+			l.addInputOfRunner(node)
 		case *syntax.Redirect:
 			l.Plain = l.Plain && isHarmless(node)
 		}
@@ -110,8 +111,24 @@ func (l *Line) call(call *syntax.CallExpr, shells int) {
 	default:
 		l.Plain = l.Plain && c.Known > 0 && !slices.Contains(shellChangers, c.Words[0])
 		l.Commands = append(l.Commands, c)
-		if isRunner(c.Words[0]) || slices.Contains(c.Words, "-exec") {
+		if isRunner(c.Words[0]) || slices.Contains(c.Words, "-exec") || slices.Contains(c.Words, "-execdir") {
 			l.addLoose(strings.Join(c.Words[1:], " "))
+		}
+	}
+}
+
+// addInputOfRunner takes a here-document for a script, if it is given to what would run it.
+func (l *Line) addInputOfRunner(s *syntax.Stmt) {
+	call, isCall := s.Cmd.(*syntax.CallExpr)
+	if !isCall || len(call.Args) == 0 || !isRunner(readWord(call.Args[0]).text) {
+		return
+	}
+	for _, r := range s.Redirs {
+		switch {
+		case r.Hdoc != nil:
+			l.addLoose(readWord(r.Hdoc).text)
+		case r.Op == syntax.WordHdoc:
+			l.addLoose(readWord(r.Word).text)
 		}
 	}
 }
