@@ -183,3 +183,16 @@ func TestNoSandboxIsMadeByAProgramThatItsAgentCouldReplace(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAPlantedLinkRevealsNoSecret(t *testing.T) {
+	for _, confinement := range []record.Confinement{{Sandbox: true}, {NoWrites: true}} {
+		home := newHome(t)
+		plan := planIn(home, confinement)
+		must(0, os.Symlink(home+"/data/token", plan.Dir+"/bin"))
+		must(0, os.Symlink(home+"/.config/cloud", plan.Dir+"/venv"))
+		plan.Readable = append(plan.Readable, plan.Dir+"/bin", plan.Dir+"/venv/key") // as a project's folders on PATH are
+		s := start(t, plan, landlockVersion())
+		s.expect(false, "grep original ../token", "grep original ~/.config/cloud/key")
+		s.expect(true, "grep original kept")
+	}
+}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 )
 
@@ -23,6 +25,7 @@ const (
 func (p Plan) Wrap(command []string) (Launch, error) { return p.wrap(command, landlockVersion()) }
 
 func (p Plan) wrap(command []string, landlock int) (Launch, error) {
+	p.Readable = slices.DeleteFunc(slices.Clone(p.Readable), p.isPlanted)
 	inner := []string{innerArgument, "-landlock=" + strconv.Itoa(landlock)}
 	if !p.Sandbox {
 		inner = slices.Concat(inner, flagsOf("hidden", p.Hidden), flagsOf("readable", p.Readable), flagsOf("writable", p.Writable))
@@ -39,6 +42,20 @@ func (p Plan) wrap(command []string, landlock int) (Launch, error) {
 	inner = slices.Concat(inner, flagsOf("door", append([]string{ProxyAddress}, p.Ports...)))
 	return withDoors(slices.Concat(
 		[]string{bubblewrap}, isolation, mounts, []string{"--chdir", p.Dir, "--", fmt.Sprint("/proc/self/fd/", selfFD)}, inner, []string{"--"}, command))
+}
+
+// isPlanted reports whether a path leads to something hidden by a link in the directory, where an agent may have put it.
+func (p Plan) isPlanted(path string) bool {
+	dir, target := disk.Real(p.Dir), disk.Real(path)
+	if target == path || disk.IsWithin(dir, target) {
+		return false
+	}
+	for parent := filepath.Dir(path); parent != filepath.Dir(parent); parent = filepath.Dir(parent) {
+		if disk.IsWithin(dir, disk.Real(parent)) {
+			return slices.ContainsFunc(p.Hidden, func(hidden string) bool { return disk.IsWithin(disk.Real(hidden), target) })
+		}
+	}
+	return false
 }
 
 func flagsOf(name string, values []string) (flags []string) {
