@@ -196,3 +196,11 @@ func TestAPlantedLinkRevealsNoSecret(t *testing.T) {
 		s.expect(true, "grep original kept")
 	}
 }
+
+func TestASandboxStartsInAClutteredHome(t *testing.T) {
+	home := newHome(t)
+	for i := range 3000 { // which take more arguments than bubblewrap accepts
+		must(0, os.WriteFile(fmt.Sprint(home, "/", i), nil, 0o600))
+	}
+	start(t, planIn(home, record.Confinement{Sandbox: true}), landlockVersion()).expect(true, "grep original kept ~/run/a", "test -d ~/dotfiles")
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
@@ -74,13 +75,28 @@ func (p Plan) mounts(bubblewrap string) ([]string, error) {
 	return l.arguments(), nil
 }
 
+// maxRebuilt is how many entries of a rebuilt folder are kept in sight. The time that bubblewrap takes grows with their square.
+const maxRebuilt = 400
+
+// rank puts first the entries that tools are likeliest to need.
+func rank(entry os.DirEntry) int {
+	switch {
+	case strings.HasPrefix(entry.Name(), "."):
+		return 0
+	case !entry.Type().IsRegular():
+		return 1
+	}
+	return 2
+}
+
 func (l layout) rebuild(home string) {
 	if _, isPlanned := l[home]; isPlanned || home == "/" || !disk.IsDir(home) {
 		return
 	}
 	l[home] = mount{kind: rebuilt}
 	entries, _ := os.ReadDir(home) // what cannot be listed stays out of sight
-	for _, entry := range entries {
+	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return rank(a) - rank(b) })
+	for _, entry := range entries[:min(len(entries), maxRebuilt)] {
 		path := filepath.Join(home, entry.Name())
 		if target, err := os.Readlink(path); err == nil {
 			l[path] = mount{kind: linked, source: target}
