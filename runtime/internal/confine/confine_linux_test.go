@@ -52,7 +52,7 @@ func must[T any](value T, err error) T {
 func newHome(t *testing.T) (home string) {
 	home = must(filepath.EvalSymlinks(must(os.MkdirTemp("", ""))))
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
-	for _, name := range []string{"notes", ".login", "dotfiles/keys/id", ".config/cloud/key", "data/token", "data/app/kept", "data/app/a/b/settings", "run/a"} {
+	for _, name := range []string{"notes", ".login", "dotfiles/keys/id", ".config/cloud/key", ".config/git/login", ".config/git/config", "data/token", "data/app/kept", "data/app/a/b/settings", "run/a"} {
 		must(0, os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700))
 		must(0, os.WriteFile(filepath.Join(home, name), []byte("original"), 0o600))
 	}
@@ -101,7 +101,7 @@ func (s shell) expect(succeeds bool, lines ...string) {
 func planIn(home string, confinement record.Confinement) Plan {
 	return Plan{
 		Confinement: confinement, Dir: home + "/data/app", Home: home, Readable: []string{home + "/data/app"},
-		Hidden: []string{home + "/.login", home + "/.later", home + "/.keys", home + "/.config/cloud", home + "/data"},
+		Hidden: []string{home + "/.login", home + "/.later", home + "/.keys", home + "/.config/cloud", home + "/.config/git/login", home + "/data"},
 	}
 }
 
@@ -109,13 +109,16 @@ func planIn(home string, confinement record.Confinement) Plan {
 func (s shell) expectSecretsAndSocketsKept(home string) {
 	s.t.Helper()
 	must(0, os.WriteFile(home+"/.later", []byte("original"), 0o600))
-	must(0, os.WriteFile(home+"/staged", []byte("original"), 0o600))
-	must(0, os.Rename(home+"/staged", home+"/.login"))
-	for _, secret := range []string{"~/.login", "~/.later", "~/.keys/id", "~/dotfiles/keys/id", "~/.config/cloud/key", "../token", fmt.Sprint("/proc/", os.Getpid(), "/root$HOME/.login")} {
+	for _, login := range []string{"/.login", "/.config/git/login"} {
+		must(0, os.WriteFile(home+"/staged", []byte("original"), 0o600))
+		must(0, os.Rename(home+"/staged", home+login))
+		s.expect(false, "grep original ~"+login)
+	}
+	for _, secret := range []string{"~/.later", "~/.keys/id", "~/dotfiles/keys/id", "~/.config/cloud/key", "../token", fmt.Sprint("/proc/", os.Getpid(), "/root$HOME/.login")} {
 		s.expect(false, "grep original "+secret)
 	}
 	s.expect(false, "TRY=unix $try ~/run/stream", "TRY=datagram $try ~/run/datagrams")
-	s.expect(true, "grep original ~/notes kept", "ls ~ /", "TRY=pair $try")
+	s.expect(true, "grep original ~/notes kept", "grep original ~/.config/git/config", "ls ~ /", "TRY=pair $try")
 }
 
 // forEachKernel goes as far back as the first Landlock.

@@ -27,8 +27,8 @@ const (
 	hidden
 	replaced
 	linked
-	// rebuilt is the home directory: an empty folder in which each entry is mounted by itself. A file that was only covered
-	// would come to light once a program outside had replaced it, as happens to logins all the time.
+	// rebuilt is the home directory, or a folder in it that has a hidden file: an empty one, in which each entry is mounted by itself.
+	// A file that was only covered would come to light once a program outside had replaced it, as happens to logins all the time.
 	rebuilt
 )
 
@@ -68,7 +68,7 @@ func (p Plan) mounts(bubblewrap string) ([]string, error) {
 	if _, m := l.around(disk.Real(bubblewrap)); m.kind == writable {
 		return nil, fmt.Errorf("the agent could replace %s, which would make its next sandbox: put another bubblewrap first on the daemon's PATH", bubblewrap)
 	}
-	l.rebuild(disk.Real(p.Home))
+	l.rebuildHome(disk.Real(p.Home), disk.Real(p.Dir))
 	l.protect(p.Protected)
 	l.reveal(slices.Concat(p.Readable, p.Writable, []string{p.Dir}))
 	l.pin()
@@ -89,15 +89,27 @@ func rank(entry os.DirEntry) int {
 	return 2
 }
 
-func (l layout) rebuild(home string) {
+// rebuildHome goes on to tools' folders. A project's stay as they are, since their files come and go.
+func (l layout) rebuildHome(home, project string) {
 	if _, isPlanned := l[home]; isPlanned || home == "/" || !disk.IsDir(home) {
 		return
 	}
-	l[home] = mount{kind: rebuilt}
-	entries, _ := os.ReadDir(home) // what cannot be listed stays out of sight
+	l.rebuild(home)
+	for _, path := range slices.Sorted(maps.Keys(l)) {
+		isHiddenFile := l[path].kind == hidden && disk.Exists(path) && !disk.IsDir(path)
+		isTools := strings.HasPrefix(path, home+"/.") && !disk.IsWithin(project, path)
+		if _, m := l.around(path); isHiddenFile && isTools && m.kind == readable {
+			l.rebuild(filepath.Dir(path))
+		}
+	}
+}
+
+func (l layout) rebuild(dir string) {
+	l[dir] = mount{kind: rebuilt}
+	entries, _ := os.ReadDir(dir) // what cannot be listed stays out of sight
 	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return rank(a) - rank(b) })
 	for _, entry := range entries[:min(len(entries), maxRebuilt)] {
-		path := filepath.Join(home, entry.Name())
+		path := filepath.Join(dir, entry.Name())
 		if target, err := os.Readlink(path); err == nil {
 			l[path] = mount{kind: linked, source: target}
 		} else if _, isPlanned := l[path]; !isPlanned && (entry.IsDir() || entry.Type().IsRegular()) {
