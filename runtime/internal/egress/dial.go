@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"syscall"
 	"time"
 
@@ -48,15 +49,26 @@ func dial(ctx context.Context, network, host string) (net.Conn, error) {
 	return dialer.DialContext(ctx, network, host)
 }
 
+// ownAddresses is a variable for the tests.
+var ownAddresses = net.InterfaceAddrs
+
 var errLeadsHome = errors.New("its name leads to this machine, or to a link-local address: allow that address itself, if it is meant")
 
 // checkResolved keeps whoever controls an allowed name from pointing it at this machine's services, or at a cloud's credentials.
 func checkResolved(address string) error {
 	resolved, err := netip.ParseAddrPort(address)
-	if to := resolved.Addr().Unmap(); err == nil && (to.IsLoopback() || to.IsUnspecified() || to.IsLinkLocalUnicast()) {
+	if to := resolved.Addr().Unmap(); err == nil && (to.IsLoopback() || to.IsUnspecified() || to.IsLinkLocalUnicast() || isOwn(to)) {
 		return errLeadsHome
 	}
 	return err
+}
+
+func isOwn(address netip.Addr) bool {
+	all, _ := ownAddresses() // some systems do not say
+	return slices.ContainsFunc(all, func(own net.Addr) bool {
+		network, isIP := own.(*net.IPNet)
+		return isIP && network.IP.Equal(address.AsSlice())
+	})
 }
 
 // connect opens a tunnel's far end.

@@ -104,3 +104,11 @@ func TestTheWayOutIsThroughTheDaemonsOwnProxy(t *testing.T) {
 		}
 	}
 }
+
+func TestANameDoesNotLeadToAnyOwnAddress(t *testing.T) {
+	ownAddresses = func() ([]net.Addr, error) { return []net.Addr{&net.IPNet{IP: net.ParseIP("10.0.0.2")}}, nil }
+	defer func() { ownAddresses = net.InterfaceAddrs }()
+	if got := checkResolved("10.0.0.2:80"); !errors.Is(got, errLeadsHome) {
+		t.Errorf("got %v", got)
+	}
+}
