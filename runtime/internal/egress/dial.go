@@ -49,6 +49,15 @@ func dial(ctx context.Context, network, host string) (net.Conn, error) {
 	return dialer.DialContext(ctx, network, host)
 }
 
+// dialPort tries both of localhost's addresses, as a rule covers both. A server that is told to listen there, as Node's are, may take either.
+func dialPort(host string) (net.Conn, error) {
+	conn, err := dial(context.Background(), "tcp", host)
+	if name, port := consent.SplitHost(host); err != nil && name == "127.0.0.1" {
+		return dial(context.Background(), "tcp", net.JoinHostPort("::1", port))
+	}
+	return conn, err
+}
+
 // ownAddresses is a variable for the tests.
 var ownAddresses = net.InterfaceAddrs
 

@@ -111,7 +111,7 @@ func (p *Proxy) Forward(listener net.Listener, host string) {
 			if !p.admit(context.Background(), host) {
 				return
 			}
-			if outside, err := dial(context.Background(), "tcp", host); err == nil {
+			if outside, err := dialPort(host); err == nil {
 				defer outside.Close()
 				join(inside, outside)
 			}

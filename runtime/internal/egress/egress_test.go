@@ -112,3 +112,19 @@ func TestANameDoesNotLeadToAnyOwnAddress(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAPortLeadsToAServerThatHasOnlyIPv6(t *testing.T) {
+	server, err := net.Listen("tcp", "[::1]:0")
+	if err != nil {
+		t.Skip("this machine has no IPv6")
+	}
+	defer server.Close()
+	go func() {
+		_ = (&http.Server{Handler: http.NotFoundHandler(), ReadHeaderTimeout: headerTimeout}).Serve(server)
+	}()
+	port := listen(t)
+	go New(func(context.Context, string) bool { return true }).Forward(port, strings.Replace(server.Addr().String(), "[::1]", "127.0.0.1", 1))
+	if reply := say(port, get); !strings.Contains(reply, " 404 ") {
+		t.Errorf("it got %q", reply)
+	}
+}
