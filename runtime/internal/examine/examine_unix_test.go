@@ -91,6 +91,9 @@ func TestAWorktreesPathsAreGivenAsItsRepositorys(t *testing.T) {
 	if got, want := e.Examine(change("src/a")).Subject.Files, (provider.File{Path: root + "/app/src/a", Inside: true}); len(got) != 1 || got[0] != want {
 		t.Errorf("got %+v", got)
 	}
+	if got := e.Examine(change(root + "/data/config.toml")).Subject.Files; !got[0].Protected {
+		t.Errorf("the folder that holds the worktree has %+v", got)
+	}
 	got := e.Examine(provider.Asked{Ask: record.Ask{Kind: record.RequestCommand, Command: "cd ../out && make", Cwd: "src"}}).Subject
 	if want := []string{root, root + "/app/src"}; got.Project != root+"/app" || !got.Whole || !slices.Equal(got.Dirs, want) {
 		t.Errorf("got %+v", got)

@@ -19,10 +19,12 @@ const maxLinked = 100
 
 // protector looks at the disk afresh for each request, since the agent may have made a link since the last.
 func (e *Examiner) protector() func(path string) bool {
-	var folders []string
+	// Reeve and providers each keep worktrees among their own files. The folders that hold this one are protected only around it.
+	var folders, holders []string
 	for _, folder := range e.Folders {
-		// Reeve and providers each keep worktrees among their own files.
-		if folder = disk.Real(folder); !disk.IsWithin(filepath.Join(folder, "worktrees"), e.realDir) {
+		if folder = disk.Real(folder); disk.IsWithin(filepath.Join(folder, "worktrees"), e.realDir) {
+			holders = append(holders, folder)
+		} else {
 			folders = append(folders, folder)
 		}
 	}
@@ -35,13 +37,16 @@ func (e *Examiner) protector() func(path string) bool {
 		}
 	}
 	return func(path string) bool {
+		holds := func(folder string) bool { return disk.IsWithin(folder, path) }
 		own := path
-		if disk.IsWithin(e.checkout.Top, path) {
+		if holds(e.checkout.Top) {
 			own = strings.TrimPrefix(path, e.checkout.Top)
+		} else if slices.ContainsFunc(holders, holds) {
+			return true
 		}
 		// Some file systems take no notice of case.
 		names := strings.Split(strings.ToLower(own), string(filepath.Separator))
 		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(e.Names, name) }) ||
-			slices.ContainsFunc(folders, func(folder string) bool { return disk.IsWithin(folder, path) })
+			slices.ContainsFunc(folders, holds)
 	}
 }
