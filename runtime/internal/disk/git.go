@@ -3,6 +3,7 @@ package disk
 import (
 	"bytes"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -60,8 +61,23 @@ func CheckoutOf(dir string) Checkout {
 		c.Repository = strings.TrimSuffix(common, string(filepath.Separator)+".git")
 		c.GitDir = private
 		c.CommonDir = common
+	} else if private != "" && submoduleOf(private) == top {
+		c.GitDir = private
+		c.CommonDir = private
 	}
 	return c
+}
+
+var worktreeSetting = regexp.MustCompile(`(?m)^\tworktree = (\.\..*)$`)
+
+// submoduleOf returns the checkout that a submodule's git directory names, as git writes it, or "".
+func submoduleOf(gitDir string) string {
+	config, _ := ReadFile(filepath.Join(gitDir, "config")) // without one, it names none
+	match := worktreeSetting.FindSubmatch(config)
+	if match == nil {
+		return ""
+	}
+	return filepath.Join(gitDir, string(match[1]))
 }
 
 // realLink gives "" for a link that leads nowhere.
