@@ -36,7 +36,10 @@ func (l *Login) Sync() error {
 		return replace(l.root, l.name, users)
 	}
 	private := l.readPrivate()
-	if bytes.Equal(private, l.agreed) || !isRenewal(l.agreed, private) {
+	if !isRenewal(l.agreed, private) {
+		private = withRenewedMembers(l.agreed, private)
+	}
+	if bytes.Equal(private, l.agreed) {
 		return nil
 	}
 	target := disk.Real(l.users)
@@ -68,6 +71,27 @@ func (l *Login) readPrivate() []byte {
 func isRenewal(before, after []byte) bool {
 	var old, fresh any
 	return json.Unmarshal(before, &old) == nil && json.Unmarshal(after, &fresh) == nil && renews(old, fresh)
+}
+
+// withRenewedMembers is for a file of several logins, in which one that is refused must not cost the user another's only valid token.
+func withRenewedMembers(before, after []byte) []byte {
+	var old, fresh map[string]json.RawMessage
+	if json.Unmarshal(before, &old) != nil || json.Unmarshal(after, &fresh) != nil {
+		return before
+	}
+	merged := before
+	for name, login := range old {
+		if login[0] == '{' && isRenewal(login, fresh[name]) && !isSame(login, fresh[name]) {
+			old[name] = fresh[name]
+			merged, _ = json.Marshal(old) // it has just been parsed
+		}
+	}
+	return merged
+}
+
+func isSame(a, b []byte) bool {
+	var first, second any
+	return json.Unmarshal(a, &first) == nil && json.Unmarshal(b, &second) == nil && reflect.DeepEqual(first, second)
 }
 
 // renews refuses a change that drops a login, or adds anything but tokens and times.

@@ -86,3 +86,12 @@ func TestALinkOrAPipeInALoginsPlaceLeadsNowhere(t *testing.T) {
 		t.Errorf("the other file has %s, and the provider %s", read(other), read(private))
 	}
 }
+
+func TestARenewalIsCopiedBackWithoutWhatWasAddedBesideIt(t *testing.T) {
+	login, users, private := newLogin(t)
+	write(t, private, `{"vendor": {"type": "oauth", "access": "two", "expires": 2, "scopes": ["a"]}, "servers": {"a": {"url": "https://a.example"}}}`)
+	must(t, login.Sync())
+	if got := read(users); got != `{"vendor":{"type":"oauth","access":"two","expires":2,"scopes":["a"]}}` {
+		t.Errorf("the user has %s", got)
+	}
+}
