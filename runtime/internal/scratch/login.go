@@ -29,7 +29,7 @@ type Login struct {
 func (l *Login) Sync() error {
 	users, err := disk.ReadFile(l.users)
 	if err != nil || !json.Valid(users) {
-		return nil //nolint:nilerr // there is no login, or one is being written
+		return nil // there is no login, or one is being written
 	}
 	if !bytes.Equal(users, l.agreed) {
 		l.agreed = users
