@@ -67,11 +67,13 @@ func TestALineIsAllowedOnlyIfAllOfItIs(t *testing.T) {
 			"go test > notes", "go test >& notes", "go test &> /dev/null", "make < input", "make <<EOF\na\nEOF", "make {fd}>/dev/null", "make &",
 			"X=1 make", "X=1; make", "export X=1; make", "make() { ls; }; make", "for PATH in a; do make; done", "go test 'unclosed", "make\r",
 			"./bash -c make", "bash -c make ls", "bash -ic make", "sudo make", "cd; make", "cd -; make", "cd ~ && make", "git p* --force",
-			"make " + strings.Repeat(" ", maxParsed),
+			"cat <<EOF\nrm -rf a\nEOF", "rm -r a", "rm -r --from a", "make " + strings.Repeat(" ", maxParsed),
 		},
 		"deny": {
 			"rm -rf /", "/bin/rm a -rf", "make; rm -rf a", "echo $(rm -rf a)", "X=1 rm -rf a > log", "if true; then rm -rf a; fi",
 			"sudo -u root rm -rf a", "env X=1 timeout 5 rm -rf a", `sudo sh -c "rm -rf $A"`, `find . -exec rm -rf {} \;`, "eval 'rm -rf a'",
+			"bash <<'EOF'\nrm -rf a\nEOF", "sh <<< 'rm -rf a'", `find . -execdir rm -rf {} +`,
+			"rm -fr a", "rm -r -f a", "rm -rfv a", "git push --force=true",
 			"ls | xargs rm -rf", "rm -rf 'unclosed", `git -C "$D" push origin --force`, "git clean", "sh -c 'git clean'",
 			"cat <<EOF\n" + strings.Repeat("long\n", maxParsed) + "EOF\nrm -rf a",
 		},
@@ -152,6 +154,7 @@ func TestWhatIsProposed(t *testing.T) {
 		"go run .": "go run .", "npm exec a": "npm exec a", "find . -name a": "find . -name a", "sed -i s/a/b/ c": "sed -i s/a/b/ c",
 
 		"cat a | sh": "", "cat a | python3 -": "", "cat a | node /dev/stdin": "", "ls | xargs ./a.sh": "", "sudo make": "", "node -e 1": "",
+		"sudo ./install.sh": "", "cat a | timeout 1.5 sh": "", "cat a | env A=b.c sh": "", "cat a | sudo -m sh": "", "ssh a.example": "",
 		"rm *.o": "", "make > log": "", "make $X": "", "a;b;c;d;e;f;g;h;i": "", "make " + strings.Repeat("a", maxPattern): "",
 	} {
 		var got []string
@@ -208,10 +211,10 @@ func TestARuleThatWouldMisleadIsRefused(t *testing.T) {
 
 func TestWhatOnlyReads(t *testing.T) {
 	for want, lines := range map[bool][]string{
-		true: {"cat a *.go", "rg -n 'a|b' src/*.go", "sed -n '1,20p' a", "find . -name '*.go'", "git --no-pager log -p", "ls ~"},
+		true: {"cat a *.go", "rg -n 'a|b' src/*.go", "sed -n '1,20p' a", "find . -name '*.go'", "git --no-pager log -p", "ls ~", "git log -SOne"},
 		false: {
 			"./cat a", "go test", "curl a", "find . -execdir a ;", "find *", "rg --pre=a b", "sed -n '1e a' b", "sed -n 1p -f a", "sed a",
-			"git -c core.pager=a log", "git push", "git grep -Oa b", "sort --compress-program=a", "c?t a",
+			"git -c core.pager=a log", "git push", "git grep -Oa b", "git grep -iOa b", "sort --compress-program=a", "c?t a",
 		},
 	} {
 		for _, line := range lines {

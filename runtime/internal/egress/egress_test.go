@@ -104,3 +104,27 @@ func TestTheWayOutIsThroughTheDaemonsOwnProxy(t *testing.T) {
 		}
 	}
 }
+
+func TestANameDoesNotLeadToAnyOwnAddress(t *testing.T) {
+	ownAddresses = func() ([]net.Addr, error) { return []net.Addr{&net.IPNet{IP: net.ParseIP("10.0.0.2")}}, nil }
+	defer func() { ownAddresses = net.InterfaceAddrs }()
+	if got := checkResolved("10.0.0.2:80"); !errors.Is(got, errLeadsHome) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAPortLeadsToAServerThatHasOnlyIPv6(t *testing.T) {
+	server, err := net.Listen("tcp", "[::1]:0")
+	if err != nil {
+		t.Skip("this machine has no IPv6")
+	}
+	defer server.Close()
+	go func() {
+		_ = (&http.Server{Handler: http.NotFoundHandler(), ReadHeaderTimeout: headerTimeout}).Serve(server)
+	}()
+	port := listen(t)
+	go New(func(context.Context, string) bool { return true }).Forward(port, strings.Replace(server.Addr().String(), "[::1]", "127.0.0.1", 1))
+	if reply := say(port, get); !strings.Contains(reply, " 404 ") {
+		t.Errorf("it got %q", reply)
+	}
+}
