@@ -88,6 +88,22 @@ func eval[T any](p *page, format string, args ...any) T {
 	return browse.Eval[T](p.Page, format, args...)
 }
 
+// choose picks an option of a select, as a person would in the browser's own list.
+func (p *page) choose(selector, value string) {
+	p.T.Helper()
+	p.Until(`!$(%q).disabled`, selector)
+	p.Run(`const select = $(%q); select.value = %q;
+		for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, {bubbles: true}));
+		await drawn()`, selector, value)
+}
+
+// makeDirectory makes one in the home directory.
+func (p *page) makeDirectory(name string) string {
+	dir := filepath.Join(p.Home, name)
+	p.Check(os.Mkdir(dir, 0o700))
+	return dir
+}
+
 // asking starts a thread on a script, and returns the request that it makes.
 func (p *page) asking(script string) record.Request {
 	thread := p.Thread()

@@ -67,6 +67,7 @@ func TestMainJobsInFirefox(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"signing in":    TestTheAdviceForTheDemosSpentLinkWorks,
 		"approving":     TestApprovalsAreAnsweredByClicking,
+		"always":        TestTheKeyForAlwaysAddsNoRuleThatIsOutOfSight,
 		"keys":          TestKeysAnswerOnlyTheSelectedCard,
 		"forms":         TestFormsAreFilledInOnAPhone,
 		"drafts":        TestAHalfTypedAnswerOutlastsNavigationAndAReload,

@@ -105,6 +105,17 @@ func on(suffix string, r rule) rule {
 	}
 }
 
+// onlyPosts makes a rule that lets every other method pass.
+func onlyPosts(r rule) rule {
+	return func(w http.ResponseWriter, request *http.Request, next http.Handler) {
+		if request.Method == http.MethodPost {
+			r(w, request, next)
+		} else {
+			next.ServeHTTP(w, request)
+		}
+	}
+}
+
 func drop(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }
 
 func swallow(_ http.ResponseWriter, r *http.Request, _ http.Handler) {

@@ -3,7 +3,6 @@
 package browser
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -39,7 +38,7 @@ func TestAnotherProviderNeverWidensTheMode(t *testing.T) {
 	p.signIn("new")
 	choose := func(provider, wantMode string) {
 		t.Helper()
-		p.Run(`$("[name=provider]").value = %q; $("[name=provider]").dispatchEvent(new Event("change", {bubbles: true})); await drawn()`, provider)
+		p.choose("[name=provider]", provider)
 		p.Assert(`$("[name=mode]:checked").value === %q`, wantMode)
 	}
 	p.Until(`$("[name=provider]").value === "stub"`)
@@ -98,11 +97,11 @@ func TestASlowWorktreeIsWaitedForAndThenShown(t *testing.T) {
 
 func TestADirectoryMayBeginWithATilde(t *testing.T) {
 	p := newPage(t)
-	p.Check(os.Mkdir(filepath.Join(p.Home, "project"), 0o700))
+	project := p.makeDirectory("project")
 	p.signIn("new")
 	p.Write("[name=cwd]", "~/project")
 	p.Click("button", "Start thread")
-	if got := get[record.Thread](p, p.threadShown()).Cwd; got != filepath.Join(p.Home, "project") {
+	if got := get[record.Thread](p, p.threadShown()).Cwd; got != project {
 		t.Errorf("it works in %s", got)
 	}
 }
@@ -131,7 +130,7 @@ func TestRenamingAThreadLeavesItsModel(t *testing.T) {
 	thread := p.Thread()
 	p.signIn("threads/" + thread)
 	p.Click("[aria-label=More]", "")
-	p.Click(".menu button", "Title and model")
+	p.Click(".menu button", "Settings")
 	rig.Must(p.UpdateThread(p.Context(), thread, record.UpdateThread{Model: new("large")}))
 	p.Write("[name=title]", "Renamed")
 	p.Press(browse.Enter)

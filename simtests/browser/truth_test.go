@@ -52,7 +52,7 @@ func TestAClosedCardSaysWhoAnsweredAndWhen(t *testing.T) {
 	p.proxy.CloseClientConnections()
 	p.Until(`$(%q).textContent === "Allowed"`, card(own)+" .outcome")
 
-	for request, want := range map[*record.Request]string{&own: "AllowedBy you, ", &others: "Answered elsewhere: allowedBy a person with token-file, "} {
+	for request, want := range map[*record.Request]string{&own: "AllowedBy you with " + p.closed(own).AnsweredWith + ", ", &others: "Answered elsewhere: allowedBy a person with token-file, "} {
 		p.visit("requests/" + request.ID)
 		p.Reload()
 		p.See(card(*request)+" footer", want)

@@ -92,7 +92,7 @@ func TestEveryViewFitsTheScreenAndNamesItsControls(t *testing.T) {
 	p.look("timeline")
 	p.Click("[aria-label=More]", "")
 	p.look("menu")
-	p.Click(".menu button", "Title and model")
+	p.Click(".menu button", "Settings")
 	p.look("settings")
 	p.visit("threads/" + release)
 	p.Resize(browse.Phone)

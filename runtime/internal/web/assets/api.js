@@ -3,7 +3,7 @@
 import { forgetToken, token } from "./token.js";
 
 /** How long a call may wait for its reply to begin, and then to end. */
-const replyMs = 20_000, bodyMs = 120_000;
+export const replyMs = 20_000, bodyMs = 120_000;
 /** The same for one that waits for git, which may be checking out a large repository. */
 const slowReplyMs = 600_000;
 
@@ -28,9 +28,9 @@ export const explain = error =>
  * Sends a request, and returns its reply unless that is a refusal.
  * @param {string} path
  * @param {RequestInit & {headers?: Record<string, string>}} init
+ * @param {string | null} [sent] a token to try in place of this browser's
  */
-export async function open(path, init) {
-  const sent = token();
+export async function open(path, init, sent = token()) {
   const reply = await fetch(path, { ...init, cache: "no-store", headers: { ...init.headers, Authorization: `Bearer ${sent}` } });
   if (reply.ok) return reply;
   const problem = await reply.json().catch(() => undefined); // a proxy's own errors are not JSON

@@ -9,10 +9,12 @@ import { connectionBanner } from "./views/connection.js";
 import { inboxView, requestView } from "./views/inbox.js";
 import { keysDialog } from "./views/keys.js";
 import { newThreadView } from "./views/new-thread.js";
+import { rulesView } from "./views/rules.js";
 import { sidebar } from "./views/sidebar.js";
 import { threadView } from "./views/thread.js";
 import { threadsView } from "./views/threads.js";
 import { hint, toasts } from "./views/toast.js";
+import { tokensView } from "./views/tokens.js";
 import { treeView } from "./views/tree.js";
 
 /** How often ages are brought up to date. */
@@ -43,6 +45,8 @@ export function start() {
     if (name === "requests" && id) return requestView(all, id.replace(/^(req_)?/, "req_"));
     if (name === "threads") return threadsView(all);
     if (name === "tree") return treeView(all);
+    if (name === "rules") return rulesView(all);
+    if (name === "tokens") return tokensView(all);
     return name === "new" ? newThreadView(all) : inboxView(all);
   }
 

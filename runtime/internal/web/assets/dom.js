@@ -71,6 +71,16 @@ const imitate = (old, fresh) => {
   patch(old, [...fresh.childNodes]);
 };
 
+/**
+ * Scrolls an element into sight, and reports whether it had to.
+ * @param {Element} element
+ */
+export function reveal(element) {
+  const before = element.getBoundingClientRect().top;
+  element.scrollIntoView({ block: "nearest" });
+  return Math.abs(element.getBoundingClientRect().top - before) > 1;
+}
+
 /** @type {(() => void) | undefined} */
 let draw;
 let frame = 0;

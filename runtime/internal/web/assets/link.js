@@ -2,6 +2,7 @@
 // Nothing else adds a record or closes one, so there is no order to get wrong.
 
 import { chunksOf, isProblem, open, parseJSON } from "./api.js";
+import { learnHolder } from "./holder.js";
 import { Lookups } from "./lookups.js";
 import { bytesIn, isLive, kinds } from "./records.js";
 import { Texts } from "./texts.js";
@@ -107,7 +108,7 @@ export class Link {
   async #connect() {
     const signal = this.#nextAttempt(), decoder = new TextDecoder();
     const query = this.thread && `?thread=${encodeURIComponent(this.thread)}`;
-    const reply = await open(`v1/events${query}`, { signal, headers: { "Last-Event-ID": this.#lastID } });
+    const [reply] = await Promise.all([open(`v1/events${query}`, { signal, headers: { "Last-Event-ID": this.#lastID } }), learnHolder(signal)]);
     let unread = "";
     for await (const chunk of chunksOf(reply)) {
       // Bytes that waited out a sleep in some buffer say nothing about the link now.

@@ -6,8 +6,8 @@
  *
  * @typedef {Header & {provider: string, model?: string, cwd: string, mode: string, applied_mode?: string, title?: string,
  *   parent?: string, worktree?: {path: string, branch: string, repository?: string}, pending_requests: number, settled: boolean,
- *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string}} Thread
- * @typedef {Owned & {pid?: number, detached?: boolean}} Session
+ *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string, family?: string, rules?: Rule[]}} Thread
+ * @typedef {Owned & {pid?: number, detached?: boolean, confinement?: {no_writes?: boolean, sandbox?: boolean}}} Session
  * @typedef {Owned & {session?: string, origin: string, prompt?: string, prompt_truncated?: boolean, started_at?: string,
  *   held_by?: string, usage?: {input_tokens: number, output_tokens: number}}} Run
  * @typedef {Owned & {owner: string, title?: string, job?: boolean}} Subagent
@@ -15,17 +15,22 @@
  * @typedef {Owned & {owner: string, kind: string, request?: string, title?: string, text?: string, size: number}} Item
  *
  * @typedef {{id: string, text: string, options?: string[], descriptions?: string[], multiple?: boolean}} Question
- * @typedef {{decision: string, message?: string, answers?: Record<string, string[]>, content?: object}} Verdict
+ * @typedef {{decision: string, message?: string, answers?: Record<string, string[]>, content?: object, always?: boolean}} Verdict
  * @typedef {Owned & Partial<Verdict> & {owner: string, provider: string, kind: string, title?: string, blocking: boolean,
  *   decisions: string[], command?: string, cwd?: string, diff?: string, tool?: string, input?: unknown, questions?: Question[],
  *   locations?: string[], options?: {name: string, decision?: string}[], programs?: {file: string, text: string}[],
  *   schema?: unknown, truncated?: boolean, answered_by?: string, answered_with?: string,
+ *   host?: string, session_covers?: string, proposed_rules?: Rule[], rules?: Rule[],
  *   note_with?: string[], note_unsent?: boolean, delivered?: boolean}} Request
  *
  * @typedef {{threads: Thread, sessions: Session, runs: Run, subagents: Subagent, tasks: Task, requests: Request, items: Item}} Kinds
  * @typedef {{item: string, offset: number, text: string}} Piece
  * @typedef {{[K in keyof Kinds]?: Kinds[K][]} & {text?: Piece[], deleted?: string[]}} Change
  * @typedef {{name: string, available: boolean, default: boolean, mode?: string, model?: string}} Provider
+ *
+ * @typedef {{id?: string, effect: string, command?: string, tool?: string, path?: string, host?: string, cwd?: string, created_at?: string}} Rule
+ * @typedef {"read" | "answer" | "admin"} Scope
+ * @typedef {{name: string, scope: Scope, created_at?: string, token?: string}} Token
  */
 
 /**
@@ -81,6 +86,16 @@ export function shelfOf(thread) {
   if (thread.snoozed_until && Date.parse(thread.snoozed_until) > Date.now()) return "snoozed";
   return thread.settled ? "settled" : "active";
 }
+
+/** @type {(rule: Rule) => [about: string, pattern: string]} */
+export const subjectOf = ({ command = "", tool, path, host }) => {
+  if (tool) return ["tool", tool];
+  if (path) return ["path", path];
+  return host ? ["host", host] : ["command", command];
+};
+
+/** The name of the token that is in the data directory's token file. */
+export const fileToken = "token-file";
 
 /**
  * A time in microseconds, since several records are made in one millisecond.

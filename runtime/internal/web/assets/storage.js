@@ -29,19 +29,3 @@ export const keepDraft = (name, value) => {
     // It then lasts until a reload.
   }
 };
-
-const answersKey = own("answers");
-/** How many of this browser's answers are remembered as its own. */
-const maxAnswers = 500;
-
-/** @returns {string[]} */
-const answers = () => localStorage.getItem(answersKey)?.split(",") ?? [];
-
-/** @type {(request: string, decision?: string) => boolean} Whether this browser gave that answer. */
-export const isOwnAnswer = (request, decision) => answers().includes(`${request} ${decision}`);
-
-/** @type {(request: string, decision: string, isOwn: boolean) => void} */
-export const noteAnswer = (request, decision, isOwn) => {
-  const entry = `${request} ${decision}`, others = answers().filter(other => other !== entry);
-  localStorage.setItem(answersKey, (isOwn ? [...others, entry] : others).slice(-maxAnswers).join());
-};

@@ -3,14 +3,15 @@
 import { isApproval, kindOf } from "./records.js";
 import { oneLine } from "./text.js";
 
-/** @import { Header, Request, Run, Thread } from "./records.js" */
+/** @import { Header, Request, Run, Session, Thread } from "./records.js" */
 
 /** @type {Record<string, string>} Narrowest first. */
 export const modes = {
-  "read-only": "Denies every approval",
-  ask: "Asks you about everything",
-  edits: "Allows file changes, asks about the rest",
-  full: "Allows every approval",
+  "read-only": "Allows plain reading, denies the rest",
+  ask: "Asks about all that no rule decides",
+  edits: "Allows edits in its directory, asks about the rest",
+  auto: "Works alone in a sandbox, asks about hosts",
+  full: "Allows all that no rule denies",
 };
 
 /** @type {Record<string, string>} */
@@ -18,13 +19,14 @@ const askings = {
   command: "asks to run a command",
   file_change: "asks to change files",
   tool: "asks to use a tool",
+  network: "asks to reach a host",
   trust: "would load this project’s own programs and allow rules",
   question: "has a question",
   elicitation: "asks for information",
 };
 
 /** @type {Record<string, string>} */
-const decisions = { allow: "allowed", allow_session: "allowed for this session", deny: "denied" };
+const decisions = { allow: "allowed", allow_session: "allowed for this session", always: "always allowed", deny: "denied" };
 
 /** @type {Record<string, string>} */
 const causes = {
@@ -33,6 +35,7 @@ const causes = {
   provider_withdrew: "the provider no longer needs it",
   provider_exited: "the provider exited",
   start_failed: "the provider could not start",
+  resource_limit: "the session had too much memory or too many processes",
   idle: "it had nothing to do",
   replaced: "the session was replaced",
   daemon_shutdown: "the daemon shut down",
@@ -92,12 +95,14 @@ export function ending(record) {
 /**
  * How a request closed.
  * @param {Request} request
- * @param {boolean} [elsewhere] it was not answered on this card
+ * @param {boolean} [elsewhere] it was not answered with this browser's token
  */
 export function outcome(request, elsewhere) {
   const { decision, cause, owner } = request;
+  if (request.kind === "network" && cause === "provider_withdrew") return "Withdrawn: the connection gave up waiting";
   if (!decision) return cause === "stopped" ? `Withdrawn: the ${kindOf(owner)} was stopped` : ending(request);
-  const verdict = isApproval(request) ? decisions[decision] ?? decision : decision === "deny" ? "declined" : "";
+  const verdict = isApproval(request) ? decisions[request.always ? "always" : decision] ?? decision : decision === "deny" ? "declined" : "";
+  if (request.answered_by === "rule") return `${capital(verdict)} by ${request.rules?.length === 1 ? "a rule" : "rules"}`;
   if (request.answered_by === "mode") return `${capital(verdict)} by the thread’s mode`;
   if (request.answered_by === "grant") return "Allowed earlier for this session";
   return elsewhere ? `Answered elsewhere${verdict && `: ${verdict}`}` : capital(verdict || "answered");
@@ -125,6 +130,15 @@ export function effort({ closed_at = "", started_at = closed_at, usage }) {
     took >= 1000 && span(took),
     usage && `${tokens(usage.input_tokens)} tokens in, ${tokens(usage.output_tokens)} out`,
   ].filter(Boolean).join(" · ");
+}
+
+/**
+ * What the kernel keeps a session from doing, and its process while it has one.
+ * @param {Session} session
+ */
+export function sessionFacts({ confinement = {}, pid, closed_at, detached }) {
+  const process = pid && !closed_at ? [`pid ${pid}`, detached && "detached"] : [];
+  return [confinement.sandbox && "sandboxed", confinement.no_writes && "cannot write", ...process].filter(Boolean).join(", ");
 }
 
 /**

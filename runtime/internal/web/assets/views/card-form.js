@@ -1,6 +1,7 @@
 // What a request asks, and all that a person fills in for it. That is kept as a draft until it is sent.
 
 import { h } from "../dom.js";
+import { may } from "../holder.js";
 import { isApproval } from "../records.js";
 import { draft, keepDraft } from "../storage.js";
 import { asked } from "./asked.js";
@@ -33,6 +34,12 @@ export function cardForm(request, answer) {
   const typed = draft(request.id), isRestored = typed?.length === inputs.length;
   if (isRestored) inputs.forEach((input, i) => Object.assign(input, { [isChoice(input) ? "checked" : "value"]: typed[i] }));
   note.hidden = note.value === "";
+  if (!may("answer")) lock();
+
+  /** A field that is disabled would drop the focus, and could not be copied from. */
+  function lock() {
+    for (const input of inputs) Object.assign(input, { [isChoice(input) ? "disabled" : "readOnly"]: true, placeholder: "" });
+  }
 
   /**
    * Shows what was sent. With no answer, what was typed stays, to be copied.
@@ -45,8 +52,7 @@ export function cardForm(request, answer) {
       note.value = closed.message ?? "";
     }
     note.hidden = note.value === "" && note !== document.activeElement;
-    // A field that is disabled would drop the focus, and could not be copied from.
-    for (const input of inputs) Object.assign(input, { [isChoice(input) ? "disabled" : "readOnly"]: true, placeholder: "" });
+    lock();
   }
-  return { el, note, read: fields.read, close };
+  return { el, request, note, read: fields.read, close };
 }

@@ -1,11 +1,13 @@
-// What a card says around its request: who asks, where the answer goes, and how it closed.
+// What a card says around its request: who asks, how far an answer reaches, where it goes, and how it closed.
 
 import { h } from "../dom.js";
+import { isOwnToken } from "../holder.js";
 import { icon } from "../icons.js";
 import { isPending } from "../records.js";
-import { isOwnAnswer } from "../storage.js";
+import { exact } from "../text.js";
 import { date, outcome, threadName } from "../words.js";
 import { deliveryWarning, linkTo } from "./parts.js";
+import { ruleLines, theseRules } from "./rule-lines.js";
 
 /**
  * @import { Child } from "../dom.js"
@@ -46,14 +48,27 @@ export const whereItLeads = (link, request) => {
   return ["No task is waiting for this. The agent will reply in ", to, ", and its parent will not be told."];
 };
 
+/** @type {(request: Request, choices: string[]) => Child} What the answers that outlast this request would allow. */
+export const reach = ({ session_covers, proposed_rules }, choices) => {
+  const lines = [
+    choices.includes("allow_session") && session_covers &&
+      h("p", { class: "covers" }, "Allow for session covers ", h("span", { class: "exact" }, exact(session_covers))),
+    choices.includes("always") && ruleLines(`Always adds ${theseRules(proposed_rules)}:`, proposed_rules),
+  ];
+  return lines.some(Boolean) && h("div", { class: "reach", "data-key": "reach" }, lines);
+};
+
 /** @type {(request: Request) => Child[]} */
 export const closing = request => {
-  const { id, decision, status, answered_by, answered_with, closed_at } = request, mark = !decision ? "dash" : decision === "deny" ? "cross" : "check";
-  const isOwn = isOwnAnswer(id, decision), who = answered_by === "user" && (isOwn ? "By you" : `By a person${answered_with ? ` with ${answered_with}` : ""}`);
+  const { decision, status, answered_by, answered_with, closed_at, rules, proposed_rules } = request;
+  const mark = !decision ? "dash" : decision === "deny" ? "cross" : "check";
+  const isOwn = isOwnToken(answered_with), who = answered_by === "user" && `By ${isOwn ? "you" : "a person"}${answered_with ? ` with ${answered_with}` : ""}`;
   return [
     h("p", { class: `outcome ${mark}`, role: "status" }, icon(mark), status === "closed" ? "No longer pending" : outcome(request, !isOwn)),
     closed_at && h("small", { class: "closed-by" }, who && `${who}, `, h("time", { datetime: closed_at }, date(closed_at))),
     request.note_unsent && h("small", { class: "caution" }, `The note was not passed on: ${request.provider} takes none here`),
     deliveryWarning(request),
+    ruleLines("", rules),
+    request.always && ruleLines(`That added ${theseRules(proposed_rules)}:`, proposed_rules),
   ];
 };

@@ -2,13 +2,13 @@
 
 import { aimMs } from "../aim.js";
 import { call, explain, isProblem } from "../api.js";
-import { h, patch, redraw } from "../dom.js";
+import { h, patch, redraw, reveal } from "../dom.js";
+import { cannot, may } from "../holder.js";
 import { icon } from "../icons.js";
 import { isApproval, isPending, pathOf } from "../records.js";
-import { isOwnAnswer, noteAnswer } from "../storage.js";
 import { asking } from "../words.js";
 import { cardForm } from "./card-form.js";
-import { askers, closing, whereItLeads } from "./card-lines.js";
+import { askers, closing, reach, whereItLeads } from "./card-lines.js";
 import { age, linkTo } from "./parts.js";
 import { hint } from "./toast.js";
 
@@ -17,10 +17,13 @@ import { hint } from "./toast.js";
  * @import { Request } from "../records.js"
  */
 
-/** @type {Record<string, string>} */
-const approving = { allow: "Allow", allow_session: "Allow for session", deny: "Deny" };
+/** @type {Record<string, string>} By choice, which is a decision or "always". */
+const approving = { allow: "Allow", allow_session: "Allow for session", always: "Always", deny: "Deny" };
 /** @type {Record<string, string>} */
 const answering = { allow: "Answer", deny: "Decline" };
+
+/** @param {string} choice */
+const decisionOf = choice => (choice === "always" ? "allow" : choice);
 
 /** @type {WeakMap<Element, Card>} */
 const cards = new WeakMap();
@@ -126,14 +129,27 @@ export class Card {
     redraw();
   }
 
+  get #labels() {
+    return isApproval(this.#request) ? approving : answering;
+  }
+
+  /** What the request offers and this browser's token may give, in the buttons' order. */
+  get #choices() {
+    const { decisions, proposed_rules = [] } = this.#request;
+    const isOffered = (/** @type {string} */ choice) => (choice === "always" ? proposed_rules.length > 0 && may("admin") : decisions.includes(choice));
+    return may("answer") ? Object.keys(this.#labels).filter(isOffered) : [];
+  }
+
   /**
-   * Why a decision cannot be given now, or "".
-   * @param {string} decision
+   * Why a choice cannot be made now, or "".
+   * @param {string} choice
    */
-  #obstacle(decision) {
-    const { decisions, note_with = [], provider } = this.#request;
+  #obstacle(choice) {
+    const { note_with = [], provider } = this.#request, decision = decisionOf(choice);
     if (!isPending(this.#request)) return "This request has closed.";
-    if (!decisions.includes(decision)) return "This request does not offer that.";
+    if (!may("answer")) return cannot("answer");
+    if (choice === "always" && !may("admin")) return cannot("add a rule");
+    if (!this.#choices.includes(choice)) return "This request does not offer that.";
     if (!this.#link.live) return "Not connected, so this cannot be answered.";
     if (this.#awaited) return "Sending…";
     if (this.#form.note.value.trim() && !note_with.includes(decision)) return `${provider} takes a note only with a denial.`;
@@ -142,18 +158,20 @@ export class Card {
   }
 
   #buttons() {
-    const { decisions, note_with } = this.#request, labels = isApproval(this.#request) ? approving : answering;
-    const obstacle = decisions.map(decision => this.#obstacle(decision)).find(Boolean);
+    if (!may("answer")) return [h("p", { class: "muted" }, cannot("answer"))];
+    const { note_with } = this.#request, choices = this.#choices;
+    const obstacle = choices.map(choice => this.#obstacle(choice)).find(Boolean);
     return [
-      ...decisions.filter(decision => decision in labels).map(decision => h("button", {
-        "data-key": decision, value: decision, type: decision === "allow" ? "submit" : "button",
-        class: `${decision === "allow" ? "primary" : ""} ${this.#obstacle(decision) ? "" : "steady"}`,
-        disabled: Boolean(this.#obstacle(decision) || this.#fresh),
+      reach(this.#form.request, choices), // the stream's copy may be cut short
+      ...choices.map(choice => h("button", {
+        "data-key": choice, value: choice, type: choice === "allow" ? "submit" : "button",
+        class: `${choice === "allow" ? "primary" : ""} ${this.#obstacle(choice) ? "" : "steady"}`,
+        disabled: Boolean(this.#obstacle(choice) || this.#fresh),
         onclick: event => {
           event.preventDefault();
-          void this.answer(decision);
+          void this.answer(choice);
         },
-      }, labels[decision])),
+      }, this.#labels[choice])),
       note_with && this.#form.note.hidden && h("button", { "data-key": "note", type: "button", class: "quiet add-note", onclick: () => this.addNote() }, "Note"),
       this.#whole === "failed" && h("button", { "data-key": "retry", type: "button", onclick: () => this.#fetchWhole() }, "Try again"),
       h("p", { class: `remark ${!obstacle && this.#error ? "error" : ""}`, role: "status", "data-brief": this.#awaited }, obstacle || this.#error),
@@ -162,29 +180,37 @@ export class Card {
 
   addNote() {
     if (!isPending(this.#request)) return hint("This request has closed.");
+    if (!may("answer")) return hint(cannot("answer"));
     if (!this.#request.note_with) return hint(`${this.#request.provider} takes no note with this request.`);
     this.#form.note.hidden = false;
     this.#form.note.focus();
     redraw();
   }
 
-  /** @param {string} decision */
-  async answer(decision) {
-    const obstacle = this.#obstacle(decision) || this.#fresh && "This request has only just appeared or changed: read it, and try again.";
+  /** Reports whether the rules that "always" would add were out of sight. They then no longer are. */
+  #revealRules() {
+    const rules = this.#footer.querySelector(".rules");
+    if (!rules || !reveal(rules)) return false;
+    this.#freshen();
+    redraw();
+    return true;
+  }
+
+  /** @param {string} choice */
+  async answer(choice) {
+    const obstacle = this.#obstacle(choice) || this.#fresh && "This request has only just appeared or changed: read it, and try again.";
     if (obstacle) return hint(obstacle);
-    const { id } = this.#request, verdict = { decision, message: this.#form.note.value.trim(), ...(decision !== "deny" && this.#form.read()) };
+    const decision = decisionOf(choice), always = choice === "always";
+    if (always && this.#revealRules()) return hint("The rules that this adds were out of sight: read them, and try again.");
+    const verdict = { decision, message: this.#form.note.value.trim(), ...(always && { always }), ...(decision !== "deny" && this.#form.read()) };
     if (decision !== "deny" && !this.el.querySelector("form")?.reportValidity()) return;
     this.el.focus({ preventScroll: true }); // the button is about to be disabled
     [this.#awaited, this.#error] = [true, ""];
     redraw();
-    const wasSent = isOwnAnswer(id, decision); // by a try whose reply was lost
-    noteAnswer(id, decision, true);
     try {
-      await call("POST", `v1/${pathOf(id)}/answer`, verdict);
+      await call("POST", `v1/${pathOf(this.#request.id)}/answer`, verdict);
     } catch (error) {
-      const isClosed = isProblem(error, "request_closed");
-      if (isClosed || isProblem(error, "invalid") || isProblem(error, "too_large")) noteAnswer(id, decision, wasSent);
-      if (!isClosed) [this.#awaited, this.#error] = [false, explain(error)];
+      if (!isProblem(error, "request_closed")) [this.#awaited, this.#error] = [false, explain(error)];
       redraw();
     }
   }

@@ -1,9 +1,10 @@
 // Writes to a thread: a prompt is sent, queued behind the running one, or steered into it.
 
+import { call, explain } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
 import { offers, pathOf } from "../records.js";
 import { capital, modes } from "../words.js";
-import { command, textField } from "./parts.js";
+import { textField } from "./parts.js";
 import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
 import { hint } from "./toast.js";
 
@@ -22,6 +23,8 @@ export function composer(link, sent) {
   const text = textField({ "aria-label": "Message", oninput: edited }, send);
   const mode = h("select", { "aria-label": "Mode", onchange: changeMode },
     Object.entries(modes).map(([value, title]) => h("option", { value, title }, capital(value))));
+  // It may have a command to copy, so it does not fade as a toast would.
+  const refusal = h("p", { class: "error", role: "alert" });
   let sending = false, changingMode = false, offered = false;
 
   function edited() {
@@ -31,7 +34,8 @@ export function composer(link, sent) {
 
   async function changeMode() {
     changingMode = true;
-    await command("PATCH", path, { mode: mode.value });
+    patch(refusal);
+    await call("PATCH", `v1/${path}`, { mode: mode.value }).catch(error => patch(refusal, explain(error)));
     changingMode = false;
     redraw();
   }
@@ -43,6 +47,7 @@ export function composer(link, sent) {
     if (!link.live) return hint("Not connected, so this was not sent.");
     if (!canSend()) return;
     sending = true;
+    patch(refusal);
     redraw();
     if (await sendUnsent(link.thread, steer)) sent();
     sending = false;
@@ -73,5 +78,5 @@ export function composer(link, sent) {
       offers(thread, "steer") && h("button", { "data-key": "steer", title: "Join the running turn", disabled: !canSend(), onclick: () => send(true) }, "Steer"),
       h("button", { "data-key": "send", class: "primary", disabled: !canSend(), onclick: () => send(false) }, running ? "Queue" : "Send"));
   }
-  return { el: h("div", { class: "composer" }, text, h("footer", {}, mode, buttons)), update };
+  return { el: h("div", { class: "composer" }, text, refusal, h("footer", {}, mode, buttons)), update };
 }

@@ -1,6 +1,7 @@
 // Says what waits to be resumed on a thread, and why.
 
 import { h } from "../dom.js";
+import { may } from "../holder.js";
 import { offers, pathOf } from "../records.js";
 import { count, whyHeld } from "../words.js";
 import { command } from "./parts.js";
@@ -17,5 +18,5 @@ export function heldNotice(link, thread) {
     ? `${count(held.length, "prompt")} held, since ${whyHeld(held[0])}.`
     : `A task’s result has not woken this thread: ${stalled?.wake_error}`;
   return h("div", { class: "held", role: "status" }, h("p", {}, text),
-    h("button", { "data-key": "resume", disabled: !link.live, onclick: () => command("POST", `${pathOf(thread.id)}/resume`) }, "Resume"));
+    may("admin") && h("button", { "data-key": "resume", disabled: !link.live, onclick: () => command("POST", `${pathOf(thread.id)}/resume`) }, "Resume"));
 }

@@ -4,6 +4,7 @@
 // they type, every key is taken for text until they say otherwise, wherever the focus falls.
 
 import { h } from "../dom.js";
+import { cannot, may } from "../holder.js";
 import { cardAround } from "./card.js";
 import { hint } from "./toast.js";
 
@@ -39,7 +40,8 @@ const select = step => () => {
 
 function focusComposer() {
   const field = document.querySelector(".composer textarea:enabled");
-  if (field instanceof HTMLElement) field.focus();
+  if (!may("admin")) hint(cannot("write to a thread"));
+  else if (field instanceof HTMLElement) field.focus();
   else hint("There is no thread to write to here.");
 }
 
@@ -80,6 +82,8 @@ export function keysDialog() {
     ["k", "Previous request", select(-1)],
     ["a", "Allow the selected request", onCard(card => card.answer("allow"))],
     ["s", "Allow it for the session", onCard(card => card.answer("allow_session"))],
+    // It is no letter, so that neither Caps Lock nor the start of a word adds a rule.
+    ["+", "Allow it always, with the rules that it shows", onCard(card => card.answer("always"))],
     ["d", "Deny it", onCard(card => card.answer("deny"))],
     ["m", "Add a note to it", onCard(card => card.addNote()), true],
     ["c", "Write to the thread", focusComposer, true],

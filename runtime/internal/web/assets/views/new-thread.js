@@ -2,15 +2,16 @@
 
 import { call, explain, newKey } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
+import { cannot, may } from "../holder.js";
 import { draft, keepDraft } from "../storage.js";
 import { capital, modes } from "../words.js";
 import { focusOnArrival } from "./composer.js";
-import { isTouch, linkTo, page } from "./parts.js";
+import { field, isTouch, linkTo, page, verbatim } from "./parts.js";
 import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
 
 /**
  * @import { Link } from "../link.js"
- * @import { Provider } from "../records.js"
+ * @import { Provider, Rule } from "../records.js"
  *
  * @typedef {object} Draft
  * @property {string} [prompt]
@@ -18,6 +19,8 @@ import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
  * @property {string} [provider]
  * @property {string} [model]
  * @property {string} [mode]
+ * @property {string} [allow]
+ * @property {string} [deny]
  * @property {boolean} [worktree]
  * @property {boolean} [isModeChosen]
  * @property {{key: string, filledIn: string}} [tried] a call that may have arrived
@@ -27,8 +30,8 @@ const maxSuggestions = 20;
 const draftName = "new-thread";
 const narrowestFirst = Object.keys(modes);
 
-/** @type {(label: string, control: HTMLElement) => HTMLElement} */
-const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
+/** @type {(commands: HTMLTextAreaElement) => Rule[]} Each line is one, and the field's name is their effect. */
+const rulesIn = ({ name, value }) => value.split("\n").filter(line => line.trim()).map(command => ({ effect: name, command }));
 
 /** @type {(input: HTMLElement, label: string, hint: string) => HTMLElement} */
 const choice = (input, label, hint) => h("label", { class: "choice" }, input, h("span", {}, label, h("small", {}, hint)));
@@ -40,9 +43,11 @@ export function newThreadView(link) {
   const provider = h("select", { name: "provider", required: true, onchange: changeProvider });
   const model = h("input", { name: "model", autocapitalize: "off", spellcheck: "false" });
   const worktree = h("input", { type: "checkbox", name: "worktree" });
+  const allow = h("textarea", { ...verbatim, name: "allow", rows: 2, placeholder: "go test *" });
+  const deny = h("textarea", { ...verbatim, name: "deny", rows: 2, placeholder: "git push *" });
   const radios = narrowestFirst.map(mode => h("input", { type: "radio", name: "mode", value: mode, onclick: chooseMode }));
   const directories = h("datalist", { id: "directories" }), usualMode = h("small", { class: "muted" }), error = h("p", { class: "error", role: "alert" });
-  const submit = h("button", { class: "primary" });
+  const submit = h("button", { class: "primary" }), limited = h("p", { class: "muted" });
   /** @type {Provider[] | undefined} */
   let providers;
   /** @type {Draft} */
@@ -55,11 +60,12 @@ export function newThreadView(link) {
   const providersMode = () => chosenProvider()?.mode ?? "ask";
 
   [prompt.value, cwd.value, model.value] = [kept.prompt ?? "", kept.cwd ?? "", kept.model ?? ""];
+  [allow.value, deny.value] = [kept.allow ?? "", kept.deny ?? ""];
   worktree.checked = kept.worktree ?? false;
   setMode(kept.mode ?? "ask");
 
   function keep() {
-    Object.assign(kept, { prompt: prompt.value, cwd: cwd.value, model: model.value, worktree: worktree.checked });
+    Object.assign(kept, { prompt: prompt.value, cwd: cwd.value, model: model.value, allow: allow.value, deny: deny.value, worktree: worktree.checked });
     if (providers) Object.assign(kept, { provider: provider.value, mode: mode() });
     keepDraft(draftName, kept);
     redraw();
@@ -90,7 +96,10 @@ export function newThreadView(link) {
 
   /** Makes the thread. The same form gives the same one again, for as long as no reply has come. */
   async function create() {
-    const body = { cwd: cwd.value.trim(), provider: provider.value, model: model.value.trim(), mode: mode(), isolation: worktree.checked ? "worktree" : "shared" };
+    const body = {
+      cwd: cwd.value.trim(), provider: provider.value, model: model.value.trim(), mode: mode(),
+      isolation: worktree.checked ? "worktree" : "shared", rules: [allow, deny].flatMap(rulesIn),
+    };
     const filledIn = JSON.stringify([body, prompt.value]);
     if (kept.tried?.filledIn !== filledIn) kept.tried = { key: newKey(), filledIn };
     keep();
@@ -126,12 +135,15 @@ export function newThreadView(link) {
       await begin(await create(), first);
     } catch (failure) {
       patch(error, explain(failure));
+      error.scrollIntoView({ block: "nearest" });
       busy = false;
     }
     redraw();
   }
 
   function update() {
+    form.hidden = !may("admin");
+    patch(limited, form.hidden && cannot("start a thread"));
     submit.disabled = busy || !link.live || !providers;
     patch(submit, !busy ? "Start thread" : worktree.checked ? "Making the worktree…" : "Starting…");
     model.placeholder = chosenProvider()?.model ?? "The provider’s default";
@@ -148,6 +160,8 @@ export function newThreadView(link) {
     choice(worktree, "Use a git worktree", "On a new branch from HEAD, so that your checkout is left alone"),
     h("div", { class: "pair" }, field("Provider", provider), field("Model", model)),
     h("fieldset", {}, h("legend", {}, "Mode", usualMode), h("div", { class: "pair" }, radios.map(radio => choice(radio, capital(radio.value), modes[radio.value])))),
+    h("details", { open: Boolean(allow.value || deny.value) }, h("summary", {}, "Rules for this thread and those beneath it"),
+      h("div", { class: "pair" }, field("Allow these commands, one a line", allow), field("Deny these", deny))),
     h("footer", {}, submit), error);
-  return { el: page([h("h1", {}, "New thread")], form), update };
+  return { el: page([h("h1", {}, "New thread")], form, limited), update };
 }

@@ -2,6 +2,7 @@
 
 import { call, explain } from "../api.js";
 import { h } from "../dom.js";
+import { may } from "../holder.js";
 import { icon } from "../icons.js";
 import { kindOf, offers, pathOf } from "../records.js";
 import { count, date, span, undelivered } from "../words.js";
@@ -45,6 +46,12 @@ export const page = (bar, ...content) =>
  */
 export const deliveryWarning = request => undelivered(request) && h("small", { class: "undelivered" }, undelivered(request));
 
+/** @type {(label: string, control: HTMLElement, help?: HTMLElement) => HTMLElement} */
+export const field = (label, control, help) => h("label", { class: "field" }, h("span", {}, label), control, help);
+
+/** The attributes of a field whose text a phone must not improve. */
+export const verbatim = { class: "mono", autocapitalize: "off", autocorrect: "off", autocomplete: "off", spellcheck: "false" };
+
 export const isTouch = () => matchMedia("(pointer: coarse)").matches;
 
 /**
@@ -76,7 +83,7 @@ export const command = (method, path, body) => call(method, `v1/${path}`, body).
 });
 
 /** @type {(link: Link, record: Header, name: string, label?: string) => Child} */
-export const stopButton = (link, record, name, label = "Stop") => offers(record, "stop") && h("button", {
+export const stopButton = (link, record, name, label = "Stop") => offers(record, "stop") && may("answer") && h("button", {
   class: "stop", "data-key": `stop ${record.id}`, "aria-label": `${label} ${kindOf(record.id)}: ${name}`, disabled: !link.live,
   onclick: () => command("POST", `${pathOf(record.id)}/stop`),
 }, icon("stop"), h("span", {}, label));

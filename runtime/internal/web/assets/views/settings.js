@@ -1,19 +1,24 @@
-// The dialog for a thread's title and model.
+// The dialog for a thread's title and model, which also shows its family's own rules.
 
 import { call, explain } from "../api.js";
 import { h, patch } from "../dom.js";
+import { may } from "../holder.js";
+import { pathOf } from "../records.js";
+import { field } from "./parts.js";
+import { ruleLines } from "./rule-lines.js";
 
-/** @param {string} path the thread's */
-export function settingsDialog(path) {
+/** @import { Thread } from "../records.js" */
+
+/** @param {import("../link.js").Link} link */
+export function settingsDialog(link) {
   const title = h("input", { name: "title", maxlength: 200 }), model = h("input", { name: "model", maxlength: 200, placeholder: "The provider’s default" });
-  const error = h("p", { class: "error", role: "alert" });
+  const error = h("p", { class: "error", role: "alert" }), rules = h("div", { class: "contents" }), save = h("button", { class: "primary" }, "Save");
   /** @type {HTMLDialogElement} */
   const el = h("dialog", { "aria-label": "Thread settings" },
     h("form", { class: "form", onsubmit },
       h("h2", {}, "Thread settings"),
-      h("label", { class: "field" }, h("span", {}, "Title"), title),
-      h("label", { class: "field" }, h("span", {}, "Model"), model), error,
-      h("footer", {}, h("button", { type: "button", onclick: () => el.close() }, "Cancel"), h("button", { class: "primary" }, "Save"))));
+      field("Title", title), field("Model", model), rules, error,
+      h("footer", {}, h("button", { type: "button", onclick: () => el.close() }, "Cancel"), save)));
 
   /**
    * Sends only what was edited: the rest may have been changed elsewhere since the dialog opened.
@@ -23,19 +28,29 @@ export function settingsDialog(path) {
     event.preventDefault();
     const edited = [title, model].filter(input => input.value !== input.defaultValue);
     try {
-      await call("PATCH", `v1/${path}`, Object.fromEntries(edited.map(input => [input.name, input.value.trim()])));
+      if (edited.length > 0) await call("PATCH", `v1/${pathOf(link.thread)}`, Object.fromEntries(edited.map(input => [input.name, input.value.trim()])));
       el.close();
     } catch (failure) {
       patch(error, explain(failure));
     }
   }
 
-  /** @param {import("../records.js").Thread} thread */
+  /** @param {Thread} thread */
+  function update(thread) {
+    if (!el.open) return;
+    const top = link.find("threads", thread.family ?? thread.id);
+    patch(rules, ruleLines(thread.parent ? "The rules that its top-level thread was started with:" : "The rules that it was started with:", top?.rules));
+  }
+
+  /** @param {Thread} thread */
   function open(thread) {
+    for (const input of [title, model]) input.readOnly = !may("admin");
+    save.hidden = !may("admin");
     [title.value, model.value] = [thread.title ?? "", thread.model ?? ""];
     [title.defaultValue, model.defaultValue] = [title.value, model.value];
     patch(error);
     el.showModal();
+    update(thread);
   }
-  return { el, open };
+  return { el, open, update };
 }

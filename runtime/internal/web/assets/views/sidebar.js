@@ -3,8 +3,9 @@
 import { call } from "../api.js";
 import { canNotify, notifies, toggleNotifications } from "../attention.js";
 import { h, patch, redraw } from "../dom.js";
+import { holder, may } from "../holder.js";
 import { icon } from "../icons.js";
-import { isPending, isUnfinished, shelfOf, standing } from "../records.js";
+import { fileToken, isPending, isUnfinished, shelfOf, standing } from "../records.js";
 import { forgetToken } from "../token.js";
 import { count, threadName } from "../words.js";
 import { connectionStatus } from "./connection.js";
@@ -30,7 +31,8 @@ async function askToNotify() {
 }
 
 async function signOut() {
-  if (!confirm("Sign this browser out? What you have typed here and not sent is dropped.")) return;
+  const revoked = holder && holder.name !== fileToken ? `Its token, ${holder.name}, is revoked. ` : "";
+  if (!confirm(`Sign this browser out? ${revoked}What you have typed here and not sent is dropped.`)) return;
   sessionStorage.clear();
   await call("DELETE", "v1/token").catch(() => {}); // it is forgotten even so, and the token file's cannot be revoked
   forgetToken();
@@ -53,13 +55,15 @@ export function sidebar(link, showKeys) {
     patch(el,
       h("div", { class: "brand" }, h("img", { src: "assets/icon.svg", alt: "", width: 22, height: 22 }), h("b", {}, "Reeve"), connectionStatus(link)),
       h("div", { class: "places" },
-        place("#/", "inbox", "Inbox", pending), place("#/threads", "thread", "Threads"), place("#/tree", "tree", "Tree"), place("#/new", "plus", "New thread")),
+        place("#/", "inbox", "Inbox", pending), place("#/threads", "thread", "Threads"), place("#/tree", "tree", "Tree"),
+        place("#/rules", "rules", "Rules"), may("admin") && place("#/new", "plus", "New thread")),
       h("div", { class: "recent" }, threads.length > 0 && h("h2", {}, "Active"), threads.slice(0, maxThreads).map(({ thread, depth }) =>
         h("a", { href: linkTo(thread.id), "data-key": thread.id, "data-depth": depth, "aria-current": current(linkTo(thread.id)) },
           dot(standing(thread)), h("span", { class: "clip" }, threadName(thread)), unseen(standing(thread)), badge(thread.pending_requests)))),
       h("div", { class: "tools" },
         canNotify && tool("bell", "Notifications", askToNotify, notifies()),
         tool("keyboard", "Keyboard shortcuts", showKeys),
+        h("a", { class: "button quiet square tokens", href: "#/tokens", title: "Tokens", "aria-label": "Tokens", "aria-current": current("#/tokens") }, icon("key")),
         tool("leave", "Sign out", signOut)),
       h("p", { class: "unseen", "aria-live": "polite" }, link.loaded && count(pending, "pending request")));
   }

@@ -1,6 +1,6 @@
 // What a browser that has no token sees.
 
-import { Problem, call, explain } from "../api.js";
+import { Problem, call, explain, isProblem, open, replyMs } from "../api.js";
 import { h, patch } from "../dom.js";
 import { keepToken } from "../token.js";
 
@@ -10,6 +10,18 @@ import { keepToken } from "../token.js";
  * @returns {Promise<unknown>}
  */
 export const redeem = code => call("POST", "sign-in", { code }).then(reply => keepToken(reply.token), error => error);
+
+/**
+ * Signs in with a token that a person has made, which may have a narrower scope than a link gives. Returns the error, if that fails.
+ * @param {string} token
+ * @returns {Promise<unknown>}
+ */
+async function adopt(token) {
+  const unknown = new Problem({ code: "unauthorized", detail: "that is neither a sign-in link nor a token that this daemon knows" });
+  if (!/^[!-~]+$/.test(token)) return unknown; // no header could carry it
+  return open("v1/token", { signal: AbortSignal.timeout(replyMs) }, token)
+    .then(() => keepToken(token), error => (isProblem(error, "unauthorized") ? unknown : error));
+}
 
 /** @param {unknown} failure */
 export function signInView(failure) {
@@ -27,7 +39,8 @@ export function signInView(failure) {
   /** @param {SubmitEvent} event */
   async function onsubmit(event) {
     event.preventDefault();
-    const failure = await redeem(link.value.trim().replace(/.*code=/, ""));
+    const pasted = link.value.trim(), code = pasted.split("code=")[1];
+    const failure = await (code ? redeem(code) : adopt(pasted));
     if (failure) show(failure);
     else location.reload();
   }
@@ -38,6 +51,6 @@ export function signInView(failure) {
     h("p", {}, "Run this where the daemon runs. It opens a link that signs one browser in."),
     command,
     h("p", {}, "For a phone, add ", h("code", {}, "--qr"), ". For the demo, use the command that it printed."),
-    h("form", { onsubmit }, h("label", { for: "link" }, "Or paste the link here"), h("div", {}, link, h("button", { class: "primary" }, "Sign in"))),
+    h("form", { onsubmit }, h("label", { for: "link" }, "Or paste the link, or a token, here"), h("div", {}, link, h("button", { class: "primary" }, "Sign in"))),
     error);
 }

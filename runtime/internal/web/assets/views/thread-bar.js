@@ -2,6 +2,7 @@
 
 import { call, explain } from "../api.js";
 import { h, patch } from "../dom.js";
+import { may } from "../holder.js";
 import { icon } from "../icons.js";
 import { offers, pathOf, shelfOf, standing } from "../records.js";
 import { capital, date, threadName, whereabouts } from "../words.js";
@@ -9,7 +10,10 @@ import { command, dot, linkTo, stopButton } from "./parts.js";
 import { settingsDialog } from "./settings.js";
 import { toast } from "./toast.js";
 
-/** @import { Thread } from "../records.js" */
+/**
+ * @import { Child } from "../dom.js"
+ * @import { Scope, Thread } from "../records.js"
+ */
 
 const hourMs = 3_600_000;
 
@@ -21,14 +25,16 @@ export function threadBar(link, toggleTree) {
   const path = pathOf(link.thread), content = h("div", { class: "contents" });
   /** @type {HTMLElement} */
   const menu = h("div", { id: "thread-menu", class: "menu", popover: true, onclick: () => menu.hidePopover() });
-  const settings = settingsDialog(path);
+  const settings = settingsDialog(link);
   let treeShown = false;
 
-  /** @type {(label: string, onclick: () => unknown) => HTMLElement} */
-  const entry = (label, onclick) => h("button", { "data-key": label, disabled: !link.live, onclick }, label);
-  /** @type {(label: string, change: object) => HTMLElement} */
+  /** @type {(label: string, onclick: () => unknown, needed?: Scope) => Child} */
+  const entry = (label, onclick, needed = "admin") => may(needed) && h("button", { "data-key": label, disabled: !link.live, onclick }, label);
+  /** @type {(label: string, query?: string) => Child} */
+  const stop = (label, query = "") => entry(label, () => command("POST", `${path}/stop${query}`), "answer");
+  /** @type {(label: string, change: object) => Child} */
   const setting = (label, change) => entry(label, () => command("PATCH", path, change));
-  /** @type {(label: string, hours: number) => HTMLElement} */
+  /** @type {(label: string, hours: number) => Child} */
   const snooze = (label, hours) => entry(`Snooze for ${label}`, () => command("PATCH", path, { snoozed_until: new Date(Date.now() + hours * hourMs) }));
 
   async function remove() {
@@ -64,15 +70,16 @@ export function threadBar(link, toggleTree) {
       h("button", { class: "quiet square toggle-tree", "data-key": "tree", "aria-label": "Supervision tree", "aria-pressed": String(treeShown),
         onclick: () => (treeShown = toggleTree()) }, icon("tree")),
       h("button", { class: "quiet square", "data-key": "menu", "aria-label": "More", popovertarget: menu.id }, icon("more")));
+    settings.update(thread);
     patch(menu,
-      entry("Title and model…", () => settings.open(thread)),
+      entry("Settings…", () => settings.open(thread), "read"),
       offers(thread, "settle") && setting("Settle", { settled: true }),
       thread.settled && setting("Unsettle", { settled: false }),
       offers(thread, "snooze") && [snooze("an hour", 1), snooze("a day", 24), snooze("a week", 7 * 24)],
       shelf === "snoozed" && setting("End the snooze", { snoozed_until: null }),
       idle && thread.conversation && entry("New conversation…", beginAfresh),
-      idle && offers(thread, "stop") && entry(thread.queue_held ? "Stop, and cancel the held prompts" : "Stop, and close the session", () => command("POST", `${path}/stop`)),
-      offers(thread, "stop_all") && entry("Stop all, with your runs beneath", () => command("POST", `${path}/stop?all=true`)),
+      idle && offers(thread, "stop") && stop(thread.queue_held ? "Stop, and cancel the held prompts" : "Stop, and close the session"),
+      offers(thread, "stop_all") && stop("Stop all, with your runs beneath", "?all=true"),
       offers(thread, "archive") && setting(idle ? "Archive" : "Stop and archive", { archived: true }),
       thread.archived && setting("Unarchive", { archived: false }),
       offers(thread, "delete") && entry("Delete…", remove));

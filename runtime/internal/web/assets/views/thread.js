@@ -1,6 +1,8 @@
 // One thread: its timeline, the requests from it and beneath it, the composer, and its tree.
 
 import { arrange, h, patch, redraw } from "../dom.js";
+import { cannot, may } from "../holder.js";
+import { capital } from "../words.js";
 import { cardList } from "./cards.js";
 import { composer } from "./composer.js";
 import { heldNotice } from "./held.js";
@@ -25,8 +27,8 @@ export function threadView(link) {
   });
   const story = timeline(link), cards = cardList(link, true), writer = composer(link, story.follow);
   const waiting = h("h2"), dock = h("div", { class: "dock" }, waiting, cards.el), aside = h("aside", { "aria-label": "Supervision tree" });
-  const held = h("div", { class: "contents" });
-  const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, held, dock, writer.el), aside);
+  const held = h("div", { class: "contents" }), limited = h("p", { class: "limited" });
+  const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, held, dock, writer.el, limited), aside);
   const gone = empty("thread", "This thread was not found", "It may have been deleted. ", h("a", { href: "#/threads" }, "See all threads"));
   const el = h("div", { class: "view thread" });
   /** @type {Set<string>} */
@@ -47,6 +49,8 @@ export function threadView(link) {
     arrange(el, [bar.el, panes]);
     bar.update(thread);
     writer.update(thread);
+    writer.el.hidden = !may("admin");
+    patch(limited, !may("admin") && `${capital(thread.applied_mode ?? thread.mode)} mode. ${cannot("write to a thread")}`);
     patch(waiting, thread.pending_requests > 0 ? `${thread.pending_requests} waiting for you` : "Nothing waits for you");
     patch(held, heldNotice(link, thread));
     updateDock();

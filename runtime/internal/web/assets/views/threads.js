@@ -2,6 +2,7 @@
 
 import { call, explain } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
+import { may } from "../holder.js";
 import { icon } from "../icons.js";
 import { isUnfinished, shelfOf, standing } from "../records.js";
 import { capital, date, threadName, whereabouts } from "../words.js";
@@ -55,6 +56,7 @@ export function threadsView(link) {
   let archive = newArchive("");
   const tabs = h("div", { class: "segments", role: "group", "aria-label": "Show" }), list = h("div");
   const filter = h("input", { type: "search", maxlength: 200, placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
+  const start = h("a", { class: "button end", href: "#/new" }, icon("plus"), "New thread");
 
   /** One page is on its way at a time, however fast the filter is typed. */
   async function readArchive() {
@@ -80,6 +82,7 @@ export function threadsView(link) {
   };
 
   function update() {
+    start.hidden = !may("admin");
     const { threads } = link.records, sought = filter.value.trim().toLowerCase();
     if (shelf === "archived" && sought !== archive.sought && !archive.loading) {
       archive = newArchive(sought);
@@ -102,6 +105,5 @@ export function threadsView(link) {
       (rows.length > limit || shelf === "archived" && Boolean(archive.next)) && h("button", { class: "more", onclick: show(shelf, limit + pageSize) }, "Show more"));
   }
 
-  const bar = [h("h1", {}, "Threads"), h("a", { class: "button end", href: "#/new" }, icon("plus"), "New thread")];
-  return { el: page(bar, h("div", { class: "filters" }, tabs, filter), list), update };
+  return { el: page([h("h1", {}, "Threads"), start], h("div", { class: "filters" }, tabs, filter), list), update };
 }

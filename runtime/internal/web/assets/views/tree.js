@@ -3,7 +3,7 @@
 import { h, patch, redraw } from "../dom.js";
 import { instant, isLive, kindOf, offers } from "../records.js";
 import { oneLine } from "../text.js";
-import { capital, ending, gist, origins, outcome, statusOf, threadName } from "../words.js";
+import { capital, ending, gist, origins, outcome, sessionFacts, statusOf, threadName } from "../words.js";
 import { deliveryWarning, dot, empty, linkTo, page, stopButton } from "./parts.js";
 
 /**
@@ -31,7 +31,7 @@ function branchesOf({ records: { threads, sessions, runs, subagents, tasks, requ
     ...[...threads.values()].map(record =>
       ({ record, owner: latestTask.get(record.id) ?? record.parent, title: threadName(record), href: linkTo(record.id) })),
     ...[...sessions.values()].map(record =>
-      ({ record, owner: record.thread, title: threads.get(record.thread)?.provider ?? "", detail: record.pid && !record.closed_at ? `pid ${record.pid}${record.detached ? ", detached" : ""}` : "" })),
+      ({ record, owner: record.thread, title: threads.get(record.thread)?.provider ?? "", detail: sessionFacts(record) })),
     ...[...runs.values()].map(record =>
       ({ record, owner: under(record, record.session), title: origins[record.origin] ?? oneLine(record.prompt ?? ""), detail: record.held_by && "held" })),
     ...[...subagents.values()].map(record =>

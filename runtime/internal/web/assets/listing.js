@@ -1,0 +1,55 @@
+// A list that is not in the stream, such as the rules. It is fetched whenever it may have changed.
+
+import { call, explain } from "./api.js";
+import { redraw } from "./dom.js";
+
+/** @template T */
+export class Listing {
+  /** @type {T[] | undefined} Oldest first. */
+  items;
+  /** Why the latest fetch failed, or "". */
+  failure = "";
+
+  #path;
+  #occasion = "";
+  #fetches = 0;
+
+  /** @param {string} path */
+  constructor(path) {
+    this.#path = path;
+  }
+
+  /**
+   * Fetches it at first, on reconnecting, and when the person is back from another window, such as a terminal.
+   * @param {import("./link.js").Link} link
+   * @param {string} [sign] what the stream shows of changes to it
+   */
+  follow(link, sign = "") {
+    const occasion = link.live ? `${document.hasFocus()} ${sign}` : "";
+    if (occasion && occasion !== this.#occasion) void this.fetch();
+    this.#occasion = occasion;
+  }
+
+  async fetch() {
+    const number = ++this.#fetches;
+    const reply = await call("GET", this.#path).catch(error => error);
+    if (number !== this.#fetches) return; // a later one knows better
+    this.failure = reply instanceof Error ? explain(reply) : "";
+    if (!this.failure) this.items = reply.items;
+    redraw();
+  }
+
+  /**
+   * Fetches it afterwards even if the call fails, since only the reply may have been lost.
+   * @param {object} entry
+   * @returns {Promise<T>}
+   */
+  add(entry) {
+    return call("POST", this.#path, entry).finally(() => void this.fetch());
+  }
+
+  /** @param {string} key an entry's id or name */
+  remove(key) {
+    return call("DELETE", `${this.#path}/${encodeURIComponent(key)}`).finally(() => void this.fetch());
+  }
+}
