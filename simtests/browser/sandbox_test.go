@@ -30,7 +30,8 @@ func TestAnAutoThreadIsSandboxedAndAsksForAHost(t *testing.T) {
 	p.Click("button", "Start thread")
 
 	thread := p.threadShown()
-	p.Prompt(thread, "sh curl --silent --max-time 50 --noproxy '' "+server.URL)
+	curl := "curl --silent --max-time 50 --noproxy '' " + server.URL
+	p.Prompt(thread, "sh "+curl)
 	request := p.Asked(thread)
 	p.See(card(request), "stub asks to reach a host")
 	p.See(card(request)+" .asked", host+"Allowing or denying it stands for this host until the turn ends.")
@@ -41,8 +42,10 @@ func TestAnAutoThreadIsSandboxedAndAsksForAHost(t *testing.T) {
 	p.Click(card(request)+" [value=allow]", "")
 	p.See(".markdown", "served")
 
-	// The next turn asks again, and nobody answers in time.
-	p.Prompt(thread, "sh curl --silent --max-time 0.5 --noproxy '' "+server.URL+"; hang")
+	// The next turn asks again, and its program leaves before anyone answers.
+	p.Prompt(thread, "sh "+curl+" >/dev/null 2>&1 & echo $! >/tmp/pid; until leave; sh kill $(cat /tmp/pid); hang")
+	p.Asked(thread)
+	p.release("shop/leave")
 	p.See(".rows .line", "Withdrawn: the connection gave up waiting")
 }
 

@@ -14,8 +14,9 @@ import (
 
 func TestATokenIsShownOnceAndRevoked(t *testing.T) {
 	p := newPage(t)
-	p.OnLoad(`window.confirm = () => true; navigator.clipboard.writeText = async text => { window.copied = text }`)
+	p.OnLoad(`window.confirm = () => true`)
 	p.signIn("tokens")
+	p.Run(`navigator.clipboard.writeText = async text => { window.copied = text }`)
 	p.Until(`/^browser-\w+This browser/.test(find(".listed li", "This browser").textContent) && $$(".tag").length === 1`)
 	p.Write("[name=name]", "ci")
 	p.choose("[name=scope]", "answer")
