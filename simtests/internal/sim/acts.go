@@ -37,6 +37,7 @@ func defineProviderVerbs(define func(string, action)) {
 		p.die()
 	})
 	running("writes an oversized line", func(_ *world, p *process) { p.agent.breakDown() })
+	running("exceeds its limit", func(_ *world, p *process) { p.exceed() })
 	running("stops reading", func(_ *world, p *process) { p.agent.deaf = true })
 	running("prints garbage", func(_ *world, p *process) {
 		p.print(garbage)
@@ -63,22 +64,28 @@ func defineSpeakerVerbs(define func(string, action)) {
 			return true
 		})
 	}
-	does("asks REQUEST", func(a *agent, by *subagent, args []string) { a.ask(args[0], by, a.speaker(by), record.RequestCommand) })
-	does("asks REQUEST as a KIND", func(a *agent, by *subagent, args []string) {
-		a.ask(args[0], by, a.speaker(by), record.RequestKind(args[1]))
+	asks := func(pattern string, what func(args []string) deed) {
+		does("asks REQUEST"+pattern, func(a *agent, by *subagent, args []string) { a.ask(args[0], by, a.speaker(by), what(args[1:])) })
+	}
+	asks("", func([]string) deed { return usualDeed(record.RequestCommand) })
+	asks(" as a KIND", func(args []string) deed { return usualDeed(record.RequestKind(args[0])) })
+	asks(" of a person", func([]string) deed {
+		return deed{kind: record.RequestCommand, what: usualDeeds[record.RequestCommand], forPerson: true}
 	})
-	does("asks REQUEST of a person", func(a *agent, by *subagent, args []string) { a.ask(args[0], by, a.speaker(by), safetyCheck) })
+	asks(" to run …", func(args []string) deed { return deed{kind: record.RequestCommand, what: args[0]} })
+	asks(" to change …", func(args []string) deed { return deed{kind: record.RequestFileChange, what: args[0]} })
+	asks(" to use TOOL", func(args []string) deed { return deed{kind: record.RequestTool, what: args[0]} })
 	speaks("asks REQUEST under RUN", func(a *agent, by *subagent, args []string) bool {
 		run := a.w.labelled[args[1]]
 		possible := by == nil && run != nil && slices.Contains(a.runs, run.ID)
 		if possible {
-			a.ask(args[0], nil, provider.Speaker{Run: run.ID}, record.RequestCommand)
+			a.ask(args[0], nil, provider.Speaker{Run: run.ID}, usualDeed(record.RequestCommand))
 		}
 		return possible
 	})
 	speaks("withdraws REQUEST", func(a *agent, _ *subagent, args []string) bool {
 		r := a.w.truth.requests[args[0]]
-		possible := r != nil && r.process == a.process && !r.withdrawn && r.reply == ""
+		possible := r != nil && r.process == a.process && r.kind != record.RequestNetwork && !r.withdrawn && r.reply == ""
 		if possible {
 			a.withdraw(r)
 		}

@@ -19,6 +19,7 @@ const (
 	hangsAtStart        vice = "hangs at start"
 	blocksOnFiles       vice = "blocks on its files"
 	isNotLoggedIn       vice = "is not logged in"
+	swellsAtStart       vice = "exceeds its limit at start"
 	startsSlowly        vice = "starts slowly"
 	cannotResume        vice = "cannot resume"
 	losesConversations  vice = "loses its conversations"
@@ -41,10 +42,11 @@ const (
 )
 
 // fatalVices keep a provider from starting.
-var fatalVices = []vice{isMissing, exitsAtStart, hangsAtStart, blocksOnFiles, isNotLoggedIn}
+var fatalVices = []vice{isMissing, exitsAtStart, hangsAtStart, blocksOnFiles, isNotLoggedIn, swellsAtStart}
 
 var vices = []vice{
-	isMissing, exitsAtStart, hangsAtStart, blocksOnFiles, isNotLoggedIn, startsSlowly, cannotResume, cannotSteer, cannotProbe, cannotStopSubagents,
+	isMissing, exitsAtStart, hangsAtStart, blocksOnFiles, isNotLoggedIn, swellsAtStart, startsSlowly,
+	cannotResume, cannotSteer, cannotProbe, cannotStopSubagents,
 	namesTurns, reusesIDs, repeatsEnds, withdrawsFirst, withdrawsLast, waitsForReplies,
 	losesConversations, reactsToSubagents, staysBusy,
 	ignoresInterrupts, ignoresSteering, ignoresProbes, ignoresSignals, outlastsKill,
@@ -80,8 +82,9 @@ type agent struct {
 // asking is the truth about one request.
 type asking struct {
 	made
+	deed
 	ref            string
-	forPerson      bool
+	period         int  // the codec's, for one about a host
 	written        bool // its reply
 	withdrawn      bool
 	withdrawalRead bool
@@ -171,7 +174,7 @@ func (a *agent) obey(command sent) {
 	case provider.Answer:
 		command.request.reply = string(c.Decision)
 	case provider.Cancel:
-		command.request.reply = "cancel"
+		command.request.reply = cancelled
 	case provider.StopSubagent:
 		if s := a.subagent(c.Ref); s != nil && s.working && !a.has(ignoresInterrupts) {
 			a.endSubagent(s, record.Interrupted)
@@ -208,6 +211,8 @@ func (a *agent) open(open provider.Open) {
 		a.die()
 	case a.has(isNotLoggedIn):
 		a.breakDown()
+	case a.has(swellsAtStart):
+		a.exceed()
 	case a.has(hangsAtStart):
 	case a.has(losesConversations) && open.Conversation != "":
 		a.w.reach(conversationLost, true)
@@ -246,33 +251,18 @@ func (a *agent) unanswered(by *subagent) (waiting []*asking) {
 	return waiting
 }
 
-// safetyCheck stands for a command that its provider wants a person to see.
-const safetyCheck record.RequestKind = "safety check"
-
 // ask numbers requests from one in every process, as real providers do.
-func (a *agent) ask(label string, by *subagent, from provider.Speaker, kind record.RequestKind) {
-	r := &asking{made: a.make(label, by), ref: strconv.Itoa(len(a.requests) + 1)}
+func (a *agent) ask(label string, by *subagent, from provider.Speaker, d deed) {
+	d.dir = a.launch.Cwd
+	r := &asking{made: a.make(label, by), deed: d, ref: strconv.Itoa(len(a.requests) + 1)}
 	if n := len(a.requests); n > 0 && a.has(reusesIDs) && a.requests[n-1].reply != "" && !a.requests[n-1].withdrawn {
 		r.ref = a.requests[n-1].ref
 		a.w.reach(idReused, true)
 	}
 	a.requests, a.w.truth.requests[label] = append(a.requests, r), r
-	asked := provider.Asked{Ref: r.ref, Ask: record.Ask{Kind: kind, Title: label, Decisions: []record.Decision{record.Allow, record.Deny}}}
-	asked.NoteWith = []record.Decision{record.Deny}
+	asked := d.asked(r.ref, label)
 	if s := a.speaking[by]; s != nil {
 		asked.Item = s.label
-	}
-	switch kind {
-	case safetyCheck:
-		asked.Kind = record.RequestCommand
-		asked.ForPerson = true
-		r.forPerson = true
-	case record.RequestCommand: // they are all the same one
-		asked.Scopes = []string{"command"}
-		asked.Decisions = append(asked.Decisions, record.AllowSession)
-	case record.RequestQuestion:
-		asked.Questions = []record.Question{{ID: "colour"}}
-	default:
 	}
 	a.send(said{Event: provider.Event{From: from, Fact: asked}, turn: a.turn, request: r})
 }

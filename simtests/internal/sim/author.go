@@ -10,136 +10,6 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// templates are what a random script is made of, with their usual weights. A
-// "|" joins steps with "then", and a "&" with "meanwhile". Words in capitals are filled in.
-var templates = []struct {
-	weight int
-	text   string
-}{
-	{12, "person sends NEW_RUN ON"},
-	{1, "person sends NEW_RUN for at most 3s ON"},
-	{3, "person steers NEW_RUN ON"},
-	{1, "person opens THREAD"},
-	{7, "person allows REQUEST"},
-	{2, "person allows REQUEST with the note NEW_RUN"},
-	{3, "person denies REQUEST"},
-	{1, "person answers REQUEST wrongly"},
-	{2, "person allows REQUEST & person denies SAME"},
-	{5, "person stops RUN"},
-	{1, "person abandons RUN"},
-	{2, "person stops RUN & person allows REQUEST"},
-	{2, "person stops SUBAGENT"},
-	{1, "person stops thread ON"},
-	{1, "person stops thread and all beneath ON"},
-	{3, "person resumes thread ON"},
-	{1, "person begins afresh ON"},
-	{2, "person allows REQUEST for the session"},
-	{1, "agent asks NEW_REQUEST ON | person allows LAST_REQUEST for the session | person sets mode read-only ON | " +
-		"person sets mode ask ON | agent asks NEW_REQUEST ON"},
-	{1, "person changes the provider's settings"},
-	{1, "person adds a turn elsewhere ON"},
-	{1, "project changes its programs"},
-	{2, "person sets mode MODE ON"},
-	{1, "person sets model MODEL ON"},
-	{1, "person settles thread ON & person snoozes thread ON"},
-	{1, "person TIDIES thread ON"},
-
-	{12, "SPEAKER asks NEW_REQUEST ON"},
-	{4, "SPEAKER asks NEW_REQUEST as a KIND ON"},
-	{2, "agent asks NEW_REQUEST under RUN ON"},
-	{1, "SPEAKER asks NEW_REQUEST of a person ON"},
-	{2, "agent withdraws REQUEST ON"},
-	{2, "person allows REQUEST & agent withdraws SAME ON"},
-	{4, "SPEAKER TALKS ON"},
-	{6, "SPEAKER spawns NEW_SUBAGENT ON"},
-	{1, "SPEAKER spawns NEW_SUBAGENT as a job ON"},
-	{1, "agent spawns NEW_SUBAGENT as a job ON | agent finishes ON | time passes 35m"},
-	{6, "agent ENDS ON"},
-	{3, "SUBAGENT ENDS"},
-	{2, "SUBAGENT finishes unannounced | time passes 5m"},
-	{1, "SUBAGENT finishes unannounced"},
-	{1, "SUBAGENT finishes | SAME restarts as NEW_SUBAGENT"},
-	{2, "agent begins a turn ON"},
-	{1, "agent finishes ON | agent begins a turn ON"},
-	{1, "person steers NEW_RUN ON & agent finishes ON | agent begins a turn ON"},
-	{1, "agent begins a turn ON | agent asks NEW_REQUEST ON | agent ENDS ON & person sends NEW_RUN ON"},
-	{1, "person stops SUBAGENT & SAME finishes | SAME restarts as NEW_SUBAGENT"},
-	{1, "provider prints garbage ON"},
-	{1, "SPEAKER leaves NEW_REQUEST in its reply ON"},
-	{5, "time passes WHILE"},
-
-	{4, "agent delegates NEW_TASK ON"},
-	{1, "person delegates NEW_TASK ON"},
-	{1, "agent delegates NEW_TASK for at most 3s ON"},
-	{1, "agent delegates NEW_TASK in mode MODE ON"},
-	{2, "agent delegates NEW_TASK ON | agent delegates NEW_TASK BENEATH | agent delegates NEW_TASK BENEATH"},
-	{2, "agent delegates NEW_TASK ON | agent speaks BENEATH | agent ENDS BENEATH"},
-	{2, "agent delegates NEW_TASK ON | agent spawns NEW_SUBAGENT BENEATH | agent finishes BENEATH"},
-	{1, "agent delegates NEW_TASK ON | agent leaves NEW_REQUEST BENEATH | agent finishes BENEATH"},
-	{2, "person stops TASK"},
-	{1, "agent cancels TASK ON"},
-	{2, "agent reads TASK ON"},
-	{1, "agent reads TASK ON & agent ENDS ON"},
-	{2, "agent sends NEW_RUN after TASK ON"},
-	{1, "agent interrupts TASK ON"},
-	{1, "agent interrupts TASK ON | agent sends NEW_RUN after SAME ON"},
-	{1, "agent delegates NEW_TASK ON | agent finishes ON | person stops LAST_TASK"},
-	{1, "agent delegates NEW_TASK ON | agent spawns NEW_SUBAGENT BENEATH | agent finishes BENEATH | " +
-		"agent sends NEW_RUN after LAST_TASK ON | agent speaks BENEATH | agent interrupts LAST_TASK ON"},
-	{2, "agent leaves NEW_REQUEST ON"},
-
-	{2, "provider dies ON"},
-	{1, "provider stops reading ON"},
-	{1, "provider writes an oversized line ON"},
-	{1, "provider VICE"},
-	{2, "actor of NODE panics ON"},
-	{1, "rules panic"},
-	{1, "rules panic | rules panic | rules panic"},
-	{1, "daemon is killed | daemon starts"},
-	{1, "daemon is killed | daemon starts | daemon is killed | daemon starts"},
-	{1, "daemon is killed | daemon starts paused"},
-	{1, "daemon is killed | disk is restored from its last backup | daemon starts"},
-	{2, "daemon is killed | SPEAKER asks NEW_REQUEST ON | SPEAKER TALKS ON | daemon starts"},
-	{1, "daemon is killed | agent delegates NEW_TASK ON | agent ENDS ON | time passes WHILE | daemon starts"},
-	{1, "daemon is killed | shim is killed ON | daemon starts"},
-	{1, "daemon starts with a grace of GRACE"},
-	{2, "daemon hands over | time passes 1s | daemon starts"},
-	{1, "daemon is paused | agent ENDS ON | time passes WHILE | daemon continues"},
-	{1, "person sends NEW_RUN for at most 3s ON | agent speaks ON | agent ENDS ON | time passes 3s | time passes 1s"},
-	{3, "link breaks ON"},
-	{1, "link breaks ON | link breaks, and its last frames come late ON"},
-	{1, "shim is killed ON"},
-	{1, "shim is paused ON"},
-	{1, "codec panics ON"},
-	{1, "machine sleeps for 1h"},
-	{1, "agent gives up its call ON"},
-	{1, "daemon drains | time passes 1s | daemon calls its drain off"},
-	{1, "daemon shuts down"},
-	{1, "daemon drains"},
-	{1, "disk DISK_FAULT"},
-
-	{2, "client CLIENT follows FOLLOWED"},
-	{4, "client CLIENT LINK_FAULT"},
-	{2, "client CLIENT drops | SPEAKER asks NEW_REQUEST ON | client CLIENT reconnects and dies halfway"},
-	{1, "log is pruned"},
-}
-
-var choices = map[string][]string{
-	"THREAD":     {"t2", "t3", "t4"},
-	"MODE":       {"read-only", "ask", "ask", "ask", "edits", "full"},
-	"MODEL":      {"small", "large"},
-	"TIDIES":     {"settles", "snoozes", "archives", "restores", "restores", "deletes"},
-	"KIND":       {"file_change", "tool", "question", "elicitation"},
-	"TALKS":      {"speaks", "speaks", "pauses", "floods", "uses a tool"},
-	"ENDS":       {"finishes", "finishes", "finishes", "fails", "gives up"},
-	"WHILE":      {"1s", "3s", "6s", "6s", "61s", "5m", "35m"},
-	"GRACE":      {"0s", "30s", "10m", "10m"},
-	"DISK_FAULT": {"stalls", "stalls", "fails a write", "fails a read"},
-	"CLIENT":     {"c1", "c2"},
-	"FOLLOWED":   {"everything", "t1", "CHILD"},
-	"LINK_FAULT": {"drops", "reconnects", "reconnects", "reconnects and dies halfway", "stalls", "reads again"},
-}
-
 // author makes up a script as it is played, so that its steps are about what is
 // there. It has its own generator, so the script alone replays the same schedule.
 type author struct {
@@ -180,7 +50,13 @@ func (a *author) races(yield func(Script) bool) {
 		}
 	}
 	for _, thread := range choices["THREAD"][:a.rand.IntN(3)] {
-		prologue = append(prologue, "person opens "+thread)
+		prologue = append(prologue, "person opens "+thread+" in DIRECTORY"+either(a.oneIn(3), " with the rule EFFECT PATTERN WHERE", ""))
+	}
+	if a.oneIn(4) {
+		prologue = append(prologue, "machine lacks Landlock")
+	}
+	if a.oneIn(6) {
+		prologue = append(prologue, "person sets mode auto")
 	}
 	for _, line := range prologue {
 		if !yield(a.write(line)) {
@@ -229,6 +105,9 @@ func (a *author) race() string {
 	case p != nil && !p.agent.ready && !p.closed && a.oneIn(2):
 		parts = append(parts, "time passes 31s")
 	}
+	if p != nil && p.running() && p.launch.Confinement.Sandbox && a.oneIn(2) {
+		parts = append(parts, pick(a, sandboxTemplates))
+	}
 	for len(parts) == 0 || len(parts) < 6 && !a.oneIn(3) {
 		n, i := a.rand.IntN(a.total), 0
 		for ; n >= a.weights[i]; i++ {
@@ -243,15 +122,19 @@ func (a *author) race() string {
 }
 
 func (a *author) write(template string) Script {
-	var text strings.Builder
-	for word := range strings.FieldsSeq(template) {
-		text.WriteString(a.fill(word) + " ")
-	}
-	script, err := Parse(text.String())
+	script, err := Parse(a.fillAll(template))
 	if err != nil {
 		panic(err)
 	}
 	return script
+}
+
+func (a *author) fillAll(template string) string {
+	var words []string
+	for word := range strings.FieldsSeq(template) {
+		words = append(words, a.fill(word))
+	}
+	return strings.Join(words, " ")
 }
 
 func (a *author) fill(word string) string {
@@ -273,15 +156,25 @@ func (a *author) fill(word string) string {
 		return a.task
 	case "LAST_REQUEST":
 		return "q" + strconv.Itoa(a.labels)
+	case "LAST_SUBAGENT":
+		return "a" + strconv.Itoa(a.labels)
+	case "LAST_CONNECTION":
+		return "n" + strconv.Itoa(a.labels)
+	case "LAST_DIAL":
+		return a.fill("LAST_CONNECTION") + "-request"
+	case "CONNECTION":
+		return a.connection()
+	case "STORED_RULE":
+		return a.storedRule()
 	case "BENEATH":
 		return "on " + a.beneath + "-child"
 	case "CHILD":
 		return a.child()
 	case "TASK":
 		return a.existing(record.KindTask, "k")
-	case "NEW_RUN", "NEW_REQUEST", "NEW_SUBAGENT":
+	case "NEW_RUN", "NEW_REQUEST", "NEW_SUBAGENT", "NEW_CONNECTION":
 		a.labels++
-		return map[string]string{"NEW_RUN": "r", "NEW_REQUEST": "q", "NEW_SUBAGENT": "a"}[word] + strconv.Itoa(a.labels)
+		return map[string]string{"NEW_RUN": "r", "NEW_REQUEST": "q", "NEW_SUBAGENT": "a", "NEW_CONNECTION": "n"}[word] + strconv.Itoa(a.labels)
 	case "RUN":
 		return a.existing(record.KindRun, "r")
 	case "REQUEST":
@@ -299,9 +192,25 @@ func (a *author) fill(word string) string {
 		return string(pick(a, slices.Concat(vices, fatalVices)))
 	}
 	if options := choices[word]; options != nil {
-		return a.fill(pick(a, options))
+		return a.fillAll(pick(a, options))
 	}
 	return word
+}
+
+// connection picks one that waits, or else what this very race may be about to open.
+func (a *author) connection() string {
+	if p := a.w.processOf(&move{Step: Step{thread: a.thread}}); p != nil && p.waitingFor(nil) != nil {
+		return p.waitingFor(nil).label
+	}
+	return a.fill("LAST_CONNECTION")
+}
+
+// storedRule picks one that is or was stored, or else any.
+func (a *author) storedRule() string {
+	if len(a.w.truth.rules) == 0 {
+		return a.fillAll("EFFECT PATTERN WHERE")
+	}
+	return pick(a, a.w.truth.rules).String()
 }
 
 // child picks a delegated thread: mostly one that has a task, now and then any.

@@ -80,6 +80,10 @@ func (w *world) checkClosing(s *stored) {
 		}
 	case record.CauseProviderExited, record.CauseStartFailed:
 		w.checkFailure(s)
+	case record.CauseResourceLimit:
+		if !fenced {
+			w.checkLimitReached(s)
+		}
 	case record.CauseTimeout:
 		w.reach(runTimedOut, s.is(record.KindRun) && overdue(s))
 		w.reach(taskTimedOut, s.is(record.KindTask) && overdue(s))
@@ -176,6 +180,7 @@ func (w *world) checkFailure(s *stored) {
 		p := w.processNamed(s.ID)
 		tooSlow := s.Cause == record.CauseStartFailed && s.ClosedAt.Sub(s.CreatedAt) >= w.limits.StartTimeout
 		w.require(p == nil || tooSlow || p.dead || p.closed || p.agent.broken || w.stayedDetached(s), "nothing closes without its reason", "%s, though its provider is well", s)
+		w.require(p == nil || !p.exceeded || tooSlow || p.shim.mayHaveLostEvents(), "a limit is named as the cause", "%s had passed one", s)
 	case record.Run:
 		failed := slices.DeleteFunc(slices.Clone(w.disk.thread(s.Thread)), func(o *stored) bool {
 			return !o.is(record.KindRun) || o.Status != record.Failed || !o.ClosedAt.Equal(s.ClosedAt)
@@ -250,67 +255,38 @@ func (w *world) disobeyed(session *stored) bool {
 	return disobeyed
 }
 
-// modeAllows is what each mode decides, as the manual's table has it.
-var modeAllows = map[record.Mode]map[record.RequestKind]record.Decision{
-	record.ModeReadOnly: {record.RequestCommand: record.Deny, record.RequestFileChange: record.Deny, record.RequestTool: record.Deny},
-	record.ModeEdits:    {record.RequestFileChange: record.Allow},
-	record.ModeFull:     {record.RequestCommand: record.Allow, record.RequestFileChange: record.Allow, record.RequestTool: record.Allow},
-}
-
-// decisionOf is what a mode decides of a request. It allows none that is for a person.
-func (w *world) decisionOf(request *stored, mode record.Mode) record.Decision {
-	decision := modeAllows[mode][request.current.(record.Request).Kind]
-	if truth := w.truth.requests[request.label]; truth != nil && truth.forPerson && decision == record.Allow {
-		return ""
-	}
-	return decision
-}
-
-// wasGranted reports whether a person has allowed the like of a request for its session, and read-only has not taken that back.
-func (w *world) wasGranted(s *stored) bool {
-	truth := w.truth.requests[s.label]
-	return !truth.forPerson && slices.ContainsFunc(truth.process.agent.requests, func(earlier *asking) bool {
-		granted := w.labelled[earlier.label]
-		if granted == nil || granted.current.(record.Request).Decision != record.AllowSession {
-			return false
-		}
-		answered := granted.versions[slices.IndexFunc(granted.versions, func(v version) bool { return v.record.Head().IsClosed() })]
-		for seq := answered.seq; seq <= w.disk.seq(); seq++ {
-			if w.modeAt(s.Thread, seq) == record.ModeReadOnly {
-				return false
-			}
-		}
-		return true
-	})
-}
-
 func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) {
-	const consent = "only a person's answer or the mode decides"
+	truth := w.truth.askingOf(s)
+	if truth != nil && r.Status == record.Answered {
+		w.checkConsent(s, r, truth)
+	}
 	switch {
-	case r.AnsweredBy == record.ByMode:
-		mode := w.modeOf(s.Thread)
-		w.require(w.decisionOf(s, mode) == r.Decision, consent, "%s, a %s, in mode %s", s, r.Kind, mode)
-	case r.AnsweredBy == record.ByGrant:
-		w.reach(grantDecides, true)
-		w.require(r.Kind == record.RequestCommand && w.wasGranted(s), consent, "nobody granted %s", s)
+	case truth != nil && slices.Contains([]record.Answerer{record.ByMode, record.ByRule, record.ByGrant}, r.AnsweredBy):
 	case r.Status == record.Answered:
 		w.require(w.person.awaits(func(o *order) bool {
 			answer, _ := o.Intent.(command.Answer)
 			return answer.Request == s.ID && o.Caller.Token == r.AnsweredWith && reflect.DeepEqual(answer.Verdict, r.Verdict)
-		}), consent, "nobody gave %s", s)
+		}), consentOnly, "nobody gave %s", s)
 		w.checkNote(s, r)
+		if r.Always {
+			w.checkAlways(s, r)
+		}
 		r.Message = ""
-		w.require(r.Decision == record.Deny || r.Decision == record.AllowSession && r.Kind == record.RequestCommand || reflect.DeepEqual(r.Verdict, fittingAllow(r)), "an answer fits its request", "%s took %+v", s, r.Verdict)
+		r.Always = false
+		mayBeGranted := r.Kind == record.RequestCommand || r.Kind == record.RequestNetwork
+		w.require(r.Decision == record.Deny || r.Decision == record.AllowSession && mayBeGranted || reflect.DeepEqual(r.Verdict, fittingAllow(r)), "an answer fits its request", "%s took %+v", s, r.Verdict)
 	case s.isQuestion():
 		dismissed := r.Cause == record.CauseDismissed && (owner.current.(record.Thread).Settled || owner.current.(record.Thread).Archived)
 		w.require(dismissed || w.before(s) == nil || w.wasStopped(s) || r.Cause == record.CauseTimeout && w.reachedNow(s, overdue),
 			"a question outlives its turn, its session and a restart", "%s", s)
 	case r.Cause == record.CauseProviderWithdrew:
-		w.require(w.truth.requests[s.label].withdrawn, "only its own owner's end withdraws a request", "%s, which its provider still wants", s)
+		w.reach(hangUpWithdraws, r.Host != "" && truth.process.running())
+		w.require(truth.withdrawn, "only its own owner's end withdraws a request", "%s, which its provider still wants", s)
 	default:
 		w.require(r.Cause != record.CauseDaemonShutdown || w.daemon.closing, "a drain cuts nothing short", "it took %s", s)
 		w.require(owner.IsClosed() || w.endedWithOwnTurn(s), "only its own owner's end withdraws a request", "%s, though its owner is %s", s, owner)
-		unwanted := s.isTrust() && !slices.ContainsFunc(w.disk.thread(s.Thread), isDue)
+		// A session that is starting asks, about trust or a host, only for the sake of a run.
+		unwanted := w.wasStarting(owner) && !slices.ContainsFunc(w.disk.thread(s.Thread), isDue)
 		w.require(unwanted || r.Cause != record.CauseIdle && r.Cause != record.CauseReplaced, "only an idle session is reaped or replaced", "it took %s", s)
 		waited := s.ClosedAt.After(s.CreatedAt) && r.Cause == record.CauseStale && cutOff(owner.Header)
 		w.require(!waited, "waiting for a person is not silence", "%s", s)

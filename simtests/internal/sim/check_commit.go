@@ -85,9 +85,8 @@ func (w *world) checkBirth(s *stored) {
 	if maker == nil {
 		return
 	}
-	if r, isRequest := s.current.(record.Request); isRequest && !s.IsClosed() {
-		mode := w.modeOf(s.Thread)
-		w.require(w.decisionOf(s, mode) == "", "the mode decides at once", "%s, a %s, in mode %s", s, r.Kind, mode)
+	if truth := w.truth.askingOf(s); truth != nil && !s.IsClosed() {
+		w.checkWaitsForPerson(s, truth)
 	}
 	speaker := w.disk.records[maker.run]
 	if maker.by != nil {
@@ -114,7 +113,8 @@ func (w *world) checkOrder(born []*stored) {
 	var from *process
 	latest := 0
 	for _, s := range born {
-		if maker := w.truth.makerOf(s); maker != nil {
+		request, _ := s.current.(record.Request) // one about a host is the shim's own
+		if maker := w.truth.makerOf(s); maker != nil && request.Host == "" {
 			from = maker.process
 			latest = max(latest, maker.order)
 			w.require(maker.order > w.truth.committed[from], "events are stored once, in the provider's order", "%s came late", s)
@@ -142,6 +142,7 @@ func (w *world) checkChange(s *stored, before record.Record) {
 	case record.Task:
 		w.checkDelivery(s)
 	case record.Thread:
+		w.checkFamilyRules(r)
 		was, _ := before.(record.Thread)
 		chosen := w.person.awaits(func(o *order) bool {
 			update, _ := o.Intent.(record.UpdateThread)
@@ -157,6 +158,9 @@ func (w *world) checkChange(s *stored, before record.Record) {
 			w.reach(heldRunPassed, slices.ContainsFunc(ahead, func(o *stored) bool { return heldBy(o.current) != "" }))
 			w.require(!passed, "queued runs start in order", "%s jumped the queue", s)
 			w.require(len(w.owedTo(s.Thread)) == 0, "a wake comes ahead of the queue", "%s started first", s)
+		}
+		if wasStarted := before != nil && before.(record.Run).Session != ""; !wasStarted && r.Session != "" && r.Origin != record.OriginProvider {
+			w.checkPrompted(s, r)
 		}
 		w.reach(ownTurnRecorded, before == nil && r.Origin == record.OriginProvider)
 	}

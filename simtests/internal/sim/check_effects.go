@@ -21,6 +21,7 @@ func (w *world) checkLaunch(launch actors.Launch) {
 		thread := w.disk.records[launch.Thread].at(session.versions[0].seq).(record.Thread)
 		w.require(launch.Model == thread.Model && launch.Conversation == thread.Conversation, "a provider is started as its thread says", "%+v for %+v", launch, thread)
 		w.checkTrust(launch, session)
+		w.checkConfinement(launch, session)
 	}
 }
 
@@ -103,6 +104,10 @@ func (w *world) checkReply(o *order) {
 	}
 	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.drains > 0 || o.daemon.leaving || o.daemon.disturbed || o.daemon.mayFail || o.Caller.Session != "", "a healthy daemon serves", "%v", o.err)
 	w.checkCall(o)
+	if o.Thread == "" {
+		w.checkRuleReply(o)
+		return
+	}
 	if o.err != nil {
 		return
 	}

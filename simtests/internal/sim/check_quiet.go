@@ -56,8 +56,12 @@ func (w *world) awaitsAudit(p *process) bool {
 func (w *world) checkProcess(p *process) {
 	session := w.disk.records[p.launch.Session]
 	w.require(p.closed != session.open(), "no process is leaked", "%s, and its process is closed: %v", session, p.closed)
-	for _, r := range p.agent.requests {
-		if s := w.labelled[r.label]; s != nil && s.gone == 0 && s.Status == record.Answered && r.written && !p.closed {
+	for _, r := range slices.Concat(p.agent.requests, p.hostRequests) {
+		switch s := w.labelled[r.label]; {
+		case s == nil || s.gone != 0 || p.closed:
+		case s.open():
+			w.checkReconsidered(s, r.deed)
+		case s.Status == record.Answered && r.written:
 			w.require(*s.current.(record.Request).Delivered, "written means delivered", "%s is in the pipe", s)
 		}
 	}
@@ -67,6 +71,7 @@ func (w *world) checkProcess(p *process) {
 	w.require(!p.dead && !p.agent.broken, "a provider's death ends its session", "%s", session)
 	w.require(len(p.output) == 0, "all output is read", "%s has %d lines left", session, len(p.output))
 	w.checkAttached(p, session)
+	w.checkConnections(p)
 	for _, r := range p.agent.requests {
 		s := w.labelled[r.label]
 		w.require(s != nil, "no request is lost", "%s was never stored", r.label)
@@ -124,9 +129,9 @@ func (w *world) isPaused(s *stored) bool {
 	})
 }
 
-// checkQueues asks what each queued run and owed result is waiting for.
-func (w *world) checkQueues(dying map[string]bool) {
-	sessions, kept := map[string]*stored{}, map[string]bool{}
+// slotsKept returns each thread's open session, and the threads that have one or a task.
+func (w *world) slotsKept() (sessions map[string]*stored, kept map[string]bool) {
+	sessions, kept = map[string]*stored{}, map[string]bool{}
 	for _, s := range w.disk.all {
 		if s.open() && s.is(record.KindSession) {
 			sessions[s.Thread] = s
@@ -135,7 +140,25 @@ func (w *world) checkQueues(dying map[string]bool) {
 			kept[childOf(s)] = true
 		}
 	}
-	w.require(len(kept) <= w.limits.MaxSessions || w.everPaused || len(dying) > 0, "an open task keeps its slot", "%d are taken", len(kept))
+	return sessions, kept
+}
+
+// diedMakingRoom reports whether the last daemon opened a task, and died before it closed the idle session whose slot that was to have.
+func (w *world) diedMakingRoom() bool {
+	sessions, kept := w.slotsKept()
+	needed := len(kept)
+	for thread, session := range sessions {
+		if !w.inUse(session) && w.assignedAt(thread, w.disk.seq()) == nil {
+			needed--
+		}
+	}
+	return needed <= w.limits.MaxSessions && w.limits.MaxSessions < len(kept)
+}
+
+// checkQueues asks what each queued run and owed result is waiting for.
+func (w *world) checkQueues(dying map[string]bool) {
+	sessions, kept := w.slotsKept()
+	w.require(len(kept) <= w.limits.MaxSessions || w.everPaused || w.overbooked || len(dying) > 0, "an open task keeps its slot", "%d are taken", len(kept))
 	for _, s := range w.disk.all {
 		switch session := sessions[s.Thread]; {
 		case !isDue(s):
@@ -146,7 +169,7 @@ func (w *world) checkQueues(dying map[string]bool) {
 			w.require(w.inUse(session) || w.daemon.blocked, "a queued run starts when it can", "%s waits, though %s", s, session)
 		case len(dying) > 0:
 		case kept[s.Thread]:
-			w.require(w.everPaused && len(sessions) == w.limits.MaxSessions, "an open task keeps its slot", "%s waits", s)
+			w.require((w.everPaused || w.overbooked) && len(sessions) == w.limits.MaxSessions, "an open task keeps its slot", "%s waits", s)
 		default:
 			w.reach(runWaitsForSlot, true)
 			idle := slices.ContainsFunc(slices.Collect(maps.Values(sessions)), w.canBeTaken)

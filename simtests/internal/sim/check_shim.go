@@ -83,6 +83,9 @@ func (w *world) noteInput(s *simShim, input shim.Input) {
 			}
 		case link.Command:
 			w.reach(commandResent, from == t.master && frame.Number <= t.written)
+			if from == t.master && !t.detached {
+				w.noteHostReply(s.process, frame.Command)
+			}
 		}
 	}
 }
@@ -103,8 +106,13 @@ func (w *world) checkAction(s *simShim, input shim.Input, action shim.Action) {
 		w.require(!refuses || action.Link != t.master.id || !s.listening, "a shim serves its own store", "%s: %+v", session, action.Frame)
 		if batch, isBatch := action.Frame.(link.Batch); isBatch {
 			w.reach(batchResent, batch.Number <= t.batches)
+			if batch.Number > t.batches {
+				w.checkHostsAsked(s.process, batch)
+			}
 			t.batches = max(t.batches, batch.Number)
 		}
+	case shim.Admit:
+		w.checkAdmit(s.process, action)
 	case shim.Close:
 		w.require(action.Link != t.master.id || t.detached || !s.listening, latestOnly, "%s closed it", session)
 	case shim.Kill:
@@ -132,6 +140,9 @@ func (w *world) checkSent(s *simShim, frame link.Down) {
 // checkCursor holds of a commit, before it is applied.
 func (w *world) checkCursor(change journal.Notes) {
 	if change.Progress != nil {
+		if change.Progress.Launched && !w.wasLaunched[change.Session] {
+			w.boundsAtLaunch[change.Session] = w.boundsFor(change.Thread)
+		}
 		w.wasLaunched[change.Session] = change.Progress.Launched
 	}
 	if before := w.disk.notes[change.Session]; before != nil && change.Progress != nil {

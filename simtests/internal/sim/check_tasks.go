@@ -117,7 +117,8 @@ func (w *world) checkDelivery(s *stored) {
 		return
 	}
 	startFailed := w.daemon.rulesFaults > 0 || slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
-		return w.closedNow(o) && (o.is(record.KindSession) && (o.Cause == record.CauseStartFailed || o.Cause == record.CauseActorFailed) || carries(o, s) && o.Status == record.Failed)
+		failedToStart := o.Cause == record.CauseStartFailed || o.Cause == record.CauseResourceLimit && w.wasStarting(o)
+		return w.closedNow(o) && (o.is(record.KindSession) && (failedToStart || o.Cause == record.CauseActorFailed) || carries(o, s) && o.Status == record.Failed)
 	})
 	restored := w.daemon.restored && !w.daemon.ready
 	switch now.Delivery {

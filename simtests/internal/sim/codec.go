@@ -18,6 +18,7 @@ type codec struct {
 
 	trapped, panicked bool            // it panics on the next line or command
 	turn              string          // the agent's name for the turn that is under way, as far as has been read
+	period            int             // counts the beginnings and ends of turns, likewise
 	lastRun           string          // whose an event is that names no turn; "" after a turn of the agent's own
 	prompted          map[string]bool // by run
 	interrupted       map[string]bool
@@ -64,7 +65,7 @@ func (c *codec) Encode(command provider.Command) provider.Step {
 	switch command := command.(type) {
 	case provider.Prompt:
 		p.w.reach(promptMeetsOwnTurn, c.turn != "")
-		c.turn = command.Run
+		c.enter(command.Run)
 		c.lastRun = command.Run
 		c.prompted[command.Run] = true
 		c.provoked = false
@@ -100,7 +101,7 @@ func (c *codec) Decode(line []byte) (provider.Step, error) {
 		return provider.Step{}, nil
 	case provider.TurnStarted:
 		if c.turn == "" {
-			c.turn = in.turn
+			c.enter(in.turn)
 			c.lastRun = ""
 			c.provoked = fact.Provoked
 			if fact.Provoked {
@@ -109,7 +110,7 @@ func (c *codec) Decode(line []byte) (provider.Step, error) {
 		}
 	case provider.TurnEnded:
 		if in.turn == c.turn {
-			c.turn = ""
+			c.enter("")
 			c.process.agent.endsRead[in.turn] = true
 		} else if in.From.Run == "" {
 			return c.overlapEnded(in.turn), nil
@@ -130,6 +131,14 @@ func (c *codec) Decode(line []byte) (provider.Step, error) {
 		c.process.w.tracef("    read from the provider: %s", in)
 	}
 	return provider.Step{Events: []provider.Event{in.Event}}, nil
+}
+
+// enter begins a turn, or for "" the time between two.
+func (c *codec) enter(turn string) {
+	if turn != c.turn {
+		c.turn = turn
+		c.period++
+	}
 }
 
 // overlapEnded is for the end of a turn of the agent's own that has become part of ours, or for a repeated end.

@@ -261,6 +261,23 @@ var contract = map[string]func(*bench){
 		b.equal("the leaf's last changes", b.changes("thr_l", before), []record.Change{deletion})
 		b.equal("the load of what is left", b.load("thr_a"), record.State{})
 	},
+	"rules are kept oldest first, across a restart, and are in no change": func(b *bench) {
+		rule := func(id string) record.Rule {
+			return record.Rule{ID: id, Effect: record.Allow, Command: "go test *", Cwd: "/app", CreatedAt: instant}
+		}
+		b.save(threadB)
+		_, before := b.snapshot("")
+		b.commit(&journal.Commit{At: instant, Rules: []record.Rule{rule("rul_c")}})
+		answer := commitOf(threadA)
+		answer.Rules = []record.Rule{rule("rul_b"), rule("rul_a")}
+		b.commit(answer)
+		b.commit(&journal.Commit{At: instant, RemovedRule: "rul_b"})
+		b.reopen()
+		rules, err := b.Rules()
+		b.check(err)
+		b.equal("the rules", rules, []record.Rule{rule("rul_c"), rule("rul_a")})
+		b.equal("the changes", b.changes("", before), []record.Change{answer.Change})
+	},
 	"a deleted thread is gone, and the log says so": func(b *bench) {
 		b.save(threadA, pendingA)
 		_, before := b.snapshot("")

@@ -20,6 +20,7 @@ func (w *world) converge() {
 	w.tracef("# The script is over: faults stop, and all is left to finish.")
 	w.windingDown = true
 	w.daemon.rulesPanics = 0
+	w.daemon.diesAfterCommit = false
 	w.disk.failRead = false
 	w.disk.failWrite = false
 	clear(w.vices)

@@ -40,6 +40,9 @@ type daemon struct {
 	audits   int // asked for since the auditor last read the store
 	counted  int // actors, by the metrics
 
+	diesAfterCommit   bool // its next
+	hasMadeLastCommit bool
+
 	rulesPanics int      // how many of the rules' next calls panic
 	rulesFaults int      // how many ever were to
 	doomed      []string // the records whose actors were made to panic
@@ -61,6 +64,7 @@ func (w *world) startDaemon(paused bool) {
 	d := &daemon{w: w, audits: 1, paused: paused, restored: w.disk.restored, adopts: w.disk.adoptable}
 	w.daemon = d
 	w.everPaused = w.everPaused || paused
+	w.overbooked = w.overbooked || d.adopts && w.diedMakingRoom()
 	w.disk.open(strconv.Itoa(w.steps))
 	var err error
 	d.tree, err = actors.Start(actors.Config{
@@ -267,7 +271,12 @@ func (d *daemon) LiveFamilies() ([]string, error) { return d.w.disk.LiveFamilies
 func (d *daemon) Rules() ([]record.Rule, error) { return d.w.disk.Rules() }
 
 func (d *daemon) Commit(commit *journal.Commit, done func(error)) {
-	if !d.dead {
+	switch {
+	case d.dead || d.hasMadeLastCommit:
+	case d.diesAfterCommit:
+		d.hasMadeLastCommit = true
+		d.w.disk.Commit(commit, func(error) { d.exit(true) })
+	default:
 		d.w.disk.Commit(commit, done)
 	}
 }
@@ -295,14 +304,14 @@ func (d *daemon) Orphaned(r record.Request) {
 	d.w.require(d.dead, "the auditor raises no false alarm", "it took %s for an orphan", r.Title)
 }
 
-func (d *daemon) Survey(_, _, conversation string, done func(provider.Findings)) {
+func (d *daemon) Survey(_, dir, conversation string, done func(provider.Findings)) {
 	d.springTrap()
 	if d.w.vices[blocksOnFiles] {
 		d.w.reach(surveyBlocks, !d.dead)
 		d.blocked = true
 		return
 	}
-	d.later(func() { done(d.w.survey(conversation)) })
+	d.later(func() { done(d.w.survey(dir, conversation)) })
 }
 
 // panicLog fails the world on any logged failure that the simulator did not cause.

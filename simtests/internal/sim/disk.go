@@ -21,7 +21,8 @@ type disk struct {
 	scheduler *scheduler
 	writer    task
 	onCommit  func(*journal.Commit)
-	onNotes   func(journal.Notes) // before they are applied
+	onNotes   func(journal.Notes)   // before they are applied
+	onRules   func(*journal.Commit) // once its rules are applied, and before its records are
 
 	records   map[string]*stored
 	all       []*stored            // in order of creation, the deleted too
@@ -29,6 +30,7 @@ type disk struct {
 	ofFamily  map[string][]*stored // likewise, the top-level thread first
 	log       []logged
 	trust     map[string]record.Decision // by digest
+	rules     []record.Rule              // for all threads, oldest first
 	notes     map[string]*journal.Notes  // by session
 	adoptable bool
 	restored  bool   // from a backup, until a daemon has recovered
@@ -75,6 +77,7 @@ func newDisk(s *scheduler, onCommit func(*journal.Commit)) *disk {
 	d.trust = map[string]record.Decision{}
 	d.notes = map[string]*journal.Notes{}
 	d.onNotes = func(journal.Notes) {}
+	d.onRules = func(*journal.Commit) {}
 	d.writer.step = d.step
 	return d
 }
@@ -188,7 +191,7 @@ func (d *disk) lastMessage(thread string) *stored {
 	return nil
 }
 
-func (*disk) Rules() ([]record.Rule, error) { return nil, nil }
+func (d *disk) Rules() ([]record.Rule, error) { return slices.Clone(d.rules), nil }
 
 func (d *disk) LiveFamilies() (families []string, _ error) {
 	for _, s := range d.all {
@@ -244,6 +247,9 @@ func (d *disk) step() (more bool) {
 		return false
 	case d.syncing > 0:
 		d.sync()
+	case len(d.queue) > 1 && d.scheduler.rand.IntN(3) == 0:
+		// The real writer can wake between two commits that the ledger makes for one message.
+		d.syncing = 1 + d.scheduler.rand.IntN(len(d.queue)-1)
 	default:
 		d.syncing = len(d.queue)
 	}
@@ -283,6 +289,9 @@ func (d *disk) apply(commit *journal.Commit) {
 			delete(d.notes, session.ID)
 		}
 	}
+	d.rules = append(d.rules, commit.Rules...)
+	d.rules = slices.DeleteFunc(d.rules, func(rule record.Rule) bool { return rule.ID == commit.RemovedRule })
+	d.onRules(commit)
 	if commit.Empty() && len(commit.Bulk) == 0 && commit.Receipt == nil {
 		return
 	}

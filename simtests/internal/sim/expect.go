@@ -23,7 +23,12 @@ func (w *world) factsOf(m *move, subject string) []string {
 	if c := w.client(subject); c != nil {
 		return c.facts()
 	}
+	if c := w.truth.connections[subject]; c != nil {
+		return []string{string(c.state)}
+	}
 	switch subject {
+	case "rules":
+		return append(ruleFacts("have", w.disk.rules), fmt.Sprintf("are %d", len(w.disk.rules)))
 	case "daemon":
 		return []string{either(w.daemon.dead, "down", "up")}
 	case "person", "call":
@@ -96,6 +101,7 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 		if s.isQuestion() || s.isTrust() {
 			break
 		}
+		facts = slices.Concat(facts, ruleFacts("proposes", r.Proposed), ruleFacts("names", r.Rules))
 		facts = append(facts, "provider got "+cmp.Or(w.truth.requests[s.label].reply, "nothing"))
 		if r.Status == record.Answered {
 			facts = append(facts, fmt.Sprintf("%s by %s", r.Decision, r.AnsweredBy), either(*r.Delivered, "delivered", "not delivered"))
@@ -118,6 +124,7 @@ func (w *world) providerFacts(m *move) []string {
 		either(latest.gone, "gone", "alive"), either(latest.agent.resumed, "resumed", "began afresh"),
 		either(latest.agent.turn == "", "between turns", "in a turn"), fmt.Sprintf("launch %d", launches),
 		either(latest.launch.Trusted, "trusted", "not trusted"), either(latest.shim.listed, "not swept up", "swept up"),
+		either(latest.launch.Confinement.Sandbox, "sandboxed", "not sandboxed"), either(latest.launch.Confinement.NoWrites, "cannot write", "can write"),
 	}
 }
 
@@ -133,6 +140,13 @@ func (c *streamClient) facts() []string {
 		either(c.view.Live(), "live", "not live"), "shows " + cmp.Or(strings.Join(cards, " "), "nothing"),
 		fmt.Sprintf("snapshot %d", c.snapshots),
 	}
+}
+
+func ruleFacts(verb string, rules []record.Rule) (facts []string) {
+	for _, rule := range rules {
+		facts = append(facts, verb+" "+rule.String())
+	}
+	return either(facts == nil, []string{verb + " nothing"}, facts)
 }
 
 func offers(actions []record.Action) string {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 func defineFaultVerbs(define func(string, action)) {
@@ -41,6 +43,12 @@ func defineFaultVerbs(define func(string, action)) {
 		w.sleep(m.duration)
 		return true
 	})
+	// A kernel does not change under a session.
+	define("machine lacks Landlock", func(w *world, _ *move) bool {
+		possible := w.ids[record.KindSession] == 0
+		w.lacksLandlock = w.lacksLandlock || possible
+		return possible
+	})
 	whileUp := func(pattern string, do func(*world, *daemon) bool) {
 		define(pattern, func(w *world, _ *move) bool { return !w.daemon.dead && do(w, w.daemon) })
 	}
@@ -52,6 +60,10 @@ func defineFaultVerbs(define func(string, action)) {
 		w.reach(crashDuringRecovery, !d.ready && len(w.disk.queue) > 0)
 		w.reach(crashDuringShutdown, d.closing)
 		d.exit(true)
+		return true
+	})
+	whileUp("daemon dies after its next commit", func(_ *world, d *daemon) bool {
+		d.diesAfterCommit = true
 		return true
 	})
 	whileUp("daemon shuts down", func(_ *world, d *daemon) bool {

@@ -38,8 +38,8 @@ func defineFileVerbs(define func(string, action)) {
 	})
 }
 
-func (w *world) survey(conversation string) provider.Findings {
-	found := provider.Findings{Inputs: strconv.Itoa(w.files.settings), LastPrompt: w.files.added[conversation]}
+func (w *world) survey(dir, conversation string) provider.Findings {
+	found := provider.Findings{Inputs: strconv.Itoa(w.files.settings), LastPrompt: w.files.added[conversation], Dir: dir, CanForbidWrites: !w.lacksLandlock}
 	if w.files.programs > 0 {
 		digest := strconv.Itoa(w.files.programs)
 		found.Project = record.Project{Trust: record.Trust{Digest: digest, Decision: w.disk.trust[digest]}, Programs: []record.Program{{File: "hook"}}}

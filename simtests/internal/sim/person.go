@@ -89,6 +89,17 @@ func (p *person) awaits(matches func(*order) bool) bool {
 // gave reports whether the person has given a command that matches.
 func (p *person) gave(matches func(*order) bool) bool { return slices.ContainsFunc(p.orders, matches) }
 
+const usualDirectory = "/app"
+
+func (w *world) openThread(label, dir string, rules ...record.Rule) bool {
+	underWay := w.person.awaits(func(o *order) bool {
+		create, _ := o.Intent.(record.CreateThread)
+		return create.Title == label && o.daemon == w.daemon
+	})
+	return w.labelled[label] == nil && !underWay && w.daemon.serving() &&
+		w.give(w.newID(record.KindThread), record.CreateThread{Provider: "simulated", Title: label, Cwd: dir, Rules: rules})
+}
+
 func definePersonVerbs(define func(string, action)) {
 	// A person knows of a record only once it is durable.
 	about := func(pattern string, intent func(w *world, target *stored, m *move) command.Intent) {
@@ -111,10 +122,8 @@ func definePersonVerbs(define func(string, action)) {
 			return command.Answer{Request: target.ID, Verdict: verdict(request)}
 		})
 	}
-	define("person opens THREAD", func(w *world, m *move) bool {
-		return w.labelled[m.args[0]] == nil && w.daemon.serving() &&
-			w.give(w.newID(record.KindThread), record.CreateThread{Provider: "simulated", Title: m.args[0]})
-	})
+	define("person opens THREAD", func(w *world, m *move) bool { return w.openThread(m.args[0], usualDirectory) })
+	define("person opens THREAD in DIRECTORY", func(w *world, m *move) bool { return w.openThread(m.args[0], m.args[1]) })
 	about("sends RUN", func(_ *world, _ *stored, m *move) command.Intent { return record.Send{Prompt: m.args[0]} })
 	about("sends RUN for at most DURATION", func(_ *world, _ *stored, m *move) command.Intent {
 		return record.Send{Prompt: m.args[0], TimeoutSeconds: int(m.duration.Seconds())}
@@ -134,6 +143,7 @@ func definePersonVerbs(define func(string, action)) {
 		return command.Answer{Request: target.ID, Verdict: verdict}
 	})
 	answers("allows REQUEST for the session", func(record.Request) record.Verdict { return record.Verdict{Decision: record.AllowSession} })
+	answers("allows REQUEST always", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Allow, Always: true} })
 	answers("denies REQUEST", func(record.Request) record.Verdict { return record.Verdict{Decision: record.Deny} })
 	about("answers REQUEST wrongly", func(w *world, target *stored, _ *move) command.Intent {
 		return command.Answer{Request: target.ID, Verdict: misfits[w.rand.IntN(len(misfits))]}
@@ -165,6 +175,7 @@ func fittingAllow(r record.Request) record.Verdict {
 // misfits are answers that no simulated request accepts.
 var misfits = []record.Verdict{
 	{Decision: "perhaps"},
+	{Decision: record.Deny, Always: true},
 	{Decision: record.Allow, Answers: map[string][]string{"size": {"large"}}},
 	{Decision: record.Allow, Answers: map[string][]string{"colour": {"red", "green"}}},
 	{Decision: record.Allow, Answers: map[string][]string{"colour": {}}},

@@ -26,7 +26,11 @@ type process struct {
 	wrote          []uint64 // the commands that the shim has yet to be told of
 	input, piped   []shim.Write
 
+	connections  []*connection
+	hostRequests []*asking // that the shim should make of those
+
 	prepared, started, dead bool
+	exceeded, excessTold    bool
 	closed                  bool // it is being killed, or has been
 	exitTold, gone          bool
 	lingering               bool // something beneath it is not dead yet
@@ -72,6 +76,14 @@ func (p *process) close() {
 	}
 }
 
+const excess = "it had too much memory"
+
+// exceed has the process killed for passing a limit.
+func (p *process) exceed() {
+	p.exceeded = true
+	p.die()
+}
+
 func (p *process) die() {
 	if p.dead {
 		return
@@ -101,9 +113,14 @@ func (p *process) tellShim() (more bool) {
 		return false
 	case !p.prepared && !p.dead:
 		p.prepared = true
-		s.step(shim.Prepared{Codec: p.codec, Open: p.launch.Open})
+		s.step(shim.Prepared{Codec: p.codec, Open: p.launch.Open, Place: placeOf(p.launch.Cwd)})
 	case !p.started && !p.dead:
 		return p.start()
+	case p.exceeded && !p.excessTold:
+		p.excessTold = true
+		s.step(shim.Exceeded{Reason: excess})
+	case p.dead && p.waitingFor(nil) != nil && (p.exitTold || w.rand.IntN(2) == 0):
+		p.waitingFor(nil).hangUp()
 	case len(p.wrote) > 0 && (len(p.output) == 0 || !p.mayRead || w.rand.IntN(2) == 0):
 		number := p.wrote[0]
 		p.wrote = p.wrote[1:]

@@ -90,7 +90,7 @@ func (s *Step) checkWords(words []string) (err error) {
 			return fmt.Errorf("%q is not one of %v", word, record.RequestKinds())
 		case placeholder == "MODE" && !slices.Contains(record.Modes(), record.Mode(word)):
 			return fmt.Errorf("%q is not one of %v", word, record.Modes())
-		case i > 1 && slices.Contains([]string{"sends", "steers", "asks", "spawns", "delegates", "leaves"}, words[i-1]), placeholder == "SUBAGENT":
+		case i > 1 && slices.Contains([]string{"sends", "steers", "asks", "spawns", "delegates", "leaves", "dials"}, words[i-1]), placeholder == "SUBAGENT":
 			s.names = word
 		}
 	}

@@ -18,6 +18,8 @@ type truth struct {
 	requests      map[string]*asking
 	subagents     map[string]*subagent
 	speeches      map[string]*speech
+	connections   map[string]*connection
+	rules         []record.Rule       // all that have ever been stored for all threads
 	heard         map[string]int      // how often each prompt or steered message reached an agent
 	told          map[string][]string // by task, the runs in which its result reached an agent
 	allowed       map[string]bool     // the digests of the programs that a person has ever allowed
@@ -30,7 +32,7 @@ type truth struct {
 
 func newTruth() truth {
 	return truth{
-		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{},
+		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{}, connections: map[string]*connection{},
 		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
 		receipts: map[string]command.Reply{}, told: map[string][]string{}, allowed: map[string]bool{}, turnsEndedAt: map[string]time.Time{},
 	}
@@ -64,6 +66,14 @@ func (t *truth) makerOf(s *stored) *made {
 	}
 }
 
+// askingOf returns the truth about a request that a provider or its shim made, or nil for any other record.
+func (t *truth) askingOf(s *stored) *asking {
+	if !s.is(record.KindRequest) || s.isQuestion() || s.isTrust() {
+		return nil
+	}
+	return t.requests[s.label]
+}
+
 // label gives a new record the name by which scripts know it. Labels travel as titles and prompts.
 func (w *world) label(s *stored) {
 	switch r := s.current.(type) {
@@ -86,6 +96,9 @@ func (w *world) label(s *stored) {
 		s.label = r.Title
 	case record.Request:
 		s.label = r.Title
+		if r.Host != "" {
+			s.label = w.hostRequestFor(s).label
+		}
 		if s.isTrust() {
 			w.truth.trusts++
 			s.label = "trust" + strconv.Itoa(w.truth.trusts)
@@ -196,6 +209,11 @@ func (w *world) before(s *stored) record.Record { return s.at(w.disk.seq() - 1) 
 func (w *world) closedNow(s *stored) bool {
 	before := w.before(s)
 	return s.IsClosed() && (before == nil || !before.Head().IsClosed())
+}
+
+// wasStarting reports whether a record is a session that was starting before the latest commit.
+func (w *world) wasStarting(s *stored) bool {
+	return w.before(s) != nil && w.before(s).Head().Status == record.Starting
 }
 
 // modeOf returns the mode that applies to a thread.

@@ -47,7 +47,9 @@ func init() {
 	define := func(pattern string, do action) { verbs = append(verbs, verb{strings.Fields(pattern), do}) }
 	define("expect SUBJECT …", (*world).expect)
 	definePersonVerbs(define)
+	defineRuleVerbs(define)
 	defineToolVerbs(define)
+	defineNetworkVerbs(define)
 	defineFaultVerbs(define)
 	defineLinkVerbs(define)
 	defineFileVerbs(define)

@@ -71,21 +71,24 @@ type world struct {
 	limits  actors.Limits
 	result  Result
 
-	daemon      *daemon // the latest
-	disk        *disk
-	person      person
-	files       files
-	vices       map[vice]bool
-	processes   []*process
-	wasLaunched map[string]bool // by session, as far as the store knows
-	calls       []*toolCall
-	races       int // so far
-	clients     []*streamClient
-	ids         map[record.Kind]int
-	labelled    map[string]*stored // the latest record with each label
-	truth       truth
-	everPaused  bool // by a daemon, which then keeps no slots for the tasks of the last
-	windingDown bool
+	daemon         *daemon // the latest
+	disk           *disk
+	person         person
+	files          files
+	vices          map[vice]bool
+	processes      []*process
+	wasLaunched    map[string]bool   // by session, as far as the store knows
+	boundsAtLaunch map[string]bounds // by session
+	lacksLandlock  bool
+	calls          []*toolCall
+	races          int // so far
+	clients        []*streamClient
+	ids            map[record.Kind]int
+	labelled       map[string]*stored // the latest record with each label
+	truth          truth
+	everPaused     bool // by a daemon, which then keeps no slots for the tasks of the last
+	overbooked     bool // by a daemon that died while making room, so a task may have to wait for a slot
+	windingDown    bool
 }
 
 func (s *Simulator) newWorld(seed uint64, options Options) *world {
@@ -101,11 +104,13 @@ func (s *Simulator) newWorld(seed uint64, options Options) *world {
 		},
 		result: Result{Seed: seed, Reached: map[Rarity]int{}},
 		vices:  map[vice]bool{}, ids: map[record.Kind]int{}, labelled: map[string]*stored{}, truth: newTruth(), wasLaunched: map[string]bool{},
-		files: files{added: map[string]time.Time{}, programsAt: map[string]int{}},
+		boundsAtLaunch: map[string]bounds{},
+		files:          files{added: map[string]time.Time{}, programsAt: map[string]int{}},
 	}
 	w.napOdds = []int{0, 10, 40, 200}[w.rand.IntN(4)]
 	w.disk = newDisk(&w.scheduler, w.checkCommit)
 	w.disk.onNotes = w.checkCursor
+	w.disk.onRules = w.checkRuleChanges
 	return w
 }
 
