@@ -26,23 +26,32 @@ type network struct {
 	asked   uint64
 	waiting []*waitingHost
 
-	turn    string
+	turn    turn
 	answers map[string]bool // by host, whether it is allowed in that turn
 }
 
+// turn is one turn, or else the time from its end to the next, in which a background job may still connect.
+type turn struct {
+	run      string
+	underWay bool
+}
+
+func (m *Machine) turn() turn { return turn{run: m.run, underWay: m.inTurn} }
+
 type waitingHost struct {
-	ref, host, turn string
-	callers         []CallerID
+	ref, host string
+	turn      turn
+	callers   []CallerID
 }
 
 func (m *Machine) dial(dialed Dialed) {
 	n := &m.network
-	if n.turn != m.run || n.answers == nil {
-		n.turn = m.run
+	if n.turn != m.turn() || n.answers == nil {
+		n.turn = m.turn()
 		n.answers = map[string]bool{}
 	}
 	allowed, isAnswered := n.answers[dialed.Host]
-	i := slices.IndexFunc(n.waiting, func(w *waitingHost) bool { return w.host == dialed.Host && w.turn == m.run })
+	i := slices.IndexFunc(n.waiting, func(w *waitingHost) bool { return w.host == dialed.Host && w.turn == n.turn })
 	switch {
 	case isAnswered:
 		m.do(Admit{Caller: dialed.Caller, Allowed: allowed})
@@ -57,7 +66,7 @@ func (m *Machine) dial(dialed Dialed) {
 
 func (m *Machine) askAboutHost(dialed Dialed) {
 	m.network.asked++
-	w := &waitingHost{ref: fmt.Sprint(hostRef, m.network.asked), host: dialed.Host, turn: m.run, callers: []CallerID{dialed.Caller}}
+	w := &waitingHost{ref: fmt.Sprint(hostRef, m.network.asked), host: dialed.Host, turn: m.turn(), callers: []CallerID{dialed.Caller}}
 	m.network.waiting = append(m.network.waiting, w)
 	subject := m.place
 	subject.Host = w.host
