@@ -41,6 +41,9 @@ type input struct {
 	attempt  int // of a Recover, from 1
 }
 
+// changesRules reports whether it is a command about a person's rules, which are in no family.
+func (in input) changesRules() bool { return in.at.Family == "" }
+
 // release is what may happen once an outcome is durable.
 type release struct {
 	ledger.Outcome
@@ -190,8 +193,8 @@ func (l *ledgerActor) take(s *self, in input) {
 		}
 		return
 	}
-	if in.at.Family == "" {
-		l.publish(s, in, l.core.ChangeRules(now(s), *in.command))
+	if in.changesRules() {
+		l.apply(s, in, nil)
 		return
 	}
 	if waiting, loading := l.loading[in.at.Family]; loading {
@@ -241,7 +244,7 @@ func (l *ledgerActor) apply(s *self, in input, state *journal.Family) {
 	}
 	outcome, panicked := l.decide(s, in, state)
 	l.publish(s, in, outcome)
-	if panicked {
+	if panicked && !in.changesRules() {
 		l.afterPanic(s, in)
 	}
 }
@@ -272,12 +275,19 @@ func (l *ledgerActor) decide(s *self, in input, state *journal.Family) (outcome 
 		if reason := recover(); reason != nil {
 			s.config.Observer.ActorFailed(s.kind())
 			s.config.Logger.Error("rules failed", "thread", in.at.Thread, "panic", reason, "stack", string(debug.Stack()))
-			outcome.Err = record.Unavailable.Errorf("Reeve failed on this command, and has ended the live work of the thread and its family; its log has the details")
+			effect := "has ended the live work of the thread and its family"
+			if in.changesRules() {
+				effect = "has changed no rule"
+			}
+			outcome.Err = record.Unavailable.Errorf("Reeve failed on this command, and %s; its log has the details", effect)
 			panicked = true
 		}
 	}()
 	if state != nil {
 		l.core.Load(*state)
+	}
+	if in.changesRules() {
+		return l.core.ChangeRules(now(s), *in.command), false
 	}
 	if in.command != nil {
 		return l.core.Do(now(s), *in.command), false
