@@ -30,6 +30,7 @@ func (tx *tx) adopt(s *session) {
 	case s.Launched:
 		s.inherited = true
 		tx.reattach(s)
+		tx.reconsider() // the last daemon may have stored a rule, and died before it applied that
 	case len(s.requests) == 0 && !tx.closing: // or else it waits to be trusted
 		tx.survey(s)
 	}
