@@ -82,6 +82,7 @@ func (a *author) race() string {
 	}
 	p := w.processOf(&move{Step: Step{thread: a.thread}})
 	trust := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.isTrust() })
+	nested := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.is(record.KindTask) && w.taskOf(s) != nil })
 	var parts []string
 	switch {
 	case w.daemon.dead:
@@ -96,6 +97,8 @@ func (a *author) race() string {
 		parts = append(parts, "disk resumes")
 	case slices.ContainsFunc(fatalVices, func(v vice) bool { return w.vices[v] }) && a.oneIn(3):
 		parts = append(parts, "provider is mended")
+	case nested >= 0 && a.oneIn(8):
+		return "person stops " + w.disk.all[nested].label // how far it travels up is checked only if nothing races it
 	case trust >= 0 && !a.oneIn(4):
 		parts = append(parts, fmt.Sprintf(pick(a, []string{"person allows %s", "person allows %s", "person denies %s", "person denies %s once"}), w.disk.all[trust].label))
 	case p != nil && p.closed && p.launch.Conversation != "" && !p.agent.resumed && a.oneIn(2):

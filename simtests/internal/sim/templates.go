@@ -69,6 +69,7 @@ var templates = []struct {
 	{1, "agent delegates NEW_TASK ON | agent spawns NEW_SUBAGENT BENEATH | agent finishes BENEATH | LAST_SUBAGENT finishes"},
 	{1, "agent delegates NEW_TASK ON | agent sends NEW_RUN after LAST_TASK ON | agent fails BENEATH"},
 	{1, "agent delegates NEW_TASK ON | agent finishes ON | provider stops reading ON | agent finishes BENEATH | time passes 1s | provider dies ON"},
+	{1, "agent delegates NEW_TASK ON | agent delegates NEW_TASK BENEATH & agent finishes BENEATH"},
 	{2, "person stops TASK"},
 	{1, "agent cancels TASK ON"},
 	{2, "agent reads TASK ON"},
@@ -91,6 +92,8 @@ var templates = []struct {
 		"agent asks NEW_REQUEST ON | person removes the rule deny command make"},
 	{1, "agent asks NEW_REQUEST ON | agent asks NEW_REQUEST ON | daemon dies after its next commit | person allows LAST_REQUEST always | daemon starts"},
 	{1, "person opens t5 in DIRECTORY with the rule EFFECT command make | person delegates NEW_TASK on t5 | agent asks NEW_REQUEST BENEATH | agent asks NEW_REQUEST ON"},
+	{1, "agent asks NEW_REQUEST ON | person sets mode read-only ON | person adds the rule allow command make | " +
+		"person removes the rule allow command make | person sets mode ask ON"},
 	{1, "person sets mode edits ON | agent asks NEW_REQUEST to change FILES ON | person sets mode ask ON"},
 	{1, "person sets mode MODE ON | agent asks NEW_REQUEST DEED ON | agent asks NEW_REQUEST DEED ON"},
 	{1, "person sets mode read-only ON | agent finishes ON | person sends NEW_RUN ON | agent asks NEW_REQUEST to run ls ON | person sets mode ask ON"},
