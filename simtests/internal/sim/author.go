@@ -157,6 +157,8 @@ func (a *author) fill(word string) string {
 		return a.task
 	case "LAST_TASK":
 		return a.task
+	case "LAST_TASKS_RUN":
+		return a.task + "-run"
 	case "LAST_REQUEST":
 		return "q" + strconv.Itoa(a.labels)
 	case "LAST_SUBAGENT":

@@ -78,7 +78,8 @@ var templates = []struct {
 	{1, "agent interrupts TASK ON"},
 	{1, "agent interrupts TASK ON | agent sends NEW_RUN after SAME ON"},
 	{1, "agent delegates NEW_TASK ON | agent finishes ON | person stops LAST_TASK"},
-	{1, "agent delegates NEW_TASK ON | agent spawns NEW_SUBAGENT BENEATH | agent finishes BENEATH | " +
+	// Asking under the run waits for its prompt, so that the subagent is that run's and not the session's.
+	{1, "agent delegates NEW_TASK ON | agent asks NEW_REQUEST under LAST_TASKS_RUN BENEATH | agent spawns NEW_SUBAGENT BENEATH | agent finishes BENEATH | " +
 		"agent sends NEW_RUN after LAST_TASK ON | agent speaks BENEATH | agent interrupts LAST_TASK ON"},
 	{2, "agent leaves NEW_REQUEST ON"},
 
