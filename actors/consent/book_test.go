@@ -29,6 +29,7 @@ func calling(tool string) Approval {
 }
 
 func booksOf(t testing.TB, rules ...record.Rule) Books {
+	t.Helper()
 	for i, rule := range rules {
 		checked, err := Check(rule)
 		if err != nil {

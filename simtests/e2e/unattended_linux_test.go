@@ -40,7 +40,7 @@ func expectInShell(d *rig.Daemon, thread string, succeeds bool, lines ...string)
 func putFiles(d *rig.Daemon, text string, names ...string) {
 	for _, name := range names {
 		path := filepath.Join(d.Home, name)
-		d.Check(errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
+		d.Check(errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))) //nolint:gosec // the test's own names
 	}
 }
 
@@ -115,7 +115,7 @@ func TestAConfinedAgentSeesNoSecret(t *testing.T) {
 			t.Parallel()
 			d := rig.New(t, "[providers.stub.env]", `GIVEN = "given"`)
 			d.Env = append(d.Env, "DEPLOY_KEY=original")
-			secrets := []string{".ssh/id", ".aws/credentials", ".config/gh/hosts.yml", ".netrc", ".codex/auth.json", ".claude.json", "data/other"}
+			secrets := []string{".ssh/id", ".aws/credentials", ".config/gh/hosts.yml", ".config/reeve/environment", ".netrc", ".codex/auth.json", ".claude.json", "data/other"}
 			putFiles(d, "original", append(secrets, "notes")...)
 			d.Serve()
 			thread := d.Project(mode).ID
@@ -148,6 +148,38 @@ func TestAutoCommitsAndCannotChangeWhatGitOrAProviderRuns(t *testing.T) {
 		expectInShell(d, thread, false, "git config core.pager a", "touch "+dir+"/.git/hooks/pre-commit", "mv .git moved", "echo a > .git",
 			"echo a > .claude/settings.json", "mv .claude moved", "echo a | tee "+dir+"/.git/worktrees/*/commondir")
 		expectInShell(d, thread, isolation == record.IsolationShared, "touch "+dir+"/new")
+	}
+}
+
+func TestGitWorksInASandboxedWorktree(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	dir := makeRepository(d)
+	putFiles(d, "[user]\nname = a\nemail = a@example.com\n[commit]\ngpgsign = true\n", ".gitconfig")
+	shared := d.Project(record.ModeAuto).ID
+	expectInShell(d, shared, true, "git status")
+	isolated := rig.Must(d.CreateThread(d.Context(), record.CreateThread{Cwd: dir, Mode: record.ModeAuto, Isolation: record.IsolationWorktree})).ID
+	expectInShell(d, isolated, true, "echo a > file && git commit -qam second", "git switch -qc other", "git rebase -f HEAD~1",
+		"echo b > file && git stash -q && git stash pop -q")
+
+	// The first sandbox was made before this worktree, and cannot see it.
+	inShell(d, shared, "git worktree prune")
+	expectInShell(d, isolated, true, "git commit -qam third")
+}
+
+func TestALinkThatOneAgentPlantsWidensNoLaterSandbox(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	dir := makeRepository(d)
+	putFiles(d, "original", "other/file", ".ssh/id", "project/sub/file")
+	expectInShell(d, d.Project(record.ModeAuto).ID, true, "ln -s ~/other .git/lfs && ln -s ~/.ssh .git/reftable",
+		"git update-index --add --cacheinfo 120000,$(printf $HOME/other | git hash-object -w --stdin),sub && git commit -qm link")
+
+	later := record.CreateThread{Cwd: dir, Mode: record.ModeAuto, Isolation: record.IsolationWorktree}
+	expectInShell(d, rig.Must(d.CreateThread(d.Context(), later)).ID, false, "cat ~/.ssh/id", "touch ~/other/new")
+	later.Cwd = filepath.Join(dir, "sub")
+	if _, err := d.CreateThread(d.Context(), later); !errors.Is(err, record.Invalid) {
+		t.Errorf("with a link in its directory's place, it got %v", err)
 	}
 }
 

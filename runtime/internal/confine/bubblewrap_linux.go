@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -33,10 +34,14 @@ func findBubblewrap() (string, error) {
 	return path, nil
 }
 
+// working is the path of the bubblewrap that last made a sandbox, to spare later threads the check.
+// If the machine changes since, their launch fails, and never runs unconfined.
+var working atomic.Value
+
 // CheckSandbox says why there can be no sandbox, and how to mend that. It makes one to find out.
 func CheckSandbox() error {
 	path, err := findBubblewrap()
-	if err != nil {
+	if err != nil || working.Load() == path {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), checkTimeout)
@@ -45,6 +50,7 @@ func CheckSandbox() error {
 	if err != nil {
 		return fmt.Errorf("bubblewrap cannot make one here (%s): %s", record.Cut(string(bytes.TrimSpace(said)), maxComplaint), remedy())
 	}
+	working.Store(path)
 	return nil
 }
 

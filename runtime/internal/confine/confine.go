@@ -29,6 +29,7 @@ type Plan struct {
 	// The rest are for a sandbox alone.
 	Protected []string          // are kept as they are, beneath something that is writable
 	Replaced  map[string]string // by path, the folder that takes its place
+	Shown     map[string]string // the same, but it can only be read. The path is in one that is replaced
 	Ports     []string          // the addresses on loopback, beside the proxy's, that lead out
 }
 

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	case "":
 		os.Exit(m.Run())
 	case "unix", "tcp":
-		_, err = net.Dial(os.Getenv("TRY"), os.Args[1])
+		_, err = net.Dial(os.Getenv("TRY"), os.Args[1]) //nolint:gosec // the test's own listener
 	case "datagram":
 		var pair [2]int
 		if pair, err = unix.Socketpair(unix.AF_UNIX, unix.SOCK_DGRAM, 0); err == nil {

@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -16,7 +17,7 @@ import (
 // mount is what a sandbox has at one path. The zero value is the system's own file, which it can read.
 type mount struct {
 	kind   mountKind
-	source string // of one that is replaced, or the target of a link
+	source string // of one that is replaced or shown, or the target of a link
 }
 
 type mountKind int
@@ -56,6 +57,9 @@ func (p Plan) mounts(bubblewrap string) ([]string, error) {
 	l := layout{}
 	for path, source := range p.Replaced {
 		l[disk.Real(path)] = mount{kind: replaced, source: source}
+	}
+	for path, source := range p.Shown {
+		l[path] = mount{kind: readable, source: source}
 	}
 	for _, path := range p.Hidden {
 		l[disk.Real(path)] = mount{kind: hidden}
@@ -164,7 +168,7 @@ func (l layout) arguments() (args []string) {
 		switch m := l[path]; {
 		case outer.kind == linked:
 		case m.kind == readable:
-			args = append(args, "--ro-bind-try", path, path)
+			args = append(args, "--ro-bind-try", cmp.Or(m.source, path), path)
 		case m.kind == writable:
 			args = append(args, "--bind", path, path)
 		case m.kind == linked:

@@ -43,7 +43,7 @@ func TestOnlyAnAdmittedHostIsReached(t *testing.T) {
 	var visits atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		visits.Add(1)
-		fmt.Fprint(w, "greetings ", url.QueryEscape(r.URL.RawQuery), len(r.Header.Values("Proxy-Authorization")))
+		fmt.Fprint(w, "greetings ", url.QueryEscape(r.URL.RawQuery), len(r.Header.Values("Proxy-Authorization"))) //nolint:gosec // escaped, and no page
 	}))
 	defer server.Close()
 	host := server.Listener.Addr().String()

@@ -1,11 +1,14 @@
 package providers
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
+	"github.com/reeve-runtime/reeve/runtime/internal/scratch"
 )
 
 // gitSettings are the entries of a git directory that name programs, or say where such entries are.
@@ -39,18 +42,41 @@ func (c *confinement) addDirectory() error {
 		}
 	}
 	// A repository that holds the whole home is not the project's.
-	if checkout.GitDir == "" || CheckSandboxDirectory(checkout.Top, c.Home) != nil {
+	if checkout.GitDir == "" || disk.IsWithin(disk.Real(checkout.Top), disk.Real(c.Home)) {
 		return nil
 	}
 	c.Writable = append(c.Writable, checkout.GitDir)
 	c.protectGitDir(checkout.GitDir)
 	if checkout.GitDir == checkout.CommonDir {
-		return os.MkdirAll(filepath.Join(checkout.GitDir, "hooks"), 0o750) // or the agent could make it
+		// Or the agent could make a hook, and prune the later worktrees, which it cannot see.
+		return errors.Join(os.MkdirAll(filepath.Join(checkout.GitDir, "hooks"), 0o750), os.MkdirAll(filepath.Join(checkout.GitDir, "worktrees"), 0o750))
 	}
-	for _, name := range []string{"objects", "refs", "reftable", "logs", "lfs"} {
-		c.Writable = append(c.Writable, filepath.Join(checkout.CommonDir, name))
+	return c.addCommonDir(checkout.CommonDir)
+}
+
+// gitData are the entries of a common directory that a commit in any worktree may write to.
+var gitData = []string{"objects", "refs", "reftable", "logs", "lfs", "rr-cache"}
+
+func (c *confinement) addCommonDir(dir string) error {
+	for _, name := range gitData {
+		// An agent in the main checkout could have put a link there, to any folder.
+		if path := filepath.Join(dir, name); disk.Real(path) == path {
+			c.Writable = append(c.Writable, path)
+		}
 	}
-	return nil
+	standIn := filepath.Join(c.folder, "git")
+	c.Replaced[dir] = standIn
+	c.Shown = map[string]string{filepath.Join(dir, scratch.RealGitDir): dir}
+	if worktrees := filepath.Join(dir, "worktrees"); disk.Real(worktrees) == worktrees {
+		c.Readable = append(c.Readable, worktrees)
+	}
+	mounted := func(name string) bool {
+		return name == "worktrees" || slices.Contains(c.Writable, filepath.Join(dir, name)) && disk.Exists(filepath.Join(dir, name))
+	}
+	if err := os.MkdirAll(filepath.Join(dir, "logs"), 0o750); err != nil { // a bare repository has none
+		return err
+	}
+	return scratch.GitDir(dir, standIn, mounted)
 }
 
 func (c *confinement) protectGitDir(dir string) {

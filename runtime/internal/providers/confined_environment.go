@@ -62,6 +62,7 @@ func (c *confinement) redirections() []string {
 		return env
 	}
 	env = append(env, "GOMODCACHE="+filepath.Join(cache, "go-mod"), "NODE_USE_ENV_PROXY=1")
+	env = append(env, "GIT_CONFIG_PARAMETERS='commit.gpgsign=false' 'tag.gpgsign=false'") // the person's keys are out of reach
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
 		env = append(env, name+"=http://"+confine.ProxyAddress, strings.ToLower(name)+"=http://"+confine.ProxyAddress)
 	}

@@ -21,7 +21,7 @@ var (
 		".bash_history", ".zsh_history", ".python_history", ".psql_history", ".local/share/fish/fish_history", ".local/state/reeve",
 	}
 	secretsInConfig = []string{
-		"gh", "glab-cli", "hub", "git/credentials", "gcloud", "doctl", "rclone", "op", "sops", "containers/auth.json", "github-copilot",
+		"reeve", "gh", "glab-cli", "hub", "git/credentials", "gcloud", "doctl", "rclone", "op", "sops", "containers/auth.json", "github-copilot",
 		"google-chrome", "chromium", "BraveSoftware", "microsoft-edge", "mozilla",
 	}
 	secretsByVariable = []string{

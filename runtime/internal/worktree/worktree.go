@@ -11,6 +11,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
 )
 
@@ -38,6 +39,10 @@ func Add(dir, parent, name string) (command.Checkout, error) {
 	checkout := command.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, prefix)}
 	if err := repo.AddWorktree(w.Path, w.Branch); err != nil {
 		return command.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
+	}
+	// An agent could have committed a link in its directory's place, and a sandbox would be made where that leads.
+	if !disk.IsWithin(disk.Real(w.Path), disk.Real(checkout.Cwd)) {
+		return command.Checkout{}, errors.Join(record.Invalid.Errorf("in the last commit, %q is a link that leads out of the repository", dir), Remove(w))
 	}
 	// git does not check out a directory that has no committed file.
 	return checkout, os.MkdirAll(checkout.Cwd, 0o750)
