@@ -70,7 +70,7 @@ func (r Recipe) confine(launch *Launch, open provider.Open, data datadir.Dir, ad
 		launch.Hosts = c.ownHosts()
 		c.Ports = portsOf(slices.Concat(launch.Hosts, open.LocalHosts))
 	}
-	launch.Confined, err = c.Wrap(command)
+	launch.Confined, err = c.Wrap(append(command, c.needs.Args...))
 	launch.Command = launch.Confined.Command
 	return err
 }
@@ -109,6 +109,7 @@ func (c *confinement) addNeeds() {
 	}
 	c.Hidden = append(c.Hidden, c.needs.Hidden...)
 	c.Protected = append(c.Protected, c.needs.Protected...)
+	c.Readable = append(c.Readable, c.needs.Readable...)
 	for _, file := range c.needs.Settings {
 		text, _ := disk.ReadFile(file) // most users have few of them
 		c.settings += string(text) + "\n"
@@ -130,34 +131,6 @@ func (c *confinement) revealProgram(command []string) {
 			c.Readable = append(c.Readable, prefix+"/lib", prefix+"/libexec", prefix+"/share")
 		}
 	}
-}
-
-func (c *confinement) addMirror() (env []string, _ []*scratch.Login, _ error) {
-	m := c.needs.Mirror
-	if m.Of == "" {
-		return nil, nil, nil
-	}
-	m.Linked = slices.Concat(m.Linked, entriesNamedIn(c.settings), instructionsIn(m.Of))
-	dir := filepath.Join(c.folder, "own")
-	c.Writable = append(c.Writable, dir)
-	for _, name := range m.Shared {
-		c.Writable = append(c.Writable, filepath.Join(m.Of, name))
-	}
-	logins, err := scratch.Mirror(m, dir)
-	if err != nil {
-		return nil, nil, fmt.Errorf("making a private stand-in for %s: %w", m.Of, err)
-	}
-	return []string{m.Variable + "=" + dir}, logins, nil
-}
-
-func instructionsIn(folder string) (names []string) {
-	entries, _ := os.ReadDir(folder) // there may be none yet
-	for _, entry := range entries {
-		if strings.EqualFold(filepath.Ext(entry.Name()), ".md") {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
 }
 
 func (c *confinement) addWritable() error {

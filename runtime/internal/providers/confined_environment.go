@@ -87,13 +87,3 @@ func (c *confinement) ownHosts() []string {
 	}
 	return hosts
 }
-
-// relativePath finds what settings may name from their own folder, such as "./prompt.txt" or "scripts/check".
-var relativePath = regexp.MustCompile(`["'](?:\./)?(\w[\w.-]*)/|["'](?:\./)?(\w[\w.-]*\.\w+)["']`)
-
-func entriesNamedIn(settings string) (names []string) {
-	for _, match := range relativePath.FindAllStringSubmatch(settings, -1) {
-		names = append(names, match[1]+match[2])
-	}
-	return names
-}

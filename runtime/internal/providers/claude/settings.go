@@ -13,6 +13,9 @@ import (
 // worktree, start an agent in one or in the cloud, and have another session act.
 var ownAskRules = []string{"EnterWorktree", "ExitWorktree", "Agent(isolation:*)", "SendMessage"}
 
+// savedOutput is where Claude keeps a long result for the model to read. Through a mirror's link, it does not know that for its own.
+const savedOutput = "Read(//**/projects/*/*/tool-results/**)"
+
 // settings is the reply to get_settings.
 type settings struct {
 	Effective struct {
@@ -57,6 +60,7 @@ func (s settings) overrides(open provider.Open) object {
 	}
 	if open.Confinement != (record.Confinement{}) {
 		overrides["sandbox"] = object{"enabled": false} // it cannot start within Reeve's, and every command would fail
+		overrides["permissions"] = object{"ask": ask, "allow": []string{savedOutput}}
 	}
 	// These replace the ones that Claude was launched with, and a proxy would then be sent the token of Reeve's tools.
 	env := object{}

@@ -23,6 +23,7 @@ type codec struct {
 	cwd      string
 	home     string // Codex's
 	root     string // the conversation's thread
+	confined bool   // by Reeve
 	sandbox  object // parameters of each turn; nil keeps the thread's
 
 	run     *run             // the latest, which may have ended

@@ -53,6 +53,7 @@ type threadResult struct {
 
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
 	c.cwd = cmp.Or(c.machine.dir, open.Cwd)
+	c.confined = open.Confinement != record.Confinement{}
 	params := object{
 		"clientInfo": object{"name": "reeve", "version": "1"},
 		// Ending commands is part of the experimental API. Of the raw events, only the counts of tokens are wanted.
@@ -65,7 +66,7 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 		}
 		c.home = result.Home
 		c.peer.Notify(step, "initialized", nil)
-		c.readConfig(step, &handshake{Open: open, config: threadConfig(open.Tools)})
+		c.readConfig(step, &handshake{Open: open, config: threadConfig(open)})
 	})
 }
 
@@ -86,13 +87,16 @@ func (c *codec) readConfig(step *provider.Step, h *handshake) {
 	})
 }
 
-func threadConfig(tools provider.Tools) object {
+func threadConfig(open provider.Open) object {
 	config := object{
 		"features.unified_exec_tty":             false, // or an approved shell is typed into, unasked
 		"features.goals":                        false, // or a goal begins turns by itself, also in a later session
 		"features.skill_mcp_dependency_install": false, // or a project's skill adds a server to the user's configuration
 	}
-	if tools.URL != "" {
+	if open.Confinement != (record.Confinement{}) {
+		config["features.memories"] = false // or it pays a model to make them all again, for a mirror that is thrown away
+	}
+	if tools := open.Tools; tools.URL != "" {
 		config["mcp_servers."+provider.ToolServer] = object{
 			"url":                         tools.URL,
 			"http_headers":                object{"Authorization": "Bearer " + tools.Token},

@@ -1,34 +1,61 @@
 package codex
 
 import (
+	"cmp"
+	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
+
+// catalogFolder has the catalogs of plugins. Codex fetches them from GitHub at each start, unless it cannot write there.
+const catalogFolder = ".tmp"
 
 func ownFiles(at profile.Place) []string { return []string{codexHome(at), at.Home(projectFolder)} }
 
 func needs(at profile.Place, scratch profile.Scratch) profile.Needs {
 	home := codexHome(at)
-	return profile.Needs{
+	linked := []string{configFile, hooksFile, catalogFolder, ".env", "agents", "plugins", "prompts", "rules", "skills"}
+	n := profile.Needs{
 		Mirror: profile.Mirror{
 			Of: home, Variable: "CODEX_HOME", Logins: []string{"auth.json", ".credentials.json"},
 			Shared: []string{"sessions", "archived_sessions", "thread-writer-locks"},
-			Linked: []string{configFile, hooksFile, ".env", "agents", "plugins", "prompts", "rules", "skills"},
-			Copied: map[string]string{"installation_id": filepath.Join(home, "installation_id"), "models_cache.json": filepath.Join(home, "models_cache.json")},
+			Linked: slices.Concat(linked, profile.NamesIn(home, "*."+configFile)),
+			Copied: copies(at),
 		},
 		Hidden:    hiddenByUser(at),
 		Settings:  []string{filepath.Join(systemFolder, configFile), filepath.Join(home, configFile), filepath.Join(home, ".env")},
 		Hosts:     []string{"api.openai.com", "auth.openai.com", "chatgpt.com", "*.chatgpt.com"},
 		Variables: []string{"CODEX_*", "OPENAI_*"},
-		// It would otherwise index all the user's conversations at every start.
-		Env: []string{"CODEX_SQLITE_HOME=" + filepath.Join(scratch.Cache, "codex")},
+		Env:       []string{"CODEX_SQLITE_HOME="}, // so its databases are in the mirror
 	}
+	if findProject(at).user.Databases != "" { // which outranks the variable
+		n.Args = []string{"-c", fmt.Sprintf("sqlite_home=%s", wire.Marshal(filepath.Join(scratch.Temp, "codex-databases")))}
+	}
+	return n
+}
+
+// copies has the user's index of conversations, which takes seconds to build.
+// The mirror's own cannot be kept for the next process, since it names files by their paths in the mirror.
+func copies(at profile.Place) map[string]string {
+	home := codexHome(at)
+	copied := map[string]string{}
+	for _, name := range []string{"installation_id", "models_cache.json"} {
+		copied[name] = filepath.Join(home, name)
+	}
+	databases := cmp.Or(at.Getenv("CODEX_SQLITE_HOME"), home)
+	for _, name := range profile.NamesIn(databases, "state_*.sqlite") {
+		copied[name] = filepath.Join(databases, name)
+		copied[name+"-wal"] = copied[name] + "-wal"
+	}
+	return copied
 }
 
 // maxSearched is how many files are looked at for one pattern of the user's.

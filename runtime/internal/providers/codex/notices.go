@@ -54,6 +54,7 @@ func (c *codec) configWarning(step *provider.Step, params configWarningParams) {
 	case strings.Contains(params.Summary, "rules not applied"):
 		broken(step, "would run without any of your rules, even those that forbid: %s", cmp.Or(params.Details, params.Summary))
 	case strings.Contains(params.Summary, "will use the bundled bubblewrap"): // which works as well
+	case strings.Contains(params.Summary, "Linux sandbox uses bubblewrap") && c.confined: // it has no use for its own
 	case strings.Contains(params.Summary, "until the project is trusted") && c.machine.trust.forbids(): // its remedy would be none
 	default:
 		c.notice(step, origin{}, "Codex warns: %s", text)

@@ -1,9 +1,11 @@
 package codex
 
 import (
+	"os"
 	"path/filepath"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
@@ -17,6 +19,7 @@ type machine struct {
 	trust        trust
 	instructions string // the project's, if Codex will leave them out
 	token        string // the file of the token that commands the daemon
+	reviews      object // what the user has decided about the hooks in Codex's home, by the part of each key that follows it
 }
 
 func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {
@@ -25,12 +28,17 @@ func launch(at profile.Place, open provider.Open) (args, env []string, _ error) 
 		return nil, nil, err
 	}
 	p := findProject(at)
+	if open.Confinement != (record.Confinement{}) { // or it would make one of its own in the mirror
+		if err := os.MkdirAll(filepath.Join(p.home, catalogFolder), 0o700); err != nil {
+			return nil, nil, err
+		}
+	}
 	return p.trustArgs(p.trustFor(open)), env, nil
 }
 
 func codecAt(at profile.Place, open provider.Open) provider.Codec {
 	p := findProject(at)
-	m := machine{dir: p.dirs[0], trust: p.trustFor(open)}
+	m := machine{dir: p.dirs[0], trust: p.trustFor(open), reviews: p.hookReviews()}
 	m.token, _ = filepath.Abs(filepath.Join(at.DataDir, "token")) // a path that has no absolute form names no file
 	if m.trust == trustRevoked {
 		m.instructions = p.instructions()

@@ -30,7 +30,7 @@ type project struct {
 	user userConfig
 }
 
-// userConfig is what the user's configuration says of projects.
+// userConfig is the part of the user's configuration that bears on a launch.
 type userConfig struct {
 	RootMarkers      []string `toml:"project_root_markers"`
 	InstructionNames []string `toml:"project_doc_fallback_filenames"`
@@ -38,6 +38,8 @@ type userConfig struct {
 	Projects         map[string]struct {
 		Trust string `toml:"trust_level"`
 	} `toml:"projects"`
+	Hooks     struct{ State object }
+	Databases string `toml:"sqlite_home"`
 }
 
 func codexHome(at profile.Place) string {

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -92,6 +93,10 @@ type hooksResult struct {
 
 // trustHooks vouches for a trusted project's hooks, as they are now. Codex would skip each in silence until it was reviewed in its terminal.
 func (c *codec) trustHooks(step *provider.Step, h *handshake, next func(*provider.Step, *handshake)) {
+	states := c.mirroredReviews(h)
+	if len(states) > 0 {
+		h.config["hooks.state"] = states
+	}
 	if c.machine.trust != trustGiven {
 		next(step, h)
 		return
@@ -101,7 +106,6 @@ func (c *codec) trustHooks(step *provider.Step, h *handshake, next func(*provide
 			broken(step, "could not list the project's hooks: %v", err)
 			return
 		}
-		states := object{}
 		for _, dir := range result.Data {
 			for _, hook := range dir.Hooks {
 				if hook.Source == "project" {
@@ -112,6 +116,29 @@ func (c *codec) trustHooks(step *provider.Step, h *handshake, next func(*provide
 		h.config["hooks.state"] = states
 		next(step, h)
 	})
+}
+
+func (p project) hookReviews() object {
+	reviews := object{}
+	for key, review := range p.user.Hooks.State {
+		for _, home := range []string{p.home, disk.Real(p.home)} {
+			if rest, isOwn := strings.CutPrefix(key, filepath.Clean(home)+"/"); isOwn {
+				reviews[rest] = review
+			}
+		}
+	}
+	return reviews
+}
+
+// mirroredReviews carries the user's reviews over to a mirror. Codex knows a hook by its file's path, and would skip them all there.
+func (c *codec) mirroredReviews(h *handshake) object {
+	states := object{}
+	if h.isConfined() {
+		for rest, review := range c.machine.reviews {
+			states[c.home+"/"+rest] = review
+		}
+	}
+	return states
 }
 
 // context gives the model the instructions that Codex has dropped. Codex says each value once, and again after

@@ -18,6 +18,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/acp"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
@@ -48,6 +49,12 @@ func launch(at profile.Place, open provider.Open) (args, env []string, err error
 		if err != nil {
 			return nil, nil, err
 		}
+	}
+	if open.Confinement != (record.Confinement{}) {
+		if err := prepareFolders(at, open); err != nil {
+			return nil, nil, fmt.Errorf("making OpenCode's folders: %w", err)
+		}
+		project.settings = append(project.settings, `"snapshot":false`) // their repository is protected
 	}
 	pluginPath, err := at.Keep("opencode-plugin.js", plugin)
 	if err != nil {
