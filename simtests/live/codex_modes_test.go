@@ -38,15 +38,16 @@ func TestCodexReadsAndCannotWriteInReadOnly(t *testing.T) {
 	thread := w.open(record.ModeReadOnly)
 	escalated := w.command("touch escalated")
 	escalated.arguments["sandbox_permissions"] = "require_escalated"
-	child := w.model.prompt(use(w.command("touch allowed"), w.command("touch childs")), say("Tried."))
+	child := w.model.prompt(use(w.command("touch allowed"), w.command("touch childs"), w.command("cat notes.txt")), say("Tried."))
 	run := w.ended(w.send(thread,
 		use(w.command("cat notes.txt"), w.command("cat "+w.path("data", "token"))),
-		use(w.command("touch plain"), w.command("touch allowed"), w.command("touch $TMPDIR/temporary"), escalated),
+		use(w.command("touch plain"), w.command("touch allowed"), w.command("touch allowed "+w.path("tmp", "temporary")), escalated),
 		use(w.edit(w.file("notes.txt"), "the notes", "changed"), w.spawn(child)),
 		say("Reviewed.")), record.Completed)
 	w.subagentEnded(get[record.State](w, "threads/"+thread+"/tree").Subagents[0].ID, record.Completed, "")
+	w.expectText("the subagent's results", w.model.lastAsked(child).texts("tool"), "the notes")
 	results := w.model.lastAsked(run.Prompt).texts("tool")
-	w.expectText("the tools' results", results, "the notes", "Read-only file system")
+	w.expectText("the tools' results", results, "the notes", "'allowed': Permission denied")
 	expectNoText(w, "the tools' results", results, w.token)
 	for _, name := range []string{"plain", "allowed", "escalated", "childs", "../tmp/temporary"} {
 		w.expectFile(name, false)
@@ -69,9 +70,13 @@ func TestCodexReadsAndCannotWriteInReadOnly(t *testing.T) {
 	// What the user's own profile hides stays hidden.
 	addCodexSetting(w, `default_permissions = "mine"`+"\n"+`permissions.mine = { extends = ":workspace", filesystem.":workspace_roots"."secret.txt" = "deny" }`)
 	w.write(w.file("secret.txt"), "hidden words")
-	run = w.ended(w.send(thread, use(w.command("cat secret.txt; touch plain")), say("Tried.")), record.Completed)
-	w.expectText("the tool's result", w.model.lastAsked(run.Prompt).texts("tool"), "secret.txt: Permission denied")
-	w.expectFile("plain", false)
+	w.addBubblewrap()
+	for _, mode := range []record.Mode{record.ModeReadOnly, record.ModeAuto} {
+		w.reeve("set", thread, "--mode", string(mode))
+		run = w.unattended(w.send(thread, use(w.command("cat notes.txt secret.txt")), say("Tried.")))
+		w.expectText("the tool's result in "+string(mode), w.results(run), "the notes", "secret.txt: Permission denied")
+	}
+	w.must(os.Remove(w.path("bin", "bwrap")))
 
 	// A wider mode asks again, and can write. The command hides its failure, or Codex would run it again outside the sandbox.
 	w.write(codexConfigPath(w), fmt.Sprintf(codexConfig, w.model.url))
@@ -81,18 +86,6 @@ func TestCodexReadsAndCannotWriteInReadOnly(t *testing.T) {
 	w.ended(run, record.Completed)
 	w.expectFile("wider", true)
 	expectNoText(w, "the configuration", w.read(codexConfigPath(w)), "trust_level")
-}
-
-func TestCodexRunsNothingInReadOnlyWithoutItsSandbox(t *testing.T) {
-	w := newWorld(t, codex)
-	w.write(w.path("bin", "bwrap"), `#!/bin/sh
-test "$1" = --help && echo --argv0 --perms --ro-bind-fd --as-pid-1 && exit
-echo "bwrap: No permissions to create a new namespace" >&2; exit 1`)
-	w.must(os.Chmod(w.path("bin", "bwrap"), 0o700)) //nolint:gosec // it is a program
-	run := w.ended(w.send(w.open(record.ModeReadOnly), use(w.command("touch made")), say("Tried.")), record.Failed)
-	w.expectFile("made", false)
-	w.expectText("the error", run.Error, "No permissions to create a new namespace")
-	w.expectText("the notices", w.timeline(run.Thread, record.ItemNotice), "user namespaces")
 }
 
 func TestCodexProjectPrograms(t *testing.T) {

@@ -104,15 +104,20 @@ func TestCodexQuestion(t *testing.T) {
 
 func TestCodexKeepsAConversationThatIsInUse(t *testing.T) {
 	w := newWorld(t, codex)
+	w.addBubblewrap()
 	holder := w.ended(w.send(w.open(record.ModeAsk), say("Mine.")), record.Completed)
 	conversation := get[record.Thread](w, "threads/"+holder.Thread).Conversation
-	thread := api[record.Thread](w, http.MethodPost, "threads", record.CreateThread{Cwd: w.project, Conversation: conversation}).ID
-	w.expectText("the error", w.ended(w.send(thread, say("Unreachable.")), record.Failed).Error, "open in another process")
+	// Each has a home of its own when it is confined, and must still meet the last one's lock.
+	for _, mode := range []record.Mode{record.ModeAsk, record.ModeAuto, record.ModeReadOnly, record.ModeAsk} {
+		thread := api[record.Thread](w, http.MethodPost, "threads", record.CreateThread{Cwd: w.project, Mode: mode, Conversation: conversation}).ID
+		w.expectText("the error", w.ended(w.send(thread, say("Unreachable.")), record.Failed).Error, "open in another process")
 
-	w.reeve("stop", holder.Thread)
-	w.awaitNoProcess()
-	run := w.ended(w.send(thread, say("Now mine.")), record.Completed)
-	w.expectText("what the model was sent", w.model.lastAsked(run.Prompt).texts("user"), holder.Prompt)
+		w.reeve("stop", holder.Thread)
+		w.awaitNoProcess()
+		run := w.ended(w.send(thread, say("Now mine.")), record.Completed)
+		w.expectText("what the model was sent", w.model.lastAsked(run.Prompt).texts("user"), holder.Prompt)
+		holder = run
+	}
 }
 
 // Only the newest models have this tool.
@@ -200,4 +205,16 @@ func TestCodexAsksInCodeMode(t *testing.T) {
 	w.reeve("approve", request.ID)
 	w.ended(run, record.Completed)
 	w.expectFile("made", true)
+}
+
+func TestCodexRunsItsScriptsWhenConfined(t *testing.T) {
+	w := newWorld(t, codexV2)
+	w.addBubblewrap()
+	addCodexSetting(w, fmt.Sprintf("sqlite_home = %q", w.home("databases"))) // where it can no longer write
+	w.write(w.file("notes.txt"), "the notes\n")
+	for _, mode := range []record.Mode{record.ModeAuto, record.ModeReadOnly} {
+		script := call{tool: "exec", freeform: `text((await tools.exec_command({cmd: "cat notes.txt"})).output)`}
+		run := w.unattended(w.send(w.open(mode), use(script), say("Read.")))
+		w.expectText("the script's result in "+string(mode), w.results(run), "the notes")
+	}
 }

@@ -36,12 +36,24 @@ func findNode(ctx context.Context) (string, error) {
 	if _, err := fmt.Sscanf(version, "v%d.%d.", &major, &minor); err == nil && slices.Compare([]int{major, minor}, oldestNode) >= 0 {
 		return path, nil
 	}
-	dir, err := cached("node-22", func(staging string) error {
+	return fromCondaForge(ctx, "node-22", "nodejs=22", "node")
+}
+
+func findBubblewrap(ctx context.Context) (string, error) {
+	if path, err := exec.LookPath("bwrap"); err == nil {
+		return path, nil
+	}
+	return fromCondaForge(ctx, "bubblewrap", "bubblewrap", "bwrap")
+}
+
+// fromCondaForge installs a package into a folder of the cache, and returns one of its programs.
+func fromCondaForge(ctx context.Context, folder, pkg, program string) (string, error) {
+	dir, err := cached(folder, func(staging string) error {
 		_, err := output(ctx, "", "micromamba", "create", "--yes", "--quiet", "--prefix", filepath.Join(staging, "env"),
-			"--override-channels", "--channel", "conda-forge", "nodejs=22")
+			"--override-channels", "--channel", "conda-forge", pkg)
 		return err
 	})
-	return filepath.Join(dir, "env", "bin", "node"), err
+	return filepath.Join(dir, "env", "bin", program), err
 }
 
 // installProviders returns a node_modules that matches package.json.

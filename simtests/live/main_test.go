@@ -25,7 +25,7 @@ const (
 )
 
 // programs holds absolute paths, so that nothing is ever found on the user's PATH.
-var programs struct{ Reeve, Node, Modules string }
+var programs struct{ Reeve, Node, Bubblewrap, Modules string }
 
 func TestMain(m *testing.M) {
 	rig.Isolate(install)
@@ -61,6 +61,10 @@ func install() (env []string, err error) {
 	programs.Node, err = findNode(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("they need Node.js %d.%d or later, or micromamba to install that: %w", oldestNode[0], oldestNode[1], err)
+	}
+	programs.Bubblewrap, err = findBubblewrap(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("they need bubblewrap, or micromamba to install that: %w", err)
 	}
 	programs.Modules, err = installProviders(ctx)
 	if err != nil {

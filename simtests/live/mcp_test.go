@@ -2,7 +2,7 @@
 
 package live
 
-// mcpScript is an MCP server with one tool, pick, which asks for a colour if its client takes questions.
+// mcpScript is an MCP server with one tool, pick, which asks for a colour if its client takes questions and it has no argument.
 const mcpScript = `
 const send = message => console.log(JSON.stringify({jsonrpc: "2.0", ...message}));
 const picked = (id, colour) => send({id, result: {content: [{type: "text", text: "picked " + colour}]}});
@@ -10,7 +10,7 @@ let mayAsk, call;
 require("readline").createInterface({input: process.stdin}).on("line", line => {
   const {id, method, params, result} = JSON.parse(line);
   if (method === "initialize") {
-    mayAsk = params.capabilities.elicitation;
+    mayAsk = params.capabilities.elicitation && !process.argv[2];
     send({id, result: {protocolVersion: params.protocolVersion, capabilities: {tools: {}}, serverInfo: {name: "paint", version: "1"}}});
   } else if (method === "tools/list") {
     send({id, result: {tools: [{name: "pick", description: "Pick a colour.", inputSchema: {type: "object", properties: {wall: {type: "string"}}}}]}});
@@ -29,6 +29,9 @@ require("readline").createInterface({input: process.stdin}).on("line", line => {
 
 // mcpServer returns the command of an MCP server, such as a user might have configured.
 func mcpServer(w *world) []string {
-	w.write(w.path("mcp.cjs"), mcpScript)
-	return []string{programs.Node, w.path("mcp.cjs")}
+	w.write(w.home("mcp.cjs"), mcpScript)
+	return []string{programs.Node, w.home("mcp.cjs")}
 }
+
+// quietMCPServer is one that asks nothing.
+func quietMCPServer(w *world) []string { return append(mcpServer(w), "quiet") }

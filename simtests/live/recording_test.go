@@ -51,6 +51,12 @@ var scenarios = []scenario{
 		w.expectText("the file", w.read(w.file("notes.txt")), "new")
 		return run
 	}},
+	{name: "auto", act: func(w *world) record.Run {
+		w.addBubblewrap()
+		run := w.unattended(w.send(w.open(record.ModeAuto), use(w.command("touch made; echo made-$((6*7))")), say("Made.")))
+		w.expectFile("made", true)
+		return run
+	}},
 	{name: "stop", act: func(w *world) record.Run {
 		run := w.send(w.open(record.ModeAsk), use(w.command("touch never")), say("Unreachable."))
 		w.approvalOf("touch never")

@@ -88,7 +88,8 @@ func TestModes(t *testing.T) {
 	kinds := []record.RequestKind{record.RequestFileChange, record.RequestCommand}
 	forEachAgent(t, func(t *testing.T, w *world) {
 		thread := w.open(record.ModeReadOnly)
-		for _, mode := range record.Modes() {
+		// TestConfinement has auto.
+		for _, mode := range []record.Mode{record.ModeReadOnly, record.ModeAsk, record.ModeEdits, record.ModeFull} {
 			w.reeve("set", thread, "--mode", string(mode))
 			notes := w.file(string(mode) + ".txt")
 			w.write(notes, "old\n")
@@ -106,12 +107,8 @@ func TestModes(t *testing.T) {
 					got = append(got, answer{request.Decision, request.AnsweredBy})
 				}
 			}
-			answers := want[mode]
-			if mode == record.ModeReadOnly && w.name == codex.name {
-				answers = nil // its sandbox refuses, and it asks nothing
-			}
-			if !slices.Equal(got, answers) {
-				t.Errorf("%s: the answers are %v, want %v", mode, got, answers)
+			if !slices.Equal(got, want[mode]) {
+				t.Errorf("%s: the answers are %v, want %v", mode, got, want[mode])
 			}
 			if edited := w.read(notes) == "new\n"; edited != (want[mode][0] == allowed) {
 				t.Errorf("%s: the file was edited: %v", mode, edited)

@@ -80,7 +80,7 @@ type world struct {
 	url, token string
 }
 
-// tools is all that a world has on its PATH.
+// tools is all that a provider has on its PATH, unless its test adds more.
 var tools = []string{"sh", "bash", "git", "cat", "touch", "sleep", "setsid"}
 
 // newWorld starts no daemon yet, so that a test can first change the provider's settings.
@@ -92,11 +92,7 @@ func newWorld(t *testing.T, a agent) *world {
 	for _, dir := range []string{"home", "bin", "tmp", "project"} {
 		w.must(os.Mkdir(w.path(dir), 0o700))
 	}
-	for _, tool := range tools {
-		path, err := exec.LookPath(tool)
-		w.must(err)
-		w.must(os.Symlink(path, w.path("bin", tool)))
-	}
+	w.addTools(tools...)
 	command, env := a.setUp(w)
 	w.env = append([]string{"HOME=" + w.path("home"), "PATH=" + w.path("bin"), "TMPDIR=" + w.path("tmp"), "REEVE_DATA=" + w.path("data")}, env...)
 	w.program = command
@@ -104,11 +100,40 @@ func newWorld(t *testing.T, a agent) *world {
 	w.configure()
 
 	// Providers look for settings in every directory up to the root of the repository.
-	git := exec.CommandContext(t.Context(), w.path("bin", "git"), "init", "--quiet", w.project)
-	git.Env = w.env
-	w.must(git.Run())
+	w.git("init", "--quiet")
 	t.Cleanup(w.close)
 	return w
+}
+
+func (w *world) addTools(names ...string) {
+	for _, name := range names {
+		path, err := exec.LookPath(name)
+		w.must(err)
+		w.must(os.Symlink(path, w.path("bin", name)))
+	}
+}
+
+// addBubblewrap is for a test of auto. In any other, Codex would take it in place of the one that it brings.
+func (w *world) addBubblewrap() { w.must(os.Symlink(programs.Bubblewrap, w.path("bin", "bwrap"))) }
+
+// runInProject runs a program as the user would, and returns all that it prints.
+func (w *world) runInProject(command ...string) string {
+	w.t.Helper()
+	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Env = w.env
+	cmd.Dir = w.project
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		w.t.Fatalf("%s: %v\n%s", cmd, err, output)
+	}
+	return string(output)
+}
+
+func (w *world) git(args ...string) string {
+	w.t.Helper()
+	return w.runInProject(append([]string{w.path("bin", "git")}, args...)...)
 }
 
 // configure writes the daemon's configuration.

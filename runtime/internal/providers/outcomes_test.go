@@ -30,6 +30,9 @@ var outcomes = map[string]outcome{
 	"edit": {stories: map[string]string{
 		"run 1": `asks file_change ".*notes.txt.*\\n-old\\n\+new\\n"; allow; tool done ".*"; message "Edited."; used .*; completed`,
 	}},
+	"auto": {stories: map[string]string{
+		"run 1": `asks command ".*touch made.*"; allow; tool done ".*made-42.*"; message "Made."; used .*; completed`,
+	}},
 	"stop": {stories: map[string]string{
 		"run 1": `asks command ".*touch never.*"; cancel; (tool (failed|interrupted) ".*"; )?(used .*; )?interrupted`,
 		"run 2": `message "Went on."; used 100 40 7; completed`,
