@@ -55,7 +55,7 @@ func (r Recipe) Prepare(open provider.Open, data datadir.Dir) (Launch, error) {
 		codec = its.Codec(at, open)
 	}
 	examiner := examine.New(open.Cwd, examine.Protected{Names: settingsNames, Folders: append(providersFiles(at), string(data))})
-	launch := Launch{Command: r.Command, Codec: r.Purpose.adapt(examiner.Wrap(tapped(codec, open, string(data)))), Place: examiner.Place()}
+	launch := Launch{Command: r.Command, Codec: examiner.Wrap(r.Purpose.adapt(tapped(codec, open, string(data)))), Place: examiner.Place()}
 	var args, env []string
 	if its.Launch != nil {
 		var err error
