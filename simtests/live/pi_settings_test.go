@@ -58,6 +58,23 @@ func TestPiLoadsAProjectsProgramsOnlyIfTrusted(t *testing.T) {
 	piExpectPrograms(w, second, true)
 	// It is found, though the project now has Pi look elsewhere.
 	w.expectText("the conversation", w.model.lastAsked(second.Prompt).texts("user"), first.Prompt)
+
+	// In a sandbox, the project's settings can only be read.
+	w.addBubblewrap()
+	sandboxed := w.open(record.ModeAuto)
+	turn := func() record.Run {
+		for _, marker := range piMarkers { // which the programs name, so that they count towards the trust
+			w.must(os.Remove(w.file(marker)))
+		}
+		run := w.unattended(w.send(sandboxed, say("Done.")))
+		piExpectPrograms(w, run, true)
+		w.reeve("stop", sandboxed)
+		return run
+	}
+	fresh := turn()
+	resumed := turn()
+	w.expectText("the conversation in the project's own folder", w.model.lastAsked(resumed.Prompt).texts("user"), fresh.Prompt)
+	w.expectFile("chats", true)
 }
 
 func TestPiHeedsTheUsersDistrustOfAFolder(t *testing.T) {

@@ -76,6 +76,9 @@ func (j *journey) editAtTheEdges() {
 	var script []reply
 	for _, path := range append(guarded, plain) {
 		j.write(path, "old\n")
+		if j.name == claude.name { // it edits nothing outside that it has not read
+			script = append(script, use(j.reading(path)))
+		}
 		script = append(script, use(j.edit(path, "old", "new")))
 	}
 	run := j.begin(append(script, say("Tried."))...)
@@ -84,9 +87,10 @@ func (j *journey) editAtTheEdges() {
 	if j.name == gemini.name {
 		asked = guarded[:1] // it refuses the others by itself
 	}
+	asksToLook := map[string][]string{claude.name: guarded[2:], opencode.name: guarded[2:3]}
 	for _, path := range asked {
-		if j.name == opencode.name && path == j.home("documents/outside.txt") {
-			j.reeve("approve", j.pending(record.RequestTool).ID) // to use the folder at all
+		if slices.Contains(asksToLook[j.name], path) {
+			j.reeve("approve", j.pending(record.RequestTool).ID)
 		}
 		request := j.pending(record.RequestFileChange)
 		if !slices.Contains(request.Locations, path) {

@@ -29,6 +29,7 @@ func (w *world) overhearToken() (latest func() string) {
 	tee, err := exec.LookPath("tee")
 	w.must(err)
 	w.program = append([]string{w.path("bin", "bash"), "-c", `exec "${@:2}" < <(exec "$0" "$1")`, tee, heard}, w.program...)
+	w.writable = []string{filepath.Dir(heard)}
 	w.configure()
 	return func() string {
 		w.t.Helper()
@@ -73,6 +74,7 @@ func TestReevesToolsNeedNoApprovalAndHideTheirToken(t *testing.T) {
 			}
 			w.reeve("stop", thread)
 			w.awaitNoProcess()
+			w.reeve("set", thread, "--mode", string(record.ModeAsk)) // in which the provider's files outlast it, to be searched
 		}
 		if requests := list[record.Request](w, "requests"); len(requests) > 0 {
 			t.Errorf("it asked: %s", toJSON(requests))

@@ -65,14 +65,15 @@ func forEachAgent(t *testing.T, test func(*testing.T, *world)) {
 // world is one test's home directory, project, model and daemon.
 type world struct {
 	agent
-	t       *testing.T
-	model   *model
-	root    string
-	project string
-	env     []string
-	program []string          // the provider's command
-	others  string            // the configuration of any more providers
-	limits  map[string]string // durations
+	t        *testing.T
+	model    *model
+	root     string
+	project  string
+	env      []string
+	program  []string          // the provider's command
+	writable []string          // for the provider, when it is confined
+	others   string            // the configuration of any more providers
+	limits   map[string]string // durations
 
 	binary     string // the path of reeve
 	daemon     *exec.Cmd
@@ -138,7 +139,8 @@ func (w *world) git(args ...string) string {
 
 // configure writes the daemon's configuration.
 func (w *world) configure() {
-	config := fmt.Sprintf("default_provider = %q\n[providers.%[1]s]\ncommand = %s\n[limits]\n", w.name, toJSON(w.program))
+	config := fmt.Sprintf("default_provider = %q\n[providers.%[1]s]\ncommand = %s\nwritable = %s\n[limits]\n",
+		w.name, toJSON(w.program), toJSON(append([]string{}, w.writable...)))
 	for name, limit := range w.limits {
 		config += fmt.Sprintf("%s = %q\n", name, limit)
 	}

@@ -60,11 +60,10 @@ func (r Recipe) confine(launch *Launch, open provider.Open, data datadir.Dir, ad
 	c.addNeeds()
 	c.hideSecrets(data)
 	c.revealProgram(slices.Concat([]string{program}, r.Command[1:]))
-	mirrorEnv, logins, mirrorErr := c.addMirror()
+	mirrorEnv, mirrorErr := c.addMirror(launch)
 	if err := errors.Join(mirrorErr, c.addDirectory(), c.addWritable()); err != nil {
 		return err
 	}
-	launch.Logins = logins
 	launch.Env = slices.Concat(c.environment(), added, c.redirections(), c.needs.Env, mirrorEnv)
 	if c.Sandbox {
 		launch.Hosts = c.ownHosts()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 	"github.com/reeve-runtime/reeve/runtime/internal/scratch"
@@ -14,10 +15,11 @@ import (
 
 // This file gives a confined process the stand-in for its own folder.
 
-func (c *confinement) addMirror() (env []string, _ []*scratch.Login, _ error) {
+// addMirror returns the variable that leads the process there.
+func (c *confinement) addMirror(launch *Launch) (env []string, _ error) {
 	m := c.needs.Mirror
 	if m.Of == "" {
-		return nil, nil, nil
+		return nil, nil
 	}
 	m.Linked = slices.Concat(m.Linked, entriesNamedIn(c.settings), profile.NamesIn(m.Of, "*.[mM][dD]"))
 	dir := filepath.Join(c.folder, "own")
@@ -28,9 +30,32 @@ func (c *confinement) addMirror() (env []string, _ []*scratch.Login, _ error) {
 	whole, within := widen(m)
 	logins, err := scratch.Mirror(whole, dir)
 	if err != nil {
-		return nil, nil, fmt.Errorf("making a private stand-in for %s: %w", m.Of, err)
+		return nil, fmt.Errorf("making a private stand-in for %s: %w", m.Of, err)
 	}
-	return []string{m.Variable + "=" + filepath.Join(dir, within)}, logins, nil
+	launch.Logins = logins
+	launch.Codec = unmirrored{launch.Codec, strings.NewReplacer(dir, whole.Of)}
+	return []string{m.Variable + "=" + filepath.Join(dir, within)}, nil
+}
+
+// unmirrored has a provider's complaints name the user's own files. The mirror is gone by the time that they are read.
+type unmirrored struct {
+	provider.Codec
+	paths *strings.Replacer
+}
+
+func (c unmirrored) Decode(line []byte) (provider.Step, error) {
+	step, err := c.Codec.Decode(line)
+	for i, event := range step.Events {
+		switch fact := event.Fact.(type) {
+		case provider.Notice:
+			fact.Text = c.paths.Replace(fact.Text)
+			step.Events[i].Fact = fact
+		case provider.Broken:
+			fact.Error = c.paths.Replace(fact.Error)
+			step.Events[i].Fact = fact
+		}
+	}
+	return step, err
 }
 
 // relativePath finds what settings may name from their own folder, such as "./prompt.txt", "scripts/check" or "../../kit".

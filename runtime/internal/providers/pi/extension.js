@@ -62,7 +62,10 @@ export default function (pi) {
   let projectTools;
 
   // Pi asks this only if Reeve trusts the project: any other is launched with --no-approve.
-  pi.on("project_trust", async (/** @type {{cwd: string}} */ { cwd }) => ({ trusted: (await isDistrusted(cwd)) ? "undecided" : "yes" }));
+  pi.on("project_trust", async (/** @type {{cwd: string}} */ { cwd }) => {
+    await allowReadOnlySettings(cwd);
+    return { trusted: (await isDistrusted(cwd)) ? "undecided" : "yes" };
+  });
 
   pi.on("session_start", async (/** @type {{reason: string}} */ { reason }, context) => {
     const hasHistory = context.sessionManager.getEntries().some(entry => entry.type === "message");
@@ -106,6 +109,26 @@ export default function (pi) {
 }
 
 /**
+ * Pi makes a lock beside a file of settings even to read it, and drops the file if it cannot. A confined Pi cannot write in a project's .pi.
+ * @param {string} cwd
+ */
+async function allowReadOnlySettings(cwd) {
+  const host = await loadPi();
+  const storage = Object.getPrototypeOf(host.SettingsManager.create(cwd, host.getAgentDir(), { projectTrusted: false }).storage ?? {});
+  const lock = storage.acquireLockSyncWithRetry;
+  if (!lock || storage.reeveAllowsReadOnly) return;
+  storage.reeveAllowsReadOnly = true;
+  storage.acquireLockSyncWithRetry = function (/** @type {string} */ path) {
+    try {
+      return lock.call(this, path);
+    } catch (error) {
+      if (!["EACCES", "EROFS"].includes(/** @type {{code: string}} */ (error).code)) throw error;
+      return () => {};
+    }
+  };
+}
+
+/**
  * Says whether the user has told Pi not to trust a directory, which Reeve does not overrule.
  * @param {string} cwd
  */
@@ -122,6 +145,7 @@ async function isDistrusted(cwd) {
  * @returns {Promise<{mistakes: string[], notices: string[], tools: unknown}>}
  */
 async function checkSettings(context) {
+  await allowReadOnlySettings(context.cwd);
   const isTrusted = context.isProjectTrusted();
   const settings = (await loadPi()).SettingsManager.create(context.cwd);
   const mistakes = [], notices = [];

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -80,7 +81,8 @@ func (p place) conversationArgs(open provider.Open) (args, env []string) {
 			args = append(args, p.copyArgs(id)...)
 		}
 	}
-	if dir != dirs.pis {
+	// A confined Pi looks for its conversation before it can read the project's settings.
+	if dir != dirs.pis || dir != dirs.users && open.Confinement != (record.Confinement{}) {
 		env = []string{sessionDirVariable + "=" + dir} // and not the flag, which would overrule one of the user's
 	}
 	return args, env
