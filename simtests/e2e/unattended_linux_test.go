@@ -253,6 +253,14 @@ func TestNothingIsAllowedOnTheStrengthOfASandboxThatTheProcessIsNotIn(t *testing
 	expectInShell(d, thread.ID, true, "touch ~/outside")
 }
 
+func TestBubblewrapIsTheDaemonsWhateverAProvidersPathIs(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t, "[providers.stub.env]", `PATH = "/nowhere"`)
+	if run := d.Finish(d.Project(record.ModeAuto).ID, "say ready"); run.Result != "ready" {
+		t.Errorf("the run is %+v", run)
+	}
+}
+
 func TestAutoIsRefusedWhereItCouldNotHold(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t)

@@ -26,13 +26,7 @@ var isolation = []string{
 	"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
 }
 
-func findBubblewrap() (string, error) {
-	path, err := exec.LookPath("bwrap")
-	if err != nil {
-		return "", errors.New("bubblewrap is not on the daemon's PATH: install it, as with 'sudo apt install bubblewrap' or 'sudo dnf install bubblewrap'")
-	}
-	return path, nil
-}
+var errNoBubblewrap = errors.New("bubblewrap is not on the daemon's PATH: install it, as with 'sudo apt install bubblewrap' or 'sudo dnf install bubblewrap'")
 
 // working is the path of the bubblewrap that last made a sandbox, to spare later threads the check.
 // If the machine changes since, their launch fails, and never runs unconfined.
@@ -40,9 +34,12 @@ var working atomic.Value
 
 // CheckSandbox says why there can be no sandbox, and how to mend that. It makes one to find out.
 func CheckSandbox() error {
-	path, err := findBubblewrap()
-	if err != nil || working.Load() == path {
-		return err
+	path := FindBubblewrap()
+	if path == "" {
+		return errNoBubblewrap
+	}
+	if working.Load() == path {
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), checkTimeout)
 	defer cancel()

@@ -7,6 +7,7 @@ package confine
 import (
 	"net"
 	"os"
+	"os/exec"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -27,10 +28,11 @@ type Plan struct {
 	Readable []string
 
 	// The rest are for a sandbox alone.
-	Protected []string          // are kept as they are, beneath something that is writable
-	Replaced  map[string]string // by path, the folder that takes its place
-	Shown     map[string]string // the same, but it can only be read. The path is in one that is replaced
-	Ports     []string          // the addresses on loopback, beside the proxy's, that lead out
+	Bubblewrap string            // from FindBubblewrap
+	Protected  []string          // are kept as they are, beneath something that is writable
+	Replaced   map[string]string // by path, the folder that takes its place
+	Shown      map[string]string // the same, but it can only be read. The path is in one that is replaced
+	Ports      []string          // the addresses on loopback, beside the proxy's, that lead out
 }
 
 // Launch is how to start a confined process.
@@ -47,4 +49,13 @@ type Launch struct {
 type Door struct {
 	net.Listener
 	Address string // ProxyAddress, or one of the plan's Ports
+}
+
+// FindBubblewrap returns its path, or "" if it is not on this process's PATH.
+func FindBubblewrap() string {
+	path, err := exec.LookPath("bwrap")
+	if err != nil {
+		return ""
+	}
+	return path
 }

@@ -100,7 +100,7 @@ func (s shell) expect(succeeds bool, lines ...string) {
 
 func planIn(home string, confinement record.Confinement) Plan {
 	return Plan{
-		Confinement: confinement, Dir: home + "/data/app", Home: home, Readable: []string{home + "/data/app"},
+		Confinement: confinement, Dir: home + "/data/app", Home: home, Readable: []string{home + "/data/app"}, Bubblewrap: FindBubblewrap(),
 		Hidden: []string{home + "/.login", home + "/.later", home + "/.keys", home + "/.config/cloud", home + "/.config/git/login", home + "/data"},
 	}
 }
@@ -178,7 +178,7 @@ func TestNoSandboxIsMadeByAProgramThatItsAgentCouldReplace(t *testing.T) {
 	dir := t.TempDir()
 	must(0, os.WriteFile(dir+"/bwrap", []byte("#!/bin/sh\necho 'no namespaces' >&2; exit 1"), 0o700)) //nolint:gosec // it is a program
 	t.Setenv("PATH", dir)
-	_, err := Plan{Confinement: record.Confinement{Sandbox: true}, Dir: dir, Writable: []string{dir}}.Wrap([]string{"/bin/sh"})
+	_, err := Plan{Confinement: record.Confinement{Sandbox: true}, Dir: dir, Writable: []string{dir}, Bubblewrap: FindBubblewrap()}.Wrap([]string{"/bin/sh"})
 	if err == nil || !strings.Contains(err.Error(), "could replace") {
 		t.Errorf("got %v", err)
 	}

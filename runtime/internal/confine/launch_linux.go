@@ -31,17 +31,16 @@ func (p Plan) wrap(command []string, landlock int) (Launch, error) {
 		inner = slices.Concat(inner, flagsOf("hidden", p.Hidden), flagsOf("readable", p.Readable), flagsOf("writable", p.Writable))
 		return Launch{Command: slices.Concat([]string{process.Self}, inner, []string{"--"}, command)}, CheckNoWrites()
 	}
-	bubblewrap, err := findBubblewrap()
-	if err != nil {
-		return Launch{}, err
+	if p.Bubblewrap == "" {
+		return Launch{}, errNoBubblewrap
 	}
-	mounts, err := p.mounts(bubblewrap)
+	mounts, err := p.mounts(p.Bubblewrap)
 	if err != nil {
 		return Launch{}, err
 	}
 	inner = slices.Concat(inner, flagsOf("door", append([]string{ProxyAddress}, p.Ports...)))
 	return withDoors(slices.Concat(
-		[]string{bubblewrap}, isolation, mounts, []string{"--chdir", p.Dir, "--", fmt.Sprint("/proc/self/fd/", selfFD)}, inner, []string{"--"}, command))
+		[]string{p.Bubblewrap}, isolation, mounts, []string{"--chdir", p.Dir, "--", fmt.Sprint("/proc/self/fd/", selfFD)}, inner, []string{"--"}, command))
 }
 
 // isPlanted reports whether a path leads to something hidden by a link in the directory, where an agent may have put it.

@@ -21,6 +21,8 @@ type Recipe struct {
 	Purpose        Purpose
 	// These are from the configuration, for when it is confined. Configured names the variables that are set there.
 	Writable, Hosts, Configured []string
+	// Bubblewrap is found on the daemon's PATH, which need not be the provider's.
+	Bubblewrap string
 }
 
 // Launch is how to start one of a provider's processes, and how to speak to it.
@@ -38,7 +40,10 @@ type Launch struct {
 
 // Recipe returns that of a session.
 func (p Provider) Recipe() Recipe {
-	return Recipe{Name: p.Name, Protocol: p.Protocol, Command: p.Command, Env: p.Env, Writable: p.writable, Hosts: p.hosts, Configured: p.configured}
+	return Recipe{
+		Name: p.Name, Protocol: p.Protocol, Command: p.Command, Env: p.Env,
+		Writable: p.writable, Hosts: p.hosts, Configured: p.configured, Bubblewrap: confine.FindBubblewrap(),
+	}
 }
 
 // Prepare returns the launch of the process that will be given this Open.
