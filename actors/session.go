@@ -45,7 +45,7 @@ func (a *sessionActor) receive(s *self, mail any) {
 	case ledger.Survey:
 		tree := s.Tree
 		pid := s.Self()
-		s.config.Shims.Survey(a.provider, mail.Cwd, mail.Conversation, func(found provider.Findings) { tree.post(pid, surveyed(found)) })
+		s.config.Shims.Survey(a.provider, mail.Cwd, mail.Conversation, mail.Env, func(found provider.Findings) { tree.post(pid, surveyed(found)) })
 	case surveyed:
 		s.propose(ledger.Surveyed{Session: s.node, Findings: provider.Findings(mail)})
 	case ledger.Launch:

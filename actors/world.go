@@ -54,8 +54,8 @@ type Shims interface {
 	List() []string
 	// IsRunning reports whether a session's shim could be connected to. It too waits for none.
 	IsRunning(session string) bool
-	// Survey looks at what the provider of this name would read, if it started now in this directory.
-	Survey(name, cwd, conversation string, done func(provider.Findings))
+	// Survey looks at what the provider of this name would read, if it started now in this directory, with these variables added.
+	Survey(name, cwd, conversation string, env []string, done func(provider.Findings))
 
 	Launch(launch Launch, watcher Watcher) Link
 	Connect(session string, watcher Watcher) Link

@@ -37,6 +37,7 @@ type progressRow struct {
 	TurnEnded    time.Time       `json:"turn_ended,omitzero"`
 	Output       int             `json:"output,omitempty"`
 	Stale        bool            `json:"stale,omitempty"`
+	Prefaced     string          `json:"prefaced,omitempty"`
 	Explained    bool            `json:"explained,omitempty"`
 	Phase        journal.Phase   `json:"phase"`
 	PhaseSince   time.Time       `json:"phase_since"`
@@ -47,6 +48,7 @@ type capabilitiesRow struct {
 	Steer        bool `json:"steer,omitempty"`
 	StopSubagent bool `json:"stop_subagent,omitempty"`
 	Probe        bool `json:"probe,omitempty"`
+	Forked       bool `json:"forked,omitempty"`
 }
 
 type basisRow struct {
@@ -56,6 +58,7 @@ type basisRow struct {
 	Trusted bool        `json:"trusted,omitempty"`
 
 	Confinement confinementRow `json:"confinement,omitzero"`
+	Checkout    string         `json:"checkout,omitempty"`
 	LocalHosts  string         `json:"local_hosts,omitempty"`
 }
 
@@ -132,7 +135,7 @@ func progressRowOf(r journal.Progress) *progressRow {
 		Launched: r.Launched, Generation: r.Generation, Cursor: r.Cursor, Starts: r.Starts, Commands: r.Commands, Can: capabilitiesRow(r.Can),
 		Model: r.Model, Widest: r.Widest, Basis: basisRowOf(r.Basis), Conversation: r.Conversation,
 		OwnTrust: trustRow(r.OwnTrust), Turn: r.Turn, TurnEnded: r.TurnEnded, Output: r.Output, Stale: r.Stale,
-		Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
+		Prefaced: r.Prefaced, Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
 	}
 }
 
@@ -141,19 +144,21 @@ func (r progressRow) progress() *journal.Progress {
 		Launched: r.Launched, Generation: r.Generation, Cursor: r.Cursor, Starts: r.Starts, Commands: r.Commands,
 		Can: provider.Capabilities(r.Can), Model: r.Model, Widest: r.Widest, Basis: r.Basis.basis(),
 		Conversation: r.Conversation, OwnTrust: record.Trust(r.OwnTrust), Turn: r.Turn, TurnEnded: r.TurnEnded,
-		Output: r.Output, Stale: r.Stale, Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
+		Output: r.Output, Stale: r.Stale, Prefaced: r.Prefaced, Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
 	}
 }
 
 func basisRowOf(b journal.Basis) basisRow {
 	return basisRow{
-		Mode: b.Mode, Inputs: b.Inputs, Project: b.Project, Trusted: b.Trusted, Confinement: confinementRow(b.Confinement), LocalHosts: b.LocalHosts,
+		Mode: b.Mode, Inputs: b.Inputs, Project: b.Project, Trusted: b.Trusted, Confinement: confinementRow(b.Confinement),
+		Checkout: b.Checkout, LocalHosts: b.LocalHosts,
 	}
 }
 
 func (b basisRow) basis() journal.Basis {
 	return journal.Basis{
-		Mode: b.Mode, Inputs: b.Inputs, Project: b.Project, Trusted: b.Trusted, Confinement: record.Confinement(b.Confinement), LocalHosts: b.LocalHosts,
+		Mode: b.Mode, Inputs: b.Inputs, Project: b.Project, Trusted: b.Trusted, Confinement: record.Confinement(b.Confinement),
+		Checkout: b.Checkout, LocalHosts: b.LocalHosts,
 	}
 }
 

@@ -32,6 +32,12 @@ type threadRow struct {
 	Worktree        worktreeRow     `json:"worktree,omitzero"`
 	Conversation    string          `json:"conversation,omitempty"`
 	Rules           []ruleRow       `json:"rules,omitempty"`
+	EnvNames        []string        `json:"env_names,omitempty"`
+	Env             []string        `json:"env,omitempty"`
+	ForkOf          string          `json:"fork_of,omitempty"`
+	Changes         changesRow      `json:"changes,omitzero"`
+	Untold          string          `json:"untold,omitempty"`
+	Inherited       inheritanceRow  `json:"inherited,omitzero"`
 	PendingRequests int             `json:"pending_requests,omitempty"`
 	QueueHeld       bool            `json:"queue_held,omitempty"`
 	Settled         bool            `json:"settled,omitempty"`
@@ -41,9 +47,37 @@ type threadRow struct {
 }
 
 type worktreeRow struct {
-	Path       string `json:"path"`
-	Branch     string `json:"branch"`
-	Repository string `json:"repository,omitempty"`
+	Path       string    `json:"path"`
+	Branch     string    `json:"branch"`
+	Repository string    `json:"repository,omitempty"`
+	From       string    `json:"from,omitempty"`
+	Commit     string    `json:"commit,omitempty"`
+	Base       string    `json:"base,omitempty"`
+	Merged     string    `json:"merged_into,omitempty"`
+	ReadyAt    time.Time `json:"ready_at,omitzero"`
+	SetUp      bool      `json:"set_up,omitempty"`
+	Removed    bool      `json:"removed,omitempty"`
+}
+
+type inheritanceRow struct {
+	Conversation string `json:"conversation,omitempty"`
+	Position     string `json:"position,omitempty"`
+	Cwd          string `json:"cwd,omitempty"`
+	Transcript   string `json:"transcript,omitempty"`
+}
+
+type checkpointRow struct {
+	Tree string `json:"tree"`
+	Head string `json:"head,omitempty"`
+}
+
+type changesRow struct {
+	Files      int      `json:"files"`
+	Added      int      `json:"added"`
+	Removed    int      `json:"removed"`
+	Paths      []string `json:"paths,omitempty"`
+	SharedWith []string `json:"shared_with,omitempty"`
+	Error      string   `json:"error,omitempty"`
 }
 
 type sessionRow struct {
@@ -88,6 +122,12 @@ type runRow struct {
 	Truncated       bool            `json:"truncated,omitempty"`
 	Error           string          `json:"error,omitempty"`
 	Usage           usageRow        `json:"usage,omitzero"`
+	Before          checkpointRow   `json:"before,omitzero"`
+	After           checkpointRow   `json:"after,omitzero"`
+	Changes         changesRow      `json:"changes,omitzero"`
+	Undoes          string          `json:"undoes,omitempty"`
+	Conversation    string          `json:"conversation,omitempty"`
+	Position        string          `json:"position,omitempty"`
 	Actions         []record.Action `json:"actions,omitempty"`
 }
 
@@ -119,6 +159,7 @@ type taskRow struct {
 	ResultItem     string          `json:"result_item,omitempty"`
 	Truncated      bool            `json:"truncated,omitempty"`
 	Error          string          `json:"error,omitempty"`
+	Changes        changesRow      `json:"changes,omitzero"`
 	Delivery       record.Delivery `json:"delivery,omitempty"`
 	DeliveredTo    string          `json:"delivered_to,omitempty"`
 	WakeError      string          `json:"wake_error,omitempty"`

@@ -45,6 +45,7 @@ func rowOf(r record.Record) row {
 			AppliedMode: r.AppliedMode, Title: r.Title, Parent: r.Parent, Family: r.Family, Worktree: worktreeRow(r.Worktree),
 			Conversation: r.Conversation, PendingRequests: r.PendingRequests, QueueHeld: r.QueueHeld, Settled: r.Settled,
 			SnoozedUntil: r.SnoozedUntil, Archived: r.Archived, Actions: r.Actions, Rules: ruleRowsOf(r.Rules),
+			EnvNames: r.EnvNames, Env: r.Env, ForkOf: r.ForkOf, Changes: changesRow(r.Changes), Untold: r.Untold, Inherited: inheritanceRow(r.Inherited),
 		}
 	case record.Session:
 		return sessionRow{
@@ -56,6 +57,8 @@ func rowOf(r record.Record) row {
 			headerRow: headerRow(r.Header), Session: r.Session, Origin: r.Origin, Task: r.Task, Prompt: r.Prompt,
 			PromptTruncated: r.PromptTruncated, TimeoutSeconds: r.TimeoutSeconds, HeldBy: r.HeldBy, StartedAt: r.StartedAt,
 			Result: r.Result, ResultItem: r.ResultItem, Truncated: r.Truncated, Error: r.Error, Usage: usageRow(r.Usage),
+			Before: checkpointRow(r.Before), After: checkpointRow(r.After), Changes: changesRow(r.Changes), Undoes: r.Undoes,
+			Conversation: r.Conversation, Position: r.Position,
 			Actions: r.Actions,
 		}
 	case record.Subagent:
@@ -67,7 +70,7 @@ func rowOf(r record.Record) row {
 			headerRow: headerRow(r.Header), ChildThread: r.ChildThread, ParentTask: r.ParentTask, OpenedBy: r.OpenedBy,
 			Title: r.Title, Key: r.Key, TimeoutSeconds: r.TimeoutSeconds, SoFar: outcomeRow(r.SoFar), Result: r.Result,
 			ResultItem: r.ResultItem, Truncated: r.Truncated, Error: r.Error, Delivery: r.Delivery, DeliveredTo: r.DeliveredTo,
-			WakeError: r.WakeError, Actions: r.Actions,
+			WakeError: r.WakeError, Actions: r.Actions, Changes: changesRow(r.Changes),
 		}
 	case record.Request:
 		return requestRow{
@@ -90,6 +93,7 @@ func (r threadRow) record() record.Record {
 		AppliedMode: r.AppliedMode, Title: r.Title, Parent: r.Parent, Family: r.Family, Worktree: record.Worktree(r.Worktree),
 		Conversation: r.Conversation, PendingRequests: r.PendingRequests, QueueHeld: r.QueueHeld, Settled: r.Settled,
 		SnoozedUntil: r.SnoozedUntil, Archived: r.Archived, Actions: r.Actions, Rules: rulesOf(r.Rules),
+		EnvNames: r.EnvNames, Env: r.Env, ForkOf: r.ForkOf, Changes: record.Changes(r.Changes), Untold: r.Untold, Inherited: record.Inheritance(r.Inherited),
 	}
 }
 
@@ -105,6 +109,8 @@ func (r runRow) record() record.Record {
 		Header: record.Header(r.headerRow), Session: r.Session, Origin: r.Origin, Task: r.Task, Prompt: r.Prompt,
 		PromptTruncated: r.PromptTruncated, TimeoutSeconds: r.TimeoutSeconds, HeldBy: r.HeldBy, StartedAt: r.StartedAt,
 		Result: r.Result, ResultItem: r.ResultItem, Truncated: r.Truncated, Error: r.Error, Usage: record.Usage(r.Usage),
+		Before: record.Checkpoint(r.Before), After: record.Checkpoint(r.After), Changes: record.Changes(r.Changes), Undoes: r.Undoes,
+		Conversation: r.Conversation, Position: r.Position,
 		Actions: r.Actions,
 	}
 }
@@ -120,7 +126,7 @@ func (r taskRow) record() record.Record {
 		Header: record.Header(r.headerRow), ChildThread: r.ChildThread, ParentTask: r.ParentTask, OpenedBy: r.OpenedBy,
 		Title: r.Title, Key: r.Key, TimeoutSeconds: r.TimeoutSeconds, SoFar: record.Outcome(r.SoFar), Result: r.Result,
 		ResultItem: r.ResultItem, Truncated: r.Truncated, Error: r.Error, Delivery: r.Delivery, DeliveredTo: r.DeliveredTo,
-		WakeError: r.WakeError, Actions: r.Actions,
+		WakeError: r.WakeError, Actions: r.Actions, Changes: record.Changes(r.Changes),
 	}
 }
 

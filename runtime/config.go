@@ -48,6 +48,7 @@ type Settings struct {
 	PublicURL string
 	// Providers adds providers, or changes the built-in ones of the same name.
 	Providers map[string]Provider
+	Projects  []Project
 	Notify    []Notifier
 	Limits    Limits
 }
@@ -120,7 +121,7 @@ func (c *Config) complete() (err error) {
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	c.PublicURL = strings.TrimRight(c.PublicURL, "/")
 	l := &c.Limits
-	return errors.Join(err, checkPublicURL(c.PublicURL),
+	return errors.Join(err, checkPublicURL(c.PublicURL), checkProjects(c.Projects),
 		orDefault("InterruptGrace", &l.InterruptGrace, 5*time.Second),
 		orDefault("KillGrace", &l.KillGrace, 2*time.Second),
 		orDefault("StartTimeout", &l.StartTimeout, time.Minute),

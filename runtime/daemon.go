@@ -25,6 +25,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 	"github.com/reeve-runtime/reeve/runtime/internal/tokens"
 	"github.com/reeve-runtime/reeve/runtime/internal/tools"
+	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
 )
 
 // ErrRunning says that another daemon has the data directory.
@@ -113,11 +114,13 @@ func (d *Daemon) open(ctx context.Context) error {
 		return nil
 	})
 	desk := &clerk.Clerk{
-		Stopped: d.treeStopped, Store: d.store, Catalog: catalog, NewID: ids.New, Logger: d.config.Logger, Worktrees: d.dir().Worktrees(),
+		Stopped: d.treeStopped, Store: d.store, Catalog: catalog, NewID: ids.New, Logger: d.config.Logger, Dir: d.dir(),
 	}
+	left := worklog.Left(d.dir().Jobs()) // before an agent can begin another
 	if err := d.startTree(ctx, observed, desk); err != nil {
 		return err
 	}
+	desk.FinishJobs(left)
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
 	d.handler = httpapi.New(httpapi.Config{
@@ -195,7 +198,7 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, desk *clerk
 	ready, deskReady := make(chan struct{}), make(chan struct{})
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Clock: systemClock{d.began}, NewID: ids.New, Logger: d.config.Logger, Observer: store.metrics,
-		Shims: launcher{d.shims, desk.Catalog, d.store, limits, d.config.Logger}, Tools: tools.New(desk, deskReady),
+		Shims: launcher{d.shims, desk.Catalog, d.store, limits, d.config.Projects, d.config.Logger}, Tools: tools.New(desk, deskReady),
 		Adopt: adopt, Paused: d.config.HoldQueues, OnlyToShutDown: d.config.onlyToClose, Restored: restored, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,

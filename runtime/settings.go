@@ -24,6 +24,7 @@ type settingsFile struct {
 	DefaultProvider string              `toml:"default_provider"`
 	PublicURL       webAddress          `toml:"public_url"`
 	Providers       map[string]Provider `toml:"providers"`
+	Projects        []Project           `toml:"project"`
 	Notify          []notifierTable     `toml:"notify"`
 	Limits          struct {
 		DetachGrace        durationOrZero `toml:"detach_grace"`
@@ -67,6 +68,11 @@ func LoadSettings(path string) (Settings, error) {
 		err = errors.Join(err, expandHome(n.Command))
 		notifiers = append(notifiers, Notifier{Command: n.Command, URL: n.URL, On: n.On, After: n.After.Duration})
 	}
+	for i := range file.Projects {
+		path := []string{file.Projects[i].Path}
+		err = errors.Join(err, expandHome(path))
+		file.Projects[i].Path = path[0]
+	}
 	for _, p := range file.Providers {
 		err = errors.Join(err, expandHome(p.Command), expandHome(p.Args), expandHome(p.Writable))
 	}
@@ -74,7 +80,7 @@ func LoadSettings(path string) (Settings, error) {
 		return Settings{}, fmt.Errorf("%s: %w", path, err)
 	}
 	l := file.Limits
-	return Settings{DefaultProvider: file.DefaultProvider, PublicURL: file.PublicURL.text, Providers: file.Providers, Notify: notifiers, Limits: Limits{
+	return Settings{DefaultProvider: file.DefaultProvider, PublicURL: file.PublicURL.text, Providers: file.Providers, Projects: file.Projects, Notify: notifiers, Limits: Limits{
 		DetachGrace:    l.DetachGrace.given,
 		InterruptGrace: l.InterruptGrace.Duration, KillGrace: l.KillGrace.Duration, StartTimeout: l.StartTimeout.Duration,
 		IdleTimeout: l.IdleTimeout.Duration, SubagentSilence: l.SubagentSilence.Duration, Heartbeat: l.Heartbeat.Duration,
@@ -121,6 +127,8 @@ func knownKeys(key toml.Key) string {
 		table = reflect.TypeOf(settingsFile{}.Limits)
 	case len(key) > 1 && key[0] == "notify":
 		table = reflect.TypeFor[notifierTable]()
+	case len(key) > 1 && key[0] == "project":
+		table = reflect.TypeFor[Project]()
 	case len(key) > 1 && key[0] == "providers":
 		table = reflect.TypeFor[Provider]()
 	}

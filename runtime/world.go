@@ -48,22 +48,24 @@ func newCatalog(config Settings) (*providers.Catalog, error) {
 // launcher implements actors.Shims, by adding what the catalog knows of providers.
 type launcher struct {
 	*shims.Shims
-	catalog *providers.Catalog
-	store   *persistence.Store
-	limits  Limits
-	logger  *slog.Logger
+	catalog  *providers.Catalog
+	store    *persistence.Store
+	limits   Limits
+	projects []Project
+	logger   *slog.Logger
 }
 
-func (l launcher) Survey(name, cwd, conversation string, done func(provider.Findings)) {
-	go func() { done(l.survey(name, cwd, conversation)) }()
+func (l launcher) Survey(name, cwd, conversation string, env []string, done func(provider.Findings)) {
+	go func() { done(l.survey(name, cwd, conversation, env)) }()
 }
 
-func (l launcher) survey(name, cwd, conversation string) provider.Findings {
+func (l launcher) survey(name, cwd, conversation string, env []string) provider.Findings {
 	p, err := l.catalog.Find(name)
 	if err != nil {
 		return provider.Findings{} // its launch says what is wrong
 	}
-	found := p.Survey(cwd, conversation)
+	found := p.Survey(cwd, conversation, env)
+	found.Setup = setupOf(l.projects, cwd)
 	found.Inputs += " " + Version() // a shim has the codecs of the Reeve that launched it
 	if project := &found.Project; len(project.Programs) > 0 {
 		project.Decision, err = l.store.Trust(project.Directory, project.Digest)

@@ -3,7 +3,10 @@
 // It is plain data, for the daemon's own use.
 package command
 
-import "github.com/reeve-runtime/reeve/actors/record"
+import (
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
 
 // Command is something that a person or an agent asks of one thread.
 type Command struct {
@@ -16,9 +19,10 @@ type Command struct {
 	Idempotency    Idempotency
 }
 
-// Caller is who gives a command: a person or an agent. The zero value is nobody, and is refused.
+// Caller is who gives a command: a person, an agent or the daemon. The zero value is nobody, and is refused.
 type Caller struct {
-	Token string // the name of a person's
+	Token  string // the name of a person's
+	Daemon bool   // it says what it has done to the files, for whoever asked
 
 	Thread, Session string
 	Run             string // the latest turn when the call began, which may be over
@@ -31,6 +35,10 @@ func (c Caller) IsPerson() bool { return c.Token != "" }
 type Checkout struct {
 	record.Worktree
 	Cwd string
+
+	// These are a fork's.
+	ForkOf    string
+	Inherited record.Inheritance
 }
 
 // Intent is one of the types below, or a record.CreateThread, UpdateThread, Send or Delegate, which clients share.
@@ -66,6 +74,25 @@ type AskUser struct {
 	Question string
 	Options  []string
 }
+
+// Undone says that the changes of one of the thread's runs have been reversed.
+type Undone struct {
+	Run           string
+	Before, After record.Checkpoint
+	Changes       record.Changes
+}
+
+// Merged says that the work in the thread's worktree has landed: in a branch, or with no Commit, in its parent's directory.
+type Merged struct{ Into, Commit, Base string }
+
+// Instruct queues a prompt of Reeve's own, which a person has asked for.
+type Instruct struct{ Prompt string }
+
+// RetireWorktree archives a thread that is idle, whose worktree is about to be pruned.
+type RetireWorktree struct{}
+
+// AskToChange asks leave for a change to the caller's files, which one of Reeve's tools would make.
+type AskToChange struct{ provider.Asked }
 
 // AddRule adds one for all threads, unless it is there already.
 type AddRule struct{ record.Rule }

@@ -68,6 +68,7 @@ type Progress struct {
 	TurnEnded time.Time // when the last did, or else the handshake
 	Output    int       // since the last prompt
 	Stale     bool      // a new process would serve the next prompt better
+	Prefaced  string    // what the turn's prompt has of the thread's Untold, until that is written
 	Explained bool      // the timeline says why a prompt waits for another
 
 	Phase      Phase
@@ -82,6 +83,7 @@ type Basis struct {
 	Trusted bool
 
 	Confinement record.Confinement
+	Checkout    string
 	LocalHosts  string // those of its Open, with a space between each
 }
 

@@ -36,4 +36,5 @@ type Capabilities struct {
 	Steer        bool
 	StopSubagent bool
 	Probe        bool
+	Forked       bool // it has begun with Open's Fork
 }

@@ -22,6 +22,27 @@ type Open struct {
 	LocalHosts []string
 	// Trusted lets the programs and allow rules of the project in Cwd load. Its instructions load either way.
 	Trusted bool
+	// Fork, if it has a Conversation, is one to begin the new one as a copy of, as far as its Position. A codec that
+	// cannot make just that copy begins an empty one, and so does not say Forked.
+	Fork Fork
+
+	// The rest are for the shim.
+	Env      []string // the thread's own
+	Checkout string   // the top of the one whose checkpoints it takes, if any
+	Setup    Setup
+}
+
+// Fork names a point in a conversation of the same provider's.
+type Fork struct {
+	Conversation string
+	Position     string // as in TurnEnded
+	Cwd          string // where it was held
+}
+
+// Setup is a line for a shell, to be run in a new worktree before the provider is.
+type Setup struct {
+	Command, Dir string
+	Asks         bool // it is first put to the ledger as a request
 }
 
 // ToolServer is the name under which providers know Reeve's own MCP server.
@@ -31,7 +52,7 @@ const ToolServer = "reeve"
 func ToolNames() []string {
 	return []string{
 		"delegate_task", "task_status", "task_cancel", "task_list",
-		"thread_send", "thread_interrupt", "thread_read", "ask_user", "list_providers",
+		"thread_send", "thread_interrupt", "thread_read", "merge_task", "ask_user", "list_providers",
 	}
 }
 

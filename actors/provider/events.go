@@ -54,6 +54,8 @@ type Busy struct{ Busy bool }
 type TurnEnded struct {
 	Status record.Status // Completed, Failed or Interrupted
 	Error  string
+	// Position is the provider's name for this point in the conversation, if it can fork there.
+	Position string
 }
 
 // Used gives the speaker's token count for the whole turn so far.

@@ -16,6 +16,10 @@ type Findings struct {
 	LastPrompt time.Time
 	// Dir is the directory, named as in a Subject.
 	Dir string
+	// Checkout is the top of the git checkout that it is in, if that is to have checkpoints.
+	Checkout string
+	// Setup is that of its project, if any.
+	Setup Setup
 	// CanForbidWrites says that the kernel can enforce read-only mode.
 	CanForbidWrites bool
 }

@@ -1,5 +1,7 @@
 package provider
 
+import "github.com/reeve-runtime/reeve/actors/record"
+
 // These facts come from the shim, and not from a codec.
 
 // Started gives the provider's process id.
@@ -24,12 +26,24 @@ type Failed struct {
 // Exceeded says that the session's processes have passed a limit, and are being killed.
 type Exceeded struct{ Error string }
 
+// Checkpointed gives the files at the start of the speaker's turn, or at its end, before the TurnEnded.
+type Checkpointed struct {
+	Ends              bool
+	record.Checkpoint // zero if Changes has an error
+	Changes           record.Changes
+}
+
+// SetUp says that Open's Setup has succeeded.
+type SetUp struct{}
+
 // Panicked says that the codec has, which is a bug in Reeve. Nothing follows it.
 type Panicked struct{ Reason, Stack string }
 
-func (Started) fact()   {}
-func (Wrote) fact()     {}
-func (Collected) fact() {}
-func (Failed) fact()    {}
-func (Exceeded) fact()  {}
-func (Panicked) fact()  {}
+func (Started) fact()      {}
+func (Wrote) fact()        {}
+func (Collected) fact()    {}
+func (Failed) fact()       {}
+func (Exceeded) fact()     {}
+func (Checkpointed) fact() {}
+func (SetUp) fact()        {}
+func (Panicked) fact()     {}

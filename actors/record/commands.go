@@ -4,14 +4,16 @@ import "time"
 
 // CreateThread makes a thread. Its provider starts with the first run.
 type CreateThread struct {
-	Cwd          string    `json:"cwd" doc:"The absolute path of an existing directory. A leading ~ is the daemon's home."`
-	Provider     string    `json:"provider,omitempty"`
-	Mode         Mode      `json:"mode,omitempty" doc:"read-only, ask, edits, auto or full."`
-	Model        string    `json:"model,omitempty"`
-	Title        string    `json:"title,omitempty"`
-	Conversation string    `json:"conversation,omitempty" doc:"The provider's id of a conversation to continue."`
-	Isolation    Isolation `json:"isolation,omitempty" doc:"shared, or worktree for a git worktree on a new branch from HEAD."`
-	Rules        []Rule    `json:"rules,omitempty" doc:"For this thread and those beneath it alone."`
+	Cwd          string            `json:"cwd" doc:"The absolute path of an existing directory. A leading ~ is the daemon's home."`
+	Provider     string            `json:"provider,omitempty"`
+	Mode         Mode              `json:"mode,omitempty" doc:"read-only, ask, edits, auto or full."`
+	Model        string            `json:"model,omitempty"`
+	Title        string            `json:"title,omitempty"`
+	Conversation string            `json:"conversation,omitempty" doc:"The provider's id of a conversation to continue."`
+	Isolation    Isolation         `json:"isolation,omitempty" doc:"shared, or worktree for a git worktree on a new branch from HEAD."`
+	Rules        []Rule            `json:"rules,omitempty" doc:"For this thread and those beneath it alone."`
+	Env          map[string]string `json:"env,omitempty" doc:"Variables for its agent and its setup, and those of the threads beneath it."`
+	Branching
 }
 
 // UpdateThread sets the fields that are not nil: all of them, or none.
@@ -43,4 +45,5 @@ type Delegate struct {
 	TimeoutSeconds int       `json:"timeout_seconds,omitempty" doc:"Stop the task this long after it is made."`
 	WaitSeconds    int       `json:"wait_seconds,omitempty" doc:"Wait this long for it to end before replying; 45 at most."`
 	Key            string    `json:"key,omitempty" doc:"Repeating a key on one thread gives the task that has it."`
+	Branching
 }

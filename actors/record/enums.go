@@ -121,6 +121,8 @@ const (
 	OriginWake     Origin = "wake"   // the results of tasks
 	OriginAnswer   Origin = "answer" // the answer to a question that blocked nothing
 	OriginProvider Origin = "provider"
+	OriginMerge    Origin = "merge" // the conflicts of one, for the agent to resolve
+	OriginUndo     Origin = "undo"  // no agent's: Reeve has reversed another run's changes
 )
 
 // Delivery says whether the result of a task that has ended has reached its parent.

@@ -14,6 +14,7 @@ const (
 	RequestClosed   Code = "request_closed"
 	ThreadBusy      Code = "thread_busy"
 	ThreadArchived  Code = "thread_archived"
+	Conflict        Code = "conflict"
 	TooLarge        Code = "too_large"
 	Invalid         Code = "invalid"
 	UnknownProvider Code = "unknown_provider"
@@ -35,6 +36,7 @@ type Problem struct {
 	Code    Code     `json:"code" doc:"Stable, for programs."`
 	Detail  string   `json:"detail" doc:"For people."`
 	Remedy  string   `json:"remedy,omitempty" doc:"With a spent sign-in code, the command that makes another."`
+	Files   []string `json:"files,omitempty" doc:"With conflict, the first 100 that are in the way."`
 	Request *Request `json:"request,omitempty" doc:"With request_closed, the request as it closed."`
 }
 

@@ -56,12 +56,20 @@ type Thread struct {
 	Worktree        Worktree  `json:"worktree,omitzero" required:"false"`
 	Conversation    string    `json:"conversation,omitempty" doc:"The provider's own id for it."`
 	Rules           []Rule    `json:"rules,omitempty" doc:"Those that are for its family alone."`
+	EnvNames        []string  `json:"env,omitempty" doc:"The names of the variables that its agents are also given."`
+	ForkOf          string    `json:"fork_of,omitempty" doc:"The thread or run that it is a fork of."`
+	Changes         Changes   `json:"changes,omitzero" required:"false" doc:"Those of the latest run that made any."`
 	PendingRequests int       `json:"pending_requests" doc:"Its own, and those of every thread beneath it."`
 	QueueHeld       bool      `json:"queue_held" doc:"Some of its queued runs start only once a person resumes them."`
 	Settled         bool      `json:"settled"`
 	SnoozedUntil    time.Time `json:"snoozed_until,omitzero" required:"false"`
 	Archived        bool      `json:"archived"`
 	Actions         []Action  `json:"actions,omitempty"`
+
+	// No client is given these.
+	Env       []string    `json:"-"` // as NAME=value
+	Untold    string      `json:"-"` // what its agent is to be told before its next prompt
+	Inherited Inheritance `json:"-"` // until then
 }
 
 // Live implements Record. A thread never closes; what it owns is live or not.
@@ -72,9 +80,16 @@ func (t Thread) FamilyID() string { return cmp.Or(t.Family, t.ID) }
 
 // Worktree is the git worktree that was made for a thread.
 type Worktree struct {
-	Path       string `json:"path"`
-	Branch     string `json:"branch"`
-	Repository string `json:"repository,omitempty" doc:"The checkout that it was made from."`
+	Path       string    `json:"path"`
+	Branch     string    `json:"branch"`
+	Repository string    `json:"repository,omitempty" doc:"The checkout that it was made from."`
+	From       string    `json:"from,omitempty" doc:"The branch that it came from, and is merged into."`
+	Commit     string    `json:"commit,omitempty" doc:"The commit that it began at, or was last merged as."`
+	Base       string    `json:"base,omitempty" doc:"The tree that its work is counted from: its first files, or those that were last merged."`
+	Merged     string    `json:"merged_into,omitempty" doc:"The branch that it was last merged into."`
+	ReadyAt    time.Time `json:"ready_at,omitzero" required:"false" doc:"When it was made, or set up. Ignored files from before then are no work."`
+	SetUp      bool      `json:"set_up,omitempty" doc:"Its project's setup has run in it."`
+	Removed    bool      `json:"removed,omitempty" doc:"It has been pruned."`
 }
 
 // Session is one provider process tree, serving one thread.
@@ -99,20 +114,27 @@ type Confinement struct {
 // Run is one turn: a prompt and the work up to the provider's reply.
 type Run struct {
 	Header
-	Session         string    `json:"session,omitempty" doc:"Its owner, once it has started."`
-	Origin          Origin    `json:"origin"`
-	Task            string    `json:"task,omitempty" doc:"The task that it works for, on a delegated thread."`
-	Prompt          string    `json:"prompt,omitempty"`
-	PromptTruncated bool      `json:"prompt_truncated,omitempty" doc:"The run's own route has the whole prompt."`
-	TimeoutSeconds  int       `json:"timeout_seconds,omitempty"`
-	HeldBy          Cause     `json:"held_by,omitempty" doc:"While it is queued, why it waits for a person to resume its thread."`
-	StartedAt       time.Time `json:"started_at,omitzero" required:"false"`
-	Result          string    `json:"result,omitempty" doc:"The text of its last message."`
-	ResultItem      string    `json:"result_item,omitempty" doc:"That message."`
-	Truncated       bool      `json:"truncated,omitempty" doc:"The result is cut; the content of result_item is whole."`
-	Error           string    `json:"error,omitempty"`
-	Usage           Usage     `json:"usage,omitzero" required:"false"`
-	Actions         []Action  `json:"actions,omitempty"`
+	Session         string     `json:"session,omitempty" doc:"Its owner, once it has started."`
+	Origin          Origin     `json:"origin"`
+	Task            string     `json:"task,omitempty" doc:"The task that it works for, on a delegated thread."`
+	Prompt          string     `json:"prompt,omitempty"`
+	PromptTruncated bool       `json:"prompt_truncated,omitempty" doc:"The run's own route has the whole prompt."`
+	TimeoutSeconds  int        `json:"timeout_seconds,omitempty"`
+	HeldBy          Cause      `json:"held_by,omitempty" doc:"While it is queued, why it waits for a person to resume its thread."`
+	StartedAt       time.Time  `json:"started_at,omitzero" required:"false"`
+	Result          string     `json:"result,omitempty" doc:"The text of its last message."`
+	ResultItem      string     `json:"result_item,omitempty" doc:"That message."`
+	Truncated       bool       `json:"truncated,omitempty" doc:"The result is cut; the content of result_item is whole."`
+	Error           string     `json:"error,omitempty"`
+	Usage           Usage      `json:"usage,omitzero" required:"false"`
+	Before          Checkpoint `json:"before,omitzero" required:"false"`
+	After           Checkpoint `json:"after,omitzero" required:"false" doc:"A run that is cut short gets it a moment after it has closed."`
+	Changes         Changes    `json:"changes,omitzero" required:"false" doc:"From before to after."`
+	Undoes          string     `json:"undoes,omitempty" doc:"With the origin undo, the run whose changes it reversed."`
+	Actions         []Action   `json:"actions,omitempty"`
+
+	// These are the provider's names for where its conversation stood at the run's end, if it can fork there. No client is given them.
+	Conversation, Position string `json:"-"`
 }
 
 // Live implements Record. Stop is offered exactly while something is open in or beneath a run.
@@ -152,6 +174,7 @@ type Task struct {
 	ResultItem     string   `json:"result_item,omitempty" doc:"That message."`
 	Truncated      bool     `json:"truncated,omitempty" doc:"The result is cut; the content of result_item is whole."`
 	Error          string   `json:"error,omitempty"`
+	Changes        Changes  `json:"changes,omitzero" required:"false" doc:"Those of its runs, added up."`
 	Delivery       Delivery `json:"delivery,omitempty" doc:"Once it has ended: owed, delivered or dropped."`
 	DeliveredTo    string   `json:"delivered_to,omitempty" doc:"The wake, or the run that read it."`
 	WakeError      string   `json:"wake_error,omitempty" doc:"Why no wake could start. The result is owed until the thread is resumed, or has its next run."`

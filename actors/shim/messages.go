@@ -23,7 +23,6 @@ type (
 	Prepared struct {
 		Codec provider.Codec
 		Open  provider.Open
-		Place provider.Subject // what all the session's subjects share
 	}
 	// NotStarted stands for all the rest, if it cannot be.
 	NotStarted struct{ Reason string }
@@ -50,8 +49,20 @@ type (
 	}
 	// Dialed is a connection out of the sandbox. Admit answers it, unless HungUp comes first.
 	Dialed struct {
+		Caller  CallerID
+		Subject provider.Subject // with its Host
+	}
+	// Proposed is a request of the host's own. It is answered as Dialed is.
+	Proposed struct {
 		Caller CallerID
-		Host   string
+		Asked  provider.Asked
+	}
+	// Reported is a fact of the host's own, about the setup that comes before the provider.
+	Reported struct{ Fact provider.Fact }
+	// Checkpointed answers Checkpoint.
+	Checkpointed struct {
+		Run string
+		provider.Checkpointed
 	}
 	// Exceeded says which limit the provider's processes have passed. The host is killing them.
 	Exceeded struct{ Reason string }
@@ -94,7 +105,12 @@ type (
 		Content json.RawMessage
 		Failed  bool
 	}
-	// Admit answers a Dialed.
+	// Checkpoint asks for one, at the start or the end of a turn. They are answered in order.
+	Checkpoint struct {
+		Run  string
+		Ends bool
+	}
+	// Admit answers a Dialed or a Proposed.
 	Admit struct {
 		Caller  CallerID
 		Allowed bool

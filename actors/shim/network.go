@@ -50,8 +50,8 @@ func (m *Machine) dial(dialed Dialed) {
 		n.turn = m.turn()
 		n.answers = map[string]bool{}
 	}
-	allowed, isAnswered := n.answers[dialed.Host]
-	i := slices.IndexFunc(n.waiting, func(w *waitingHost) bool { return w.host == dialed.Host && w.turn == n.turn })
+	allowed, isAnswered := n.answers[dialed.Subject.Host]
+	i := slices.IndexFunc(n.waiting, func(w *waitingHost) bool { return w.host == dialed.Subject.Host && w.turn == n.turn })
 	switch {
 	case isAnswered:
 		m.do(Admit{Caller: dialed.Caller, Allowed: allowed})
@@ -65,16 +65,22 @@ func (m *Machine) dial(dialed Dialed) {
 }
 
 func (m *Machine) askAboutHost(dialed Dialed) {
+	host := dialed.Subject.Host
+	m.ask(&waitingHost{host: host, turn: m.turn(), callers: []CallerID{dialed.Caller}}, provider.Asked{
+		Subject: dialed.Subject, Scopes: []string{hostRef + host}, Ask: record.Ask{
+			Kind: record.RequestNetwork, Title: "connect to " + host, Host: host, Covers: "connections to " + host,
+			Decisions: []record.Decision{record.Allow, record.AllowSession, record.Deny},
+		},
+	})
+}
+
+// ask also serves the request for a worktree's setup, which has no host.
+func (m *Machine) ask(w *waitingHost, asked provider.Asked) {
 	m.network.asked++
-	w := &waitingHost{ref: fmt.Sprint(hostRef, m.network.asked), host: dialed.Host, turn: m.turn(), callers: []CallerID{dialed.Caller}}
+	w.ref = fmt.Sprint(hostRef, m.network.asked)
 	m.network.waiting = append(m.network.waiting, w)
-	subject := m.place
-	subject.Host = w.host
-	subject.Whole = true
-	m.report(provider.Asked{Ref: w.ref, Subject: subject, Scopes: []string{hostRef + w.host}, Ask: record.Ask{
-		Kind: record.RequestNetwork, Title: "connect to " + w.host, Host: w.host, Covers: "connections to " + w.host,
-		Decisions: []record.Decision{record.Allow, record.AllowSession, record.Deny},
-	}})
+	asked.Ref = w.ref
+	m.report(asked)
 }
 
 // replyToHost reports false for a command that is the provider's.
@@ -97,7 +103,7 @@ func (m *Machine) replyToHost(number uint64, command provider.Command) bool {
 	}
 	w, allowed := n.waiting[i], answer.Decision == record.Allow
 	n.waiting = slices.Delete(n.waiting, i, i+1)
-	if answer.Decision != "" && w.turn == n.turn && len(n.answers) < maxAnsweredHosts {
+	if answer.Decision != "" && w.host != "" && w.turn == n.turn && len(n.answers) < maxAnsweredHosts {
 		n.answers[w.host] = allowed
 	}
 	for _, caller := range w.callers {

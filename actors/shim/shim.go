@@ -33,13 +33,13 @@ type Machine struct {
 	generation uint64
 	lease      time.Duration
 
-	spool    spool
-	applied  uint64 // the number of the last command
-	calls    []*call
-	lastCall uint64
-	sync     syncState
-	network  network
-	place    provider.Subject
+	spool       spool
+	applied     uint64 // the number of the last command
+	calls       []*call
+	lastCall    uint64
+	sync        syncState
+	network     network
+	checkpoints checkpoints
 
 	codec     provider.Codec // nil unless the provider can be spoken to
 	run       string         // the latest turn that the provider was given or began
@@ -86,7 +86,7 @@ func (m *Machine) take(input Input) {
 		m.end()
 	case Prepared:
 		m.codec = input.Codec
-		m.place = input.Place
+		m.checkpoints.areTaken = input.Open.Checkout != ""
 		m.encode(input.Open, Write{})
 	case NotStarted:
 		m.report(provider.Broken{Error: input.Reason})
@@ -107,6 +107,13 @@ func (m *Machine) take(input Input) {
 		m.codec = nil
 	case Gone:
 		m.gone = true
+		m.checkpointEnd()
+	case Checkpointed:
+		m.checkpointed(input)
+	case Reported:
+		m.report(input.Fact)
+	case Proposed:
+		m.ask(&waitingHost{callers: []CallerID{input.Caller}}, input.Asked)
 	case Called:
 		m.call(input)
 	case HungUp:
@@ -161,7 +168,7 @@ func (m *Machine) proceed() {
 		m.do(ReadMore{})
 	}
 	// One whose provider has exited stays for its daemon to hear of that, and all that came before.
-	if m.ending && m.gone {
+	if m.ending && m.gone && m.checkpoints.pending == 0 {
 		m.exited = true
 		m.do(Exit{})
 	}

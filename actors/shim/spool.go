@@ -2,6 +2,7 @@ package shim
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/link"
@@ -34,9 +35,10 @@ type spool struct {
 }
 
 type batch struct {
-	events []provider.Event
-	size   int
-	sealed bool // some daemon may have it, so it can no longer change
+	events   []provider.Event
+	size     int
+	reserved bool // its first event is still to come, so neither it nor any later can be sent
+	sealed   bool // some daemon may have it, so it can no longer change
 }
 
 func (s *spool) last() uint64 { return s.stored + uint64(len(s.batches)) }
@@ -51,6 +53,19 @@ func (s *spool) push(event provider.Event, lineSize int) {
 	b.size += eventSize + lineSize
 	s.size += eventSize + lineSize
 	s.lingering = false
+}
+
+// reserve begins a batch with a place for an event that is not yet known.
+func (s *spool) reserve() {
+	s.batches = append(s.batches, batch{events: []provider.Event{{}}, size: eventSize, reserved: true})
+	s.size += eventSize
+	s.lingering = false
+}
+
+func (s *spool) fillReserved(event provider.Event) {
+	b := &s.batches[slices.IndexFunc(s.batches, func(b batch) bool { return b.reserved })]
+	b.events[0] = event
+	b.reserved = false
 }
 
 // pushUnhurried is for an event that nothing waits on. It can then share a frame and a commit with the provider's next step.
@@ -70,7 +85,7 @@ func (s *spool) hasRoom(attached bool) bool {
 // sendable yields the batches that the link has room for, or all, and takes them as sent.
 func (s *spool) sendable(all bool) iter.Seq[link.Batch] {
 	return func(yield func(link.Batch) bool) {
-		for s.sent < len(s.batches) && (all || s.nextIsDue()) {
+		for s.sent < len(s.batches) && !s.batches[s.sent].reserved && (all || s.nextIsDue()) {
 			b := &s.batches[s.sent]
 			if !b.sealed {
 				b.events = joinText(b.events)

@@ -28,6 +28,12 @@ func (m *Machine) apply(command link.Command) {
 		return
 	}
 	m.applied = command.Number
+	if !m.holdForCheckpoint(command) {
+		m.carry(command)
+	}
+}
+
+func (m *Machine) carry(command link.Command) {
 	if m.overtaken(command) {
 		m.report(provider.Wrote{Command: command.Number, Moot: true})
 		return
@@ -133,8 +139,14 @@ func (m *Machine) emit(event provider.Event, lineSize int) {
 		}
 		m.run = m.config.NewRunID()
 		m.inTurn = true
+		if m.checkpoints.areTaken && len(m.checkpoints.held) == 0 {
+			m.checkpointStart(m.run)
+		}
 	case provider.TurnEnded:
 		m.inTurn = m.inTurn && event.From.Run != "" && event.From.Run != m.run
+		if !m.inTurn && m.checkpoints.open == m.run {
+			m.checkpointEnd()
+		}
 	case provider.Broken:
 		event.Fact = provider.Failed{Error: fact.Error, Stderr: m.config.Stderr()}
 	case provider.Unresumable:

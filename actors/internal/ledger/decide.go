@@ -23,7 +23,11 @@ func (tx *tx) decide(s *session, r *request) ruling {
 		return ruling{}
 	}
 	byRules := tx.decideByRules(r)
-	byMode := decideByMode(tx.thread.mode(), s.Basis.Confinement, r.Kind, r.ref)
+	confinement := s.Basis.Confinement
+	if r.isDaemons() {
+		confinement = record.Confinement{} // the daemon would act outside it
+	}
+	byMode := decideByMode(tx.thread.mode(), confinement, r.Kind, r.ref)
 	switch {
 	case byRules.decision == record.Deny:
 		return byRules

@@ -19,6 +19,8 @@ func (tx *tx) delegate(d record.Delegate, caller command.Caller, checkout comman
 	}
 	child := tx.addThread(record.Thread{Header: record.Header{ID: tx.newID(record.KindThread), CreatedAt: tx.now}, Parent: t.ID, Family: t.FamilyID()})
 	tx.on(child).configure(create, checkout)
+	child.Env = t.Env
+	child.EnvNames = t.EnvNames
 	k := tx.openTask(child, caller, d.Task)
 	k.Title = child.Title
 	k.Key = d.Key

@@ -19,12 +19,17 @@ func (h Heard) apply(tx *tx) {
 	}
 	s.Cursor = h.Number
 	for _, event := range h.Events {
-		// An answer that is written in a session's last moment is still delivered.
-		if wrote, isWrite := event.Fact.(provider.Wrote); isWrite {
-			tx.wrote(s, wrote)
-		} else if !s.IsClosed() {
-			tx.hear(s, event.From, event.Fact)
-			tx.enforceLimits(s, event.Fact)
+		// The first two count even in a session's last moment.
+		switch fact := event.Fact.(type) {
+		case provider.Wrote:
+			tx.wrote(s, fact)
+		case provider.Checkpointed:
+			tx.checkpointed(s, event.From.Run, fact)
+		default:
+			if !s.IsClosed() {
+				tx.hear(s, event.From, fact)
+				tx.enforceLimits(s, fact)
+			}
 		}
 	}
 	tx.mail(s.ID, link.Ack{Cursor: s.Cursor})
@@ -79,6 +84,8 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 		tx.endSession(record.CauseActorFailed, actorFailed)
 	case provider.Exceeded:
 		tx.endSession(record.CauseResourceLimit, fact.Error)
+	case provider.SetUp:
+		tx.setUp()
 	case provider.Collected:
 		tx.collected(owner, fact.Task)
 	case provider.Ready:

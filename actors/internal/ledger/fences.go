@@ -61,7 +61,7 @@ func (tx *tx) ownerOf(s *session, from provider.Speaker) (*node, *journal.Fence)
 
 // checkCaller fences an agent's call as its events are. The caller that it returns names a run only if that is running.
 func (tx *tx) checkCaller(caller command.Caller) (command.Caller, error) {
-	if caller.IsPerson() {
+	if caller.IsPerson() || caller.Daemon {
 		return caller, nil
 	}
 	if caller.Session == "" {

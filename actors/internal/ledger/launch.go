@@ -14,14 +14,15 @@ import (
 
 // serves reports whether a process that was launched on one basis is as good as a new one would be.
 func serves(then, now journal.Basis) bool {
-	return then.Inputs == now.Inputs && then.Project == now.Project && then.Trusted == now.Trusted && then.LocalHosts == now.LocalHosts &&
+	return then.Inputs == now.Inputs && then.Project == now.Project && then.Trusted == now.Trusted &&
+		then.LocalHosts == now.LocalHosts && then.Checkout == now.Checkout &&
 		(then.Mode == record.ModeReadOnly) == (now.Mode == record.ModeReadOnly)
 }
 
 func (tx *tx) survey(s *session) {
 	if t := tx.thread; !s.surveying {
 		s.surveying = true
-		tx.mail(s.ID, Survey{Cwd: t.Cwd, Conversation: t.Conversation})
+		tx.mail(s.ID, Survey{Cwd: t.Cwd, Conversation: t.Conversation, Env: t.Env})
 	}
 }
 
@@ -36,7 +37,7 @@ func (found Surveyed) apply(tx *tx) {
 	}
 	mode := tx.thread.mode()
 	decision := decideTrust(mode, found.Project)
-	now := journal.Basis{Mode: mode, Inputs: found.Inputs, Project: found.Project.Digest, Trusted: decision == record.Allow}
+	now := journal.Basis{Mode: mode, Inputs: found.Inputs, Project: found.Project.Digest, Trusted: decision == record.Allow, Checkout: found.Checkout}
 	tx.confine(&now, found.Findings)
 	switch {
 	case s.Status != record.Starting:
@@ -46,7 +47,7 @@ func (found Surveyed) apply(tx *tx) {
 		tx.askTrust(s, found.Project)
 	default:
 		s.Basis = now
-		tx.launch(s, found.Project)
+		tx.launch(s, found.Findings)
 	}
 }
 
@@ -65,8 +66,8 @@ func (t *thread) isMisconfined(s *session) bool {
 	return in.Sandbox != t.needsSandbox() || in.NoWrites && t.mode() != record.ModeReadOnly
 }
 
-func (tx *tx) launch(s *session, project record.Project) {
-	t, readOnly := tx.thread, s.Basis.Mode == record.ModeReadOnly
+func (tx *tx) launch(s *session, found provider.Findings) {
+	t, project, readOnly := tx.thread, found.Project, s.Basis.Mode == record.ModeReadOnly
 	if !s.Basis.Trusted && len(project.Programs) > 0 {
 		why := "They were denied; 'reeve trust' in that directory allows them."
 		if readOnly {
@@ -82,7 +83,38 @@ func (tx *tx) launch(s *session, project record.Project) {
 	tx.mail(s.ID, Launch{Generation: s.Generation, Open: provider.Open{
 		Session: s.ID, Cwd: t.Cwd, Model: s.Model, Conversation: t.Conversation, ReadOnly: readOnly, Trusted: s.Basis.Trusted,
 		Confinement: s.Basis.Confinement, LocalHosts: strings.Fields(s.Basis.LocalHosts),
+		Fork: t.fork(), Env: t.Env, Checkout: s.Basis.Checkout, Setup: t.setupIn(s.Basis, found.Setup),
 	}})
+}
+
+func (t *thread) fork() provider.Fork {
+	if t.Conversation != "" {
+		return provider.Fork{}
+	}
+	from := t.Inherited
+	return provider.Fork{Conversation: from.Conversation, Position: from.Position, Cwd: from.Cwd}
+}
+
+// setupIn leaves it for a later session if this one could write nothing.
+func (t *thread) setupIn(basis journal.Basis, setup provider.Setup) provider.Setup {
+	if t.Worktree.Path == "" || t.Worktree.SetUp || basis.Mode == record.ModeReadOnly {
+		return provider.Setup{}
+	}
+	// It runs the project's own scripts, which a parent that may only edit could have written.
+	setup.Asks = t.parent != nil
+	return setup
+}
+
+func (tx *tx) setUp() {
+	t := tx.thread
+	t.Worktree.SetUp = true
+	t.Worktree.ReadyAt = tx.now
+	tx.touch(&t.Thread)
+}
+
+// isPreparing reports whether a session that is starting waits for something that has no part in the deadline of a start.
+func (s *session) isPreparing() bool {
+	return s.Status == record.Starting && len(s.requests)+len(s.items) > 0
 }
 
 // askTrust opens the one request that no provider has made, and so none is told of.
@@ -99,10 +131,7 @@ func (tx *tx) askTrust(s *session, project record.Project) {
 
 // answerTrust has the project surveyed again, since it may have changed while the person read.
 func (tx *tx) answerTrust(r *request, verdict record.Verdict) {
-	r.Verdict = verdict
-	r.AnsweredBy = record.ByUser
-	tx.closeRequest(r, record.Answered, "")
-	delete(tx.thread.requests, r.ID)
+	tx.closeAnswered(r, verdict, record.ByUser)
 	trust := record.Trust{Directory: r.Cwd, Digest: r.Digest, Decision: verdict.Decision}
 	if verdict.Once {
 		tx.thread.session.OwnTrust = trust

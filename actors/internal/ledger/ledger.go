@@ -128,7 +128,7 @@ func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 		return command.Reply{}, errShuttingDown
 	}
 	switch cmd.Intent.(type) {
-	case record.CreateThread, record.Send, record.Delegate, command.Resume:
+	case record.CreateThread, record.Send, record.Delegate, command.Resume, command.Instruct:
 		if tx.draining && cmd.Caller.IsPerson() {
 			return command.Reply{}, record.Unavailable.Errorf("the daemon takes no new work: it shuts down once what is running has finished")
 		}
@@ -161,6 +161,17 @@ func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 	case command.Interrupt:
 		tx.interrupt()
 		return command.Reply{ID: tx.thread.ID}, nil
+	case command.Undone:
+		return tx.undone(intent), nil
+	case command.Merged:
+		tx.merged(intent)
+		return command.Reply{ID: tx.thread.ID}, nil
+	case command.Instruct:
+		return tx.instruct(intent)
+	case command.RetireWorktree:
+		return command.Reply{ID: tx.thread.ID}, tx.retireWorktree()
+	case command.AskToChange:
+		return tx.askToChange(intent, caller)
 	case command.AskUser:
 		return tx.askUser(intent)
 	}

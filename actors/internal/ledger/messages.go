@@ -98,7 +98,10 @@ type Spawn struct {
 type Retire struct{}
 
 // Survey tells a session to look at what its provider would read if it started now.
-type Survey struct{ Cwd, Conversation string }
+type Survey struct {
+	Cwd, Conversation string
+	Env               []string
+}
 
 // Launch tells a session to start a shim, and its provider.
 type Launch struct {

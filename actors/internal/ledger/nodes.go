@@ -97,10 +97,12 @@ type session struct {
 	items       map[string]*item    // open, by ref
 	unconfirmed int                 // fences
 
-	surveying  bool          // a Survey has had no reply
-	inherited  bool          // from the last daemon, and not yet caught up with
-	quietSince time.Duration // when its last turn ended, by Time.Awake
-	epoch      uint64        // counts the phases that its actor has been told of
+	surveying        bool          // a Survey has had no reply
+	sharedWith       []string      // the other threads that have had a turn in its checkout during its own
+	checkpointFailed bool          // and the timeline says so
+	inherited        bool          // from the last daemon, and not yet caught up with
+	quietSince       time.Duration // when its last turn ended, by Time.Awake
+	epoch            uint64        // counts the phases that its actor has been told of
 }
 
 type request struct {

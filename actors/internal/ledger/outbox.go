@@ -43,6 +43,7 @@ func (tx *tx) wrote(s *session, wrote provider.Wrote) {
 	}
 	if prompt, isPrompt := out.Command.Command.(provider.Prompt); isPrompt && !wrote.Moot && s.turn != nil && s.turn.ID == prompt.Run {
 		tx.deliverCarried(s)
+		tx.prefaceWritten(s)
 	}
 }
 

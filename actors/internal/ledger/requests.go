@@ -15,9 +15,9 @@ import (
 )
 
 // asked records a request. It waits for a person only if its asker is not stopped, and nothing else decides it.
-func (tx *tx) asked(s *session, owner *node, fence *journal.Fence, asked provider.Asked) {
-	if s.asked[asked.Ref] != nil {
-		return
+func (tx *tx) asked(s *session, owner *node, fence *journal.Fence, asked provider.Asked) *request {
+	if r := s.asked[asked.Ref]; r != nil {
+		return r
 	}
 	r := tx.openRequest(s, owner, asked)
 	switch ruling := tx.decide(s, r); {
@@ -33,6 +33,7 @@ func (tx *tx) asked(s *session, owner *node, fence *journal.Fence, asked provide
 		}
 		tx.tellParent(r)
 	}
+	return r
 }
 
 func (tx *tx) openRequest(s *session, owner *node, asked provider.Asked) *request {
@@ -119,8 +120,12 @@ func (tx *tx) closeDecided(r *request, ruling ruling) {
 func (tx *tx) closeAnswered(r *request, verdict record.Verdict, by record.Answerer) {
 	r.Verdict = verdict
 	r.AnsweredBy = by
-	r.Delivered = new(false)
 	tx.closeRequest(r, record.Answered, "")
+	if r.isDaemons() {
+		delete(tx.thread.requests, r.ID)
+		return
+	}
+	r.Delivered = new(false)
 	s := tx.thread.session
 	// A provider that kept the grant itself would go on using it after the mode had narrowed.
 	if verdict.Decision == record.AllowSession && len(r.ref.Scopes) > 0 {
@@ -135,7 +140,7 @@ func (tx *tx) closeAnswered(r *request, verdict record.Verdict, by record.Answer
 func (tx *tx) withdraw(r *request, cause record.Cause) {
 	tx.closeRequest(r, record.Withdrawn, cause)
 	delete(tx.thread.requests, r.ID)
-	if r.Kind != record.RequestTrust && cause != record.CauseProviderWithdrew {
+	if !r.isDaemons() && cause != record.CauseProviderWithdrew {
 		tx.tell(provider.Cancel{Ref: r.ref.Name})
 	}
 }

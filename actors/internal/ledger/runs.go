@@ -48,12 +48,16 @@ func checkTimeout(seconds int) error {
 	return nil
 }
 
-func (t *thread) canQueue() bool { return !t.Archived && len(t.queue) < maxQueue }
+func (t *thread) canQueue() bool {
+	return !t.Archived && !t.Worktree.Removed && len(t.queue) < maxQueue
+}
 
 func (t *thread) mayQueue() error {
 	switch {
 	case t.canQueue():
 		return nil
+	case t.Worktree.Removed:
+		return record.Unsupported.Errorf("the worktree of thread %s has been pruned: to go on, use 'reeve fork %[1]s'", t.ID)
 	case t.Archived:
 		return t.archivedError()
 	}
@@ -70,7 +74,7 @@ func (tx *tx) enqueue(origin record.Origin, prompt string) *node {
 	t := tx.thread
 	n := tx.addRun(tx.newID(record.KindRun), origin)
 	n.run.Prompt = prompt
-	if origin != record.OriginUser {
+	if origin != record.OriginUser && origin != record.OriginMerge {
 		n.run.Task = t.taskID()
 	}
 	t.queue = append(t.queue, n)
@@ -123,8 +127,8 @@ func (tx *tx) advanceIn(s *session) {
 	unfit := s.Model != t.Model || mode != s.Widest || t.isMisconfined(s)
 	replaceable := s.Can.Resume && !s.inUse()
 	switch {
-	case s.Status == record.Starting && len(s.requests) > 0 && !t.hasDue():
-		tx.endSession(record.CauseIdle, "") // it was asking on behalf of a run that has been stopped
+	case s.isPreparing() && !t.hasDue():
+		tx.endSession(record.CauseIdle, "") // it was asking, or setting up, for a run that has been stopped
 	case s.Status != record.Ready || s.session.Detached:
 	case unfit && !s.inUse():
 		tx.endSession(record.CauseReplaced, "")
@@ -149,7 +153,7 @@ func (tx *tx) advanceIn(s *session) {
 func (tx *tx) prompt(n *node) {
 	tx.thread.session.Output = 0
 	tx.start(n)
-	prompt := provider.Prompt{Run: n.ID, Text: n.run.Prompt, Literal: n.run.Origin != record.OriginUser}
+	prompt := tx.withPreface(provider.Prompt{Run: n.ID, Text: n.run.Prompt, Literal: n.run.Origin != record.OriginUser})
 	tx.post(journal.Outgoing{Command: link.Command{Command: prompt, UntilRead: n.run.Origin == record.OriginWake}})
 }
 
@@ -161,6 +165,8 @@ func (tx *tx) start(n *node) {
 	n.run.StartedAt = tx.now
 	s.addChild(n)
 	s.turn = n
+	s.sharedWith = nil
+	tx.noteSharing(s)
 	tx.touch(n.record)
 	tx.setConversation(s.Conversation)
 	tx.spawnUnderOwner(n)
@@ -192,6 +198,11 @@ func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 		return
 	}
 	tx.deliverCarried(s)
+	if ended.Position != "" && len(ended.Position) <= maxTitle {
+		n.run.Conversation = s.Conversation
+		n.run.Position = ended.Position
+		tx.touch(n.record)
+	}
 	s.turn = nil
 	s.TurnEnded = tx.now
 	s.quietSince = tx.awake

@@ -3,7 +3,9 @@ package ledger
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/command"
@@ -18,8 +20,20 @@ func (tx *tx) create(c record.CreateThread, checkout command.Checkout) error {
 	if err != nil {
 		return err
 	}
+	env, err := checkEnv(c.Env)
+	if err != nil {
+		return err
+	}
 	tx.configure(c, checkout)
-	tx.thread.Rules = rules
+	t := tx.thread
+	t.Rules = rules
+	t.Env = env
+	t.EnvNames = slices.Sorted(maps.Keys(c.Env))
+	t.ForkOf = checkout.ForkOf
+	t.Inherited = checkout.Inherited
+	if t.ForkOf != "" {
+		tx.tellLater(forkNote(t.Cwd))
+	}
 	tx.family.unborn = false
 	return nil
 }
@@ -40,6 +54,23 @@ func (tx *tx) configure(c record.CreateThread, checkout command.Checkout) {
 	t.Cwd = cmp.Or(checkout.Cwd, c.Cwd)
 	t.Worktree = checkout.Worktree
 	tx.touch(&t.Thread)
+}
+
+func checkEnv(given map[string]string) (env []string, _ error) {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		switch {
+		case name == "" || strings.ContainsAny(name, "= \t\n"):
+			return nil, record.Invalid.Errorf("%.100q is not the name of a variable", name)
+		case strings.HasPrefix(name, "REEVE_"):
+			return nil, record.Invalid.Errorf("%.100q is one of Reeve's own variables, which no agent is given", name)
+		}
+		env = append(env, name+"="+given[name])
+	}
+	all := strings.Join(env, " ")
+	if len(all) > maxText {
+		return nil, record.TooLarge.Errorf("a thread's variables are limited to %d bytes", maxText)
+	}
+	return env, record.CheckText("env", all)
 }
 
 func checkMode(mode *record.Mode) error {

@@ -65,7 +65,9 @@ func (s *session) phase() journal.Phase {
 	switch {
 	case s.IsClosed():
 		return journal.PhaseClosed
-	case s.Status == record.Starting && len(s.requests) == 0:
+	case s.isPreparing():
+		return journal.PhaseWorking
+	case s.Status == record.Starting:
 		return journal.PhaseStarting
 	case s.Status == record.Interrupting:
 		return journal.PhaseStopping

@@ -16,6 +16,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
 )
 
@@ -24,16 +25,21 @@ var ErrStopped = record.Unavailable.Errorf("the daemon has stopped")
 
 // Clerk is safe for concurrent use.
 type Clerk struct {
-	Tree      *actors.Tree
-	Stopped   <-chan struct{} // closed once the tree has stopped
-	Store     *persistence.Store
-	Catalog   *providers.Catalog
-	NewID     func(record.Kind) string
-	Logger    *slog.Logger
-	Worktrees string // the directory that holds them
+	Tree    *actors.Tree
+	Stopped <-chan struct{} // closed once the tree has stopped
+	Store   *persistence.Store
+	Catalog *providers.Catalog
+	NewID   func(record.Kind) string
+	Logger  *slog.Logger
+	Dir     datadir.Dir
 
 	// These keep two commands with one key from both finding it new. A task's key is locked within an idempotency key.
 	idempotencyLocks, taskKeyLocks keyLocks
+	// A repository is locked before a job is begun, and within any of the keys above.
+	repositoryLocks keyLocks
+
+	makeJobSlots sync.Once
+	jobSlots     chan struct{}
 }
 
 type keyLocks [256]sync.Mutex

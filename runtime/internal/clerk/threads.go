@@ -2,10 +2,8 @@ package clerk
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -47,7 +45,7 @@ func (c *Clerk) CreateThread(create record.CreateThread, cmd command.Command) (c
 	}
 	thread := record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}, Cwd: create.Cwd}
 	cmd.Intent = create
-	return c.submitIsolated(thread, create.Isolation, cmd)
+	return c.submitIsolated(thread, create.Isolation, worktree.Order{Title: create.Title, Branching: create.Branching}, cmd)
 }
 
 // UpdateThread returns the thread as it is afterwards. cmd is the rest of the command.
@@ -126,63 +124,5 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 	delegate.Provider = provider.Name
 	delegate.Model = cmp.Or(delegate.Model, provider.Model)
 	cmd.Intent = delegate
-	return c.submitIsolated(parent, delegate.Isolation, cmd)
-}
-
-// submitIsolated submits a command that makes a thread, with a worktree of the given thread's directory if it is to have one.
-func (c *Clerk) submitIsolated(thread record.Thread, isolation record.Isolation, cmd command.Command) (reply command.Reply, err error) {
-	switch isolation {
-	case "", record.IsolationShared:
-		return c.Submit(thread, cmd)
-	case record.IsolationWorktree:
-	default:
-		return reply, record.Invalid.Errorf("isolation is %.100q, and must be shared or worktree", isolation)
-	}
-	_, name, _ := strings.Cut(c.NewID(record.KindThread), "_")
-	cmd.Checkout, err = worktree.Add(thread.Cwd, c.Worktrees, name)
-	if err != nil {
-		return reply, err
-	}
-	// A daemon that has stopped may have stored the thread all the same.
-	reply, err = c.Submit(thread, cmd)
-	if err != nil && err != ErrStopped { //nolint:errorlint // it is this very refusal that matters
-		if err := worktree.Remove(cmd.Checkout.Worktree); err != nil {
-			c.logKept(cmd.Checkout.Worktree, err)
-		}
-	}
-	return reply, err
-}
-
-// DeleteThread removes a family, and those of its worktrees that hold no work.
-func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left record.Deletion, _ error) {
-	isolated, err := c.Store.Threads(func(t record.Thread) bool { return t.FamilyID() == thread.ID && t.Worktree.Path != "" }, persistence.Range{})
-	if err != nil {
-		return left, err
-	}
-	if _, err := c.Submit(thread, command.Command{Intent: command.DeleteThread{}, Caller: caller}); err != nil {
-		return left, err
-	}
-	// A child's comes first. Until it has gone, its branch makes its parent's commits look stored elsewhere.
-	for _, t := range slices.Backward(isolated.Items) {
-		if err := c.removeWorktree(t.Worktree); err != nil {
-			c.logKept(t.Worktree, err)
-			left.KeptWorktrees = append(left.KeptWorktrees, record.KeptWorktree{Worktree: t.Worktree, Reason: err.Error()})
-		}
-	}
-	return left, nil
-}
-
-func (c *Clerk) removeWorktree(w record.Worktree) error {
-	users, err := c.Store.Threads(func(t record.Thread) bool { return worktree.Contains(w, t.Cwd) }, persistence.Range{Limit: 1})
-	if err != nil {
-		return err
-	}
-	if len(users.Items) > 0 {
-		return fmt.Errorf("thread %s works in it", users.Items[0].ID)
-	}
-	return worktree.RemoveUnused(w)
-}
-
-func (c *Clerk) logKept(w record.Worktree, reason error) {
-	c.Logger.Info("a worktree is kept", "path", w.Path, "branch", w.Branch, "reason", reason)
+	return c.submitIsolated(parent, delegate.Isolation, worktree.Order{Title: cmp.Or(delegate.Title, delegate.Task), Branching: delegate.Branching}, cmd)
 }

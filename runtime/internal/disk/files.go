@@ -1,4 +1,4 @@
-// Package disk looks at files that may be a stranger's, or an agent's. It follows their links, knows a git checkout, and changes nothing.
+// Package disk looks at files that may be a stranger's, or an agent's. It follows their links, and knows a git checkout.
 package disk
 
 import (

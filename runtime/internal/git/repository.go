@@ -30,8 +30,8 @@ var guard []byte
 // Repository is a repository as it is seen from one directory, with the configuration that it had when it was opened.
 // What a command writes to that configuration is dropped. A submodule's uncommitted changes are never seen.
 type Repository struct {
-	// CommonDir is the real git directory that the repository's worktrees share.
-	CommonDir string
+	// CommonDir is the real git directory that the repository's worktrees share, and GitDir this one's own.
+	CommonDir, GitDir string
 
 	dir      string
 	private  string
@@ -44,11 +44,11 @@ type Repository struct {
 func Open(dir, scratch string) (*Repository, error) {
 	r := &Repository{dir: dir, env: environment()}
 	// These three commands start no other program, whatever the configuration says.
-	var err error
-	r.CommonDir, err = r.Run("rev-parse", "--path-format=absolute", "--git-common-dir")
+	dirs, err := r.Run("rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir")
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoRepository, err)
 	}
+	r.CommonDir, r.GitDir, _ = strings.Cut(dirs, "\n")
 	listing, err := r.Run("config", "--list", "--show-scope", "-z")
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -21,7 +22,7 @@ const (
 	// maxOutput bounds what is read from each of git's outputs, in bytes.
 	maxOutput = 256 << 20
 	// maxComplaint is how much of git's error is quoted, in bytes.
-	maxComplaint = 1 << 10
+	maxComplaint = 4 << 10
 	// maxName is how much of a filter's name is quoted, in characters.
 	maxName = 100
 )
@@ -31,6 +32,8 @@ var overrides = []string{
 	"-c", "core.hooksPath=" + os.DevNull,
 	"-c", "core.fsmonitor=false",
 	"-c", "submodule.recurse=false",
+	"-c", "core.safecrlf=false",
+	"-c", "core.splitIndex=false",
 	// These would outlast the private folder.
 	"-c", "gc.auto=0",
 	"-c", "maintenance.auto=false",
@@ -43,19 +46,42 @@ func (r *Repository) Run(args ...string) (string, error) { return r.RunWithInput
 func (r *Repository) RunWithInput(input string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
+	return r.run(ctx, input, slices.Concat(overrides, args)...)
+}
+
+// run also returns the output of a command that has failed.
+func (r *Repository) run(ctx context.Context, input string, args ...string) (string, error) {
 	var stdout, stderr output
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-C", r.dir}, overrides, args)...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-C", r.dir}, args)...)
 	cmd.Env = r.env
 	cmd.Stdin = strings.NewReader(input)
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = pipeGrace
+	cmd.SysProcAttr = attributes()
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it removes its locks
 	err := cmd.Run()
-	complaint := strings.TrimSpace(stderr.text.String())
-	if err != nil && complaint != "" {
-		return "", r.explain(complaint)
+	if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil // a hook has left something running
+	}
+	if complaint := strings.TrimSpace(stderr.text.String()); err != nil && complaint != "" {
+		err = failure{r.explain(complaint), err}
 	}
 	return strings.TrimSuffix(stdout.text.String(), "\n"), err
+}
+
+// failure has git's own words, and its exit status.
+type failure struct {
+	error
+	exit error
+}
+
+func (f failure) Unwrap() error { return f.exit }
+
+// ExitedWith reports whether an error is git's exit with this status.
+func ExitedWith(err error, status int) bool {
+	exit, hasExited := errors.AsType[*exec.ExitError](err)
+	return hasExited && exit.ExitCode() == status
 }
 
 func (r *Repository) explain(complaint string) error {

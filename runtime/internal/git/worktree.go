@@ -2,31 +2,37 @@ package git
 
 import (
 	"errors"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// AddWorktree makes a worktree on a new branch from HEAD. Running git worktree add would leave it tied to the private folder.
-func (r *Repository) AddWorktree(path, branch string) error {
+// worktreeLocks are shared by repositories, by a hash of their paths.
+var worktreeLocks [64]sync.Mutex
+
+// LockWorktrees is for adding, removing or listing them: git fails on one that is half made.
+func (r *Repository) LockWorktrees() (unlock func()) {
+	lock := &worktreeLocks[crc32.ChecksumIEEE([]byte(r.CommonDir))%uint32(len(worktreeLocks))]
+	lock.Lock()
+	return lock.Unlock
+}
+
+// AddWorktree makes one that has no files yet, on a new branch or with "" on none. The caller has the lock, and clears up after a failure.
+func (r *Repository) AddWorktree(path, branch, commit string) error {
 	if err := os.MkdirAll(filepath.Join(r.CommonDir, "worktrees"), 0o750); err != nil {
 		return err
 	}
-	if _, err := r.Run("worktree", "add", "--quiet", "--no-checkout", "-b", branch, path, "HEAD"); err != nil {
-		_, _ = r.Run("branch", "--delete", branch) // git makes it first, and may not have got that far
+	how := []string{"--detach"}
+	if branch != "" {
+		how = []string{"-b", branch}
+	}
+	if _, err := r.Run(slices.Concat([]string{"worktree", "add", "--quiet", "--no-checkout"}, how, []string{"--", path, commit})...); err != nil {
 		return err
 	}
-	err := r.linkWorktree(path)
-	if err == nil {
-		err = checkOut(path, filepath.Dir(r.private))
-	}
-	if err != nil {
-		_, removeErr := r.Run("worktree", "remove", "--force", path)
-		_, deleteErr := r.Run("branch", "--delete", "--force", branch)
-		return errors.Join(err, removeErr, deleteErr)
-	}
-	return nil
+	return r.linkWorktree(path) // git has tied it to the private folder
 }
 
 // linkWorktree ties a new worktree to the real git directory, and hands down the settings of this one, as git would.
@@ -55,15 +61,4 @@ func (r *Repository) linkWorktree(path string) error {
 	}
 	_, err = file.Write(formatSettings(inherited))
 	return errors.Join(err, file.Close())
-}
-
-// checkOut opens the worktree afresh, since includeIf can give it other settings.
-func checkOut(path, scratch string) error {
-	r, err := Open(path, scratch)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	_, err = r.Run("reset", "--hard", "--quiet")
-	return err
 }

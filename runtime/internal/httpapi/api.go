@@ -62,6 +62,7 @@ func New(config Config) http.Handler {
 	s.requestRoutes()
 	s.trustRoutes()
 	s.ruleRoutes()
+	s.reviewRoutes()
 	s.streamRoute()
 	s.operatorRoutes(mux)
 	s.lifecycleRoutes()

@@ -27,6 +27,7 @@ var statuses = map[record.Code]int{
 	record.RequestClosed:   http.StatusConflict,
 	record.ThreadBusy:      http.StatusConflict,
 	record.ThreadArchived:  http.StatusConflict,
+	record.Conflict:        http.StatusConflict,
 	record.TooLarge:        http.StatusRequestEntityTooLarge,
 	record.Invalid:         http.StatusUnprocessableEntity,
 	record.UnknownProvider: http.StatusUnprocessableEntity,

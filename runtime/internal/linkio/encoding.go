@@ -19,6 +19,7 @@ var tagged = []any{
 	provider.Prompt{}, provider.Steer{}, provider.Interrupt{}, provider.Answer{}, provider.Cancel{}, provider.StopSubagent{}, provider.Probe{},
 
 	provider.Started{}, provider.Wrote{}, provider.Collected{}, provider.Failed{}, provider.Exceeded{}, provider.Panicked{},
+	provider.Checkpointed{}, provider.SetUp{},
 	provider.Ready{}, provider.Switched{}, provider.TurnStarted{}, provider.Busy{}, provider.TurnEnded{}, provider.Used{},
 	provider.Steered{}, provider.ItemStarted{}, provider.ItemText{}, provider.ItemEnded{}, provider.Notice{}, provider.Asked{},
 	provider.LeftQuestion{}, provider.Withdrew{}, provider.SubagentStarted{}, provider.SubagentEnded{}, provider.Probed{},

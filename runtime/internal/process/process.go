@@ -14,6 +14,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -45,6 +46,9 @@ type status struct {
 	Error string `json:"error,omitempty"` // why the provider is not running
 }
 
+// Succeeded is the reason that a Watcher is given for a process that has exited with no error.
+const Succeeded = "exited with status 0"
+
 // Watcher hears what a Process does, in this order.
 type Watcher interface {
 	// Started gives the provider's process id, unless it could not be started.
@@ -70,6 +74,7 @@ type Process struct {
 	stdoutPipe, stderrPipe *untilExit
 	statuses               chan status // closed once all are dead
 
+	hasExited            atomic.Bool
 	closeOnce, hurryOnce sync.Once
 	closed, hurried      chan struct{}
 }
@@ -98,7 +103,10 @@ func Start(spec Spec, watcher Watcher) (*Process, error) {
 		defer runtime.UnlockOSThread()
 		defer close(p.statuses)
 		defer t.close()
-		contain(t, spec.KillGrace, p.closed, p.hurried, func(next status) { p.statuses <- next })
+		contain(t, spec.KillGrace, p.closed, p.hurried, func(next status) {
+			p.hasExited.Store(next.PID == 0)
+			p.statuses <- next
+		})
 	}()
 	go p.watch()
 	go p.enforceLimits()
@@ -129,6 +137,16 @@ func (p *Process) Close() {
 		p.input.close()
 		close(p.closed)
 	})
+}
+
+// IsClosed reports whether the provider and its descendants are being ended, or are about to be, since it has exited.
+func (p *Process) IsClosed() bool {
+	select {
+	case <-p.closed:
+		return true
+	default:
+		return p.hasExited.Load()
+	}
 }
 
 // Hurry closes the process, and has everything in it killed now, without what is left of the kill grace.

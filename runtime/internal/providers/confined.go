@@ -69,9 +69,9 @@ func (r Recipe) confine(launch *Launch, open provider.Open, data datadir.Dir, ad
 		launch.Hosts = c.ownHosts()
 		c.Ports = portsOf(slices.Concat(launch.Hosts, open.LocalHosts))
 	}
-	launch.Confined, err = c.Wrap(append(command, c.needs.Args...))
-	launch.Command = launch.Confined.Command
-	return err
+	launch.plan = c.Plan
+	launch.Command = append(command, c.needs.Args...)
+	return nil
 }
 
 func (c *confinement) makeFolders(data datadir.Dir) error {

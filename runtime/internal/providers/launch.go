@@ -3,6 +3,7 @@ package providers
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -27,14 +28,15 @@ type Recipe struct {
 
 // Launch is how to start one of a provider's processes, and how to speak to it.
 type Launch struct {
-	Command []string
-	Env     []string
-	Codec   provider.Codec
-	Place   provider.Subject // what all its approvals' subjects share
+	Command  []string
+	Env      []string
+	Codec    provider.Codec
+	Examiner *examine.Examiner
 
 	// The rest are for one that is confined.
-	Confined confine.Launch
-	Hosts    []string // that it reaches without asking
+	plan     confine.Plan
+	Confined confine.Launch // once Of has been called
+	Hosts    []string       // that it reaches without asking
 	Logins   []*scratch.Login
 }
 
@@ -49,6 +51,7 @@ func (p Provider) Recipe() Recipe {
 // Prepare returns the launch of the process that will be given this Open.
 // Any file that the process needs of Reeve is put in the data directory.
 func (r Recipe) Prepare(open provider.Open, data datadir.Dir) (Launch, error) {
+	r = r.withEnv(open.Env)
 	isConfined := open.Confinement != record.Confinement{}
 	at := placeOf(r.Env, open.Cwd, string(data))
 	if isConfined {
@@ -59,8 +62,8 @@ func (r Recipe) Prepare(open provider.Open, data datadir.Dir) (Launch, error) {
 	if its.Codec != nil {
 		codec = its.Codec(at, open)
 	}
-	examiner := examine.New(open.Cwd, examine.Protected{Names: settingsNames, Folders: append(providersFiles(at), string(data))})
-	launch := Launch{Command: r.Command, Codec: examiner.Wrap(r.Purpose.adapt(tapped(codec, open, string(data)))), Place: examiner.Place()}
+	examiner := r.Examiner(open.Cwd, data)
+	launch := Launch{Command: r.Command, Codec: examiner.Wrap(r.Purpose.adapt(tapped(codec, open, string(data)))), Examiner: examiner}
 	var args, env []string
 	if its.Launch != nil {
 		var err error
@@ -78,6 +81,34 @@ func (r Recipe) Prepare(open provider.Open, data datadir.Dir) (Launch, error) {
 	}
 	launch.Env = slices.Concat(r.Env, env)
 	return launch, nil
+}
+
+// Examiner returns that of a session in a directory.
+func (r Recipe) Examiner(dir string, data datadir.Dir) *examine.Examiner {
+	return examine.New(dir, examine.Protected{Names: settingsNames, Folders: append(providersFiles(placeOf(r.Env, dir, "")), string(data))})
+}
+
+// withEnv adds a thread's own variables.
+func (r Recipe) withEnv(env []string) Recipe {
+	r.Env = slices.Concat(r.Env, env)
+	for _, entry := range env {
+		name, _, _ := strings.Cut(entry, "=")
+		r.Configured = append(slices.Clip(r.Configured), name)
+	}
+	return r
+}
+
+// Of returns the launch of one process, which is the provider's or runs as that would.
+func (l Launch) Of(command []string, dir string) (_ Launch, err error) {
+	l.Command = command
+	if l.plan.Confinement == (record.Confinement{}) {
+		return l, nil
+	}
+	plan := l.plan
+	plan.Dir = dir
+	l.Confined, err = plan.Wrap(command)
+	l.Command = l.Confined.Command
+	return l, err
 }
 
 func profileOf(name, protocol string) profile.Profile {

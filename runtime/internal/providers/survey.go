@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/confine"
@@ -13,10 +14,15 @@ import (
 
 // Survey looks at what one of the provider's processes would read if it started in dir now.
 // It does not know what a person has decided about the project.
-func (p Provider) Survey(dir, conversation string) provider.Findings {
+func (p Provider) Survey(dir, conversation string, env []string) provider.Findings {
+	p.Env = slices.Concat(p.Env, env)
 	found := provider.Findings{Project: p.Project(dir), Inputs: p.stampInputs(dir), Dir: disk.InRepository(dir), CanForbidWrites: confine.CheckNoWrites() == nil}
 	if p.profile.LastPrompt != nil && conversation != "" {
 		found.LastPrompt = p.profile.LastPrompt(p.place(dir), conversation)
+	}
+	// One that holds the whole home is of dotfiles, and no project's.
+	if top := disk.CheckoutOf(dir).Top; disk.IsCheckout(top) && !disk.IsWithin(top, disk.Real(p.place(dir).Home())) {
+		found.Checkout = top
 	}
 	return found
 }

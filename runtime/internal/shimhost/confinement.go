@@ -23,7 +23,10 @@ const loginInterval = time.Second
 func (h *Host) serveDoors(launch providers.Launch) {
 	proxy := egress.New(func(ctx context.Context, host string) bool {
 		isOwn := slices.ContainsFunc(launch.Hosts, func(pattern string) bool { return consent.MatchesHost(pattern, host) })
-		return isOwn || h.admit(ctx, host)
+		subject := launch.Examiner.Place()
+		subject.Host = host
+		subject.Whole = true
+		return isOwn || h.await(ctx, func(caller shim.CallerID) shim.Input { return shim.Dialed{Caller: caller, Subject: subject} })
 	})
 	for _, door := range launch.Confined.Doors() {
 		if door.Address == confine.ProxyAddress {
@@ -34,13 +37,14 @@ func (h *Host) serveDoors(launch providers.Launch) {
 	}
 }
 
-func (h *Host) admit(ctx context.Context, host string) bool {
+// await makes a request of the shim's own, and reports whether it is allowed.
+func (h *Host) await(ctx context.Context, request func(shim.CallerID) shim.Input) bool {
 	answer := make(chan bool, 1)
 	h.mu.Lock()
 	h.lastCaller++
 	caller := h.lastCaller
 	h.dialers[caller] = answer
-	h.stepLocked(shim.Dialed{Caller: caller, Host: host})
+	h.stepLocked(request(caller))
 	h.mu.Unlock()
 
 	select {

@@ -5,6 +5,7 @@
 package shimhost
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"net"
@@ -42,10 +43,14 @@ type Spec struct {
 
 // Host runs one machine. Every input is taken under its lock, on the goroutine that has it.
 type Host struct {
-	spec     Spec
-	listener net.Listener // for later daemons; nil where there can be none
-	exited   chan struct{}
-	logins   logins
+	spec        Spec
+	listener    net.Listener // for later daemons; nil where there can be none
+	exited      chan struct{}
+	logins      logins
+	processGone chan struct{}
+	ending      context.Context
+	end         context.CancelFunc
+	checkpoints checkpointer
 
 	mu         sync.Mutex
 	machine    *shim.Machine
@@ -57,6 +62,7 @@ type Host struct {
 	lastCaller shim.CallerID
 	lease      *time.Timer
 	linger     *time.Timer
+	hasStarted bool // a process, which is then waited for
 	killed     bool
 	expired    bool
 }
@@ -73,7 +79,9 @@ func Start(first net.Conn, listener net.Listener) (*Host, error) {
 	}
 	h := &Host{
 		spec: spec, listener: listener, exited: make(chan struct{}), links: map[shim.LinkID]*linkio.Conn{}, dialers: map[shim.CallerID]chan bool{},
+		processGone: make(chan struct{}),
 	}
+	h.ending, h.end = context.WithCancel(context.Background())
 	id := h.addLink(conn)
 	h.machine = shim.New(shim.Config{
 		Provider: spec.Recipe.Name, Link: id, NewRunID: func() string { return ids.New(record.KindRun) }, Stderr: h.stderr,
@@ -137,6 +145,8 @@ func (h *Host) carryOut(action shim.Action) {
 		h.linger.Reset(linger)
 	case shim.Reply:
 		h.endpoint.reply(action)
+	case shim.Checkpoint:
+		h.checkpoint(action)
 	case shim.Admit:
 		h.dialers[action.Caller] <- action.Allowed
 		delete(h.dialers, action.Caller)

@@ -1,10 +1,12 @@
 package shimhost
 
 import (
+	"errors"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/shim"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers"
 )
 
 // This file is the host's side of the provider.
@@ -40,16 +42,35 @@ func (h *Host) start(w watcher) (*process.Process, shim.Prepared, error) {
 	if err != nil {
 		return nil, shim.Prepared{}, err
 	}
+	if err := h.setUp(launch); err != nil {
+		return nil, shim.Prepared{}, err
+	}
+	launch, err = launch.Of(launch.Command, open.Cwd)
+	if err != nil {
+		return nil, shim.Prepared{}, err
+	}
+	started, err := h.startProcess(launch, open.Cwd, w)
+	go h.logins.keepInStep(launch.Logins, h.exited)
+	return started, shim.Prepared{Codec: launch.Codec, Open: open}, err
+}
+
+func (h *Host) startProcess(launch providers.Launch, dir string, w process.Watcher) (*process.Process, error) {
+	spec := h.spec
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.killed {
+		return nil, errors.New("the session was closed first")
+	}
 	started, err := process.Start(process.Spec{
-		Command: launch.Command, Env: launch.Env, Dir: open.Cwd, Mark: spec.Mark,
+		Command: launch.Command, Env: launch.Env, Dir: dir, Mark: spec.Mark,
 		LockFile: spec.Dir.Lock(), LockName: spec.Thread, KillGrace: spec.KillGrace, MaxLine: spec.MaxLine,
 		Limits: spec.Limits, Files: launch.Confined.Files, Monitored: launch.Confined.Monitored,
 	}, w)
-	if err == nil && open.Confinement.Sandbox {
+	h.hasStarted = h.hasStarted || err == nil
+	if err == nil && spec.Open.Confinement.Sandbox {
 		go h.serveDoors(launch)
 	}
-	go h.logins.keepInStep(launch.Logins, h.exited)
-	return started, shim.Prepared{Codec: launch.Codec, Open: open, Place: launch.Place}, err
+	return started, err
 }
 
 // watcher holds back what a process does until the machine has its codec.
@@ -67,7 +88,10 @@ func (w watcher) Started(pid int)        { w.step(shim.Started{PID: pid}) }
 func (w watcher) Read(lines [][]byte)    { w.step(shim.Read{Lines: lines}) }
 func (w watcher) Exited(reason string)   { w.step(shim.Exited{Reason: reason}) }
 func (w watcher) Exceeded(reason string) { w.step(shim.Exceeded{Reason: reason}) }
-func (w watcher) Gone()                  { w.step(shim.Gone{}) }
+func (w watcher) Gone() {
+	close(w.host.processGone)
+	w.step(shim.Gone{})
+}
 
 func (h *Host) write(w shim.Write) {
 	var written func()
@@ -96,6 +120,7 @@ func (h *Host) stderr() string {
 // kill gives a launch that is still reading files the kill grace, and then exits without it.
 func (h *Host) kill() {
 	h.killed = true
+	h.end()
 	if h.listener != nil {
 		_ = h.listener.Close()
 	}
@@ -106,7 +131,7 @@ func (h *Host) kill() {
 	time.AfterFunc(h.spec.KillGrace, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if h.process == nil {
+		if !h.hasStarted {
 			h.stepLocked(shim.Gone{})
 		}
 	})

@@ -14,6 +14,7 @@ import (
 const (
 	maxNote     = 500  // its title, and each error other than its own
 	maxRequest  = 1000 // one pending request
+	maxPaths    = 1000 // the files that it has changed
 	maxRequests = maxResult / 2
 	// roomForDelivery is for the fields that change once the page has been cut.
 	roomForDelivery = 100
@@ -34,7 +35,10 @@ func (c *call) report(task record.Task, pending []record.Request, offset int) (t
 	if err != nil {
 		return taskReport{}, err
 	}
-	report := taskReport{Task: task, Worktree: child.Worktree}
+	w := child.Worktree
+	report := taskReport{Task: task, Worktree: record.Worktree{Path: w.Path, Branch: w.Branch, Repository: w.Repository}}
+	paths := task.Changes.Paths
+	report.Changes.Paths = paths[:abridge.Most(len(paths), maxPaths, func(count int) any { return paths[:count] })]
 	report.Title = abridge.Text(task.Title, maxNote)
 	report.SoFar.Error = note(task.SoFar.Error, maxNote)
 	report.WakeError = note(task.WakeError, maxNote)

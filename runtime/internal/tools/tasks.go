@@ -16,7 +16,10 @@ const listedResult = 200
 
 func (c *call) delegate(in delegateInput) (any, error) {
 	reply, err := c.once(func(cmd command.Command) (command.Reply, error) {
-		return c.Delegate(c.thread, record.Delegate(in), cmd)
+		return c.Delegate(c.thread, record.Delegate{
+			Task: in.Task, Provider: in.Provider, Model: in.Model, Mode: in.Mode, Title: in.Title, Isolation: in.Isolation,
+			TimeoutSeconds: in.TimeoutSeconds, Key: in.Key, Branching: record.Branching{Base: in.Base, Branch: in.Branch, WithChanges: in.WithChanges},
+		}, cmd)
 	})
 	if err != nil {
 		return nil, err
@@ -141,6 +144,7 @@ func (c *call) listTasks(in pageInput) (any, error) {
 		task.Error = record.Cut(task.Error, listedResult)
 		task.SoFar.Error = note(task.SoFar.Error, listedResult)
 		task.WakeError = note(task.WakeError, listedResult)
+		task.Changes.Paths = nil
 	}
 	return fitPage(c.Store, page)
 }

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"crypto/sha1" //nolint:gosec // it is how git names a file's content
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,70 +11,107 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
 )
 
 // maxName is how much of a file's name is quoted, in characters.
 const maxName = 100
 
-// checkStatus finds what is not on the disk: a change that is only staged, and a deletion.
-func checkStatus(repo *git.Repository, _ record.Worktree) error {
-	changes, err := repo.Run("status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty")
+// status finds what is not on the disk: a change that is only staged, and a deletion.
+func (c check) status() error {
+	changes, err := c.Run("status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty")
 	if err == nil && changes != "" {
 		return errors.New("it has changes that are not committed")
 	}
 	return err
 }
 
-// checkFiles compares every file with the commit. The index, the configuration
+// files compares every one with the commit. The index, the configuration
 // and a submodule's folder can each hide a file or a change from git status.
-func checkFiles(repo *git.Repository, w record.Worktree) error {
-	committed, err := listCommit(repo)
+func (c check) files() error {
+	committed, err := c.Entries("HEAD")
 	if err != nil {
 		return err
 	}
-	var different []string
+	submodules, err := c.submodules()
+	if err != nil {
+		return err
+	}
+	var different, provided []string
 	// With the separator, a path that is itself a link is followed.
-	err = filepath.WalkDir(w.Path+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		name, err := filepath.Rel(w.Path, path)
-		if err != nil || name == ".git" {
-			return err
-		}
+	err = filepath.WalkDir(c.Path+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		name, relErr := filepath.Rel(c.Path, path)
 		name = filepath.ToSlash(name)
-		want, isCommitted := committed[name]
-		if !isCommitted {
-			return fmt.Errorf("it has a file that is not committed: %.*q", maxName, name)
+		want := committed[name]
+		switch {
+		case err != nil || relErr != nil || name == ".git":
+			return errors.Join(err, relErr)
+		case entry.IsDir() && slices.Contains(submodules, name):
+			return fs.SkipDir
+		case entry.IsDir():
+			return nil
+		case !want.IsFile() && disk.ChangedSince(path, c.ReadyAt):
+			return notCommitted(name)
+		case !want.IsFile():
+			provided = append(provided, name)
+			return nil
 		}
-		got, err := readBlob(path, len(want.id))
+		got, err := readBlob(path, len(want.ID))
 		if got != want {
 			different = append(different, name)
 		}
 		return err
 	})
-	if err != nil || len(different) == 0 {
+	if err := cmp.Or(err, c.provided(provided)); err != nil || len(different) == 0 {
 		return err
 	}
-	return checkConverted(repo, w, different)
+	return c.converted(different)
 }
 
-// checkConverted compares files with a new checkout, since that can change line endings or run a filter.
+func notCommitted(name string) error {
+	return fmt.Errorf("it has a file that is not committed: %.*q", maxName, name)
+}
+
+// provided is for the files that were there by the time that it was ready. Those that git ignores were copied in, or made by its setup.
+func (c check) provided(names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	ignored, err := c.Ignored(names)
+	if i := slices.IndexFunc(names, func(name string) bool { return !ignored[name] }); err == nil && i >= 0 {
+		return notCommitted(names[i])
+	}
+	return err
+}
+
+// submodules returns those that it has found to hold no work.
+func (c check) submodules() ([]string, error) {
+	names, err := linkedSubmodules(c.Repository, c.Path)
+	for _, name := range names {
+		if err := CheckUnused(record.Worktree{Path: filepath.Join(c.Path, name), ReadyAt: c.ReadyAt}, nil, c.folder); err != nil {
+			return nil, fmt.Errorf("in the submodule %.*q, %w", maxName, name, err)
+		}
+	}
+	return names, err
+}
+
+// converted compares files with a new checkout, since that can change line endings or run a filter.
 // Converting them back would prove nothing: a filter may drop something, such as a notebook's output.
-func checkConverted(repo *git.Repository, w record.Worktree, names []string) (err error) {
-	fresh, err := os.MkdirTemp(filepath.Dir(w.Path), ".compare-")
+func (c check) converted(names []string) (err error) {
+	fresh, err := os.MkdirTemp(c.folder, "compare")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(fresh)) }()
 	// It fails for a file that the index says to skip, which is then missing below.
-	_, checkoutErr := repo.RunWithInput(strings.Join(names, "\x00")+"\x00", "checkout-index", "--prefix="+fresh+"/", "-z", "--stdin")
+	_, checkoutErr := c.RunWithInput(strings.Join(names, "\x00")+"\x00", "checkout-index", "--prefix="+fresh+"/", "-z", "--stdin")
 	for _, name := range names {
-		got, err := readBlob(filepath.Join(w.Path, name), sha256Digits)
+		got, err := readBlob(filepath.Join(c.Path, name), sha256Digits)
 		if err != nil {
 			return err
 		}
@@ -88,42 +126,26 @@ func checkConverted(repo *git.Repository, w record.Worktree, names []string) (er
 	return nil
 }
 
-// blob is a file as git knows it.
-type blob struct{ mode, id string }
-
 // sha256Digits is the length of an id in a repository that does not use SHA-1.
 const sha256Digits = 2 * sha256.Size
 
-func listCommit(repo *git.Repository) (map[string]blob, error) {
-	listing, err := repo.Run("--no-replace-objects", "ls-tree", "-r", "-z", "HEAD")
-	blobs := map[string]blob{}
-	for line := range strings.SplitSeq(listing, "\x00") {
-		about, name, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(about) // the mode, the type and the id
-		if len(fields) == 3 && fields[1] == "blob" {
-			blobs[name] = blob{mode: fields[0], id: fields[2]}
-		}
-	}
-	return blobs, err
-}
-
-func readBlob(path string, digits int) (blob, error) {
+func readBlob(path string, digits int) (git.Entry, error) {
 	info, err := os.Lstat(path)
 	switch {
 	case err != nil:
-		return blob{}, err
+		return git.Entry{}, err
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, err := os.Readlink(path)
 		if err != nil {
-			return blob{}, err
+			return git.Entry{}, err
 		}
 		return hashBlob("120000", strings.NewReader(target), int64(len(target)), digits)
 	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
-		return blob{}, nil
+		return git.Entry{}, nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return blob{}, err
+		return git.Entry{}, err
 	}
 	defer file.Close()
 	mode := "100644"
@@ -133,12 +155,12 @@ func readBlob(path string, digits int) (blob, error) {
 	return hashBlob(mode, file, info.Size(), digits)
 }
 
-func hashBlob(mode string, content io.Reader, size int64, digits int) (blob, error) {
+func hashBlob(mode string, content io.Reader, size int64, digits int) (git.Entry, error) {
 	sum := sha1.New() //nolint:gosec // as above
 	if digits == sha256Digits {
 		sum = sha256.New()
 	}
 	sum.Write(fmt.Appendf(nil, "blob %d\x00", size))
 	_, err := io.Copy(sum, content)
-	return blob{mode: mode, id: hex.EncodeToString(sum.Sum(nil))}, err
+	return git.Entry{Mode: mode, ID: hex.EncodeToString(sum.Sum(nil))}, err
 }

@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/git"
 )
 
 var errDetached = errors.New("its folder is no longer a git worktree")
@@ -30,12 +30,12 @@ func checkFolder(w record.Worktree) error {
 	return nil
 }
 
-func checkTop(repo *git.Repository, w record.Worktree) error {
-	top, err := repo.Run("rev-parse", "--show-toplevel")
+func (c check) top() error {
+	top, err := c.Run("rev-parse", "--show-toplevel")
 	if err != nil {
 		return err
 	}
-	folder, folderErr := os.Stat(w.Path)
+	folder, folderErr := os.Stat(c.Path)
 	seen, seenErr := os.Stat(top)
 	if folderErr != nil || seenErr != nil || !os.SameFile(folder, seen) {
 		return errDetached
@@ -43,59 +43,49 @@ func checkTop(repo *git.Repository, w record.Worktree) error {
 	return nil
 }
 
-// states are the entries of a worktree's own git directory that hold work, and that would be deleted with it.
-var states = []struct{ entry, reason string }{
-	{"rebase-merge", "a rebase is in progress"},
-	{"rebase-apply", "a rebase is in progress"},
-	{"MERGE_HEAD", "a merge is in progress"},
-	{"CHERRY_PICK_HEAD", "a cherry-pick is in progress"},
-	{"REVERT_HEAD", "a revert is in progress"},
-	{"sequencer", "a cherry-pick or a revert is in progress"},
-	{"BISECT_LOG", "a bisection is in progress"},
-	{"modules", "it holds a submodule's repository"},
-	{"locked", "it is locked"},
-}
-
-func checkState(repo *git.Repository, _ record.Worktree) error {
-	dir, err := repo.Run("rev-parse", "--absolute-git-dir")
-	if err != nil {
-		return err
+// state looks for what holds work in a worktree's own git directory, and would be deleted with it.
+func (c check) state() error {
+	if underWay := c.UnderWay(); underWay != "" {
+		return errors.New(underWay + " is in progress")
 	}
-	for _, state := range states {
-		_, err := os.Lstat(filepath.Join(dir, state.entry))
-		if !errors.Is(err, fs.ErrNotExist) {
-			return errors.New(state.reason)
+	for _, held := range [][2]string{{"modules", "it holds a submodule's repository"}, {"locked", "it is locked"}} {
+		if _, err := os.Lstat(filepath.Join(c.GitDir, held[0])); !errors.Is(err, fs.ErrNotExist) {
+			return errors.New(held[1])
 		}
 	}
 	return nil
 }
 
-// checkCommits looks at every commit that only the worktree or its branch might still lead to.
-func checkCommits(repo *git.Repository, w record.Worktree) error {
-	branch := "refs/heads/" + w.Branch
-	if _, err := repo.Run("rev-parse", "--verify", "--quiet", branch); err != nil {
-		return fmt.Errorf("its branch %s has been renamed or deleted", w.Branch)
+// commits looks at every one that only the worktree or its branch might still lead to.
+func (c check) commits() error {
+	tips := []string{"HEAD"}
+	if branch := c.Worktree.Branch; branch != "" {
+		tips = append(tips, "refs/heads/"+branch)
+		if c.Resolve(tips[1]) == "" {
+			return fmt.Errorf("its branch %s has been renamed or deleted", branch)
+		}
 	}
-	private, err := repo.Run("for-each-ref", "--format=%(objectname)", "refs/worktree", "refs/bisect", "refs/rewritten")
+	private, err := c.Run("for-each-ref", "--format=%(objectname)", "refs/worktree", "refs/bisect", "refs/rewritten")
 	if err != nil {
 		return err
 	}
-	if err := checkReachable(repo, w, "HEAD\n"+branch+"\n"+private, "it has commits that are on no other branch"); err != nil {
+	if err := c.reachable(append(strings.Fields(private), tips...), "it has commits that are on no other branch"); err != nil {
 		return err
 	}
-	earlier, err := repo.Run("rev-list", "--walk-reflogs", "HEAD", branch, "--")
+	earlier, err := c.Run(slices.Concat([]string{"rev-list", "--walk-reflogs"}, tips, []string{"--"})...)
 	if err != nil {
 		return err
 	}
-	beforeReset, _ := repo.Run("rev-parse", "--verify", "--quiet", "ORIG_HEAD") // there may be none; it is there even without reflogs
-	return checkReachable(repo, w, "HEAD\n"+earlier+"\n"+beforeReset, "it has commits that are only in its reflog")
+	// ORIG_HEAD is there even without reflogs.
+	return c.reachable(strings.Fields("HEAD "+earlier+" "+c.Resolve("ORIG_HEAD")), "it has commits that are only in its reflog")
 }
 
-func checkReachable(repo *git.Repository, w record.Worktree, commits, reason string) error {
-	// git stops reading at an empty line.
-	input := strings.Join(strings.Fields(commits), "\n") + "\n"
-	alone, err := repo.RunWithInput(input, "--no-replace-objects", "rev-list", "--max-count=1", "--stdin",
-		"--not", "--exclude="+w.Branch, "--branches", "--remotes", "--tags")
+func (c check) reachable(commits []string, reason string) error {
+	for _, commit := range c.merged {
+		commits = append(commits, "^"+commit)
+	}
+	alone, err := c.RunWithInput(strings.Join(commits, "\n")+"\n", "--no-replace-objects", "rev-list", "--max-count=1", "--stdin",
+		"--not", "--exclude="+c.Worktree.Branch, "--branches", "--remotes", "--tags")
 	if err == nil && alone != "" {
 		return errors.New(reason)
 	}

@@ -1,95 +1,103 @@
-// Package worktree makes git worktrees for threads, through the git program.
-// It never merges one, and removes only one that holds no work.
+// Package worktree makes git worktrees for threads, through the git program. It removes only one that holds no work.
 package worktree
 
 import (
 	"errors"
+	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
-	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
+	"github.com/reeve-runtime/reeve/runtime/internal/scratch"
 )
-
-// Add makes a worktree, in parent, of the repository that dir is in, on a new branch from dir's HEAD.
-func Add(dir, parent, name string) (command.Checkout, error) {
-	repo, err := git.Open(dir, parent)
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return command.Checkout{}, record.Unsupported.Errorf("a worktree needs git, which is not on the daemon's PATH")
-	case errors.Is(err, git.ErrNoRepository):
-		return command.Checkout{}, record.Invalid.Errorf("a worktree needs a git repository, and there is none at %q: work without one (%v)", dir, err)
-	case err != nil:
-		return command.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
-	}
-	defer repo.Close()
-	if _, err := repo.Run("rev-parse", "--verify", "--quiet", "HEAD"); err != nil {
-		return command.Checkout{}, record.Invalid.Errorf("the repository at %q has no commit for a worktree to start from: make one, or work without a worktree", dir)
-	}
-	prefix, err := repo.Run("rev-parse", "--show-prefix")
-	if err != nil {
-		return command.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
-	}
-	repository := filepath.Clean(strings.TrimSuffix(repo.CommonDir, "/.git"))
-	w := record.Worktree{Path: filepath.Join(parent, name), Branch: "reeve/" + name, Repository: repository}
-	checkout := command.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, prefix)}
-	if err := repo.AddWorktree(w.Path, w.Branch); err != nil {
-		return command.Checkout{}, record.Unavailable.Errorf("the worktree could not be made: %v", err)
-	}
-	// An agent could have committed a link in its directory's place, and a sandbox would be made where that leads.
-	if !disk.IsWithin(disk.Real(w.Path), disk.Real(checkout.Cwd)) {
-		return command.Checkout{}, errors.Join(record.Invalid.Errorf("in the last commit, %q is a link that leads out of the repository", dir), Remove(w))
-	}
-	// git does not check out a directory that has no committed file.
-	return checkout, os.MkdirAll(checkout.Cwd, 0o750)
-}
 
 // Contains reports whether a directory is in a worktree, by whichever links it is named.
 func Contains(w record.Worktree, dir string) bool {
-	top, topErr := filepath.EvalSymlinks(w.Path)
-	dir, dirErr := filepath.EvalSymlinks(dir)
-	relative, err := filepath.Rel(top, dir)
-	return errors.Join(topErr, dirErr, err) == nil && filepath.IsLocal(relative)
+	return disk.Exists(dir) && disk.IsWithin(disk.Real(w.Path), disk.Real(dir))
 }
 
-// RemoveUnused removes a worktree and its branch, if all that they hold is proved to be stored elsewhere.
-// Otherwise its error says in a few words why they are kept.
-func RemoveUnused(w record.Worktree) error {
+// CheckUnused proves that all that a worktree and its branch hold is stored elsewhere. Otherwise its error says in a few words what is not.
+// merged has commits whose work has landed as another commit.
+func CheckUnused(w record.Worktree, merged []string, folder string) error {
 	if err := checkFolder(w); err != nil {
 		return err
 	}
-	repo, err := git.Open(w.Path, filepath.Dir(w.Path))
+	repo, err := git.Open(w.Path, folder)
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	for _, check := range []func(*git.Repository, record.Worktree) error{checkTop, checkState, checkCommits, checkStatus, checkFiles} {
-		if err := check(repo, w); err != nil {
+	c := check{Repository: repo, Worktree: w, merged: merged, folder: folder}
+	for _, step := range []func() error{c.top, c.state, c.commits, c.status, c.files} {
+		if err := step(); err != nil {
 			return err
 		}
 	}
-	return Remove(w)
+	return nil
 }
 
-// Remove removes a worktree and its branch. It is for one that no thread has had.
-func Remove(w record.Worktree) error {
-	repo, err := git.Open(w.Path, filepath.Dir(w.Path))
+// check is one of CheckUnused. For a submodule, it has no Branch.
+type check struct {
+	*git.Repository
+	record.Worktree
+	merged []string
+	folder string
+}
+
+// Tip returns the commit that a worktree's branch is at, for Discard.
+func Tip(w record.Worktree, folder string) string {
+	repo, err := git.Open(w.Path, folder)
 	if err != nil {
-		return err
+		return ""
 	}
 	defer repo.Close()
-	if _, err := repo.Run("worktree", "remove", w.Path); err != nil {
-		return err
+	return repo.Resolve("refs/heads/" + w.Branch)
+}
+
+// Discard removes all that there is of a worktree, and its branch if that is still at a commit. It can be repeated.
+func Discard(w record.Worktree, tip, folder string) error {
+	if disk.IsCheckout(w.Path) {
+		_ = removeSubmodules(w.Path, folder) // one that is half made has none
 	}
-	common, err := git.Open(repo.CommonDir, filepath.Dir(w.Path))
+	repo, err := git.Open(w.Repository, folder)
 	if err != nil {
+		return errors.Join(err, scratch.Remove(w.Path))
+	}
+	defer repo.Close()
+	if err := scratch.Remove(w.Path); err != nil {
 		return err
 	}
-	defer common.Close()
-	_, err = common.Run("branch", "--delete", "--force", w.Branch)
+	defer repo.LockWorktrees()()
+	if err := os.RemoveAll(filepath.Join(repo.CommonDir, "worktrees", filepath.Base(w.Path))); err != nil {
+		return err
+	}
+	if branch := "refs/heads/" + w.Branch; tip != "" && repo.Resolve(branch) == tip {
+		_, err = repo.Run("update-ref", "-d", branch, tip)
+	}
 	return err
+}
+
+// Describe returns what can be told of a worktree whose thread is gone.
+func Describe(path, folder string) record.Worktree {
+	w := record.Worktree{Path: path, Repository: disk.CheckoutOf(path).Repository}
+	if repo, err := git.Open(path, folder); err == nil {
+		defer repo.Close()
+		w.Branch = repo.Branch()
+	}
+	return w
+}
+
+// Size adds up its files, in bytes.
+func Size(w record.Worktree) (size int64) {
+	_ = filepath.WalkDir(w.Path, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			if info, err := entry.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil // what cannot be read is not counted
+	})
+	return size
 }

@@ -75,7 +75,8 @@ func (news subagentUpdate) ending() provider.SubagentEnded {
 	if json.Unmarshal(news.State.StopReason, &stopReason) == nil && stopReason == "error" && news.State.Error != nil {
 		failure = news.State.Error
 	}
-	return provider.SubagentEnded(turnEnded(cmp.Or(stopReason, "end_turn"), failure))
+	ending := turnEnded(cmp.Or(stopReason, "end_turn"), failure)
+	return provider.SubagentEnded{Status: ending.Status, Error: ending.Error}
 }
 
 func (all *subagents) find(id string) (found *subagent, isNew bool) {

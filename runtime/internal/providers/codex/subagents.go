@@ -133,7 +133,7 @@ func (c *codec) endSubagent(step *provider.Step, s *subagent, ending provider.Tu
 		c.startJobs(step, s.thread)
 	}
 	c.abandonItems(step, s.thread, ending.Status)
-	step.Emit(s.speaker(), provider.SubagentEnded(ending))
+	step.Emit(s.speaker(), provider.SubagentEnded{Status: ending.Status, Error: ending.Error})
 	c.withdrawAll(step, s.thread)
 	if s.stopped {
 		c.endCommands(step, s.thread)

@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// checkpointed also takes one for a run that has been stopped, which stays its session's turn until the provider confirms, or is gone.
+func (tx *tx) checkpointed(s *session, run string, taken provider.Checkpointed) {
+	n := s.turn
+	if n == nil || n.ID != run {
+		return
+	}
+	tx.touch(n.record)
+	if !taken.Ends {
+		n.run.Before = taken.Checkpoint
+		return
+	}
+	tx.noteSharing(s)
+	n.run.After = taken.Checkpoint
+	n.run.Changes = taken.Changes
+	n.run.Changes.Error = record.Cut(taken.Changes.Error, maxTitle)
+	if taken.Changes.Files > 0 {
+		n.run.Changes.SharedWith = s.sharedWith
+		tx.creditChanges(n.run)
+	}
+	if taken.Changes.Error != "" && !s.checkpointFailed {
+		s.checkpointFailed = true
+		tx.notice(s.ID, fmt.Sprintf("Run %s has no checkpoint, so it has no diff and cannot be undone: %s", n.ID, n.run.Changes.Error))
+	}
+}
+
+func (tx *tx) creditChanges(run *record.Run) {
+	t := tx.thread
+	t.Changes = run.Changes
+	tx.touch(&t.Thread)
+	if k := t.task; k != nil && k.ID == run.Task {
+		k.Changes = sum(k.Changes, run.Changes)
+		tx.touch(&k.Task)
+	}
+}
+
+// sum counts a file once if both name it.
+func sum(a, b record.Changes) record.Changes {
+	paths := union(a.Paths, b.Paths)
+	return record.Changes{
+		Files: a.Files + b.Files - (len(a.Paths) + len(b.Paths) - len(paths)), Added: a.Added + b.Added, Removed: a.Removed + b.Removed,
+		Paths: paths[:min(len(paths), record.MaxPaths)], SharedWith: union(a.SharedWith, b.SharedWith),
+	}
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// noteSharing tells each session that can write in this one's checkout, and has a turn, of the other. That is no record until its turn ends.
+func (tx *tx) noteSharing(s *session) {
+	for _, other := range tx.slots.occupants {
+		o := other.openSession()
+		if o == nil || o == s || o.turn == nil || o.Basis.Checkout != s.Basis.Checkout || s.Basis.Checkout == "" {
+			continue
+		}
+		if !o.Basis.Confinement.NoWrites {
+			s.share(other.ID)
+		}
+		if !s.Basis.Confinement.NoWrites {
+			o.share(tx.thread.ID)
+		}
+	}
+}
+
+func (s *session) share(thread string) {
+	if len(s.sharedWith) < record.MaxPaths {
+		s.sharedWith = union(s.sharedWith, []string{thread})
+	}
+}

@@ -1,0 +1,146 @@
+// Package checkpoint stores the files of a checkout as a git tree. It works through an index of its own,
+// and so never touches the person's index, HEAD, stash or branches.
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
+	"github.com/reeve-runtime/reeve/runtime/internal/git"
+)
+
+// One checkpoint takes at most this much that git has not already stored.
+const (
+	maxFiles = 20_000
+	maxBytes = 256 << 20
+)
+
+// Taker takes the checkpoints of one checkout.
+type Taker struct {
+	Repo *git.Repository // opened at Top
+	Top  string
+	// Folder is the taker's own. What it keeps there makes the next checkpoint quick.
+	Folder string
+	// DataDir is left out, if it is in the checkout.
+	DataDir string
+}
+
+// Take returns a checkpoint that no ref keeps yet.
+func (t Taker) Take() (c record.Checkpoint, _ error) {
+	index := filepath.Join(t.Folder, "index")
+	if err := t.seed(index); err != nil {
+		return c, err
+	}
+	repo := t.Repo.WithIndex(index)
+	status, err := repo.Run("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	if err != nil {
+		return c, err
+	}
+	head, changed, deleted := parseStatus(status)
+	changed, err = t.choose(changed)
+	if err != nil {
+		return c, err
+	}
+	for _, step := range []struct {
+		paths []string
+		how   []string
+	}{{deleted, []string{"--force-remove"}}, {changed, []string{"--add", "--remove", "--replace"}}} {
+		if len(step.paths) == 0 {
+			continue
+		}
+		if _, err := repo.RunWithInput(git.Input(step.paths), append(append([]string{"update-index"}, step.how...), "-z", "--stdin")...); err != nil {
+			return c, err
+		}
+	}
+	tree, err := repo.Run("write-tree", "--missing-ok") // a partial clone lacks what is not checked out
+	return record.Checkpoint{Tree: tree, Head: head}, err
+}
+
+// seed starts again from the person's index whenever that has changed, since it says which ignored files count, and which are not checked out.
+func (t Taker) seed(index string) error {
+	stamp, stampFile := "none", index+".seed"
+	if info, err := os.Stat(t.Repo.Index()); err == nil {
+		stamp = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
+	if err := errors.Join(os.MkdirAll(t.Folder, 0o700), os.RemoveAll(index+".lock")); err != nil { // the last may have been killed
+		return err
+	}
+	if last, _ := os.ReadFile(stampFile); string(last) == stamp {
+		return nil
+	}
+	if err := errors.Join(os.RemoveAll(stampFile), t.Repo.CopyIndex(index)); err != nil {
+		return err
+	}
+	return os.WriteFile(stampFile, []byte(stamp), 0o600)
+}
+
+// parseStatus returns the paths that are not on the disk as they are in the index.
+func parseStatus(status string) (head string, changed, deleted []string) {
+	wordsBeforePath := map[byte]int{'?': 1, '1': 8, 'u': 10}
+	for _, line := range git.Fields(status) {
+		if commit, isHead := strings.CutPrefix(line, "# branch.oid "); isHead && commit != "(initial)" {
+			head = commit
+		}
+		n, isFile := wordsBeforePath[line[0]]
+		if !isFile {
+			continue
+		}
+		words := strings.SplitN(line, " ", n+1)
+		switch path := words[n]; {
+		case line[0] == '1' && words[1][1] == '.', strings.HasSuffix(path, "/"): // only staged, or another repository
+		case line[0] == '1' && words[1][1] == 'D':
+			deleted = append(deleted, path)
+		default:
+			changed = append(changed, path)
+		}
+	}
+	return head, changed, deleted
+}
+
+// choose refuses too much, since all of it would stay in the person's repository.
+func (t Taker) choose(paths []string) (chosen []string, _ error) {
+	const advice = "have git ignore what is not source"
+	data, size := disk.Real(t.DataDir), int64(0)
+	holdsData := t.DataDir != "" && disk.IsWithin(t.Top, data)
+	for _, path := range paths {
+		file := filepath.Join(t.Top, path)
+		if holdsData && disk.IsWithin(data, file) {
+			continue
+		}
+		if info, err := os.Lstat(file); err == nil {
+			size += info.Size()
+		}
+		chosen = append(chosen, path)
+		switch {
+		case len(chosen) > maxFiles:
+			return nil, fmt.Errorf("over %d files are new or changed, such as %.100q: %s", maxFiles, path, advice)
+		case size > maxBytes:
+			return nil, fmt.Errorf("over %d MiB is new or changed, with %.100q: %s", maxBytes>>20, path, advice)
+		}
+	}
+	return chosen, nil
+}
+
+// Refs is the folder of the refs that keep a thread's checkpoints.
+func Refs(thread string) string { return "refs/reeve/" + thread + "/" }
+
+// Keep keeps a tree or a commit from git's garbage collection for as long as a thread lasts.
+func Keep(repo *git.Repository, thread, id string) error {
+	_, err := repo.Run("update-ref", Refs(thread)+id, id)
+	return err
+}
+
+// Forget removes all that Keep has kept for a thread.
+func Forget(repo *git.Repository, thread string) error {
+	commands, err := repo.Run("for-each-ref", "--format=delete %(refname)", Refs(thread))
+	if commands == "" || err != nil {
+		return err
+	}
+	_, err = repo.RunWithInput(commands+"\n", "update-ref", "--no-deref", "--stdin")
+	return err
+}

@@ -1,0 +1,181 @@
+package clerk
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
+	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
+)
+
+// Fork makes a top-level thread from the end of a run, or from a thread as it is. cmd is the rest of the command.
+func (c *Clerk) Fork(kind record.Kind, id string, fork record.Fork, cmd command.Command) (reply command.Reply, _ error) {
+	source, runs, err := c.threadAndRuns(kind, id)
+	if err != nil {
+		return reply, err
+	}
+	create, err := c.likeThread(source, fork)
+	if err != nil {
+		return reply, err
+	}
+	forkOf, until := source.ID, time.Now()
+	if kind == record.KindRun {
+		forkOf, until = runs[0].ID, runs[0].ClosedAt
+	}
+	moment, err := c.filesAt(source, kind, runs)
+	if err != nil {
+		return reply, err
+	}
+	inherited, err := c.inheritance(source, until, create.Provider)
+	if err != nil {
+		return reply, err
+	}
+	order := worktree.Order{Dir: create.Cwd, Title: create.Title, Files: moment.Tree, Branching: record.Branching{Base: moment.Head, Branch: fork.Branch}}
+	cmd.Intent = create
+	return c.submitInWorktree(record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}}, order, cmd, func(checkout *command.Checkout) {
+		checkout.ForkOf = forkOf
+		checkout.Inherited = inherited
+		// It goes on with that worktree's work, and so is for the same branch.
+		if w := source.Worktree; w.Path != "" {
+			checkout.From = w.From
+			checkout.Commit = cmp.Or(w.Commit, checkout.Commit)
+			checkout.Base = cmp.Or(w.Base, checkout.Commit)
+		}
+	})
+}
+
+func (c *Clerk) likeThread(source record.Thread, fork record.Fork) (record.CreateThread, error) {
+	top, err := c.Thread(source.FamilyID())
+	if err != nil {
+		return record.CreateThread{}, err
+	}
+	create := record.CreateThread{
+		Cwd: source.Cwd, Provider: cmp.Or(fork.Provider, source.Provider), Model: fork.Model, Mode: cmp.Or(fork.Mode, source.AppliedMode, source.Mode),
+		Title: cmp.Or(fork.Title, source.Title), Rules: top.Rules, Env: map[string]string{},
+	}
+	if w := source.Worktree; w.Repository != "" && !disk.Exists(w.Path) {
+		create.Cwd = filepath.Join(w.Repository, strings.TrimPrefix(source.Cwd, w.Path))
+	}
+	for _, entry := range source.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		create.Env[name] = value
+	}
+	p, err := c.Catalog.Find(create.Provider)
+	if create.Provider == source.Provider {
+		p.Model = source.Model
+	}
+	create.Model = cmp.Or(create.Model, p.Model)
+	return create, cmp.Or(err, checkConfinable(create.Mode, create.Cwd))
+}
+
+func (c *Clerk) filesAt(source record.Thread, kind record.Kind, runs []record.Run) (record.Checkpoint, error) {
+	return withJob(c, func(j *job) (none record.Checkpoint, _ error) {
+		checkout, err := j.open(source)
+		switch {
+		case err != nil:
+			return none, err
+		case kind == record.KindThread && (checkout.HasFiles() || len(runs) == 0):
+			return checkout.Now()
+		}
+		run := runs[len(runs)-1]
+		if !run.IsClosed() || run.StartedAt.IsZero() {
+			return none, record.Invalid.Errorf("run %s is %s, and so has no end to fork from: fork its thread", run.ID, run.Status)
+		}
+		_, err = checkout.OfRun(run)
+		if checkout.Resolve(run.After.Head) == "" {
+			run.After.Head = "" // it has been rebased away
+		}
+		return run.After, err
+	})
+}
+
+// A transcript has the latest of a conversation. These are in bytes.
+const (
+	maxTranscript = 48 << 10
+	maxEntry      = 6 << 10
+	// maxItems is how many of the newest are looked at.
+	maxItems = 1000
+)
+
+// inheritance is a thread's conversation until some time.
+func (c *Clerk) inheritance(source record.Thread, until time.Time, provider string) (from record.Inheritance, _ error) {
+	runs, err := c.startedRuns(source.ID)
+	if err != nil {
+		return from, err
+	}
+	runs = slices.DeleteFunc(runs, func(r record.Run) bool { return r.StartedAt.After(until) })
+	for _, run := range runs {
+		if run.Origin != record.OriginUndo && provider == source.Provider {
+			// After a run that has no position, the provider's own copy would lack what was said in it.
+			from = record.Inheritance{Conversation: run.Conversation, Position: run.Position, Cwd: source.Cwd}
+		}
+	}
+	items, err := c.itemsUntil(source.ID, until)
+	from.Transcript = transcriptOf(runs, items)
+	return from, err
+}
+
+func (c *Clerk) itemsUntil(thread string, until time.Time) (items []record.Item, _ error) {
+	for r := (persistence.Range{Limit: maxItems, Descending: true}); ; {
+		page, err := c.Store.Items(thread, r)
+		items = append(items, slices.DeleteFunc(page.Items, func(i record.Item) bool { return i.CreatedAt.After(until) })...)
+		if err != nil || page.Next == "" || len(items) >= maxItems {
+			slices.Reverse(items)
+			return items, err
+		}
+		r.After, err = persistence.ParseCursor(page.Next)
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func transcriptOf(runs []record.Run, items []record.Item) string {
+	type entry struct {
+		at        time.Time
+		who, text string
+	}
+	var entries []entry
+	for _, run := range runs {
+		who := map[bool]string{true: "User", false: "Reeve"}[run.Origin == record.OriginUser || run.Origin == record.OriginTask]
+		entries = append(entries, entry{run.StartedAt, who, run.Prompt})
+	}
+	for _, item := range items {
+		switch {
+		case record.KindOf(item.Owner) != record.KindRun:
+		case item.Kind == record.ItemMessage:
+			entries = append(entries, entry{item.CreatedAt, "Agent", item.Text})
+		case item.Kind == record.ItemSteer:
+			entries = append(entries, entry{item.CreatedAt, "User", item.Text})
+		case item.Kind == record.ItemTool:
+			entries = append(entries, entry{item.CreatedAt, "Tool (" + string(item.Status) + ")", item.Title})
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return a.at.Compare(b.at) })
+	// Later lines are indented, so that no text can pass for another speaker's.
+	line := func(e entry) string {
+		text := record.Cut(e.text, maxEntry)
+		if text != e.text {
+			text += " […]"
+		}
+		return e.who + ": " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") + "\n"
+	}
+	var lines []string
+	room := maxTranscript - maxEntry
+	for i, e := range slices.Backward(entries) {
+		room -= len(line(e))
+		if room < 0 && i > 0 { // the first says what it was all for
+			lines = append(lines, "[…]\n", line(entries[0]))
+			break
+		}
+		lines = append(lines, line(e))
+	}
+	slices.Reverse(lines)
+	return strings.Join(lines, "")
+}

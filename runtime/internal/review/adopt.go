@@ -1,0 +1,56 @@
+package review
+
+import (
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Adoption is the plan to copy a child's work into its parent's checkout, as changes that are not committed.
+type Adoption struct {
+	Edit    Edit
+	Span    Span   // from the parent's files to what they will be
+	Base    string // the child's files, from which its later work counts
+	Changes record.Changes
+}
+
+// Adopt is for the parent's checkout.
+func (c *Checkout) Adopt(child *Checkout) (a Adoption, _ error) {
+	work, err := child.OfThread(nil)
+	if err != nil {
+		return a, err
+	}
+	now, err := c.Now()
+	if err != nil {
+		return a, err
+	}
+	tree, conflicts, err := c.mergeTrees(work.From, now.Tree, work.To)
+	if err != nil {
+		return a, err
+	}
+	inTheWay := "nothing was merged, since its changes conflict with yours in %s: its own are in " + strings.ReplaceAll(child.Top, "%", "%%")
+	switch {
+	case len(conflicts) > 0:
+		return a, conflict(inTheWay, conflicts)
+	case tree == now.Tree:
+		return a, record.Invalid.Errorf("there is nothing to merge: your files already have all its changes")
+	}
+	changes, err := c.Changes(now.Tree, tree)
+	if err != nil {
+		return a, err
+	}
+	a = Adoption{Span: Span{now.Tree, tree}, Base: work.To}
+	var obstacles []string
+	a.Edit, obstacles, err = c.stage(changes, nil)
+	if err != nil {
+		return a, err
+	}
+	if len(obstacles) > 0 {
+		return a, conflict(inTheWay, obstacles)
+	}
+	a.Changes, err = c.Summary(now.Tree, tree)
+	if err != nil {
+		return a, err
+	}
+	return a, child.Keep(work.To)
+}

@@ -1,0 +1,171 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/checkpoint"
+	"github.com/reeve-runtime/reeve/runtime/internal/git"
+	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
+)
+
+// MergedRefs is the folder, among a thread's refs, of the commits whose work has landed, though a squash may have left them out.
+const MergedRefs = "merged/"
+
+// Landing is all that a merge changes. It has happened once Ref has New, and is otherwise to be taken back.
+type Landing struct {
+	Into, Ref string
+	Old, New  string // commits. New is empty until there is one
+	Changes   record.Changes
+
+	Worktree     Edit
+	Branch       string // the worktree's
+	Thread, Work string // whose it is, and the commit that has all of it
+	Admin        string // as in git.Commit
+
+	// These are empty if the branch is not checked out.
+	Checkout Edit
+	Index    []git.Change
+}
+
+// repository is the one from which Ref is seen.
+func (l Landing) repository(job worklog.Job) (*git.Repository, error) {
+	if l.Checkout.Top != "" {
+		return git.Open(l.Checkout.Top, string(job))
+	}
+	return git.Open(l.Worktree.Top, string(job))
+}
+
+// Move is the one step that decides a landing. It fails if the branch has moved since it was planned.
+func (l Landing) Move(job worklog.Job) error {
+	repo, err := l.repository(job)
+	if err != nil {
+		return err
+	}
+	if l.Checkout.Top != "" && l.Ref != "HEAD" && repo.Branch() != l.Into {
+		return record.Conflict.Errorf("nothing was merged, since %s is no longer checked out: try again", l.Into)
+	}
+	if _, err := repo.Run("update-ref", "-m", "reeve: merge "+l.Branch, l.Ref, l.New, l.Old); err != nil {
+		return record.Conflict.Errorf("nothing was merged, since %s has moved or is locked: try again (%v)", l.Into, err)
+	}
+	return nil
+}
+
+// Finish completes a landing that has happened, or takes back one that has not, and says which.
+func (l Landing) Finish(job worklog.Job) (landed bool, _ error) {
+	repo, err := l.repository(job)
+	if err := errors.Join(err, os.RemoveAll(l.Admin)); err != nil {
+		return false, err
+	}
+	if l.New == "" || !repo.IsAncestor(l.New, l.Ref) {
+		_, err := l.Worktree.Reversed().Apply()
+		return false, err
+	}
+	// If the person has gone on to another commit meanwhile, the checkout is as they want it.
+	if l.Checkout.Top != "" && repo.Resolve("HEAD") == l.New {
+		if _, err := l.Checkout.Apply(); err != nil {
+			return true, err
+		}
+		if err := l.updateIndex(repo); err != nil {
+			return true, err
+		}
+	}
+	return true, l.updateWorktree(job)
+}
+
+// An editor may have the index locked for a moment.
+const (
+	lockTries = 20
+	lockPause = 100 * time.Millisecond
+)
+
+// updateIndex leaves all else that the person has staged.
+func (l Landing) updateIndex(repo *git.Repository) (err error) {
+	var entries strings.Builder
+	var absent []string
+	for _, change := range l.Index {
+		if change.New == (git.Entry{}) {
+			fmt.Fprintf(&entries, "0 %s\t%s\x00", change.Old.ID, change.Path)
+			continue
+		}
+		fmt.Fprintf(&entries, "%s %s\t%s\x00", change.New.Mode, change.New.ID, change.Path)
+		if _, err := os.Lstat(filepath.Join(l.Checkout.New, change.Path)); err != nil && change.New.IsFile() {
+			absent = append(absent, change.Path) // from a sparse checkout
+		}
+	}
+	for range lockTries {
+		_, err = repo.RunWithInput(entries.String(), "update-index", "-z", "--index-info")
+		if err == nil && len(absent) > 0 {
+			_, err = repo.RunWithInput(git.Input(absent), "update-index", "--skip-worktree", "-z", "--stdin")
+		}
+		if err == nil {
+			_, _ = repo.Run("update-index", "-q", "--refresh") // only so that the next git status is quick
+			return nil
+		}
+		time.Sleep(lockPause)
+	}
+	return err
+}
+
+// updateWorktree puts it at the new commit, so that its next merge has only its later work.
+func (l Landing) updateWorktree(job worklog.Job) error {
+	repo, err := git.Open(l.Worktree.Top, string(job))
+	if err != nil {
+		return err
+	}
+	if _, err := repo.Run("update-ref", checkpoint.Refs(l.Thread)+MergedRefs+l.Work, l.Work); err != nil {
+		return err
+	}
+	// If the agent has gone to another branch, that stays where it is.
+	if _, err := repo.Run("update-ref", "-m", "reeve: merged", "refs/heads/"+l.Branch, l.New); err != nil {
+		return err
+	}
+	if _, err := repo.Run("symbolic-ref", "HEAD", "refs/heads/"+l.Branch); err != nil {
+		return err
+	}
+	_, err = repo.Run("reset", "--quiet") // which also ends a merge
+	return err
+}
+
+// Resolution leaves a worktree as git merge would, but that its index has the conflicts as text. The zero value does nothing.
+type Resolution struct {
+	Worktree     Edit
+	Work, Theirs string // commits
+	Tree         string
+}
+
+// Finish carries it out.
+func (r Resolution) Finish(job worklog.Job) error {
+	if r.Work == "" {
+		return nil
+	}
+	repo, err := git.Open(r.Worktree.Top, string(job))
+	if err != nil {
+		return err
+	}
+	if _, err := repo.Run("update-ref", "-m", "reeve: before a merge", "HEAD", r.Work); err != nil {
+		return err
+	}
+	if _, err := r.Worktree.Apply(); err != nil {
+		return err
+	}
+	if _, err := repo.Run("reset", "--quiet", r.Tree, "--", "."); err != nil {
+		return err
+	}
+	// The agent could have put a link there.
+	head := filepath.Join(repo.GitDir, "MERGE_HEAD")
+	if err := os.RemoveAll(head); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(head, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(r.Theirs + "\n")
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,186 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/git"
+)
+
+// A merge is worked out on trees. The worktree's files are brought to the result, and the person's own git commits it
+// there, where hooks find the project set up. Only then do the branch and its checkout move, by that one commit.
+
+// Merge is one that has been worked out, and has changed nothing yet.
+type Merge struct {
+	own    *Checkout
+	target target
+	now    record.Checkpoint
+	work   string // a commit that has all the worktree's files
+	tree   string
+	commit git.Commit
+
+	Conflicts []string
+	// isResolving says that the conflicts are already in the worktree, from an earlier Resolution.
+	isResolving bool
+}
+
+// Into names the branch.
+func (m *Merge) Into() string { return m.target.name }
+
+// Merge works one out for the thread's worktree.
+func (c *Checkout) Merge(asked record.Merge) (*Merge, error) {
+	if underWay := c.UnderWay(); underWay != "" && underWay != git.Merging {
+		return nil, record.Conflict.Errorf("nothing was merged, since %s is in progress in the worktree: have its agent finish that", underWay)
+	}
+	now, err := c.Now()
+	if err != nil {
+		return nil, err
+	}
+	m := &Merge{own: c, now: now}
+	m.target, err = c.findTarget(asked.Into)
+	if err != nil {
+		return nil, err
+	}
+	message := cmp.Or(asked.Message, c.thread.Title, "Merge "+c.thread.Worktree.Branch)
+	if err := m.commitWork(message); err != nil {
+		return nil, err
+	}
+	m.tree, m.Conflicts, err = c.mergeCommits(m.work, m.target.commit)
+	if err != nil {
+		return nil, err
+	}
+	// A marker that git has made here is labelled with a commit's id, as none is that a project has of its own.
+	marked, err := c.Run("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", "-G", "^(<{7}|>{7}) [0-9a-f]{40}", m.target.commit, now.Tree, "--")
+	if marked != "" && c.mergeHead() != "" {
+		m.Conflicts = git.Fields(marked)
+		m.isResolving = true
+	}
+	m.commit = git.Commit{
+		Tree: m.tree, Parents: []string{m.target.commit}, Message: message, Files: c.Top, Hooks: cmp.Or(c.thread.Worktree.Repository, c.CommonDir),
+		Admin: filepath.Join(c.CommonDir, "worktrees", "reeve-merge-"+filepath.Base(string(c.job))),
+	}
+	if !asked.Squash && !c.IsAncestor(now.Head, m.target.commit) {
+		m.commit.Parents = append(m.commit.Parents, m.work)
+	}
+	return m, err
+}
+
+func (m *Merge) commitWork(message string) (err error) {
+	c := m.own
+	parents := slices.DeleteFunc([]string{m.now.Head, c.mergeHead()}, func(id string) bool { return id == "" })
+	if committed, _ := c.Run("rev-parse", "HEAD^{tree}"); committed == m.now.Tree && len(parents) == 1 {
+		m.work = m.now.Head
+		return nil
+	}
+	m.work, err = commitTree(c.Repository, m.now.Tree, message, parents...)
+	if err != nil {
+		return record.Unsupported.Errorf("its work cannot be committed: %v", err)
+	}
+	return nil
+}
+
+// Refusal is that of a merge which has conflicts.
+func (m *Merge) Refusal() error {
+	return conflict("nothing was merged, since there are conflicts in %s: --resolve hands them to the agent", m.Conflicts)
+}
+
+// Landing plans a merge that has no conflicts.
+func (m *Merge) Landing() (l Landing, _ error) {
+	c := m.own
+	if theirs, _ := c.Run("rev-parse", m.target.commit+"^{tree}"); theirs == m.tree {
+		return l, record.Invalid.Errorf("there is nothing to merge: %s already has all this thread's work", m.target.name)
+	}
+	l = Landing{Into: m.target.name, Ref: m.target.ref(), Old: m.target.commit, Branch: c.thread.Worktree.Branch, Admin: m.commit.Admin}
+	if err := m.planTarget(&l, m.tree); err != nil { // so that no hook runs in vain
+		return l, err
+	}
+	var err error
+	l.Worktree, err = m.editWorktree()
+	if err != nil {
+		return l, err
+	}
+	l.Thread = c.thread.ID
+	l.Work = m.work
+	return l, nil
+}
+
+func (m *Merge) editWorktree() (Edit, error) {
+	changes, err := m.own.Changes(m.now.Tree, m.tree)
+	if err != nil {
+		return Edit{}, err
+	}
+	edit, obstacles, err := m.own.stage(changes, nil)
+	if len(obstacles) > 0 {
+		err = conflict("nothing was merged, since the worktree has files of its own at %s", obstacles)
+	}
+	return edit, err
+}
+
+// Commit runs the person's hooks, in a worktree that has had the landing's edit. It then plans afresh, since they may have changed the tree.
+func (m *Merge) Commit(l *Landing) (err error) {
+	l.New, err = m.own.CommitAsPerson(m.commit)
+	if err != nil {
+		return record.Conflict.Errorf("nothing was merged, since %v", err)
+	}
+	l.Changes, err = m.own.Summary(l.Old, l.New)
+	if err != nil {
+		return err
+	}
+	return m.planTarget(l, l.New)
+}
+
+// planTarget lets the person's uncommitted version of a file be replaced only if the worktree began with it, and so has built on it.
+func (m *Merge) planTarget(l *Landing, tree string) (err error) {
+	checkout := m.target.checkout
+	if checkout == nil {
+		return nil
+	}
+	l.Index, err = checkout.Changes(l.Old, tree)
+	if err != nil {
+		return err
+	}
+	w, taken := m.own.thread.Worktree, map[string]git.Entry{}
+	if w.Base != "" {
+		brought, err := checkout.Changes(w.Commit, w.Base)
+		if err != nil {
+			return err
+		}
+		for _, change := range brought {
+			taken[change.Path] = change.New
+		}
+	}
+	var obstacles []string
+	l.Checkout, obstacles, err = checkout.stage(l.Index, taken)
+	if err != nil {
+		return err
+	}
+	staged, err := checkout.Staged()
+	for _, change := range l.Index {
+		version, wasTaken := taken[change.Path]
+		if entry, isStaged := staged[change.Path]; isStaged && entry != change.New && (!wasTaken || entry != version) {
+			obstacles = append(obstacles, change.Path)
+		}
+	}
+	if slices.Sort(obstacles); len(obstacles) > 0 {
+		return conflict("nothing was merged, since it would overwrite uncommitted work in %s: commit or stash that first", slices.Compact(obstacles))
+	}
+	return err
+}
+
+// Resolution plans to leave the worktree in the middle of the merge, with the conflicts in its files.
+func (m *Merge) Resolution() (r Resolution, prompt string, err error) {
+	prompt = fmt.Sprintf("The branch %q is being merged into your work, and there are conflicts in %s. Edit those files so that they do what both sides meant, "+
+		"and leave no conflict marker. Where one side has deleted a file, decide whether it stays. You need not commit.", m.target.name, nameFiles(m.Conflicts, maxFiles))
+	if m.isResolving {
+		return r, prompt, nil
+	}
+	r = Resolution{Work: m.work, Theirs: m.target.commit, Tree: m.tree}
+	r.Worktree, err = m.editWorktree()
+	return r, prompt, err
+}
+
+// ConflictsAsText is for a reply.
+func (m *Merge) ConflictsAsText() []string { return asText(m.Conflicts) }

@@ -1,0 +1,43 @@
+package runtime
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
+)
+
+// Project says how to make the worktrees of one ready to work in.
+type Project struct {
+	// Path is the top of a repository, or a directory in it.
+	Path string
+	// Setup is a line for the shell. It runs at that place in each new worktree, as the thread's agent would, and before it.
+	Setup string
+}
+
+func checkProjects(projects []Project) error {
+	for i, p := range projects {
+		switch {
+		case !filepath.IsAbs(p.Path):
+			return fmt.Errorf("project %d has the path %q: give a full one, or one that begins with ~/", i+1, p.Path)
+		case strings.TrimSpace(p.Setup) == "":
+			return fmt.Errorf("the project %s has no setup: give a command, such as \"npm ci\"", p.Path)
+		}
+	}
+	return nil
+}
+
+// setupOf returns that of the nearest project around a directory, in whichever worktree that is.
+func setupOf(projects []Project, dir string) (setup provider.Setup) {
+	checkout := disk.CheckoutOf(dir)
+	for _, p := range projects {
+		within, err := filepath.Rel(checkout.Repository, disk.InRepository(p.Path))
+		at := filepath.Join(checkout.Top, within)
+		if err == nil && filepath.IsLocal(within) && disk.IsWithin(at, disk.Real(dir)) && len(at) > len(setup.Dir) {
+			setup = provider.Setup{Command: p.Setup, Dir: at}
+		}
+	}
+	return setup
+}
