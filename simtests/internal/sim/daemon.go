@@ -304,7 +304,7 @@ func (d *daemon) Orphaned(r record.Request) {
 	d.w.require(d.dead, "the auditor raises no false alarm", "it took %s for an orphan", r.Title)
 }
 
-func (d *daemon) Survey(_, dir, conversation string, done func(provider.Findings)) {
+func (d *daemon) Survey(_, dir, conversation string, _ []string, done func(provider.Findings)) {
 	d.springTrap()
 	if d.w.vices[blocksOnFiles] {
 		d.w.reach(surveyBlocks, !d.dead)

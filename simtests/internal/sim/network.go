@@ -56,7 +56,10 @@ func (p *process) dial(label, host string) {
 	p.connections = append(p.connections, c)
 	p.w.truth.connections[label] = c
 	p.w.expectRequest(c)
-	p.shim.step(shim.Dialed{Caller: c.caller, Host: host})
+	subject := placeOf(p.launch.Cwd)
+	subject.Host = host
+	subject.Whole = true
+	p.shim.step(shim.Dialed{Caller: c.caller, Subject: subject})
 }
 
 func (c *connection) hangUp() {

@@ -113,7 +113,7 @@ func (p *process) tellShim() (more bool) {
 		return false
 	case !p.prepared && !p.dead:
 		p.prepared = true
-		s.step(shim.Prepared{Codec: p.codec, Open: p.launch.Open, Place: placeOf(p.launch.Cwd)})
+		s.step(shim.Prepared{Codec: p.codec, Open: p.launch.Open})
 	case !p.started && !p.dead:
 		return p.start()
 	case p.exceeded && !p.excessTold:
