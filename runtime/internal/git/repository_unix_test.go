@@ -5,7 +5,6 @@ package git
 import (
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 )
 
@@ -109,14 +108,6 @@ func TestWhatIsWrittenAfterOpeningDoesNotRun(t *testing.T) {
 	}
 }
 
-func TestARefusedWorktreeLeavesNothing(t *testing.T) {
-	w := newWorld(t, filtered+`git config filter.x.smudge cat`)
-	if err := w.run(addWorktree); err == nil || !strings.Contains(err.Error(), "git config --global") {
-		t.Errorf("got %v", err)
-	}
-	w.shell("project", `test ! -e ../new; test -z "$(git branch --list new)"; test "$(git worktree list | wc -l)" -eq 1`)
-}
-
 func TestOrdinaryRepositoriesGetAWorktree(t *testing.T) {
 	const shouts = filtered + `git config --global filter.x.smudge 'tr a-z A-Z'; git config --global filter.x.clean 'tr A-Z a-z'; `
 	for name, test := range map[string]struct{ script, check string }{
@@ -134,11 +125,7 @@ func TestOrdinaryRepositoriesGetAWorktree(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, test.script)
-			r := w.open("project")
-			if err := r.AddWorktree(w.path("new"), "new"); err != nil {
-				t.Fatal(err)
-			}
-			if err := r.Close(); err != nil {
+			if err := w.addWorktree(); err != nil {
 				t.Fatal(err)
 			}
 			w.shell("new", test.check+`; test "$(git status -sb)" = '## new'; test -z "$(ls -A ../scratch)"; git fsck`)

@@ -20,16 +20,12 @@ func (r *Repository) LockWorktrees() (unlock func()) {
 	return lock.Unlock
 }
 
-// AddWorktree makes one that has no files yet, on a new branch or with "" on none. The caller has the lock, and clears up after a failure.
+// AddWorktree makes one that has no files yet, on a new branch. The caller has the lock, and clears up after a failure.
 func (r *Repository) AddWorktree(path, branch, commit string) error {
 	if err := os.MkdirAll(filepath.Join(r.CommonDir, "worktrees"), 0o750); err != nil {
 		return err
 	}
-	how := []string{"--detach"}
-	if branch != "" {
-		how = []string{"-b", branch}
-	}
-	if _, err := r.Run(slices.Concat([]string{"worktree", "add", "--quiet", "--no-checkout"}, how, []string{"--", path, commit})...); err != nil {
+	if _, err := r.Run("worktree", "add", "--quiet", "--no-checkout", "-b", branch, "--", path, commit); err != nil {
 		return err
 	}
 	return r.linkWorktree(path) // git has tied it to the private folder

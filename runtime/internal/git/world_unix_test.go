@@ -3,6 +3,7 @@
 package git
 
 import (
+	"errors"
 	"net"
 	"os"
 	"os/exec"
@@ -75,10 +76,21 @@ const addWorktree = "worktree add -b new ../new"
 
 func (w world) run(command string) error {
 	if command == addWorktree {
-		return w.open("project").AddWorktree(w.path("new"), "new")
+		return w.addWorktree()
 	}
 	_, err := w.open("project").Run(strings.Fields(command)...)
 	return err
+}
+
+// addWorktree also checks its files out.
+func (w world) addWorktree() error {
+	r := w.open("project")
+	if err := r.AddWorktree(w.path("new"), "new", "HEAD"); err != nil {
+		return err
+	}
+	added := w.open("new")
+	_, err := added.Run("read-tree", "--reset", "-u", "HEAD")
+	return errors.Join(err, added.Close(), r.Close())
 }
 
 // trap is a script that leaves a repository so that a command would run mark.

@@ -91,9 +91,10 @@ func (c check) provided(names []string) error {
 
 // submodules returns those that it has found to hold no work.
 func (c check) submodules() ([]string, error) {
-	names, err := linkedSubmodules(c.Repository, c.Path)
+	names, err := checkedOutSubmodules(c.Repository, c.Path)
 	for _, name := range names {
-		if err := CheckUnused(record.Worktree{Path: filepath.Join(c.Path, name), ReadyAt: c.ReadyAt}, nil, c.folder); err != nil {
+		inner := check{Worktree: record.Worktree{Path: filepath.Join(c.Path, name), ReadyAt: c.ReadyAt}, isSubmodule: true, folder: c.folder}
+		if err := inner.all(); err != nil {
 			return nil, fmt.Errorf("in the submodule %.*q, %w", maxName, name, err)
 		}
 	}

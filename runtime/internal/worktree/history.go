@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
+	"github.com/reeve-runtime/reeve/runtime/internal/git"
 )
 
 var errDetached = errors.New("its folder is no longer a git worktree")
@@ -48,16 +50,21 @@ func (c check) state() error {
 	if underWay := c.UnderWay(); underWay != "" {
 		return errors.New(underWay + " is in progress")
 	}
-	for _, held := range [][2]string{{"modules", "it holds a submodule's repository"}, {"locked", "it is locked"}} {
-		if _, err := os.Lstat(filepath.Join(c.GitDir, held[0])); !errors.Is(err, fs.ErrNotExist) {
-			return errors.New(held[1])
-		}
+	if disk.Exists(filepath.Join(c.GitDir, "locked")) {
+		return errors.New("it is locked")
 	}
-	return nil
+	hasOwn, err := git.HasOwnObjects(filepath.Join(c.GitDir, "modules"))
+	if hasOwn {
+		return errors.New("a submodule's repository in it has commits or files of its own")
+	}
+	return err
 }
 
 // commits looks at every one that only the worktree or its branch might still lead to.
 func (c check) commits() error {
+	if c.isSubmodule {
+		return nil // it has no object of its own
+	}
 	tips := []string{"HEAD"}
 	if branch := c.Worktree.Branch; branch != "" {
 		tips = append(tips, "refs/heads/"+branch)

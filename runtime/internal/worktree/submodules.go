@@ -1,10 +1,8 @@
 package worktree
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,8 +10,8 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
 )
 
-// A worktree's submodule is a worktree of the source's own. So nothing is fetched from an address
-// that an agent could have written, and a commit that is made there is in the person's repository.
+// A worktree's submodule borrows the objects of the source's own, so nothing is fetched from an address that an agent could have
+// written. It is no worktree of that, since git submodule update would then point the person's submodule at this folder.
 
 func submodulesOf(repo *git.Repository) (commits map[string]git.Entry, _ error) {
 	entries, err := repo.Entries("HEAD")
@@ -32,14 +30,14 @@ func addSubmodules(repo *git.Repository, path, source, scratch string) error {
 		if disk.Real(from) != from || disk.Real(to) != to || !disk.IsCheckout(from) || !disk.IsDir(to) {
 			continue
 		}
-		if err := addSubmodule(from, to, submodules[name].ID, scratch); err != nil {
+		if err := addSubmodule(from, to, filepath.Join(repo.GitDir, "modules", name), submodules[name].ID, scratch); err != nil {
 			return fmt.Errorf("in the submodule %.*q, %w", maxName, name, err)
 		}
 	}
 	return nil
 }
 
-func addSubmodule(from, to, commit, scratch string) error {
+func addSubmodule(from, to, gitDir, commit, scratch string) error {
 	repo, err := git.Open(from, scratch)
 	if err != nil {
 		return err
@@ -48,39 +46,20 @@ func addSubmodule(from, to, commit, scratch string) error {
 	if repo.Resolve(commit) == "" {
 		return fmt.Errorf("there is no commit %.12s: fetch it there", commit)
 	}
-	unlock := repo.LockWorktrees()
-	err = repo.AddWorktree(to, "", commit)
-	unlock()
-	if err != nil {
+	if err := repo.Lend(to, gitDir, commit); err != nil {
 		return err
 	}
 	return checkOut(to, from, scratch, commit)
 }
 
-// linkedSubmodules lists those in a worktree that are worktrees themselves, by their paths in it.
-func linkedSubmodules(repo *git.Repository, path string) (names []string, _ error) {
+// checkedOutSubmodules lists, by their paths, those whose repositories are in a checkout's own git directory.
+func checkedOutSubmodules(repo *git.Repository, path string) (names []string, _ error) {
 	submodules, err := submodulesOf(repo)
 	for _, name := range slices.Sorted(maps.Keys(submodules)) {
-		dir := filepath.Join(disk.Real(path), name)
-		if c := disk.CheckoutOf(dir); c.Top == dir && c.GitDir != c.CommonDir {
+		gitDir := disk.GitLink(filepath.Join(path, name, ".git"), "gitdir:")
+		if gitDir != "" && disk.IsWithin(filepath.Join(repo.GitDir, "modules"), disk.Real(gitDir)) {
 			names = append(names, name)
 		}
 	}
 	return names, err
-}
-
-// removeSubmodules leaves an empty folder for each, whatever it held.
-func removeSubmodules(path, scratch string) error {
-	repo, err := git.Open(path, scratch)
-	if err != nil {
-		return err
-	}
-	defer repo.Close()
-	names, err := linkedSubmodules(repo, path)
-	for _, name := range names {
-		dir := filepath.Join(path, name)
-		gitDir := disk.CheckoutOf(dir).GitDir
-		err = errors.Join(err, removeSubmodules(dir, scratch), os.RemoveAll(gitDir), os.RemoveAll(dir), os.Mkdir(dir, 0o750))
-	}
-	return err
 }

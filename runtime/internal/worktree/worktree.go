@@ -21,15 +21,18 @@ func Contains(w record.Worktree, dir string) bool {
 // CheckUnused proves that all that a worktree and its branch hold is stored elsewhere. Otherwise its error says in a few words what is not.
 // merged has commits whose work has landed as another commit.
 func CheckUnused(w record.Worktree, merged []string, folder string) error {
-	if err := checkFolder(w); err != nil {
+	return check{Worktree: w, merged: merged, folder: folder}.all()
+}
+
+func (c check) all() (err error) {
+	if err := checkFolder(c.Worktree); err != nil {
 		return err
 	}
-	repo, err := git.Open(w.Path, folder)
+	c.Repository, err = git.Open(c.Path, c.folder)
 	if err != nil {
 		return err
 	}
-	defer repo.Close()
-	c := check{Repository: repo, Worktree: w, merged: merged, folder: folder}
+	defer c.Close()
 	for _, step := range []func() error{c.top, c.state, c.commits, c.status, c.files} {
 		if err := step(); err != nil {
 			return err
@@ -38,12 +41,13 @@ func CheckUnused(w record.Worktree, merged []string, folder string) error {
 	return nil
 }
 
-// check is one of CheckUnused. For a submodule, it has no Branch.
+// check is one of CheckUnused.
 type check struct {
 	*git.Repository
 	record.Worktree
-	merged []string
-	folder string
+	isSubmodule bool
+	merged      []string
+	folder      string
 }
 
 // Tip returns the commit that a worktree's branch is at, for Discard.
@@ -58,9 +62,6 @@ func Tip(w record.Worktree, folder string) string {
 
 // Discard removes all that there is of a worktree, and its branch if that is still at a commit. It can be repeated.
 func Discard(w record.Worktree, tip, folder string) error {
-	if disk.IsCheckout(w.Path) {
-		_ = removeSubmodules(w.Path, folder) // one that is half made has none
-	}
 	repo, err := git.Open(w.Repository, folder)
 	if err != nil {
 		return errors.Join(err, scratch.Remove(w.Path))

@@ -3,6 +3,7 @@
 package worktree
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,11 +40,30 @@ func newWorktree(t *testing.T, format string) (project string, _ record.Worktree
 	shell(t, home, `git init -q; git config --global user.name A; git config --global user.email a@example.com; git config --global protocol.file.allow always`)
 	shell(t, home, makeRepository)
 	project = filepath.Join(home, "project")
-	checkout, err := Add(project, filepath.Join(home, "worktrees"), "w")
+	w, err := add(t, project, "w")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return project, checkout.Worktree
+	return project, w
+}
+
+// add clears up after a failure, as a job does.
+func add(t *testing.T, project, name string) (noted record.Worktree, _ error) {
+	checkout, err := Add(Order{
+		Dir: project, Path: filepath.Join(project, "..", "worktrees", name), Scratch: t.TempDir(),
+		Note: func(w record.Worktree) error { noted = w; return nil },
+	})
+	if err != nil && noted.Path != "" {
+		err = errors.Join(err, Discard(noted, noted.Commit, t.TempDir()))
+	}
+	return checkout.Worktree, err
+}
+
+func removeUnused(t *testing.T, w record.Worktree) error {
+	if err := CheckUnused(w, nil, t.TempDir()); err != nil {
+		return err
+	}
+	return Discard(w, Tip(w, t.TempDir()), t.TempDir())
 }
 
 func TestAWorktreeThatHoldsAnythingIsKept(t *testing.T) {
@@ -53,9 +73,9 @@ func TestAWorktreeThatHoldsAnythingIsKept(t *testing.T) {
 		"an ignored file":              {"echo x > ignored", `"ignored"`},
 		"a staged change":              {"echo x > file; git add file; echo one > file", "changes that are not committed"},
 		"a deletion":                   {"rm file", "changes that are not committed"},
-		"a submodule's folder":         {"echo x > sub/new", `"sub/new"`},
+		"a submodule's folder":         {"echo x > sub/new", `submodule "sub", it has a file that is not committed: "new"`},
 		"a submodule's commit":         {"git submodule -q update --init; cd sub; git checkout -q -b b; " + commit + "; git checkout -q HEAD~", "submodule"},
-		"a submodule that was emptied": {"git submodule -q update --init; git submodule -q deinit sub", "submodule"},
+		"a submodule that was emptied": {"(cd sub; " + commit + "); git submodule -q deinit -f sub", "submodule"},
 		"a nested repository":          {"git init -q dir; git -C dir commit -q --allow-empty -m mine", `"dir/.git/`},
 		"assume-unchanged":             {"git update-index --assume-unchanged file; echo x > file", `hides: "file"`},
 		"skip-worktree":                {"git update-index --skip-worktree file; echo x > file", `hides: "file"`},
@@ -77,7 +97,7 @@ func TestAWorktreeThatHoldsAnythingIsKept(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, w := newWorktree(t, "")
 			shell(t, w.Path, test.script)
-			if err := RemoveUnused(w); err == nil || !strings.Contains(err.Error(), test.reason) {
+			if err := removeUnused(t, w); err == nil || !strings.Contains(err.Error(), test.reason) {
 				t.Errorf("got %v, want %q", err, test.reason)
 			}
 			if left, err := os.ReadDir(filepath.Dir(w.Path)); err != nil || len(left) != 1 {
@@ -90,7 +110,7 @@ func TestAWorktreeThatHoldsAnythingIsKept(t *testing.T) {
 func TestTheBranchOfAMissingFolderIsKept(t *testing.T) {
 	project, w := newWorktree(t, "")
 	shell(t, w.Path, `git commit -q --allow-empty -m mine; rm -r "$PWD"`)
-	if err := RemoveUnused(w); err == nil || !strings.Contains(err.Error(), "folder is gone") {
+	if err := removeUnused(t, w); err == nil || !strings.Contains(err.Error(), "folder is gone") {
 		t.Errorf("got %v", err)
 	}
 	shell(t, project, "git rev-parse --verify reeve/w")
@@ -99,6 +119,7 @@ func TestTheBranchOfAMissingFolderIsKept(t *testing.T) {
 func TestAWorktreeThatHoldsNothingIsRemoved(t *testing.T) {
 	for name, test := range map[string]struct{ format, script string }{
 		"untouched":       {script: "mkdir empty"},
+		"updated":         {script: "git submodule -q update --init; git -C ../../project status; git -C sub log origin/main"},
 		"merged":          {script: "echo two > file; git commit -q -am mine; git -C ../../project merge -q reeve/w"},
 		"sparse":          {script: "git sparse-checkout set --no-cone /dir /.gitattributes"},
 		"without reflogs": {script: `git config core.logAllRefUpdates false; rm -r "$(git rev-parse --git-dir)/logs" ../../project/.git/logs`},
@@ -107,7 +128,7 @@ func TestAWorktreeThatHoldsNothingIsRemoved(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			project, w := newWorktree(t, test.format)
 			shell(t, w.Path, test.script)
-			if err := RemoveUnused(w); err != nil {
+			if err := removeUnused(t, w); err != nil {
 				t.Fatal(err)
 			}
 			shell(t, project, `test -z "$(ls -A ../worktrees)$(git branch --list 'reeve/*')"`)
@@ -118,20 +139,21 @@ func TestAWorktreeThatHoldsNothingIsRemoved(t *testing.T) {
 func TestTheRepositorysOwnFilterIsRefused(t *testing.T) {
 	project, w := newWorktree(t, "")
 	shell(t, w.Path, `git config filter.strip.smudge 'touch ~/marker; cat'; git config filter.strip.clean 'touch ~/marker; cat'; touch -t 200001010000 notebook`)
-	_, addErr := Add(project, filepath.Dir(w.Path), "second")
-	for _, err := range []error{addErr, RemoveUnused(w), Remove(w)} {
-		if err == nil || !strings.Contains(err.Error(), `the filter "strip"`) {
+	_, addErr := add(t, project, "second")
+	for _, err := range []error{addErr, removeUnused(t, w)} {
+		if err == nil || !strings.Contains(err.Error(), `the filter "strip"`) || !strings.Contains(err.Error(), "git config --global") {
 			t.Errorf("got %v", err)
 		}
 	}
-	shell(t, project, `test ! -e ~/marker; test "$(ls -A ../worktrees)" = w; test -f ../worktrees/w/notebook`)
+	shell(t, project, `test ! -e ~/marker; test "$(ls -A ../worktrees)" = w; test -f ../worktrees/w/notebook
+		test -z "$(git branch --list reeve/second)"; test "$(git worktree list | wc -l)" -eq 2`)
 }
 
 func TestRemovingRunsNoFilterOfASubmodule(t *testing.T) {
 	_, w := newWorktree(t, "")
-	shell(t, w.Path, `git clone -q ../../library sub; cd sub; echo one > file; git add file; touch -t 200001010000 file
+	shell(t, w.Path, `rm -r sub; git clone -q ../../library sub; cd sub; echo one > file; git add file; touch -t 200001010000 file
 		echo 'file filter=x' > .git/info/attributes; git config filter.x.clean 'touch ~/marker; cat'`)
-	if RemoveUnused(w) == nil || Remove(w) == nil {
+	if removeUnused(t, w) == nil {
 		t.Error("it was removed")
 	}
 	shell(t, w.Path, `test ! -e ~/marker; test -f sub/file`)

@@ -18,6 +18,7 @@
 //	escape           start a process in a session of its own that ignores SIGTERM
 //	dial PATTERN     connect to the unix socket that matches, and say all that it sends
 //	sh SCRIPT        run a script without asking, and say its output
+//	preface          say what Reeve has put before the script
 //	deaf             ignore cancels from now on
 //	until FILE       wait until FILE exists
 //	hang             wait until cancelled
@@ -136,10 +137,17 @@ func (a *agent) receive(m message) {
 
 func (a *agent) follow(turn context.Context, script string) (reply object) {
 	speaker = session
+	preface, rest, isPrefaced := strings.Cut(script, "The message itself follows.\n\n")
+	if isPrefaced {
+		script = rest
+	}
 	for directive := range strings.SplitSeq(script, ";") {
 		verb, argument, _ := strings.Cut(strings.TrimSpace(directive), " ")
 		if unquoted, err := strconv.Unquote(argument); err == nil {
 			argument = unquoted
+		}
+		if verb == "preface" && isPrefaced {
+			say(preface)
 		}
 		if verb == "fail" {
 			return object{"error": object{"code": -32603, "message": argument}}
