@@ -116,11 +116,11 @@ func (d *Daemon) open(ctx context.Context) error {
 	desk := &clerk.Clerk{
 		Stopped: d.treeStopped, Store: d.store, Catalog: catalog, NewID: ids.New, Logger: d.config.Logger, Dir: d.dir(),
 	}
-	left := worklog.Left(d.dir().Jobs()) // before an agent can begin another
+	left := worklog.Left(d.dir().Chores()) // before an agent can begin another
 	if err := d.startTree(ctx, observed, desk); err != nil {
 		return err
 	}
-	desk.FinishJobs(left)
+	desk.FinishChores(left)
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
 	d.handler = httpapi.New(httpapi.Config{

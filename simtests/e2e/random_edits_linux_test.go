@@ -173,7 +173,7 @@ func (w *editing) attempt(what string, isRecorded func() bool, do func(*client.C
 	err := <-result
 	if isKilled {
 		w.Serve()
-		w.awaitNoJobs()
+		w.awaitNoChores()
 	}
 	isDone = isRecorded()
 	after := w.files()

@@ -76,9 +76,9 @@ func (p project) expectConflict(err error, files ...string) {
 	}
 }
 
-func (p project) awaitNoJobs() {
-	p.Await("every job to be finished", func() bool {
-		left, _ := os.ReadDir(filepath.Join(p.Data, "jobs")) // there is no folder before the first
+func (p project) awaitNoChores() {
+	p.Await("every chore to be finished", func() bool {
+		left, _ := os.ReadDir(filepath.Join(p.Data, "chores")) // there is no folder before the first
 		return len(left) == 0
 	})
 }

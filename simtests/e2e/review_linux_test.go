@@ -88,6 +88,9 @@ func TestWithoutACheckpointRunsGoOn(t *testing.T) {
 	if !strings.Contains(large.Changes.Error, "256 MiB") {
 		t.Errorf("its changes are %+v", large.Changes)
 	}
+	if _, err := p.Changes(p.Context(), large.Thread); !errors.Is(err, record.Unsupported) {
+		t.Errorf("its thread's diff got %v", err)
+	}
 	outside := p.edit(p.Thread(), "touch new")
 	for run, why := range map[string]string{large.ID: "256 MiB", outside.ID: "git repository"} {
 		_, undoErr := p.Undo(p.Context(), run)

@@ -104,7 +104,7 @@ func TestAKillWhileAWorktreeIsMadeLeaksNothing(t *testing.T) {
 	p.Signal(os.Kill)
 	group.Wait()
 	p.Serve()
-	p.awaitNoJobs()
+	p.awaitNoChores()
 	p.expect(p.dir, "git branch; ls -A .git/worktrees ~/data/worktrees | grep -v : || :", "* main")
 }
 

@@ -30,7 +30,7 @@ func (c *Clerk) Adopt(ctx context.Context, parent, child record.Thread, cmd comm
 	}
 	var asked review.Adoption
 	var change string
-	reply, err := c.withAdoption(parent, child, func(_ *job, own *review.Checkout, plan review.Adoption) (command.Reply, error) {
+	reply, err := c.withAdoption(parent, child, func(_ *chore, own *review.Checkout, plan review.Adoption) (command.Reply, error) {
 		request, err := c.describe(parent, child, own, plan)
 		if err != nil {
 			return command.Reply{}, err
@@ -51,34 +51,34 @@ func (c *Clerk) Adopt(ctx context.Context, parent, child record.Thread, cmd comm
 	if err != nil || a.Request.Decision != record.Allow {
 		return a, err
 	}
-	_, err = c.withAdoption(parent, child, func(j *job, own *review.Checkout, plan review.Adoption) (command.Reply, error) {
+	_, err = c.withAdoption(parent, child, func(ch *chore, own *review.Checkout, plan review.Adoption) (command.Reply, error) {
 		if request, err := c.describe(parent, child, own, plan); err != nil || plan.Base != asked.Base || request.Diff != change {
 			return command.Reply{}, record.Conflict.Errorf("nothing was merged, since the files changed while that was being asked: call again")
 		}
 		if run, err := Find[record.Run](c, record.KindRun, a.Request.Owner); err != nil || run.IsClosed() {
 			return command.Reply{}, record.Unavailable.Errorf("this turn is over, so nothing was done")
 		}
-		n := j.noteFor(child, command.Idempotency{})
+		n := ch.noteFor(child, command.Idempotency{})
 		n.Edit = &plan.Edit
 		n.Merged = &command.Merged{Base: plan.Base}
 		a.Changes = plan.Changes
-		return j.do(n)
+		return ch.do(n)
 	})
 	return a, err
 }
 
-func (c *Clerk) withAdoption(parent, child record.Thread, do func(*job, *review.Checkout, review.Adoption) (command.Reply, error)) (command.Reply, error) {
+func (c *Clerk) withAdoption(parent, child record.Thread, do func(*chore, *review.Checkout, review.Adoption) (command.Reply, error)) (command.Reply, error) {
 	defer c.lockRepository(child)()
-	return withJob(c, func(j *job) (reply command.Reply, _ error) {
+	return withChore(c, func(ch *chore) (reply command.Reply, _ error) {
 		child, err := c.idleThread(child.ID)
 		if err != nil {
 			return reply, err
 		}
-		own, err := j.open(parent)
+		own, err := ch.open(parent)
 		if err != nil {
 			return reply, err
 		}
-		childs, err := j.open(child)
+		childs, err := ch.open(child)
 		if err != nil {
 			return reply, err
 		}
@@ -86,7 +86,7 @@ func (c *Clerk) withAdoption(parent, child record.Thread, do func(*job, *review.
 		if err != nil {
 			return reply, err
 		}
-		return do(j, own, plan)
+		return do(ch, own, plan)
 	})
 }
 

@@ -35,11 +35,11 @@ type Clerk struct {
 
 	// These keep two commands with one key from both finding it new. A task's key is locked within an idempotency key.
 	idempotencyLocks, taskKeyLocks keyLocks
-	// A repository is locked before a job is begun, and within any of the keys above.
+	// A repository is locked before a chore is begun, and within any of the keys above.
 	repositoryLocks keyLocks
 
-	makeJobSlots sync.Once
-	jobSlots     chan struct{}
+	makeChoreSlots sync.Once
+	choreSlots     chan struct{}
 }
 
 type keyLocks [256]sync.Mutex

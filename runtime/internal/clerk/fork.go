@@ -75,8 +75,8 @@ func (c *Clerk) likeThread(source record.Thread, fork record.Fork) (record.Creat
 }
 
 func (c *Clerk) filesAt(source record.Thread, kind record.Kind, runs []record.Run) (record.Checkpoint, error) {
-	return withJob(c, func(j *job) (none record.Checkpoint, _ error) {
-		checkout, err := j.open(source)
+	return withChore(c, func(ch *chore) (none record.Checkpoint, _ error) {
+		checkout, err := ch.open(source)
 		switch {
 		case err != nil:
 			return none, err

@@ -29,8 +29,8 @@ func withSpan[T any](c *Clerk, kind record.Kind, id string, show func(*review.Ch
 	if err != nil {
 		return none, err
 	}
-	return withJob(c, func(j *job) (T, error) {
-		checkout, err := j.open(thread)
+	return withChore(c, func(ch *chore) (T, error) {
+		checkout, err := ch.open(thread)
 		if err != nil {
 			return none, err
 		}
@@ -114,12 +114,12 @@ func (c *Clerk) Undo(id string, key command.Idempotency) (command.Reply, error) 
 		return command.Reply{}, err
 	}
 	defer c.lockRepository(thread)()
-	return withJob(c, func(j *job) (reply command.Reply, _ error) {
+	return withChore(c, func(ch *chore) (reply command.Reply, _ error) {
 		thread, err := c.idleThread(thread.ID)
 		if err != nil {
 			return reply, err
 		}
-		checkout, err := j.open(thread)
+		checkout, err := ch.open(thread)
 		if err != nil {
 			return reply, err
 		}
@@ -127,10 +127,10 @@ func (c *Clerk) Undo(id string, key command.Idempotency) (command.Reply, error) 
 		if err != nil {
 			return reply, err
 		}
-		n := j.noteFor(thread, key)
+		n := ch.noteFor(thread, key)
 		n.Edit = &edit
 		n.Undone = &undone
-		return j.do(n)
+		return ch.do(n)
 	})
 }
 
@@ -150,12 +150,12 @@ func (c *Clerk) Merge(id string, asked record.Merge, caller command.Caller) (mer
 		return merged, record.TooLarge.Errorf("a commit's message is limited to %d bytes", maxMessage)
 	}
 	defer c.lockRepository(thread)()
-	return withJob(c, func(j *job) (record.Merged, error) {
+	return withChore(c, func(ch *chore) (record.Merged, error) {
 		thread, err := c.idleThread(thread.ID)
 		if err != nil {
 			return merged, err
 		}
-		checkout, err := j.open(thread)
+		checkout, err := ch.open(thread)
 		if err != nil {
 			return merged, err
 		}
@@ -164,30 +164,30 @@ func (c *Clerk) Merge(id string, asked record.Merge, caller command.Caller) (mer
 		case err != nil:
 			return merged, err
 		case len(merge.Conflicts) == 0:
-			return j.land(thread, merge)
+			return ch.land(thread, merge)
 		case asked.Resolve:
-			return j.handOver(thread, merge, caller)
+			return ch.handOver(thread, merge, caller)
 		}
 		return merged, merge.Refusal()
 	})
 }
 
-func (j *job) land(thread record.Thread, merge *review.Merge) (record.Merged, error) {
+func (ch *chore) land(thread record.Thread, merge *review.Merge) (record.Merged, error) {
 	landing, err := merge.Landing()
 	if err != nil {
 		return record.Merged{}, err
 	}
-	n := j.noteFor(thread, command.Idempotency{})
+	n := ch.noteFor(thread, command.Idempotency{})
 	n.Landing = &landing
-	err = j.commitAndMove(n, merge)
-	if _, finishErr := j.finish(n); err != nil || finishErr != nil {
+	err = ch.commitAndMove(n, merge)
+	if _, finishErr := ch.finish(n); err != nil || finishErr != nil {
 		return record.Merged{}, errors.Join(err, finishErr)
 	}
 	return record.Merged{Into: landing.Into, Commit: landing.New, Changes: landing.Changes}, nil
 }
 
-func (j *job) commitAndMove(n note, merge *review.Merge) error {
-	if err := j.begin(n); err != nil {
+func (ch *chore) commitAndMove(n note, merge *review.Merge) error {
+	if err := ch.begin(n); err != nil {
 		return err
 	}
 	if _, err := n.Landing.Worktree.Apply(); err != nil {
@@ -196,13 +196,13 @@ func (j *job) commitAndMove(n note, merge *review.Merge) error {
 	if err := merge.Commit(n.Landing); err != nil {
 		return err
 	}
-	if err := j.begin(n); err != nil {
+	if err := ch.begin(n); err != nil {
 		return err
 	}
-	return n.Landing.Move(j.Job)
+	return n.Landing.Move(ch.Chore)
 }
 
-func (j *job) handOver(thread record.Thread, merge *review.Merge, caller command.Caller) (record.Merged, error) {
+func (ch *chore) handOver(thread record.Thread, merge *review.Merge, caller command.Caller) (record.Merged, error) {
 	if !slices.Contains(thread.Actions, record.ActionSend) {
 		return record.Merged{}, record.ThreadArchived.Errorf("thread %s takes no prompt, and so cannot resolve the conflicts: unarchive it first", thread.ID)
 	}
@@ -210,9 +210,9 @@ func (j *job) handOver(thread record.Thread, merge *review.Merge, caller command
 	if err != nil {
 		return record.Merged{}, err
 	}
-	if _, err := j.do(note{Thread: thread.ID, Resolution: &resolution}); err != nil {
+	if _, err := ch.do(note{Thread: thread.ID, Resolution: &resolution}); err != nil {
 		return record.Merged{}, err
 	}
-	reply, err := j.Submit(thread, command.Command{Intent: command.Instruct{Prompt: prompt}, Caller: caller})
+	reply, err := ch.Submit(thread, command.Command{Intent: command.Instruct{Prompt: prompt}, Caller: caller})
 	return record.Merged{Into: merge.Into(), Conflicts: merge.ConflictsAsText(), Run: reply.ID}, err
 }

@@ -38,15 +38,15 @@ func (c *Clerk) submitInWorktree(thread record.Thread, order worktree.Order, cmd
 	if err := cmp.Or(record.CheckText("base", order.Base), record.CheckText("branch", order.Branch)); err != nil {
 		return command.Reply{}, err
 	}
-	return withJob(c, func(j *job) (reply command.Reply, err error) {
+	return withChore(c, func(ch *chore) (reply command.Reply, err error) {
 		var n note
 		_, name, _ := strings.Cut(c.NewID(record.KindThread), "_")
 		order.Path = filepath.Join(c.Dir.Worktrees(), name)
-		order.Scratch = string(j.Job)
+		order.Scratch = string(ch.Chore)
 		order.DataDir = string(c.Dir)
 		order.Note = func(w record.Worktree) error {
 			n = note{Worktree: &w, Tip: w.Commit}
-			return j.begin(n)
+			return ch.begin(n)
 		}
 		cmd.Checkout, err = worktree.Add(order)
 		if err == nil {
@@ -55,10 +55,10 @@ func (c *Clerk) submitInWorktree(thread record.Thread, order worktree.Order, cmd
 		}
 		switch {
 		case err == nil:
-			j.isUnfinished = false
-			j.keepBase(reply.ID)
+			ch.isUnfinished = false
+			ch.keepBase(reply.ID)
 		case err != ErrStopped: //nolint:errorlint // a daemon that has stopped may have stored the thread all the same
-			if _, err := j.finish(n); err != nil {
+			if _, err := ch.finish(n); err != nil {
 				c.logKept(*n.Worktree, err)
 			}
 		}
@@ -67,15 +67,15 @@ func (c *Clerk) submitInWorktree(thread record.Thread, order worktree.Order, cmd
 }
 
 // keepBase takes the id of a thread, or of its task.
-func (j *job) keepBase(id string) {
-	if task, err := Find[record.Task](j.Clerk, record.KindTask, id); err == nil {
+func (ch *chore) keepBase(id string) {
+	if task, err := Find[record.Task](ch.Clerk, record.KindTask, id); err == nil {
 		id = task.ChildThread
 	}
-	thread, err := j.Thread(id)
+	thread, err := ch.Thread(id)
 	if err != nil || thread.Worktree.Base == thread.Worktree.Commit {
 		return
 	}
-	if checkout, err := j.open(thread); err == nil {
+	if checkout, err := ch.open(thread); err == nil {
 		_ = checkout.Keep(thread.Worktree.Base) // git keeps it for two weeks even so
 	}
 }
@@ -99,47 +99,47 @@ func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left 
 		return left, err
 	}
 	defer c.lockRepository(thread)()
-	return withJob(c, func(j *job) (record.Deletion, error) {
-		if err := j.begin(n); err != nil {
+	return withChore(c, func(ch *chore) (record.Deletion, error) {
+		if err := ch.begin(n); err != nil {
 			return left, err
 		}
 		_, err := c.Submit(thread, remove)
 		if err == nil {
-			left = j.removeWorktrees(family.Items)
+			left = ch.removeWorktrees(family.Items)
 		}
-		if _, err := j.do(n); err != nil {
+		if _, err := ch.do(n); err != nil {
 			c.Logger.Error("a deleted thread's checkpoints are left", "thread", thread.ID, "error", err)
 		}
 		return left, err
 	})
 }
 
-func (j *job) removeWorktrees(family []record.Thread) (left record.Deletion) {
+func (ch *chore) removeWorktrees(family []record.Thread) (left record.Deletion) {
 	// A child's comes first. Until it has gone, its branch makes its parent's commits look stored elsewhere.
 	for _, t := range slices.Backward(family) {
 		if t.Worktree.Path == "" || t.Worktree.Removed {
 			continue
 		}
-		err := j.checkUnused(t)
+		err := ch.checkUnused(t)
 		if err == nil {
-			_, err = j.do(j.removal(t.Worktree))
+			_, err = ch.do(ch.removal(t.Worktree))
 		}
 		if err != nil {
-			j.logKept(t.Worktree, err)
+			ch.logKept(t.Worktree, err)
 			left.KeptWorktrees = append(left.KeptWorktrees, record.KeptWorktree{Worktree: t.Worktree, Reason: err.Error()})
 		}
 	}
 	return left
 }
 
-func (j *job) removal(w record.Worktree) note {
+func (ch *chore) removal(w record.Worktree) note {
 	w.Repository = disk.CheckoutOf(w.Path).Repository // an earlier release did not record it
-	return note{Worktree: &w, Tip: worktree.Tip(w, string(j.Job))}
+	return note{Worktree: &w, Tip: worktree.Tip(w, string(ch.Chore))}
 }
 
-func (j *job) checkUnused(owner record.Thread) error {
+func (ch *chore) checkUnused(owner record.Thread) error {
 	w := owner.Worktree
-	users, err := j.Store.Threads(func(t record.Thread) bool {
+	users, err := ch.Store.Threads(func(t record.Thread) bool {
 		return t.ID != owner.ID && worktree.Contains(w, t.Cwd) && !isDoneBeneath(t, owner)
 	}, persistence.Range{Limit: 1})
 	if err != nil {
@@ -149,11 +149,11 @@ func (j *job) checkUnused(owner record.Thread) error {
 		return fmt.Errorf("thread %s works in it", users.Items[0].ID)
 	}
 	var merged []string
-	if checkout, err := j.open(owner); err == nil && w.Merged != "" {
+	if checkout, err := ch.open(owner); err == nil && w.Merged != "" {
 		listing, _ := checkout.Run("for-each-ref", "--format=%(objectname)", checkpoint.Refs(owner.ID)+review.MergedRefs)
 		merged = strings.Fields(listing)
 	}
-	return worktree.CheckUnused(w, merged, string(j.Job))
+	return worktree.CheckUnused(w, merged, string(ch.Chore))
 }
 
 func isDoneBeneath(t, owner record.Thread) bool {
@@ -166,9 +166,9 @@ func (c *Clerk) logKept(w record.Worktree, reason error) {
 
 // Worktrees lists those that are on the disk, the newest thread's first. With prune, it removes each that holds no work.
 func (c *Clerk) Worktrees(prune bool, caller command.Caller) (all []record.WorktreeStatus, _ error) {
-	// In this order, one that is being made is either in a job or has its thread.
+	// In this order, one that is being made is either in a chore or has its thread.
 	entries, _ := os.ReadDir(c.Dir.Worktrees()) // there is none before the first
-	isBeingMade := c.worktreesInJobs()
+	isBeingMade := c.worktreesInChores()
 	owners, err := c.Store.Threads(func(t record.Thread) bool { return t.Worktree.Path != "" }, persistence.Range{Descending: true})
 	if err != nil {
 		return nil, err
@@ -190,9 +190,9 @@ func (c *Clerk) Worktrees(prune bool, caller command.Caller) (all []record.Workt
 	return all, nil
 }
 
-func (c *Clerk) worktreesInJobs() map[string]bool {
+func (c *Clerk) worktreesInChores() map[string]bool {
 	paths := map[string]bool{}
-	for _, folder := range worklog.Left(c.Dir.Jobs()) {
+	for _, folder := range worklog.Left(c.Dir.Chores()) {
 		var n note
 		if folder.Read(&n) == nil && n.Worktree != nil {
 			paths[n.Worktree.Path] = true
@@ -205,17 +205,17 @@ func (c *Clerk) visit(thread record.Thread, prune bool, caller command.Caller) (
 	if prune {
 		defer c.lockRepository(thread)()
 	}
-	return withJob(c, func(j *job) (record.WorktreeStatus, error) {
+	return withChore(c, func(ch *chore) (record.WorktreeStatus, error) {
 		if thread.ID == "" {
-			thread.Worktree = worktree.Describe(thread.Cwd, string(j.Job))
+			thread.Worktree = worktree.Describe(thread.Cwd, string(ch.Chore))
 		}
 		status := record.WorktreeStatus{Worktree: thread.Worktree, Thread: thread.ID, Size: worktree.Size(thread.Worktree)}
-		err := j.checkUnused(thread)
+		err := ch.checkUnused(thread)
 		if err == nil && thread.ID != "" && (thread.Status != record.Idle || thread.QueueHeld) {
 			err = errors.New("its thread has work to do")
 		}
 		if err == nil && prune {
-			err = j.prune(thread, caller)
+			err = ch.prune(thread, caller)
 			status.Removed = err == nil
 		}
 		if err != nil {
@@ -225,16 +225,16 @@ func (c *Clerk) visit(thread record.Thread, prune bool, caller command.Caller) (
 	})
 }
 
-func (j *job) prune(thread record.Thread, caller command.Caller) error {
+func (ch *chore) prune(thread record.Thread, caller command.Caller) error {
 	if thread.ID != "" && !thread.Worktree.Removed {
-		if _, err := j.Submit(thread, command.Command{Intent: command.RetireWorktree{}, Caller: caller}); err != nil {
+		if _, err := ch.Submit(thread, command.Command{Intent: command.RetireWorktree{}, Caller: caller}); err != nil {
 			return err
 		}
 		// A run may have come and gone since it was checked. None can now.
-		if err := j.checkUnused(thread); err != nil {
+		if err := ch.checkUnused(thread); err != nil {
 			return err
 		}
 	}
-	_, err := j.do(j.removal(thread.Worktree))
+	_, err := ch.do(ch.removal(thread.Worktree))
 	return err
 }

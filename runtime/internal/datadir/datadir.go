@@ -100,8 +100,8 @@ func (d Dir) Lock() string { return d.path("threads.lock") }
 // Scratch is the path of the folder in which a confined session writes, and a shim keeps what it needs for checkpoints. It goes with the session.
 func (d Dir) Scratch(session string) string { return filepath.Join(d.path("scratch"), session) }
 
-// Jobs is the path of the directory that has a folder for each piece of work on files that is under way.
-func (d Dir) Jobs() string { return d.path("jobs") }
+// Chores is the path of the directory that has a folder for each piece of work on files that is under way.
+func (d Dir) Chores() string { return d.path("chores") }
 
 // Caches is the path of the directory that has confined sessions' caches.
 func (d Dir) Caches() string { return d.path("caches") }

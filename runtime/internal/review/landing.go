@@ -34,16 +34,16 @@ type Landing struct {
 }
 
 // repository is the one from which Ref is seen.
-func (l Landing) repository(job worklog.Job) (*git.Repository, error) {
+func (l Landing) repository(chore worklog.Chore) (*git.Repository, error) {
 	if l.Checkout.Top != "" {
-		return git.Open(l.Checkout.Top, string(job))
+		return git.Open(l.Checkout.Top, string(chore))
 	}
-	return git.Open(l.Worktree.Top, string(job))
+	return git.Open(l.Worktree.Top, string(chore))
 }
 
 // Move is the one step that decides a landing. It fails if the branch has moved since it was planned.
-func (l Landing) Move(job worklog.Job) error {
-	repo, err := l.repository(job)
+func (l Landing) Move(chore worklog.Chore) error {
+	repo, err := l.repository(chore)
 	if err != nil {
 		return err
 	}
@@ -57,8 +57,8 @@ func (l Landing) Move(job worklog.Job) error {
 }
 
 // Finish completes a landing that has happened, or takes back one that has not, and says which.
-func (l Landing) Finish(job worklog.Job) (landed bool, _ error) {
-	repo, err := l.repository(job)
+func (l Landing) Finish(chore worklog.Chore) (landed bool, _ error) {
+	repo, err := l.repository(chore)
 	if err := errors.Join(err, os.RemoveAll(l.Admin)); err != nil {
 		return false, err
 	}
@@ -75,7 +75,7 @@ func (l Landing) Finish(job worklog.Job) (landed bool, _ error) {
 			return true, err
 		}
 	}
-	return true, l.updateWorktree(job)
+	return true, l.updateWorktree(chore)
 }
 
 // An editor may have the index locked for a moment.
@@ -113,8 +113,8 @@ func (l Landing) updateIndex(repo *git.Repository) (err error) {
 }
 
 // updateWorktree puts it at the new commit, so that its next merge has only its later work.
-func (l Landing) updateWorktree(job worklog.Job) error {
-	repo, err := git.Open(l.Worktree.Top, string(job))
+func (l Landing) updateWorktree(chore worklog.Chore) error {
+	repo, err := git.Open(l.Worktree.Top, string(chore))
 	if err != nil {
 		return err
 	}
@@ -140,11 +140,11 @@ type Resolution struct {
 }
 
 // Finish carries it out.
-func (r Resolution) Finish(job worklog.Job) error {
+func (r Resolution) Finish(chore worklog.Chore) error {
 	if r.Work == "" {
 		return nil
 	}
-	repo, err := git.Open(r.Worktree.Top, string(job))
+	repo, err := git.Open(r.Worktree.Top, string(chore))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 // Package review works out what agents have changed, and takes it back or brings it home. All of that is done on git trees.
 //
-// Whatever it changes on the disk is first planned in a job's folder. Carrying a plan out can be repeated, as after a kill.
+// Whatever it changes on the disk is first planned in a chore's folder. Carrying a plan out can be repeated, as after a kill.
 package review
 
 import (
@@ -17,30 +17,30 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
 )
 
-// Checkout is one that a job has open. It lasts as long as the job's folder.
+// Checkout is one that a chore has open. It lasts as long as the chore's folder.
 type Checkout struct {
 	*git.Repository
 	Top    string
 	thread record.Thread
-	job    worklog.Job
+	chore  worklog.Chore
 	data   string
 }
 
 // Open opens the checkout that a thread works in. For one whose worktree is gone it opens the repository, which has its checkpoints.
-func Open(thread record.Thread, job worklog.Job, dataDir string) (*Checkout, error) {
+func Open(thread record.Thread, chore worklog.Chore, dataDir string) (*Checkout, error) {
 	dir := thread.Cwd
 	if w := thread.Worktree; w.Repository != "" && !disk.Exists(w.Path) {
 		dir = w.Repository
 	}
 	top := disk.CheckoutOf(dir).Top
-	repo, err := git.Open(top, string(job))
+	repo, err := git.Open(top, string(chore))
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, record.Unsupported.Errorf("this needs git, which is not on the daemon's PATH")
 	case err != nil:
 		return nil, record.Unsupported.Errorf("this needs a git repository, and %s is in none that can be read: run 'git init' there, and later runs have checkpoints", dir)
 	}
-	return &Checkout{Repository: repo, Top: top, thread: thread, job: job, data: dataDir}, nil
+	return &Checkout{Repository: repo, Top: top, thread: thread, chore: chore, data: dataDir}, nil
 }
 
 // HasFiles reports whether the thread's own files are still on the disk.
@@ -53,7 +53,7 @@ func (c *Checkout) Now() (record.Checkpoint, error) {
 	if !c.HasFiles() {
 		return record.Checkpoint{}, record.Unsupported.Errorf("the worktree of thread %s is gone: to go on from its files, use 'reeve fork %[1]s'", c.thread.ID)
 	}
-	now, err := checkpoint.Taker{Repo: c.Repository, Top: c.Top, Folder: c.job.Path(c.thread.ID), DataDir: c.data}.Take()
+	now, err := checkpoint.Taker{Repo: c.Repository, Top: c.Top, Folder: c.chore.Path(c.thread.ID), DataDir: c.data}.Take()
 	if err != nil {
 		return now, record.Unsupported.Errorf("the files in %s cannot be read: %v", c.Top, err)
 	}

@@ -42,6 +42,10 @@ func (c *Checkout) OfThread(runs []record.Run) (Span, error) {
 		now, err := c.Now()
 		return Span{c.base(), now.Tree}, err
 	}
+	hasCheckpoint := func(run record.Run) bool { return run.After.Tree != "" || !run.IsClosed() }
+	if len(runs) > 0 && !slices.ContainsFunc(runs, hasCheckpoint) { // an empty diff would say that nothing has changed
+		return Span{}, lacksCheckpoint(runs[len(runs)-1])
+	}
 	first, last := map[string]git.Entry{}, map[string]git.Entry{}
 	for _, run := range runs {
 		if run.Before.Tree == "" || run.IsClosed() && run.Changes.Files == 0 {
@@ -94,7 +98,7 @@ func (c *Checkout) base() string {
 }
 
 func (c *Checkout) branchOfRepository() string {
-	repo, err := git.Open(c.CommonDir, string(c.job))
+	repo, err := git.Open(c.CommonDir, string(c.chore))
 	if err != nil {
 		return ""
 	}

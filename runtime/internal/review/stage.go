@@ -18,7 +18,7 @@ import (
 
 // stage returns the files that are in the way, if any. also has, by path, another version that may be replaced.
 func (c *Checkout) stage(changes []git.Change, also map[string]git.Entry) (e Edit, obstacles []string, _ error) {
-	dir, err := os.MkdirTemp(string(c.job), "edit")
+	dir, err := os.MkdirTemp(string(c.chore), "edit")
 	if err != nil {
 		return e, nil, err
 	}
@@ -63,7 +63,7 @@ func (c *Checkout) leftOut() (map[string]bool, error) {
 
 // indexOf returns a view whose index has just these entries.
 func (c *Checkout) indexOf(entries map[string]git.Entry) (*git.Repository, error) {
-	dir, err := os.MkdirTemp(string(c.job), "index")
+	dir, err := os.MkdirTemp(string(c.chore), "index")
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func (c *Checkout) findTarget(into string) (t target, _ error) {
 	tops[0].Path = main // for a submodule, git gives its git directory
 	for i, top := range tops {
 		if (top.Branch == t.name || i == 0 && t.name == "HEAD") && disk.IsCheckout(top.Path) {
-			t.checkout, err = Open(record.Thread{Header: record.Header{ID: "target"}, Cwd: top.Path}, c.job, c.data)
+			t.checkout, err = Open(record.Thread{Header: record.Header{ID: "target"}, Cwd: top.Path}, c.chore, c.data)
 		}
 	}
 	if err != nil {

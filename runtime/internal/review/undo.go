@@ -72,7 +72,7 @@ func (c *Checkout) sparingIgnored(changes []git.Change, tree string) ([]git.Chan
 			delete(entries, name)
 		}
 	}
-	dir := c.job.Path("ignores")
+	dir := c.chore.Path("ignores")
 	if err := c.checkOut(entries, dir); err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-// Package worklog keeps a folder for each job that changes files outside the store. A job is noted there
+// Package worklog keeps a folder for each chore that changes files outside the store. A chore is noted there
 // before it begins, so that the next daemon can finish it or clear it up. The package does not know what the notes say.
 package worklog
 
@@ -13,48 +13,48 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/scratch"
 )
 
-// Job is the path of one's folder, in which it may keep whatever it needs.
-type Job string
+// Chore is the path of one's folder, in which it may keep whatever it needs.
+type Chore string
 
-// Begin makes a job that has no note, and so is simply removed if it is left.
-func Begin(parent string) (Job, error) {
+// Begin makes a chore that has no note, and so is simply removed if it is left.
+func Begin(parent string) (Chore, error) {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return "", err
 	}
 	dir, err := os.MkdirTemp(parent, "")
-	return Job(dir), err
+	return Chore(dir), err
 }
 
-// Left lists the jobs that have not ended.
-func Left(parent string) (jobs []Job) {
-	entries, _ := os.ReadDir(parent) // there is none before the first job
+// Left lists the chores that have not ended.
+func Left(parent string) (chores []Chore) {
+	entries, _ := os.ReadDir(parent) // there is none before the first chore
 	for _, entry := range entries {
-		jobs = append(jobs, Job(filepath.Join(parent, entry.Name())))
+		chores = append(chores, Chore(filepath.Join(parent, entry.Name())))
 	}
-	return jobs
+	return chores
 }
 
-// Path returns one in the job's folder.
-func (j Job) Path(name string) string { return filepath.Join(string(j), name) }
+// Path returns one in the chore's folder.
+func (c Chore) Path(name string) string { return filepath.Join(string(c), name) }
 
-// Note replaces the job's note, durably. It is in gob, since a file's name need not be text.
-func (j Job) Note(note any) error {
-	file, err := os.OpenFile(j.Path("draft"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+// Note replaces the chore's note, durably. It is in gob, since a file's name need not be text.
+func (c Chore) Note(note any) error {
+	file, err := os.OpenFile(c.Path("draft"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(gob.NewEncoder(file).Encode(note), file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(j.Path("draft"), j.Path("note")); err != nil {
+	if err := os.Rename(c.Path("draft"), c.Path("note")); err != nil {
 		return err
 	}
-	return errors.Join(Flush(string(j)), Flush(filepath.Dir(string(j))))
+	return errors.Join(Flush(string(c)), Flush(filepath.Dir(string(c))))
 }
 
-// Read leaves note as it is if the job has none.
-func (j Job) Read(note any) error {
-	file, err := os.Open(j.Path("note"))
+// Read leaves note as it is if the chore has none.
+func (c Chore) Read(note any) error {
+	file, err := os.Open(c.Path("note"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -65,11 +65,11 @@ func (j Job) Read(note any) error {
 }
 
 // End removes the note first, so that none is ever left without the files that it speaks of.
-func (j Job) End() error {
-	if err := os.RemoveAll(j.Path("note")); err != nil {
+func (c Chore) End() error {
+	if err := os.RemoveAll(c.Path("note")); err != nil {
 		return err
 	}
-	return scratch.Remove(string(j))
+	return scratch.Remove(string(c))
 }
 
 // Flush makes a file or a directory durable.

@@ -47,7 +47,7 @@ func newWorktree(t *testing.T, format string) (project string, _ record.Worktree
 	return project, w
 }
 
-// add clears up after a failure, as a job does.
+// add clears up after a failure, as a chore does.
 func add(t *testing.T, project, name string) (noted record.Worktree, _ error) {
 	checkout, err := Add(Order{
 		Dir: project, Path: filepath.Join(project, "..", "worktrees", name), Scratch: t.TempDir(),

@@ -19,7 +19,7 @@ import (
 
 // Work on files outside the store is noted before it begins. One function then finishes it, in this daemon or the next.
 
-// note says what a job is about to do. It has one of the groups below.
+// note says what a chore is about to do. It has one of the groups below.
 type note struct {
 	Thread      string
 	Idempotency command.Idempotency
@@ -40,72 +40,72 @@ type note struct {
 	Checkpoints map[string]string
 }
 
-// maxJobs is how many may run at once, since each runs git. More wait.
-const maxJobs = 16
+// maxChores is how many may run at once, since each runs git. More wait.
+const maxChores = 16
 
-// job is one that is under way.
-type job struct {
-	worklog.Job
+// chore is one that is under way.
+type chore struct {
+	worklog.Chore
 	*Clerk
 	isUnfinished bool
 }
 
-// withJob leaves the job's folder only if it has a note that could not be finished.
-func withJob[T any](c *Clerk, do func(*job) (T, error)) (result T, _ error) {
-	c.makeJobSlots.Do(func() { c.jobSlots = make(chan struct{}, maxJobs) })
-	c.jobSlots <- struct{}{}
-	defer func() { <-c.jobSlots }()
-	folder, err := worklog.Begin(c.Dir.Jobs())
+// withChore leaves the chore's folder only if it has a note that could not be finished.
+func withChore[T any](c *Clerk, do func(*chore) (T, error)) (result T, _ error) {
+	c.makeChoreSlots.Do(func() { c.choreSlots = make(chan struct{}, maxChores) })
+	c.choreSlots <- struct{}{}
+	defer func() { <-c.choreSlots }()
+	folder, err := worklog.Begin(c.Dir.Chores())
 	if err != nil {
 		return result, err
 	}
-	j := &job{Job: folder, Clerk: c}
-	defer j.end()
-	return do(j)
+	ch := &chore{Chore: folder, Clerk: c}
+	defer ch.end()
+	return do(ch)
 }
 
-func (j *job) end() {
-	if j.isUnfinished {
+func (ch *chore) end() {
+	if ch.isUnfinished {
 		return
 	}
-	if err := j.End(); err != nil {
-		j.Logger.Error("a job's folder could not be removed", "error", err)
+	if err := ch.End(); err != nil {
+		ch.Logger.Error("a chore's folder could not be removed", "error", err)
 	}
 }
 
-func (j *job) begin(n note) error {
-	j.isUnfinished = true
-	return j.Note(n)
+func (ch *chore) begin(n note) error {
+	ch.isUnfinished = true
+	return ch.Note(n)
 }
 
-// do notes a job and finishes it.
-func (j *job) do(n note) (command.Reply, error) {
-	if err := j.begin(n); err != nil {
+// do notes a chore and finishes it.
+func (ch *chore) do(n note) (command.Reply, error) {
+	if err := ch.begin(n); err != nil {
 		return command.Reply{}, err
 	}
-	return j.finish(n)
+	return ch.finish(n)
 }
 
-func (j *job) finish(n note) (reply command.Reply, err error) {
+func (ch *chore) finish(n note) (reply command.Reply, err error) {
 	switch {
 	case n.Edit != nil:
-		reply, err = j.finishEdit(n)
+		reply, err = ch.finishEdit(n)
 	case n.Landing != nil:
-		reply, err = j.finishLanding(n)
+		reply, err = ch.finishLanding(n)
 	case n.Resolution != nil:
-		err = n.Resolution.Finish(j.Job)
+		err = n.Resolution.Finish(ch.Chore)
 	case n.Worktree != nil:
-		err = j.discardIfUnowned(*n.Worktree, n.Tip)
+		err = ch.discardIfUnowned(*n.Worktree, n.Tip)
 	default:
-		err = j.forgetCheckpoints(n.Checkpoints)
+		err = ch.forgetCheckpoints(n.Checkpoints)
 	}
 	// Only what the daemon's own end has cut short is tried again. Any other failure is the person's to see now, and their files will move on.
-	j.isUnfinished = errors.Is(err, record.Unavailable) || errors.Is(err, persistence.ErrClosed)
+	ch.isUnfinished = errors.Is(err, record.Unavailable) || errors.Is(err, persistence.ErrClosed)
 	return reply, err
 }
 
-func (j *job) finishEdit(n note) (command.Reply, error) {
-	thread, err := j.Thread(n.Thread)
+func (ch *chore) finishEdit(n note) (command.Reply, error) {
+	thread, err := ch.Thread(n.Thread)
 	if err != nil {
 		return command.Reply{}, err
 	}
@@ -119,28 +119,28 @@ func (j *job) finishEdit(n note) (command.Reply, error) {
 	}
 	_ = os.MkdirAll(thread.Cwd, 0o750) // it may have been left empty, and so removed
 	if n.Undone != nil {
-		return j.tell(thread, n, *n.Undone)
+		return ch.tell(thread, n, *n.Undone)
 	}
-	return j.tell(thread, n, *n.Merged)
+	return ch.tell(thread, n, *n.Merged)
 }
 
 // finishLanding gives an empty reply for one that it has taken back.
-func (j *job) finishLanding(n note) (command.Reply, error) {
-	landed, err := n.Landing.Finish(j.Job)
-	thread, findErr := j.Thread(n.Thread)
+func (ch *chore) finishLanding(n note) (command.Reply, error) {
+	landed, err := n.Landing.Finish(ch.Chore)
+	thread, findErr := ch.Thread(n.Thread)
 	if !landed || findErr != nil {
 		return command.Reply{}, errors.Join(err, findErr)
 	}
-	reply, tellErr := j.tell(thread, n, command.Merged{Into: n.Landing.Into, Commit: n.Landing.New, Base: n.Landing.New})
+	reply, tellErr := ch.tell(thread, n, command.Merged{Into: n.Landing.Into, Commit: n.Landing.New, Base: n.Landing.New})
 	if err != nil {
 		err = record.Conflict.Errorf("the work is in %s as commit %.12s, but the files could not all be brought up to it: see 'git status' (%v)", n.Landing.Into, n.Landing.New, err)
 	}
 	return reply, errors.Join(tellErr, err)
 }
 
-// tell has the ledger record a job once, however often that is finished.
-func (j *job) tell(thread record.Thread, n note, done command.Intent) (command.Reply, error) {
-	return j.submitOnce(thread, command.Command{Intent: done, Caller: command.Caller{Daemon: true}, Idempotency: n.Idempotency})
+// tell has the ledger record a chore once, however often that is finished.
+func (ch *chore) tell(thread record.Thread, n note, done command.Intent) (command.Reply, error) {
+	return ch.submitOnce(thread, command.Command{Intent: done, Caller: command.Caller{Daemon: true}, Idempotency: n.Idempotency})
 }
 
 // submitOnce is for a command whose key no other can have at the same time.
@@ -156,45 +156,45 @@ func (c *Clerk) submitOnce(thread record.Thread, cmd command.Command) (command.R
 }
 
 // noteFor begins a note that the ledger will be told of, under the client's key if there is one.
-func (j *job) noteFor(thread record.Thread, key command.Idempotency) note {
+func (ch *chore) noteFor(thread record.Thread, key command.Idempotency) note {
 	if key.Key == "" {
-		key.Key = j.NewID(record.KindRun)
+		key.Key = ch.NewID(record.KindRun)
 	}
 	return note{Thread: thread.ID, Idempotency: key}
 }
 
-func (j *job) discardIfUnowned(w record.Worktree, tip string) error {
-	owners, err := j.Store.Threads(func(t record.Thread) bool { return t.Worktree.Path == w.Path && !t.Worktree.Removed }, persistence.Range{Limit: 1})
+func (ch *chore) discardIfUnowned(w record.Worktree, tip string) error {
+	owners, err := ch.Store.Threads(func(t record.Thread) bool { return t.Worktree.Path == w.Path && !t.Worktree.Removed }, persistence.Range{Limit: 1})
 	if err != nil || len(owners.Items) > 0 {
 		return err
 	}
-	return worktree.Discard(w, tip, string(j.Job))
+	return worktree.Discard(w, tip, string(ch.Chore))
 }
 
-func (j *job) forgetCheckpoints(dirs map[string]string) (err error) {
+func (ch *chore) forgetCheckpoints(dirs map[string]string) (err error) {
 	for thread, dir := range dirs {
-		if _, findErr := j.Thread(thread); !errors.Is(findErr, record.NotFound) {
+		if _, findErr := ch.Thread(thread); !errors.Is(findErr, record.NotFound) {
 			return findErr
 		}
-		if repo, openErr := git.Open(dir, string(j.Job)); openErr == nil { // or else it has none
+		if repo, openErr := git.Open(dir, string(ch.Chore)); openErr == nil { // or else it has none
 			err = errors.Join(err, checkpoint.Forget(repo, thread), repo.Close())
 		}
 	}
 	return err
 }
 
-// FinishJobs is for those that the last daemon left.
-func (c *Clerk) FinishJobs(left []worklog.Job) {
+// FinishChores is for those that the last daemon left.
+func (c *Clerk) FinishChores(left []worklog.Chore) {
 	for _, folder := range left {
-		j, n := &job{Job: folder, Clerk: c}, note{}
+		ch, n := &chore{Chore: folder, Clerk: c}, note{}
 		err := folder.Read(&n)
 		if err == nil {
-			_, err = j.finish(n)
+			_, err = ch.finish(n)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			c.Logger.Error("work on files that the last daemon had begun could not be finished", "thread", n.Thread, "error", err)
 		}
-		j.end()
+		ch.end()
 	}
 }
 
@@ -208,6 +208,6 @@ func (c *Clerk) lockRepository(thread record.Thread) (unlock func()) {
 	return unlock
 }
 
-func (j *job) open(thread record.Thread) (*review.Checkout, error) {
-	return review.Open(thread, j.Job, string(j.Dir))
+func (ch *chore) open(thread record.Thread) (*review.Checkout, error) {
+	return review.Open(thread, ch.Chore, string(ch.Dir))
 }
