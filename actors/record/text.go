@@ -8,6 +8,15 @@ import (
 	"unicode/utf8"
 )
 
+// MaxDefaultTitle is how much of its first prompt names a thread that was given no title, in bytes.
+const MaxDefaultTitle = 80
+
+// TitleFrom returns the title that a prompt gives to what has none.
+func TitleFrom(prompt string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
+	return strings.TrimSpace(Cut(line, MaxDefaultTitle))
+}
+
 // CheckText refuses text that could not reach an agent as it is.
 func CheckText(field, text string) error {
 	if i := strings.IndexByte(text, 0); i >= 0 {

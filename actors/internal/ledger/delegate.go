@@ -85,7 +85,7 @@ func (tx *tx) openTask(child *thread, caller command.Caller, prompt string) *tas
 	t := tx.thread
 	k := &task{child: child, Task: record.Task{
 		Header: tx.header(tx.newID(record.KindTask), record.Running), ChildThread: child.ID, OpenedBy: caller.Run,
-		Title: titleFrom(prompt), Actions: stoppable,
+		Title: record.TitleFrom(prompt), Actions: stoppable,
 	}}
 	// What an agent delegates is for its own task, unless it does so in a run that is not.
 	if !caller.IsPerson() && (t.session.turn == nil || t.session.turn.run.Task != "") {

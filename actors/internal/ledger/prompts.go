@@ -28,7 +28,7 @@ func wakePrompt(results []*task) string {
 	var prompt strings.Builder
 	prompt.WriteString(wakePreamble)
 	for _, k := range results {
-		fmt.Fprintf(&prompt, "\nTask %s (%q, thread %s): %s", k.ID, record.Cut(k.Title, maxDefaultTitle), k.ChildThread, k.Status)
+		fmt.Fprintf(&prompt, "\nTask %s (%q, thread %s): %s", k.ID, record.Cut(k.Title, record.MaxDefaultTitle), k.ChildThread, k.Status)
 		if k.Cause != "" {
 			fmt.Fprintf(&prompt, " (%s)", k.Cause)
 		}

@@ -53,7 +53,7 @@ func (tx *tx) newQuestion(questions []record.Question) *request {
 	return &request{Request: record.Request{
 		Header: tx.header(tx.newID(record.KindRequest), record.Pending), Owner: t.ID, Provider: t.Provider,
 		Ask: record.Ask{
-			Kind: record.RequestQuestion, Title: titleFrom(questions[0].Text), Questions: questions,
+			Kind: record.RequestQuestion, Title: record.TitleFrom(questions[0].Text), Questions: questions,
 			Decisions: decisions, NoteWith: decisions,
 		},
 	}}

@@ -11,9 +11,6 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// maxDefaultTitle is how much of its first prompt names a thread that was given no title.
-const maxDefaultTitle = 80
-
 // stoppable is shared by many records, and so is never changed in place.
 var stoppable = []record.Action{record.ActionStop}
 
@@ -79,15 +76,10 @@ func (tx *tx) enqueue(origin record.Origin, prompt string) *node {
 	}
 	t.queue = append(t.queue, n)
 	if t.Title == "" {
-		t.Title = titleFrom(prompt)
+		t.Title = record.TitleFrom(prompt)
 		tx.touch(&t.Thread)
 	}
 	return n
-}
-
-func titleFrom(prompt string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
-	return strings.TrimSpace(record.Cut(line, maxDefaultTitle))
 }
 
 func (tx *tx) addRun(id string, origin record.Origin) *node {
