@@ -60,7 +60,19 @@ func (c *cli) online(cmd *cobra.Command, do action) *cobra.Command {
 // an id of one of these kinds. The action gets the whole id in its place.
 func (c *cli) onRecord(cmd *cobra.Command, kinds []record.Kind, do action) *cobra.Command {
 	cmd.ValidArgsFunction = c.completeIDs(kinds)
-	return c.online(cmd, func(ctx context.Context, args []string) (err error) {
+	return c.online(cmd, c.resolving(kinds, do))
+}
+
+// onFiles is onRecord for a command about an agent's files. Those outlast the daemon that run serves, so it serves one too if it must.
+func (c *cli) onFiles(cmd *cobra.Command, kinds []record.Kind, do action) *cobra.Command {
+	cmd.ValidArgsFunction = c.completeChanged(kinds)
+	return offline(cmd, func(ctx context.Context, args []string) error {
+		return c.withAnyDaemon(ctx, func() error { return c.resolving(kinds, do)(ctx, args) })
+	})
+}
+
+func (c *cli) resolving(kinds []record.Kind, do action) action {
+	return func(ctx context.Context, args []string) (err error) {
 		if len(args) > 0 {
 			args[0], err = c.resolve(ctx, kinds, args[0])
 			if err != nil {
@@ -68,12 +80,14 @@ func (c *cli) onRecord(cmd *cobra.Command, kinds []record.Kind, do action) *cobr
 			}
 		}
 		return do(ctx, args)
-	})
+	}
 }
 
 var (
-	aThread  = []record.Kind{record.KindThread}
-	aRequest = []record.Kind{record.KindRequest}
+	aRun         = []record.Kind{record.KindRun}
+	aThreadOrRun = []record.Kind{record.KindThread, record.KindRun}
+	aThread      = []record.Kind{record.KindThread}
+	aRequest     = []record.Kind{record.KindRequest}
 )
 
 func offline(cmd *cobra.Command, do action) *cobra.Command {
@@ -113,6 +127,8 @@ func (c *cli) resolve(ctx context.Context, kinds []record.Kind, start string) (s
 		return ids[0], nil
 	case len(ids) > 1:
 		return "", ambiguous(start, ids)
+	case slices.Equal(kinds, aRun) && record.KindOf(start) == record.KindThread:
+		return "", usagef("%q is a thread's id, and this takes a run's: 'reeve logs THREAD' shows each run with its changes", start)
 	case slices.Equal(kinds, aRequest):
 		return "", record.NotFound.Errorf("no request has an id that starts with %q: 'reeve requests' lists the pending ones", start)
 	}

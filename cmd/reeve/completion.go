@@ -10,11 +10,14 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
 const (
 	completionTimeout     = 2 * time.Second
 	completionDescription = 60
+	// completionRuns is how many of each thread's latest runs are looked at.
+	completionRuns = 10
 )
 
 // completeFrom offers what the daemon suggests. Without a daemon there is nothing to offer, and no place for an error.
@@ -35,14 +38,45 @@ func (c *cli) completeFrom(suggest func(context.Context, func(word, description 
 
 // completeIDs offers the records that are live, or for threads not archived.
 func (c *cli) completeIDs(kinds []record.Kind) cobra.CompletionFunc {
-	complete := c.completeFrom(func(ctx context.Context, offer func(string, string)) {
+	return firstArgument(c.completeFrom(func(ctx context.Context, offer func(string, string)) {
 		state, _ := c.snapshot(ctx)
 		for r := range state.All() {
 			if slices.Contains(kinds, record.KindOf(r.Head().ID)) {
 				offer(r.Head().ID, summary(r))
 			}
 		}
-	})
+	}))
+}
+
+// completeChanged offers the threads that are not archived, and those of their latest runs that changed files.
+func (c *cli) completeChanged(kinds []record.Kind) cobra.CompletionFunc {
+	return firstArgument(c.completeFrom(func(ctx context.Context, offer func(string, string)) {
+		state, _ := c.snapshot(ctx)
+		for _, t := range state.Threads {
+			if slices.Contains(kinds, record.KindThread) {
+				offer(t.ID, summary(t))
+			}
+			if slices.Contains(kinds, record.KindRun) && t.Changes.Files > 0 {
+				c.offerChangedRuns(ctx, t.ID, offer)
+			}
+		}
+	}))
+}
+
+func (c *cli) offerChangedRuns(ctx context.Context, thread string, offer func(string, string)) {
+	seen := 0
+	for run, err := range c.daemon.Runs(ctx, thread, client.NewestFirst) {
+		if err != nil || seen == completionRuns {
+			return
+		}
+		seen++
+		if run.Changes.Files > 0 {
+			offer(run.ID, changeWords(run.Changes)+" · "+summary(run))
+		}
+	}
+}
+
+func firstArgument(complete cobra.CompletionFunc) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp

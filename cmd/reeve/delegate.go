@@ -40,7 +40,7 @@ task ends, the thread's agent is woken with its result. The prompt "-" is read f
 	cmd.Flags().StringVar(&delegate.Title, "title", "", "the task's title (default: the start of the prompt)")
 	cmd.Flags().StringVar(&delegate.Key, "key", "", "a `name`; repeating it gives the same task")
 	cmd.Flags().Var(&timeout, "timeout", "stop the task after this long")
-	worktreeFlag(cmd, &delegate.Isolation)
+	worktreeFlags(cmd, &delegate.Isolation, &delegate.Branching)
 	c.completeProviders(cmd)
 	return cmd
 }

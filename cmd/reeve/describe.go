@@ -110,11 +110,16 @@ func confinementWords(c record.Confinement) (held []string) {
 	return held
 }
 
+func threadWords(t record.Thread) string {
+	return fmt.Sprintf("%s · %s · %s · %s", t.ID, t.Provider, t.Mode, homeRelative(t.Cwd))
+}
+
 // originWords stand in for the prompts that nobody typed.
 var originWords = map[record.Origin]string{
 	record.OriginProvider: "begun by the provider",
 	record.OriginWake:     "woken with the results of tasks",
 	record.OriginAnswer:   "given the answer to its question",
+	record.OriginMerge:    "asked to resolve the conflicts of a merge",
 }
 
 // asker names the subagents and delegated threads that a request comes through, nearest first, not yet safe to print.
@@ -183,18 +188,26 @@ func ending(r record.Record) string {
 
 // effort says what it took to get from the start of one run to the end of another, delegated runs included.
 func effort(runs []record.Run, first, last record.Run) string {
-	var u record.Usage
-	for _, run := range runs {
-		if !run.CreatedAt.Before(first.CreatedAt) {
-			u.InputTokens += run.Usage.InputTokens
-			u.OutputTokens += run.Usage.OutputTokens
-		}
-	}
-	text := " in " + span(last.ClosedAt.Sub(cmp.Or(first.StartedAt, last.StartedAt)))
-	if u != (record.Usage{}) {
+	text := " in " + span(timeTaken(first, last))
+	if u := usageSince(runs, first); u != (record.Usage{}) {
 		text += fmt.Sprintf(" · %d tokens in, %d out", u.InputTokens, u.OutputTokens)
 	}
 	return text
+}
+
+func timeTaken(first, last record.Run) time.Duration {
+	return max(last.ClosedAt.Sub(cmp.Or(first.StartedAt, last.StartedAt, last.ClosedAt)), 0)
+}
+
+func usageSince(runs []record.Run, first record.Run) (u record.Usage) {
+	for _, run := range runs {
+		if !run.CreatedAt.Before(first.CreatedAt) {
+			u.InputTokens += run.Usage.InputTokens
+			u.CachedInputTokens += run.Usage.CachedInputTokens
+			u.OutputTokens += run.Usage.OutputTokens
+		}
+	}
+	return u
 }
 
 // span writes a duration in its largest unit.

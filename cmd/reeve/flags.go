@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,8 +41,36 @@ func (f choice[T]) Set(word string) error {
 	return nil
 }
 
-func worktreeFlag(cmd *cobra.Command, isolation *record.Isolation) {
-	cmd.Flags().BoolFunc("worktree", "work in a new git worktree, on a new branch from HEAD", func(text string) error {
+// textFlag refuses an empty value, such as an unset variable gives, which would pass for the default.
+func textFlag(cmd *cobra.Command, value *string, name, shorthand, usage string) {
+	cmd.Flags().FuncP(name, shorthand, usage, func(text string) error {
+		if strings.TrimSpace(text) == "" {
+			return errors.New("it is empty")
+		}
+		*value = text
+		return record.CheckText("value", text)
+	})
+	completeFlag(cmd, name, cobra.NoFileCompletions)
+}
+
+func envFlag(cmd *cobra.Command, env *map[string]string) {
+	*env = map[string]string{}
+	cmd.Flags().Func("env", "a variable for the agent and its project's setup, as `KEY=VALUE`; may be repeated", func(text string) error {
+		name, value, found := strings.Cut(text, "=")
+		if !found || name == "" {
+			return errors.New("give it as KEY=VALUE")
+		}
+		(*env)[name] = value
+		return record.CheckText("variable", text)
+	})
+	completeFlag(cmd, "env", cobra.NoFileCompletions)
+}
+
+func worktreeFlags(cmd *cobra.Command, isolation *record.Isolation, branching *record.Branching) {
+	textFlag(cmd, &branching.Base, "base", "", "start a worktree from this `ref`: a branch, tag or commit (default: HEAD)")
+	textFlag(cmd, &branching.Branch, "branch", "", "the `name` of a worktree's new branch (default: made from the title)")
+	cmd.Flags().BoolVar(&branching.WithChanges, "with-changes", false, "start a worktree with the directory's uncommitted changes")
+	cmd.Flags().BoolFunc("worktree", "work in a new git worktree, on a new branch; --base, --branch and --with-changes imply it", func(text string) error {
 		on, err := strconv.ParseBool(text)
 		*isolation = record.IsolationShared
 		if on {

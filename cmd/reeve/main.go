@@ -127,6 +127,7 @@ failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupte
 			c.openCommand(), c.requestsCommand(), c.approveCommand(), c.denyCommand(), c.answerCommand(), c.rulesCommand(), c.trustCommand(),
 		}},
 		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand()}},
+		{"Review their changes:", []*cobra.Command{c.diffCommand(), c.undoCommand(), c.mergeCommand(), c.forkCommand(), c.worktreesCommand()}},
 		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
 		{"The daemon:", []*cobra.Command{
 			c.serveCommand(), c.statusCommand(), c.restartCommand(), c.shutdownCommand(), c.serviceCommand(), c.tokenCommand(), c.demoCommand(),

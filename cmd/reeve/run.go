@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,8 +49,12 @@ type sendFlags struct {
 }
 
 func (f *sendFlags) define(cmd *cobra.Command) {
-	f.onRequest = waitOnRequest
 	cmd.Flags().BoolVarP(&f.detach, "detach", "d", false, "print the thread's id and return at once")
+	f.defineForStaying(cmd)
+}
+
+func (f *sendFlags) defineForStaying(cmd *cobra.Command) {
+	f.onRequest = waitOnRequest
 	cmd.Flags().Var(&f.timeout, "timeout", "stop the prompt's work after this long, and exit 124")
 	choiceFlag(cmd, &f.onRequest, "on-request", "what to do when the agent asks", waitOnRequest, denyOnRequest, failOnRequest)
 }
@@ -104,23 +109,32 @@ func readStdin(ctx context.Context) (string, error) {
 
 func (c *cli) runCommand() *cobra.Command {
 	var (
-		flags  sendFlags
-		create record.CreateThread
+		flags     sendFlags
+		create    record.CreateThread
+		providers []string
 	)
 	cmd := offline(&cobra.Command{
 		Use:   "run PROMPT",
 		Short: "Start a thread and give its agent a prompt",
-		Long: "Start a thread and give its agent a prompt.\n" + attendHelp + modesHelp + familyRulesHelp +
+		Long: "Start a thread and give its agent a prompt.\n" + attendHelp + modesHelp + familyRulesHelp + compareHelp +
 			"\n\nIf no daemon is running, this command serves one for as long as it lasts, and then\nuntil any work that others have given that daemon is over. With --detach, it starts one in\nthe background.",
 		Example: `  reeve run --provider demo "Fix the failing test"
   reeve run --provider codex --mode edits -C ~/src/app "Add a --quiet flag"
   reeve run --mode edits --allow 'go test *' --deny path:go.mod "Fix the failing test"
   reeve run --mode auto --allow host:proxy.golang.org "Update the dependencies"
+  reeve run --worktree --base main --env CI=1 "Add a --quiet flag"
+  reeve run --worktree --provider codex --provider claude "Add a --quiet flag"
   git diff | reeve run --provider opencode --mode read-only -`,
 	}, func(ctx context.Context, args []string) (err error) {
+		if err := checkComparable(providers, create); err != nil {
+			return err
+		}
 		prompt, err := c.prompt(ctx, flags, args[0])
 		if err != nil {
 			return err
+		}
+		if hasWorktree(create) { // whose branch is named before the daemon has the prompt
+			create.Title = cmp.Or(create.Title, record.TitleFrom(prompt))
 		}
 		create.Cwd, err = filepath.Abs(create.Cwd)
 		if err != nil {
@@ -133,34 +147,63 @@ func (c *cli) runCommand() *cobra.Command {
 		} else if own != nil {
 			defer func() { err = errors.Join(err, c.stopServing(ctx, own, began)) }()
 		}
-		thread, err := c.daemon.CreateThread(ctx, create)
+		threads, err := c.createThreads(ctx, create, providers)
 		if err != nil {
 			return err
 		}
 		if own != nil {
 			c.hint("No daemon is running, so this command serves one until it ends.")
 		}
-		for _, rule := range thread.Rules {
+		for _, rule := range threads[0].Rules {
 			c.hint("Its own rule: " + ruleWords(rule))
 		}
-		err = c.send(ctx, thread.ID, record.Send{Prompt: prompt}, flags)
+		if len(threads) == 1 {
+			err = c.send(ctx, threads[0].ID, record.Send{Prompt: prompt}, flags)
+		} else {
+			err = c.compare(ctx, threads, record.Send{Prompt: prompt}, flags)
+		}
 		if errors.Is(err, record.TooLarge) {
-			err = errors.Join(err, c.daemon.DeleteThread(ctx, thread.ID)) // a refusal leaves nothing behind
+			err = errors.Join(err, c.discard(threads))
 		}
 		return err
 	})
-	cmd.Flags().StringVarP(&create.Provider, "provider", "p", "", "the coding agent's `name` (default: default_provider, or the first that is installed)")
+	cmd.Flags().StringArrayVarP(&providers, "provider", "p", nil, "the coding agent's `name`; repeat it to compare several (default: default_provider, or the first that is installed)")
 	cmd.Flags().StringVar(&create.Model, "model", "", "the model's `name` (default: the provider's)")
 	choiceFlag(cmd, &create.Mode, "mode", "what is approved without asking (default: the provider's, or ask)", record.Modes()...)
 	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in")
 	cmd.Flags().StringVar(&create.Title, "title", "", "the thread's title (default: the start of the prompt)")
 	cmd.Flags().StringVar(&create.Conversation, "resume", "", "continue the provider's `conversation` that has this id")
 	familyRuleFlags(cmd, &create.Rules)
-	worktreeFlag(cmd, &create.Isolation)
+	worktreeFlags(cmd, &create.Isolation, &create.Branching)
+	envFlag(cmd, &create.Env)
 	flags.define(cmd)
 	c.completeProviders(cmd)
 	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	return cmd
+}
+
+func hasWorktree(create record.CreateThread) bool {
+	return create.Isolation == record.IsolationWorktree || create.Isolation == "" && create.Branching != record.Branching{}
+}
+
+// createThreads makes one for each provider, or with none for the default.
+func (c *cli) createThreads(ctx context.Context, create record.CreateThread, providers []string) ([]record.Thread, error) {
+	if len(providers) > 1 {
+		return c.createForEach(ctx, create, providers)
+	}
+	create.Provider = cmp.Or(providers...)
+	thread, err := c.daemon.CreateThread(ctx, create)
+	return []record.Thread{thread}, err
+}
+
+// discard deletes new threads, so that a refusal leaves nothing behind.
+func (c *cli) discard(threads []record.Thread) (failures error) {
+	for _, thread := range threads {
+		left, err := c.daemon.DeleteThreadAndReport(c.lastly, thread.ID)
+		failures = errors.Join(failures, err)
+		showKept(c.err, left)
+	}
+	return failures
 }
 
 func (c *cli) sendCommand() *cobra.Command {

@@ -53,19 +53,23 @@ func (c *cli) describe(r record.Record, around *client.View) {
 	switch r := r.(type) {
 	case record.Thread:
 		c.fields("title", r.Title, "provider", r.Provider, "model", r.Model, "mode", string(r.Mode), "applied mode", string(r.AppliedMode),
-			"directory", r.Cwd, "repository", r.Worktree.Repository, "branch", r.Worktree.Branch, "parent", r.Parent,
+			"directory", r.Cwd, "repository", r.Worktree.Repository, "branch", r.Worktree.Branch, "came from", r.Worktree.From,
+			"last merged", lastMerge(r.Worktree), "fork of", r.ForkOf, "parent", r.Parent, "variables", words(r.EnvNames),
 			"conversation", r.Conversation, "put aside", putAside(r), "pending", unlessZero(r.PendingRequests), "actions", words(r.Actions))
+		c.changeFields("last changes", r.Changes)
 		c.ruleFields(r.Rules)
 	case record.Session:
 		c.fields("pid", unlessZero(r.PID), "confinement", cmp.Or(words(confinementWords(r.Confinement)), "none"), "error", r.Error)
 	case record.Run:
-		c.fields("held because", whyHeld(r), "session", r.Session, "origin", string(r.Origin), "task", r.Task, "tokens in", unlessZero(r.Usage.InputTokens),
-			"tokens out", unlessZero(r.Usage.OutputTokens), "prompt", r.Prompt, "result", r.Result, "error", r.Error)
+		c.fields("held because", whyHeld(r), "session", r.Session, "origin", string(r.Origin), "undoes", r.Undoes, "task", r.Task,
+			"tokens in", unlessZero(r.Usage.InputTokens), "tokens out", unlessZero(r.Usage.OutputTokens), "prompt", r.Prompt, "result", r.Result, "error", r.Error)
 		c.pointToRest(r.Truncated, r.ResultItem)
+		c.changeFields("changes", r.Changes)
 	case record.Task:
 		c.fields("title", r.Title, "child", r.ChildThread, "key", r.Key, "delivery", string(r.Delivery), "delivered to", r.DeliveredTo,
 			"cannot wake", r.WakeError, "result", r.Result, "error", r.Error)
 		c.pointToRest(r.Truncated, r.ResultItem)
+		c.changeFields("changes", r.Changes)
 	case record.Subagent:
 		c.fields("owner", r.Owner, "kind", kindWord(r), "title", r.Title, "error", r.Error)
 	case record.Item:
@@ -79,6 +83,17 @@ func (c *cli) pointToRest(truncated bool, item string) {
 	if truncated {
 		c.fields("the rest", "reeve show "+item)
 	}
+}
+
+func (c *cli) changeFields(label string, changes record.Changes) {
+	c.fields(label, changeWords(changes), "because", changes.Error, "files", pathWords(changes), "shared", sharingWords(changes))
+}
+
+func lastMerge(w record.Worktree) string {
+	if w.Merged == "" {
+		return ""
+	}
+	return fmt.Sprintf("into %s, as %.*s", w.Merged, commitDigits, w.Commit)
 }
 
 func (c *cli) describeRequest(r record.Request, around *client.View) {

@@ -1,11 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,89 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
-	"github.com/reeve-runtime/reeve/runtime/client"
 )
-
-func (c *cli) lsCommand() *cobra.Command {
-	var all bool
-	cmd := c.online(&cobra.Command{
-		Use:     "ls",
-		Short:   "List threads",
-		Example: "  reeve ls\n  reeve ls --all --json",
-	}, func(ctx context.Context, _ []string) error {
-		threads, err := client.Collect(c.daemon.Threads(ctx, client.ThreadFilter{}))
-		if err != nil {
-			return err
-		}
-		total := len(threads)
-		threads = slices.DeleteFunc(byFamily(threads), func(t record.Thread) bool {
-			return !all && t.PendingRequests == 0 && (putAside(t) != "" || t.Parent != "" && t.Status == record.Idle && !t.QueueHeld)
-		})
-		return c.report(threads, func() {
-			if len(threads) > 0 {
-				c.tabulate(threads)
-			}
-			if total == 0 {
-				c.hint("There are no threads yet: 'reeve run' starts one.")
-			} else if hidden := total - len(threads); hidden > 0 {
-				c.hint(strconv.Itoa(hidden) + " settled, snoozed, archived, or delegated and idle: --all shows them.")
-			}
-		})
-	})
-	cmd.Flags().BoolVarP(&all, "all", "a", false, "include those that are settled, snoozed, archived, or delegated and idle")
-	return cmd
-}
-
-// byFamily puts each thread's children right after it.
-func byFamily(threads []record.Thread) []record.Thread {
-	children, ordered := map[string][]record.Thread{}, threads[:0:0]
-	for _, t := range threads {
-		children[t.Parent] = append(children[t.Parent], t)
-	}
-	var add func(parent string)
-	add = func(parent string) {
-		for _, t := range children[parent] {
-			ordered = append(ordered, t)
-			add(t.ID)
-		}
-	}
-	add("")
-	return ordered
-}
-
-// putAside says how a thread has been put aside, or "" if it has not.
-func putAside(t record.Thread) string {
-	switch {
-	case t.Archived:
-		return "archived"
-	case t.Settled:
-		return "settled"
-	case t.SnoozedUntil.After(time.Now()):
-		return "snoozed " + span(time.Until(t.SnoozedUntil))
-	}
-	return ""
-}
-
-func (c *cli) tabulate(threads []record.Thread) {
-	var rows [][]term.Cell
-	branches := map[string]string{}
-	for _, t := range threads {
-		if t.Parent != "" {
-			branches[t.ID] = branches[t.Parent] + "↳ "
-		}
-		status := standing(t)
-		if how := putAside(t); how != "" {
-			status.Text = how
-		} else if t.PendingRequests > 0 {
-			status.Text += " (" + strconv.Itoa(t.PendingRequests) + ")"
-		}
-		rows = append(rows, []term.Cell{
-			{Text: t.ID}, status, {Text: t.Provider}, {Text: string(cmp.Or(t.AppliedMode, t.Mode))}, {Text: span(time.Since(t.CreatedAt))},
-			{Text: filepath.Base(t.Cwd), Style: term.Dim}, {Text: branches[t.ID] + t.Title},
-		})
-	}
-	c.out.Table([]string{"THREAD", "STATUS", "PROVIDER", "MODE", "AGE", "DIRECTORY", "TITLE"}, rows)
-}
 
 func (c *cli) update(ctx context.Context, thread string, update record.UpdateThread, what string) error {
 	updated, err := c.daemon.UpdateThread(ctx, thread, update)
@@ -217,9 +131,13 @@ func (c *cli) rmCommand() *cobra.Command {
 		}{record.Change{Deleted: args}, left}
 		return c.report(done, func() {
 			c.out.Linef("deleted %s", args[0])
-			for _, kept := range left.KeptWorktrees {
-				c.out.Linef("%s", term.Line("kept the worktree "+kept.Path+", on the branch "+kept.Branch+": "+kept.Reason))
-			}
+			showKept(c.out, left)
 		})
 	})
+}
+
+func showKept(console *term.Console, left record.Deletion) {
+	for _, kept := range left.KeptWorktrees {
+		console.Linef("%s", term.Line("kept the worktree "+kept.Path+", on the branch "+kept.Branch+": "+kept.Reason))
+	}
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rivo/uniseg"
+
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -24,12 +26,15 @@ type timeline struct {
 	console *term.Console
 	thread  string
 	prompts bool // shows each run's prompt, and each request as it is asked
+	// label tells its lines from those of other threads on the same console. Their words would mix, so then none are streamed.
+	label string
 
 	spoken    map[string]speech // the items whose text is printed as it comes
 	speaking  string
 	subagents map[string]string // their titles
 	begun     map[string]bool
 	ended     map[string]bool
+	counted   map[string]bool // the runs whose changes are shown, which may come after their end
 }
 
 type speech struct {
@@ -43,13 +48,16 @@ func newTimeline(daemon *client.Client, console *term.Console, thread string) *t
 	return &timeline{
 		daemon: daemon, console: console, thread: thread,
 		spoken: map[string]speech{}, subagents: map[string]string{}, begun: map[string]bool{}, ended: map[string]bool{},
+		counted: map[string]bool{},
 	}
 }
 
-// skipClosed leaves out what was over before anyone was looking.
-func (t *timeline) skipClosed(state record.State) {
+// skipClosed leaves out what was over by some time.
+func (t *timeline) skipClosed(state record.State, by time.Time) {
 	for r := range state.All() {
-		t.ended[r.Head().ID] = r.Head().IsClosed()
+		h := r.Head()
+		t.ended[h.ID] = h.IsClosed() && !h.ClosedAt.After(by)
+		t.counted[h.ID] = t.ended[h.ID]
 	}
 }
 
@@ -64,6 +72,7 @@ const (
 	rankItem = iota
 	rankRequest
 	rankEnd
+	rankChanges
 	rankStart
 )
 
@@ -85,7 +94,11 @@ func (t *timeline) show(ctx context.Context, change record.Change) error {
 		case record.Request:
 			t.showRequest(r)
 		case record.Run:
-			t.showRun(r, m.rank == rankEnd)
+			if m.rank == rankChanges {
+				t.showChanges(r)
+			} else {
+				t.showRun(r, m.rank == rankEnd)
+			}
 		case record.Task:
 			t.showHelper(r, r.Error, m.rank == rankEnd)
 		case record.Subagent:
@@ -98,7 +111,7 @@ func (t *timeline) show(ctx context.Context, change record.Change) error {
 
 func (t *timeline) moments(state record.State) (moments []moment) {
 	for _, item := range state.Items {
-		if streams(item) {
+		if t.streams(item) {
 			moments = append(moments, moment{item.CreatedAt, rankItem, item})
 		} else if item.IsClosed() {
 			moments = append(moments, moment{item.ClosedAt, rankItem, item})
@@ -114,6 +127,9 @@ func (t *timeline) moments(state record.State) (moments []moment) {
 		if run.IsClosed() {
 			moments = append(moments, moment{run.ClosedAt, rankEnd, run})
 		}
+		if run.IsClosed() && changeWords(run.Changes) != "" {
+			moments = append(moments, moment{run.ClosedAt, rankChanges, run})
+		}
 	}
 	for r := range (&record.State{Subagents: state.Subagents, Tasks: state.Tasks}).All() {
 		moments = append(moments, moment{r.Head().CreatedAt, rankItem, r})
@@ -123,20 +139,24 @@ func (t *timeline) moments(state record.State) (moments []moment) {
 	}
 	moments = slices.DeleteFunc(moments, func(m moment) bool {
 		h := m.record.Head()
-		return t.ended[h.ID] || h.Thread != t.thread && m.rank != rankRequest
+		isShown := t.ended[h.ID]
+		if m.rank == rankChanges {
+			isShown = t.counted[h.ID]
+		}
+		return isShown || h.Thread != t.thread && m.rank != rankRequest
 	})
 	slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Or(a.at.Compare(b.at), a.rank-b.rank) })
 	return moments
 }
 
 // streams reports whether an item is printed as it comes. Subagents talk at once, so each of theirs waits until it is whole.
-func streams(item record.Item) bool {
+func (t *timeline) streams(item record.Item) bool {
 	_, spoken := speechStyles[item.Kind]
-	return spoken && record.KindOf(item.Owner) != record.KindSubagent
+	return spoken && t.label == "" && record.KindOf(item.Owner) != record.KindSubagent
 }
 
 func (t *timeline) showItem(ctx context.Context, item record.Item, pieces []record.Text) error {
-	if !streams(item) {
+	if !t.streams(item) {
 		t.ended[item.ID] = true
 		t.showWhole(item)
 		return nil
@@ -214,10 +234,10 @@ func (t *timeline) showRequest(r record.Request) {
 			mark = "✗"
 			style = term.Yellow
 		}
-		t.line(style, mark, term.Fit(ending(r)+" · "+term.Line(summary(r)), t.console.Width()-2))
+		t.line(style, mark, term.Fit(ending(r)+" · "+term.Line(summary(r)), t.room()))
 	case t.prompts && !t.begun[r.ID]:
 		t.begun[r.ID] = true
-		t.line(term.Yellow, "?", term.Fit(r.ID+" · "+term.Line(summary(r)), t.console.Width()-2))
+		t.line(term.Yellow, "?", term.Fit(r.ID+" · "+term.Line(summary(r)), t.room()))
 	}
 }
 
@@ -234,24 +254,41 @@ func (t *timeline) showRun(run record.Run, end bool) {
 	}
 }
 
+func (t *timeline) showChanges(run record.Run) {
+	t.counted[run.ID] = true
+	if run.Changes.Error != "" {
+		t.line(term.Yellow, "±", changeWords(run.Changes)+t.console.Paint(term.Dim, " · reeve show "+run.ID))
+		return
+	}
+	t.line(term.Cyan, "±", changeWords(run.Changes)+t.console.Paint(term.Dim, " · reeve diff "+run.ID))
+	t.console.Block("    ", term.Dim, term.Fit(pathWords(run.Changes), t.console.Width()-4))
+	t.console.Block("    ", term.Yellow, sharingWords(run.Changes))
+}
+
 // showHelper marks the start or the end of a subagent or a task.
 func (t *timeline) showHelper(r record.Record, failure string, end bool) {
 	h := r.Head()
 	about := term.Line(summary(r)) + " · " + h.ID
+	if task, _ := r.(record.Task); task.Changes.Files > 0 {
+		about = briefChanges(task.Changes) + " · " + about
+	}
 	switch kind := kindWord(r); {
 	case end:
 		t.ended[h.ID] = true
-		t.line(statusCell(h).Style, "◆", term.Fit(kind+" "+ending(r)+" · "+about, t.console.Width()-2))
+		t.line(statusCell(h).Style, "◆", term.Fit(kind+" "+ending(r)+" · "+about, t.room()))
 		t.console.Block("  ", term.Plain, term.Prose(failure))
 	case !t.begun[h.ID]:
 		t.begun[h.ID] = true
-		t.line(term.Cyan, "◇", term.Fit(kind+" started · "+about, t.console.Width()-2))
+		t.line(term.Cyan, "◇", term.Fit(kind+" started · "+about, t.room()))
 	}
 }
 
 func (t *timeline) line(style term.Style, mark, text string) {
-	t.console.Linef("%s %s", t.console.Paint(style, mark), text)
+	t.console.Linef("%s %s%s", t.console.Paint(style, mark), t.console.Paint(term.Bold, t.label), text)
 }
+
+// room is the width that the text of a line has.
+func (t *timeline) room() int { return t.console.Width() - 2 - uniseg.StringWidth(t.label) }
 
 func content(ctx context.Context, daemon *client.Client, item string) (string, error) {
 	body, err := daemon.Content(ctx, item)

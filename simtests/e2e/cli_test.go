@@ -13,12 +13,19 @@ import (
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
-// TestCommandLine runs the scripts in testdata, which have five commands of their own:
+const newRepository = `git init --quiet --initial-branch main
+git config user.name test
+git config user.email test@localhost
+git add .
+git commit --quiet --message first`
+
+// TestCommandLine runs the scripts in testdata, which have six commands of their own:
 //
 //	serve              start the daemon
 //	exits N reeve …    run reeve, which must exit with this status
 //	keep NAME          set a variable to the last command's stdout
 //	keepid NAME [RE]   set it to the group that RE matches there; by default, the first word
+//	repository         make the directory a git repository on main, and commit its files
 //	asked              wait for a pending request, and set $REQUEST
 func TestCommandLine(t *testing.T) {
 	t.Parallel()
@@ -35,6 +42,9 @@ func TestCommandLine(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"serve": func(ts *testscript.TestScript, _ bool, _ []string) { daemon(ts).Serve() },
 			"asked": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Setenv("REQUEST", daemon(ts).Asked("").ID) },
+			"repository": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Check(ts.Exec("sh", "-ec", newRepository))
+			},
 			"keep": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 			},

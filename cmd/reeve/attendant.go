@@ -1,0 +1,214 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+// attendant stays with a thread from a prompt until it is idle.
+type attendant struct {
+	*attendance
+	thread   string
+	send     record.Send
+	run      string // that of send, unless it was given one that is already there
+	view     client.View
+	timeline *timeline
+	unasked  []string // requests that were pending when they were last heard of, oldest first
+	deferred []string // questions that block nothing, until no run is left that they could hold up
+	answered string   // the last request, whose outcome is shown before the next is asked
+	handled  map[string]bool
+
+	hasBegun, isFinished bool
+}
+
+func (a *attendant) forward(ctx context.Context, events chan<- followed) {
+	for event, err := range a.follow(ctx, a.thread, linkPatience) {
+		select {
+		case events <- followed{a, event, err}:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (a *attendant) take(ctx context.Context, next followed) error {
+	if next.err != nil {
+		return next.err
+	}
+	change := next.event.Change
+	a.apply(&a.view, next.event)
+	for _, request := range change.Requests {
+		if request.Live() {
+			a.unasked = append(a.unasked, request.ID)
+		}
+	}
+	if a.view.Get(a.thread) == nil {
+		return record.NotFound.Errorf("%s was deleted", a.thread)
+	}
+	if !a.hasBegun {
+		if err := a.begin(change.State); err != nil {
+			return err
+		}
+	}
+	switch {
+	case a.dialog == nil:
+		return a.timeline.show(ctx, change)
+	case a.asking != a || a.view.Live() && isLive(a.view.Get(a.dialog.request.ID)):
+		// Output waits while a request is shown, so that an agent cannot push it off the screen.
+		return nil
+	}
+	// If it is still pending once the link is back, it is asked again.
+	delete(a.handled, a.dialog.request.ID)
+	a.unasked = slices.Insert(a.unasked, 0, a.dialog.request.ID)
+	return a.closeDialog(ctx)
+}
+
+// begin sends the prompt only now that the stream is open, so that none of the reply is missed.
+func (a *attendant) begin(snapshot record.State) (err error) {
+	a.hasBegun = true
+	run, _ := a.view.Get(a.run).(record.Run)
+	if a.run == "" {
+		// An interrupt does not cut the call short, or the run could be made and never be stopped.
+		run, err = a.daemon.Send(a.lastly, a.thread, a.send)
+		if err != nil {
+			return err
+		}
+		a.run = run.ID
+	}
+	a.timeline.skipClosed(snapshot, run.CreatedAt)
+	if a.timeline.label == "" {
+		t := a.view.Get(a.thread).(record.Thread)
+		a.hint(threadWords(t))
+		if t.Worktree.Branch != "" {
+			a.hint("Its changes stay in that worktree, on the branch " + t.Worktree.Branch + ".")
+		}
+	}
+	return nil
+}
+
+// isOver also waits for a question that blocks nothing, if this command is to answer it.
+func (a *attendant) isOver() bool {
+	run, known := a.view.Get(a.run).(record.Run)
+	thread, _ := a.view.Get(a.thread).(record.Thread)
+	answers := a.keyboard != nil || a.flags.onRequest == denyOnRequest
+	return run.HeldBy != "" || known && run.IsClosed() && thread.Status == record.Idle && (thread.PendingRequests == 0 || !answers)
+}
+
+func (a *attendant) attendToRequests(ctx context.Context) error {
+	running := func() bool { return slices.ContainsFunc(a.view.State().Runs, record.Run.Live) }
+	if len(a.deferred) > 0 && !running() {
+		a.unasked = append(a.unasked, a.deferred...)
+		a.deferred = nil
+	}
+	for len(a.unasked) > 0 && a.view.Live() && a.mayAsk() {
+		preview, known := a.view.Get(a.unasked[0]).(record.Request)
+		a.unasked = a.unasked[1:]
+		if !known || preview.IsClosed() || a.handled[preview.ID] {
+			continue
+		}
+		if !preview.Blocking && a.keyboard != nil && a.flags.onRequest == waitOnRequest && running() {
+			a.deferred = append(a.deferred, preview.ID)
+			a.hint(term.Fit("? "+term.Line(summary(preview)), a.err.Width()) + "\n  You are asked this once the agents are idle. Or now: " + howToAnswer(preview))
+			continue
+		}
+		a.handled[preview.ID] = true
+		request, err := a.wholeRequest(ctx, preview)
+		if err != nil {
+			return err
+		}
+		if a.timeline.label != "" {
+			a.hint(a.timeline.label + a.thread)
+		}
+		showRequest(a.err, request, &a.view)
+		switch {
+		case a.flags.onRequest == failOnRequest:
+			return errAsked
+		case a.flags.onRequest == denyOnRequest:
+			if err := a.decide(ctx, request.ID, record.Verdict{Decision: record.Deny, Once: request.Kind == record.RequestTrust}); err != nil {
+				return err
+			}
+		case a.keyboard == nil:
+			a.hint("  " + howToAnswer(request))
+		default:
+			a.dialog = newDialog(request)
+			a.asking = a
+			a.ask()
+		}
+	}
+	return nil
+}
+
+func (a *attendant) ask() {
+	a.keyboard.Expect()
+	a.dialog.prompt(a.err)
+}
+
+func (a *attendant) hear(ctx context.Context, typed term.Typed) error {
+	a.keyboard.Took()
+	if typed.Ended {
+		a.keyboard = nil
+		a.hint("  " + howToAnswer(a.dialog.request))
+		return a.closeDialog(ctx)
+	}
+	a.err.LineEntered()
+	verdict, err := a.dialog.hear(typed.Line)
+	if err == nil && verdict != nil {
+		err = a.decide(ctx, a.dialog.request.ID, *verdict)
+		if err == nil {
+			a.answered = a.dialog.request.ID
+			return a.closeDialog(ctx)
+		}
+		a.dialog = newDialog(a.dialog.request)
+	}
+	if err != nil {
+		a.err.Block("  ", term.Red, term.Prose(err.Error()))
+	}
+	a.ask()
+	return nil
+}
+
+// decide answers a request. Losing the race is no failure: the stream says who won.
+func (a *attendant) decide(ctx context.Context, request string, verdict record.Verdict) error {
+	_, err := a.daemon.Answer(ctx, request, verdict)
+	if errors.Is(err, record.RequestClosed) {
+		return nil
+	}
+	return err
+}
+
+// activity says what the spinner is waiting for.
+func (a *attendant) activity() string {
+	state := a.view.State()
+	doing := "Working"
+	thread, _ := a.view.Get(a.thread).(record.Thread)
+	open := func(h record.Header) bool { return h.Thread == a.thread && !h.IsClosed() }
+	session := slices.IndexFunc(state.Sessions, func(s record.Session) bool { return open(s.Header) })
+	running := slices.ContainsFunc(state.Runs, func(r record.Run) bool { return open(r.Header) })
+	tasks := slices.DeleteFunc(state.Tasks, func(t record.Task) bool { return !open(t.Header) })
+	job := slices.IndexFunc(state.Subagents, func(s record.Subagent) bool { return open(s.Header) && s.Job })
+	if i := slices.IndexFunc(state.Items, func(i record.Item) bool { return open(i.Header) && i.Title != "" }); i >= 0 {
+		doing = term.Line(state.Items[i].Title)
+	}
+	switch {
+	case !a.view.Live():
+		doing = "Connecting"
+	case thread.Status == record.Waiting, thread.PendingRequests > 0 && !running:
+		doing = "Waiting for an answer"
+	case thread.Status == record.Stopping:
+		doing = "Stopping"
+	case session >= 0 && state.Sessions[session].Status == record.Starting:
+		doing = "Starting " + term.Line(thread.Provider)
+	case len(tasks) > 0 && !running:
+		doing = "Waiting for " + term.Line(tasks[0].Title)
+	case job >= 0 && !running:
+		doing = "Waiting for the background job " + term.Line(state.Subagents[job].Title)
+	case session < 0:
+		doing = "Waiting for a free session"
+	}
+	return doing
+}

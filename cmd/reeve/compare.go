@@ -1,0 +1,132 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+// This file is run with several providers: one prompt to each, and their outcomes side by side.
+
+// maxCompared is how many providers one run takes.
+const maxCompared = 8
+
+const compareHelp = `
+
+With several --provider and a worktree, each gets the prompt in a worktree of its own, from the
+same commit, and their outcomes are printed side by side. It exits 1 unless all completed.`
+
+func checkComparable(providers []string, create record.CreateThread) error {
+	switch {
+	case len(providers) < 2:
+		return nil
+	case !hasWorktree(create):
+		return usagef("several providers would overwrite each other's files: add --worktree, which gives each its own")
+	case len(providers) > maxCompared:
+		return usagef("at most %d providers can be compared at once", maxCompared)
+	case create.Model != "":
+		return usagef("--model is for one provider: to compare models, give each a provider of its own in the configuration")
+	case create.Conversation != "":
+		return usagef("--resume is for one provider, since no other has that conversation")
+	case create.Branch != "":
+		return usagef("--branch is for one provider, since each needs a branch of its own: --title names them all")
+	}
+	return nil
+}
+
+// createForEach makes all the threads, or none.
+func (c *cli) createForEach(ctx context.Context, create record.CreateThread, providers []string) (threads []record.Thread, _ error) {
+	if err := c.checkInstalled(ctx, providers); err != nil {
+		return nil, err
+	}
+	for _, provider := range providers {
+		create.Provider = provider
+		// An interrupt does not cut the call short, or the thread could be made and never be discarded.
+		thread, err := c.daemon.CreateThread(c.lastly, create)
+		if err == nil {
+			threads = append(threads, thread)
+			err = cmp.Or(ctx.Err(), checkSameStart(threads[0].Worktree, thread.Worktree))
+		}
+		if err != nil {
+			return nil, errors.Join(err, c.discard(threads))
+		}
+	}
+	return threads, nil
+}
+
+// checkInstalled finds a slip in the last name before any worktree is made.
+func (c *cli) checkInstalled(ctx context.Context, names []string) error {
+	known, err := c.daemon.Providers(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(known, func(p record.Provider) bool { return p.Name == name && p.Available }) {
+			return record.UnknownProvider.Errorf("no provider %q is installed: 'reeve providers' lists them", name)
+		}
+	}
+	return nil
+}
+
+func checkSameStart(a, b record.Worktree) error {
+	if a.Commit != b.Commit || a.Base != b.Base {
+		return errors.New("the repository changed while the worktrees were being made, so they would not start alike: try again")
+	}
+	return nil
+}
+
+func (c *cli) compare(ctx context.Context, threads []record.Thread, send record.Send, flags sendFlags) error {
+	var runs []record.Run
+	for _, thread := range threads {
+		// An interrupt does not cut the call short, or the run could be made and never be stopped.
+		run, err := c.daemon.Send(c.lastly, thread.ID, send)
+		if err != nil {
+			return err
+		}
+		runs = append(runs, run)
+	}
+	if flags.detach {
+		return c.report(runs, func() {
+			for _, thread := range threads {
+				c.out.Linef("%s", thread.ID)
+			}
+		})
+	}
+	at := c.newAttendance(flags)
+	for i, thread := range threads {
+		c.hint(threadWords(thread))
+		a := at.add(thread.ID)
+		a.run = runs[i].ID
+		a.timeline.label = labelOf(threads, i) + ": "
+	}
+	err := at.stay(ctx)
+	// What the others have done is of use even if one had to be given up on.
+	outcomes, failure := at.outcomes(threads)
+	if failure != nil {
+		return cmp.Or(err, failure)
+	}
+	failure = c.report(outcomes, func() { c.tabulateOutcomes(outcomes) })
+	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Run.Status != record.Completed }) {
+		return cmp.Or(err, failure, errShown)
+	}
+	for _, a := range at.attendants {
+		failure = errors.Join(failure, leftUndone(a.view.State(), a.thread))
+	}
+	return cmp.Or(err, failure)
+}
+
+// labelOf numbers a provider that was named more than once.
+func labelOf(threads []record.Thread, i int) string {
+	name := threads[i].Provider
+	for j, other := range threads {
+		if j != i && other.Provider == name {
+			return fmt.Sprintf("%s #%d", term.Line(name), i+1)
+		}
+	}
+	return term.Line(name)
+}
