@@ -76,3 +76,14 @@ func TestCtrlCStopsEveryProvider(t *testing.T) {
 	tty.exits(130)
 	d.AwaitNoProcesses()
 }
+
+func TestAFieldThatFitsStaysBesideItsLabel(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	title := strings.Repeat("t", 142) // which all but fills its line, so that the next field would not fit after it
+	thread := rig.Must(d.CreateThread(d.Context(), record.CreateThread{Provider: "stub", Cwd: d.Home, Title: title}))
+	d.Env = append(d.Env, "NO_COLOR=1")
+	tty := onTerminal(d, "show", thread.ID)
+	tty.shows("title         " + title + "\r\n  provider      stub\r\n")
+	tty.exits(0)
+}

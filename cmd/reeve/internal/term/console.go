@@ -84,6 +84,9 @@ func (c *Console) Print(text string) {
 	c.StopSpinning()
 	c.write(text)
 	c.midLine = !strings.HasSuffix(text, "\n")
+	if !c.midLine {
+		c.column = 0
+	}
 }
 
 // Linef writes a line of its own.
