@@ -36,6 +36,9 @@ func (c *cli) logsCommand() *cobra.Command {
 				c.out.EndLine()
 				c.hint(linkLost)
 			case event.Type == record.EventSnapshot:
+				if !c.json {
+					timeline.showOrigin(event.Change.State)
+				}
 				err = c.addHistory(ctx, args[0], &event.Change.State)
 			}
 			if err == nil && !event.Change.Empty() {

@@ -241,6 +241,16 @@ func (t *timeline) showRequest(r record.Request) {
 	}
 }
 
+// showOrigin says where the conversation of a fork begins.
+func (t *timeline) showOrigin(state record.State) {
+	for _, thread := range state.Threads {
+		if thread.ID == t.thread && thread.ForkOf != "" && !t.begun[thread.ID] {
+			t.begun[thread.ID] = true
+			t.line(term.Cyan, "↳", "a fork of "+thread.ForkOf)
+		}
+	}
+}
+
 func (t *timeline) showRun(run record.Run, end bool) {
 	if t.prompts && !t.begun[run.ID] {
 		t.begun[run.ID] = true
