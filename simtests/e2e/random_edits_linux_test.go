@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -40,7 +41,10 @@ func TestRandomEditsLoseNoByteOfThePersons(t *testing.T) {
 			t.Parallel()
 			p := newProject(rig.Start(t), "git config uploadpack.allowFilter true; mkdir src far; echo '*.log' > .gitignore; for f in a b src/a src/b far/a; do seq 40 > $f; done")
 			p.in(p.dir, kind.script)
-			w := &editing{project: p, Rand: rand.New(rand.NewPCG(*editSeed, uint64(i))), cwd: filepath.Join(p.dir, kind.within), lines: map[string]string{}, outcomes: map[string]int{}}
+			w := &editing{
+				project: p, cwd: filepath.Join(p.dir, kind.within), Rand: rand.New(rand.NewPCG(*editSeed, uint64(i))), //nolint:gosec // it must replay
+				lines: map[string]string{}, outcomes: map[string]int{}, took: map[string]time.Duration{},
+			}
 			w.beside = rig.Must(p.CreateThread(p.Context(), record.CreateThread{Cwd: w.cwd})).ID
 			w.prove(kind.name == "rebase")
 			for range *editSteps {
@@ -60,12 +64,15 @@ type editing struct {
 	runs        []string
 	lines       map[string]string // by run, the line that it has added
 	outcomes    map[string]int
-	longest     time.Duration // that an undo or a merge has taken
+	took        map[string]time.Duration // by the latest undo and merge, within which a kill is to fall
 }
 
 // prove shows that each works at all here, since a refusal would lose nothing either.
 func (w *editing) prove(isRebasing bool) {
-	rig.Must(w.Undo(w.Context(), w.edit(w.beside, "echo agent >> a").ID))
+	run := w.edit(w.beside, "echo agent >> a").ID
+	began := time.Now()
+	rig.Must(w.Undo(w.Context(), run))
+	w.took["undo"] = time.Since(began)
 	thread, merge := w.worktree(), record.Merge{}
 	w.edit(thread, "echo agent > merged")
 	if isRebasing {
@@ -74,9 +81,9 @@ func (w *editing) prove(isRebasing bool) {
 		}
 		merge.Into = "other"
 	}
-	began := time.Now()
+	began = time.Now()
 	merged := rig.Must(w.Merge(w.Context(), thread, merge))
-	w.longest = time.Since(began)
+	w.took["merge"] = time.Since(began)
 	w.expect(w.cwd, "git show "+merged.Into+":./merged; git status -s; git ls-tree --full-tree --name-only "+merged.Into+" far/", "agent\nfar/a")
 }
 
@@ -164,16 +171,19 @@ func (w *editing) merge() {
 func (w *editing) attempt(what string, isRecorded func() bool, do func(*client.Client) error) (isDone bool) {
 	const staged = "git grep --cached -v ^agent || :"
 	before, index, result := w.files(), w.in(w.dir, staged), make(chan error, 1)
+	began := time.Now()
 	go func(c *client.Client) { result <- do(c) }(w.Client)
-	delay, isKilled := w.Float64(), w.IntN(2) == 0
+	delay, isKilled := math.Sqrt(w.Float64()), w.IntN(2) == 0 // most often late, when files are being changed
 	if isKilled {
-		time.Sleep(time.Duration(delay * float64(w.longest)))
+		time.Sleep(time.Duration(delay * float64(w.took[what])))
 		w.Signal(os.Kill)
 	}
 	err := <-result
 	if isKilled {
 		w.Serve()
 		w.awaitNoChores()
+	} else if err == nil {
+		w.took[what] = time.Since(began)
 	}
 	isDone = isRecorded()
 	after := w.files()
