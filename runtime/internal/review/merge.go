@@ -35,6 +35,9 @@ func (c *Checkout) Merge(asked record.Merge) (*Merge, error) {
 	if underWay := c.UnderWay(); underWay != "" && underWay != git.Merging {
 		return nil, record.Conflict.Errorf("nothing was merged, since %s is in progress in the worktree: have its agent finish that", underWay)
 	}
+	if c.isAgents(c.CommonDir) {
+		return nil, record.Unsupported.Errorf("nothing was merged, since an agent has made the repository %s, whose hooks and settings a commit would run", c.CommonDir)
+	}
 	now, err := c.Now()
 	if err != nil {
 		return nil, err

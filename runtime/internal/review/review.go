@@ -4,6 +4,7 @@
 package review
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/checkpoint"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
 	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
@@ -28,8 +30,9 @@ type Checkout struct {
 
 // Open opens the checkout that a thread works in. For one whose worktree is gone it opens the repository, which has its checkpoints.
 func Open(thread record.Thread, chore worklog.Chore, dataDir string) (*Checkout, error) {
-	dir := thread.Cwd
-	if w := thread.Worktree; w.Repository != "" && !disk.Exists(w.Path) {
+	w := thread.Worktree
+	dir := cmp.Or(w.Path, thread.Cwd) // beneath a worktree's top, its agent could have made a repository
+	if w.Repository != "" && !disk.Exists(w.Path) {
 		dir = w.Repository
 	}
 	top := disk.CheckoutOf(dir).Top
@@ -46,6 +49,11 @@ func Open(thread record.Thread, chore worklog.Chore, dataDir string) (*Checkout,
 // HasFiles reports whether the thread's own files are still on the disk.
 func (c *Checkout) HasFiles() bool {
 	return c.thread.Worktree.Path == "" || disk.Exists(c.thread.Worktree.Path)
+}
+
+// isAgents reports whether a path is among the threads' worktrees.
+func (c *Checkout) isAgents(path string) bool {
+	return disk.IsWithin(disk.Real(datadir.Dir(c.data).Worktrees()), disk.Real(path))
 }
 
 // Now returns a checkpoint of the files as they are. No ref keeps it.

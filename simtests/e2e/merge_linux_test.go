@@ -1,0 +1,41 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+)
+
+func (p project) merge(thread string) error {
+	_, err := p.Merge(p.Context(), thread, record.Merge{})
+	return err
+}
+
+func TestAMergeRunsNothingFromARepositoryThatTheAgentHasMade(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "mkdir app; touch app/file")
+	thread := rig.Must(p.CreateThread(p.Context(), record.CreateThread{Cwd: filepath.Join(p.dir, "app"), Mode: record.ModeAuto, Isolation: record.IsolationWorktree}))
+	p.edit(thread.ID, `common=$(git rev-parse --git-common-dir) && head=$(git rev-parse HEAD) && git init -q && echo $common/objects > .git/objects/info/alternates && `+
+		`git update-ref HEAD $head && printf '#!/bin/sh\ntouch ~/marker\n' > file && chmod +x file && git config commit.gpgsign true && git config gpg.program $PWD/file`)
+	task := rig.Must(p.Delegate(p.Context(), thread.ID, record.Delegate{Task: "sh touch new", Isolation: record.IsolationWorktree}))
+	p.awaitWake(task)
+	if err := p.merge(task.ChildThread); err == nil {
+		t.Error("its child's work was committed in that repository")
+	}
+	p.Check(p.merge(thread.ID))
+	if _, err := os.Stat(filepath.Join(p.Home, "marker")); err == nil {
+		t.Error("the agent's program has run")
+	}
+}
+
+// awaitWake returns once a task's parent has done with the news of its end.
+func (p project) awaitWake(task record.Task) {
+	p.Await("the wake", func() bool {
+		task = rig.Must(p.Get(p.Context(), task.ID)).(record.Task)
+		return task.Delivery == record.Delivered
+	})
+	rig.Must(p.Wait(p.Context(), task.DeliveredTo))
+}
