@@ -39,3 +39,14 @@ func (p project) awaitWake(task record.Task) {
 	})
 	rig.Must(p.Wait(p.Context(), task.DeliveredTo))
 }
+
+func TestAMergeHasTheHooksOfALinkedCheckout(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), `mkdir hooks; echo 'echo Hooked >> "$1"' > hooks/commit-msg; chmod +x hooks/*`)
+	p.in(p.Home, "git clone -q --bare project bare.git; cd bare.git; git config core.hooksPath hooks; git worktree add -q ../linked main")
+	p.dir = filepath.Join(p.Home, "linked")
+	thread := p.isolated(record.Branching{})
+	p.edit(thread.ID, "echo a > file && echo true > hooks/commit-msg")
+	p.Check(p.merge(thread.ID))
+	p.expect(p.dir, "git log -1 --format=%B; git status -s", "Fix it!\nHooked")
+}

@@ -62,7 +62,7 @@ func (c *Checkout) Merge(asked record.Merge) (*Merge, error) {
 		m.isResolving = true
 	}
 	m.commit = git.Commit{
-		Tree: m.tree, Parents: []string{m.target.commit}, Message: message, Files: c.Top, Hooks: cmp.Or(c.thread.Worktree.Repository, c.CommonDir),
+		Tree: m.tree, Parents: []string{m.target.commit}, Message: message, Files: c.Top, Hooks: cmp.Or(m.target.hooks, c.CommonDir),
 		Admin: filepath.Join(c.CommonDir, "worktrees", "reeve-merge-"+filepath.Base(string(c.chore))),
 	}
 	if !asked.Squash && !c.IsAncestor(now.Head, m.target.commit) {

@@ -15,6 +15,7 @@ type target struct {
 	name     string // a branch, or HEAD
 	commit   string
 	checkout *Checkout // that has it checked out, if any
+	hooks    string    // the person's checkout, from which a relative core.hooksPath counts
 }
 
 func (t target) ref() string {
@@ -35,7 +36,14 @@ func (c *Checkout) findTarget(into string) (t target, _ error) {
 	}
 	tops[0].Path = main // for a submodule, git gives its git directory
 	for i, top := range tops {
-		if (top.Branch == t.name || i == 0 && t.name == "HEAD") && disk.IsCheckout(top.Path) {
+		if !disk.IsCheckout(top.Path) { // it is bare, or gone
+			continue
+		}
+		isTarget := top.Branch == t.name || i == 0 && t.name == "HEAD"
+		if (isTarget || t.hooks == "") && !c.isAgents(top.Path) {
+			t.hooks = top.Path
+		}
+		if isTarget && t.checkout == nil {
 			t.checkout, err = Open(record.Thread{Header: record.Header{ID: "target"}, Cwd: top.Path}, c.chore, c.data)
 		}
 	}
