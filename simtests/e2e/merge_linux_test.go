@@ -50,3 +50,12 @@ func TestAMergeHasTheHooksOfALinkedCheckout(t *testing.T) {
 	p.Check(p.merge(thread.ID))
 	p.expect(p.dir, "git log -1 --format=%B; git status -s", "Fix it!\nHooked")
 }
+
+func TestAMergeAddsNoStrayCommitToTheLog(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	thread := p.isolated(record.Branching{})
+	p.edit(thread.ID, "echo a > file")
+	rig.Must(p.Merge(p.Context(), thread.ID, record.Merge{Message: "landed"}))
+	p.expect(p.dir, "git log --all --topo-order --format=%s", "landed\nfirst")
+}

@@ -25,7 +25,7 @@ type Landing struct {
 
 	Worktree     Edit
 	Branch       string // the worktree's
-	Thread, Work string // whose it is, and the commit that has all of it
+	Thread, Head string // whose it is, and the commit that it was at
 	Admin        string // as in git.Commit
 
 	// These are empty if the branch is not checked out.
@@ -118,8 +118,10 @@ func (l Landing) updateWorktree(chore worklog.Chore) error {
 	if err != nil {
 		return err
 	}
-	if _, err := repo.Run("update-ref", checkpoint.Refs(l.Thread)+MergedRefs+l.Work, l.Work); err != nil {
-		return err
+	if !repo.IsAncestor(l.Head, l.New) {
+		if _, err := repo.Run("update-ref", checkpoint.Refs(l.Thread)+MergedRefs+l.Head, l.Head); err != nil {
+			return err
+		}
 	}
 	// If the agent has gone to another branch, that stays where it is.
 	if _, err := repo.Run("update-ref", "-m", "reeve: merged", "refs/heads/"+l.Branch, l.New); err != nil {

@@ -106,7 +106,7 @@ func (m *Merge) Landing() (l Landing, _ error) {
 		return l, err
 	}
 	l.Thread = c.thread.ID
-	l.Work = m.work
+	l.Head = m.now.Head
 	return l, nil
 }
 
