@@ -59,3 +59,36 @@ func TestAMergeAddsNoStrayCommitToTheLog(t *testing.T) {
 	rig.Must(p.Merge(p.Context(), thread.ID, record.Merge{Message: "landed"}))
 	p.expect(p.dir, "git log --all --topo-order --format=%s", "landed\nfirst")
 }
+
+func TestAMergeLosesNoCommitOfABranchThatTheAgentHasLeft(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	thread := p.isolated(record.Branching{})
+	p.edit(thread.ID, "echo a > file && git commit -qam attempt && git checkout -qb other main && echo b > file")
+	p.Check(p.merge(thread.ID))
+	p.expect(p.dir, "cat file; git show reeve/fix-it:file", "b\na")
+	p.expect(thread.Cwd, "git status -s", "")
+}
+
+func TestAMergeLosesNoCommitThatIsMadeMeanwhile(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	thread := p.isolated(record.Branching{})
+	p.edit(thread.ID, "echo a > file")
+	finish := p.beginMerge(thread.ID)
+	p.in(thread.Cwd, "git commit -nq --allow-empty -m meanwhile")
+	p.Check(finish())
+	p.expect(thread.Cwd, "git log -1 --format=%s", "meanwhile")
+}
+
+// beginMerge returns while the merge's hook is running.
+func (p project) beginMerge(thread string) (finish func() error) {
+	p.in(p.dir, `mkdir -p .git/hooks; mkfifo ~/gate; echo 'touch ~/begun; cat ~/gate' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
+	merged := make(chan error, 1)
+	go func() { merged <- p.merge(thread) }()
+	p.Await("the hook", func() bool { return p.in(p.Home, "find begun 2>/dev/null || :") != "" })
+	return func() error {
+		p.in(p.Home, ": > gate")
+		return <-merged
+	}
+}

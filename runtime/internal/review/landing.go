@@ -123,14 +123,28 @@ func (l Landing) updateWorktree(chore worklog.Chore) error {
 			return err
 		}
 	}
-	// If the agent has gone to another branch, that stays where it is.
-	if _, err := repo.Run("update-ref", "-m", "reeve: merged", "refs/heads/"+l.Branch, l.New); err != nil {
-		return err
+	if head := repo.Resolve("HEAD"); head != l.Head && head != l.New {
+		return nil // there has been a commit meanwhile, which is not to be lost
 	}
-	if _, err := repo.Run("symbolic-ref", "HEAD", "refs/heads/"+l.Branch); err != nil {
+	if err := l.moveHead(repo); err != nil {
 		return err
 	}
 	_, err = repo.Run("reset", "--quiet") // which also ends a merge
+	return err
+}
+
+// moveHead moves no branch but the worktree's own, and not even that if the agent has left it with commits that have not landed.
+func (l Landing) moveHead(repo *git.Repository) error {
+	branch := "refs/heads/" + l.Branch
+	tip := repo.Resolve(branch)
+	if tip != "" && !repo.IsAncestor(tip, l.Head) && !repo.IsAncestor(tip, l.New) {
+		_, err := repo.Run("update-ref", "--no-deref", "-m", "reeve: merged", "HEAD", l.New)
+		return err
+	}
+	if _, err := repo.Run("update-ref", "-m", "reeve: merged", branch, l.New, tip); err != nil {
+		return err
+	}
+	_, err := repo.Run("symbolic-ref", "HEAD", branch)
 	return err
 }
 
