@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -91,4 +92,27 @@ func (p project) beginMerge(thread string) (finish func() error) {
 		p.in(p.Home, ": > gate")
 		return <-merged
 	}
+}
+
+func TestNoAgentWorksInAWorktreeWhileItIsMerged(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	thread := p.isolated(record.Branching{}).ID
+	p.edit(thread, "echo a > file")
+	task := rig.Must(p.Delegate(p.Context(), thread, record.Delegate{Task: "ask ls"}))
+	request := p.Asked(task.ChildThread)
+	if err := p.merge(thread); !errors.Is(err, record.ThreadBusy) {
+		t.Fatalf("with a child at work in it, the merge got %v", err)
+	}
+	rig.Must(p.Answer(p.Context(), request.ID, record.Verdict{Decision: record.Allow}))
+	p.awaitWake(task)
+
+	finish := p.beginMerge(thread)
+	for _, id := range []string{thread, task.ChildThread} {
+		if _, err := p.Send(p.Context(), id, record.Send{Prompt: "say hello"}); !errors.Is(err, record.ThreadBusy) {
+			t.Errorf("during the merge, a prompt got %v", err)
+		}
+	}
+	p.Check(finish())
+	p.edit(thread, "true")
 }

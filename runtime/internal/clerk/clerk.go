@@ -37,6 +37,7 @@ type Clerk struct {
 	idempotencyLocks, taskKeyLocks keyLocks
 	// A repository is locked before a chore is begun, and within any of the keys above.
 	repositoryLocks keyLocks
+	claims          claims
 
 	makeChoreSlots sync.Once
 	choreSlots     chan struct{}
@@ -57,6 +58,14 @@ func (c *Clerk) Submit(thread record.Thread, cmd command.Command) (command.Reply
 	type outcome struct {
 		reply command.Reply
 		err   error
+	}
+	switch cmd.Intent.(type) {
+	case record.Send, record.Delegate:
+		c.claims.RLock()
+		defer c.claims.RUnlock()
+		if err := c.claims.check(thread); err != nil {
+			return command.Reply{}, err
+		}
 	}
 	done := make(chan outcome, 1)
 	cmd.Thread = thread.ID

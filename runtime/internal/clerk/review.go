@@ -98,15 +98,6 @@ func (c *Clerk) withLastCheckpoint(run record.Run) (_ record.Run, err error) {
 	return run, err
 }
 
-// idleThread reads a thread afresh, and refuses one whose agent may be changing its files.
-func (c *Clerk) idleThread(id string) (record.Thread, error) {
-	thread, err := c.Thread(id)
-	if err == nil && thread.Status != record.Idle {
-		err = record.ThreadBusy.Errorf("thread %s is %s: stop it, or wait until it is idle", thread.ID, thread.Status)
-	}
-	return thread, err
-}
-
 // Undo reverses a run's changes. The reply names the run that records that.
 func (c *Clerk) Undo(id string, key command.Idempotency) (command.Reply, error) {
 	thread, runs, err := c.threadAndRuns(record.KindRun, id)
@@ -114,6 +105,7 @@ func (c *Clerk) Undo(id string, key command.Idempotency) (command.Reply, error) 
 		return command.Reply{}, err
 	}
 	defer c.lockRepository(thread)()
+	defer c.claim(thread)()
 	return withChore(c, func(ch *chore) (reply command.Reply, _ error) {
 		thread, err := c.idleThread(thread.ID)
 		if err != nil {
@@ -150,6 +142,7 @@ func (c *Clerk) Merge(id string, asked record.Merge, caller command.Caller) (mer
 		return merged, record.TooLarge.Errorf("a commit's message is limited to %d bytes", maxMessage)
 	}
 	defer c.lockRepository(thread)()
+	defer c.claim(thread)()
 	return withChore(c, func(ch *chore) (record.Merged, error) {
 		thread, err := c.idleThread(thread.ID)
 		if err != nil {
