@@ -116,3 +116,20 @@ func TestNoAgentWorksInAWorktreeWhileItIsMerged(t *testing.T) {
 	p.Check(finish())
 	p.edit(thread, "true")
 }
+
+func TestNoConflictMarkerIsMerged(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	own, handed := p.isolated(record.Branching{}), p.isolated(record.Branching{})
+	p.in(p.dir, "echo person > file; git commit -qam mine")
+	p.edit(own.ID, "echo agent > file && git commit -qam work && ! git merge main")
+	p.expectConflict(p.merge(own.ID), "file")
+
+	p.edit(handed.ID, "echo agent > file")
+	rig.Must(p.Wait(p.Context(), rig.Must(p.Merge(p.Context(), handed.ID, record.Merge{Resolve: true})).Run))
+	p.edit(handed.ID, "git commit -qam resolved")
+	p.expectConflict(p.merge(handed.ID), "file")
+
+	p.edit(own.ID, "echo both > file")
+	p.Check(p.merge(own.ID))
+}

@@ -23,7 +23,7 @@ type Merge struct {
 	commit git.Commit
 
 	Conflicts []string
-	// isResolving says that the conflicts are already in the worktree, from an earlier Resolution.
+	// isResolving says that the conflicts are already in the worktree, from an earlier Resolution or the agent's own git.
 	isResolving bool
 }
 
@@ -55,10 +55,9 @@ func (c *Checkout) Merge(asked record.Merge) (*Merge, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A marker that git has made here is labelled with a commit's id, as none is that a project has of its own.
-	marked, err := c.Run("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", "-G", "^(<{7}|>{7}) [0-9a-f]{40}", m.target.commit, now.Tree, "--")
-	if marked != "" && c.mergeHead() != "" {
-		m.Conflicts = git.Fields(marked)
+	marked, err := m.unresolved()
+	if len(marked) > 0 {
+		m.Conflicts = marked
 		m.isResolving = true
 	}
 	m.commit = git.Commit{
