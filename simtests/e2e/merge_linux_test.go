@@ -133,3 +133,14 @@ func TestNoConflictMarkerIsMerged(t *testing.T) {
 	p.edit(own.ID, "echo both > file")
 	p.Check(p.merge(own.ID))
 }
+
+func TestAMergeLeavesOutNoNestedRepositoryInSilence(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	thread := p.isolated(record.Branching{}).ID
+	p.edit(thread, "echo a > file && git init -q app && echo work > app/main")
+	p.expectConflict(p.merge(thread), "app/")
+	p.edit(thread, "rm -rf app/.git")
+	p.Check(p.merge(thread))
+	p.expect(p.dir, "cat app/main", "work")
+}

@@ -16,6 +16,9 @@ type Adoption struct {
 
 // Adopt is for the parent's checkout.
 func (c *Checkout) Adopt(child *Checkout) (a Adoption, _ error) {
+	if err := child.checkNested(); err != nil {
+		return a, err
+	}
 	work, err := child.OfThread(nil)
 	if err != nil {
 		return a, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
@@ -32,11 +33,8 @@ func (m *Merge) Into() string { return m.target.name }
 
 // Merge works one out for the thread's worktree.
 func (c *Checkout) Merge(asked record.Merge) (*Merge, error) {
-	if underWay := c.UnderWay(); underWay != "" && underWay != git.Merging {
-		return nil, record.Conflict.Errorf("nothing was merged, since %s is in progress in the worktree: have its agent finish that", underWay)
-	}
-	if c.isAgents(c.CommonDir) {
-		return nil, record.Unsupported.Errorf("nothing was merged, since an agent has made the repository %s, whose hooks and settings a commit would run", c.CommonDir)
+	if err := c.checkMergeable(); err != nil {
+		return nil, err
 	}
 	now, err := c.Now()
 	if err != nil {
@@ -68,6 +66,26 @@ func (c *Checkout) Merge(asked record.Merge) (*Merge, error) {
 		m.commit.Parents = append(m.commit.Parents, m.work)
 	}
 	return m, err
+}
+
+func (c *Checkout) checkMergeable() error {
+	if underWay := c.UnderWay(); underWay != "" && underWay != git.Merging {
+		return record.Conflict.Errorf("nothing was merged, since %s is in progress in the worktree: have its agent finish that", underWay)
+	}
+	if c.isAgents(c.CommonDir) {
+		return record.Unsupported.Errorf("nothing was merged, since an agent has made the repository %s, whose hooks and settings a commit would run", c.CommonDir)
+	}
+	return c.checkNested()
+}
+
+// checkNested refuses a new repository within the worktree, whose files are in no checkpoint and would be left behind.
+func (c *Checkout) checkNested() error {
+	listing, err := c.Run("ls-files", "-z", "--others", "--exclude-standard")
+	nested := slices.DeleteFunc(git.Fields(listing), func(path string) bool { return !strings.HasSuffix(path, "/") })
+	if len(nested) > 0 && c.HasFiles() {
+		return conflict("nothing was merged, since there is another repository in %s: remove its .git to merge its files, or have git ignore it", nested)
+	}
+	return err
 }
 
 func (m *Merge) commitWork(message string) (err error) {
