@@ -144,3 +144,24 @@ func TestAMergeLeavesOutNoNestedRepositoryInSilence(t *testing.T) {
 	p.Check(p.merge(thread))
 	p.expect(p.dir, "cat app/main", "work")
 }
+
+func TestASecondMergeDoesNotTakeASubmoduleBack(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), `git init -q ../library; (cd ../library; echo 1 > file; git add .; git commit -qm 1); git submodule -q add ../library sub; touch file`)
+	const bump = "(cd sub; echo more >> file; git commit -qam more); git commit -qam bump"
+	thread := p.isolated(record.Branching{})
+	p.edit(thread.ID, "echo one > one")
+	p.in(p.dir, bump)
+	p.Check(p.merge(thread.ID))
+	p.edit(thread.ID, "echo agent > file")
+	p.in(p.dir, "echo person > file; "+bump)
+	rig.Must(p.Wait(p.Context(), rig.Must(p.Merge(p.Context(), thread.ID, record.Merge{Resolve: true})).Run))
+	p.edit(thread.ID, "echo both > file")
+	p.Check(p.merge(thread.ID))
+	p.expect(p.dir, "git status -s", "")
+	p.expect(thread.Cwd, "git status -s; cat sub/file", "1\nmore\nmore")
+
+	p.edit(thread.ID, "echo two > two && echo agent > sub/file")
+	p.in(p.dir, bump)
+	p.expectConflict(p.merge(thread.ID), "sub")
+}

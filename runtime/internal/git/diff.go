@@ -11,7 +11,10 @@ import (
 type Entry struct{ Mode, ID string }
 
 // IsFile reports whether it is a file or a link, and neither nothing nor a submodule.
-func (e Entry) IsFile() bool { return e != Entry{} && e.Mode != "160000" }
+func (e Entry) IsFile() bool { return e != Entry{} && !e.IsSubmodule() }
+
+// IsSubmodule reports whether its ID is that of another repository's commit.
+func (e Entry) IsSubmodule() bool { return e.Mode == "160000" }
 
 // Change is how one path differs between two trees.
 type Change struct {

@@ -24,6 +24,7 @@ type Landing struct {
 	Changes   record.Changes
 
 	Worktree     Edit
+	Submodules   Submodules
 	Branch       string // the worktree's
 	Thread, Head string // whose it is, and the commit that it was at
 	Admin        string // as in git.Commit
@@ -123,6 +124,9 @@ func (l Landing) updateWorktree(chore worklog.Chore) error {
 			return err
 		}
 	}
+	if err := l.Submodules.move(repo, l.Worktree.Top, chore); err != nil {
+		return err
+	}
 	if head := repo.Resolve("HEAD"); head != l.Head && head != l.New {
 		return nil // there has been a commit meanwhile, which is not to be lost
 	}
@@ -151,6 +155,7 @@ func (l Landing) moveHead(repo *git.Repository) error {
 // Resolution leaves a worktree as git merge would, but that its index has the conflicts as text. The zero value does nothing.
 type Resolution struct {
 	Worktree     Edit
+	Submodules   Submodules
 	Work, Theirs string // commits
 	Tree         string
 }
@@ -168,6 +173,9 @@ func (r Resolution) Finish(chore worklog.Chore) error {
 		return err
 	}
 	if _, err := r.Worktree.Apply(); err != nil {
+		return err
+	}
+	if err := r.Submodules.move(repo, r.Worktree.Top, chore); err != nil {
 		return err
 	}
 	if _, err := repo.Run("reset", "--quiet", r.Tree, "--", "."); err != nil {

@@ -118,7 +118,7 @@ func (m *Merge) Landing() (l Landing, _ error) {
 		return l, err
 	}
 	var err error
-	l.Worktree, err = m.editWorktree()
+	l.Worktree, l.Submodules, err = m.editWorktree()
 	if err != nil {
 		return l, err
 	}
@@ -127,16 +127,20 @@ func (m *Merge) Landing() (l Landing, _ error) {
 	return l, nil
 }
 
-func (m *Merge) editWorktree() (Edit, error) {
+func (m *Merge) editWorktree() (Edit, Submodules, error) {
 	changes, err := m.own.Changes(m.now.Tree, m.tree)
 	if err != nil {
-		return Edit{}, err
+		return Edit{}, nil, err
+	}
+	submodules, err := m.own.planSubmodules(changes)
+	if err != nil {
+		return Edit{}, nil, err
 	}
 	edit, obstacles, err := m.own.stage(changes, nil)
 	if len(obstacles) > 0 {
 		err = conflict("nothing was merged, since the worktree has files of its own at %s", obstacles)
 	}
-	return edit, err
+	return edit, submodules, err
 }
 
 // Commit runs the person's hooks, in a worktree that has had the landing's edit. It then plans afresh, since they may have changed the tree.
@@ -198,7 +202,7 @@ func (m *Merge) Resolution() (r Resolution, prompt string, err error) {
 		return r, prompt, nil
 	}
 	r = Resolution{Work: m.work, Theirs: m.target.commit, Tree: m.tree}
-	r.Worktree, err = m.editWorktree()
+	r.Worktree, r.Submodules, err = m.editWorktree()
 	return r, prompt, err
 }
 
