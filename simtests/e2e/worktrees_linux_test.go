@@ -126,3 +126,17 @@ func TestPruningKeepsAllWork(t *testing.T) {
 		}
 	}
 }
+
+func TestDeletingAFamilyRemovesTheRefsOfAChildThatSharedItsWorktree(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	for _, prune := range []bool{false, true} {
+		thread := p.isolated(record.Branching{})
+		p.awaitWake(rig.Must(p.Delegate(p.Context(), thread.ID, record.Delegate{Task: "say done"})))
+		if prune {
+			rig.Must(p.PruneWorktrees(p.Context()))
+		}
+		p.Check(p.DeleteThread(p.Context(), thread.ID))
+		p.expect(p.dir, "git for-each-ref --format='%(refname)'", "refs/heads/main")
+	}
+}

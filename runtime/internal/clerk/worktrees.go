@@ -88,7 +88,13 @@ func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left 
 	}
 	n := note{Checkpoints: map[string]string{}}
 	for _, t := range family.Items {
-		if dir := cmp.Or(t.Worktree.Repository, disk.CheckoutOf(t.Cwd).Top); t.Worktree.Path != "" || disk.IsCheckout(dir) {
+		// Its own checkout may be a worktree that is about to go, or its parent's that has gone.
+		dir := t.Worktree.Repository
+		if checkout := disk.CheckoutOf(t.Cwd); dir == "" && disk.Exists(t.Cwd) && disk.IsCheckout(checkout.Top) {
+			dir = checkout.Repository
+		}
+		dir = cmp.Or(dir, n.Checkpoints[t.Parent], t.Worktree.Path)
+		if dir != "" {
 			n.Checkpoints[t.ID] = dir
 			_, _ = c.startedRuns(t.ID) // which waits for the last checkpoint
 		}
