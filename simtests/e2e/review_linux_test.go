@@ -189,3 +189,18 @@ func TestAParentTakesInItsChildsWorkAsItsModeAllows(t *testing.T) {
 	}
 	p.expect(p.dir, "git status -s", "?? ask\n?? edits")
 }
+
+func TestARunHasNoFileThatGitHasComeToIgnore(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	thread := p.shared()
+	p.edit(thread, "echo 1 > built")
+	if run := p.edit(thread, "echo built > .gitignore"); run.Changes.Files != 1 {
+		t.Errorf("ignoring it has %+v", run.Changes)
+	}
+	run := p.edit(thread, "echo 2 | tee built file")
+	if run.Changes.Files != 1 {
+		t.Errorf("the next run has %+v", run.Changes)
+	}
+	rig.Must(p.Undo(p.Context(), run.ID))
+}

@@ -28,28 +28,32 @@ type Taker struct {
 	Folder string
 	// DataDir is left out, if it is in the checkout.
 	DataDir string
+	// Ends keeps a file that has come to be ignored since the last, which would otherwise seem to have been deleted.
+	Ends bool
 }
 
 // Take returns a checkpoint that no ref keeps yet.
 func (t Taker) Take() (c record.Checkpoint, _ error) {
 	index := filepath.Join(t.Folder, "index")
-	if err := t.seed(index); err != nil {
-		return c, err
-	}
 	repo := t.Repo.WithIndex(index)
-	status, err := repo.Run("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	s, err := t.look(index)
+	if err == nil && !t.Ends && t.hasIgnored(s.staged) {
+		if err := os.Remove(index + seedSuffix); err != nil {
+			return c, err
+		}
+		s, err = t.look(index)
+	}
 	if err != nil {
 		return c, err
 	}
-	head, changed, deleted := parseStatus(status)
-	changed, err = t.choose(changed)
+	changed, err := t.choose(s.changed)
 	if err != nil {
 		return c, err
 	}
 	for _, step := range []struct {
 		paths []string
 		how   []string
-	}{{deleted, []string{"--force-remove"}}, {changed, []string{"--add", "--remove", "--replace"}}} {
+	}{{s.deleted, []string{"--force-remove"}}, {changed, []string{"--add", "--remove", "--replace"}}} {
 		if len(step.paths) == 0 {
 			continue
 		}
@@ -58,12 +62,32 @@ func (t Taker) Take() (c record.Checkpoint, _ error) {
 		}
 	}
 	tree, err := repo.Run("write-tree", "--missing-ok") // a partial clone lacks what is not checked out
-	return record.Checkpoint{Tree: tree, Head: head}, err
+	return record.Checkpoint{Tree: tree, Head: s.head}, err
 }
+
+func (t Taker) look(index string) (status, error) {
+	if err := t.seed(index); err != nil {
+		return status{}, err
+	}
+	output, err := t.Repo.WithIndex(index).Run("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	return parseStatus(output), err
+}
+
+// hasIgnored is for paths that an earlier checkpoint may have added or removed. Only the person's index can say whether an ignored one counts.
+func (t Taker) hasIgnored(paths []string) bool {
+	if len(paths) == 0 {
+		return false
+	}
+	ignored, err := t.Repo.Ignored(paths)
+	return err != nil || len(ignored) > 0
+}
+
+// seedSuffix names the file that says which of the person's indexes ours began as.
+const seedSuffix = ".seed"
 
 // seed starts again from the person's index whenever that has changed, since it says which ignored files count, and which are not checked out.
 func (t Taker) seed(index string) error {
-	stamp, stampFile := "none", index+".seed"
+	stamp, stampFile := "none", index+seedSuffix
 	if info, err := os.Stat(t.Repo.Index()); err == nil {
 		stamp = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 	}
@@ -79,27 +103,35 @@ func (t Taker) seed(index string) error {
 	return os.WriteFile(stampFile, []byte(stamp), 0o600)
 }
 
-// parseStatus returns the paths that are not on the disk as they are in the index.
-func parseStatus(status string) (head string, changed, deleted []string) {
+type status struct {
+	head             string
+	changed, deleted []string // on the disk, from the index
+	staged           []string // added to the index or removed from it, since HEAD
+}
+
+func parseStatus(output string) (s status) {
 	wordsBeforePath := map[byte]int{'?': 1, '1': 8, 'u': 10}
-	for _, line := range git.Fields(status) {
+	for _, line := range git.Fields(output) {
 		if commit, isHead := strings.CutPrefix(line, "# branch.oid "); isHead && commit != "(initial)" {
-			head = commit
+			s.head = commit
 		}
 		n, isFile := wordsBeforePath[line[0]]
 		if !isFile {
 			continue
 		}
 		words := strings.SplitN(line, " ", n+1)
+		if line[0] == '1' && (words[1][0] == 'A' || words[1][0] == 'D') {
+			s.staged = append(s.staged, words[n])
+		}
 		switch path := words[n]; {
 		case line[0] == '1' && words[1][1] == '.', strings.HasSuffix(path, "/"): // only staged, or another repository
 		case line[0] == '1' && words[1][1] == 'D':
-			deleted = append(deleted, path)
+			s.deleted = append(s.deleted, path)
 		default:
-			changed = append(changed, path)
+			s.changed = append(s.changed, path)
 		}
 	}
-	return head, changed, deleted
+	return s
 }
 
 // choose refuses too much, since all of it would stay in the person's repository.

@@ -22,7 +22,7 @@ func (o Order) take() (taken provider.Checkpointed) {
 	private := filepath.Join(o.Folder, "git")
 	repo, err := git.Open(o.Top, private)
 	if err == nil {
-		taken.Checkpoint, err = Taker{Repo: repo, Top: o.Top, Folder: o.Folder, DataDir: o.DataDir}.Take()
+		taken.Checkpoint, err = Taker{Repo: repo, Top: o.Top, Folder: o.Folder, DataDir: o.DataDir, Ends: o.Since != ""}.Take()
 	}
 	if err == nil && taken.Tree != o.Kept {
 		err = Keep(repo, o.Thread, taken.Tree)
