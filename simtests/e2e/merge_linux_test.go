@@ -165,3 +165,13 @@ func TestASecondMergeDoesNotTakeASubmoduleBack(t *testing.T) {
 	p.in(p.dir, bump)
 	p.expectConflict(p.merge(thread.ID), "sub")
 }
+
+func TestAMergeKeepsASparseIndexSound(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "mkdir in out; touch in/a out/a out/b")
+	p.in(p.dir, "git sparse-checkout set --sparse-index in")
+	thread := p.isolated(record.Branching{})
+	p.edit(thread.ID, "git sparse-checkout disable && echo a > out/a")
+	p.Check(p.merge(thread.ID))
+	p.expect(p.dir, "git status -s; git ls-files; git commit -q --allow-empty -m next; git diff --stat HEAD~", "in/a\nout/a\nout/b")
+}

@@ -100,7 +100,8 @@ func (l Landing) updateIndex(repo *git.Repository) (err error) {
 		}
 	}
 	for range lockTries {
-		_, err = repo.RunWithInput(entries.String(), "update-index", "-z", "--index-info")
+		// Unless it expands a sparse index first, git puts an entry beside that of its folder, and then writes corrupt trees.
+		_, err = repo.RunWithInput(entries.String(), "-c", "index.sparse=false", "update-index", "-z", "--index-info")
 		if err == nil && len(absent) > 0 {
 			_, err = repo.RunWithInput(git.Input(absent), "update-index", "--skip-worktree", "-z", "--stdin")
 		}
