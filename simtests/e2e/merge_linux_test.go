@@ -175,3 +175,13 @@ func TestAMergeKeepsASparseIndexSound(t *testing.T) {
 	p.Check(p.merge(thread.ID))
 	p.expect(p.dir, "git status -s; git ls-files; git commit -q --allow-empty -m next; git diff --stat HEAD~", "in/a\nout/a\nout/b")
 }
+
+func TestAMergeIntoALockedCheckoutChangesNothing(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	thread := p.isolated(record.Branching{}).ID
+	p.edit(thread, "echo a > file && touch "+p.dir+"/.git/index.lock")
+	p.expectConflict(p.merge(thread))
+	p.expect(p.dir, "rm .git/index.lock; git status -s; git log --format=%s", "first")
+	p.Check(p.merge(thread))
+}

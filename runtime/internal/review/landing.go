@@ -10,6 +10,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/checkpoint"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
 	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
 )
@@ -48,6 +49,9 @@ func (l Landing) Move(chore worklog.Chore) error {
 	if err != nil {
 		return err
 	}
+	if lock := repo.Index() + ".lock"; l.Checkout.Top != "" && staysLocked(lock) {
+		return record.Conflict.Errorf("nothing was merged, since another git has the checkout locked: if none is running, remove %s", lock)
+	}
 	if l.Checkout.Top != "" && l.Ref != "HEAD" && repo.Branch() != l.Into {
 		return record.Conflict.Errorf("nothing was merged, since %s is no longer checked out: try again", l.Into)
 	}
@@ -84,6 +88,16 @@ const (
 	lockTries = 20
 	lockPause = 100 * time.Millisecond
 )
+
+func staysLocked(lock string) bool {
+	for range lockTries {
+		if !disk.Exists(lock) {
+			return false
+		}
+		time.Sleep(lockPause)
+	}
+	return true
+}
 
 // updateIndex leaves all else that the person has staged.
 func (l Landing) updateIndex(repo *git.Repository) (err error) {
