@@ -185,3 +185,15 @@ func TestAMergeIntoALockedCheckoutChangesNothing(t *testing.T) {
 	p.expect(p.dir, "rm .git/index.lock; git status -s; git log --format=%s", "first")
 	p.Check(p.merge(thread))
 }
+
+func TestWorkFromNoBranchLandsOnNoneThatLacksItsStart(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	p.in(p.dir, "git worktree add -q --detach ../linked; git -C ../linked commit -q --allow-empty -m experiment")
+	thread := project{p.Daemon, filepath.Join(p.Home, "linked")}.isolated(record.Branching{}).ID
+	p.edit(thread, "echo a > file")
+	if err := p.merge(thread); !errors.Is(err, record.Invalid) {
+		t.Fatalf("it got %v", err)
+	}
+	rig.Must(p.Merge(p.Context(), thread, record.Merge{Into: "main"}))
+}
