@@ -197,3 +197,12 @@ func TestWorkFromNoBranchLandsOnNoneThatLacksItsStart(t *testing.T) {
 	}
 	rig.Must(p.Merge(p.Context(), thread, record.Merge{Into: "main"}))
 }
+
+func TestTheReflogHasNoTextOfAnAgents(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	thread := p.isolated(record.Branching{Branch: "$(chosen)"}).ID
+	p.edit(thread, "echo a > file")
+	p.Check(p.merge(thread))
+	p.expect(p.dir, "git reflog -1 --format=%gs main", "reeve: merge "+thread)
+}

@@ -55,7 +55,8 @@ func (l Landing) Move(chore worklog.Chore) error {
 	if l.Checkout.Top != "" && l.Ref != "HEAD" && repo.Branch() != l.Into {
 		return record.Conflict.Errorf("nothing was merged, since %s is no longer checked out: try again", l.Into)
 	}
-	if _, err := repo.Run("update-ref", "-m", "reeve: merge "+l.Branch, l.Ref, l.New, l.Old); err != nil {
+	// An agent can name a branch, and can make the reflog a link to a shell's profile.
+	if _, err := repo.Run("update-ref", "-m", "reeve: merge "+l.Thread, l.Ref, l.New, l.Old); err != nil {
 		return record.Conflict.Errorf("nothing was merged, since %s has moved or is locked: try again (%v)", l.Into, err)
 	}
 	return nil
