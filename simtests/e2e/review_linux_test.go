@@ -204,3 +204,16 @@ func TestARunHasNoFileThatGitHasComeToIgnore(t *testing.T) {
 	}
 	rig.Must(p.Undo(p.Context(), run.ID))
 }
+
+func TestAForkFromBeforeAMergeHasOnlyItsOwnWork(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	thread := p.isolated(record.Branching{}).ID
+	run := p.edit(thread, "echo a > file")
+	p.in(p.dir, "touch mine; git add mine; git commit -qm mine")
+	p.Check(p.merge(thread))
+	fork := rig.Must(p.Fork(p.Context(), run.ID, record.Fork{}))
+	if patch := p.patch(fork.ID); patch != p.patch(run.ID) {
+		t.Errorf("its patch is %s", patch)
+	}
+}

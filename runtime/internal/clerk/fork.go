@@ -11,6 +11,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
+	"github.com/reeve-runtime/reeve/runtime/internal/review"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
 
@@ -28,7 +29,7 @@ func (c *Clerk) Fork(kind record.Kind, id string, fork record.Fork, cmd command.
 	if kind == record.KindRun {
 		forkOf, until = runs[0].ID, runs[0].ClosedAt
 	}
-	moment, err := c.filesAt(source, kind, runs)
+	moment, err := c.momentOf(source, kind, runs)
 	if err != nil {
 		return reply, err
 	}
@@ -44,8 +45,11 @@ func (c *Clerk) Fork(kind record.Kind, id string, fork record.Fork, cmd command.
 		// It goes on with that worktree's work, and so is for the same branch.
 		if w := source.Worktree; w.Path != "" {
 			checkout.From = w.From
-			checkout.Commit = cmp.Or(w.Commit, checkout.Commit)
-			checkout.Base = cmp.Or(w.Base, checkout.Commit)
+			checkout.Commit = cmp.Or(moment.began, checkout.Commit)
+			checkout.Base = checkout.Commit
+			if checkout.Commit == w.Commit && source.Parent == "" { // a child's base moves when its parent takes its work
+				checkout.Base = w.Base
+			}
 		}
 	})
 }
@@ -74,25 +78,39 @@ func (c *Clerk) likeThread(source record.Thread, fork record.Fork) (record.Creat
 	return create, cmp.Or(err, checkConfinable(create.Mode, create.Cwd))
 }
 
-func (c *Clerk) filesAt(source record.Thread, kind record.Kind, runs []record.Run) (record.Checkpoint, error) {
-	return withChore(c, func(ch *chore) (none record.Checkpoint, _ error) {
+// moment is what a fork begins with.
+type moment struct {
+	record.Checkpoint
+	began string // the commit from which a worktree's work counted then, which a later merge has moved
+}
+
+func (c *Clerk) momentOf(source record.Thread, kind record.Kind, runs []record.Run) (moment, error) {
+	return withChore(c, func(ch *chore) (m moment, _ error) {
 		checkout, err := ch.open(source)
-		switch {
-		case err != nil:
-			return none, err
-		case kind == record.KindThread && (checkout.HasFiles() || len(runs) == 0):
-			return checkout.Now()
+		if err != nil {
+			return m, err
 		}
-		run := runs[len(runs)-1]
-		if !run.IsClosed() || run.StartedAt.IsZero() {
-			return none, record.Invalid.Errorf("run %s is %s, and so has no end to fork from: fork its thread", run.ID, run.Status)
+		m.Checkpoint, err = filesAt(checkout, kind, runs)
+		if w := source.Worktree; w.Commit != "" && m.Head != "" {
+			m.began, _ = checkout.Run("merge-base", w.Commit, m.Head) // they may share nothing
 		}
-		_, err = checkout.OfRun(run)
-		if checkout.Resolve(run.After.Head) == "" {
-			run.After.Head = "" // it has been rebased away
-		}
-		return run.After, err
+		return m, err
 	})
+}
+
+func filesAt(checkout *review.Checkout, kind record.Kind, runs []record.Run) (record.Checkpoint, error) {
+	if kind == record.KindThread && (checkout.HasFiles() || len(runs) == 0) {
+		return checkout.Now()
+	}
+	run := runs[len(runs)-1]
+	if !run.IsClosed() || run.StartedAt.IsZero() {
+		return record.Checkpoint{}, record.Invalid.Errorf("run %s is %s, and so has no end to fork from: fork its thread", run.ID, run.Status)
+	}
+	_, err := checkout.OfRun(run)
+	if checkout.Resolve(run.After.Head) == "" {
+		run.After.Head = "" // it has been rebased away
+	}
+	return run.After, err
 }
 
 // A transcript has the latest of a conversation. These are in bytes.
