@@ -61,7 +61,7 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 		{"POST /v1/threads", `{"cwd":"/no/such/place"}`, 422, record.Invalid, "does not exist"},
 		{"POST /v1/threads", `{"cwd":"here"}`, 422, record.Invalid, "absolute"},
 		{"POST /v1/threads", `{"cwd":"/dev/null"}`, 422, record.Invalid, "is a file"},
-		{"POST /v1/threads", `{"cwd":"/","mode":"reckless"}`, 422, record.Invalid, "read-only, ask, edits or full"},
+		{"POST /v1/threads", `{"cwd":"/","mode":"reckless"}`, 422, record.Invalid, "read-only, ask, edits, auto or full"},
 		{"POST /v1/threads", `{"cwd":"/","titel":"x"}`, 422, record.Invalid, "titel"},
 		{"POST /v1/threads", `{"cwd":`, 422, record.Invalid, "not valid JSON"},
 		{"POST /v1/threads", ``, 422, record.Invalid, "body is required"},
