@@ -198,7 +198,7 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, desk *clerk
 	ready, deskReady := make(chan struct{}), make(chan struct{})
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Clock: systemClock{d.began}, NewID: ids.New, Logger: d.config.Logger, Observer: store.metrics,
-		Shims: launcher{d.shims, desk.Catalog, d.store, limits, d.config.Projects, d.config.Logger}, Tools: tools.New(desk, deskReady),
+		Shims: launcher{d.shims, desk.Catalog, d.store, limits, d.config.Projects, d.dir(), d.config.Logger}, Tools: tools.New(desk, deskReady),
 		Adopt: adopt, Paused: d.config.HoldQueues, OnlyToShutDown: d.config.onlyToClose, Restored: restored, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,

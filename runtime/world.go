@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
@@ -52,11 +56,23 @@ type launcher struct {
 	store    *persistence.Store
 	limits   Limits
 	projects []Project
+	dir      datadir.Dir
 	logger   *slog.Logger
 }
 
 func (l launcher) Survey(name, cwd, conversation string, env []string, done func(provider.Findings)) {
 	go func() { done(l.survey(name, cwd, conversation, env)) }()
+}
+
+// worktreeOf returns the top of the thread's worktree that a directory is in, or "".
+func (l launcher) worktreeOf(dir string) string {
+	all := disk.Real(l.dir.Worktrees())
+	within, isInOne := strings.CutPrefix(disk.Real(dir), all+string(filepath.Separator))
+	if !isInOne {
+		return ""
+	}
+	name, _, _ := strings.Cut(within, string(filepath.Separator))
+	return filepath.Join(all, name)
 }
 
 func (l launcher) survey(name, cwd, conversation string, env []string) provider.Findings {
@@ -65,6 +81,9 @@ func (l launcher) survey(name, cwd, conversation string, env []string) provider.
 		return provider.Findings{} // its launch says what is wrong
 	}
 	found := p.Survey(cwd, conversation, env)
+	if top := l.worktreeOf(cwd); top != "" && found.Checkout != "" {
+		found.Checkout = top // beneath that, an agent could have made a repository of its own
+	}
 	found.Setup = setupOf(l.projects, cwd)
 	found.Inputs += " " + Version() // a shim has the codecs of the Reeve that launched it
 	if project := &found.Project; len(project.Programs) > 0 {

@@ -140,3 +140,22 @@ func TestDeletingAFamilyRemovesTheRefsOfAChildThatSharedItsWorktree(t *testing.T
 		p.expect(p.dir, "git for-each-ref --format='%(refname)'", "refs/heads/main")
 	}
 }
+
+func TestAnAgentCannotSteerWhereGitWrites(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "mkdir sub; touch sub/file")
+	thread := rig.Must(p.CreateThread(p.Context(), record.CreateThread{Cwd: p.dir + "/sub", Mode: record.ModeAuto, Isolation: record.IsolationWorktree})).ID
+	p.edit(thread, "ln -s ~/marker ~/project/.git/logs/refs/heads/file && ln -s ~ ~/project/.git/logs/refs/heads/folder")
+	for _, branch := range []string{"file", "folder/marker"} {
+		if _, err := p.Delegate(p.Context(), thread, record.Delegate{Task: "say hello", Branching: record.Branching{Branch: branch}}); err == nil {
+			t.Errorf("the branch %s was made", branch)
+		}
+	}
+	p.in(p.Home, "test ! -e marker")
+
+	p.edit(thread, "git init -q")
+	rig.Must(p.Stop(p.Context(), thread))
+	if run := p.edit(thread, "echo a > file"); !strings.Contains(p.patch(run.ID), "sub/file") {
+		t.Errorf("in a repository of its own, it has %+v", run.Changes)
+	}
+}

@@ -2,12 +2,15 @@ package git
 
 import (
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 // worktreeLocks are shared by repositories, by a hash of their paths.
@@ -22,6 +25,12 @@ func (r *Repository) LockWorktrees() (unlock func()) {
 
 // AddWorktree makes one that has no files yet, on a new branch. The caller has the lock, and clears up after a failure.
 func (r *Repository) AddWorktree(path, branch, commit string) error {
+	// An agent can choose the branch, and could have put a link where git would write.
+	for _, folder := range []string{"refs/heads", "logs/refs/heads"} {
+		if file := filepath.Join(disk.Real(r.CommonDir), folder, branch); disk.Real(file) != file {
+			return fmt.Errorf("%q is a link, which git would follow: remove it", file)
+		}
+	}
 	if err := os.MkdirAll(filepath.Join(r.CommonDir, "worktrees"), 0o750); err != nil {
 		return err
 	}
