@@ -28,12 +28,11 @@ func calling(tool string) Approval {
 	return Approval{Kind: record.RequestTool, Tool: tool, Subject: provider.Subject{Dir: "/app", Project: "/app", Whole: true}}
 }
 
-func booksOf(t testing.TB, rules ...record.Rule) Books {
-	t.Helper()
+func booksOf(tb testing.TB, rules ...record.Rule) Books {
 	for i, rule := range rules {
 		checked, err := Check(rule)
 		if err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 		rules[i] = checked
 	}
