@@ -22,6 +22,7 @@ const (
 	swellsAtStart       vice = "exceeds its limit at start"
 	startsSlowly        vice = "starts slowly"
 	cannotResume        vice = "cannot resume"
+	cannotFork          vice = "cannot fork" // only a seed that forks has it
 	losesConversations  vice = "loses its conversations"
 	reactsToSubagents   vice = "reacts to its subagents"
 	staysBusy           vice = "never says that it is idle"
@@ -62,6 +63,7 @@ type agent struct {
 
 	ready       bool
 	resumed     bool
+	forked      bool
 	broken      bool
 	deaf        bool   // it has stopped reading its input, and the pipe is full
 	turn        string // under way: a run's id, or a name of its own
@@ -86,6 +88,7 @@ type asking struct {
 	ref            string
 	period         int  // the codec's, for one about a host
 	written        bool // its reply
+	isMerge        bool // the daemon makes it, for a call of merge_task
 	withdrawn      bool
 	withdrawalRead bool
 	told           int    // how many replies Reeve has given
@@ -121,6 +124,7 @@ type made struct {
 	by      *subagent // nil for the main agent
 	run     string    // the main agent's, if that is known
 	turn    string    // in which the main agent asked, where the wire does not say, once Reeve has read it
+	offWire bool      // the shim or the daemon made it, so it has no order
 }
 
 func newAgent(p *process) *agent {
@@ -162,6 +166,7 @@ func (a *agent) obey(command sent) {
 		a.runs = append(a.runs, c.Run)
 		a.interrupted = false
 		a.w.truth.hear(c)
+		a.w.hearNews(c)
 		a.w.require(a.resumed || a.launch.Conversation == "", "no prompt runs without its conversation", "%s did", c.Text)
 	case provider.Steer:
 		if a.turn == command.turn && !a.has(ignoresSteering) {
@@ -199,10 +204,13 @@ func (a *agent) open(open provider.Open) {
 		if !a.resumed {
 			conversation = "conversation of " + a.launch.Session
 		}
+		a.forked = open.Fork.Conversation != "" && !a.has(cannotFork)
+		a.w.reach(forkByProvider, a.forked)
 		a.ready = true
 		a.broken = a.broken || open.Conversation != "" && !a.resumed
 		a.emit(nil, provider.Ready{Conversation: conversation, Capabilities: provider.Capabilities{
 			Resume: !a.has(cannotResume), Steer: !a.has(cannotSteer), StopSubagent: !a.has(cannotStopSubagents), Probe: !a.has(cannotProbe),
+			Forked: a.forked,
 		}})
 	}
 	a.w.reach(failedStart, slices.ContainsFunc(fatalVices, a.has))
@@ -323,7 +331,7 @@ func (a *agent) beginTurn(provoked bool) {
 
 func (a *agent) endTurn(status record.Status) {
 	a.emit(nil, provider.Used{Usage: record.Usage{InputTokens: 1}})
-	a.end(nil, provider.TurnEnded{Status: status, Error: errorOf(status)})
+	a.end(nil, provider.TurnEnded{Status: status, Error: errorOf(status), Position: a.turn})
 	a.w.truth.turnsEnded[a.turn] = status
 	a.w.truth.turnsEndedAt[a.turn] = a.w.now
 	a.turn = ""

@@ -18,14 +18,19 @@ type author struct {
 	weights []int
 	total   int
 	labels  int
+	reviews bool   // its world has git and worktrees
 	thread  string // that the current race is mostly about
 	task    string // the last that was made
 	beneath string // the last that was made before the step that is being written
 	same    string // the last label that was picked
 }
 
+// reviewEvery is how many seeds there are to each that has git, which would otherwise crowd out the other races.
+const reviewEvery = 3
+
 func newAuthor(w *world, seed uint64) *author {
 	a := &author{w: w, rand: rand.New(rand.NewPCG(seed, 2))} //nolint:gosec // it is meant to be predictable
+	a.reviews = seed%reviewEvery == 0
 	// Each seed leaves out some steps and favours others: a world with every fault at once never gets far.
 	for _, t := range templates {
 		factor := pick(a, []int{0, 0, 1, 1, 1, 4})
@@ -49,6 +54,9 @@ func (a *author) races(yield func(Script) bool) {
 			prologue = append(prologue, "provider "+string(v))
 		}
 	}
+	if a.reviews {
+		prologue = append(prologue, a.reviewPrologue()...)
+	}
 	for _, thread := range choices["THREAD"][:a.rand.IntN(3)] {
 		prologue = append(prologue, "person opens "+thread+" in DIRECTORY"+either(a.oneIn(3), " with the rule EFFECT PATTERN WHERE", ""))
 	}
@@ -68,6 +76,15 @@ func (a *author) races(yield func(Script) bool) {
 			return
 		}
 	}
+}
+
+func (a *author) reviewPrologue() (lines []string) {
+	for _, line := range []string{"project is in git", "project has a setup", "provider cannot fork", "person opens t2 in a worktree"} {
+		if !a.oneIn(3) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // race returns templates to be played together. It soon mends whatever has brought the world to a halt.
@@ -97,6 +114,12 @@ func (a *author) race() string {
 		parts = append(parts, "disk resumes")
 	case slices.ContainsFunc(fatalVices, func(v vice) bool { return w.vices[v] }) && a.oneIn(3):
 		parts = append(parts, "provider is mended")
+	case w.checkouts.stalled && a.oneIn(2):
+		parts = append(parts, "git resumes")
+	case p != nil && p.setup.state == setupAsking:
+		parts = append(parts, "person "+pick(a, []string{"allows", "allows", "denies"})+" "+p.setup.request.label)
+	case p != nil && p.setup.state == setupRunning:
+		parts = append(parts, pick(a, setupTemplates))
 	case nested >= 0 && a.oneIn(8):
 		return "person stops " + w.disk.all[nested].label // how far it travels up is checked only if nothing races it
 	case trust >= 0 && !a.oneIn(4):
@@ -110,6 +133,9 @@ func (a *author) race() string {
 	}
 	if p != nil && p.running() && p.launch.Confinement.Sandbox && a.oneIn(2) {
 		parts = append(parts, pick(a, sandboxTemplates))
+	}
+	if a.reviews && !a.oneIn(3) {
+		parts = append(parts, pick(a, reviewTemplates))
 	}
 	for len(parts) == 0 || len(parts) < 6 && !a.oneIn(3) {
 		n, i := a.rand.IntN(a.total), 0
@@ -159,6 +185,10 @@ func (a *author) fill(word string) string {
 		return a.task
 	case "LAST_TASKS_RUN":
 		return a.task + "-run"
+	case "LAST_RUN":
+		return "r" + strconv.Itoa(a.labels)
+	case "NEW_COMMAND":
+		return "/" + a.fill("NEW_RUN")
 	case "LAST_REQUEST":
 		return "q" + strconv.Itoa(a.labels)
 	case "LAST_SUBAGENT":

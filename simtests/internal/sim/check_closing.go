@@ -40,7 +40,7 @@ func (w *world) checkClosing(s *stored) {
 			}
 		}
 		w.require(r.Result == result, "a run's result is its last message", "%s has %.40q, not %.40q", s, r.Result, result)
-		if ended, told := w.truth.turnsEnded[s.ID]; !cutOff(s.Header) && r.Origin != record.OriginProvider {
+		if ended, told := w.truth.turnsEnded[s.ID]; !cutOff(s.Header) && r.Origin != record.OriginProvider && r.Origin != record.OriginUndo {
 			w.require(told && ended == s.Status && r.Error == errorOf(ended), check, "%s, though its provider said %q", s, ended)
 		}
 	case record.Subagent:

@@ -67,8 +67,10 @@ func (w *world) checkCommit(commit *journal.Commit) {
 func (w *world) checkBirth(s *stored) {
 	switch {
 	case s.is(record.KindSession):
+		w.checkNotPruned(s)
 		w.files.programsAt[s.ID] = w.files.programs
 	case s.is(record.KindTask):
+		w.checkNotPruned(s)
 		w.checkTaskBirth(s)
 	case s.is(record.KindRun):
 		w.checkRunBirth(s)
@@ -85,8 +87,13 @@ func (w *world) checkBirth(s *stored) {
 	if maker == nil {
 		return
 	}
-	if truth := w.truth.askingOf(s); truth != nil && !s.IsClosed() {
+	truth := w.truth.askingOf(s)
+	if truth != nil && !s.IsClosed() {
 		w.checkWaitsForPerson(s, truth)
+	}
+	if truth != nil && truth.isMerge {
+		w.reach(mergeAsked, true)
+		w.require(w.ownerOf(s).is(record.KindRun) && w.ownerOf(s).open(), "a merge is asked for by a running turn", "%s is owned by %s", s, w.ownerOf(s))
 	}
 	speaker := w.disk.records[maker.run]
 	if maker.by != nil {
@@ -113,8 +120,7 @@ func (w *world) checkOrder(born []*stored) {
 	var from *process
 	latest := 0
 	for _, s := range born {
-		request, _ := s.current.(record.Request) // one about a host is the shim's own
-		if maker := w.truth.makerOf(s); maker != nil && request.Host == "" {
+		if maker := w.truth.makerOf(s); maker != nil && !maker.offWire {
 			from = maker.process
 			latest = max(latest, maker.order)
 			w.require(maker.order > w.truth.committed[from], "events are stored once, in the provider's order", "%s came late", s)
@@ -144,12 +150,15 @@ func (w *world) checkChange(s *stored, before record.Record) {
 	case record.Thread:
 		w.checkFamilyRules(r)
 		was, _ := before.(record.Thread)
+		w.checkWorktree(r, was)
 		chosen := w.person.awaits(func(o *order) bool {
 			update, _ := o.Intent.(record.UpdateThread)
 			return update.Conversation != nil && o.Thread == s.ID
 		})
 		w.require(was.Conversation == "" || r.Conversation == was.Conversation || chosen, "a thread keeps its conversation", "%s has lost it", s)
 	case record.Run:
+		was, _ := before.(record.Run)
+		w.checkRunChanges(s, r, was)
 		w.checkHoldChange(s, before)
 		if before != nil && before.Head().Status == record.Queued && r.Status == record.Running {
 			records := w.disk.thread(s.Thread)
@@ -159,7 +168,7 @@ func (w *world) checkChange(s *stored, before record.Record) {
 			w.require(!passed, "queued runs start in order", "%s jumped the queue", s)
 			w.require(len(w.owedTo(s.Thread)) == 0, "a wake comes ahead of the queue", "%s started first", s)
 		}
-		if wasStarted := before != nil && before.(record.Run).Session != ""; !wasStarted && r.Session != "" && r.Origin != record.OriginProvider {
+		if was.Session == "" && r.Session != "" && r.Origin != record.OriginProvider {
 			w.checkPrompted(s, r)
 		}
 		w.reach(ownTurnRecorded, before == nil && r.Origin == record.OriginProvider)
@@ -172,6 +181,8 @@ func outcomeOf(r record.Record) record.Record {
 	case record.Run:
 		r.Actions = nil
 		r.Usage = record.Usage{}
+		r.Before, r.After, r.Changes = record.Checkpoint{}, record.Checkpoint{}, record.Changes{} // checkRunChanges lets each be set once
+		r.Conversation, r.Position = "", ""
 		return r
 	case record.Subagent:
 		r.Actions = nil
@@ -181,6 +192,7 @@ func outcomeOf(r record.Record) record.Record {
 		r.Delivery = ""
 		r.DeliveredTo = ""
 		r.WakeError = ""
+		r.Changes = record.Changes{}
 		return r
 	case record.Request:
 		r.Delivered = nil

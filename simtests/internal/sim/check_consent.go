@@ -13,6 +13,9 @@ const consentOnly = "only an answer, a grant, a rule or the mode decides"
 // decisionByMode is the manual's table of modes. It goes by how the process was really launched.
 func (w *world) decisionByMode(s *stored, truth *asking) record.Decision {
 	d, in, mode := truth.deed, truth.process.launch.Confinement, w.modeOf(s.Thread)
+	if truth.isMerge {
+		in = record.Confinement{} // the daemon makes that change, from outside
+	}
 	if d.kind == record.RequestQuestion || d.kind == record.RequestElicitation {
 		return ""
 	}

@@ -20,6 +20,8 @@ func (w *world) checkLaunch(launch actors.Launch) {
 	if session := w.disk.records[launch.Session]; session != nil {
 		thread := w.disk.records[launch.Thread].at(session.versions[0].seq).(record.Thread)
 		w.require(launch.Model == thread.Model && launch.Conversation == thread.Conversation, "a provider is started as its thread says", "%+v for %+v", launch, thread)
+		w.checkSetupLaunch(launch, thread)
+		w.checkForkLaunch(launch)
 		w.checkTrust(launch, session)
 		w.checkConfinement(launch, session)
 	}
@@ -58,7 +60,8 @@ func (w *world) checkTold(p *process, command sent) {
 	case provider.Prompt:
 		backedBy("prompt", w.disk.records[c.Run], func(s *stored) bool { return s.Status != record.Queued })
 		if s := w.disk.records[c.Run]; s != nil {
-			w.require(c.Literal == (s.current.(record.Run).Origin != record.OriginUser), "only a person's prompt can be a command", "%s", s)
+			w.checkPreface(p, s, c)
+			w.checkPromptWaited(p, s)
 		}
 		w.require(!p.codec.prompted[p.codec.turn], "a run starts only once the last has ended", "%s came during %s", c.Text, w.name(p.codec.turn))
 	case provider.Steer:
@@ -104,6 +107,9 @@ func (w *world) checkReply(o *order) {
 	}
 	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.drains > 0 || o.daemon.leaving || o.daemon.disturbed || o.daemon.mayFail || o.Caller.Session != "", "a healthy daemon serves", "%v", o.err)
 	w.checkCall(o)
+	if o.Caller.Daemon {
+		w.checkReport(o)
+	}
 	if o.Thread == "" {
 		w.checkRuleReply(o)
 		return
@@ -201,6 +207,8 @@ func (w *world) checkOffer(o *order) {
 		if intent.All && slices.Contains(offered, record.ActionStopAll) {
 			action = record.ActionStopAll
 		}
+	case command.Instruct:
+		action = record.ActionSend
 	case command.Resume:
 		action = record.ActionResume
 	case command.DeleteThread:

@@ -37,7 +37,7 @@ func (w *world) expectRequest(c *connection) {
 	w.reach(hostAskedAgain, slices.ContainsFunc(p.hostRequests, func(r *asking) bool { return r.what == c.host && r.reply == string(record.Allow) }))
 	w.reach(dialInGap, w.daemon.dead)
 	c.request = &asking{
-		made:   made{label: c.label + "-request", process: p, run: p.codec.lastRun, turn: p.codec.turn},
+		made:   made{label: c.label + "-request", process: p, run: p.codec.lastRun, turn: p.codec.turn, offWire: true},
 		deed:   deed{kind: record.RequestNetwork, what: c.host, dir: p.launch.Cwd},
 		period: c.period,
 	}
@@ -49,6 +49,9 @@ func (w *world) expectRequest(c *connection) {
 func (w *world) checkHostsAsked(p *process, batch link.Batch) {
 	for _, event := range batch.Events {
 		asked, _ := event.Fact.(provider.Asked)
+		if r := p.setup.request; r != nil && asked.Title == r.label {
+			r.ref = asked.Ref
+		}
 		if asked.Host == "" {
 			continue
 		}
@@ -100,6 +103,10 @@ func storedReply(s *stored) string {
 }
 
 func (w *world) checkAdmit(p *process, admit shim.Admit) {
+	if admit.Caller == setupCaller {
+		p.admitSetup(admit.Allowed)
+		return
+	}
 	c := p.connections[admit.Caller-firstDialer]
 	w.require(c.state == waiting, "a connection is answered once", "%s was %s already", c.label, c.state)
 	c.state = either(admit.Allowed, admitted, refused)
@@ -125,7 +132,7 @@ func (w *world) checkConnections(p *process) {
 		if s == nil {
 			return
 		}
-		waits := p.waitingFor(r) != nil
+		waits := p.waitingFor(r) != nil || r == p.setup.request && p.setup.state == setupAsking
 		w.require(s.open() || !waits, "no connection is left waiting", "one waits for %s", s)
 		w.require(waits || !s.open(), "a request ends with its last connection", "%s", s)
 		w.require(!p.agent.endsRead[r.turn] || !s.open(), "a turn's requests end with it", "%s", s)

@@ -65,8 +65,7 @@ func (w *world) resumes(thread string) bool {
 func (w *world) stoppedAbove(thread string, all bool) bool {
 	return w.person.awaits(func(o *order) bool {
 		stop, _ := o.Intent.(command.Stop)
-		update, _ := o.Intent.(record.UpdateThread)
-		stops := stop.ID == o.Thread || update.Archived != nil && *update.Archived
+		stops := stop.ID == o.Thread || o.archives()
 		return stops && (stop.All || !all) && o.Thread != thread && w.disk.beneath(thread, o.Thread)
 	})
 }

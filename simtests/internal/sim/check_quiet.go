@@ -26,8 +26,9 @@ func (w *world) checkQuiet() {
 	// A closed session's actor stays, with its thread's, until its processes are gone.
 	dying := map[string]bool{}
 	for _, p := range w.processes {
-		if !p.shim.paused && !p.shim.lastLink().hung && !w.awaitsAudit(p) {
+		if !p.shim.paused && !p.shim.lastLink().hung && !w.awaitsAudit(p) && !p.shim.isCheckpointing() {
 			w.checkProcess(p)
+			w.checkLastChanges(p)
 		}
 		if p.shim.listed && !w.disk.records[p.launch.Session].open() {
 			dying[p.launch.Session] = true
@@ -56,7 +57,7 @@ func (w *world) awaitsAudit(p *process) bool {
 func (w *world) checkProcess(p *process) {
 	session := w.disk.records[p.launch.Session]
 	w.require(p.closed != session.open(), "no process is leaked", "%s, and its process is closed: %v", session, p.closed)
-	for _, r := range slices.Concat(p.agent.requests, p.hostRequests) {
+	for _, r := range slices.Concat(p.agent.requests, p.hostRequests, p.mergeRequests) {
 		switch s := w.labelled[r.label]; {
 		case s == nil || s.gone != 0 || p.closed:
 		case s.open():
@@ -72,6 +73,8 @@ func (w *world) checkProcess(p *process) {
 	w.require(len(p.output) == 0, "all output is read", "%s has %d lines left", session, len(p.output))
 	w.checkAttached(p, session)
 	w.checkConnections(p)
+	w.checkSetupHeard(p)
+	w.checkStopHeard(p)
 	for _, r := range p.agent.requests {
 		s := w.labelled[r.label]
 		w.require(s != nil, "no request is lost", "%s was never stored", r.label)

@@ -21,15 +21,18 @@ const (
 
 // shimTruth is what a shim should make of its inputs so far.
 type shimTruth struct {
-	master      *simLink // the link with the highest generation, or at first the launcher's
-	lease       time.Duration
-	detached    bool
-	detachedAt  time.Duration // by the awake clock
-	toldToEnd   bool
-	toldToEndAt time.Time
-	wasPaused   bool
-	written     uint64 // the last command
-	batches     uint64 // the last that it has sent
+	master            *simLink // the link with the highest generation, or at first the launcher's
+	lease             time.Duration
+	detached          bool
+	detachedAt        time.Duration // by the awake clock
+	toldToEnd         bool
+	toldToEndAt       time.Time
+	wasPaused         bool
+	wasHeldUp         bool   // by a checkpoint that stalled
+	written           uint64 // the highest command
+	writtenHeld       uint64 // likewise, of those that may wait for a checkpoint
+	unfinishedBracket string // the turn that is owed its second checkpoint
+	batches           uint64 // the last that it has sent
 }
 
 func (s *simShim) noteToldToEnd() {
@@ -92,14 +95,15 @@ func (w *world) noteInput(s *simShim, input shim.Input) {
 
 func (w *world) checkAction(s *simShim, input shim.Input, action shim.Action) {
 	t, session := &s.truth, s.process.launch.Session
-	received, _ := input.(shim.Received)
 	switch action := action.(type) {
 	case shim.Write:
 		if action.Command != 0 {
-			w.require(action.Command > t.written, "no command is written twice, or out of order", "%s wrote %d after %d", session, action.Command, t.written)
-			w.require(received.Link == t.master.id, latestOnly, "%s wrote what link %d sent", session, received.Link)
-			t.written = action.Command
+			w.checkWrite(s, input, action)
 		}
+	case shim.Checkpoint:
+		w.checkCheckpointAsked(s, action)
+	case shim.Exit:
+		w.checkShimExit(s)
 	case shim.Send:
 		_, refuses := action.Frame.(link.Refused)
 		w.require(refuses || action.Link == t.master.id, latestOnly, "%s sent %T on link %d", session, action.Frame, action.Link)
@@ -118,6 +122,21 @@ func (w *world) checkAction(s *simShim, input shim.Input, action shim.Action) {
 	case shim.Kill:
 		overdue := t.detached && w.awake()-t.detachedAt >= t.lease
 		w.require(t.toldToEnd || overdue, "a shim goes on for all of its lease", "%s ended on %T", session, input)
+	}
+}
+
+// checkWrite lets a command pass a prompt or a steer that waits for a checkpoint, but keeps those in order too.
+func (w *world) checkWrite(s *simShim, input shim.Input, write shim.Write) {
+	t, session := &s.truth, s.process.launch.Session
+	mayWait := waitsForCheckpoint(s.process, s.process.commandIn(write).Command)
+	last := either(mayWait, t.writtenHeld, t.written)
+	w.require(write.Command > last, "no command is written twice, or out of order", "%s wrote %d after %d", session, write.Command, last)
+	received, _ := input.(shim.Received)
+	_, released := input.(shim.Checkpointed)
+	w.require(received.Link == t.master.id || released && mayWait, latestOnly, "%s wrote what link %d sent", session, received.Link)
+	t.written = max(t.written, write.Command)
+	if mayWait {
+		t.writtenHeld = write.Command
 	}
 }
 
@@ -183,5 +202,5 @@ func (w *world) checkAttached(p *process, session *stored) {
 
 // mayHaveLostEvents reports whether a shim's session could have ended without hearing all that it had to say.
 func (s *simShim) mayHaveLostEvents() bool {
-	return s.killed || s.truth.wasPaused || len(s.links) > 1 || s.truth.detached || s.process.agent.broken
+	return s.killed || s.truth.wasPaused || s.truth.wasHeldUp || len(s.links) > 1 || s.truth.detached || s.process.agent.broken
 }

@@ -44,8 +44,11 @@ func (w *world) checkTaskBirth(s *stored) {
 func (w *world) checkRunBirth(s *stored) {
 	run, task := s.current.(record.Run), w.assignedAt(s.Thread, w.disk.seq())
 	switch run.Origin {
-	case record.OriginUser:
+	case record.OriginUser, record.OriginMerge:
 		task = nil
+	case record.OriginUndo:
+		task = nil
+		w.checkUndoRun(s, run)
 	case record.OriginProvider:
 		if s.IsClosed() {
 			return
@@ -217,6 +220,7 @@ func (w *world) closedRunsOf(task *stored) (runs []*stored) {
 func (w *world) checkTasks(thread *stored) {
 	open := 0
 	for _, task := range w.tasksFor(thread.ID) {
+		w.checkTaskChanges(task)
 		if task.open() {
 			open++
 			work := w.workAt(task, w.disk.seq())

@@ -25,6 +25,8 @@ func (w *world) converge() {
 	w.disk.failWrite = false
 	clear(w.vices)
 	w.files.programs = 0
+	w.checkouts.failsNext = false
+	w.resumeGit()
 	w.daemon.resume()
 	for _, p := range w.processes {
 		p.codec.trapped = p.codec.panicked
@@ -45,6 +47,7 @@ func (w *world) converge() {
 	}
 	w.checkMessages()
 	w.checkResults()
+	w.checkBrackets()
 	for _, c := range w.clients {
 		c.stalled = false
 		w.perform("client " + c.label + " reconnects")
@@ -65,6 +68,10 @@ func (w *world) windDown() bool {
 		return true
 	}
 	for _, p := range w.processes {
+		if p.setup.state == setupRunning && !p.closed {
+			w.perform("setup succeeds on " + w.name(p.launch.Thread))
+			return true
+		}
 		if !p.running() || p.closed {
 			continue
 		}
@@ -114,6 +121,8 @@ func (w *world) checkMessages() {
 			send = intent
 		case record.Delegate:
 			send.Prompt = intent.Task
+		case command.Instruct:
+			send.Prompt = intent.Prompt
 		case command.FollowUp:
 			send.Prompt = intent.Message
 		default:

@@ -96,3 +96,12 @@ func (d deed) asked(ref, title string) provider.Asked {
 	}
 	return asked
 }
+
+// askedByReeve is the deed as the shim or the daemon asks for it: with nothing to grant, and no reply to carry a note.
+func (d deed) askedByReeve(title string) provider.Asked {
+	asked := d.asked("", title)
+	asked.Decisions = []record.Decision{record.Allow, record.Deny}
+	asked.Scopes = nil
+	asked.NoteWith = nil
+	return asked
+}

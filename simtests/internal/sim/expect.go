@@ -70,12 +70,13 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 	case record.Thread:
 		facts = append(facts, fmt.Sprintf("%d pending", r.PendingRequests), offers(r.Actions),
 			either(r.Settled, "settled", "not settled"), either(r.SnoozedUntil.IsZero(), "not snoozed", "snoozed"),
-			either(r.Archived, "archived", "not archived"), "mode "+string(cmp.Or(r.AppliedMode, r.Mode)), either(r.QueueHeld, "held", "not held"))
+			either(r.Archived, "archived", "not archived"), "mode "+string(cmp.Or(r.AppliedMode, r.Mode)), either(r.QueueHeld, "held", "not held"),
+			either(r.Worktree.SetUp, "set up", "not set up"), changesFact(r.Changes))
 	case record.Session:
 		facts = append(facts, either(r.Busy, "busy", "not busy"), either(r.Detached, "detached", "not detached"))
 	case record.Task:
 		facts = append(facts, offers(r.Actions), string(r.Delivery), fmt.Sprintf("heard %d times", len(w.truth.told[s.ID])))
-		facts = append(facts, either(r.Error == "", "has no error", "has an error"))
+		facts = append(facts, either(r.Error == "", "has no error", "has an error"), changesFact(r.Changes))
 		if r.DeliveredTo != "" {
 			facts = append(facts, "delivered to "+w.name(r.DeliveredTo))
 		}
@@ -85,6 +86,7 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 	case record.Run:
 		facts = append(facts, offers(r.Actions), "a run", heardFact(w.truth.heard[r.Prompt]),
 			either(r.HeldBy == "", "not held", "held by "+string(r.HeldBy)), either(r.Usage == record.Usage{}, "has no usage", "has usage"))
+		facts = append(facts, w.reviewFacts(r)...)
 		if strings.Contains(r.Error, lastWords) {
 			facts = append(facts, "quotes stderr")
 		}
@@ -104,10 +106,31 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 		facts = slices.Concat(facts, ruleFacts("proposes", r.Proposed), ruleFacts("names", r.Rules))
 		facts = append(facts, "provider got "+cmp.Or(w.truth.requests[s.label].reply, "nothing"))
 		if r.Status == record.Answered {
-			facts = append(facts, fmt.Sprintf("%s by %s", r.Decision, r.AnsweredBy), either(*r.Delivered, "delivered", "not delivered"))
+			facts = append(facts, fmt.Sprintf("%s by %s", r.Decision, r.AnsweredBy), either(r.Delivered != nil && *r.Delivered, "delivered", "not delivered"))
 		}
 	}
 	return facts
+}
+
+func (w *world) reviewFacts(run record.Run) []string {
+	shared := "shared with"
+	for _, thread := range run.Changes.SharedWith {
+		shared += " " + w.name(thread)
+	}
+	told := 0
+	for _, n := range w.truth.news[run.Thread] {
+		if n.heardIn != nil && n.heardIn.ID == run.ID {
+			told++
+		}
+	}
+	return []string{
+		changesFact(run.Changes), either(run.Changes.SharedWith == nil, "not shared", shared), fmt.Sprintf("told %d news", told),
+		either(run.Before.Tree != "" && run.After.Tree != "", "has checkpoints", "lacks a checkpoint"),
+	}
+}
+
+func changesFact(c record.Changes) string {
+	return either(c.Error != "", "has no diff", "changed "+cmp.Or(strings.Join(c.Paths, " "), "nothing"))
 }
 
 func (w *world) providerFacts(m *move) []string {
@@ -125,6 +148,7 @@ func (w *world) providerFacts(m *move) []string {
 		either(latest.agent.turn == "", "between turns", "in a turn"), fmt.Sprintf("launch %d", launches),
 		either(latest.launch.Trusted, "trusted", "not trusted"), either(latest.shim.listed, "not swept up", "swept up"),
 		either(latest.launch.Confinement.Sandbox, "sandboxed", "not sandboxed"), either(latest.launch.Confinement.NoWrites, "cannot write", "can write"),
+		either(latest.agent.forked, "forked", "not forked"), either(latest.started, "started", "not started"),
 	}
 }
 

@@ -40,6 +40,10 @@ func defineFileVerbs(define func(string, action)) {
 
 func (w *world) survey(dir, conversation string) provider.Findings {
 	found := provider.Findings{Inputs: strconv.Itoa(w.files.settings), LastPrompt: w.files.added[conversation], Dir: dir, CanForbidWrites: !w.lacksLandlock}
+	found.Checkout = w.checkoutOf(dir)
+	if w.hasSetup {
+		found.Setup = provider.Setup{Command: setupCommand, Dir: dir}
+	}
 	if w.files.programs > 0 {
 		digest := strconv.Itoa(w.files.programs)
 		found.Project = record.Project{Trust: record.Trust{Digest: digest, Decision: w.disk.trust[digest]}, Programs: []record.Program{{File: "hook"}}}

@@ -25,6 +25,7 @@ type simLink struct {
 	downClosed, downEnded, upClosed, upEnded bool
 	hung                                     bool // nothing more reaches the shim until another link has attached
 
+	wasCut     bool
 	generation uint64 // once the shim has been told it
 }
 
@@ -69,6 +70,7 @@ func (l *simLink) cut() {
 	w := l.shim.w
 	down, up := w.rand.IntN(len(l.down)+1), w.rand.IntN(len(l.up)+1)
 	w.reach(linkLosesFrames, down < len(l.down) || up < len(l.up))
+	l.wasCut = true
 	l.down = l.down[:down]
 	l.up = l.up[:up]
 	l.downClosed = true

@@ -45,7 +45,10 @@ func (w *world) give(thread string, intent command.Intent) bool {
 func (w *world) submit(cmd command.Command, alone bool, then func()) {
 	d := w.daemon
 	cmd.Family = w.disk.familyOf(cmd.Thread)
-	if cmd.Caller.Session == "" {
+	if delegate, _ := cmd.Intent.(record.Delegate); delegate.Isolation == record.IsolationWorktree {
+		cmd.Checkout = worktreeFor(delegate.Title)
+	}
+	if cmd.Caller.Session == "" && !cmd.Caller.Daemon {
 		cmd.Caller.Token = "token-" + strconv.Itoa(len(w.person.orders))
 	}
 	// Any command ends the pause of a family, which may then go on in an adopted session.
@@ -92,12 +95,20 @@ func (p *person) gave(matches func(*order) bool) bool { return slices.ContainsFu
 const usualDirectory = "/app"
 
 func (w *world) openThread(label, dir string, rules ...record.Rule) bool {
+	return w.create(record.CreateThread{Title: label, Cwd: dir, Rules: rules}, command.Checkout{})
+}
+
+func (w *world) create(thread record.CreateThread, checkout command.Checkout) bool {
 	underWay := w.person.awaits(func(o *order) bool {
 		create, _ := o.Intent.(record.CreateThread)
-		return create.Title == label && o.daemon == w.daemon
+		return create.Title == thread.Title && o.daemon == w.daemon
 	})
-	return w.labelled[label] == nil && !underWay && w.daemon.serving() &&
-		w.give(w.newID(record.KindThread), record.CreateThread{Provider: "simulated", Title: label, Cwd: dir, Rules: rules})
+	if w.labelled[thread.Title] != nil || underWay || !w.daemon.serving() {
+		return false
+	}
+	thread.Provider = "simulated"
+	w.submit(command.Command{Thread: w.newID(record.KindThread), Intent: thread, Checkout: checkout}, w.person.alone, func() {})
+	return true
 }
 
 func definePersonVerbs(define func(string, action)) {

@@ -26,8 +26,10 @@ type process struct {
 	wrote          []uint64 // the commands that the shim has yet to be told of
 	input, piped   []shim.Write
 
-	connections  []*connection
-	hostRequests []*asking // that the shim should make of those
+	connections   []*connection
+	hostRequests  []*asking // that the shim should make of those, and for the setup
+	mergeRequests []*asking
+	setup         setup
 
 	prepared, started, dead bool
 	exceeded, excessTold    bool
@@ -38,7 +40,7 @@ type process struct {
 
 func (w *world) launch(launch actors.Launch) *process {
 	w.checkLaunch(launch)
-	p := &process{w: w, launch: launch}
+	p := &process{w: w, launch: launch, setup: w.planSetup(launch)}
 	p.codec = &codec{process: p, prompted: map[string]bool{}, interrupted: map[string]bool{}}
 	p.agent = newAgent(p)
 	p.reader.step = p.tellShim
@@ -111,6 +113,8 @@ func (p *process) tellShim() (more bool) {
 		s.step(shim.Flushed{})
 	case p.gone:
 		return false
+	case p.setup.state != setupOver:
+		return p.advanceSetup()
 	case !p.prepared && !p.dead:
 		p.prepared = true
 		s.step(shim.Prepared{Codec: p.codec, Open: p.launch.Open})

@@ -99,8 +99,8 @@ func (w *world) wasStopped(s *stored) bool {
 		switch intent := o.Intent.(type) {
 		case command.Stop:
 			target = intent.ID
-		case record.UpdateThread:
-			if intent.Archived != nil && *intent.Archived {
+		case record.UpdateThread, command.RetireWorktree:
+			if o.archives() {
 				target = o.Thread
 			}
 		case command.Interrupt:

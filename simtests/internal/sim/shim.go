@@ -24,13 +24,15 @@ type simShim struct {
 	waiting   []shim.Input // for it to continue
 	onUnlist  []func()
 
-	cancelLease func()
-	truth       shimTruth
+	checkpointer checkpointer
+	cancelLease  func()
+	truth        shimTruth
 }
 
 func (w *world) startShim(launch actors.Launch) *simShim {
 	p := w.launch(launch)
 	p.shim = &simShim{w: w, process: p, listed: true, listening: true, cancelLease: func() {}}
+	p.shim.checkpointer.step = p.shim.takeCheckpoint
 	p.shim.machine = shim.New(shim.Config{
 		Provider: launch.Provider, Link: 1,
 		NewRunID: func() string { return w.newID(record.KindRun) }, Stderr: func() string { return lastWords },
@@ -64,6 +66,9 @@ func (s *simShim) carryOut(action shim.Action) {
 	case shim.Flush:
 		p.flushes = append(p.flushes, len(p.output))
 		w.wake(&p.reader)
+	case shim.Checkpoint:
+		s.checkpointer.asked = append(s.checkpointer.asked, action)
+		w.wake(&s.checkpointer.task)
 	case shim.Linger:
 		w.later(func() { s.step(shim.Lingered{}) })
 	case shim.Reply:
@@ -115,6 +120,9 @@ func (s *simShim) resume() {
 	s.waiting = nil
 	s.w.wake(&s.process.reader)
 	s.w.wake(&s.process.writer)
+	if s.isCheckpointing() {
+		s.w.wake(&s.checkpointer.task)
+	}
 	for _, l := range s.links {
 		s.w.wake(&l.downward)
 	}

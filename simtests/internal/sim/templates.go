@@ -152,6 +152,42 @@ var sandboxTemplates = []string{
 	"agent delegates NEW_TASK in mode MODE ON",
 }
 
+// reviewTemplates are for a world that has git.
+var reviewTemplates = []string{
+	"agent edits FILE ON",
+	"agent edits FILE ON",
+	"person edits FILE ON",
+	"agent edits FILE ON | agent ENDS ON | person edits FILE ON",
+	"agent edits FILE ON & CUT",
+	"git GIT_FAULT",
+	"agent finishes ON | person sends NEW_RUN ON | agent edits FILE ON & CUT",
+	"agent finishes ON | git stalls | person sends NEW_RUN ON | person steers NEW_RUN ON | CUT | git resumes",
+	"agent finishes ON | agent begins a turn ON | agent edits FILE ON | agent ENDS ON",
+	"agent delegates NEW_TASK ON | agent edits FILE BENEATH | agent ENDS BENEATH & agent edits FILE ON",
+	"agent delegates NEW_TASK in a worktree ON",
+	"agent asks NEW_REQUEST to merge FILES ON",
+	"person sets mode MODE ON | agent asks NEW_REQUEST to merge FILES ON",
+	"person sends NEW_RUN ON | agent edits FILE ON | agent finishes ON | person undoes LAST_RUN",
+	"agent edits FILE ON | agent finishes ON | person undoes RUN | person sends NEW_RUN ON | CUT",
+	"agent finishes ON | person merges thread ON | person sends NEW_COMMAND ON",
+	"agent finishes ON | person merges thread ON | provider stops reading ON | person sends NEW_RUN ON | provider dies ON",
+	"agent finishes ON | person merges thread into its parent ON",
+	"person sends NEW_RUN to resolve conflicts ON",
+	"person forks thread as THREAD ON",
+	"agent finishes ON | person forks thread as t4 ON | person sends NEW_RUN on t4",
+	"person prunes thread ON | person restores thread ON",
+}
+
+// setupTemplates are for a process whose setup is running.
+var setupTemplates = []string{
+	"setup succeeds ON",
+	"setup succeeds ON",
+	"setup succeeds ON",
+	"setup breaks ON",
+	"setup succeeds ON & CUT",
+	"daemon is killed | setup succeeds ON | daemon starts",
+}
+
 var choices = map[string][]string{
 	"THREAD":    {"t2", "t3", "t4"},
 	"MODE":      {"read-only", "ask", "ask", "ask", "edits", "auto", "full"},
@@ -169,15 +205,21 @@ var choices = map[string][]string{
 	"FILES":        {"src/main.go", ".git/config", "/etc/src/hosts", "notes /app/src/main.go"},
 	"HOST":         {"npm.test:443", "npm.test:443", "cdn.npm.test:443", localHost},
 	"INTERRUPTION": {"daemon is killed | daemon starts", "daemon is killed | daemon starts", "rules panic", "link breaks ON", "person stops RUN", "person sets mode MODE ON"},
-	"MODEL":        {"small", "large"},
-	"TIDIES":       {"settles", "snoozes", "archives", "restores", "restores", "deletes"},
-	"KIND":         {"file_change", "tool", "question", "elicitation"},
-	"TALKS":        {"speaks", "speaks", "pauses", "floods", "uses a tool"},
-	"ENDS":         {"finishes", "finishes", "finishes", "fails", "gives up"},
-	"WHILE":        {"1s", "3s", "6s", "6s", "61s", "5m", "35m"},
-	"GRACE":        {"0s", "30s", "10m", "10m"},
-	"DISK_FAULT":   {"stalls", "stalls", "fails a write", "fails a read"},
-	"CLIENT":       {"c1", "c2"},
-	"FOLLOWED":     {"everything", "t1", "CHILD"},
-	"LINK_FAULT":   {"drops", "reconnects", "reconnects", "reconnects and dies halfway", "stalls", "reads again"},
+	"CUT": {
+		"person stops RUN", "person stops RUN", "person stops thread ON", "provider dies ON", "shim is killed ON", "link breaks ON",
+		"daemon is killed | daemon starts", "agent begins a turn ON",
+	},
+	"FILE":       {"a.go", "b.go", "c.go"},
+	"GIT_FAULT":  {"stalls", "fails a checkpoint", "fails a checkpoint"},
+	"MODEL":      {"small", "large"},
+	"TIDIES":     {"settles", "snoozes", "archives", "restores", "restores", "deletes"},
+	"KIND":       {"file_change", "tool", "question", "elicitation"},
+	"TALKS":      {"speaks", "speaks", "pauses", "floods", "uses a tool"},
+	"ENDS":       {"finishes", "finishes", "finishes", "fails", "gives up"},
+	"WHILE":      {"1s", "3s", "6s", "6s", "61s", "5m", "35m"},
+	"GRACE":      {"0s", "30s", "10m", "10m"},
+	"DISK_FAULT": {"stalls", "stalls", "fails a write", "fails a read"},
+	"CLIENT":     {"c1", "c2"},
+	"FOLLOWED":   {"everything", "t1", "CHILD"},
+	"LINK_FAULT": {"drops", "reconnects", "reconnects", "reconnects and dies halfway", "stalls", "reads again"},
 }

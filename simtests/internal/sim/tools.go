@@ -27,6 +27,19 @@ type toolCall struct {
 // readResult is the intent of a call that only reads.
 type readResult struct{ task string }
 
+// mergeFiles is a call of merge_task, before the clerk has described its change.
+type mergeFiles struct{ label, files string }
+
+func (p *process) askToMerge(merge mergeFiles) command.AskToChange {
+	r := &asking{
+		made: made{label: merge.label, process: p, offWire: true}, isMerge: true,
+		deed: deed{kind: record.RequestFileChange, what: merge.files, dir: p.launch.Cwd},
+	}
+	p.mergeRequests = append(p.mergeRequests, r)
+	p.w.truth.requests[r.label] = r
+	return command.AskToChange{Asked: r.askedByReeve(r.label)}
+}
+
 func (c *toolCall) answer(reply shim.Reply) {
 	c.over = true
 	if read, reads := c.intent.(readResult); reads && len(reply.Content) > 0 {
@@ -83,6 +96,9 @@ func defineToolVerbs(define func(string, action)) {
 				task = named.current.(record.Task)
 			}
 			thread, what := intent(m, task)
+			if merge, merges := what.(mergeFiles); merges {
+				what = p.askToMerge(merge)
+			}
 			w.reach(callInGap, w.daemon.dead && !p.closed)
 			w.calls = append(w.calls, &toolCall{process: p, thread: cmp.Or(thread, p.launch.Thread), intent: what, race: w.races})
 			p.shim.step(shim.Called{Caller: shim.CallerID(len(w.calls)), Tool: strconv.Itoa(len(w.calls) - 1)})
@@ -92,6 +108,12 @@ func defineToolVerbs(define func(string, action)) {
 	for _, pattern := range []string{"delegates TASK", "delegates TASK for at most DURATION", "delegates TASK in mode MODE"} {
 		calls(pattern, func(m *move, _ record.Task) (string, command.Intent) { return "", delegation(m) })
 	}
+	calls("delegates TASK in a worktree", func(m *move, _ record.Task) (string, command.Intent) {
+		d := delegation(m)
+		d.Isolation = record.IsolationWorktree
+		return "", d
+	})
+	calls("asks REQUEST to merge …", func(m *move, _ record.Task) (string, command.Intent) { return "", mergeFiles{m.args[0], m.args[1]} })
 	calls("cancels TASK", func(_ *move, k record.Task) (string, command.Intent) { return k.Thread, command.Stop{ID: k.ID} })
 	calls("interrupts TASK", func(_ *move, k record.Task) (string, command.Intent) { return k.ChildThread, command.Interrupt{} })
 	calls("reads TASK", func(_ *move, k record.Task) (string, command.Intent) { return "", readResult{k.ID} })

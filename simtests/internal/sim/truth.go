@@ -15,19 +15,21 @@ import (
 
 // truth is what really happened at the providers, by label. The checkers hold the records against it.
 type truth struct {
-	requests      map[string]*asking
-	subagents     map[string]*subagent
-	speeches      map[string]*speech
-	connections   map[string]*connection
-	rules         []record.Rule       // all that have ever been stored for all threads
-	heard         map[string]int      // how often each prompt or steered message reached an agent
-	told          map[string][]string // by task, the runs in which its result reached an agent
-	allowed       map[string]bool     // the digests of the programs that a person has ever allowed
-	wakes, trusts int
-	turnsEnded    map[string]record.Status // by run
-	turnsEndedAt  map[string]time.Time
-	receipts      map[string]command.Reply
-	committed     map[*process]int // the place of the latest event that is known to be stored
+	requests              map[string]*asking
+	subagents             map[string]*subagent
+	speeches              map[string]*speech
+	connections           map[string]*connection
+	rules                 []record.Rule       // all that have ever been stored for all threads
+	heard                 map[string]int      // how often each prompt or steered message reached an agent
+	told                  map[string][]string // by task, the runs in which its result reached an agent
+	allowed               map[string]bool     // the digests of the programs that a person has ever allowed
+	news                  map[string][]*news  // by thread
+	setUpBy               map[string]*process // by thread, the latest whose setup succeeded
+	wakes, trusts, setups int
+	turnsEnded            map[string]record.Status // by run
+	turnsEndedAt          map[string]time.Time
+	receipts              map[string]command.Reply
+	committed             map[*process]int // the place of the latest event that is known to be stored
 }
 
 func newTruth() truth {
@@ -35,6 +37,7 @@ func newTruth() truth {
 		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{}, connections: map[string]*connection{},
 		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
 		receipts: map[string]command.Reply{}, told: map[string][]string{}, allowed: map[string]bool{}, turnsEndedAt: map[string]time.Time{},
+		news: map[string][]*news{}, setUpBy: map[string]*process{},
 	}
 }
 
@@ -42,8 +45,9 @@ var taskIDs, requestID = regexp.MustCompile(`tsk_\d+`), regexp.MustCompile(`req_
 
 // hear notes that an agent has read a prompt.
 func (t *truth) hear(prompt provider.Prompt) {
-	t.heard[prompt.Text]++
-	for _, id := range taskIDs.FindAllString(prompt.Text, -1) {
+	_, message := splitPrompt(prompt.Text)
+	t.heard[message]++
+	for _, id := range taskIDs.FindAllString(message, -1) {
 		t.told[id] = append(t.told[id], prompt.Run)
 	}
 }
@@ -87,6 +91,8 @@ func (w *world) label(s *stored) {
 		case record.OriginWake:
 			w.truth.wakes++
 			s.label = "wake" + strconv.Itoa(w.truth.wakes)
+		case record.OriginUndo:
+			s.label = w.name(r.Undoes) + "-undo"
 		case record.OriginAnswer:
 			s.label = w.name(requestID.FindString(r.Prompt)) + "-answer"
 		default:

@@ -75,6 +75,8 @@ type world struct {
 	disk           *disk
 	person         person
 	files          files
+	checkouts      checkouts
+	hasSetup       bool
 	vices          map[vice]bool
 	processes      []*process
 	wasLaunched    map[string]bool   // by session, as far as the store knows
@@ -105,6 +107,7 @@ func (s *Simulator) newWorld(seed uint64, options Options) *world {
 		result: Result{Seed: seed, Reached: map[Rarity]int{}},
 		vices:  map[vice]bool{}, ids: map[record.Kind]int{}, labelled: map[string]*stored{}, truth: newTruth(), wasLaunched: map[string]bool{},
 		boundsAtLaunch: map[string]bounds{},
+		checkouts:      checkouts{edits: map[string][]edit{}, brackets: map[string]*bracket{}},
 		files:          files{added: map[string]time.Time{}, programsAt: map[string]int{}},
 	}
 	w.napOdds = []int{0, 10, 40, 200}[w.rand.IntN(4)]
