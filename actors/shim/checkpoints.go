@@ -75,7 +75,7 @@ func (m *Machine) checkpointed(taken Checkpointed) {
 		m.spool.fillReserved(event)
 		return
 	}
-	m.spool.push(event, 0)
+	m.spool.pushBeforeReserved(event) // its turn may be over already
 	if m.checkpoints.holds(taken.Run) {
 		m.releaseHeld()
 	}

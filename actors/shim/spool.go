@@ -37,7 +37,7 @@ type spool struct {
 type batch struct {
 	events   []provider.Event
 	size     int
-	reserved bool // its first event is still to come, so neither it nor any later can be sent
+	reserved bool // one of its events is still to come, so neither it nor any later can be sent
 	sealed   bool // some daemon may have it, so it can no longer change
 }
 
@@ -62,10 +62,28 @@ func (s *spool) reserve() {
 	s.lingering = false
 }
 
+// firstReserved returns -1 if there is none.
+func (s *spool) firstReserved() int {
+	return slices.IndexFunc(s.batches, func(b batch) bool { return b.reserved })
+}
+
 func (s *spool) fillReserved(event provider.Event) {
-	b := &s.batches[slices.IndexFunc(s.batches, func(b batch) bool { return b.reserved })]
-	b.events[0] = event
+	b := &s.batches[s.firstReserved()]
+	b.events[slices.IndexFunc(b.events, func(e provider.Event) bool { return e.Fact == nil })] = event
 	b.reserved = false
+}
+
+// pushBeforeReserved is push, for an event that must come before any that is still to come.
+func (s *spool) pushBeforeReserved(event provider.Event) {
+	i := s.firstReserved()
+	if i < 0 {
+		s.push(event, 0)
+		return
+	}
+	b := &s.batches[i]
+	b.events = slices.Insert(b.events, 0, event)
+	b.size += eventSize
+	s.size += eventSize
 }
 
 // pushUnhurried is for an event that nothing waits on. It can then share a frame and a commit with the provider's next step.
