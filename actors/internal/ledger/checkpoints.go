@@ -37,10 +37,20 @@ func (tx *tx) creditChanges(run *record.Run) {
 	t := tx.thread
 	t.Changes = run.Changes
 	tx.touch(&t.Thread)
-	if k := t.task; k != nil && k.ID == run.Task {
+	if k := t.taskOf(run); k != nil {
 		k.Changes = sum(k.Changes, run.Changes)
 		tx.touch(&k.Task)
 	}
+}
+
+// taskOf returns a run's task, or nil. One that is cut short closes before its last run has its changes.
+func (t *thread) taskOf(run *record.Run) *task {
+	for _, k := range []*task{t.task, t.lastTask} {
+		if k != nil && k.ID == run.Task {
+			return k
+		}
+	}
+	return nil
 }
 
 // sum counts a file once if both name it.

@@ -39,6 +39,7 @@ type thread struct {
 	dueSince time.Time           // while it waits for a slot
 
 	task      *task      // the open one that it works for
+	lastTask  *task      // the one that closed while its run was the session's turn, if this daemon saw that
 	tasks     []*task    // the open ones that it has delegated
 	owed      []*task    // those that have ended, and whose results it has not had
 	questions []*request // pending, and blocking nothing

@@ -231,6 +231,9 @@ func (tx *tx) closeTask(k *task, o record.Outcome) {
 	t.tasks = without(t.tasks, k)
 	t.owed = append(t.owed, k)
 	k.child.task = nil
+	if s := k.child.session; s != nil && s.turn != nil && k.has(s.turn) {
+		k.child.lastTask = k
+	}
 	k.SoFar = record.Outcome{}
 	k.Error = o.Error
 	k.Delivery = record.Owed
