@@ -190,6 +190,7 @@ func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 		return
 	}
 	tx.deliverCarried(s)
+	tx.prefaceWritten(s)
 	if ended.Position != "" && len(ended.Position) <= maxTitle {
 		n.run.Conversation = s.Conversation
 		n.run.Position = ended.Position
