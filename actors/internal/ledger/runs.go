@@ -146,7 +146,8 @@ func (tx *tx) prompt(n *node) {
 	tx.thread.session.Output = 0
 	tx.start(n)
 	prompt := tx.withPreface(provider.Prompt{Run: n.ID, Text: n.run.Prompt, Literal: n.run.Origin != record.OriginUser})
-	tx.post(journal.Outgoing{Command: link.Command{Command: prompt, UntilRead: n.run.Origin == record.OriginWake}})
+	mustBeRead := n.run.Origin == record.OriginWake || tx.thread.session.Prefaced != ""
+	tx.post(journal.Outgoing{Command: link.Command{Command: prompt, UntilRead: mustBeRead}})
 }
 
 // start makes a run the session's turn.
