@@ -72,6 +72,8 @@ func (tx *tx) mayHaveChild(mode record.Mode) error {
 // mayOpenTask refuses a task that would have to wait for a slot, since what holds the slots may be waiting for it.
 func (tx *tx) mayOpenTask(child *thread) error {
 	switch {
+	case tx.thread.Worktree.Removed:
+		return tx.thread.prunedError()
 	case tx.thread.Archived:
 		return tx.thread.archivedError()
 	case tx.slots.claimed(child) >= tx.limits.MaxSessions:

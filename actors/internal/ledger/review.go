@@ -56,6 +56,10 @@ func (tx *tx) retireWorktree() error {
 	return tx.update(record.UpdateThread{Archived: new(true)})
 }
 
+func (t *thread) prunedError() error {
+	return record.Unsupported.Errorf("the worktree of thread %s has been pruned: to go on, use 'reeve fork %[1]s'", t.ID)
+}
+
 // tellLater leaves a note for the agent's next prompt. The oldest give way.
 func (tx *tx) tellLater(note string) {
 	t := tx.thread

@@ -54,7 +54,7 @@ func (t *thread) mayQueue() error {
 	case t.canQueue():
 		return nil
 	case t.Worktree.Removed:
-		return record.Unsupported.Errorf("the worktree of thread %s has been pruned: to go on, use 'reeve fork %[1]s'", t.ID)
+		return t.prunedError()
 	case t.Archived:
 		return t.archivedError()
 	}
