@@ -178,6 +178,18 @@ var bugs = []bug{
 	{"a prompt goes to a process outside the sandbox", rules + "runs.go",
 		" || t.isMisconfined(s)",
 		""},
+	{"a prompt does not wait for its checkpoint", "actors/shim/checkpoints.go",
+		"			c.held = []link.Command{command}\n			return true\n",
+		""},
+	{"news is used up as its prompt is made", rules + "runs.go",
+		"	mustBeRead :=",
+		"	tx.prefaceWritten(tx.thread.session)\n	mustBeRead :="},
+	{"a setup that has succeeded runs again", rules + "launch.go",
+		" || t.Worktree.SetUp",
+		""},
+	{"a merge is taken to be inside the sandbox", rules + "decide.go",
+		"if r.isDaemons() {",
+		"if r.isDaemons() && r.ID == \"\" {"},
 }
 
 // plant returns a file's path and its source with the bug in it.

@@ -116,8 +116,10 @@ func (a *author) race() string {
 		parts = append(parts, "provider is mended")
 	case w.checkouts.stalled && a.oneIn(2):
 		parts = append(parts, "git resumes")
+	case p != nil && p.shim.isCheckpointing():
+		parts = append(parts, "CUT")
 	case p != nil && p.setup.state == setupAsking:
-		parts = append(parts, "person "+pick(a, []string{"allows", "allows", "denies"})+" "+p.setup.request.label)
+		parts = append(parts, "person "+pick(a, []string{"allows", "denies"})+" "+p.setup.request.label)
 	case p != nil && p.setup.state == setupRunning:
 		parts = append(parts, pick(a, setupTemplates))
 	case nested >= 0 && a.oneIn(8):

@@ -163,7 +163,9 @@ func (w *world) checkShimExit(s *simShim) {
 // checkLastChanges holds once all is quiet: a daemon that has had a shim's link to the end has the changes of its last run.
 func (w *world) checkLastChanges(p *process) {
 	s := p.shim
-	if l := s.lastLink(); !s.dead || s.killed || l.wasCut || l.daemon != w.daemon || len(s.links) > 1 || w.daemon.disturbed {
+	l := s.lastLink()
+	keptLink := len(s.links) == 1 && !l.wasCut && l.daemon == w.daemon && !w.daemon.disturbed
+	if !s.dead || s.killed || s.truth.wasGivenUp || !keptLink {
 		return
 	}
 	for _, o := range w.disk.thread(p.launch.Thread) {

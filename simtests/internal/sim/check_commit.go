@@ -181,8 +181,12 @@ func outcomeOf(r record.Record) record.Record {
 	case record.Run:
 		r.Actions = nil
 		r.Usage = record.Usage{}
-		r.Before, r.After, r.Changes = record.Checkpoint{}, record.Checkpoint{}, record.Changes{} // checkRunChanges lets each be set once
-		r.Conversation, r.Position = "", ""
+		r.Conversation = ""
+		r.Position = ""
+		// checkRunChanges lets each of these be set once.
+		r.Before = record.Checkpoint{}
+		r.After = record.Checkpoint{}
+		r.Changes = record.Changes{}
 		return r
 	case record.Subagent:
 		r.Actions = nil

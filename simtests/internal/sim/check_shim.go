@@ -28,6 +28,7 @@ type shimTruth struct {
 	toldToEnd         bool
 	toldToEndAt       time.Time
 	wasPaused         bool
+	wasGivenUp        bool   // by its daemon, after the kill grace
 	wasHeldUp         bool   // by a checkpoint that stalled
 	written           uint64 // the highest command
 	writtenHeld       uint64 // likewise, of those that may wait for a checkpoint

@@ -207,6 +207,9 @@ func (d *daemon) End(session string, gone func()) {
 }
 
 func (d *daemon) Kill(session string) {
+	if p := d.w.processNamed(session); p != nil && !d.dead {
+		p.shim.truth.wasGivenUp = true // even one that has gone, with its last frames on their way
+	}
 	if s := d.shimOf(session); s != nil {
 		d.w.reach(pausedShimKilled, s.paused)
 		s.kill()

@@ -176,6 +176,9 @@ var reviewTemplates = []string{
 	"person forks thread as THREAD ON",
 	"agent finishes ON | person forks thread as t4 ON | person sends NEW_RUN on t4",
 	"person prunes thread ON | person restores thread ON",
+	"person opens t6 in a worktree | person prunes thread on t6 & person sends NEW_RUN on t6 | person restores thread on t6 | person delegates NEW_TASK on t6",
+	"agent finishes ON | git stalls | person sends NEW_RUN ON",
+	"person forks thread as t3 ON | person sends NEW_COMMAND on t3",
 }
 
 // setupTemplates are for a process whose setup is running.
