@@ -113,9 +113,9 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 }
 
 func (w *world) reviewFacts(run record.Run) []string {
-	shared := "shared with"
+	var sharers []string
 	for _, thread := range run.Changes.SharedWith {
-		shared += " " + w.name(thread)
+		sharers = append(sharers, w.name(thread))
 	}
 	told := 0
 	for _, n := range w.truth.news[run.Thread] {
@@ -124,7 +124,7 @@ func (w *world) reviewFacts(run record.Run) []string {
 		}
 	}
 	return []string{
-		changesFact(run.Changes), either(run.Changes.SharedWith == nil, "not shared", shared), fmt.Sprintf("told %d news", told),
+		changesFact(run.Changes), either(sharers == nil, "not shared", "shared with "+strings.Join(sharers, " ")), fmt.Sprintf("told %d news", told),
 		either(run.Before.Tree != "" && run.After.Tree != "", "has checkpoints", "lacks a checkpoint"),
 	}
 }
