@@ -58,7 +58,7 @@ type Thread struct {
 	Rules           []Rule    `json:"rules,omitempty" doc:"Those that are for its family alone."`
 	EnvNames        []string  `json:"env,omitempty" doc:"The names of the variables that its agents are also given."`
 	ForkOf          string    `json:"fork_of,omitempty" doc:"The thread or run that it is a fork of."`
-	Changes         Changes   `json:"changes,omitzero" required:"false" doc:"Those of the latest run that made any."`
+	Changes         Changes   `json:"changes,omitzero" required:"false" doc:"Those of the latest run that made any, since it was last merged."`
 	PendingRequests int       `json:"pending_requests" doc:"Its own, and those of every thread beneath it."`
 	QueueHeld       bool      `json:"queue_held" doc:"Some of its queued runs start only once a person resumes them."`
 	Settled         bool      `json:"settled"`

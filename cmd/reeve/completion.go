@@ -56,7 +56,7 @@ func (c *cli) completeChanged(kinds []record.Kind) cobra.CompletionFunc {
 			if slices.Contains(kinds, record.KindThread) {
 				offer(t.ID, summary(t))
 			}
-			if slices.Contains(kinds, record.KindRun) && t.Changes.Files > 0 {
+			if slices.Contains(kinds, record.KindRun) && (t.Changes.Files > 0 || t.Worktree.Merged != "") {
 				c.offerChangedRuns(ctx, t.ID, offer)
 			}
 		}

@@ -32,7 +32,7 @@ func (c *cli) lsCommand() *cobra.Command {
 		})
 		return c.report(threads, func() {
 			if len(threads) > 0 {
-				c.tabulate(ctx, threads)
+				c.tabulate(threads)
 			}
 			if total == 0 {
 				c.hint("There are no threads yet: 'reeve run' starts one.")
@@ -77,8 +77,8 @@ func putAside(t record.Thread) string {
 	return ""
 }
 
-func (c *cli) tabulate(ctx context.Context, threads []record.Thread) {
-	hasChanges := slices.ContainsFunc(threads, func(t record.Thread) bool { return t.Changes.Files > 0 || t.Worktree.Merged != "" })
+func (c *cli) tabulate(threads []record.Thread) {
+	hasChanges := slices.ContainsFunc(threads, func(t record.Thread) bool { return changesCell(t).Text != "" })
 	var rows [][]term.Cell
 	branches := map[string]string{}
 	for _, t := range threads {
@@ -96,7 +96,7 @@ func (c *cli) tabulate(ctx context.Context, threads []record.Thread) {
 			{Text: placeOf(t), Style: term.Dim},
 		}
 		if hasChanges {
-			row = append(row, c.changesCell(ctx, t))
+			row = append(row, changesCell(t))
 		}
 		rows = append(rows, append(row, term.Cell{Text: branches[t.ID] + t.Title}))
 	}
@@ -115,21 +115,10 @@ func placeOf(t record.Thread) string {
 	return filepath.Base(t.Cwd)
 }
 
-func (c *cli) changesCell(ctx context.Context, t record.Thread) term.Cell {
-	if t.Worktree.Merged != "" && !c.hasWorkedSinceMerge(ctx, t) {
+func changesCell(t record.Thread) term.Cell {
+	words := briefChanges(t.Changes)
+	if words == "" && t.Worktree.Merged != "" && t.Status == record.Idle {
 		return term.Cell{Text: "merged", Style: term.Green}
 	}
-	return term.Cell{Text: briefChanges(t.Changes)}
-}
-
-// hasWorkedSinceMerge finds the runs that came after by the commit that they began at. In doubt it says yes.
-func (c *cli) hasWorkedSinceMerge(ctx context.Context, t record.Thread) bool {
-	hasChanged := false
-	for run, err := range c.daemon.Runs(ctx, t.ID, client.NewestFirst) {
-		hasChanged = hasChanged || run.Changes.Files > 0 || run.Changes.Error != "" || run.Status == record.Running
-		if err != nil || hasChanged && run.Before.Head == t.Worktree.Commit {
-			return true
-		}
-	}
-	return false
+	return term.Cell{Text: words}
 }

@@ -27,6 +27,10 @@ func (tx *tx) checkpointed(s *session, run string, taken provider.Checkpointed) 
 		n.run.Changes.SharedWith = s.sharedWith
 		tx.creditChanges(n.run)
 	}
+	if taken.Changes.Error != "" && tx.thread.Changes.Files == 0 { // or it would seem to have changed nothing
+		tx.thread.Changes = n.run.Changes
+		tx.touch(&tx.thread.Thread)
+	}
 	if taken.Changes.Error != "" && !s.checkpointFailed {
 		s.checkpointFailed = true
 		tx.notice(s.ID, fmt.Sprintf("Run %s has no checkpoint, so it has no diff and cannot be undone: %s", n.ID, n.run.Changes.Error))

@@ -30,6 +30,7 @@ func (tx *tx) merged(m command.Merged) {
 	if m.Commit != "" {
 		t.Worktree.Commit = m.Commit
 		t.Worktree.Merged = m.Into
+		t.Changes = record.Changes{}
 		text = fmt.Sprintf("Its work has been merged into %s, as commit %.12s.", m.Into, m.Commit)
 		tx.tellLater(fmt.Sprintf("The user has merged your work into %q. Your branch and your files are now at that commit.", m.Into))
 	}
