@@ -23,7 +23,8 @@ type Open struct {
 	// Trusted lets the programs and allow rules of the project in Cwd load. Its instructions load either way.
 	Trusted bool
 	// Fork, if it has a Conversation, is one to begin the new one as a copy of, as far as its Position. A codec that
-	// cannot make just that copy begins an empty one, and so does not say Forked.
+	// cannot make just that copy begins an empty one, and so does not say Forked. If it is too late
+	// for that, it says Unresumable, and the next process is given no Fork.
 	Fork Fork
 
 	// The rest are for the shim.

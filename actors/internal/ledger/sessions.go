@@ -55,8 +55,21 @@ func (tx *tx) switched(s *session, conversation string) {
 // pass, and only a person can tell whether a prompt makes sense without what came before.
 func (tx *tx) unresumable(s *session, reason string) {
 	t := tx.thread
+	if s.Status == record.Starting && t.fork().Conversation != "" {
+		tx.forkByTranscript(reason)
+		return
+	}
 	tx.broken(s, fmt.Sprintf("%s could not resume conversation %s, so the prompt was not sent. Send it again to retry, "+
 		"or first begin a new conversation with 'reeve set %s --fresh'. The reason: %s", t.Provider, t.Conversation, t.ID, reason))
+}
+
+// forkByTranscript replaces a provider that could not copy a conversation with one that is not asked to.
+func (tx *tx) forkByTranscript(reason string) {
+	t := tx.thread
+	t.Inherited = record.Inheritance{Transcript: t.Inherited.Transcript}
+	tx.touch(&t.Thread)
+	tx.notice(t.ID, fmt.Sprintf("%s could not copy the conversation, and is given a transcript. The reason: %s", t.Provider, reason))
+	tx.endSession(record.CauseReplaced, "")
 }
 
 func (tx *tx) setConversation(conversation string) {
