@@ -44,6 +44,10 @@ var outcomes = map[string]outcome{
 		"session": `resumed`,
 		"run 1":   `message "After."; used 100 40 7; completed`,
 	}},
+	"fork": {only: []string{"claude", "codex"}, stories: map[string]string{
+		"session": `forked`,
+		"run 1":   `message "After."; used 100 40 7; completed`,
+	}},
 	"steer": {only: []string{"claude", "codex", "pi"}, stories: map[string]string{
 		"run 1": `asks command ".*touch made.*"; allow; tool done ".*"; steered; message "Steered."; used 200 80 14; completed`,
 	}},
@@ -143,6 +147,9 @@ func (n *narrator) happened(event provider.Event) {
 		n.conversation = fact.Conversation
 		if fact.Conversation == n.open.Conversation {
 			n.say(speaker, "resumed")
+		}
+		if fact.Forked {
+			n.say(speaker, "forked")
 		}
 	case provider.Switched:
 		if !strings.HasPrefix(n.conversation, fact.Conversation+":") { // or it has only lost a mark

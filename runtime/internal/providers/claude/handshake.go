@@ -76,13 +76,13 @@ func (c *codec) becomeReady(step *provider.Step, _ struct{}, err error) {
 	c.ready = true
 	step.Emit(mainAgent, provider.Ready{
 		Conversation: c.conversation,
-		Capabilities: provider.Capabilities{Resume: true, Steer: true, StopSubagent: true, Probe: true},
+		Capabilities: provider.Capabilities{Resume: true, Steer: true, StopSubagent: true, Probe: true, Forked: isFork(c.open)},
 	})
 }
 
 // startFailed takes the result with which Claude exits in place of a handshake.
 func (c *codec) startFailed(step *provider.Step, r result) {
-	if c.open.Conversation != "" && strings.Contains(r.StartupFailure, "resume") {
+	if isFork(c.open) || c.open.Conversation != "" && strings.Contains(r.StartupFailure, "resume") {
 		step.Emit(mainAgent, provider.Unresumable{Error: r.problem()})
 		return
 	}

@@ -142,6 +142,7 @@ func (c *codec) endSpeech(step *provider.Step, status record.Status) {
 // utterance is an assistant's or a user's message. The latter carry the results of tools.
 type utterance struct {
 	origin
+	UUID    string `json:"uuid"`
 	Message struct {
 		ID      string  `json:"id"`
 		Content content `json:"content"`
@@ -158,6 +159,9 @@ func (c *codec) said(step *provider.Step, m utterance) {
 	streamed := from == mainAgent && m.Message.ID == c.speech.message
 	if from == mainAgent && !streamed {
 		c.endSpeech(step, record.Interrupted)
+	}
+	if streamed && c.run.isOpen() {
+		c.run.lastSaid = m.UUID
 	}
 	if m.Command.Outcome != "" {
 		c.commandError = m.Message.Content.text()

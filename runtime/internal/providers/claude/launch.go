@@ -59,12 +59,20 @@ func arguments(open provider.Open) []string {
 		args = append(args, "--model="+open.Model)
 	}
 	switch {
+	case isFork(open):
+		args = append(args, "--session-id="+conversation(open),
+			"--fork-session", "--resume="+open.Fork.Conversation, "--resume-session-at="+open.Fork.Position)
 	case open.Conversation == "":
 		args = append(args, "--session-id="+conversation(open))
 	case isConversationID(open.Conversation): // the codec refuses any other
 		args = append(args, "--resume="+open.Conversation)
 	}
 	return args
+}
+
+// isFork reports whether Claude is launched to copy a conversation. If it then cannot, it exits.
+func isFork(open provider.Open) bool {
+	return open.Conversation == "" && isConversationID(open.Fork.Conversation) && open.Fork.Position != ""
 }
 
 // isConversationID accepts only a UUID in its usual form. Claude would take other text for a title to search for.

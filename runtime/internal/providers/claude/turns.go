@@ -17,6 +17,7 @@ type run struct {
 	meter       meter
 	outcome     provider.TurnEnded // as things stand
 	refusal     string             // why the prompt was not taken, however a turn of Claude's own goes
+	lastSaid    string             // the uuid of the model's latest message
 	interrupted bool
 	ended       bool
 }
@@ -179,6 +180,9 @@ func (c *codec) endRunIfOver(step *provider.Step) {
 		r.outcome = provider.TurnEnded{Status: record.Failed, Error: r.refusal}
 	}
 	r.outcome.Status = cmp.Or(r.outcome.Status, record.Completed)
+	if r.outcome.Status == record.Completed { // any other may have results or steers after that message
+		r.outcome.Position = r.lastSaid
+	}
 	c.forgetItems(mainAgent)
 	step.Emit(mainAgent, r.outcome)
 }

@@ -23,6 +23,7 @@ type handshake struct {
 	user       settings
 	config     object // laid over the user's, for this thread. Codex does not store it, and dotted keys leave the rest in place.
 	unarchived bool
+	forked     bool
 }
 
 // isConfined says that Reeve confines the process, and so Codex cannot confine its commands.
@@ -81,6 +82,8 @@ func (c *codec) readConfig(step *provider.Step, h *handshake) {
 			broken(step, "would load %s, which this thread does not trust", folder)
 		case h.Conversation != "":
 			c.trustHooks(step, h, c.resume)
+		case h.Fork.Conversation != "":
+			c.trustHooks(step, h, c.fork)
 		default:
 			c.trustHooks(step, h, c.begin)
 		}
@@ -156,6 +159,23 @@ func (c *codec) unarchive(step *provider.Step, h *handshake) {
 	})
 }
 
+// fork needs no store: Codex saves the copy at once.
+func (c *codec) fork(step *provider.Step, h *handshake) {
+	params := c.threadParams(h)
+	params["threadId"] = h.Fork.Conversation
+	params["lastTurnId"] = h.Fork.Position
+	params["excludeTurns"] = true
+	jsonrpc.Call(&c.peer, step, "thread/fork", params, func(step *provider.Step, result threadResult, err error) {
+		if err != nil {
+			step.Emit(latest, provider.Notice{Text: "Codex could not copy the conversation, and is given a transcript. The reason: " + err.Error()})
+			c.begin(step, h)
+			return
+		}
+		h.forked = true
+		c.opened(step, h, result)
+	})
+}
+
 func (c *codec) begin(step *provider.Step, h *handshake) {
 	params := c.threadParams(h)
 	params["experimentalRawEvents"] = true
@@ -194,7 +214,7 @@ func (c *codec) opened(step *provider.Step, h *handshake, result threadResult) {
 	default:
 		c.root = result.Thread.ID
 		c.sandbox = c.turnSandbox(h, result.Sandbox.Type)
-		capabilities := provider.Capabilities{Resume: true, Steer: true, StopSubagent: true, Probe: true}
+		capabilities := provider.Capabilities{Resume: true, Steer: true, StopSubagent: true, Probe: true, Forked: h.forked}
 		step.Emit(latest, provider.Ready{Conversation: c.root, Capabilities: capabilities})
 	}
 }

@@ -118,6 +118,7 @@ func (c *codec) turnCompleted(step *provider.Step, params turnParams) {
 	}
 	delete(c.active, c.root)
 	ending := params.ending(t)
+	ending.Position = t.Turn
 	t.ending = &ending
 	if t.run.stopped {
 		c.endCommands(step, c.root)
