@@ -37,6 +37,7 @@ var claude = agent{
 	otherModel:      "scripted-other",
 	countsEveryCall: true,
 	steers:          true,
+	forks:           true,
 	question: func(*world) call {
 		return call{tool: "AskUserQuestion", arguments: object{"questions": []object{{
 			"header": "Colour", "question": "Which colour?", "multiSelect": false,

@@ -52,6 +52,7 @@ var codex = agent{
 	otherModel:      "scripted-other",
 	countsEveryCall: true,
 	steers:          true,
+	forks:           true,
 	question: func(*world) call {
 		return call{namespace: "message_user", tool: "request_user_input", arguments: object{"questions": []object{{
 			"id": "colour", "header": "Colour", "question": "Which colour?",

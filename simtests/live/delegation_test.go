@@ -15,11 +15,16 @@ import (
 // newFamily is a world whose threads are the parent's provider's, and that has the child's too.
 func newFamily(t *testing.T, parent, child agent) (w *world, thread string) {
 	w = newWorld(t, parent)
-	w.model.speak(child.dialect)
-	command, env := child.setUp(w)
-	w.env, w.others = append(w.env, env...), fmt.Sprintf("[providers.%s]\ncommand = %s\n", child.name, toJSON(command))
-	w.configure()
+	w.addProvider(child)
 	return w, w.open(record.ModeAsk)
+}
+
+func (w *world) addProvider(other agent) {
+	w.model.speak(other.dialect)
+	command, env := other.setUp(w)
+	w.env = append(w.env, env...)
+	w.others = fmt.Sprintf("[providers.%s]\ncommand = %s\n", other.name, toJSON(command))
+	w.configure()
 }
 
 // call has the parent use one of Reeve's tools in a run of its own, and returns what the model got back.

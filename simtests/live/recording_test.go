@@ -75,6 +75,12 @@ var scenarios = []scenario{
 		w.expectText("what the model was sent", w.model.lastAsked(run.Prompt).texts("user"), first.Prompt)
 		return run
 	}},
+	{name: "fork", can: func(a agent) bool { return a.forks }, act: func(w *world) record.Run {
+		first := w.ended(w.send(w.openWorktree(record.ModeAsk).ID, say("Before.")), record.Completed)
+		run := w.ended(w.send(w.fork(first, record.Fork{}).ID, say("After.")), record.Completed)
+		w.expectText("what the model was sent", w.model.lastAsked(run.Prompt).texts("user"), first.Prompt)
+		return run
+	}},
 	{name: "steer", can: func(a agent) bool { return a.steers }, act: func(w *world) record.Run {
 		run := w.send(w.open(record.ModeAsk), use(w.command("touch made")), say("Not steered."))
 		request := w.approvalOf("touch made")

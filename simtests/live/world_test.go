@@ -43,6 +43,7 @@ type agent struct {
 	// countsEveryCall says that a turn's usage covers all its calls of the model, and not just the last.
 	countsEveryCall bool
 	steers          bool
+	forks           bool // by itself, with no transcript
 	// question asks "Which colour?", offering Teal and Ochre, and waits for the answer.
 	question func(w *world) call
 
