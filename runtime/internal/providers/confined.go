@@ -70,7 +70,7 @@ func (r Recipe) confine(launch *Launch, open provider.Open, data datadir.Dir, ad
 		c.Ports = portsOf(slices.Concat(launch.Hosts, open.LocalHosts))
 	}
 	launch.plan = c.Plan
-	launch.Command = append(command, c.needs.Args...)
+	launch.Command = slices.Concat(command, c.needs.Args)
 	return nil
 }
 
