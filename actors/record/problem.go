@@ -33,11 +33,12 @@ func (c Code) Errorf(format string, args ...any) error {
 
 // Problem is a refusal. The refused command changed nothing.
 type Problem struct {
-	Code    Code     `json:"code" doc:"Stable, for programs."`
-	Detail  string   `json:"detail" doc:"For people."`
-	Remedy  string   `json:"remedy,omitempty" doc:"With a spent sign-in code, the command that makes another."`
-	Files   []string `json:"files,omitempty" doc:"With conflict, the first 100 that are in the way."`
-	Request *Request `json:"request,omitempty" doc:"With request_closed, the request as it closed."`
+	Code       Code     `json:"code" doc:"Stable, for programs."`
+	Detail     string   `json:"detail" doc:"For people."`
+	Remedy     string   `json:"remedy,omitempty" doc:"With a spent sign-in code, the command that makes another."`
+	Files      []string `json:"files,omitempty" doc:"With conflict, the first 100 that are in the way."`
+	Resolvable bool     `json:"resolvable,omitempty" doc:"With conflict, that a merge with resolve would hand those files to the agent."`
+	Request    *Request `json:"request,omitempty" doc:"With request_closed, the request as it closed."`
 }
 
 func (p *Problem) Error() string { return p.Detail }

@@ -104,7 +104,9 @@ func (m *Merge) commitWork(message string) (err error) {
 
 // Refusal is that of a merge which has conflicts.
 func (m *Merge) Refusal() error {
-	return conflict("nothing was merged, since there are conflicts in %s: --resolve hands them to the agent", m.Conflicts)
+	refusal := conflict("nothing was merged, since there are conflicts in %s: --resolve hands them to the agent", m.Conflicts)
+	refusal.Resolvable = true
+	return refusal
 }
 
 // Landing plans a merge that has no conflicts.

@@ -124,7 +124,7 @@ const (
 )
 
 // conflict is the refusal for files that are in the way. why has a %s for them.
-func conflict(why string, files []string) error {
+func conflict(why string, files []string) *record.Problem {
 	return &record.Problem{Code: record.Conflict, Detail: fmt.Sprintf(why, nameFiles(files, maxNamed)), Files: asText(files)}
 }
 
