@@ -9,11 +9,13 @@ const slowReplyMs = 600_000;
 
 /** A refusal by the daemon, which changed nothing. */
 export class Problem extends Error {
-  /** @param {{code: string, detail: string, remedy?: string}} problem */
-  constructor({ code, detail, remedy }) {
+  /** @param {{code: string, detail: string, remedy?: string, files?: string[], resolvable?: boolean}} problem */
+  constructor({ code, detail, remedy, files, resolvable }) {
     super(detail);
     this.code = code;
     this.remedy = remedy;
+    this.files = files;
+    this.resolvable = resolvable ?? false;
   }
 }
 
@@ -61,12 +63,12 @@ export async function call(method, path, body, { key, slow } = {}) {
 }
 
 /**
- * Reads an item's text, up to a limit.
- * @param {string} id
+ * Reads a text, up to a limit.
+ * @param {string} path
  * @param {number} maxBytes
  */
-export async function content(id, maxBytes) {
-  const reply = await open(`v1/items/${id}/content`, { signal: AbortSignal.timeout(bodyMs) });
+export async function readText(path, maxBytes) {
+  const reply = await open(path, { signal: AbortSignal.timeout(bodyMs) });
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   let text = "", room = maxBytes;
   for await (const chunk of chunksOf(reply)) {

@@ -5,6 +5,7 @@ import { drawAttention } from "./attention.js";
 import { drawWith, h, redraw } from "./dom.js";
 import { Link } from "./link.js";
 import { shareConnections } from "./tabs.js";
+import { changesView } from "./views/changes.js";
 import { connectionBanner } from "./views/connection.js";
 import { inboxView, requestView } from "./views/inbox.js";
 import { keysDialog } from "./views/keys.js";
@@ -16,6 +17,7 @@ import { threadsView } from "./views/threads.js";
 import { hint, toasts } from "./views/toast.js";
 import { tokensView } from "./views/tokens.js";
 import { treeView } from "./views/tree.js";
+import { worktreesView } from "./views/worktrees.js";
 
 /** How often ages are brought up to date. */
 const tickMs = 1000;
@@ -36,15 +38,17 @@ export function start() {
   }
 
   function route() {
-    const [, name = "", id = ""] = location.hash.split(/[/?]/);
+    const [, name = "", id = "", part = "", run = ""] = location.hash.split(/[/?]/);
     family?.follow(false);
     family = name === "threads" && id ? new Link(id.replace(/^(thr_)?/, "thr_"), redraw) : undefined;
     connect();
     main.dataset.view = family ? "thread" : name;
+    if (family && part === "changes") return changesView(family, run && run.replace(/^(run_)?/, "run_"));
     if (family) return threadView(family);
     if (name === "requests" && id) return requestView(all, id.replace(/^(req_)?/, "req_"));
     if (name === "threads") return threadsView(all);
     if (name === "tree") return treeView(all);
+    if (name === "worktrees") return worktreesView(all);
     if (name === "rules") return rulesView(all);
     if (name === "tokens") return tokensView(all);
     return name === "new" ? newThreadView(all) : inboxView(all);

@@ -9,14 +9,20 @@ export class Listing {
   items;
   /** Why the latest fetch failed, or "". */
   failure = "";
+  isFetching = false;
 
   #path;
+  #options;
   #occasion = "";
   #fetches = 0;
 
-  /** @param {string} path */
-  constructor(path) {
+  /**
+   * @param {string} path
+   * @param {{slow?: boolean, newestFirst?: boolean}} [options] how the daemon gives it
+   */
+  constructor(path, options = {}) {
     this.#path = path;
+    this.#options = options;
   }
 
   /**
@@ -32,10 +38,12 @@ export class Listing {
 
   async fetch() {
     const number = ++this.#fetches;
-    const reply = await call("GET", this.#path).catch(error => error);
+    this.isFetching = true;
+    const reply = await call("GET", this.#path, undefined, { slow: this.#options.slow }).catch(error => error);
     if (number !== this.#fetches) return; // a later one knows better
+    this.isFetching = false;
     this.failure = reply instanceof Error ? explain(reply) : "";
-    if (!this.failure) this.items = reply.items;
+    if (!this.failure) this.items = this.#options.newestFirst ? reply.items.reverse() : reply.items;
     redraw();
   }
 

@@ -4,14 +4,20 @@
  * @typedef {{id: string, status: string, cause?: string, created_at: string, closed_at?: string, actions?: string[]}} Header
  * @typedef {Header & {thread: string, error?: string}} Owned
  *
+ * @typedef {{path: string, branch: string, repository?: string, from?: string, merged_into?: string, removed?: boolean}} Worktree
+ * @typedef {{files: number, added: number, removed: number, paths?: string[], shared_with?: string[], error?: string}} Changes
+ * @typedef {{path: string, old_path?: string, status: string, added: number, removed: number, binary?: boolean,
+ *   old_mode?: string, new_mode?: string}} FileChange
+ *
  * @typedef {Header & {provider: string, model?: string, cwd: string, mode: string, applied_mode?: string, title?: string,
- *   parent?: string, worktree?: {path: string, branch: string, repository?: string}, pending_requests: number, settled: boolean,
+ *   parent?: string, worktree?: Worktree, fork_of?: string, changes?: Changes, pending_requests: number, settled: boolean,
  *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string, family?: string, rules?: Rule[]}} Thread
  * @typedef {Owned & {pid?: number, detached?: boolean, confinement?: {no_writes?: boolean, sandbox?: boolean}}} Session
  * @typedef {Owned & {session?: string, origin: string, prompt?: string, prompt_truncated?: boolean, started_at?: string,
- *   held_by?: string, usage?: {input_tokens: number, output_tokens: number}}} Run
+ *   held_by?: string, usage?: {input_tokens: number, output_tokens: number},
+ *   before?: object, after?: object, changes?: Changes, undoes?: string}} Run
  * @typedef {Owned & {owner: string, title?: string, job?: boolean}} Subagent
- * @typedef {Owned & {child_thread: string, title?: string, delivery?: string, wake_error?: string}} Task
+ * @typedef {Owned & {child_thread: string, title?: string, delivery?: string, wake_error?: string, changes?: Changes}} Task
  * @typedef {Owned & {owner: string, kind: string, request?: string, title?: string, text?: string, size: number}} Item
  *
  * @typedef {{id: string, text: string, options?: string[], descriptions?: string[], multiple?: boolean}} Question
@@ -79,6 +85,9 @@ export const isUnfinished = thread => thread.status !== "idle" || thread.pending
  * @param {Thread} thread
  */
 export const standing = thread => (thread.status === "idle" && offers(thread, "resume") ? "held" : thread.status);
+
+/** @param {Thread} thread */
+export const canMerge = ({ worktree }) => worktree !== undefined && !worktree.removed;
 
 /** @param {Thread} thread */
 export function shelfOf(thread) {

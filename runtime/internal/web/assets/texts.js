@@ -1,7 +1,7 @@
 // The text of a stream's items. A record has only its start; the stream has all that is added
 // while the page listens; and what lies between the two is fetched.
 
-import { content } from "./api.js";
+import { readText } from "./api.js";
 import { bytesIn } from "./records.js";
 
 /**
@@ -49,7 +49,7 @@ export class Texts {
     /** @type {Piece[]} */
     const pieces = [];
     this.#meanwhile.set(id, pieces);
-    const text = await content(id, maxTextBytes).finally(() => this.#meanwhile.delete(id));
+    const text = await readText(`v1/items/${id}/content`, maxTextBytes).finally(() => this.#meanwhile.delete(id));
     this.begin(id, text);
     for (const piece of pieces) this.append(piece);
   }

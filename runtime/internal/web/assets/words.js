@@ -3,7 +3,7 @@
 import { isApproval, kindOf } from "./records.js";
 import { oneLine } from "./text.js";
 
-/** @import { Header, Request, Run, Session, Thread } from "./records.js" */
+/** @import { Changes, Header, Request, Run, Session, Thread } from "./records.js" */
 
 /** @type {Record<string, string>} Narrowest first. */
 export const modes = {
@@ -63,13 +63,26 @@ export const whyHeld = ({ held_by = "" }) => holds[held_by] ?? causes[held_by] ?
 export const pickedBy = { allow: "Allow picks", allow_session: "Allow for the session picks", deny: "Deny picks" };
 
 /** @type {Record<string, string>} The runs that no person began. */
-export const origins = { task: "Task from the parent", wake: "Woken with results", answer: "Your answer", provider: "Begun by the provider" };
+export const origins = {
+  task: "Task from the parent", wake: "Woken with results", answer: "Your answer", provider: "Begun by the provider", merge: "Conflicts to resolve", undo: "An undo",
+};
+
+const maxTurnName = 60;
+
+/** @param {Run} run */
+export function turnName({ origin, prompt = "" }) {
+  const name = origins[origin] ?? oneLine(prompt);
+  return name.length > maxTurnName ? `${name.slice(0, maxTurnName).toWellFormed()}…` : name;
+}
 
 /** @param {string} text */
 export const capital = text => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @type {(n: number, noun: string) => string} */
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+/** @param {Changes} changes */
+export const changeCounts = ({ files, added, removed, error }) => (error ? "no checkpoint" : `${count(files, "file")} +${added} −${removed}`);
 
 /** @param {Thread} [thread] */
 export const threadName = thread => thread?.title || (thread ? "New thread" : "A thread");
@@ -160,7 +173,8 @@ export const date = time => dates.format(Date.parse(time));
 /** @param {number} bytes */
 export function size(bytes) {
   if (bytes < 1 << 10) return count(bytes, "byte");
-  return bytes < 1 << 20 ? `${Math.round(bytes / (1 << 10))} KiB` : `${(bytes / (1 << 20)).toFixed(1)} MiB`;
+  if (bytes < 1 << 20) return `${Math.round(bytes / (1 << 10))} KiB`;
+  return bytes < 1 << 30 ? `${(bytes / (1 << 20)).toFixed(1)} MiB` : `${(bytes / (1 << 30)).toFixed(1)} GiB`;
 }
 
 /** @param {string} path */
@@ -170,4 +184,8 @@ const folder = path => path.split(/[\\/]/).findLast(Boolean) ?? path;
  * Where a thread works, in short.
  * @param {Thread} thread
  */
-export const whereabouts = ({ cwd, worktree }) => (worktree ? `${folder(worktree.repository ?? "worktree")} on ${worktree.branch}` : folder(cwd));
+export function whereabouts({ cwd, worktree }) {
+  if (!worktree) return folder(cwd);
+  const { repository = "worktree", branch, merged_into, removed } = worktree;
+  return [`${folder(repository)} on ${branch}`, merged_into && `last merged into ${merged_into}`, removed && "pruned"].filter(Boolean).join(", ");
+}

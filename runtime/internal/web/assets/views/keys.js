@@ -56,7 +56,7 @@ function listen(shortcuts) {
     const { key, target } = event, field = target instanceof Element && target.matches(fields) && target;
     if (key === "Escape" && !event.isComposing) {
       typing = false;
-      if (field && !field.closest("dialog")) /** @type {HTMLElement | null} */ (field.closest(".card, main"))?.focus({ preventScroll: true });
+      if (field && !field.closest("dialog")) /** @type {HTMLElement | null} */ (field.closest(".card, .comment, main"))?.focus({ preventScroll: true });
       return;
     }
     typing ||= Boolean(field);

@@ -6,7 +6,7 @@ import { cannot, may } from "../holder.js";
 import { draft, keepDraft } from "../storage.js";
 import { capital, modes } from "../words.js";
 import { focusOnArrival } from "./composer.js";
-import { field, isTouch, linkTo, page, verbatim } from "./parts.js";
+import { choice, field, isTouch, linkTo, page, providerOption, verbatim } from "./parts.js";
 import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
 
 /**
@@ -22,19 +22,25 @@ import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
  * @property {string} [allow]
  * @property {string} [deny]
  * @property {boolean} [worktree]
+ * @property {string} [base]
+ * @property {string} [branch]
+ * @property {boolean} [withChanges]
  * @property {boolean} [isModeChosen]
  * @property {{key: string, filledIn: string}} [tried] a call that may have arrived
  */
 
-const maxSuggestions = 20;
+const maxSuggestions = 20, maxTitle = 80;
 const draftName = "new-thread";
 const narrowestFirst = Object.keys(modes);
 
 /** @type {(commands: HTMLTextAreaElement) => Rule[]} Each line is one, and the field's name is their effect. */
 const rulesIn = ({ name, value }) => value.split("\n").filter(line => line.trim()).map(command => ({ effect: name, command }));
 
-/** @type {(input: HTMLElement, label: string, hint: string) => HTMLElement} */
-const choice = (input, label, hint) => h("label", { class: "choice" }, input, h("span", {}, label, h("small", {}, hint)));
+/**
+ * The daemon titles a thread by its first prompt too, but that comes after its branch has been named.
+ * @param {string} prompt
+ */
+const titleFrom = prompt => [...prompt.trim().split("\n", 1)[0]].slice(0, maxTitle).join("").trim();
 
 /** @param {Link} link */
 export function newThreadView(link) {
@@ -43,6 +49,10 @@ export function newThreadView(link) {
   const provider = h("select", { name: "provider", required: true, onchange: changeProvider });
   const model = h("input", { name: "model", autocapitalize: "off", spellcheck: "false" });
   const worktree = h("input", { type: "checkbox", name: "worktree" });
+  const base = h("input", { ...verbatim, name: "base", placeholder: "HEAD" }), branch = h("input", { ...verbatim, name: "branch", placeholder: "From the prompt" });
+  const withChanges = h("input", { type: "checkbox", name: "with_changes" });
+  const branching = h("div", { class: "contents" }, h("div", { class: "pair" }, field("Start from", base), field("New branch", branch)),
+    choice(withChanges, "Take uncommitted changes along", "They are copied, and stay in your checkout too"));
   const allow = h("textarea", { ...verbatim, name: "allow", rows: 2, placeholder: "go test *" });
   const deny = h("textarea", { ...verbatim, name: "deny", rows: 2, placeholder: "git push *" });
   const radios = narrowestFirst.map(mode => h("input", { type: "radio", name: "mode", value: mode, onclick: chooseMode }));
@@ -62,10 +72,14 @@ export function newThreadView(link) {
   [prompt.value, cwd.value, model.value] = [kept.prompt ?? "", kept.cwd ?? "", kept.model ?? ""];
   [allow.value, deny.value] = [kept.allow ?? "", kept.deny ?? ""];
   worktree.checked = kept.worktree ?? false;
+  base.value = kept.base ?? "";
+  branch.value = kept.branch ?? "";
+  withChanges.checked = kept.withChanges ?? false;
   setMode(kept.mode ?? "ask");
 
   function keep() {
     Object.assign(kept, { prompt: prompt.value, cwd: cwd.value, model: model.value, allow: allow.value, deny: deny.value, worktree: worktree.checked });
+    Object.assign(kept, { base: base.value, branch: branch.value, withChanges: withChanges.checked });
     if (providers) Object.assign(kept, { provider: provider.value, mode: mode() });
     keepDraft(draftName, kept);
     redraw();
@@ -87,9 +101,7 @@ export function newThreadView(link) {
     patch(directories, [...new Set(used)].slice(0, maxSuggestions).map(value => h("option", { value })));
     cwd.value ||= used[0] ?? "";
     providers = (await call("GET", "v1/providers")).items;
-    patch(provider, providers?.map(({ name, available, default: isDefault }) => h("option", {
-      value: name, selected: kept.provider ? name === kept.provider : isDefault, disabled: !available,
-    }, available ? name : `${name} (not installed)`)));
+    patch(provider, providers?.map(one => providerOption(one, kept.provider ? one.name === kept.provider : one.default)));
     if (!kept.mode) setMode(providersMode());
     redraw();
   }
@@ -99,6 +111,7 @@ export function newThreadView(link) {
     const body = {
       cwd: cwd.value.trim(), provider: provider.value, model: model.value.trim(), mode: mode(),
       isolation: worktree.checked ? "worktree" : "shared", rules: [allow, deny].flatMap(rulesIn),
+      ...(worktree.checked && { title: titleFrom(prompt.value), base: base.value.trim(), branch: branch.value.trim(), with_changes: withChanges.checked }),
     };
     const filledIn = JSON.stringify([body, prompt.value]);
     if (kept.tried?.filledIn !== filledIn) kept.tried = { key: newKey(), filledIn };
@@ -144,6 +157,7 @@ export function newThreadView(link) {
   function update() {
     form.hidden = !may("admin");
     patch(limited, form.hidden && cannot("start a thread"));
+    branching.hidden = !worktree.checked;
     submit.disabled = busy || !link.live || !providers;
     patch(submit, !busy ? "Start thread" : worktree.checked ? "Making the worktree…" : "Starting…");
     model.placeholder = chosenProvider()?.model ?? "The provider’s default";
@@ -157,7 +171,7 @@ export function newThreadView(link) {
   };
   const form = h("form", { class: "form", onsubmit, oninput: keep },
     field("Prompt", prompt), field("Directory", cwd), directories,
-    choice(worktree, "Use a git worktree", "On a new branch from HEAD, so that your checkout is left alone"),
+    choice(worktree, "Use a git worktree", "On a new branch, so that your checkout is left alone"), branching,
     h("div", { class: "pair" }, field("Provider", provider), field("Model", model)),
     h("fieldset", {}, h("legend", {}, "Mode", usualMode), h("div", { class: "pair" }, radios.map(radio => choice(radio, capital(radio.value), modes[radio.value])))),
     h("details", { open: Boolean(allow.value || deny.value) }, h("summary", {}, "Rules for this thread and those beneath it"),

@@ -11,7 +11,7 @@ import { toast } from "./toast.js";
 /**
  * @import { Child } from "../dom.js"
  * @import { Link } from "../link.js"
- * @import { Header, Request } from "../records.js"
+ * @import { Header, Provider, Request, Thread } from "../records.js"
  */
 
 /**
@@ -33,8 +33,16 @@ export const age = time => h("time", { datetime: time, title: date(time) }, span
 /** @param {string} id of a thread or a request */
 export const linkTo = id => `#/${pathOf(id)}`;
 
+/** @type {(thread: string, run?: string) => string} */
+export const linkToChanges = (thread, run) => `${linkTo(thread)}/changes${run ? `/${encodeURIComponent(run)}` : ""}`;
+
 /** @type {(name: string, title: string, ...text: Child[]) => HTMLElement} */
 export const empty = (name, title, ...text) => h("div", { class: "empty" }, icon(name), h("h2", {}, title), h("p", {}, text));
+
+/** @type {(link: Link, thread: Thread) => string | undefined} The thread that one is a fork of. */
+export const forkSource = (link, { fork_of = "" }) => (kindOf(fork_of) === "run" ? link.find("runs", fork_of)?.thread : fork_of);
+
+export const threadGone = () => empty("thread", "This thread was not found", "It may have been deleted. ", h("a", { href: "#/threads" }, "See all threads"));
 
 /** @type {(bar: Child[], ...content: Child[]) => HTMLElement} A view with a bar, and one column that scrolls. */
 export const page = (bar, ...content) =>
@@ -48,6 +56,13 @@ export const deliveryWarning = request => undelivered(request) && h("small", { c
 
 /** @type {(label: string, control: HTMLElement, help?: HTMLElement) => HTMLElement} */
 export const field = (label, control, help) => h("label", { class: "field" }, h("span", {}, label), control, help);
+
+/** @type {(input: HTMLElement, label: string, hint: string) => HTMLElement} */
+export const choice = (input, label, hint) => h("label", { class: "choice" }, input, h("span", {}, label, h("small", {}, hint)));
+
+/** @type {(provider: Provider, selected: boolean) => HTMLElement} */
+export const providerOption = ({ name, available }, selected) =>
+  h("option", { value: name, selected, disabled: !available }, available ? name : `${name} (not installed)`);
 
 /** The attributes of a field whose text a phone must not improve. */
 export const verbatim = { class: "mono", autocapitalize: "off", autocorrect: "off", autocomplete: "off", spellcheck: "false" };

@@ -6,21 +6,21 @@ import { icon } from "../icons.js";
 import { Markdown } from "../markdown.js";
 import { oneLine, uncoloured } from "../text.js";
 import { maxTextBytes } from "../texts.js";
-import { capital, effort, ending, gist, outcome, said, size, statusOf } from "../words.js";
+import { capital, ending, gist, outcome, said, size, statusOf } from "../words.js";
 import { deliveryWarning, dot, linkTo, unseen } from "./parts.js";
+import { runEnding } from "./run-ending.js";
+import { tally } from "./tally.js";
 import { toast } from "./toast.js";
 
 /**
  * @import { Link } from "../link.js"
- * @import { Item, Owned, Request, Run, Task } from "../records.js"
+ * @import { Item, Owned, Request, Task } from "../records.js"
  * @typedef {{el: HTMLElement, update: (record: any, above?: Owned) => void}} Row
  */
 
 /** The rows that keep no state of their own. */
 export const lines = {
-  /** @param {Run} run */
-  ending: run => h("div", { class: `ending ${run.status}` },
-    h("p", {}, [ending(run), effort(run)].filter(Boolean).join(" · ")), run.error && h("pre", {}, uncoloured(run.error))),
+  ending: runEnding,
 
   /** @param {Request} request */
   request: request => h("a", { class: "line", href: linkTo(request.id) },
@@ -37,7 +37,8 @@ export const lines = {
 
   /** @param {Task} task */
   task: task => h("a", { class: "line", href: linkTo(task.child_thread) },
-    icon("task"), h("b", {}, "Delegated"), h("span", { class: "clip" }, task.title), h("small", { title: ending(task) }, dot(task.status), capital(statusOf(task)))),
+    icon("task"), h("b", {}, "Delegated"), h("span", { class: "clip" }, task.title),
+    h("small", { title: ending(task) }, dot(task.status), capital(statusOf(task))), tally(task.changes)),
 };
 
 /** @type {(link: Link, draw: (record: any, link: Link) => HTMLElement) => Row} */
@@ -48,7 +49,7 @@ export const lineRow = (link, draw) => {
   return {
     el,
     update(record) {
-      if (record === shown && draw !== lines.blocked) return; // that one reads the link too
+      if (record === shown && draw !== lines.blocked && draw !== lines.ending) return; // those read the link too
       shown = record;
       patch(el, draw(record, link));
     },

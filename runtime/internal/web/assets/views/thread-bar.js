@@ -4,9 +4,11 @@ import { call, explain } from "../api.js";
 import { h, patch } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
-import { offers, pathOf, shelfOf, standing } from "../records.js";
+import { canMerge, offers, pathOf, shelfOf, standing } from "../records.js";
 import { capital, date, threadName, whereabouts } from "../words.js";
-import { command, dot, linkTo, stopButton } from "./parts.js";
+import { askToFork } from "./fork.js";
+import { askToMerge } from "./merge.js";
+import { command, dot, forkSource, linkTo, linkToChanges, stopButton } from "./parts.js";
 import { settingsDialog } from "./settings.js";
 import { toast } from "./toast.js";
 
@@ -56,7 +58,7 @@ export function threadBar(link, toggleTree) {
 
   /** @param {Thread} thread */
   function update(thread) {
-    const shelf = shelfOf(thread), idle = thread.status === "idle";
+    const shelf = shelfOf(thread), idle = thread.status === "idle", source = forkSource(link, thread);
     const resting = shelf === "snoozed" ? `Snoozed until ${date(thread.snoozed_until ?? "")}` : capital(shelf);
     patch(content,
       h("a", { class: "button quiet square back", href: thread.parent ? linkTo(thread.parent) : "#/threads",
@@ -64,15 +66,19 @@ export function threadBar(link, toggleTree) {
       h("div", { class: "heading" }, h("h1", { class: "clip" }, threadName(thread)), h("p", {},
         h("span", { class: "status" }, dot(standing(thread)), idle && shelf !== "active" ? resting : capital(standing(thread))),
         thread.parent && h("a", { class: "parent", href: linkTo(thread.parent) }, "Parent thread"),
+        source && h("a", { class: "parent", href: linkTo(source) }, "Original thread"),
         h("span", {}, [thread.provider, thread.model].filter(Boolean).join(" ")),
         h("span", { class: "clip", title: thread.cwd }, thread.worktree ? whereabouts(thread) : thread.cwd))),
       !idle && stopButton(link, thread, threadName(thread)),
+      h("a", { class: "button quiet to-changes", "data-key": "changes", href: linkToChanges(thread.id), "aria-label": "Changes" }, icon("file_change"), h("span", {}, "Changes")),
       h("button", { class: "quiet square toggle-tree", "data-key": "tree", "aria-label": "Supervision tree", "aria-pressed": String(treeShown),
         onclick: () => (treeShown = toggleTree()) }, icon("tree")),
       h("button", { class: "quiet square", "data-key": "menu", "aria-label": "More", popovertarget: menu.id }, icon("more")));
     settings.update(thread);
     patch(menu,
       entry("Settings…", () => settings.open(thread), "read"),
+      canMerge(thread) && entry("Merge…", () => askToMerge(link, thread)),
+      entry("Fork…", () => askToFork(link, thread)),
       offers(thread, "settle") && setting("Settle", { settled: true }),
       thread.settled && setting("Unsettle", { settled: false }),
       offers(thread, "snooze") && [snooze("an hour", 1), snooze("a day", 24), snooze("a week", 7 * 24)],

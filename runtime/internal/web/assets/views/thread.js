@@ -2,18 +2,26 @@
 
 import { arrange, h, patch, redraw } from "../dom.js";
 import { cannot, may } from "../holder.js";
-import { capital } from "../words.js";
+import { capital, threadName } from "../words.js";
 import { cardList } from "./cards.js";
 import { composer } from "./composer.js";
 import { heldNotice } from "./held.js";
-import { empty } from "./parts.js";
+import { forkSource, linkTo, threadGone } from "./parts.js";
 import { threadBar } from "./thread-bar.js";
 import { timeline } from "./timeline.js";
 import { tree } from "./tree.js";
 
-/** @param {import("../records.js").Thread} thread */
-function places({ cwd, worktree }) {
-  const facts = [["Repository", worktree?.repository], ["Branch", worktree?.branch], ["Directory", cwd]];
+/**
+ * @param {import("../link.js").Link} link
+ * @param {import("../records.js").Thread} thread
+ */
+function places(link, thread) {
+  const { cwd, worktree } = thread, source = forkSource(link, thread);
+  const facts = [
+    ["Fork of", source && h("a", { href: linkTo(source) }, threadName(link.find("threads", source)))],
+    ["Repository", worktree?.repository], ["Branch", worktree?.branch], ["Came from", worktree?.from], ["Last merged into", worktree?.merged_into],
+    [worktree?.removed ? "Directory, now pruned" : "Directory", cwd],
+  ];
   return h("dl", { class: "facts" }, facts.flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", { class: "mono" }, value)] : [])));
 }
 
@@ -29,7 +37,7 @@ export function threadView(link) {
   const waiting = h("h2"), dock = h("div", { class: "dock" }, waiting, cards.el), aside = h("aside", { "aria-label": "Supervision tree" });
   const held = h("div", { class: "contents" }), limited = h("p", { class: "limited" });
   const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, held, dock, writer.el, limited), aside);
-  const gone = empty("thread", "This thread was not found", "It may have been deleted. ", h("a", { href: "#/threads" }, "See all threads"));
+  const gone = threadGone();
   const el = h("div", { class: "view thread" });
   /** @type {Set<string>} */
   const unfolded = new Set();
@@ -55,7 +63,7 @@ export function threadView(link) {
     patch(held, heldNotice(link, thread));
     updateDock();
     story.update();
-    if (aside.offsetParent) patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id], unfolded), h("h2", {}, "Where it works"), places(thread));
+    if (aside.offsetParent) patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id], unfolded), h("h2", {}, "Where it works"), places(link, thread));
   }
   return { el, update };
 }

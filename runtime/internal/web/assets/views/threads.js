@@ -7,6 +7,7 @@ import { icon } from "../icons.js";
 import { isUnfinished, shelfOf, standing } from "../records.js";
 import { capital, date, threadName, whereabouts } from "../words.js";
 import { age, badge, dot, empty, linkTo, page } from "./parts.js";
+import { tally } from "./tally.js";
 import { toast } from "./toast.js";
 
 /**
@@ -39,7 +40,7 @@ const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a
     shelfOf(thread) === "snoozed" ? `Until ${date(thread.snoozed_until ?? "")}` : capital(standing(thread)),
     thread.provider, thread.mode, whereabouts(thread),
   ].join(" · "))),
-  badge(thread.pending_requests), age(thread.created_at)));
+  tally(thread.changes), badge(thread.pending_requests), age(thread.created_at)));
 
 /** @type {(thread: Thread, sought: string) => boolean} It looks where the daemon does. */
 const matches = ({ title, provider, cwd, worktree }, sought) => [title, provider, cwd, worktree?.repository, worktree?.branch].join(" ").toLowerCase().includes(sought);
@@ -56,6 +57,7 @@ export function threadsView(link) {
   let archive = newArchive("");
   const tabs = h("div", { class: "segments", role: "group", "aria-label": "Show" }), list = h("div");
   const filter = h("input", { type: "search", maxlength: 200, placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
+  const worktrees = h("a", { class: "button quiet worktrees", href: "#/worktrees" }, "Worktrees");
   const start = h("a", { class: "button end", href: "#/new" }, icon("plus"), "New thread");
 
   /** One page is on its way at a time, however fast the filter is typed. */
@@ -105,5 +107,5 @@ export function threadsView(link) {
       (rows.length > limit || shelf === "archived" && Boolean(archive.next)) && h("button", { class: "more", onclick: show(shelf, limit + pageSize) }, "Show more"));
   }
 
-  return { el: page([h("h1", {}, "Threads"), start], h("div", { class: "filters" }, tabs, filter), list), update };
+  return { el: page([h("h1", {}, "Threads"), worktrees, start], h("div", { class: "filters" }, tabs, filter), list), update };
 }

@@ -3,7 +3,7 @@
 
 import { notePlaces } from "../aim.js";
 import { explain } from "../api.js";
-import { arrange, h, redraw } from "../dom.js";
+import { arrange, h, patch, redraw } from "../dom.js";
 import { History } from "../history.js";
 import { icon } from "../icons.js";
 import { instant } from "../records.js";
@@ -52,11 +52,17 @@ const entriesOf = (link, history) => {
       .map(request => line(request, "closed", request.created_at, lines.request)),
     ...history.own("tasks").map(task => line(task, "task", task.created_at, lines.task)),
     ...runs.filter(run => run.closed_at && run.status !== "cancelled").map(run => line(run, "end", String(run.closed_at), lines.ending)),
-    ...runs.map(record => ({
+    // An undo has no prompt of a person's, and its ending says all.
+    ...runs.filter(run => !run.undoes).map(record => ({
       key: record.id, at: record.status === "queued" ? Infinity : instant(record.started_at ?? record.created_at), record, make: () => promptRow(link),
     })),
   ].filter(entry => entry.at >= horizon).sort((a, b) => a.at - b.at || 0);
 };
+
+/** @param {Link} link */
+const beginning = link => (link.records.threads.get(link.thread)?.fork_of
+  ? empty("thread", "This is a fork", "It has the original’s files and conversation, and goes on with your first message.")
+  : empty("thread", "Nothing has been said yet", "The provider starts with the first message."));
 
 /** @param {Link} link */
 export function timeline(link) {
@@ -71,7 +77,7 @@ export function timeline(link) {
   const earlier = h("button", { class: "more earlier", onclick: () => move(-stepRows) }, "Show earlier");
   const later = h("button", { class: "more later", onclick: () => move(stepRows) }, "Show later");
   const latest = h("button", { class: "latest", onclick: follow }, icon("down"), "Latest");
-  const nothing = empty("thread", "Nothing has been said yet", "The provider starts with the first message.");
+  const nothing = h("div");
   const list = h("div", { class: "rows", role: "log", "aria-live": "off", "aria-label": "Timeline", onclick: keepPlaceOfUnfolding });
   const column = h("div", { class: "column" }, earlier, nothing, list, later);
   const scroller = h("div", { class: "scroller", tabindex: 0, onscroll }, column);
@@ -173,7 +179,7 @@ export function timeline(link) {
     earlier.hidden = start === 0 && (whole || fetching && following);
     later.hidden = atEnd;
     latest.hidden = following;
-    nothing.hidden = !whole || entries.length > 0;
+    patch(nothing, whole && entries.length === 0 && beginning(link));
     if (anchor) scroller.scrollTop += anchor.getBoundingClientRect().top - Number(top);
     if (following || anchor) keepUp();
   }

@@ -3,13 +3,13 @@
 import { h, patch, redraw } from "../dom.js";
 import { instant, isLive, kindOf, offers } from "../records.js";
 import { oneLine } from "../text.js";
-import { capital, ending, gist, origins, outcome, sessionFacts, statusOf, threadName } from "../words.js";
+import { capital, changeCounts, ending, gist, origins, outcome, sessionFacts, statusOf, threadName } from "../words.js";
 import { deliveryWarning, dot, empty, linkTo, page, stopButton } from "./parts.js";
 
 /**
  * @import { Link } from "../link.js"
- * @import { Header, Request } from "../records.js"
- * @typedef {{record: Header, owner?: string, title: string, noun?: string, detail?: string, href?: string}} Branch
+ * @import { Changes, Header, Request } from "../records.js"
+ * @typedef {{record: Header & {changes?: Changes}, owner?: string, title: string, noun?: string, detail?: string, href?: string}} Branch
  */
 
 /** @type {Record<string, number>} How many that have ended are shown under one owner, beside all that are live. */
@@ -78,7 +78,7 @@ export function tree(link, roots, unfolded) {
   const draw = (branch, depth) => {
     if (rows++ >= maxRows) return false;
     const { record, title, noun, detail, href } = branch, kind = kindOf(record.id), { children, earlier } = shownUnder(branch);
-    const status = kind === "request" && detail ? [detail] : [statusOf(record), detail];
+    const status = kind === "request" && detail ? [detail] : [statusOf(record), detail, kind === "task" && record.changes && changeCounts(record.changes)];
     return h("li", { "data-key": record.id, "data-kind": kind },
       h("div", { class: `branch ${isLive(record) ? "" : "ended"}` }, dot(record.status),
         h(href ? "a" : "div", { class: "label", href }, h("span", { class: "clip", title }, title),

@@ -1,0 +1,31 @@
+// Undoes a run.
+
+import { h } from "../dom.js";
+import { postOnce } from "../once.js";
+import { pathOf } from "../records.js";
+import { count, turnName } from "../words.js";
+import { actionDialog, pathList } from "./action-dialog.js";
+import { linkTo } from "./parts.js";
+import { sharing } from "./tally.js";
+
+/**
+ * @param {import("../link.js").Link} link
+ * @param {import("../records.js").Run} run
+ */
+export function askToUndo(link, run) {
+  const { files = 0, paths = [], shared_with } = run.changes ?? {};
+  const dialog = actionDialog(link, {
+    name: `undo-${run.id}`,
+    title: `Undo “${turnName(run)}”`,
+    label: "Undo",
+    content: [
+      h("p", { class: "muted" }, `This reverses its changes to ${count(files, "file")}, and keeps later work. It can be undone in turn.`),
+      pathList(files > paths.length ? [...paths, "…"] : paths),
+      shared_with && h("p", { class: "caution" }, sharing(link, shared_with), " They are reversed too."),
+    ],
+    async act() {
+      await postOnce(`${pathOf(run.id)}/undo`, undefined, { slow: true });
+      if (dialog.isConnected) location.hash = linkTo(run.thread);
+    },
+  });
+}
