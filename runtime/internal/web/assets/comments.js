@@ -92,7 +92,7 @@ export class Comments {
 
   /** Leaves any that is written or changed meanwhile. */
   async send() {
-    const sent = this.written.sort((a, b) => a.path.localeCompare(b.path) || a.number - b.number);
+    const sent = this.written.sort((a, b) => a.path.localeCompare(b.path) || a.number - b.number || Number(b.isRemoved) - Number(a.isRemoved));
     const prompt = [preface, ...sent.map(comment => this.#inWords(comment))].join("\n\n");
     await postOnce(`${pathOf(this.#thread)}/runs`, { prompt });
     this.#keep(this.written.filter(({ id, text }) => !sent.some(comment => comment.id === id && comment.text === text)));

@@ -52,7 +52,7 @@ export function actionDialog(link, { name, title, label, content, act, wayOn }) 
 
   /** @param {unknown} error */
   function showRefusal(error) {
-    if (!el.open) return toast(explain(error));
+    if (!el.open || !el.isConnected) return toast(explain(error));
     const problem = error instanceof Problem ? error : undefined, way = problem && wayOn?.(problem);
     patch(refusal, h("p", { class: "error plain" }, way ? way.text : explain(error)), pathList(problem?.files),
       way && h("button", { type: "button", onclick: () => run(way.act) }, way.label));

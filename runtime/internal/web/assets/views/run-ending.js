@@ -37,9 +37,10 @@ export const runEnding = (run, link) => {
   const { changes } = run;
   return h("div", { class: `ending ${run.status}` },
     h("div", {}, h("p", {}, outcomeOf(run, link)),
-      tally(changes) && h("a", { class: "button", href: linkToChanges(run.thread, run.id) }, tally(changes)),
-      changes?.error && h("span", { class: "caution", title: changes.error }, "No checkpoint"),
-      runActions(link, run)),
+      h("div", { class: "result" },
+        tally(changes) && h("a", { class: "button", href: linkToChanges(run.thread, run.id) }, tally(changes)),
+        changes?.error && h("span", { class: "caution", title: changes.error }, "No checkpoint"),
+        runActions(link, run))),
     changes?.shared_with && h("small", { class: "caution" }, sharing(link, changes.shared_with)),
     run.error && h("pre", {}, uncoloured(run.error)));
 };
