@@ -80,6 +80,7 @@ func TestMainJobsInFirefox(t *testing.T) {
 		"a restart":     TestACardAndItsDraftOutlastAKillAndARestart,
 		"markup":        TestMarkupInEveryFieldShowsAsText,
 		"every view":    TestEveryViewFitsTheScreenAndNamesItsControls,
+		"reviewing":     TestWorkIsReviewedCommentedOnAndMerged,
 		"TLS":           TestTwoDaemonsWorkBehindOneTLSProxyWithPaths,
 	} {
 		t.Run(name, test)

@@ -3,8 +3,6 @@
 package browser
 
 import (
-	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -20,17 +18,6 @@ func (p *page) threadShown() string {
 
 func (p *page) allThreads() []record.Thread {
 	return rig.Must(client.Collect(p.Threads(p.Context(), client.ThreadFilter{})))
-}
-
-// makeRepository makes one in the home directory, with a commit.
-func (p *page) makeRepository(name string) string {
-	dir := filepath.Join(p.Home, name)
-	for _, args := range [][]string{{"init", dir}, {"-C", dir, "-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "--allow-empty", "-m", "first"}} {
-		git := exec.Command("git", args...)
-		git.Env = p.Env
-		p.Check(git.Run())
-	}
-	return dir
 }
 
 func TestAnotherProviderNeverWidensTheMode(t *testing.T) {
@@ -75,7 +62,7 @@ func TestStartingAgainAfterLostRepliesRunsThePromptOnce(t *testing.T) {
 
 func TestASlowWorktreeIsWaitedForAndThenShown(t *testing.T) {
 	p := newPage(t)
-	repository := p.makeRepository("shop")
+	repository := p.makeRepository("shop", nil)
 	p.signIn("new")
 	p.Write("[name=cwd]", "~/shop")
 	p.Click("label", "Use a git worktree")

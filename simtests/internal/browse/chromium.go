@@ -117,6 +117,8 @@ func (w *chromiumWindow) key(ctx context.Context, key Key) error {
 	case Escape.Name:
 		event.Text = ""
 		event.WindowsVirtualKeyCode = '\x1b'
+	case ArrowUp.Name:
+		event.Text = ""
 	}
 	switch key.With {
 	case "Shift":

@@ -174,7 +174,7 @@ func (w *firefoxWindow) click(ctx context.Context, x, y float64, _ int) error {
 }
 
 // keyCodes are WebDriver's.
-var keyCodes = strings.NewReplacer("Enter", "\ue006", "Escape", "\ue00c", "Shift", "\ue008", "Control", "\ue009")
+var keyCodes = strings.NewReplacer("ArrowUp", "\ue013", "Enter", "\ue006", "Escape", "\ue00c", "Shift", "\ue008", "Control", "\ue009")
 
 func (w *firefoxWindow) key(ctx context.Context, key Key) error {
 	actions := []object{{"type": "keyDown", "value": keyCodes.Replace(key.Name)}, {"type": "keyUp", "value": keyCodes.Replace(key.Name)}}

@@ -45,6 +45,7 @@ var (
 	ShiftEnter   = Key{Name: "Enter", With: "Shift"}
 	ControlEnter = Key{Name: "Enter", With: "Control"}
 	Escape       = Key{Name: "Escape"}
+	ArrowUp      = Key{Name: "ArrowUp"}
 )
 
 // Page is a browser's window. An exception in it, or a breach of its content security policy, fails the test.
