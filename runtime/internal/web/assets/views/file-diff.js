@@ -48,11 +48,15 @@ function whyNoLines({ path, old_path = "", binary, added, removed, status }) {
 }
 
 /**
- * The arrows move among the lines, which are together one stop for Tab.
+ * The arrows move among the lines, which are together one stop for Tab. An Enter that is still held from leaving a comment does not open it again.
  * @param {KeyboardEvent & {currentTarget: HTMLElement}} event
  */
-function moveFocus(event) {
+function onLineKey(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key], { target } = event;
+  if (event.key === "Enter" && target instanceof HTMLButtonElement) {
+    event.preventDefault();
+    if (!event.repeat) target.click();
+  }
   if (!step || !(target instanceof HTMLElement) || target instanceof HTMLTextAreaElement) return;
   event.preventDefault();
   const numbers = [...event.currentTarget.querySelectorAll("button.number")];
@@ -66,7 +70,7 @@ function moveFocus(event) {
  * @param {boolean} open
  */
 export function fileDiff(source, comments, open) {
-  const summary = h("summary"), body = h("div", { class: "lines", onkeydown: moveFocus }), foot = h("footer");
+  const summary = h("summary"), body = h("div", { class: "lines", onkeydown: onLineKey }), foot = h("footer");
   const el = h("details", { class: "file", open, ontoggle: redraw }, summary, body, foot);
   /** @type {FileChange | undefined} Each fetch of the list gives a new one, which is the sign to fetch the lines again. */
   let fetchedFor;
