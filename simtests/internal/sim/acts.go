@@ -11,7 +11,7 @@ import (
 // This file is what a script can have a provider do.
 
 func defineProviderVerbs(define func(string, action)) {
-	for _, v := range append(slices.Clip(vices), cannotFork) {
+	for _, v := range append(slices.Clip(vices), cannotFork, exitsOnForking) {
 		define("provider "+string(v), func(w *world, _ *move) bool {
 			w.vices[v] = true
 			return true

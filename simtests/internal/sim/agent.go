@@ -22,7 +22,8 @@ const (
 	swellsAtStart       vice = "exceeds its limit at start"
 	startsSlowly        vice = "starts slowly"
 	cannotResume        vice = "cannot resume"
-	cannotFork          vice = "cannot fork" // only a seed that forks has it
+	cannotFork          vice = "cannot fork"              // only a seed that forks has it
+	exitsOnForking      vice = "exits when it is to fork" // as above
 	losesConversations  vice = "loses its conversations"
 	reactsToSubagents   vice = "reacts to its subagents"
 	staysBusy           vice = "never says that it is idle"
@@ -64,6 +65,7 @@ type agent struct {
 	ready       bool
 	resumed     bool
 	forked      bool
+	refusedFork bool
 	broken      bool
 	deaf        bool   // it has stopped reading its input, and the pipe is full
 	turn        string // under way: a run's id, or a name of its own
@@ -224,6 +226,11 @@ func (a *agent) open(open provider.Open) {
 	case a.has(hangsAtStart):
 	case a.has(losesConversations) && open.Conversation != "":
 		a.w.reach(conversationLost, true)
+		a.emit(nil, provider.Unresumable{Error: "not found"})
+		a.die()
+	case a.has(exitsOnForking) && open.Fork.Conversation != "":
+		a.w.reach(forkFails, true)
+		a.refusedFork = true
 		a.emit(nil, provider.Unresumable{Error: "not found"})
 		a.die()
 	case a.has(startsSlowly):

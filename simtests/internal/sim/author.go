@@ -79,7 +79,7 @@ func (a *author) races(yield func(Script) bool) {
 }
 
 func (a *author) reviewPrologue() (lines []string) {
-	for _, line := range []string{"project is in git", "project has a setup", "provider cannot fork", "person opens t2 in a worktree"} {
+	for _, line := range []string{"project is in git", "project has a setup", "provider cannot fork", "provider exits when it is to fork", "person opens t2 in a worktree"} {
 		if !a.oneIn(3) {
 			lines = append(lines, line)
 		}

@@ -136,5 +136,8 @@ func (w *world) checkForkLaunch(launch actors.Launch) {
 		}
 	}
 	begun := slices.ContainsFunc(w.truth.news[launch.Thread], func(n *news) bool { return n.isFork && n.heardIn != nil })
-	w.require(launch.Fork == wanted || begun && launch.Fork == provider.Fork{}, forkInherits, "%s has %+v, not %+v", launch.Session, launch.Fork, wanted)
+	refused := slices.ContainsFunc(w.processes, func(p *process) bool {
+		return p.launch.Thread == launch.Thread && p.agent != nil && p.agent.refusedFork
+	})
+	w.require(launch.Fork == wanted || (begun || refused) && launch.Fork == provider.Fork{}, forkInherits, "%s has %+v, not %+v", launch.Session, launch.Fork, wanted)
 }

@@ -145,6 +145,7 @@ var (
 	newsOutlastsDaemon      = rarity("an agent is told of what an earlier daemon did")
 	newsWaitsOutCommand     = rarity("news waits for the prompt after a command")
 	forkByProvider          = rarity("a provider forks a conversation")
+	forkFails               = rarity("a provider exits when it is to fork")
 	forkByTranscript        = rarity("a fork is given a transcript")
 	mergeAsked              = rarity("an agent asks to merge a task")
 	worktreePruned          = rarity("a worktree is pruned")
