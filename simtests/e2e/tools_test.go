@@ -113,7 +113,7 @@ func TestTheSDKsClientFindsEveryToolDescribed(t *testing.T) {
 			t.Errorf("%s is not described, or not in the manual", tool.Name)
 		}
 	}
-	if len(tools) != 9 {
+	if len(tools) != 10 {
 		t.Errorf("there are %d tools", len(tools))
 	}
 }

@@ -53,11 +53,11 @@ func (c *Checkout) findTarget(into string) (t target, _ error) {
 	t.commit = cmp.Or(t.checkout, c).Resolve(t.ref())
 	switch {
 	case t.commit == "" || t.name == "HEAD" && t.checkout == nil:
-		return t, record.Invalid.Errorf("there is no branch %.200q to merge into: name one with --into", t.name)
+		return t, record.Invalid.Errorf("there is no branch %.200q: name another to merge into", t.name)
 	case into == "" && w.From == "" && w.Commit != "" && !c.IsAncestor(w.Commit, t.commit):
-		return t, record.Invalid.Errorf("the worktree came from no branch, and from a commit that %s lacks: name a branch with --into", t.name)
+		return t, record.Invalid.Errorf("the worktree came from no branch, and from a commit that %s lacks: name a branch to merge into", t.name)
 	case t.checkout != nil && t.checkout.Top == c.Top:
-		return t, record.Invalid.Errorf("%s is the worktree's own branch: name another with --into", t.name)
+		return t, record.Invalid.Errorf("%s is the worktree's own branch: name another to merge into", t.name)
 	case c.isBeingRebased(t.ref()):
 		return t, record.Conflict.Errorf("nothing was merged, since %s is being rebased: finish that first", t.name)
 	case t.checkout != nil && t.checkout.UnderWay() != "":
