@@ -75,6 +75,7 @@ func TestMarkupInEveryFieldShowsAsText(t *testing.T) {
 		t.Error("an image was loaded")
 	}
 	// Should a view ever try, the browser refuses.
+	p.Provoke("require-trusted-types-for")
 	p.Assert(`(() => { try { document.body.innerHTML = "<b>" } catch (error) { return error instanceof TypeError } })()`)
 }
 

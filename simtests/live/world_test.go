@@ -140,8 +140,12 @@ func (w *world) git(args ...string) string {
 
 // configure writes the daemon's configuration.
 func (w *world) configure() {
+	writable := append([]string{}, w.writable...)
+	if strings.HasPrefix(programs.Node, "/tmp/") { // a sandbox has a /tmp of its own, and MCP servers need Node
+		writable = append(writable, filepath.Dir(filepath.Dir(programs.Node)))
+	}
 	config := fmt.Sprintf("default_provider = %q\n[providers.%[1]s]\ncommand = %s\nwritable = %s\n[limits]\n",
-		w.name, toJSON(w.program), toJSON(append([]string{}, w.writable...)))
+		w.name, toJSON(w.program), toJSON(writable))
 	for name, limit := range w.limits {
 		config += fmt.Sprintf("%s = %q\n", name, limit)
 	}

@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -54,6 +56,7 @@ type Page struct {
 	engine    engine
 	window    window
 	measuring bool
+	provoked  atomic.Pointer[string]
 }
 
 // Open makes an empty window in a new profile.
@@ -67,13 +70,23 @@ func (b *Browser) Open(tb testing.TB) *Page {
 
 // OpenBeside makes another window in the same profile.
 func (p *Page) OpenBeside() *Page {
-	window, err := p.engine.open(p.window, func(text string) { p.tb.Errorf("the page failed: %s", text) })
+	next := &Page{tb: p.tb, engine: p.engine}
+	window, err := p.engine.open(p.window, next.failed)
 	p.check(err)
 	p.tb.Cleanup(window.close)
-	next := &Page{tb: p.tb, engine: p.engine, window: window}
+	next.window = window
 	next.OnLoad(prelude)
 	next.Resize(Desktop)
 	return next
+}
+
+// Provoke says that the test is about to cause an error with these words, which a browser may report at any time after.
+func (p *Page) Provoke(words string) { p.provoked.Store(&words) }
+
+func (p *Page) failed(text string) {
+	if words := p.provoked.Load(); words == nil || !strings.Contains(text, *words) {
+		p.tb.Errorf("the page failed: %s", text)
+	}
 }
 
 func (p *Page) check(err error) {

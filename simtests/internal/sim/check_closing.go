@@ -183,7 +183,7 @@ func (w *world) checkFailure(s *stored) {
 		w.require(p == nil || !p.exceeded || tooSlow || p.shim.mayHaveLostEvents(), "a limit is named as the cause", "%s had passed one", s)
 	case record.Run:
 		failed := slices.DeleteFunc(slices.Clone(w.disk.thread(s.Thread)), func(o *stored) bool {
-			return !o.is(record.KindRun) || o.Status != record.Failed || !o.ClosedAt.Equal(s.ClosedAt)
+			return !o.is(record.KindRun) || o.Status != record.Failed || o.Cause != s.Cause || !o.ClosedAt.Equal(s.ClosedAt)
 		})
 		w.require(r.Error != "" && len(failed) == 1, "a failure ends one run, and says why", "%v, with the error %q", failed, r.Error)
 	}
