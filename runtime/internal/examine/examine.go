@@ -122,6 +122,9 @@ func (e *Examiner) addLine(subject *provider.Subject, text, cwd string) {
 
 // readingsOf gives where the kernel would go, and where a program would that first drops each "..".
 func readingsOf(path string) []string {
+	if filepath.Clean(path) == path {
+		return []string{disk.Real(path)}
+	}
 	return slices.Compact([]string{disk.Real(path), disk.Real(filepath.Clean(path))})
 }
 
