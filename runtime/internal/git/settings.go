@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // setting is one line of git's configuration.
@@ -26,19 +27,21 @@ const address = `(/.*|file:///.*|([\w@:/.~+=\[\]-]|%20|%40)+)`
 
 // harmless matches, as key=value, what is taken from a repository's configuration.
 // No pattern matches a newline, which git-lfs would read as the start of another setting.
-var harmless = regexp.MustCompile(`^(` + strings.Join([]string{
-	`extensions\.\w+=.*`,
-	`core\.(repositoryformatversion|bare|sharedrepository|logallrefupdates)=.*`,
-	`core\.(filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol|safecrlf|excludesfile|attributesfile)=.*`,
-	`(core\.sparsecheckout|core\.sparsecheckoutcone|index\.sparse)=.*`,
-	`user\.(name|email)=.*`,
-	`remote\.[^=]+\.(promisor|partialclonefilter)=.*`,
-	`(remote\.[^=]+\.(url|lfsurl)|branch\.[^=]+\.remote|remote\.lfsdefault|lfs\.url)=` + address,
-	`lfs\.(storage|fetchinclude|fetchexclude|[^=]+\.access)=.*`,
-	`filter\.[^=]+\.required=true`,
-	// What git lfs install --local writes, with or without --skip-smudge.
-	`filter\.lfs\.(clean=git-lfs clean( --)? %f|smudge=git-lfs smudge( --skip)?( --)? %f|process=git-lfs filter-process( --skip)?)`,
-}, "|") + `)$`)
+var harmless = sync.OnceValue(func() *regexp.Regexp { // or every shim would pay for it
+	return regexp.MustCompile(`^(` + strings.Join([]string{
+		`extensions\.\w+=.*`,
+		`core\.(repositoryformatversion|bare|sharedrepository|logallrefupdates)=.*`,
+		`core\.(filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol|safecrlf|excludesfile|attributesfile)=.*`,
+		`(core\.sparsecheckout|core\.sparsecheckoutcone|index\.sparse)=.*`,
+		`user\.(name|email)=.*`,
+		`remote\.[^=]+\.(promisor|partialclonefilter)=.*`,
+		`(remote\.[^=]+\.(url|lfsurl)|branch\.[^=]+\.remote|remote\.lfsdefault|lfs\.url)=` + address,
+		`lfs\.(storage|fetchinclude|fetchexclude|[^=]+\.access)=.*`,
+		`filter\.[^=]+\.required=true`,
+		// What git lfs install --local writes, with or without --skip-smudge.
+		`filter\.lfs\.(clean=git-lfs clean( --)? %f|smudge=git-lfs smudge( --skip)?( --)? %f|process=git-lfs filter-process( --skip)?)`,
+	}, "|") + `)$`)
+})
 
 // chooseSettings returns what stands in for the repository's configuration, and the names of the filters that it refuses.
 // A filter or merge driver that is left out must fail where it is needed: to skip it would store or check out the wrong bytes.
@@ -59,7 +62,7 @@ func chooseSettings(all []setting) (kept []setting, refused []string) {
 		case s.isPersons():
 		case s.key == "extensions.worktreeconfig": // git would read config.worktree for itself
 		case strings.Contains(strings.ToLower(s.key), "customtransfer"): // git-lfs finds an agent's path anywhere in a key
-		case harmless.MatchString(s.key+"="+s.value) && !strings.Contains(s.key, "="):
+		case harmless().MatchString(s.key+"="+s.value) && !strings.Contains(s.key, "="):
 			kept = append(kept, s)
 		case isSetByPerson && value == s.value:
 		case section == "filter" && (variable == "clean" || variable == "smudge" || variable == "process"):

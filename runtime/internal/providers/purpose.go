@@ -2,6 +2,7 @@ package providers
 
 import (
 	"regexp"
+	"sync"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 )
@@ -34,14 +35,16 @@ func (p Purpose) adapt(codec provider.Codec) provider.Codec {
 }
 
 // versionNumber is all that is kept of what a program says of its version.
-var versionNumber = regexp.MustCompile(`\d{1,9}\.\d{1,9}\.\d{1,9}(-[0-9A-Za-z.]{1,32})?`)
+var versionNumber = sync.OnceValue(func() *regexp.Regexp { // or every shim would pay for it
+	return regexp.MustCompile(`\d{1,9}\.\d{1,9}\.\d{1,9}(-[0-9A-Za-z.]{1,32})?`)
+})
 
 type versionCodec struct{}
 
 func (versionCodec) Encode(provider.Command) provider.Step { return provider.Step{} }
 
 func (versionCodec) Decode(line []byte) (step provider.Step, _ error) {
-	if version := versionNumber.Find(line); version != nil {
+	if version := versionNumber().Find(line); version != nil {
 		step.Emit(provider.Speaker{}, provider.Notice{Text: string(version)})
 	}
 	return step, nil

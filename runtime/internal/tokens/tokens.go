@@ -25,7 +25,9 @@ import (
 
 const maxTokens = 1000
 
-var validName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
+var validName = sync.OnceValue(func() *regexp.Regexp { // or every shim would pay for it
+	return regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
+})
 
 // Holder is whoever has sent a token.
 type Holder struct {
@@ -123,7 +125,7 @@ func (k *Keeper) Create(create record.CreateToken) (record.Token, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	switch {
-	case !validName.MatchString(create.Name):
+	case !validName().MatchString(create.Name):
 		return record.Token{}, record.Invalid.Errorf(
 			"a token's name is up to 64 letters, digits, dots, dashes and underscores, and begins with a letter or a digit: %.100q is not", create.Name)
 	case k.indexOf(create.Name) >= 0:
