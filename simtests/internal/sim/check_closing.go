@@ -72,7 +72,7 @@ func (w *world) checkClosing(s *stored) {
 		w.require(panicked || w.codecPanicked(s.Thread) || fenced || w.daemon.rulesFaults > 0, check, "%s, though nothing above it panicked", s)
 		w.reach(runStrikesOut, s.is(record.KindRun) && owner == nil)
 	case record.CauseDaemonShutdown:
-		w.require(w.daemon.closing || w.daemon.draining && (s.is(record.KindSession) || w.isPaused(s)), check, "%s", s)
+		w.require(w.daemon.closing || w.daemon.draining && (s.is(record.KindSession) || w.mayBePaused(s)), check, "%s", s)
 	case record.CauseDaemonRestart:
 		w.require(!w.daemon.ready || w.daemon.adopts, check, "%s", s)
 		if s.is(record.KindSession) {

@@ -127,9 +127,16 @@ func (w *world) checkActors(dying map[string]bool) {
 
 // isPaused reports whether a record's family is as the last daemon left it. Nothing but a command releases it.
 func (w *world) isPaused(s *stored) bool {
-	return w.daemon.paused && !w.person.gave(func(o *order) bool {
-		return o.daemon == w.daemon && o.Family == w.disk.familyOf(s.Thread) && !errors.Is(o.err, record.Unavailable)
-	})
+	return w.daemon.paused && !w.person.gave(func(o *order) bool { return w.releases(o, s) })
+}
+
+// mayBePaused takes no notice of a command that has no reply yet, and may still be refused.
+func (w *world) mayBePaused(s *stored) bool {
+	return w.daemon.paused && !w.person.gave(func(o *order) bool { return o.replied && w.releases(o, s) })
+}
+
+func (w *world) releases(o *order, s *stored) bool {
+	return o.daemon == w.daemon && o.Family == w.disk.familyOf(s.Thread) && !errors.Is(o.err, record.Unavailable)
 }
 
 // slotsKept returns each thread's open session, and the threads that have one or a task.

@@ -188,7 +188,7 @@ func (w *world) checkTaskClosing(s *stored) {
 	case s.Cause == record.CauseDaemonRestart, s.Cause == record.CauseDaemonShutdown:
 		parent := w.taskOf(s)
 		w.reach(taskCut, true)
-		w.require(s.Cause == record.CauseDaemonRestart || w.daemon.closing || w.isPaused(s), "a drain cuts nothing short", "it took %s", s)
+		w.require(s.Cause == record.CauseDaemonRestart || w.daemon.closing || w.mayBePaused(s), "a drain cuts nothing short", "it took %s", s)
 		expires := w.daemon.restored && slices.ContainsFunc(w.disk.within(s.Thread), func(o *stored) bool {
 			other, _ := o.current.(record.Task)
 			return other.TimeoutSeconds > 0 && w.closedNow(o)
