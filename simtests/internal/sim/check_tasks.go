@@ -141,8 +141,7 @@ func (w *world) checkDelivery(s *stored) {
 	case record.Dropped:
 		parent := w.taskOf(s)
 		w.reach(owedResultDropped, was.Delivery == record.Owed)
-		wakeStopped := slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool { return carries(o, s) && w.closedNow(o) && o.Cause == record.CauseStopped })
-		w.require(w.wasStopped(s) || wakeStopped || w.abandoned(s) || parent != nil && (w.closedNow(parent) || startFailed),
+		w.require(w.wasStopped(s) || w.wakeStoppedNow(s) || w.abandoned(s) || parent != nil && (w.closedNow(parent) || startFailed),
 			exactlyOnce, "%s, though nobody stopped it", s)
 	}
 }

@@ -131,7 +131,14 @@ func (w *world) interruptReaches(s *stored) bool {
 func (w *world) abandoned(task *stored) bool {
 	work := slices.DeleteFunc(w.workAt(task, w.disk.seq()-1), func(s *stored) bool { return !s.is(record.KindRun) && !s.is(record.KindTask) })
 	return w.closedNow(task) && len(work) > 0 &&
-		!slices.ContainsFunc(work, func(s *stored) bool { return !w.wasStopped(s) && (!s.is(record.KindTask) || !w.abandoned(s)) })
+		!slices.ContainsFunc(work, func(s *stored) bool {
+			return !w.wasStopped(s) && (!s.is(record.KindTask) || !w.abandoned(s) && !w.wakeStoppedNow(s))
+		})
+}
+
+// wakeStoppedNow reports whether the latest commit stopped a wake that has a task's result.
+func (w *world) wakeStoppedNow(task *stored) bool {
+	return slices.ContainsFunc(w.disk.thread(task.Thread), func(o *stored) bool { return carries(o, task) && w.closedNow(o) && o.Cause == record.CauseStopped })
 }
 
 func (w *world) assignedTo(id string) *stored {
