@@ -210,6 +210,9 @@ func TestARuleThatWouldMisleadIsRefused(t *testing.T) {
 }
 
 func TestWhatOnlyReads(t *testing.T) {
+	if OnlyReads(ReadLine("echo a; true").Commands) || !OnlyReads(ReadLine("cat a; echo; cat b || true").Commands) {
+		t.Error("echo and true are to count only beside a command that reads")
+	}
 	for want, lines := range map[bool][]string{
 		true: {"cat a *.go", "rg -n 'a|b' src/*.go", "sed -n '1,20p' a", "find . -name '*.go'", "git --no-pager log -p", "ls ~", "git log -SOne"},
 		false: {
@@ -218,7 +221,7 @@ func TestWhatOnlyReads(t *testing.T) {
 		},
 	} {
 		for _, line := range lines {
-			if got := OnlyReads(ReadLine(line).Commands[0]); got != want {
+			if got := OnlyReads(ReadLine(line).Commands); got != want {
 				t.Errorf("%q: got %t", line, got)
 			}
 		}
@@ -235,7 +238,7 @@ func FuzzLine(f *testing.F) {
 			if len(c.Words) == 0 || c.Known > len(c.Words) || c.Loose && c.Known > 0 {
 				t.Fatalf("it has %+v", c)
 			}
-			OnlyReads(c)
+			isReader(c)
 		}
 		if rule, err := Check(allow(text)); err == nil {
 			if again, err := Check(rule); err != nil || again != rule {

@@ -56,11 +56,18 @@ var readers = map[string]reader{
 	"git":  {check: showsHistory, unless: []string{"--ou", "--op", "--ext"}},
 }
 
-// OnlyReads reports whether a command is a plain way to look at files. That is no proof: it is for where the kernel forbids writing.
-func OnlyReads(c provider.ShellCommand) bool {
-	r, isReader := readers[c.Words[0]]
+// OnlyReads reports whether a line's commands are a plain way to look at files. That is no proof: it is for where the kernel forbids writing.
+func OnlyReads(commands []provider.ShellCommand) bool {
+	doesMore := func(c provider.ShellCommand) bool { return !isReader(c) }
+	// These two look at nothing, and are taken only beside one that does.
+	looks := func(c provider.ShellCommand) bool { return c.Words[0] != "echo" && c.Words[0] != "true" }
+	return slices.ContainsFunc(commands, looks) && !slices.ContainsFunc(commands, doesMore)
+}
+
+func isReader(c provider.ShellCommand) bool {
+	r, isListed := readers[c.Words[0]]
 	args := c.Words[1:]
-	if !isReader || c.Known == 0 {
+	if !isListed || c.Known == 0 {
 		return false
 	}
 	if r.unless == nil && r.check == nil {

@@ -81,8 +81,7 @@ func decideByMode(mode record.Mode, in record.Confinement, kind record.RequestKi
 }
 
 func onlyReads(subject provider.Subject) bool {
-	doesMore := func(c provider.ShellCommand) bool { return !consent.OnlyReads(c) }
-	return subject.Whole && len(subject.Commands) > 0 && !slices.ContainsFunc(subject.Commands, doesMore)
+	return subject.Whole && consent.OnlyReads(subject.Commands)
 }
 
 func staysInside(subject provider.Subject) bool {
