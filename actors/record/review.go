@@ -31,6 +31,19 @@ type FileChange struct {
 	NewMode string `json:"new_mode,omitempty"`
 }
 
+// SumOf counts the files of a diff.
+func SumOf(files []FileChange) (sum Changes) {
+	for _, file := range files {
+		sum.Files++
+		sum.Added += file.Added
+		sum.Removed += file.Removed
+		if len(sum.Paths) < MaxPaths {
+			sum.Paths = append(sum.Paths, file.Path)
+		}
+	}
+	return sum
+}
+
 // Branching says how a worktree begins. Any of it implies one.
 type Branching struct {
 	Base        string `json:"base,omitempty" doc:"The commit or branch that it starts from. The default is HEAD."`

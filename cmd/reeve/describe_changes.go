@@ -45,15 +45,3 @@ func pathWords(c record.Changes) string {
 	}
 	return text
 }
-
-func sumOf(files []record.FileChange) (sum record.Changes) {
-	for _, file := range files {
-		sum.Files++
-		sum.Added += file.Added
-		sum.Removed += file.Removed
-		if len(sum.Paths) < record.MaxPaths {
-			sum.Paths = append(sum.Paths, file.Path)
-		}
-	}
-	return sum
-}

@@ -203,7 +203,7 @@ func (c *cli) printStat(files []record.FileChange) {
 		status := c.out.Paint(fileStyles[file.Status], fmt.Sprintf("%-*s", len("modified"), file.Status))
 		c.out.Linef("%s  %-*s  %s", status, width, lineCounts(file), term.ExactLine(name))
 	}
-	c.out.Block("", term.Bold, changeWords(sumOf(files)))
+	c.out.Block("", term.Bold, changeWords(record.SumOf(files)))
 }
 
 func lineCounts(file record.FileChange) string {

@@ -46,7 +46,7 @@ func (at *attendance) outcomes(threads []record.Thread) (outcomes []outcome, _ e
 func (a *attendant) outcome(ctx context.Context, thread record.Thread) (o outcome, _ error) {
 	o = outcome{Provider: thread.Provider, Thread: thread.ID, Branch: thread.Worktree.Branch}
 	files, err := a.daemon.Changes(ctx, thread.ID)
-	o.Changes = sumOf(files)
+	o.Changes = record.SumOf(files)
 	if err != nil {
 		o.Changes.Error = err.Error()
 	}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,13 +44,7 @@ func putFiles(d *rig.Daemon, text string, names ...string) {
 }
 
 func makeRepository(d *rig.Daemon) (dir string) {
-	putFiles(d, "[user]\nname = a\nemail = a@example.com\n", ".gitconfig")
-	putFiles(d, "original", "project/file", "project/.claude/settings.json")
-	cmd := exec.CommandContext(d.Context(), "sh", "-c", "git init -q && git add . && git commit -qm first")
-	cmd.Dir = filepath.Join(d.Home, "project")
-	cmd.Env = d.Env
-	d.Check(cmd.Run())
-	return cmd.Dir
+	return newProject(d, "mkdir .claude; printf original | tee file .claude/settings.json").dir
 }
 
 func lastRequest(d *rig.Daemon, thread string) (last record.Request) {

@@ -100,13 +100,9 @@ func (r *Repository) Summary(from, to string) (sum record.Changes, _ error) {
 		return sum, nil
 	}
 	files, err := r.Files(from, to)
-	for _, file := range files {
-		sum.Files++
-		sum.Added += file.Added
-		sum.Removed += file.Removed
-		if len(sum.Paths) < record.MaxPaths {
-			sum.Paths = append(sum.Paths, record.Cut(strings.ToValidUTF8(file.Path, "\ufffd"), maxPath))
-		}
+	sum = record.SumOf(files)
+	for i, path := range sum.Paths {
+		sum.Paths[i] = record.Cut(strings.ToValidUTF8(path, "\ufffd"), maxPath)
 	}
 	return sum, err
 }

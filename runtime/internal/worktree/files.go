@@ -110,7 +110,7 @@ func (c check) converted(names []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(fresh)) }()
 	// It fails for a file that the index says to skip, which is then missing below.
-	_, checkoutErr := c.RunWithInput(strings.Join(names, "\x00")+"\x00", "checkout-index", "--prefix="+fresh+"/", "-z", "--stdin")
+	_, checkoutErr := c.RunWithInput(git.Input(names), "checkout-index", "--prefix="+fresh+"/", "-z", "--stdin")
 	for _, name := range names {
 		got, err := readBlob(filepath.Join(c.Path, name), sha256Digits)
 		if err != nil {
