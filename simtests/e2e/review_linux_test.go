@@ -217,3 +217,13 @@ func TestAForkFromBeforeAMergeHasOnlyItsOwnWork(t *testing.T) {
 		t.Errorf("its patch is %s", patch)
 	}
 }
+
+func TestALockThatAKillHasLeftCostsNoCheckpoint(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "echo a > file")
+	thread := p.shared()
+	p.in(p.dir, "mkdir -p .git/refs/reeve/"+thread+"; touch .git/refs/reeve/"+thread+"/$(git rev-parse HEAD^{tree}).lock")
+	if run := p.edit(thread, "echo b > file"); run.Changes.Files != 1 {
+		t.Errorf("its changes are %+v", run.Changes)
+	}
+}

@@ -163,7 +163,12 @@ func Refs(thread string) string { return "refs/reeve/" + thread + "/" }
 
 // Keep keeps a tree or a commit from git's garbage collection for as long as a thread lasts.
 func Keep(repo *git.Repository, thread, id string) error {
-	_, err := repo.Run("update-ref", Refs(thread)+id, id)
+	ref := Refs(thread) + id
+	_, err := repo.Run("update-ref", ref, id)
+	// Git has waited for the lock, so it is one that a kill has left. Any writer of this ref writes the same.
+	if err != nil && os.Remove(filepath.Join(repo.CommonDir, ref+".lock")) == nil {
+		_, err = repo.Run("update-ref", ref, id)
+	}
 	return err
 }
 
