@@ -4,7 +4,9 @@ import bolt "go.etcd.io/bbolt"
 
 // Adoptable reports whether the last daemon meant its shims to outlast it.
 func (s *Store) Adoptable() (bool, error) {
-	return read(s, func(b buckets) (bool, error) { return b.records.Tx().Bucket(metaBucket).Get(adoptableKey) != nil, nil })
+	return read(s, func(b buckets) (bool, error) {
+		return b.records().Tx().Bucket(metaBucket).Get(adoptableKey) != nil, nil
+	})
 }
 
 // SetAdoptable says that of this daemon. It writes only if that is news.

@@ -29,7 +29,7 @@ func (b buckets) apply(commit *journal.Commit, epoch string) error {
 			return err
 		}
 		thread := threadIn(key)
-		if err := put(b.texts, textKey(thread, piece.Item, piece.Offset), piece.Text); err != nil {
+		if err := put(b.texts(), textKey(thread, piece.Item, piece.Offset), piece.Text); err != nil {
 			return err
 		}
 		if thread == commit.Family {
@@ -54,7 +54,7 @@ func (b buckets) apply(commit *journal.Commit, epoch string) error {
 	}
 	if r := commit.Receipt; r != nil {
 		logged.Receipt = r.Key
-		if err := putJSON(b.receipts, []byte(r.Key), receiptRow{Key: r.Key, Fingerprint: r.Fingerprint, ID: r.ID, Created: r.Created}); err != nil {
+		if err := putJSON(b.receipts(), []byte(r.Key), receiptRow{Key: r.Key, Fingerprint: r.Fingerprint, ID: r.ID, Created: r.Created}); err != nil {
 			return err
 		}
 	} else if commit.Empty() {
@@ -69,7 +69,7 @@ func (b buckets) applyNotes(commit *journal.Commit) (err error) {
 	}
 	for _, session := range commit.Sessions {
 		if session.IsClosed() {
-			err = errors.Join(err, deleteUnder(b.notes, notesPrefix(session.Thread, session.ID)))
+			err = errors.Join(err, deleteUnder(b.notes(), notesPrefix(session.Thread, session.ID)))
 		}
 	}
 	return err
@@ -85,8 +85,8 @@ func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
 	if errors.Is(err, record.NotFound) {
 		key, err = b.addKey(r)
 	}
-	if err == nil && cut != nil && b.texts.Get(textKey(thread, id, 0)) == nil {
-		err = putJSON(b.texts, textKey(thread, id, 0), cut)
+	if err == nil && cut != nil && b.texts().Get(textKey(thread, id, 0)) == nil {
+		err = putJSON(b.texts(), textKey(thread, id, 0), cut)
 	}
 	if err != nil {
 		return nil, err
@@ -96,11 +96,11 @@ func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
 		return nil, err
 	}
 	if place := liveKey(family, key); !r.Live() {
-		err = b.live.Delete(place)
-	} else if b.live.Get(place) == nil {
-		err = put(b.live, place, key)
+		err = b.live().Delete(place)
+	} else if b.live().Get(place) == nil {
+		err = put(b.live(), place, key)
 	}
-	return encoded, errors.Join(err, put(b.records, key, encoded))
+	return encoded, errors.Join(err, put(b.records(), key, encoded))
 }
 
 func previewOf(r record.Record) (preview record.Record, cut any) {
@@ -120,17 +120,17 @@ func previewOf(r record.Record) (preview record.Record, cut any) {
 func (b buckets) addKey(r record.Record) ([]byte, error) {
 	id := r.Head().ID
 	thread := r.Head().ThreadID()
-	ordinal, err := b.records.NextSequence()
+	ordinal, err := b.records().NextSequence()
 	if err != nil {
 		return nil, err
 	}
 	kind := record.KindOf(id)
 	key := appendNumber(kindPrefix(thread, kind), ordinal)
 	if kind == record.KindThread || kind == record.KindRequest {
-		err = put(b.order, indexKey(key), key)
+		err = put(b.order(), indexKey(key), key)
 	}
 	if t, _ := r.(record.Thread); t.Family != "" {
-		err = errors.Join(err, put(b.order, appendNumber(kinPrefix(t.Family), ordinal), key))
+		err = errors.Join(err, put(b.order(), appendNumber(kinPrefix(t.Family), ordinal), key))
 	}
-	return key, errors.Join(err, put(b.ids, []byte(id), key))
+	return key, errors.Join(err, put(b.ids(), []byte(id), key))
 }

@@ -41,7 +41,7 @@ type backup struct {
 }
 
 func (c *backup) fill(s *Store) error {
-	_, err := read(s, func(b buckets) (int64, error) { return b.records.Tx().WriteTo(c.file) })
+	_, err := read(s, func(b buckets) (int64, error) { return b.records().Tx().WriteTo(c.file) })
 	if err != nil {
 		return err
 	}

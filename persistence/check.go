@@ -70,12 +70,12 @@ func (c *checker) checksums(tx *bolt.Tx) {
 }
 
 func (c *checker) everyRecord() (count int) {
-	for name, index := range map[string]*bolt.Bucket{"ids": c.ids, "order": c.order, "live": c.live} {
+	for name, index := range map[string]*bolt.Bucket{"ids": c.ids(), "order": c.order(), "live": c.live()} {
 		for key, err := range indexed(index, "", everything, Range{}) {
-			c.require(err == nil && c.records.Get(key) != nil, "the index %s names %q, which is not there", name, key)
+			c.require(err == nil && c.records().Get(key) != nil, "the index %s names %q, which is not there", name, key)
 		}
 	}
-	for key := range scan(c.records, nil, Range{}) {
+	for key := range scan(c.records(), nil, Range{}) {
 		count++
 		r, err := c.whole(key)
 		if !c.require(err == nil, "the record %q cannot be read: %v", key, err) {
@@ -85,7 +85,7 @@ func (c *checker) everyRecord() (count int) {
 		found, _ := c.keyOf(h.ID) // one that is missing differs
 		c.require(bytes.Equal(found, key) && threadIn(key) == h.ThreadID(), "%s is not where its id says", h.ID)
 		thread, _ := c.thread(h.ThreadID()) // one that is missing is reported below
-		c.require(r.Live() == (c.live.Get(liveKey(thread.FamilyID(), key)) != nil), "the live index is wrong about %s", h.ID)
+		c.require(r.Live() == (c.live().Get(liveKey(thread.FamilyID(), key)) != nil), "the live index is wrong about %s", h.ID)
 		c.owners(r)
 		if item, isItem := r.(record.Item); isItem {
 			c.text(item)
@@ -96,10 +96,10 @@ func (c *checker) everyRecord() (count int) {
 
 // everyNote holds that notes last only as long as their session.
 func (c *checker) everyNote() {
-	if c.notes == nil { // format 1 has none
+	if c.notes() == nil { // format 1 has none
 		return
 	}
-	for key := range scan(c.notes, nil, Range{}) {
+	for key := range scan(c.notes(), nil, Range{}) {
 		_, rest, _ := bytes.Cut(key, []byte("/"))
 		id, _, _ := bytes.Cut(rest, []byte("/"))
 		session, err := c.get(string(id))
@@ -146,7 +146,7 @@ func (c *checker) owners(r record.Record) {
 
 func (c *checker) text(item record.Item) {
 	size := 0
-	for key, sealed := range scan(c.texts, textPrefix(item.Thread, item.ID), Range{}) {
+	for key, sealed := range scan(c.texts(), textPrefix(item.Thread, item.ID), Range{}) {
 		piece, _ := unseal(sealed) // the checksums have passed
 		c.require(int(numberIn(key)) == size, "the text of %s has a gap at byte %d", item.ID, size)
 		size = int(numberIn(key)) + len(piece)

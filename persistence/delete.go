@@ -13,21 +13,21 @@ func (b buckets) deleteFamily(family string, threads []string) error {
 			return err
 		}
 	}
-	return errors.Join(deleteUnder(b.order, kinPrefix(family)), deleteUnder(b.live, threadPrefix(family)), b.forgetInLog(family))
+	return errors.Join(deleteUnder(b.order(), kinPrefix(family)), deleteUnder(b.live(), threadPrefix(family)), b.forgetInLog(family))
 }
 
 func (b buckets) deleteThread(thread string) error {
-	for _, key := range keysUnder(b.records, threadPrefix(thread)) {
+	for _, key := range keysUnder(b.records(), threadPrefix(thread)) {
 		var head headerRow
-		if err := unsealJSON(b.records.Get(key), &head); err != nil {
+		if err := unsealJSON(b.records().Get(key), &head); err != nil {
 			return err
 		}
-		err := errors.Join(b.ids.Delete([]byte(head.ID)), b.order.Delete(indexKey(key)), b.records.Delete(key))
+		err := errors.Join(b.ids().Delete([]byte(head.ID)), b.order().Delete(indexKey(key)), b.records().Delete(key))
 		if err != nil {
 			return err
 		}
 	}
-	return errors.Join(deleteUnder(b.texts, threadPrefix(thread)), deleteUnder(b.notes, threadPrefix(thread)))
+	return errors.Join(deleteUnder(b.texts(), threadPrefix(thread)), deleteUnder(b.notes(), threadPrefix(thread)))
 }
 
 func deleteUnder(bucket *bolt.Bucket, prefix []byte) error {

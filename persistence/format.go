@@ -15,20 +15,20 @@ import (
 // FormatVersion names what this file and the rows define. Any change to them needs a new version, and a migration from this one.
 const FormatVersion = 2
 
-// buckets are those of one transaction. Every value starts with its CRC-32C.
+// The buckets. Every value starts with its CRC-32C.
 // Numbers in keys are 8 bytes, big-endian; an ordinal counts records as they are created.
-type buckets struct {
-	records  *bolt.Bucket // thread "/" kind ordinal → its row as JSON, cut to its preview
-	ids      *bolt.Bucket // id → key in records
-	order    *bolt.Bucket // kind ordinal → key in records, of threads and requests; "kin" family ordinal → that of a delegated thread
-	live     *bolt.Bucket // family "/" kind ordinal → key in records
-	texts    *bolt.Bucket // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record
-	log      *bolt.Bucket // sequence family → entry as JSON
-	receipts *bolt.Bucket // idempotency key → receipt as JSON
-	trust    *bolt.Bucket // directory NUL digest → the decision
-	rules    *bolt.Bucket // ordinal id → a ruleRow as JSON
-	notes    *bolt.Bucket // thread "/" session "/" name → a noteRow as JSON, while that session is open
-}
+const (
+	recordsBucket  = iota // thread "/" kind ordinal → its row as JSON, cut to its preview
+	idsBucket             // id → key in records
+	orderBucket           // kind ordinal → key in records, of threads and requests; "kin" family ordinal → that of a delegated thread
+	liveBucket            // family "/" kind ordinal → key in records
+	textsBucket           // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record
+	logBucket             // sequence family → entry as JSON
+	receiptsBucket        // idempotency key → receipt as JSON
+	trustBucket           // directory NUL digest → the decision
+	rulesBucket           // ordinal id → a ruleRow as JSON
+	notesBucket           // thread "/" session "/" name → a noteRow as JSON, while that session is open
+)
 
 var (
 	metaBucket   = []byte("meta")
@@ -39,13 +39,31 @@ var (
 	bucketNames  = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes"}
 )
 
-func bucketsOf(tx *bolt.Tx) buckets {
-	var b [len(bucketNames)]*bolt.Bucket
-	for i, name := range bucketNames {
-		b[i] = tx.Bucket([]byte(name))
-	}
-	return buckets{b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7], b[8], b[9]}
+// buckets are those of one transaction. Each is opened when it is first needed, which costs as much as a read.
+type buckets struct {
+	tx     *bolt.Tx
+	opened *[len(bucketNames)]*bolt.Bucket
 }
+
+func bucketsOf(tx *bolt.Tx) buckets { return buckets{tx, new([len(bucketNames)]*bolt.Bucket)} }
+
+func (b buckets) bucket(which int) *bolt.Bucket {
+	if b.opened[which] == nil {
+		b.opened[which] = b.tx.Bucket([]byte(bucketNames[which]))
+	}
+	return b.opened[which]
+}
+
+func (b buckets) records() *bolt.Bucket  { return b.bucket(recordsBucket) }
+func (b buckets) ids() *bolt.Bucket      { return b.bucket(idsBucket) }
+func (b buckets) order() *bolt.Bucket    { return b.bucket(orderBucket) }
+func (b buckets) live() *bolt.Bucket     { return b.bucket(liveBucket) }
+func (b buckets) texts() *bolt.Bucket    { return b.bucket(textsBucket) }
+func (b buckets) log() *bolt.Bucket      { return b.bucket(logBucket) }
+func (b buckets) receipts() *bolt.Bucket { return b.bucket(receiptsBucket) }
+func (b buckets) trust() *bolt.Bucket    { return b.bucket(trustBucket) }
+func (b buckets) rules() *bolt.Bucket    { return b.bucket(rulesBucket) }
+func (b buckets) notes() *bolt.Bucket    { return b.bucket(notesBucket) }
 
 func initialize(tx *bolt.Tx) error {
 	for _, name := range bucketNames {

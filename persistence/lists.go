@@ -38,7 +38,7 @@ func (s *Store) CursorOf(id string) (after uint64, _ error) {
 
 // Threads lists the threads that keep accepts.
 func (s *Store) Threads(keep func(record.Thread) bool, r Range) (record.Page[record.Thread], error) {
-	return list(s, "", r, keep, func(b buckets, _ *scope) keys { return indexed(b.order, record.KindThread, everything, r) })
+	return list(s, "", r, keep, func(b buckets, _ *scope) keys { return indexed(b.order(), record.KindThread, everything, r) })
 }
 
 // Runs lists a thread's runs.
@@ -67,7 +67,7 @@ func (s *Store) Requests(thread string, status record.Status, r Range) (record.P
 		case of != everything:
 			return of.all(record.KindRequest, r)
 		}
-		return indexed(b.order, record.KindRequest, everything, r)
+		return indexed(b.order(), record.KindRequest, everything, r)
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 // LiveFamilies lists the families that have live records. It reads only the live index.
 func (s *Store) LiveFamilies() ([]string, error) {
 	return read(s, func(b buckets) (families []string, _ error) {
-		for key := range scan(b.live, nil, Range{}) {
+		for key := range scan(b.live(), nil, Range{}) {
 			families = append(families, threadIn(key))
 		}
 		return slices.Compact(families), nil
@@ -52,7 +52,7 @@ func (b buckets) load(name string) (family journal.Family, _ error) {
 	}
 	state := &family.State
 	state.Add(of.top)
-	err = errors.Join(b.collect(state, indexed(b.order, kinPrefix(name), everything, Range{})), b.collect(state, b.liveIn(of, "", Range{})))
+	err = errors.Join(b.collect(state, indexed(b.order(), kinPrefix(name), everything, Range{})), b.collect(state, b.liveIn(of, "", Range{})))
 	for _, run := range state.Runs {
 		if run.Status == record.Running {
 			err = errors.Join(err, b.addLastMessage(state, run))
@@ -88,7 +88,7 @@ func (b buckets) pending() (state record.State, _ error) {
 
 // addLastMessage adds the message that would be a run's result, unless it is still open, and so already there.
 func (b buckets) addLastMessage(state *record.State, run record.Run) error {
-	for key := range scan(b.records, kindPrefix(run.Thread, record.KindItem), Range{Descending: true}) {
+	for key := range scan(b.records(), kindPrefix(run.Thread, record.KindItem), Range{Descending: true}) {
 		found, err := b.preview(key)
 		if err != nil {
 			return err

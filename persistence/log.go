@@ -92,7 +92,7 @@ func (s *loggedState) of(kind record.Kind) *[]json.RawMessage {
 }
 
 func (b buckets) appendToLog(family string, e entry) error {
-	seq, err := b.log.NextSequence()
+	seq, err := b.log().NextSequence()
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (b buckets) appendToLog(family string, e entry) error {
 	if err != nil {
 		return err
 	}
-	return put(b.log, append(appendNumber(nil, seq), family...), encoded)
+	return put(b.log(), append(appendNumber(nil, seq), family...), encoded)
 }
 
 // cursorAt reads no more of an entry, which may be large, than its first field.
@@ -118,14 +118,14 @@ func cursorAt(key, sealed []byte) (Cursor, error) {
 	return Cursor{Epoch: string(tokens.String()), Seq: binary.BigEndian.Uint64(key)}, err
 }
 
-func (b buckets) head() (Cursor, error) { return cursorAt(b.log.Cursor().Last()) }
+func (b buckets) head() (Cursor, error) { return cursorAt(b.log().Cursor().Last()) }
 
 // Changes returns the next changes after a cursor, and the cursor to go on from,
 // which is the same one only at the end of the log. For one thread they are its own and
 // those beneath it; for "" they are all threads', without items and text.
 func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cursor, err error) {
 	changes, err = read(s, func(b buckets) (changes []Logged, _ error) {
-		cursor := b.log.Cursor()
+		cursor := b.log().Cursor()
 		key, sealed := cursor.Seek(appendNumber(nil, after.Seq))
 		found, err := cursorAt(key, sealed)
 		switch {
@@ -199,7 +199,7 @@ func (b buckets) logged(key, sealed []byte, of *scope) (Logged, error) {
 		} else if !within {
 			continue
 		}
-		text, err := unseal(b.texts.Get(textKey(thread, ref.Item, ref.Offset)))
+		text, err := unseal(b.texts().Get(textKey(thread, ref.Item, ref.Offset)))
 		if err != nil {
 			return logged, err
 		}
@@ -230,17 +230,17 @@ func (s *loggedState) addTo(state *record.State, of *scope) error {
 // forgetInLog empties a family's entries, and drops their idempotency keys. The entries stay, since cursors point at them.
 func (b buckets) forgetInLog(family string) error {
 	var keys [][]byte
-	for key := range scan(b.log, nil, Range{}) {
+	for key := range scan(b.log(), nil, Range{}) {
 		if string(key[numberSize:]) == family {
 			keys = append(keys, key)
 		}
 	}
 	for _, key := range keys {
 		var e stamp
-		if err := unsealJSON(b.log.Get(key), &e); err != nil {
+		if err := unsealJSON(b.log().Get(key), &e); err != nil {
 			return err
 		}
-		if err := errors.Join(b.receipts.Delete([]byte(e.Receipt)), putJSON(b.log, key, entry{Epoch: e.Epoch, At: e.At})); err != nil {
+		if err := errors.Join(b.receipts().Delete([]byte(e.Receipt)), putJSON(b.log(), key, entry{Epoch: e.Epoch, At: e.At})); err != nil {
 			return err
 		}
 	}
@@ -255,7 +255,7 @@ func (s *Store) prune(b buckets, now time.Time) error {
 	}
 	type doomed struct{ key, receipt []byte }
 	var expired []doomed
-	for key, sealed := range scan(b.log, nil, Range{}) {
+	for key, sealed := range scan(b.log(), nil, Range{}) {
 		var e stamp
 		if err := unsealJSON(sealed, &e); err != nil {
 			return err
@@ -270,7 +270,7 @@ func (s *Store) prune(b buckets, now time.Time) error {
 		}
 	}
 	for _, d := range expired[:max(len(expired)-1, 0)] {
-		if err := errors.Join(b.log.Delete(d.key), b.receipts.Delete(d.receipt)); err != nil {
+		if err := errors.Join(b.log().Delete(d.key), b.receipts().Delete(d.receipt)); err != nil {
 			return err
 		}
 	}

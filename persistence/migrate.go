@@ -75,7 +75,7 @@ func (b buckets) holdQueuesCutByShutdown(epoch string) error {
 
 // lastStarted goes by the times, since a wake starts ahead of older prompts.
 func (b buckets) lastStarted(thread string) (last record.Run, _ error) {
-	for key := range scan(b.records, kindPrefix(thread, record.KindRun), Range{}) {
+	for key := range scan(b.records(), kindPrefix(thread, record.KindRun), Range{}) {
 		found, err := b.preview(key)
 		if err != nil {
 			return last, err

@@ -61,9 +61,9 @@ func (b buckets) putNotes(n journal.Notes) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(changes)) { // bbolt inserts out of order in quadratic time
 		key := append(notesPrefix(n.Thread, n.Session), name...)
 		if row := changes[name]; row == nil {
-			err = errors.Join(err, b.notes.Delete(key))
+			err = errors.Join(err, b.notes().Delete(key))
 		} else {
-			err = errors.Join(err, putJSON(b.notes, key, row))
+			err = errors.Join(err, putJSON(b.notes(), key, row))
 		}
 	}
 	return err
@@ -72,7 +72,7 @@ func (b buckets) putNotes(n journal.Notes) (err error) {
 // notesOf gives no Progress for a session that format 1 left open.
 func (b buckets) notesOf(session record.Session) (journal.Notes, error) {
 	n := journal.Notes{Thread: session.Thread, Session: session.ID}
-	for _, sealed := range scan(b.notes, notesPrefix(session.Thread, session.ID), Range{}) {
+	for _, sealed := range scan(b.notes(), notesPrefix(session.Thread, session.ID), Range{}) {
 		var row noteRow
 		if err := unsealJSON(sealed, &row); err != nil {
 			return n, err

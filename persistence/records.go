@@ -36,7 +36,7 @@ func (s *Store) Text(item record.Item, offset int) (string, error) {
 	return read(s, func(b buckets) (string, error) {
 		var text strings.Builder
 		prefix := textPrefix(item.Thread, item.ID)
-		cursor := b.texts.Cursor()
+		cursor := b.texts().Cursor()
 		key, sealed := cursor.Seek(textKey(item.Thread, item.ID, offset))
 		for ; bytes.HasPrefix(key, prefix) && text.Len() < textChunk; key, sealed = cursor.Next() {
 			piece, err := unseal(sealed)
@@ -52,7 +52,7 @@ func (s *Store) Text(item record.Item, offset int) (string, error) {
 // IDs returns up to limit ids that start with prefix, in alphabetical order.
 func (s *Store) IDs(prefix string, limit int) ([]string, error) {
 	return read(s, func(b buckets) (ids []string, _ error) {
-		for id := range scan(b.ids, []byte(prefix), Range{}) {
+		for id := range scan(b.ids(), []byte(prefix), Range{}) {
 			if len(ids) == limit {
 				break
 			}
@@ -65,7 +65,7 @@ func (s *Store) IDs(prefix string, limit int) ([]string, error) {
 // Receipt returns what the command with this idempotency key gave, or nil if there was none.
 func (s *Store) Receipt(key string) (*command.Receipt, error) {
 	return read(s, func(b buckets) (*command.Receipt, error) {
-		sealed := b.receipts.Get([]byte(key))
+		sealed := b.receipts().Get([]byte(key))
 		if sealed == nil {
 			return nil, nil
 		}
@@ -78,7 +78,7 @@ func (s *Store) Receipt(key string) (*command.Receipt, error) {
 }
 
 func (b buckets) keyOf(id string) ([]byte, error) {
-	sealed := b.ids.Get([]byte(id))
+	sealed := b.ids().Get([]byte(id))
 	if sealed == nil {
 		return nil, record.NotFound
 	}
@@ -87,7 +87,7 @@ func (b buckets) keyOf(id string) ([]byte, error) {
 
 // preview returns a record as lists and the stream show it.
 func (b buckets) preview(key []byte) (record.Record, error) {
-	encoded, err := unseal(b.records.Get(key))
+	encoded, err := unseal(b.records().Get(key))
 	if err != nil {
 		return nil, err
 	}
@@ -107,14 +107,14 @@ func (b buckets) whole(key []byte) (record.Record, error) {
 	case record.Run:
 		if cut.PromptTruncated {
 			cut.PromptTruncated = false
-			err = unsealJSON(b.texts.Get(textKey(cut.Thread, cut.ID, 0)), &cut.Prompt)
+			err = unsealJSON(b.texts().Get(textKey(cut.Thread, cut.ID, 0)), &cut.Prompt)
 		}
 		r = cut
 	case record.Request:
 		if cut.Truncated {
 			cut.Truncated = false
 			var whole askRow
-			err = unsealJSON(b.texts.Get(textKey(cut.Thread, cut.ID, 0)), &whole)
+			err = unsealJSON(b.texts().Get(textKey(cut.Thread, cut.ID, 0)), &whole)
 			cut.Ask = whole.ask()
 		}
 		r = cut
@@ -128,7 +128,7 @@ func (b buckets) withTextSoFar(item record.Item) (record.Item, error) {
 	item.Text = ""
 	item.Size = 0
 	item.Truncated = false
-	for _, sealed := range scan(b.texts, prefix, Range{}) {
+	for _, sealed := range scan(b.texts(), prefix, Range{}) {
 		piece, err := unseal(sealed)
 		if err != nil {
 			return item, err
@@ -138,7 +138,7 @@ func (b buckets) withTextSoFar(item record.Item) (record.Item, error) {
 			break
 		}
 	}
-	for key, sealed := range scan(b.texts, prefix, Range{Descending: true}) {
+	for key, sealed := range scan(b.texts(), prefix, Range{Descending: true}) {
 		last, err := unseal(sealed)
 		item.Size = int(numberIn(key)) + len(last)
 		return item, err
@@ -201,7 +201,7 @@ func indexed[Prefix ~string | []byte](index *bolt.Bucket, prefix Prefix, of *sco
 // owned yields a thread's records of one kind.
 func (b buckets) owned(thread string, kind record.Kind, r Range) keys {
 	return func(yield func([]byte, error) bool) {
-		for key := range scan(b.records, kindPrefix(thread, kind), r) {
+		for key := range scan(b.records(), kindPrefix(thread, kind), r) {
 			if !yield(key, nil) {
 				return
 			}

@@ -52,7 +52,7 @@ func (s *Store) Begin() (restored bool, _ error) {
 }
 
 func countStarts(b buckets) (starts int, err error) {
-	if sealed := b.records.Tx().Bucket(metaBucket).Get(startsKey); sealed != nil {
+	if sealed := b.records().Tx().Bucket(metaBucket).Get(startsKey); sealed != nil {
 		err = unsealJSON(sealed, &starts)
 	}
 	return starts, err

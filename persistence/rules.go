@@ -9,7 +9,7 @@ import (
 func (s *Store) Rules() ([]record.Rule, error) { return read(s, buckets.allRules) }
 
 func (b buckets) allRules() (rules []record.Rule, _ error) {
-	for _, sealed := range scan(b.rules, nil, Range{}) {
+	for _, sealed := range scan(b.rules(), nil, Range{}) {
 		var row ruleRow
 		if err := unsealJSON(sealed, &row); err != nil {
 			return nil, err
@@ -21,20 +21,20 @@ func (b buckets) allRules() (rules []record.Rule, _ error) {
 
 func (b buckets) applyRules(commit *journal.Commit) error {
 	for _, rule := range commit.Rules {
-		ordinal, err := b.rules.NextSequence()
+		ordinal, err := b.rules().NextSequence()
 		if err != nil {
 			return err
 		}
-		if err := putJSON(b.rules, append(appendNumber(nil, ordinal), rule.ID...), ruleRow(rule)); err != nil {
+		if err := putJSON(b.rules(), append(appendNumber(nil, ordinal), rule.ID...), ruleRow(rule)); err != nil {
 			return err
 		}
 	}
 	if commit.RemovedRule == "" {
 		return nil
 	}
-	for key := range scan(b.rules, nil, Range{}) {
+	for key := range scan(b.rules(), nil, Range{}) {
 		if string(key[numberSize:]) == commit.RemovedRule {
-			return b.rules.Delete(key)
+			return b.rules().Delete(key)
 		}
 	}
 	return nil

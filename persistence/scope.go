@@ -63,7 +63,7 @@ func (s *scope) has(thread string) (bool, error) {
 func (s *scope) all(kind record.Kind, r Range) keys {
 	return func(yield func([]byte, error) bool) {
 		threads := []string{s.top.ID}
-		for key, err := range indexed(s.order, kinPrefix(s.top.FamilyID()), s, Range{}) {
+		for key, err := range indexed(s.order(), kinPrefix(s.top.FamilyID()), s, Range{}) {
 			if err != nil {
 				yield(nil, err)
 				return
@@ -72,7 +72,7 @@ func (s *scope) all(kind record.Kind, r Range) keys {
 		}
 		var found [][]byte
 		for _, thread := range slices.Compact(threads) {
-			for key := range scan(s.records, kindPrefix(thread, kind), r) {
+			for key := range scan(s.records(), kindPrefix(thread, kind), r) {
 				found = append(found, key)
 			}
 		}
@@ -84,11 +84,11 @@ func (s *scope) all(kind record.Kind, r Range) keys {
 // Within a family, it costs the same however many others there are.
 func (b buckets) liveIn(of *scope, kind record.Kind, r Range) keys {
 	if of != everything {
-		return indexed(b.live, kindPrefix(of.top.FamilyID(), kind), of, r)
+		return indexed(b.live(), kindPrefix(of.top.FamilyID(), kind), of, r)
 	}
 	return func(yield func([]byte, error) bool) {
 		var found [][]byte
-		for key, err := range indexed(b.live, "", everything, Range{}) {
+		for key, err := range indexed(b.live(), "", everything, Range{}) {
 			if err != nil {
 				yield(nil, err)
 				return

@@ -55,7 +55,7 @@ func (s *Store) Snapshot(thread string) (state record.State, at Cursor, err erro
 func (b buckets) shown(of *scope) (shown [][]byte, _ error) {
 	sources := []keys{b.liveIn(of, "", Range{})}
 	if of == everything {
-		sources = append(sources, indexed(b.order, record.KindThread, of, Range{}))
+		sources = append(sources, indexed(b.order(), record.KindThread, of, Range{}))
 	}
 	for _, source := range sources {
 		for key, err := range source {
@@ -106,7 +106,7 @@ func (b buckets) history(thread string, own bool) (keys [][]byte) {
 		if own {
 			left = counts.own
 		}
-		for key := range scan(b.records, kindPrefix(thread, kind), Range{Descending: true}) {
+		for key := range scan(b.records(), kindPrefix(thread, kind), Range{Descending: true}) {
 			left--
 			if left < 0 {
 				break

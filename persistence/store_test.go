@@ -159,7 +159,7 @@ func TestDeletingAThreadLeavesNothingOfItAndAllOfAnother(t *testing.T) {
 		t.Fatal(err)
 	}
 	left := must(read(s, func(b buckets) (counts []int, _ error) {
-		for _, bucket := range []*bolt.Bucket{b.records, b.ids, b.order, b.live, b.texts, b.receipts} {
+		for _, bucket := range []*bolt.Bucket{b.records(), b.ids(), b.order(), b.live(), b.texts(), b.receipts()} {
 			counts = append(counts, len(keysUnder(bucket, nil)))
 		}
 		return counts, nil

@@ -9,7 +9,7 @@ import (
 // Trust returns what a person has decided about a directory's programs that have this digest, or "".
 func (s *Store) Trust(directory, digest string) (record.Decision, error) {
 	return read(s, func(b buckets) (record.Decision, error) {
-		sealed := b.trust.Get(append(trustPrefix(directory), digest...))
+		sealed := b.trust().Get(append(trustPrefix(directory), digest...))
 		if sealed == nil {
 			return "", nil
 		}
@@ -25,9 +25,9 @@ func (s *Store) PutTrust(t record.Trust) error {
 
 // ForgetTrust drops every decision about a directory.
 func (s *Store) ForgetTrust(directory string) error {
-	return s.update(func(tx *bolt.Tx) error { return deleteUnder(bucketsOf(tx).trust, trustPrefix(directory)) })
+	return s.update(func(tx *bolt.Tx) error { return deleteUnder(bucketsOf(tx).trust(), trustPrefix(directory)) })
 }
 
 func (b buckets) putTrust(t record.Trust) error {
-	return put(b.trust, append(trustPrefix(t.Directory), t.Digest...), string(t.Decision))
+	return put(b.trust(), append(trustPrefix(t.Directory), t.Digest...), string(t.Decision))
 }

@@ -22,9 +22,9 @@ func (s *Store) Commit(commit *journal.Commit, done func(error)) {
 	s.enqueue(job{done: done, write: func(tx *bolt.Tx) error {
 		b := bucketsOf(tx)
 		// These grow at the ends of their runs of keys. A record needs room to grow as it closes.
-		b.log.FillPercent = 1
-		b.order.FillPercent = 1
-		b.records.FillPercent = 0.85
+		b.log().FillPercent = 1
+		b.order().FillPercent = 1
+		b.records().FillPercent = 0.85
 		return errors.Join(b.apply(commit, s.epoch), s.prune(b, commit.At))
 	}})
 }
