@@ -54,7 +54,9 @@ type Store struct {
 	changed chan struct{} // closed and replaced after each
 	stopped chan struct{} // closed when the writer is
 
-	nextPruning time.Time // the writer's own
+	// These are the writer's own.
+	nextPruning time.Time
+	headroom    headroom
 }
 
 // Open opens the store at path, creating it if there is none. Changes and
@@ -99,7 +101,11 @@ func (s *Store) open(path string) (err error) {
 			return err
 		}
 	}
-	options := &bolt.Options{Timeout: lockWait, InitialMmapSize: mmapSize}
+	options := &bolt.Options{Timeout: lockWait, InitialMmapSize: mmapSize, NoStatistics: true}
+	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+		s.headroom.file, err = os.OpenFile(name, flag, mode)
+		return s.headroom.file, err
+	}
 	if runtime.GOOS == "windows" {
 		options.InitialMmapSize = 0 // there, the file grows to the size of the map
 	}

@@ -92,6 +92,7 @@ func (s *Store) commitGroup(group []job) error {
 	err := guard(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			id = tx.ID()
+			s.headroom.keep(tx.Size())
 			for _, j := range group {
 				if j.write == nil {
 					continue

@@ -46,6 +46,9 @@ func (books Books) Propose(a Approval, namesTool bool) (proposed []record.Rule) 
 
 func patternFor(c provider.ShellCommand) string {
 	for _, task := range tasks {
+		if !strings.HasPrefix(task, c.Words[0]) {
+			continue
+		}
 		p := commandPattern{words: strings.Fields(task), more: true}
 		if p.covers(c) {
 			return p.String()
