@@ -147,6 +147,9 @@ func (s *self) supervise(spawn ledger.Spawn) {
 }
 
 func behaviourOf(spawn ledger.Spawn) behaviour {
+	if spawn.IsAlarm {
+		return alarmActor{spawn.Deadline}
+	}
 	switch spawn.Kind {
 	case record.KindThread:
 		return threadActor{}

@@ -26,6 +26,7 @@ type Caller struct {
 
 	Thread, Session string
 	Run             string // the latest turn when the call began, which may be over
+	Outside         bool   // it is that thread's agent, which runs outside Reeve and has no session
 }
 
 // IsPerson reports whether the caller has come in with a token.
@@ -41,7 +42,7 @@ type Checkout struct {
 	Inherited record.Inheritance
 }
 
-// Intent is one of the types below, or a record.CreateThread, UpdateThread, Send or Delegate, which clients share.
+// Intent is one of the types below, or a record.CreateThread, UpdateThread, Send, Compact, MarkRead or Delegate, which clients share.
 type Intent any
 
 // DeleteThread removes an idle top-level thread, with its family and their history.
@@ -56,6 +57,15 @@ type Stop struct {
 
 // Resume starts the runs that are held on the thread, and any wake that has stalled.
 type Resume struct{}
+
+// HandOff gives an idle thread to its provider's own terminal. The reply names any session whose processes have yet to end.
+type HandOff struct{}
+
+// TakeBack ends a thread's time outside.
+type TakeBack struct{}
+
+// Collect says that an outside agent has been given the result of one of its tasks.
+type Collect struct{ Task string }
 
 // Answer decides a request.
 type Answer struct {

@@ -17,6 +17,11 @@ type Commit struct {
 	At     time.Time
 	// Bulk is tool output beyond its preview, which is stored but not streamed.
 	Bulk []record.Text
+	// Attached has the contents of new runs' attachments.
+	Attached []Attached
+	// Spent outlasts its thread. Renamed keeps the index of names.
+	Spent   []Spent
+	Renamed []Renamed
 	// Trust has the decisions that answers to requests of that kind have made.
 	Trust []record.Trust
 	// Rules has those that are added for all threads, and RemovedRule the id of one that is removed. A commit of these alone has no Family.
@@ -27,6 +32,21 @@ type Commit struct {
 	// Notes has what has changed in those of each session that is still open. A session's notes go when it closes.
 	Notes []Notes
 }
+
+// Attached is the content of each attachment of a run.
+type Attached struct {
+	Thread, Run string
+	Contents    [][]byte
+}
+
+// Spent is what one thread's agent has just spent.
+type Spent struct {
+	Thread, Provider string
+	record.Usage
+}
+
+// Renamed is a change of a thread's name. Either may be empty.
+type Renamed struct{ Thread, From, To string }
 
 // Family is what the ledger needs of one family.
 type Family struct {

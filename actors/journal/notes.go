@@ -56,10 +56,10 @@ type Progress struct {
 	Starts     uint64 // of subagents, in those batches
 	Commands   uint64 // the number of the last command
 
-	Can    provider.Capabilities
-	Model  string
-	Widest record.Mode // what was allowed under this mode may still be in force
-	Basis  Basis
+	Can           provider.Capabilities
+	Model, Effort string
+	Widest        record.Mode // what was allowed under this mode may still be in force
+	Basis         Basis
 	// Conversation becomes the thread's with the first turn: providers do not save one that has had none.
 	Conversation string
 	OwnTrust     record.Trust // what was decided for this session alone

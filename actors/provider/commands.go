@@ -9,11 +9,15 @@ type Command interface{ command() }
 // Conversation is set, the codec resumes that one, and never begins another in its place.
 type Open struct {
 	// Session is unique to this process. A codec has no randomness, and derives from it any id that it has to make up.
-	Session      string
-	Cwd          string
-	Model        string // empty for the provider's default
+	Session string
+	Cwd     string
+	Model   string // empty for the provider's default
+	// Effort is empty for the provider's default. One that the model cannot have ends in Broken.
+	Effort       string
 	Conversation string
-	Tools        Tools
+	// Inquiry says that no Prompt will come, so the provider need begin no conversation.
+	Inquiry bool
+	Tools   Tools
 	// ReadOnly says that no change will be allowed, so the provider may be set up to read without asking.
 	ReadOnly bool
 	// Confinement is the process's. Within any, a sandbox of the provider's own cannot start.
@@ -76,6 +80,10 @@ type Prompt struct {
 	// Literal marks text that no person typed. It must reach the model as text: the
 	// provider takes no command from it, and reads no file that it mentions.
 	Literal bool
+	// Compact asks for the conversation to be replaced with a summary. Text, which may be empty, says what to keep.
+	Compact bool
+	// Attachments reach the model whole, and literally, or else the turn fails. They have their Data only from the link on.
+	Attachments []record.File
 }
 
 // Steer adds a message to Run's turn. The codec reports Steered before that

@@ -56,10 +56,36 @@ type TurnEnded struct {
 	Error  string
 	// Position is the provider's name for this point in the conversation, if it can fork there.
 	Position string
+	// RateLimited says that a limit on the account has failed it. A Limited before this says when that resets.
+	RateLimited bool
+	// Spent is what became known only with the end. As a fact of its own, it could stop a finished turn at a budget.
+	Spent record.Usage
 }
 
-// Used gives the speaker's token count for the whole turn so far.
-type Used struct{ record.Usage }
+// Spent gives what the speaker has spent since it was last said.
+type Spent struct{ record.Usage }
+
+// Filled says how full the main conversation is. A Size of zero leaves that as it was.
+type Filled struct{ record.Context }
+
+// Limited gives the nearest limit on the account.
+type Limited struct{ record.RateLimit }
+
+// FellBack says that the provider is using another model than it was asked to.
+type FellBack struct{ Model, Reason string }
+
+// Planned gives the speaker's whole plan: prose in Markdown, a checklist, or both.
+type Planned struct {
+	Text  string
+	Steps []record.Step
+}
+
+// Listed answers an inquiry, which no session makes.
+type Listed struct {
+	Models        []record.Model
+	Conversations []record.Conversation
+	Error         string
+}
 
 // Steered says that a Steer has joined the turn.
 type Steered struct{ Item string }
@@ -137,7 +163,12 @@ func (Unresumable) fact()     {}
 func (TurnStarted) fact()     {}
 func (Busy) fact()            {}
 func (TurnEnded) fact()       {}
-func (Used) fact()            {}
+func (Spent) fact()           {}
+func (Filled) fact()          {}
+func (Limited) fact()         {}
+func (FellBack) fact()        {}
+func (Planned) fact()         {}
+func (Listed) fact()          {}
 func (Steered) fact()         {}
 func (ItemStarted) fact()     {}
 func (ItemText) fact()        {}

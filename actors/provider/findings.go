@@ -18,6 +18,8 @@ type Findings struct {
 	Dir string
 	// Checkout is the top of the git checkout that it is in, if that is to have checkpoints.
 	Checkout string
+	// Repository and Branch are those of the checkout that it is in, if any.
+	Repository, Branch string
 	// Setup is that of its project, if any.
 	Setup Setup
 	// CanForbidWrites says that the kernel can enforce read-only mode.

@@ -31,6 +31,7 @@ type Checkpointed struct {
 	Ends              bool
 	record.Checkpoint // zero if Changes has an error
 	Changes           record.Changes
+	Branch            string
 }
 
 // SetUp says that Open's Setup has succeeded.

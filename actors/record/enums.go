@@ -64,6 +64,8 @@ const (
 	CauseTimeout          Cause = "timeout"
 	CauseDismissed        Cause = "dismissed"
 	CauseRunFailed        Cause = "run_failed" // a run that was ahead of it failed
+	CauseBudget           Cause = "budget"     // its family has spent all that it may
+	CauseRateLimit        Cause = "rate_limit" // the provider refused the account, for now
 	CauseRestored         Cause = "restored"   // the store was put back from a backup
 )
 
@@ -100,15 +102,16 @@ type Action string
 
 // The actions.
 const (
-	ActionSend    Action = "send"
-	ActionSteer   Action = "steer"
-	ActionStop    Action = "stop"
-	ActionStopAll Action = "stop_all" // also ends what a person has begun beneath the thread
-	ActionResume  Action = "resume"
-	ActionSettle  Action = "settle"
-	ActionSnooze  Action = "snooze"
-	ActionArchive Action = "archive"
-	ActionDelete  Action = "delete"
+	ActionSend     Action = "send"
+	ActionSteer    Action = "steer"
+	ActionStop     Action = "stop"
+	ActionStopAll  Action = "stop_all" // also ends what a person has begun beneath the thread
+	ActionResume   Action = "resume"
+	ActionTakeBack Action = "take_back" // from outside
+	ActionSettle   Action = "settle"
+	ActionSnooze   Action = "snooze"
+	ActionArchive  Action = "archive"
+	ActionDelete   Action = "delete"
 )
 
 // Origin says who began a run.
@@ -121,8 +124,19 @@ const (
 	OriginWake     Origin = "wake"   // the results of tasks
 	OriginAnswer   Origin = "answer" // the answer to a question that blocked nothing
 	OriginProvider Origin = "provider"
-	OriginMerge    Origin = "merge" // the conflicts of one, for the agent to resolve
-	OriginUndo     Origin = "undo"  // no agent's: Reeve has reversed another run's changes
+	OriginMerge    Origin = "merge"   // the conflicts of one, for the agent to resolve
+	OriginCompact  Origin = "compact" // its prompt, if any, says what the summary is to keep
+	OriginRetry    Origin = "retry"   // to go on, once a rate limit has reset
+	OriginUndo     Origin = "undo"    // no agent's: Reeve has reversed another run's changes
+)
+
+// Outside says who has a thread, while Reeve starts no agent for it.
+type Outside string
+
+// The values.
+const (
+	OutsideTerminal Outside = "terminal" // a person, in the provider's own
+	OutsideAgent    Outside = "agent"    // one that Reeve does not run, and that only calls its tools
 )
 
 // Delivery says whether the result of a task that has ended has reached its parent.
@@ -198,6 +212,7 @@ const (
 	ItemMessage   ItemKind = "message"
 	ItemReasoning ItemKind = "reasoning"
 	ItemTool      ItemKind = "tool"
+	ItemPlan      ItemKind = "plan"   // the whole of it, as it then stood
 	ItemNotice    ItemKind = "notice" // Reeve's own words
 	ItemSteer     ItemKind = "steer"  // a person's message to a running turn
 )

@@ -12,6 +12,9 @@ const (
 	toolPreview = 1 << 10
 )
 
+// MaxItemTitle is the size of an item's title, in bytes.
+const MaxItemTitle = 1 << 10
+
 // Cut returns the longest start of text that has at most limit bytes and splits no character.
 func Cut(text string, limit int) string {
 	if len(text) <= limit {
@@ -50,7 +53,7 @@ func (r Run) Preview() Run {
 
 // Preview returns the request as lists and the stream show it.
 func (r Request) Preview() Request {
-	for _, text := range []*string{&r.Title, &r.Command, &r.Cwd, &r.Diff, &r.Tool, &r.Covers} {
+	for _, text := range []*string{&r.Title, &r.Command, &r.Cwd, &r.Diff, &r.Plan, &r.Tool, &r.Covers} {
 		if len(*text) > textPreview {
 			*text = Cut(*text, textPreview)
 			r.Truncated = true

@@ -45,20 +45,33 @@ func (h Header) ThreadID() string {
 // Thread is a durable conversation with one provider in one directory.
 type Thread struct {
 	Header
-	Provider        string    `json:"provider"`
-	Model           string    `json:"model,omitempty"`
-	Cwd             string    `json:"cwd"`
-	Mode            Mode      `json:"mode"`
-	AppliedMode     Mode      `json:"applied_mode,omitempty" doc:"The narrower mode of a thread above it, which applies in place of its own."`
-	Title           string    `json:"title,omitempty"`
-	Parent          string    `json:"parent,omitempty" doc:"The thread that delegated to it."`
-	Family          string    `json:"family,omitempty" doc:"The top-level thread above it."`
-	Worktree        Worktree  `json:"worktree,omitzero" required:"false"`
-	Conversation    string    `json:"conversation,omitempty" doc:"The provider's own id for it."`
-	Rules           []Rule    `json:"rules,omitempty" doc:"Those that are for its family alone."`
-	EnvNames        []string  `json:"env,omitempty" doc:"The names of the variables that its agents are also given."`
-	ForkOf          string    `json:"fork_of,omitempty" doc:"The thread or run that it is a fork of."`
-	Changes         Changes   `json:"changes,omitzero" required:"false" doc:"Those of the latest run that made any, since it was last merged."`
+	Name           string   `json:"name,omitempty" doc:"It stands wherever the id does."`
+	Provider       string   `json:"provider"`
+	Model          string   `json:"model,omitempty"`
+	Effort         string   `json:"effort,omitempty"`
+	Cwd            string   `json:"cwd"`
+	Repository     string   `json:"repository,omitempty" doc:"The git checkout that cwd is in, or that its worktree was made from."`
+	Branch         string   `json:"branch,omitempty" doc:"As of its latest run."`
+	Mode           Mode     `json:"mode"`
+	AppliedMode    Mode     `json:"applied_mode,omitempty" doc:"The narrower mode of a thread above it, which applies in place of its own."`
+	Title          string   `json:"title,omitempty"`
+	Parent         string   `json:"parent,omitempty" doc:"The thread that delegated to it."`
+	Family         string   `json:"family,omitempty" doc:"The top-level thread above it."`
+	Worktree       Worktree `json:"worktree,omitzero" required:"false"`
+	Conversation   string   `json:"conversation,omitempty" doc:"The provider's own id for it."`
+	Rules          []Rule   `json:"rules,omitempty" doc:"Those that are for its family alone."`
+	EnvNames       []string `json:"env,omitempty" doc:"The names of the variables that its agents are also given."`
+	ForkOf         string   `json:"fork_of,omitempty" doc:"The thread or run that it is a fork of."`
+	Changes        Changes  `json:"changes,omitzero" required:"false" doc:"Those of the latest run that made any, since it was last merged."`
+	LastRun        LastRun  `json:"last_run,omitzero" required:"false"`
+	Unread         bool     `json:"unread,omitempty" doc:"No person has looked at it since its last run closed."`
+	Usage          Usage    `json:"usage,omitzero" required:"false" doc:"All that its own agent has spent."`
+	DelegatedUsage Usage    `json:"delegated_usage,omitzero" required:"false" doc:"All that the threads beneath it have."`
+	Budget
+	Context         Context   `json:"context,omitzero" required:"false"`
+	RateLimit       RateLimit `json:"rate_limit,omitzero" required:"false"`
+	AutoResume      bool      `json:"auto_resume,omitempty" doc:"Work that a rate limit cuts short goes on when that resets."`
+	Outside         Outside   `json:"outside,omitempty" doc:"Who has it in place of an agent of Reeve's: terminal, or agent."`
 	PendingRequests int       `json:"pending_requests" doc:"Its own, and those of every thread beneath it."`
 	QueueHeld       bool      `json:"queue_held" doc:"Some of its queued runs start only once a person resumes them."`
 	Settled         bool      `json:"settled"`
@@ -72,8 +85,22 @@ type Thread struct {
 	Inherited Inheritance `json:"-"` // until then
 }
 
-// Live implements Record. A thread never closes; what it owns is live or not.
-func (Thread) Live() bool { return false }
+// Live implements Record. A thread never closes, and what it owns is live or not. But one that is outside has to be taken back.
+func (t Thread) Live() bool { return t.Outside != "" }
+
+// TotalUsage is what it and all the threads beneath it have spent.
+func (t Thread) TotalUsage() Usage { return t.Usage.Plus(t.DelegatedUsage) }
+
+// LastRun is how the latest of a thread's runs to close ended, leaving out those that were cancelled.
+type LastRun struct {
+	ID       string    `json:"id"`
+	Status   Status    `json:"status"`
+	Cause    Cause     `json:"cause,omitempty"`
+	ClosedAt time.Time `json:"closed_at"`
+}
+
+// Failed reports whether it did not complete, though nobody stopped it.
+func (r LastRun) Failed() bool { return r.ID != "" && r.Status != Completed && r.Cause != CauseStopped }
 
 // FamilyID returns the top-level thread that the thread is beneath, or is.
 func (t Thread) FamilyID() string { return cmp.Or(t.Family, t.ID) }
@@ -114,24 +141,27 @@ type Confinement struct {
 // Run is one turn: a prompt and the work up to the provider's reply.
 type Run struct {
 	Header
-	Session         string     `json:"session,omitempty" doc:"Its owner, once it has started."`
-	Origin          Origin     `json:"origin"`
-	Task            string     `json:"task,omitempty" doc:"The task that it works for, on a delegated thread."`
-	Prompt          string     `json:"prompt,omitempty"`
-	PromptTruncated bool       `json:"prompt_truncated,omitempty" doc:"The run's own route has the whole prompt."`
-	TimeoutSeconds  int        `json:"timeout_seconds,omitempty"`
-	HeldBy          Cause      `json:"held_by,omitempty" doc:"While it is queued, why it waits for a person to resume its thread."`
-	StartedAt       time.Time  `json:"started_at,omitzero" required:"false"`
-	Result          string     `json:"result,omitempty" doc:"The text of its last message."`
-	ResultItem      string     `json:"result_item,omitempty" doc:"That message."`
-	Truncated       bool       `json:"truncated,omitempty" doc:"The result is cut; the content of result_item is whole."`
-	Error           string     `json:"error,omitempty"`
-	Usage           Usage      `json:"usage,omitzero" required:"false"`
-	Before          Checkpoint `json:"before,omitzero" required:"false"`
-	After           Checkpoint `json:"after,omitzero" required:"false" doc:"A run that is cut short gets it a moment after it has closed."`
-	Changes         Changes    `json:"changes,omitzero" required:"false" doc:"From before to after."`
-	Undoes          string     `json:"undoes,omitempty" doc:"With the origin undo, the run whose changes it reversed."`
-	Actions         []Action   `json:"actions,omitempty"`
+	Session         string       `json:"session,omitempty" doc:"Its owner, once it has started."`
+	Origin          Origin       `json:"origin"`
+	Task            string       `json:"task,omitempty" doc:"The task that it works for, on a delegated thread."`
+	Prompt          string       `json:"prompt,omitempty"`
+	PromptTruncated bool         `json:"prompt_truncated,omitempty" doc:"The run's own route has the whole prompt."`
+	Attachments     []Attachment `json:"attachments,omitempty"`
+	TimeoutSeconds  int          `json:"timeout_seconds,omitempty"`
+	ResumesAt       time.Time    `json:"resumes_at,omitzero" required:"false" doc:"While a retry is held, when it and the runs behind it will go on."`
+	HeldBy          Cause        `json:"held_by,omitempty" doc:"While it is queued, why it waits for a person to resume its thread."`
+	StartedAt       time.Time    `json:"started_at,omitzero" required:"false"`
+	Result          string       `json:"result,omitempty" doc:"The text of its last message."`
+	ResultItem      string       `json:"result_item,omitempty" doc:"That message."`
+	Truncated       bool         `json:"truncated,omitempty" doc:"The result is cut; the content of result_item is whole."`
+	Error           string       `json:"error,omitempty"`
+	Usage           Usage        `json:"usage,omitzero" required:"false" doc:"Its subagents' too, so it can grow after the run has closed."`
+	FallbackModel   string       `json:"fallback_model,omitempty" doc:"The model that the provider used in place of the thread's."`
+	Before          Checkpoint   `json:"before,omitzero" required:"false"`
+	After           Checkpoint   `json:"after,omitzero" required:"false" doc:"A run that is cut short gets it a moment after it has closed."`
+	Changes         Changes      `json:"changes,omitzero" required:"false" doc:"From before to after."`
+	Undoes          string       `json:"undoes,omitempty" doc:"With the origin undo, the run whose changes it reversed."`
+	Actions         []Action     `json:"actions,omitempty"`
 
 	// These are the provider's names for where its conversation stood at the run's end, if it can fork there. No client is given them.
 	Conversation, Position string `json:"-"`
@@ -139,13 +169,6 @@ type Run struct {
 
 // Live implements Record. Stop is offered exactly while something is open in or beneath a run.
 func (r Run) Live() bool { return len(r.Actions) > 0 }
-
-// Usage counts the tokens of one run.
-type Usage struct {
-	InputTokens       int64 `json:"input_tokens"`
-	CachedInputTokens int64 `json:"cached_input_tokens,omitempty"`
-	OutputTokens      int64 `json:"output_tokens"`
-}
 
 // Subagent is an agent that the provider itself spawned, or a job that it runs in the background.
 type Subagent struct {
@@ -218,6 +241,7 @@ type Ask struct {
 	Command   string          `json:"command,omitempty"`
 	Cwd       string          `json:"cwd,omitempty"`
 	Diff      string          `json:"diff,omitempty"`
+	Plan      string          `json:"plan,omitempty" doc:"The plan that the agent asks to carry out, as Markdown."`
 	Tool      string          `json:"tool,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
 	Locations []string        `json:"locations,omitempty" doc:"The files that it concerns, where the provider names them."`
@@ -264,6 +288,13 @@ type Item struct {
 	Request   string   `json:"request,omitempty" doc:"For a task's notice, the request that its child waits on."`
 	Title     string   `json:"title,omitempty"`
 	Text      string   `json:"text,omitempty"`
+	Steps     []Step   `json:"steps,omitempty" doc:"A plan's checklist. Its text has them too."`
 	Size      int      `json:"size" doc:"The length of the whole text, in bytes."`
 	Truncated bool     `json:"truncated,omitempty" doc:"The text is cut; the item's content is whole."`
+}
+
+// Step is one line of a plan's checklist.
+type Step struct {
+	Text   string `json:"text"`
+	Status Status `json:"status" doc:"pending, running or completed."`
 }

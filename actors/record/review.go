@@ -70,6 +70,7 @@ type Merged struct {
 
 // Fork makes a thread, in a new worktree, that has the files and the conversation of one moment.
 type Fork struct {
+	Name     string `json:"name,omitempty"`
 	Provider string `json:"provider,omitempty" doc:"The default is the same."`
 	Model    string `json:"model,omitempty" doc:"The default is the same, on the same provider."`
 	Mode     Mode   `json:"mode,omitempty" doc:"The default is the same."`

@@ -17,6 +17,21 @@ func TitleFrom(prompt string) string {
 	return strings.TrimSpace(Cut(line, MaxDefaultTitle))
 }
 
+// maxThreadName is the length of a thread's name.
+const maxThreadName = 64
+
+// CheckName refuses what cannot name a thread. A name is the same however it is typed, and needs no quoting in a shell or a URL.
+func CheckName(name string) error {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	switch {
+	case name == "" || len(name) > maxThreadName || strings.Trim(name, letters+"._-") != "" || !strings.Contains(letters, name[:1]):
+		return Invalid.Errorf("%.100q cannot be a name: use up to %d of a-z, A-Z, 0-9, '.', '_' and '-', and begin with a letter or a digit", name, maxThreadName)
+	case KindOf(name) != "":
+		return Invalid.Errorf("%q cannot be a name, since it begins as an id does", name)
+	}
+	return nil
+}
+
 // CheckText refuses text that could not reach an agent as it is.
 func CheckText(field, text string) error {
 	if i := strings.IndexByte(text, 0); i >= 0 {

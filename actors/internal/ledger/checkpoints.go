@@ -20,6 +20,9 @@ func (tx *tx) checkpointed(s *session, run string, taken provider.Checkpointed) 
 		return
 	}
 	tx.noteSharing(s)
+	if taken.Tree != "" {
+		tx.setCheckout(tx.thread.Repository, taken.Branch)
+	}
 	n.run.After = taken.Checkpoint
 	n.run.Changes = taken.Changes
 	n.run.Changes.Error = record.Cut(taken.Changes.Error, maxTitle)
@@ -34,6 +37,15 @@ func (tx *tx) checkpointed(s *session, run string, taken provider.Checkpointed) 
 	if taken.Changes.Error != "" && !s.checkpointFailed {
 		s.checkpointFailed = true
 		tx.notice(s.ID, fmt.Sprintf("Run %s has no checkpoint, so it has no diff and cannot be undone: %s", n.ID, n.run.Changes.Error))
+	}
+}
+
+func (tx *tx) setCheckout(repository, branch string) {
+	t := tx.thread
+	if branch = record.Cut(branch, maxTitle); t.Repository != repository || t.Branch != branch {
+		t.Repository = repository
+		t.Branch = branch
+		tx.touch(&t.Thread)
 	}
 }
 

@@ -22,7 +22,7 @@ func (tx *tx) end(n *node, cause record.Cause, detail string) {
 	switch {
 	case n.Status == record.Queued:
 		tx.thread.queue = without(tx.thread.queue, n)
-		n.run.HeldBy = ""
+		tx.releaseRun(n)
 	case n.owner != nil:
 		n.owner.children = without(n.owner.children, n)
 	}
@@ -111,6 +111,7 @@ func (tx *tx) close(n *node, o record.Outcome) {
 	tx.closeRecord(n.record, n.Header, o.Status, o.Cause)
 	if n.run != nil {
 		tx.creditTask(n.run)
+		tx.noteOutcome(n.run)
 		tx.holdBehind(n.run)
 		tx.uncarry(n)
 	}
@@ -151,8 +152,11 @@ func (d Died) apply(tx *tx) {
 			tx.endTask(t.tasks[0], record.CauseActorFailed, actorFailed)
 		}
 		tx.releaseSession(record.CauseActorFailed, actorFailed)
+		tx.retireAlarm()
 		tx.mail(t.actor, Retire{})
 		t.actor = ""
+	case d.Node == t.alarm.node:
+		tx.retireAlarm()
 	case t.session != nil && d.Node == t.session.ID:
 		tx.releaseSession(record.CauseActorFailed, actorFailed)
 	case t.nodes[d.Node] != nil:

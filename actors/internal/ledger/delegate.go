@@ -11,7 +11,7 @@ import (
 
 func (tx *tx) delegate(d record.Delegate, caller command.Caller, checkout command.Checkout) (command.Reply, error) {
 	t := tx.thread
-	create := record.CreateThread{Cwd: t.Cwd, Provider: d.Provider, Model: d.Model, Mode: cmp.Or(d.Mode, t.mode()), Title: d.Title}
+	create := record.CreateThread{Cwd: t.Cwd, Provider: d.Provider, Model: d.Model, Effort: d.Effort, Mode: cmp.Or(d.Mode, t.mode()), Title: d.Title}
 	err := cmp.Or(checkWork("task", d.Task), checkTimeout(d.TimeoutSeconds), checkName("key", &d.Key), checkNewThread(create),
 		tx.mayHaveChild(create.Mode), tx.mayOpenTask(nil))
 	if err != nil {
@@ -71,12 +71,10 @@ func (tx *tx) mayHaveChild(mode record.Mode) error {
 
 // mayOpenTask refuses a task that would have to wait for a slot, since what holds the slots may be waiting for it.
 func (tx *tx) mayOpenTask(child *thread) error {
-	switch {
-	case tx.thread.Worktree.Removed:
-		return tx.thread.prunedError()
-	case tx.thread.Archived:
-		return tx.thread.archivedError()
-	case tx.slots.claimed(child) >= tx.limits.MaxSessions:
+	if err := tx.thread.barToTasks(); err != nil {
+		return err
+	}
+	if tx.slots.claimed(child) >= tx.limits.MaxSessions {
 		return record.LimitReached.Errorf(
 			"all %d sessions are in use (max_sessions): wait for a task to end, or do this work without delegating it", tx.limits.MaxSessions)
 	}
@@ -90,7 +88,7 @@ func (tx *tx) openTask(child *thread, caller command.Caller, prompt string) *tas
 		Title: record.TitleFrom(prompt), Actions: stoppable,
 	}}
 	// What an agent delegates is for its own task, unless it does so in a run that is not.
-	if !caller.IsPerson() && (t.session.turn == nil || t.session.turn.run.Task != "") {
+	if caller.Session != "" && (t.session.turn == nil || t.session.turn.run.Task != "") {
 		k.ParentTask = t.taskID()
 	}
 	t.tasks = append(t.tasks, k)

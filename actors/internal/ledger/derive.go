@@ -74,7 +74,10 @@ func (tx *tx) markActive() {
 }
 
 // needsActor reports whether the thread has actors, or is about to.
-func (tx *tx) needsActor() bool { return tx.thread.session != nil || tx.thread.busy() && !tx.paused }
+func (tx *tx) needsActor() bool {
+	t := tx.thread
+	return t.session != nil || (t.busy() || t.retry() != nil) && !tx.paused
+}
 
 // deriveActors gives each open task an actor, and takes the thread's away once it has no use for one.
 func (tx *tx) deriveActors() {
@@ -88,6 +91,7 @@ func (tx *tx) deriveActors() {
 			tx.spawnUnderThread(Spawn{Kind: record.KindTask, Node: k.ID, Deadline: deadline(k.CreatedAt, k.TimeoutSeconds)})
 		}
 	}
+	tx.deriveAlarm()
 	if t.actor != "" && !tx.needsActor() {
 		tx.mail(t.actor, Retire{})
 		t.actor = ""
@@ -150,11 +154,12 @@ func (t *thread) actions() []record.Action {
 		record.Action
 		offered bool
 	}{
-		{record.ActionSend, t.canQueue()},
+		{record.ActionSend, t.mayQueue() == nil},
 		{record.ActionSteer, t.canSteer()},
 		{record.ActionStop, t.busy() || t.openSession() != nil || len(t.queue)+len(t.owed)+t.total.questions+t.total.leftovers > 0},
 		{record.ActionStopAll, t.total.persons > t.own.persons},
 		{record.ActionResume, t.canResume()},
+		{record.ActionTakeBack, t.Outside != ""},
 		{record.ActionSettle, canPutAside && !t.Settled},
 		{record.ActionSnooze, canPutAside},
 		{record.ActionArchive, !t.Archived},

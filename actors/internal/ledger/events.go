@@ -19,13 +19,18 @@ func (h Heard) apply(tx *tx) {
 	}
 	s.Cursor = h.Number
 	for _, event := range h.Events {
-		// The first two count even in a session's last moment.
+		// The first three count even in a session's last moment.
 		switch fact := event.Fact.(type) {
 		case provider.Wrote:
 			tx.wrote(s, fact)
 		case provider.Checkpointed:
 			tx.checkpointed(s, event.From.Run, fact)
+		case provider.Spent:
+			tx.spent(s, event.From, fact.Usage)
 		default:
+			if ended, isEnd := fact.(provider.TurnEnded); isEnd {
+				tx.spent(s, event.From, ended.Spent)
+			}
 			if !s.IsClosed() {
 				tx.hear(s, event.From, fact)
 				tx.enforceLimits(s, fact)
@@ -51,8 +56,10 @@ func cost(fact provider.Fact) int {
 		return eventCost + len(fact.Text)
 	case provider.Notice:
 		return eventCost + len(fact.Text)
+	case provider.Planned:
+		return eventCost + len(describePlan(fact))
 	case provider.Asked:
-		size := len(fact.Title) + len(fact.Command) + len(fact.Diff) + len(fact.Input) + len(fact.Schema)
+		size := len(fact.Title) + len(fact.Command) + len(fact.Diff) + len(fact.Plan) + len(fact.Input) + len(fact.Schema)
 		for _, path := range fact.Locations {
 			size += len(path)
 		}
@@ -100,8 +107,16 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 		tx.setBusy(s, fact.Busy)
 	case provider.TurnEnded:
 		tx.turnEnded(s, from.Run, fact)
-	case provider.Used:
-		tx.used(s, from, fact.Usage)
+	case provider.Filled:
+		tx.filled(fact.Context)
+	case provider.Limited:
+		tx.limited(fact.RateLimit)
+	case provider.FellBack:
+		tx.fellBack(owner, fact)
+	case provider.Planned:
+		if fence == nil {
+			tx.planned(owner, fact)
+		}
 	case provider.Steered:
 		tx.itemEnded(s, fact.Item, record.Done)
 	case provider.ItemStarted:

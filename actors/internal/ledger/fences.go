@@ -64,6 +64,12 @@ func (tx *tx) checkCaller(caller command.Caller) (command.Caller, error) {
 	if caller.IsPerson() || caller.Daemon {
 		return caller, nil
 	}
+	if caller.Outside {
+		if tx.family.threads[caller.Thread].Outside != record.OutsideAgent {
+			return caller, record.Forbidden.Errorf("thread %s is not an outside agent's, or has been taken back", caller.Thread)
+		}
+		return caller, nil
+	}
 	if caller.Session == "" {
 		return caller, record.Unauthorized.Errorf("this command is nobody's")
 	}

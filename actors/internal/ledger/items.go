@@ -1,6 +1,9 @@
 package ledger
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -70,9 +73,29 @@ func abandoned(i *item, owner record.Status) record.Status {
 }
 
 // notice adds Reeve's own words to the timeline. It needs no session.
-func (tx *tx) notice(owner, text string) *item {
-	i := &item{Item: record.Item{Header: tx.header(tx.newID(record.KindItem), record.Open), Owner: owner, Kind: record.ItemNotice}}
+func (tx *tx) notice(owner, text string) *item { return tx.wholeItem(owner, record.ItemNotice, text) }
+
+// wholeItem adds one that is done as it is born.
+func (tx *tx) wholeItem(owner string, kind record.ItemKind, text string) *item {
+	i := &item{Item: record.Item{Header: tx.header(tx.newID(record.KindItem), record.Open), Owner: owner, Kind: kind}}
 	tx.appendText(i, text)
 	tx.closeRecord(&i.Item, &i.Header, record.Done, "")
 	return i
+}
+
+func (tx *tx) planned(owner *node, plan provider.Planned) {
+	i := tx.wholeItem(owner.ID, record.ItemPlan, describePlan(plan))
+	for _, step := range plan.Steps[:min(len(plan.Steps), maxSteps)] {
+		i.Steps = append(i.Steps, record.Step{Text: record.Cut(step.Text, maxStep), Status: step.Status})
+	}
+}
+
+// describePlan gives its prose, and then a line of Markdown for each step.
+func describePlan(plan provider.Planned) string {
+	lines := []string{strings.TrimSpace(plan.Text), ""}
+	for _, step := range plan.Steps {
+		box := cmp.Or(map[record.Status]string{record.Running: ">", record.Completed: "x"}[step.Status], " ")
+		lines = append(lines, "- ["+box+"] "+strings.Join(strings.Fields(step.Text), " "))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

@@ -32,6 +32,7 @@ func (found Surveyed) apply(tx *tx) {
 		return
 	}
 	s.surveying = false
+	tx.setCheckout(found.Repository, found.Branch)
 	if found.Project.Decision == "" && found.Project.Digest == s.OwnTrust.Digest {
 		found.Project.Decision = s.OwnTrust.Decision
 	}
@@ -81,7 +82,7 @@ func (tx *tx) launch(s *session, found provider.Findings) {
 		tx.touch(s.record)
 	}
 	tx.mail(s.ID, Launch{Generation: s.Generation, Open: provider.Open{
-		Session: s.ID, Cwd: t.Cwd, Model: s.Model, Conversation: t.Conversation, ReadOnly: readOnly, Trusted: s.Basis.Trusted,
+		Session: s.ID, Cwd: t.Cwd, Model: s.Model, Effort: s.Effort, Conversation: t.Conversation, ReadOnly: readOnly, Trusted: s.Basis.Trusted,
 		Confinement: s.Basis.Confinement, LocalHosts: strings.Fields(s.Basis.LocalHosts),
 		Fork: t.fork(), Env: t.Env, Checkout: s.Basis.Checkout, Setup: t.setupIn(s.Basis, found.Setup),
 	}})

@@ -43,11 +43,14 @@ const (
 	// maxFailures is how often a session is opened afresh for one run after Reeve's own failures, or for one wake that is never read.
 	maxFailures = 3
 	// maxTitle is the length of an item's or a subagent's title, in bytes.
-	maxTitle = 1 << 10
+	maxTitle = record.MaxItemTitle
 	// maxName is the length of a thread's title, model and conversation, in characters.
 	maxName = 200
 	// maxText is the size of an error, and of all that an answer says, in bytes.
 	maxText = 16 << 10
+	// maxSteps is how many of a plan's steps its item lists apart from its text, and maxStep the size of each, in bytes.
+	maxSteps = 100
+	maxStep  = 500
 	// maxTimeout is a run's or a task's, in seconds.
 	maxTimeout = 365 * 24 * 60 * 60
 	// maxYear is the last that RFC 3339 can write.
@@ -128,8 +131,8 @@ func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 		return command.Reply{}, errShuttingDown
 	}
 	switch cmd.Intent.(type) {
-	case record.CreateThread, record.Send, record.Delegate, command.Resume, command.Instruct:
-		if tx.draining && cmd.Caller.IsPerson() {
+	case record.CreateThread, record.Send, record.Compact, record.Delegate, command.FollowUp, command.Resume, command.Instruct:
+		if tx.draining && (cmd.Caller.IsPerson() || cmd.Caller.Outside) {
 			return command.Reply{}, record.Unavailable.Errorf("the daemon takes no new work: it shuts down once what is running has finished")
 		}
 	}
@@ -150,8 +153,20 @@ func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 		tx.stop(intent)
 		return command.Reply{ID: intent.ID}, nil
 	case command.Resume:
-		tx.resume()
+		return command.Reply{ID: tx.thread.ID}, tx.resume()
+	case record.Compact:
+		return tx.compact(intent)
+	case record.MarkRead:
+		tx.markRead(intent.Run)
 		return command.Reply{ID: tx.thread.ID}, nil
+	case command.HandOff:
+		return tx.handOff()
+	case command.TakeBack:
+		tx.takeBack()
+		return command.Reply{ID: tx.thread.ID}, nil
+	case command.Collect:
+		tx.collect(intent.Task, "")
+		return command.Reply{ID: intent.Task}, nil
 	case command.Answer:
 		return command.Reply{ID: intent.Request}, tx.answer(intent, caller)
 	case record.Delegate:

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"slices"
+
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -93,9 +95,12 @@ func (in loader) run(r *record.Run) {
 	}
 	t.nodes[n.ID] = n
 	in.nodes[n.ID] = n
-	if r.Status == record.Queued {
+	switch {
+	case r.Status == record.Queued && r.Origin == record.OriginRetry:
+		t.queue = slices.Insert(t.queue, 0, n)
+	case r.Status == record.Queued:
 		t.queue = append(t.queue, n)
-	} else {
+	default:
 		in.ownerOf(r.Header, r.Session).addChild(n)
 	}
 }

@@ -50,6 +50,9 @@ type Overdue struct {
 	CaughtUp bool // it comes back from a CatchUp
 }
 
+// Rang says that the time of a thread's retry has come.
+type Rang struct{ Alarm string }
+
 // Silent says that a subagent's time to Listen is up.
 type Silent struct {
 	Subagent string
@@ -92,6 +95,7 @@ type Spawn struct {
 	Place
 	Provider string    // a session's
 	Deadline time.Time // a run's or a task's, if it has one
+	IsAlarm  bool      // it stands for no record, and proposes Rang at its Deadline
 }
 
 // Retire tells an actor that its node is over. It is the last mail for that node.

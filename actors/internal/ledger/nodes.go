@@ -37,6 +37,7 @@ type thread struct {
 	requests map[string]*request // those pending, or answered and not yet delivered
 	failures int                 // in a row, to start its next run or wake
 	dueSince time.Time           // while it waits for a slot
+	alarm    alarm
 
 	task      *task      // the open one that it works for
 	lastTask  *task      // the one that closed while its run was the session's turn, if this daemon saw that
@@ -100,6 +101,7 @@ type session struct {
 
 	surveying        bool          // a Survey has had no reply
 	sharedWith       []string      // the other threads that have had a turn in its checkout during its own
+	unpriced         bool          // the timeline says that its provider reports no cost
 	checkpointFailed bool          // and the timeline says so
 	inherited        bool          // from the last daemon, and not yet caught up with
 	quietSince       time.Duration // when its last turn ended, by Time.Awake

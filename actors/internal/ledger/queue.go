@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -32,13 +33,21 @@ func (tx *tx) holdRun(n *node, cause record.Cause) {
 	}
 }
 
+func (tx *tx) releaseRun(n *node) {
+	if n.isHeld() {
+		n.run.HeldBy = ""
+		n.run.ResumesAt = time.Time{}
+		tx.touch(n.record)
+	}
+}
+
 // holdBehind is for a run that has just closed. Whoever stops one knows what is queued, so that goes on.
 func (tx *tx) holdBehind(run *record.Run) {
 	if run.Status == record.Completed || run.Status == record.Cancelled || run.Cause == record.CauseStopped {
 		return
 	}
 	cause := run.Cause
-	if run.Status == record.Failed {
+	if run.Status == record.Failed && cause != record.CauseRateLimit {
 		cause = record.CauseRunFailed
 	}
 	tx.unfinished = run
@@ -71,18 +80,19 @@ func (tx *tx) failTaskIfHeld() {
 	parent.closeTask(k, record.Outcome{Status: record.Failed, Cause: record.CauseRunFailed, Error: record.Cut(detail, maxText)})
 }
 
-// canResume reports whether anything on the thread waits to be resumed.
-func (t *thread) canResume() bool {
+func (t *thread) waitsForResume() bool {
 	return t.hasHeld() || slices.ContainsFunc(t.owed, (*task).isStalled)
 }
 
-func (tx *tx) resume() {
+func (t *thread) canResume() bool { return t.waitsForResume() && t.bar() == nil }
+
+func (tx *tx) resume() error {
 	t := tx.thread
+	if err := t.bar(); err != nil && t.waitsForResume() {
+		return err
+	}
 	for _, n := range t.queue {
-		if n.isHeld() {
-			n.run.HeldBy = ""
-			tx.touch(n.record)
-		}
+		tx.releaseRun(n)
 	}
 	for _, k := range t.owed {
 		if k.isStalled() {
@@ -90,4 +100,5 @@ func (tx *tx) resume() {
 			tx.touch(&k.Task)
 		}
 	}
+	return nil
 }

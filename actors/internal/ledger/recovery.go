@@ -15,6 +15,7 @@ func (r Recover) apply(tx *tx) {
 	for _, member := range tx.everywhere() {
 		member.thread.failures = r.Failures[member.thread.ID]
 		if r.Restored {
+			member.cancelRetry(record.CauseRestored)
 			member.holdPersonsRuns(member.thread.queue, record.CauseRestored)
 		}
 	}

@@ -75,7 +75,7 @@ func (tx *tx) tellLater(note string) {
 func (tx *tx) withPreface(prompt provider.Prompt) provider.Prompt {
 	t, s := tx.thread, tx.thread.session
 	s.Prefaced = ""
-	if t.Untold == "" || !prompt.Literal && strings.HasPrefix(strings.TrimSpace(prompt.Text), "/") {
+	if t.Untold == "" || prompt.Compact || !prompt.Literal && strings.HasPrefix(strings.TrimSpace(prompt.Text), "/") {
 		return prompt
 	}
 	s.Prefaced = t.Untold
@@ -83,7 +83,9 @@ func (tx *tx) withPreface(prompt provider.Prompt) provider.Prompt {
 	if s.Can.Forked {
 		transcript = ""
 	}
-	return provider.Prompt{Run: prompt.Run, Text: preface(t.Untold, transcript) + prompt.Text, Literal: true}
+	prompt.Text = preface(t.Untold, transcript) + prompt.Text
+	prompt.Literal = true
+	return prompt
 }
 
 // prefaceWritten comes only once the provider has the prompt. Until then, a later one would have to say it again.

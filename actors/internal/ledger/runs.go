@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/command"
@@ -19,7 +20,8 @@ func (tx *tx) send(send record.Send) (command.Reply, error) {
 	if err := cmp.Or(checkFilled("prompt", send.Prompt), checkTimeout(send.TimeoutSeconds)); err != nil {
 		return command.Reply{}, err
 	}
-	if send.Steer && t.canSteer() {
+	if send.Steer && t.canSteer() && len(send.Attachments) == 0 {
+		tx.markRead("")
 		tx.steer(t.session.turn, send.Prompt)
 		return command.Reply{ID: t.session.turn.ID}, nil
 	}
@@ -28,7 +30,33 @@ func (tx *tx) send(send record.Send) (command.Reply, error) {
 	}
 	n := tx.enqueue(record.OriginUser, send.Prompt)
 	n.run.TimeoutSeconds = send.TimeoutSeconds
+	tx.attach(n.run, send.Attachments)
+	tx.markRead("")
 	return command.Reply{ID: n.ID, Created: true}, nil
+}
+
+// attach leaves the contents to the store, from which they are read as the prompt is sent.
+func (tx *tx) attach(run *record.Run, files []record.File) {
+	if len(files) == 0 {
+		return
+	}
+	attached := journal.Attached{Thread: run.Thread, Run: run.ID}
+	for _, file := range files {
+		run.Attachments = append(run.Attachments, file.Attachment)
+		attached.Contents = append(attached.Contents, file.Data)
+	}
+	tx.commit.Attached = append(tx.commit.Attached, attached)
+}
+
+func (tx *tx) compact(c record.Compact) (command.Reply, error) {
+	t := tx.thread
+	if err := cmp.Or(record.CheckText("instructions", c.Instructions), t.mayQueue()); err != nil {
+		return command.Reply{}, err
+	}
+	if t.Conversation == "" {
+		return command.Reply{}, record.Invalid.Errorf("thread %s has no conversation yet, so there is nothing to compact", t.ID)
+	}
+	return command.Reply{ID: tx.enqueue(record.OriginCompact, c.Instructions).ID, Created: true}, nil
 }
 
 func checkFilled(field, text string) error {
@@ -45,18 +73,32 @@ func checkTimeout(seconds int) error {
 	return nil
 }
 
-func (t *thread) canQueue() bool {
-	return !t.Archived && !t.Worktree.Removed && len(t.queue) < maxQueue
+// bar says why the thread's agent can be given no work at all, or gives nil.
+func (t *thread) bar() error {
+	if t.Outside != "" {
+		return t.outsideError()
+	}
+	return t.barToTasks()
 }
 
-func (t *thread) mayQueue() error {
+// barToTasks says why the thread can delegate no work, or gives nil.
+func (t *thread) barToTasks() error {
 	switch {
-	case t.canQueue():
-		return nil
 	case t.Worktree.Removed:
 		return t.prunedError()
 	case t.Archived:
 		return t.archivedError()
+	case t.Outside == record.OutsideTerminal:
+		return t.outsideError()
+	case t.family.isOverBudget():
+		return record.LimitReached.Errorf("%s", t.family.describeBudget())
+	}
+	return nil
+}
+
+func (t *thread) mayQueue() error {
+	if err := t.bar(); err != nil || len(t.queue) < maxQueue {
+		return err
 	}
 	return record.LimitReached.Errorf("thread %s already has %d queued runs", t.ID, maxQueue)
 }
@@ -71,7 +113,7 @@ func (tx *tx) enqueue(origin record.Origin, prompt string) *node {
 	t := tx.thread
 	n := tx.addRun(tx.newID(record.KindRun), origin)
 	n.run.Prompt = prompt
-	if origin != record.OriginUser && origin != record.OriginMerge {
+	if origin == record.OriginTask || origin == record.OriginAnswer {
 		n.run.Task = t.taskID()
 	}
 	t.queue = append(t.queue, n)
@@ -116,7 +158,7 @@ func (tx *tx) advanceIn(s *session) {
 		s.grants.clear()
 	}
 	// An unfit session is given no prompt. A stale one is, for as long as it cannot be replaced.
-	unfit := s.Model != t.Model || mode != s.Widest || t.isMisconfined(s)
+	unfit := s.Model != t.Model || s.Effort != t.Effort || mode != s.Widest || t.isMisconfined(s)
 	replaceable := s.Can.Resume && !s.inUse()
 	switch {
 	case s.isPreparing() && !t.hasDue():
@@ -126,7 +168,7 @@ func (tx *tx) advanceIn(s *session) {
 		tx.endSession(record.CauseReplaced, "")
 	case unfit && s.turn == nil && t.hasDue() && !s.Explained:
 		s.Explained = true
-		tx.notice(s.ID, "The next prompt needs a new process, since the mode or the model has changed. "+
+		tx.notice(s.ID, "The next prompt needs a new process, since the mode, the model or the effort has changed. "+
 			"It waits for this one's subagents and background jobs: stop them to go on at once.")
 	case unfit || s.turn != nil || !t.hasDue() || tx.draining && t.task == nil:
 	case replaceable && (s.Stale || s.hasManyFences()):
@@ -145,7 +187,14 @@ func (tx *tx) advanceIn(s *session) {
 func (tx *tx) prompt(n *node) {
 	tx.thread.session.Output = 0
 	tx.start(n)
-	prompt := tx.withPreface(provider.Prompt{Run: n.ID, Text: n.run.Prompt, Literal: n.run.Origin != record.OriginUser})
+	if n.run.Origin == record.OriginUser {
+		tx.cancelRetry(record.CauseReplaced)
+	}
+	prompt := provider.Prompt{Run: n.ID, Text: n.run.Prompt, Literal: n.run.Origin != record.OriginUser, Compact: n.run.Origin == record.OriginCompact}
+	for _, attachment := range n.run.Attachments {
+		prompt.Attachments = append(prompt.Attachments, record.File{Attachment: attachment})
+	}
+	prompt = tx.withPreface(prompt)
 	mustBeRead := n.run.Origin == record.OriginWake || tx.thread.session.Prefaced != ""
 	tx.post(journal.Outgoing{Command: link.Command{Command: prompt, UntilRead: mustBeRead}})
 }
@@ -213,6 +262,16 @@ func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 			i.Title = "too late for this turn; queued as " + tx.enqueue(record.OriginUser, i.ref.Steer).ID
 		}
 	}
+	if ended.Status == record.Failed && ended.RateLimited {
+		tx.finish(n, record.Outcome{Status: record.Failed, Cause: record.CauseRateLimit, Error: ended.Error})
+		if tx.thread.RateLimit.ResetsAt.After(tx.now) { // or it would be retried without end
+			tx.planRetry()
+		}
+		return
+	}
+	if ended.Status == record.Completed {
+		tx.noteUnpriced(s, n.run)
+	}
 	tx.finishAsReported(n, ended.Status, ended.Error)
 }
 
@@ -239,13 +298,12 @@ func (tx *tx) finishAsReported(n *node, status record.Status, detail string) {
 	tx.finish(n, o)
 }
 
-// used also counts for a stopped run, whose provider says what it spent only as it confirms.
-func (tx *tx) used(s *session, from provider.Speaker, usage record.Usage) {
-	n := s.turn
-	if n == nil || from.Subagent != "" || s.runOf(from.Run) != n.ID {
-		return
+func (tx *tx) fellBack(owner *node, to provider.FellBack) {
+	model := record.Cut(to.Model, maxName)
+	if owner.run != nil {
+		owner.run.FallbackModel = model
+		tx.touch(owner.record)
 	}
-	if set(&n.run.Usage, &usage) {
-		tx.touch(n.record)
-	}
+	text := fmt.Sprintf("%s has fallen back to the model %s. %s", tx.thread.Provider, model, record.Cut(to.Reason, maxText))
+	tx.notice(owner.ID, strings.TrimSpace(text))
 }

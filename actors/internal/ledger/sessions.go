@@ -16,6 +16,7 @@ func (slotFree) apply(tx *tx) {
 	t := tx.thread
 	s := newSession(&record.Session{Header: tx.header(tx.newID(record.KindSession), record.Starting)})
 	s.Model = t.Model
+	s.Effort = t.Effort
 	s.Widest = t.mode()
 	t.session = s
 	tx.touch(s.record)

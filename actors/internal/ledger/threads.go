@@ -2,13 +2,12 @@ package ledger
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -26,6 +25,12 @@ func (tx *tx) create(c record.CreateThread, checkout command.Checkout) error {
 	}
 	tx.configure(c, checkout)
 	t := tx.thread
+	tx.rename(c.Name)
+	t.Budget = c.Budget
+	t.AutoResume = c.AutoResume
+	if c.Outside {
+		t.Outside = record.OutsideAgent
+	}
 	t.Rules = rules
 	t.Env = env
 	t.EnvNames = slices.Sorted(maps.Keys(c.Env))
@@ -39,8 +44,24 @@ func (tx *tx) create(c record.CreateThread, checkout command.Checkout) error {
 }
 
 func checkNewThread(c record.CreateThread) error {
-	return cmp.Or(checkMode(new(cmp.Or(c.Mode, record.ModeAsk))),
-		checkName("title", &c.Title), checkName("model", &c.Model), checkName("conversation", &c.Conversation))
+	return cmp.Or(checkMode(new(cmp.Or(c.Mode, record.ModeAsk))), checkThreadName(&c.Name), checkBudget(&c.MaxTokens, &c.MaxCost),
+		checkName("title", &c.Title), checkName("model", &c.Model), checkName("effort", &c.Effort), checkName("conversation", &c.Conversation))
+}
+
+// checkThreadName leaves it to the clerk that no other thread has it, since the ledger holds only some.
+func checkThreadName(name *string) error {
+	if name == nil || *name == "" {
+		return nil
+	}
+	return record.CheckName(*name)
+}
+
+func (tx *tx) rename(name string) {
+	if t := tx.thread; t.Name != name {
+		tx.commit.Renamed = append(tx.commit.Renamed, journal.Renamed{Thread: t.ID, From: t.Name, To: name})
+		t.Name = name
+		tx.touch(&t.Thread)
+	}
 }
 
 // configure gives a new thread its settings.
@@ -48,11 +69,14 @@ func (tx *tx) configure(c record.CreateThread, checkout command.Checkout) {
 	t := tx.thread
 	t.Provider = c.Provider
 	t.Model = c.Model
+	t.Effort = c.Effort
 	t.Mode = cmp.Or(c.Mode, record.ModeAsk)
 	t.Title = c.Title
 	t.Conversation = c.Conversation
 	t.Cwd = cmp.Or(checkout.Cwd, c.Cwd)
 	t.Worktree = checkout.Worktree
+	t.Repository = checkout.Repository
+	t.Branch = checkout.Branch
 	tx.touch(&t.Thread)
 }
 
@@ -88,65 +112,6 @@ func checkName(field string, name *string) error {
 		return record.Invalid.Errorf("the %s is too long: keep it to %d characters", field, maxName)
 	}
 	return record.CheckText(field, *name)
-}
-
-func (tx *tx) update(u record.UpdateThread) error {
-	t := tx.thread
-	if err := cmp.Or(checkMode(u.Mode), checkName("title", u.Title), checkName("model", u.Model), checkName("conversation", u.Conversation)); err != nil {
-		return err
-	}
-	switches := u.Conversation != nil && *u.Conversation != t.Conversation
-	if switches && t.busy() {
-		return t.busyError()
-	}
-	if u.SnoozedUntil != nil {
-		until := u.SnoozedUntil.UTC()
-		if until.Year() > maxYear {
-			return record.Invalid.Errorf("snoozed_until is after the year %d", maxYear)
-		}
-		if !until.After(tx.now) {
-			until = time.Time{}
-		}
-		u.SnoozedUntil = &until
-	}
-	if u.Settled != nil && *u.Settled || u.SnoozedUntil != nil && !u.SnoozedUntil.IsZero() {
-		unarchives := u.Archived != nil && !*u.Archived
-		if err := t.mayPutAside(); err != nil && (!unarchives || t.busy()) {
-			return err
-		}
-	}
-
-	if switches {
-		tx.switchConversation(*u.Conversation)
-	}
-	// Only the act stops things: a person may have begun work beneath a thread since it was archived.
-	archives := u.Archived != nil && *u.Archived && !t.Archived
-	changes := []bool{
-		set(&t.Mode, u.Mode), set(&t.Model, u.Model), set(&t.Title, u.Title),
-		set(&t.Settled, u.Settled), set(&t.SnoozedUntil, u.SnoozedUntil), set(&t.Archived, u.Archived),
-	}
-	if slices.Contains(changes, true) {
-		tx.touch(&t.Thread)
-	}
-	if t.Settled || archives {
-		tx.withdrawQuestions(record.CauseDismissed)
-	}
-	if archives {
-		tx.stopThread()
-	}
-	if u.Mode != nil {
-		tx.everywhere() // it may apply to those beneath
-	}
-	return nil
-}
-
-// switchConversation notes the one that is left, which is then still there to go back to.
-func (tx *tx) switchConversation(conversation string) {
-	if t := tx.thread; t.Conversation != "" {
-		tx.notice(t.ID, fmt.Sprintf("The thread has left conversation %s. From here on, its agent does not remember that one.", t.Conversation))
-	}
-	tx.endSession(record.CauseReplaced, "")
-	tx.setConversation(conversation)
 }
 
 func set[T comparable](field, value *T) (changed bool) {

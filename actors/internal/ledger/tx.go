@@ -109,16 +109,23 @@ func (tx *tx) spawnUnderOwner(n *node) {
 
 // seal does whatever has become due, derives what is derived, and ends the transaction.
 func (d *draft) seal() Outcome {
-	top := d.family.members[0]
+	top := d.family.top()
 	if d.family.unborn {
 		d.Forget(top.ID)
 		return Outcome{}
+	}
+	isOverBudget := d.family.isOverBudget()
+	if isOverBudget {
+		d.stopAtBudget()
 	}
 	for i := 0; i < len(d.visited); i++ { //nolint:intrange // ending a task turns to the threads beneath it
 		d.visited[i].failTaskIfHeld()
 	}
 	// Children come first, since a task's end is news for the thread above.
 	for _, tx := range slices.Backward(d.visited) {
+		if isOverBudget {
+			tx.stallWake(record.CauseBudget, d.family.describeBudget())
+		}
 		tx.concludeTask()
 		tx.advance()
 		tx.derivePhase()

@@ -24,7 +24,7 @@ func (tx *tx) endDelivery(k *task, delivery record.Delivery, to string) {
 
 // wakeDue reports whether a result is owed that is worth starting a provider for.
 func (t *thread) wakeDue() bool {
-	return slices.ContainsFunc(t.owed, func(k *task) bool { return !k.isStalled() })
+	return t.Outside == "" && slices.ContainsFunc(t.owed, func(k *task) bool { return !k.isStalled() })
 }
 
 func (k *task) isStalled() bool { return k.WakeError != "" }
@@ -74,8 +74,14 @@ func (tx *tx) uncarry(n *node) {
 
 // collected delivers a result to the run that a tool has given it to, unless that is over and will never see it.
 func (tx *tx) collected(reader *node, id string) {
-	if k := tx.thread.taskNamed(id); k != nil && k.IsClosed() && reader.run != nil {
-		tx.endDelivery(k, record.Delivered, reader.ID)
+	if reader.run != nil {
+		tx.collect(id, reader.ID)
+	}
+}
+
+func (tx *tx) collect(task, run string) {
+	if k := tx.thread.taskNamed(task); k != nil && k.IsClosed() {
+		tx.endDelivery(k, record.Delivered, run)
 	}
 }
 
