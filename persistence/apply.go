@@ -39,6 +39,9 @@ func (b buckets) apply(commit *journal.Commit, epoch string) error {
 			logged.Pieces = append(logged.Pieces, pieceRef{Thread: thread, Item: piece.Item, Offset: piece.Offset})
 		}
 	}
+	if err := errors.Join(b.putAttached(commit.Attached), b.applyNames(commit.Renamed), b.applySpent(commit)); err != nil {
+		return err
+	}
 	if len(commit.Deleted) > 0 {
 		if err := b.deleteFamily(commit.Family, commit.Deleted); err != nil {
 			return err

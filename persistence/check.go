@@ -34,6 +34,7 @@ func Check(path string) (records int, err error) {
 			if len(c.faults) == 0 {
 				records = c.everyRecord()
 				c.everyNote()
+				c.everyName()
 			}
 			if len(c.faults) > 0 {
 				return fmt.Errorf("%w:\n%w", ErrDamaged, errors.Join(c.faults...))
@@ -107,6 +108,17 @@ func (c *checker) everyNote() {
 	}
 }
 
+func (c *checker) everyName() {
+	if c.names() == nil { // format 1 has none
+		return
+	}
+	for name := range scan(c.names(), nil, Range{}) {
+		id, _ := c.named(string(name)) // the checksums have passed
+		thread, _ := c.thread(id)      // one that is missing differs
+		c.require(thread.Name == string(name), "the name %q has outlived its use", name)
+	}
+}
+
 // owners holds that whatever a record names is there, and that nothing has outlived its owner.
 func (c *checker) owners(r record.Record) {
 	live := r.Live()
@@ -129,9 +141,17 @@ func (c *checker) owners(r record.Record) {
 	switch r := r.(type) {
 	case record.Thread:
 		needs(r.Parent, false, false)
+		if r.Name != "" {
+			id, _ := c.named(r.Name) // the checksums have passed
+			c.require(id == r.ID, "the name of %s is not in the index", r.ID)
+		}
 	case record.Run:
 		needs(r.Session, live, live)
 		needs(r.Task, live, live)
+		for i, attachment := range r.Attachments {
+			content, _ := unseal(c.texts().Get(attachmentKey(r.Thread, r.ID, i))) // one that is missing differs
+			c.require(len(content) == attachment.Size, "attachment %d of %s has %d of its %d bytes", i, r.ID, len(content), attachment.Size)
+		}
 	case record.Subagent:
 		needs(r.Owner, live, false)
 	case record.Task:

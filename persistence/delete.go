@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	bolt "go.etcd.io/bbolt"
+
+	"github.com/reeve-runtime/reeve/actors/journal"
 )
 
 func (b buckets) deleteFamily(family string, threads []string) error {
@@ -17,6 +19,10 @@ func (b buckets) deleteFamily(family string, threads []string) error {
 }
 
 func (b buckets) deleteThread(thread string) error {
+	t, err := b.thread(thread)
+	if err := errors.Join(unlessMissing(err), b.applyNames([]journal.Renamed{{From: t.Name}})); err != nil {
+		return err
+	}
 	for _, key := range keysUnder(b.records(), threadPrefix(thread)) {
 		var head headerRow
 		if err := unsealJSON(b.records().Get(key), &head); err != nil {

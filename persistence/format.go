@@ -22,12 +22,14 @@ const (
 	idsBucket             // id → key in records
 	orderBucket           // kind ordinal → key in records, of threads and requests; "kin" family ordinal → that of a delegated thread
 	liveBucket            // family "/" kind ordinal → key in records
-	textsBucket           // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record
+	textsBucket           // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record; or, from 1, a run's attachments
 	logBucket             // sequence family → entry as JSON
 	receiptsBucket        // idempotency key → receipt as JSON
 	trustBucket           // directory NUL digest → the decision
 	rulesBucket           // ordinal id → a ruleRow as JSON
 	notesBucket           // thread "/" session "/" name → a noteRow as JSON, while that session is open
+	namesBucket           // a thread's name → its id
+	usageBucket           // quarter of an hour since 1970, thread → a spentRow as JSON. It outlasts the thread
 )
 
 var (
@@ -36,7 +38,7 @@ var (
 	restoredKey  = []byte("restored")  // in a backup, until a daemon has recovered from it
 	startsKey    = []byte("starts")    // of daemons
 	adoptableKey = []byte("adoptable") // while the last daemon's shims are meant to outlast it
-	bucketNames  = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes"}
+	bucketNames  = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes", "names", "usage"}
 )
 
 // buckets are those of one transaction. Each is opened when it is first needed, which costs as much as a read.
@@ -64,6 +66,8 @@ func (b buckets) receipts() *bolt.Bucket { return b.bucket(receiptsBucket) }
 func (b buckets) trust() *bolt.Bucket    { return b.bucket(trustBucket) }
 func (b buckets) rules() *bolt.Bucket    { return b.bucket(rulesBucket) }
 func (b buckets) notes() *bolt.Bucket    { return b.bucket(notesBucket) }
+func (b buckets) names() *bolt.Bucket    { return b.bucket(namesBucket) }
+func (b buckets) usage() *bolt.Bucket    { return b.bucket(usageBucket) }
 
 func initialize(tx *bolt.Tx) error {
 	for _, name := range bucketNames {

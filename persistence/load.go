@@ -18,6 +18,19 @@ func (s *Store) LiveFamilies() ([]string, error) {
 	})
 }
 
+// Outside lists the threads that are. It reads only the live index.
+func (s *Store) Outside() ([]string, error) {
+	return read(s, func(b buckets) (threads []string, _ error) {
+		for key, err := range b.liveIn(everything, record.KindThread, Range{}) {
+			if err != nil {
+				return nil, err
+			}
+			threads = append(threads, threadIn(key))
+		}
+		return threads, nil
+	})
+}
+
 // Live returns every live record, and the closed ones that a session's notes are about.
 func (s *Store) Live() (record.State, error) {
 	return read(s, func(b buckets) (record.State, error) {
@@ -51,8 +64,9 @@ func (b buckets) load(name string) (family journal.Family, _ error) {
 		return family, unlessMissing(err)
 	}
 	state := &family.State
-	state.Add(of.top)
-	err = errors.Join(b.collect(state, indexed(b.order(), kinPrefix(name), everything, Range{})), b.collect(state, b.liveIn(of, "", Range{})))
+	err = b.collect(state, b.liveIn(of, "", Range{}))
+	state.Threads = []record.Thread{of.top} // all of them, live or not
+	err = errors.Join(err, b.collect(state, indexed(b.order(), kinPrefix(name), everything, Range{})))
 	for _, run := range state.Runs {
 		if run.Status == record.Running {
 			err = errors.Join(err, b.addLastMessage(state, run))

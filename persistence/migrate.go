@@ -1,7 +1,9 @@
 package persistence
 
 import (
+	"errors"
 	"os"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -39,7 +41,8 @@ func fromFormat1(tx *bolt.Tx, epoch string) error {
 			return err
 		}
 	}
-	if err := bucketsOf(tx).holdQueuesCutByShutdown(epoch); err != nil {
+	b := bucketsOf(tx)
+	if err := errors.Join(b.holdQueuesCutByShutdown(epoch), b.sumUpThreads()); err != nil {
 		return err
 	}
 	return putJSON(tx.Bucket(metaBucket), versionKey, FormatVersion)
@@ -85,4 +88,46 @@ func (b buckets) lastStarted(thread string) (last record.Run, _ error) {
 		}
 	}
 	return last, nil
+}
+
+// sumUpThreads gives each thread what its runs come to. A run's tokens count for when it began.
+func (b buckets) sumUpThreads() error {
+	var all record.State
+	if err := b.collect(&all, indexed(b.order(), record.KindThread, everything, Range{})); err != nil {
+		return err
+	}
+	beneath := map[string]record.Usage{}
+	for _, t := range slices.Backward(all.Threads) { // each is newer than its parent
+		if err := b.sumUpRuns(&t); err != nil {
+			return err
+		}
+		t.DelegatedUsage = beneath[t.ID]
+		beneath[t.Parent] = beneath[t.Parent].Plus(t.TotalUsage())
+		if _, err := b.putRecord(t.FamilyID(), t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b buckets) sumUpRuns(t *record.Thread) error {
+	for key := range scan(b.records(), kindPrefix(t.ID, record.KindRun), Range{}) {
+		found, err := b.preview(key)
+		if err != nil {
+			return err
+		}
+		run := found.(record.Run)
+		if run.Status != record.Cancelled && run.ClosedAt.After(t.LastRun.ClosedAt) {
+			t.LastRun = record.LastRun{ID: run.ID, Status: run.Status, Cause: run.Cause, ClosedAt: run.ClosedAt}
+		}
+		if run.Usage == (record.Usage{}) {
+			continue
+		}
+		t.Usage = t.Usage.Plus(run.Usage)
+		spent := journal.Spent{Thread: t.ID, Provider: t.Provider, Usage: run.Usage}
+		if err := b.addSpent(Spending{Spent: spent, Family: t.FamilyID(), From: run.StartedAt}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

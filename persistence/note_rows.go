@@ -29,6 +29,7 @@ type progressRow struct {
 	Commands     uint64          `json:"commands,omitempty"`
 	Can          capabilitiesRow `json:"can"`
 	Model        string          `json:"model,omitempty"`
+	Effort       string          `json:"effort,omitempty"`
 	Widest       record.Mode     `json:"widest"`
 	Basis        basisRow        `json:"basis"`
 	Conversation string          `json:"conversation,omitempty"`
@@ -127,13 +128,16 @@ type commandRow struct {
 	Ref     string     `json:"ref,omitempty"`
 	Text    string     `json:"text,omitempty"`
 	Literal bool       `json:"literal,omitempty"`
+	Compact bool       `json:"compact,omitempty"`
 	Verdict verdictRow `json:"verdict,omitzero"`
+
+	Attachments []attachmentRow `json:"attachments,omitempty"`
 }
 
 func progressRowOf(r journal.Progress) *progressRow {
 	return &progressRow{
 		Launched: r.Launched, Generation: r.Generation, Cursor: r.Cursor, Starts: r.Starts, Commands: r.Commands, Can: capabilitiesRow(r.Can),
-		Model: r.Model, Widest: r.Widest, Basis: basisRowOf(r.Basis), Conversation: r.Conversation,
+		Model: r.Model, Effort: r.Effort, Widest: r.Widest, Basis: basisRowOf(r.Basis), Conversation: r.Conversation,
 		OwnTrust: trustRow(r.OwnTrust), Turn: r.Turn, TurnEnded: r.TurnEnded, Output: r.Output, Stale: r.Stale,
 		Prefaced: r.Prefaced, Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
 	}
@@ -142,7 +146,7 @@ func progressRowOf(r journal.Progress) *progressRow {
 func (r progressRow) progress() *journal.Progress {
 	return &journal.Progress{
 		Launched: r.Launched, Generation: r.Generation, Cursor: r.Cursor, Starts: r.Starts, Commands: r.Commands,
-		Can: provider.Capabilities(r.Can), Model: r.Model, Widest: r.Widest, Basis: r.Basis.basis(),
+		Can: provider.Capabilities(r.Can), Model: r.Model, Effort: r.Effort, Widest: r.Widest, Basis: r.Basis.basis(),
 		Conversation: r.Conversation, OwnTrust: record.Trust(r.OwnTrust), Turn: r.Turn, TurnEnded: r.TurnEnded,
 		Output: r.Output, Stale: r.Stale, Prefaced: r.Prefaced, Explained: r.Explained, Phase: r.Phase, PhaseSince: r.PhaseSince,
 	}
@@ -190,7 +194,8 @@ func commandRowOf(out journal.Outgoing) *commandRow {
 	var r commandRow
 	switch c := out.Command.Command.(type) {
 	case provider.Prompt:
-		r = commandRow{Kind: "prompt", Run: c.Run, Text: c.Text, Literal: c.Literal}
+		r = commandRow{Kind: "prompt", Run: c.Run, Text: c.Text, Literal: c.Literal, Compact: c.Compact}
+		r.Attachments = convertAll(c.Attachments, func(v record.File) attachmentRow { return attachmentRow(v.Attachment) })
 	case provider.Steer:
 		r = commandRow{Kind: "steer", Run: c.Run, Item: c.Item, Text: c.Text}
 	case provider.Interrupt:
@@ -214,8 +219,9 @@ func commandRowOf(out journal.Outgoing) *commandRow {
 }
 
 func (r commandRow) outgoing() (*journal.Outgoing, error) {
+	files := convertAll(r.Attachments, func(v attachmentRow) record.File { return record.File{Attachment: record.Attachment(v)} })
 	command, known := map[string]provider.Command{
-		"prompt":        provider.Prompt{Run: r.Run, Text: r.Text, Literal: r.Literal},
+		"prompt":        provider.Prompt{Run: r.Run, Text: r.Text, Literal: r.Literal, Compact: r.Compact, Attachments: files},
 		"steer":         provider.Steer{Run: r.Run, Item: r.Item, Text: r.Text},
 		"interrupt":     provider.Interrupt{Run: r.Run},
 		"answer":        provider.Answer{Ref: r.Ref, Verdict: record.Verdict(r.Verdict)},

@@ -44,6 +44,43 @@ type threadRow struct {
 	SnoozedUntil    time.Time       `json:"snoozed_until,omitzero"`
 	Archived        bool            `json:"archived,omitempty"`
 	Actions         []record.Action `json:"actions,omitempty"`
+
+	Name           string         `json:"name,omitempty"`
+	Effort         string         `json:"effort,omitempty"`
+	Repository     string         `json:"repository,omitempty"`
+	Branch         string         `json:"branch,omitempty"`
+	LastRun        lastRunRow     `json:"last_run,omitzero"`
+	Unread         bool           `json:"unread,omitempty"`
+	Usage          usageRow       `json:"usage,omitzero"`
+	DelegatedUsage usageRow       `json:"delegated_usage,omitzero"`
+	Budget         budgetRow      `json:"budget,omitzero"`
+	Context        contextRow     `json:"context,omitzero"`
+	RateLimit      rateLimitRow   `json:"rate_limit,omitzero"`
+	AutoResume     bool           `json:"auto_resume,omitempty"`
+	Outside        record.Outside `json:"outside,omitempty"`
+}
+
+type lastRunRow struct {
+	ID       string        `json:"id"`
+	Status   record.Status `json:"status"`
+	Cause    record.Cause  `json:"cause,omitempty"`
+	ClosedAt time.Time     `json:"closed_at"`
+}
+
+type budgetRow struct {
+	MaxTokens int64   `json:"max_tokens,omitempty"`
+	MaxCost   float64 `json:"max_cost,omitempty"`
+}
+
+type contextRow struct {
+	Used int64 `json:"used"`
+	Size int64 `json:"size,omitempty"`
+}
+
+type rateLimitRow struct {
+	UsedPercent int       `json:"used_percent,omitempty"`
+	Reached     bool      `json:"reached,omitempty"`
+	ResetsAt    time.Time `json:"resets_at,omitzero"`
 }
 
 type worktreeRow struct {
@@ -129,12 +166,29 @@ type runRow struct {
 	Conversation    string          `json:"conversation,omitempty"`
 	Position        string          `json:"position,omitempty"`
 	Actions         []record.Action `json:"actions,omitempty"`
+	Attachments     []attachmentRow `json:"attachments,omitempty"`
+	ResumesAt       time.Time       `json:"resumes_at,omitzero"`
+	FallbackModel   string          `json:"fallback_model,omitempty"`
+}
+
+type attachmentRow struct {
+	Name      string `json:"name"`
+	MediaType string `json:"media_type"`
+	Size      int    `json:"size"`
 }
 
 type usageRow struct {
-	InputTokens       int64 `json:"input_tokens"`
-	CachedInputTokens int64 `json:"cached_input_tokens,omitempty"`
-	OutputTokens      int64 `json:"output_tokens"`
+	InputTokens       int64   `json:"input_tokens"`
+	CachedInputTokens int64   `json:"cached_input_tokens,omitempty"`
+	OutputTokens      int64   `json:"output_tokens"`
+	CostUSD           float64 `json:"cost_usd,omitempty"`
+}
+
+// spentRow is what one thread spent in a quarter of an hour.
+type spentRow struct {
+	Family   string `json:"family"`
+	Provider string `json:"provider"`
+	usageRow
 }
 
 type subagentRow struct {
@@ -197,6 +251,7 @@ type askRow struct {
 	Command   string             `json:"command,omitempty"`
 	Cwd       string             `json:"cwd,omitempty"`
 	Diff      string             `json:"diff,omitempty"`
+	Plan      string             `json:"plan,omitempty"`
 	Tool      string             `json:"tool,omitempty"`
 	Input     json.RawMessage    `json:"input,omitempty"`
 	Locations []string           `json:"locations,omitempty"`
@@ -244,8 +299,14 @@ type itemRow struct {
 	Request   string          `json:"request,omitempty"`
 	Title     string          `json:"title,omitempty"`
 	Text      string          `json:"text,omitempty"`
+	Steps     []stepRow       `json:"steps,omitempty"`
 	Size      int             `json:"size"`
 	Truncated bool            `json:"truncated,omitempty"`
+}
+
+type stepRow struct {
+	Text   string        `json:"text"`
+	Status record.Status `json:"status"`
 }
 
 type receiptRow struct {

@@ -46,6 +46,9 @@ func rowOf(r record.Record) row {
 			Conversation: r.Conversation, PendingRequests: r.PendingRequests, QueueHeld: r.QueueHeld, Settled: r.Settled,
 			SnoozedUntil: r.SnoozedUntil, Archived: r.Archived, Actions: r.Actions, Rules: ruleRowsOf(r.Rules),
 			EnvNames: r.EnvNames, Env: r.Env, ForkOf: r.ForkOf, Changes: changesRow(r.Changes), Untold: r.Untold, Inherited: inheritanceRow(r.Inherited),
+			Name: r.Name, Effort: r.Effort, Repository: r.Repository, Branch: r.Branch, LastRun: lastRunRow(r.LastRun), Unread: r.Unread,
+			Usage: usageRow(r.Usage), DelegatedUsage: usageRow(r.DelegatedUsage), Budget: budgetRow(r.Budget),
+			Context: contextRow(r.Context), RateLimit: rateLimitRow(r.RateLimit), AutoResume: r.AutoResume, Outside: r.Outside,
 		}
 	case record.Session:
 		return sessionRow{
@@ -58,8 +61,9 @@ func rowOf(r record.Record) row {
 			PromptTruncated: r.PromptTruncated, TimeoutSeconds: r.TimeoutSeconds, HeldBy: r.HeldBy, StartedAt: r.StartedAt,
 			Result: r.Result, ResultItem: r.ResultItem, Truncated: r.Truncated, Error: r.Error, Usage: usageRow(r.Usage),
 			Before: checkpointRow(r.Before), After: checkpointRow(r.After), Changes: changesRow(r.Changes), Undoes: r.Undoes,
-			Conversation: r.Conversation, Position: r.Position,
-			Actions: r.Actions,
+			Conversation: r.Conversation, Position: r.Position, Actions: r.Actions,
+			Attachments: convertAll(r.Attachments, func(v record.Attachment) attachmentRow { return attachmentRow(v) }),
+			ResumesAt:   r.ResumesAt, FallbackModel: r.FallbackModel,
 		}
 	case record.Subagent:
 		return subagentRow{
@@ -81,7 +85,7 @@ func rowOf(r record.Record) row {
 	case record.Item:
 		return itemRow{
 			headerRow: headerRow(r.Header), Owner: r.Owner, Kind: r.Kind, Request: r.Request, Title: r.Title, Text: r.Text,
-			Size: r.Size, Truncated: r.Truncated,
+			Size: r.Size, Truncated: r.Truncated, Steps: convertAll(r.Steps, func(v record.Step) stepRow { return stepRow(v) }),
 		}
 	}
 	panic(fmt.Sprintf("persistence: %T is not a record", r))
@@ -94,6 +98,9 @@ func (r threadRow) record() record.Record {
 		Conversation: r.Conversation, PendingRequests: r.PendingRequests, QueueHeld: r.QueueHeld, Settled: r.Settled,
 		SnoozedUntil: r.SnoozedUntil, Archived: r.Archived, Actions: r.Actions, Rules: rulesOf(r.Rules),
 		EnvNames: r.EnvNames, Env: r.Env, ForkOf: r.ForkOf, Changes: record.Changes(r.Changes), Untold: r.Untold, Inherited: record.Inheritance(r.Inherited),
+		Name: r.Name, Effort: r.Effort, Repository: r.Repository, Branch: r.Branch, LastRun: record.LastRun(r.LastRun), Unread: r.Unread,
+		Usage: record.Usage(r.Usage), DelegatedUsage: record.Usage(r.DelegatedUsage), Budget: record.Budget(r.Budget),
+		Context: record.Context(r.Context), RateLimit: record.RateLimit(r.RateLimit), AutoResume: r.AutoResume, Outside: r.Outside,
 	}
 }
 
@@ -110,8 +117,8 @@ func (r runRow) record() record.Record {
 		PromptTruncated: r.PromptTruncated, TimeoutSeconds: r.TimeoutSeconds, HeldBy: r.HeldBy, StartedAt: r.StartedAt,
 		Result: r.Result, ResultItem: r.ResultItem, Truncated: r.Truncated, Error: r.Error, Usage: record.Usage(r.Usage),
 		Before: record.Checkpoint(r.Before), After: record.Checkpoint(r.After), Changes: record.Changes(r.Changes), Undoes: r.Undoes,
-		Conversation: r.Conversation, Position: r.Position,
-		Actions: r.Actions,
+		Conversation: r.Conversation, Position: r.Position, Actions: r.Actions, ResumesAt: r.ResumesAt, FallbackModel: r.FallbackModel,
+		Attachments: convertAll(r.Attachments, func(v attachmentRow) record.Attachment { return record.Attachment(v) }),
 	}
 }
 
@@ -141,14 +148,14 @@ func (r requestRow) record() record.Record {
 func (r itemRow) record() record.Record {
 	return record.Item{
 		Header: record.Header(r.headerRow), Owner: r.Owner, Kind: r.Kind, Request: r.Request, Title: r.Title, Text: r.Text,
-		Size: r.Size, Truncated: r.Truncated,
+		Size: r.Size, Truncated: r.Truncated, Steps: convertAll(r.Steps, func(v stepRow) record.Step { return record.Step(v) }),
 	}
 }
 
 func askRowOf(r record.Ask) askRow {
 	return askRow{
 		Kind: r.Kind, Title: r.Title, Decisions: r.Decisions, NoteWith: r.NoteWith, Command: r.Command, Cwd: r.Cwd,
-		Diff: r.Diff, Tool: r.Tool, Input: r.Input, Locations: r.Locations, Host: r.Host, Covers: r.Covers, Proposed: ruleRowsOf(r.Proposed),
+		Diff: r.Diff, Plan: r.Plan, Tool: r.Tool, Input: r.Input, Locations: r.Locations, Host: r.Host, Covers: r.Covers, Proposed: ruleRowsOf(r.Proposed),
 		Options:   convertAll(r.Options, func(v record.Option) optionRow { return optionRow(v) }),
 		Programs:  convertAll(r.Programs, func(v record.Program) programRow { return programRow(v) }),
 		Digest:    r.Digest,
@@ -160,7 +167,7 @@ func askRowOf(r record.Ask) askRow {
 func (r askRow) ask() record.Ask {
 	return record.Ask{
 		Kind: r.Kind, Title: r.Title, Decisions: r.Decisions, NoteWith: r.NoteWith, Command: r.Command, Cwd: r.Cwd,
-		Diff: r.Diff, Tool: r.Tool, Input: r.Input, Locations: r.Locations, Host: r.Host, Covers: r.Covers, Proposed: rulesOf(r.Proposed),
+		Diff: r.Diff, Plan: r.Plan, Tool: r.Tool, Input: r.Input, Locations: r.Locations, Host: r.Host, Covers: r.Covers, Proposed: rulesOf(r.Proposed),
 		Options:   convertAll(r.Options, func(v optionRow) record.Option { return record.Option(v) }),
 		Programs:  convertAll(r.Programs, func(v programRow) record.Program { return record.Program(v) }),
 		Digest:    r.Digest,

@@ -23,6 +23,8 @@ func filled[T any]() (value T) {
 		case time.Time:
 			v.Set(reflect.ValueOf(epoch.Add(time.Duration(n))))
 			return
+		case []byte: // an attachment's, which is stored apart
+			return
 		case json.RawMessage:
 			v.SetBytes(fmt.Append(nil, n))
 			return
@@ -50,6 +52,8 @@ func filled[T any]() (value T) {
 			v.SetBool(true)
 		case reflect.Uint64:
 			v.SetUint(uint64(n))
+		case reflect.Float64:
+			v.SetFloat(float64(n) / 4)
 		case reflect.Interface:
 		default:
 			v.SetInt(int64(n))

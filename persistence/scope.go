@@ -129,3 +129,21 @@ func (s *Store) Within(thread, above string) (bool, error) {
 		return of.has(thread)
 	})
 }
+
+// ThreadsWithin returns the ids of a thread and those beneath it, or none for "".
+func (s *Store) ThreadsWithin(above string) (map[string]bool, error) {
+	return read(s, func(b buckets) (map[string]bool, error) {
+		of, err := b.scopeOf(above)
+		if err != nil || of == everything {
+			return nil, err
+		}
+		within := map[string]bool{}
+		for key, err := range of.all(record.KindThread, Range{}) {
+			if err != nil {
+				return nil, err
+			}
+			within[threadIn(key)] = true
+		}
+		return within, nil
+	})
+}
