@@ -115,16 +115,22 @@ func (d *Daemon) open(ctx context.Context) error {
 	})
 	desk := &clerk.Clerk{
 		Stopped: d.treeStopped, Store: d.store, Catalog: catalog, NewID: ids.New, Logger: d.config.Logger, Dir: d.dir(),
+		Shims: d.shims, TrialLimits: d.config.Limits.ofTrials(),
 	}
+	toolbox := tools.New(desk)
 	left := worklog.Left(d.dir().Chores()) // before an agent can begin another
-	if err := d.startTree(ctx, observed, desk); err != nil {
+	if err := d.startTree(ctx, observed, toolbox); err != nil {
 		return err
 	}
 	desk.FinishChores(left)
+	if err := desk.ExpectPresences(); err != nil {
+		return err
+	}
+	d.onClose(desk.AwaitTrials)
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
 	d.handler = httpapi.New(httpapi.Config{
-		Clerk: desk, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),
+		Clerk: desk, Tools: toolbox, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),
 		Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: int64(d.config.Limits.MaxBodyBytes),
 		Listen: d.config.Listen, PublicURL: d.config.PublicURL, DataDir: d.config.DataDir,
 	})
@@ -150,6 +156,7 @@ func (d *Daemon) takeDataDir() (err error) {
 	} else if err != nil {
 		return err
 	}
+	d.shims.Attachment = d.store.Attachment
 	d.onClose(d.store.Close)
 	d.onClose(d.leaveDataDir)
 	if err := d.listenOnSocket(); err != nil {
@@ -183,7 +190,7 @@ func alreadyRunning(dir datadir.Dir) error {
 	return fmt.Errorf("%w on %s%s: use that one, or another data directory", ErrRunning, dir, who)
 }
 
-func (d *Daemon) startTree(ctx context.Context, store observedStore, desk *clerk.Clerk) error {
+func (d *Daemon) startTree(ctx context.Context, store observedStore, toolbox *tools.Server) error {
 	restored, err := store.Begin()
 	if err != nil {
 		return err
@@ -195,10 +202,10 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, desk *clerk
 	limits := d.config.Limits
 	dispatch := startDispatcher()
 	d.onClose(dispatch.close)
-	ready, deskReady := make(chan struct{}), make(chan struct{})
+	ready := make(chan struct{})
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Clock: systemClock{d.began}, NewID: ids.New, Logger: d.config.Logger, Observer: store.metrics,
-		Shims: launcher{d.shims, desk.Catalog, d.store, limits, d.config.Projects, d.dir(), d.config.Logger}, Tools: tools.New(desk, deskReady),
+		Shims: launcher{d.shims, toolbox.Catalog, d.store, limits, d.config.Projects, d.dir(), d.config.Logger}, Tools: toolbox,
 		Adopt: adopt, Paused: d.config.HoldQueues, OnlyToShutDown: d.config.onlyToClose, Restored: restored, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,
@@ -219,8 +226,7 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, desk *clerk
 		return d.err
 	case <-ready:
 	}
-	desk.Tree = d.tree
-	close(deskReady)
+	toolbox.Serve(d.tree)
 	d.onClose(func() error {
 		// A start that fails from here on is no reason to end the agents that it has adopted.
 		if adopt && limits.detachGrace() > 0 {

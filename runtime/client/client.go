@@ -18,6 +18,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -203,4 +204,18 @@ func query(pairs ...string) string {
 		}
 	}
 	return "?" + values.Encode()
+}
+
+func trueOrEmpty(isSet bool) string {
+	if isSet {
+		return "true"
+	}
+	return ""
+}
+
+func numberOrEmpty(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
 }

@@ -49,6 +49,19 @@ func (c *Client) Send(ctx context.Context, thread string, send record.Send, opti
 	return call[record.Run](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/runs", send, keyed(options)...)
 }
 
+// Compact queues a run that replaces a thread's conversation with a summary.
+func (c *Client) Compact(ctx context.Context, thread string, compact record.Compact, options ...Option) (record.Run, error) {
+	if err := record.CheckText("instructions", compact.Instructions); err != nil {
+		return record.Run{}, err
+	}
+	return call[record.Run](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/compact", compact, keyed(options)...)
+}
+
+// MarkRead says that a person has seen a thread, as far as its last run was this one; or for "", as it is now.
+func (c *Client) MarkRead(ctx context.Context, thread, lastRun string) (record.Thread, error) {
+	return call[record.Thread](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/read", record.MarkRead{Run: lastRun})
+}
+
 // Delegate opens a task for a new child of a thread. The thread is woken with its result.
 func (c *Client) Delegate(ctx context.Context, thread string, delegate record.Delegate, options ...Option) (record.Task, error) {
 	if err := record.CheckText("task", delegate.Task); err != nil {
@@ -123,18 +136,17 @@ func (c *Client) Content(ctx context.Context, item string) (io.ReadCloser, error
 	return c.open(ctx, http.MethodGet, pathOf(record.KindItem, item)+"/content", nil)
 }
 
+// Attachment returns the content of one of a run's, counted from zero. The caller closes it.
+func (c *Client) Attachment(ctx context.Context, run string, index int) (io.ReadCloser, error) {
+	return c.open(ctx, http.MethodGet, pathOf(record.KindRun, run)+"/attachments/"+strconv.Itoa(index), nil)
+}
+
 // Backup returns a consistent copy of the store. The caller closes it. A copy that is cut short ends in an error.
 func (c *Client) Backup(ctx context.Context) (io.ReadCloser, error) {
 	return c.open(ctx, http.MethodGet, "/v1/backup", nil)
 }
 
-// Providers lists the providers.
-func (c *Client) Providers(ctx context.Context) ([]record.Provider, error) {
-	page, err := call[record.Page[record.Provider]](ctx, c, http.MethodGet, "/v1/providers", nil)
-	return page.Items, err
-}
-
-// IDs returns up to 100 ids with this start, which may lack its prefix. A kind of "" means any.
+// IDs returns up to 100 ids with this start, which may lack its prefix. A kind of "" means any. A thread's name gives its id alone.
 func (c *Client) IDs(ctx context.Context, kind record.Kind, start string) ([]string, error) {
 	page, err := call[record.Page[string]](ctx, c, http.MethodGet, "/v1/ids"+query("kind", string(kind), "start", start), nil)
 	return page.Items, err
@@ -154,7 +166,10 @@ type ThreadFilter struct {
 	Status   record.Status
 	Cwd      string
 	Parent   string
-	Matching string // in the title, provider, directory, repository or branch
+	Matching string // in the name, title, provider, directory, repository or branch
+	Here     string // a directory, for the threads in its repository
+	Failed   bool   // by their last run
+	Unread   bool
 	Archived *bool
 	Order    Order
 }
@@ -166,7 +181,8 @@ func (c *Client) Threads(ctx context.Context, f ThreadFilter) iter.Seq2[record.T
 		archived = strconv.FormatBool(*f.Archived)
 	}
 	return list[record.Thread](ctx, c, "/v1/threads", f.Order,
-		"status", string(f.Status), "cwd", f.Cwd, "parent", f.Parent, "matching", f.Matching, "archived", archived)
+		"status", string(f.Status), "cwd", f.Cwd, "parent", f.Parent, "matching", f.Matching, "archived", archived,
+		"here", f.Here, "failed", trueOrEmpty(f.Failed), "unread", trueOrEmpty(f.Unread))
 }
 
 // RequestFilter selects requests. The zero value selects all, oldest first.

@@ -18,6 +18,7 @@ import (
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/trial"
 )
 
 // ErrStopped refuses whatever comes after the tree has stopped.
@@ -32,12 +33,20 @@ type Clerk struct {
 	NewID   func(record.Kind) string
 	Logger  *slog.Logger
 	Dir     datadir.Dir
+	Shims   interface {
+		End(session string, gone func())
+	}
+	TrialLimits trial.Limits
 
 	// These keep two commands with one key from both finding it new. A task's key is locked within an idempotency key.
 	idempotencyLocks, taskKeyLocks keyLocks
+	// A thread's name is locked from when it is found free until it is stored.
+	nameLocks keyLocks
 	// A repository is locked before a chore is begun, and within any of the keys above.
 	repositoryLocks keyLocks
 	claims          claims
+	presences       presences
+	trials          trials
 
 	makeChoreSlots sync.Once
 	choreSlots     chan struct{}
@@ -60,7 +69,7 @@ func (c *Clerk) Submit(thread record.Thread, cmd command.Command) (command.Reply
 		err   error
 	}
 	switch cmd.Intent.(type) {
-	case record.Send, record.Delegate:
+	case record.Send, record.Delegate, command.HandOff:
 		c.claims.RLock()
 		defer c.claims.RUnlock()
 		if err := c.claims.check(thread); err != nil {
@@ -110,9 +119,12 @@ func (c *Clerk) Once(scope, key string, body any, do func(command.Idempotency) (
 	}
 }
 
-// Find returns a record of one kind, whose id may lack its prefix.
+// Find returns a record of one kind, whose id may lack its prefix. A thread's name stands for its id.
 func Find[R record.Record](c *Clerk, kind record.Kind, id string) (none R, _ error) {
 	found, err := c.Store.Get(kind.ID(id))
+	if errors.Is(err, record.NotFound) && kind == record.KindThread {
+		found, err = c.findNamed(id)
+	}
 	switch {
 	case errors.Is(err, record.NotFound):
 		return none, Missing(kind, id)

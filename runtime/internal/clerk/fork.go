@@ -25,6 +25,11 @@ func (c *Clerk) Fork(kind record.Kind, id string, fork record.Fork, cmd command.
 	if err != nil {
 		return reply, err
 	}
+	release, err := c.reserveName(create.Name, "")
+	if err != nil {
+		return reply, err
+	}
+	defer release()
 	forkOf, until := source.ID, time.Now()
 	if kind == record.KindRun {
 		forkOf, until = runs[0].ID, runs[0].ClosedAt
@@ -37,7 +42,7 @@ func (c *Clerk) Fork(kind record.Kind, id string, fork record.Fork, cmd command.
 	if err != nil {
 		return reply, err
 	}
-	order := worktree.Order{Dir: create.Cwd, Title: create.Title, Files: moment.Tree, Branching: record.Branching{Base: moment.Head, Branch: fork.Branch}}
+	order := worktree.Order{Dir: create.Cwd, Title: cmp.Or(create.Name, create.Title), Files: moment.Tree, Branching: record.Branching{Base: moment.Head, Branch: fork.Branch}}
 	cmd.Intent = create
 	return c.submitInWorktree(record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}}, order, cmd, func(checkout *command.Checkout) {
 		checkout.ForkOf = forkOf
@@ -62,6 +67,7 @@ func (c *Clerk) likeThread(source record.Thread, fork record.Fork) (record.Creat
 	create := record.CreateThread{
 		Cwd: source.Cwd, Provider: cmp.Or(fork.Provider, source.Provider), Model: fork.Model, Mode: cmp.Or(fork.Mode, source.AppliedMode, source.Mode),
 		Title: cmp.Or(fork.Title, source.Title), Rules: top.Rules, Env: map[string]string{},
+		Name: fork.Name, Budget: top.Budget, AutoResume: top.AutoResume,
 	}
 	if w := source.Worktree; w.Repository != "" && !disk.Exists(w.Path) {
 		create.Cwd = filepath.Join(w.Repository, strings.TrimPrefix(source.Cwd, w.Path))
@@ -75,6 +81,9 @@ func (c *Clerk) likeThread(source record.Thread, fork record.Fork) (record.Creat
 		p.Model = source.Model
 	}
 	create.Model = cmp.Or(create.Model, p.Model)
+	if create.Provider == source.Provider && create.Model == source.Model {
+		create.Effort = source.Effort
+	}
 	return create, cmp.Or(err, checkConfinable(create.Mode, create.Cwd))
 }
 

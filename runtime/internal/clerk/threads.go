@@ -40,25 +40,58 @@ func (c *Clerk) CreateThread(create record.CreateThread, cmd command.Command) (c
 			return command.Reply{}, err
 		}
 	}
-	if err := checkConfinable(create.Mode, create.Cwd); err != nil {
+	if err := cmp.Or(checkConfinable(create.Mode, create.Cwd), provider.CheckEffort(create.Effort), provider.CheckBudget(create.Budget)); err != nil {
 		return command.Reply{}, err
 	}
+	release, err := c.reserveName(create.Name, "")
+	if err != nil {
+		return command.Reply{}, err
+	}
+	defer release()
 	thread := record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}, Cwd: create.Cwd}
 	cmd.Intent = create
-	return c.submitIsolated(thread, create.Isolation, worktree.Order{Title: create.Title, Branching: create.Branching}, cmd)
+	reply, err := c.submitIsolated(thread, create.Isolation, worktree.Order{Title: cmp.Or(create.Name, create.Title), Branching: create.Branching}, cmd)
+	if err == nil && create.Outside {
+		c.expectPresence(thread.ID)
+	}
+	return reply, err
 }
 
 // UpdateThread returns the thread as it is afterwards. cmd is the rest of the command.
 func (c *Clerk) UpdateThread(id string, update record.UpdateThread, cmd command.Command) (record.Thread, error) {
 	thread, err := c.Thread(id)
-	if err == nil && update.Mode != nil && *update.Mode != thread.Mode {
-		err = checkConfinable(*update.Mode, thread.Cwd)
+	if err == nil {
+		err = c.checkUpdate(thread, update)
 	}
 	if err != nil {
 		return thread, err
 	}
+	if update.Name != nil {
+		release, err := c.reserveName(*update.Name, thread.ID)
+		if err != nil {
+			return thread, err
+		}
+		defer release()
+	}
 	cmd.Intent = update
 	return applyTo(c, thread, cmd)
+}
+
+func (c *Clerk) checkUpdate(thread record.Thread, update record.UpdateThread) error {
+	if update.Mode != nil && *update.Mode != thread.Mode {
+		if err := checkConfinable(*update.Mode, thread.Cwd); err != nil {
+			return err
+		}
+	}
+	if update.Effort == nil && update.MaxTokens == nil && update.MaxCost == nil {
+		return nil // so a thread whose provider has left the configuration can still be tidied
+	}
+	provider, err := c.Catalog.Find(thread.Provider)
+	if err != nil {
+		return err
+	}
+	budget := record.Budget{MaxTokens: *cmp.Or(update.MaxTokens, &thread.MaxTokens), MaxCost: *cmp.Or(update.MaxCost, &thread.MaxCost)}
+	return cmp.Or(provider.CheckEffort(*cmp.Or(update.Effort, new(""))), provider.CheckBudget(budget))
 }
 
 func findDirectory(path string) (string, error) {
@@ -118,11 +151,15 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 	if provider.Name == parent.Provider {
 		provider.Model = parent.Model
 	}
-	if err := checkConfinable(delegate.Mode, parent.Cwd); err != nil {
+	top, err := c.Thread(parent.FamilyID())
+	if err := cmp.Or(err, checkConfinable(delegate.Mode, parent.Cwd), provider.CheckEffort(delegate.Effort), provider.CheckBudget(top.Budget)); err != nil {
 		return command.Reply{}, err
 	}
 	delegate.Provider = provider.Name
 	delegate.Model = cmp.Or(delegate.Model, provider.Model)
+	if delegate.Provider == parent.Provider && delegate.Model == parent.Model {
+		delegate.Effort = cmp.Or(delegate.Effort, parent.Effort)
+	}
 	cmd.Intent = delegate
 	return c.submitIsolated(parent, delegate.Isolation, worktree.Order{Title: cmp.Or(delegate.Title, delegate.Task), Branching: delegate.Branching}, cmd)
 }

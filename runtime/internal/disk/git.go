@@ -89,6 +89,19 @@ func realLink(file, label string) string {
 	return path
 }
 
+// Branch returns the one that is checked out, or "" if there is none or it cannot be told without git.
+func (c Checkout) Branch() string {
+	if c.GitDir == "" {
+		return ""
+	}
+	head, _ := ReadFile(filepath.Join(c.GitDir, "HEAD")) // without one, there is no branch
+	branch, isOnOne := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
+	if !isOnOne || branch == ".invalid" { // which stands for one in a reftable
+		return ""
+	}
+	return branch
+}
+
 // InRepository gives a path in a worktree as the same path in its repository, and any other as it is.
 func (c Checkout) InRepository(path string) string {
 	if !IsWithin(c.Top, path) {

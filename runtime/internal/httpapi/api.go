@@ -19,6 +19,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 	"github.com/reeve-runtime/reeve/runtime/internal/tokens"
+	"github.com/reeve-runtime/reeve/runtime/internal/tools"
 	"github.com/reeve-runtime/reeve/runtime/internal/web"
 )
 
@@ -30,6 +31,7 @@ const securityScheme = "token"
 // Config is what the API serves.
 type Config struct {
 	*clerk.Clerk
+	Tools    *tools.Server
 	Operator Operator
 	Tokens   *tokens.Keeper
 	Agents   Agents
@@ -57,7 +59,11 @@ func New(config Config) http.Handler {
 	s.api = humago.New(mux, s.humaConfig())
 	s.api.UseMiddleware(s.checkScope, func(ctx huma.Context, next func(huma.Context)) { next(jsonContext{ctx}) })
 	s.threadRoutes()
+	s.promptRoutes()
 	s.taskRoutes()
+	s.providerRoutes()
+	s.outsideRoutes()
+	s.historyRoutes()
 	s.recordRoutes()
 	s.requestRoutes()
 	s.trustRoutes()
@@ -88,7 +94,7 @@ func (s *server) humaConfig() huma.Config {
 	config.SchemasPath = ""
 	config.CreateHooks = nil
 	config.RejectUnknownQueryParameters = true
-	config.Transformers = []huma.Transformer{asProblem}
+	config.Transformers = []huma.Transformer{s.asProblem}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{securityScheme: {Type: "http", Scheme: "bearer"}}
 	return config
 }

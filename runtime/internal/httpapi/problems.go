@@ -72,13 +72,16 @@ func route[In, Out any](s *server, op huma.Operation, handler func(context.Conte
 
 // asProblem and jsonContext turn huma's own refusals into Reeve's. Replacing
 // huma.NewError would do it for every other API in a program that embeds this one.
-func asProblem(ctx huma.Context, _ string, body any) (any, error) {
+func (s *server) asProblem(ctx huma.Context, _ string, body any) (any, error) {
 	refusal, ok := body.(*huma.ErrorModel)
 	switch {
 	case !ok:
 		return body, nil
 	case refusal.Status == http.StatusRequestEntityTooLarge:
-		detail := fmt.Sprintf("the body is larger than max_body_bytes, which is %d", ctx.Operation().MaxBodyBytes)
+		detail := fmt.Sprintf("the body is larger than max_body_bytes, which is %d", s.MaxBodyBytes)
+		if ctx.Operation().MaxBodyBytes > s.MaxBodyBytes {
+			detail += fmt.Sprintf(", and %d MiB of attachments", record.MaxAttachedBytes>>20)
+		}
 		return newProblem(record.Problem{Code: record.TooLarge, Detail: detail}), nil
 	}
 	reasons := make([]string, len(refusal.Errors))

@@ -66,10 +66,6 @@ func (s *server) recordRoutes() {
 	content.Responses["200"] = s.response("The text", "text/plain", "")
 	route(s, content, s.content)
 	route(s, s.operation("GET /v1/ids", "list-ids", "Complete the start of an id"), s.ids)
-	route(s, s.operation("GET /v1/providers", "list-providers", "List the providers"),
-		func(context.Context, *struct{}) (*output[record.Page[record.Provider]], error) {
-			return give(record.Page[record.Provider]{Items: s.Catalog.List()}, nil)
-		})
 }
 
 func getRoute[R record.Record](s *server, kind record.Kind) {
@@ -136,13 +132,18 @@ func (s *server) content(_ context.Context, in *Addressed) (*huma.StreamResponse
 }
 
 type idsInput struct {
-	Start string `query:"start" doc:"The start of an id, with or without its prefix."`
+	Start string `query:"start" doc:"The start of an id, with or without its prefix. A thread's whole name gives that thread alone."`
 	Kind  string `query:"kind" enum:"thr,ses,run,sub,tsk,req,itm" doc:"Only ids with this prefix."`
 	Limit int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 }
 
 func (s *server) ids(_ context.Context, in *idsInput) (*output[record.Page[string]], error) {
 	matches := record.Page[string]{Items: []string{}}
+	if in.Kind == "" || in.Kind == string(record.KindThread) {
+		if id, err := s.Store.Named(in.Start); err != nil || id != "" {
+			return give(record.Page[string]{Items: []string{id}}, err)
+		}
+	}
 	for _, kind := range record.Kinds() {
 		if in.Kind != "" && in.Kind != string(kind) {
 			continue

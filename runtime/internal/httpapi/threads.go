@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -12,17 +13,13 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 func (s *server) threadRoutes() {
 	create := s.operation("POST /v1/threads", "create-thread", "Create a thread")
 	create.DefaultStatus = http.StatusCreated
 	route(s, create, s.createThread)
-
-	send := s.operation("POST /v1/threads/{id}/runs", "send", "Send a prompt")
-	send.DefaultStatus = http.StatusCreated
-	send.Responses["200"] = s.response("The running run, which the prompt was steered into", "application/json", record.Run{})
-	route(s, send, s.send)
 
 	remove := s.operation("DELETE /v1/threads/{id}", "delete-thread", "Delete an idle top-level thread, with its family's history")
 	remove.DefaultStatus = http.StatusNoContent
@@ -35,6 +32,7 @@ func (s *server) threadRoutes() {
 	route(s, s.operation("PATCH /v1/threads/{id}", "update-thread", "Change, settle, snooze or archive a thread"), s.updateThread)
 	route(s, needing(record.ScopeAnswer, s.operation("POST /v1/threads/{id}/stop", "stop-thread", "Stop all of a thread's work, cancel its queue and close its session")), s.stopThread)
 	route(s, s.operation("POST /v1/threads/{id}/resume", "resume", "Start a thread's held queue"), s.resume)
+	route(s, needing(record.ScopeAnswer, s.operation("POST /v1/threads/{id}/read", "mark-read", "Say that a person has looked at a thread")), s.markRead)
 	route(s, s.operation("GET /v1/threads/{id}/tree", "get-tree", "Get all that is live in and beneath a thread, and recent history"), s.tree)
 	route(s, s.operation("GET /v1/threads/{id}/runs", "list-runs", "List a thread's runs"), listOwned(s, s.Store.Runs))
 	route(s, s.operation("GET /v1/threads/{id}/items", "list-items", "List a thread's timeline"), listOwned(s, s.Store.Items))
@@ -64,56 +62,63 @@ func (s *server) createThread(ctx context.Context, in *createInput) (*output[rec
 	return give(s.Thread(reply.ID))
 }
 
-type sendInput struct {
-	Addressed
-	Keyed
-	Body record.Send
-}
-
-type sendOutput struct {
-	Status int
-	Body   record.Run
-}
-
-func (s *server) send(ctx context.Context, in *sendInput) (*sendOutput, error) {
-	thread, err := s.Thread(in.ID)
-	if err != nil {
-		return nil, err
-	}
-	reply, err := s.Once(thread.ID, in.Key, in.Body, func(idempotency command.Idempotency) (command.Reply, error) {
-		return s.Submit(thread, command.Command{Caller: personOf(ctx), Intent: in.Body, Idempotency: idempotency})
-	})
-	if err != nil {
-		return nil, err
-	}
-	out := &sendOutput{Status: http.StatusOK}
-	if reply.Created {
-		out.Status = http.StatusCreated
-	}
-	out.Body, err = clerk.Find[record.Run](s.Clerk, record.KindRun, reply.ID)
-	return out, err
-}
-
 type threadsInput struct {
 	Paged
 	Status   string `query:"status" enum:"idle,working,waiting,stopping"`
 	Cwd      string `query:"cwd"`
 	Parent   string `query:"parent" doc:"Only the children of this thread."`
-	Matching string `query:"matching" maxLength:"200" doc:"Only those with this in their title, provider, directory, repository or branch, in any case."`
+	Matching string `query:"matching" maxLength:"200" doc:"Only those with this in their name, title, provider, directory, repository or branch, in any case."`
 	Archived string `query:"archived" enum:"true,false" doc:"Without it, both are listed."`
+	Here     string `query:"here" doc:"Only those in the repository of this directory, its worktrees too; or outside any, in or beneath the directory."`
+	Failed   bool   `query:"failed" doc:"Only those whose last run did not complete, and was not stopped."`
+	Unread   bool   `query:"unread"`
 }
 
 func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[record.Page[record.Thread]], error) {
 	sought := strings.ToLower(in.Matching)
+	parent := record.KindThread.ID(in.Parent)
+	if named, err := s.Thread(in.Parent); err == nil {
+		parent = named.ID
+	}
+	if in.Here != "" && !filepath.IsAbs(in.Here) {
+		return nil, record.Invalid.Errorf("here is %.200q, and must be an absolute path", in.Here)
+	}
+	isHere := inRepositoryOf(in.Here)
 	keep := func(t record.Thread) bool {
-		names := strings.Join([]string{t.Title, t.Provider, t.Cwd, t.Worktree.Repository, t.Worktree.Branch}, " ")
+		names := strings.Join([]string{t.Name, t.Title, t.Provider, t.Cwd, t.Worktree.Repository, t.Worktree.Branch, t.Branch}, " ")
 		return strings.Contains(strings.ToLower(names), sought) &&
+			(!in.Failed || t.LastRun.Failed()) && (!in.Unread || t.Unread) && isHere(t) &&
 			(in.Status == "" || in.Status == string(t.Status)) &&
 			(in.Cwd == "" || filepath.Clean(in.Cwd) == t.Cwd) &&
-			(in.Parent == "" || record.KindThread.ID(in.Parent) == t.Parent) &&
+			(in.Parent == "" || parent == t.Parent) &&
 			(in.Archived == "" || (in.Archived == "true") == t.Archived)
 	}
 	return page(s, in.Paged, func(r persistence.Range) (record.Page[record.Thread], error) { return s.Store.Threads(keep, r) })
+}
+
+// inRepositoryOf accepts every thread for "". It resolves the links of each directory once.
+func inRepositoryOf(dir string) func(record.Thread) bool {
+	if dir == "" {
+		return func(record.Thread) bool { return true }
+	}
+	top, known := disk.CheckoutOf(dir).Repository, map[string]bool{}
+	return func(t record.Thread) bool {
+		place := cmp.Or(t.Worktree.Repository, t.Cwd)
+		if _, isKnown := known[place]; !isKnown {
+			known[place] = disk.IsWithin(top, disk.InRepository(place))
+		}
+		return known[place]
+	}
+}
+
+type markReadInput struct {
+	Addressed
+	Body *record.MarkRead
+}
+
+func (s *server) markRead(ctx context.Context, in *markReadInput) (*output[record.Thread], error) {
+	read := *cmp.Or(in.Body, &record.MarkRead{})
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: read}))
 }
 
 // threadPatch is an UpdateThread in which a null snoozed_until differs from an absent one.
@@ -148,8 +153,12 @@ type stopInput struct {
 }
 
 func (s *server) stopThread(ctx context.Context, in *stopInput) (*output[record.Thread], error) {
-	stop := command.Stop{ID: record.KindThread.ID(in.ID), All: in.All}
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: stop}))
+	thread, err := s.Thread(in.ID)
+	if err != nil {
+		return nil, err
+	}
+	stop := command.Stop{ID: thread.ID, All: in.All}
+	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, thread.ID, command.Command{Caller: personOf(ctx), Intent: stop}))
 }
 
 func (s *server) resume(ctx context.Context, in *Addressed) (*output[record.Thread], error) {

@@ -20,7 +20,8 @@ var tagged = []any{
 
 	provider.Started{}, provider.Wrote{}, provider.Collected{}, provider.Failed{}, provider.Exceeded{}, provider.Panicked{},
 	provider.Checkpointed{}, provider.SetUp{},
-	provider.Ready{}, provider.Switched{}, provider.TurnStarted{}, provider.Busy{}, provider.TurnEnded{}, provider.Used{},
+	provider.Ready{}, provider.Switched{}, provider.TurnStarted{}, provider.Busy{}, provider.TurnEnded{},
+	provider.Spent{}, provider.Filled{}, provider.Limited{}, provider.FellBack{}, provider.Planned{}, provider.Listed{},
 	provider.Steered{}, provider.ItemStarted{}, provider.ItemText{}, provider.ItemEnded{}, provider.Notice{}, provider.Asked{},
 	provider.LeftQuestion{}, provider.Withdrew{}, provider.SubagentStarted{}, provider.SubagentEnded{}, provider.Probed{},
 }

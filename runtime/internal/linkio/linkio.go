@@ -31,6 +31,9 @@ var ErrForeign = errors.New("the link cannot be used")
 
 // Conn is one end of a link. Frames can be sent before it has its stream. One goroutine may Receive.
 type Conn struct {
+	// Complete, if it is set before Start, adds to each frame what its sender could not wait for. If it fails, the link breaks.
+	Complete func(frame any) (any, error)
+
 	reader  *bufio.Reader
 	greeted bool
 
@@ -110,10 +113,21 @@ func (c *Conn) write() {
 			return
 		}
 		c.mu.Unlock()
+		if err := c.completeAll(frames); err != nil {
+			_ = c.stream.Close()
+			continue
+		}
 		encoded := encode(frames, greets)
 		// The stream stays open for reading: what the other side sent before it left still counts.
 		_, _ = encoded.WriteTo(c.stream)
 	}
+}
+
+func (c *Conn) completeAll(frames []any) (err error) {
+	for i := 0; i < len(frames) && err == nil && c.Complete != nil; i++ {
+		frames[i], err = c.Complete(frames[i])
+	}
+	return err
 }
 
 func encode(frames []any, greets bool) (encoded net.Buffers) {

@@ -26,15 +26,9 @@ import (
 // bodyTimeout is how long a provider may take to send a message.
 const bodyTimeout = 30 * time.Second
 
-// Tool is what a model is told of one.
-type Tool struct {
-	Name, Description string
-	Schema            json.RawMessage
-}
-
 // Offer is what an endpoint serves.
 type Offer struct {
-	Tools        []Tool
+	Tools        []record.Tool
 	Version      string
 	MaxBodyBytes int64
 }

@@ -31,10 +31,20 @@ func (m *Metrics) Committed(commit *journal.Commit) {
 	m.commitTime.Observe(m.config.Now().Sub(m.commits[0]).Seconds())
 	m.commits = m.commits[1:]
 	m.account(&commit.State)
+	for _, spent := range commit.Spent {
+		m.count(spent)
+	}
 	// A deleted thread's last changes are not stored.
 	for _, thread := range commit.Deleted {
 		m.forgetThread(thread)
 	}
+}
+
+func (m *Metrics) count(spent journal.Spent) {
+	m.tokens.WithLabelValues(spent.Provider, "input").Add(float64(max(spent.InputTokens-spent.CachedInputTokens, 0)))
+	m.tokens.WithLabelValues(spent.Provider, "cached_input").Add(float64(spent.CachedInputTokens))
+	m.tokens.WithLabelValues(spent.Provider, "output").Add(float64(spent.OutputTokens))
+	m.cost.WithLabelValues(spent.Provider).Add(spent.CostUSD)
 }
 
 // Stalled returns how long the oldest commit that is not yet durable has waited.

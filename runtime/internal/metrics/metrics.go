@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -32,6 +33,7 @@ type Metrics struct {
 
 	pending, stuckNow, actors               *prometheus.GaugeVec
 	stuckEver, closed, actorFailures        *prometheus.CounterVec
+	tokens, cost                            *prometheus.CounterVec
 	oldest, owed, detachedNow               prometheus.Gauge
 	staleSubagents, killedSessions, adopted prometheus.Counter
 	requestWait, commitTime                 prometheus.Histogram
@@ -51,6 +53,7 @@ func New(config Config, live record.State) *Metrics {
 	m.detached = map[string]string{}
 	m.declare()
 	for _, p := range config.Providers {
+		m.count(journal.Spent{Provider: p.Name})
 		for _, kind := range record.RequestKinds() {
 			m.pending.WithLabelValues(string(kind), p.Name)
 		}
@@ -77,7 +80,7 @@ func New(config Config, live record.State) *Metrics {
 var withdrawalCauses = []record.Cause{
 	record.CauseStopped, record.CauseTurnEnded, record.CauseProviderWithdrew, record.CauseProviderExited, record.CauseResourceLimit, record.CauseDaemonShutdown,
 	record.CauseDaemonRestart, record.CauseActorFailed, record.CauseStale, record.CauseTimeout, record.CauseDismissed,
-	record.CauseIdle, record.CauseRunFailed,
+	record.CauseIdle, record.CauseRunFailed, record.CauseBudget, record.CauseRateLimit,
 }
 
 func (m *Metrics) declare() {
@@ -105,6 +108,8 @@ func (m *Metrics) declare() {
 	m.detachedNow = gauges("reeve_sessions_detached", "Sessions that the daemon has yet to catch up with.").WithLabelValues()
 	m.adopted = counters("reeve_sessions_adopted_total", "Sessions that have outlasted an earlier daemon.").WithLabelValues()
 	m.ExpiredLeases = counters("reeve_leases_expired_total", "Sessions that ended because no daemon adopted them in time.").WithLabelValues()
+	m.tokens = counters("reeve_tokens_total", "Tokens that agents have used: input that was not cached, cached_input and output.", "provider", "kind")
+	m.cost = counters("reeve_cost_usd_total", "The cost that providers have reported, in US dollars.", "provider")
 	m.commitTime = histogram("reeve_commit_seconds", "How long changes took to become durable.", prometheus.ExponentialBuckets(0.00025, 4, 9)...)
 	keep(m, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "reeve_commit_oldest_age_seconds", Help: "How long the oldest change that is not yet durable has waited, or zero."},
 		func() float64 { return m.Stalled().Seconds() }))

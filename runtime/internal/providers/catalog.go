@@ -109,6 +109,8 @@ func (base preset) with(entry Entry, environ []string) (Provider, error) {
 	}
 	p.Env = append(p.Env, exemptLoopback(func(key string) string { return process.Getenv(p.Env, key) })...)
 	p.profile = profileOf(p.Name, p.Protocol)
+	p.Features = p.profile.Features
+	p.Efforts = p.profile.Efforts
 	err := p.addNeeds(entry)
 	return p, err
 }

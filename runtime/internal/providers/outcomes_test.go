@@ -157,10 +157,13 @@ func (n *narrator) happened(event provider.Event) {
 		}
 	case provider.TurnStarted:
 		n.latest = ""
-	case provider.Used:
-		n.usage[speaker] = fact.Usage
+	case provider.Spent:
+		n.usage[speaker] = n.usage[speaker].Plus(fact.Usage)
 	case provider.TurnEnded:
 		n.endSpeech(speaker)
+		if fact.Spent != (record.Usage{}) {
+			n.usage[speaker] = n.usage[speaker].Plus(fact.Spent)
+		}
 		if used, counted := n.usage[speaker]; counted {
 			n.say(speaker, "used %d %d %d", used.InputTokens, used.CachedInputTokens, used.OutputTokens)
 		}

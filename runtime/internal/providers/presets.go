@@ -18,7 +18,7 @@ type protocol struct {
 }
 
 var protocols = map[string]protocol{
-	"acp":    {newCodec: acp.New},
+	"acp":    {newCodec: acp.New, profile: profile.Profile{Features: acp.Features}},
 	"claude": {newCodec: claude.New, profile: claude.Profile},
 	"codex":  {newCodec: codex.New, profile: codex.Profile},
 	"pi":     {newCodec: pi.New, profile: pi.Profile},
@@ -88,7 +88,8 @@ var presets = []preset{
 // plainProfile is for a provider of which little is known. What it must write when it is confined is for the user to say.
 func plainProfile(folder, variables string, hosts ...string) *profile.Profile {
 	return &profile.Profile{
-		Own: func(at profile.Place) []string { return []string{at.Home(folder)} },
+		Features: acp.Features,
+		Own:      func(at profile.Place) []string { return []string{at.Home(folder)} },
 		Needs: func(profile.Place, profile.Scratch) profile.Needs {
 			return profile.Needs{Hosts: hosts, Variables: []string{variables}}
 		},

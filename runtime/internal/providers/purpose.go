@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // Purpose says why a provider is launched. The zero value is for a session.
@@ -16,6 +17,9 @@ const (
 	ForVersion Purpose = "version"
 	// ForHandshake has Ready followed by a Notice, which is LoggedOut or LoginUnknown.
 	ForHandshake Purpose = "handshake"
+	// ForModels and ForConversations have Ready followed by Listed.
+	ForModels        Purpose = "models"
+	ForConversations Purpose = "conversations"
 )
 
 // What a handshake shows of a provider's credentials. Only a prompt would show that they work.
@@ -29,7 +33,11 @@ func (p Purpose) adapt(codec provider.Codec) provider.Codec {
 	case ForVersion:
 		return versionCodec{}
 	case ForHandshake:
-		return &handshakeCodec{Codec: codec}
+		return &inquiryCodec{Codec: codec, inquire: checkLogin}
+	case ForModels:
+		return &inquiryCodec{Codec: codec, inquire: listModels}
+	case ForConversations:
+		return &inquiryCodec{Codec: codec, inquire: listConversations}
 	}
 	return codec
 }
@@ -50,41 +58,78 @@ func (versionCodec) Decode(line []byte) (step provider.Step, _ error) {
 	return step, nil
 }
 
-// loginReporter is a codec whose provider can be ready without credentials, and says so.
-type loginReporter interface {
-	// CheckLogin comes after Ready. It calls report at once, or on the reply to what it writes.
-	CheckLogin(report func(loggedOut bool)) provider.Step
-}
+// A codec may have these methods, which come after Ready. Each calls report once: at once, or on a reply to what it writes.
+type (
+	// loginReporter is one whose provider can be ready without credentials, and says so.
+	loginReporter interface {
+		CheckLogin(report func(loggedOut bool)) provider.Step
+	}
+	modelLister interface {
+		ListModels(report func([]record.Model, error)) provider.Step
+	}
+	// conversationLister lists those in its Open's Cwd.
+	conversationLister interface {
+		ListConversations(report func([]record.Conversation, error)) provider.Step
+	}
+)
 
-type handshakeCodec struct {
+// inquiryCodec asks one thing of a provider that is ready, and emits the answer.
+type inquiryCodec struct {
 	provider.Codec
-	login string // until it has been emitted
+	inquire func(_ provider.Codec, answer func(provider.Fact)) provider.Step
+	answer  provider.Fact // until it has been emitted
 }
 
-func (c *handshakeCodec) Decode(line []byte) (provider.Step, error) {
+func (c *inquiryCodec) Decode(line []byte) (provider.Step, error) {
 	step, err := c.Codec.Decode(line)
 	for _, event := range step.Events {
 		if _, ready := event.Fact.(provider.Ready); ready {
-			step.Lines = append(step.Lines, c.checkLogin()...)
+			step.Lines = append(step.Lines, c.inquire(c.Codec, func(answer provider.Fact) { c.answer = answer }).Lines...)
 		}
 	}
-	if c.login != "" {
-		step.Emit(provider.Speaker{}, provider.Notice{Text: c.login})
-		c.login = ""
+	if c.answer != nil {
+		step.Emit(provider.Speaker{}, c.answer)
+		c.answer = nil
 	}
 	return step, err
 }
 
-func (c *handshakeCodec) checkLogin() (lines [][]byte) {
+func checkLogin(codec provider.Codec, answer func(provider.Fact)) provider.Step {
 	report := func(loggedOut bool) {
-		c.login = LoginUnknown
 		if loggedOut {
-			c.login = LoggedOut
+			answer(provider.Notice{Text: LoggedOut})
+		} else {
+			answer(provider.Notice{Text: LoginUnknown})
 		}
 	}
-	if reporter, reports := c.Codec.(loginReporter); reports {
-		return reporter.CheckLogin(report).Lines
+	if reporter, reports := codec.(loginReporter); reports {
+		return reporter.CheckLogin(report)
 	}
 	report(false)
-	return nil
+	return provider.Step{}
+}
+
+func listModels(codec provider.Codec, answer func(provider.Fact)) provider.Step {
+	if lister, lists := codec.(modelLister); lists {
+		return lister.ListModels(func(models []record.Model, err error) { answer(provider.Listed{Models: models, Error: textOf(err)}) })
+	}
+	answer(provider.Listed{Error: "it " + lacks[record.FeatureModels]})
+	return provider.Step{}
+}
+
+func listConversations(codec provider.Codec, answer func(provider.Fact)) provider.Step {
+	if lister, lists := codec.(conversationLister); lists {
+		return lister.ListConversations(func(all []record.Conversation, err error) {
+			answer(provider.Listed{Conversations: all, Error: textOf(err)})
+		})
+	}
+	answer(provider.Listed{Error: "it " + lacks[record.FeatureImport]})
+	return provider.Step{}
+}
+
+func textOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
 }

@@ -21,8 +21,10 @@ func (p Provider) Survey(dir, conversation string, env []string) provider.Findin
 		found.LastPrompt = p.profile.LastPrompt(p.place(dir), conversation)
 	}
 	// One that holds the whole home is of dotfiles, and no project's.
-	if top := disk.CheckoutOf(dir).Top; disk.IsCheckout(top) && !disk.IsWithin(top, disk.Real(p.place(dir).Home())) {
-		found.Checkout = top
+	if in := disk.CheckoutOf(dir); disk.IsCheckout(in.Top) && !disk.IsWithin(in.Top, disk.Real(p.place(dir).Home())) {
+		found.Checkout = in.Top
+		found.Repository = in.Repository
+		found.Branch = in.Branch()
 	}
 	return found
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/actors/shim"
 	"github.com/reeve-runtime/reeve/runtime/internal/checkpoint"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 // checkpointer takes one checkpoint after another. Only the goroutine whose turn it is touches the rest.
@@ -49,6 +50,7 @@ func (h *Host) take(asked shim.Checkpoint) provider.Checkpointed {
 		taken = order.Take()
 	}
 	taken.Ends = asked.Ends
+	taken.Branch = disk.CheckoutOf(order.Top).Branch()
 	c.kept = taken.Tree
 	if !asked.Ends {
 		c.run = asked.Run

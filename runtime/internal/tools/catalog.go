@@ -10,7 +10,6 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/abridge"
-	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
 )
 
 // This file is what a model reads. It has never seen these tools, and has nothing else to go by.
@@ -20,6 +19,7 @@ type (
 		Task           string           `json:"task" jsonschema:"The child's whole prompt. It sees nothing of this conversation, so include the goal, the context and what to report back."`
 		Provider       string           `json:"provider,omitempty" jsonschema:"Which coding agent does it; list_providers has the names. The default is the same as you."`
 		Model          string           `json:"model,omitempty" jsonschema:"That provider's name for a model. Leave it out for the default."`
+		Effort         string           `json:"effort,omitempty" jsonschema:"How hard the model reasons, such as low or high, if list_providers gives the provider that feature. Leave it out for the default."`
 		Mode           record.Mode      `json:"mode,omitempty" jsonschema:"What the child may do without a person's approval. From narrowest: read-only, ask, edits, auto, full. The default is your own mode, and a wider one is refused."`
 		Title          string           `json:"title,omitempty" jsonschema:"A few words that name the task for the user."`
 		Isolation      record.Isolation `json:"isolation,omitempty" jsonschema:"shared (the default) works in your directory. worktree works in a new git worktree and branch from HEAD, without your uncommitted changes; merge_task then brings its work back."`
@@ -93,12 +93,12 @@ var catalog = sync.OnceValue(func() []tool {
 })
 
 type tool struct {
-	mcp.Tool
+	record.Tool
 	do func(*call) (any, error)
 }
 
 // List returns what a model is told of each tool.
-func List() (tools []mcp.Tool) {
+func List() (tools []record.Tool) {
 	for _, t := range catalog() {
 		tools = append(tools, t.Tool)
 	}
@@ -117,7 +117,7 @@ func define[In any](name string, do func(*call, In) (any, error), description st
 			property.Types = nil
 		}
 	}
-	return tool{mcp.Tool{Name: name, Description: description, Schema: abridge.Encode(schema)}, func(c *call) (any, error) {
+	return tool{record.Tool{Name: name, Description: description, Schema: abridge.Encode(schema)}, func(c *call) (any, error) {
 		in, err := decode[In](c.Arguments, schema)
 		if err != nil {
 			return nil, err

@@ -4,12 +4,14 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
 	"strconv"
 	"sync"
 
+	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -20,15 +22,21 @@ import (
 // Server implements actors.Tools.
 type Server struct {
 	*clerk.Clerk
-	ready <-chan struct{}
+	ready chan struct{}
 
 	mu       sync.Mutex
 	reported map[string]map[string]bool // by pending request, the threads whose waits it has ended
 }
 
-// New returns a server that holds its calls until ready is closed, before which the clerk has no tree.
-func New(desk *clerk.Clerk, ready <-chan struct{}) *Server {
-	return &Server{Clerk: desk, ready: ready, reported: map[string]map[string]bool{}}
+// New returns a server that holds its calls until Serve.
+func New(desk *clerk.Clerk) *Server {
+	return &Server{Clerk: desk, ready: make(chan struct{}), reported: map[string]map[string]bool{}}
+}
+
+// Serve gives the clerk its tree, which may have brought calls as it started.
+func (s *Server) Serve(tree *actors.Tree) {
+	s.Tree = tree
+	close(s.ready)
 }
 
 // call is one call from an agent.
@@ -37,6 +45,7 @@ type call struct {
 	link.Call
 	ctx    context.Context // ends once nobody is listening for the result
 	caller command.Caller
+	key    string // the same each time that its caller brings it
 	thread record.Thread
 	// completes is the task whose result the caller will have whole, once it has this one.
 	completes string
@@ -45,17 +54,22 @@ type call struct {
 // Call implements actors.Tools.
 func (s *Server) Call(caller command.Caller, made link.Call, done func(link.Result)) (cancel func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	c := &call{Server: s, Call: made, ctx: ctx, caller: caller}
+	c := &call{Server: s, Call: made, ctx: ctx, caller: caller, key: strconv.FormatUint(made.Number, 10)}
 	go func() {
 		defer cancel()
-		out, err := c.do()
-		if err != nil {
-			out = c.Problem(err)
-		}
-		// This cuts any record that its tool has not already made to fit.
-		done(link.Result{Call: made.Number, Content: abridge.Record(out, maxResult), Failed: err != nil, Task: c.completes})
+		result := c.result()
+		done(link.Result{Call: made.Number, Content: result.Content, Failed: result.Failed, Task: c.completes})
 	}()
 	return cancel
+}
+
+func (c *call) result() record.ToolResult {
+	out, err := c.do()
+	if err != nil {
+		out = c.Problem(err)
+	}
+	// This cuts any record that its tool has not already made to fit.
+	return record.ToolResult{Content: abridge.Record(out, maxResult), Failed: err != nil}
 }
 
 func (c *call) do() (_ any, err error) {
@@ -88,7 +102,7 @@ func (c *call) do() (_ any, err error) {
 
 // once has a call's command take effect once, however often the shim brings the call.
 func (c *call) once(do func(command.Command) (command.Reply, error)) (command.Reply, error) {
-	return c.Once(c.caller.Session, strconv.FormatUint(c.Number, 10), c.Tool, func(key command.Idempotency) (command.Reply, error) {
+	return c.Once(cmp.Or(c.caller.Session, c.caller.Thread+"/tools"), c.key, c.Tool, func(key command.Idempotency) (command.Reply, error) {
 		return do(command.Command{Caller: c.caller, Idempotency: key})
 	})
 }

@@ -17,7 +17,7 @@ const listedResult = 200
 func (c *call) delegate(in delegateInput) (any, error) {
 	reply, err := c.once(func(cmd command.Command) (command.Reply, error) {
 		return c.Delegate(c.thread, record.Delegate{
-			Task: in.Task, Provider: in.Provider, Model: in.Model, Mode: in.Mode, Title: in.Title, Isolation: in.Isolation,
+			Task: in.Task, Provider: in.Provider, Model: in.Model, Effort: in.Effort, Mode: in.Mode, Title: in.Title, Isolation: in.Isolation,
 			TimeoutSeconds: in.TimeoutSeconds, Key: in.Key, Branching: record.Branching{Base: in.Base, Branch: in.Branch, WithChanges: in.WithChanges},
 		}, cmd)
 	})

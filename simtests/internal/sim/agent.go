@@ -337,7 +337,7 @@ func (a *agent) beginTurn(provoked bool) {
 }
 
 func (a *agent) endTurn(status record.Status) {
-	a.emit(nil, provider.Used{Usage: record.Usage{InputTokens: 1}})
+	a.emit(nil, provider.Spent{Usage: record.Usage{InputTokens: 1}})
 	a.end(nil, provider.TurnEnded{Status: status, Error: errorOf(status), Position: a.turn})
 	a.w.truth.turnsEnded[a.turn] = status
 	a.w.truth.turnsEndedAt[a.turn] = a.w.now

@@ -249,7 +249,7 @@ func alike(shown, want record.Record) bool {
 			a.Size = b.Size
 			a.Truncated = true // only the start of a tool's output is streamed
 		}
-		return a == b
+		return reflect.DeepEqual(a, b)
 	case record.Session:
 		return shown == want
 	}

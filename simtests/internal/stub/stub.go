@@ -19,6 +19,10 @@
 //	dial PATTERN     connect to the unix socket that matches, and say all that it sends
 //	sh SCRIPT        run a script without asking, and say its output
 //	preface          say what Reeve has put before the script
+//	settings         say its model and its effort
+//	attached         say the type and the size of each further block of the prompt
+//	tokens IN OUT    end the turn with this usage. For cost and context, send a usage_update
+//	/compact TEXT    say that it has
 //	deaf             ignore cancels from now on
 //	until FILE       wait until FILE exists
 //	hang             wait until cancelled
@@ -60,10 +64,13 @@ var session = "stub-" + strconv.Itoa(os.Getpid())
 type object = map[string]any
 
 type agent struct {
-	mu       sync.Mutex
-	cancel   context.CancelFunc
-	deaf     bool
-	requests []chan string // by id
+	mu            sync.Mutex
+	cancel        context.CancelFunc
+	deaf          bool
+	model, effort string
+	attached      []block
+	usage         object
+	requests      []chan string // by id
 }
 
 // Init is the stub's whole life, if this process was started as one. Otherwise it returns.
@@ -72,7 +79,7 @@ func Init() {
 		return
 	}
 	time.AfterFunc(lifetime, func() { os.Exit(0) })
-	a := &agent{cancel: func() {}}
+	a := &agent{cancel: func() {}, model: "small", effort: "low"}
 	for in := json.NewDecoder(os.Stdin); ; {
 		var m message
 		if in.Decode(&m) != nil {
@@ -86,9 +93,11 @@ type message struct {
 	ID     int
 	Method string
 	Params struct {
-		Prompt     []struct{ Text string }
-		MCPServers []toolServer
-		SessionID  string
+		Prompt          []block
+		ConfigID, Value string
+		Cwd             string
+		MCPServers      []toolServer
+		SessionID       string
 	}
 	Result struct {
 		Outcome struct{ Outcome, OptionID string }
@@ -105,21 +114,26 @@ func (a *agent) receive(m message) {
 		a.requests[m.ID] <- m.Result.Outcome.OptionID + m.Result.Action + string(m.Result.Content)
 		close(a.requests[m.ID]) // so that a second reply is a crash
 	case "initialize":
-		send(object{"id": m.ID, "result": object{"protocolVersion": 1, "agentCapabilities": object{"loadSession": true, "mcpCapabilities": object{"http": true}}}})
+		send(object{"id": m.ID, "result": object{"protocolVersion": 1, "agentCapabilities": capabilities}})
 	case "session/new":
-		tools = m.Params.MCPServers[0]
-		send(object{"id": m.ID, "result": object{"sessionId": session}})
+		offer(m.Params.MCPServers)
+		send(object{"id": m.ID, "result": object{"sessionId": session, "configOptions": a.settings()}})
+	case "session/set_config_option":
+		a.choose(m)
+	case "session/list":
+		send(object{"id": m.ID, "result": conversationsIn(m.Params.Cwd)})
 	case "session/load":
 		if _, err := os.Stat(Unavailable); err == nil {
 			send(object{"id": m.ID, "error": object{"code": -32603, "message": "503 Service Unavailable"}})
 			return
 		}
-		tools = m.Params.MCPServers[0]
+		offer(m.Params.MCPServers)
 		session = m.Params.SessionID
-		send(object{"id": m.ID, "result": object{}})
+		send(object{"id": m.ID, "result": object{"configOptions": a.settings()}})
 	case "session/prompt":
 		turn, cancel := context.WithCancel(context.Background())
 		a.cancel = cancel
+		a.attached = m.Params.Prompt[1:]
 		go func() {
 			defer cancel()
 			reply := a.follow(turn, m.Params.Prompt[0].Text)
@@ -137,6 +151,7 @@ func (a *agent) receive(m message) {
 
 func (a *agent) follow(turn context.Context, script string) (reply object) {
 	speaker = session
+	a.usage = nil
 	preface, rest, isPrefaced := strings.Cut(script, "The message itself follows.\n\n")
 	if isPrefaced {
 		script = rest
@@ -157,7 +172,7 @@ func (a *agent) follow(turn context.Context, script string) (reply object) {
 			return object{"result": object{"stopReason": "cancelled"}}
 		}
 	}
-	return object{"result": object{"stopReason": "end_turn"}}
+	return object{"result": object{"stopReason": "end_turn", "usage": a.usage}}
 }
 
 func (a *agent) do(turn context.Context, verb, argument string) {
@@ -229,6 +244,7 @@ func (a *agent) do(turn context.Context, verb, argument string) {
 	default:
 		a.flood(turn, verb, argument, count, size)
 		a.load(verb, count, size)
+		a.feature(verb, argument, count, size)
 	}
 }
 

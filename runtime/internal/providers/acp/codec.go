@@ -24,11 +24,16 @@ type codec struct {
 	session  string
 	ready    bool
 
-	setup        Setup
-	dialect      dialect
-	offeredTools bool
-	commands     []command // those that the agent offers
-	turn         turn
+	setup         Setup
+	dialect       dialect
+	cwd           string
+	settings      settings
+	takes         takes
+	listsSessions bool
+	cost          float64 // of the conversation, as the agent last gave it
+	offeredTools  bool
+	commands      []command // those that the agent offers
+	turn          turn
 
 	items     int // how many have been given a ref
 	root      *voice

@@ -34,6 +34,9 @@ func (c *codec) offers(name string) bool { return slices.Contains(c.commands, co
 
 // textOf does not go by the commands on offer: they may come after the first prompt, and need not be all.
 func (c *codec) textOf(prompt provider.Prompt) string {
+	if prompt.Compact {
+		return strings.TrimSpace("/compact " + prompt.Text)
+	}
 	if prompt.Literal && c.dialect.isCommand(prompt.Text) || c.dialect.dropsPaths() && c.beginsWithPath(prompt.Text) {
 		return textPrefix + prompt.Text
 	}

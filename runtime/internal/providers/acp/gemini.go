@@ -91,7 +91,7 @@ func (g *gemini) overhear(step *provider.Step, c *codec, line []byte) {
 			finish = cmp.Or(candidate.FinishReason, finish)
 		}
 	}
-	if g.unsplit > 0 && g.unsplit == tokens(used) {
+	if g.unsplit > 0 && g.unsplit == used.Tokens() {
 		used.InputTokens -= g.unsplit
 		g.unsplit = 0
 		c.turn.add(step, used)

@@ -30,19 +30,18 @@ type initializeResult struct {
 		LoadSession         bool `json:"loadSession"`
 		SessionCapabilities struct {
 			Resume *struct{} `json:"resume"`
+			List   *struct{} `json:"list"`
 		} `json:"sessionCapabilities"`
-		MCPCapabilities struct {
+		PromptCapabilities takes `json:"promptCapabilities"`
+		MCPCapabilities    struct {
 			HTTP bool `json:"http"`
 		} `json:"mcpCapabilities"`
 	} `json:"agentCapabilities"`
 }
 
 type sessionResult struct {
-	SessionID     string `json:"sessionId"`
-	ConfigOptions []struct {
-		ID       string `json:"id"`
-		Category string `json:"category"`
-	} `json:"configOptions"`
+	SessionID string `json:"sessionId"`
+	settings
 }
 
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
@@ -53,6 +52,9 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 			open.Tools = provider.Tools{}
 		}
 		c.dialect = dialectOf(result.AgentInfo.Name)
+		c.cwd = open.Cwd
+		c.takes = result.AgentCapabilities.PromptCapabilities
+		c.listsSessions = result.AgentCapabilities.SessionCapabilities.List != nil
 		c.offeredTools = open.Tools.URL != ""
 		h := handshake{open: open, ways: result.waysToResume()}
 		switch {
@@ -122,32 +124,6 @@ func (c *codec) begin(step *provider.Step, h handshake) {
 			return
 		}
 		c.chooseModel(step, h, result)
-	})
-}
-
-// chooseModel fails the handshake for a model that cannot be had, since going
-// on with another would spend the person's money on what they did not ask for.
-func (c *codec) chooseModel(step *provider.Step, h handshake, session sessionResult) {
-	c.session = session.SessionID
-	model := h.open.Model
-	if model == "" {
-		c.becomeReady(step, h)
-		return
-	}
-	method, params := "session/set_model", object{"sessionId": c.session, "modelId": model}
-	for _, option := range session.ConfigOptions {
-		if option.Category == "model" || option.ID == "model" { // the category is optional
-			method = "session/set_config_option"
-			params = object{"sessionId": c.session, "configId": option.ID, "value": model}
-			break
-		}
-	}
-	jsonrpc.Call(&c.peer, step, method, params, func(step *provider.Step, _ struct{}, err error) {
-		if err != nil {
-			broken(step, "cannot use the model %q: %v", model, err)
-			return
-		}
-		c.becomeReady(step, h)
 	})
 }
 

@@ -42,23 +42,17 @@ type turn struct {
 	unfinished string // why it is not done, if the agent will say that it is
 }
 
-// use reports a count for the whole turn so far.
-func (t *turn) use(step *provider.Step, used record.Usage) {
-	t.used = used
-	step.Emit(latest, provider.Used{Usage: used})
-}
-
 func (t *turn) add(step *provider.Step, more record.Usage) {
-	t.use(step, record.Usage{
-		InputTokens:       t.used.InputTokens + more.InputTokens,
-		CachedInputTokens: t.used.CachedInputTokens + more.CachedInputTokens,
-		OutputTokens:      t.used.OutputTokens + more.OutputTokens,
-	})
+	t.used = t.used.Plus(more)
+	step.Emit(latest, provider.Spent{Usage: more})
 }
-
-func tokens(u record.Usage) int64 { return u.InputTokens + u.OutputTokens }
 
 func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
+	attached, err := c.takes.blocksOf(prompt.Attachments)
+	if err != nil {
+		step.Emit(latest, provider.TurnEnded{Status: record.Failed, Error: err.Error()})
+		return
+	}
 	c.root.begin(step)
 	text := c.textOf(prompt)
 	c.turn = turn{command: commandName(text)}
@@ -67,15 +61,17 @@ func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
 	if c.setup.Instructions != "" && (!c.dialect.isCommand(text) || c.beginsWithPath(text)) {
 		blocks = slices.Insert(blocks, 0, object{"type": "text", "text": c.setup.Instructions})
 	}
-	params := object{"sessionId": c.session, "prompt": blocks}
+	params := object{"sessionId": c.session, "prompt": slices.Concat(blocks, attached)}
 	jsonrpc.Call(&c.peer, step, "session/prompt", params, func(step *provider.Step, result promptResult, err error) {
 		c.root.end()
 		// An agent's own count may leave out calls that were reported as they came.
-		used := result.Usage.count()
-		if tokens(used) > 0 && tokens(used) >= tokens(c.turn.used) {
-			c.turn.use(step, used)
+		var unreported record.Usage
+		if used := result.Usage.count(); used.Tokens() >= c.turn.used.Tokens() {
+			unreported = used.Beyond(c.turn.used)
+			c.turn.used = used
 		}
 		ended := c.checked(turnEnded(result.StopReason, err))
+		ended.Spent = unreported
 		// An agent may forget a prompt that it did not finish, and the instructions with it.
 		if ended.Status == record.Completed && len(blocks) > 1 {
 			c.setup.Instructions = ""
@@ -92,7 +88,7 @@ func (c *codec) checked(ended provider.TurnEnded) provider.TurnEnded {
 		return ended
 	case t.unfinished != "":
 		return provider.TurnEnded{Status: record.Failed, Error: t.unfinished}
-	case t.command != "" && !t.worked && tokens(t.used) == 0 && !c.offers(t.command):
+	case t.command != "" && !t.worked && t.used.Tokens() == 0 && !c.offers(t.command):
 		return provider.TurnEnded{Status: record.Failed, Error: fmt.Sprintf(
 			"the agent did nothing for /%s, which is not among the commands that it offers: to send it as text, begin with another word", t.command)}
 	}

@@ -109,6 +109,10 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 		if err == nil && (u.Kind == "tool_call" || v.tools[second.Update.ID] != nil) {
 			c.useTool(step, v, second.Update)
 		}
+	case "plan":
+		err = wire.Handle(step, params, v.planned)
+	case "usage_update":
+		err = wire.Handle(step, params, func(step *provider.Step, u update[usageUpdate]) { c.metered(step, v, u.Update) })
 	case "subagent_update":
 		var second update[subagentUpdate]
 		err = json.Unmarshal(params, &second)

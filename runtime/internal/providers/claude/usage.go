@@ -55,8 +55,10 @@ func (c *codec) count(step *provider.Step, change func(*meter, tokens), used tok
 	if total == m.reported {
 		return
 	}
+	step.Emit(mainAgent, provider.Spent{Usage: total.usage().Beyond(m.reported.usage())})
 	m.reported = total
-	step.Emit(mainAgent, provider.Used{Usage: record.Usage{
-		InputTokens: total.Input + total.CacheWrite + total.CacheRead, CachedInputTokens: total.CacheRead, OutputTokens: total.Output,
-	}})
+}
+
+func (t tokens) usage() record.Usage {
+	return record.Usage{InputTokens: t.Input + t.CacheWrite + t.CacheRead, CachedInputTokens: t.CacheRead, OutputTokens: t.Output}
 }

@@ -60,6 +60,6 @@ func (r *run) count(step *provider.Step, sum *record.Usage, call tokens) {
 	reported := r.usage.reported
 	if !r.ended && sum.InputTokens+sum.OutputTokens > reported.InputTokens+reported.OutputTokens {
 		r.usage.reported = *sum
-		step.Emit(r.from, provider.Used{Usage: *sum})
+		step.Emit(r.from, provider.Spent{Usage: sum.Beyond(reported)})
 	}
 }

@@ -26,8 +26,8 @@ func (m *meter) progress(step *provider.Step, call usage) {
 	total.CachedInputTokens += call.CacheRead
 	total.OutputTokens += call.Output
 	if call != (usage{}) && total != m.reported {
+		step.Emit(latest, provider.Spent{Usage: total.Beyond(m.reported)})
 		m.reported = total
-		step.Emit(latest, provider.Used{Usage: total})
 	}
 }
 

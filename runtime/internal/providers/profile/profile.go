@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
@@ -28,6 +29,14 @@ type Profile struct {
 	Own func(Place) []string
 	// Needs says what a confined process must still have.
 	Needs func(Place, Scratch) Needs
+
+	// Features lists what it can do, and Efforts those that any of its models take, if they are known beforehand.
+	Features []record.Feature
+	Efforts  []string
+	// Conversations lists the person's own in the directory, from its files. Without it, one that has FeatureImport is asked through its codec.
+	Conversations func(Place) ([]record.Conversation, error)
+	// Terminal returns the arguments with which its program opens a conversation for a person. It goes with FeatureHandoff.
+	Terminal func(conversation, model, effort string) []string
 }
 
 // Place is where a process runs.

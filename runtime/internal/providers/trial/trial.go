@@ -1,4 +1,4 @@
-// Package trial runs a provider for a moment, outside any daemon, to see whether it works.
+// Package trial runs a provider for a moment, apart from any thread, to see whether it works or what it offers.
 //
 // It launches one as a session does, under a shim, and sends no prompt. It
 // says what happened, and does not know what a person should do about it.
@@ -55,38 +55,68 @@ type trial struct {
 	shims *shims.Shims
 }
 
-// Run returns once every process is gone, and the directory that they worked in.
+// within returns once every process is gone, and the directory that they worked in.
 // An error is the machine's, and not the provider's.
-func Run(ctx context.Context, p providers.Provider, limits Limits) (result Result, err error) {
-	dir, err := os.MkdirTemp("", "reeve-doctor-")
+func within(ctx context.Context, p providers.Provider, limits Limits, do func(context.Context, trial)) (err error) {
+	dir, err := os.MkdirTemp("", "reeve-trial-")
 	if err != nil {
-		return result, err
+		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	dir, err = filepath.Abs(dir)
 	if err != nil {
-		return result, err
+		return err
 	}
 	t := trial{p, limits, dir, shims.New(shims.Config{Dir: datadir.Dir(dir), KillGrace: limits.KillGrace, Logger: slog.New(slog.DiscardHandler)})}
 	defer t.shims.EndAll()
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Timeout, fmt.Errorf("%s was not ready within %s", p.Name, limits.Timeout))
 	defer cancel()
+	do(ctx, t)
+	return nil
+}
+
+// Run tries a handshake, and asks for the version. An error is the machine's, and not the provider's.
+func Run(ctx context.Context, p providers.Provider, limits Limits) (result Result, _ error) {
+	err := within(ctx, p, limits, func(ctx context.Context, t trial) { result = t.run(ctx) })
+	return result, err
+}
+
+// List asks for a provider's models, or its conversations, as it has them in a directory. With none, it is in an empty one.
+// The directory's own programs are not trusted.
+func List(ctx context.Context, p providers.Provider, limits Limits, purpose providers.Purpose, cwd string) (listed provider.Listed, _ error) {
+	err := within(ctx, p, limits, func(ctx context.Context, t trial) {
+		c := t.launch(purpose, t.Command, provider.Open{Cwd: cmp.Or(cwd, t.dir), Inquiry: true})
+		defer c.end()
+		for fact := range c.facts(ctx) {
+			if answer, isAnswer := fact.(provider.Listed); isAnswer {
+				listed = answer
+				return
+			}
+		}
+		listed.Error = strings.TrimSpace(c.failure + "\n" + c.stderr())
+	})
+	return listed, err
+}
+
+func (t trial) run(ctx context.Context) Result {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	var asking sync.WaitGroup
 	var version string
-	if p.BuiltIn && p.Name != providers.Demo { // what any other would make of the flag is unknown
+	if t.BuiltIn && t.Name != providers.Demo { // what any other would make of the flag is unknown
 		asking.Go(func() { version = t.version(ctx) })
 	}
-	result = t.handshake(ctx)
+	result := t.handshake(ctx)
 	defer time.AfterFunc(versionMargin, cancel).Stop()
 	asking.Wait()
 	result.Version = version
-	return result, nil
+	return result
 }
 
 // version waits for the program to exit: cut short, it could leave its own files half written.
 // One that fails here fails its handshake too, which says why.
 func (t trial) version(ctx context.Context) (version string) {
-	c := t.launch(providers.ForVersion, append(slices.Clone(t.Program), "--version"))
+	c := t.launch(providers.ForVersion, append(slices.Clone(t.Program), "--version"), provider.Open{Cwd: t.dir, Model: t.Model})
 	defer c.end()
 	for fact := range c.facts(ctx) {
 		notice, _ := fact.(provider.Notice)
@@ -96,7 +126,7 @@ func (t trial) version(ctx context.Context) (version string) {
 }
 
 func (t trial) handshake(ctx context.Context) (result Result) {
-	c := t.launch(providers.ForHandshake, t.Command)
+	c := t.launch(providers.ForHandshake, t.Command, provider.Open{Cwd: t.dir, Model: t.Model})
 	defer c.end()
 	ready := false
 	for fact := range c.facts(ctx) {
@@ -115,16 +145,14 @@ func (t trial) handshake(ctx context.Context) (result Result) {
 	return Result{Err: errors.New(c.failure), Stderr: strings.TrimSpace(c.stderr())}
 }
 
-func (t trial) launch(purpose providers.Purpose, command []string) *conversation {
+func (t trial) launch(purpose providers.Purpose, command []string, open provider.Open) *conversation {
 	recipe := t.Recipe()
 	recipe.Purpose = purpose
 	recipe.Command = command
 	recipe.Env = append(slices.Clone(recipe.Env), "TMPDIR="+t.dir)
-	session := rand.Text()
+	open.Session = rand.Text()
 	c := &conversation{frames: make(chan link.Up), over: make(chan struct{})}
-	c.link = t.shims.Launch(shimhost.Spec{
-		Recipe: recipe, Open: provider.Open{Session: session, Cwd: t.dir, Model: t.Model}, Thread: session, MaxLine: t.MaxLine,
-	}, c)
+	c.link = t.shims.Launch(shimhost.Spec{Recipe: recipe, Open: open, Thread: open.Session, MaxLine: t.MaxLine}, c)
 	c.link.Send(link.Attach{Generation: 1})
 	return c
 }

@@ -1,0 +1,35 @@
+package httpapi
+
+import (
+	"context"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// Listing models or conversations may start a provider, and so needs admin.
+func (s *server) providerRoutes() {
+	route(s, s.operation("GET /v1/providers", "list-providers", "List the providers"),
+		func(context.Context, *struct{}) (*output[record.Page[record.Provider]], error) {
+			return give(record.Page[record.Provider]{Items: s.Catalog.List()}, nil)
+		})
+	route(s, needing(record.ScopeAdmin, s.operation("GET /v1/providers/{name}/models", "list-models", "Ask a provider for its models")), s.models)
+	route(s, needing(record.ScopeAdmin, s.operation("GET /v1/conversations", "list-conversations", "List the conversations that providers have for a directory")), s.conversations)
+}
+
+type modelsInput struct {
+	Name string `path:"name"`
+}
+
+func (s *server) models(ctx context.Context, in *modelsInput) (*output[record.Page[record.Model]], error) {
+	models, err := s.Models(ctx, in.Name)
+	return give(record.Page[record.Model]{Items: append([]record.Model{}, models...)}, err)
+}
+
+type conversationsInput struct {
+	Cwd      string `query:"cwd" required:"true"`
+	Provider string `query:"provider" doc:"Without it, those of every tested provider that is installed."`
+}
+
+func (s *server) conversations(ctx context.Context, in *conversationsInput) (*output[record.Conversations], error) {
+	return give(s.Conversations(ctx, in.Provider, in.Cwd))
+}

@@ -1,0 +1,23 @@
+package wire
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// TextOf gives a text attachment as a model is to read it. Its fence is longer than any within, so the file cannot close that and speak as the user.
+func TextOf(file record.File) string {
+	text := strings.TrimSuffix(string(file.Data), "\n")
+	longest, run := 2, 0
+	for _, b := range file.Data {
+		run++
+		if b != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fmt.Sprintf("\n\nThe attached file %q:\n%s\n%s\n%s", file.Name, fence, text, fence)
+}
