@@ -66,7 +66,7 @@ linters:
         rules:
           files: ["**/actors/internal/ledger/*.go", "!$test"]
           list-mode: strict
-          allow: [bytes, cmp, fmt, maps, slices, strings, time, github.com/reeve-runtime/reeve/actors/]
+          allow: [bytes, cmp, fmt, maps, math, slices, strings, time, github.com/reeve-runtime/reeve/actors/]
     gosec:
       excludes:
         - G115 # conversions of descriptors, offsets and counts, none of which is negative
