@@ -116,3 +116,26 @@ func TestAQueueThatFormat1sShutdownCutIsHeld(t *testing.T) {
 		}
 	}
 }
+
+func TestFormat1sThreadsGainTheirOutcomesAndUsage(t *testing.T) {
+	s, path := open(t)
+	run := func(thread, id string, status record.Status, minutes time.Duration, tokens int64) record.Run {
+		header := record.Header{ID: id, Thread: thread, Status: status, ClosedAt: epoch.Add(minutes * time.Minute)}
+		return record.Run{Header: header, StartedAt: epoch, Usage: record.Usage{InputTokens: tokens}}
+	}
+	save(t, s, thread("thr_a"), run("thr_a", "run_1", record.Failed, 2, 1), run("thr_a", "run_2", record.Completed, 1, 2), run("thr_a", "run_3", record.Cancelled, 3, 0))
+	save(t, s, record.Thread{Header: record.Header{ID: "thr_b"}, Parent: "thr_a", Family: "thr_a"}, run("thr_b", "run_4", record.Completed, 1, 10))
+	save(t, s, record.Thread{Header: record.Header{ID: "thr_c"}, Parent: "thr_b", Family: "thr_a"}, run("thr_c", "run_5", record.Completed, 1, 100))
+	must(0, s.update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), versionKey, 1) }))
+	must(0, s.Close())
+
+	s = must(Open(path, time.Hour))
+	defer s.Close()
+	top := must(s.Get("thr_a")).(record.Thread)
+	if top.LastRun.ID != "run_1" || top.Unread || top.Usage.InputTokens != 3 || top.DelegatedUsage.InputTokens != 110 {
+		t.Errorf("the top thread is %+v", top)
+	}
+	if got := totalSpent(s, epoch, epoch.Add(time.Hour)); got.InputTokens != 113 {
+		t.Errorf("the report has %+v", got)
+	}
+}
