@@ -179,7 +179,9 @@ func (s *Store) addIfHit(ctx context.Context, page *record.Page[record.Hit], c c
 	hit := c.hit
 	hit.Name = thread.Name
 	hit.Title = thread.Title
-	hit.Before, hit.Match, hit.After = finder.snippet()
+	hit.Before = finder.before
+	hit.Match = finder.match
+	hit.After = finder.after
 	page.Items = append(page.Items, hit)
 	return nil
 }

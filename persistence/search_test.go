@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -123,4 +124,31 @@ func TestASearchFindsAWordAcrossTheSlicesOfALongText(t *testing.T) {
 	if len(hits) != 1 || hits[0].Before+"|"+hits[0].Match+"|"+hits[0].After != "the |Quince| is ripe" {
 		t.Errorf("got %+v", hits)
 	}
+}
+
+func FuzzAPatternFindsWhatEqualFoldWould(f *testing.F) {
+	f.Add("the Terrestrial test terrestrial", "terrestrial")
+	f.Add("земли, земли и ЗЕМНОЙ мир, и снова мир", "Земной")
+	f.Add("ΟΔΟΣ `{@[ 0123456789 x", "οδος")
+	f.Add("aaaaaaaaaaaaaaaaaaaaaaaB", "b")
+	f.Fuzz(func(t *testing.T, text, word string) {
+		if word == "" || !utf8.ValidString(word) || !utf8.ValidString(text) {
+			t.Skip()
+		}
+		sizes := func(s string) (all []int) {
+			for _, r := range s {
+				all = append(all, utf8.RuneLen(r))
+			}
+			return all
+		}
+		got := newPattern(word).index([]byte(text))
+		if got >= 0 && !strings.EqualFold(text[got:got+len(word)], word) {
+			t.Errorf("it is not at %d", got)
+		}
+		for at := 0; at+len(word) <= len(text) && at != got; at++ {
+			if part := text[at : at+len(word)]; utf8.ValidString(part) && strings.EqualFold(part, word) && slices.Equal(sizes(part), sizes(word)) {
+				t.Errorf("it is at %d, and not first at %d", at, got)
+			}
+		}
+	})
 }

@@ -70,6 +70,7 @@ func fillWithReplies(d *rig.Daemon, size int) (prose []byte) {
 	store := rig.Must(persistence.Open(filepath.Join(d.Data, "reeve.db"), 0))
 	defer store.Close()
 	var durable sync.WaitGroup
+	made := map[string]bool{}
 	for i := range size / searchedReply {
 		// Ten threads are at work at a time.
 		number, now := i*searchedThreads/(size/searchedReply)/10*10+i%10, time.Now()
@@ -80,7 +81,10 @@ func fillWithReplies(d *rig.Daemon, size int) (prose []byte) {
 			item.Append(" Terrestrial ЗЕМНОЙ")
 		}
 		commit := &journal.Commit{Family: thread, At: now, Bulk: []record.Text{{Item: item.ID, Text: item.Text}}}
-		commit.Add(record.Thread{Header: record.Header{ID: thread, Status: record.Idle, CreatedAt: now}})
+		if !made[thread] {
+			made[thread] = true
+			commit.Add(record.Thread{Header: record.Header{ID: thread, Status: record.Idle, CreatedAt: now}})
+		}
 		commit.Add(item)
 		if i%1000 == 0 {
 			durable.Wait()
