@@ -41,22 +41,27 @@ type candidate struct {
 func (s *Store) Search(ctx context.Context, search Search) (record.Page[record.Hit], error) {
 	page, words := record.Page[record.Hit]{Items: []record.Hit{}}, newWords(search.Words)
 	shelves, err := read(s, func(b buckets) ([]*shelf, error) { return b.shelves(search) })
-	for err == nil && len(shelves) > 0 {
-		var candidates []candidate
-		candidates, err = read(s, func(b buckets) ([]candidate, error) { return b.searchWindow(shelves, words) })
-		for _, c := range candidates {
-			if err := cmp.Or(err, s.addIfHit(ctx, &page, c, words)); err != nil {
-				return page, err
-			}
-			if len(page.Items) == search.Limit {
-				page.Next = strconv.FormatUint(c.ordinal, 10)
-				return page, nil
-			}
-		}
+	for err == nil && len(shelves) > 0 && page.Next == "" {
+		err = s.searchNextWindow(ctx, shelves, words, &page, search.Limit)
 		shelves = slices.DeleteFunc(shelves, func(sh *shelf) bool { return sh.next == 0 })
-		err = cmp.Or(err, ctx.Err())
 	}
 	return page, err
+}
+
+func (s *Store) searchNextWindow(ctx context.Context, shelves []*shelf, words words, page *record.Page[record.Hit], limit int) error {
+	s.searching.Lock()
+	defer s.searching.Unlock()
+	candidates, err := read(s, func(b buckets) ([]candidate, error) { return b.candidates(shelves, words) })
+	for _, c := range candidates {
+		if err := s.addIfHit(ctx, page, c, words); err != nil {
+			return err
+		}
+		if len(page.Items) == limit {
+			page.Next = strconv.FormatUint(c.ordinal, 10)
+			break
+		}
+	}
+	return cmp.Or(err, ctx.Err())
 }
 
 func (b buckets) shelves(search Search) (shelves []*shelf, _ error) {
@@ -80,8 +85,8 @@ func (b buckets) shelves(search Search) (shelves []*shelf, _ error) {
 	return shelves, nil
 }
 
-// searchWindow takes the newest records off the shelves, and returns those that may be hits, newest first.
-func (b buckets) searchWindow(shelves []*shelf, words words) (candidates []candidate, _ error) {
+// candidates takes the newest records off the shelves, and returns those that may be hits, newest first.
+func (b buckets) candidates(shelves []*shelf, words words) (candidates []candidate, _ error) {
 	newest := slices.MaxFunc(shelves, func(a, b *shelf) int { return cmp.Compare(a.next, b.next) }).next
 	floor := newest - min(newest, searchWindow)
 	for _, sh := range shelves {

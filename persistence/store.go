@@ -54,6 +54,9 @@ type Store struct {
 	changed chan struct{} // closed and replaced after each
 	stopped chan struct{} // closed when the writer is
 
+	// searching has searches take turns, so that however many there are, they leave the writer a core.
+	searching sync.Mutex
+
 	// These are the writer's own.
 	nextPruning time.Time
 	headroom    headroom

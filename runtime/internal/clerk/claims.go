@@ -49,9 +49,16 @@ func (c *Clerk) claim(owner record.Thread) (release func()) {
 // idleThread reads a thread afresh, and refuses one whose files an agent may be changing.
 func (c *Clerk) idleThread(id string) (record.Thread, error) {
 	thread, findErr := c.Thread(id)
-	busy, err := c.Store.Threads(func(t record.Thread) bool { return t.Status != record.Idle && sharesFiles(t, thread) }, persistence.Range{Limit: 1})
+	mayChange := func(t record.Thread) bool {
+		return (t.Status != record.Idle || t.Outside == record.OutsideTerminal) && sharesFiles(t, thread)
+	}
+	busy, err := c.Store.Threads(mayChange, persistence.Range{Limit: 1})
 	if err := cmp.Or(findErr, err); err != nil || len(busy.Items) == 0 {
 		return thread, err
 	}
-	return thread, record.ThreadBusy.Errorf("thread %s is %s: stop it, or wait until it is idle", busy.Items[0].ID, busy.Items[0].Status)
+	other := busy.Items[0]
+	if other.Status == record.Idle {
+		return thread, record.ThreadBusy.Errorf("thread %s is open in %s's own terminal: leave that first", other.ID, other.Provider)
+	}
+	return thread, record.ThreadBusy.Errorf("thread %s is %s: stop it, or wait until it is idle", other.ID, other.Status)
 }
