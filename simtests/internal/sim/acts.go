@@ -10,8 +10,14 @@ import (
 
 // This file is what a script can have a provider do.
 
+var usualPlan = provider.Planned{Text: "A plan.", Steps: []record.Step{
+	{Text: "read", Status: record.Completed}, {Text: "write", Status: record.Running}, {Text: "test", Status: record.Pending},
+}}
+
+const usualPlanAsText = "A plan.\n\n- [x] read\n- [>] write\n- [ ] test"
+
 func defineProviderVerbs(define func(string, action)) {
-	for _, v := range append(slices.Clip(vices), cannotFork, exitsOnForking) {
+	for _, v := range append(slices.Clip(vices), cannotFork, exitsOnForking, reportsNoCost) {
 		define("provider "+string(v), func(w *world, _ *move) bool {
 			w.vices[v] = true
 			return true
@@ -45,18 +51,22 @@ func defineProviderVerbs(define func(string, action)) {
 	})
 }
 
-// A speaker is "agent", or the label of a subagent.
+// defineForSpeaker defines a step of "agent", or of the subagent that has the label.
+func defineForSpeaker(define func(string, action), pattern string, do func(a *agent, by *subagent, args []string) bool) {
+	define("SPEAKER "+pattern, func(w *world, m *move) bool {
+		p, by := w.processOf(m), w.truth.subagents[m.args[0]]
+		if by != nil {
+			p = by.process
+		} else if m.args[0] != "agent" {
+			return false
+		}
+		return p != nil && p.running() && p.agent.ready && (by == nil || p.agent.subagent(by.ref) == by) && do(p.agent, by, m.args[1:])
+	})
+}
+
 func defineSpeakerVerbs(define func(string, action)) {
 	speaks := func(pattern string, do func(a *agent, by *subagent, args []string) bool) {
-		define("SPEAKER "+pattern, func(w *world, m *move) bool {
-			p, by := w.processOf(m), w.truth.subagents[m.args[0]]
-			if by != nil {
-				p = by.process
-			} else if m.args[0] != "agent" {
-				return false
-			}
-			return p != nil && p.running() && p.agent.ready && (by == nil || p.agent.subagent(by.ref) == by) && do(p.agent, by, m.args[1:])
-		})
+		defineForSpeaker(define, pattern, do)
 	}
 	does := func(pattern string, do func(a *agent, by *subagent, args []string)) {
 		speaks(pattern, func(a *agent, by *subagent, args []string) bool {
@@ -101,6 +111,8 @@ func defineSpeakerVerbs(define func(string, action)) {
 		a.endSpeech(by)
 		a.say(by, record.ItemTool, 2, strings.Repeat("é", 300))
 	})
+	does("plans", func(a *agent, by *subagent, _ []string) { a.emit(by, usualPlan) })
+	does("falls back to MODEL", func(a *agent, by *subagent, args []string) { a.emit(by, provider.FellBack{Model: args[0]}) })
 	does("spawns SUBAGENT", func(a *agent, by *subagent, args []string) { a.spawn(args[0], args[0], by, false) })
 	does("spawns SUBAGENT as a job", func(a *agent, by *subagent, args []string) { a.spawn(args[0], args[0], by, true) })
 	speaks("restarts as SUBAGENT", func(a *agent, by *subagent, args []string) bool {

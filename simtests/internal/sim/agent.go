@@ -24,6 +24,7 @@ const (
 	cannotResume        vice = "cannot resume"
 	cannotFork          vice = "cannot fork"              // only a seed that forks has it
 	exitsOnForking      vice = "exits when it is to fork" // as above
+	reportsNoCost       vice = "reports no cost"          // only a seed that spends has it
 	losesConversations  vice = "loses its conversations"
 	reactsToSubagents   vice = "reacts to its subagents"
 	staysBusy           vice = "never says that it is idle"
@@ -72,7 +73,11 @@ type agent struct {
 	runs        []string
 	ownTurns    int
 	interrupted bool
-	busy        bool // as it last said
+
+	// These are as it last said.
+	busy    bool
+	context record.Context
+	resets  time.Time
 
 	resultsRead []string // by a tool
 	requests    []*asking
@@ -337,9 +342,14 @@ func (a *agent) beginTurn(provoked bool) {
 }
 
 func (a *agent) endTurn(status record.Status) {
-	a.emit(nil, provider.Spent{Usage: record.Usage{InputTokens: 1}})
-	a.end(nil, provider.TurnEnded{Status: status, Error: errorOf(status), Position: a.turn})
-	a.w.truth.turnsEnded[a.turn] = status
+	a.reportEnd(provider.TurnEnded{Status: status, Spent: a.usageOf(usualSpending)})
+}
+
+func (a *agent) reportEnd(ended provider.TurnEnded) {
+	ended.Error = errorOf(ended.Status)
+	ended.Position = a.turn
+	a.end(nil, ended)
+	a.w.truth.turnsEnded[a.turn] = ended.Status
 	a.w.truth.turnsEndedAt[a.turn] = a.w.now
 	a.turn = ""
 	a.interrupted = false
@@ -377,6 +387,10 @@ func (a *agent) end(by *subagent, ended provider.Fact) {
 	}
 	if a.has(repeatsEnds) {
 		a.w.reach(endRepeated, true)
+		if again, endsTurn := ended.(provider.TurnEnded); endsTurn {
+			again.Spent = record.Usage{} // a codec gives only what is new
+			ended = again
+		}
 		a.emit(by, ended)
 	}
 }

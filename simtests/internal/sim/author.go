@@ -13,24 +13,30 @@ import (
 // author makes up a script as it is played, so that its steps are about what is
 // there. It has its own generator, so the script alone replays the same schedule.
 type author struct {
-	w       *world
-	rand    *rand.Rand
-	weights []int
-	total   int
-	labels  int
-	reviews bool   // its world has git and worktrees
-	thread  string // that the current race is mostly about
-	task    string // the last that was made
-	beneath string // the last that was made before the step that is being written
-	same    string // the last label that was picked
+	w        *world
+	rand     *rand.Rand
+	weights  []int
+	total    int
+	labels   int
+	reviews  bool   // its world has git and worktrees
+	spends   bool   // and budgets, rate limits and threads that are outside
+	thread   string // that the current race is mostly about
+	task     string // the last that was made
+	beneath  string // the last that was made before the step that is being written
+	outsider string // the last thread that was opened for one
+	same     string // the last label that was picked
 }
 
 // reviewEvery is how many seeds there are to each that has git, which would otherwise crowd out the other races.
 const reviewEvery = 3
 
+// spendEvery is likewise for spending.
+const spendEvery = 4
+
 func newAuthor(w *world, seed uint64) *author {
-	a := &author{w: w, rand: rand.New(rand.NewPCG(seed, 2))} //nolint:gosec // it is meant to be predictable
+	a := &author{w: w, outsider: "o0", rand: rand.New(rand.NewPCG(seed, 2))} //nolint:gosec // it is meant to be predictable
 	a.reviews = seed%reviewEvery == 0
+	a.spends = seed%spendEvery == 1
 	// Each seed leaves out some steps and favours others: a world with every fault at once never gets far.
 	for _, t := range templates {
 		factor := pick(a, []int{0, 0, 1, 1, 1, 4})
@@ -55,7 +61,10 @@ func (a *author) races(yield func(Script) bool) {
 		}
 	}
 	if a.reviews {
-		prologue = append(prologue, a.reviewPrologue()...)
+		prologue = append(prologue, a.mostOf(reviewPrologue)...)
+	}
+	if a.spends {
+		prologue = append(prologue, a.mostOf(spendingPrologue)...)
 	}
 	for _, thread := range choices["THREAD"][:a.rand.IntN(3)] {
 		prologue = append(prologue, "person opens "+thread+" in DIRECTORY"+either(a.oneIn(3), " with the rule EFFECT PATTERN WHERE", ""))
@@ -78,8 +87,8 @@ func (a *author) races(yield func(Script) bool) {
 	}
 }
 
-func (a *author) reviewPrologue() (lines []string) {
-	for _, line := range []string{"project is in git", "project has a setup", "provider cannot fork", "provider exits when it is to fork", "person opens t2 in a worktree"} {
+func (a *author) mostOf(all []string) (lines []string) {
+	for _, line := range all {
 		if !a.oneIn(3) {
 			lines = append(lines, line)
 		}
@@ -97,7 +106,7 @@ func (a *author) race() string {
 	if child := a.fill("CHILD"); a.oneIn(2) && w.labelled[child] != nil {
 		a.thread = child
 	}
-	p := w.processOf(&move{Step: Step{thread: a.thread}})
+	thread, p := w.labelled[a.thread], w.processOf(&move{Step: Step{thread: a.thread}})
 	trust := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.isTrust() })
 	nested := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.is(record.KindTask) && w.taskOf(s) != nil })
 	var parts []string
@@ -116,6 +125,12 @@ func (a *author) race() string {
 		parts = append(parts, "provider is mended")
 	case w.checkouts.stalled && a.oneIn(2):
 		parts = append(parts, "git resumes")
+	case w.isOverBudget(thread.ID) && !a.oneIn(3):
+		parts = append(parts, "person RAISES TOP | person resumes thread ON")
+	case outsideOf(thread) == record.OutsideTerminal && a.oneIn(2):
+		parts = append(parts, "person takes thread back ON")
+	case !w.timeOfRetry(thread.ID).IsZero() && !a.oneIn(4):
+		return pick(a, retryTemplates) + either(a.oneIn(2), "", " & "+pick(a, retryTemplates))
 	case p != nil && p.shim.isCheckpointing():
 		parts = append(parts, "CUT")
 	case p != nil && p.setup.state == setupAsking:
@@ -138,6 +153,9 @@ func (a *author) race() string {
 	}
 	if a.reviews && !a.oneIn(3) {
 		parts = append(parts, pick(a, reviewTemplates))
+	}
+	if a.spends && !a.oneIn(4) {
+		parts = append(parts, pick(a, spendingTemplates))
 	}
 	for len(parts) == 0 || len(parts) < 6 && !a.oneIn(3) {
 		n, i := a.rand.IntN(a.total), 0
@@ -177,6 +195,16 @@ func (a *author) fill(word string) string {
 		return "\n" + string(meanwhile)
 	case "ON":
 		return either(a.thread == "t1", "", "on "+a.thread)
+	case "TOP":
+		return "on " + a.w.name(a.w.disk.familyOf(a.w.labelled[a.thread].ID))
+	case "NEARBY":
+		return strconv.FormatInt(tokensIn(a.w.spentByFamily(a.w.labelled[a.thread].ID))+pick(a, []int64{0, 1, 2, 50, 50, 150}), 10)
+	case "NEW_OUTSIDER":
+		a.labels++
+		a.outsider = "o" + strconv.Itoa(a.labels)
+		return a.outsider
+	case "OUT":
+		return "on " + a.outsider
 	case "SAME":
 		return a.same
 	case "NEW_TASK":

@@ -41,7 +41,12 @@ func (w *world) checkClosing(s *stored) {
 		}
 		w.require(r.Result == result, "a run's result is its last message", "%s has %.40q, not %.40q", s, r.Result, result)
 		if ended, told := w.truth.turnsEnded[s.ID]; !cutOff(s.Header) && r.Origin != record.OriginProvider && r.Origin != record.OriginUndo {
+			_, wasLimited := w.truth.limitedUntil[s.ID]
 			w.require(told && ended == s.Status && r.Error == errorOf(ended), check, "%s, though its provider said %q", s, ended)
+			w.require(wasLimited == (s.Cause == record.CauseRateLimit), "a limit is named as the cause", "%s, and it met one: %v", s, wasLimited)
+		}
+		if w.retryCalledOff(s) {
+			return
 		}
 	case record.Subagent:
 		switch truth := w.truth.subagents[s.label]; {
@@ -84,6 +89,10 @@ func (w *world) checkClosing(s *stored) {
 		if !fenced {
 			w.checkLimitReached(s)
 		}
+	case record.CauseBudget:
+		w.checkCutByBudget(s)
+	case record.CauseRestored:
+		w.require(false, check, "%s, though it is no retry in a backup", s)
 	case record.CauseTimeout:
 		w.reach(runTimedOut, s.is(record.KindRun) && overdue(s))
 		w.reach(taskTimedOut, s.is(record.KindTask) && overdue(s))
@@ -203,7 +212,7 @@ func (w *world) checkDeadline(session *stored) {
 	}
 	hadItsTime := true
 	switch before := session.at(w.disk.seq() - 1).Head(); {
-	case w.concludedNow(session), w.stoppedAbove(session.Thread, false):
+	case w.concludedNow(session), w.stoppedAbove(session.Thread, false), w.handedOffNow(session.Thread):
 	case session.Cause == record.CauseIdle && before.Status == record.Starting:
 		hadItsTime = !slices.ContainsFunc(w.disk.thread(session.Thread), isDue)
 	case session.Cause == record.CauseIdle:

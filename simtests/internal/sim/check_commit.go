@@ -40,7 +40,12 @@ func (w *world) checkCommit(commit *journal.Commit) {
 		w.checkChange(s, s.at(w.disk.seq()-1))
 	}
 	for _, piece := range commit.Text {
-		w.checkText(w.disk.records[piece.Item])
+		item := w.disk.records[piece.Item]
+		w.require(item != nil, "text is for an item that is stored", "%s is not, and has %q", piece.Item, piece.Text)
+		if item == nil {
+			return
+		}
+		w.checkText(item)
 	}
 	for _, trust := range commit.Trust {
 		given := slices.ContainsFunc(commit.Requests, func(r record.Request) bool {
@@ -57,8 +62,17 @@ func (w *world) checkCommit(commit *journal.Commit) {
 			w.checkThread(w.disk.thread(s.ID))
 			w.checkTasks(s)
 			w.checkHolds(s)
+			w.checkUsage(s)
+			w.checkOutcome(s)
+			w.checkRetries(s)
+			w.checkOutside(s)
 		}
 	}
+	if top := w.disk.records[commit.Family]; top != nil && top.gone == 0 {
+		w.checkBudget(top)
+		w.checkRunsPaid()
+	}
+	w.checkNames(commit)
 	for _, c := range w.clients {
 		w.wake(&c.task)
 	}
@@ -145,6 +159,9 @@ func (w *world) checkChange(s *stored, before record.Record) {
 		w.require(r.Delivered == nil || !*r.Delivered || w.truth.requests[s.label].written, "delivered means written", "%s never reached the provider", s)
 	case record.Item:
 		w.checkText(s)
+		if r.Kind == record.ItemPlan {
+			w.require(s.text == usualPlanAsText && slices.Equal(r.Steps, usualPlan.Steps), "a plan is kept as text and as steps", "it is %q, and %+v", s.text, r.Steps)
+		}
 	case record.Task:
 		w.checkDelivery(s)
 	case record.Thread:
@@ -156,16 +173,19 @@ func (w *world) checkChange(s *stored, before record.Record) {
 			return update.Conversation != nil && o.Thread == s.ID
 		})
 		w.require(was.Conversation == "" || r.Conversation == was.Conversation || chosen, "a thread keeps its conversation", "%s has lost it", s)
+		w.require(r.Conversation == was.Conversation || w.timeOfRetry(s.ID).IsZero() || !chosen, retryIsAsked, "%s would go on in another conversation", s)
 	case record.Run:
 		was, _ := before.(record.Run)
 		w.checkRunChanges(s, r, was)
 		w.checkHoldChange(s, before)
+		w.checkRetryChange(s, r, was)
 		if before != nil && before.Head().Status == record.Queued && r.Status == record.Running {
 			records := w.disk.thread(s.Thread)
 			ahead := records[:slices.Index(records, s)]
 			passed := slices.ContainsFunc(ahead, func(o *stored) bool { return o.Status == record.Queued && isDue(o) })
 			w.reach(heldRunPassed, slices.ContainsFunc(ahead, func(o *stored) bool { return heldBy(o.current) != "" }))
-			w.require(!passed, "queued runs start in order", "%s jumped the queue", s)
+			w.checkRunPassesRetry(s, r)
+			w.require(!passed || isRetry(s), "queued runs start in order", "%s jumped the queue", s)
 			w.require(len(w.owedTo(s.Thread)) == 0, "a wake comes ahead of the queue", "%s started first", s)
 		}
 		if was.Session == "" && r.Session != "" && r.Origin != record.OriginProvider {

@@ -40,7 +40,9 @@ func (w *world) checkConfinement(launch actors.Launch, session *stored) {
 
 // checkPrompted holds of a run that Reeve has just started.
 func (w *world) checkPrompted(s *stored, run record.Run) {
-	got, wanted := w.processNamed(run.Session).launch.Confinement, w.boundsFor(s.Thread).Confinement
+	launch, thread := w.processNamed(run.Session).launch, s.home.current.(record.Thread)
+	w.require(launch.Model == thread.Model && launch.Effort == thread.Effort, "a provider is started as its thread says", "%s went to %+v", s, launch)
+	got, wanted := launch.Confinement, w.boundsFor(s.Thread).Confinement
 	w.require(got == wanted, "no prompt crosses a boundary", "%s went to a process with %+v, not %+v", s, got, wanted)
 }
 

@@ -19,7 +19,7 @@ func (w *world) checkLaunch(launch actors.Launch) {
 	w.require(w.disk.records[launch.Session] != nil, durableFirst, "%s was launched", launch.Session)
 	if session := w.disk.records[launch.Session]; session != nil {
 		thread := w.disk.records[launch.Thread].at(session.versions[0].seq).(record.Thread)
-		w.require(launch.Model == thread.Model && launch.Conversation == thread.Conversation, "a provider is started as its thread says", "%+v for %+v", launch, thread)
+		w.require(launch.Model == thread.Model && launch.Effort == thread.Effort && launch.Conversation == thread.Conversation, "a provider is started as its thread says", "%+v for %+v", launch, thread)
 		w.checkSetupLaunch(launch, thread)
 		w.checkForkLaunch(launch)
 		w.checkTrust(launch, session)
@@ -61,6 +61,7 @@ func (w *world) checkTold(p *process, command sent) {
 		backedBy("prompt", w.disk.records[c.Run], func(s *stored) bool { return s.Status != record.Queued })
 		if s := w.disk.records[c.Run]; s != nil {
 			w.checkPreface(p, s, c)
+			w.checkAttachments(s, c)
 			w.checkPromptWaited(p, s)
 		}
 		w.require(!p.codec.prompted[p.codec.turn], "a run starts only once the last has ended", "%s came during %s", c.Text, w.name(p.codec.turn))
@@ -110,11 +111,19 @@ func (w *world) checkReply(o *order) {
 	if o.Caller.Daemon {
 		w.checkReport(o)
 	}
+	if o.Caller.Outside {
+		w.checkOutsidersCall(o)
+	}
 	if o.Thread == "" {
 		w.checkRuleReply(o)
 		return
 	}
 	if o.err != nil {
+		return
+	}
+	w.checkRead(o)
+	if o.Intent == (command.HandOff{}) {
+		w.checkHandOffReply(o)
 		return
 	}
 	w.require(target != nil, durableFirst, "%T was acknowledged", o.Intent)
@@ -174,7 +183,7 @@ func (w *world) checkCall(o *order) {
 		for above := o.Thread; above != ""; above = w.disk.parentOf(above) {
 			depth++
 		}
-		full := errors.Is(o.err, record.LimitReached) && depth <= w.limits.MaxTaskDepth
+		full := errors.Is(o.err, record.LimitReached) && depth <= w.limits.MaxTaskDepth && !w.isOverBudget(o.Thread)
 		w.reach(slotsRefuseTask, full)
 		w.require(!full || !o.alone || w.slotsNeeded() >= w.limits.MaxSessions, "no slot is leaked", "a task was refused, with %d in use", w.slotsNeeded())
 	}
@@ -183,7 +192,8 @@ func (w *world) checkCall(o *order) {
 // checkOffer holds the outcome of a command that nothing raced against the actions that were on offer.
 func (w *world) checkOffer(o *order) {
 	thread := w.disk.records[o.Thread]
-	deadCaller := o.Caller.Session != "" && errors.Is(o.err, record.Unauthorized) // which checkCall judges
+	// checkCall and checkOutsidersCall judge those.
+	deadCaller := o.Caller.Session != "" && errors.Is(o.err, record.Unauthorized) || o.Caller.Outside && errors.Is(o.err, record.Forbidden)
 	if !o.alone || thread == nil || thread.at(o.seq) == nil || deadCaller || errors.Is(o.err, record.Unavailable) {
 		return
 	}
@@ -209,6 +219,11 @@ func (w *world) checkOffer(o *order) {
 		}
 	case command.Instruct:
 		action = record.ActionSend
+	case record.Compact:
+		action = record.ActionSend
+		offered = either(thread.at(o.seq).(record.Thread).Conversation == "", nil, offered)
+	case command.TakeBack:
+		action = record.ActionTakeBack
 	case command.Resume:
 		action = record.ActionResume
 	case command.DeleteThread:
@@ -266,7 +281,7 @@ func (w *world) checkRecovered() {
 	for _, s := range w.disk.all {
 		w.reach(taskWaitsOutRestart, s.open() && s.is(record.KindTask))
 		w.require(w.mayOutlastDaemon(s) || w.daemon.adopts && !w.daemon.restored, "a daemon serves only once it has recovered", "%s is left from the last one", s)
-		w.require(!w.daemon.restored || !isDue(s), "a restored backup starts nothing", "%s is due", s)
+		w.require(!w.daemon.restored || !isDue(s) && (s.gone != 0 || resumesAt(s.current).IsZero()), "a restored backup starts nothing", "%s is due", s)
 		task, _ := s.current.(record.Task)
 		w.require(!w.daemon.restored || !s.open() || task.TimeoutSeconds == 0, "a restored backup starts nothing", "%s would run out, and wake its thread", s)
 	}

@@ -49,23 +49,38 @@ func (w *world) checkHoldChange(s *stored, before record.Record) {
 			stop, _ := o.Intent.(command.Stop)
 			return stop.Hold && o.Thread == s.Thread && w.closedNow(w.disk.records[stop.ID])
 		})
-		w.require(behind || restored || above || abandoned, "nothing is held without its reason", "%s is", s)
-	case was && !is && s.Cause != record.CauseStopped:
+		hasReason := behind || restored || above || abandoned
+		switch heldBy(s.current) {
+		case record.CauseBudget:
+			w.reach(heldByBudget, true)
+			hasReason = w.isOverBudget(s.Thread)
+		case record.CauseRateLimit:
+			hasReason = w.limitedNow(s.Thread) || isRetry(s) && before == nil
+		default:
+		}
+		w.require(hasReason, "nothing is held without its reason", "%s is", s)
+	case !was || is || s.Cause == record.CauseStopped:
+	case isRetry(s) && s.Status == record.Cancelled: // checkClosing asks why
+	default:
 		w.reach(queueResumed, true)
-		w.require(w.resumes(s.Thread), "a held run waits for a person", "nobody resumed %s", s)
+		rings := heldBy(before) == record.CauseRateLimit && w.ringsNow(s.Thread)
+		w.require(rings || w.resumes(s.Thread), "a held run waits for a person, or for its retry's time", "nobody resumed %s", s)
+		if isRetry(s) {
+			w.checkRetryReleased(s)
+		}
 	}
 }
 
 // resumes reports whether a command that is being carried out resumes a thread.
 func (w *world) resumes(thread string) bool {
-	return w.person.awaits(func(o *order) bool { return o.Intent == command.Resume{} && o.Thread == thread })
+	return w.isGiven(thread, command.Resume{})
 }
 
 // stoppedAbove reports whether a command that is being carried out stops a thread above this one; if asked, with all beneath.
 func (w *world) stoppedAbove(thread string, all bool) bool {
 	return w.person.awaits(func(o *order) bool {
 		stop, _ := o.Intent.(command.Stop)
-		stops := stop.ID == o.Thread || o.archives()
+		stops := stop.ID == o.Thread || w.stopsAsWell(o)
 		return stops && (stop.All || !all) && o.Thread != thread && w.disk.beneath(thread, o.Thread)
 	})
 }

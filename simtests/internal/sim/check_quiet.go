@@ -36,6 +36,7 @@ func (w *world) checkQuiet() {
 		}
 	}
 	w.checkActors(dying)
+	w.checkAlarms()
 	switch {
 	case d.closing:
 	case d.draining:
@@ -75,6 +76,7 @@ func (w *world) checkProcess(p *process) {
 	w.checkConnections(p)
 	w.checkSetupHeard(p)
 	w.checkStopHeard(p)
+	w.checkGauges(p)
 	for _, r := range p.agent.requests {
 		s := w.labelled[r.label]
 		w.require(s != nil, "no request is lost", "%s was never stored", r.label)
@@ -112,14 +114,14 @@ func (w *world) checkActors(dying map[string]bool) {
 		living[id] = true
 		if s := w.disk.records[id]; s != nil && !dying[id] {
 			hasWork := slices.ContainsFunc(w.disk.thread(id), func(o *stored) bool { return o.open() && !o.isQuestion() || wakesFor(o) })
-			w.require(s.gone == 0 && s.current.Live() && (s.open() || !s.is(record.KindTask)) || hasWork, check, "%s has an actor", s)
+			w.require(s.gone == 0 && s.current.Live() && !s.is(record.KindThread) && (s.open() || !s.is(record.KindTask)) || hasWork, check, "%s has an actor", s)
 		}
 	}
 	for _, s := range w.disk.all {
 		if s.is(record.KindTask) && (!s.open() || w.daemon.closing || w.daemon.draining || w.isPaused(s)) {
 			continue
 		}
-		if s.gone == 0 && s.current.Live() && s.Status != record.Queued && !s.is(record.KindRequest) && !s.is(record.KindItem) {
+		if s.gone == 0 && s.current.Live() && s.Status != record.Queued && !s.is(record.KindThread) && !s.is(record.KindRequest) && !s.is(record.KindItem) {
 			w.require(living[s.ID] && living[s.Thread], check, "%s has no actor", s)
 		}
 	}
@@ -136,7 +138,7 @@ func (w *world) mayBePaused(s *stored) bool {
 }
 
 func (w *world) releases(o *order, s *stored) bool {
-	return o.daemon == w.daemon && o.Family == w.disk.familyOf(s.Thread) && !errors.Is(o.err, record.Unavailable)
+	return o.daemon == w.daemon && o.Family == w.disk.familyOf(s.ThreadID()) && !errors.Is(o.err, record.Unavailable)
 }
 
 // slotsKept returns each thread's open session, and the threads that have one or a task.

@@ -96,7 +96,9 @@ func (w *world) checkReport(o *order) {
 func (w *world) checkPreface(p *process, s *stored, prompt provider.Prompt) {
 	run := s.current.(record.Run)
 	preface, message := splitPrompt(prompt.Text)
-	isCommand := run.Origin == record.OriginUser && strings.HasPrefix(message, "/")
+	isCommand := run.Origin == record.OriginUser && strings.HasPrefix(message, "/") || prompt.Compact
+	w.reach(compacted, prompt.Compact)
+	w.require(prompt.Compact == (run.Origin == record.OriginCompact), "a prompt is sent as it was given", "%s was sent as %+v", s, prompt)
 	w.require(message == run.Prompt && (preface == "" || !isCommand), "a prompt is sent as it was given", "%s was sent as %q", s, prompt.Text)
 	w.require(prompt.Literal == (run.Origin != record.OriginUser || preface != ""), "only a person's prompt can be a command", "%s", s)
 	needsTranscript := false

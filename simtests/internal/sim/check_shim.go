@@ -113,6 +113,7 @@ func (w *world) checkAction(s *simShim, input shim.Input, action shim.Action) {
 			w.reach(batchResent, batch.Number <= t.batches)
 			if batch.Number > t.batches {
 				w.checkHostsAsked(s.process, batch)
+				w.checkReportsSent(s.process, batch)
 			}
 			t.batches = max(t.batches, batch.Number)
 		}
@@ -150,6 +151,7 @@ func (w *world) checkSent(s *simShim, frame link.Down) {
 		s.noteToldToEnd()
 	case link.Ack:
 		w.require(notes == nil || frame.Cursor <= notes.Progress.Cursor, durableFirst, "batch %d of %s was acknowledged", frame.Cursor, session)
+		w.checkAcknowledged(s.process, frame)
 	case link.Command:
 		w.require(notes == nil || frame.Number <= notes.Progress.Commands, durableFirst, "command %d of %s was sent", frame.Number, session)
 	case link.Attach:

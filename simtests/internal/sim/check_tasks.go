@@ -44,7 +44,7 @@ func (w *world) checkTaskBirth(s *stored) {
 func (w *world) checkRunBirth(s *stored) {
 	run, task := s.current.(record.Run), w.assignedAt(s.Thread, w.disk.seq())
 	switch run.Origin {
-	case record.OriginUser, record.OriginMerge:
+	case record.OriginUser, record.OriginMerge, record.OriginCompact:
 		task = nil
 	case record.OriginUndo:
 		task = nil
@@ -107,7 +107,7 @@ func (w *world) owedTo(thread string) (owed []*stored) {
 // wakesFor reports whether a record is a result for which a provider is to be started.
 func wakesFor(s *stored) bool {
 	task, _ := s.current.(record.Task)
-	return s.gone == 0 && task.Delivery == record.Owed && task.WakeError == ""
+	return s.gone == 0 && task.Delivery == record.Owed && task.WakeError == "" && outsideOf(s) == ""
 }
 
 // checkDelivery asks for the reason why a task's delivery has changed.
@@ -127,8 +127,15 @@ func (w *world) checkDelivery(s *stored) {
 	switch now.Delivery {
 	case record.Owed:
 		w.reach(wakeCannotStart, now.WakeError != "")
-		w.require(now.WakeError == was.WakeError || startFailed || restored || now.WakeError == "" && w.resumes(s.Thread), exactlyOnce, "%s has given up its wake", s)
+		stalledByBudget := now.WakeError != "" && w.isOverBudget(s.Thread)
+		w.reach(budgetStallsWake, stalledByBudget)
+		w.require(now.WakeError == was.WakeError || startFailed || restored || stalledByBudget || now.WakeError == "" && w.resumes(s.Thread), exactlyOnce, "%s has given up its wake", s)
 	case record.Delivered:
+		if outsideOf(s) == record.OutsideAgent {
+			w.reach(outsiderReads, true)
+			w.require(w.isGiven(s.Thread, command.Collect{Task: s.ID}) && now.DeliveredTo == "", "a result is delivered only once its agent has it", "nobody read %s", s)
+			return
+		}
 		run := w.disk.records[now.DeliveredTo]
 		session := w.ownerOf(run)
 		read, heard := slices.Contains(w.processNamed(session.ID).agent.resultsRead, s.ID), slices.Contains(w.truth.told[s.ID], run.ID)
@@ -164,7 +171,7 @@ func (w *world) checkTaskClosing(s *stored) {
 	lostJob := s.Status == record.Completed && slices.ContainsFunc(w.disk.thread(task.ChildThread), func(o *stored) bool {
 		return o.is(record.KindSubagent) && o.Cause == record.CauseTimeout && strings.Contains(task.Error, o.label)
 	})
-	w.require((s.Status == record.Failed || lostJob) == (task.Error != "") || s.Cause == record.CauseDaemonRestart, check, "%s has the error %q", s, task.Error)
+	w.require((s.Status == record.Failed || lostJob || s.Cause == record.CauseBudget) == (task.Error != "") || s.Cause == record.CauseDaemonRestart, check, "%s has the error %q", s, task.Error)
 	w.reach(personsRunSurvives, cutOff(s.Header) && w.usedByOthersAt(s, w.disk.seq()))
 
 	// A failure of the child's session, or an interrupt, counts as its last word.
@@ -197,7 +204,7 @@ func (w *world) checkTaskClosing(s *stored) {
 		w.reach(taskFailsHeld, s.Status == record.Failed)
 		above := w.taskOf(s)
 		w.require((s.Status == record.Failed) == w.failsHeld(s) || s.Status != record.Failed && above != nil && w.closedNow(above), check, "%s", s)
-	case s.Cause == record.CauseTimeout, s.Cause == record.CauseActorFailed: // as for anything else
+	case s.Cause == record.CauseTimeout, s.Cause == record.CauseActorFailed, s.Cause == record.CauseBudget: // as for anything else
 	default:
 		w.require(last.Status == s.Status && last.Cause == s.Cause || s.Status == record.Failed && failedSince, check, "%s, though %s", s, last)
 		w.require(len(w.workAt(s, w.disk.seq())) == 0, "a task waits for all its work", "%s left %v", s, w.workAt(s, w.disk.seq()))

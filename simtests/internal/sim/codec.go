@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // codec keeps the contract of provider.Codec over a wire on which a line is only
@@ -123,6 +124,9 @@ func (c *codec) Decode(line []byte) (provider.Step, error) {
 		c.process.agent.announced[fact.Ref] = in.spawned
 	case provider.Withdrew:
 		in.request.withdrawalRead = true
+	}
+	if usage, _ := usageIn(in.Fact); usage != (record.Usage{}) {
+		c.process.reports = append(c.process.reports, report{Usage: usage})
 	}
 	if s := c.process.agent.announced[in.From.Subagent]; s != nil {
 		s.spoke = c.process.w.now

@@ -67,6 +67,9 @@ func (w *world) windDown() bool {
 		w.perform("daemon is killed", "daemon starts")
 		return true
 	}
+	if !w.daemon.closing && !w.daemon.draining && w.liftBar() {
+		return true
+	}
 	for _, p := range w.processes {
 		if p.setup.state == setupRunning && !p.closed {
 			w.perform("setup succeeds on " + w.name(p.launch.Thread))
@@ -100,7 +103,7 @@ func (w *world) windDown() bool {
 	}
 	if i := slices.IndexFunc(w.disk.all, func(s *stored) bool {
 		task, _ := s.current.(record.Task)
-		return s.gone == 0 && (task.WakeError != "" || heldBy(s.current) != "") && w.disk.records[s.Thread].Status == record.Idle
+		return s.gone == 0 && (task.WakeError != "" || heldBy(s.current) != "") && s.home.Status == record.Idle && w.timeOfRetry(s.Thread).IsZero()
 	}); i >= 0 && !w.daemon.closing && !w.daemon.draining {
 		w.perform("person resumes thread on " + w.name(w.disk.all[i].Thread))
 		return true
@@ -112,6 +115,22 @@ func (w *world) windDown() bool {
 	return w.daemon.closing || w.daemon.draining
 }
 
+// liftBar lifts one budget or takes one thread back, and reports whether there was any.
+func (w *world) liftBar() bool {
+	for _, s := range w.disk.all {
+		switch thread, _ := s.current.(record.Thread); {
+		case s.gone != 0:
+		case thread.Budget != record.Budget{}:
+			w.perform("person lifts the budget on " + s.label)
+			return true
+		case thread.Outside != "":
+			w.perform("person takes thread back on " + s.label)
+			return true
+		}
+	}
+	return false
+}
+
 // checkMessages holds once all has ended: what was sent reached an agent once, or shows why it did not.
 func (w *world) checkMessages() {
 	for _, o := range w.person.orders {
@@ -121,6 +140,8 @@ func (w *world) checkMessages() {
 			send = intent
 		case record.Delegate:
 			send.Prompt = intent.Task
+		case record.Compact:
+			send.Prompt = intent.Instructions
 		case command.Instruct:
 			send.Prompt = intent.Prompt
 		case command.FollowUp:

@@ -22,7 +22,7 @@ type disk struct {
 	writer    task
 	onCommit  func(*journal.Commit)
 	onNotes   func(journal.Notes)   // before they are applied
-	onRules   func(*journal.Commit) // once its rules are applied, and before its records are
+	onBegun   func(*journal.Commit) // once its notes and rules are applied, and before its records are, if it has any
 
 	records   map[string]*stored
 	all       []*stored            // in order of creation, the deleted too
@@ -52,7 +52,14 @@ type stored struct {
 	versions []version
 	text     string
 	label    string
-	gone     uint64 // the change that deleted it
+	gone     uint64   // the change that deleted it
+	home     *stored  // its thread, or itself
+	attached [][]byte // a run's
+
+	// The checkers keep these of a thread.
+	spent      record.Usage // by its own providers
+	overBudget bool         // as of its family's last commit
+	indexedAs  string
 }
 
 type version struct {
@@ -77,7 +84,7 @@ func newDisk(s *scheduler, onCommit func(*journal.Commit)) *disk {
 	d.trust = map[string]record.Decision{}
 	d.notes = map[string]*journal.Notes{}
 	d.onNotes = func(journal.Notes) {}
-	d.onRules = func(*journal.Commit) {}
+	d.onBegun = func(*journal.Commit) {}
 	d.writer.step = d.step
 	return d
 }
@@ -196,7 +203,7 @@ func (d *disk) Rules() ([]record.Rule, error) { return slices.Clone(d.rules), ni
 func (d *disk) LiveFamilies() (families []string, _ error) {
 	for _, s := range d.all {
 		if s.gone == 0 && s.current.Live() {
-			families = append(families, d.familyOf(s.Thread))
+			families = append(families, d.familyOf(s.ThreadID()))
 		}
 	}
 	slices.Sort(families)
@@ -291,7 +298,7 @@ func (d *disk) apply(commit *journal.Commit) {
 	}
 	d.rules = append(d.rules, commit.Rules...)
 	d.rules = slices.DeleteFunc(d.rules, func(rule record.Rule) bool { return rule.ID == commit.RemovedRule })
-	d.onRules(commit)
+	d.onBegun(commit)
 	if commit.Empty() && len(commit.Bulk) == 0 && commit.Receipt == nil {
 		return
 	}
@@ -303,15 +310,22 @@ func (d *disk) apply(commit *journal.Commit) {
 			d.records[r.Head().ID] = s
 			d.all = append(d.all, s)
 			thread := r.Head().ThreadID()
+			s.home = d.records[thread]
 			d.ofThread[thread] = append(d.ofThread[thread], s)
 			d.ofFamily[commit.Family] = append(d.ofFamily[commit.Family], s)
 		}
 		d.put(s, r)
 	}
+	for _, attached := range commit.Attached {
+		d.records[attached.Run].attached = attached.Contents
+	}
 	pieces := slices.Concat(commit.Text, commit.Bulk)
 	slices.SortStableFunc(pieces, func(a, b record.Text) int { return a.Offset - b.Offset })
 	for _, piece := range pieces {
 		s := d.records[piece.Item]
+		if s == nil {
+			continue // the real store would fail, and so does a check
+		}
 		s.text = s.text[:min(piece.Offset, len(s.text))] + piece.Text
 		if item := s.current.(record.Item); !item.IsClosed() {
 			item.Text = ""

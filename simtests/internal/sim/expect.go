@@ -72,11 +72,14 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 			either(r.Settled, "settled", "not settled"), either(r.SnoozedUntil.IsZero(), "not snoozed", "snoozed"),
 			either(r.Archived, "archived", "not archived"), "mode "+string(cmp.Or(r.AppliedMode, r.Mode)), either(r.QueueHeld, "held", "not held"),
 			either(r.Worktree.SetUp, "set up", "not set up"), changesFact(r.Changes))
+		facts = append(facts, spentFact(r.Usage), fmt.Sprintf("%d spent beneath", tokensIn(r.DelegatedUsage)), fmt.Sprintf("context %d of %d", r.Context.Used, r.Context.Size),
+			either(r.RateLimit.Reached, "rate-limited", "not rate-limited"), "outside: "+cmp.Or(string(r.Outside), "no"), "named "+cmp.Or(r.Name, "nothing"),
+			either(r.Unread, "unread", "read"), "last ran "+cmp.Or(w.name(r.LastRun.ID), "nothing"))
 	case record.Session:
 		facts = append(facts, either(r.Busy, "busy", "not busy"), either(r.Detached, "detached", "not detached"))
 	case record.Task:
 		facts = append(facts, offers(r.Actions), string(r.Delivery), fmt.Sprintf("heard %d times", len(w.truth.told[s.ID])))
-		facts = append(facts, either(r.Error == "", "has no error", "has an error"), changesFact(r.Changes))
+		facts = append(facts, either(r.Error == "", "has no error", "has an error"), changesFact(r.Changes), either(r.WakeError == "", "not stalled", "stalled"))
 		if r.DeliveredTo != "" {
 			facts = append(facts, "delivered to "+w.name(r.DeliveredTo))
 		}
@@ -85,7 +88,8 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 		}
 	case record.Run:
 		facts = append(facts, offers(r.Actions), "a run", heardFact(w.truth.heard[r.Prompt]),
-			either(r.HeldBy == "", "not held", "held by "+string(r.HeldBy)), either(r.Usage == record.Usage{}, "has no usage", "has usage"))
+			either(r.HeldBy == "", "not held", "held by "+string(r.HeldBy)), either(r.Usage == record.Usage{}, "has no usage", "has usage"),
+			spentFact(r.Usage), either(r.ResumesAt.IsZero(), "has no time", "has a time"), "fell back to "+cmp.Or(r.FallbackModel, "nothing"))
 		facts = append(facts, w.reviewFacts(r)...)
 		if strings.Contains(r.Error, lastWords) {
 			facts = append(facts, "quotes stderr")
@@ -128,6 +132,8 @@ func (w *world) reviewFacts(run record.Run) []string {
 		either(run.Before.Tree != "" && run.After.Tree != "", "has checkpoints", "lacks a checkpoint"),
 	}
 }
+
+func spentFact(u record.Usage) string { return fmt.Sprintf("spent %d", tokensIn(u)) }
 
 func changesFact(c record.Changes) string {
 	return either(c.Error != "", "has no diff", "changed "+cmp.Or(strings.Join(c.Paths, " "), "nothing"))

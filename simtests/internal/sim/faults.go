@@ -154,6 +154,10 @@ func defineFaultVerbs(define func(string, action)) {
 	})
 	define("actor of NODE panics", func(w *world, m *move) bool {
 		node := m.args[0]
+		if thread := w.find(m, "thread"); node == "alarm" && thread != nil && len(w.alarms()[thread.ID]) > 0 {
+			w.reach(alarmPanics, true)
+			node = w.alarms()[thread.ID][0].node
+		}
 		if target := w.find(m, node); target != nil {
 			node = target.ID
 		}

@@ -48,7 +48,7 @@ func (w *world) submit(cmd command.Command, alone bool, then func()) {
 	if delegate, _ := cmd.Intent.(record.Delegate); delegate.Isolation == record.IsolationWorktree {
 		cmd.Checkout = worktreeFor(delegate.Title)
 	}
-	if cmd.Caller.Session == "" && !cmd.Caller.Daemon {
+	if cmd.Caller == (command.Caller{}) {
 		cmd.Caller.Token = "token-" + strconv.Itoa(len(w.person.orders))
 	}
 	// Any command ends the pause of a family, which may then go on in an adopted session.
@@ -139,6 +139,13 @@ func definePersonVerbs(define func(string, action)) {
 	about("sends RUN for at most DURATION", func(_ *world, _ *stored, m *move) command.Intent {
 		return record.Send{Prompt: m.args[0], TimeoutSeconds: int(m.duration.Seconds())}
 	})
+	about("sends RUN with a file", func(_ *world, _ *stored, m *move) command.Intent {
+		return record.Send{Prompt: m.args[0], Attachments: []record.File{fileFor(m.args[0])}}
+	})
+	about("compacts, keeping RUN", func(_ *world, _ *stored, m *move) command.Intent { return record.Compact{Instructions: m.args[0]} })
+	about("marks NODE read", func(_ *world, target *stored, _ *move) command.Intent {
+		return record.MarkRead{Run: either(target.is(record.KindThread), "", target.ID)}
+	})
 	about("steers MESSAGE", func(_ *world, _ *stored, m *move) command.Intent {
 		return record.Send{Prompt: m.args[0], Steer: true}
 	})
@@ -163,6 +170,8 @@ func definePersonVerbs(define func(string, action)) {
 		return record.UpdateThread{Mode: new(record.Mode(m.args[0]))}
 	})
 	about("sets model MODEL", func(_ *world, _ *stored, m *move) command.Intent { return record.UpdateThread{Model: &m.args[0]} })
+	about("sets effort EFFORT", func(_ *world, _ *stored, m *move) command.Intent { return record.UpdateThread{Effort: &m.args[0]} })
+	about("names thread NAME", func(_ *world, _ *stored, m *move) command.Intent { return record.UpdateThread{Name: &m.args[0]} })
 	about("snoozes thread", func(w *world, _ *stored, _ *move) command.Intent {
 		return record.UpdateThread{SnoozedUntil: new(w.now.Add(24 * time.Hour))}
 	})

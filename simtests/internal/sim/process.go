@@ -30,6 +30,8 @@ type process struct {
 	hostRequests  []*asking // that the shim should make of those, and for the setup
 	mergeRequests []*asking
 	setup         setup
+	reports       []report // of what it has spent
+	counted       int      // how many of those are stored
 
 	prepared, started, dead bool
 	exceeded, excessTold    bool

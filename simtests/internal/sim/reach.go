@@ -42,7 +42,7 @@ func (w *world) assignedAt(thread string, seq uint64) *stored {
 func (w *world) workAt(task *stored, seq uint64) (work []*stored) {
 	for _, s := range w.disk.ofThread[childOf(task)] {
 		then := s.at(seq)
-		if then == nil || !then.Live() || s.is(record.KindItem) || s.isTrust() {
+		if then == nil || !then.Live() || s.is(record.KindThread) || s.is(record.KindItem) || s.isTrust() {
 			continue
 		}
 		root := s
@@ -99,8 +99,8 @@ func (w *world) wasStopped(s *stored) bool {
 		switch intent := o.Intent.(type) {
 		case command.Stop:
 			target = intent.ID
-		case record.UpdateThread, command.RetireWorktree:
-			if o.archives() {
+		case record.UpdateThread, command.RetireWorktree, command.TakeBack:
+			if w.stopsAsWell(o) {
 				target = o.Thread
 			}
 		case command.Interrupt:
@@ -117,6 +117,11 @@ func (w *world) wasStopped(s *stored) bool {
 		// Stopping a delegated thread stops the task that it works for.
 		return w.reachedNow(s, func(a *stored) bool { return a.ID == target || a == w.assignedTo(target) })
 	})
+}
+
+// stopsAsWell reports whether a command that is no Stop also stops its thread.
+func (w *world) stopsAsWell(o *order) bool {
+	return o.archives() || o.Intent == command.TakeBack{} && w.wasOutside(o.Thread) == record.OutsideAgent
 }
 
 // interruptReaches reports whether a record is a task's running run, or is any of its runs while none is running.

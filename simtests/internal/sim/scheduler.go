@@ -21,6 +21,7 @@ type scheduler struct {
 
 	now    time.Time
 	slept  time.Duration // which the timers do not count
+	wokeAt time.Duration // from the last sleep, by the awake clock
 	timers []*timer      // soonest first
 
 	current *coroutine // nil unless an actor is running
@@ -180,6 +181,7 @@ func (s *scheduler) awake() time.Duration { return s.now.Sub(beginning) - s.slep
 func (s *scheduler) sleep(d time.Duration) {
 	s.now = s.now.Add(d)
 	s.slept += d
+	s.wokeAt = s.awake()
 	for _, t := range s.timers {
 		t.at = t.at.Add(d)
 	}

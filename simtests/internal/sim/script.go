@@ -86,11 +86,13 @@ func (s *Step) checkWords(words []string) (err error) {
 			if err != nil {
 				return fmt.Errorf("%q is not a duration, such as 5s", word)
 			}
+		case placeholder == "COUNT" && strings.Trim(word, "0123456789") != "":
+			return fmt.Errorf("%q is not a count", word)
 		case placeholder == "KIND" && !slices.Contains(record.RequestKinds(), record.RequestKind(word)):
 			return fmt.Errorf("%q is not one of %v", word, record.RequestKinds())
 		case placeholder == "MODE" && !slices.Contains(record.Modes(), record.Mode(word)):
 			return fmt.Errorf("%q is not one of %v", word, record.Modes())
-		case i > 1 && slices.Contains([]string{"sends", "steers", "asks", "spawns", "delegates", "leaves", "dials"}, words[i-1]), placeholder == "SUBAGENT":
+		case i > 1 && slices.Contains([]string{"sends", "steers", "asks", "spawns", "delegates", "leaves", "dials", "keeping"}, words[i-1]), placeholder == "SUBAGENT":
 			s.names = word
 		}
 	}

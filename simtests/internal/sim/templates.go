@@ -152,6 +152,8 @@ var sandboxTemplates = []string{
 	"agent delegates NEW_TASK in mode MODE ON",
 }
 
+var reviewPrologue = []string{"project is in git", "project has a setup", "provider cannot fork", "provider exits when it is to fork", "person opens t2 in a worktree"}
+
 // reviewTemplates are for a world that has git.
 var reviewTemplates = []string{
 	"agent edits FILE ON",
@@ -191,7 +193,88 @@ var setupTemplates = []string{
 	"daemon is killed | setup succeeds ON | daemon starts",
 }
 
+var spendingPrologue = []string{"person enables auto-resume", "person opens o0 for an outsider", "person names thread NAME"}
+
+// spendingTemplates are for a world that has budgets, rate limits and threads that are outside.
+var spendingTemplates = []string{
+	"SPEAKER spends AMOUNT tokens ON",
+	"SPEAKER spends AMOUNT tokens ON & CUT",
+	"daemon is killed | SPEAKER spends AMOUNT tokens ON | agent ENDS ON | daemon starts",
+	"agent spends AMOUNT tokens ON & person stops thread ON | person deletes thread ON",
+	"provider reports no cost",
+	"person BUDGETS TOP",
+	"person sends NEW_RUN ON | person BUDGETS TOP | SPENDS ON",
+	"person BUDGETS TOP | agent delegates NEW_TASK ON | SPENDS BENEATH",
+	"agent delegates NEW_TASK ON | agent delegates NEW_TASK BENEATH | agent speaks BENEATH | person BUDGETS TOP | SPENDS BENEATH",
+	"agent delegates NEW_TASK ON | agent leaves NEW_REQUEST BENEATH | agent finishes BENEATH | person BUDGETS TOP | SPENDS ON",
+
+	"person AUTO auto-resume ON",
+	"LIMIT ON",
+	"person sends NEW_RUN ON | LIMIT ON",
+	"person enables auto-resume ON | person sends NEW_RUN ON | LIMIT ON & CUT",
+	"person disables auto-resume ON | LIMIT ON | time passes WHILE | person enables auto-resume ON",
+	"agent delegates NEW_TASK ON | LIMIT ON | agent finishes BENEATH & time passes WHILE | LIMIT ON",
+	"agent spawns NEW_SUBAGENT ON | person disables auto-resume ON | LIMIT ON | time passes 1s | person enables auto-resume ON",
+	"agent nears a rate limit ON | agent has AMOUNT tokens in its context ON",
+
+	"agent ENDS ON | person hands thread off ON",
+	"agent ENDS ON | person hands thread off ON & WORK & person takes thread back ON",
+	"agent finishes ON | person hands thread off ON | person prunes thread ON | person TIDIES thread ON",
+	"person opens NEW_OUTSIDER for an outsider | person sets mode MODE OUT | outsider delegates NEW_TASK in mode MODE OUT",
+	"outsider delegates NEW_TASK OUT | agent ENDS BENEATH | time passes 1s | outsider READS LAST_TASK OUT",
+	"outsider delegates NEW_TASK OUT | agent delegates NEW_TASK BENEATH & person takes thread back OUT | person opens NEW_OUTSIDER for an outsider",
+	"outsider delegates NEW_TASK OUT | SPENDS BENEATH | outsider sends NEW_RUN after LAST_TASK OUT & OUTSIDERS_END",
+
+	"agent finishes ON | person sends NEW_RUN ON | agent ENDS ON",
+	"person marks RUN read",
+	"person marks RUN read",
+	"person marks thread read ON",
+	"person compacts, keeping NEW_RUN ON | agent finishes ON",
+	"person sends NEW_RUN with a file ON | agent finishes ON & INTERRUPTION",
+	"person sets effort EFFORT ON | person names thread NAME ON",
+	"SPEAKER plans ON | SPEAKER falls back to MODEL ON",
+}
+
+// retryTemplates are for a thread whose retry waits for its time.
+var retryTemplates = []string{
+	"time passes 61s",
+	"time passes 5m",
+	"time passes 5m | LIMIT ON",
+	"machine sleeps for 1h",
+	"machine sleeps for 1h | time passes 61s",
+	"daemon is killed | time passes WHILE | daemon starts",
+	"daemon is killed | daemon starts paused",
+	"daemon is killed | disk is restored from its last backup | daemon starts",
+	"daemon hands over | time passes 1s | daemon starts",
+	"daemon drains | time passes WHILE | daemon calls its drain off",
+	"actor of alarm panics ON",
+	"actor of thread panics ON",
+	"rules panic | person marks thread read ON",
+	"agent begins a turn ON | time passes WHILE | LIMIT ON",
+	"agent begins a turn ON | time passes 5m | agent fails ON | person sends NEW_RUN ON",
+	"WORK",
+	"WORK",
+	"person stops RUN",
+	"person begins afresh ON",
+	"person hands thread off ON",
+	"person BUDGETS TOP",
+	"person AUTO auto-resume ON",
+	"person TIDIES thread ON",
+}
+
 var choices = map[string][]string{
+	"AMOUNT":        {"10", "100", "100"},
+	"SPENDS":        {"agent spends AMOUNT tokens", "agent finishes, having spent AMOUNT tokens"},
+	"BUDGETS":       {"sets a budget of NEARBY tokens", "sets a budget of NEARBY tokens", "sets a budget of NEARBY dollars"},
+	"RAISES":        {"lifts the budget", "lifts the budget", "BUDGETS"},
+	"AUTO":          {"enables", "enables", "disables"},
+	"LIMIT":         {"agent is rate-limited", "agent is rate-limited for 0s", "agent is rate-limited for 30s", "agent is rate-limited for 30s", "agent is rate-limited for 4m"},
+	"WORK":          {"person sends NEW_RUN ON", "person sends NEW_RUN ON", "person resumes thread ON", "person delegates NEW_TASK ON", "person compacts, keeping NEW_RUN ON"},
+	"READS":         {"reads", "reads", "cancels"},
+	"OUTSIDERS_END": {"person takes thread back OUT", "person sets a budget of 1 tokens OUT", "person archives thread OUT", "daemon is killed | daemon starts"},
+	"EFFORT":        {"low", "high"},
+	"NAME":          {"alpha", "beta", "not/valid"},
+
 	"THREAD":    {"t2", "t3", "t4"},
 	"MODE":      {"read-only", "ask", "ask", "ask", "edits", "auto", "full"},
 	"DIRECTORY": {"/app", "/app", "/app/web", "/apple"},

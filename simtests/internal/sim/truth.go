@@ -15,21 +15,24 @@ import (
 
 // truth is what really happened at the providers, by label. The checkers hold the records against it.
 type truth struct {
-	requests              map[string]*asking
-	subagents             map[string]*subagent
-	speeches              map[string]*speech
-	connections           map[string]*connection
-	rules                 []record.Rule       // all that have ever been stored for all threads
-	heard                 map[string]int      // how often each prompt or steered message reached an agent
-	told                  map[string][]string // by task, the runs in which its result reached an agent
-	allowed               map[string]bool     // the digests of the programs that a person has ever allowed
-	news                  map[string][]*news  // by thread
-	setUpBy               map[string]*process // by thread, the latest whose setup succeeded
-	wakes, trusts, setups int
-	turnsEnded            map[string]record.Status // by run
-	turnsEndedAt          map[string]time.Time
-	receipts              map[string]command.Reply
-	committed             map[*process]int // the place of the latest event that is known to be stored
+	requests                       map[string]*asking
+	subagents                      map[string]*subagent
+	speeches                       map[string]*speech
+	connections                    map[string]*connection
+	rules                          []record.Rule       // all that have ever been stored for all threads
+	heard                          map[string]int      // how often each prompt or steered message reached an agent
+	told                           map[string][]string // by task, the runs in which its result reached an agent
+	allowed                        map[string]bool     // the digests of the programs that a person has ever allowed
+	news                           map[string][]*news  // by thread
+	setUpBy                        map[string]*process // by thread, the latest whose setup succeeded
+	wakes, retries, trusts, setups int
+	turnsEnded                     map[string]record.Status // by run
+	turnsEndedAt                   map[string]time.Time
+	receipts                       map[string]command.Reply
+	committed                      map[*process]int       // the place of the latest event that is known to be stored
+	countedNow                     []report               // by the latest commit
+	limitedUntil                   map[string]time.Time   // by run, for those that a rate limit has failed; zero if no time was given
+	resets                         map[string][]time.Time // by thread, all that its providers have given
 }
 
 func newTruth() truth {
@@ -37,7 +40,7 @@ func newTruth() truth {
 		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{}, connections: map[string]*connection{},
 		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
 		receipts: map[string]command.Reply{}, told: map[string][]string{}, allowed: map[string]bool{}, turnsEndedAt: map[string]time.Time{},
-		news: map[string][]*news{}, setUpBy: map[string]*process{},
+		news: map[string][]*news{}, setUpBy: map[string]*process{}, limitedUntil: map[string]time.Time{}, resets: map[string][]time.Time{},
 	}
 }
 
@@ -91,6 +94,9 @@ func (w *world) label(s *stored) {
 		case record.OriginWake:
 			w.truth.wakes++
 			s.label = "wake" + strconv.Itoa(w.truth.wakes)
+		case record.OriginRetry:
+			w.truth.retries++
+			s.label = "retry" + strconv.Itoa(w.truth.retries)
 		case record.OriginUndo:
 			s.label = w.name(r.Undoes) + "-undo"
 		case record.OriginAnswer:
@@ -115,8 +121,8 @@ func (w *world) label(s *stored) {
 		switch r.Kind {
 		case record.ItemSteer:
 			s.label = lastWord(r.Text)
-		case record.ItemNotice:
-			s.label = "notice"
+		case record.ItemNotice, record.ItemPlan:
+			s.label = string(r.Kind)
 		default:
 		}
 	}
@@ -211,6 +217,8 @@ func (s *stored) isTrust() bool {
 // before returns a record as it was before the latest commit, or nil.
 func (w *world) before(s *stored) record.Record { return s.at(w.disk.seq() - 1) }
 
+func (w *world) committedAt() time.Time { return w.disk.log[w.disk.seq()-1].at }
+
 // closedNow reports whether the latest commit closed a record.
 func (w *world) closedNow(s *stored) bool {
 	before := w.before(s)
@@ -235,6 +243,7 @@ func (w *world) modeAt(thread string, seq uint64) record.Mode {
 
 // cutOff reports whether a node was closed from outside, and did not come to its own end.
 func cutOff(h record.Header) bool {
-	ownEnd := h.Cause == "" || h.Cause == record.CauseTurnEnded || h.Cause == record.CauseStale && h.Status == record.Completed
+	ownEnd := h.Cause == "" || h.Cause == record.CauseTurnEnded || h.Cause == record.CauseRateLimit ||
+		h.Cause == record.CauseStale && h.Status == record.Completed
 	return h.IsClosed() && !ownEnd
 }

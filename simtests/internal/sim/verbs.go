@@ -56,6 +56,8 @@ func init() {
 	defineCheckoutVerbs(define)
 	defineSetupVerbs(define)
 	defineReviewVerbs(define)
+	defineSpendingVerbs(define)
+	defineOutsideVerbs(define)
 	defineClientVerbs(define)
 	defineProviderVerbs(define)
 	defineSpeakerVerbs(define)
@@ -68,14 +70,19 @@ func (w *world) find(m *move, word string) *stored {
 		return w.labelled[m.thread]
 	case "session":
 		if thread := w.labelled[m.thread]; thread != nil {
-			for _, s := range slices.Backward(w.disk.ofThread[thread.ID]) {
-				if record.KindOf(s.ID) == record.KindSession {
-					return s
-				}
-			}
+			return w.lastSession(thread.ID)
 		}
 	}
 	return w.labelled[word]
+}
+
+func (w *world) lastSession(thread string) *stored {
+	for _, s := range slices.Backward(w.disk.ofThread[thread]) {
+		if s.is(record.KindSession) {
+			return s
+		}
+	}
+	return nil
 }
 
 // processOf returns the process of a step's thread: the open one, or else the latest.

@@ -18,6 +18,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -113,7 +114,10 @@ func (s *Simulator) newWorld(seed uint64, options Options) *world {
 	w.napOdds = []int{0, 10, 40, 200}[w.rand.IntN(4)]
 	w.disk = newDisk(&w.scheduler, w.checkCommit)
 	w.disk.onNotes = w.checkCursor
-	w.disk.onRules = w.checkRuleChanges
+	w.disk.onBegun = func(commit *journal.Commit) {
+		w.checkRuleChanges(commit)
+		w.checkSpent(commit)
+	}
 	return w
 }
 
