@@ -149,7 +149,7 @@ func (d *draft) seal() Outcome {
 		d.rules.Add(rule)
 	}
 	outcome := Outcome{Effects: d.effects}
-	if !d.commit.Empty() || len(d.commit.Bulk)+len(d.commit.Notes) > 0 {
+	if !d.commit.Empty() || len(d.commit.Bulk)+len(d.commit.Notes)+len(d.commit.Spent) > 0 {
 		d.commit.Family = top.ID
 		d.commit.At = d.now
 		outcome.Commit = &d.commit
