@@ -3,6 +3,7 @@ package ledger
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
@@ -104,12 +105,15 @@ func (f *family) describeBudget() string {
 		strings.Join(parts, " and "), top.ID)
 }
 
-// stopAtBudget ends what is running, and holds what waits. It spares a task whose work is just over, so that ends as its child did.
+// stopAtBudget ends what is running, and holds what waits. A task whose work is just over ends as its child did, before any above it is cut.
 func (d *draft) stopAtBudget() {
+	for _, member := range slices.Backward(d.everywhere()) {
+		member.concludeTask()
+	}
 	why := d.family.describeBudget()
 	for _, member := range d.everywhere() {
 		t := member.thread
-		if k := t.task; k != nil && k.hasWork() && !k.dormant() {
+		if k := t.task; k != nil && !k.dormant() {
 			d.on(t.parent).endTask(k, record.CauseBudget, why)
 		}
 		member.endSession(record.CauseBudget, why)
