@@ -76,7 +76,7 @@ func (tx *tx) markActive() {
 // needsActor reports whether the thread has actors, or is about to.
 func (tx *tx) needsActor() bool {
 	t := tx.thread
-	return t.session != nil || (t.busy() || t.retry() != nil) && !tx.paused
+	return t.session != nil || (t.busy() || !t.retryAt().IsZero()) && !tx.paused
 }
 
 // deriveActors gives each open task an actor, and takes the thread's away once it has no use for one.

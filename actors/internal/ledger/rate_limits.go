@@ -30,12 +30,20 @@ func (tx *tx) limited(limit record.RateLimit) {
 	}
 }
 
-// retry returns the one that waits for its time, or nil.
+// retry returns the one that is queued, or nil. It may have been let go, and even held again for another reason.
 func (t *thread) retry() *node {
-	if len(t.queue) == 0 || t.queue[0].run.ResumesAt.IsZero() {
+	if len(t.queue) == 0 || t.queue[0].run.Origin != record.OriginRetry {
 		return nil
 	}
 	return t.queue[0]
+}
+
+// retryAt is zero unless a retry waits for its time.
+func (t *thread) retryAt() time.Time {
+	if n := t.retry(); n != nil {
+		return n.run.ResumesAt
+	}
+	return time.Time{}
 }
 
 // planRetry is for a thread whose last run a rate limit has failed.
@@ -48,15 +56,16 @@ func (tx *tx) planRetry() {
 	if n == nil {
 		n = tx.addRun(tx.newID(record.KindRun), record.OriginRetry)
 		n.run.Prompt = retryPrompt
-		n.run.HeldBy = record.CauseRateLimit
 		t.queue = slices.Insert(t.queue, 0, n)
 	}
+	n.run.HeldBy = record.CauseRateLimit
 	n.run.ResumesAt = t.RateLimit.ResetsAt.Add(resetMargin)
 	tx.touch(n.record)
 }
 
+// cancelRetry spares one that is about to start, since the runs behind it have been let go too.
 func (tx *tx) cancelRetry(cause record.Cause) {
-	if n := tx.thread.retry(); n != nil {
+	if n := tx.thread.retry(); n != nil && n.isHeld() {
 		tx.end(n, cause, "")
 	}
 }
@@ -75,8 +84,8 @@ func (tx *tx) followAutoResume() {
 func (tx *tx) deriveAlarm() {
 	t := tx.thread
 	var at time.Time
-	if n := t.retry(); n != nil && !tx.paused {
-		at = n.run.ResumesAt
+	if !tx.paused {
+		at = t.retryAt()
 	}
 	if at.Equal(t.alarm.at) {
 		return

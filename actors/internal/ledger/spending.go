@@ -117,7 +117,7 @@ func (d *draft) stopAtBudget() {
 			d.on(t.parent).endTask(k, record.CauseBudget, why)
 		}
 		member.endSession(record.CauseBudget, why)
-		member.cancelRetry(record.CauseBudget)
 		member.holdPersonsRuns(t.queue, record.CauseBudget)
+		member.cancelRetry(record.CauseBudget)
 	}
 }
