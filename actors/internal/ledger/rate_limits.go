@@ -70,12 +70,15 @@ func (tx *tx) cancelRetry(cause record.Cause) {
 	}
 }
 
-// followAutoResume is for a person's change of that setting.
+// followAutoResume is for a person's change of that setting. A run that is under way, or due, will show whether the limit still holds.
 func (tx *tx) followAutoResume() {
-	switch t := tx.thread; {
+	t := tx.thread
+	s := t.openSession()
+	isRunning := s != nil && s.turn != nil && !s.turn.IsClosed()
+	switch {
 	case !t.AutoResume:
 		tx.cancelRetry(record.CauseStopped)
-	case t.LastRun.Cause == record.CauseRateLimit && !t.busy():
+	case t.LastRun.Cause == record.CauseRateLimit && !isRunning && !t.hasDue():
 		tx.planRetry()
 	}
 }
