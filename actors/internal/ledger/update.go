@@ -89,6 +89,7 @@ func (tx *tx) switchConversation(conversation string) {
 		tx.notice(t.ID, fmt.Sprintf("The thread has left conversation %s. From here on, its agent does not remember that one.", t.Conversation))
 	}
 	tx.endSession(record.CauseReplaced, "")
+	tx.cancelRetry(record.CauseReplaced)
 	tx.setConversation(conversation)
 	tx.thread.Context = record.Context{}
 }
