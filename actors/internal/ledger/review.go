@@ -48,6 +48,9 @@ func (tx *tx) instruct(i command.Instruct) (command.Reply, error) {
 // retireWorktree comes before the folder is removed, so that no prompt can start in it meanwhile.
 func (tx *tx) retireWorktree() error {
 	t := tx.thread
+	if t.Outside != "" {
+		return t.outsideError()
+	}
 	if t.busy() || len(t.queue) > 0 || t.total.busy > 0 {
 		return t.busyError()
 	}
