@@ -140,7 +140,10 @@ func (d *draft) seal() Outcome {
 	}
 
 	// A deleted family's sessions are still winding down, and must not write it back.
-	if !d.family.deleted {
+	if d.family.deleted {
+		d.commit.Text = nil
+		d.commit.Bulk = nil
+	} else {
 		for _, r := range d.touched {
 			d.commit.Add(r)
 		}
