@@ -243,6 +243,9 @@ func (l *ledgerActor) apply(s *self, in input, state *journal.Family) {
 		return
 	}
 	outcome, panicked := l.decide(s, in, state)
+	if first := outcome.First; first.Proposal != nil {
+		l.apply(s, input{at: first.At, proposal: first.Proposal}, nil)
+	}
 	l.publish(s, in, outcome)
 	if panicked && !in.changesRules() {
 		l.afterPanic(s, in)

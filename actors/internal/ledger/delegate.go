@@ -95,5 +95,6 @@ func (tx *tx) openTask(child *thread, caller command.Caller, prompt string) *tas
 	child.task = k
 	tx.touch(&k.Task)
 	tx.on(child).enqueue(record.OriginTask, prompt)
+	tx.on(child).makeRoom()
 	return k
 }

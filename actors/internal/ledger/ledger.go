@@ -94,10 +94,17 @@ type Time struct {
 // Outcome is what one command did. None of it may be seen before Commit, and
 // every commit before it, is durable.
 type Outcome struct {
+	First   Prelude
 	Commit  *journal.Commit // nil if nothing changed
 	Effects []Effect
 	Reply   command.Reply
 	Err     error // a *record.Problem; then the command itself has changed nothing
+}
+
+// Prelude is a proposal, if any, for another family. What comes of that is to be stored before the outcome that names it.
+type Prelude struct {
+	At       Place
+	Proposal Proposal
 }
 
 // Do applies a command. Unless it creates its thread, the family must be loaded.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // slots shares out the sessions that the daemon may have at once.
@@ -81,8 +82,16 @@ func (l *Ledger) Due() (Place, Proposal) {
 		return s.waiters[0].place(), slotFree{}
 	}
 	// Room is made for a kept slot before it is needed: by then the idle session may be busy again.
-	var idlest *thread
-	for _, t := range s.occupants {
+	if idlest := l.crowdedOut(len(s.reserved) + len(s.waiters)); idlest != nil {
+		return idlest.place(), idlest.session.expiry()
+	}
+	return Place{}, nil
+}
+
+// crowdedOut returns the thread whose idle session has to close for so many slots to come free, or nil.
+func (l *Ledger) crowdedOut(wanted int) (idlest *thread) {
+	free := l.limits.MaxSessions - len(l.slots.occupants)
+	for _, t := range l.slots.occupants {
 		switch {
 		case !t.canFreeSlot():
 		case t.session.Phase == journal.PhaseClosed:
@@ -91,8 +100,22 @@ func (l *Ledger) Due() (Place, Proposal) {
 			idlest = t
 		}
 	}
-	if idlest == nil || free >= len(s.reserved)+len(s.waiters) {
-		return Place{}, nil
+	if free >= wanted {
+		return nil
 	}
-	return idlest.place(), Expired{Session: idlest.session.ID, Epoch: idlest.session.epoch}
+	return idlest
+}
+
+func (s *session) expiry() Expired { return Expired{Session: s.ID, Epoch: s.epoch} }
+
+// makeRoom is for a thread that has just been given a task. The slot must be free on the disk by the time that the
+// task is there: after a kill between the two, the idle session might be at work again.
+func (tx *tx) makeRoom() {
+	switch idlest := tx.crowdedOut(len(tx.slots.reserved) + count(tx.thread.session == nil)); {
+	case idlest == nil:
+	case idlest.family == tx.family:
+		tx.on(idlest).endSession(record.CauseIdle, "")
+	default:
+		tx.first = Prelude{At: idlest.place(), Proposal: idlest.session.expiry()}
+	}
 }

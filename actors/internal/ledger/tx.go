@@ -29,6 +29,7 @@ type draft struct {
 	seen    map[string]bool
 	commit  journal.Commit
 	effects []Effect
+	first   Prelude
 }
 
 func (l *Ledger) begin(now Time, t *thread) *tx {
@@ -151,7 +152,7 @@ func (d *draft) seal() Outcome {
 	for _, rule := range d.commit.Rules { // last, so that a panic leaves none in memory that the store lacks
 		d.rules.Add(rule)
 	}
-	outcome := Outcome{Effects: d.effects}
+	outcome := Outcome{First: d.first, Effects: d.effects}
 	if !d.commit.Empty() || len(d.commit.Bulk)+len(d.commit.Notes)+len(d.commit.Spent) > 0 {
 		d.commit.Family = top.ID
 		d.commit.At = d.now

@@ -216,7 +216,7 @@ func (w *world) checkDeadline(session *stored) {
 	case session.Cause == record.CauseIdle && before.Status == record.Starting:
 		hadItsTime = !slices.ContainsFunc(w.disk.thread(session.Thread), isDue)
 	case session.Cause == record.CauseIdle:
-		hadItsTime = w.slotIsWanted(session) && w.assignedTo(session.Thread) == nil || session.ClosedAt.Sub(lastWork) >= w.limits.IdleTimeout
+		hadItsTime = (w.slotIsWanted(session) || w.makesWayForTask(session)) && w.assignedTo(session.Thread) == nil || session.ClosedAt.Sub(lastWork) >= w.limits.IdleTimeout
 	case session.Cause == record.CauseStopped && before.Status == record.Interrupting:
 		hadItsTime = w.wasStopped(session) || session.ClosedAt.Sub(lastRun) >= w.limits.InterruptGrace
 	}
@@ -241,6 +241,18 @@ func (w *world) slotIsWanted(session *stored) bool {
 		return thread != session.Thread && wants &&
 			!slices.ContainsFunc(w.disk.thread(thread), func(o *stored) bool { return o.is(record.KindSession) && o.open() })
 	})
+}
+
+// makesWayForTask reports whether a session had the last slot, and another family is about to open a task.
+func (w *world) makesWayForTask(session *stored) bool {
+	_, kept := w.slotsKept()
+	isComing := w.person.awaits(func(o *order) bool {
+		_, delegates := o.Intent.(record.Delegate)
+		_, followsUp := o.Intent.(command.FollowUp)
+		return (delegates || followsUp) && o.Family != w.disk.familyOf(session.Thread)
+	})
+	w.reach(roomIsMade, isComing)
+	return isComing && len(kept)+1 >= w.limits.MaxSessions
 }
 
 func isDue(s *stored) bool {

@@ -155,22 +155,10 @@ func (w *world) slotsKept() (sessions map[string]*stored, kept map[string]bool) 
 	return sessions, kept
 }
 
-// diedMakingRoom reports whether the last daemon opened a task, and died before it closed the idle session whose slot that was to have.
-func (w *world) diedMakingRoom() bool {
-	sessions, kept := w.slotsKept()
-	needed := len(kept)
-	for thread, session := range sessions {
-		if !w.inUse(session) && w.assignedAt(thread, w.disk.seq()) == nil {
-			needed--
-		}
-	}
-	return needed <= w.limits.MaxSessions && w.limits.MaxSessions < len(kept)
-}
-
 // checkQueues asks what each queued run and owed result is waiting for.
 func (w *world) checkQueues(dying map[string]bool) {
 	sessions, kept := w.slotsKept()
-	w.require(len(kept) <= w.limits.MaxSessions || w.everPaused || w.overbooked || len(dying) > 0, "an open task keeps its slot", "%d are taken", len(kept))
+	w.require(len(kept) <= w.limits.MaxSessions || w.everPaused || len(dying) > 0, "an open task keeps its slot", "%d are taken", len(kept))
 	for _, s := range w.disk.all {
 		switch session := sessions[s.Thread]; {
 		case !isDue(s):
@@ -181,7 +169,7 @@ func (w *world) checkQueues(dying map[string]bool) {
 			w.require(w.inUse(session) || w.daemon.blocked, "a queued run starts when it can", "%s waits, though %s", s, session)
 		case len(dying) > 0:
 		case kept[s.Thread]:
-			w.require((w.everPaused || w.overbooked) && len(sessions) == w.limits.MaxSessions, "an open task keeps its slot", "%s waits", s)
+			w.require(w.everPaused && len(sessions) == w.limits.MaxSessions, "an open task keeps its slot", "%s waits", s)
 		default:
 			w.reach(runWaitsForSlot, true)
 			idle := slices.ContainsFunc(slices.Collect(maps.Values(sessions)), w.canBeTaken)

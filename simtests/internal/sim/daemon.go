@@ -64,7 +64,6 @@ func (w *world) startDaemon(paused bool) {
 	d := &daemon{w: w, audits: 1, paused: paused, restored: w.disk.restored, adopts: w.disk.adoptable}
 	w.daemon = d
 	w.everPaused = w.everPaused || paused
-	w.overbooked = w.overbooked || d.adopts && w.diedMakingRoom()
 	w.disk.open(strconv.Itoa(w.steps))
 	var err error
 	d.tree, err = actors.Start(actors.Config{

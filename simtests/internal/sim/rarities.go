@@ -153,6 +153,7 @@ var (
 	threeDeep           = rarity("tasks nest three deep")
 	followUpOpensTask   = rarity("a later message opens a new task")
 	slotsRefuseTask     = rarity("a task is refused for want of a slot")
+	roomIsMade          = rarity("an idle session makes way for another family's task")
 	lateCall            = rarity("a call comes from a closed session")
 	taskHeldByProvider  = rarity("only a busy provider holds a task")
 	stopTravelsUp       = rarity("a Stop leaves the task above with no work")

@@ -90,7 +90,6 @@ type world struct {
 	labelled       map[string]*stored // the latest record with each label
 	truth          truth
 	everPaused     bool // by a daemon, which then keeps no slots for the tasks of the last
-	overbooked     bool // by a daemon that died while making room, so a task may have to wait for a slot
 	windingDown    bool
 }
 
