@@ -44,7 +44,7 @@ func (w *world) checkBudget(top *stored) {
 		w.require(!isDue(s) && (!s.open() || waitsForPerson), budgetStops, "%s is left", s)
 		switch r := s.current.(type) {
 		case record.Thread:
-			w.require(!slices.Contains(r.Actions, record.ActionSend) && !slices.Contains(r.Actions, record.ActionResume), budgetStops, "%s %s", s, offers(r.Actions))
+			w.require(!slices.Contains(r.Actions, record.ActionSend) && !slices.Contains(r.Actions, record.ActionResume), budgetStops, "%s offers %v", s, r.Actions)
 		case record.Run:
 			w.require(!wasOver || w.before(s) != nil || r.Origin == record.OriginUndo, budgetStops, "%s was taken", s)
 		}
@@ -60,7 +60,10 @@ func (w *world) checkCutByBudget(s *stored) {
 		w.require(s.Status != record.Cancelled || r.Task != "" || r.Origin == record.OriginRetry, "a budget loses no prompt", "it took %s", s)
 	case record.Task:
 		w.reach(budgetCutsNestedTask, r.ParentTask != "")
-		w.require(s.Status == record.Interrupted && w.hadWorkCut(s), keepsOutcome, "%s had no work left", s)
+		// One that waits for a person is spared, unless the task that it is for is not.
+		asks := slices.ContainsFunc(w.disk.thread(r.ChildThread), func(o *stored) bool { return o.isQuestion() && o.open() })
+		goesWithParent := asks && r.ParentTask != "" && w.closedNow(w.taskOf(s))
+		w.require(s.Status == record.Interrupted && (w.hadWorkCut(s) || goesWithParent), keepsOutcome, "%s had no work left", s)
 	}
 }
 

@@ -34,14 +34,14 @@ func (w *world) handedOffNow(thread string) bool {
 // checkOutside holds of a thread after every commit.
 func (w *world) checkOutside(s *stored) {
 	thread := s.current.(record.Thread)
-	w.require(slices.Contains(thread.Actions, record.ActionTakeBack) == (thread.Outside != ""), "what is derived agrees with the records", "%s %s", s, offers(thread.Actions))
+	w.require(slices.Contains(thread.Actions, record.ActionTakeBack) == (thread.Outside != ""), "what is derived agrees with the records", "%s offers %v", s, thread.Actions)
 	if was, isOld := w.before(s).(record.Thread); isOld && was.Outside != thread.Outside {
 		w.checkMove(s, was)
 	}
 	if thread.Outside == "" {
 		return
 	}
-	w.require(!slices.Contains(thread.Actions, record.ActionSend), staysOutside, "%s %s", s, offers(thread.Actions))
+	w.require(!slices.Contains(thread.Actions, record.ActionSend), staysOutside, "%s offers %v", s, thread.Actions)
 	w.require(!thread.Worktree.Removed, staysPruned, "%s is open in a terminal", s)
 	w.require(w.assignedAt(s.ID, w.disk.seq()) == nil, staysOutside, "%s has been given a task", s)
 	for _, o := range w.disk.thread(s.ID) {

@@ -54,6 +54,7 @@ type stored struct {
 	label    string
 	gone     uint64   // the change that deleted it
 	home     *stored  // its thread, or itself
+	parent   string   // a thread's
 	attached [][]byte // a run's
 
 	// The checkers keep these of a thread.
@@ -218,9 +219,7 @@ func (d *disk) familyOf(thread string) string {
 	return thread
 }
 
-func (d *disk) parentOf(thread string) string {
-	return d.records[thread].current.(record.Thread).Parent
-}
+func (d *disk) parentOf(thread string) string { return d.records[thread].parent }
 
 // beneath reports whether a thread is another, or descends from it.
 func (d *disk) beneath(thread, above string) bool {
@@ -315,6 +314,9 @@ func (d *disk) apply(commit *journal.Commit) {
 			d.ofFamily[commit.Family] = append(d.ofFamily[commit.Family], s)
 		}
 		d.put(s, r)
+	}
+	for _, thread := range commit.Threads {
+		d.records[thread.ID].parent = thread.Parent
 	}
 	for _, attached := range commit.Attached {
 		d.records[attached.Run].attached = attached.Contents
