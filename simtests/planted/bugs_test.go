@@ -3,11 +3,12 @@ package planted
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
 
-// bug replaces one passage of one file.
+// bug replaces one passage in the body of one function.
 type bug struct{ name, file, correct, faulty string }
 
 const rules = "actors/internal/ledger/"
@@ -92,11 +93,11 @@ var bugs = []bug{
 		"	if !k.IsClosed() {\n		tx.endTask(",
 		"	if !k.IsClosed() && k.inSession() && !k.hasRun() { return }\n	if !k.IsClosed() {\n		tx.endTask("},
 	{"a result that was read also wakes", rules + "wakes.go",
-		"		tx.endDelivery(k, record.Delivered, reader.ID)\n",
-		"		tx.endDelivery(k, record.Delivered, reader.ID)\n		tx.thread.owed = append(tx.thread.owed, k)\n"},
+		"		tx.endDelivery(k, record.Delivered, run)\n",
+		"		tx.endDelivery(k, record.Delivered, run)\n		tx.thread.owed = append(tx.thread.owed, k)\n"},
 	{"the auditor does not wait for a death that is on its way", "actors/auditor.go",
-		"const proof = 3",
-		"const proof = 1"},
+		"	before := a.suspects\n",
+		"	const proof = 1\n	before := a.suspects\n"},
 	{"Stop beneath a task wakes the thread above it", rules + "tasks.go",
 		"	if tx.abandons(k.ParentTask) {\n		tx.stopOwnTask()\n	}\n",
 		""},
@@ -146,8 +147,8 @@ var bugs = []bug{
 		"} else if !m.ending {",
 		"} else if m.ending {"},
 	{"a result is delivered as its wake is made", rules + "runs.go",
-		"	tx.start(n)\n	prompt :=",
-		"	tx.start(n)\n	tx.deliverCarried(tx.thread.session)\n	prompt :="},
+		"	prompt := provider.Prompt{",
+		"	tx.deliverCarried(tx.thread.session)\n	prompt := provider.Prompt{"},
 	{"a stopped turn may call a tool", rules + "fences.go",
 		"if fence != nil || s.Status == record.Interrupting {",
 		"if fence != nil && s.Status == record.Interrupting {"},
@@ -161,8 +162,8 @@ var bugs = []bug{
 		"return tx.thread.mode() != record.ModeReadOnly && ",
 		"return "},
 	{"always keeps its rules only in memory", rules + "tx.go",
-		"	outcome := Outcome{Effects: d.effects}\n",
-		"	d.commit.Rules = nil\n	outcome := Outcome{Effects: d.effects}\n"},
+		"	outcome := Outcome{",
+		"	d.commit.Rules = nil\n	outcome := Outcome{"},
 	{"a host's answer is kept into the next turn", "actors/shim/network.go",
 		"n.turn != m.turn() || n.answers == nil {",
 		"n.turn = m.turn(); n.answers == nil {"},
@@ -190,6 +191,48 @@ var bugs = []bug{
 	{"a merge is taken to be inside the sandbox", rules + "decide.go",
 		"if r.isDaemons() {",
 		"if r.isDaemons() && r.ID == \"\" {"},
+	{"what a turn spends with its end is counted twice", rules + "runs.go",
+		"	s.turn = nil\n",
+		"	tx.spent(s, provider.Speaker{Run: id}, ended.Spent)\n	s.turn = nil\n"},
+	{"a closed session spends nothing", rules + "spending.go",
+		"if usage == (record.Usage{}) {",
+		"if usage == (record.Usage{}) || s.IsClosed() {"},
+	{"spending goes up only to the parent", rules + "spending.go",
+		"above != nil; above = above.parent {",
+		"above != nil; above = nil {"},
+	{"a budget leaves out what is delegated", rules + "spending.go",
+		"IsReachedBy(f.top().TotalUsage())",
+		"IsReachedBy(f.top().Usage)"},
+	{"a budget lets a wake start", rules + "tx.go",
+		"			tx.stallWake(record.CauseBudget, d.family.describeBudget())\n",
+		""},
+	{"a budget cuts a task that has finished", rules + "spending.go",
+		"		member.concludeTask()\n",
+		"		_ = member\n"},
+	{"a retry goes behind the queue", rules + "load.go",
+		"slices.Insert(t.queue, 0, n)",
+		"slices.Insert(t.queue, len(t.queue), n)"},
+	{"a limit that has reset is retried without end", rules + "runs.go",
+		"if tx.thread.RateLimit.ResetsAt.After(tx.now) {",
+		"if true {"},
+	{"an alarm does not look at the wall clock", "actors/alarm.go",
+		"min(left, alarmNap)",
+		"left"},
+	{"an alarm rings after its first nap", "actors/alarm.go",
+		"		a.start(s)\n",
+		"		s.propose(ledger.Rang{Alarm: s.node})\n"},
+	{"an alarm that has died is not replaced", rules + "close.go",
+		"	case d.Node == t.alarm.node:\n		tx.retireAlarm()\n",
+		""},
+	{"a result wakes a thread that is outside", rules + "wakes.go",
+		"t.Outside == \"\" && ",
+		""},
+	{"an outside agent's tasks outlast it", rules + "outside.go",
+		"tx.stopThread()",
+		""},
+	{"marking an earlier run marks the last", rules + "outcomes.go",
+		" && (seen == \"\" || seen == t.LastRun.ID)",
+		""},
 }
 
 // plant returns a file's path and its source with the bug in it.
@@ -205,8 +248,19 @@ func (b bug) plant(t *testing.T) (path, source string) {
 	return path, strings.Replace(string(correct), b.correct, b.faulty, 1)
 }
 
+// scenario returns the one that the manual says catches the bug.
+func (b bug) scenario(t *testing.T) string {
+	manual, err := os.ReadFile("../../docs/simulation.md")
+	row := regexp.MustCompile(`(?mi)^\| ` + regexp.QuoteMeta(b.name) + " \\|.*`(.*)` \\|$").FindSubmatch(manual)
+	if row == nil {
+		t.Fatalf("docs/simulation.md has no row for the bug %q (%v)", b.name, err)
+	}
+	return string(row[1])
+}
+
 func TestEveryBugStillApplies(t *testing.T) {
 	for _, b := range bugs {
 		b.plant(t)
+		b.scenario(t)
 	}
 }

@@ -20,7 +20,10 @@ func TestMain(m *testing.M) {
 
 func TestTheAuditorCountsLogsAndEndsAnOrphan(t *testing.T) {
 	leak := slices.IndexFunc(bugs, func(b bug) bool { return b.name == "nothing is withdrawn when a session exits" })
-	rig.Binary = build(t, bugs[leak], "build", "../../cmd/reeve")
+	sources := overlay{}
+	sources.add(t, bugs[leak])
+	sources.add(t, unasserted)
+	rig.Binary = sources.build(t, "build", "../../cmd/reeve")
 	d := rig.Start(t)
 	doomed, healthy := d.Thread(), d.Thread()
 	d.Prompt(doomed, "ask ls")
