@@ -131,6 +131,8 @@ func (a *author) race() string {
 		parts = append(parts, "person takes thread back ON")
 	case !w.timeOfRetry(thread.ID).IsZero() && !a.oneIn(4):
 		return pick(a, retryTemplates) + either(a.oneIn(2), "", " & "+pick(a, retryTemplates))
+	case a.spends && thread.current.(record.Thread).Unread && a.oneIn(10):
+		return "person marks RUN read" // that this has its effect is checked only if nothing races it
 	case p != nil && p.shim.isCheckpointing():
 		parts = append(parts, "CUT")
 	case p != nil && p.setup.state == setupAsking:

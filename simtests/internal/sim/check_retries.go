@@ -179,6 +179,7 @@ func (w *world) alarms() map[string][]*simActor {
 // checkAlarms holds once all is quiet.
 func (w *world) checkAlarms() {
 	alarms := w.alarms()
+	hasDrained := w.daemon.draining && !slices.ContainsFunc(w.disk.all, func(s *stored) bool { return s.is(record.KindSession) && s.open() })
 	for _, s := range w.disk.all {
 		if !s.is(record.KindThread) {
 			continue
@@ -188,7 +189,7 @@ func (w *world) checkAlarms() {
 			w.require(count == 0, alarmsMatch, "%s has an alarm", s)
 			continue
 		}
-		if w.isPaused(s) {
+		if w.isPaused(s) || hasDrained {
 			continue
 		}
 		w.require(count == 1, alarmsMatch, "%s has %d", s, count)

@@ -212,6 +212,8 @@ var spendingTemplates = []string{
 	"LIMIT ON",
 	"person sends NEW_RUN ON | LIMIT ON",
 	"person enables auto-resume ON | person sends NEW_RUN ON | LIMIT ON & CUT",
+	"person enables auto-resume ON | agent is rate-limited for 4m ON | actor of alarm panics ON | agent begins a turn ON | LIMIT ON",
+	"person enables auto-resume ON | agent is rate-limited for 4m ON",
 	"person disables auto-resume ON | LIMIT ON | time passes WHILE | person enables auto-resume ON",
 	"agent delegates NEW_TASK ON | LIMIT ON | agent finishes BENEATH & time passes WHILE | LIMIT ON",
 	"agent spawns NEW_SUBAGENT ON | person disables auto-resume ON | LIMIT ON | time passes 1s | person enables auto-resume ON",
@@ -225,8 +227,7 @@ var spendingTemplates = []string{
 	"outsider delegates NEW_TASK OUT | agent delegates NEW_TASK BENEATH & person takes thread back OUT | person opens NEW_OUTSIDER for an outsider",
 	"outsider delegates NEW_TASK OUT | SPENDS BENEATH | outsider sends NEW_RUN after LAST_TASK OUT & OUTSIDERS_END",
 
-	"agent finishes ON | person sends NEW_RUN ON | agent ENDS ON",
-	"person marks RUN read",
+	"person sends NEW_RUN ON | agent finishes ON | agent ENDS ON",
 	"person marks RUN read",
 	"person marks thread read ON",
 	"person compacts, keeping NEW_RUN ON | agent finishes ON",
