@@ -89,7 +89,7 @@ func checkBudget(maxTokens *int64, maxCost *float64) error {
 
 func (f *family) top() *thread { return f.members[0] }
 
-func (f *family) isOverBudget() bool { return f.top().Budget.IsReachedBy(f.top().TotalUsage()) }
+func (f *family) isOverBudget() bool { return f.top().IsReachedBy(f.top().TotalUsage()) }
 
 func (f *family) describeBudget() string {
 	top := f.top()
