@@ -38,6 +38,7 @@ func (responses) read(_ string, body []byte) (asking, error) {
 			Type, Role      string
 			Content, Output content
 		}
+		Text struct{ Format struct{ Type string } }
 	}
 	err := json.Unmarshal(body, &request)
 	a := asking{model: request.Model, hasTools: len(request.Tools) > 0}
@@ -51,6 +52,7 @@ func (responses) read(_ string, body []byte) (asking, error) {
 		}
 		a.messages = append(a.messages, message{item.Role, string(item.Content + item.Output)})
 	}
+	a.hasTools = a.hasTools && request.Text.Format.Type != "json_schema" // Codex's terminal asks so for a title
 	return a, err
 }
 

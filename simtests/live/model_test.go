@@ -34,6 +34,9 @@ type reply struct {
 	refusal string // the message of an HTTP error
 	status  int    // of that error, if it is not 400
 	cutOff  bool   // by the limit on its length
+
+	headers   map[string]string
+	errorType string // of a refusal, if it is not about the request
 }
 
 type call struct {
@@ -111,6 +114,13 @@ func (m *model) prompt(replies ...reply) string {
 	return prompt
 }
 
+// rescript gives a prompt other replies.
+func (m *model) rescript(prompt string, replies ...reply) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.scripts[prompt] = replies
+}
+
 func (m *model) saw(prompt string) bool {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -142,8 +152,12 @@ func (m *model) serve(d dialect, w http.ResponseWriter, r *http.Request) {
 	}
 	a.body = string(body)
 	id, next := m.choose(a)
+	for name, value := range next.headers {
+		w.Header().Set(name, value)
+	}
 	if next.refusal != "" {
-		http.Error(w, toJSON(object{"error": object{"type": "invalid_request_error", "message": next.refusal}}), cmp.Or(next.status, http.StatusBadRequest))
+		problem := object{"type": cmp.Or(next.errorType, "invalid_request_error"), "message": next.refusal}
+		http.Error(w, toJSON(object{"error": problem}), cmp.Or(next.status, http.StatusBadRequest))
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

@@ -22,7 +22,7 @@ const (
 // unrecorded names the bulkiest members that no codec reads: times, statistics and settings.
 var unrecorded = strings.Fields(`
 	timestamp written_at emittedAtMs startedAtMs completedAtMs user_message_uuid owed_rows
-	modelUsage model_usage_since_last_result subagent_stats rateLimits cost work_in_flight
+	model_usage_since_last_result subagent_stats rateLimits cost work_in_flight
 	origins features model_providers tui threadSettings environments readState userAgent availableCommands`)
 
 var (

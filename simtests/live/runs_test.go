@@ -175,7 +175,8 @@ func TestModelReasoningAndUsage(t *testing.T) {
 			if !w.countsEveryCall {
 				calls = 1
 			}
-			return record.Usage{InputTokens: calls * inputTokens, CachedInputTokens: calls * cachedTokens, OutputTokens: calls * outputTokens}
+			tokens := record.Usage{InputTokens: calls * inputTokens, CachedInputTokens: calls * cachedTokens, OutputTokens: calls * outputTokens}
+			return tokens.Plus(record.Usage{CostUSD: float64(calls) * w.costOfCall})
 		}
 
 		run := w.ended(w.send(thread, use(w.command("touch made")), say("Two calls.")), record.Completed)

@@ -42,6 +42,7 @@ type agent struct {
 	otherModel string // as Reeve is given it; the model server sees what follows any slash
 	// countsEveryCall says that a turn's usage covers all its calls of the model, and not just the last.
 	countsEveryCall bool
+	costOfCall      float64 // as it reports that for any model of the script's
 	steers          bool
 	forks           bool // by itself, with no transcript
 	// question asks "Which colour?", offering Teal and Ochre, and waits for the answer.
