@@ -36,6 +36,7 @@ var claude = agent{
 	},
 	otherModel:      "scripted-other",
 	countsEveryCall: true,
+	costOfCall:      claudeCallCost,
 	steers:          true,
 	forks:           true,
 	question: func(*world) call {

@@ -20,6 +20,7 @@ type contract struct {
 	place   string
 	broken  error // the first promise that was
 
+	inquiry     bool
 	ready, over bool
 	turn        *turn           // nil between turns
 	runs        map[string]bool // those that were prompted
@@ -105,6 +106,8 @@ func (c *contract) commanded(x exchange, replies int) {
 		}
 	}
 	switch command := x.command.(type) {
+	case provider.Open:
+		c.inquiry = command.Inquiry
 	case provider.Prompt:
 		c.expect(c.ready && (c.turn == nil || c.turn.run == ""), "the last prompt's turn, or the handshake, has not ended")
 		c.turn = &turn{run: command.Run, steers: map[string]bool{}}
@@ -142,7 +145,7 @@ func (c *contract) happened(event provider.Event, replies int) {
 	switch fact := event.Fact.(type) {
 	case provider.Ready:
 		c.promise(!c.ready, "the handshake ends twice")
-		c.promise(fact.Conversation != "", "it is ready without a conversation")
+		c.promise(fact.Conversation != "" || c.inquiry, "it is ready without a conversation")
 		c.ready = true
 	case provider.Unresumable:
 		c.promise(!c.ready, "the handshake ends twice")
@@ -156,8 +159,11 @@ func (c *contract) happened(event provider.Event, replies int) {
 	case provider.TurnEnded:
 		c.promise(c.turn != nil, "a turn ends that is not open")
 		c.expect(c.turn == nil || event.From.Run == "" || event.From.Run == c.turn.run, "the end is that of %s", event.From.Run)
+		c.promise(!fact.RateLimited || fact.Status == record.Failed, "a rate limit ends a turn that has not failed")
 		c.ending(fact.Status, record.Completed)
 		c.turn = nil
+	case provider.Planned:
+		c.promise(fact.Text != "" || len(fact.Steps) > 0, "a plan is empty")
 	case provider.Steered:
 		c.promise(c.turn != nil && c.turn.steers[fact.Item], "%s is steered twice, or outside its turn", fact.Item)
 		if c.turn != nil {

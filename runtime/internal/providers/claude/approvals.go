@@ -37,11 +37,14 @@ type permission struct {
 	Cause      string `json:"decision_reason_type"`
 	RuleSource string `json:"decision_reason_rule_source"`
 	// The rest are set where a cause is hidden behind another. SafetyCheck is present if there is one.
-	SafetyCheck *bool `json:"classifier_approvable"`
-	HookAsked   bool  `json:"hook_asked"`
+	SafetyCheck *bool  `json:"classifier_approvable"`
+	HookAsked   bool   `json:"hook_asked"`
+	HookReason  string `json:"hook_ask_reason"`
 	MatchedRule *struct {
 		Source string `json:"source"`
 	} `json:"matched_ask_rule"`
+
+	isHook bool // it stands for Reeve's hook, which takes another reply
 }
 
 func (c *codec) askPermission(step *provider.Step, m controlRequest) error {
@@ -53,6 +56,10 @@ func (c *codec) askPermission(step *provider.Step, m controlRequest) error {
 		respond(step, m.ID, object{"behavior": "allow"})
 		return nil
 	}
+	return c.ask(step, m.ID, p.withoutOwnHook())
+}
+
+func (c *codec) ask(step *provider.Step, id json.RawMessage, p permission) error {
 	asked := provider.Asked{Ask: record.Ask{Title: title(p.Tool, p.Input)}}
 	if held := c.tools[p.Call]; held != nil {
 		asked.Item = held.ref
@@ -68,15 +75,15 @@ func (c *codec) askPermission(step *provider.Step, m controlRequest) error {
 	case "":
 		return errors.New("the request names no tool")
 	case "AskUserQuestion":
-		return c.askQuestions(step, m.ID, p, asked)
+		return c.askQuestions(step, id, p, asked)
 	case "Edit", "Write":
-		return c.askAboutChange(step, m.ID, p, asked)
+		return c.askAboutChange(step, id, p, asked)
 	case "NotebookEdit":
-		return c.askAboutNotebook(step, m.ID, p, asked)
+		return c.askAboutNotebook(step, id, p, asked)
 	case "Bash", "PowerShell", "Monitor":
-		return c.askAboutCommand(step, m.ID, p, asked)
+		return c.askAboutCommand(step, id, p, asked)
 	}
-	c.askAboutTool(step, m.ID, p, asked)
+	c.askAboutTool(step, id, p, asked)
 	return nil
 }
 
@@ -86,6 +93,13 @@ func (c *codec) askAboutTool(step *provider.Step, id json.RawMessage, p permissi
 	asked.Tool = toolName(p.Tool)
 	asked.Input = p.Input
 	asked.Local = slices.Contains([]string{"Read", "Glob", "Grep", "WebFetch"}, p.Tool)
+	if p.Tool == planTool {
+		var hasMore bool
+		asked.Plan, hasMore = planIn(p.Input)
+		if asked.Plan != "" && !hasMore {
+			asked.Input = nil
+		}
+	}
 	if p.Tool == "WebFetch" {
 		asked.Host = wire.HostOf(p.Input)
 	}
@@ -181,7 +195,12 @@ func (c *codec) openApproval(id json.RawMessage, p permission, asked provider.As
 	asked.Decisions = wire.Decisions(len(asked.Scopes) > 0)
 	asked.NoteWith = []record.Decision{record.Deny}
 	asked.Ref = c.requests.Add(id, request{from: p.speaker(), result: func(v record.Verdict) object {
-		if v.Decision == record.Allow {
+		switch {
+		case p.isHook && v.Decision == record.Allow:
+			return object{} // Claude's own checks are still to come
+		case p.isHook:
+			return hookDecision("deny", denial(v)["message"])
+		case v.Decision == record.Allow:
 			return object{"behavior": "allow"}
 		}
 		return denial(v)

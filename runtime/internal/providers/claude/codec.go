@@ -28,6 +28,9 @@ type codec struct {
 	ready        bool
 	account      account
 	conversation string
+	models       []model
+	commands     []slashCommand
+	meter        meter
 
 	lastCall int
 	calls    map[string]func(*provider.Step, response) // our control requests that have had no reply
@@ -41,8 +44,13 @@ type codec struct {
 	promptBlocked bool
 	// commandError is what a slash command said as it failed. A compaction repeats old ones, so the result must agree.
 	commandError string
-	idle         bool // as Claude last said
-	busy         bool // as we last said
+	// compacted says that this turn has had a compaction.
+	compacted bool
+	// skillWasSent says that a skill's grants may hold: from its command until a prompt finds Claude idle.
+	skillWasSent   bool
+	skillIsForeign bool // it, or one before it, did not come with Claude
+	idle           bool // as Claude last said
+	busy           bool // as we last said
 
 	tasks map[string]*task // those that are live
 	news  []*task          // ended tasks that the main agent has yet to hear of, oldest first
@@ -52,15 +60,19 @@ type codec struct {
 	lastItem      int
 	tools         map[string]*tool // the open calls, by Claude's id
 	speech        speech
+	checklist     []todo
 	failedServers []string
 }
 
 // New returns a codec for one process.
-func New() provider.Codec {
+func New() provider.Codec { return newCodec(nil) }
+
+func newCodec(checklist []todo) *codec {
 	return &codec{
-		calls: map[string]func(*provider.Step, response){},
-		tasks: map[string]*task{},
-		tools: map[string]*tool{},
+		checklist: checklist,
+		calls:     map[string]func(*provider.Step, response){},
+		tasks:     map[string]*task{},
+		tools:     map[string]*tool{},
 	}
 }
 
@@ -116,7 +128,9 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 	case "tool_progress":
 		err = wire.Handle(&step, line, progressed)
 	case "conversation_reset":
-		notice(&step, mainAgent, "Claude has begun a new conversation.")
+		c.cleared(&step)
+	case "rate_limit_event":
+		err = wire.Handle(&step, line, limited)
 	case "system":
 		err = c.system(&step, head.Subtype, line)
 	}
@@ -141,10 +155,14 @@ func (c *codec) system(step *provider.Step, subtype any, line []byte) error {
 		return wire.Handle(step, line, c.tasksListed)
 	case "api_retry":
 		return wire.Handle(step, line, retrying)
-	case "informational", "model_fallback":
+	case "model_fallback", "model_refusal_fallback":
+		return wire.Handle(step, line, c.fellBack)
+	case "commands_changed":
+		return wire.Handle(step, line, c.commandsChanged)
+	case "informational":
 		return wire.Handle(step, line, c.informed)
 	case "compact_boundary":
-		return wire.Handle(step, line, compacted)
+		return wire.Handle(step, line, c.compactionEnded)
 	}
 	return nil
 }

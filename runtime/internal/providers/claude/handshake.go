@@ -10,6 +10,8 @@ import (
 
 // initialized is the reply to initialize, which may be asked again at any time.
 type initialized struct {
+	commandList
+	Models  []model `json:"models"`
 	Mode    string  `json:"current_permission_mode"`
 	State   string  `json:"session_state"`
 	Account account `json:"account"`
@@ -37,6 +39,9 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 			broken(step, "Claude Code is in permission mode %q, and would not ask: remove the argument that sets it", reply.Mode)
 		default:
 			c.account = reply.Account
+			c.models = reply.Models
+			c.commands = reply.Commands
+			c.meter.isRemote = reply.Account.Subscription != ""
 			c.getSettings(step, c.checkSettings)
 		}
 	})
@@ -48,7 +53,10 @@ func (c *codec) checkSettings(step *provider.Step, s settings, err error) {
 		broken(step, "Claude Code does not show its settings: %v", err)
 	case len(s.Errors) > 0:
 		broken(step, "Claude Code would ignore a settings file and the rules in it, so correct it: %s", s.mistakes())
+	case c.open.Effort != "" && s.Applied.Effort != c.open.Effort:
+		refuseEffort(step, c.open.Effort, s.Applied)
 	default:
+		c.meter.model = s.Applied.Model
 		call(c, step, object{"subtype": "apply_flag_settings", "settings": s.overrides(c.open)}, c.addTools)
 	}
 }
@@ -59,20 +67,32 @@ func (c *codec) addTools(step *provider.Step, _ struct{}, err error) {
 	case err != nil:
 		broken(step, "Claude Code refused the settings that make it ask: %v", err)
 	case c.open.Tools.URL == "":
-		c.becomeReady(step, struct{}{}, nil)
+		c.readTotals(step, struct{}{}, nil)
 	default:
 		call(c, step, object{"subtype": "mcp_set_servers", "servers": object{provider.ToolServer: object{
 			"type": "http", "url": c.open.Tools.URL, "headers": object{"Authorization": "Bearer " + c.open.Tools.Token},
 			"timeout": wire.ToolTimeout.Milliseconds(), "alwaysLoad": true,
-		}}}, c.becomeReady)
+		}}}, c.readTotals)
 	}
 }
 
-func (c *codec) becomeReady(step *provider.Step, _ struct{}, err error) {
-	if err != nil { // a failure to connect is no error here: each turn lists it
+// readTotals learns what a conversation has spent already, which is not this process's to report.
+func (c *codec) readTotals(step *provider.Step, _ struct{}, err error) {
+	switch {
+	case err != nil: // a failure to connect is no error here: each turn lists it
 		broken(step, "Claude Code refused Reeve's tools: %v", err)
-		return
+	case c.open.Conversation == "" && !isFork(c.open):
+		c.becomeReady(step)
+	default:
+		c.getUsage(step, func(step *provider.Step, all totals, err error) {
+			c.meter.counted = all.usage()
+			c.meter.lacksStart = err != nil
+			c.becomeReady(step)
+		})
 	}
+}
+
+func (c *codec) becomeReady(step *provider.Step) {
 	c.ready = true
 	step.Emit(mainAgent, provider.Ready{
 		Conversation: c.conversation,

@@ -11,6 +11,8 @@ import (
 // The ids of the hooks by which Claude calls Reeve.
 const (
 	commandHook = "command"
+	toolHook    = "tool"
+	skillHook   = "skill"
 	reloadHook  = "reload"
 )
 
@@ -22,8 +24,12 @@ type commandDir struct{ call, dir string }
 
 func hooks() object {
 	return object{
-		"PreToolUse":   []object{{"matcher": "Bash|PowerShell|Monitor", "hookCallbackIds": []string{commandHook}}},
-		"ConfigChange": []object{{"matcher": "project_settings|local_settings|skills", "hookCallbackIds": []string{reloadHook}}},
+		"PreToolUse": []object{
+			{"matcher": "Bash|PowerShell|Monitor", "hookCallbackIds": []string{commandHook}, "timeout": hookTimeout.Seconds()},
+			{"matcher": "^(Edit|Write|NotebookEdit|WebFetch|WebSearch|Skill|Workflow|mcp__.*)$", "hookCallbackIds": []string{toolHook}, "timeout": hookTimeout.Seconds()},
+		},
+		"UserPromptExpansion": []object{{"hookCallbackIds": []string{skillHook}}},
+		"ConfigChange":        []object{{"matcher": "project_settings|local_settings|skills", "hookCallbackIds": []string{reloadHook}}},
 	}
 }
 
@@ -31,17 +37,28 @@ func (c *codec) hookCalled(step *provider.Step, m controlRequest) error {
 	var hook struct {
 		ID    string `json:"callback_id"`
 		Input struct {
-			Call string `json:"tool_use_id"`
-			Cwd  string `json:"cwd"`
+			origin
+			Call        string          `json:"tool_use_id"`
+			Cwd         string          `json:"cwd"`
+			Tool        string          `json:"tool_name"`
+			Arguments   json.RawMessage `json:"tool_input"`
+			SkillSource string          `json:"command_source"`
 		} `json:"input"`
 	}
 	if err := json.Unmarshal(m.Request, &hook); err != nil {
 		return err
 	}
+	called := permission{origin: hook.Input.origin, Tool: hook.Input.Tool, Call: hook.Input.Call, Input: hook.Input.Arguments}
 	switch hook.ID {
 	case commandHook:
 		kept := c.commandDirs[max(0, len(c.commandDirs)+1-maxCommandDirs):]
 		c.commandDirs = slices.Concat(kept, []commandDir{{hook.Input.Call, hook.Input.Cwd}})
+		return c.overruleGrants(step, m.ID, called)
+	case toolHook:
+		return c.overruleGrants(step, m.ID, called)
+	case skillHook:
+		c.skillWasSent = true
+		c.skillIsForeign = c.skillIsForeign || hook.Input.SkillSource != "bundled"
 		respond(step, m.ID, object{})
 	case reloadHook:
 		// Trust was given to the files as they were at the launch. The next prompt gets a new process, and asks again.

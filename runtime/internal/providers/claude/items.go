@@ -21,9 +21,10 @@ type speech struct {
 
 // tool is a call that has had no result.
 type tool struct {
-	ref  string
-	from provider.Speaker
-	name string
+	ref   string // empty while it is not shown
+	from  provider.Speaker
+	name  string
+	input json.RawMessage // if it writes the checklist
 }
 
 // block is a part of a message, or of a streamed part.
@@ -98,7 +99,10 @@ type streamEvent struct {
 			ID    string `json:"id"`
 			Usage tokens `json:"usage"`
 		} `json:"message"`
-		Delta block  `json:"delta"`
+		Delta struct {
+			block
+			Stop string `json:"stop_reason"`
+		} `json:"delta"`
 		Usage tokens `json:"usage"`
 	} `json:"event"`
 }
@@ -113,9 +117,14 @@ func (c *codec) streamed(step *provider.Step, m streamEvent) {
 		c.endSpeech(step, record.Interrupted) // its stream broke, and this is another attempt
 		c.speech.message = m.Event.Message.ID
 		c.announceTurn(step, false)
-		c.count(step, (*meter).startMessage, m.Event.Message.Usage)
+		c.meter.message = tokens{}
+		c.count(step, mainAgent, &c.meter.message, m.Event.Message.Usage)
 	case "message_delta":
-		c.count(step, (*meter).updateMessage, m.Event.Usage)
+		c.count(step, mainAgent, &c.meter.message, m.Event.Usage)
+		c.fill(step, record.Context{Used: c.meter.message.usage().Tokens()})
+		if m.Event.Delta.Stop == "tool_use" { // after any other, the turn's end is near
+			c.catchUp(step, mainAgent)
+		}
 	case "message_stop":
 		c.endSpeech(step, record.Done)
 	case "content_block_delta":
@@ -146,8 +155,13 @@ type utterance struct {
 	Message struct {
 		ID      string  `json:"id"`
 		Content content `json:"content"`
+		Usage   tokens  `json:"usage"`
 	} `json:"message"`
-	IsAPIError bool `json:"is_api_error_message"`
+	Output        json.RawMessage `json:"tool_use_result"`
+	IsAPIError    bool            `json:"is_api_error_message"`
+	APIStatus     int             `json:"api_error_status"`
+	APIDetails    limitNews       `json:"api_error_params"`
+	CommandOutput string          `json:"local_command_source"`
 	// Command is set on what a slash command says when it has not done its work.
 	Command struct {
 		Outcome string `json:"kind"`
@@ -166,19 +180,43 @@ func (c *codec) said(step *provider.Step, m utterance) {
 	if m.Command.Outcome != "" {
 		c.commandError = m.Message.Content.text()
 	}
+	if m.APIStatus == tooManyRequests {
+		refusedByLimit(step, m.APIDetails)
+	}
 	if m.IsAPIError { // the end of the turn or task repeats it
 		return
+	}
+	if c.compacted && m.CommandOutput != "" { // an earlier command's, which the compaction has kept
+		return
+	}
+	if t := c.tasks[m.Agent]; t != nil {
+		c.countSubagent(step, t, m.Message.ID, m.Message.Usage)
 	}
 	for _, b := range m.Message.Content {
 		if b.Type == "tool_use" && c.tools[b.ID] == nil {
 			if streamed {
 				c.endSpeech(step, record.Done)
 			}
-			c.tools[b.ID] = &tool{ref: c.startItem(step, from, record.ItemTool, title(b.Name, b.Input)), from: from, name: b.Name}
+			c.toolCalled(step, from, b)
 		} else if kind, text := b.words(); text != "" && !streamed {
 			endItem(step, from, c.startItem(step, from, kind, ""), text, record.Done)
 		}
 	}
+}
+
+func (c *codec) toolCalled(step *provider.Step, from provider.Speaker, b block) {
+	t := &tool{from: from, name: b.Name}
+	c.tools[b.ID] = t
+	if writesChecklist(b.Name) {
+		t.input = b.Input
+		return
+	}
+	if b.Name == planTool {
+		if plan, _ := planIn(b.Input); plan != "" {
+			step.Emit(from, provider.Planned{Text: plan})
+		}
+	}
+	t.ref = c.startItem(step, from, record.ItemTool, title(b.Name, b.Input))
 }
 
 func (c *codec) toolsReturned(step *provider.Step, m utterance) {
@@ -190,10 +228,20 @@ func (c *codec) toolsReturned(step *provider.Step, m utterance) {
 		delete(c.tools, b.Call)
 		c.callReturned(step, b.Call, b.IsError)
 		status := record.Done
-		if b.IsError {
+		if b.IsError || t.ref == "" && isRefusal(m.Output) {
 			status = record.Failed
 		}
-		endItem(step, t.from, t.ref, b.Content.text(), status)
+		switch {
+		case t.ref != "":
+			endItem(step, t.from, t.ref, b.Content.text(), status)
+		case status == record.Failed:
+			endItem(step, t.from, c.startItem(step, t.from, record.ItemTool, t.name), b.Content.text(), status)
+		default:
+			c.checklistWritten(step, t, m.Output)
+		}
+		if asker := c.tasks[t.from.Subagent]; asker.hasSpent() {
+			c.catchUp(step, t.from)
+		}
 		if t.from == mainAgent && !c.run.wasInterrupted() {
 			c.news = nil // it goes to the model along with this result
 		}
@@ -211,8 +259,12 @@ func (c *codec) forgetItems(from provider.Speaker) {
 // abandonTools closes the calls that will never have a result.
 func (c *codec) abandonTools(step *provider.Step, match func(provider.Speaker) bool) {
 	for _, id := range slices.Sorted(maps.Keys(c.tools)) {
-		if t := c.tools[id]; match(t.from) {
-			delete(c.tools, id)
+		t := c.tools[id]
+		if !match(t.from) {
+			continue
+		}
+		delete(c.tools, id)
+		if t.ref != "" {
 			endItem(step, t.from, t.ref, "", record.Interrupted)
 		}
 	}

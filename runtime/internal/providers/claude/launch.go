@@ -4,6 +4,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -11,7 +12,19 @@ import (
 const askingMode = "default"
 
 // Profile is Claude Code's.
-var Profile = profile.Profile{Launch: launch, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs}
+var Profile = profile.Profile{
+	Launch: launch, Codec: codecAt, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs,
+	Conversations: conversations, Terminal: terminalArguments,
+	Efforts: []string{"low", "medium", "high", "xhigh", "max"},
+	Features: []record.Feature{
+		record.FeatureEffort, record.FeatureImages, record.FeaturePDFs, record.FeatureModels,
+		record.FeatureCompact, record.FeatureCost, record.FeatureImport, record.FeatureHandoff,
+	},
+}
+
+func codecAt(at profile.Place, open provider.Open) provider.Codec {
+	return newCodec(savedChecklist(at, open.Conversation))
+}
 
 func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {
 	if err := checkDenyRules(at); err != nil {
@@ -55,9 +68,7 @@ func arguments(open provider.Open) []string {
 	if open.Tools.URL != "" {
 		args = append(args, "--allowedTools="+mcpPrefix+provider.ToolServer)
 	}
-	if open.Model != "" {
-		args = append(args, "--model="+open.Model)
-	}
+	args = append(args, modelArguments(open.Model, open.Effort)...)
 	switch {
 	case isFork(open):
 		args = append(args, "--session-id="+conversation(open),
@@ -66,6 +77,16 @@ func arguments(open provider.Open) []string {
 		args = append(args, "--session-id="+conversation(open))
 	case isConversationID(open.Conversation): // the codec refuses any other
 		args = append(args, "--resume="+open.Conversation)
+	}
+	return args
+}
+
+func modelArguments(model, effort string) (args []string) {
+	if model != "" {
+		args = append(args, "--model="+model)
+	}
+	if effort != "" {
+		args = append(args, "--effort="+effort)
 	}
 	return args
 }

@@ -7,6 +7,7 @@ type account struct {
 	Provider     string `json:"apiProvider"`
 	TokenSource  string `json:"tokenSource"`
 	APIKeySource string `json:"apiKeySource"`
+	Subscription string `json:"subscriptionType"`
 }
 
 // CheckLogin goes by the handshake. A cloud's credentials are not Claude's to know.

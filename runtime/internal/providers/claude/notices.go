@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 func notice(step *provider.Step, from provider.Speaker, format string, args ...any) {
@@ -57,8 +58,19 @@ func (c *codec) informed(step *provider.Step, m information) {
 	}
 }
 
-func compacted(step *provider.Step, m origin) {
+type compaction struct {
+	origin
+	Sizes struct {
+		After int64 `json:"post_tokens"`
+	} `json:"compact_metadata"`
+}
+
+func (c *codec) compactionEnded(step *provider.Step, m compaction) {
 	notice(step, m.speaker(), "Claude has compacted its context.")
+	if m.speaker() == mainAgent {
+		c.compacted = true
+		c.fill(step, record.Context{Used: m.Sizes.After})
+	}
 }
 
 type server struct {

@@ -17,8 +17,14 @@ type result struct {
 	Text           string   `json:"result"`
 	Errors         []string `json:"errors"`
 	StartupFailure string   `json:"startup_failure_reason"`
-	Usage          tokens   `json:"usage"`
+	APIStatus      int      `json:"api_error_status"`
+
+	Cost   float64               `json:"total_cost_usd"`
+	Models map[string]modelUsage `json:"modelUsage"`
 }
+
+// tooManyRequests is the HTTP status of a rate limit.
+const tooManyRequests = 429
 
 // cutShort words the reasons for which Claude leaves a turn unfinished, and reports no error.
 var cutShort = map[string]string{
@@ -40,7 +46,7 @@ func (r result) outcome() provider.TurnEnded {
 	case strings.HasPrefix(r.Reason, "aborted"):
 		return provider.TurnEnded{Status: record.Interrupted}
 	case r.IsError:
-		return provider.TurnEnded{Status: record.Failed, Error: r.problem()}
+		return provider.TurnEnded{Status: record.Failed, Error: r.problem(), RateLimited: r.APIStatus == tooManyRequests}
 	case r.Reason != "" && r.Reason != "completed":
 		return provider.TurnEnded{Status: record.Failed, Error: "Claude did not finish: " + cmp.Or(cutShort[r.Reason], r.Reason)}
 	}

@@ -25,6 +25,7 @@ type settings struct {
 			Ask []string `json:"ask"`
 		} `json:"permissions"`
 	} `json:"effective"`
+	Applied applied `json:"applied"`
 	// Errors has the mistakes for which Claude ignores a whole file.
 	Errors []struct {
 		File    string `json:"file"`

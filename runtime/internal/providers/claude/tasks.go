@@ -25,11 +25,18 @@ type task struct {
 	isAgent    bool
 	background bool
 	ambient    bool // it is Claude's own housekeeping
+	ofCommand  bool // no call started it, or the one that it works for
 	stopped    bool // by Reeve
 	probed     bool // the next list of tasks answers a Probe
+
+	messageID string // an agent's latest
+	message   tokens
 }
 
 func (t *task) speaker() provider.Speaker { return provider.Speaker{Subagent: t.id} }
+
+// hasSpent says that it is an agent which has called the model. The stream has only a part of what that cost.
+func (t *task) hasSpent() bool { return t != nil && t.message != tokens{} }
 
 // isJob says that it is a shell, a monitor or the like, which no call waits for.
 func (t *task) isJob() bool { return !t.isAgent && t.background && !t.ambient }
@@ -61,6 +68,10 @@ func (c *codec) taskStarted(step *provider.Step, m taskStart) {
 		t.run = c.run
 	} else if t.owner != t.speaker() {
 		t.parent = t.owner.Subagent
+	}
+	t.ofCommand = m.Call == ""
+	if parent := c.tasks[cmp.Or(m.Parent, t.parent)]; parent != nil {
+		t.ofCommand = parent.ofCommand
 	}
 	if parent := c.tasks[t.parent]; parent != nil {
 		t.run = parent.run
@@ -142,6 +153,11 @@ func (c *codec) taskEnded(step *provider.Step, m taskEnd) {
 		c.setBusy(step, true)
 	}
 	c.endTask(step, t, ended)
+	if t.hasSpent() && t.run == c.run { // by the reply, it can no longer speak for itself
+		c.catchUp(step, mainAgent)
+	} else if t.hasSpent() {
+		c.catchUp(step, t.speaker())
+	}
 }
 
 func (c *codec) endTask(step *provider.Step, t *task, ended provider.SubagentEnded) {

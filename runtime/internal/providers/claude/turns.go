@@ -12,14 +12,15 @@ import (
 // joins the turn at its next tool result, or else begins another. Either way it is
 // taken within the run, so a steer is never lost, and only an interrupt takes one back.
 type run struct {
-	id          string // empty if Claude began it
-	waiting     []message
-	meter       meter
-	outcome     provider.TurnEnded // as things stand
-	refusal     string             // why the prompt was not taken, however a turn of Claude's own goes
-	lastSaid    string             // the uuid of the model's latest message
-	interrupted bool
-	ended       bool
+	id             string // empty if Claude began it
+	waiting        []message
+	unreported     record.Usage       // what a turn's end has added
+	hasAttachments bool               // that the model has yet to be sent
+	outcome        provider.TurnEnded // as things stand
+	refusal        string             // why the prompt was not taken, however a turn of Claude's own goes
+	lastSaid       string             // the uuid of the model's latest message
+	interrupted    bool
+	ended          bool
 }
 
 // message is a prompt or a steer that Claude has not yet taken.
@@ -35,29 +36,6 @@ func (r *run) wasInterrupted() bool { return r != nil && r.interrupted }
 
 // is relies on the session, which passes on commands for the latest run alone.
 func (r *run) is(id string) bool { return r != nil && (r.id == id || r.id == "") }
-
-func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
-	if !c.run.isOpen() { // else it takes over a turn that Claude began
-		c.run = &run{}
-	}
-	c.run.id = prompt.Run
-	c.send(step, message{uuid: derivedID(c.open, prompt.Run), literal: prompt.Literal}, prompt.Text)
-}
-
-func (c *codec) steer(step *provider.Step, steer provider.Steer) {
-	if c.run.is(steer.Run) && !c.run.ended && !c.run.interrupted {
-		c.send(step, message{uuid: derivedID(c.open, steer.Item), item: steer.Item}, steer.Text)
-	}
-}
-
-func (c *codec) send(step *provider.Step, m message, text string) {
-	c.run.waiting = append(c.run.waiting, m)
-	line := object{"type": "user", "uuid": m.uuid, "message": object{"role": "user", "content": text}}
-	if m.literal {
-		line["client_composed"] = true // Claude then runs no slash command, and reads no @file
-	}
-	write(step, line)
-}
 
 // interrupt takes back our messages one by one, since they would outlive it. Its
 // own cancel_queued would also throw away what other runs' subagents have reported.
@@ -112,10 +90,12 @@ func (c *codec) messageMoved(step *provider.Step, m lifecycle) {
 type turnStart struct {
 	Servers []server `json:"mcp_servers"`
 	Prompts []string `json:"user_message_uuids"`
+	Model   string   `json:"model"`
 }
 
 func (c *codec) turnStarted(step *provider.Step, m turnStart) {
 	c.inTurn = true
+	c.meter.model = cmp.Or(m.Model, c.meter.model)
 	if len(m.Prompts) == 0 {
 		provoked := c.takeNews()
 		// A resume can bring an empty turn before the first prompt. That one is a run only if it speaks.
@@ -140,6 +120,7 @@ func (c *codec) turnEnded(step *provider.Step, m result) {
 	c.inTurn = false
 	c.promptBlocked = false
 	c.commandError = ""
+	c.compacted = false
 	if !c.ready && m.IsError {
 		c.startFailed(step, m)
 	}
@@ -147,17 +128,25 @@ func (c *codec) turnEnded(step *provider.Step, m result) {
 		c.conversation = m.Conversation
 		step.Emit(mainAgent, provider.Switched{Conversation: c.conversation})
 	}
-	r := c.run
-	if !r.isOpen() {
+	if !c.ready {
 		return
 	}
-	c.count(step, (*meter).endTurn, m.Usage)
+	added := c.reconcile(step, totals{Cost: m.Cost, Models: m.Models})
+	r := c.run
+	if !r.isOpen() {
+		spend(step, mainAgent, added)
+		return
+	}
+	r.unreported = added
+	r.hasAttachments = r.hasAttachments && m.Reason == ""
 	r.outcome = m.outcome()
 	c.endRunIfOver(step)
 	if r.ended {
 		return
 	}
 	// The run goes on, so nothing else will close what this turn has left open.
+	spend(step, mainAgent, r.unreported)
+	r.unreported = record.Usage{}
 	c.endSpeech(step, record.Interrupted)
 	c.abandonTools(step, func(from provider.Speaker) bool { return from == mainAgent })
 	for _, ref := range c.requests.Refs(func(r request) bool { return r.from == mainAgent }) {
@@ -180,9 +169,13 @@ func (c *codec) endRunIfOver(step *provider.Step) {
 		r.outcome = provider.TurnEnded{Status: record.Failed, Error: r.refusal}
 	}
 	r.outcome.Status = cmp.Or(r.outcome.Status, record.Completed)
+	if r.outcome.Status == record.Completed && r.hasAttachments {
+		r.outcome = provider.TurnEnded{Status: record.Failed, Error: "Claude ran the command, and gave the model none of the attachments: send them with a prompt"}
+	}
 	if r.outcome.Status == record.Completed { // any other may have results or steers after that message
 		r.outcome.Position = r.lastSaid
 	}
+	r.outcome.Spent = r.unreported
 	c.forgetItems(mainAgent)
 	step.Emit(mainAgent, r.outcome)
 }

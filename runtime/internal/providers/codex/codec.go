@@ -7,6 +7,7 @@ package codex
 
 import (
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
@@ -25,11 +26,15 @@ type codec struct {
 	root     string // the conversation's thread
 	confined bool   // by Reeve
 	sandbox  object // parameters of each turn; nil keeps the thread's
+	// These are the root thread's. For an inquiry, the model is that of the user's configuration.
+	model, effort, mode string
 
 	run     *run             // the latest, which may have ended
 	active  map[string]*turn // by thread
 	history history
 	tokens  int64 // the root thread's count so far
+	filled  record.Context
+	limit   nearestLimit
 
 	subagents []*subagent          // those that work, and the latest that have ended
 	strangers map[string]*stranger // by thread
@@ -76,7 +81,7 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 
 func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) error {
 	switch params := notification.Params; notification.Method {
-	case "item/agentMessage/delta", "item/plan/delta", "item/commandExecution/outputDelta",
+	case "item/agentMessage/delta", "item/commandExecution/outputDelta",
 		"item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
 		return wire.Handle(step, params, c.delta)
 	case "item/started":
@@ -93,6 +98,8 @@ func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) 
 		return wire.Handle(step, params, c.planUpdated)
 	case "thread/tokenUsage/updated":
 		return wire.Handle(step, params, c.used)
+	case "account/rateLimits/updated":
+		return wire.Handle(step, params, c.limitsUpdated)
 	case "rawResponse/completed":
 		return wire.Handle(step, params, c.responded)
 	case "hook/completed":

@@ -9,10 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-const (
-	paragraph = "\n\n"
-	checklist = "checklist" // a type of item that only this codec makes
-)
+const paragraph = "\n\n"
 
 // item has the fields of every type of item that is shown.
 type item struct {
@@ -70,7 +67,9 @@ func (i *item) kind() record.ItemKind {
 	switch i.Type {
 	case "userMessage", "hookPrompt", "functionCallOutput":
 		return ""
-	case "agentMessage", "plan":
+	case "plan":
+		return "" // it is shown as a plan, once it is whole
+	case "agentMessage":
 		return record.ItemMessage
 	case "reasoning":
 		return record.ItemReasoning
@@ -84,7 +83,7 @@ func (i *item) kind() record.ItemKind {
 
 func (i *item) title() string {
 	switch i.Type {
-	case "agentMessage", "plan", "reasoning":
+	case "agentMessage", "reasoning":
 		return ""
 	case "commandExecution":
 		return i.script()

@@ -45,6 +45,11 @@ type threadResult struct {
 	Thread struct {
 		ID string `json:"id"`
 	} `json:"thread"`
+	Model         string `json:"model"`
+	Effort        string `json:"reasoningEffort"`
+	Collaboration struct {
+		Mode string `json:"mode"`
+	} `json:"collaborationMode"`
 	ApprovalPolicy any `json:"approvalPolicy"` // a name or an object
 	Sandbox        struct {
 		Type    string `json:"type"`
@@ -80,6 +85,9 @@ func (c *codec) readConfig(step *provider.Step, h *handshake) {
 			broken(step, "could not read its configuration: %v", err)
 		case folder != "" && c.machine.trust.forbids():
 			broken(step, "would load %s, which this thread does not trust", folder)
+		case h.Inquiry:
+			c.model = h.user.Model
+			step.Emit(latest, provider.Ready{})
 		case h.Conversation != "":
 			c.trustHooks(step, h, c.resume)
 		case h.Fork.Conversation != "":
@@ -214,9 +222,16 @@ func (c *codec) opened(step *provider.Step, h *handshake, result threadResult) {
 	default:
 		c.root = result.Thread.ID
 		c.sandbox = c.turnSandbox(h, result.Sandbox.Type)
-		capabilities := provider.Capabilities{Resume: true, Steer: true, StopSubagent: true, Probe: true, Forked: h.forked}
-		step.Emit(latest, provider.Ready{Conversation: c.root, Capabilities: capabilities})
+		c.model = result.Model
+		c.effort = result.Effort
+		c.mode = cmp.Or(result.Collaboration.Mode, defaultMode)
+		c.chooseEffort(step, h)
 	}
+}
+
+func (c *codec) becomeReady(step *provider.Step, h *handshake) {
+	capabilities := provider.Capabilities{Resume: true, Steer: true, StopSubagent: true, Probe: true, Forked: h.forked}
+	step.Emit(latest, provider.Ready{Conversation: c.root, Capabilities: capabilities})
 }
 
 func broken(step *provider.Step, format string, args ...any) {

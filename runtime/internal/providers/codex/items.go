@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,6 +136,9 @@ func (c *codec) patchUpdated(_ *provider.Step, params patchParams) {
 
 func (c *codec) itemCompleted(step *provider.Step, params itemParams) {
 	c.collaborate(step, params)
+	if params.Item.Type == "plan" && params.Item.Text != "" {
+		step.Emit(c.speaker(params.origin), provider.Planned{Text: params.Item.Text})
+	}
 	before := c.items[itemKey{params.Thread, params.Item.ID}]
 	t := c.active[params.Thread]
 	if params.Item.kind() == "" || before == nil && (t == nil || t.Turn != params.Turn) {
@@ -213,24 +215,4 @@ func (c *codec) itemsWhere(match func(*openItem) bool) (items []*openItem) {
 	}
 	slices.SortFunc(items, func(a, b *openItem) int { return cmp.Compare(a.ref, b.ref) })
 	return items
-}
-
-type planParams struct {
-	origin
-	Explanation string `json:"explanation"`
-	Plan        []struct {
-		Step   string `json:"step"`
-		Status string `json:"status"`
-	} `json:"plan"`
-}
-
-// planUpdated shows the agent's checklist, which has no item of its own on the wire.
-func (c *codec) planUpdated(step *provider.Step, params planParams) {
-	lines := []string{params.Explanation}
-	for _, entry := range params.Plan {
-		lines = append(lines, fmt.Sprintf("[%s] %s", entry.Status, entry.Step))
-	}
-	o := c.open(itemParams{origin: params.origin, Item: item{Type: checklist}})
-	c.write(step, o, strings.TrimSpace(strings.Join(lines, "\n")))
-	c.endItem(step, o, record.Done)
 }

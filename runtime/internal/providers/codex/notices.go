@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -9,8 +10,9 @@ import (
 )
 
 type turnError struct {
-	Message string `json:"message"`
-	Details string `json:"additionalDetails"`
+	Message string          `json:"message"`
+	Details string          `json:"additionalDetails"`
+	Code    json.RawMessage `json:"codexErrorInfo"`
 }
 
 func (e turnError) String() string {
@@ -63,12 +65,17 @@ func (c *codec) configWarning(step *provider.Step, params configWarningParams) {
 
 type reroutedParams struct {
 	origin
-	From string `json:"fromModel"`
-	To   string `json:"toModel"`
+	From   string `json:"fromModel"`
+	To     string `json:"toModel"`
+	Reason string `json:"reason"`
 }
 
 func (c *codec) rerouted(step *provider.Step, params reroutedParams) {
-	c.notice(step, params.origin, "Codex is using %s in place of %s.", params.To, params.From)
+	reason := "It was asked for " + params.From + "."
+	if params.Reason != "" {
+		reason += " Its reason is " + params.Reason + "."
+	}
+	step.Emit(c.speaker(params.origin), provider.FellBack{Model: params.To, Reason: reason})
 }
 
 type serverStatusParams struct {

@@ -11,7 +11,13 @@ import (
 )
 
 // Profile is Codex's. It needs no LastPrompt: no other process can add to a conversation that one has open.
-var Profile = profile.Profile{Launch: launch, Codec: codecAt, Programs: programs, Inputs: inputs, Own: ownFiles, Needs: needs}
+var Profile = profile.Profile{
+	Launch: launch, Codec: codecAt, Programs: programs, Inputs: inputs, Own: ownFiles, Needs: needs, Terminal: terminalArguments,
+	Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
+	Features: []record.Feature{
+		record.FeatureEffort, record.FeatureImages, record.FeatureModels, record.FeatureCompact, record.FeatureImport, record.FeatureHandoff,
+	},
+}
 
 // machine is what a codec is told of the files around its process.
 type machine struct {

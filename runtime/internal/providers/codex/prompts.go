@@ -1,38 +1,15 @@
 package codex
 
 import (
-	"fmt"
+	"encoding/base64"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
-
-// terminalCommands belong to Codex's terminal interface. Its server would hand one to the model, which may then pretend to have run it.
-var terminalCommands = strings.Fields(`
-	agent agents app approvals approve apps archive btw cd clean clear compact copy debug-config delete diff exit experimental export
-	fast feedback fork goal hooks ide import init keymap logout mcp memories mention model new permissions personality pets plan plugins
-	ps pwd quit raw rc rename resume review rollout settings setup-default-sandbox side skills status statusline stop subagents theme
-	title undo usage vim voice worktree`)
-
-// mention matches what Codex may expand: $name, and a link whose text begins with $ or @.
-var mention = regexp.MustCompile(`\[[$@]|\$[\w:-]+`)
-
-// terminalCommand returns the one that a text begins with, if any.
-func terminalCommand(text string) string {
-	for word := range strings.FieldsSeq(text) {
-		name, slashed := strings.CutPrefix(word, "/")
-		if slashed && slices.Contains(terminalCommands, name) {
-			return word
-		}
-		break
-	}
-	return ""
-}
 
 func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
 	if c.run == nil || c.run.ended {
@@ -41,18 +18,48 @@ func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
 	r := c.run // if Codex has begun a turn by itself, the prompt joins it
 	r.from = provider.Speaker{Run: prompt.Run}
 	r.starting = true
-	switch command := terminalCommand(prompt.Text); {
-	case prompt.Literal && mention.MatchString(prompt.Text):
-		c.startLiteralTurn(step, r, prompt.Text)
-	case prompt.Literal || command == "":
-		c.startTurn(step, r, input(prompt.Text))
-	case strings.TrimSpace(prompt.Text) == "/compact":
+	isUnsupported := func(file record.File) bool { return !file.IsImage() && file.MediaType != record.MediaText }
+	switch name, rest := wire.SlashWord(prompt.Text); {
+	case slices.ContainsFunc(prompt.Attachments, isUnsupported):
+		c.failToStart(step, r, "Codex takes only images and text as attachments")
+	case prompt.Compact:
+		if prompt.Text != "" {
+			step.Emit(r.from, provider.Notice{Text: "Codex takes no instructions for a compaction, so yours are not used."})
+		}
 		c.compact(step, r)
-	case command == "/compact":
-		c.failToStart(step, r, "Codex's /compact takes no instructions: send it alone")
+	case prompt.Literal: // only a person ends plan mode
+		c.sendPrompt(step, r, prompt, c.mode)
+	case name == "":
+		c.sendPrompt(step, r, prompt, defaultMode)
 	default:
-		c.failToStart(step, r, fmt.Sprintf("%s works only in Codex's own terminal: say what you want in words", command))
+		c.command(step, r, prompt, name, rest)
 	}
+}
+
+// sendPrompt first asks for the skills, if text that must be literal may mention one.
+func (c *codec) sendPrompt(step *provider.Step, r *run, prompt provider.Prompt, mode string) {
+	mayMention := func(file record.File) bool { return !file.IsImage() && mention.MatchString(wire.TextOf(file)) }
+	start := func(step *provider.Step, known skills) { c.startTurn(step, r, inputOf(prompt, known), mode) }
+	if prompt.Literal && mention.MatchString(prompt.Text) || slices.ContainsFunc(prompt.Attachments, mayMention) {
+		c.listSkills(step, start)
+	} else {
+		start(step, skills{})
+	}
+}
+
+func inputOf(prompt provider.Prompt, known skills) []object {
+	parts := input(prompt.Text)
+	if prompt.Literal {
+		parts = known.literal(prompt.Text)
+	}
+	for _, file := range prompt.Attachments {
+		if file.IsImage() {
+			parts = append(parts, object{"type": "image", "url": "data:" + file.MediaType + ";base64," + base64.StdEncoding.EncodeToString(file.Data)})
+		} else {
+			parts = append(parts, known.literal(wire.TextOf(file))...)
+		}
+	}
+	return parts
 }
 
 func input(texts ...string) (parts []object) {
@@ -68,64 +75,23 @@ func (c *codec) failToStart(step *provider.Step, r *run, reason string) {
 	c.endRun(step, provider.TurnEnded{Status: record.Failed, Error: reason})
 }
 
-func (c *codec) startTurn(step *provider.Step, r *run, parts []object) {
+func (c *codec) startTurn(step *provider.Step, r *run, parts []object, mode string) {
 	params := object{"threadId": c.root, "input": parts, "additionalContext": c.context()}
 	maps.Copy(params, c.sandbox)
+	if mode != c.mode {
+		params["collaborationMode"] = c.collaboration(mode)
+	}
 	jsonrpc.Call(&c.peer, step, "turn/start", params, func(step *provider.Step, result turnParams, err error) {
 		if err != nil {
 			c.failToStart(step, r, err.Error())
 			return
 		}
+		c.mode = mode
 		r.starting = false
 		r.last = result.Turn.ID
 		t := c.remember(result.Turn.ID, r)
 		if t.ending != nil {
 			c.endRun(step, *t.ending)
 		}
-	})
-}
-
-// compact begins a turn that the reply does not name. It is the next one that Codex speaks of.
-func (c *codec) compact(step *provider.Step, r *run) {
-	r.compacting = true
-	jsonrpc.Call(&c.peer, step, "thread/compact/start", object{"threadId": c.root}, func(step *provider.Step, _ struct{}, err error) {
-		if err != nil && r == c.run {
-			c.failToStart(step, r, err.Error())
-		}
-	})
-}
-
-type skillsResult struct {
-	Data []struct {
-		Skills []struct {
-			Name string `json:"name"`
-		} `json:"skills"`
-	} `json:"data"`
-}
-
-// startLiteralTurn parts the text within each mention. Codex looks for them in one part at a time, and the model gets every character.
-func (c *codec) startLiteralTurn(step *provider.Step, r *run, text string) {
-	jsonrpc.Call(&c.peer, step, "skills/list", object{"cwds": []string{c.cwd}}, func(step *provider.Step, result skillsResult, err error) {
-		skills := map[string]bool{}
-		for _, dir := range result.Data {
-			for _, skill := range dir.Skills {
-				skills[skill.Name] = true
-			}
-		}
-		var parts []string
-		start := 0
-		for _, span := range mention.FindAllStringIndex(text, -1) {
-			name, isBare := strings.CutPrefix(text[span[0]:span[1]], "$")
-			if isBare && !skills[name] && err == nil {
-				continue
-			}
-			cut := span[1]
-			if isBare {
-				cut -= len(name)
-			}
-			parts = append(parts, text[start:cut])
-			start = cut
-		}
-		c.startTurn(step, r, input(append(parts, text[start:])...))
 	})
 }

@@ -14,8 +14,10 @@ const (
 	maxAncestors = 32
 )
 
-// settings is what the user's configuration says of the sandbox.
+// settings is what the user's configuration says of the model and the sandbox.
 type settings struct {
+	Model              string                 `json:"model"`
+	Effort             string                 `json:"model_reasoning_effort"`
 	SandboxMode        string                 `json:"sandbox_mode"`
 	DefaultPermissions string                 `json:"default_permissions"`
 	Profiles           map[string]permissions `json:"permissions"`

@@ -4,11 +4,13 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // steer does not take a command, which is thereby queued as a run of its own.
 func (c *codec) steer(step *provider.Step, steer provider.Steer) {
-	if c.isLatest(steer.Run) && !c.run.ended && terminalCommand(steer.Text) == "" {
+	command, _ := wire.SlashWord(steer.Text)
+	if c.isLatest(steer.Run) && !c.run.ended && command == "" {
 		c.run.unsent = append(c.run.unsent, steer)
 		c.sendSteers(step)
 	}

@@ -20,6 +20,8 @@ type subagent struct {
 	title  string
 	giver  origin // the turn that last gave it work
 	run    *run   // that its work stems from; nil if that is not known
+	turn   *turn  // its latest
+	tokens int64  // its thread's count so far
 
 	working      bool // announced, and not ended
 	stopped      bool
@@ -113,7 +115,8 @@ func (c *codec) subagentTurnStarted(step *provider.Step, params turnParams) {
 		}
 		c.announceSubagent(step, s)
 	}
-	c.active[s.thread] = &turn{origin: origin{Thread: s.thread, Turn: params.Turn.ID}}
+	s.turn = &turn{origin: origin{Thread: s.thread, Turn: params.Turn.ID}}
+	c.active[s.thread] = s.turn
 	c.interruptSubagent(step, s)
 }
 

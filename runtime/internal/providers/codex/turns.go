@@ -22,7 +22,6 @@ type run struct {
 	stopped    bool
 	unsent     []provider.Steer
 	steers     []string // the items of those sent and not yet taken
-	usage      usage
 }
 
 // turn is one of Codex's, on any thread.
@@ -32,6 +31,7 @@ type turn struct {
 	interrupted bool
 	cutBy       string // what a hook said, unless the model went on
 	ending      *provider.TurnEnded
+	usage       usage
 }
 
 // history holds the root thread's latest turns, oldest first.
@@ -87,7 +87,7 @@ func (p turnParams) ending(t *turn) provider.TurnEnded {
 	case status == "interrupted":
 		return provider.TurnEnded{Status: record.Interrupted}
 	}
-	return provider.TurnEnded{Status: record.Failed, Error: cmp.Or(p.Turn.Error.String(), "the turn failed")}
+	return provider.TurnEnded{Status: record.Failed, Error: cmp.Or(p.Turn.Error.String(), "the turn failed"), RateLimited: p.Turn.Error.isRateLimit()}
 }
 
 func (c *codec) turnStarted(step *provider.Step, params turnParams) {
@@ -120,6 +120,9 @@ func (c *codec) turnCompleted(step *provider.Step, params turnParams) {
 	ending := params.ending(t)
 	ending.Position = t.Turn
 	t.ending = &ending
+	if ending.RateLimited {
+		c.refusedByLimit(step)
+	}
 	if t.run.stopped {
 		c.endCommands(step, c.root)
 	} else {
