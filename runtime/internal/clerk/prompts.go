@@ -20,7 +20,7 @@ func (c *Clerk) Send(thread record.Thread, send record.Send, cmd command.Command
 	if len(send.Attachments) > 0 {
 		provider, err := c.Catalog.Find(thread.Provider)
 		if err == nil {
-			err = describeAll(send.Attachments, provider)
+			err = DescribeAll(send.Attachments, provider)
 		}
 		if err != nil {
 			return command.Reply{}, err
@@ -40,7 +40,8 @@ func (c *Clerk) Compact(thread record.Thread, compact record.Compact, cmd comman
 	return c.Submit(thread, cmd)
 }
 
-func describeAll(files []record.File, provider providers.Provider) error {
+// DescribeAll gives attachments their media types and sizes, and refuses those that the provider cannot be sent.
+func DescribeAll(files []record.File, provider providers.Provider) error {
 	if len(files) > record.MaxAttachments {
 		return record.TooLarge.Errorf("a prompt can have %d attachments, and this has %d", record.MaxAttachments, len(files))
 	}
