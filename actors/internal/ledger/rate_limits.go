@@ -70,7 +70,7 @@ func (tx *tx) cancelRetry(cause record.Cause) {
 	}
 }
 
-// followAutoResume is for a person's change of that setting. A run that is under way, or due, will show whether the limit still holds.
+// followAutoResume is for when a person sets that. A run that is under way, or due, will show whether the limit still holds.
 func (tx *tx) followAutoResume() {
 	t := tx.thread
 	s := t.openSession()

@@ -29,16 +29,15 @@ func (tx *tx) update(u record.UpdateThread) error {
 	}
 	// Only the act stops things: a person may have begun work beneath a thread since it was archived.
 	archives := u.Archived != nil && *u.Archived && !t.Archived
-	changesAutoResume := set(&t.AutoResume, u.AutoResume)
 	changes := []bool{
 		set(&t.Mode, u.Mode), set(&t.Model, u.Model), set(&t.Effort, u.Effort), set(&t.Title, u.Title),
-		set(&t.MaxTokens, u.MaxTokens), set(&t.MaxCost, u.MaxCost), changesAutoResume,
+		set(&t.MaxTokens, u.MaxTokens), set(&t.MaxCost, u.MaxCost), set(&t.AutoResume, u.AutoResume),
 		set(&t.Settled, u.Settled), set(&t.SnoozedUntil, u.SnoozedUntil), set(&t.Archived, u.Archived),
 	}
 	if slices.Contains(changes, true) {
 		tx.touch(&t.Thread)
 	}
-	if changesAutoResume {
+	if u.AutoResume != nil { // even unchanged, it brings back a retry that was stopped
 		tx.followAutoResume()
 	}
 	if t.Settled || archives {
