@@ -21,37 +21,46 @@ var (
 
 func (c *cli) approveCommand() *cobra.Command {
 	var session, always bool
-	cmd := c.onRecord(&cobra.Command{
-		Use:   "approve REQUEST",
-		Short: "Allow what a request asks",
-		Long: `Allow what a request asks. 'reeve show' says beforehand what --session would cover, and which
-rules --always would add. --always prints those rules first, and on a terminal asks you to confirm.`,
-		Example: "  reeve approve req_4kq\n  reeve approve 4kq --session\n  reeve approve 4kq --always",
-	}, aRequest, func(ctx context.Context, args []string) error {
+	cmd := c.onRecords(&cobra.Command{
+		Use:   "approve REQUEST...",
+		Short: "Allow what requests ask",
+		Long: `Allow what each request asks. 'reeve show' says beforehand what --session would cover, and which
+rules --always would add. --always prints those rules first, and on a terminal asks you to confirm.` + severalHelp,
+		Example: "  reeve approve req_4kq req_9fe\n  reeve approve 4kq --session\n  reeve approve 4kq --always",
+	}, aRequest, func(ctx context.Context, ids []string) error {
 		if session && always {
 			return usagef("give --session or --always, not both")
 		}
-		r, err := c.request(ctx, args[0])
-		switch {
-		case err != nil:
-			return err
-		case r.IsClosed(): // the daemon's refusal says how it closed
-		case len(fieldsOf(r)) > 0:
-			return fmt.Errorf("this request asks for an answer, not an approval: use %s", howToAnswer(r))
-		case always:
-			return c.approveAlways(ctx, r)
-		case session:
-			showCovers(c.besideRecords(), r)
-			return c.answer(ctx, r.ID, record.Verdict{Decision: record.AllowSession})
-		}
-		return c.answer(ctx, r.ID, record.Verdict{Decision: record.Allow})
+		return c.forEach(ctx, ids, func(id string) (result, error) { return c.approve(ctx, id, session, always) })
 	})
 	cmd.Flags().BoolVar(&session, "session", false, "allow the same again without asking, until the session closes")
 	cmd.Flags().BoolVar(&always, "always", false, "also add the rules that are proposed, which allow the like for good")
 	return cmd
 }
 
-func (c *cli) approveAlways(ctx context.Context, r record.Request) error {
+func (c *cli) approve(ctx context.Context, id string, session, always bool) (result, error) {
+	r, err := c.request(ctx, id)
+	verdict := record.Verdict{Decision: record.Allow}
+	switch {
+	case err != nil:
+	case r.IsClosed(): // the daemon's refusal says how it closed
+	case len(fieldsOf(r)) > 0:
+		err = fmt.Errorf("this request asks for an answer, not an approval: use %s", howToAnswer(r))
+	case always:
+		err = c.proposeRules(ctx, r)
+		verdict.Always = true
+	case session:
+		showCovers(c.besideRecords(), r)
+		verdict.Decision = record.AllowSession
+	}
+	if err != nil {
+		return result{}, err
+	}
+	return c.answer(ctx, id, verdict)
+}
+
+// proposeRules shows those that a request would add, and refuses unless they can be added and are wanted.
+func (c *cli) proposeRules(ctx context.Context, r record.Request) error {
 	if len(r.Proposed) == 0 {
 		return errNoProposal
 	}
@@ -62,13 +71,10 @@ func (c *cli) approveAlways(ctx context.Context, r record.Request) error {
 		return record.Forbidden.Errorf("the token %s has the scope %s, and adding a rule needs admin", token.Name, token.Scope)
 	case hasPerson():
 		showProposal(c.err, r)
-		if err := c.confirm(ctx, "Allow always?"); err != nil {
-			return err
-		}
-	default:
-		showProposal(c.besideRecords(), r)
+		return c.confirm(ctx, "Allow always?", errNotConfirmed)
 	}
-	return c.answer(ctx, r.ID, record.Verdict{Decision: record.Allow, Always: true})
+	showProposal(c.besideRecords(), r)
+	return nil
 }
 
 // besideRecords is where a command's own words go, so that they are never mixed with JSON.
@@ -83,7 +89,7 @@ func (c *cli) besideRecords() *term.Console {
 func hasPerson() bool { return term.IsTerminal(os.Stdin) && term.IsTerminal(os.Stderr) }
 
 // confirm takes anything but a yes for a no.
-func (c *cli) confirm(ctx context.Context, question string) error {
+func (c *cli) confirm(ctx context.Context, question string, no error) error {
 	keyboard := term.NewKeyboard(os.Stdin)
 	keyboard.Expect()
 	c.err.Print("  " + c.err.Paint(term.Bold, question) + " " + c.err.Paint(term.Dim, "[y]es, [n]o") + " › ")
@@ -92,11 +98,11 @@ func (c *cli) confirm(ctx context.Context, question string) error {
 		return errInterrupted
 	case typed := <-keyboard.Lines():
 		if typed.Ended {
-			return errNotConfirmed
+			return no
 		}
 		c.err.LineEntered()
 		if word := strings.ToLower(typed.Line); word != "y" && word != "yes" {
-			return errNotConfirmed
+			return no
 		}
 		return nil
 	}

@@ -52,14 +52,11 @@ type followed struct {
 func (c *cli) attend(ctx context.Context, thread string, send record.Send, flags sendFlags) error {
 	a := c.newAttendance(flags).add(thread)
 	a.send = send
-	if err := a.stay(ctx); err != nil {
-		return err
-	}
-	if err := a.conclude(ctx); err != nil {
+	if err := a.seeThrough(ctx); err != nil {
 		return err
 	}
 	if t := a.view.Get(thread).(record.Thread); t.Worktree.Path != "" && a.hasChangedFiles() {
-		c.hint(fmt.Sprintf("'reeve diff %[1]s' shows its work, and 'reeve merge %[1]s' lands it.", thread))
+		c.hint(fmt.Sprintf("'reeve diff %[1]s' shows its work, and 'reeve merge %[1]s' lands it.", handleOf(t)))
 	}
 	return nil
 }

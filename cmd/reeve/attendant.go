@@ -22,6 +22,7 @@ type attendant struct {
 	deferred []string // questions that block nothing, until no run is left that they could hold up
 	answered string   // the last request, whose outcome is shown before the next is asked
 	handled  map[string]bool
+	awaited  string // the last retry that it has said it waits for
 
 	hasBegun, isFinished bool
 }
@@ -57,7 +58,9 @@ func (a *attendant) take(ctx context.Context, next followed) error {
 	}
 	switch {
 	case a.dialog == nil:
-		return a.timeline.show(ctx, change)
+		err := a.timeline.show(ctx, change)
+		a.announceRetry()
+		return err
 	case a.asking != a || a.view.Live() && isLive(a.view.Get(a.dialog.request.ID)):
 		// Output waits while a request is shown, so that an agent cannot push it off the screen.
 		return nil
@@ -79,11 +82,12 @@ func (a *attendant) begin(snapshot record.State) (err error) {
 			return err
 		}
 		a.run = run.ID
+		a.exit.record = run
 	}
 	a.timeline.skipClosed(snapshot, run.CreatedAt)
 	if a.timeline.label == "" {
 		t := a.view.Get(a.thread).(record.Thread)
-		a.hint(threadWords(t))
+		a.hint(dotted(t.Name, threadWords(t)))
 		if t.Worktree.Branch != "" {
 			a.hint("Its changes stay in that worktree, on the branch " + t.Worktree.Branch + ".")
 		}
@@ -93,10 +97,30 @@ func (a *attendant) begin(snapshot record.State) (err error) {
 
 // isOver also waits for a question that blocks nothing, if this command is to answer it.
 func (a *attendant) isOver() bool {
+	if _, isPlanned := a.retry(); isPlanned {
+		return false
+	}
 	run, known := a.view.Get(a.run).(record.Run)
 	thread, _ := a.view.Get(a.thread).(record.Thread)
 	answers := a.keyboard != nil || a.flags.onRequest == denyOnRequest
 	return run.HeldBy != "" || known && run.IsClosed() && thread.Status == record.Idle && (thread.PendingRequests == 0 || !answers)
+}
+
+// retry returns the one with which the prompt's work will go on.
+func (a *attendant) retry() (_ record.Run, isPlanned bool) {
+	own, known := a.view.Get(a.run).(record.Run)
+	if thread, _ := a.view.Get(a.thread).(record.Thread); !known || !thread.QueueHeld {
+		return record.Run{}, false
+	}
+	retry, isPlanned := plannedRetry(a.view.State(), a.thread)
+	return retry, isPlanned && goesOnWith(own, retry)
+}
+
+func (a *attendant) announceRetry() {
+	if retry, isPlanned := a.retry(); isPlanned && retry.ID != a.awaited {
+		a.awaited = retry.ID
+		a.hint(a.timeline.label + "It goes on " + atTime(retry.ResumesAt) + ", once the rate limit has reset. Ctrl-C gives that up.")
+	}
 }
 
 func (a *attendant) attendToRequests(ctx context.Context) error {
@@ -194,9 +218,12 @@ func (a *attendant) activity() string {
 	if i := slices.IndexFunc(state.Items, func(i record.Item) bool { return open(i.Header) && i.Title != "" }); i >= 0 {
 		doing = term.Line(state.Items[i].Title)
 	}
+	_, isPlanned := a.retry()
 	switch {
 	case !a.view.Live():
 		doing = "Connecting"
+	case isPlanned && thread.Status == record.Idle:
+		doing = "Waiting for the rate limit to reset"
 	case thread.Status == record.Waiting, thread.PendingRequests > 0 && !running:
 		doing = "Waiting for an answer"
 	case thread.Status == record.Stopping:

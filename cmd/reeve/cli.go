@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,9 +13,6 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
-// maxAmbiguous is how many of the ids that a start could mean are named.
-const maxAmbiguous = 5
-
 // cli is what every command shares.
 type cli struct {
 	out, err *term.Console
@@ -24,7 +20,9 @@ type cli struct {
 	dataDir  string
 	json     bool
 	parsed   bool
-	daemon   *client.Client // once connected
+	daemon   *client.Client    // once connected
+	names    map[string]string // of the threads that the command was given by name, by id
+	exit     exitFacts
 }
 
 type action func(ctx context.Context, args []string) error
@@ -78,6 +76,7 @@ func (c *cli) resolving(kinds []record.Kind, do action) action {
 			if err != nil {
 				return err
 			}
+			c.exit.about(args[0])
 		}
 		return do(ctx, args)
 	}
@@ -108,37 +107,6 @@ func offline(cmd *cobra.Command, do action) *cobra.Command {
 	return cmd
 }
 
-// resolve returns the one id, of one of these kinds, that has this start.
-func (c *cli) resolve(ctx context.Context, kinds []record.Kind, start string) (string, error) {
-	if start == "" {
-		return "", usagef("the id is empty")
-	}
-	var ids, names []string
-	for _, kind := range kinds {
-		found, err := c.daemon.IDs(ctx, kind, start)
-		if err != nil {
-			return "", err
-		}
-		ids = append(ids, found...)
-		names = append(names, kind.Name())
-	}
-	switch {
-	case len(ids) == 1:
-		return ids[0], nil
-	case len(ids) > 1:
-		return "", ambiguous(start, ids)
-	case slices.Equal(kinds, aRun) && record.KindOf(start) == record.KindThread:
-		return "", usagef("%q is a thread's id, and this takes a run's: 'reeve logs THREAD' shows each run with its changes", start)
-	case slices.Equal(kinds, aRequest):
-		return "", record.NotFound.Errorf("no request has an id that starts with %q: 'reeve requests' lists the pending ones", start)
-	}
-	return "", record.NotFound.Errorf("no %s has an id that starts with %q: see 'reeve ls' and 'reeve tree'", oneOf(names), start)
-}
-
-func ambiguous(start string, ids []string) error {
-	return record.Invalid.Errorf("%q could mean %s: give more of the id", start, oneOf(ids[:min(len(ids), maxAmbiguous)]))
-}
-
 func oneOf(words []string) string {
 	last := len(words) - 1
 	if last == 0 {
@@ -167,6 +135,11 @@ func (c *cli) printJSON(value any, indent string) error {
 	c.err.StopSpinning()
 	c.out.Print(term.JSON(encoded.String()))
 	return nil
+}
+
+// complain says what has gone wrong.
+func (c *cli) complain(message string) {
+	c.err.Linef("%s %s", c.err.Paint(term.Red, "reeve:"), term.Prose(message))
 }
 
 // hint tells a person something that a script has no use for.

@@ -31,6 +31,8 @@ func checkComparable(providers []string, create record.CreateThread) error {
 		return usagef("at most %d providers can be compared at once", maxCompared)
 	case create.Model != "":
 		return usagef("--model is for one provider: to compare models, give each a provider of its own in the configuration")
+	case create.Name != "":
+		return usagef("--name is for one thread: name each afterwards, with 'reeve set THREAD --name'")
 	case create.Conversation != "":
 		return usagef("--resume is for one provider, since no other has that conversation")
 	case create.Branch != "":
@@ -91,11 +93,12 @@ func (c *cli) compare(ctx context.Context, threads []record.Thread, send record.
 		runs = append(runs, run)
 	}
 	if flags.detach {
-		return c.report(runs, func() {
+		c.sumUp(runs, func() {
 			for _, thread := range threads {
 				c.out.Linef("%s", thread.ID)
 			}
 		})
+		return nil
 	}
 	at := c.newAttendance(flags)
 	for i, thread := range threads {
@@ -110,9 +113,12 @@ func (c *cli) compare(ctx context.Context, threads []record.Thread, send record.
 	if failure != nil {
 		return cmp.Or(err, failure)
 	}
-	failure = c.report(outcomes, func() { c.tabulateOutcomes(outcomes) })
+	c.sumUp(outcomes, func() { c.tabulateOutcomes(outcomes) })
+	for _, a := range at.attendants {
+		c.markRead(ctx, a.view.Get(a.thread))
+	}
 	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Run.Status != record.Completed }) {
-		return cmp.Or(err, failure, errShown)
+		return cmp.Or(err, errShown)
 	}
 	for _, a := range at.attendants {
 		failure = errors.Join(failure, leftUndone(a.view.State(), a.thread))

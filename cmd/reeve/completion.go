@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -38,29 +39,47 @@ func (c *cli) completeFrom(suggest func(context.Context, func(word, description 
 
 // completeIDs offers the records that are live, or for threads not archived.
 func (c *cli) completeIDs(kinds []record.Kind) cobra.CompletionFunc {
-	return firstArgument(c.completeFrom(func(ctx context.Context, offer func(string, string)) {
-		state, _ := c.snapshot(ctx)
-		for r := range state.All() {
-			if slices.Contains(kinds, record.KindOf(r.Head().ID)) {
-				offer(r.Head().ID, summary(r))
+	return firstArgument(c.completeMoreIDs(kinds))
+}
+
+// completeMoreIDs is for any argument, and leaves out those that are given already.
+func (c *cli) completeMoreIDs(kinds []record.Kind) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, given []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return c.completeFrom(func(ctx context.Context, offer func(string, string)) {
+			state, _ := c.snapshot(ctx)
+			for r := range state.All() {
+				word := completionOf(r, typed)
+				if slices.Contains(kinds, record.KindOf(r.Head().ID)) && !slices.Contains(given, word) && !slices.Contains(given, r.Head().ID) {
+					offer(word, summary(r))
+				}
 			}
-		}
-	}))
+		})(cmd, given, typed)
+	}
+}
+
+// completionOf prefers a thread's name, unless something else is being typed.
+func completionOf(r record.Record, typed string) string {
+	if t, _ := r.(record.Thread); t.Name != "" && strings.HasPrefix(t.Name, typed) {
+		return t.Name
+	}
+	return r.Head().ID
 }
 
 // completeChanged offers the threads that are not archived, and those of their latest runs that changed files.
 func (c *cli) completeChanged(kinds []record.Kind) cobra.CompletionFunc {
-	return firstArgument(c.completeFrom(func(ctx context.Context, offer func(string, string)) {
-		state, _ := c.snapshot(ctx)
-		for _, t := range state.Threads {
-			if slices.Contains(kinds, record.KindThread) {
-				offer(t.ID, summary(t))
+	return firstArgument(func(cmd *cobra.Command, given []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return c.completeFrom(func(ctx context.Context, offer func(string, string)) {
+			state, _ := c.snapshot(ctx)
+			for _, t := range state.Threads {
+				if slices.Contains(kinds, record.KindThread) {
+					offer(completionOf(t, typed), summary(t))
+				}
+				if slices.Contains(kinds, record.KindRun) && (t.Changes.Files > 0 || t.Worktree.Merged != "") {
+					c.offerChangedRuns(ctx, t.ID, offer)
+				}
 			}
-			if slices.Contains(kinds, record.KindRun) && (t.Changes.Files > 0 || t.Worktree.Merged != "") {
-				c.offerChangedRuns(ctx, t.ID, offer)
-			}
-		}
-	}))
+		})(cmd, given, typed)
+	})
 }
 
 func (c *cli) offerChangedRuns(ctx context.Context, thread string, offer func(string, string)) {
@@ -98,12 +117,28 @@ func (c *cli) completeRules(cmd *cobra.Command, named []string, typed string) ([
 }
 
 func (c *cli) completeProviders(cmd *cobra.Command) {
-	completeFlag(cmd, "provider", c.completeFrom(func(ctx context.Context, offer func(string, string)) {
-		providers, _ := c.daemon.Providers(ctx)
-		for _, p := range providers {
-			offer(p.Name, availability(p))
+	completeFlag(cmd, "provider", c.completeFrom(c.offerProviders))
+}
+
+func (c *cli) offerProviders(ctx context.Context, offer func(string, string)) {
+	providers, _ := c.daemon.Providers(ctx)
+	for _, p := range providers {
+		offer(p.Name, availability(p))
+	}
+}
+
+// offerEfforts gives those that are known without starting a provider, and who takes each.
+func (c *cli) offerEfforts(ctx context.Context, offer func(string, string)) {
+	providers, _ := c.daemon.Providers(ctx)
+	takers := map[string][]string{}
+	for _, p := range providers {
+		for _, level := range p.Efforts {
+			takers[level] = append(takers[level], p.Name)
 		}
-	}))
+	}
+	for _, level := range slices.Sorted(maps.Keys(takers)) {
+		offer(level, words(takers[level]))
+	}
 }
 
 func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -11,19 +10,44 @@ import (
 
 // This file is what an attendant says once its thread is idle.
 
-// lastWord returns the run that says how a prompt's work went. If its own did not complete, no later run makes up for it.
+// lastWord returns the run that says how a prompt's work went. If its own did not complete, only a retry makes up for it.
 func lastWord(own record.Run, state record.State) record.Run {
-	if own.Status != record.Completed {
+	if own.Status != record.Completed && !wasRetried(own, state) {
 		return own
 	}
 	return lastToEnd(state.Runs, own.Thread, own.CreatedAt)
+}
+
+// seeThrough stays until the prompt's work is over, and says how that went.
+func (a *attendant) seeThrough(ctx context.Context) error {
+	if err := a.stay(ctx); err != nil {
+		a.noteUnfinished()
+		return err
+	}
+	defer a.markRead(ctx, a.view.Get(a.thread))
+	return a.conclude(ctx)
+}
+
+// noteUnfinished gives the summary the prompt's run as it was left, or with no daemon to ask, as it was last heard of.
+func (a *attendant) noteUnfinished() {
+	if !a.json || a.run == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(a.lastly, stopTimeout)
+	defer cancel()
+	if run, err := a.daemon.Get(ctx, a.run); err == nil {
+		a.exit.record = run
+	} else if run := a.view.Get(a.run); run != nil {
+		a.exit.record = run
+	}
 }
 
 func (a *attendant) conclude(ctx context.Context) error {
 	state := a.view.State()
 	own := a.view.Get(a.run).(record.Run)
 	if own.HeldBy != "" {
-		return errors.Join(a.report(own, func() {}), leftUndone(state, a.thread))
+		a.exit.record = own
+		return leftUndone(state, a.thread)
 	}
 	last := a.withLateChanges(ctx, lastWord(own, state))
 	// On a terminal, the result is the last thing that was streamed.
@@ -43,6 +67,7 @@ func (a *attendant) showOutcome() error {
 	if undone := leftUndone(state, a.thread); undone != nil {
 		return undone
 	}
+	defer a.hint(nextStep(state, last))
 	if last.Status != record.Completed {
 		return errShown
 	}

@@ -36,6 +36,7 @@ task ends, the thread's agent is woken with its result. The prompt "-" is read f
 	})
 	cmd.Flags().StringVarP(&delegate.Provider, "provider", "p", "", "the coding agent's `name` (default: the thread's)")
 	cmd.Flags().StringVar(&delegate.Model, "model", "", "the model's `name` (default: the thread's, or another provider's own)")
+	c.effortFlag(cmd, &delegate.Effort, " (default: the thread's, on the same model)")
 	choiceFlag(cmd, &delegate.Mode, "mode", "the thread's mode, which is the default, or a narrower one", record.Modes()...)
 	cmd.Flags().StringVar(&delegate.Title, "title", "", "the task's title (default: the start of the prompt)")
 	cmd.Flags().StringVar(&delegate.Key, "key", "", "a `name`; repeating it gives the same task")

@@ -41,16 +41,45 @@ func (f choice[T]) Set(word string) error {
 	return nil
 }
 
-// textFlag refuses an empty value, such as an unset variable gives, which would pass for the default.
 func textFlag(cmd *cobra.Command, value *string, name, shorthand, usage string) {
-	cmd.Flags().FuncP(name, shorthand, usage, func(text string) error {
+	cmd.Flags().FuncP(name, shorthand, usage, setText(value))
+	completeFlag(cmd, name, cobra.NoFileCompletions)
+}
+
+// setText refuses an empty value, such as an unset variable gives, which would pass for the default.
+func setText(value *string) func(string) error {
+	return func(text string) error {
 		if strings.TrimSpace(text) == "" {
 			return errors.New("it is empty")
 		}
 		*value = text
 		return record.CheckText("value", text)
+	}
+}
+
+func limitFlag(cmd *cobra.Command, limit *int, byDefault, most int) {
+	*limit = byDefault
+	cmd.Flags().FuncP("limit", "L", fmt.Sprintf("the `number` to list at most (default %d)", byDefault), func(text string) (err error) {
+		*limit, err = strconv.Atoi(text)
+		if err != nil || *limit < 1 || *limit > most {
+			return fmt.Errorf("give a number from 1 to %d", most)
+		}
+		return nil
 	})
-	completeFlag(cmd, name, cobra.NoFileCompletions)
+	completeFlag(cmd, "limit", cobra.NoFileCompletions)
+}
+
+func nameFlag(cmd *cobra.Command, name *string) {
+	cmd.Flags().Func("name", "a `name` for the thread, which stands wherever its id does", func(text string) error {
+		*name = text
+		return record.CheckName(text)
+	})
+	completeFlag(cmd, "name", cobra.NoFileCompletions)
+}
+
+func (c *cli) effortFlag(cmd *cobra.Command, level *string, byDefault string) {
+	cmd.Flags().StringVar(level, "effort", "", "how hard the model reasons: a `level` that 'reeve models' lists"+byDefault)
+	completeFlag(cmd, "effort", c.completeFrom(c.offerEfforts))
 }
 
 func envFlag(cmd *cobra.Command, env *map[string]string) {

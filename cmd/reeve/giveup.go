@@ -76,7 +76,7 @@ func workOf(prompt record.Run, state record.State) map[string]bool {
 		case run.Thread != prompt.Thread || run.ID == prompt.ID:
 		case run.Origin == record.OriginUser && until.IsZero() && run.StartedAt.After(prompt.StartedAt):
 			until = run.StartedAt
-		case run.Origin == record.OriginProvider:
+		case run.Origin == record.OriginProvider, run.Origin == record.OriginRetry:
 			own[run.ID] = during(run.Header)
 		case run.Origin == record.OriginAnswer:
 			own[run.ID] = slices.ContainsFunc(state.Requests, func(r record.Request) bool { return r.AnswerRun == run.ID && during(r.Header) })

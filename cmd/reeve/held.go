@@ -11,29 +11,38 @@ import (
 )
 
 func (c *cli) resumeCommand() *cobra.Command {
-	return c.onRecord(&cobra.Command{
+	var atReset bool
+	cmd := c.onRecord(&cobra.Command{
 		Use:   "resume THREAD",
 		Short: "Start the prompts that are held on a thread",
 		Long: `Start the prompts that are held on a thread, and return at once. When a run fails or is
-cut short, those queued behind it are held, since they may build on it. 'reeve stop' cancels them.`,
-		Example: "  reeve resume thr_7x && reeve wait thr_7x",
+cut short, those queued behind it are held, since they may build on it. 'reeve stop' cancels them.
+
+With --at-reset, a thread that a rate limit has cut short goes on when that resets: first with
+the work that was cut, and then with its queue. That turns on its --auto-resume.`,
+		Example: "  reeve resume thr_7x && reeve wait thr_7x\n  reeve resume thr_7x --at-reset",
 	}, aThread, func(ctx context.Context, args []string) error {
-		before, err := c.daemon.Get(ctx, args[0])
+		before, err := c.fetchThread(ctx, args[0])
 		if err != nil {
 			return err
+		}
+		if atReset {
+			return c.resumeAtReset(ctx, before)
 		}
 		thread, err := c.daemon.Resume(ctx, args[0])
 		if err != nil {
 			return err
 		}
 		return c.report(thread, func() {
-			if offers(before.(record.Thread), record.ActionResume) {
-				c.out.Linef("resumed %s", thread.ID)
+			if offers(before, record.ActionResume) {
+				c.out.Linef("resumed %s", handleOf(thread))
 			} else {
-				c.out.Linef("nothing is held on %s", thread.ID)
+				c.out.Linef("nothing is held on %s", handleOf(thread))
 			}
 		})
 	})
+	cmd.Flags().BoolVar(&atReset, "at-reset", false, "go on when the rate limit resets, and not now")
+	return cmd
 }
 
 var holdWords = map[record.Cause]string{
@@ -41,6 +50,8 @@ var holdWords = map[record.Cause]string{
 	record.CauseTimeout:   "an earlier run ran out of time",
 	record.CauseTurnEnded: "the provider cut an earlier run short",
 	record.CauseStopped:   "a thread above it was stopped",
+	record.CauseBudget:    "its family has reached its budget",
+	record.CauseRateLimit: "the provider's rate limit is reached",
 	record.CauseRestored:  "the store was put back from a backup",
 }
 
@@ -51,9 +62,11 @@ func whyHeld(run record.Run) string {
 
 // leftUndone explains a thread that is idle only because its queue is held, or it could not be woken.
 func leftUndone(state record.State, thread string) error {
+	t := threadIn(state, thread)
+	_, resumes := plannedRetry(state, thread)
 	var held []record.Run
 	for _, run := range state.Runs {
-		if run.Thread == thread && run.HeldBy != "" {
+		if run.Thread == thread && run.HeldBy != "" && (!resumes || run.HeldBy != record.CauseRateLimit) {
 			held = append(held, run)
 		}
 	}
@@ -63,12 +76,22 @@ func leftUndone(state record.State, thread string) error {
 			prompts = fmt.Sprintf("%d prompts are", len(held))
 			them = "them"
 		}
-		return fmt.Errorf("%[1]s held, since %[2]s: 'reeve resume %[3]s' starts %[4]s, and 'reeve stop %[3]s' cancels %[4]s", prompts, whyHeld(held[0]), thread, them)
+		return codeHeld.Errorf("%s held, since %s: %s, and 'reeve stop %s' cancels %s", prompts, whyHeld(held[0]), howToResume(t, held[0], them), handleOf(t), them)
 	}
 	for _, task := range state.Tasks {
 		if task.Thread == thread && task.WakeError != "" {
-			return fmt.Errorf("%s was not woken with the result of %s, which waits for its next run or 'reeve resume': %s", thread, task.ID, task.WakeError)
+			return codeHeld.Errorf("%s was not woken with the result of %s, which waits for its next run or 'reeve resume': %s", handleOf(t), task.ID, task.WakeError)
 		}
 	}
 	return nil
+}
+
+func howToResume(t record.Thread, held record.Run, them string) string {
+	switch {
+	case held.HeldBy == record.CauseBudget:
+		return fmt.Sprintf("once %s has raised that, 'reeve resume %s' starts %s", howToRaise(t), handleOf(t), them)
+	case held.HeldBy == record.CauseRateLimit && canResumeAtReset(t):
+		return fmt.Sprintf("'reeve resume %s --at-reset' goes on when that resets, %s", handleOf(t), atTime(t.RateLimit.ResetsAt))
+	}
+	return fmt.Sprintf("'reeve resume %s' starts %s", handleOf(t), them)
 }

@@ -29,6 +29,7 @@ func (c *cli) logsCommand() *cobra.Command {
 		}
 		// History is read only once the stream is open, so that nothing falls between the two.
 		for event, err := range c.follow(ctx, args[0], forEver) {
+			thread := threadIn(event.Change.State, args[0])
 			switch {
 			case err != nil:
 				return err
@@ -43,6 +44,9 @@ func (c *cli) logsCommand() *cobra.Command {
 			}
 			if err == nil && !event.Change.Empty() {
 				err = show(event.Change)
+			}
+			if err == nil && !c.json {
+				c.markRead(ctx, thread)
 			}
 			if err != nil || !follow || len(event.Change.Deleted) > 0 {
 				return err

@@ -1,9 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
+	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -11,45 +10,78 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
 func (c *cli) lsCommand() *cobra.Command {
-	var all bool
+	var (
+		all, here bool
+		filter    client.ThreadFilter
+	)
 	cmd := c.online(&cobra.Command{
-		Use:     "ls",
-		Short:   "List threads",
-		Example: "  reeve ls\n  reeve ls --all --json",
-	}, func(ctx context.Context, _ []string) error {
-		threads, err := client.Collect(c.daemon.Threads(ctx, client.ThreadFilter{}))
-		if err != nil {
-			return err
+		Use:   "ls",
+		Short: "List threads, and how each stands",
+		Long: `List threads. The status of an idle one is how its last run ended, and ` + unreadMark + ` marks an outcome
+that nobody has read. The cost includes the threads beneath; where no provider has reported
+one, it is the tokens.`,
+		Example: "  reeve ls\n  reeve ls --here --unread\n  reeve ls --all --json",
+	}, func(ctx context.Context, _ []string) (err error) {
+		if here {
+			filter.Here, err = os.Getwd()
+			if err != nil {
+				return err
+			}
 		}
-		total := len(threads)
-		threads = slices.DeleteFunc(byFamily(threads), func(t record.Thread) bool {
-			return !all && t.PendingRequests == 0 && (putAside(t) != "" || t.Parent != "" && t.Status == record.Idle && !t.QueueHeld)
-		})
-		return c.report(threads, func() {
-			if len(threads) > 0 {
-				c.tabulate(threads)
-			}
-			if total == 0 {
-				c.hint("There are no threads yet: 'reeve run' starts one.")
-			} else if hidden := total - len(threads); hidden > 0 {
-				c.hint(strconv.Itoa(hidden) + " settled, snoozed, archived, or delegated and idle: --all shows them.")
-			}
-		})
+		return c.list(ctx, filter, all)
 	})
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "include those that are settled, snoozed, archived, or delegated and idle")
+	cmd.Flags().BoolVar(&here, "here", false, "only those in this repository and its worktrees, or outside any, in this directory")
+	cmd.Flags().BoolVar(&filter.Failed, "failed", false, "only those whose last run failed")
+	cmd.Flags().BoolVar(&filter.Unread, "unread", false, "only those whose outcome nobody has read")
 	return cmd
 }
 
-// byFamily puts each thread's children right after it.
+func (c *cli) list(ctx context.Context, filter client.ThreadFilter, all bool) error {
+	threads, err := client.Collect(c.daemon.Threads(ctx, filter))
+	if err != nil {
+		return err
+	}
+	total := len(threads)
+	threads = slices.DeleteFunc(byFamily(threads), func(t record.Thread) bool { return !all && isOutOfSight(t) })
+	var live record.State
+	if !c.json && slices.ContainsFunc(threads, func(t record.Thread) bool { return t.AutoResume && t.QueueHeld }) {
+		live, err = c.snapshot(ctx) // for their retries
+		if err != nil {
+			return err
+		}
+	}
+	return c.report(threads, func() {
+		if len(threads) > 0 {
+			c.tabulate(threads, live)
+		}
+		switch hidden := total - len(threads); {
+		case total == 0 && filter == client.ThreadFilter{}:
+			c.hint("There are no threads yet: 'reeve run' starts one.")
+		case total == 0:
+			c.hint("No thread matches.")
+		case hidden > 0:
+			c.hint(strconv.Itoa(hidden) + " settled, snoozed, archived, or delegated and idle: --all shows them.")
+		}
+	})
+}
+
+func isOutOfSight(t record.Thread) bool {
+	isDoneForParent := t.Parent != "" && t.Status == record.Idle && !t.QueueHeld && !t.Unread && t.Outside == ""
+	return t.PendingRequests == 0 && (putAside(t) != "" || isDoneForParent)
+}
+
+// byFamily puts each thread's children right after it. One whose parent is not among them stands alone.
 func byFamily(threads []record.Thread) []record.Thread {
 	children, ordered := map[string][]record.Thread{}, threads[:0:0]
-	for _, t := range threads {
-		children[t.Parent] = append(children[t.Parent], t)
+	listed := map[string]string{}
+	for _, t := range threads { // oldest first, and so parents first
+		listed[t.ID] = t.ID
+		children[listed[t.Parent]] = append(children[listed[t.Parent]], t)
 	}
 	var add func(parent string)
 	add = func(parent string) {
@@ -75,50 +107,4 @@ func putAside(t record.Thread) string {
 		return "snoozed " + span(time.Until(t.SnoozedUntil))
 	}
 	return ""
-}
-
-func (c *cli) tabulate(threads []record.Thread) {
-	hasChanges := slices.ContainsFunc(threads, func(t record.Thread) bool { return changesCell(t).Text != "" })
-	var rows [][]term.Cell
-	branches := map[string]string{}
-	for _, t := range threads {
-		if t.Parent != "" {
-			branches[t.ID] = branches[t.Parent] + "↳ "
-		}
-		status := standing(t)
-		if how := putAside(t); how != "" {
-			status.Text = how
-		} else if t.PendingRequests > 0 {
-			status.Text += " (" + strconv.Itoa(t.PendingRequests) + ")"
-		}
-		row := []term.Cell{
-			{Text: t.ID}, status, {Text: t.Provider}, {Text: string(cmp.Or(t.AppliedMode, t.Mode))}, {Text: span(time.Since(t.CreatedAt))},
-			{Text: placeOf(t), Style: term.Dim},
-		}
-		if hasChanges {
-			row = append(row, changesCell(t))
-		}
-		rows = append(rows, append(row, term.Cell{Text: branches[t.ID] + t.Title}))
-	}
-	headings := []string{"THREAD", "STATUS", "PROVIDER", "MODE", "AGE", "DIRECTORY"}
-	if hasChanges {
-		headings = append(headings, "CHANGES")
-	}
-	c.out.Table(append(headings, "TITLE"), rows)
-}
-
-// placeOf names a worktree by its repository, since its own folder has only an id.
-func placeOf(t record.Thread) string {
-	if t.Worktree.Repository != "" {
-		return filepath.Base(t.Worktree.Repository) + " (worktree)"
-	}
-	return filepath.Base(t.Cwd)
-}
-
-func changesCell(t record.Thread) term.Cell {
-	words := briefChanges(t.Changes)
-	if words == "" && t.Worktree.Merged != "" && t.Status == record.Idle {
-		return term.Cell{Text: "merged", Style: term.Green}
-	}
-	return term.Cell{Text: words}
 }

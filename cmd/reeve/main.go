@@ -45,7 +45,7 @@ func main() {
 	os.Exit(run(os.Args[1:]))
 }
 
-func run(args []string) (status int) {
+func run(args []string) int {
 	ctx, lastly := onSignals()
 	c := &cli{lastly: lastly, out: term.NewConsole(os.Stdout), err: term.NewConsole(os.Stderr)}
 	root := c.rootCommand()
@@ -53,30 +53,42 @@ func run(args []string) (status int) {
 	cmd, err := root.ExecuteContextC(ctx)
 	c.err.StopSpinning()
 	c.err.EndLine()
-	if err == nil {
-		return 0
+	if err != nil && !c.parsed {
+		err = usageError{err}
+		c.json = c.json || hasJSONFlag(args)
 	}
+	status, message := explain(ctx, cmd, err)
+	if c.json && isSummedUp(cmd) && (c.parsed || err != nil) { // and so not for --help
+		if failure := c.printJSON(c.exit.summary(status, err), "  "); failure != nil {
+			c.complain(failure.Error())
+		}
+	}
+	if message != "" {
+		c.complain(message)
+	}
+	return status
+}
 
-	message := err.Error()
-	status = exitFailed
+// explain returns a command's exit status, and what is left to say.
+func explain(ctx context.Context, cmd *cobra.Command, err error) (status int, message string) {
 	_, misused := errors.AsType[usageError](err)
 	switch {
+	case err == nil:
+		return 0, ""
 	case errors.Is(err, errShown):
-		return exitFailed
-	case misused || !c.parsed:
-		message = fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(message), cmd.CommandPath())
-		status = exitUsage
+		return exitFailed, ""
+	case misused:
+		return exitUsage, fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(err.Error()), cmd.CommandPath())
 	case errors.Is(err, errTimedOut):
-		status = exitTimedOut
+		return exitTimedOut, err.Error()
 	case errors.Is(err, errInterrupted):
-		status = exitInterrupted
+		return exitInterrupted, err.Error()
 	case ctx.Err() != nil:
-		return exitInterrupted
+		return exitInterrupted, ""
 	case errors.Is(err, client.ErrNoDaemon):
-		message += ": start one with 'reeve serve'"
+		return exitFailed, err.Error() + ": start one with 'reeve serve'"
 	}
-	c.err.Linef("%s %s", c.err.Paint(term.Red, "reeve:"), term.Prose(message))
-	return status
+	return exitFailed, err.Error()
 }
 
 // onSignals returns contexts that end with the first signal and with the second. A third is not caught.
@@ -103,14 +115,15 @@ func (c *cli) rootCommand() *cobra.Command {
 		Long: `Reeve runs coding agents under a supervision tree, in which nothing outlives its owner:
 no approval stays open for a dead agent, and no process is left behind.
 
-Any unambiguous start of an id will do. The exit status is 0 when done, 1 when
-failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupted.`,
+A thread's name, or any unambiguous start of an id, will do for an id. The exit status is 0 when
+done, 1 when failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupted.`,
 		Example: `  reeve demo                                         # a tour; needs no account
   reeve run --provider demo "Fix the failing test"   # the same scripted agent, in the terminal
   reeve serve &                                      # keep agents going between commands
-  reeve run --provider codex --detach "Add a --quiet flag"
+  reeve run --provider codex --name quiet --detach "Add a --quiet flag"
   reeve requests
-  reeve approve req_4kq`,
+  reeve approve req_4kq
+  reeve send quiet "Now add a test"`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		// Cobra's own complaints all come before this.
@@ -126,12 +139,13 @@ failed or refused, 2 for wrong usage, 124 when timed out and 130 when interrupte
 		{"Answer them:", []*cobra.Command{
 			c.openCommand(), c.requestsCommand(), c.approveCommand(), c.denyCommand(), c.answerCommand(), c.rulesCommand(), c.trustCommand(),
 		}},
-		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand()}},
+		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand(), c.searchCommand(), c.usageCommand()}},
 		{"Review their changes:", []*cobra.Command{c.diffCommand(), c.undoCommand(), c.mergeCommand(), c.forkCommand(), c.worktreesCommand()}},
+		{"Manage conversations:", []*cobra.Command{c.compactCommand(), c.importCommand(), c.handoffCommand()}},
 		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
 		{"The daemon:", []*cobra.Command{
 			c.serveCommand(), c.statusCommand(), c.restartCommand(), c.shutdownCommand(), c.serviceCommand(), c.tokenCommand(), c.demoCommand(),
-			c.backupCommand(), c.checkCommand(), c.providersCommand(), c.doctorCommand(), c.versionCommand(),
+			c.backupCommand(), c.checkCommand(), c.providersCommand(), c.modelsCommand(), c.doctorCommand(), c.versionCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

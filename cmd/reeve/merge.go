@@ -39,7 +39,7 @@ then is not landed unseen: look at it with 'reeve diff', and merge again.`,
 			return c.followResolution(ctx, args[0], merge, merged, flags)
 		}
 		return c.report(merged, func() {
-			c.out.Linef("merged %s into %s, as %.*s: %s", args[0], term.Line(merged.Into), commitDigits, merged.Commit, changeWords(merged.Changes))
+			c.out.Linef("merged %s into %s, as %.*s: %s", c.asGiven(args[0]), term.Line(merged.Into), commitDigits, merged.Commit, changeWords(merged.Changes))
 		})
 	})
 	cmd.PreRunE = func(*cobra.Command, []string) error {
@@ -66,16 +66,19 @@ func (c *cli) followResolution(ctx context.Context, thread string, merge record.
 	err := a.stay(ctx)
 	if err == nil {
 		err = a.showOutcome()
+		c.markRead(ctx, a.view.Get(thread))
 	}
 	again := "merge again with the same flags"
 	if merge == (record.Merge{Resolve: true}) {
-		again = "run 'reeve merge " + thread + "'"
+		again = "run 'reeve merge " + c.asGiven(thread) + "'"
 	}
 	if err != nil {
 		c.hint(fmt.Sprintf("Nothing is merged, and the worktree may still have conflicts. Once they are resolved, %s.", again))
 		return err
 	}
-	return c.report(merged, func() { c.out.Linef("Nothing is merged yet. Look at 'reeve diff %s', and then %s.", thread, again) })
+	return c.report(merged, func() {
+		c.out.Linef("Nothing is merged yet. Look at 'reeve diff %s', and then %s.", c.asGiven(thread), again)
+	})
 }
 
 // listConflicts prints the files that are in the way, of which an error's sentence has only the first few. It returns the error.

@@ -12,7 +12,7 @@ import (
 func (c *cli) providersCommand() *cobra.Command {
 	return c.online(&cobra.Command{
 		Use:     "providers",
-		Short:   "List the coding agents that the daemon can run",
+		Short:   "List the coding agents that the daemon can run, and what each can do",
 		Example: "  reeve providers",
 	}, func(ctx context.Context, _ []string) error {
 		providers, err := c.daemon.Providers(ctx)
@@ -22,11 +22,28 @@ func (c *cli) providersCommand() *cobra.Command {
 		return c.report(providers, func() {
 			var rows [][]term.Cell
 			for _, p := range providers {
-				rows = append(rows, []term.Cell{{Text: p.Name}, {Text: p.Protocol}, {Text: availability(p)}})
+				rows = append(rows, []term.Cell{{Text: p.Name}, {Text: p.Protocol}, {Text: availability(p)}, {Text: words(p.Features), Style: term.Dim}})
 			}
-			c.out.Table([]string{"PROVIDER", "PROTOCOL", "STATUS"}, rows)
+			c.out.WrappingTable([]string{"PROVIDER", "PROTOCOL", "STATUS", "FEATURES"}, rows)
 		})
 	})
+}
+
+// provider returns the one with this name, or for "" the default.
+func (c *cli) provider(ctx context.Context, name string) (record.Provider, error) {
+	providers, err := c.daemon.Providers(ctx)
+	if err != nil {
+		return record.Provider{}, err
+	}
+	for _, p := range providers {
+		if p.Name == name || name == "" && p.Default {
+			return p, nil
+		}
+	}
+	if name == "" {
+		return record.Provider{}, record.UnknownProvider.Errorf("no provider is installed to be the default: 'reeve providers' lists those that you can name")
+	}
+	return record.Provider{}, record.UnknownProvider.Errorf("there is no provider %q: 'reeve providers' lists them", name)
 }
 
 func availability(p record.Provider) string {

@@ -38,7 +38,7 @@ func (c *cli) requestsCommand() *cobra.Command {
 			var rows [][]term.Cell
 			for _, r := range requests {
 				rows = append(rows, []term.Cell{
-					{Text: r.ID}, {Text: r.Thread, Style: term.Dim}, {Text: span(time.Since(r.CreatedAt))},
+					{Text: r.ID}, {Text: handleOf(threadIn(state, r.Thread)), Style: term.Dim}, {Text: span(time.Since(r.CreatedAt))},
 					{Text: string(r.Kind), Style: term.Yellow}, {Text: asksInBrief(r, view)},
 				})
 			}
@@ -153,24 +153,28 @@ func (c *cli) request(ctx context.Context, id string) (record.Request, error) {
 	return request, err
 }
 
-func (c *cli) answer(ctx context.Context, id string, verdict record.Verdict) error {
+func (c *cli) answer(ctx context.Context, id string, verdict record.Verdict) (result, error) {
 	r, err := c.daemon.Answer(ctx, id, verdict)
 	if err != nil {
-		return err
+		return result{}, err
 	}
 	if r.NoteUnsent {
 		c.err.Linef("%s takes no note with this answer. To tell it, use: reeve send %s …", term.Line(r.Provider), r.Thread)
 	}
-	return c.report(r, func() { c.out.Linef("%s", term.Fit(r.ID+" "+ending(r)+" · "+term.Line(summary(r)), c.out.Width())) })
+	line := term.Fit(r.ID+" "+ending(r)+" · "+term.Line(summary(r)), c.out.Width())
+	return result{r, func() { c.out.Linef("%s", line) }}, nil
 }
 
 func (c *cli) denyCommand() *cobra.Command {
 	verdict := record.Verdict{Decision: record.Deny}
-	cmd := c.onRecord(&cobra.Command{
-		Use:     "deny REQUEST",
-		Short:   "Refuse what a request asks; the run goes on",
-		Example: "  reeve deny req_4kq\n  reeve deny req_4kq --message \"Use the staging database\"",
-	}, aRequest, func(ctx context.Context, args []string) error { return c.answer(ctx, args[0], verdict) })
+	cmd := c.onRecords(&cobra.Command{
+		Use:     "deny REQUEST...",
+		Short:   "Refuse what requests ask; their runs go on",
+		Long:    "Refuse what each request asks. Its run goes on." + severalHelp,
+		Example: "  reeve deny req_4kq req_9fe\n  reeve deny req_4kq --message \"Use the staging database\"",
+	}, aRequest, func(ctx context.Context, ids []string) error {
+		return c.forEach(ctx, ids, func(id string) (result, error) { return c.answer(ctx, id, verdict) })
+	})
 	cmd.Flags().StringVarP(&verdict.Message, "message", "m", "", "a note for the agent; the command says so if its provider takes none")
 	return cmd
 }
@@ -207,7 +211,7 @@ func (c *cli) answerCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.answer(ctx, r.ID, verdict)
+		return c.reportResult(c.answer(ctx, r.ID, verdict))
 	})
 	cmd.Flags().StringArrayVar(&settings, "set", nil, "one `ID=VALUE`; repeat it for more questions, or for more choices")
 	return cmd

@@ -4,27 +4,20 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
-
-// maxPrompt is how much is read from stdin. The daemon's own limit is usually far lower.
-const maxPrompt = 256 << 20
 
 const attendHelp = `
 It waits until the thread is idle, tasks and wakes included, with progress on stderr and
 the final result on stdout. It exits 1 unless its own run and the last one completed, or if
 prompts are left held. On a terminal it asks requests inline. Ctrl-C stops this prompt's
-work, and spares any other's. The prompt "-" is read from stdin.`
+work, and spares any other's. The prompt "-" is read from stdin. With --json it prints one
+summary however it ends, with the thread's id, exit_status and any problem.`
 
 const modesHelp = `
 
@@ -59,67 +52,29 @@ func (f *sendFlags) defineForStaying(cmd *cobra.Command) {
 	choiceFlag(cmd, &f.onRequest, "on-request", "what to do when the agent asks", waitOnRequest, denyOnRequest, failOnRequest)
 }
 
-func (c *cli) prompt(ctx context.Context, f sendFlags, argument string) (string, error) {
+func (f *sendFlags) check() error {
 	if f.detach && (f.timeout != 0 || f.onRequest != waitOnRequest) {
-		return "", usagef("--timeout and --on-request need this command to stay, so they do not go with --detach")
+		return usagef("--timeout and --on-request need this command to stay, so they do not go with --detach")
 	}
-	return c.readPrompt(ctx, argument)
-}
-
-func (c *cli) readPrompt(ctx context.Context, argument string) (string, error) {
-	if argument == "-" {
-		if term.IsTerminal(os.Stdin) {
-			c.hint("Type the prompt, and end it with Ctrl-D.")
-		}
-		var err error
-		argument, err = readStdin(ctx)
-		if err != nil {
-			return "", err
-		}
-	}
-	if strings.TrimSpace(argument) == "" {
-		return "", usagef("the prompt is empty")
-	}
-	if err := record.CheckText("prompt", argument); err != nil {
-		return "", err
-	}
-	return argument, nil
-}
-
-func readStdin(ctx context.Context) (string, error) {
-	var (
-		piped []byte
-		err   error
-	)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		piped, err = io.ReadAll(io.LimitReader(os.Stdin, maxPrompt+1))
-	}()
-	select {
-	case <-ctx.Done():
-		return "", errInterrupted
-	case <-done:
-	}
-	if len(piped) > maxPrompt {
-		return "", fmt.Errorf("the prompt is larger than %d MiB", maxPrompt>>20)
-	}
-	return strings.TrimPrefix(string(piped), "\ufeff"), err
+	return nil
 }
 
 func (c *cli) runCommand() *cobra.Command {
 	var (
-		flags     sendFlags
-		create    record.CreateThread
-		providers []string
+		flags       sendFlags
+		create      record.CreateThread
+		providers   []string
+		attachments []string
 	)
 	cmd := offline(&cobra.Command{
-		Use:   "run PROMPT",
-		Short: "Start a thread and give its agent a prompt",
+		Annotations: summedUp(),
+		Use:         "run PROMPT",
+		Short:       "Start a thread and give its agent a prompt",
 		Long: "Start a thread and give its agent a prompt.\n" + attendHelp + modesHelp + familyRulesHelp + compareHelp +
 			"\n\nIf no daemon is running, this command serves one for as long as it lasts, and then\nuntil any work that others have given that daemon is over. With --detach, it starts one in\nthe background.",
 		Example: `  reeve run --provider demo "Fix the failing test"
   reeve run --provider codex --mode edits -C ~/src/app "Add a --quiet flag"
+  reeve run --name login --attach screenshot.png --max-tokens 2M "Fix this layout"
   reeve run --mode edits --allow 'go test *' --deny path:go.mod "Fix the failing test"
   reeve run --mode auto --allow host:proxy.golang.org "Update the dependencies"
   reeve run --worktree --base main --env CI=1 "Add a --quiet flag"
@@ -129,12 +84,12 @@ func (c *cli) runCommand() *cobra.Command {
 		if err := checkComparable(providers, create); err != nil {
 			return err
 		}
-		prompt, err := c.prompt(ctx, flags, args[0])
+		send, err := c.compose(ctx, flags, args[0], attachments)
 		if err != nil {
 			return err
 		}
 		if hasWorktree(create) { // whose branch is named before the daemon has the prompt
-			create.Title = cmp.Or(create.Title, record.TitleFrom(prompt))
+			create.Title = cmp.Or(create.Title, record.TitleFrom(send.Prompt))
 		}
 		create.Cwd, err = filepath.Abs(create.Cwd)
 		if err != nil {
@@ -147,9 +102,15 @@ func (c *cli) runCommand() *cobra.Command {
 		} else if own != nil {
 			defer func() { err = errors.Join(err, c.stopServing(ctx, own, began)) }()
 		}
+		if err := c.checkAttachments(ctx, send.Attachments, providers); err != nil {
+			return err
+		}
 		threads, err := c.createThreads(ctx, create, providers)
 		if err != nil {
 			return err
+		}
+		for _, thread := range threads {
+			c.exit.about(thread.ID)
 		}
 		if own != nil {
 			c.hint("No daemon is running, so this command serves one until it ends.")
@@ -158,9 +119,9 @@ func (c *cli) runCommand() *cobra.Command {
 			c.hint("Its own rule: " + ruleWords(rule))
 		}
 		if len(threads) == 1 {
-			err = c.send(ctx, threads[0].ID, record.Send{Prompt: prompt}, flags)
+			err = c.send(ctx, threads[0].ID, send, flags)
 		} else {
-			err = c.compare(ctx, threads, record.Send{Prompt: prompt}, flags)
+			err = c.compare(ctx, threads, send, flags)
 		}
 		if errors.Is(err, record.TooLarge) {
 			err = errors.Join(err, c.discard(threads))
@@ -168,18 +129,27 @@ func (c *cli) runCommand() *cobra.Command {
 		return err
 	})
 	cmd.Flags().StringArrayVarP(&providers, "provider", "p", nil, "the coding agent's `name`; repeat it to compare several (default: default_provider, or the first that is installed)")
-	cmd.Flags().StringVar(&create.Model, "model", "", "the model's `name` (default: the provider's)")
-	choiceFlag(cmd, &create.Mode, "mode", "what is approved without asking (default: the provider's, or ask)", record.Modes()...)
 	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in")
-	cmd.Flags().StringVar(&create.Title, "title", "", "the thread's title (default: the start of the prompt)")
 	cmd.Flags().StringVar(&create.Conversation, "resume", "", "continue the provider's `conversation` that has this id")
-	familyRuleFlags(cmd, &create.Rules)
+	c.threadFlags(cmd, &create)
 	worktreeFlags(cmd, &create.Isolation, &create.Branching)
-	envFlag(cmd, &create.Env)
+	attachFlag(cmd, &attachments)
 	flags.define(cmd)
 	c.completeProviders(cmd)
 	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	return cmd
+}
+
+// threadFlags are those of any command that makes a top-level thread.
+func (c *cli) threadFlags(cmd *cobra.Command, create *record.CreateThread) {
+	nameFlag(cmd, &create.Name)
+	cmd.Flags().StringVar(&create.Title, "title", "", "the thread's title (default: how the conversation begins)")
+	cmd.Flags().StringVar(&create.Model, "model", "", "the model's `name`; 'reeve models' lists them (default: the provider's)")
+	c.effortFlag(cmd, &create.Effort, " (default: the model's)")
+	choiceFlag(cmd, &create.Mode, "mode", "what is approved without asking (default: the provider's, or ask)", record.Modes()...)
+	spendingFlags(cmd, &create.Budget, &create.AutoResume)
+	familyRuleFlags(cmd, &create.Rules)
+	envFlag(cmd, &create.Env)
 }
 
 func hasWorktree(create record.CreateThread) bool {
@@ -201,6 +171,9 @@ func (c *cli) discard(threads []record.Thread) (failures error) {
 	for _, thread := range threads {
 		left, err := c.daemon.DeleteThreadAndReport(c.lastly, thread.ID)
 		failures = errors.Join(failures, err)
+		if err == nil {
+			c.exit.forget(thread.ID)
+		}
 		showKept(c.err, left)
 	}
 	return failures
@@ -208,22 +181,26 @@ func (c *cli) discard(threads []record.Thread) (failures error) {
 
 func (c *cli) sendCommand() *cobra.Command {
 	var (
-		flags sendFlags
-		steer bool
+		flags       sendFlags
+		steer       bool
+		attachments []string
 	)
 	cmd := c.onRecord(&cobra.Command{
-		Use:     "send THREAD PROMPT",
-		Short:   "Give a thread's agent another prompt",
-		Long:    "Give a thread's agent another prompt, which is queued if the thread is busy.\n" + attendHelp,
-		Example: "  reeve send thr_7x \"Now add a test\"\n  reeve send thr_7x --steer --detach \"Leave the README alone\"",
+		Annotations: summedUp(),
+		Use:         "send THREAD PROMPT",
+		Short:       "Give a thread's agent another prompt",
+		Long:        "Give a thread's agent another prompt, which is queued if the thread is busy.\n" + attendHelp,
+		Example:     "  reeve send thr_7x \"Now add a test\"\n  reeve send thr_7x --steer --detach \"Leave the README alone\"\n  reeve send login --attach error.png \"It still fails\"",
 	}, aThread, func(ctx context.Context, args []string) error {
-		prompt, err := c.prompt(ctx, flags, args[1])
+		send, err := c.compose(ctx, flags, args[1], attachments)
 		if err != nil {
 			return err
 		}
-		return c.send(ctx, args[0], record.Send{Prompt: prompt, Steer: steer}, flags)
+		send.Steer = steer
+		return c.send(ctx, args[0], send, flags)
 	})
-	cmd.Flags().BoolVar(&steer, "steer", false, "join the running turn, if the provider can; otherwise queue")
+	cmd.Flags().BoolVar(&steer, "steer", false, "join the running turn, if the provider can and nothing is attached; otherwise queue")
+	attachFlag(cmd, &attachments)
 	flags.define(cmd)
 	return cmd
 }
@@ -236,7 +213,8 @@ func (c *cli) send(ctx context.Context, thread string, send record.Send, flags s
 	if err != nil {
 		return err
 	}
-	return c.report(run, func() { c.out.Linef("%s", thread) })
+	c.sumUp(run, func() { c.out.Linef("%s", thread) })
+	return nil
 }
 
 // whyEnded says which of a timeout and a signal has ended a context.

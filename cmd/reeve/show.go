@@ -28,21 +28,40 @@ func (c *cli) showCommand() *cobra.Command {
 			item.Truncated = false
 			r = item
 		}
-		var around record.State
-		if request, isRequest := r.(record.Request); isRequest {
-			around, err = c.daemon.Tree(ctx, request.Thread)
-			if !c.json {
-				r = c.asOffered(ctx, request)
-			}
-		}
 		if err != nil {
 			return err
 		}
-		return c.report(r, func() { c.describe(r, viewOf(around)) })
+		if c.json {
+			return c.printJSON(r, "  ")
+		}
+		return c.describeInPlace(ctx, r)
 	})
 }
 
-func (c *cli) describe(r record.Record, around *client.View) {
+// describeInPlace fetches what is around a record, where that has a part in its description.
+func (c *cli) describeInPlace(ctx context.Context, r record.Record) (err error) {
+	var around record.State
+	switch shown := r.(type) {
+	case record.Request:
+		r = c.asOffered(ctx, shown)
+		around, err = c.daemon.Tree(ctx, shown.Thread)
+	case record.Thread, record.Run:
+		around, err = c.daemon.Tree(ctx, r.Head().ThreadID())
+	}
+	if err != nil {
+		return err
+	}
+	c.describe(r, around)
+	id := r.Head().ID
+	if thread := threadIn(around, r.Head().ThreadID()); thread.LastRun.ID == id {
+		c.markRead(ctx, thread)
+	} else if thread.ID == id {
+		c.markRead(ctx, r)
+	}
+	return nil
+}
+
+func (c *cli) describe(r record.Record, around record.State) {
 	h := r.Head()
 	status := statusCell(h)
 	if t, isThread := r.(record.Thread); isThread {
@@ -52,19 +71,11 @@ func (c *cli) describe(r record.Record, around *client.View) {
 	c.fields("thread", h.Thread, "created", when(h.CreatedAt), "closed", when(h.ClosedAt))
 	switch r := r.(type) {
 	case record.Thread:
-		c.fields("title", r.Title, "provider", r.Provider, "model", r.Model, "mode", string(r.Mode), "applied mode", string(r.AppliedMode),
-			"directory", r.Cwd, "repository", r.Worktree.Repository, "branch", r.Worktree.Branch, "came from", r.Worktree.From,
-			"last merged", lastMerge(r.Worktree), "fork of", r.ForkOf, "parent", r.Parent, "variables", words(r.EnvNames),
-			"conversation", r.Conversation, "put aside", putAside(r), "pending", unlessZero(r.PendingRequests), "actions", words(r.Actions))
-		c.changeFields("last changes", r.Changes)
-		c.ruleFields(r.Rules)
+		c.describeThread(r, around)
 	case record.Session:
 		c.fields("pid", unlessZero(r.PID), "confinement", cmp.Or(words(confinementWords(r.Confinement)), "none"), "error", r.Error)
 	case record.Run:
-		c.fields("held because", whyHeld(r), "session", r.Session, "origin", string(r.Origin), "undoes", r.Undoes, "task", r.Task,
-			"tokens in", unlessZero(r.Usage.InputTokens), "tokens out", unlessZero(r.Usage.OutputTokens), "prompt", r.Prompt, "result", r.Result, "error", r.Error)
-		c.pointToRest(r.Truncated, r.ResultItem)
-		c.changeFields("changes", r.Changes)
+		c.describeRun(r)
 	case record.Task:
 		c.fields("title", r.Title, "child", r.ChildThread, "key", r.Key, "delivery", string(r.Delivery), "delivered to", r.DeliveredTo,
 			"cannot wake", r.WakeError, "result", r.Result, "error", r.Error)
@@ -75,8 +86,47 @@ func (c *cli) describe(r record.Record, around *client.View) {
 	case record.Item:
 		c.fields("owner", r.Owner, "kind", string(r.Kind), "title", r.Title, "text", r.Text)
 	case record.Request:
-		c.describeRequest(r, around)
+		c.describeRequest(r, viewOf(around))
 	}
+}
+
+func (c *cli) describeThread(t record.Thread, around record.State) {
+	c.fields("name", t.Name, "title", t.Title, "provider", t.Provider, "model", t.Model, "effort", t.Effort,
+		"mode", string(t.Mode), "applied mode", string(t.AppliedMode), "directory", t.Cwd,
+		"repository", cmp.Or(t.Worktree.Repository, t.Repository), "branch", cmp.Or(t.Worktree.Branch, t.Branch), "came from", t.Worktree.From,
+		"last merged", lastMerge(t.Worktree), "fork of", t.ForkOf, "parent", t.Parent, "variables", words(t.EnvNames),
+		"conversation", t.Conversation, "outside", outsideWords[t.Outside], "put aside", putAside(t),
+		"pending", unlessZero(t.PendingRequests), "actions", words(t.Actions))
+	c.fields("usage", spentInFull(t.Usage), "delegated", spentInFull(t.DelegatedUsage), "budget", budgetUsed(t),
+		"context", contextUsed(t.Context), "rate limit", rateLimitUsed(t.RateLimit))
+	if retry, isPlanned := plannedRetry(around, t.ID); isPlanned {
+		c.fields("resumes", atTime(retry.ResumesAt))
+	} else if t.AutoResume {
+		c.fields("resumes", "by itself, after a rate limit")
+	}
+	c.changeFields("last changes", t.Changes)
+	c.ruleFields(t.Rules)
+	if last, isKnown := viewOf(around).Get(t.LastRun.ID).(record.Run); isKnown {
+		c.fields("last run", fmt.Sprintf("%s %s, %s ago", last.ID, statusCell(last.Header).Text, span(time.Since(last.ClosedAt))))
+		c.resultFields(last)
+	}
+}
+
+func (c *cli) describeRun(r record.Run) {
+	c.fields("held because", whyHeld(r), "resumes", atTime(r.ResumesAt), "session", r.Session, "origin", string(r.Origin),
+		"undoes", r.Undoes, "task", r.Task, "fell back to", r.FallbackModel,
+		"tokens in", unlessZero(r.Usage.InputTokens), "cached", unlessZero(r.Usage.CachedInputTokens),
+		"tokens out", unlessZero(r.Usage.OutputTokens), "cost", dollarsOf(r.Usage.CostUSD), "prompt", r.Prompt)
+	for _, file := range r.Attachments {
+		c.fields("attached", fmt.Sprintf("%s (%s, %s)", file.Name, file.MediaType, byteWords(int64(file.Size))))
+	}
+	c.resultFields(r)
+	c.changeFields("changes", r.Changes)
+}
+
+func (c *cli) resultFields(r record.Run) {
+	c.fields("result", r.Result, "error", r.Error)
+	c.pointToRest(r.Truncated, r.ResultItem)
 }
 
 func (c *cli) pointToRest(truncated bool, item string) {

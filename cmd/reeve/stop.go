@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -10,24 +11,21 @@ import (
 
 func (c *cli) stopCommand() *cobra.Command {
 	var all bool
-	cmd := c.onRecord(&cobra.Command{
-		Use:   "stop ID",
-		Short: "Stop a thread, a run, a subagent or a task",
+	cmd := c.onRecords(&cobra.Command{
+		Use:   "stop ID...",
+		Short: "Stop threads, runs, subagents or tasks",
 		Long: `Stop a run or a subagent, with all beneath it; the thread's tasks and queue go on. A task
 that is stopped wakes nobody. Stopping a thread stops all of its work, tasks included,
 cancels its queue and ends its processes. On the threads beneath it, a run that a person
-started goes on, and what is queued is held; --all ends those too.`,
-		Example: "  reeve stop run_2m\n  reeve stop thr_7x\n  reeve stop thr_7x --all",
-	}, []record.Kind{record.KindThread, record.KindRun, record.KindSubagent, record.KindTask}, func(ctx context.Context, args []string) error {
-		r, err := c.stop(ctx, args[0], all)
-		if err != nil {
-			return err
+started goes on, and what is queued is held; --all ends those too.` + severalHelp,
+		Example: "  reeve stop run_2m\n  reeve stop thr_7x login\n  reeve stop thr_7x --all",
+	}, []record.Kind{record.KindThread, record.KindRun, record.KindSubagent, record.KindTask}, func(ctx context.Context, ids []string) error {
+		if all && slices.ContainsFunc(ids, func(id string) bool { return record.KindOf(id) != record.KindThread }) {
+			return usagef("--all goes only with a thread")
 		}
-		return c.report(r, func() {
-			c.out.Linef("%s is %s", args[0], standing(r).Text)
-			if thread, _ := r.(record.Thread); offers(thread, record.ActionStopAll) {
-				c.hint("What a person began on the threads beneath it is left: 'reeve stop --all " + thread.ID + "' ends that too.")
-			}
+		return c.forEach(ctx, ids, func(id string) (result, error) {
+			r, err := c.stop(ctx, id, all)
+			return result{r, func() { c.showStopped(r) }}, err
 		})
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "for a thread, also end what a person has begun on the threads beneath it")
@@ -35,11 +33,15 @@ started goes on, and what is queued is held; --all ends those too.`,
 }
 
 func (c *cli) stop(ctx context.Context, id string, all bool) (record.Record, error) {
-	switch {
-	case !all:
-		return c.daemon.Stop(ctx, id)
-	case record.KindOf(id) != record.KindThread:
-		return nil, usagef("--all goes only with a thread")
+	if all {
+		return c.daemon.StopAll(ctx, id)
 	}
-	return c.daemon.StopAll(ctx, id)
+	return c.daemon.Stop(ctx, id)
+}
+
+func (c *cli) showStopped(r record.Record) {
+	c.out.Linef("%s is %s", handleOf(r), standing(r).Text)
+	if thread, _ := r.(record.Thread); offers(thread, record.ActionStopAll) {
+		c.hint("What a person began on the threads beneath it is left: 'reeve stop --all " + handleOf(thread) + "' ends that too.")
+	}
 }

@@ -47,7 +47,10 @@ func (c *cli) treeState(ctx context.Context, args []string) (record.State, error
 	view := viewOf(state)
 	wanted := map[string]bool{}
 	for r := range state.All() {
-		for t, ok := view.Get(r.Head().Thread).(record.Thread); ok; t, ok = view.Get(t.Parent).(record.Thread) {
+		if t, isThread := r.(record.Thread); isThread && !t.Live() {
+			continue
+		}
+		for t, ok := view.Get(r.Head().ThreadID()).(record.Thread); ok; t, ok = view.Get(t.Parent).(record.Thread) {
 			wanted[t.ID] = true
 		}
 	}
@@ -91,20 +94,50 @@ func (c *cli) draw(r record.Record, owned map[string][]record.Record, branch, in
 	status := standing(r)
 	idStyle := term.Plain
 	if t, isThread := r.(record.Thread); isThread {
-		about = strings.TrimSuffix(term.Line(t.Provider)+" · "+string(cmp.Or(t.AppliedMode, t.Mode))+" · "+about, " · ")
+		about = term.Line(dotted(t.Name, t.Provider, string(cmp.Or(t.AppliedMode, t.Mode)), outsideWords[t.Outside], summary(t)))
 		idStyle = term.Bold
 	}
 	if s, _ := r.(record.Subagent); s.Job {
 		about = kindWord(s) + " · " + about
 	}
+	if run, _ := r.(record.Run); !run.ResumesAt.IsZero() {
+		about = "resumes " + atTime(run.ResumesAt)
+	}
 	room := max(c.out.Width()-uniseg.StringWidth(branch+h.ID+status.Text)-4, minSummary)
 	line := c.out.Paint(term.Dim, branch) + c.out.Paint(idStyle, h.ID) + "  " + c.out.Paint(status.Style, status.Text) + "  " + term.Fit(about, room)
 	c.out.Linef("%s", strings.TrimRight(line, " "))
+	if t, isThread := r.(record.Thread); isThread {
+		c.drawSpending(t, indent, len(owned[h.ID]) > 0)
+	}
 	for i, child := range owned[h.ID] {
 		if i < len(owned[h.ID])-1 {
 			c.draw(child, owned, indent+"├─ ", indent+"│  ")
 		} else {
 			c.draw(child, owned, indent+"└─ ", indent+"   ")
 		}
+	}
+}
+
+// drawSpending puts a thread's figures beneath it, as many to a line as fit.
+func (c *cli) drawSpending(t record.Thread, indent string, ownsAny bool) {
+	margin := indent + "   "
+	if ownsAny {
+		margin = indent + "│  "
+	}
+	room := max(c.out.Width()-uniseg.StringWidth(margin), minSummary)
+	var lines []string
+	for _, figure := range []string{
+		labelled("effort", term.Line(t.Effort)), labelled("spent", spentInBrief(t.TotalUsage())), labelled("budget", budgetUsed(t)),
+		labelled("context", contextUsed(t.Context)), labelled("rate limit", rateLimitUsed(t.RateLimit)),
+	} {
+		last := len(lines) - 1
+		if last >= 0 && uniseg.StringWidth(dotted(lines[last], figure)) <= room {
+			lines[last] = dotted(lines[last], figure)
+		} else if figure != "" {
+			lines = append(lines, figure)
+		}
+	}
+	for _, line := range lines {
+		c.out.Linef("%s", c.out.Paint(term.Dim, margin+term.Fit(line, room)))
 	}
 }

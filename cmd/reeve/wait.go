@@ -17,11 +17,13 @@ import (
 func (c *cli) waitCommand() *cobra.Command {
 	var timeout duration
 	cmd := c.onRecord(&cobra.Command{
-		Use:   "wait ID",
-		Short: "Wait until a thread is idle, or a run, subagent, task or request has closed",
+		Annotations: summedUp(),
+		Use:         "wait ID",
+		Short:       "Wait until a thread is idle, or a run, subagent, task or request has closed",
 		Long: `Wait until a thread is idle, or a run, subagent, task or request has closed, and print the
 result. It exits 1 unless that completed or was answered, or if prompts are left held.
-Giving up stops nothing.`,
+Giving up stops nothing. A thread that will resume by itself after a rate limit is waited for.
+With --json it prints one summary however it ends.`,
 		Example: "  reeve wait thr_7x\n  reeve wait run_2m --timeout 10m",
 	}, []record.Kind{record.KindThread, record.KindRun, record.KindSubagent, record.KindTask, record.KindRequest}, func(ctx context.Context, args []string) error {
 		ctx, cancel := timeout.bound(ctx)
@@ -38,10 +40,31 @@ Giving up stops nothing.`,
 		case r.Head().Status == record.Queued:
 			return leftUndone(state, r.Head().Thread)
 		}
-		return errors.Join(failure(r), leftUndone(state, args[0]))
+		return c.concludeWait(ctx, args[0], r, state)
 	})
 	cmd.Flags().Var(&timeout, "timeout", "give up after this long, and exit 124")
 	return cmd
+}
+
+// concludeWait is for the record that has been printed, which for a thread is its last run.
+func (c *cli) concludeWait(ctx context.Context, id string, r record.Record, around record.State) error {
+	undone := leftUndone(around, id)
+	run, isRun := r.(record.Run)
+	if !isRun {
+		return errors.Join(failure(r), undone)
+	}
+	if thread := threadIn(around, run.Thread); thread.ID == id || thread.LastRun.ID == run.ID {
+		c.markRead(ctx, thread)
+	}
+	failed, next := failure(run), nextStep(around, run)
+	switch {
+	case undone != nil || next == "":
+		return errors.Join(failed, undone)
+	case failed != nil:
+		return fmt.Errorf("%w\n%s", failed, next)
+	}
+	c.hint(next)
+	return nil
 }
 
 // failure says how a record ended, unless it ended well.
@@ -60,13 +83,29 @@ func (c *cli) wait(ctx context.Context, id string) (r record.Record, around reco
 	if err != nil {
 		return nil, around, err
 	}
-	var view client.View
-	for event, err := range c.follow(ctx, r.Head().ThreadID(), linkPatience) {
+	thread := r.Head().ThreadID()
+	c.exit.about(thread)
+	c.exit.record = r
+	var (
+		view    client.View
+		awaited string // the last retry that it has said it waits for
+	)
+	for event, err := range c.follow(ctx, thread, linkPatience) {
 		if err != nil {
 			return nil, around, err
 		}
 		c.apply(&view, event)
 		now := view.Get(id)
+		if now != nil {
+			c.exit.record = now
+		}
+		if retry, isPlanned := retryAhead(now, &view); isPlanned {
+			if retry.ID != awaited {
+				c.hint("It goes on " + atTime(retry.ResumesAt) + ", once the rate limit has reset.")
+			}
+			awaited = retry.ID
+			continue
+		}
 		if run, _ := now.(record.Run); run.HeldBy != "" {
 			return run, view.State(), nil
 		}
@@ -88,7 +127,8 @@ func (c *cli) wait(ctx context.Context, id string) (r record.Record, around reco
 func lastToEnd(runs []record.Run, thread string, since time.Time) (last record.Run) {
 	for _, run := range runs {
 		provoked := run.Origin == record.OriginProvider && run.Cause == record.CauseStopped && run.ClosedAt.Equal(run.StartedAt)
-		if run.Thread == thread && run.IsClosed() && !provoked && !run.CreatedAt.Before(since) && !run.ClosedAt.Before(last.ClosedAt) {
+		calledOff := run.Origin == record.OriginRetry && run.Status == record.Cancelled
+		if run.Thread == thread && run.IsClosed() && !provoked && !calledOff && !run.CreatedAt.Before(since) && !run.ClosedAt.Before(last.ClosedAt) {
 			last = run
 		}
 	}
@@ -97,6 +137,7 @@ func lastToEnd(runs []record.Run, thread string, since time.Time) (last record.R
 
 // printResult prints the whole result of a run or a task on stdout, and for anything else how it ended.
 func (c *cli) printResult(ctx context.Context, r record.Record) (err error) {
+	c.exit.record = r
 	text := ending(r)
 	whole := func(result, item string, truncated bool) (string, bool) {
 		text = result
@@ -116,5 +157,6 @@ func (c *cli) printResult(ctx context.Context, r record.Record) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.report(r, func() { c.out.Block("", term.Plain, term.Prose(text)) })
+	c.sumUp(r, func() { c.out.Block("", term.Plain, term.Prose(text)) })
+	return nil
 }

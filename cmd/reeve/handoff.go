@@ -1,0 +1,167 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+var (
+	errNotLocal = errors.New("handoff runs the provider here, so it needs a daemon on this machine, " +
+		"which REEVE_URL may not be: unset that, or give --data")
+	errNotHandedOff = errors.New("the thread was not handed off")
+)
+
+// protections are what the kernel holds an agent to in a mode, and not in its own terminal.
+var protections = map[record.Mode]string{
+	record.ModeReadOnly: "can change files",
+	record.ModeAuto:     "is outside Reeve's sandbox",
+}
+
+func (c *cli) handoffCommand() *cobra.Command {
+	var back bool
+	cmd := c.onRecord(&cobra.Command{
+		Use:   "handoff THREAD",
+		Short: "Open a thread in its provider's own terminal, and take it back after",
+		Long: `Open an idle thread's conversation in its provider's own terminal, and take it back when you
+leave that. Meanwhile the thread takes no prompt. There the provider's own permissions apply:
+Reeve's mode, rules and budget do not, and what is said is not in its timeline.`,
+		Example: "  reeve handoff login\n  reeve handoff --back login",
+	}, aThread, func(ctx context.Context, args []string) error {
+		thread, err := c.fetchThread(ctx, args[0])
+		switch {
+		case err != nil:
+			return err
+		case back:
+			return c.takeBack(ctx, thread)
+		case c.remote():
+			return errNotLocal
+		}
+		if err := c.warnOfLeaving(ctx, thread); err != nil {
+			return err
+		}
+		return c.handOff(ctx, thread)
+	})
+	cmd.Flags().BoolVar(&back, "back", false, "take it back now, from a terminal or an agent outside Reeve that still has it")
+	return cmd
+}
+
+func (c *cli) takeBack(ctx context.Context, before record.Thread) error {
+	thread, err := c.daemon.TakeBack(ctx, before.ID)
+	if err != nil {
+		return err
+	}
+	return c.report(thread, func() {
+		if before.Outside == "" {
+			c.out.Linef("%s is not outside", handleOf(thread))
+			return
+		}
+		c.out.Linef("took back %s", handleOf(thread))
+		if before.Outside == record.OutsideTerminal {
+			c.hint("If " + thread.Provider + " is still open, leave it: two that write to one conversation lose each other's part.")
+		}
+	})
+}
+
+// warnOfLeaving asks a person first, since the provider's screen is about to cover the warning.
+func (c *cli) warnOfLeaving(ctx context.Context, t record.Thread) error {
+	mode := cmp.Or(t.AppliedMode, t.Mode)
+	if protections[mode] == "" {
+		return nil
+	}
+	if provider, err := c.provider(ctx, t.Provider); err != nil || !provider.Has(record.FeatureHandoff) {
+		return err // the daemon is about to refuse
+	}
+	c.err.Block("", term.Yellow, term.Prose(fmt.Sprintf("The mode %s will not hold there: in its own terminal, %s %s.", mode, t.Provider, protections[mode])))
+	if !hasPerson() {
+		return nil
+	}
+	return c.confirm(ctx, "Open it there?", errNotHandedOff)
+}
+
+func (c *cli) handOff(ctx context.Context, t record.Thread) error {
+	// An interrupt does not cut the call short, or the thread could be outside with nobody to take it back.
+	handoff, err := c.daemon.HandOff(c.lastly, t.ID)
+	if err != nil {
+		return err
+	}
+	// A signal ends ctx, and from here on it is the provider's.
+	present, leave := context.WithCancel(context.WithoutCancel(ctx))
+	defer leave()
+	if ctx.Err() != nil {
+		_, err := c.bringBack(present, t)
+		return errors.Join(errInterrupted, err)
+	}
+	takenBack := make(chan struct{})
+	go func() {
+		if c.daemon.BePresent(present, t.ID) == nil {
+			close(takenBack)
+		}
+	}()
+	c.hint(fmt.Sprintf("Opening %s in %s. Leave that to bring it back.", handleOf(t), t.Provider))
+	failed := runOnTerminal(handoff)
+	if failed != nil {
+		failed = fmt.Errorf("%s: %w", t.Provider, failed)
+	}
+	select {
+	case <-takenBack: // by now it may be another's, which is not for this command to end
+		c.hint(fmt.Sprintf("%s was taken back while %s was open.", handleOf(t), t.Provider))
+	default:
+		t, err = c.bringBack(present, t)
+	}
+	if err := errors.Join(failed, err); err != nil {
+		c.complain(err.Error()) // here, since after a Ctrl-C any other error would be taken for an interrupt
+		return errShown
+	}
+	return c.report(t, func() {})
+}
+
+func (c *cli) bringBack(ctx context.Context, t record.Thread) (record.Thread, error) {
+	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
+	defer cancel()
+	back, err := c.daemon.TakeBack(ctx, t.ID)
+	if err != nil {
+		return t, fmt.Errorf("%s is not back yet, but will be once a daemon has run for a few seconds: %w", handleOf(t), err)
+	}
+	c.hint(fmt.Sprintf("%[1]s is back: 'reeve send %[1]s PROMPT' goes on with it.", handleOf(t)))
+	return back, nil
+}
+
+// runOnTerminal returns once the program has exited, whatever signals come. The terminal
+// sends it those of the keyboard itself, and any other is passed on.
+func runOnTerminal(handoff record.Handoff) error {
+	program := exec.Command(handoff.Command[0], handoff.Command[1:]...)
+	program.Dir = handoff.Cwd
+	program.Env = append(program.Environ(), handoff.Env...)
+	program.Stdin = os.Stdin
+	program.Stdout = os.Stdout
+	program.Stderr = os.Stderr
+	// These are caught, and not ignored, since the program would inherit that. They stay so while the thread is taken back.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGQUIT)
+	toPass := make(chan os.Signal, 1)
+	signal.Notify(toPass, syscall.SIGTERM, syscall.SIGHUP)
+	defer term.Lend(os.Stdin)()
+	if err := program.Start(); err != nil {
+		return err
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- program.Wait() }()
+	for {
+		select {
+		case err := <-exited:
+			return err
+		case received := <-toPass:
+			_ = program.Process.Signal(received) // it may have just exited
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+const (
+	unreadMark = "•"
+	// minTitle is the least width for titles with which a thread is given one line, and not two.
+	minTitle = 24
+	// maxHandle is how much of a name is shown where it takes two, and maxPlace how much of a repository and branch where it takes one.
+	maxHandle = 28
+	maxPlace  = 40
+)
+
+var outsideWords = map[record.Outside]string{
+	record.OutsideTerminal: "in the provider's terminal",
+	record.OutsideAgent:    "an agent outside Reeve",
+}
+
+// failureNotes are for the causes that a person deals with in a way of their own.
+var failureNotes = map[record.Cause]string{
+	record.CauseBudget:    "budget spent",
+	record.CauseRateLimit: "rate limit",
+	record.CauseTimeout:   "timed out",
+}
+
+// listing is what ls says of a thread.
+type listing struct {
+	handle, status, changes term.Cell
+	isUnread                bool
+	notes                   []string // on its status
+
+	provider, mode, place, age, cost, title string
+}
+
+// tabulate takes the state of what is live, if any of the threads has a retry planned.
+func (c *cli) tabulate(threads []record.Thread, live record.State) {
+	var listings []listing
+	branches := map[string]string{}
+	for _, t := range threads {
+		if t.Parent != "" {
+			branches[t.ID] = branches[t.Parent] + "↳ "
+		}
+		l := listingOf(t, live)
+		l.title = branches[t.ID] + t.Title
+		listings = append(listings, l)
+	}
+	if headings, rows := wideTable(listings); !c.out.IsTerminal() || c.out.RoomForLast(headings, rows) >= minTitle {
+		c.out.Table(headings, rows)
+	} else {
+		c.tabulateNarrowly(listings)
+	}
+	if slices.ContainsFunc(listings, func(l listing) bool { return l.isUnread }) {
+		c.hint(unreadMark + " unread: 'reeve show THREAD' gives the outcome.")
+	}
+}
+
+func wideTable(listings []listing) (headings []string, rows [][]term.Cell) {
+	hasChanges := slices.ContainsFunc(listings, func(l listing) bool { return l.changes.Text != "" })
+	headings = []string{"THREAD", "STATUS", "PROVIDER", "MODE", "AGE", "COST", "WHERE"}
+	if hasChanges {
+		headings = append(headings, "CHANGES")
+	}
+	for _, l := range listings {
+		row := []term.Cell{
+			l.handle, l.statusWith(l.notes), {Text: l.provider}, {Text: l.mode}, {Text: l.age}, {Text: l.cost},
+			{Text: term.Fit(term.Line(l.place), maxPlace), Style: term.Dim},
+		}
+		if hasChanges {
+			row = append(row, l.changes)
+		}
+		rows = append(rows, append(row, term.Cell{Text: l.title}))
+	}
+	return append(headings, "TITLE"), rows
+}
+
+// tabulateNarrowly gives each thread a second line, for what is not compared down a column.
+func (c *cli) tabulateNarrowly(listings []listing) {
+	var rows [][]term.Cell
+	for _, l := range listings {
+		l.handle.Text = term.Fit(l.handle.Text, maxHandle)
+		rows = append(rows, []term.Cell{l.handle, l.statusWith(nil), {Text: l.age}, {Text: l.cost}, {Text: l.title}})
+	}
+	lines := c.out.TableLines([]string{"THREAD", "STATUS", "AGE", "COST", "TITLE"}, rows)
+	c.out.Linef("%s", lines[0])
+	for i, l := range listings {
+		c.out.Linef("%s", lines[i+1])
+		details := dotted(words(l.notes), l.provider, l.mode, l.changes.Text, l.place)
+		c.out.Linef("  %s", c.out.Paint(term.Dim, term.Fit(term.Line(details), c.out.Width()-2)))
+	}
+}
+
+func (l listing) statusWith(notes []string) term.Cell {
+	cell := l.status
+	cell.Text = strings.Join(append([]string{cell.Text}, notes...), ", ")
+	if l.isUnread {
+		cell.Text += " " + unreadMark
+	}
+	return cell
+}
+
+func listingOf(t record.Thread, live record.State) listing {
+	l := listing{
+		handle: term.Cell{Text: handleOf(t)}, status: statusOrOutcome(t), changes: changesCell(t), isUnread: t.Unread, notes: notesOn(t, live),
+		provider: t.Provider, mode: string(cmp.Or(t.AppliedMode, t.Mode)), place: placeOf(t), age: span(time.Since(t.CreatedAt)), cost: costOf(t),
+	}
+	if t.Unread {
+		l.handle.Style = term.Bold
+	}
+	return l
+}
+
+func statusOrOutcome(t record.Thread) term.Cell {
+	cell := statusCell(t.Header)
+	switch {
+	case putAside(t) != "":
+		return term.Cell{Text: putAside(t), Style: term.Dim}
+	case t.Status != record.Idle:
+	case t.Outside != "":
+		cell = term.Cell{Text: "outside", Style: term.Cyan}
+	case t.LastRun.Failed():
+		cell = term.Cell{Text: "failed", Style: term.Red}
+	case t.LastRun.Status == record.Completed:
+		cell = term.Cell{Text: "completed", Style: term.Green}
+	case t.LastRun.ID != "":
+		cell.Text = "stopped"
+	}
+	if t.PendingRequests > 0 {
+		cell.Text += " (" + strconv.Itoa(t.PendingRequests) + ")"
+		cell.Style = term.Yellow
+	}
+	return cell
+}
+
+func notesOn(t record.Thread, live record.State) []string {
+	notes := []string{outsideWords[t.Outside]}
+	if t.IsReachedBy(t.TotalUsage()) {
+		notes = append(notes, failureNotes[record.CauseBudget])
+	} else if t.Status == record.Idle {
+		notes = append(notes, failureNotes[t.LastRun.Cause])
+	}
+	if retry, isPlanned := plannedRetry(live, t.ID); isPlanned {
+		notes = append(notes, "resumes in "+span(time.Until(retry.ResumesAt)))
+	} else if t.QueueHeld {
+		notes = append(notes, "queue held")
+	}
+	return nonEmpty(notes...)
+}
+
+// placeOf names a worktree by its repository, since its own folder has only an id.
+func placeOf(t record.Thread) string {
+	place := filepath.Base(cmp.Or(t.Worktree.Repository, t.Repository, t.Cwd))
+	if branch := cmp.Or(t.Worktree.Branch, t.Branch); branch != "" {
+		return place + "@" + branch
+	}
+	return place
+}
+
+func costOf(t record.Thread) string {
+	spent := t.TotalUsage()
+	if spent.CostUSD == 0 && spent.Tokens() > 0 {
+		return shortCount(spent.Tokens()) + " tok"
+	}
+	return cmp.Or(dollarsOf(spent.CostUSD), "-")
+}
+
+func changesCell(t record.Thread) term.Cell {
+	words := briefChanges(t.Changes)
+	if words == "" && t.Worktree.Merged != "" && t.Status == record.Idle {
+		return term.Cell{Text: "merged", Style: term.Green}
+	}
+	return term.Cell{Text: words}
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+func (c *cli) modelsCommand() *cobra.Command {
+	return c.online(&cobra.Command{
+		Use:               "models [PROVIDER]",
+		Short:             "List a provider's models, and the efforts that each takes",
+		Long:              "List what --model and --effort take for a provider, or for the default one. It is started to be asked.",
+		Example:           "  reeve models\n  reeve models codex",
+		ValidArgsFunction: firstArgument(c.completeFrom(c.offerProviders)),
+	}, func(ctx context.Context, args []string) error {
+		provider, err := c.provider(ctx, cmp.Or(args...))
+		if err != nil {
+			return err
+		}
+		c.err.Spin("Asking " + term.Line(provider.Name))
+		models, err := c.daemon.Models(ctx, provider.Name)
+		c.err.StopSpinning()
+		if err != nil {
+			return err
+		}
+		return c.report(models, func() {
+			if len(models) == 0 {
+				c.hint(provider.Name + " lists no models: 'reeve doctor " + provider.Name + "' says whether it is logged in.")
+				return
+			}
+			c.showModels(models)
+			if len(args) == 0 {
+				c.hint("These are " + provider.Name + "'s. 'reeve models PROVIDER' lists another's.")
+			}
+		})
+	})
+}
+
+func (c *cli) showModels(models []record.Model) {
+	var rows [][]term.Cell
+	for _, m := range models {
+		id, name := term.Cell{Text: m.ID}, m.Name
+		if name == m.ID {
+			name = ""
+		}
+		if m.Default {
+			id.Style = term.Bold
+			name = dotted("the default", name)
+		}
+		about := dotted(name, m.Description, labelled("efforts:", words(m.Efforts)))
+		rows = append(rows, []term.Cell{id, {Text: about}})
+	}
+	c.out.WrappingTable([]string{"MODEL", "ABOUT"}, rows)
+}

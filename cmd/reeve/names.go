@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// This file gets from what a person calls a record to its id, and back.
+
+// maxAmbiguous is how many of the ids that a start could mean are named.
+const maxAmbiguous = 5
+
+// resolve returns the id of the thread that has this name, or else the one id, of one of these kinds, that has this start.
+func (c *cli) resolve(ctx context.Context, kinds []record.Kind, start string) (string, error) {
+	if start == "" {
+		return "", usagef("the id is empty")
+	}
+	var ids []string
+	for _, kind := range kinds {
+		found, err := c.daemon.IDs(ctx, kind, start)
+		if err != nil {
+			return "", err
+		}
+		if len(found) == 1 && !strings.HasPrefix(found[0], kind.ID(start)) {
+			c.noteName(found[0], start)
+			return found[0], nil
+		}
+		ids = append(ids, found...)
+	}
+	switch len(ids) {
+	case 0:
+		return "", unknown(kinds, start)
+	case 1:
+		return ids[0], nil
+	}
+	return "", ambiguous(start, ids)
+}
+
+func unknown(kinds []record.Kind, start string) error {
+	var nouns []string
+	for _, kind := range kinds {
+		nouns = append(nouns, kind.Name())
+	}
+	switch {
+	case slices.Equal(kinds, aRun) && record.KindOf(start) == record.KindThread:
+		return usagef("%q is a thread's id, and this takes a run's: 'reeve logs THREAD' shows each run with its changes", start)
+	case slices.Equal(kinds, aRequest):
+		return record.NotFound.Errorf("no request has an id that starts with %q: 'reeve requests' lists the pending ones", start)
+	case slices.Contains(kinds, record.KindThread) && record.KindOf(start) == "":
+		return record.NotFound.Errorf("no %s has an id that starts with %q, and no thread has that name: see 'reeve ls --all'", oneOf(nouns), start)
+	}
+	return record.NotFound.Errorf("no %s has an id that starts with %q: see 'reeve ls' and 'reeve tree'", oneOf(nouns), start)
+}
+
+func ambiguous(start string, ids []string) error {
+	return record.Invalid.Errorf("%q could mean %s: give more of the id", start, oneOf(ids[:min(len(ids), maxAmbiguous)]))
+}
+
+func (c *cli) noteName(thread, name string) {
+	if c.names == nil {
+		c.names = map[string]string{}
+	}
+	c.names[thread] = name
+}
+
+// asGiven returns the name by which the command was given a thread, or else the id.
+func (c *cli) asGiven(id string) string { return cmp.Or(c.names[id], id) }
+
+// handleOf is what a person would type for a record: a thread's name, or else the id.
+func handleOf(r record.Record) string {
+	t, _ := r.(record.Thread)
+	return cmp.Or(t.Name, r.Head().ID)
+}
+
+func (c *cli) fetchThread(ctx context.Context, id string) (record.Thread, error) {
+	r, err := c.daemon.Get(ctx, id)
+	thread, _ := r.(record.Thread)
+	return thread, err
+}
+
+// threadIn returns a state's thread, or one that has only the id.
+func threadIn(state record.State, id string) record.Thread {
+	if i := slices.IndexFunc(state.Threads, func(t record.Thread) bool { return t.ID == id }); i >= 0 {
+		return state.Threads[i]
+	}
+	return record.Thread{Header: record.Header{ID: id}}
+}

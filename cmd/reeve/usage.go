@@ -1,0 +1,135 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+const (
+	defaultUsageRows = 31
+	// maxUsageRows is the most that the daemon gives. All are asked for, since its total does not say how much is unpriced.
+	maxUsageRows = 10_000
+)
+
+func (c *cli) usageCommand() *cobra.Command {
+	var limit int
+	filter := client.UsageFilter{By: record.ByDay, Limit: maxUsageRows}
+	cmd := c.onRecord(&cobra.Command{
+		Use:   "usage [THREAD]",
+		Short: "Add up tokens and cost",
+		Long: `Add up the tokens of all threads, deleted ones too, or of one and those beneath it. Subagents
+and compaction count. Cached tokens are among the input. A cost is only ever what a provider
+has reported: Reeve knows no prices, and counts the other tokens as unpriced.
+
+A day is a date such as 2026-01-31, today, yesterday, or a number of days ago such as 7d.`,
+		Example: "  reeve usage\n  reeve usage --by family --since 7d\n  reeve usage login --by thread",
+	}, aThread, func(ctx context.Context, args []string) error {
+		if filter.Until != "" && filter.Since > filter.Until {
+			return usagef("--since %s is after --until %s", filter.Since, filter.Until)
+		}
+		filter.Thread = cmp.Or(args...)
+		filter.Zone = namedZone()
+		report, err := c.daemon.Usage(ctx, filter)
+		if err != nil {
+			return err
+		}
+		total := record.UsageRow{Key: "total", Usage: report.Total}
+		for _, row := range report.Items {
+			total.UnpricedTokens += row.UnpricedTokens
+		}
+		shown := min(len(report.Items), limit)
+		report.More += len(report.Items) - shown
+		report.Items = report.Items[:shown]
+		return c.report(report, func() { c.tabulateUsage(filter.By, report, total) })
+	})
+	choiceFlag(cmd, &filter.By, "by", "what each row is", record.ByDay, record.ByProvider, record.ByThread, record.ByFamily)
+	dayFlag(cmd, &filter.Since, "since", "the first `day` to count")
+	dayFlag(cmd, &filter.Until, "until", "the last `day` to count")
+	limitFlag(cmd, &limit, defaultUsageRows, maxUsageRows)
+	return cmd
+}
+
+// namedZone returns the shell's time zone if $TZ names it, or else "", which is the daemon's.
+func namedZone() string {
+	name := os.Getenv("TZ")
+	if _, err := time.LoadLocation(name); err != nil {
+		return ""
+	}
+	return name
+}
+
+func dayFlag(cmd *cobra.Command, day *string, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) (err error) {
+		*day, err = parseDay(text, time.Now())
+		return err
+	})
+	completeFlag(cmd, name, cobra.FixedCompletions([]string{"today", "yesterday", "7d", "30d"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// parseDay returns a date.
+func parseDay(text string, now time.Time) (string, error) {
+	if _, err := time.Parse(time.DateOnly, text); err == nil {
+		return text, nil
+	}
+	text = cmp.Or(map[string]string{"today": "0d", "yesterday": "1d"}[text], text)
+	count, hasUnit := strings.CutSuffix(text, "d")
+	days, err := strconv.ParseUint(count, 10, 16)
+	if err != nil || !hasUnit {
+		return "", errors.New("give a date such as 2026-01-31, today, yesterday, or a number of days ago such as 7d")
+	}
+	return now.AddDate(0, 0, -int(days)).Format(time.DateOnly), nil
+}
+
+func (c *cli) tabulateUsage(by record.Grouping, report record.UsageReport, total record.UsageRow) {
+	if len(report.Items) == 0 {
+		c.hint("No spending has been reported.")
+		return
+	}
+	headings := []string{strings.ToUpper(string(by)), "INPUT", "CACHED", "OUTPUT", "COST", "UNPRICED"}
+	if by == record.ByThread || by == record.ByFamily {
+		headings = append(headings, "TITLE")
+	}
+	var rows [][]term.Cell
+	for _, row := range report.Items {
+		rows = append(rows, usageCells(row, term.Plain))
+	}
+	c.out.Table(headings, append(rows, usageCells(total, term.Bold)))
+	if report.More > 0 {
+		c.hint(fmt.Sprintf("The total includes %d more: a higher --limit shows them.", report.More))
+	}
+	if total.UnpricedTokens > 0 {
+		c.hint("The cost leaves out " + shortCount(total.UnpricedTokens) + " unpriced tokens, whose providers reported none.")
+	}
+}
+
+func usageCells(row record.UsageRow, style term.Style) (cells []term.Cell) {
+	if row.Deleted {
+		row.Title = "(deleted)"
+	}
+	for _, text := range []string{
+		cmp.Or(row.Name, row.Key), countOrDash(row.InputTokens), countOrDash(row.CachedInputTokens), countOrDash(row.OutputTokens),
+		cmp.Or(dollarsOf(row.CostUSD), "-"), countOrDash(row.UnpricedTokens), row.Title,
+	} {
+		cells = append(cells, term.Cell{Text: text, Style: style})
+	}
+	return cells
+}
+
+func countOrDash(tokens int64) string {
+	if tokens == 0 {
+		return "-"
+	}
+	return shortCount(tokens)
+}
