@@ -36,8 +36,11 @@ var askings = map[record.RequestKind]string{
 
 // showRequest shows all that a request asks.
 func showRequest(console *term.Console, r record.Request, view *client.View) {
-	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"),
-		console.Paint(term.Bold, term.Line(r.Provider)+" "+cmp.Or(askings[r.Kind], "asks")), console.Paint(term.Dim, r.ID))
+	asks := cmp.Or(askings[r.Kind], "asks")
+	if r.Plan != "" {
+		asks = "asks to carry out a plan"
+	}
+	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"), console.Paint(term.Bold, term.Line(r.Provider)+" "+asks), console.Paint(term.Dim, r.ID))
 	if who := asker(r, view); who != "" {
 		console.Block("  ", term.Dim, term.Fit(term.Line("from "+who), console.Width()-2))
 	}
@@ -59,6 +62,9 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 	}
 	for line := range strings.Lines(r.Diff) {
 		quote(diffStyles[line[0]], line)
+	}
+	for line := range strings.Lines(r.Plan) {
+		quote(planStyle(line), line)
 	}
 	quote(term.Bold, r.Tool)
 	quote(term.Bold, r.Host)

@@ -72,6 +72,9 @@ func summary(r record.Record) string {
 	case record.Session:
 		return sessionSummary(r)
 	case record.Run:
+		if r.Origin == record.OriginCompact && r.Prompt != "" {
+			return originWords[r.Origin] + ": " + r.Prompt
+		}
 		return cmp.Or(originWords[r.Origin], r.Prompt)
 	case record.Subagent:
 		return r.Title
@@ -80,6 +83,9 @@ func summary(r record.Record) string {
 	case record.Request:
 		if len(r.Questions) > 0 {
 			return r.Questions[0].Text
+		}
+		if r.Plan != "" && r.Command == "" {
+			return term.ExactLine("plan: " + strings.TrimLeft(record.TitleFrom(r.Plan), "# "))
 		}
 		// Joined by a space, the second line of a command could pass for the end of a comment.
 		return term.ExactLine(strings.TrimSpace(cmp.Or(r.Command, r.Title, r.Tool) + " " + string(r.Input)))
@@ -120,6 +126,26 @@ var originWords = map[record.Origin]string{
 	record.OriginWake:     "woken with the results of tasks",
 	record.OriginAnswer:   "given the answer to its question",
 	record.OriginMerge:    "asked to resolve the conflicts of a merge",
+	record.OriginCompact:  "asked to compact its conversation",
+	record.OriginRetry:    "asked to go on after a rate limit",
+}
+
+// planStyle is the look of a line of a plan: a heading's, or that of how far its step has come.
+func planStyle(line string) term.Style {
+	switch {
+	case strings.HasPrefix(line, "- [x] "):
+		return term.Green
+	case strings.HasPrefix(line, "- [>] "):
+		return term.Cyan
+	case strings.HasPrefix(line, "#"):
+		return term.Bold
+	}
+	return term.Plain
+}
+
+// attachmentWords is safe to print.
+func attachmentWords(a record.Attachment) string {
+	return term.ExactLine(fmt.Sprintf("attached %s (%s, %s)", a.Name, a.MediaType, plural(a.Size, "byte")))
 }
 
 // asker names the subagents and delegated threads that a request comes through, nearest first, not yet safe to print.
@@ -157,6 +183,8 @@ var causeWords = map[record.Cause]string{
 	record.CauseStale:            "its provider never reported its end",
 	record.CauseTimeout:          "it ran out of time",
 	record.CauseRunFailed:        "an earlier run did not complete",
+	record.CauseBudget:           "its family's budget is spent",
+	record.CauseRateLimit:        "the provider's rate limit was reached",
 }
 
 // ending says how a closed record closed.

@@ -37,6 +37,11 @@ var decisionChoices = map[record.Decision]string{
 
 func (d *dialog) prompt(console *term.Console) {
 	console.EndLine()
+	console.Print("  " + d.label(console) + " › ")
+}
+
+// label says what the next line is to be.
+func (d *dialog) label(console *term.Console) string {
 	var offered []string
 	for _, decision := range d.request.Decisions {
 		if decision == record.Deny && d.offersAlways() {
@@ -49,7 +54,7 @@ func (d *dialog) prompt(console *term.Console) {
 		question = term.Line(d.fields[0].id) + ":"
 		choices = d.fields[0].howToFill() + ", or " + declineWord
 	}
-	console.Print("  " + console.Paint(term.Bold, question) + " " + console.Paint(term.Dim, choices) + " › ")
+	return console.Paint(term.Bold, question) + " " + console.Paint(term.Dim, choices)
 }
 
 // hear takes a line, and returns the verdict once there is one.
@@ -81,17 +86,19 @@ func (d *dialog) hear(line string) (*record.Verdict, error) {
 // decision has no default: only a deliberate word approves.
 func (d *dialog) decision(line string) (*record.Verdict, error) {
 	word, note, _ := strings.Cut(line, " ")
-	word = strings.ToLower(word)
+	// Without the colon, "y not" would approve.
+	word, isNoted := strings.CutSuffix(strings.ToLower(word), ":")
+	note = strings.TrimSpace(note)
 	switch {
 	case word == "n" || word == "no":
-		return &record.Verdict{Decision: record.Deny, Message: strings.TrimSpace(note)}, nil
-	case note != "":
+		return &record.Verdict{Decision: record.Deny, Message: note}, nil
+	case note != "" && !isNoted:
 	case (word == "y" || word == "yes") && d.offers(record.Allow):
-		return &record.Verdict{Decision: record.Allow}, nil
+		return &record.Verdict{Decision: record.Allow, Message: note}, nil
 	case (word == "s" || word == "session") && d.offers(record.AllowSession):
-		return &record.Verdict{Decision: record.AllowSession}, nil
+		return &record.Verdict{Decision: record.AllowSession, Message: note}, nil
 	case (word == "a" || word == "always") && d.offersAlways():
-		return &record.Verdict{Decision: record.Allow, Always: true}, nil
+		return &record.Verdict{Decision: record.Allow, Always: true, Message: note}, nil
 	}
 	return nil, errors.New("type one of the letters in brackets, then Enter")
 }

@@ -27,6 +27,7 @@ func TestDialog(t *testing.T) {
 	}{
 		{"only a deliberate word approves", approval, "|yy|y not|s|Y", 4, `{"decision":"allow"}`},
 		{"a denial takes a note", approval, "no use staging", 0, `{"decision":"deny","message":"use staging"}`},
+		{"an approval takes a note after a colon", approval, "y then test|y: then test", 1, `{"decision":"allow","message":"then test"}`},
 		{"options by number", questions, "3|1, 3", 0, `{"decision":"allow","answers":{"extras":["cheese","egg"],"size":["large"]}}`},
 		{"an option that is a number is itself", questions, "|1|rye, please", 1, `{"decision":"allow","answers":{"extras":["rye, please"],"size":["1"]}}`},
 		{"a question can be declined", questions, "1|/deny", 0, `{"decision":"deny"}`},

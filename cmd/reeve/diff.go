@@ -155,6 +155,12 @@ func (c *cli) printPatch(patch string) error {
 		_, err := os.Stdout.WriteString(patch)
 		return err
 	}
+	showPatch(c.out, patch)
+	return nil
+}
+
+// showPatch is for a person: it spells out what is invisible, and leaves out the bytes of binary files.
+func showPatch(console *term.Console, patch string) {
 	const (
 		inHeader = iota
 		inHunk
@@ -179,9 +185,8 @@ func (c *cli) printPatch(patch string) error {
 		if part == inHeader {
 			style = term.Bold
 		}
-		c.out.Linef("%s", c.out.Paint(style, term.Exact(strings.TrimSuffix(line, "\n"))))
+		console.Linef("%s", console.Paint(style, term.Exact(strings.TrimSuffix(line, "\n"))))
 	}
-	return nil
 }
 
 var fileStyles = map[string]term.Style{"added": term.Green, "deleted": term.Red, "renamed": term.Cyan}

@@ -158,6 +158,13 @@ func (t *timeline) streams(item record.Item) bool {
 func (t *timeline) showItem(ctx context.Context, item record.Item, pieces []record.Text) error {
 	if !t.streams(item) {
 		t.ended[item.ID] = true
+		if item.Kind == record.ItemPlan && item.Truncated {
+			whole, err := content(ctx, t.daemon, item.ID)
+			if err != nil {
+				return err
+			}
+			item.Text = whole
+		}
 		t.showWhole(item)
 		return nil
 	}
@@ -215,6 +222,11 @@ func (t *timeline) showWhole(item record.Item) {
 		for _, line := range lines {
 			t.console.Block("    ", term.Dim, term.Fit(line, t.console.Width()-4))
 		}
+	case record.ItemPlan:
+		t.line(term.Cyan, "≡", by+"plan")
+		for line := range strings.Lines(term.Prose(item.Text)) {
+			t.console.Block("  ", planStyle(line), line)
+		}
 	case record.ItemSteer:
 		t.line(term.Cyan, "↪", term.Line(item.Text))
 		t.console.Block("  ", term.Dim, term.Line(item.Title))
@@ -251,11 +263,23 @@ func (t *timeline) showOrigin(state record.State) {
 	}
 }
 
-func (t *timeline) showRun(run record.Run, end bool) {
-	if t.prompts && !t.begun[run.ID] {
-		t.begun[run.ID] = true
+func (t *timeline) showPrompt(run record.Run) {
+	switch {
+	case t.prompts:
 		t.line(term.Cyan, "›", t.console.Paint(term.Dim, run.ID+" · "+run.CreatedAt.Local().Format(time.DateTime)))
 		t.console.Block("  ", term.Bold, term.Prose(summary(run)))
+	case run.Origin == record.OriginCompact, run.Origin == record.OriginRetry:
+		t.line(term.Cyan, "›", term.Fit(term.Line(summary(run)), t.room()))
+	}
+	for _, attachment := range run.Attachments {
+		t.line(term.Cyan, "+", attachmentWords(attachment))
+	}
+}
+
+func (t *timeline) showRun(run record.Run, end bool) {
+	if !t.begun[run.ID] {
+		t.begun[run.ID] = true
+		t.showPrompt(run)
 	}
 	t.ended[run.ID] = end
 	if end && run.Status != record.Completed {

@@ -14,17 +14,19 @@ type Style string
 
 // The styles.
 const (
-	Plain  Style = ""
-	Bold   Style = "1"
-	Dim    Style = "2"
-	Red    Style = "31"
-	Green  Style = "32"
-	Yellow Style = "33"
-	Cyan   Style = "36"
+	Plain   Style = ""
+	Bold    Style = "1"
+	Dim     Style = "2"
+	Reverse Style = "7"
+	Red     Style = "31"
+	Green   Style = "32"
+	Yellow  Style = "33"
+	Cyan    Style = "36"
 )
 
 const (
-	eraseLine = "\r\x1b[K"
+	eraseLine  = "\r\x1b[K"
+	styleStart = "\x1b["
 	// fallbackWidth is for output that is not a terminal, or one that does not say.
 	fallbackWidth = 160
 )
@@ -35,6 +37,7 @@ var spinnerFrames = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 type Console struct {
 	out      io.Writer
 	terminal *os.File // nil unless out is one that can be drawn on
+	width    int      // of a canvas, which is not a terminal's to say
 	colour   bool
 	midLine  bool
 	column   int // how much of the line after its margin Flow has used
@@ -60,6 +63,9 @@ func (c *Console) IsTerminal() bool { return c.terminal != nil }
 
 // Width is how many columns a line has.
 func (c *Console) Width() int {
+	if c.width > 0 {
+		return c.width
+	}
 	if c.terminal != nil {
 		if width, _, err := term.GetSize(int(c.terminal.Fd())); err == nil && width > 0 {
 			return width
@@ -73,7 +79,7 @@ func (c *Console) Paint(style Style, text string) string {
 	if !c.colour || style == Plain || text == "" {
 		return text
 	}
-	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+	return styleStart + string(style) + "m" + text + styleStart + "0m"
 }
 
 // Print writes text as it is.

@@ -52,7 +52,7 @@ func (c *Console) flow(m margin, style Style, text string) {
 		}
 		body := strings.TrimSuffix(line, "\n")
 		rows := []string{body}
-		if c.terminal != nil && m.width > 0 {
+		if (c.terminal != nil || c.width > 0) && m.width > 0 {
 			rows, c.column = wrap(body, c.column, room)
 		}
 		for i, row := range rows {
@@ -79,12 +79,12 @@ func wrap(line string, column, room int) (rows []string, end int) {
 		}
 	}
 	for word := range strings.SplitAfterSeq(line, " ") {
-		if width := uniseg.StringWidth(word); width <= room {
+		if width := Columns(word); width <= room {
 			fit(width)
 		}
 		for clusters := uniseg.NewGraphemes(word); clusters.Next(); {
 			cluster := clusters.Str()
-			width := clusters.Width()
+			width := Columns(cluster)
 			if cluster == "\t" {
 				width = tabStop - column%tabStop
 				cluster = strings.Repeat(" ", width)

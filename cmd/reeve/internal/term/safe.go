@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/rivo/uniseg"
 )
 
@@ -64,11 +65,20 @@ func replace(text string, unsafe func(rune) bool, with func(rune) string) string
 	return safe.String()
 }
 
+// Columns is the most that a line of safe text can take, painted or not. Terminals differ on whether they join
+// the parts of an emoji, and with the lesser count an agent could push text off the edge.
+func Columns(line string) int {
+	if !strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return len(line)
+	}
+	return max(ansi.StringWidth(line), ansi.StringWidthWc(line))
+}
+
 // Fit shortens one line of safe text to a width in columns.
 func Fit(line string, width int) string {
 	used, end := 0, 0
 	for clusters := uniseg.NewGraphemes(line); clusters.Next(); {
-		used += clusters.Width()
+		used += Columns(clusters.Str())
 		if used > width {
 			return line[:end] + "…"
 		} else if used < width {
