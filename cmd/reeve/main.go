@@ -137,6 +137,7 @@ done, 1 when failed or refused, 2 for wrong usage, 124 when timed out and 130 wh
 	}{
 		{"Give agents work:", []*cobra.Command{c.runCommand(), c.sendCommand(), c.delegateCommand(), c.waitCommand(), c.stopCommand(), c.resumeCommand()}},
 		{"Answer them:", []*cobra.Command{
+			c.inboxCommand(), c.attachCommand(),
 			c.openCommand(), c.requestsCommand(), c.approveCommand(), c.denyCommand(), c.answerCommand(), c.rulesCommand(), c.trustCommand(),
 		}},
 		{"Look:", []*cobra.Command{c.lsCommand(), c.treeCommand(), c.showCommand(), c.logsCommand(), c.searchCommand(), c.usageCommand()}},

@@ -1,18 +1,15 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+	"github.com/reeve-runtime/reeve/simtests/internal/tty"
 )
 
 // terminal is a reeve command on a pseudo-terminal.
@@ -24,21 +21,8 @@ type terminal struct {
 }
 
 func onTerminal(d *rig.Daemon, args ...string) *terminal {
-	master := rig.Must(os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0))
-	var number uint32
-	d.Check(rig.Must(master.SyscallConn()).Control(func(fd uintptr) {
-		d.Check(unix.IoctlSetPointerInt(int(fd), unix.TIOCSPTLCK, 0))
-		number = rig.Must(unix.IoctlGetUint32(int(fd), unix.TIOCGPTN))
-	}))
-	slave := rig.Must(os.OpenFile(fmt.Sprintf("/dev/pts/%d", number), os.O_RDWR|syscall.O_NOCTTY, 0))
-	defer slave.Close()
 	cmd := d.Command(args...)
-	cmd.Stdin = slave
-	cmd.Stdout = slave
-	cmd.Stderr = slave
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	d.Check(cmd.Start())
-	d.T.Cleanup(func() { _ = master.Close() })
+	master := tty.Start(d, cmd, 0, 0)
 	d.Check(master.SetReadDeadline(time.Now().Add(rig.Patience)))
 	return &terminal{Daemon: d, cmd: cmd, master: master}
 }

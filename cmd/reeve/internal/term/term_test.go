@@ -85,3 +85,23 @@ func TestTableAlignsWideTextAndHasNoColourOffATerminal(t *testing.T) {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
 }
+
+func TestACanvasFoldsWhatIsTooWideAndPaintsEachRow(t *testing.T) {
+	canvas := (&Console{colour: true}).Canvas(12, 0)
+	canvas.Linef("a %s", canvas.Paint(Red, "one two three"))
+	canvas.Linef("%s", strings.Repeat("👍🏽", 4)) // which some terminals draw in 16 columns
+	canvas.Print("\tend\r")
+	const bar = "\x1b[2m┆ \x1b[0m"
+	want := []string{"a \x1b[31mone two \x1b[0m", bar + "\x1b[31mthree\x1b[0m", "👍🏽👍🏽", bar + "👍🏽👍🏽", "    end"}
+	if got := canvas.Rows(); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestACanvasKeepsItsLastRows(t *testing.T) {
+	canvas := new(Console).Canvas(20, 2)
+	canvas.Print("1\n2\n3\n4\n5\n")
+	if got := canvas.Rows(); !slices.Equal(got, []string{"4", "5"}) || canvas.Dropped() != 3 {
+		t.Errorf("it has %q, and has dropped %d", got, canvas.Dropped())
+	}
+}

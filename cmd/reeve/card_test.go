@@ -1,0 +1,22 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+func TestACardShowsAllOfAPlanAsText(t *testing.T) {
+	r := record.Request{Provider: "claude", Ask: record.Ask{Kind: record.RequestTool, Plan: "# Tidy up\n\n- [ ] Delete \"old\"\u202e"}}
+	var out strings.Builder
+	showRequest(term.NewConsole(&out), r, new(client.View))
+	if want := "? claude asks to carry out a plan  \n  │ # Tidy up\n  │ \n  │ - [ ] Delete \"old\"\\u202e\n"; out.String() != want {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+	if got := summary(r); got != "plan: Tidy up" {
+		t.Errorf("its summary is %q", got)
+	}
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+)
+
+// This file has the commands on a thread that a key asks for, and Enter confirms.
+
+// confirmation is bound to the thread that it names, whatever is selected by then.
+type confirmation struct {
+	question, done string
+	do             func(ctx context.Context) error
+}
+
+// mayAsk reports whether the thread is one that a key can have been meant for, and offers an action.
+func (d *desk) mayAsk(action record.Action, otherwise string) bool {
+	switch {
+	case d.thread.ID == "":
+		d.refuseKey("No thread is selected.")
+	case !d.isLive():
+	case !d.isOpen && d.fresh.Blocks():
+		d.refuseKey("The screen has only just changed: look at it first.")
+	case action != "" && !offers(d.thread, action):
+		d.refuseKey(otherwise)
+	default:
+		return true
+	}
+	return false
+}
+
+func (d *desk) askToStop() {
+	id, name := d.thread.ID, deskName(d.thread)
+	if !offers(d.thread, record.ActionStop) && offers(d.thread, record.ActionStopAll) && d.mayAsk("", "") {
+		d.confirming = &confirmation{"Stop what was begun beneath " + name + "?", "Stopped all beneath " + name + ".", func(ctx context.Context) error {
+			_, err := d.daemon.StopAll(ctx, id)
+			return err
+		}}
+	} else if d.mayAsk(record.ActionStop, "It has nothing to stop.") {
+		d.confirming = &confirmation{"Stop " + name + ", with its queue and tasks?", "Stopped " + name + ".", func(ctx context.Context) error {
+			_, err := d.daemon.Stop(ctx, id)
+			return err
+		}}
+	}
+}
+
+func (d *desk) askToResume() {
+	id, name := d.thread.ID, deskName(d.thread)
+	if d.mayAsk(record.ActionResume, "It has nothing held that can be resumed.") {
+		d.confirming = &confirmation{"Start what is held on " + name + "?", "Resumed " + name + ".", func(ctx context.Context) error {
+			_, err := d.daemon.Resume(ctx, id)
+			return err
+		}}
+	}
+}
+
+func (d *desk) askToArchive() {
+	id, name := d.thread.ID, deskName(d.thread)
+	question := "Archive " + name + "?"
+	if d.thread.Status != record.Idle {
+		question = "Stop and archive " + name + "?"
+	}
+	if d.mayAsk(record.ActionArchive, "It cannot be archived now.") {
+		d.confirming = &confirmation{question, "Archived. To undo: reeve archive --undo " + id, func(ctx context.Context) error {
+			_, err := d.daemon.UpdateThread(ctx, id, record.UpdateThread{Archived: new(true)})
+			return err
+		}}
+	}
+}
+
+// pressConfirmation takes any key but Enter for a no, since that is how a word that began with a command's letter goes on.
+func (d *desk) pressConfirmation(key tea.KeyPressMsg) {
+	asked := d.confirming
+	d.confirming = nil
+	switch key.String() {
+	case "esc":
+	case "enter":
+		if !d.isLive() {
+			return
+		}
+		d.call(func(ctx context.Context) sequel {
+			if err := asked.do(ctx); err != nil {
+				return func() { d.warn(err.Error()) }
+			}
+			return func() { d.tell(asked.done) }
+		})
+	default:
+		d.refuseKey("Nothing was done: only Enter confirms.")
+	}
+}
