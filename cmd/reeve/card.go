@@ -34,8 +34,15 @@ var askings = map[record.RequestKind]string{
 	record.RequestElicitation: "asks for information",
 }
 
-// showRequest shows all that a request asks.
+// showRequest shows all that a request asks, on a console whose top may scroll out of sight.
 func showRequest(console *term.Console, r record.Request, view *client.View) {
+	if lines, size := showCard(console, r, view); lines > tallLines || size > longBytes {
+		console.Block("  ", term.Yellow, fmt.Sprintf("That is %d lines and %d bytes: see that you have read it from the top.", lines, size))
+	}
+}
+
+// showCard returns how much of the agent's text it has shown.
+func showCard(console *term.Console, r record.Request, view *client.View) (lines, size int) {
 	asks := cmp.Or(askings[r.Kind], "asks")
 	if r.Plan != "" {
 		asks = "asks to carry out a plan"
@@ -44,7 +51,6 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 	if who := asker(r, view); who != "" {
 		console.Block("  ", term.Dim, term.Fit(term.Line("from "+who), console.Width()-2))
 	}
-	lines, size := 0, 0
 	quote := func(style term.Style, text string) {
 		lines += strings.Count(strings.TrimSuffix(text, "\n"), "\n") + min(len(text), 1)
 		size += len(text)
@@ -90,9 +96,7 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 	if !r.IsClosed() {
 		showReach(console, r)
 	}
-	if lines > tallLines || size > longBytes {
-		console.Block("  ", term.Yellow, fmt.Sprintf("That is %d lines and %d bytes: see that you have read it from the top.", lines, size))
-	}
+	return lines, size
 }
 
 // showReach says what an answer would decide beyond the request itself. It stands outside the bar, where an agent cannot write.

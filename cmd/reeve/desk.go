@@ -73,7 +73,8 @@ type desk struct {
 	confirming    *confirmation
 	news, warning string
 
-	fresh    screen.Guard // what the keys act on has only just come
+	fresh    screen.Guard // a card has only just come or gone
+	moved    screen.Guard // the selection is on a thread that a person may not have chosen
 	typing   screen.Guard // text is being typed at the list
 	shuffled screen.Guard // the list has only just changed its order
 	looking  screen.Guard // the thread has not been on the screen for long enough to be read

@@ -219,7 +219,7 @@ func (d *desk) cardRows() []string {
 	}
 	if c.width != d.width {
 		canvas := d.out.Canvas(d.width, 0)
-		showRequest(canvas.Console, d.offered(c), &d.view)
+		showCard(canvas.Console, d.offered(c), &d.view)
 		c.rows = canvas.Rows()
 		c.width = d.width
 		// These are other rows, so the count begins again.

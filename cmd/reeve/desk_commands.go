@@ -16,30 +16,27 @@ type confirmation struct {
 	do             func(ctx context.Context) error
 }
 
-// mayAsk reports whether the thread is one that a key can have been meant for, and offers an action.
+// mayAsk reports whether the selected thread offers an action, and otherwise says why not.
 func (d *desk) mayAsk(action record.Action, otherwise string) bool {
-	switch {
-	case d.thread.ID == "":
-		d.refuseKey("No thread is selected.")
-	case !d.isLive():
-	case !d.isOpen && d.fresh.Blocks():
-		d.refuseKey("The screen has only just changed: look at it first.")
-	case action != "" && !offers(d.thread, action):
-		d.refuseKey(otherwise)
-	default:
-		return true
+	if !d.hasThread() || !d.isLive() {
+		return false
 	}
-	return false
+	if !offers(d.thread, action) {
+		d.refuseKey(otherwise)
+	}
+	return offers(d.thread, action)
 }
 
 func (d *desk) askToStop() {
+	const nothing = "It has nothing to stop."
 	id, name := d.thread.ID, deskName(d.thread)
-	if !offers(d.thread, record.ActionStop) && offers(d.thread, record.ActionStopAll) && d.mayAsk("", "") {
+	switch isAllBeneath := !offers(d.thread, record.ActionStop); {
+	case isAllBeneath && d.mayAsk(record.ActionStopAll, nothing):
 		d.confirming = &confirmation{"Stop what was begun beneath " + name + "?", "Stopped all beneath " + name + ".", func(ctx context.Context) error {
 			_, err := d.daemon.StopAll(ctx, id)
 			return err
 		}}
-	} else if d.mayAsk(record.ActionStop, "It has nothing to stop.") {
+	case !isAllBeneath && d.mayAsk(record.ActionStop, nothing):
 		d.confirming = &confirmation{"Stop " + name + ", with its queue and tasks?", "Stopped " + name + ".", func(ctx context.Context) error {
 			_, err := d.daemon.Stop(ctx, id)
 			return err

@@ -26,7 +26,11 @@ func (d *desk) drawFacts() []string {
 		status.Text = how
 	}
 	setup := strings.Join(strings.Fields(t.Provider+" "+t.Model+" "+t.Effort), " ")
-	about := fmt.Sprintf(" · %s · %s · %s", setup, cmp.Or(t.AppliedMode, t.Mode), homeRelative(t.Cwd))
+	place := homeRelative(cmp.Or(t.Worktree.Repository, t.Cwd))
+	if t.Worktree.Branch != "" {
+		place = "a worktree of " + place + " on " + t.Worktree.Branch
+	}
+	about := fmt.Sprintf("· %s · %s · %s", setup, cmp.Or(t.AppliedMode, t.Mode), place)
 	title := d.out.Paint(term.Bold, term.Fit(deskName(t), d.width/3)) + " " + d.out.Paint(status.Style, status.Text)
 	rows := []string{d.rule(title + " " + d.out.Paint(term.Dim, term.Line(about)))}
 

@@ -182,8 +182,7 @@ func (d *desk) moveToRequest() {
 
 func (d *desk) beginDraft(fillsScreen bool) {
 	switch {
-	case d.thread.ID == "":
-		d.refuseKey("No thread is selected.")
+	case !d.hasThread():
 	case fillsScreen:
 		d.open()
 	default:

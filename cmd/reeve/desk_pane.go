@@ -44,7 +44,10 @@ func (d *desk) feedPane() {
 	ctx, cancel := context.WithCancel(d.ctx)
 	p.order = order
 	p.stopFeed = cancel
-	go (&feed{cli: d.cli, feedOrder: order}).run(ctx, d.pages)
+	d.issue(func() tea.Msg {
+		(&feed{cli: d.cli, feedOrder: order}).run(ctx, d.pages)
+		return nil
+	})
 }
 
 func (d *desk) awaitPage() {

@@ -31,8 +31,7 @@ type reader struct {
 }
 
 func (d *desk) readDiff() {
-	if d.thread.ID == "" {
-		d.refuseKey("No thread is selected.")
+	if !d.hasThread() {
 		return
 	}
 	thread := d.thread

@@ -51,7 +51,7 @@ func (d *desk) idAt(position int) string {
 func (d *desk) move(position int) {
 	d.choose(d.idAt(position))
 	if d.shuffled.IsUp() {
-		d.fresh.Raise(settleTime)
+		d.moved.Raise(settleTime)
 	}
 }
 
@@ -59,6 +59,7 @@ func (d *desk) choose(id string) {
 	if id != d.selected {
 		d.putCardAway()
 		d.selected = id
+		d.moved.Lower()
 	}
 }
 
@@ -92,21 +93,40 @@ func (d *desk) keepSelection() {
 	case isRequest && d.list.indexOf(d.thread.ID) >= 0:
 		next = d.thread.ID
 	}
-	if d.selected != "" {
-		d.fresh.Raise(settleTime)
-	}
-	d.confirming = nil
 	d.choose(next)
+	if d.thread.ID != "" && d.threadOf(next) != d.thread.ID {
+		d.moved.Raise(settleTime)
+		d.confirming = nil
+	}
+}
+
+// threadOf takes a request that the view has lost for one of the thread that is shown.
+func (d *desk) threadOf(id string) string {
+	if r := d.view.Get(id); r != nil {
+		return r.Head().ThreadID()
+	}
+	if record.KindOf(id) == record.KindRequest {
+		return d.thread.ID
+	}
+	return id
+}
+
+// hasThread reports whether one is selected that a key can have been meant for.
+func (d *desk) hasThread() bool {
+	switch {
+	case d.thread.ID == "":
+		d.refuseKey("No thread is selected.")
+	case d.focus == onList && d.moved.Blocks():
+		d.refuseKey("The list has only just moved: look at it first.")
+	default:
+		return true
+	}
+	return false
 }
 
 // followSelection shows the selected thread, or that of the selected request.
 func (d *desk) followSelection() {
-	id := d.selected
-	if r := d.view.Get(id); r != nil {
-		id = r.Head().ThreadID()
-	} else if record.KindOf(id) == record.KindRequest {
-		id = d.thread.ID
-	}
+	id := d.threadOf(d.selected)
 	if id != d.thread.ID {
 		d.thread = record.Thread{Header: record.Header{ID: id}}
 		d.pane.reset()

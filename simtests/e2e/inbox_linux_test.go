@@ -87,7 +87,6 @@ func TestTheInboxListsStartsAndTidiesThreads(t *testing.T) {
 
 	s.Types(keyEsc + "/failed\r")
 	look(t, s.Shows("out of luck", "held, since an earlier run failed: say resumed", "r resume"))
-	s.Shows("1 waiting · 1 working · 3 threads") // by when the list has settled, as it has been read
 	s.Types("ready\r")
 	s.Shows("only Enter confirms")
 	expectStatus(d, held, record.Queued)
@@ -95,7 +94,7 @@ func TestTheInboxListsStartsAndTidiesThreads(t *testing.T) {
 	rig.Must(d.Wait(d.Context(), held))
 
 	s.Types("chang\t/project\t\t" + keyRight + "\tbroken\t \r")
-	look(t, s.Shows("A new thread", "‹ edits ›", "‹ yes ›", `"broken"`, "Prompt     hang"))
+	look(t, s.Shows("A new thread", "‹ edits ›", "‹ yes ›", "broken is the name of", "Prompt     hang"))
 	s.Types("\x1b[Z" + keyClear + "fresh\r")
 	s.Shows("▸  fresh · hang", "project reeve/", "x stop")
 	fresh := rig.Must(d.Get(d.Context(), rig.Must(d.IDs(d.Context(), record.KindThread, "fresh"))[0])).(record.Thread)
@@ -107,7 +106,7 @@ func TestTheInboxListsStartsAndTidiesThreads(t *testing.T) {
 	s.Types("x")
 	look(t, s.Shows("Stop fresh, with its queue and tasks?"))
 	s.Types("\r")
-	s.Shows("interrupted: it was stopped")
+	s.Shows("cancelled: it was stopped", "fresh idle")
 	s.Types("q")
 	s.Exits(0)
 	d.Asked(parent)
@@ -201,11 +200,13 @@ func TestTheInboxAllowsNothingUnseenAtAnySize(t *testing.T) {
 		}
 		screen = s.Await("another page", func(screen string) bool {
 			left := more.FindString(screen)
-			return left != "" && left != last || strings.Contains(screen, "read it from the top")
+			return left != "" && left != last || strings.Contains(screen, "the-very-end")
 		})
 	}
-	s.Types(keyEsc)
-	s.Shows(canAnswer)
+	s.Types(keyEsc + "?") // it settles afresh after the keys have covered it, by when its last rows have been seen too
+	s.Shows("Keys")
+	s.Types("q")
+	s.Shows("the-very-end", canAnswer)
 	s.Types("y\r")
 	if got := rig.Must(d.Wait(d.Context(), request.ID)).(record.Request); got.Decision != record.Allow {
 		t.Errorf("it got %+v", got.Verdict)
