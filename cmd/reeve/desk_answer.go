@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -83,11 +84,12 @@ func (d *desk) beginAnswer(key string) {
 	d.focus = onAnswer
 	d.pane.isBack = false
 	isForm := len(fieldsOf(c.request)) > 0
+	isDigit := unicode.IsDigit(rune(key[0]))
 	switch {
 	case !isBareAnswer(strings.TrimSpace(c.line().Text())): // what was typed before is not for one key to replace
 	case isForm && key == "n":
 		c.line().Set(declineWord)
-	case !isForm || !strings.Contains("ysa", key):
+	case !isForm || isDigit:
 		c.line().Set(key)
 	}
 }
