@@ -144,6 +144,7 @@ done, 1 when failed or refused, 2 for wrong usage, 124 when timed out and 130 wh
 		{"Review their changes:", []*cobra.Command{c.diffCommand(), c.undoCommand(), c.mergeCommand(), c.forkCommand(), c.worktreesCommand()}},
 		{"Manage conversations:", []*cobra.Command{c.compactCommand(), c.importCommand(), c.handoffCommand()}},
 		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
+		{"For editors and other agents:", []*cobra.Command{c.acpCommand(), c.mcpCommand()}},
 		{"The daemon:", []*cobra.Command{
 			c.serveCommand(), c.statusCommand(), c.restartCommand(), c.shutdownCommand(), c.serviceCommand(), c.tokenCommand(), c.demoCommand(),
 			c.backupCommand(), c.checkCommand(), c.providersCommand(), c.modelsCommand(), c.doctorCommand(), c.versionCommand(),

@@ -1,0 +1,170 @@
+package editor
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+// This file shows all that a request asks. What an agent wrote is in blocks of code, with whatever is invisible spelled out.
+
+// maxIndented is how many arrays and objects a tool's input may have, and still be indented.
+const maxIndented = 50
+
+// headline is on one line and is not cut, since some clients show nothing else.
+func headline(r record.Request) string {
+	return term.ExactLine(strings.TrimSpace(cmp.Or(r.Command, r.Title, r.Tool, r.Host, string(r.Kind))))
+}
+
+func (s *session) callOf(r record.Request) object {
+	call := object{"toolCallId": r.ID, "title": headline(r), "kind": kindOf(r), "status": "pending", "content": s.contentOf(r)}
+	var locations []object
+	for _, path := range r.Locations {
+		locations = append(locations, object{"path": path})
+	}
+	if locations != nil {
+		call["locations"] = locations
+	}
+	if input := inputOf(r); input != nil {
+		call["rawInput"] = input
+	}
+	return call
+}
+
+// kindOf is never read or search, which some clients allow unasked.
+func kindOf(r record.Request) string {
+	switch r.Kind {
+	case record.RequestCommand:
+		return "execute"
+	case record.RequestFileChange:
+		return "edit"
+	case record.RequestNetwork:
+		return "fetch"
+	}
+	return "other"
+}
+
+func inputOf(r record.Request) any {
+	if r.Command == "" {
+		if len(r.Input) == 0 {
+			return nil
+		}
+		return r.Input
+	}
+	input := object{"command": r.Command}
+	if r.Cwd != "" {
+		input["cwd"] = r.Cwd
+	}
+	if len(r.Input) > 0 {
+		input["input"] = r.Input
+	}
+	return input
+}
+
+func (s *session) contentOf(r record.Request) []object {
+	var text strings.Builder
+	section := func(label, language, body string) {
+		if body != "" {
+			text.WriteString(label + "\n" + fenced(language, term.Exact(body)) + "\n")
+		}
+	}
+	section("Asked by", "", s.Words.Asker(r, &s.view))
+	if r.Kind == record.RequestTrust {
+		text.WriteString("The provider would load this project's own programs and allow rules.\n\n")
+	}
+	if r.Title != r.Command && r.Kind.Approval() && len(r.Programs) == 0 {
+		section("About", "", r.Title)
+	}
+	section("Command", "sh", r.Command)
+	section("In", "", r.Cwd)
+	section("Tool", "", r.Tool)
+	section("Host", "", r.Host)
+	section("Input", "json", laidOut(r.Input))
+	section("Plan", "markdown", r.Plan)
+	for _, program := range r.Programs {
+		section("It would load", "", program.File+":\n"+program.Text)
+	}
+	asker, _ := s.view.Get(r.Thread).(record.Thread)
+	diffs, isExact := diffsOf(r.Diff, asker.Cwd)
+	if !isExact {
+		section("Changes", "diff", r.Diff)
+	}
+	section("It concerns", "", strings.Join(slices.DeleteFunc(slices.Clone(r.Locations), func(path string) bool {
+		return strings.Contains(r.Diff, "+++ "+path+"\n")
+	}), "\n"))
+	if !r.Kind.Approval() {
+		section("It asks", "", wordsOf(r))
+		section("Form", "json", laidOut(r.Schema))
+	}
+	if !r.IsClosed() {
+		section("The provider's own choices", "", providersChoices(r))
+		section(`"For this session" covers`, "", r.Covers)
+		section(`"Always" adds these rules`, "", s.rulesOf(r))
+	}
+	if r.Kind == record.RequestNetwork {
+		text.WriteString("Allowing or denying it stands for this host until the turn ends.\n")
+	}
+	content := []object{}
+	if text.Len() > 0 {
+		content = append(content, textContent(strings.TrimSpace(text.String())))
+	}
+	return append(content, diffs...)
+}
+
+func providersChoices(r record.Request) string {
+	var lines []string
+	for _, option := range r.Options {
+		lines = append(lines, cmp.Or(string(option.Decision), "not offered here")+": "+option.Name)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s *session) rulesOf(r record.Request) string {
+	var lines []string
+	for _, rule := range r.Proposed {
+		lines = append(lines, s.Words.Rule(rule))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// laidOut indents JSON, unless it may be nested so deeply that the indentation would dwarf it.
+func laidOut(value json.RawMessage) string {
+	var indented bytes.Buffer
+	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > maxIndented || json.Indent(&indented, value, "", "  ") != nil {
+		return string(value)
+	}
+	return indented.String()
+}
+
+type permissionOption struct {
+	ID      string `json:"optionId"`
+	Name    string `json:"name"`
+	Kind    string `json:"kind"`
+	verdict record.Verdict
+}
+
+// optionsOf has the narrowest of each kind first, which is the one that a program picks.
+func optionsOf(r record.Request) []permissionOption {
+	options := []permissionOption{
+		{"allow", "Allow", "allow_once", record.Verdict{Decision: record.Allow}},
+		{"allow_session", "Allow for this session", "allow_always", record.Verdict{Decision: record.AllowSession}},
+		{"always", "Always allow", "allow_always", record.Verdict{Decision: record.Allow, Always: true}},
+		{"deny", "Deny", "reject_once", record.Verdict{Decision: record.Deny}},
+	}
+	if r.Kind == record.RequestTrust {
+		options = []permissionOption{
+			{"allow", "Load them this once", "allow_once", record.Verdict{Decision: record.Allow, Once: true}},
+			{"trust", "Load them, and remember", "allow_always", record.Verdict{Decision: record.Allow}},
+			{"deny", "Go on without them", "reject_once", record.Verdict{Decision: record.Deny, Once: true}},
+			{"distrust", "Go on without them, and remember", "reject_always", record.Verdict{Decision: record.Deny}},
+		}
+	}
+	return slices.DeleteFunc(options, func(o permissionOption) bool {
+		return !slices.Contains(r.Decisions, o.verdict.Decision) || o.verdict.Always && len(r.Proposed) == 0
+	})
+}
