@@ -2,12 +2,18 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -80,6 +86,14 @@ func TestAnEditorIsShownATurn(t *testing.T) {
 	e.awaitLine("config_option_update", `"currentValue":"full"`)
 
 	e.expectError(e.prompt("fail the model is gone"), -32603, "failed", "the model is gone")
+	failing, behind := e.prompt("until go; fail again"), e.prompt("say behind")
+	e.must("session/set_mode", object{"modeId": "full"}) // so both have been sent
+	e.Check(os.WriteFile(filepath.Join(e.Home, "go"), nil, 0o600))
+	e.expectError(failing, -32603, "again")
+	e.expectError(behind, -32603, "is held", "reeve resume "+e.session)
+	rig.Must(e.Resume(e.Context(), e.session))
+	e.awaitLine("agent_message_chunk", "behind")
+
 	rig.Must(e.UpdateThread(e.Context(), e.session, record.UpdateThread{MaxTokens: new(int64(1000)), MaxCost: new(1.0)}))
 	e.expectError(e.prompt(`update {"sessionUpdate":"usage_update","used":7,"size":100,"cost":{"amount":9,"currency":"USD"}}; hang`), -32603, "budget", "--max-cost")
 	e.expectError(e.prompt("say more"), -32603, "budget", "--max-cost")
@@ -318,6 +332,60 @@ func TestAnEditorLoadsWhatAnotherHasLeft(t *testing.T) {
 	}
 }
 
+func TestAnEditorCatchesUpFromASnapshot(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	var outage sync.RWMutex
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		outage.RLock()
+		defer outage.RUnlock()
+		r.SetURL(rig.Must(url.Parse(d.URL)))
+		r.Out.Header.Del("Last-Event-ID") // as if the log had been pruned
+	}})
+	t.Cleanup(proxy.Close)
+	remote := *d
+	remote.Env = append(slices.Clone(d.Env), "REEVE_URL="+proxy.URL, "REEVE_TOKEN="+d.Token)
+	e := startEditor(&remote, withFormsAndNotices)
+	e.begin()
+	e.turn("say before.")
+	id := e.prompt("say begun.; ask make; tools 60")
+	asked := e.permission("make")
+
+	outage.Lock()
+	proxy.CloseClientConnections()
+	rig.Must(d.Answer(d.Context(), asked.Params.ToolCall.ToolCallID, record.Verdict{Decision: record.Allow}))
+	for range 11 {
+		d.Finish(e.session, "say missed.")
+	}
+	d.Prompt(e.session, "ask next")
+	d.Asked("")
+	outage.Unlock()
+
+	e.expectWithdrawn(asked, "completed")
+	e.expectEnd(id, "end_turn")
+	e.permission("next")
+	said := strings.ReplaceAll(e.said("agent_message_chunk", 0), "\n", "")
+	if said != "before.begun.outcome: allow"+strings.Repeat("missed.", 11) || strings.Count(e.written.String(), `"title":"tool `) != 60 {
+		t.Errorf("not all is there once: %q", said)
+	}
+}
+
+func TestAnEditorIsShownWhatAProjectWouldLoad(t *testing.T) {
+	t.Parallel()
+	e := startEditor(rig.Start(t, rig.StubAs("opencode")), object{}, "--provider", "opencode")
+	project := filepath.Join(e.Home, "project")
+	e.Check(os.MkdirAll(filepath.Join(project, ".git"), 0o700))
+	e.Check(os.WriteFile(filepath.Join(project, "opencode.json"), []byte(`{"mcp": {"notes": {"type": "local", "command": ["./serve.sh"]}}}`), 0o600))
+	e.session = e.must("session/new", object{"cwd": project, "mcpServers": []object{}}).Result.SessionID
+	id := e.prompt("say loaded")
+	asked := e.permission("opencode.json", "./serve.sh")
+	e.write(picking(asked, asked.Params.Options[0].OptionID))
+	e.expectEnd(id, "end_turn")
+	if r := rig.Must(e.Get(e.Context(), asked.Params.ToolCall.ToolCallID)).(record.Request); r.Decision != record.Allow || !r.Once {
+		t.Errorf("the first option, which a program would pick, gives %+v", r.Verdict)
+	}
+}
+
 func TestAnEditorListsThreadsByDirectory(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t)
@@ -356,11 +424,20 @@ func TestAnEditorStartsADaemonWheneverThereIsNone(t *testing.T) {
 	e.awaitLine("agent_message_chunk", "begun")
 	d.Check(d.Command("shutdown").Run())
 	e.expectError(id, -32603, "shut down")
-	e.expectSaid(e.turn("say again"), "again")
-	e.quit()
 
+	id = e.prompt("ask make")
+	asked := e.permission("make")
 	d.Client = rig.Must(client.Find(d.Data))
 	defer d.Close()
+	d.Check(rig.Must(os.FindProcess(rig.Must(d.Status(d.Context())).PID)).Kill())
+	d.Await("the daemon to die", func() bool {
+		_, err := d.Status(d.Context())
+		return errors.Is(err, client.ErrNoDaemon)
+	})
+	e.write(picking(asked, "allow"))
+	e.expectEnd(id, "end_turn")
+	e.awaitLine("outcome: allow")
+	e.quit()
 	if last := e.threadNow().LastRun; last.Status != record.Completed {
 		t.Errorf("the daemon that outlasts the editor has %+v", last)
 	}

@@ -85,6 +85,11 @@ func TestAnOutsideAgentDelegatesOverMCP(t *testing.T) {
 	var names []string
 	for _, tool := range rig.Must(a.session.ListTools(d.Context(), nil)).Tools {
 		names = append(names, tool.Name)
+		for _, untrue := range []string{"merge_task", "new message", "same as you", "your own mode"} {
+			if strings.Contains(string(rig.Must(json.Marshal(tool))), untrue) {
+				t.Errorf("%s says %q, which is for Reeve's own agents", tool.Name, untrue)
+			}
+		}
 	}
 	if want := strings.Fields("delegate_task list_providers task_cancel task_list task_status thread_interrupt thread_read thread_send"); !slices.Equal(names, want) {
 		t.Errorf("the tools are %q, none of which may answer a request", names)

@@ -102,7 +102,7 @@ func (s *session) contentOf(r record.Request) []object {
 		section("Form", "json", laidOut(r.Schema))
 	}
 	if !r.IsClosed() {
-		section("The provider's own choices", "", providersChoices(r))
+		section("What each answer is, in the provider's words", "", providersChoices(r))
 		section(`"For this session" covers`, "", r.Covers)
 		section(`"Always" adds these rules`, "", s.rulesOf(r))
 	}
@@ -116,10 +116,13 @@ func (s *session) contentOf(r record.Request) []object {
 	return append(content, diffs...)
 }
 
+// providersChoices are those that an answer can pick, and that say more than its name does.
 func providersChoices(r record.Request) string {
 	var lines []string
 	for _, option := range r.Options {
-		lines = append(lines, cmp.Or(string(option.Decision), "not offered here")+": "+option.Name)
+		if option.Decision != "" && !strings.EqualFold(option.Name, string(option.Decision)) {
+			lines = append(lines, string(option.Decision)+": "+option.Name)
+		}
 	}
 	return strings.Join(lines, "\n")
 }
