@@ -48,9 +48,9 @@ func (c *Client) Tools(ctx context.Context) ([]record.Tool, error) {
 }
 
 // CallTool calls one as the outside agent of a thread. A refusal by the tool itself is a result.
-func (c *Client) CallTool(ctx context.Context, thread, tool string, arguments json.RawMessage) (record.ToolResult, error) {
+func (c *Client) CallTool(ctx context.Context, thread, tool string, arguments json.RawMessage, options ...Option) (record.ToolResult, error) {
 	if len(arguments) == 0 {
 		arguments = json.RawMessage("{}")
 	}
-	return call[record.ToolResult](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/tools/"+url.PathEscape(tool), arguments, keyed(nil)...)
+	return call[record.ToolResult](ctx, c, http.MethodPost, pathOf(record.KindThread, thread)+"/tools/"+url.PathEscape(tool), arguments, keyed(options)...)
 }
