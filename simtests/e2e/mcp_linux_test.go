@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"os"
@@ -63,15 +64,27 @@ func (a *mcpAgent) expectRefusal(code record.Code, tool string, arguments object
 	}
 }
 
-// wait returns once the daemon has a wait for the task, as far as a call that was sent after it can show.
-func (a *mcpAgent) wait(ctx context.Context, task string) <-chan error {
-	ended := make(chan error, 1)
+type mcpReply struct {
+	*mcp.CallToolResult
+	err error
+}
+
+// beginWaiting delegates with a wait, and returns the task while that call is still open.
+func (a *mcpAgent) beginWaiting(ctx context.Context, script string) (task record.Task, _ <-chan mcpReply) {
+	ended := make(chan mcpReply, 1)
+	title := rand.Text()
 	go func() {
-		_, err := a.session.CallTool(ctx, &mcp.CallToolParams{Name: "task_status", Arguments: object{"task_id": task, "wait_seconds": 45}})
-		ended <- err
+		result, err := a.session.CallTool(ctx, &mcp.CallToolParams{Name: "delegate_task", Arguments: object{"task": script, "title": title, "wait_seconds": 45}})
+		ended <- mcpReply{result, err}
 	}()
-	a.use("task_list", nil)
-	return ended
+	for event, err := range a.Follow(a.Context(), "", "") {
+		a.Check(err)
+		if i := slices.IndexFunc(event.Change.Tasks, func(k record.Task) bool { return k.Title == title }); i >= 0 {
+			return event.Change.Tasks[i], ended
+		}
+	}
+	a.T.Fatal("gave up waiting for the task")
+	return task, ended
 }
 
 func (a *mcpAgent) threadOf(id string) record.Thread {
@@ -112,14 +125,17 @@ func TestAnOutsideAgentDelegatesOverMCP(t *testing.T) {
 	rig.Must(d.Answer(d.Context(), request.ID, record.Verdict{Decision: record.Deny}))
 
 	impatient, cancel := context.WithCancel(d.Context())
-	cancelled := a.wait(impatient, task.ID)
+	spared, cancelled := a.beginWaiting(impatient, "until go; say spared")
 	cancel()
-	if err := <-cancelled; !errors.Is(err, context.Canceled) {
-		t.Errorf("a cancelled wait gave %v", err)
+	if reply := <-cancelled; !errors.Is(reply.err, context.Canceled) {
+		t.Errorf("a cancelled wait gave %+v", reply)
 	}
 	d.Check(os.WriteFile(filepath.Join(d.Home, "go"), nil, 0o600))
 	if got := a.use("task_status", object{"task_id": task.ID, "wait_seconds": 45}); got.Status != record.Completed || !strings.Contains(got.Result, "outcome: deny") {
 		t.Errorf("the task is %+v", got)
+	}
+	if got := a.use("task_status", object{"task_id": spared.ID, "wait_seconds": 45}); got.Result != "spared" {
+		t.Errorf("after its call was cancelled, the task is %+v", got)
 	}
 
 	// The name is in the agent's settings, so its other sessions ask for it too.
@@ -143,8 +159,7 @@ func TestAnOutsideAgentsTasksEndWithIt(t *testing.T) {
 	}
 	for _, signal := range []os.Signal{nil, syscall.SIGTERM, syscall.SIGHUP} {
 		a := startMCP(d)
-		task := a.delegate("hang", 0)
-		a.wait(d.Context(), task.ID)
+		task, _ := a.beginWaiting(d.Context(), "hang")
 		if signal == nil {
 			d.Check(a.hangUp())
 		} else {
@@ -156,15 +171,16 @@ func TestAnOutsideAgentsTasksEndWithIt(t *testing.T) {
 
 	// The daemon misses one that is killed after the restart. By then it would have missed the other too.
 	killed, kept := startMCP(d), startMCP(d)
-	lost, task := killed.delegate("hang", 0), kept.delegate("until go; say done", 0)
-	waiting := kept.wait(d.Context(), task.ID)
+	lost := killed.delegate("hang", 0)
+	task, waiting := kept.beginWaiting(d.Context(), "until go; say done")
 	rig.Must(d.Restart(d.Context()))
 	d.Check(killed.process.Process.Kill())
 	expectStopped("a kill", rig.Must(d.Wait(d.Context(), lost.ID)))
 	d.Check(os.WriteFile(filepath.Join(d.Home, "go"), nil, 0o600))
-	d.Check(<-waiting)
-	if got := kept.use("task_status", object{"task_id": task.ID, "wait_seconds": 45}); got.Result != "done" {
-		t.Errorf("after a restart, the task is %+v", got)
+	reply := <-waiting
+	d.Check(reply.err)
+	if got := reply.Content[0].(*mcp.TextContent).Text; !hasAll(got, task.ID, `"result":"done"`) {
+		t.Errorf("a call that has waited through a restart gives %s", got)
 	}
 }
 

@@ -6,7 +6,6 @@ package editor
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"sync"
@@ -218,10 +217,4 @@ func (a *agent) forget(s *session) {
 	if a.sessions[s.id] == s {
 		delete(a.sessions, s.id)
 	}
-}
-
-// opening is what the editor says of a session as it makes, loads or resumes it.
-type opening struct {
-	Cwd        string
-	MCPServers []json.RawMessage
 }

@@ -63,8 +63,7 @@ func TestNoWordOfAnAnswerIsLost(t *testing.T) {
 
 // The stub speaks ACP, which has no rate limits.
 func TestARateLimitIsToldWithItsReset(t *testing.T) {
-	s := &session{agent: &agent{Options: Options{Words: Words{Ending: func(record.Record) string { return "failed" }}}}}
-	s.thread = record.Thread{Provider: "codex", AutoResume: true, LastRun: record.LastRun{ID: "run_1"}}
+	s := &session{thread: record.Thread{Provider: "codex", AutoResume: true, LastRun: record.LastRun{ID: "run_1"}}}
 	s.thread.RateLimit.ResetsAt = time.Date(2999, time.March, 4, 15, 30, 0, 0, time.Local)
 	got := s.failureOf(record.Run{Header: record.Header{ID: "run_1", Status: record.Failed, Cause: record.CauseRateLimit}, Error: "Slow down."})
 	if want := "codex has reached a rate limit, which resets at 15:30 on Mon 4 Mar (the thread goes on by itself then): Slow down."; got != want {

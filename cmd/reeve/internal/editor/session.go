@@ -3,6 +3,7 @@ package editor
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -48,6 +49,12 @@ type session struct {
 type job struct {
 	message
 	do func(*session, context.Context, message) error
+}
+
+// opening is what the editor says of a session as it makes, loads or resumes it.
+type opening struct {
+	Cwd        string
+	MCPServers []json.RawMessage
 }
 
 type followed struct {
@@ -262,8 +269,8 @@ func (s *session) close(ctx context.Context, m message) error {
 	s.isClosed = true
 	err := s.stopTurns(ctx)
 	s.withdrawAll("left to the inbox")
-	for run := range s.turns {
-		s.peer.reply(s.turns[run].request, object{"stopReason": "cancelled"})
+	for _, t := range s.turns {
+		s.peer.reply(t.request, object{"stopReason": "cancelled"})
 	}
 	if err == nil {
 		s.peer.reply(m, object{})

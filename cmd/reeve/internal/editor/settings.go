@@ -3,6 +3,7 @@ package editor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"time"
@@ -41,10 +42,21 @@ func (a *agent) menuOf(ctx context.Context, provider string) *menu {
 	go func() {
 		defer close(m.listed)
 		if m.provider.Has(record.FeatureModels) {
-			m.models, _ = a.Daemon.Models(ctx, provider) // if it cannot start, the first prompt says why
+			m.models = a.listModels(ctx, provider)
 		}
 	}()
 	return m
+}
+
+// listModels says nothing of a provider that cannot start, since the first prompt will. The next session tries again.
+func (a *agent) listModels(ctx context.Context, provider string) []record.Model {
+	models, err := a.Daemon.Models(ctx, provider)
+	if err != nil && !errors.Is(err, record.Unsupported) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		delete(a.menus, provider)
+	}
+	return models
 }
 
 func (m *menu) await(gone <-chan struct{}) {

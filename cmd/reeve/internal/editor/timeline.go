@@ -156,7 +156,9 @@ func (s *session) showItem(ctx context.Context, item record.Item, isNew bool, pi
 }
 
 func (s *session) showSpeech(ctx context.Context, item record.Item, pieces []record.Text) {
-	s.spoken[item.ID] += 0 // its pieces are sent from now on
+	if _, isSpeaking := s.spoken[item.ID]; !isSpeaking {
+		s.spoken[item.ID] = 0 // so that its pieces are sent, even if it has no text yet
+	}
 	s.speak(item, record.Text{Text: item.Text})
 	for _, piece := range pieces {
 		s.speak(item, piece)

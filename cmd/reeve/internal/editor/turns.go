@@ -141,15 +141,16 @@ func (s *session) markRead(ctx context.Context, lastRun string) {
 
 // failureOf says why a run did not complete.
 func (s *session) failureOf(run record.Run) string {
-	text := "The turn " + s.Words.Ending(run)
-	if run.Status != record.Failed {
-		text = "The turn was " + s.Words.Ending(run)
-	}
-	if run.Cause == record.CauseRateLimit {
+	var text string
+	switch {
+	case run.Cause == record.CauseRateLimit:
 		text = s.thread.Provider + " has reached a rate limit" + s.resetOf(run)
-	}
-	if run.Cause == record.CauseBudget {
-		text = "The turn was cut short"
+	case run.Cause == record.CauseBudget:
+		text = "The turn was cut short" // its error names the budget
+	case run.Status == record.Failed:
+		text = "The turn " + s.Words.Ending(run)
+	default:
+		text = "The turn was " + s.Words.Ending(run)
 	}
 	if run.Error == "" {
 		return text + "."

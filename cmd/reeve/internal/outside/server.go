@@ -87,7 +87,7 @@ func (s *server) call(ctx context.Context, request *mcp.CallToolRequest) (record
 			return record.ToolResult{}, err
 		}
 	}
-	return s.Daemon.CallTool(ctx, thread, tool, request.Params.Arguments)
+	return s.callThroughRestarts(ctx, thread, tool, request.Params.Arguments)
 }
 
 // withoutThread answers for an agent that has no task, so that one which only looks leaves no thread behind.
@@ -105,7 +105,9 @@ func (s *server) withoutThread(ctx context.Context, tool string) (record.ToolRes
 	return record.ToolResult{}, record.NotFound.Errorf("you have delegated nothing yet: begin with delegate_task")
 }
 
-func resultOf(value any) record.ToolResult {
-	content, _ := json.Marshal(value) // it is one of the records
-	return record.ToolResult{Content: content}
+func resultOf(value any) record.ToolResult { return record.ToolResult{Content: encode(value)} }
+
+func encode(value any) json.RawMessage {
+	encoded, _ := json.Marshal(value) // it is plain data
+	return encoded
 }
