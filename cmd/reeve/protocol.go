@@ -40,7 +40,7 @@ func (c *cli) connectForProtocol(ctx context.Context, provider string) error {
 // revive starts a daemon if there is no longer one. c.daemon reaches that too, through the same socket. It is safe for concurrent use.
 func (c *cli) revive(ctx context.Context) error {
 	if _, err := c.daemon.Providers(ctx); !errors.Is(err, client.ErrNoDaemon) {
-		return nil //nolint:nilerr // the call that follows reports any other
+		return nil // the call that follows reports any other
 	}
 	starter := &cli{dataDir: c.dataDir, err: term.NewConsole(os.Stderr)}
 	return starter.connectOrStart(ctx)

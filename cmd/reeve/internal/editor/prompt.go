@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -36,7 +37,7 @@ func sendOf(blocks []block) (send record.Send, _ error) {
 			words = mention(cmp.Or(b.Name, nameOf(b.URI)), b.URI)
 		case "resource":
 			file.Name = nameOf(b.Resource.URI)
-			file.Data = append(b.Resource.Blob, b.Resource.Text...)
+			file.Data = slices.Concat(b.Resource.Blob, []byte(b.Resource.Text))
 			words = mention(file.Name, b.Resource.URI)
 		case "image":
 			if len(b.Data) == 0 {
