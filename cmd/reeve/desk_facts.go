@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
@@ -64,62 +63,24 @@ func (d *desk) rule(title string) string {
 
 // threadFacts has what holds a thread up first, in case the rest is cut.
 func threadFacts(t record.Thread) (facts []term.Cell) {
-	add := func(style term.Style, text string) { facts = append(facts, term.Cell{Text: text, Style: style}) }
-	if t.Outside != "" {
-		add(term.Yellow, "an outside "+string(t.Outside)+" has it")
-	}
-	if limit := t.RateLimit; limit.ResetsAt.After(time.Now()) || limit.ResetsAt.IsZero() && limit != (record.RateLimit{}) {
-		style, text := term.Dim, fmt.Sprintf("rate limit %d%% used", limit.UsedPercent)
-		if limit.Reached {
-			style = term.Yellow
-			text = "rate limit reached"
+	add := func(text string, holdsUp bool) {
+		switch {
+		case text == "":
+		case holdsUp:
+			facts = append(facts, term.Cell{Text: text, Style: term.Yellow})
+		default:
+			facts = append(facts, term.Cell{Text: text, Style: term.Dim})
 		}
-		if !limit.ResetsAt.IsZero() {
-			text += ", resets " + clockTime(limit.ResetsAt)
-		}
-		add(style, text)
 	}
-	used, style := t.TotalUsage(), term.Dim
-	if t.IsReachedBy(used) {
-		style = term.Yellow
-		add(style, "its budget is spent")
-	}
-	if t.Context.Size > 0 {
-		add(term.Dim, fmt.Sprintf("context %d%% of %s", 100*t.Context.Used/t.Context.Size, briefCount(t.Context.Size)))
-	} else if t.Context.Used > 0 {
-		add(term.Dim, "context "+briefCount(t.Context.Used))
-	}
-	if t.MaxTokens > 0 {
-		add(style, briefCount(used.Tokens())+" of "+briefCount(t.MaxTokens)+" tokens")
-	} else if used.Tokens() > 0 {
-		add(term.Dim, briefCount(used.Tokens())+" tokens")
-	}
-	if t.MaxCost > 0 {
-		add(style, cmp.Or(briefCost(used.CostUSD), "$0")+" of "+briefCost(t.MaxCost))
-	} else if used.CostUSD > 0 {
-		add(term.Dim, briefCost(used.CostUSD))
-	}
+	add(outsideWords[t.Outside], true)
+	add(labelled("rate limit", rateLimitUsed(t.RateLimit)), t.RateLimit.Reached)
+	add(labelled("budget", budgetUsed(t)), t.IsReachedBy(t.TotalUsage()))
+	add(labelled("context", contextUsed(t.Context)), false)
+	add(labelled("spent", spentInBrief(t.TotalUsage())), false)
 	return facts
 }
 
-func clockTime(at time.Time) string {
-	if time.Until(at) < 12*time.Hour {
-		return at.Local().Format("at 15:04")
-	}
-	return at.Local().Format("on Jan 2 at 15:04")
-}
-
-func briefCount(n int64) string {
-	switch {
-	case n < 10_000:
-		return fmt.Sprint(n)
-	case n < 1_000_000:
-		return fmt.Sprintf("%dk", n/1000)
-	}
-	return fmt.Sprintf("%.1fM", float64(n)/1e6)
-}
-
-// briefCost is "" where none has been reported.
+// briefCost fits the list's column. It is "" where none has been reported.
 func briefCost(dollars float64) string {
 	switch {
 	case dollars == 0:

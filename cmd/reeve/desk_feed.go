@@ -183,7 +183,7 @@ func (f *feed) drawUnfinished(state record.State) (rows []string) {
 		switch {
 		case run.Thread != f.thread || run.Status != record.Queued:
 		case !run.ResumesAt.IsZero():
-			add(term.Yellow, "›", "it goes on by itself "+clockTime(run.ResumesAt))
+			add(term.Yellow, "›", "it goes on by itself "+atTime(run.ResumesAt))
 		case run.HeldBy != "":
 			add(term.Yellow, "›", "held, since "+whyHeld(run)+": "+summary(run))
 		default:

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -94,7 +93,7 @@ func (l *threadList) applyFilter() {
 }
 
 func (r *threadRow) filterText() string {
-	parts := []string{r.Name, r.Title, r.Provider, r.whereText(), string(r.Status), r.statusCell().Text}
+	parts := []string{r.Name, r.Title, r.Provider, placeOf(*r.Thread), string(r.Status), r.statusCell().Text}
 	if r.Unread {
 		parts = append(parts, "unread")
 	}
@@ -111,33 +110,18 @@ func (l *threadList) indexOf(id string) int {
 // deskName is what the desk calls a thread, safe to print.
 func deskName(t record.Thread) string { return term.Line(cmp.Or(t.Name, t.Title, t.ID)) }
 
-// statusCell has how its last run ended, where the status would only be "idle".
+// statusCell is that of ls, with what holds an idle thread up in place of its outcome.
 func (r *threadRow) statusCell() term.Cell {
-	last := r.LastRun
-	switch aside := putAside(*r.Thread); {
-	case r.Outside != "":
-		return term.Cell{Text: "outside", Style: term.Cyan}
-	case r.Status != record.Idle:
-		return statusCell(r.Header)
+	switch last := r.LastRun; {
+	case r.Status != record.Idle || r.Outside != "":
 	case r.PendingRequests > 0:
 		return term.Cell{Text: "asking", Style: term.Yellow}
 	case last.Cause == record.CauseBudget, last.Cause == record.CauseRateLimit:
 		return term.Cell{Text: strings.ReplaceAll(string(last.Cause), "_", " "), Style: term.Red}
 	case r.QueueHeld:
 		return term.Cell{Text: "queue held", Style: term.Yellow}
-	case aside != "":
-		return term.Cell{Text: aside, Style: term.Dim}
-	case last.Failed():
-		return term.Cell{Text: string(last.Status), Style: term.Red}
-	case last.Cause == record.CauseStopped:
-		return term.Cell{Text: "stopped", Style: term.Dim}
 	}
-	return statusCell(record.Header{Status: cmp.Or(last.Status, r.Status)})
-}
-
-func (r *threadRow) whereText() string {
-	place := filepath.Base(cmp.Or(r.Repository, r.Worktree.Repository, r.Cwd))
-	return strings.TrimSpace(place + " " + cmp.Or(r.Branch, r.Worktree.Branch))
+	return statusOrOutcome(*r.Thread)
 }
 
 func (r *threadRow) changesCell() term.Cell {

@@ -25,9 +25,9 @@ type listColumn struct {
 
 func listColumns(width int) []listColumn {
 	return slices.DeleteFunc([]listColumn{
-		{"STATUS", len("interrupted"), 0, (*threadRow).statusCell},
+		{"STATUS", len("waiting (9)"), 0, (*threadRow).statusCell},
 		{"PROVIDER", len("opencode"), 100, func(r *threadRow) term.Cell { return term.Cell{Text: r.Provider} }},
-		{"REPOSITORY", width / 5, 60, func(r *threadRow) term.Cell { return term.Cell{Text: r.whereText(), Style: term.Dim} }},
+		{"REPOSITORY", width / 5, 60, func(r *threadRow) term.Cell { return term.Cell{Text: placeOf(*r.Thread), Style: term.Dim} }},
 		{"CHANGES", len("+999 -999"), 76, (*threadRow).changesCell},
 		{"AGE", len("119m"), 44, func(r *threadRow) term.Cell { return term.Cell{Text: span(time.Since(r.CreatedAt)), Style: term.Dim} }},
 		{"COST", len("$99.99"), 68, func(r *threadRow) term.Cell { return term.Cell{Text: briefCost(r.TotalUsage().CostUSD)} }},

@@ -128,8 +128,8 @@ func TestARateLimitAndABudgetAreShownAboveTheTimeline(t *testing.T) {
 		thread.MaxCost = 2
 		thread.DelegatedUsage.CostUSD = 2.5
 		d := stageDesk(t, "thr_a", record.State{Threads: []record.Thread{thread}})
-		d.shows("   rate limit reached, resets at " + resets.Local().Format("15:04") + " · its budget is spent · $2.50 of $2.00")
-		d.pass(time.Hour)
-		d.shows("   its budget is spent")
+		d.shows("   rate limit reached, resets " + atTime(resets))
+		d.pass(2 * time.Hour)
+		d.shows("─\n   budget $2.50 of $2.00, reached")
 	})
 }

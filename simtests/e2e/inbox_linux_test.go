@@ -63,7 +63,7 @@ func TestTheInboxListsStartsAndTidiesThreads(t *testing.T) {
 	look(t, screen)
 	for _, row := range []string{
 		`▸\? child +\$ make all`, `parent · about parent +working .*\n +↳ child +waiting`, `• broken.* queue held`,
-		`• edited · 日本語.*… +completed +project main +\+1 -0 +\d+s +\$0\.42`, `(?s)↳ child.*broken`,
+		`• edited · 日本語.*… +completed +project@main +\+1 -0 +\d+s +\$0\.42`, `(?s)↳ child.*broken`,
 	} {
 		if !regexp.MustCompile(row).MatchString(screen) {
 			t.Errorf("no row is like %s", row)
@@ -71,7 +71,7 @@ func TestTheInboxListsStartsAndTidiesThreads(t *testing.T) {
 	}
 
 	s.Types("/edi\r")
-	look(t, s.Shows("▸• edited", "context 25% of 200k · 12k of 50k tokens · $0.42", "- [x] Read", "- [ ] Write"))
+	look(t, s.Shows("▸• edited", "budget 12.4k of 50k tokens · context 50k of 200k tokens (25%)", "spent 12.4k tokens, $0.42", "- [x] Read", "- [ ] Write"))
 	s.Shows("1 unread")
 	if rig.Must(d.Get(d.Context(), edited)).(record.Thread).Unread || !rig.Must(d.Get(d.Context(), broken)).(record.Thread).Unread {
 		t.Error("only the thread that was looked at is to be read")
@@ -96,7 +96,7 @@ func TestTheInboxListsStartsAndTidiesThreads(t *testing.T) {
 	s.Types("chang\t/project\t\t" + keyRight + "\tbroken\t \r")
 	look(t, s.Shows("A new thread", "‹ edits ›", "‹ yes ›", "broken is the name of", "Prompt     hang"))
 	s.Types("\x1b[Z" + keyClear + "fresh\r")
-	s.Shows("▸  fresh · hang", "project reeve/", "x stop")
+	s.Shows("▸  fresh · hang", "project@reeve/", "x stop")
 	fresh := rig.Must(d.Get(d.Context(), rig.Must(d.IDs(d.Context(), record.KindThread, "fresh"))[0])).(record.Thread)
 	if fresh.Mode != record.ModeEdits || fresh.Worktree.Repository != p.dir {
 		t.Errorf("the new thread is %+v", fresh)
