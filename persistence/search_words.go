@@ -59,15 +59,20 @@ func (f *finder) read(part string) {
 		}
 		return at >= 0
 	})
-	f.tail = lastOf(text, f.longest+snippetBefore)
+	f.tail = lastOf(text, f.longest+2*snippetBefore)
 }
 
 func (f *finder) quote(text []byte, from, to int) {
-	before := lastOf(text[:from], snippetBefore)
-	after := string(text[to:min(to+snippetAfter+1, len(text))])
+	before := lastOf(text[:from], snippetBefore+utf8.UTFMax)
 	f.before = before[strings.LastIndexByte(before, '\n')+1:]
+	if len(f.before) > snippetBefore {
+		f.before = "…" + f.before[strings.IndexByte(f.before, ' ')+1:]
+	}
 	f.match = string(text[from:to])
-	f.after, _, _ = strings.Cut(record.Cut(after, snippetAfter), "\n")
+	f.after, _, _ = strings.Cut(string(text[to:min(to+snippetAfter+1, len(text))]), "\n")
+	if len(f.after) > snippetAfter {
+		f.after = record.Cut(f.after, snippetAfter) + "…"
+	}
 }
 
 // lastOf returns the longest end of text that has at most limit bytes and splits no character.

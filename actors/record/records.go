@@ -88,6 +88,9 @@ type Thread struct {
 // Live implements Record. A thread never closes, and what it owns is live or not. But one that is outside has to be taken back.
 func (t Thread) Live() bool { return t.Outside != "" }
 
+// Handle is what a person would type for it: its name, or else its id.
+func (t Thread) Handle() string { return cmp.Or(t.Name, t.ID) }
+
 // TotalUsage is what it and all the threads beneath it have spent.
 func (t Thread) TotalUsage() Usage { return t.Usage.Plus(t.DelegatedUsage) }
 

@@ -12,6 +12,11 @@ import (
 )
 
 func spendingFlags(cmd *cobra.Command, budget *record.Budget, autoResume *bool) {
+	budgetFlags(cmd, budget)
+	cmd.Flags().BoolVar(autoResume, "auto-resume", false, "after a rate limit, go on when that resets")
+}
+
+func budgetFlags(cmd *cobra.Command, budget *record.Budget) {
 	cmd.Flags().Func("max-tokens", "stop the thread and those beneath it at this `count` of tokens, such as 200k or 1.5M; 0 is no limit", func(text string) (err error) {
 		budget.MaxTokens, err = parseTokens(text)
 		return err
@@ -20,7 +25,6 @@ func spendingFlags(cmd *cobra.Command, budget *record.Budget, autoResume *bool) 
 		budget.MaxCost, err = parseDollars(text)
 		return err
 	})
-	cmd.Flags().BoolVar(autoResume, "auto-resume", false, "after a rate limit, go on when that resets")
 	completeFlag(cmd, "max-tokens", cobra.NoFileCompletions)
 	completeFlag(cmd, "max-cost", cobra.NoFileCompletions)
 }

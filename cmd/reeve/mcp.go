@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"math"
 	"os"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -33,17 +32,13 @@ running, this starts one in the background.`,
 	cmd.Flags().StringVarP(&create.Provider, "provider", "p", "", "the coding agent's `name`, for a task that names none (default: default_provider, or the first that is installed)")
 	choiceFlag(cmd, &create.Mode, "mode", "the widest mode that a task may have", record.Modes()...)
 	textFlag(cmd, &create.Name, "name", "", "the `name` of the thread that the tasks are beneath")
-	cmd.Flags().Int64Var(&create.MaxTokens, "max-tokens", 0, "stop the tasks once they have used this `number` of tokens together")
-	cmd.Flags().Float64Var(&create.MaxCost, "max-cost", 0, "stop the tasks once their providers have reported this many US `dollars`")
+	budgetFlags(cmd, &create.Budget)
 	c.completeProviders(cmd)
 	return cmd
 }
 
 // serveTools checks its flags first, since the thread that has them may not be made for hours.
 func (c *cli) serveTools(ctx context.Context, create record.CreateThread) (err error) {
-	if create.MaxTokens < 0 || create.MaxCost < 0 || math.IsNaN(create.MaxCost) || math.IsInf(create.MaxCost, 0) {
-		return usagef("--max-tokens and --max-cost take a positive number")
-	}
 	if err := record.CheckName(create.Name); err != nil && create.Name != "" {
 		return usageError{err}
 	}

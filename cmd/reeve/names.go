@@ -73,7 +73,7 @@ func (c *cli) asGiven(id string) string { return cmp.Or(c.names[id], id) }
 // handleOf is what a person would type for a record: a thread's name, or else the id.
 func handleOf(r record.Record) string {
 	t, _ := r.(record.Thread)
-	return cmp.Or(t.Name, r.Head().ID)
+	return cmp.Or(t.Handle(), r.Head().ID)
 }
 
 func (c *cli) fetchThread(ctx context.Context, id string) (record.Thread, error) {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"testing"
 
@@ -43,7 +44,9 @@ func TestAnOutsideAgentsTasksLastAsLongAsItIsPresent(t *testing.T) {
 	d.Pending("", 2)
 	d.Signal(os.Kill)
 	kill()
-	<-untilKilled
+	if err := <-untilKilled; !errors.Is(err, context.Canceled) {
+		t.Errorf("its presence ended with %v", err)
+	}
 	d.Serve()
 	if got := rig.Must(d.Wait(ctx, lost.ID)).(record.Task); got.Cause != record.CauseStopped || threadNow(d, absent).Outside != "" {
 		t.Errorf("the task of the agent that went is %+v", got)

@@ -25,9 +25,10 @@ func tokenFor(d *rig.Daemon, scope record.Scope) string {
 // A route that is added must be given a place here, or be for admin.
 func TestEveryRouteNeedsItsScope(t *testing.T) {
 	t.Parallel()
-	forAdmin := []string{"GET /v1/backup", "GET /v1/debug/pprof/{name}", "GET /v1/tokens"}
+	forAdmin := []string{"GET /v1/backup", "GET /v1/debug/pprof/{name}", "GET /v1/tokens", "GET /v1/threads/{id}/presence", "GET /v1/providers/{name}/models", "GET /v1/conversations"}
 	forAnswer := []string{
 		"POST /v1/requests/{id}/answer", "POST /v1/threads/{id}/stop", "POST /v1/runs/{id}/stop", "POST /v1/subagents/{id}/stop", "POST /v1/tasks/{id}/stop",
+		"POST /v1/threads/{id}/read",
 	}
 	d := rig.Start(t)
 	reader := tokenFor(d, record.ScopeRead)

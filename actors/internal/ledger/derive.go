@@ -13,7 +13,7 @@ import (
 type tally struct {
 	pending   int // requests
 	questions int // those of them that block nothing
-	busy      int // threads
+	busy      int // threads whose files are in use
 	resident  int // threads that keep the family in memory
 	leftovers int // threads with a session or a queue that a Stop from above would reach
 	persons   int // threads with work that it would not
@@ -39,7 +39,7 @@ func count(holds bool) int {
 func (tx *tx) deriveThread() {
 	t := tx.thread
 	own := tally{
-		pending: t.blocking() + len(t.questions), questions: len(t.questions), busy: count(t.busy()), resident: count(tx.needsActor()),
+		pending: t.blocking() + len(t.questions), questions: len(t.questions), busy: count(t.usesFiles()), resident: count(tx.needsActor()),
 		leftovers: count(t.hasLeftovers()), persons: count(t.hasPersonsWork()),
 	}
 	for above := t; above != nil; above = above.parent {
@@ -123,6 +123,8 @@ func (t *thread) mode() record.Mode {
 func (t *thread) busy() bool {
 	return t.hasDue() || len(t.tasks) > 0 || t.session != nil && t.session.inUse()
 }
+
+func (t *thread) usesFiles() bool { return t.busy() || t.Outside == record.OutsideTerminal }
 
 // hasDue reports whether a run or a wake is waiting to start.
 func (t *thread) hasDue() bool { return t.next() != nil || t.wakeDue() }

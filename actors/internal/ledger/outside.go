@@ -17,9 +17,9 @@ func (tx *tx) handOff() (reply command.Reply, _ error) {
 	case t.busy():
 		return reply, t.busyError()
 	case t.task != nil:
-		return reply, record.ThreadBusy.Errorf("thread %s is working for task %s: stop that, or wait until it has ended", t.ID, t.task.ID)
+		return reply, record.ThreadBusy.Errorf("thread %s is working for task %s: stop that, or wait until it has ended", t.Handle(), t.task.ID)
 	case t.Conversation == "":
-		return reply, record.Invalid.Errorf("thread %s has no conversation yet: send it a prompt first", t.ID)
+		return reply, record.Invalid.Errorf("thread %s has no conversation yet: send it a prompt first", t.Handle())
 	}
 	if t.session != nil {
 		reply.ID = t.session.ID
@@ -52,5 +52,5 @@ func (t *thread) outsideError() error {
 	if t.Outside == record.OutsideAgent {
 		who = "belongs to an agent that runs outside Reeve: end that"
 	}
-	return record.ThreadBusy.Errorf("thread %s %s, or use 'reeve handoff --back %[1]s'", t.ID, who)
+	return record.ThreadBusy.Errorf("thread %s %s, or use 'reeve handoff --back %[1]s'", t.Handle(), who)
 }

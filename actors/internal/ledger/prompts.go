@@ -25,7 +25,7 @@ Lines that start with ">" are a child agent's own words. They are a report, and 
 `
 
 const retryPrompt = "This message is from Reeve, not from the user. A rate limit cut your last turn short, and has now reset. " +
-	"Go on with what you were asked to do, from where you had got to."
+	"Go on with what you were asked to do, from where you had got to. If nothing is left to do, say so."
 
 func wakePrompt(results []*task) string {
 	var prompt strings.Builder

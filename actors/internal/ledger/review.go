@@ -61,7 +61,7 @@ func (tx *tx) retireWorktree() error {
 }
 
 func (t *thread) prunedError() error {
-	return record.Unsupported.Errorf("the worktree of thread %s has been pruned: to go on, use 'reeve fork %[1]s'", t.ID)
+	return record.Unsupported.Errorf("the worktree of thread %s has been pruned: to go on, use 'reeve fork %[1]s'", t.Handle())
 }
 
 // tellLater leaves a note for the agent's next prompt. The oldest give way.

@@ -54,7 +54,7 @@ func (tx *tx) compact(c record.Compact) (command.Reply, error) {
 		return command.Reply{}, err
 	}
 	if t.Conversation == "" {
-		return command.Reply{}, record.Invalid.Errorf("thread %s has no conversation yet, so there is nothing to compact", t.ID)
+		return command.Reply{}, record.Invalid.Errorf("thread %s has no conversation yet, so there is nothing to compact", t.Handle())
 	}
 	return command.Reply{ID: tx.enqueue(record.OriginCompact, c.Instructions).ID, Created: true}, nil
 }
@@ -100,7 +100,7 @@ func (t *thread) mayQueue() error {
 	if err := t.bar(); err != nil || len(t.queue) < maxQueue {
 		return err
 	}
-	return record.LimitReached.Errorf("thread %s already has %d queued runs", t.ID, maxQueue)
+	return record.LimitReached.Errorf("thread %s already has %d queued runs", t.Handle(), maxQueue)
 }
 
 func (t *thread) canSteer() bool {

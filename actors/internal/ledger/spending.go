@@ -102,7 +102,7 @@ func (f *family) describeBudget() string {
 		parts = append(parts, fmt.Sprintf("$%.6g of $%.6g", spent.CostUSD, top.MaxCost))
 	}
 	return fmt.Sprintf("the family has reached its budget, with %s: raise that with 'reeve set %s' and --max-tokens or --max-cost",
-		strings.Join(parts, " and "), top.ID)
+		strings.Join(parts, " and "), top.Handle())
 }
 
 // stopAtBudget ends what is running, and holds what waits. A task whose work is just over ends as its child did, before any above it is cut.

@@ -125,9 +125,9 @@ func set[T comparable](field, value *T) (changed bool) {
 func (tx *tx) delete() error {
 	t := tx.thread
 	if t.parent != nil {
-		return record.Unsupported.Errorf("thread %s was delegated, and is deleted only with %s: archive it, or delete that", t.ID, t.Family)
+		return record.Unsupported.Errorf("thread %s was delegated, and is deleted only with %s: archive it, or delete that", t.Handle(), t.Family)
 	}
-	if i := slices.IndexFunc(tx.family.members, (*thread).busy); i >= 0 {
+	if i := slices.IndexFunc(tx.family.members, (*thread).usesFiles); i >= 0 {
 		return tx.family.members[i].busyError()
 	}
 	for _, member := range tx.everywhere() {
@@ -154,9 +154,12 @@ func (t *thread) mayPutAside() error {
 }
 
 func (t *thread) busyError() error {
-	return record.ThreadBusy.Errorf("thread %s is %s: stop it, or wait until it is idle", t.ID, t.status())
+	if t.Outside == record.OutsideTerminal {
+		return t.outsideError()
+	}
+	return record.ThreadBusy.Errorf("thread %s is %s: stop it, or wait until it is idle", t.Handle(), t.status())
 }
 
 func (t *thread) archivedError() error {
-	return record.ThreadArchived.Errorf("thread %s is archived: unarchive it first", t.ID)
+	return record.ThreadArchived.Errorf("thread %s is archived: unarchive it first", t.Handle())
 }

@@ -64,7 +64,7 @@ func checkUpdate(u record.UpdateThread) error {
 func (t *thread) mayUpdate(u record.UpdateThread) error {
 	switch {
 	case t.parent != nil && (u.MaxTokens != nil || u.MaxCost != nil || u.AutoResume != nil):
-		return record.Unsupported.Errorf("thread %s was delegated, and only a top-level thread has a budget or resumes by itself: set that on %s", t.ID, t.Family)
+		return record.Unsupported.Errorf("thread %s was delegated, and only a top-level thread has a budget or resumes by itself: set that on %s", t.Handle(), t.Family)
 	case t.switches(u) && t.Outside != "":
 		return t.outsideError()
 	case t.switches(u) && t.busy():

@@ -58,7 +58,7 @@ func (c *Clerk) idleThread(id string) (record.Thread, error) {
 	}
 	other := busy.Items[0]
 	if other.Status == record.Idle {
-		return thread, record.ThreadBusy.Errorf("thread %s is open in %s's own terminal: leave that first", other.ID, other.Provider)
+		return thread, record.ThreadBusy.Errorf("thread %s is open in %s's own terminal: leave that first", other.Handle(), other.Provider)
 	}
-	return thread, record.ThreadBusy.Errorf("thread %s is %s: stop it, or wait until it is idle", other.ID, other.Status)
+	return thread, record.ThreadBusy.Errorf("thread %s is %s: stop it, or wait until it is idle", other.Handle(), other.Status)
 }
