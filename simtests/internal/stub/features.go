@@ -25,6 +25,13 @@ func offer(servers []toolServer) {
 	}
 }
 
+func offerCommands() {
+	commands := []object{{"name": "compact", "description": "Say so", "input": object{"hint": "what to keep"}}}
+	send(object{"method": "session/update", "params": object{
+		"sessionId": session, "update": object{"sessionUpdate": "available_commands_update", "availableCommands": commands},
+	}})
+}
+
 // settings offers two models and two efforts. It takes any other model too.
 func (a *agent) settings() []object {
 	setting := func(category, current string, values ...string) object {

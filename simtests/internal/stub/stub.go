@@ -117,6 +117,7 @@ func (a *agent) receive(m message) {
 		send(object{"id": m.ID, "result": object{"protocolVersion": 1, "agentCapabilities": capabilities}})
 	case "session/new":
 		offer(m.Params.MCPServers)
+		offerCommands()
 		send(object{"id": m.ID, "result": object{"sessionId": session, "configOptions": a.settings()}})
 	case "session/set_config_option":
 		a.choose(m)
@@ -129,6 +130,7 @@ func (a *agent) receive(m message) {
 		}
 		offer(m.Params.MCPServers)
 		session = m.Params.SessionID
+		offerCommands()
 		send(object{"id": m.ID, "result": object{"configOptions": a.settings()}})
 	case "session/prompt":
 		turn, cancel := context.WithCancel(context.Background())
