@@ -25,6 +25,8 @@ type codec struct {
 	open         provider.Open
 	greeting     greeting
 	conversation conversation
+	model        model // the one that Pi has selected, as last heard
+	meter        meter
 
 	turn       *turn  // nil between turns
 	running    bool   // Pi owes an agent_settled
@@ -96,6 +98,8 @@ func (c *codec) Decode(line []byte) (step provider.Step, err error) {
 		c.compactionStarted(&step)
 	case "compaction_end":
 		err = wire.Handle(&step, line, c.compactionEnded)
+	case "entry_appended":
+		err = wire.Handle(&step, line, entryAppended)
 	case "auto_retry_start":
 		err = wire.Handle(&step, line, noteRetry)
 	case "extension_error":
@@ -113,7 +117,9 @@ type response struct {
 		Disposition string         `json:"disposition"`
 		SessionID   string         `json:"sessionId"`
 		IsStreaming bool           `json:"isStreaming"`
-		Models      []struct{}     `json:"models"`
+		Model       model          `json:"model"`
+		Effort      string         `json:"thinkingLevel"`
+		Models      []model        `json:"models"`
 		Commands    []slashCommand `json:"commands"`
 	} `json:"data"`
 }

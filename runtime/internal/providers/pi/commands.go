@@ -57,6 +57,10 @@ func isBuiltIn(command string) bool {
 func (c *codec) dispatch(step *provider.Step, prompt provider.Prompt) {
 	name, argument := splitCommand(prompt.Text)
 	switch {
+	case prompt.Compact:
+		c.compact(step, prompt.Text)
+	case len(prompt.Attachments) > 0:
+		c.sendAttached(step, prompt)
 	case prompt.Literal && name != "":
 		c.send(step, literalPrefix+prompt.Text)
 	case name == "compact":
@@ -76,6 +80,7 @@ func (c *codec) compact(step *provider.Step, instructions string) {
 	c.await(step, command, func(_ *provider.Step, r response) {
 		if !r.Success {
 			c.turn.refusal = "Pi could not compact the conversation: " + r.problem()
+			c.turn.refusedByLimit = isRateLimit(r.Error)
 		}
 	})
 }

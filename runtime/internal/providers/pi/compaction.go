@@ -14,13 +14,13 @@ type compactionEnd struct {
 	Problem string `json:"errorMessage"`
 	Result  struct {
 		Usage usage `json:"usage"`
+		Left  int64 `json:"estimatedTokensAfter"`
 	} `json:"result"`
 }
 
 func (c *codec) compactionEnded(step *provider.Step, event compactionEnd) {
-	if c.turn != nil {
-		c.turn.meter.finish(step, event.Result.Usage)
-	}
+	spend(step, event.Result.Usage.count())
+	c.fill(step, event.Result.Left)
 	switch {
 	case event.Aborted:
 	case event.Problem != "":

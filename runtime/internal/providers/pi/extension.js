@@ -10,12 +10,14 @@
  * @typedef {{name: string, sourceInfo: {source: string}, namespace?: {name: string, description?: string}}} Tool
  * @typedef {{block: true, reason: string}} Block
  * @typedef {{path?: string, realPath?: string, diff?: string, configuresPi?: boolean}} Change
+ * @typedef {{provider: string, id: string}} Model
+ * @typedef {{type: string, provider?: string, modelId?: string, message?: {role: string, provider?: string, model?: string}}} Entry
  *
  * @typedef {object} Context
  * @property {string} cwd
  * @property {AbortSignal} [signal]
- * @property {{getEntries(): {type: string}[], getSessionId(): string}} sessionManager
- * @property {{getError(): string | undefined}} modelRegistry
+ * @property {{getEntries(): Entry[], getBranch(): Entry[], getSessionId(): string}} sessionManager
+ * @property {{getError(): string | undefined, getAvailable(): Model[]}} modelRegistry
  * @property {() => boolean} isProjectTrusted
  * @property {object} ui
  * @property {(title: string, text: string, options?: {signal?: AbortSignal}) => Promise<string | undefined>} ui.input
@@ -71,7 +73,7 @@ export default function (pi) {
     const hasHistory = context.sessionManager.getEntries().some(entry => entry.type === "message");
     // A Pi that lacks this may also never say that its work is over.
     const isOutdated = typeof pi.registerMcpServer !== "function";
-    const { mistakes, notices, tools } = isOutdated ? { mistakes: [], notices: [], tools: undefined } : await checkSettings(context);
+    const { mistakes = [], notices, tools, blocksImages } = isOutdated ? {} : await checkSettings(context);
     projectTools = tools;
     if (reason !== "startup") {
       connect(pi, link.server);
@@ -79,8 +81,9 @@ export default function (pi) {
       for (const mistake of mistakes) context.ui.notify(mistake);
       return;
     }
+    const lostModel = hasHistory && !isOutdated ? findLostModel(context) : undefined;
     // This must not be awaited: Pi reads its input only once the session has started.
-    void context.ui.input(greeting, JSON.stringify({ key: link.key, hasHistory, isOutdated, mistakes, notices })).then(reply => {
+    void context.ui.input(greeting, JSON.stringify({ key: link.key, hasHistory, isOutdated, mistakes, notices, blocksImages, lostModel })).then(reply => {
       link.server = JSON.parse(reply ?? "{}").server;
       connect(pi, link.server);
     });
@@ -142,7 +145,7 @@ async function isDistrusted(cwd) {
 /**
  * Has Pi read its settings again, to learn what it could not read. Mistakes are in those that should apply.
  * @param {Context} context
- * @returns {Promise<{mistakes: string[], notices: string[], tools: unknown}>}
+ * @returns {Promise<{mistakes: string[], notices: string[], tools: unknown, blocksImages: boolean}>}
  */
 async function checkSettings(context) {
   await allowReadOnlySettings(context.cwd);
@@ -161,7 +164,19 @@ async function checkSettings(context) {
   if (!isTrusted && (await isDistrusted(context.cwd).catch(() => false)) && (await loadPi()).hasTrustRequiringProjectResources(context.cwd)) {
     notices.push("Pi is set not to trust this folder, so the project's programs are not loaded. Use /trust in Pi's terminal to change that.");
   }
-  return { mistakes, notices, tools: isTrusted ? undefined : settings.getProjectSettings().defaultTools };
+  const inForce = isTrusted ? settings : (await loadPi()).SettingsManager.create(context.cwd, undefined, { projectTrusted: false });
+  return { mistakes, notices, tools: isTrusted ? undefined : settings.getProjectSettings().defaultTools, blocksImages: inForce.getBlockImages() };
+}
+
+/**
+ * Returns the conversation's last model, if Pi cannot use that any more. In RPC mode it says so only on stderr.
+ * @param {Context} context
+ */
+function findLostModel({ sessionManager, modelRegistry }) {
+  const last = sessionManager.getBranch().findLast(entry => entry.type === "model_change" || entry.message?.role === "assistant");
+  if (!last) return undefined;
+  const name = last.message ? `${last.message.provider}/${last.message.model}` : `${last.provider}/${last.modelId}`;
+  return modelRegistry.getAvailable().some(({ provider, id }) => `${provider}/${id}` === name) ? undefined : name;
 }
 
 /**

@@ -20,6 +20,10 @@ type greeting struct {
 	// Mistakes are in settings that Pi would run without. In RPC mode it tells of them only on stderr.
 	Mistakes []string `json:"mistakes"`
 	Notices  []string `json:"notices"`
+	// BlocksImages says that a setting keeps every image from the model.
+	BlocksImages bool `json:"blocksImages"`
+	// LostModel is the conversation's own, if Pi cannot use that any more.
+	LostModel string `json:"lostModel"`
 }
 
 func (c *codec) begin(step *provider.Step, open provider.Open) {
@@ -53,6 +57,7 @@ func (c *codec) ready(step *provider.Step, state response) {
 	opened := conversation{ID: state.Data.SessionID, HasHistory: c.greeting.HasHistory}
 	wanted := parseConversation(c.open.Conversation)
 	resuming := c.open.Conversation != ""
+	c.model = state.Data.Model
 	switch {
 	case c.greeting.IsOutdated:
 		step.Emit(latest, provider.Broken{Error: "this Pi is too old: update it, under Node.js 22.19 or later, or npm will pick an old one again"})
@@ -65,6 +70,8 @@ func (c *codec) ready(step *provider.Step, state response) {
 	case resuming && wanted.HasHistory && !opened.HasHistory:
 		// Given an id that it does not know, Pi begins an empty conversation under that id.
 		step.Emit(latest, provider.Unresumable{Error: "Pi has no conversation with that id"})
+	case c.open.Effort != "" && c.open.Effort != state.Data.Effort:
+		step.Emit(latest, provider.Broken{Error: c.model.lacksEffort(c.open.Effort)})
 	case resuming:
 		c.announce(step, wanted)
 	default:

@@ -22,7 +22,33 @@ const extensionName = "pi-extension.js"
 var conversationID = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$`)
 
 // Profile is Pi's.
-var Profile = profile.Profile{Launch: launch, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs}
+var Profile = profile.Profile{
+	Launch: launch, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs,
+	Features: []record.Feature{
+		record.FeatureEffort, record.FeatureImages, record.FeatureModels, record.FeatureCompact, record.FeatureCost, record.FeatureImport, record.FeatureHandoff,
+	},
+	Efforts: efforts, Conversations: conversations, Terminal: terminal,
+}
+
+func terminal(name, model, effort string) []string {
+	c := parseConversation(name)
+	flag := "--session" // which fails if there is none, where the other would begin one
+	if !c.HasHistory {
+		flag = "--session-id"
+	}
+	return append([]string{flag, c.ID}, modelArgs(model, effort)...)
+}
+
+// modelArgs has Pi take the nearest effort that the model has. The codec finds out if that is another.
+func modelArgs(model, effort string) (args []string) {
+	if model != "" {
+		args = append(args, "--model", model)
+	}
+	if effort != "" {
+		args = append(args, "--thinking", effort)
+	}
+	return args
+}
 
 // launch also writes Reeve's extension into the data directory.
 func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {
@@ -33,9 +59,9 @@ func launch(at profile.Place, open provider.Open) (args, env []string, _ error) 
 	if err != nil {
 		return nil, nil, fmt.Errorf("writing Reeve's extension for Pi: %w", err)
 	}
-	args = []string{"--mode", "rpc", "--extension", path}
-	if open.Model != "" {
-		args = append(args, "--model", open.Model)
+	args = append([]string{"--mode", "rpc", "--extension", path}, modelArgs(open.Model, open.Effort)...)
+	if open.Inquiry {
+		args = append(args, "--no-session")
 	}
 	// A trusted project gets no --approve, which would overrule a user who has told Pi not to trust it. The extension vouches for it.
 	if !open.Trusted {

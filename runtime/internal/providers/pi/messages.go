@@ -26,9 +26,7 @@ type delta struct {
 
 func (c *codec) messageUpdated(step *provider.Step, d delta, soFar usage) {
 	c.stream(step, d)
-	if c.turn != nil {
-		c.turn.meter.progress(step, soFar)
-	}
+	c.meter.progress(step, soFar)
 }
 
 func (c *codec) stream(step *provider.Step, d delta) {
@@ -62,6 +60,12 @@ type message struct {
 	Error      string  `json:"errorMessage"`
 	IsError    bool    `json:"isError"`
 	Usage      usage   `json:"usage"`
+
+	Provider      string  `json:"provider"`
+	Model         string  `json:"model"`
+	ResponseModel string  `json:"responseModel"` // as the server names it
+	Began         int64   `json:"timestamp"`     // in milliseconds, as is the next
+	Took          float64 `json:"durationMs"`
 }
 
 // content is a list of blocks, or on the wire just a string.
@@ -106,6 +110,8 @@ func (c *codec) messageEnded(step *provider.Step, event messageEnd) {
 	switch {
 	case m.Role == "assistant":
 		c.endSpeech(step, m)
+		c.meter.finish(step, m.Usage)
+		c.followModel(step, m)
 		if c.turn != nil {
 			c.turn.modelReplied(step, m)
 		}
@@ -113,6 +119,7 @@ func (c *codec) messageEnded(step *provider.Step, event messageEnd) {
 		c.turn.toolReplied(step, m)
 	case m.Role == "user" && c.turn != nil:
 		c.turn.steers.heard(step, m.Content.text())
+		c.checkImages(step, m)
 	case m.Role == "custom" && m.Display:
 		step.Emit(latest, provider.Notice{Text: m.Content.text()})
 	}

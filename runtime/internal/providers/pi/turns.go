@@ -13,31 +13,35 @@ const maxToolError = 1 << 10
 
 // turn lasts until Pi has settled and owes it no response. What Pi itself calls a turn is one call of the model.
 type turn struct {
-	awaited      int  // responses
-	usedQueue    bool // so something of this turn's may be left in Pi's queues
-	interrupted  bool
-	refusal      string // why the prompt was not taken, however a turn of Pi's own goes
-	steers       steers
-	meter        meter
-	reachedModel bool
-	outcome      provider.TurnEnded
+	awaited        int  // responses
+	usedQueue      bool // so something of this turn's may be left in Pi's queues
+	interrupted    bool
+	refusal        string // why the prompt was not taken, however a turn of Pi's own goes
+	refusedByLimit bool
+	steers         steers
+	sent           sent
+	fallback       string // the model that it is known to have fallen back to
+	reachedModel   bool
+	outcome        provider.TurnEnded
 }
 
 func newTurn() *turn { return &turn{outcome: provider.TurnEnded{Status: record.Completed}} }
 
 func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
-	t := newTurn()
-	if c.turn != nil {
-		t.meter.finished = c.turn.meter.finished
-	}
-	c.turn = t
+	c.turn = newTurn()
+	c.noteLostModel(step)
 	c.dispatch(step, prompt)
 }
 
-func (c *codec) send(step *provider.Step, text string) {
+func (c *codec) send(step *provider.Step, text string, images ...object) {
 	t := c.turn
 	// Pi may just have begun a turn of its own, and would refuse a plain prompt.
-	c.await(step, object{"type": "prompt", "message": text, "streamingBehavior": "followUp"}, func(step *provider.Step, r response) {
+	command := object{"type": "prompt", "message": text, "streamingBehavior": "followUp"}
+	if len(images) > 0 {
+		command["images"] = images
+		t.sent = sent{text: text, images: len(images)}
+	}
+	c.await(step, command, func(step *provider.Step, r response) {
 		switch {
 		case !r.Success:
 			t.refusal = r.problem()
@@ -87,10 +91,11 @@ func (c *codec) advance(step *provider.Step) {
 		if t.interrupted {
 			t.outcome = provider.TurnEnded{Status: record.Interrupted}
 		} else if t.refusal != "" {
-			t.outcome = provider.TurnEnded{Status: record.Failed, Error: t.refusal}
+			t.outcome = provider.TurnEnded{Status: record.Failed, Error: t.refusal, RateLimited: t.refusedByLimit}
 		}
 		c.turn = nil
 		c.speech = speech{}
+		c.meter = meter{}
 		clear(c.tools)
 		step.Emit(latest, t.outcome)
 	}
@@ -101,6 +106,10 @@ func (c *codec) interrupt(step *provider.Step) {
 		return
 	}
 	c.turn.interrupted = true
+	c.abort(step)
+}
+
+func (c *codec) abort(step *provider.Step) {
 	c.aborts++
 	c.call(step, object{"type": "clear_queue"}, nil)
 	c.call(step, object{"type": "abort"}, func(*provider.Step, response) { c.aborts-- })
@@ -137,9 +146,8 @@ func (c *codec) agentSettled(step *provider.Step, event settled) {
 	c.advance(step)
 }
 
-// modelReplied counts a reply's tokens, and keeps how it ended: only the last one says whether the turn failed.
+// modelReplied keeps how a reply ended: only the last one says whether the turn failed.
 func (t *turn) modelReplied(step *provider.Step, m message) {
-	t.meter.finish(step, m.Usage)
 	t.reachedModel = true
 	switch m.StopReason {
 	case "", "stop", "toolUse":
@@ -149,13 +157,14 @@ func (t *turn) modelReplied(step *provider.Step, m message) {
 	case "aborted":
 		t.outcome = provider.TurnEnded{Status: record.Interrupted}
 	default:
-		t.outcome = provider.TurnEnded{Status: record.Failed, Error: cmp.Or(m.Error, "the model did not finish its reply: "+m.StopReason)}
+		t.outcome = provider.TurnEnded{Status: record.Failed, Error: cmp.Or(m.Error, "the model did not finish its reply: "+m.StopReason), RateLimited: isRateLimit(m.Error)}
+		noteReset(step, m)
 	}
 }
 
 // toolReplied fails the turn unless the model speaks again, since an extension that blocks a call can end the turn with it.
 func (t *turn) toolReplied(step *provider.Step, m message) {
-	t.meter.finish(step, m.Usage) // of any model that the tool has called
+	spend(step, m.Usage.count()) // of any model that the tool has called
 	if m.IsError && t.outcome.Status == record.Completed {
 		t.outcome = provider.TurnEnded{Status: record.Failed, Error: "the turn ended at a call that was blocked or failed: " + record.Cut(m.Content.text(), maxToolError)}
 	}

@@ -11,28 +11,52 @@ type usage struct {
 	CacheRead  int64 `json:"cacheRead"`
 	CacheWrite int64 `json:"cacheWrite"`
 	Output     int64 `json:"output"`
+	Cost       struct {
+		Total float64 `json:"total"` // by Pi's own list of prices
+	} `json:"cost"`
 }
 
-// meter counts a turn's tokens.
-type meter struct {
-	finished record.Usage // by the calls that have ended
-	reported record.Usage
+func (u usage) count() record.Usage {
+	return record.Usage{InputTokens: u.Input + u.CacheRead + u.CacheWrite, CachedInputTokens: u.CacheRead, OutputTokens: u.Output, CostUSD: u.Cost.Total}
 }
 
-// progress reports a call that is still streaming, whose end a Stop may keep Reeve from hearing.
-func (m *meter) progress(step *provider.Step, call usage) {
-	total := m.finished
-	total.InputTokens += call.Input + call.CacheRead + call.CacheWrite
-	total.CachedInputTokens += call.CacheRead
-	total.OutputTokens += call.Output
-	if call != (usage{}) && total != m.reported {
-		step.Emit(latest, provider.Spent{Usage: total.Beyond(m.reported)})
-		m.reported = total
+func spend(step *provider.Step, more record.Usage) {
+	if more != (record.Usage{}) {
+		step.Emit(latest, provider.Spent{Usage: more})
 	}
 }
 
-// finish counts a call that has ended.
+// meter counts the call that is streaming.
+type meter struct{ reported record.Usage }
+
+// progress does not wait for the call's end, which a Stop may keep Reeve from hearing.
+func (m *meter) progress(step *provider.Step, soFar usage) {
+	more := soFar.count().Beyond(m.reported)
+	m.reported = m.reported.Plus(more)
+	spend(step, more)
+}
+
 func (m *meter) finish(step *provider.Step, call usage) {
 	m.progress(step, call)
-	m.finished = m.reported
+	*m = meter{}
+}
+
+type appended struct {
+	Entry struct {
+		Type  string `json:"type"`
+		Usage usage  `json:"usage"`
+	} `json:"entry"`
+}
+
+// entryAppended counts calls that make no message: those that keep a cache warm, and an extension's own.
+func entryAppended(step *provider.Step, event appended) {
+	if event.Entry.Type == "usage" {
+		spend(step, event.Entry.Usage.count())
+	}
+}
+
+func (c *codec) fill(step *provider.Step, tokens int64) {
+	if tokens > 0 {
+		step.Emit(latest, provider.Filled{Context: record.Context{Used: tokens, Size: c.model.Window}})
+	}
 }

@@ -21,3 +21,8 @@ func TextOf(file record.File) string {
 	fence := strings.Repeat("`", longest+1)
 	return fmt.Sprintf("\n\nThe attached file %q:\n%s\n%s\n%s", file.Name, fence, text, fence)
 }
+
+// AttachedToCommand is why a slash command with attachments is not sent. A provider would drop them, or take their text for arguments.
+func AttachedToCommand(name string) error {
+	return fmt.Errorf("a command such as /%s takes no attachments: send them in a prompt of their own, or begin with another word", name)
+}
