@@ -19,6 +19,7 @@ type approval struct {
 
 	diff   string
 	detail string // for the title
+	plan   string
 	// tool and server are the agent's own word on what is called. A title is not: the model can choose that.
 	tool, server string
 	// bounds are whatever else a grant for the session must match.
@@ -41,6 +42,9 @@ func newApproval(v *voice, asked toolCall) approval {
 	}
 	a.diff = a.call.diff()
 	a.bounds = []string{a.call.output()}
+	if a.call.Kind == "switch_mode" { // which is how an agent asks to carry out a plan
+		a.plan = a.call.output()
+	}
 	return a
 }
 
@@ -51,7 +55,7 @@ var editKinds = []string{"edit", "delete", "move"}
 // edit is a tool with its whole input, which edits mode does not allow.
 func (a approval) describe() record.Ask {
 	call := a.call
-	ask := record.Ask{Title: strings.TrimSpace(call.Title + " " + a.detail), Locations: call.locations(), Host: a.host}
+	ask := record.Ask{Title: strings.TrimSpace(call.Title + " " + a.detail), Locations: call.locations(), Host: a.host, Plan: a.plan}
 	line, isCommand := call.commandLine()
 	switch {
 	case isCommand:

@@ -3,7 +3,9 @@ package acp
 import (
 	"fmt"
 	"net/url"
+	"strings"
 
+	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
@@ -14,19 +16,37 @@ type takes struct {
 	Resources bool `json:"embeddedContext"`
 }
 
-func (t takes) blocksOf(files []record.File) (blocks []object, _ error) {
-	for _, file := range files {
-		switch {
-		case file.MediaType == record.MediaText:
+// attached returns the blocks that follow a prompt's text, or else why the prompt must not be sent.
+func (c *codec) attached(prompt provider.Prompt) (blocks []object, _ error) {
+	name := commandName(prompt.Text)
+	if len(prompt.Attachments) > 0 && !prompt.Literal && name != "" && (c.offers(name) || !strings.Contains(name, "/")) {
+		return nil, wire.AttachedToCommand(name)
+	}
+	for _, file := range prompt.Attachments {
+		if file.MediaType == record.MediaText {
 			blocks = append(blocks, object{"type": "text", "text": wire.TextOf(file)})
-		case file.IsImage() && t.Images:
-			blocks = append(blocks, object{"type": "image", "mimeType": file.MediaType, "data": file.Data})
-		case !file.IsImage() && t.Resources:
-			resource := object{"uri": "attachment:///" + url.PathEscape(file.Name), "mimeType": file.MediaType, "blob": file.Data}
-			blocks = append(blocks, object{"type": "resource", "resource": resource})
-		default:
-			return nil, fmt.Errorf("the agent takes no %s, so the prompt with %q was not sent", file.MediaType, file.Name)
+			continue
 		}
+		block, err := c.dialect.mediaBlock(c.takes, file)
+		if err != nil {
+			return nil, err
+		}
+		blocks = append(blocks, block)
 	}
 	return blocks, nil
+}
+
+func (plain) mediaBlock(t takes, file record.File) (object, error) {
+	switch {
+	case file.IsImage() && t.Images:
+		return imageBlock(file), nil
+	case !file.IsImage() && t.Resources:
+		resource := object{"uri": "attachment:///" + url.PathEscape(file.Name), "mimeType": file.MediaType, "blob": file.Data}
+		return object{"type": "resource", "resource": resource}, nil
+	}
+	return nil, fmt.Errorf("the agent takes no %s, so the prompt with %q was not sent", file.MediaType, file.Name)
+}
+
+func imageBlock(file record.File) object {
+	return object{"type": "image", "mimeType": file.MediaType, "data": file.Data}
 }

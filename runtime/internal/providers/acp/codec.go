@@ -24,16 +24,17 @@ type codec struct {
 	session  string
 	ready    bool
 
-	setup         Setup
-	dialect       dialect
-	cwd           string
-	settings      settings
-	takes         takes
-	listsSessions bool
-	cost          float64 // of the conversation, as the agent last gave it
-	offeredTools  bool
-	commands      []command // those that the agent offers
-	turn          turn
+	setup        Setup
+	dialect      dialect
+	open         provider.Open
+	settings     settings
+	takes        takes
+	sessions     sessionCapabilities
+	bill         bill
+	offeredTools bool
+	commands     []command // those that the agent offers
+	hasOffered   bool      // it has said which those are
+	turn         *turn
 
 	items     int // how many have been given a ref
 	root      *voice
@@ -55,7 +56,7 @@ func New() provider.Codec { return NewWith(Setup{}) }
 
 // NewWith returns a codec for a process that was launched in a particular way.
 func NewWith(setup Setup) provider.Codec {
-	return &codec{peer: jsonrpc.Peer{Version: "2.0"}, setup: setup, dialect: plain{}, root: newVoice(latest)}
+	return &codec{peer: jsonrpc.Peer{Version: "2.0"}, setup: setup, dialect: plain{}, root: newVoice(latest), turn: &turn{}}
 }
 
 func (c *codec) Encode(command provider.Command) (step provider.Step) {
@@ -65,9 +66,7 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	case provider.Prompt:
 		c.prompt(&step, command)
 	case provider.Interrupt:
-		if c.root.working {
-			c.peer.Notify(&step, "session/cancel", object{"sessionId": c.session})
-		}
+		c.interrupt(&step)
 	case provider.Answer:
 		c.reply(&step, command.Ref, command.Verdict)
 	case provider.Cancel:

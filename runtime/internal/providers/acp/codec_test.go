@@ -12,7 +12,7 @@ import (
 func TestTranscripts(t *testing.T) { transcript.Run(t, New) }
 
 func TestIdleChildrenAreForgotten(t *testing.T) {
-	c := &codec{ready: true, session: "S", dialect: plain{}, root: newVoice(latest)}
+	c := &codec{ready: true, session: "S", dialect: plain{}, root: newVoice(latest), turn: &turn{}}
 	report := func(s int, state string) {
 		const update = `{"method":"session/update","params":{"sessionId":"S","update":{"sessionUpdate":"subagent_update","sessionId":"%d","state":{"state":%q}}}}`
 		if _, err := c.Decode(fmt.Appendf(nil, update, s, state)); err != nil {
@@ -31,7 +31,7 @@ func TestIdleChildrenAreForgotten(t *testing.T) {
 }
 
 func BenchmarkChunk(b *testing.B) {
-	c := &codec{ready: true, session: "S", dialect: plain{}, root: newVoice(latest)}
+	c := &codec{ready: true, session: "S", dialect: plain{}, root: newVoice(latest), turn: &turn{}}
 	line := []byte(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"S","update":` +
 		`{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"` + strings.Repeat("x", 100) + `"}}}}`)
 	b.ReportAllocs()

@@ -14,7 +14,8 @@ const textPrefix = "Message: "
 
 // command is a slash command.
 type command struct {
-	Name string `json:"name"`
+	Name  string    `json:"name"`
+	Input *struct{} `json:"input"` // nil if it takes none
 }
 
 func (c *codec) offerCommands(v *voice, params json.RawMessage) error {
@@ -26,18 +27,19 @@ func (c *codec) offerCommands(v *voice, params json.RawMessage) error {
 	}
 	if v == c.root {
 		c.commands = offer.Update.Commands
+		c.hasOffered = true
 	}
 	return nil
 }
 
-func (c *codec) offers(name string) bool { return slices.Contains(c.commands, command{name}) }
+func (c *codec) offers(name string) bool {
+	return slices.ContainsFunc(c.commands, func(offered command) bool { return offered.Name == name })
+}
 
 // textOf does not go by the commands on offer: they may come after the first prompt, and need not be all.
 func (c *codec) textOf(prompt provider.Prompt) string {
-	if prompt.Compact {
-		return strings.TrimSpace("/compact " + prompt.Text)
-	}
-	if prompt.Literal && c.dialect.isCommand(prompt.Text) || c.dialect.dropsPaths() && c.beginsWithPath(prompt.Text) {
+	isText := prompt.Literal || len(prompt.Attachments) > 0
+	if isText && c.dialect.isCommand(prompt.Text) || c.dialect.dropsPaths() && c.beginsWithPath(prompt.Text) {
 		return textPrefix + prompt.Text
 	}
 	return prompt.Text

@@ -27,16 +27,19 @@ type initializeResult struct {
 		Name string `json:"name"`
 	} `json:"agentInfo"`
 	AgentCapabilities struct {
-		LoadSession         bool `json:"loadSession"`
-		SessionCapabilities struct {
-			Resume *struct{} `json:"resume"`
-			List   *struct{} `json:"list"`
-		} `json:"sessionCapabilities"`
-		PromptCapabilities takes `json:"promptCapabilities"`
-		MCPCapabilities    struct {
+		LoadSession         bool                `json:"loadSession"`
+		SessionCapabilities sessionCapabilities `json:"sessionCapabilities"`
+		PromptCapabilities  takes               `json:"promptCapabilities"`
+		MCPCapabilities     struct {
 			HTTP bool `json:"http"`
 		} `json:"mcpCapabilities"`
 	} `json:"agentCapabilities"`
+}
+
+type sessionCapabilities struct {
+	Resume *struct{} `json:"resume"`
+	List   *struct{} `json:"list"`
+	Delete *struct{} `json:"delete"`
 }
 
 type sessionResult struct {
@@ -45,16 +48,18 @@ type sessionResult struct {
 }
 
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
-	capabilities := object{"subagents": object{}, "elicitation": object{"form": object{}, "url": object{}}}
+	capabilities := object{
+		"subagents": object{}, "elicitation": object{"form": object{}, "url": object{}}, "session": object{"notices": object{}, "compaction": object{}},
+	}
 	params := object{"protocolVersion": protocolVersion, "clientCapabilities": capabilities, "clientInfo": object{"name": "reeve", "version": "1"}}
 	jsonrpc.Call(&c.peer, step, "initialize", params, func(step *provider.Step, result initializeResult, err error) {
 		if !result.AgentCapabilities.MCPCapabilities.HTTP {
 			open.Tools = provider.Tools{}
 		}
 		c.dialect = dialectOf(result.AgentInfo.Name)
-		c.cwd = open.Cwd
+		c.open = open
 		c.takes = result.AgentCapabilities.PromptCapabilities
-		c.listsSessions = result.AgentCapabilities.SessionCapabilities.List != nil
+		c.sessions = result.AgentCapabilities.SessionCapabilities
 		c.offeredTools = open.Tools.URL != ""
 		h := handshake{open: open, ways: result.waysToResume()}
 		switch {
@@ -62,6 +67,8 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 			broken(step, "refused the handshake: %v", err)
 		case result.ProtocolVersion != protocolVersion:
 			broken(step, "speaks version %d of ACP, and Reeve speaks version %d", result.ProtocolVersion, protocolVersion)
+		case open.Inquiry:
+			step.Emit(latest, provider.Ready{})
 		case open.Conversation == "":
 			c.begin(step, h)
 		case len(h.ways) == 0:
@@ -69,6 +76,8 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 		case !c.dialect.isID(open.Conversation):
 			step.Emit(latest, provider.Unresumable{Error: "that is not the id of a conversation"})
 		default:
+			c.session = open.Conversation
+			c.bill.isUnknown = true
 			c.resume(step, h, nil)
 		}
 	})

@@ -1,39 +1,24 @@
 package acp
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
-
-// maxAsking is how many of the plugin's reports are kept for permission requests that have yet to come.
-const maxAsking = 256
 
 // openCode is OpenCode's dialect. Much of what ACP leaves out comes from Reeve's plugin, in the same process.
 type openCode struct {
 	plain
 	hasPlugin bool
-	asking    []pluginReport // oldest first
-}
-
-// pluginReport has the parameters of any of the plugin's notifications.
-type pluginReport struct {
-	Session string `json:"sessionId"`
-
-	Usage usage `json:"usage"` // of one call of the model
-
-	Finish string `json:"finish"` // how a reply ended
-	Error  string `json:"error"`
-
-	Call       string          `json:"toolCallId"` // what is about to be asked
-	Permission string          `json:"permission"`
-	Input      json.RawMessage `json:"input"`
-	ForPerson  bool            `json:"forPerson"`
+	asking    []pluginReport     // oldest first
+	filled    int64              // the tokens in the conversation, as of the latest call
+	todos     map[string][]entry // by the id of each open call of its tool for those
+	inquiry   openCodeInquiry
 }
 
 func (o *openCode) lack() string {
@@ -46,116 +31,56 @@ func (o *openCode) lack() string {
 
 func (*openCode) dropsPaths() bool { return true }
 
-func (o *openCode) begin(*turn) { o.asking = nil }
+// usualEffort is the model's own. Over ACP, OpenCode would take the first that the model has, or the conversation's last.
+func (*openCode) usualEffort() string { return "default" }
 
-func (o *openCode) overhear(step *provider.Step, c *codec, line []byte) {
-	if !bytes.Contains(line, []byte(`"_reeve/`)) {
-		return
+// compacts is not among the commands that OpenCode offers, and one of those would come first.
+func (*openCode) compacts(offered []command) (takesInstructions bool, _ error) {
+	if slices.ContainsFunc(offered, func(c command) bool { return c.Name == compactCommand }) {
+		return false, errors.New("a command of your own named compact hides OpenCode's: rename it")
 	}
-	var message struct {
-		Method string
-		Params pluginReport
-	}
-	if json.Unmarshal(line, &message) != nil || c.voiceOf(message.Params.Session) != c.root {
-		return
-	}
-	switch report := message.Params; message.Method {
-	case "_reeve/loaded":
-		o.hasPlugin = true
-	case "_reeve/used":
-		c.turn.add(step, report.Usage.count())
-	case "_reeve/replied":
-		c.turn.unfinished = report.Error
-		if slices.Contains([]string{"length", "content-filter", "error"}, report.Finish) {
-			c.turn.unfinished = cmp.Or(report.Error, stoppedEarly(report.Finish))
-		}
-	case "_reeve/asking":
-		o.asking = append(o.asking[max(0, len(o.asking)+1-maxAsking):], report)
-	}
+	return false, nil
 }
 
-func (o *openCode) complete(a *approval) {
-	// One denial fails all of OpenCode's parallel calls, and it then asks about the others even so.
-	a.moot = a.failed
-	diff, moved := openCodeDiff(a.asked)
-	a.diff = cmp.Or(diff, a.diff)
-	a.moved = moved
-	a.bounds = nil
-	report := o.reportOf(a)
-	a.tool = report.Permission
-	a.forPerson = report.ForPerson
-	// OpenCode joins a server's name to its tool's with an underscore, so the prefix alone would also match a server named reeve_too.
-	name, found := strings.CutPrefix(a.tool, provider.ToolServer+"_")
-	if found && slices.Contains(provider.ToolNames(), name) {
-		a.server = provider.ToolServer
+// mediaBlock leaves it to the plugin to refuse what the model cannot read. OpenCode would give the model an error in its place, and go on.
+func (o *openCode) mediaBlock(t takes, file record.File) (object, error) {
+	if !o.hasPlugin {
+		return nil, fmt.Errorf("without Reeve's plugin, OpenCode might keep %q from the model without a word, so the prompt was not sent", file.Name)
 	}
-	switch {
-	case a.tool == "external_directory":
-		a.bounds = []string{string(a.asked.RawInput)}
-		a.local = true
-	case a.tool == "webfetch":
-		a.host = wire.HostOf(a.asked.RawInput)
-		a.local = true
-	case a.call.Kind == "execute":
-		completeCommand(a, report.Input)
-	case string(a.asked.RawInput) == "{}" && report.Input != nil: // as for a read, or an MCP call
-		a.call.RawInput = report.Input
-	}
+	return o.plain.mediaBlock(t, file)
 }
 
-// reportOf returns the plugin's word on a request, or else what the call's own updates show.
-func (o *openCode) reportOf(a *approval) (report pluginReport) {
-	i := slices.IndexFunc(o.asking, func(r pluginReport) bool { return r.Call == a.asked.ID })
-	if i >= 0 {
-		report = o.asking[i]
-		o.asking = slices.Delete(o.asking, i, i+1)
-		return report
-	}
-	if a.open == nil {
-		return report
-	}
-	report.Input = a.open.call.RawInput
-	// A call's first title is the name of its tool. The model can choose the later ones.
-	if a.open.call.Kind == "other" && a.asked.Kind == "other" && a.asked.Title == a.open.firstTitle {
-		report.Permission = a.open.firstTitle
-	}
-	return report
+func (o *openCode) begin(*turn) {
+	o.asking = nil
+	o.todos = map[string][]entry{}
 }
 
-// completeCommand adds a command's directory, which the request leaves out.
-func completeCommand(a *approval, input json.RawMessage) {
-	var asked, called struct {
-		Command string `json:"command"`
-		Workdir string `json:"workdir"`
+// metered takes only the window's size, if the plugin has given the rest for each call.
+func (o *openCode) metered(step *provider.Step, c *codec, u usageUpdate) {
+	if o.hasPlugin {
+		u = usageUpdate{Used: cmp.Or(o.filled, u.Used), Size: u.Size}
 	}
-	known := wire.UnmarshalInput(a.asked.RawInput, &asked) == nil && wire.UnmarshalInput(input, &called) == nil
-	if !known || asked.Command != called.Command {
-		a.partial = true
-		return
-	}
-	a.call.RawInput = wire.Marshal(object{"command": asked.Command, "cwd": called.Workdir})
+	o.plain.metered(step, c, u)
 }
 
-// openCodeDiff returns the diff that OpenCode puts in a request's input. It
-// derives the request's content from that, and leaves out each file for which
-// it cannot, such as one whose changed lines are all indented.
-func openCodeDiff(call toolCall) (diff string, moved []string) {
+func (o *openCode) planOf(news toolCall) (_ []entry, isHidden bool) {
+	todos, isOpen := o.todos[news.ID]
+	// A call's first title is the name of its tool.
+	if !isOpen && (o.todos == nil || news.Status != "pending" || news.Kind != "other" || news.Title != "todowrite") {
+		return nil, false
+	}
 	var input struct {
-		Diff  string `json:"diff"`
-		Files []struct {
-			Path     string `json:"filePath"`
-			MovePath string `json:"movePath"`
-		} `json:"files"`
+		Todos []entry `json:"todos"`
 	}
-	if call.Kind != "edit" || wire.UnmarshalInput(call.RawInput, &input) != nil {
-		return "", nil
+	if wire.UnmarshalInput(news.RawInput, &input) == nil {
+		todos = input.Todos
 	}
-	var moves strings.Builder
-	for _, file := range input.Files {
-		if file.MovePath != "" {
-			moves.WriteString("rename from " + file.Path + "\nrename to " + file.MovePath + "\n")
-			moved = append(moved, file.MovePath)
-		}
+	o.todos[news.ID] = todos
+	if _, isOver := toolEndings[news.Status]; isOver {
+		delete(o.todos, news.ID)
 	}
-	return moves.String() + input.Diff, moved
+	if news.Status != "completed" {
+		return nil, true
+	}
+	return todos, true
 }

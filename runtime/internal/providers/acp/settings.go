@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -97,7 +96,11 @@ func (c *codec) chooseModel(step *provider.Step, h handshake, session sessionRes
 }
 
 func (c *codec) chooseEffort(step *provider.Step, h handshake) {
-	switch effort, offered := h.open.Effort, c.settings.efforts(); {
+	effort, offered := h.open.Effort, c.settings.efforts()
+	if usual := c.dialect.usualEffort(); effort == "" && slices.Contains(offered, usual) && !c.modelNamesEffort() {
+		effort = usual
+	}
+	switch {
 	case effort == "":
 		c.becomeReady(step, h)
 	case len(offered) == 0:
@@ -116,25 +119,25 @@ func (c *codec) chooseEffort(step *provider.Step, h handshake) {
 	}
 }
 
-// ListModels gives efforts only for the current model, since an agent says them only for that.
-func (c *codec) ListModels(report func([]record.Model, error)) provider.Step {
-	var models []record.Model
+// modelNamesEffort reports whether the agent has taken a part of the model's name for something else, as in PROVIDER/MODEL/high.
+func (c *codec) modelNamesEffort() bool {
 	option := c.settings.find("model")
+	return c.open.Model != "" && option != nil && option.Current != c.open.Model
+}
+
+// models has efforts only for the current one, since an agent says them only for that.
+func (s settings) models() (models []record.Model) {
+	option := s.find("model")
 	for _, m := range option.choices() {
 		models = append(models, record.Model{ID: m.Value, Name: m.Name, Description: m.Description, Default: option.Current == m.Value})
 	}
-	if old := c.settings.Models; option == nil {
-		for _, m := range old.Available {
-			models = append(models, record.Model{ID: m.ID, Name: m.Name, Description: m.Description, Default: old.Current == m.ID})
+	if option == nil {
+		for _, m := range s.Models.Available {
+			models = append(models, record.Model{ID: m.ID, Name: m.Name, Description: m.Description, Default: s.Models.Current == m.ID})
 		}
 	}
 	if i := slices.IndexFunc(models, func(m record.Model) bool { return m.Default }); i >= 0 {
-		models[i].Efforts = c.settings.efforts()
+		models[i].Efforts = s.efforts()
 	}
-	if len(models) == 0 {
-		report(nil, errors.New("the agent offers no choice of model"))
-	} else {
-		report(models, nil)
-	}
-	return provider.Step{}
+	return models
 }

@@ -42,6 +42,23 @@ type toolContent struct {
 	NewText string `json:"newText"`
 }
 
+func (c *codec) toolChanged(step *provider.Step, v *voice, news toolCall, isAnnounced bool) {
+	var (
+		plan     []entry
+		isHidden bool
+	)
+	if v == c.root {
+		plan, isHidden = c.dialect.planOf(news)
+	}
+	switch {
+	case !isHidden && (isAnnounced || v.tools[news.ID] != nil):
+		c.useTool(step, v, news)
+	case isHidden && news.Status == "failed": // nothing else would show that
+		c.useTool(step, v, news)
+	}
+	v.planned(step, plan)
+}
+
 func (c *codec) useTool(step *provider.Step, v *voice, news toolCall) {
 	t := v.tools[news.ID]
 	isNew := t == nil

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -11,67 +12,58 @@ import (
 )
 
 type promptResult struct {
-	StopReason string `json:"stopReason"`
-	Usage      usage  `json:"usage"`
-}
-
-type usage struct {
-	Input       int64 `json:"inputTokens"`
-	CachedRead  int64 `json:"cachedReadTokens"`
-	CachedWrite int64 `json:"cachedWriteTokens"`
-	Output      int64 `json:"outputTokens"`
-	Thought     int64 `json:"thoughtTokens"`
-	Total       int64 `json:"totalTokens"`
-}
-
-// count includes cached tokens in the input, and thought in the output. Some
-// agents already do, and the total shows which.
-func (u usage) count() record.Usage {
-	if u.Total == u.Input+u.CachedRead+u.CachedWrite+u.Output+u.Thought {
-		u.Input += u.CachedRead + u.CachedWrite
-		u.Output += u.Thought
-	}
-	return record.Usage{InputTokens: u.Input, CachedInputTokens: u.CachedRead, OutputTokens: u.Output}
+	StopReason string          `json:"stopReason"`
+	Usage      usage           `json:"usage"`
+	Meta       json.RawMessage `json:"_meta"`
+	err        error           // in place of all that
 }
 
 // turn is what is known of the latest prompt's turn.
 type turn struct {
-	command    string // the name of the slash command that it began with, if any
-	worked     bool
-	used       record.Usage
-	unfinished string // why it is not done, if the agent will say that it is
-}
-
-func (t *turn) add(step *provider.Step, more record.Usage) {
-	t.used = t.used.Plus(more)
-	step.Emit(latest, provider.Spent{Usage: more})
+	isUnsent    bool   // the agent has yet to be told of it
+	command     string // the name of the slash command that it began with, if any
+	worked      bool
+	used        record.Usage
+	unfinished  string // why it is not done, if the agent will say that it is
+	refusal     string // why the prompt was not taken, if the agent will fail it without saying
+	rateLimited bool   // if it fails, that is why
 }
 
 func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
-	attached, err := c.takes.blocksOf(prompt.Attachments)
-	if err != nil {
-		step.Emit(latest, provider.TurnEnded{Status: record.Failed, Error: err.Error()})
-		return
+	attached, err := c.attached(prompt)
+	switch {
+	case err != nil:
+		refuse(step, err)
+	case prompt.Compact:
+		c.compact(step, prompt.Text)
+	default:
+		c.send(step, c.textOf(prompt), attached)
 	}
+}
+
+// refuse ends a turn of which the agent has not been told.
+func refuse(step *provider.Step, why error) {
+	step.Emit(latest, provider.TurnEnded{Status: record.Failed, Error: why.Error()})
+}
+
+func (c *codec) send(step *provider.Step, text string, attached []object) {
 	c.root.begin(step)
-	text := c.textOf(prompt)
-	c.turn = turn{command: commandName(text)}
-	c.dialect.begin(&c.turn)
+	c.turn = &turn{command: commandName(text)}
+	c.dialect.begin(c.turn)
 	blocks := []object{{"type": "text", "text": text}}
 	if c.setup.Instructions != "" && (!c.dialect.isCommand(text) || c.beginsWithPath(text)) {
 		blocks = slices.Insert(blocks, 0, object{"type": "text", "text": c.setup.Instructions})
 	}
 	params := object{"sessionId": c.session, "prompt": slices.Concat(blocks, attached)}
 	jsonrpc.Call(&c.peer, step, "session/prompt", params, func(step *provider.Step, result promptResult, err error) {
+		result.err = err
+		total := c.dialect.end(step, c, result)
 		c.root.end()
-		// An agent's own count may leave out calls that were reported as they came.
-		var unreported record.Usage
-		if used := result.Usage.count(); used.Tokens() >= c.turn.used.Tokens() {
-			unreported = used.Beyond(c.turn.used)
-			c.turn.used = used
-		}
+		unreported := c.turn.unreported(total)
+		c.turn.used = c.turn.used.Plus(unreported)
 		ended := c.checked(turnEnded(result.StopReason, err))
 		ended.Spent = unreported
+		ended.RateLimited = c.turn.rateLimited && ended.Status == record.Failed
 		// An agent may forget a prompt that it did not finish, and the instructions with it.
 		if ended.Status == record.Completed && len(blocks) > 1 {
 			c.setup.Instructions = ""
@@ -80,10 +72,22 @@ func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
 	})
 }
 
+func (c *codec) interrupt(step *provider.Step) {
+	switch {
+	case c.turn.isUnsent:
+		c.turn.isUnsent = false
+		step.Emit(latest, provider.TurnEnded{Status: record.Interrupted})
+	case c.root.working:
+		c.peer.Notify(step, "session/cancel", object{"sessionId": c.session})
+	}
+}
+
 // checked fails a turn that the agent calls complete, and that was not.
 func (c *codec) checked(ended provider.TurnEnded) provider.TurnEnded {
 	t := c.turn
 	switch {
+	case t.refusal != "":
+		return provider.TurnEnded{Status: record.Failed, Error: t.refusal}
 	case ended.Status != record.Completed:
 		return ended
 	case t.unfinished != "":

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -19,6 +20,8 @@ type voice struct {
 	speech  speech
 	tools   map[string]*tool // the open ones, by the agent's id
 	failed  []string         // the ids of the latest calls that failed in this turn
+	// compacted is the id of the latest compaction that has ended.
+	compacted string
 }
 
 func newVoice(from provider.Speaker) *voice { return &voice{from: from, tools: map[string]*tool{}} }
@@ -74,6 +77,7 @@ type chunk struct {
 // signsOfWork are the kinds of update that show that a prompt had some effect.
 var signsOfWork = []string{
 	"agent_message_chunk", "agent_thought_chunk", "tool_call", "plan", "subagent_update", "current_mode_update", "config_option_update",
+	"notice", "compaction_update",
 }
 
 func (c *codec) update(step *provider.Step, params json.RawMessage) error {
@@ -82,12 +86,18 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 	var first update[chunk]
 	err := wire.Unmarshal(params, &first)
 	v := c.voiceOf(first.Session)
+	if c.session == "" {
+		v = c.root // an offer may come before the reply that names the conversation
+	}
 	if v == nil {
 		return nil // whoever it is, its words are not the run's
 	}
 	u := first.Update
 	if u.Kind == "available_commands_update" {
 		return c.offerCommands(v, params)
+	}
+	if u.Kind == "usage_update" && v == c.root {
+		return wire.Handle(step, params, func(step *provider.Step, u update[usageUpdate]) { c.dialect.metered(step, c, u.Update) })
 	}
 	if !c.ready {
 		return nil // it is replaying history that the timeline already has
@@ -96,7 +106,7 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 		c.turn.worked = true
 	}
 	if v == c.root {
-		c.dialect.updated(step, &c.turn, u.Kind, params)
+		c.dialect.updated(step, c.turn, u.Kind, params)
 	}
 	switch u.Kind {
 	case "agent_message_chunk":
@@ -106,13 +116,15 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 	case "tool_call", "tool_call_update":
 		var second update[toolCall]
 		err = json.Unmarshal(params, &second)
-		if err == nil && (u.Kind == "tool_call" || v.tools[second.Update.ID] != nil) {
-			c.useTool(step, v, second.Update)
+		if err == nil {
+			c.toolChanged(step, v, second.Update, u.Kind == "tool_call")
 		}
 	case "plan":
-		err = wire.Handle(step, params, v.planned)
-	case "usage_update":
-		err = wire.Handle(step, params, func(step *provider.Step, u update[usageUpdate]) { c.metered(step, v, u.Update) })
+		err = wire.Handle(step, params, func(step *provider.Step, u update[planUpdate]) { v.planned(step, u.Update.Entries) })
+	case "notice":
+		err = wire.Handle(step, params, func(step *provider.Step, u update[notice]) { v.notice(step, u.Update.Title+"\n"+u.Update.Description) })
+	case "compaction_update":
+		err = wire.Handle(step, params, func(step *provider.Step, u update[compactionUpdate]) { c.compacted(step, v, u.Update) })
 	case "subagent_update":
 		var second update[subagentUpdate]
 		err = json.Unmarshal(params, &second)
@@ -123,6 +135,19 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 		return nil
 	}
 	return err
+}
+
+type notice struct {
+	Title       string `json:"title"`
+	Description string `json:"description"`
+}
+
+func (v *voice) notice(step *provider.Step, text string) {
+	text = strings.TrimSpace(text)
+	if text != "" {
+		v.endSpeech(step)
+		step.Emit(v.from, provider.Notice{Text: text})
+	}
 }
 
 func (c *codec) newRef() string {

@@ -13,17 +13,26 @@ import (
 // shortID is how much of a conversation's id is in the name of its file.
 const shortID = 8
 
+// chatFolders lists those with the directory's conversations. It may be known by more than one path.
+func chatFolders(at profile.Place) (folders []string) {
+	var registry struct{ Projects map[string]string }
+	_ = readJSON(ownFile(at, "projects.json"), &registry) // there is none until Gemini has run
+	resolved := at.Upwards()[0]
+	for path, folder := range registry.Projects {
+		if strings.EqualFold(path, at.Dir) || strings.EqualFold(path, resolved) {
+			folders = append(folders, filepath.Join(ownFile(at, "tmp"), folder, "chats"))
+		}
+	}
+	return folders
+}
+
 // lastPrompt goes by the times in a conversation's messages, which do not lag as that of its file can.
 func lastPrompt(at profile.Place, conversation string) (last time.Time) {
-	var registry struct{ Projects map[string]string }
-	if readJSON(ownFile(at, "projects.json"), &registry) != nil || len(conversation) < shortID {
+	if len(conversation) < shortID {
 		return last
 	}
-	for path, folder := range registry.Projects {
-		if !strings.EqualFold(path, at.Dir) && !strings.EqualFold(path, at.Upwards()[0]) {
-			continue
-		}
-		for _, file := range filesIn(filepath.Join(ownFile(at, "tmp"), folder, "chats"), "-"+conversation[:shortID]+".jsonl") {
+	for _, folder := range chatFolders(at) {
+		for _, file := range filesIn(folder, "-"+conversation[:shortID]+".jsonl") {
 			if written := lastMessage(file); written.After(last) {
 				last = written
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/acp"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
@@ -15,7 +16,18 @@ import (
 var Args = []string{"--acp", "--approval-mode=default"}
 
 // Profile is Gemini's.
-var Profile = profile.Profile{Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs}
+var Profile = profile.Profile{
+	Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs,
+	Features:      []record.Feature{record.FeatureImages, record.FeaturePDFs, record.FeatureModels, record.FeatureImport, record.FeatureHandoff},
+	Conversations: conversations, Terminal: terminal,
+}
+
+func terminal(conversation, model, _ string) []string {
+	if model == "" {
+		return []string{"--resume", conversation}
+	}
+	return []string{"--resume", conversation, "--model", model}
+}
 
 func launch(at profile.Place, open provider.Open) (args, env []string, _ error) {
 	own := ownSettings(at)

@@ -32,7 +32,18 @@ var plugin []byte
 var Args = []string{"acp", "--hostname=127.0.0.1", "--port=0", "--mdns=false"}
 
 // Profile is OpenCode's. It needs no LastPrompt, since OpenCode reads a conversation afresh for each prompt.
-var Profile = profile.Profile{Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs, Own: ownFiles, Needs: needs}
+var Profile = profile.Profile{
+	Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs, Own: ownFiles, Needs: needs,
+	Features: append(slices.Clip(acp.Features), record.FeatureHandoff), Terminal: terminal,
+}
+
+// terminal has no flag for effort. OpenCode takes that of the conversation's last prompt.
+func terminal(conversation, model, _ string) []string {
+	if model == "" {
+		return []string{"--session", conversation}
+	}
+	return []string{"--session", conversation, "--model", model}
+}
 
 func newCodec(at profile.Place, open provider.Open) provider.Codec {
 	if open.Trusted {
@@ -64,7 +75,7 @@ func launch(at profile.Place, open provider.Open) (args, env []string, err error
 	if err != nil {
 		return nil, nil, fmt.Errorf("OPENCODE_PERMISSION: %w", err)
 	}
-	content, err := contentOf(at, project, pluginPath)
+	content, err := contentOf(at, project, pluginPath, open.Inquiry)
 	if err != nil {
 		return nil, nil, fmt.Errorf("OPENCODE_CONFIG_CONTENT: %w", err)
 	}
@@ -105,7 +116,7 @@ func permissionOf(at profile.Place, project untrusted) (string, error) {
 	return string(permission), err
 }
 
-func contentOf(at profile.Place, project untrusted, pluginPath string) (string, error) {
+func contentOf(at profile.Place, project untrusted, pluginPath string, isInquiry bool) (string, error) {
 	own := slices.Concat([]string{`"subagent_depth":0`}, project.settings)
 	content, err := extend([]byte(at.Getenv("OPENCODE_CONFIG_CONTENT")), '{', nil, own)
 	if err != nil {
@@ -116,8 +127,8 @@ func contentOf(at profile.Place, project untrusted, pluginPath string) (string, 
 		return "", err
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(pluginPath), "/")}
-	entry := fmt.Sprintf(`[%s,{"refuse":[%s],"unset":[%s]}]`,
-		literal(address.String()), strings.Join(literals(project.plugins), ","), strings.Join(literals(npmLimitsToSet(at)), ","))
+	entry := fmt.Sprintf(`[%s,{"refuse":[%s],"unset":[%s],"isInquiry":%t}]`,
+		literal(address.String()), strings.Join(literals(project.plugins), ","), strings.Join(literals(npmLimitsToSet(at)), ","), isInquiry)
 	for _, member := range []struct {
 		name          string
 		kind          hujson.Kind

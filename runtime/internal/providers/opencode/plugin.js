@@ -52,13 +52,61 @@ function refuse(files) {
   Bun.plugin({ name: "reeve", setup: (loader) => loader.onLoad({ filter }, () => ({ contents: "export {}", loader: "js" })) });
 }
 
-async function server(_, options) {
+// OpenCode's models, by the names that ACP has for them.
+async function modelsOf(client) {
+  const { data } = await client.config.providers({ throwOnError: true });
+  return new Map(data.providers.flatMap(({ id, models }) => Object.values(models).map((model) => [`${id}/${model.id}`, model])));
+}
+
+// ACP lists models only for a conversation, which nobody wants afterwards, and efforts only for one model.
+async function answerInquiry(client, session) {
+  const efforts = {};
+  try {
+    await client.session.delete({ path: { id: session } });
+    for (const [name, model] of await modelsOf(client)) efforts[name] = Object.keys(model.variants ?? {});
+  } finally {
+    notify("inquired", { efforts });
+  }
+}
+
+// OpenCode would give the model an error in place of a file that it cannot read, and go on.
+async function checkAttachments(client, { sessionID, model }, parts) {
+  const kindOf = ({ mime }) => (mime.startsWith("image/") ? "image" : mime === "application/pdf" ? "pdf" : undefined);
+  const files = parts.filter((part) => part.type === "file" && kindOf(part));
+  if (files.length === 0) return;
+  const name = `${model.providerID}/${model.modelID}`;
+  const reads = (await modelsOf(client)).get(name)?.capabilities.input;
+  const unread = files.find((file) => !reads?.[kindOf(file)]);
+  if (!unread) return;
+  const error = `OpenCode's model ${name} takes no ${unread.mime}, so the prompt was not sent: choose another model`;
+  notify("refused", { sessionId: sessionID, error });
+  throw new Error(error);
+}
+
+// When a server that has refused a call says to try again, if it does.
+function retryTime(headers = {}) {
+  const after = headers["retry-after"];
+  const wait = Number(headers["retry-after-ms"] ?? after * 1000);
+  return new Date(Number.isNaN(wait) ? after : Date.now() + wait).toJSON();
+}
+
+async function server({ client }, options) {
   refuse(options.refuse);
   let settings = {};
   let agent;
+  let summary; // the id of the latest message that compacts a conversation
   const inputs = new Map();
 
   const onEvent = {
+    "session.created"({ info }) {
+      if (options.isInquiry) answerInquiry(client, info.id).catch(() => {});
+    },
+    "session.status"({ sessionID, status }) {
+      if (status.type === "retry") notify("retrying", { sessionId: sessionID, error: status.message, retryAt: new Date(status.next) });
+    },
+    "session.compacted"({ sessionID }) {
+      notify("compacted", { sessionId: sessionID });
+    },
     "message.part.updated"({ part }) {
       if (part.type !== "step-finish") return;
       const { input, output, reasoning, cache } = part.tokens;
@@ -67,13 +115,15 @@ async function server(_, options) {
         cachedReadTokens: cache.read,
         outputTokens: output + reasoning,
       };
-      notify("used", { sessionId: part.sessionID, usage });
+      notify("used", { sessionId: part.sessionID, usage, cost: part.cost, isSummary: part.messageID === summary });
     },
     "message.updated"({ info }) {
       if (info.role !== "assistant") return;
       agent = info.agent;
+      if (info.summary) summary = info.id;
       if (info.error?.name === "MessageAbortedError" || !(info.finish || info.error)) return;
-      notify("replied", { sessionId: info.sessionID, finish: info.finish, error: info.error?.data?.message ?? info.error?.name });
+      const { message = info.error?.name, statusCode, responseHeaders } = info.error?.data ?? {};
+      notify("replied", { sessionId: info.sessionID, finish: info.finish, error: message, status: statusCode, retryAt: retryTime(responseHeaders) });
     },
     "permission.asked"({ id, sessionID, permission, patterns, tool }) {
       const rules = [...rulesOf(settings.permission), ...rulesOf(settings.agent?.[agent]?.permission)];
@@ -88,12 +138,17 @@ async function server(_, options) {
       settings = config;
       notify("loaded", {});
     },
-    // Not sooner: OpenCode loads its plugins twice as it starts, and waits for npm each time.
-    async "chat.message"() {
+    async "chat.message"(_, { message, parts }) {
+      // Not sooner: OpenCode loads its plugins twice as it starts, and waits for npm each time.
       for (const name of options.unset) delete process.env[name];
+      await checkAttachments(client, message, parts);
     },
     async event({ event }) {
       onEvent[event.type]?.(event.properties);
+    },
+    // Subagents are off, so a command such as /review runs in the conversation. One for an agent of its own would lose that agent's limits.
+    async "command.execute.before"({ command }, { parts }) {
+      if (parts[0]?.type === "subtask" && !settings.command?.[command]?.agent) parts[0] = { type: "text", text: parts[0].prompt };
     },
     async "tool.execute.before"({ tool, callID }, { args }) {
       // PowerShell has no such command as ":".
