@@ -34,6 +34,15 @@ func TestTheDemoPlaysAFamilyAndLeavesNothingBehind(t *testing.T) {
 		return strings.HasSuffix(runs[0].Result, "the test passes.")
 	})
 
+	first := rig.Must(client.Collect(d.Threads(d.Context(), client.ThreadFilter{})))[0]
+	items := rig.Must(client.Collect(d.Items(d.Context(), first.ID, client.NewestFirst)))
+	isDone := func(i record.Item) bool {
+		return i.Kind == record.ItemPlan && strings.HasSuffix(i.Text, "- [x] Check the fix")
+	}
+	if !slices.ContainsFunc(items, isDone) || first.Context.Used == 0 || first.Usage != (record.Usage{}) {
+		t.Errorf("it should have ticked off a plan, filled some context and spent nothing: %+v", first)
+	}
+
 	// A question, a child's approval, and that of a subagent two deep within another child.
 	requests := d.Pending("", 3)
 	nested := requests[slices.IndexFunc(requests, func(r record.Request) bool { return record.KindOf(r.Owner) == record.KindSubagent })]

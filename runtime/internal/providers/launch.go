@@ -112,6 +112,9 @@ func (l Launch) Of(command []string, dir string) (_ Launch, err error) {
 }
 
 func profileOf(name, protocol string) profile.Profile {
+	if name == Demo {
+		return profile.Profile{} // it has none of the features that ACP can carry
+	}
 	for _, p := range presets {
 		if p.name == name && p.profile != nil {
 			return *p.profile

@@ -25,6 +25,7 @@ type agent struct {
 	session string
 	tools   toolServer
 	cancels map[string]context.CancelFunc // of the latest turn and its subagents, by session
+	used    int                           // words of its conversation, which it passes off as tokens
 	lastID  int                           // of our requests and tool calls
 	waiting map[string]chan string        // gets the chosen option, by request id
 }
@@ -87,6 +88,7 @@ func (a *agent) receive(ctx context.Context, m jsonrpc.Message) {
 		}
 		a.turns.Go(func() {
 			defer cancel()
+			s.fill(prompt)
 			scriptFor(prompt)(s)
 			a.mu.Lock()
 			defer a.mu.Unlock()

@@ -13,6 +13,9 @@ const (
 	toolPause = 250 * time.Millisecond
 )
 
+// window is the size of the context that the demo pretends to have.
+const window = 2000
+
 // stage is what a script can do during one turn, or as one subagent. Once that is cancelled, it does nothing.
 type stage struct {
 	turn    context.Context
@@ -55,6 +58,35 @@ func (s stage) spawn(title string, script func(stage)) bool {
 func (s stage) say(text string)   { s.stream("agent_message_chunk", text) }
 func (s stage) think(text string) { s.stream("agent_thought_chunk", text) }
 
+// plan shows a checklist, of which so many steps are done and the next is under way.
+func (s stage) plan(steps []string, done int) {
+	entries := make([]object, len(steps))
+	for i, step := range steps {
+		status := "pending"
+		if i < done {
+			status = "completed"
+		} else if i == done {
+			status = "in_progress"
+		}
+		entries[i] = object{"content": step, "priority": "medium", "status": status}
+	}
+	s.update(object{"sessionUpdate": "plan", "entries": entries})
+}
+
+// fill adds text to the context. It reports no tokens as spent and no cost, since nothing is.
+func (s stage) fill(text string) {
+	a := s.agent
+	a.mu.Lock()
+	if s.session != a.session { // a subagent has a context of its own
+		a.mu.Unlock()
+		return
+	}
+	a.used = min(a.used+len(strings.Fields(text)), window)
+	used := a.used
+	a.mu.Unlock()
+	s.update(object{"sessionUpdate": "usage_update", "used": used, "size": window})
+}
+
 func (s stage) read(path, contents string) {
 	s.use(object{"kind": "read", "title": "Read " + path}, false, "completed", contents)
 }
@@ -74,6 +106,7 @@ func (s stage) stream(kind, text string) {
 		s.update(object{"sessionUpdate": kind, "content": object{"type": "text", "text": word}})
 		s.pause(wordPause)
 	}
+	s.fill(text)
 }
 
 func (s stage) use(call object, asks bool, status, output string) (allowed bool) {
@@ -92,6 +125,7 @@ func (s stage) use(call object, asks bool, status, output string) (allowed bool)
 	}
 	content := []object{{"type": "content", "content": object{"type": "text", "text": output}}}
 	s.update(object{"sessionUpdate": "tool_call_update", "toolCallId": id, "status": status, "content": content})
+	s.fill(output)
 	return allowed
 }
 
