@@ -4,7 +4,7 @@ import { forgetToken, token } from "./token.js";
 
 /** How long a call may wait for its reply to begin, and then to end. */
 export const replyMs = 20_000, bodyMs = 120_000;
-/** The same for one that waits for git, which may be checking out a large repository. */
+/** The same for one that waits for git, a provider, a search or an upload. */
 const slowReplyMs = 600_000;
 
 /** A refusal by the daemon, which changed nothing. */
@@ -45,15 +45,16 @@ export async function open(path, init, sent = token()) {
  * @param {string} method
  * @param {string} path
  * @param {object} [body]
- * @param {{key?: string, slow?: boolean}} [options] a key makes it safe to repeat
+ * @param {{key?: string, slow?: boolean, signal?: AbortSignal}} [options] a key makes it safe to repeat
  * @returns {Promise<any>}
  */
-export async function call(method, path, body, { key, slow } = {}) {
+export async function call(method, path, body, { key, slow, signal } = {}) {
   const headers = { "Content-Type": "application/json", ...(key && { "Idempotency-Key": key }) };
   const attempt = new AbortController();
+  const ended = signal ? AbortSignal.any([signal, attempt.signal]) : attempt.signal;
   let alarm = setTimeout(() => attempt.abort(), slow ? slowReplyMs : replyMs);
   try {
-    const reply = await open(path, { method, headers, body: JSON.stringify(body), signal: attempt.signal });
+    const reply = await open(path, { method, headers, body: JSON.stringify(body), signal: ended });
     clearTimeout(alarm);
     alarm = setTimeout(() => attempt.abort(), bodyMs);
     return parseJSON((await reply.text()) || "null");

@@ -51,11 +51,14 @@ export class History {
     return /** @type {Kinds[K][]} */ (all.filter(record => record.thread === this.#link.thread));
   }
 
-  /** Fetches a page of each list that has less than one in hand beyond the horizon. */
-  async extend() {
+  /**
+   * Fetches more of each list that has less than that in hand beyond the horizon.
+   * @param {number} pages how much, in one call
+   */
+  async extend(pages) {
     const { horizon } = this;
     await Promise.all(listed.map(async kind => {
-      const list = this.#list(kind), limit = pageSizes[kind];
+      const list = this.#list(kind), limit = pages * pageSizes[kind];
       if (list.since === -Infinity || list.older.filter(record => instant(record.created_at) < horizon).length >= limit) return;
       const query = new URLSearchParams({ order: "desc", limit: String(limit), cursor: list.cursor });
       const thread = encodeURIComponent(this.#link.thread);

@@ -9,6 +9,8 @@ export class Listing {
   items;
   /** Why the latest fetch failed, or "". */
   failure = "";
+  /** @type {any} All that the latest fetch gave, or its error. */
+  reply;
   isFetching = false;
 
   #path;
@@ -42,6 +44,7 @@ export class Listing {
     const reply = await call("GET", this.#path, undefined, { slow: this.#options.slow }).catch(error => error);
     if (number !== this.#fetches) return; // a later one knows better
     this.isFetching = false;
+    this.reply = reply;
     this.failure = reply instanceof Error ? explain(reply) : "";
     if (!this.failure) this.items = this.#options.newestFirst ? reply.items.reverse() : reply.items;
     redraw();

@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { h, patch, redraw } from "./dom.js";
 import { bytesIn } from "./records.js";
+import { exact } from "./text.js";
 
 /**
  * @typedef {{tag?: string, text?: string, href?: string, start?: number, align?: string, checked?: boolean, children?: Parsed[]}} Parsed
@@ -16,11 +17,12 @@ const pauseMs = 100, failedPauseMs = 2000;
 
 const tags = new Set("p span pre code em strong del h1 h2 h3 h4 h5 h6 hr blockquote ul ol li table tr th td".split(" "));
 
-/** @type {(parsed: Parsed) => HTMLElement | string} */
-const build = ({ tag, text = "", href = "", start, align, checked, children = [] }) => {
-  if (!tag) return text;
-  const content = [text, ...children.map(build)];
-  if (tag === "a" && /^(https?|mailto):/.test(href)) return outsideLink(href, content);
+/** @type {(parsed: Parsed, isExact: boolean) => HTMLElement | (HTMLElement | string)[]} */
+const build = ({ tag, text = "", href = "", start, align, checked, children = [] }, isExact) => {
+  const own = isExact ? exact(text) : [text];
+  if (!tag) return own;
+  const content = [...own, ...children.flatMap(child => build(child, isExact))];
+  if (tag === "a" && /^(https?|mailto):/.test(href)) return outsideLink(href, isExact && children.length > 0 ? [...content, ` (${href})`] : content);
   if (tag === "checkbox") return h("input", { type: "checkbox", disabled: true, checked, "aria-label": checked ? "Done" : "Not done" });
   if (!tags.has(tag)) return h("p", { class: "plain" }, content);
   const element = h(/** @type {"p"} */ (tag), { start, "data-align": align }, content);
@@ -63,6 +65,14 @@ export class Markdown {
   #growing = false;
   /** The start of a growing text whose blocks will not change, and so is not sent again. */
   #settled = { length: 0, blocks: /** @type {Parsed[]} */ ([]) };
+  #isExact;
+  #onParsed;
+
+  /** @param {{isExact?: boolean, onParsed?: () => void}} [options] what is exact spells out invisible characters, and links' addresses */
+  constructor({ isExact = false, onParsed } = {}) {
+    this.#isExact = isExact;
+    this.#onParsed = onParsed;
+  }
 
   /**
    * @param {string} text which starts with the one before
@@ -76,13 +86,13 @@ export class Markdown {
       this.#showPlain();
       return;
     }
-    if (!this.el.firstChild) patch(this.el, h("p", { class: "plain unparsed" }, text));
+    if (!this.el.firstChild) this.#showPlain("plain unparsed");
     behind.add(this);
     void catchUp();
   }
 
-  #showPlain() {
-    patch(this.el, h("p", { class: "plain" }, this.#text));
+  #showPlain(style = "plain") {
+    patch(this.el, h("p", { class: style }, this.#isExact ? exact(this.#text) : this.#text));
   }
 
   /** What to have parsed, and what to do with the result, or without one. */
@@ -95,7 +105,8 @@ export class Markdown {
       if (parsed.last_block_line > 0) {
         this.#settled = { length: settled.length + text.split("\n", parsed.last_block_line).join("\n").length + 1, blocks: blocks.slice(0, -1) };
       }
-      patch(this.el, blocks.map(build));
+      patch(this.el, blocks.flatMap(block => build(block, this.#isExact)));
+      this.#onParsed?.();
     };
     return { text, finish };
   }

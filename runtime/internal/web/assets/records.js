@@ -9,21 +9,30 @@
  * @typedef {{path: string, old_path?: string, status: string, added: number, removed: number, binary?: boolean,
  *   old_mode?: string, new_mode?: string}} FileChange
  *
+ * @typedef {{input_tokens: number, cached_input_tokens?: number, output_tokens: number, cost_usd?: number}} Usage
+ * @typedef {Usage & {key: string, name?: string, title?: string, deleted?: boolean, unpriced_tokens?: number}} UsageRow
+ * @typedef {{name: string, media_type?: string, size?: number}} Attachment
+ * @typedef {{text: string, status: string}} Step
+ *
  * @typedef {Header & {provider: string, model?: string, cwd: string, mode: string, applied_mode?: string, title?: string,
  *   parent?: string, worktree?: Worktree, fork_of?: string, changes?: Changes, pending_requests: number, settled: boolean,
- *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string, family?: string, rules?: Rule[]}} Thread
+ *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string, family?: string, rules?: Rule[],
+ *   name?: string, effort?: string, repository?: string, branch?: string, outside?: string,
+ *   last_run?: {id: string, status: string, cause?: string, closed_at: string}, unread?: boolean,
+ *   usage?: Usage, delegated_usage?: Usage, max_tokens?: number, max_cost?: number, context?: {used: number, size?: number},
+ *   rate_limit?: {used_percent?: number, reached?: boolean, resets_at?: string}, auto_resume?: boolean}} Thread
  * @typedef {Owned & {pid?: number, detached?: boolean, confinement?: {no_writes?: boolean, sandbox?: boolean}}} Session
  * @typedef {Owned & {session?: string, origin: string, prompt?: string, prompt_truncated?: boolean, started_at?: string,
- *   held_by?: string, usage?: {input_tokens: number, output_tokens: number},
+ *   held_by?: string, resumes_at?: string, usage?: Usage, attachments?: Attachment[], fallback_model?: string,
  *   before?: object, after?: object, changes?: Changes, undoes?: string}} Run
  * @typedef {Owned & {owner: string, title?: string, job?: boolean}} Subagent
  * @typedef {Owned & {child_thread: string, title?: string, delivery?: string, wake_error?: string, changes?: Changes}} Task
- * @typedef {Owned & {owner: string, kind: string, request?: string, title?: string, text?: string, size: number}} Item
+ * @typedef {Owned & {owner: string, kind: string, request?: string, title?: string, text?: string, steps?: Step[], size: number}} Item
  *
  * @typedef {{id: string, text: string, options?: string[], descriptions?: string[], multiple?: boolean}} Question
  * @typedef {{decision: string, message?: string, answers?: Record<string, string[]>, content?: object, always?: boolean}} Verdict
  * @typedef {Owned & Partial<Verdict> & {owner: string, provider: string, kind: string, title?: string, blocking: boolean,
- *   decisions: string[], command?: string, cwd?: string, diff?: string, tool?: string, input?: unknown, questions?: Question[],
+ *   decisions: string[], command?: string, cwd?: string, diff?: string, plan?: string, tool?: string, input?: unknown, questions?: Question[],
  *   locations?: string[], options?: {name: string, decision?: string}[], programs?: {file: string, text: string}[],
  *   schema?: unknown, truncated?: boolean, answered_by?: string, answered_with?: string,
  *   host?: string, session_covers?: string, proposed_rules?: Rule[], rules?: Rule[],
@@ -32,7 +41,11 @@
  * @typedef {{threads: Thread, sessions: Session, runs: Run, subagents: Subagent, tasks: Task, requests: Request, items: Item}} Kinds
  * @typedef {{item: string, offset: number, text: string}} Piece
  * @typedef {{[K in keyof Kinds]?: Kinds[K][]} & {text?: Piece[], deleted?: string[]}} Change
- * @typedef {{name: string, available: boolean, default: boolean, mode?: string, model?: string}} Provider
+ * @typedef {{name: string, available: boolean, default: boolean, mode?: string, model?: string, features?: string[], efforts?: string[]}} Provider
+ * @typedef {{id: string, name?: string, description?: string, default?: boolean, efforts?: string[]}} Model
+ * @typedef {{provider: string, id: string, title?: string, updated_at?: string, thread?: string}} Conversation
+ * @typedef {{id: string, kind: string, created_at: string, thread: string, name?: string, title?: string,
+ *   before?: string, match: string, after?: string}} Hit
  *
  * @typedef {{id?: string, effect: string, command?: string, tool?: string, path?: string, host?: string, cwd?: string, created_at?: string}} Rule
  * @typedef {"read" | "answer" | "admin"} Scope
@@ -78,13 +91,29 @@ export const isApproval = request => request.kind !== "question" && request.kind
  * Whether a thread is at work, or waits for a person in any way.
  * @param {Thread} thread
  */
-export const isUnfinished = thread => thread.status !== "idle" || thread.pending_requests > 0 || offers(thread, "resume");
+export const isUnfinished = thread => standing(thread) !== "idle" || thread.pending_requests > 0;
 
 /**
- * A thread's status, or "held" if it is idle only because it waits to be resumed.
+ * A thread's status, or why it is idle: it is "outside", or "held" until it is resumed.
  * @param {Thread} thread
  */
-export const standing = thread => (thread.status === "idle" && offers(thread, "resume") ? "held" : thread.status);
+export function standing(thread) {
+  if (thread.status !== "idle") return thread.status;
+  if (thread.outside) return "outside";
+  return thread.queue_held || offers(thread, "resume") ? "held" : "idle";
+}
+
+/**
+ * Whether a thread's last run did not complete, though nobody stopped it.
+ * @param {Thread} thread
+ */
+export const hasFailed = ({ last_run }) => last_run !== undefined && last_run.status !== "completed" && last_run.cause !== "stopped";
+
+/**
+ * A thread's standing, or "failed" if it has been idle since it did.
+ * @param {Thread} thread
+ */
+export const markOf = thread => (standing(thread) === "idle" && hasFailed(thread) ? "failed" : standing(thread));
 
 /** @param {Thread} thread */
 export const canMerge = ({ worktree }) => worktree !== undefined && !worktree.removed;

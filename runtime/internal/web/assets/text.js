@@ -18,12 +18,21 @@ const spell = characters => [...characters].map(character => {
  */
 export const prose = text => text.replace(reordering, spell);
 
+/** @param {string} text */
+const spelledParts = text => text.split(invisible).map((part, i) => (i % 2 ? spell(part) : part));
+
+/**
+ * The text of what exact gives.
+ * @param {string} text
+ */
+export const spelled = text => spelledParts(text).join("");
+
 /**
  * For what is approved: also spells out whatever is invisible, and marks it.
  * @param {string} text
  */
 export function exact(text) {
-  const parts = text.split(invisible).map((part, i) => (i % 2 ? spell(part) : part));
+  const parts = spelledParts(text);
   if (parts.length > 2 * maxMarks) return [parts.join("")];
   return parts.map((part, i) => (i % 2 ? Object.assign(document.createElement("mark"), { textContent: part }) : part));
 }

@@ -1,9 +1,10 @@
 // What the page says about records.
 
 import { isApproval, kindOf } from "./records.js";
+import { usageInWords } from "./spending.js";
 import { oneLine } from "./text.js";
 
-/** @import { Changes, Header, Request, Run, Session, Thread } from "./records.js" */
+/** @import { Changes, Request, Run, Session, Thread } from "./records.js" */
 
 /** @type {Record<string, string>} Narrowest first. */
 export const modes = {
@@ -45,6 +46,8 @@ const causes = {
   timeout: "it ran out of time",
   dismissed: "the thread was settled or archived",
   run_failed: "an earlier run did not complete",
+  budget: "the budget was used up",
+  rate_limit: "a rate limit was reached",
 };
 
 /** @type {Record<string, string>} Why a queue is held, where that differs from why a record closed. */
@@ -62,9 +65,10 @@ export const whyHeld = ({ held_by = "" }) => holds[held_by] ?? causes[held_by] ?
 /** @type {Record<string, string>} What picks one of a provider's own options. */
 export const pickedBy = { allow: "Allow picks", allow_session: "Allow for the session picks", deny: "Deny picks" };
 
-/** @type {Record<string, string>} The runs that no person began. */
+/** @type {Record<string, string>} The runs that are no prompt of a person's. */
 export const origins = {
   task: "Task from the parent", wake: "Woken with results", answer: "Your answer", provider: "Begun by the provider", merge: "Conflicts to resolve", undo: "An undo",
+  compact: "Compacting the conversation", retry: "Going on after a rate limit",
 };
 
 const maxTurnName = 60;
@@ -84,22 +88,22 @@ export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? 
 /** @param {Changes} changes */
 export const changeCounts = ({ files, added, removed, error }) => (error ? "no checkpoint" : `${count(files, "file")} +${added} −${removed}`);
 
-/** @param {Thread} [thread] */
-export const threadName = thread => thread?.title || (thread ? "New thread" : "A thread");
+/** @param {{name?: string, title?: string}} [thread] */
+export const threadName = thread => (thread ? [thread.name, thread.title].filter(Boolean).join(": ") || "New thread" : "A thread");
 
 /** @param {Request} request */
-export const asking = request => `${request.provider} ${askings[request.kind] ?? "asks"}`;
+export const asking = request => `${request.provider} ${request.plan ? "asks to carry out a plan" : askings[request.kind] ?? "asks"}`;
 
 /** @param {Request} request */
 export const gist = request => oneLine(request.questions?.[0]?.text || request.command || request.title || request.tool || request.kind);
 
 /**
  * A record's status. The API calls work that ran out of time interrupted, as if someone had stopped it.
- * @param {Header} record
+ * @param {{status: string, cause?: string}} record
  */
 export const statusOf = ({ status, cause }) => (status === "interrupted" && cause === "timeout" ? "timed out" : status);
 
-/** @param {Header} record */
+/** @param {{status: string, cause?: string}} record */
 export function ending(record) {
   const status = statusOf(record), { cause } = record;
   return capital(status) + (cause && status !== "timed out" ? `: ${causes[cause] ?? cause}` : "");
@@ -137,12 +141,9 @@ export const said = ({ answers = {}, content, message, note_unsent }) => [
  * What a run that has ended took.
  * @param {Run} run
  */
-export function effort({ closed_at = "", started_at = closed_at, usage }) {
-  const tokens = new Intl.NumberFormat("en", { notation: "compact" }).format, took = Date.parse(closed_at) - Date.parse(started_at);
-  return [
-    took >= 1000 && span(took),
-    usage && `${tokens(usage.input_tokens)} tokens in, ${tokens(usage.output_tokens)} out`,
-  ].filter(Boolean).join(" · ");
+export function runFacts({ closed_at = "", started_at = closed_at, usage, fallback_model }) {
+  const took = Date.parse(closed_at) - Date.parse(started_at);
+  return [took >= 1000 && span(took), usage && usageInWords(usage), fallback_model && `fell back to ${fallback_model}`].filter(Boolean).join(" · ");
 }
 
 /**
@@ -170,6 +171,14 @@ const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyl
 /** @param {string} time */
 export const date = time => dates.format(Date.parse(time));
 
+const times = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+
+/**
+ * A time that is to come, with its date unless that is today's.
+ * @param {string} time
+ */
+export const whenDue = time => (new Date(time).toDateString() === new Date().toDateString() ? times : dates).format(Date.parse(time));
+
 /** @param {number} bytes */
 export function size(bytes) {
   if (bytes < 1 << 10) return count(bytes, "byte");
@@ -184,8 +193,9 @@ const folder = path => path.split(/[\\/]/).findLast(Boolean) ?? path;
  * Where a thread works, in short.
  * @param {Thread} thread
  */
-export function whereabouts({ cwd, worktree }) {
-  if (!worktree) return folder(cwd);
+export function whereabouts(thread) {
+  const { cwd, worktree } = thread;
+  if (!worktree) return folder(thread.repository ?? cwd) + (thread.branch ? ` on ${thread.branch}` : "");
   const { repository = "worktree", branch, merged_into, removed } = worktree;
   return [`${folder(repository)} on ${branch}`, merged_into && `last merged into ${merged_into}`, removed && "pruned"].filter(Boolean).join(", ");
 }

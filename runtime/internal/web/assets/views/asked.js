@@ -5,6 +5,7 @@ import { outsideLink } from "../markdown.js";
 import { bytesIn } from "../records.js";
 import { exact } from "../text.js";
 import { count, pickedBy, size } from "../words.js";
+import { askedPlan } from "./asked-plan.js";
 
 /** @import { Request } from "../records.js" */
 
@@ -16,10 +17,10 @@ const maxIndented = 50;
 const maxStretches = 5000;
 
 /** @param {Request} request */
-export function asked({ provider, kind, title, command, cwd, diff, tool, host, input, questions, schema, programs = [], locations = [], options = [] }) {
+export function asked({ provider, kind, title, command, cwd, diff, plan, tool, host, input, questions, schema, programs = [], locations = [], options = [] }) {
   const json = input === undefined ? "" : laidOut(input);
   const places = locations.filter(path => !diff?.includes(`+++ ${path}\n`));
-  const all = [command, diff, json, ...programs.map(program => program.text), ...places].filter(Boolean).join("\n");
+  const all = [command, plan, diff, json, ...programs.map(program => program.text), ...places].filter(Boolean).join("\n");
   const lines = all.trimEnd().split("\n").length, bytes = bytesIn(all);
   // The title of a question is the start of its text. An elicitation with no form may end in an address to visit.
   const isRepeated = programs.length > 0 || kind === "network" || title === command || title === tool || questions?.[0]?.text.startsWith(title?.replace(/…$/, "") ?? "");
@@ -30,6 +31,7 @@ export function asked({ provider, kind, title, command, cwd, diff, tool, host, i
     tool && h("p", { class: "tool" }, h("code", { class: "exact" }, exact(tool))),
     host && h("pre", { class: "exact" }, exact(host)),
     kind === "network" && h("p", { class: "where" }, "Allowing or denying it stands for this host until the turn ends."),
+    plan && askedPlan(plan),
     json && h("pre", { class: "exact" }, exact(json)),
     diff && coloured(diff),
     ...programs.flatMap(({ file, text }) => [h("p", { class: "tool" }, h("code", { class: "exact" }, exact(file))), h("pre", { class: "exact" }, exact(text))]),

@@ -1,9 +1,11 @@
 // Writes to a thread: a prompt is sent, queued behind the running one, or steered into it.
 
 import { call, explain } from "../api.js";
+import { Attachments } from "../attachments.js";
 import { h, patch, redraw } from "../dom.js";
 import { offers, pathOf } from "../records.js";
 import { capital, modes } from "../words.js";
+import { attachField } from "./attach.js";
 import { textField } from "./parts.js";
 import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
 import { hint } from "./toast.js";
@@ -21,6 +23,7 @@ export const focusOnArrival = thread => void (awaited = thread);
 export function composer(link, sent) {
   const path = pathOf(link.thread), buttons = h("div", { class: "contents" });
   const text = textField({ "aria-label": "Message", oninput: edited }, send);
+  const attachments = new Attachments(link.thread), files = attachField(attachments, text);
   const mode = h("select", { "aria-label": "Mode", onchange: changeMode },
     Object.entries(modes).map(([value, title]) => h("option", { value, title }, capital(value))));
   // It may have a command to copy, so it does not fade as a toast would.
@@ -45,9 +48,11 @@ export function composer(link, sent) {
   /** @param {boolean} steer */
   async function send(steer) {
     if (!link.live) return hint("Not connected, so this was not sent.");
+    if (!offered) return hint("This thread takes no prompt now.");
     if (!canSend()) return;
     sending = true;
     patch(refusal);
+    files.clearRefusal();
     redraw();
     if (await sendUnsent(link.thread, steer)) sent();
     sending = false;
@@ -64,8 +69,10 @@ export function composer(link, sent) {
   function update(thread) {
     const running = [...link.records.runs.values()].some(run => run.thread === thread.id && !run.closed_at && !run.held_by);
     offered = offers(thread, "send");
-    text.placeholder = thread.archived ? "Unarchive this thread to write to it" : `Message ${thread.provider}`;
+    const hasFiles = attachments.all.length > 0, invitation = hasFiles ? `Tell ${thread.provider} what to do with these` : `Message ${thread.provider}`;
+    text.placeholder = thread.archived ? "Unarchive this thread to write to it" : invitation;
     text.disabled = thread.archived;
+    files.update(thread.provider);
     showDraft(); // a send that an earlier view began may have finished
     if (awaited === thread.id) {
       awaited = "";
@@ -75,8 +82,8 @@ export function composer(link, sent) {
     if (!changingMode && mode.value !== thread.mode) mode.value = thread.mode;
     patch(buttons,
       h("small", { class: `clip muted ${thread.applied_mode ? "narrowed" : ""}` }, thread.applied_mode ? `A thread above narrows it to ${thread.applied_mode}` : modes[thread.mode]),
-      offers(thread, "steer") && h("button", { "data-key": "steer", title: "Join the running turn", disabled: !canSend(), onclick: () => send(true) }, "Steer"),
+      offers(thread, "steer") && !hasFiles && h("button", { "data-key": "steer", title: "Join the running turn", disabled: !canSend(), onclick: () => send(true) }, "Steer"),
       h("button", { "data-key": "send", class: "primary", disabled: !canSend(), onclick: () => send(false) }, running ? "Queue" : "Send"));
   }
-  return { el: h("div", { class: "composer" }, text, refusal, h("footer", {}, mode, buttons)), update };
+  return { el: h("div", { class: "composer" }, files.el, text, refusal, h("footer", {}, files.button, mode, buttons)), update, takeDropsOn: files.takeDropsOn };
 }

@@ -1,22 +1,76 @@
-// Says what waits to be resumed on a thread, and why.
+// Says what keeps a thread from going on, and offers the way on.
 
 import { h } from "../dom.js";
 import { may } from "../holder.js";
 import { offers, pathOf } from "../records.js";
-import { count, whyHeld } from "../words.js";
+import { comingReset, limitsOf } from "../spending.js";
+import { count, whenDue, whyHeld } from "../words.js";
+import { askForBudget } from "./budget.js";
 import { command } from "./parts.js";
 
 /**
- * @param {import("../link.js").Link} link
- * @param {import("../records.js").Thread} thread
+ * @import { Link } from "../link.js"
+ * @import { Run, Thread } from "../records.js"
+ * @typedef {{text: string, ways: ([label: string, act: () => unknown] | false)[]}} Notice
  */
-export function heldNotice(link, thread) {
+
+/** @param {Thread} thread */
+const resume = thread => () => command("POST", `${pathOf(thread.id)}/resume`);
+
+/** @param {Run[]} held */
+const heldCount = held => (held.length > 0 ? ` ${count(held.length, "prompt")} held.` : "");
+
+/** @type {(thread: Thread) => Notice | false} */
+const outside = thread => {
+  if (!offers(thread, "take_back")) return false;
+  const [text, warning] = thread.outside === "agent"
+    ? ["This thread belongs to an agent that runs outside Reeve.", "Its tasks are stopped."]
+    : [`This thread is open in ${thread.provider}’s own terminal.`, "Leave that terminal first: two that write to one conversation each lose the other’s part."];
+  return { text, ways: [["Take back", () => confirm(`Take this thread back? ${warning}`) && command("POST", `${pathOf(thread.id)}/take-back`)]] };
+};
+
+/** @type {(link: Link, top: Thread, held: Run[]) => Notice | false} */
+const overBudget = (link, top, held) => {
+  const reached = limitsOf(top).filter(({ used, limit }) => used >= limit);
+  return reached.length > 0 && {
+    text: `The budget is used up, with ${reached.map(({ words }) => words).join(" and ")}.${heldCount(held)}`,
+    ways: [["Raise the budget…", () => askForBudget(link, top)]],
+  };
+};
+
+/** @type {(thread: Thread, held: Run[]) => Notice | false} */
+const rateLimited = (thread, held) => {
+  const reached = `${thread.provider} has reached a rate limit.`, due = held.find(run => run.resumes_at)?.resumes_at, reset = comingReset(thread);
+  if (due) return { text: `${reached} The work goes on by itself at ${whenDue(due)}.`, ways: [offers(thread, "resume") && ["Resume now", resume(thread)]] };
+  if (!reset || thread.last_run?.cause !== "rate_limit" || thread.status !== "idle") return false;
+  return {
+    text: `${reached} It resets at ${whenDue(reset)}.${heldCount(held)}`,
+    ways: [
+      !thread.parent && !thread.auto_resume && ["Resume at the reset", () => command("PATCH", pathOf(thread.id), { auto_resume: true })],
+      offers(thread, "resume") && ["Resume now", resume(thread)],
+    ],
+  };
+};
+
+/** @type {(link: Link, thread: Thread, held: Run[]) => Notice | false} */
+const resumable = (link, thread, held) => {
   if (!offers(thread, "resume")) return false;
-  const held = [...link.records.runs.values()].filter(run => run.thread === thread.id && run.held_by);
   const stalled = [...link.records.tasks.values()].find(task => task.thread === thread.id && task.wake_error);
   const text = held.length > 0
     ? `${count(held.length, "prompt")} held, since ${whyHeld(held[0])}.`
     : `A task’s result has not woken this thread: ${stalled?.wake_error}`;
-  return h("div", { class: "held", role: "status" }, h("p", {}, text),
-    may("admin") && h("button", { "data-key": "resume", disabled: !link.live, onclick: () => command("POST", `${pathOf(thread.id)}/resume`) }, "Resume"));
+  return { text, ways: [["Resume", resume(thread)]] };
+};
+
+/**
+ * @param {Link} link
+ * @param {Thread} thread
+ * @param {Thread} top its family's top-level thread
+ */
+export function heldNotice(link, thread, top) {
+  if (thread.archived && !thread.outside) return false;
+  const held = [...link.records.runs.values()].filter(run => run.thread === thread.id && run.held_by);
+  const notice = outside(thread) || overBudget(link, top, held) || rateLimited(thread, held) || resumable(link, thread, held);
+  return notice && h("div", { class: "held", role: "status" }, h("p", {}, notice.text),
+    may("admin") && notice.ways.map(way => way && h("button", { "data-key": way[0], disabled: !link.live, onclick: way[1] }, way[0])));
 }

@@ -45,6 +45,12 @@ function focusComposer() {
   else hint("There is no thread to write to here.");
 }
 
+function focusSearch() {
+  const field = document.querySelector("[role=search] input");
+  if (field instanceof HTMLElement) field.focus();
+  else location.hash = "#/search";
+}
+
 /** @param {Shortcut[]} shortcuts */
 function listen(shortcuts) {
   let typing = false;
@@ -90,6 +96,8 @@ export function keysDialog() {
     ["i", "Inbox", go("#/")],
     ["t", "Threads", go("#/threads")],
     ["r", "Tree", go("#/tree")],
+    ["/", "Search", focusSearch, true],
+    ["u", "Usage", go("#/usage")],
     ["n", "New thread", go("#/new"), true],
     ["?", "This list", () => dialog.showModal()],
   ];

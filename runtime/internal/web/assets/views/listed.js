@@ -74,7 +74,7 @@ export function addingForm(link, { noun, main, content, add }) {
 /**
  * A listing's entries, newest first.
  * @template T
- * @param {Listing<T>} listing
+ * @param {Pick<Listing<T>, "items" | "failure" | "fetch">} listing
  * @param {object} rows
  * @param {string} rows.noun
  * @param {(entry: T) => string} rows.text what the filter searches

@@ -1,23 +1,32 @@
 // The form that makes a thread and sends its first prompt.
 
 import { call, explain, newKey } from "../api.js";
+import { Attachments } from "../attachments.js";
 import { h, patch, redraw } from "../dom.js";
 import { cannot, may } from "../holder.js";
+import { has, providerNamed, providers } from "../providers.js";
 import { draft, keepDraft } from "../storage.js";
 import { capital, modes } from "../words.js";
+import { attachField } from "./attach.js";
+import { budgetFields } from "./budget.js";
 import { focusOnArrival } from "./composer.js";
-import { choice, field, isTouch, linkTo, page, providerOption, verbatim } from "./parts.js";
+import { directoryField } from "./directory.js";
+import { modelFields } from "./model-fields.js";
+import { choice, field, isTouch, linkTo, nameField, nameInput, page, providerOption, verbatim } from "./parts.js";
 import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
 
 /**
  * @import { Link } from "../link.js"
- * @import { Provider, Rule } from "../records.js"
+ * @import { Rule } from "../records.js"
  *
  * @typedef {object} Draft
  * @property {string} [prompt]
  * @property {string} [cwd]
  * @property {string} [provider]
  * @property {string} [model]
+ * @property {string} [effort]
+ * @property {string} [name]
+ * @property {Parameters<typeof budgetFields>[0]} [budget]
  * @property {string} [mode]
  * @property {string} [allow]
  * @property {string} [deny]
@@ -29,7 +38,7 @@ import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
  * @property {{key: string, filledIn: string}} [tried] a call that may have arrived
  */
 
-const maxSuggestions = 20, maxTitle = 80;
+const maxTitle = 80;
 const draftName = "new-thread";
 const narrowestFirst = Object.keys(modes);
 
@@ -44,32 +53,36 @@ const titleFrom = prompt => [...prompt.trim().split("\n", 1)[0]].slice(0, maxTit
 
 /** @param {Link} link */
 export function newThreadView(link) {
+  /** @type {Draft} */
+  const kept = draft(draftName) ?? {};
   const prompt = h("textarea", { name: "prompt", rows: 4, autofocus: true, placeholder: "What should the agent do?" });
-  const cwd = h("input", { name: "cwd", class: "mono", required: true, list: "directories", autocapitalize: "off", spellcheck: "false", placeholder: "~/project" });
+  const attachments = new Attachments(draftName), files = attachField(attachments, prompt);
+  const directory = directoryField(kept.cwd ?? ""), cwd = directory.input;
   const provider = h("select", { name: "provider", required: true, onchange: changeProvider });
-  const model = h("input", { name: "model", autocapitalize: "off", spellcheck: "false" });
+  const agent = modelFields(), { model, effort } = agent;
+  const name = nameInput(), budget = budgetFields(kept.budget ?? {});
   const worktree = h("input", { type: "checkbox", name: "worktree" });
-  const base = h("input", { ...verbatim, name: "base", placeholder: "HEAD" }), branch = h("input", { ...verbatim, name: "branch", placeholder: "From the prompt" });
+  const base = h("input", { ...verbatim, name: "base", placeholder: "HEAD" }), branch = h("input", { ...verbatim, name: "branch", placeholder: "From the name or the prompt" });
   const withChanges = h("input", { type: "checkbox", name: "with_changes" });
   const branching = h("div", { class: "contents" }, h("div", { class: "pair" }, field("Start from", base), field("New branch", branch)),
     choice(withChanges, "Take uncommitted changes along", "They are copied, and stay in your checkout too"));
   const allow = h("textarea", { ...verbatim, name: "allow", rows: 2, placeholder: "go test *" });
   const deny = h("textarea", { ...verbatim, name: "deny", rows: 2, placeholder: "git push *" });
   const radios = narrowestFirst.map(mode => h("input", { type: "radio", name: "mode", value: mode, onclick: chooseMode }));
-  const directories = h("datalist", { id: "directories" }), usualMode = h("small", { class: "muted" }), error = h("p", { class: "error", role: "alert" });
+  const usualMode = h("small", { class: "muted" }), error = h("p", { class: "error", role: "alert" });
   const submit = h("button", { class: "primary" }), limited = h("p", { class: "muted" });
-  /** @type {Provider[] | undefined} */
-  let providers;
-  /** @type {Draft} */
-  const kept = draft(draftName) ?? {};
+  const unlisted = h("p", { class: "error", role: "alert" }), toImport = h("a", { class: "button quiet import", href: "#/import" }, "Import a conversation");
   let busy = false, prepared = false;
 
   const mode = () => radios.find(radio => radio.checked)?.value ?? "ask";
   const setMode = (/** @type {string} */ value) => radios.forEach(radio => (radio.checked = radio.value === value));
-  const chosenProvider = () => providers?.find(({ name }) => name === provider.value);
+  const chosenProvider = () => providerNamed(provider.value);
   const providersMode = () => chosenProvider()?.mode ?? "ask";
 
-  [prompt.value, cwd.value, model.value] = [kept.prompt ?? "", kept.cwd ?? "", kept.model ?? ""];
+  prompt.value = kept.prompt ?? "";
+  model.value = kept.model ?? "";
+  effort.value = kept.effort ?? "";
+  name.value = kept.name ?? "";
   [allow.value, deny.value] = [kept.allow ?? "", kept.deny ?? ""];
   worktree.checked = kept.worktree ?? false;
   base.value = kept.base ?? "";
@@ -80,7 +93,8 @@ export function newThreadView(link) {
   function keep() {
     Object.assign(kept, { prompt: prompt.value, cwd: cwd.value, model: model.value, allow: allow.value, deny: deny.value, worktree: worktree.checked });
     Object.assign(kept, { base: base.value, branch: branch.value, withChanges: withChanges.checked });
-    if (providers) Object.assign(kept, { provider: provider.value, mode: mode() });
+    Object.assign(kept, { effort: effort.value, name: name.value, budget: budget.read() });
+    if (prepared) Object.assign(kept, { provider: provider.value, mode: mode() });
     keepDraft(draftName, kept);
     redraw();
   }
@@ -96,20 +110,18 @@ export function newThreadView(link) {
     keep();
   }
 
-  async function prepare() {
-    const used = [...link.records.threads.values()].reverse().flatMap(thread => (thread.worktree ? thread.worktree.repository ?? [] : thread.cwd));
-    patch(directories, [...new Set(used)].slice(0, maxSuggestions).map(value => h("option", { value })));
-    cwd.value ||= used[0] ?? "";
-    providers = (await call("GET", "v1/providers")).items;
-    patch(provider, providers?.map(one => providerOption(one, kept.provider ? one.name === kept.provider : one.default)));
+  function prepare() {
+    prepared = true;
+    directory.suggest(link);
+    patch(provider, providers.items?.map(one => providerOption(one, kept.provider ? one.name === kept.provider : one.default)));
     if (!kept.mode) setMode(providersMode());
-    redraw();
   }
 
   /** Makes the thread. The same form gives the same one again, for as long as no reply has come. */
   async function create() {
     const body = {
       cwd: cwd.value.trim(), provider: provider.value, model: model.value.trim(), mode: mode(),
+      name: name.value.trim(), effort: has(provider.value, "effort") ? effort.value.trim() : "", ...budget.read(),
       isolation: worktree.checked ? "worktree" : "shared", rules: [allow, deny].flatMap(rulesIn),
       ...(worktree.checked && { title: titleFrom(prompt.value), base: base.value.trim(), branch: branch.value.trim(), with_changes: withChanges.checked }),
     };
@@ -122,15 +134,17 @@ export function newThreadView(link) {
   }
 
   /**
-   * From here on the prompt is the thread's draft, so one that cannot be sent waits in its composer.
+   * From here on the prompt and its files are the thread's draft, so what cannot be sent waits in its composer.
    * @param {string} thread
    * @param {string} first
    */
   async function begin(thread, first) {
     keepUnsent(thread, first);
+    attachments.moveTo(new Attachments(thread));
     keepDraft(draftName, undefined);
     if (first.trim()) await sendUnsent(thread, false);
     keepDraft(draftName, undefined);
+    attachments.moveTo(new Attachments(thread)); // any that came meanwhile
     if (prompt.value.startsWith(first)) keepUnsent(thread, unsent(thread).text + prompt.value.slice(first.length));
     if (!form.isConnected) return; // the person has gone on to something else
     if (!isTouch()) focusOnArrival(thread);
@@ -141,6 +155,7 @@ export function newThreadView(link) {
   async function onsubmit(event) {
     event.preventDefault();
     if (busy) return;
+    if (attachments.obstacle) return patch(error, attachments.obstacle);
     busy = true;
     patch(error);
     const first = prompt.value;
@@ -155,27 +170,32 @@ export function newThreadView(link) {
   }
 
   function update() {
+    if (!prepared && link.live && providers.items) prepare();
     form.hidden = !may("admin");
+    toImport.hidden = form.hidden || !providers.items?.some(one => one.available && has(one.name, "import"));
     patch(limited, form.hidden && cannot("start a thread"));
     branching.hidden = !worktree.checked;
-    submit.disabled = busy || !link.live || !providers;
+    submit.disabled = busy || !link.live || !prepared;
     patch(submit, !busy ? "Start thread" : worktree.checked ? "Making the worktree…" : "Starting…");
     model.placeholder = chosenProvider()?.model ?? "The provider’s default";
     patch(usualMode, providersMode() !== "ask" && `The default for ${provider.value} is ${providersMode()}`);
-    if (link.live && !prepared && !providers) prepare().catch(failure => patch(error, explain(failure)));
-    prepared = link.live; // so one that failed is tried again with the next connection
+    patch(unlisted, !prepared && providers.failure);
+    for (const part of [files, agent, budget]) part.update(provider.value);
   }
 
   prompt.onkeydown = event => {
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) submit.click();
   };
   const form = h("form", { class: "form", onsubmit, oninput: keep },
-    field("Prompt", prompt), field("Directory", cwd), directories,
+    h("div", { class: "first-prompt" }, field("Prompt", prompt), files.button, files.el), directory.el,
     choice(worktree, "Use a git worktree", "On a new branch, so that your checkout is left alone"), branching,
-    h("div", { class: "pair" }, field("Provider", provider), field("Model", model)),
+    h("div", { class: "pair" }, field("Provider", provider), agent.modelField, nameField(name), agent.effortField),
     h("fieldset", {}, h("legend", {}, "Mode", usualMode), h("div", { class: "pair" }, radios.map(radio => choice(radio, capital(radio.value), modes[radio.value])))),
     h("details", { open: Boolean(allow.value || deny.value) }, h("summary", {}, "Rules for this thread and those beneath it"),
       h("div", { class: "pair" }, field("Allow these commands, one a line", allow), field("Deny these", deny))),
-    h("footer", {}, submit), error);
-  return { el: page([h("h1", {}, "New thread")], form, limited), update };
+    h("details", { open: Object.values(kept.budget ?? {}).some(Boolean) }, h("summary", {}, "Budget and rate limits"), h("div", { class: "stack" }, budget.elements)),
+    h("footer", {}, submit), error, unlisted);
+  const el = page([h("h1", {}, "New thread"), toImport], form, limited);
+  files.takeDropsOn(el);
+  return { el, update };
 }

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
 import { kindOf, offers, pathOf } from "../records.js";
-import { count, date, span, undelivered } from "../words.js";
+import { count, date, span, threadName, undelivered } from "../words.js";
 import { toast } from "./toast.js";
 
 /**
@@ -27,8 +27,17 @@ export const unseen = text => h("span", { class: "unseen" }, text);
 export const badge = pending =>
   pending > 0 && h("span", { class: "badge" }, h("span", { "aria-hidden": "true" }, String(pending)), unseen(count(pending, "pending request")));
 
+/** @param {Thread} thread */
+export const unreadMark = thread => thread.unread && h("span", { class: "unread", title: "Unread" }, unseen("unread"));
+
 /** @param {string} time */
 export const age = time => h("time", { datetime: time, title: date(time) }, span(Date.now() - Date.parse(time)));
+
+/** @type {(thread: {name?: string, title?: string}) => Child[]} */
+export const threadLabel = thread => (thread.name ? [h("code", { class: "name" }, thread.name), thread.title && ` ${thread.title}`] : [threadName(thread)]);
+
+/** @type {(used: number, whole: number) => HTMLElement} Its numbers go beside it. */
+export const meter = (used, whole) => h("progress", { value: used, max: whole || 1, "aria-hidden": "true", "data-full": used >= whole });
 
 /** @param {string} id of a thread or a request */
 export const linkTo = id => `#/${pathOf(id)}`;
@@ -66,6 +75,11 @@ export const providerOption = ({ name, available }, selected) =>
 
 /** The attributes of a field whose text a phone must not improve. */
 export const verbatim = { class: "mono", autocapitalize: "off", autocorrect: "off", autocomplete: "off", spellcheck: "false" };
+
+export const nameInput = () => h("input", { ...verbatim, name: "name", placeholder: "Optional" });
+
+/** @param {HTMLElement} input */
+export const nameField = input => field("Name", input, h("small", {}, "It stands for the thread’s id in commands."));
 
 export const isTouch = () => matchMedia("(pointer: coarse)").matches;
 

@@ -5,7 +5,8 @@ import { h, patch, redraw } from "../dom.js";
 import { icon } from "../icons.js";
 import { pathOf } from "../records.js";
 import { oneLine } from "../text.js";
-import { date, origins } from "../words.js";
+import { date, origins, whenDue } from "../words.js";
+import { attachedFiles } from "./attached.js";
 import { stopButton } from "./parts.js";
 import { toast } from "./toast.js";
 
@@ -20,7 +21,8 @@ const startOf = text => text.slice(0, shownCharacters).split("\n", shownLines).j
  * What has become of a prompt that has not been sent, or "".
  * @param {Run} run
  */
-function fateOf({ status, started_at, held_by }) {
+function fateOf({ status, started_at, held_by, resumes_at }) {
+  if (status === "queued" && resumes_at) return `Held until ${whenDue(resumes_at)}`;
   if (status === "queued") return held_by ? "Held" : "Queued";
   if (started_at) return "";
   return status === "cancelled" ? "Cancelled, and never sent" : "Never sent";
@@ -31,6 +33,8 @@ export const promptRow = link => {
   const el = h("div", { class: "row" });
   /** @type {Run | undefined} */
   let shown;
+  /** @type {HTMLElement | undefined} It is made once, and keeps its thumbnails. */
+  let files;
   let whole = "", isOpen = false;
 
   /** @param {Run} run */
@@ -51,14 +55,14 @@ export const promptRow = link => {
     const text = h("p", { class: "plain" }, isOpen ? whole : isLong ? `${start}…` : prompt);
     const footer = h("footer", {},
       isLong && h("button", { class: "quiet unfold", "data-key": "all", "aria-expanded": String(isOpen), onclick: () => toggle(run) }, isOpen ? "Show less" : "Show all"),
-      fate && h("span", {}, fate), run.status === "queued" && stopButton(link, run, oneLine(prompt), "Cancel"));
-    if (origin === "provider") return h("p", { class: "line" }, icon("info"), origins[origin]);
-    if (!fate && (origin === "wake" || origin === "answer")) {
+      fate && h("span", {}, fate), run.status === "queued" && stopButton(link, run, origins[origin] ?? oneLine(prompt), "Cancel"));
+    if (origin === "provider" || origin === "compact" && !prompt && !fate) return h("p", { class: "line" }, icon("info"), origins[origin]);
+    if (!fate && ["wake", "answer", "retry"].includes(origin)) {
       const open = el.querySelector("details")?.open;
       return h("details", { open }, h("summary", {}, icon("next"), origins[origin]), text, footer);
     }
     return h("div", { class: `prompt ${run.status} ${fate && "unsent"} ${isLong ? "long" : ""}`, title: date(run.created_at) },
-      origin !== "user" && h("small", {}, origins[origin] ?? origin), text, footer);
+      origin !== "user" && h("small", {}, origins[origin] ?? origin), origin !== "retry" && text, footer);
   }
 
   return {
@@ -66,7 +70,8 @@ export const promptRow = link => {
     update(/** @type {Run} */ run) {
       if (run === shown && run.status !== "queued") return; // its Cancel depends on the link
       shown = run;
-      patch(el, draw(run));
+      files ??= attachedFiles(run);
+      patch(el, draw(run), files);
     },
   };
 };

@@ -8,6 +8,7 @@ import { oneLine, uncoloured } from "../text.js";
 import { maxTextBytes } from "../texts.js";
 import { capital, ending, gist, outcome, said, size, statusOf } from "../words.js";
 import { deliveryWarning, dot, linkTo, unseen } from "./parts.js";
+import { checklist, planTitle, splitPlan } from "./plan.js";
 import { runEnding } from "./run-ending.js";
 import { tally } from "./tally.js";
 import { toast } from "./toast.js";
@@ -56,12 +57,20 @@ export const lineRow = (link, draw) => {
   };
 };
 
+/** @param {Item} item one that folds */
+function titleOf(item) {
+  if (item.kind === "plan") return planTitle(item);
+  if (item.kind === "reasoning") return item.title || (item.status === "open" ? "Thinking" : "Reasoning");
+  return oneLine(item.title ?? "") || "Tool";
+}
+
 /** @type {(link: Link, first: Item) => Row} */
 export const itemRow = (link, { id, kind, owner }) => {
-  const speaks = kind === "message" || kind === "reasoning", folds = kind === "tool" || kind === "reasoning";
+  const speaks = ["message", "reasoning", "plan"].includes(kind), folds = ["tool", "reasoning", "plan"].includes(kind);
+  const steps = kind === "plan" ? h("ul", { class: "checklist" }) : undefined;
   const markdown = speaks ? new Markdown() : undefined, body = markdown?.el ?? h(kind === "tool" ? "pre" : "p", { class: "plain" });
   const speaker = h("p", { class: "speaker" }), summary = h("summary"), foot = h("footer");
-  const details = folds ? h("details", { ontoggle: refresh }, summary) : undefined;
+  const details = folds ? h("details", { open: kind === "plan", ontoggle: refresh }, summary) : undefined;
   const holder = details ?? h("div", { class: kind === "steer" && "prompt" });
   const el = h("div", { class: "row", "data-kind": kind, "data-subagent": owner.startsWith("sub_") }, speaker, holder);
   /** @type {Item | undefined} */
@@ -88,7 +97,9 @@ export const itemRow = (link, { id, kind, owner }) => {
       fetchedUnasked = true;
       void fetchAll();
     }
-    if (markdown) markdown.show(text, item.status === "open");
+    const plan = steps && splitPlan(item, text, bytes >= item.size);
+    if (plan) patch(steps, checklist(plan.steps));
+    if (markdown) markdown.show(plan?.prose ?? text, item.status === "open");
     else patch(body, uncoloured(text) || (kind === "tool" && "No output"));
     // The limit may fall within a character.
     const atLimit = bytes > maxTextBytes - 4, all = item.size > maxTextBytes ? `the first ${size(maxTextBytes)} of` : "all";
@@ -106,13 +117,12 @@ export const itemRow = (link, { id, kind, owner }) => {
     if (item === shown) return;
     shown = item;
     if (details) {
-      const title = kind === "reasoning" ? item.title || (item.status === "open" ? "Thinking" : "Reasoning") : oneLine(item.title ?? "") || "Tool";
-      patch(summary, icon("next"), h("span", { class: "clip", title: item.title }, title),
+      patch(summary, icon("next"), h("span", { class: "clip", title: item.title }, titleOf(item)),
         item.status === "done" ? unseen("done") : h("small", {}, dot(item.status), item.status === "open" ? unseen("running") : capital(item.status)));
     }
     // What is folded away is not even built.
     const unfolded = !details || details.open;
-    arrange(holder, [...(details ? [summary] : []), ...(unfolded ? [body, foot] : [])]);
+    arrange(holder, [details && summary, ...(unfolded ? [body, steps, foot] : [])].filter(part => part !== undefined));
     if (unfolded) showText(item);
   };
   return { el, update };

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { may } from "../holder.js";
 import { uncoloured } from "../text.js";
-import { effort, ending, turnName } from "../words.js";
+import { ending, runFacts, turnName } from "../words.js";
 import { askToFork } from "./fork.js";
 import { linkToChanges } from "./parts.js";
 import { sharing, tally } from "./tally.js";
@@ -26,7 +26,7 @@ export const runActions = (link, run) => {
 
 /** @type {(run: Run, link: Link) => string} */
 const outcomeOf = (run, link) => {
-  if (!run.undoes) return [ending(run), effort(run)].filter(Boolean).join(" · ");
+  if (!run.undoes) return [ending(run), runFacts(run)].filter(Boolean).join(" · ");
   const undone = link.find("runs", run.undoes);
   if (undone?.undoes) return "Took back an undo";
   return undone ? `Undid “${turnName(undone)}”` : "Undid a turn";
@@ -42,5 +42,6 @@ export const runEnding = (run, link) => {
         changes?.error && h("span", { class: "caution", title: changes.error }, "No checkpoint"),
         runActions(link, run))),
     changes?.shared_with && h("small", { class: "caution" }, sharing(link, changes.shared_with)),
-    run.error && h("pre", {}, uncoloured(run.error)));
+    // A budget's error is advice for a terminal, and the page has its own way on.
+    run.error && run.cause !== "budget" && h("pre", {}, uncoloured(run.error)));
 };

@@ -1,23 +1,25 @@
-// The dialog for a thread's title and model, which also shows its family's own rules.
+// The dialog for a thread's name, title, model and effort, which also shows its family's own rules.
 
 import { call, explain } from "../api.js";
 import { h, patch } from "../dom.js";
 import { may } from "../holder.js";
 import { pathOf } from "../records.js";
-import { field } from "./parts.js";
+import { modelFields } from "./model-fields.js";
+import { field, nameField, nameInput } from "./parts.js";
 import { ruleLines } from "./rule-lines.js";
 
 /** @import { Thread } from "../records.js" */
 
 /** @param {import("../link.js").Link} link */
 export function settingsDialog(link) {
-  const title = h("input", { name: "title", maxlength: 200 }), model = h("input", { name: "model", maxlength: 200, placeholder: "The provider’s default" });
+  const title = h("input", { name: "title", maxlength: 200 }), name = nameInput(), agent = modelFields();
+  const inputs = [title, name, agent.model, agent.effort];
   const error = h("p", { class: "error", role: "alert" }), rules = h("div", { class: "contents" }), save = h("button", { class: "primary" }, "Save");
   /** @type {HTMLDialogElement} */
   const el = h("dialog", { "aria-label": "Thread settings" },
     h("form", { class: "form", onsubmit },
       h("h2", {}, "Thread settings"),
-      field("Title", title), field("Model", model), rules, error,
+      field("Title", title), nameField(name), agent.modelField, agent.effortField, rules, error,
       h("footer", {}, h("button", { type: "button", onclick: () => el.close() }, "Cancel"), save)));
 
   /**
@@ -26,7 +28,7 @@ export function settingsDialog(link) {
    */
   async function onsubmit(event) {
     event.preventDefault();
-    const edited = [title, model].filter(input => input.value !== input.defaultValue);
+    const edited = inputs.filter(input => input.value !== input.defaultValue);
     try {
       if (edited.length > 0) await call("PATCH", `v1/${pathOf(link.thread)}`, Object.fromEntries(edited.map(input => [input.name, input.value.trim()])));
       el.close();
@@ -38,16 +40,20 @@ export function settingsDialog(link) {
   /** @param {Thread} thread */
   function update(thread) {
     if (!el.open) return;
+    agent.update(thread.provider);
     const top = link.find("threads", thread.family ?? thread.id);
     patch(rules, ruleLines(thread.parent ? "The rules that its top-level thread was started with:" : "The rules that it was started with:", top?.rules));
   }
 
   /** @param {Thread} thread */
   function open(thread) {
-    for (const input of [title, model]) input.readOnly = !may("admin");
+    for (const input of inputs) {
+      input.readOnly = !may("admin");
+      input.value = thread[/** @type {"title" | "name" | "model" | "effort"} */ (input.name)] ?? "";
+      input.defaultValue = input.value;
+    }
+    agent.model.placeholder = "The provider’s default";
     save.hidden = !may("admin");
-    [title.value, model.value] = [thread.title ?? "", thread.model ?? ""];
-    [title.defaultValue, model.defaultValue] = [title.value, model.value];
     patch(error);
     el.showModal();
     update(thread);

@@ -1,25 +1,29 @@
 // The navigation: a column beside the view, or on a phone, a row of tabs below it.
 
+import { path } from "../address.js";
 import { call } from "../api.js";
 import { canNotify, notifies, toggleNotifications } from "../attention.js";
 import { h, patch, redraw } from "../dom.js";
 import { holder, may } from "../holder.js";
 import { icon } from "../icons.js";
-import { fileToken, isPending, isUnfinished, shelfOf, standing } from "../records.js";
+import { fileToken, isPending, isUnfinished, markOf, shelfOf } from "../records.js";
 import { forgetToken } from "../token.js";
-import { count, threadName } from "../words.js";
+import { count } from "../words.js";
 import { connectionStatus } from "./connection.js";
-import { badge, dot, linkTo, unseen } from "./parts.js";
+import { badge, dot, linkTo, threadLabel, unreadMark, unseen } from "./parts.js";
 import { inFamilies } from "./threads.js";
 import { toast } from "./toast.js";
 
-/** @import { Link } from "../link.js" */
+/**
+ * @import { Child } from "../dom.js"
+ * @import { Link } from "../link.js"
+ */
 
 /** The view of threads has the rest. */
 const maxThreads = 50;
 
 /** @param {string} href */
-const current = href => (location.hash || "#/") === href && "page";
+const current = href => path() === href && "page";
 
 /** @type {(name: string, label: string, onclick: () => unknown, pressed?: boolean) => HTMLElement} */
 const tool = (name, label, onclick, pressed) =>
@@ -45,7 +49,7 @@ async function signOut() {
 export function sidebar(link, showKeys) {
   const el = h("nav", { class: "sidebar", "aria-label": "Reeve" });
 
-  /** @type {(href: string, name: string, label: string, pending?: number) => HTMLElement} */
+  /** @type {(href: string, name: string, label: string | Child[], pending?: number) => HTMLElement} */
   const place = (href, name, label, pending = 0) => h("a", { href, "aria-current": current(href) }, icon(name), h("span", {}, label), badge(pending));
 
   function update() {
@@ -55,11 +59,12 @@ export function sidebar(link, showKeys) {
     patch(el,
       h("div", { class: "brand" }, h("img", { src: "assets/icon.svg", alt: "", width: 22, height: 22 }), h("b", {}, "Reeve"), connectionStatus(link)),
       h("div", { class: "places" },
-        place("#/", "inbox", "Inbox", pending), place("#/threads", "thread", "Threads"), place("#/tree", "tree", "Tree"),
-        place("#/rules", "rules", "Rules"), may("admin") && place("#/new", "plus", "New thread")),
+        place("#/", "inbox", "Inbox", pending), place("#/threads", "thread", "Threads"), place("#/search", "search", "Search"),
+        place("#/tree", "tree", "Tree"), place("#/usage", "usage", "Usage"), place("#/rules", "rules", "Rules"),
+        may("admin") && place("#/new", "plus", ["New", h("span", { class: "wide" }, " thread")])),
       h("div", { class: "recent" }, threads.length > 0 && h("h2", {}, "Active"), threads.slice(0, maxThreads).map(({ thread, depth }) =>
         h("a", { href: linkTo(thread.id), "data-key": thread.id, "data-depth": depth, "aria-current": current(linkTo(thread.id)) },
-          dot(standing(thread)), h("span", { class: "clip" }, threadName(thread)), unseen(standing(thread)), badge(thread.pending_requests)))),
+          dot(markOf(thread)), h("span", { class: "clip" }, threadLabel(thread)), unseen(markOf(thread)), unreadMark(thread), badge(thread.pending_requests)))),
       h("div", { class: "tools" },
         canNotify && tool("bell", "Notifications", askToNotify, notifies()),
         tool("keyboard", "Keyboard shortcuts", showKeys),

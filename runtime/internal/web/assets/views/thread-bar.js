@@ -4,11 +4,15 @@ import { call, explain } from "../api.js";
 import { h, patch } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
+import { has } from "../providers.js";
 import { canMerge, offers, pathOf, shelfOf, standing } from "../records.js";
+import { contextInShort, spentInShort } from "../spending.js";
 import { capital, date, threadName, whereabouts } from "../words.js";
+import { askForBudget } from "./budget.js";
+import { askToCompact } from "./compact.js";
 import { askToFork } from "./fork.js";
 import { askToMerge } from "./merge.js";
-import { command, dot, forkSource, linkTo, linkToChanges, stopButton } from "./parts.js";
+import { command, dot, forkSource, linkTo, linkToChanges, stopButton, threadLabel } from "./parts.js";
 import { settingsDialog } from "./settings.js";
 import { toast } from "./toast.js";
 
@@ -56,18 +60,22 @@ export function threadBar(link, toggleTree) {
     if (confirm("Begin a new conversation? The agent will remember nothing of this one.")) void command("PATCH", path, { conversation: "" });
   }
 
-  /** @param {Thread} thread */
-  function update(thread) {
+  /**
+   * @param {Thread} thread
+   * @param {Thread} top its family's top-level thread
+   */
+  function update(thread, top) {
     const shelf = shelfOf(thread), idle = thread.status === "idle", source = forkSource(link, thread);
     const resting = shelf === "snoozed" ? `Snoozed until ${date(thread.snoozed_until ?? "")}` : capital(shelf);
     patch(content,
       h("a", { class: "button quiet square back", href: thread.parent ? linkTo(thread.parent) : "#/threads",
         "aria-label": thread.parent ? "Parent thread" : "Threads" }, icon("back")),
-      h("div", { class: "heading" }, h("h1", { class: "clip" }, threadName(thread)), h("p", {},
+      h("div", { class: "heading" }, h("h1", { class: "clip" }, threadLabel(thread)), h("p", {},
         h("span", { class: "status" }, dot(standing(thread)), idle && shelf !== "active" ? resting : capital(standing(thread))),
         thread.parent && h("a", { class: "parent", href: linkTo(thread.parent) }, "Parent thread"),
         source && h("a", { class: "parent", href: linkTo(source) }, "Original thread"),
-        h("span", {}, [thread.provider, thread.model].filter(Boolean).join(" ")),
+        h("span", {}, [thread.provider, thread.model, thread.effort].filter(Boolean).join(" ")),
+        [contextInShort(thread), spentInShort(thread)].map(fact => fact && h("span", { class: "spent" }, fact)),
         h("span", { class: "clip", title: thread.cwd }, thread.worktree ? whereabouts(thread) : thread.cwd))),
       !idle && stopButton(link, thread, threadName(thread)),
       h("a", { class: "button quiet to-changes", "data-key": "changes", href: linkToChanges(thread.id), "aria-label": "Changes" }, icon("file_change"), h("span", {}, "Changes")),
@@ -77,13 +85,15 @@ export function threadBar(link, toggleTree) {
     settings.update(thread);
     patch(menu,
       entry("Settings…", () => settings.open(thread), "read"),
+      entry("Budget…", () => askForBudget(link, top)),
+      has(thread.provider, "compact") && thread.conversation && offers(thread, "send") && entry("Compact…", () => askToCompact(link, thread)),
       canMerge(thread) && entry("Merge…", () => askToMerge(link, thread)),
       entry("Fork…", () => askToFork(link, thread)),
       offers(thread, "settle") && setting("Settle", { settled: true }),
       thread.settled && setting("Unsettle", { settled: false }),
       offers(thread, "snooze") && [snooze("an hour", 1), snooze("a day", 24), snooze("a week", 7 * 24)],
       shelf === "snoozed" && setting("End the snooze", { snoozed_until: null }),
-      idle && thread.conversation && entry("New conversation…", beginAfresh),
+      idle && thread.conversation && !thread.outside && entry("New conversation…", beginAfresh),
       idle && offers(thread, "stop") && stop(thread.queue_held ? "Stop, and cancel the held prompts" : "Stop, and close the session"),
       offers(thread, "stop_all") && stop("Stop all, with your runs beneath", "?all=true"),
       offers(thread, "archive") && setting(idle ? "Archive" : "Stop and archive", { archived: true }),

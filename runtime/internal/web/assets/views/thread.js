@@ -2,45 +2,40 @@
 
 import { arrange, h, patch, redraw } from "../dom.js";
 import { cannot, may } from "../holder.js";
-import { capital, threadName } from "../words.js";
+import { capital } from "../words.js";
 import { cardList } from "./cards.js";
 import { composer } from "./composer.js";
 import { heldNotice } from "./held.js";
-import { forkSource, linkTo, threadGone } from "./parts.js";
+import { threadGone } from "./parts.js";
+import { readMark } from "./read-mark.js";
 import { threadBar } from "./thread-bar.js";
+import { placeFacts, spendingFacts } from "./thread-facts.js";
 import { timeline } from "./timeline.js";
 import { tree } from "./tree.js";
 
-/**
- * @param {import("../link.js").Link} link
- * @param {import("../records.js").Thread} thread
- */
-function places(link, thread) {
-  const { cwd, worktree } = thread, source = forkSource(link, thread);
-  const facts = [
-    ["Fork of", source && h("a", { href: linkTo(source) }, threadName(link.find("threads", source)))],
-    ["Repository", worktree?.repository], ["Branch", worktree?.branch], ["Came from", worktree?.from], ["Last merged into", worktree?.merged_into],
-    [worktree?.removed ? "Directory, now pruned" : "Directory", cwd],
-  ];
-  return h("dl", { class: "facts" }, facts.flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", { class: "mono" }, value)] : [])));
-}
+/** @import { Link } from "../link.js" */
 
-/** @param {import("../link.js").Link} link */
-export function threadView(link) {
+/**
+ * @param {Link} link
+ * @param {Link} all which has the threads above this one
+ * @param {string} sought the run, item or request to open at, or "" for the end
+ */
+export function threadView(link, all, sought) {
   // A wide screen has room for both, and a narrow one shows the tree in place of the timeline.
   const bar = threadBar(link, () => {
     const shown = el.classList.toggle("showing-tree");
     redraw();
     return shown;
   });
-  const story = timeline(link), cards = cardList(link, true), writer = composer(link, story.follow);
+  const story = timeline(link, sought), cards = cardList(link, true), writer = composer(link, story.follow);
   const waiting = h("h2"), dock = h("div", { class: "dock" }, waiting, cards.el), aside = h("aside", { "aria-label": "Supervision tree" });
   const held = h("div", { class: "contents" }), limited = h("p", { class: "limited" });
   const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, held, dock, writer.el, limited), aside);
-  const gone = threadGone();
+  const gone = threadGone(), markRead = readMark(link);
   const el = h("div", { class: "view thread" });
   /** @type {Set<string>} */
   const unfolded = new Set();
+  writer.takeDropsOn(el);
 
   /** The dock grows upwards, which would lift a card from under the pointer and put the next there. */
   function updateDock() {
@@ -55,15 +50,19 @@ export function threadView(link) {
     const thread = link.records.threads.get(link.thread);
     if (!thread || link.state === "gone") return arrange(el, link.loaded || link.state === "gone" ? [gone] : []);
     arrange(el, [bar.el, panes]);
-    bar.update(thread);
+    const top = (thread.family && all.find("threads", thread.family)) || thread;
+    bar.update(thread, top);
     writer.update(thread);
     writer.el.hidden = !may("admin");
     patch(limited, !may("admin") && `${capital(thread.applied_mode ?? thread.mode)} mode. ${cannot("write to a thread")}`);
     patch(waiting, thread.pending_requests > 0 ? `${thread.pending_requests} waiting for you` : "Nothing waits for you");
-    patch(held, heldNotice(link, thread));
+    patch(held, heldNotice(link, thread, top));
     updateDock();
     story.update();
-    if (aside.offsetParent) patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id], unfolded), h("h2", {}, "Where it works"), places(link, thread));
+    if (thread.unread && story.showsEnd()) markRead(thread);
+    if (!aside.offsetParent) return;
+    patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id], unfolded),
+      h("h2", {}, "What it has spent"), spendingFacts(link, thread, top), h("h2", {}, "Where it works"), placeFacts(link, thread));
   }
   return { el, update };
 }

@@ -1,12 +1,14 @@
 // The list of threads.
 
+import { keepQuery, query } from "../address.js";
 import { call, explain } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
-import { isUnfinished, shelfOf, standing } from "../records.js";
-import { capital, date, threadName, whereabouts } from "../words.js";
-import { age, badge, dot, empty, linkTo, page } from "./parts.js";
+import { hasFailed, isUnfinished, markOf, shelfOf, standing } from "../records.js";
+import { spentInShort } from "../spending.js";
+import { capital, date, ending, whereabouts } from "../words.js";
+import { age, badge, dot, empty, linkTo, page, threadLabel, unreadMark } from "./parts.js";
 import { tally } from "./tally.js";
 import { toast } from "./toast.js";
 
@@ -16,6 +18,8 @@ import { toast } from "./toast.js";
  */
 
 const shelves = ["active", "snoozed", "settled", "archived"];
+/** @type {Record<string, (thread: Thread) => boolean>} They have these names in the API too. */
+const traits = { failed: hasFailed, unread: thread => Boolean(thread.unread) };
 const pageSize = 100;
 /** Deeper threads are indented no further. */
 const maxIndent = 3;
@@ -33,28 +37,43 @@ export function inFamilies(threads) {
   return (children.get("") ?? []).reverse().flatMap(thread => family(thread, 0));
 }
 
+/**
+ * What a thread is doing, or else how its last run ended.
+ * @param {Thread} thread
+ */
+function stateOf(thread) {
+  const { last_run, snoozed_until = "" } = thread;
+  if (shelfOf(thread) === "snoozed") return `Until ${date(snoozed_until)}`;
+  if (standing(thread) !== "idle" || !last_run) return capital(standing(thread));
+  return last_run.cause === "stopped" ? "Stopped" : ending(last_run);
+}
+
 /** @param {{thread: Thread, depth: number}} row */
 const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a", { href: linkTo(thread.id), "data-depth": depth },
-  dot(standing(thread)),
-  h("div", {}, h("b", { class: "clip" }, threadName(thread)), h("small", { class: "clip" }, [
-    shelfOf(thread) === "snoozed" ? `Until ${date(thread.snoozed_until ?? "")}` : capital(standing(thread)),
-    thread.provider, thread.mode, whereabouts(thread),
-  ].join(" · "))),
-  tally(thread.changes), badge(thread.pending_requests), age(thread.created_at)));
+  dot(markOf(thread)),
+  h("div", {},
+    h("p", {}, h("b", { class: "clip" }, threadLabel(thread)), unreadMark(thread), badge(thread.pending_requests), age(thread.last_run?.closed_at ?? thread.created_at)),
+    h("p", { class: "details" },
+      h("small", { class: "clip" }, h("span", { class: markOf(thread) === "failed" && "error" }, stateOf(thread)),
+        ` · ${whereabouts(thread)} · ${thread.provider} · ${thread.mode}`),
+      tally(thread.changes), spentInShort(thread) && h("small", { class: "spent", title: "What providers have reported, with the threads beneath it" }, spentInShort(thread))))));
 
 /** @type {(thread: Thread, sought: string) => boolean} It looks where the daemon does. */
-const matches = ({ title, provider, cwd, worktree }, sought) => [title, provider, cwd, worktree?.repository, worktree?.branch].join(" ").toLowerCase().includes(sought);
+const matches = ({ name, title, provider, cwd, worktree, branch }, sought) =>
+  [name, title, provider, cwd, worktree?.repository, worktree?.branch, branch].join(" ").toLowerCase().includes(sought);
 
 /**
  * The stream starts without archived threads, so the daemon searches those. They are oldest first, and next is "" until a page has come.
- * @type {(sought: string) => {sought: string, threads: Thread[], next?: string, loading: boolean}}
+ * @type {(filters: string) => {filters: string, threads: Thread[], next?: string, loading: boolean}}
  */
-const newArchive = sought => ({ sought, threads: [], next: "", loading: false });
+const newArchive = filters => ({ filters, threads: [], next: "", loading: false });
 
 /** @param {Link} link */
 export function threadsView(link) {
-  let shelf = "active", limit = pageSize;
+  const asked = query(), wanted = new Set(Object.keys(traits).filter(trait => asked.has(trait)));
+  let shelf = shelves.find(name => name === asked.get("shelf")) ?? "active", limit = pageSize;
   let archive = newArchive("");
+  const toggles = h("div", { class: "segments", role: "group", "aria-label": "Only" });
   const tabs = h("div", { class: "segments", role: "group", "aria-label": "Show" }), list = h("div");
   const filter = h("input", { type: "search", maxlength: 200, placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
   const worktrees = h("a", { class: "button quiet worktrees", href: "#/worktrees" }, "Worktrees");
@@ -65,9 +84,9 @@ export function threadsView(link) {
     if (shelf !== "archived" || archive.next === undefined || archive.loading) return;
     archive.loading = true;
     try {
-      const query = new URLSearchParams({ archived: "true", order: "desc", limit: String(pageSize), cursor: archive.next, matching: archive.sought });
+      const paging = new URLSearchParams({ archived: "true", order: "desc", limit: String(pageSize), cursor: archive.next });
       /** @type {Page<Thread>} */
-      const { items, next } = await call("GET", `v1/threads?${query}`);
+      const { items, next } = await call("GET", `v1/threads?${paging}&${archive.filters}`);
       Object.assign(archive, { threads: [...items.reverse(), ...archive.threads], next });
     } catch (error) {
       toast(explain(error));
@@ -76,18 +95,33 @@ export function threadsView(link) {
     redraw();
   }
 
-  /** @type {(name: string, rows: number) => () => void} */
-  const show = (name, rows) => () => {
-    [shelf, limit] = [name, rows];
-    void readArchive();
+  const wantedTraits = () => Object.fromEntries([...wanted].map(trait => [trait, "true"]));
+
+  /** @type {(name: string, rows: number) => void} */
+  const show = (name, rows) => {
+    shelf = name;
+    limit = rows;
+    keepQuery({ shelf: shelf === "active" ? "" : shelf, ...wantedTraits() });
     redraw();
   };
+
+  function showMore() {
+    show(shelf, limit + pageSize);
+    void readArchive();
+  }
+
+  /** @param {string} trait */
+  function toggle(trait) {
+    if (!wanted.delete(trait)) wanted.add(trait);
+    show(shelf, pageSize);
+  }
 
   function update() {
     start.hidden = !may("admin");
     const { threads } = link.records, sought = filter.value.trim().toLowerCase();
-    if (shelf === "archived" && sought !== archive.sought && !archive.loading) {
-      archive = newArchive(sought);
+    const filters = String(new URLSearchParams({ matching: sought, ...wantedTraits() })), isFiltered = sought !== "" || wanted.size > 0;
+    if (shelf === "archived" && filters !== archive.filters && !archive.loading) {
+      archive = newArchive(filters);
       void readArchive();
     }
     // A delegated thread rests with its family, unless it has been put away itself or is at work.
@@ -98,14 +132,17 @@ export function threadsView(link) {
       return parent ? shelfIn(parent) : "archived";
     };
     const shelved = Map.groupBy([...archive.threads.filter(({ id }) => !threads.has(id)), ...threads.values()], shelfIn);
-    const rows = inFamilies((shelved.get(shelf) ?? []).filter(thread => matches(thread, sought)));
-    patch(tabs, shelves.map(name => h("button", { "aria-pressed": String(name === shelf), onclick: show(name, pageSize) },
+    const onShelf = shelved.get(shelf) ?? [];
+    const rows = inFamilies(onShelf.filter(thread => matches(thread, sought) && [...wanted].every(trait => traits[trait](thread))));
+    patch(toggles, Object.entries(traits).map(([trait, test]) => h("button", { "aria-pressed": String(wanted.has(trait)), onclick: () => toggle(trait) },
+      capital(trait), shelf !== "archived" && onShelf.some(test) && h("small", {}, String(onShelf.filter(test).length)))));
+    patch(tabs, shelves.map(name => h("button", { "aria-pressed": String(name === shelf), onclick: () => show(name, pageSize) },
       capital(name), name !== "archived" && shelved.has(name) && h("small", {}, String(shelved.get(name)?.length)))));
     patch(list,
       rows.length > 0 ? h("ul", { class: "threads" }, rows.slice(0, limit).map(threadRow)) : link.loaded && !archive.loading &&
-        empty("thread", sought ? "No thread matches" : `No ${shelf} threads`, shelf === "active" && !sought && "A thread is a conversation with one agent in one directory."),
-      (rows.length > limit || shelf === "archived" && Boolean(archive.next)) && h("button", { class: "more", onclick: show(shelf, limit + pageSize) }, "Show more"));
+        empty("thread", isFiltered ? "No thread matches" : `No ${shelf} threads`, shelf === "active" && !isFiltered && "A thread is a conversation with one agent in one directory."),
+      (rows.length > limit || shelf === "archived" && Boolean(archive.next)) && h("button", { class: "more", onclick: showMore }, "Show more"));
   }
 
-  return { el: page([h("h1", {}, "Threads"), worktrees, start], h("div", { class: "filters" }, tabs, filter), list), update };
+  return { el: page([h("h1", {}, "Threads"), worktrees, start], h("div", { class: "filters" }, tabs, h("div", { class: "narrowing" }, toggles, filter)), list), update };
 }

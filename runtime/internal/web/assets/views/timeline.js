@@ -2,15 +2,15 @@
 // while the reader follows, and otherwise the part that they have scrolled to.
 
 import { notePlaces } from "../aim.js";
-import { explain } from "../api.js";
+import { call, explain } from "../api.js";
 import { arrange, h, patch, redraw } from "../dom.js";
 import { History } from "../history.js";
 import { icon } from "../icons.js";
-import { instant } from "../records.js";
+import { instant, pathOf } from "../records.js";
 import { empty } from "./parts.js";
 import { promptRow } from "./prompt-row.js";
 import { itemRow, lineRow, lines } from "./rows.js";
-import { toast } from "./toast.js";
+import { hint, toast } from "./toast.js";
 
 /**
  * @import { Link } from "../link.js"
@@ -25,6 +25,8 @@ const followedRows = 100, stepRows = 100, maxRows = 300;
 const minRows = 30, maxUnaskedFetches = 3;
 /** How many pages are fetched to find a reader's place again, once the link has forgotten it. */
 const maxCatchUpFetches = 200;
+/** A search's hit is looked for this many pages at a time, and is shown with this many rows before it. */
+const seekPages = 5, leadingRows = 30;
 /** How near the end still counts as following, in pixels. */
 const slack = 24;
 
@@ -60,12 +62,18 @@ const entriesOf = (link, history) => {
 };
 
 /** @param {Link} link */
-const beginning = link => (link.records.threads.get(link.thread)?.fork_of
-  ? empty("thread", "This is a fork", "It has the original’s files and conversation, and goes on with your first message.")
-  : empty("thread", "Nothing has been said yet", "The provider starts with the first message."));
+function beginning(link) {
+  const { fork_of, conversation, outside } = link.records.threads.get(link.thread) ?? {};
+  if (fork_of) return empty("thread", "This is a fork", "It has the original’s files and conversation, and goes on with your first message.");
+  if (conversation) return empty("thread", "This goes on with a conversation", "What was said there is not shown here, but the agent remembers it.");
+  return empty("thread", "Nothing has been said yet", outside ? "The tasks that its agent delegates appear here." : "The provider starts with the first message.");
+}
 
-/** @param {Link} link */
-export function timeline(link) {
+/**
+ * @param {Link} link
+ * @param {string} sought the run, item or request to open at, or "" for the end
+ */
+export function timeline(link, sought) {
   const history = new History(link);
   /** @type {Map<string, Row>} */
   let rows = new Map();
@@ -73,6 +81,8 @@ export function timeline(link) {
   let shown = [];
   let following = true, shift = 0, atEnd = true;
   let fetching = false, unaskedFetches = 0, lastTop = 0;
+  /** The key of the row that was sought. It is kept in sight while those around it take shape, until the reader moves. */
+  let pinned = "";
 
   const earlier = h("button", { class: "more earlier", onclick: () => move(-stepRows) }, "Show earlier");
   const later = h("button", { class: "more later", onclick: () => move(stepRows) }, "Show later");
@@ -80,22 +90,35 @@ export function timeline(link) {
   const nothing = h("div");
   const list = h("div", { class: "rows", role: "log", "aria-live": "off", "aria-label": "Timeline", onclick: keepPlaceOfUnfolding });
   const column = h("div", { class: "column" }, earlier, nothing, list, later);
-  const scroller = h("div", { class: "scroller", tabindex: 0, onscroll }, column);
+  const scroller = h("div", { class: "scroller", tabindex: 0, onscroll, onpointerdown: unpin, onkeydown: unpin }, column);
   const resizes = new ResizeObserver(() => {
     keepUp();
     notePlaces();
   });
   resizes.observe(column);
   resizes.observe(scroller);
+  scroller.addEventListener("wheel", unpin, { passive: true });
 
   function keepUp() {
+    const found = rows.get(pinned)?.el;
+    found?.classList.add("found");
+    found?.scrollIntoView({ block: found.offsetHeight < scroller.clientHeight ? "center" : "start" });
     if (following) scroller.scrollTop = scroller.scrollHeight;
     lastTop = scroller.scrollTop;
   }
 
-  function onscroll() {
+  function unpin() {
+    pinned = "";
+  }
+
+  function showsEnd() {
     const { scrollTop, scrollHeight, clientHeight } = scroller;
-    if (atEnd && scrollHeight - scrollTop - clientHeight <= slack) following = true;
+    return atEnd && clientHeight > 0 && scrollHeight - scrollTop - clientHeight <= slack;
+  }
+
+  function onscroll() {
+    const { scrollTop } = scroller;
+    if (!pinned && showsEnd()) following = true;
     else if (scrollTop < lastTop) following = false;
     lastTop = scrollTop;
     latest.hidden = following;
@@ -109,14 +132,15 @@ export function timeline(link) {
   }
 
   function follow() {
+    unpin();
     following = true;
     redraw();
   }
 
-  async function fetchOlder() {
+  async function fetchOlder(pages = 1) {
     fetching = true;
     try {
-      await history.extend();
+      await history.extend(pages);
     } finally {
       fetching = false;
       redraw();
@@ -136,9 +160,29 @@ export function timeline(link) {
     return exactly >= 0 ? exactly : Math.max(entries.findIndex(entry => entry.at >= first?.at), 0);
   };
 
+  /**
+   * Fetches the history back to a record, and moves there. A request that has no row of its own leads to the next row.
+   * @param {string} id
+   */
+  async function seek(id) {
+    fetching = true;
+    /** @type {Owned & {started_at?: string}} */
+    const { created_at, started_at = created_at } = await call("GET", `v1/${pathOf(id)}`).finally(() => (fetching = false));
+    const at = instant(started_at), isBeyond = () => history.unread || history.horizon >= at;
+    for (let pages = 0; isBeyond() && pages < maxCatchUpFetches && scroller.isConnected; pages += seekPages) await fetchOlder(seekPages);
+    if (isBeyond()) return hint("That is too far back for this page. In a terminal, reeve search and reeve logs have it.");
+    const entries = entriesOf(link, history);
+    const entry = entries.findLast(({ key }) => key === id || key === `closed ${id}`) ?? entries.find(other => other.at >= at);
+    if (!entry) return;
+    following = false;
+    pinned = entry.key;
+    shown = [entries[Math.max(entries.indexOf(entry) - leadingRows, 0)]];
+  }
+
   /** @param {number} by */
   async function move(by) {
     if (fetching) return;
+    unpin();
     following = false;
     try {
       for (let fetches = 0; isStranded(entriesOf(link, history)) && fetches < maxCatchUpFetches; fetches++) await fetchOlder();
@@ -157,6 +201,12 @@ export function timeline(link) {
   }
 
   function update() {
+    if (sought && link.live && !fetching) {
+      seek(sought).catch(error => toast(explain(error))).finally(() => {
+        sought = "";
+        redraw();
+      });
+    }
     const entries = entriesOf(link, history), whole = history.horizon === -Infinity && !history.unread;
     if (!whole && (history.unread || entries.length < minRows) && link.live && !fetching && unaskedFetches++ < maxUnaskedFetches) {
       fetchOlder().catch(() => {}); // the button is still there
@@ -178,10 +228,10 @@ export function timeline(link) {
     shown.forEach(({ key, record }, i) => rows.get(key)?.update(record, shown[i - 1]?.record));
     earlier.hidden = start === 0 && (whole || fetching && following);
     later.hidden = atEnd;
-    latest.hidden = following;
+    latest.hidden = following || pinned !== "" && showsEnd();
     patch(nothing, whole && entries.length === 0 && beginning(link));
     if (anchor) scroller.scrollTop += anchor.getBoundingClientRect().top - Number(top);
-    if (following || anchor) keepUp();
+    if (following || anchor || pinned) keepUp();
   }
-  return { el: h("div", { class: "timeline" }, scroller, latest), update, follow };
+  return { el: h("div", { class: "timeline" }, scroller, latest), update, follow, showsEnd: () => !sought && showsEnd() };
 }
