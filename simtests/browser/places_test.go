@@ -81,6 +81,7 @@ func TestMainJobsInFirefox(t *testing.T) {
 		"markup":        TestMarkupInEveryFieldShowsAsText,
 		"every view":    TestEveryViewFitsTheScreenAndNamesItsControls,
 		"reviewing":     TestWorkIsReviewedCommentedOnAndMerged,
+		"attaching":     TestFilesAreAttachedAndNoneIsLostOrOpened,
 		"TLS":           TestTwoDaemonsWorkBehindOneTLSProxyWithPaths,
 	} {
 		t.Run(name, test)

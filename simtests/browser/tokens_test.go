@@ -83,7 +83,20 @@ func TestANarrowTokenIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 			p.See(".toasts", "so it cannot")
 			p.expectPending(approval)
 
-			for view, text := range map[string]string{"rules": "Deny path .env", "tokens": "phoneThis browser", "new": "cannot start a thread"} {
+			spent := rig.Must(p.CreateThread(p.Context(), record.CreateThread{Cwd: p.Home, Budget: record.Budget{MaxTokens: 1}})).ID
+			p.Finish(spent, "tokens 1 1")
+			p.visit("threads/" + spent)
+			p.See(".held", "The budget is used up")
+			p.Assert(`await drawn() && await fetch("healthz") && !$(".held button")`)
+			if scope == record.ScopeAnswer {
+				p.Until(`!$("nav .unread")`)
+			} else if marked := p.proxy.pathsEndingIn("/read"); len(marked) > 0 {
+				t.Errorf("it called %s", marked)
+			}
+
+			for view, text := range map[string]string{
+				"rules": "Deny path .env", "tokens": "phoneThis browser", "new": "cannot start a thread", "import": "cannot import",
+			} {
 				p.visit(view)
 				p.See("main", text)
 				p.Assert(`%s === "" && !find(".error", "")`, controls)
