@@ -36,6 +36,7 @@ func TestAConflictNamesItsFilesAndIsHandedToTheAgent(t *testing.T) {
 	p.look("conflict")
 	p.Click("button", "Have stub resolve them")
 	p.See(".prompt small", "Conflicts to resolve")
+	p.Until(`!$("dialog.action")`) // the thread takes no prompt until the merge has replied
 	p.expectFile(repository, "price", "3\n")
 
 	p.Finish(thread.ID, "say ready; "+p.writing(files{"price": "5\n"}))
