@@ -70,8 +70,10 @@ export function attachField(attachments, prompt) {
   /** @param {FileList | null | undefined} files */
   async function add(files) {
     const adding = [...files ?? []].map(file => attachments.add(file));
+    patch(refusal);
     redraw();
-    patch(refusal, (await Promise.all(adding)).filter(Boolean).join(" "));
+    const reasons = (await Promise.all(adding)).filter(Boolean);
+    if (reasons.length > 0) patch(refusal, reasons.join(" ")); // files that came earlier may be read later, and must not wipe it
     redraw();
   }
 

@@ -46,7 +46,7 @@ const rateLimited = (thread, held) => {
   return {
     text: `${reached} It resets at ${whenDue(reset)}.${heldCount(held)}`,
     ways: [
-      !thread.parent && !thread.auto_resume && ["Resume at the reset", () => command("PATCH", pathOf(thread.id), { auto_resume: true })],
+      !thread.parent && ["Resume at the reset", () => command("PATCH", pathOf(thread.id), { auto_resume: true })],
       offers(thread, "resume") && ["Resume now", resume(thread)],
     ],
   };
