@@ -61,7 +61,11 @@ func TestADoubleClickInAMenuSparesWhatIsBeneathIt(t *testing.T) {
 	p.Finish(thread, "say ready")
 	p.signIn("threads/" + thread)
 	p.Click("[aria-label=More]", "")
+	p.See(".menu button", "Compact") // it comes last, with the providers
 	beneath := eval[[2]float64](p, `(box => [box.x + box.width / 2, box.y + box.height / 2])($(".tree .stop").getBoundingClientRect())`)
+	// An entry that opens no dialog is put over the Stop, whatever the menu's order.
+	p.Run(`$(".menu").style.translate = "0 " + (%v - find(".menu button", "Settle").getBoundingClientRect().top - 8) + "px";
+		dispatchEvent(new Event("scroll"))`, beneath[1])
 	p.Run(`await drawn(); const later = Date.now() + 1000; Date.now = () => later`)
 	p.ClickAt(beneath[0], beneath[1], 1)
 	p.Until(`!$(".menu:popover-open") && document.elementFromPoint(%v, %v).closest(".tree .stop")`, beneath[0], beneath[1])
