@@ -97,7 +97,7 @@ func TestAThreadStartsWithANameAModelABudgetAndFiles(t *testing.T) {
 	p.Click("summary", "Budget")
 	p.Write("[name=max_tokens]", "5000")
 	p.Click("button", "Start thread")
-	p.See(".error", "is the name of thread")
+	p.See(".error", "is taken by thread")
 	p.Assert(`chips() === "shot.png,core" && $("[name=model]").value === "large"`)
 	p.look("new-filled")
 

@@ -94,7 +94,7 @@ func TestTheInboxListsStartsAndTidiesThreads(t *testing.T) {
 	rig.Must(d.Wait(d.Context(), held))
 
 	s.Types("chang\t/project\t\t" + keyRight + "\tbroken\t \r")
-	look(t, s.Shows("A new thread", "‹ edits ›", "‹ yes ›", "broken is the name of", "Prompt     hang"))
+	look(t, s.Shows("A new thread", "‹ edits ›", "‹ yes ›", "name broken is taken", "Prompt     hang"))
 	s.Types("\x1b[Z" + keyClear + "fresh\r")
 	s.Shows("▸  fresh · hang", "project@reeve/", "x stop")
 	fresh := rig.Must(d.Get(d.Context(), rig.Must(d.IDs(d.Context(), record.KindThread, "fresh"))[0])).(record.Thread)

@@ -53,7 +53,7 @@ func TestANameIsOneThreadsAndStandsForItsID(t *testing.T) {
 			if _, err := named("docs"); err == nil {
 				made.Add(1)
 			} else {
-				expectRefusal(t, err, record.Conflict, "is the name of thread")
+				expectRefusal(t, err, record.Conflict, "is taken by thread")
 			}
 		})
 	}

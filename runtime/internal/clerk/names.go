@@ -30,7 +30,7 @@ func (c *Clerk) reserveName(name, thread string) (release func(), _ error) {
 	case errors.Is(err, record.NotFound), err == nil && other.ID == thread:
 		return release, nil
 	case err == nil:
-		err = record.Conflict.Errorf("%s is the name of thread %s: choose another, or free it with 'reeve set %[1]s --name \"\"'", name, other.ID)
+		err = record.Conflict.Errorf("the name %s is taken by thread %s: choose another, or free it with 'reeve set %[1]s --name \"\"'", name, other.ID)
 	}
 	release()
 	return nil, err
