@@ -129,7 +129,7 @@ func (b buckets) addKey(r record.Record) ([]byte, error) {
 	}
 	kind := record.KindOf(id)
 	key := appendNumber(kindPrefix(thread, kind), ordinal)
-	if kind == record.KindThread || kind == record.KindRequest {
+	if kind == record.KindThread {
 		err = put(b.order(), indexKey(key), key)
 	}
 	if t, _ := r.(record.Thread); t.Family != "" {

@@ -20,7 +20,7 @@ const FormatVersion = 2
 const (
 	recordsBucket  = iota // thread "/" kind ordinal → its row as JSON, cut to its preview
 	idsBucket             // id → key in records
-	orderBucket           // kind ordinal → key in records, of threads and requests; "kin" family ordinal → that of a delegated thread
+	orderBucket           // "thr" ordinal → a thread's key in records; "kin" family ordinal → that of a delegated thread
 	liveBucket            // family "/" kind ordinal → key in records
 	textsBucket           // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record; or, from 1, a run's attachments
 	logBucket             // sequence family → entry as JSON

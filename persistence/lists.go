@@ -61,13 +61,10 @@ func (s *Store) Items(thread string, r Range) (record.Page[record.Item], error) 
 func (s *Store) Requests(thread string, status record.Status, r Range) (record.Page[record.Request], error) {
 	keep := func(request record.Request) bool { return status == "" || request.Status == status }
 	return list(s, thread, r, keep, func(b buckets, of *scope) keys {
-		switch {
-		case status == record.Pending:
+		if status == record.Pending {
 			return b.liveIn(of, record.KindRequest, r)
-		case of != everything:
-			return of.all(record.KindRequest, r)
 		}
-		return indexed(b.order(), record.KindRequest, everything, r)
+		return b.allIn(of, record.KindRequest, r)
 	})
 }
 

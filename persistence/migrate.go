@@ -24,7 +24,7 @@ func migrate(db *bolt.DB, epoch string) error {
 	return db.Update(func(tx *bolt.Tx) error { return fromFormat1(tx, epoch) })
 }
 
-// fromFormat1 adds what that lacks. Its records read as rows. A session that it left open has no notes, and so is not adopted.
+// fromFormat1 adds what that lacks, and drops its index of requests. Its records read as rows. A session that it left open has no notes, and so is not adopted.
 func fromFormat1(tx *bolt.Tx, epoch string) error {
 	// Its backups bear no mark. But one ends at its last page, and bbolt keeps room past that in a file that it writes.
 	info, err := os.Stat(tx.DB().Path())
@@ -42,7 +42,7 @@ func fromFormat1(tx *bolt.Tx, epoch string) error {
 		}
 	}
 	b := bucketsOf(tx)
-	if err := errors.Join(b.holdQueuesCutByShutdown(epoch), b.sumUpThreads()); err != nil {
+	if err := errors.Join(b.holdQueuesCutByShutdown(epoch), b.sumUpThreads(), deleteUnder(b.order(), []byte(record.KindRequest))); err != nil {
 		return err
 	}
 	return putJSON(tx.Bucket(metaBucket), versionKey, FormatVersion)

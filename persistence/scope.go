@@ -59,25 +59,56 @@ func (s *scope) has(thread string) (bool, error) {
 	return s.known[thread], err
 }
 
-// all yields the records of one kind in every thread of the scope, in the order of a Range.
-func (s *scope) all(kind record.Kind, r Range) keys {
+// threadsIn yields those of a scope, oldest first.
+func (b buckets) threadsIn(of *scope) keys {
+	if of == everything {
+		return indexed(b.order(), record.KindThread, everything, Range{})
+	}
 	return func(yield func([]byte, error) bool) {
-		threads := []string{s.top.ID}
-		for key, err := range indexed(s.order(), kinPrefix(s.top.FamilyID()), s, Range{}) {
+		if of.top.Family == "" && !yield(b.keyOf(of.top.ID)) {
+			return
+		}
+		indexed(b.order(), kinPrefix(of.top.FamilyID()), of, Range{})(yield)
+	}
+}
+
+// allIn yields the records of one kind in every thread of a scope, in the order of a Range. It costs a seek in each
+// thread, where an index of them all would cost every commit that makes one more pages.
+func (b buckets) allIn(of *scope, kind record.Kind, r Range) keys {
+	return func(yield func([]byte, error) bool) {
+		var heads [][]byte // the next key of each thread, with the next of all last
+		sooner := func(x, y []byte) int {
+			if r.Descending {
+				return byCreation(x, y)
+			}
+			return byCreation(y, x)
+		}
+		for thread, err := range b.threadsIn(of) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			threads = append(threads, threadIn(key))
-		}
-		var found [][]byte
-		for _, thread := range slices.Compact(threads) {
-			for key := range scan(s.records(), kindPrefix(thread, kind), r) {
-				found = append(found, key)
+			if key := b.firstOwned(threadIn(thread), kind, r); key != nil {
+				heads = append(heads, key)
 			}
 		}
-		inOrder(found, r)(yield)
+		slices.SortFunc(heads, sooner)
+		for len(heads) > 0 && yield(heads[len(heads)-1], nil) {
+			last := heads[len(heads)-1]
+			heads = heads[:len(heads)-1]
+			if key := b.firstOwned(threadIn(last), kind, Range{After: numberIn(last), Descending: r.Descending}); key != nil {
+				place, _ := slices.BinarySearchFunc(heads, key, sooner)
+				heads = slices.Insert(heads, place, key)
+			}
+		}
 	}
+}
+
+func (b buckets) firstOwned(thread string, kind record.Kind, r Range) []byte {
+	for key := range scan(b.records(), kindPrefix(thread, kind), r) {
+		return key
+	}
+	return nil
 }
 
 // liveIn yields the live records of one kind, or of any for "", in the order of a Range.
@@ -138,7 +169,7 @@ func (s *Store) ThreadsWithin(above string) (map[string]bool, error) {
 			return nil, err
 		}
 		within := map[string]bool{}
-		for key, err := range of.all(record.KindThread, Range{}) {
+		for key, err := range b.threadsIn(of) {
 			if err != nil {
 				return nil, err
 			}

@@ -69,12 +69,8 @@ func (b buckets) shelves(search Search) (shelves []*shelf, _ error) {
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	threads := indexed(b.order(), record.KindThread, everything, Range{})
-	if of != everything {
-		threads = of.all(record.KindThread, Range{})
-	}
 	newest := min(b.records().Sequence(), cmp.Or(search.After, math.MaxUint64)-1)
-	for key, err := range threads {
+	for key, err := range b.threadsIn(of) {
 		if err != nil {
 			return nil, err
 		}
