@@ -133,6 +133,36 @@ func TestPendingRequestsArePagedInOrderAcrossFamilies(t *testing.T) {
 	}
 }
 
+func TestClosedRequestsArePagedInOrderAcrossThreads(t *testing.T) {
+	s, _ := open(t)
+	save(t, s, thread("thr_a"), thread("thr_b"), thread("thr_none"))
+	for i, owner := range []string{"thr_b", "thr_a", "thr_a", "thr_b", "thr_a", "thr_b"} {
+		request := record.Request{Header: in(owner, "req_"+strconv.Itoa(i))}
+		request.Status = record.Answered
+		if i == 2 {
+			request.Status = record.Withdrawn
+		}
+		save(t, s, request)
+	}
+	for _, c := range []struct {
+		thread, want string
+		descending   bool
+	}{{"", "01345", false}, {"", "54310", true}, {"thr_a", "14", false}, {"thr_b", "530", true}, {"thr_none", "", false}} {
+		got, r := "", Range{Limit: 2, Descending: c.descending}
+		for more := true; more; {
+			page := must(s.Requests(c.thread, record.Answered, r))
+			for _, request := range page.Items {
+				got += strings.TrimPrefix(request.ID, "req_")
+			}
+			r.After, _ = strconv.ParseUint(page.Next, 10, 64)
+			more = page.Next != ""
+		}
+		if got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
 func TestARecordThatGrowsPastItsPreviewStaysWhole(t *testing.T) {
 	s, _ := open(t)
 	markup := strings.Repeat("<p>", 3000)
@@ -164,7 +194,7 @@ func TestDeletingAThreadLeavesNothingOfItAndAllOfAnother(t *testing.T) {
 		}
 		return counts, nil
 	}))
-	if want := []int{3, 3, 2, 2, 1, 1}; !slices.Equal(left, want) {
+	if want := []int{3, 3, 1, 2, 1, 1}; !slices.Equal(left, want) {
 		t.Errorf("the buckets have %v keys, want %v", left, want)
 	}
 	if changes, _, err := s.Changes("thr_a", Cursor{}); err != nil || len(changes) != 1 || changes[0].Change.Deleted == nil {
