@@ -24,13 +24,19 @@ const proof = 3
 // slow disk nor a suspended machine can raise a false alarm.
 type auditorActor struct {
 	auditing bool
-	shims    []string // as listed before the store was read
+	shims    []listed // as they were before the store was read
 	pending  []record.Request
 	families map[string]string    // by thread
 	awaited  map[string]string    // the threads of the actors that have yet to answer, by actor id
 	present  map[string][]string  // the nodes that have answered, by thread
 	changing map[string]bool      // the threads in which an actor was found dying
 	suspects map[string]suspicion // by request
+}
+
+// listed is the shims of one machine.
+type listed struct {
+	worker   string
+	sessions []string
 }
 
 type suspicion struct {
@@ -74,7 +80,10 @@ func (a *auditorActor) receive(s *self, mail any) {
 			s.Send(s.ledger, catchUp{})
 		}
 	case caughtUp:
-		a.shims = s.config.Shims.List()
+		a.shims = nil
+		for _, worker := range append([]string{""}, s.config.Workers.Present()...) {
+			a.shims = append(a.shims, listed{worker, s.shimsOn(worker).List()})
+		}
 		tree := s.Tree
 		s.config.Store.Pending(func(state record.State, err error) { tree.post(tree.auditor, stored{state, err}) })
 	case stored:
@@ -122,14 +131,17 @@ func (a *auditorActor) begin(s *self, read stored) {
 }
 
 // endStrays needs no second look. A session is stored before its shim starts, and never opens again.
-func (a *auditorActor) endStrays(s *self, open []record.Session) {
-	isOpen := map[string]bool{}
-	for _, session := range open {
-		isOpen[session.ID] = true
+func (a *auditorActor) endStrays(s *self, live []record.Session) {
+	type placed struct{ worker, session string }
+	isOpen := map[placed]bool{}
+	for _, session := range live {
+		isOpen[placed{session.Worker, session.ID}] = !session.IsClosed()
 	}
-	for _, session := range a.shims {
-		if !isOpen[session] {
-			s.config.Shims.End(session, nil)
+	for _, machine := range a.shims {
+		for _, session := range machine.sessions {
+			if !isOpen[placed{machine.worker, session}] {
+				s.shimsOn(machine.worker).End(session, nil)
+			}
 		}
 	}
 }

@@ -61,16 +61,29 @@ type (
 	cancelDrain struct{ done func(inTime bool) }
 	handOver    struct{}
 	shutdown    struct{}
+	workerNews  struct {
+		record.Worker
+		removed bool
+	}
+	chooseWorker struct {
+		command.Needs
+		reply func(string, error)
+	}
 )
 
 func newLedgerActor(config Config, leftLive []string, rules []record.Rule) *ledgerActor {
 	limits := ledger.Limits{
 		MaxSessions:     config.Limits.MaxSessions,
+		DetachGrace:     config.Limits.DetachGrace,
 		MaxTaskDepth:    config.Limits.MaxTaskDepth,
 		IdleTimeout:     config.Limits.IdleTimeout,
 		SubagentSilence: config.Limits.SubagentSilence,
 	}
-	return &ledgerActor{core: ledger.New(limits, config.NewID, rules), loading: map[string][]input{}, leftLive: leftLive}
+	core := ledger.New(limits, config.NewID, rules)
+	for _, worker := range config.Roster {
+		core.SetWorker(worker, false)
+	}
+	return &ledgerActor{core: core, loading: map[string][]input{}, leftLive: leftLive}
 }
 
 func (l *ledgerActor) start(s *self) {
@@ -116,7 +129,14 @@ func (l *ledgerActor) receive(s *self, mail any) {
 		mail.done(!l.closing)
 	case shutdown:
 		l.shutDown(s)
+	case workerNews:
+		for _, at := range l.core.SetWorker(mail.Worker, mail.removed) {
+			l.take(s, input{at: at, proposal: ledger.WorkerChanged{}})
+		}
+	case chooseWorker:
+		mail.reply(l.core.Choose(s.config.Clock.Awake(), mail.Needs))
 	case handOver:
+		l.proposeToAll(s, ledger.HandingOver{Lease: HandOverLease})
 		l.leaving = !l.closing
 	}
 	if !l.closing && l.recoveries == 0 && l.core.Drained() {

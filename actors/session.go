@@ -21,9 +21,12 @@ const (
 // sessionActor is the daemon's end of a shim. It owns the link, and keeps the session's deadlines.
 type sessionActor struct {
 	provider string
-	hasShim  bool // or once had
-	closed   bool // by the ledger
-	lost     bool // its shim, as the ledger has been told
+	worker   string
+	shims    Shims // of its machine
+	away     bool  // its worker
+	hasShim  bool  // or once had
+	closed   bool  // by the ledger
+	lost     bool  // its shim, as the ledger has been told
 
 	link     *connection // nil while there is none
 	attempts int         // to attach, since it last caught up
@@ -38,20 +41,30 @@ type (
 	processesGone struct{}
 )
 
-func (a *sessionActor) start(s *self) { s.cleanUp = func() { a.letGo(s) } }
+func (a *sessionActor) start(s *self) {
+	a.shims = s.shimsOn(a.worker)
+	s.cleanUp = func() { a.letGo(s) }
+}
 
 func (a *sessionActor) receive(s *self, mail any) {
 	switch mail := mail.(type) {
 	case ledger.Survey:
 		tree := s.Tree
 		pid := s.Self()
-		s.config.Shims.Survey(a.provider, mail.Cwd, mail.Conversation, mail.Env, func(found provider.Findings) { tree.post(pid, surveyed(found)) })
+		survey := Survey{Provider: a.provider, Cwd: mail.Cwd, Conversation: mail.Conversation, Env: mail.Env, Worktree: mail.Worktree}
+		a.shims.Survey(survey, func(found provider.Findings) { tree.post(pid, surveyed(found)) })
 	case surveyed:
 		s.propose(ledger.Surveyed{Session: s.node, Findings: provider.Findings(mail)})
 	case ledger.Launch:
 		a.launch(s, mail)
 	case ledger.Attach:
 		a.attach(s, mail)
+	case ledger.Away:
+		a.awaitWorker(s, mail)
+	case ledger.Back:
+		a.workerIsBack(s)
+	case ledger.WorkerLost:
+		s.propose(mail)
 	case link.Command:
 		a.send(mail)
 	case link.Ack:
@@ -73,7 +86,7 @@ func (a *sessionActor) receive(s *self, mail any) {
 	case attachOverdue:
 		a.lose(s, "its shim does not answer")
 	case endOverdue:
-		s.config.Shims.Kill(s.node)
+		a.shims.Kill(s.node)
 		a.ensureEnd(s)
 	case killOverdue:
 		s.config.Logger.Error("a process outlasted SIGKILL", "thread", s.at.Thread, "session", s.node)
@@ -91,6 +104,9 @@ func (a *sessionActor) canAnswer() bool { return !a.closed && !a.lost }
 //
 // A grace starts afresh under a new daemon, since the last may not have sent what the provider is to act on.
 func (a *sessionActor) enter(s *self, entered ledger.Entered) {
+	if a.away && entered.Phase != journal.PhaseClosed {
+		return
+	}
 	switch limits, over := s.config.Limits, phaseOver(entered); entered.Phase {
 	case journal.PhaseStarting, journal.PhaseSurveying:
 		s.setGraceTimer(ownTimer, limits.StartTimeout, over)
@@ -121,15 +137,16 @@ func (a *sessionActor) expire(s *self, over phaseOver) {
 func (a *sessionActor) close(s *self) {
 	a.closed = true
 	s.clearTimer(ownTimer)
-	s.clearTimer(shimTimer)
 	a.giveUpOnBacklog(s)
 	switch {
 	case !a.hasShim:
 		s.stop()
+	case a.away:
 	case a.link != nil && !a.lost:
 		a.send(link.End{})
 		s.setGraceTimer(shimTimer, s.config.Limits.KillGrace+endMargin, endOverdue{})
 	default:
+		s.clearTimer(shimTimer)
 		a.ensureEnd(s)
 	}
 }
@@ -138,8 +155,8 @@ func (a *sessionActor) close(s *self) {
 func (a *sessionActor) ensureEnd(s *self) {
 	tree := s.Tree
 	pid := s.Self()
-	s.config.Shims.End(s.node, func() { tree.post(pid, processesGone{}) })
-	s.setGraceTimer(ownTimer, s.config.Limits.KillGrace+killMargin, killOverdue{})
+	a.shims.End(s.node, func() { tree.post(pid, processesGone{}) })
+	s.setGraceTimer(ownTimer, s.config.Limits.KillGrace+killMargin+a.lag(), killOverdue{})
 }
 
 // letGo runs however the actor ends. The shim goes on only if the daemon is leaving, and not the session.
@@ -154,6 +171,6 @@ func (a *sessionActor) letGo(s *self) {
 	}
 	a.dropLink()
 	if !detaches {
-		s.config.Shims.End(s.node, nil)
+		a.shims.End(s.node, nil)
 	}
 }

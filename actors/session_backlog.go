@@ -59,7 +59,7 @@ func (a *sessionActor) synced(s *self, reply link.Synced) {
 
 func (a *sessionActor) awaitSync(s *self) {
 	a.backlog.heard = false
-	s.setGraceTimer(syncTimer, s.config.Limits.InterruptGrace, syncOverdue{})
+	s.setGraceTimer(syncTimer, s.config.Limits.InterruptGrace+a.lag(), syncOverdue{})
 }
 
 // checkSync waits on for as long as the backlog is moving, or is held up by the daemon's own disk.

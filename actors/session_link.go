@@ -54,19 +54,19 @@ func (a *sessionActor) connect(s *self, attach link.Attach, open func(Watcher) L
 
 func (a *sessionActor) launch(s *self, launch ledger.Launch) {
 	a.connect(s, link.Attach{Generation: launch.Generation}, func(w Watcher) Link {
-		return s.config.Shims.Launch(Launch{Provider: a.provider, Thread: s.at.Thread, Open: launch.Open}, w)
+		return a.shims.Launch(Launch{Provider: a.provider, Thread: s.at.Thread, Open: launch.Open}, w)
 	})
 }
 
 func (a *sessionActor) attach(s *self, attach ledger.Attach) {
 	a.connect(s, link.Attach{Generation: attach.Generation, Cursor: attach.Cursor}, func(w Watcher) Link {
-		return s.config.Shims.Connect(s.node, w)
+		return a.shims.Connect(s.node, w)
 	})
 	for _, unwritten := range attach.Outbox {
 		a.send(unwritten)
 	}
 	if a.attempts == 0 {
-		s.setGraceTimer(shimTimer, max(s.config.Limits.DetachGrace, s.config.Limits.StartTimeout), attachOverdue{})
+		s.setGraceTimer(shimTimer, max(s.config.Limits.DetachGrace, s.config.Limits.StartTimeout)+a.lag(), attachOverdue{})
 	}
 	a.attempts++
 	a.syncAfresh()

@@ -154,7 +154,7 @@ func behaviourOf(spawn ledger.Spawn) behaviour {
 	case record.KindThread:
 		return threadActor{}
 	case record.KindSession:
-		return &sessionActor{provider: spawn.Provider}
+		return &sessionActor{provider: spawn.Provider, worker: spawn.Worker, hasShim: spawn.HasShim}
 	case record.KindSubagent:
 		return subagentActor{}
 	default:

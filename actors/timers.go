@@ -8,7 +8,7 @@ type timerName int
 const (
 	ownTimer  timerName = iota // a deadline, a silence or a phase
 	syncTimer                  // a session's wait for Synced
-	shimTimer                  // a session's wait for its shim to attach, or to exit
+	shimTimer                  // a session's wait for its shim to attach or to exit, or for its worker
 	timerCount
 )
 

@@ -28,7 +28,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// Config is the world that a tree lives in. Only its flags and ActorOptions are optional.
+// Config is the world that a tree lives in. Only its flags, Roster and ActorOptions are optional.
 type Config struct {
 	System   *actor.ActorSystem
 	Store    Store
@@ -39,6 +39,9 @@ type Config struct {
 	Limits   Limits
 	Logger   *slog.Logger
 	Observer Observer
+	// Roster has the workers that there are at the start, which are all away.
+	Roster  []record.Worker
+	Workers Workers
 	// Adopt says that the last tree meant its shims to outlast it. Otherwise all that it left live is ended.
 	Adopt bool
 	// Paused leaves the runs and wakes that an earlier tree left until their family's next command.
@@ -127,6 +130,25 @@ func (t *Tree) Drain() { t.post(t.ledger, drain{}) }
 
 // CancelDrain calls a drain off, and tells done whether that was in time.
 func (t *Tree) CancelDrain(done func(inTime bool)) { t.post(t.ledger, cancelDrain{done}) }
+
+// SetWorker gives the news of one.
+func (t *Tree) SetWorker(worker record.Worker) { t.post(t.ledger, workerNews{Worker: worker}) }
+
+// RemoveWorker ends all that is on one. It is called again once that is away.
+func (t *Tree) RemoveWorker(worker record.Worker) { t.post(t.ledger, workerNews{worker, true}) }
+
+// ChooseWorker finds the least loaded that will do for a new thread. reply is called from an actor, and so must not block.
+func (t *Tree) ChooseWorker(needs command.Needs, reply func(worker string, _ error)) {
+	t.post(t.ledger, chooseWorker{needs, reply})
+}
+
+// shimsOn returns those of a worker, or for "", of this machine.
+func (t *Tree) shimsOn(worker string) Shims {
+	if worker == "" {
+		return t.config.Shims
+	}
+	return t.config.Workers.Shims(worker)
+}
 
 // Audit has the store compared with the living actors and the shims, unless that is already being done.
 func (t *Tree) Audit() { t.post(t.auditor, audit{}) }

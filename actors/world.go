@@ -31,7 +31,7 @@ type Store interface {
 	Commit(commit *journal.Commit, done func(error))
 	// Load gives an empty family if there is none of that name.
 	Load(family string, done func(journal.Family, error))
-	// Pending gives the open sessions, the pending requests and their threads, as they are once all earlier commits are durable, or later.
+	// Pending gives the live sessions, the pending requests and their threads, as they are once all earlier commits are durable, or later.
 	Pending(done func(record.State, error))
 }
 
@@ -48,14 +48,14 @@ type Observer interface {
 	Orphaned(request record.Request)
 }
 
-// Shims starts, finds and ends the shims, each of which runs one session's provider.
+// Shims starts, finds and ends the shims of one machine, each of which runs one session's provider.
 type Shims interface {
 	// List names the sessions that have a shim, or what a killed one has left. It reads a directory, and waits for no shim.
 	List() []string
 	// IsRunning reports whether a session's shim could be connected to. It too waits for none.
 	IsRunning(session string) bool
-	// Survey looks at what the provider of this name would read, if it started now in this directory, with these variables added.
-	Survey(name, cwd, conversation string, env []string, done func(provider.Findings))
+	// Survey looks at what a provider would read, if it started now.
+	Survey(survey Survey, done func(provider.Findings))
 
 	Launch(launch Launch, watcher Watcher) Link
 	Connect(session string, watcher Watcher) Link
@@ -65,6 +65,21 @@ type Shims interface {
 	End(session string, gone func())
 	// Kill is End without the grace, and cuts short that of one that is under way.
 	Kill(session string)
+}
+
+// Workers reaches the shims on other machines. On one that is away, a link breaks at once, and nothing else is done or
+// called back. The tree is told that it is away before any of that, and before the links that it had are broken.
+type Workers interface {
+	// Present names those that are not away.
+	Present() []string
+	Shims(worker string) Shims
+}
+
+// Survey says which provider, in which directory, and with which variables added.
+type Survey struct {
+	Provider, Cwd, Conversation string
+	Env                         []string
+	Worktree                    record.Worktree // that the directory is in, if any
 }
 
 // Launch says which provider to start, and for whom.

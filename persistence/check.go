@@ -104,7 +104,7 @@ func (c *checker) everyNote() {
 		_, rest, _ := bytes.Cut(key, []byte("/"))
 		id, _, _ := bytes.Cut(rest, []byte("/"))
 		session, err := c.get(string(id))
-		c.require(err == nil && session.Live(), "the note %q has outlived its session", key)
+		c.require(err == nil && !session.Head().IsClosed(), "the note %q has outlived its session", key)
 	}
 }
 

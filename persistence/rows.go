@@ -58,6 +58,8 @@ type threadRow struct {
 	RateLimit      rateLimitRow   `json:"rate_limit,omitzero"`
 	AutoResume     bool           `json:"auto_resume,omitempty"`
 	Outside        record.Outside `json:"outside,omitempty"`
+	Worker         string         `json:"worker,omitempty"`
+	WorkerAway     bool           `json:"worker_away,omitempty"`
 }
 
 type lastRunRow struct {
@@ -94,6 +96,10 @@ type worktreeRow struct {
 	ReadyAt    time.Time `json:"ready_at,omitzero"`
 	SetUp      bool      `json:"set_up,omitempty"`
 	Removed    bool      `json:"removed,omitempty"`
+
+	Source       string `json:"source,omitempty"`
+	SourceWorker string `json:"source_worker,omitempty"`
+	Fetched      string `json:"fetched,omitempty"`
 }
 
 type inheritanceRow struct {
@@ -119,11 +125,13 @@ type changesRow struct {
 
 type sessionRow struct {
 	headerRow
-	PID      int    `json:"pid,omitempty"`
-	Killed   bool   `json:"killed,omitempty"`
-	Busy     bool   `json:"busy,omitempty"`
-	Error    string `json:"error,omitempty"`
-	Detached bool   `json:"detached,omitempty"`
+	PID      int           `json:"pid,omitempty"`
+	Killed   bool          `json:"killed,omitempty"`
+	Busy     bool          `json:"busy,omitempty"`
+	Error    string        `json:"error,omitempty"`
+	Detached bool          `json:"detached,omitempty"`
+	Worker   string        `json:"worker,omitempty"`
+	Lease    time.Duration `json:"lease,omitempty"`
 
 	Confinement confinementRow `json:"confinement,omitzero"`
 }

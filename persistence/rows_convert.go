@@ -49,11 +49,12 @@ func rowOf(r record.Record) row {
 			Name: r.Name, Effort: r.Effort, Repository: r.Repository, Branch: r.Branch, LastRun: lastRunRow(r.LastRun), Unread: r.Unread,
 			Usage: usageRow(r.Usage), DelegatedUsage: usageRow(r.DelegatedUsage), Budget: budgetRow(r.Budget),
 			Context: contextRow(r.Context), RateLimit: rateLimitRow(r.RateLimit), AutoResume: r.AutoResume, Outside: r.Outside,
+			Worker: r.Worker, WorkerAway: r.WorkerAway,
 		}
 	case record.Session:
 		return sessionRow{
 			headerRow: headerRow(r.Header), PID: r.PID, Killed: r.Killed, Busy: r.Busy, Error: r.Error, Detached: r.Detached,
-			Confinement: confinementRow(r.Confinement),
+			Confinement: confinementRow(r.Confinement), Worker: r.Worker, Lease: r.Lease,
 		}
 	case record.Run:
 		return runRow{
@@ -101,13 +102,14 @@ func (r threadRow) record() record.Record {
 		Name: r.Name, Effort: r.Effort, Repository: r.Repository, Branch: r.Branch, LastRun: record.LastRun(r.LastRun), Unread: r.Unread,
 		Usage: record.Usage(r.Usage), DelegatedUsage: record.Usage(r.DelegatedUsage), Budget: record.Budget(r.Budget),
 		Context: record.Context(r.Context), RateLimit: record.RateLimit(r.RateLimit), AutoResume: r.AutoResume, Outside: r.Outside,
+		Worker: r.Worker, WorkerAway: r.WorkerAway,
 	}
 }
 
 func (r sessionRow) record() record.Record {
 	return record.Session{
 		Header: record.Header(r.headerRow), PID: r.PID, Killed: r.Killed, Busy: r.Busy, Error: r.Error, Detached: r.Detached,
-		Confinement: record.Confinement(r.Confinement),
+		Confinement: record.Confinement(r.Confinement), Worker: r.Worker, Lease: r.Lease,
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 )
@@ -51,6 +52,41 @@ type Settings struct {
 	Projects  []Project
 	Notify    []Notifier
 	Limits    Limits
+	Workers   Workers
+	Worker    Worker
+}
+
+// Workers says how a daemon lets other machines run its agents.
+type Workers struct {
+	// Listen is the host and port that workers dial. Without it, nothing listens.
+	Listen string
+	// Advertise is what join strings have in its place. The default is Listen, with this machine's name for a host such as 0.0.0.0.
+	Advertise string
+}
+
+var errNoListen = errors.New(`[workers] needs listen, such as "0.0.0.0:7374"`)
+
+func (w Workers) check() error {
+	switch {
+	case w == Workers{}:
+		return nil
+	case w.Listen == "":
+		return errNoListen
+	}
+	if err := hub.CheckAddress(w.Listen, true); err != nil {
+		return fmt.Errorf("workers.listen: %w", err)
+	}
+	if err := hub.CheckAddress(w.Advertise, false); err != nil && w.Advertise != "" {
+		return fmt.Errorf("workers.advertise: %w", err)
+	}
+	return nil
+}
+
+// Worker says what this machine offers, when it is one; see [RunWorker].
+type Worker struct {
+	Labels []string
+	// MaxMode is the widest mode that it accepts. The default is any.
+	MaxMode record.Mode `toml:"max_mode"`
 }
 
 // Provider says how to run a coding agent.
@@ -121,7 +157,7 @@ func (c *Config) complete() (err error) {
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	c.PublicURL = strings.TrimRight(c.PublicURL, "/")
 	l := &c.Limits
-	return errors.Join(err, checkPublicURL(c.PublicURL), checkProjects(c.Projects),
+	return errors.Join(err, checkPublicURL(c.PublicURL), checkProjects(c.Projects), c.Workers.check(),
 		orDefault("InterruptGrace", &l.InterruptGrace, 5*time.Second),
 		orDefault("KillGrace", &l.KillGrace, 2*time.Second),
 		orDefault("StartTimeout", &l.StartTimeout, time.Minute),

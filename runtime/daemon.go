@@ -15,12 +15,16 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/client"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/httpapi"
+	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/ids"
+	"github.com/reeve-runtime/reeve/runtime/internal/machine"
+	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 	"github.com/reeve-runtime/reeve/runtime/internal/notify"
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 	"github.com/reeve-runtime/reeve/runtime/internal/tokens"
@@ -113,20 +117,27 @@ func (d *Daemon) open(ctx context.Context) error {
 		stopNotifying()
 		return nil
 	})
-	desk := &clerk.Clerk{
-		Stopped: d.treeStopped, Store: d.store, Catalog: catalog, NewID: ids.New, Logger: d.config.Logger, Dir: d.dir(),
-		Shims: d.shims, TrialLimits: d.config.Limits.ofTrials(),
+	local := machine.New(newMachine(d.dir(), d.config.Settings, catalog, d.shims))
+	workers, err := d.openHub(observed.metrics)
+	if err != nil {
+		return err
 	}
+	desk := &clerk.Clerk{Stopped: d.treeStopped, Store: d.store, NewID: ids.New, Logger: d.config.Logger, Local: local, Workers: workers}
+	if d.config.Workers.Listen != "" {
+		observed.fetch = desk.Fetch
+	}
+	d.onClose(desk.Close)
+	d.onClose(workers.Close)
 	toolbox := tools.New(desk)
 	left := worklog.Left(d.dir().Chores()) // before an agent can begin another
 	if err := d.startTree(ctx, observed, toolbox); err != nil {
 		return err
 	}
 	desk.FinishChores(left)
-	if err := desk.ExpectPresences(); err != nil {
+	if err := cmp.Or(workers.Start(d.tree), desk.ExpectPresences()); err != nil {
 		return err
 	}
-	d.onClose(desk.AwaitTrials)
+	desk.KeepFetching()
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
 	d.handler = httpapi.New(httpapi.Config{
@@ -136,6 +147,20 @@ func (d *Daemon) open(ctx context.Context) error {
 	})
 	d.serve()
 	return d.dir().Announce()
+}
+
+func (d *Daemon) openHub(observer *metrics.Metrics) (*hub.Hub, error) {
+	const framesPerLine = 4 // a request can have the same text as its title, its diff and its input
+	workers, err := hub.Open(hub.Config{
+		Dir: d.dir(), Listen: d.config.Workers.Listen, Advertise: d.config.Workers.Advertise, Version: Version(), Logger: d.config.Logger, Observer: observer,
+		MaxFrame: framesPerLine * max(d.config.Limits.MaxLineBytes, 1<<20), Complete: d.shims.WithAttachments,
+		IsStored: func(id string) bool {
+			_, err := d.store.Get(id)
+			return !errors.Is(err, record.NotFound)
+		},
+	})
+	observer.ShowWorkers(workers.List)
+	return workers, err
 }
 
 func (d *Daemon) dir() datadir.Dir { return datadir.Dir(d.config.DataDir) }
@@ -202,10 +227,10 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, toolbox *to
 	limits := d.config.Limits
 	dispatch := startDispatcher()
 	d.onClose(dispatch.close)
-	ready := make(chan struct{})
+	ready, launcher := make(chan struct{}), launcher{toolbox.Local, toolbox.Workers, d.store, limits, d.config.Logger}
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Clock: systemClock{d.began}, NewID: ids.New, Logger: d.config.Logger, Observer: store.metrics,
-		Shims: launcher{d.shims, toolbox.Catalog, d.store, limits, d.config.Projects, d.dir(), d.config.Logger}, Tools: toolbox,
+		Shims: ownShims{d.shims, launcher}, Workers: launcher, Roster: toolbox.Workers.List(), Tools: toolbox,
 		Adopt: adopt, Paused: d.config.HoldQueues, OnlyToShutDown: d.config.onlyToClose, Restored: restored, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,

@@ -28,14 +28,14 @@ func Detached(dataDir string) []string {
 // EndDetached does for a data directory that has no daemon what Close would have done, and returns
 // how many sessions it has ended. Their processes are ended even if the store cannot be opened.
 func EndDetached(ctx context.Context, config Config) (sessions int, _ error) {
-	config = Config{DataDir: config.DataDir, Logger: config.Logger, HoldQueues: true, onlyToClose: true, Settings: Settings{Limits: config.Limits}}
+	config = Config{DataDir: config.DataDir, Logger: config.Logger, HoldQueues: true, onlyToClose: true, Settings: Settings{Limits: config.Limits, Workers: config.Workers}}
 	config.Limits.DetachGrace = nil
 	if err := config.complete(); err != nil {
 		return 0, err
 	}
 	left := newShims(config)
 	sessions = len(left.List())
-	if sessions == 0 {
+	if sessions == 0 && config.Workers.Listen == "" {
 		return 0, nil
 	}
 	daemon, err := Open(ctx, config)
@@ -43,6 +43,7 @@ func EndDetached(ctx context.Context, config Config) (sessions int, _ error) {
 		return 0, err
 	}
 	if err == nil {
+		sessions += daemon.sessionsOnWorkers()
 		daemon.awaitCaughtUp(ctx)
 		err = daemon.Close(context.WithoutCancel(ctx))
 	}
@@ -51,6 +52,14 @@ func EndDetached(ctx context.Context, config Config) (sessions int, _ error) {
 		return sessions, fmt.Errorf("the agents have been ended, but that is not recorded: %w", err)
 	}
 	return sessions, nil
+}
+
+func (d *Daemon) sessionsOnWorkers() (sessions int) {
+	live, _ := d.store.Live() // it has just been read
+	for _, s := range live.Sessions {
+		sessions += oneIf(s.Worker != "")
+	}
+	return sessions
 }
 
 func (d *Daemon) awaitCaughtUp(ctx context.Context) {

@@ -27,6 +27,8 @@ type observedStore struct {
 	*persistence.Store
 	metrics *metrics.Metrics
 	logger  *slog.Logger
+	// fetch is told of each thread that has a new checkpoint. It is nil if there can be no workers.
+	fetch func(thread string)
 }
 
 func (o observedStore) Commit(commit *journal.Commit, done func(error)) {
@@ -35,9 +37,18 @@ func (o observedStore) Commit(commit *journal.Commit, done func(error)) {
 		if err == nil {
 			o.metrics.Committed(commit)
 			o.log(commit)
+			o.noteCheckpoints(commit)
 		}
 		done(err)
 	})
+}
+
+func (o observedStore) noteCheckpoints(commit *journal.Commit) {
+	for _, run := range commit.Runs {
+		if o.fetch != nil && run.IsClosed() && run.After.Tree != "" {
+			o.fetch(run.Thread)
+		}
+	}
 }
 
 // log gives the ids and causes of what has closed, and none of anyone's text.
@@ -80,7 +91,7 @@ func (d *Daemon) observe(providers []record.Provider) (observedStore, http.Handl
 			return nil
 		})
 	}
-	return observedStore{store, own, d.config.Logger}, promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), nil
+	return observedStore{Store: store, metrics: own, logger: d.config.Logger}, promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), nil
 }
 
 // keepAuditing lasts as long as the tree does.
@@ -102,6 +113,6 @@ func (d *Daemon) keepAuditing(m *metrics.Metrics) {
 func (d *Daemon) countExpiries(m *metrics.Metrics) {
 	for _, session := range d.shims.TakeExpired() {
 		d.config.Logger.Warn("a session ended, since no daemon adopted it within detach_grace", "session", session)
-		m.ExpiredLeases.Inc()
+		m.LeaseExpired()
 	}
 }

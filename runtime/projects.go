@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-
-	"github.com/reeve-runtime/reeve/actors/provider"
-	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 // Project says how to make the worktrees of one ready to work in.
@@ -27,17 +24,4 @@ func checkProjects(projects []Project) error {
 		}
 	}
 	return nil
-}
-
-// setupOf returns that of the nearest project around a directory, in whichever worktree that is.
-func setupOf(projects []Project, dir string) (setup provider.Setup) {
-	checkout := disk.CheckoutOf(dir)
-	for _, p := range projects {
-		within, err := filepath.Rel(checkout.Repository, disk.InRepository(p.Path))
-		at := filepath.Join(checkout.Top, within)
-		if err == nil && filepath.IsLocal(within) && disk.IsWithin(at, disk.Real(dir)) && len(at) > len(setup.Dir) {
-			setup = provider.Setup{Command: p.Setup, Dir: at}
-		}
-	}
-	return setup
 }

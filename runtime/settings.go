@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -26,6 +27,8 @@ type settingsFile struct {
 	Providers       map[string]Provider `toml:"providers"`
 	Projects        []Project           `toml:"project"`
 	Notify          []notifierTable     `toml:"notify"`
+	Workers         *Workers            `toml:"workers"`
+	Worker          Worker              `toml:"worker"`
 	Limits          struct {
 		DetachGrace        durationOrZero `toml:"detach_grace"`
 		InterruptGrace     duration       `toml:"interrupt_grace"`
@@ -76,18 +79,26 @@ func LoadSettings(path string) (Settings, error) {
 	for _, p := range file.Providers {
 		err = errors.Join(err, expandHome(p.Command), expandHome(p.Args), expandHome(p.Writable))
 	}
+	if file.Workers != nil && file.Workers.Listen == "" {
+		err = errors.Join(err, errNoListen)
+	}
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", path, err)
 	}
+	settings := Settings{
+		DefaultProvider: file.DefaultProvider, PublicURL: file.PublicURL.text, Providers: file.Providers, Projects: file.Projects, Notify: notifiers,
+		Workers: *cmp.Or(file.Workers, &Workers{}), Worker: file.Worker,
+	}
 	l := file.Limits
-	return Settings{DefaultProvider: file.DefaultProvider, PublicURL: file.PublicURL.text, Providers: file.Providers, Projects: file.Projects, Notify: notifiers, Limits: Limits{
+	settings.Limits = Limits{
 		DetachGrace:    l.DetachGrace.given,
 		InterruptGrace: l.InterruptGrace.Duration, KillGrace: l.KillGrace.Duration, StartTimeout: l.StartTimeout.Duration,
 		IdleTimeout: l.IdleTimeout.Duration, SubagentSilence: l.SubagentSilence.Duration, Heartbeat: l.Heartbeat.Duration,
 		StuckAfter: l.StuckAfter.Duration, ChangeLogRetention: l.ChangeLogRetention.Duration,
 		MaxSessions: l.MaxSessions.n, MaxTaskDepth: l.MaxTaskDepth.n, MaxLineBytes: l.MaxLineBytes.n, MaxBodyBytes: l.MaxBodyBytes.n,
 		SessionMemory: l.SessionMemory.bytes, SessionProcesses: l.SessionProcesses.n,
-	}}, nil
+	}
+	return settings, nil
 }
 
 func explain(path string, data []byte, err error) error {
@@ -111,7 +122,7 @@ func explain(path string, data []byte, err error) error {
 		}
 		if key := bad.Key(); len(key) > 1 && slices.Contains([]string{"command", "args", "on"}, key[len(key)-1]) {
 			problem += `; it takes one list of strings, such as ["agent", "--acp"]`
-		} else if len(key) > 1 && slices.Contains([]string{"writable", "hosts"}, key[len(key)-1]) {
+		} else if len(key) > 1 && slices.Contains([]string{"writable", "hosts", "labels"}, key[len(key)-1]) {
 			problem += "; it takes a list of strings, in brackets"
 		}
 		return fmt.Errorf("%s:%d: %s", path, line, problem)
@@ -127,6 +138,10 @@ func knownKeys(key toml.Key) string {
 		table = reflect.TypeOf(settingsFile{}.Limits)
 	case len(key) > 1 && key[0] == "notify":
 		table = reflect.TypeFor[notifierTable]()
+	case len(key) > 1 && key[0] == "workers":
+		table = reflect.TypeFor[Workers]()
+	case len(key) > 1 && key[0] == "worker":
+		table = reflect.TypeFor[Worker]()
 	case len(key) > 1 && key[0] == "project":
 		table = reflect.TypeFor[Project]()
 	case len(key) > 1 && key[0] == "providers":

@@ -1,6 +1,8 @@
 package runtime
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,11 +16,11 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
-	"github.com/reeve-runtime/reeve/runtime/internal/disk"
+	"github.com/reeve-runtime/reeve/runtime/internal/hub"
+	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
-	"github.com/reeve-runtime/reeve/runtime/internal/shimhost"
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 	"github.com/reeve-runtime/reeve/runtime/internal/tools"
 )
@@ -49,61 +51,117 @@ func newCatalog(config Settings) (*providers.Catalog, error) {
 	return catalog, nil
 }
 
-// launcher implements actors.Shims, by adding what the catalog knows of providers.
+// newMachine is this one, for a daemon or a worker.
+func newMachine(dir datadir.Dir, settings Settings, catalog *providers.Catalog, its *shims.Shims) machine.Config {
+	limits := settings.Limits
+	config := machine.Config{
+		Dir: dir, Catalog: catalog, Shims: its, Version: Version(), MaxLine: limits.MaxLineBytes, Sessions: limits.ofSessions(), Trials: limits.ofTrials(),
+	}
+	for _, p := range settings.Projects {
+		config.Projects = append(config.Projects, machine.Project(p))
+	}
+	return config
+}
+
+// launcher adds to the shims of any machine what only the daemon knows. It implements actors.Workers.
 type launcher struct {
-	*shims.Shims
-	catalog  *providers.Catalog
-	store    *persistence.Store
-	limits   Limits
-	projects []Project
-	dir      datadir.Dir
-	logger   *slog.Logger
+	local  *machine.Local
+	hub    *hub.Hub
+	store  *persistence.Store
+	limits Limits
+	logger *slog.Logger
 }
 
-func (l launcher) Survey(name, cwd, conversation string, env []string, done func(provider.Findings)) {
-	go func() { done(l.survey(name, cwd, conversation, env)) }()
+func (l launcher) Present() []string { return l.hub.Present() }
+
+func (l launcher) Shims(worker string) actors.Shims {
+	return workersShims{l.hub.Shims(worker), l, worker}
 }
 
-// worktreeOf returns the top of the thread's worktree that a directory is in, or "".
-func (l launcher) worktreeOf(dir string) string {
-	all := disk.Real(l.dir.Worktrees())
-	within, isInOne := strings.CutPrefix(disk.Real(dir), all+string(filepath.Separator))
-	if !isInOne {
-		return ""
-	}
-	name, _, _ := strings.Cut(within, string(filepath.Separator))
-	return filepath.Join(all, name)
+func (l launcher) complete(launch actors.Launch, watcher actors.Watcher) (machine.Launch, actors.Watcher) {
+	offer := mcp.Offer{Tools: tools.List(), Version: Version(), MaxBodyBytes: int64(l.limits.MaxBodyBytes)}
+	logger := l.logger.With("provider", launch.Provider, "thread", launch.Thread, "session", launch.Session)
+	return machine.Launch{Launch: launch, Offer: offer, KillGrace: l.limits.KillGrace}, logStart{watcher, logger}
 }
 
-func (l launcher) survey(name, cwd, conversation string, env []string) provider.Findings {
-	p, err := l.catalog.Find(name)
-	if err != nil {
-		return provider.Findings{} // its launch says what is wrong
-	}
-	found := p.Survey(cwd, conversation, env)
-	if top := l.worktreeOf(cwd); top != "" && found.Checkout != "" {
-		found.Checkout = top // beneath that, an agent could have made a repository of its own
-	}
-	found.Setup = setupOf(l.projects, cwd)
-	found.Inputs += " " + Version() // a shim has the codecs of the Reeve that launched it
-	if project := &found.Project; len(project.Programs) > 0 {
-		project.Decision, err = l.store.Trust(project.Directory, project.Digest)
-	}
-	if err != nil && !errors.Is(err, persistence.ErrClosed) {
-		l.logger.Error("a project's trust cannot be read, so it is asked about again", "error", err)
+// withTrust adds what a person has decided about a project's programs, under the first of these digests that has a decision.
+func (l launcher) withTrust(found provider.Findings, digests ...string) provider.Findings {
+	project := &found.Project
+	project.Decision = ""
+	for _, digest := range digests {
+		if len(project.Programs) == 0 || project.Decision != "" {
+			break
+		}
+		var err error
+		project.Decision, err = l.store.Trust(project.Directory, digest)
+		if err != nil && !errors.Is(err, persistence.ErrClosed) {
+			l.logger.Error("a project's trust cannot be read, so it is asked about again", "error", err)
+		}
 	}
 	return found
 }
 
-func (l launcher) Launch(launch actors.Launch, watcher actors.Watcher) actors.Link {
-	p, err := l.catalog.Find(launch.Provider)
+// ownShims implements actors.Shims for the daemon's machine.
+type ownShims struct {
+	*shims.Shims
+	launcher launcher
+}
+
+func (s ownShims) Survey(survey actors.Survey, done func(provider.Findings)) {
+	go func() {
+		found, _ := machine.Run(context.Background(), s.launcher.local, machine.Survey(survey), machine.With{}) // here it cannot fail
+		done(s.launcher.withTrust(found, found.Project.Digest))
+	}()
+}
+
+func (s ownShims) Launch(launch actors.Launch, watcher actors.Watcher) actors.Link {
+	whole, watcher := s.launcher.complete(launch, watcher)
+	spec, err := s.launcher.local.Spec(whole)
 	if err != nil {
-		return l.Refuse(err, watcher)
+		return s.Refuse(err, watcher)
 	}
-	return l.Shims.Launch(shimhost.Spec{
-		Recipe: p.Recipe(), Open: launch.Open, Thread: launch.Thread, MaxLine: l.limits.MaxLineBytes, Limits: l.limits.ofSessions(),
-		Offer: mcp.Offer{Tools: tools.List(), Version: Version(), MaxBodyBytes: int64(l.limits.MaxBodyBytes)},
-	}, logStart{watcher, l.logger.With("provider", p.Name, "thread", launch.Thread, "session", launch.Session)})
+	return s.Shims.Launch(spec, watcher)
+}
+
+// workersShims implements actors.Shims for a worker.
+type workersShims struct {
+	hub.Shims
+	launcher launcher
+	worker   string
+}
+
+func (s workersShims) Launch(launch actors.Launch, watcher actors.Watcher) actors.Link {
+	return s.Shims.Launch(s.launcher.complete(launch, watcher))
+}
+
+func (s workersShims) Survey(survey actors.Survey, done func(provider.Findings)) {
+	go func() {
+		found, err := machine.Run(context.Background(), s.Machine(s.worker), machine.Survey(survey), machine.With{})
+		err = cmp.Or(err, hub.VetPaths(found.Dir, found.Repository, found.Checkout, found.Inputs, found.Project.Directory, found.Project.Digest))
+		if err == nil {
+			done(s.asAtSource(found, survey))
+		} else if _, isAway := errors.AsType[machine.AwayError](err); !isAway {
+			s.Logger.Error("a worker's survey has failed, so its session will not start", "worker", s.worker, "error", err)
+		}
+	}()
+}
+
+// asAtSource has a copy of a repository go by the rules, the trust and the setup of the original.
+func (s workersShims) asAtSource(found provider.Findings, survey actors.Survey) provider.Findings {
+	w, project := survey.Worktree, &found.Project
+	found.Dir = w.AtSource(found.Dir)
+	found.Repository = w.AtSource(found.Repository)
+	project.Directory = w.AtSource(project.Directory)
+	if w.Source != "" && w.SourceWorker == "" {
+		found.Setup = machine.SetupOf(s.launcher.local.Projects, w.Source+strings.TrimPrefix(survey.Cwd, w.Path))
+		found.Setup.Dir = w.Path + filepath.ToSlash(strings.TrimPrefix(found.Setup.Dir, w.Source))
+	}
+	// A worker could show one thing and give the digest of another. So what it is allowed holds for it alone.
+	asOwn := project.Digest
+	if len(project.Programs) > 0 {
+		project.Digest += "@" + s.worker
+	}
+	return s.launcher.withTrust(found, project.Digest, asOwn)
 }
 
 type logStart struct {
@@ -112,7 +170,7 @@ type logStart struct {
 }
 
 func (l logStart) Received(frame link.Up) {
-	if batch, _ := frame.(link.Batch); batch.Number == 1 {
+	if batch, _ := frame.(link.Batch); batch.Number == 1 && len(batch.Events) > 0 {
 		if started, did := batch.Events[0].Fact.(provider.Started); did {
 			l.logger.Info("provider started", "pid", started.PID)
 		}

@@ -40,6 +40,8 @@ type Checkout struct {
 	// These are a fork's.
 	ForkOf    string
 	Inherited record.Inheritance
+	// FilesOf says in words which files it has, if later ones are out of reach.
+	FilesOf string
 }
 
 // Intent is one of the types below, or a record.CreateThread, UpdateThread, Send, Compact, MarkRead or Delegate, which clients share.
@@ -95,6 +97,9 @@ type Undone struct {
 // Merged says that the work in the thread's worktree has landed: in a branch, or with no Commit, in its parent's directory.
 type Merged struct{ Into, Commit, Base string }
 
+// Fetched says that the checkpoints of the thread's runs, up to this one, are in its worktree's source.
+type Fetched struct{ Run string }
+
 // Instruct queues a prompt of Reeve's own, which a person has asked for.
 type Instruct struct{ Prompt string }
 
@@ -109,6 +114,15 @@ type AddRule struct{ record.Rule }
 
 // RemoveRule removes the one that has this id.
 type RemoveRule struct{ ID string }
+
+// Needs is what a worker must have for a thread to be placed on it.
+type Needs struct {
+	Provider string // or "" for any
+	Labels   []string
+	Mode     record.Mode // or "" for any
+	// FreeSlot is for a task, which cannot wait for one.
+	FreeSlot bool
+}
 
 // Idempotency lets a command be repeated without repeating its effect.
 type Idempotency struct {

@@ -14,6 +14,9 @@ import (
 // Version names the frames, with the commands and events within them. Any change to those needs a new one.
 const Version = 1
 
+// Silence is how long a worker and its daemon may hear nothing of each other, before each takes the other to be away.
+const Silence = 5 * time.Second
+
 // Down is a frame for the shim.
 type Down interface{ down() }
 

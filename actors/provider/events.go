@@ -132,6 +132,9 @@ type Asked struct {
 	Subject Subject
 }
 
+// OwnRef begins the refs of the requests that the daemon makes for a tool of its own. No provider waits for their answers.
+const OwnRef = "reeve/"
+
 // LeftQuestion is a question that the agent does not wait for. It gets no reply:
 // the answer comes as a later Prompt, perhaps to another process.
 type LeftQuestion struct{ Questions []record.Question }

@@ -1,5 +1,7 @@
 package provider
 
+import "slices"
+
 // Subject is what an approval would allow, in the terms that modes and rules go by. The shim works it out, since it is where the files are.
 //
 // Its paths have their links resolved, and one in a worktree is given as the same path in that worktree's repository.
@@ -13,6 +15,21 @@ type Subject struct {
 	Dirs     []string // in which they may run
 	Files    []File
 	Host     string // with its port
+}
+
+// Renamed returns the subject with another name for each of its paths.
+func (s Subject) Renamed(rename func(string) string) Subject {
+	s.Dir = rename(s.Dir)
+	s.Project = rename(s.Project)
+	s.Dirs = slices.Clone(s.Dirs)
+	for i, dir := range s.Dirs {
+		s.Dirs[i] = rename(dir)
+	}
+	s.Files = slices.Clone(s.Files)
+	for i, file := range s.Files {
+		s.Files[i].Path = rename(file.Path)
+	}
+	return s
 }
 
 // ShellCommand is one of the simple commands in a line.

@@ -4,7 +4,7 @@ import "time"
 
 // CreateThread makes a thread. Its provider starts with the first run.
 type CreateThread struct {
-	Cwd          string            `json:"cwd" doc:"The absolute path of an existing directory. A leading ~ is the daemon's home."`
+	Cwd          string            `json:"cwd" doc:"The absolute path of an existing directory. It is on the worker, unless a worktree is to be made from it. A leading ~ is that machine's home."`
 	Provider     string            `json:"provider,omitempty"`
 	Mode         Mode              `json:"mode,omitempty" doc:"read-only, ask, edits, auto or full."`
 	Model        string            `json:"model,omitempty"`
@@ -19,6 +19,7 @@ type CreateThread struct {
 	Outside      bool              `json:"outside,omitempty" doc:"It is for an agent that runs outside Reeve, and must keep up its presence."`
 	Budget
 	Branching
+	Placement
 }
 
 // UpdateThread sets the fields that are not nil: all of them, or none.
@@ -55,7 +56,7 @@ type MarkRead struct {
 	Run string `json:"run,omitempty" doc:"The last run that they saw. If another has closed since, the thread stays unread."`
 }
 
-// Delegate hands work to a new child of the thread, in its directory.
+// Delegate hands work to a new child of the thread.
 type Delegate struct {
 	Task           string    `json:"task" doc:"The child's prompt."`
 	Provider       string    `json:"provider,omitempty" doc:"The default is the parent's."`
@@ -67,5 +68,7 @@ type Delegate struct {
 	TimeoutSeconds int       `json:"timeout_seconds,omitempty" doc:"Stop the task this long after it is made."`
 	WaitSeconds    int       `json:"wait_seconds,omitempty" doc:"Wait this long for it to end before replying; 45 at most."`
 	Key            string    `json:"key,omitempty" doc:"Repeating a key on one thread gives the task that has it."`
+	Cwd            string    `json:"cwd,omitempty" doc:"As for a thread, but that a worktree is made from the parent's machine. The default is the parent's."`
 	Branching
+	Placement
 }

@@ -10,7 +10,7 @@ const (
 	Idle     Status = "idle"
 	Working  Status = "working"
 	Waiting  Status = "waiting"  // a request blocks it
-	Stopping Status = "stopping" // its provider has yet to confirm a Stop
+	Stopping Status = "stopping" // its provider has yet to confirm a Stop, or its worker to hear of one
 )
 
 // The statuses of a session.
@@ -44,6 +44,12 @@ const (
 	Done Status = "done"
 )
 
+// The statuses of a worker, beside Ready.
+const (
+	Away     Status = "away"
+	Draining Status = "draining"
+)
+
 // Cause says why a record closed, unless it simply ran its course; or why a queued run is held.
 type Cause string
 
@@ -63,10 +69,11 @@ const (
 	CauseStale            Cause = "stale"
 	CauseTimeout          Cause = "timeout"
 	CauseDismissed        Cause = "dismissed"
-	CauseRunFailed        Cause = "run_failed" // a run that was ahead of it failed
-	CauseBudget           Cause = "budget"     // its family has spent all that it may
-	CauseRateLimit        Cause = "rate_limit" // the provider refused the account, for now
-	CauseRestored         Cause = "restored"   // the store was put back from a backup
+	CauseRunFailed        Cause = "run_failed"  // a run that was ahead of it failed
+	CauseBudget           Cause = "budget"      // its family has spent all that it may
+	CauseRateLimit        Cause = "rate_limit"  // the provider refused the account, for now
+	CauseWorkerLost       Cause = "worker_lost" // its worker stayed away for too long, or was removed
+	CauseRestored         Cause = "restored"    // the store was put back from a backup
 )
 
 // Mode says which approvals a thread decides without a person.

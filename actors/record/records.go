@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -49,6 +50,8 @@ type Thread struct {
 	Provider       string   `json:"provider"`
 	Model          string   `json:"model,omitempty"`
 	Effort         string   `json:"effort,omitempty"`
+	Worker         string   `json:"worker,omitempty" doc:"The one that it runs on, where its paths are. Absent on the daemon's own machine."`
+	WorkerAway     bool     `json:"worker_away,omitempty" doc:"It has a session or a run that waits for its worker. An answer or a Stop is delivered once that is back."`
 	Cwd            string   `json:"cwd"`
 	Repository     string   `json:"repository,omitempty" doc:"The git checkout that cwd is in, or that its worktree was made from."`
 	Branch         string   `json:"branch,omitempty" doc:"As of its latest run."`
@@ -120,6 +123,18 @@ type Worktree struct {
 	ReadyAt    time.Time `json:"ready_at,omitzero" required:"false" doc:"When it was made, or set up. Ignored files from before then are no work."`
 	SetUp      bool      `json:"set_up,omitempty" doc:"Its project's setup has run in it."`
 	Removed    bool      `json:"removed,omitempty" doc:"It has been pruned."`
+
+	Source       string `json:"source,omitempty" doc:"The repository on another machine that its own is a copy of. Checkpoints are taken there, and work is merged there."`
+	SourceWorker string `json:"source_worker,omitempty" doc:"The worker that has that. Absent for the daemon's own machine."`
+	Fetched      string `json:"fetched,omitempty" doc:"The last run whose checkpoints have been taken there."`
+}
+
+// AtSource gives a path in the worktree's repository as the same path in its source, and any other as it is.
+func (w Worktree) AtSource(path string) string {
+	if rest, isWithin := strings.CutPrefix(path, w.Repository); isWithin && w.Source != "" && (rest == "" || rest[0] == '/') {
+		return w.Source + rest
+	}
+	return path
 }
 
 // Session is one provider process tree, serving one thread.
@@ -130,10 +145,17 @@ type Session struct {
 	Busy   bool   `json:"busy,omitempty" doc:"The provider expects to go on without a prompt."`
 	Error  string `json:"error,omitempty"`
 
-	Detached bool `json:"detached,omitempty" doc:"The daemon has yet to catch up with what its provider has done."`
+	Worker   string `json:"worker,omitempty"`
+	Detached bool   `json:"detached,omitempty" doc:"The daemon has yet to catch up with what its provider has done. Once it is closed: its worker has yet to hear of that."`
 
 	Confinement Confinement `json:"confinement,omitzero" required:"false"`
+
+	// Lease is, on a worker, the longest that its shim may have been given. No client is told it.
+	Lease time.Duration `json:"-"`
 }
+
+// Live implements Record. One that has closed out of its worker's hearing may still have processes.
+func (s Session) Live() bool { return !s.IsClosed() || s.Detached }
 
 // Confinement is what the kernel keeps a session's processes from doing.
 type Confinement struct {

@@ -76,6 +76,7 @@ type Fork struct {
 	Mode     Mode   `json:"mode,omitempty" doc:"The default is the same."`
 	Title    string `json:"title,omitempty"`
 	Branch   string `json:"branch,omitempty"`
+	Placement
 }
 
 // Inheritance is the conversation that a fork begins with.
@@ -89,6 +90,7 @@ type Inheritance struct {
 // WorktreeStatus is a worktree that is on the disk.
 type WorktreeStatus struct {
 	Worktree
+	Worker string `json:"worker,omitempty"`
 	Thread string `json:"thread,omitempty" doc:"Absent if that has been deleted."`
 	Size   int64  `json:"size" doc:"In bytes."`
 	Keep   string `json:"keep,omitempty" doc:"Why pruning leaves it, such as work that is not merged."`

@@ -110,5 +110,6 @@ type Deletion struct {
 // KeptWorktree is one that may hold work which is stored nowhere else.
 type KeptWorktree struct {
 	Worktree
+	Worker string `json:"worker,omitempty"`
 	Reason string `json:"reason"`
 }

@@ -2,6 +2,7 @@ package shim
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/reeve-runtime/reeve/actors/link"
 )
@@ -57,6 +58,17 @@ func (m *Machine) expire(generation uint64) {
 	if generation == m.generation && !m.ending {
 		m.do(NoteExpiry{})
 		m.end()
+	}
+}
+
+// UnheardEvery is how often a host on a worker gives Unheard.
+const UnheardEvery = time.Second
+
+// expireIfUnheard runs the lease whether or not the link has broken, since a worker that
+// is paused or asleep breaks none. Its daemon counts on that, and gives the session up.
+func (m *Machine) expireIfUnheard(silence time.Duration) {
+	if silence >= m.lease+link.Silence {
+		m.expire(m.generation)
 	}
 }
 

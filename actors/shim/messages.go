@@ -78,6 +78,8 @@ type (
 	Broke struct{ Link LinkID }
 	// LeaseOver answers StartLease.
 	LeaseOver struct{ Generation uint64 }
+	// Unheard says how long it is since the daemon can last have heard from this machine, if that is a worker. It comes every UnheardEvery.
+	Unheard struct{ For time.Duration }
 	// Signalled says that the system has asked the shim to end.
 	Signalled struct{}
 )

@@ -81,6 +81,8 @@ func (m *Machine) take(input Input) {
 		}
 	case LeaseOver:
 		m.expire(input.Generation)
+	case Unheard:
+		m.expireIfUnheard(input.For)
 	case Signalled:
 		m.report(provider.Broken{Error: m.config.Provider + " was ended, since its shim was told to"})
 		m.end()

@@ -42,6 +42,7 @@ task ends, the thread's agent is woken with its result. The prompt "-" is read f
 	cmd.Flags().StringVar(&delegate.Key, "key", "", "a `name`; repeating it gives the same task")
 	cmd.Flags().Var(&timeout, "timeout", "stop the task after this long")
 	worktreeFlags(cmd, &delegate.Isolation, &delegate.Branching)
+	placementFlags(cmd, &delegate.Placement, "the thread's")
 	c.completeProviders(cmd)
 	return cmd
 }

@@ -33,6 +33,7 @@ provider, or one that cannot fork, the agent gets a transcript with its first pr
 	nameFlag(cmd, &fork.Name)
 	cmd.Flags().StringVar(&fork.Title, "title", "", "the thread's title (default: the same)")
 	textFlag(cmd, &fork.Branch, "branch", "", "the `name` of its new branch (default: made from the title)")
+	placementFlags(cmd, &fork.Placement, "the same")
 	c.completeProviders(cmd)
 	return cmd
 }

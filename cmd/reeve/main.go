@@ -31,6 +31,8 @@ const (
 var (
 	errTimedOut    = errors.New("timed out")
 	errInterrupted = errors.New("interrupted")
+	// errCtrlC is the cause of the end of a command's context, unless that was another signal.
+	errCtrlC = fmt.Errorf("%w by Ctrl-C", context.Canceled)
 	// errShown is a failure that the output has already explained.
 	errShown = errors.New("failed")
 )
@@ -95,12 +97,14 @@ func explain(ctx context.Context, cmd *cobra.Command, err error) (status int, me
 func onSignals() (first, second context.Context) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	first, interrupt := context.WithCancel(context.Background())
+	first, interrupt := context.WithCancelCause(context.Background())
 	second, hurry := context.WithCancel(context.Background())
 	go func() {
 		defer signal.Stop(signals)
-		<-signals
-		interrupt()
+		if <-signals == os.Interrupt {
+			interrupt(errCtrlC)
+		}
+		interrupt(nil)
 		<-signals
 		hurry()
 	}()
@@ -144,6 +148,7 @@ done, 1 when failed or refused, 2 for wrong usage, 124 when timed out and 130 wh
 		{"Review their changes:", []*cobra.Command{c.diffCommand(), c.undoCommand(), c.mergeCommand(), c.forkCommand(), c.worktreesCommand()}},
 		{"Manage conversations:", []*cobra.Command{c.compactCommand(), c.importCommand(), c.handoffCommand()}},
 		{"Tidy threads:", []*cobra.Command{c.setCommand(), c.settleCommand(), c.snoozeCommand(), c.archiveCommand(), c.rmCommand()}},
+		{"Use other machines:", []*cobra.Command{c.workerCommand()}},
 		{"For editors and other agents:", []*cobra.Command{c.acpCommand(), c.mcpCommand()}},
 		{"The daemon:", []*cobra.Command{
 			c.serveCommand(), c.statusCommand(), c.restartCommand(), c.shutdownCommand(), c.serviceCommand(), c.tokenCommand(), c.demoCommand(),

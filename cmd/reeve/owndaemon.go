@@ -40,8 +40,8 @@ func (c *cli) connectOrServe(ctx context.Context, detach bool) (*runtime.Daemon,
 		if err != nil {
 			return nil, err
 		}
-		if len(runtime.Detached(config.DataDir)) > 0 {
-			return nil, c.connectOrStart(ctx) // or this command would adopt them, only to end them
+		if len(runtime.Detached(config.DataDir)) > 0 || config.Workers.Listen != "" {
+			return nil, c.connectOrStart(ctx) // or this command would adopt agents, only to end them
 		}
 		config.HoldQueues = true // or this command would start them, only to cut them short
 		daemon, err := runtime.Open(ctx, config)

@@ -133,6 +133,7 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&create.Conversation, "resume", "", "continue the provider's `conversation` that has this id")
 	c.threadFlags(cmd, &create)
 	worktreeFlags(cmd, &create.Isolation, &create.Branching)
+	placementFlags(cmd, &create.Placement, "local")
 	attachFlag(cmd, &attachments)
 	flags.define(cmd)
 	c.completeProviders(cmd)

@@ -20,8 +20,8 @@ const defaultAddress = "127.0.0.1:7373"
 
 func (c *cli) serveCommand() *cobra.Command {
 	var (
-		listen, configFile string
-		level              slog.Level
+		listen string
+		flags  daemonFlags
 	)
 	cmd := offline(&cobra.Command{
 		Use:   "serve",
@@ -34,11 +34,8 @@ If it dies instead, agents work on for limits.detach_grace, and the next daemon 
 It outlasts its terminal.`,
 		Example: "  reeve serve\n  reeve serve --data ./state --listen 127.0.0.1:0",
 	}, func(ctx context.Context, _ []string) error {
-		logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-		if c.json {
-			logger = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-		}
-		config, err := c.daemonConfig(configFile)
+		logger := c.logger(flags.level)
+		config, err := c.daemonConfig(flags.configFile)
 		if err != nil {
 			return err
 		}
@@ -65,9 +62,26 @@ It outlasts its terminal.`,
 		return nil
 	})
 	cmd.Flags().StringVar(&listen, "listen", defaultAddress, "the `address` to serve on; port 0 picks a free one")
-	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
-	cmd.Flags().StringVar(&configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
+	flags.define(cmd)
 	return cmd
+}
+
+// daemonFlags are those of a daemon and of a worker.
+type daemonFlags struct {
+	configFile string
+	level      slog.Level
+}
+
+func (f *daemonFlags) define(cmd *cobra.Command) {
+	cmd.Flags().TextVar(&f.level, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
+	cmd.Flags().StringVar(&f.configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
+}
+
+func (c *cli) logger(level slog.Level) *slog.Logger {
+	if c.json {
+		return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 }
 
 // closeDaemon returns once every process is gone, which a second signal hurries.

@@ -90,6 +90,7 @@ func (c *cli) endDetached(ctx context.Context, drain bool) error {
 	if err != nil {
 		return err
 	}
+	ended += runtime.EndWorkersAgents(config.DataDir)
 	return c.report(map[string]any{"stopped": true, "detached_sessions": ended}, func() {
 		if ended == 0 {
 			c.out.Linef("no daemon or agent is running")

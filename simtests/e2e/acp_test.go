@@ -94,7 +94,9 @@ func TestAnEditorIsShownATurn(t *testing.T) {
 	e.awaitLine("agent_message_chunk", "behind")
 
 	rig.Must(e.UpdateThread(e.Context(), e.session, record.UpdateThread{MaxTokens: new(int64(1000)), MaxCost: new(1.0)}))
-	e.expectError(e.prompt(`update {"sessionUpdate":"usage_update","used":7,"size":100,"cost":{"amount":9,"currency":"USD"}}; hang`), -32603, "budget", "--max-cost")
+	const spend = `update {"sessionUpdate":"usage_update","used":7,"size":100,"cost":{"amount":%d,"currency":"USD"}}; `
+	// The first figure of a resumed conversation is only where the count begins.
+	e.expectError(e.prompt(fmt.Sprintf(spend+spend+"hang", 1, 9)), -32603, "budget", "--max-cost")
 	e.expectError(e.prompt("say more"), -32603, "budget", "--max-cost")
 }
 

@@ -1,21 +1,35 @@
 package ledger
 
 import (
+	"fmt"
+
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // A session is detached from the moment that it has no link until its shim's backlog has been
 // stored. Meanwhile it can be answered and stopped, but is given no prompt and is not closed as idle.
 
-// canAdopt reports whether a session that the last daemon left can go on.
+// canAdopt reports whether a session that the last daemon left can go on, or on a worker, can still be seen to its end.
 func (s *session) canAdopt(shims map[string]bool) bool {
 	hasNotes := s.Phase != ""
-	return hasNotes && !s.IsClosed() && (!s.Launched || shims[s.ID])
+	if s.IsClosed() {
+		return s.session.Detached
+	}
+	return hasNotes && (!s.Launched || s.mayHaveShim(shims))
+}
+
+// mayHaveShim takes one on a worker to be there, until that says otherwise.
+func (s *session) mayHaveShim(shims map[string]bool) bool {
+	return shims[s.ID] || s.session.Worker != ""
+}
+
+func (tx *tx) spawnSession(s *session) {
+	tx.spawnUnderThread(Spawn{Kind: record.KindSession, Node: s.ID, Provider: tx.thread.Provider, Worker: tx.thread.Worker, HasShim: s.Launched})
 }
 
 // adopt gives a session, and all that is live in it, new actors.
 func (tx *tx) adopt(s *session) {
-	tx.spawnUnderThread(Spawn{Kind: record.KindSession, Node: s.ID, Provider: tx.thread.Provider})
+	tx.spawnSession(s)
 	// How long anything was silent before now is on another daemon's clock.
 	s.quietSince = tx.awake
 	for unspawned := []*node{&s.node}; len(unspawned) > 0; unspawned = unspawned[1:] {
@@ -27,18 +41,25 @@ func (tx *tx) adopt(s *session) {
 		}
 	}
 	switch {
+	case s.IsClosed():
 	case s.Launched:
 		s.inherited = true
-		tx.reattach(s)
+		tx.unlink(s)
 		tx.reconsider() // the last daemon may have stored a rule, and died before it applied that
 	case len(s.requests) == 0 && !tx.closing: // or else it waits to be trusted
 		tx.survey(s)
 	}
 }
 
-func (tx *tx) reattach(s *session) {
+func (tx *tx) unlink(s *session) {
 	tx.setDetached(s, true)
+	s.unlinked = true
+}
+
+func (tx *tx) attachAgain(s *session) {
+	s.unlinked = false
 	s.Generation++
+	tx.extendLease(s, tx.limits.DetachGrace)
 	tx.mail(s.ID, Attach{Generation: s.Generation, Cursor: s.Cursor, Outbox: s.unwritten()})
 }
 
@@ -50,25 +71,31 @@ func (tx *tx) setDetached(s *session, detached bool) {
 
 func (b LinkBroke) apply(tx *tx) {
 	if s := tx.thread.sessionNamed(b.Session); s != nil {
-		tx.reattach(s)
+		tx.unlink(s)
 	}
 }
 
 func (a Attached) apply(tx *tx) {
 	s := tx.thread.sessionNamed(a.Session)
-	if s == nil {
+	if s == nil || s.isAway() {
 		return
 	}
 	if s.inherited {
 		tx.mail(s.ID, Adopted{})
 	}
 	s.inherited = false
+	s.wasAway = false
 	tx.setDetached(s, false)
+	if s.session.Worker != "" && set(&s.session.Lease, &tx.limits.DetachGrace) {
+		tx.touch(s.record)
+	}
 }
 
 func (l ShimLost) apply(tx *tx) {
 	switch s := tx.thread.sessionNamed(l.Session); {
 	case s == nil:
+	case s.wasAway: // if it was starting, the launch may never have arrived, and the run goes to the next
+		tx.endSession(record.CauseWorkerLost, fmt.Sprintf("worker %s came back without it: %s", tx.thread.Worker, l.Reason))
 	case s.inherited:
 		tx.cutTaskInSession(l.Reason)
 		tx.endSession(record.CauseDaemonRestart, l.Reason)

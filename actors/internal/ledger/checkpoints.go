@@ -84,7 +84,7 @@ func union(a, b []string) []string {
 
 // noteSharing tells each session that can write in this one's checkout, and has a turn, of the other. That is no record until its turn ends.
 func (tx *tx) noteSharing(s *session) {
-	for _, other := range tx.slots.occupants {
+	for _, other := range tx.thread.machine.occupants {
 		o := other.openSession()
 		if o == nil || o == s || o.turn == nil || o.Basis.Checkout != s.Basis.Checkout || s.Basis.Checkout == "" {
 			continue

@@ -65,7 +65,7 @@ func statusAfter(n *node, cause record.Cause) record.Status {
 // cutShortBy is the status of work that a cause has ended.
 func cutShortBy(cause record.Cause) record.Status {
 	switch cause {
-	case record.CauseProviderExited, record.CauseStartFailed, record.CauseActorFailed, record.CauseResourceLimit:
+	case record.CauseProviderExited, record.CauseStartFailed, record.CauseActorFailed, record.CauseResourceLimit, record.CauseWorkerLost:
 		return record.Failed
 	default:
 		return record.Interrupted

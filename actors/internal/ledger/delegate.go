@@ -11,13 +11,21 @@ import (
 
 func (tx *tx) delegate(d record.Delegate, caller command.Caller, checkout command.Checkout) (command.Reply, error) {
 	t := tx.thread
-	create := record.CreateThread{Cwd: t.Cwd, Provider: d.Provider, Model: d.Model, Effort: d.Effort, Mode: cmp.Or(d.Mode, t.mode()), Title: d.Title}
+	m := t.machine
+	if d.Worker == record.LocalWorker {
+		m = tx.machineNamed("")
+	} else if d.Worker != "" {
+		m = tx.machineNamed(d.Worker)
+	}
+	create := record.CreateThread{Cwd: cmp.Or(d.Cwd, t.Cwd), Provider: d.Provider, Model: d.Model, Effort: d.Effort, Mode: cmp.Or(d.Mode, t.mode()), Title: d.Title}
 	err := cmp.Or(checkWork("task", d.Task), checkTimeout(d.TimeoutSeconds), checkName("key", &d.Key), checkNewThread(create),
-		tx.mayHaveChild(create.Mode), tx.mayOpenTask(nil))
+		tx.mayHaveChild(create.Mode), m.mayHaveMode(d.Mode), t.mayReach(m, caller), tx.mayOpenTask(m, nil))
 	if err != nil {
 		return command.Reply{}, err
 	}
-	child := tx.addThread(record.Thread{Header: record.Header{ID: tx.newID(record.KindThread), CreatedAt: tx.now}, Parent: t.ID, Family: t.FamilyID()})
+	child := tx.addThread(record.Thread{
+		Header: record.Header{ID: tx.newID(record.KindThread), CreatedAt: tx.now}, Parent: t.ID, Family: t.FamilyID(), Worker: m.Name,
+	})
 	tx.on(child).configure(create, checkout)
 	child.Env = t.Env
 	child.EnvNames = t.EnvNames
@@ -33,14 +41,14 @@ func (tx *tx) followUp(f command.FollowUp, caller command.Caller) (command.Reply
 	if child == nil || child.parent != tx.thread {
 		return command.Reply{}, record.NotFound.Errorf("thread %s is not a child of this thread: only its own parent can give it work", f.Child)
 	}
-	if err := cmp.Or(checkWork("message", f.Message), child.mayQueue()); err != nil {
+	if err := cmp.Or(checkWork("message", f.Message), child.mayQueue(), tx.thread.mayReach(child.machine, caller)); err != nil {
 		return command.Reply{}, err
 	}
 	if child.task != nil {
 		tx.on(child).enqueue(record.OriginTask, f.Message)
 		return command.Reply{ID: child.task.ID}, nil
 	}
-	if err := tx.mayOpenTask(child); err != nil {
+	if err := tx.mayOpenTask(child.machine, child); err != nil {
 		return command.Reply{}, err
 	}
 	return command.Reply{ID: tx.openTask(child, caller, f.Message).ID, Created: true}, nil
@@ -69,16 +77,28 @@ func (tx *tx) mayHaveChild(mode record.Mode) error {
 	return nil
 }
 
-// mayOpenTask refuses a task that would have to wait for a slot, since what holds the slots may be waiting for it.
-func (tx *tx) mayOpenTask(child *thread) error {
-	if err := tx.thread.barToTasks(); err != nil {
-		return err
-	}
-	if tx.slots.claimed(child) >= tx.limits.MaxSessions {
-		return record.LimitReached.Errorf(
-			"all %d sessions are in use (max_sessions): wait for a task to end, or do this work without delegating it", tx.limits.MaxSessions)
+// mayReach keeps a worker, which can speak as any of its agents, from starting one beside the store and the token.
+func (t *thread) mayReach(m *machine, caller command.Caller) error {
+	if t.Worker != "" && m.Name == "" && !caller.IsPerson() {
+		return record.Forbidden.Errorf("an agent on a worker cannot give work to the daemon's own machine: use a worker")
 	}
 	return nil
+}
+
+// mayOpenTask refuses a task that would have to wait for a slot, since what holds the slots may be waiting for it.
+func (tx *tx) mayOpenTask(m *machine, child *thread) error {
+	if err := cmp.Or(tx.thread.barToTasks(), m.mayTakeWork()); err != nil {
+		return err
+	}
+	if m.claimed(child) < m.Slots {
+		return nil
+	}
+	where := ""
+	if m.Name != "" {
+		where = " of worker " + m.Name
+	}
+	return record.LimitReached.Errorf(
+		"all %d sessions%s are in use (max_sessions): wait for a task to end, or do this work without delegating it", m.Slots, where)
 }
 
 func (tx *tx) openTask(child *thread, caller command.Caller, prompt string) *task {

@@ -57,6 +57,7 @@ func (tx *tx) deriveThread() {
 	changes := []bool{
 		set(&t.Status, new(t.status())), set(&t.PendingRequests, &t.total.pending),
 		set(&t.AppliedMode, &applied), set(&t.QueueHeld, new(t.hasHeld())),
+		set(&t.WorkerAway, new(t.machine.isAway() && (t.session != nil || t.hasDue()))),
 	}
 	if actions := t.actions(); slices.Contains(changes, true) || !slices.Equal(actions, t.Actions) {
 		t.Actions = actions
@@ -108,12 +109,12 @@ func (tx *tx) spawnUnderThread(spawn Spawn) {
 	tx.spawn(t.actor, spawn)
 }
 
-// mode returns the narrowest mode among the thread and those above it, which is the one that applies.
+// mode returns the one that applies: the narrowest among the thread, those above it, and their workers' caps.
 func (t *thread) mode() record.Mode {
 	mode := t.Mode
-	for above := t.parent; above != nil; above = above.parent {
-		if above.Mode.Narrower(mode) {
-			mode = above.Mode
+	for above := t; above != nil; above = above.parent {
+		if allowed := above.machine.cap(above.Mode); allowed.Narrower(mode) {
+			mode = allowed
 		}
 	}
 	return mode
@@ -140,7 +141,7 @@ func (t *thread) status() record.Status {
 	switch {
 	case t.blocking() > 0:
 		return record.Waiting
-	case t.session != nil && t.session.Status == record.Interrupting:
+	case t.session != nil && (t.session.Status == record.Interrupting || t.session.IsClosed() && t.session.session.Detached):
 		return record.Stopping
 	case t.busy():
 		return record.Working

@@ -20,15 +20,20 @@ func serves(then, now journal.Basis) bool {
 }
 
 func (tx *tx) survey(s *session) {
-	if t := tx.thread; !s.surveying {
+	if !s.surveying {
 		s.surveying = true
-		tx.mail(s.ID, Survey{Cwd: t.Cwd, Conversation: t.Conversation, Env: t.Env})
+		tx.askForSurvey(s)
 	}
+}
+
+func (tx *tx) askForSurvey(s *session) {
+	t := tx.thread
+	tx.mail(s.ID, Survey{Cwd: t.Cwd, Conversation: t.Conversation, Env: t.Env, Worktree: t.worktree()})
 }
 
 func (found Surveyed) apply(tx *tx) {
 	s := tx.thread.sessionNamed(found.Session)
-	if s == nil || !s.surveying {
+	if s == nil || !s.surveying || s.isAway() {
 		return
 	}
 	s.surveying = false
@@ -78,6 +83,8 @@ func (tx *tx) launch(s *session, found provider.Findings) {
 	}
 	s.Launched = true
 	s.Generation++
+	s.wasAway = false
+	tx.extendLease(s, tx.limits.DetachGrace)
 	if set(&s.session.Confinement, &s.Basis.Confinement) {
 		tx.touch(s.record)
 	}

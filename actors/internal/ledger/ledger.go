@@ -59,7 +59,8 @@ const (
 
 // Limits are the settings that the rules need.
 type Limits struct {
-	MaxSessions     int
+	MaxSessions     int // on the daemon's own machine
+	DetachGrace     time.Duration
 	MaxTaskDepth    int
 	IdleTimeout     time.Duration
 	SubagentSilence time.Duration
@@ -71,14 +72,16 @@ type Ledger struct {
 	newID    func(record.Kind) string
 	rules    *consent.Book
 	families map[string]*family
-	slots    slots
+	machines map[string]*machine
+	unshared []*machine // those whose slots Due has yet to look at again
 	draining bool
 	closing  bool
 }
 
 // New returns a ledger that has no family, and the rules that are stored for all threads.
 func New(limits Limits, newID func(record.Kind) string, rules []record.Rule) *Ledger {
-	return &Ledger{limits: limits, newID: newID, rules: consent.NewBook(rules), families: map[string]*family{}}
+	own := &machine{Worker: record.Worker{Status: record.Ready, Slots: limits.MaxSessions}}
+	return &Ledger{limits: limits, newID: newID, rules: consent.NewBook(rules), families: map[string]*family{}, machines: map[string]*machine{"": own}}
 }
 
 // Place names a thread. Its family is the unit of loading, of failure and of a transaction.
@@ -109,8 +112,8 @@ type Prelude struct {
 
 // Do applies a command. Unless it creates its thread, the family must be loaded.
 func (l *Ledger) Do(now Time, cmd command.Command) Outcome {
-	if _, creates := cmd.Intent.(record.CreateThread); creates {
-		l.addThread(record.Thread{Header: record.Header{ID: cmd.Thread, CreatedAt: now.Wall}}).family.unborn = true
+	if create, creates := cmd.Intent.(record.CreateThread); creates {
+		l.addThread(record.Thread{Header: record.Header{ID: cmd.Thread, CreatedAt: now.Wall}, Worker: create.Worker}).family.unborn = true
 	}
 	t := l.find(Place{cmd.Family, cmd.Thread})
 	if t == nil || t.family.deleted {
@@ -188,6 +191,9 @@ func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 	case command.Merged:
 		tx.merged(intent)
 		return command.Reply{ID: tx.thread.ID}, nil
+	case command.Fetched:
+		tx.fetched(intent)
+		return command.Reply{ID: tx.thread.ID}, nil
 	case command.Instruct:
 		return tx.instruct(intent)
 	case command.RetireWorktree:
@@ -234,10 +240,19 @@ func (l *Ledger) SetDraining(draining bool) { l.draining = draining }
 
 // Drained reports whether the ledger is draining, and nothing is left that a shutdown would cut short.
 func (l *Ledger) Drained() bool {
-	return l.draining && !slices.ContainsFunc(slices.Concat(l.slots.occupants, l.slots.reserved), func(t *thread) bool {
+	if !l.draining {
+		return false
+	}
+	isAtWork := func(t *thread) bool {
 		s := t.openSession()
 		return s != nil && (s.inUse() || s.session.Detached) || t.task != nil && t.hasDue() && !t.family.paused
-	})
+	}
+	for _, m := range l.machines {
+		if slices.ContainsFunc(m.occupants, isAtWork) || slices.ContainsFunc(m.reserved, isAtWork) {
+			return false
+		}
+	}
+	return true
 }
 
 func (Proceed) apply(tx *tx) { tx.everywhere() }
@@ -252,7 +267,10 @@ func (l *Ledger) addThread(r record.Thread) *thread {
 		f = &family{threads: map[string]*thread{}}
 		l.families[r.ID] = f
 	}
-	t := &thread{Thread: r, family: f, parent: f.threads[r.Parent], nodes: map[string]*node{}, requests: map[string]*request{}}
+	t := &thread{
+		Thread: r, family: f, parent: f.threads[r.Parent], machine: l.machineNamed(r.Worker), isUnused: r.LastRun.ID == "",
+		nodes: map[string]*node{}, requests: map[string]*request{},
+	}
 	f.threads[r.ID] = t
 	f.members = append(f.members, t)
 	return t
@@ -266,9 +284,10 @@ func (l *Ledger) Forget(family string) (failures map[string]int) {
 		return nil
 	}
 	delete(l.families, family)
-	l.slots.forget(f)
 	failures = map[string]int{}
 	for _, t := range f.members {
+		t.machine.forget(t)
+		keep(&l.unshared, t.machine, true)
 		if t.failures > 0 {
 			failures[t.ID] = t.failures
 		}

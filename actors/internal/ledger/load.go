@@ -47,6 +47,7 @@ type loader struct {
 
 func (in loader) session(r *record.Session) {
 	s := newSession(r)
+	s.Launched = r.Detached // one that has closed has no notes to say so
 	in.threads[r.Thread].session = s
 	in.sessions[r.ID] = s
 	in.nodes[r.ID] = &s.node

@@ -37,6 +37,18 @@ type Attached struct{ Session string }
 // ShimLost says that a session can never have a link again.
 type ShimLost struct{ Session, Reason string }
 
+// WorkerChanged says that there is news of the thread's worker.
+type WorkerChanged struct{}
+
+// WorkerLost says that a session's worker has been away for so long that none of its processes is left.
+type WorkerLost struct {
+	Session string
+	Absence uint64 // as in Away
+}
+
+// HandingOver says that the shims are about to be given a lease to wait for the next daemon.
+type HandingOver struct{ Lease time.Duration }
+
 // Expired says that a session has stayed in one phase for too long.
 type Expired struct {
 	Session string
@@ -62,7 +74,7 @@ type Silent struct {
 // Recover is for a just loaded family, whose actors are gone. It adopts what can go on, and ends the rest.
 type Recover struct {
 	Cause record.Cause
-	// Shims has the sessions whose shims are there. It is nil if none was meant to outlast its daemon.
+	// Shims has the sessions whose shims are on this machine. It is nil if none was meant to outlast its daemon.
 	Shims    map[string]bool
 	Failures map[string]int
 	Pause    bool // start nothing until the family's next command
@@ -93,7 +105,10 @@ type Spawn struct {
 	Kind record.Kind
 	Node string
 	Place
-	Provider string    // a session's
+	// These three are a session's.
+	Provider, Worker string
+	HasShim          bool
+
 	Deadline time.Time // a run's or a task's, if it has one
 	IsAlarm  bool      // it stands for no record, and proposes Rang at its Deadline
 }
@@ -105,6 +120,7 @@ type Retire struct{}
 type Survey struct {
 	Cwd, Conversation string
 	Env               []string
+	Worktree          record.Worktree // that the directory is in, if any
 }
 
 // Launch tells a session to start a shim, and its provider.
@@ -118,6 +134,15 @@ type Attach struct {
 	Generation, Cursor uint64
 	Outbox             []link.Command
 }
+
+// Away tells a session that its worker cannot be reached. It keeps no deadline until Back, but that for WorkerLost.
+type Away struct {
+	Absence uint64
+	Lease   time.Duration // the longest that its shim may have
+}
+
+// Back tells a session that its worker can be reached again. An Entered follows.
+type Back struct{}
 
 // Adopted tells a session that it has outlasted a daemon.
 type Adopted struct{}

@@ -24,8 +24,9 @@ type family struct {
 // thread is a thread and all that is live in it.
 type thread struct {
 	record.Thread
-	family *family
-	parent *thread
+	family  *family
+	parent  *thread
+	machine *machine
 	// actor names this start of the thread's actor, so that the death of an
 	// earlier one ends nothing. It is empty while there is none.
 	actor string
@@ -38,6 +39,7 @@ type thread struct {
 	failures int                 // in a row, to start its next run or wake
 	dueSince time.Time           // while it waits for a slot
 	alarm    alarm
+	isUnused bool // it has yet to have any work
 
 	task      *task      // the open one that it works for
 	lastTask  *task      // the one that closed while its run was the session's turn, if this daemon saw that
@@ -106,6 +108,11 @@ type session struct {
 	inherited        bool          // from the last daemon, and not yet caught up with
 	quietSince       time.Duration // when its last turn ended, by Time.Awake
 	epoch            uint64        // counts the phases that its actor has been told of
+	phaseIsTimed     bool          // the last of those stands
+
+	unlinked bool   // it is owed an Attach
+	comings  uint64 // counts its worker's goings and comings, and so is odd while that is away
+	wasAway  bool   // since it was last caught up with
 }
 
 type request struct {

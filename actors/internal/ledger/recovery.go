@@ -20,7 +20,7 @@ func (r Recover) apply(tx *tx) {
 		}
 	}
 	// A paused daemon will not last, so it goes on only with what would be lost otherwise.
-	isRunning := func(t *thread) bool { return t.session != nil && r.Shims[t.session.ID] }
+	isRunning := func(t *thread) bool { return t.session != nil && t.session.mayHaveShim(r.Shims) }
 	if r.Shims != nil && !r.Restored && (!r.Pause || slices.ContainsFunc(tx.family.members, isRunning)) {
 		r.carryOn(tx)
 	} else {
@@ -40,7 +40,7 @@ func (r Recover) carryOn(tx *tx) {
 		}
 	}
 	for _, member := range tx.everywhere() {
-		if s := member.thread.openSession(); s != nil {
+		if s := member.thread.session; s != nil && (!s.IsClosed() || s.session.Worker != "") {
 			member.adopt(s)
 		} else {
 			member.releaseSession(r.Cause, "")

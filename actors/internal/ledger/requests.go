@@ -38,6 +38,9 @@ func (tx *tx) asked(s *session, owner *node, fence *journal.Fence, asked provide
 
 func (tx *tx) openRequest(s *session, owner *node, asked provider.Asked) *request {
 	t := tx.thread
+	if w := t.worktree(); w.Source != "" { // rules know the repository by its path there
+		asked.Subject = asked.Subject.Renamed(w.AtSource)
+	}
 	ref := journal.Ref{
 		Name: asked.Ref, Scopes: asked.Scopes, ForPerson: asked.ForPerson, Local: asked.Local, Subject: asked.Subject, ReplyTakesNote: asked.NoteWith,
 	}

@@ -38,6 +38,12 @@ func (tx *tx) merged(m command.Merged) {
 	tx.notice(t.ID, text)
 }
 
+func (tx *tx) fetched(f command.Fetched) {
+	if t := tx.thread; set(&t.Worktree.Fetched, &f.Run) {
+		tx.touch(&t.Thread)
+	}
+}
+
 func (tx *tx) instruct(i command.Instruct) (command.Reply, error) {
 	if err := tx.thread.mayQueue(); err != nil {
 		return command.Reply{}, err
@@ -101,11 +107,8 @@ func (tx *tx) prefaceWritten(s *session) {
 	}
 }
 
-// ownRef begins the refs of the requests that the daemon makes for a tool of its own. No provider waits for their answers.
-const ownRef = "reeve/"
-
 func (r *request) isDaemons() bool {
-	return r.Kind == record.RequestTrust || strings.HasPrefix(r.ref.Name, ownRef)
+	return r.Kind == record.RequestTrust || strings.HasPrefix(r.ref.Name, provider.OwnRef)
 }
 
 // askToChange opens a request for the caller's turn, which is decided as any change to its files is.
@@ -114,6 +117,6 @@ func (tx *tx) askToChange(ask command.AskToChange, caller command.Caller) (comma
 	if owner == nil || caller.Thread != tx.thread.ID {
 		return command.Reply{}, record.Unavailable.Errorf("this turn is over, so nothing was done")
 	}
-	ask.Ref = ownRef + tx.newID(record.KindRequest)
+	ask.Ref = provider.OwnRef + tx.newID(record.KindRequest)
 	return command.Reply{ID: tx.asked(s, owner, nil, ask.Asked).ID, Created: true}, nil
 }

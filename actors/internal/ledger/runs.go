@@ -88,6 +88,8 @@ func (t *thread) barToTasks() error {
 		return t.prunedError()
 	case t.Archived:
 		return t.archivedError()
+	case t.machine.removed:
+		return t.removedError()
 	case t.Outside == record.OutsideTerminal:
 		return t.outsideError()
 	case t.family.isOverBudget():
@@ -141,11 +143,9 @@ func (tx *tx) steer(run *node, text string) {
 
 // advance starts what is due on the thread.
 func (tx *tx) advance() {
-	t := tx.thread
-	if s := t.openSession(); s != nil && !tx.paused {
+	if s := tx.thread.openSession(); s != nil && !tx.paused {
 		tx.advanceIn(s)
 	}
-	tx.slots.update(t, tx.paused)
 }
 
 func (tx *tx) advanceIn(s *session) {
@@ -163,14 +163,16 @@ func (tx *tx) advanceIn(s *session) {
 	switch {
 	case s.isPreparing() && !t.hasDue():
 		tx.endSession(record.CauseIdle, "") // it was asking, or setting up, for a run that has been stopped
-	case s.Status != record.Ready || s.session.Detached:
+	case s.Status != record.Ready || s.session.Detached || t.machine.isAway():
+	case t.machine.Draining && t.task == nil && !s.inUse():
+		tx.endSession(record.CauseIdle, "")
 	case unfit && !s.inUse():
 		tx.endSession(record.CauseReplaced, "")
 	case unfit && s.turn == nil && t.hasDue() && !s.Explained:
 		s.Explained = true
 		tx.notice(s.ID, "The next prompt needs a new process, since the mode, the model or the effort has changed. "+
 			"It waits for this one's subagents and background jobs: stop them to go on at once.")
-	case unfit || s.turn != nil || !t.hasDue() || tx.draining && t.task == nil:
+	case unfit || s.turn != nil || !t.hasDue() || (tx.draining || t.machine.Draining) && t.task == nil:
 	case replaceable && (s.Stale || s.hasManyFences()):
 		tx.endSession(record.CauseReplaced, "")
 	case replaceable && !tx.surveyed:

@@ -14,13 +14,13 @@ type slotFree struct{}
 
 func (slotFree) apply(tx *tx) {
 	t := tx.thread
-	s := newSession(&record.Session{Header: tx.header(tx.newID(record.KindSession), record.Starting)})
+	s := newSession(&record.Session{Header: tx.header(tx.newID(record.KindSession), record.Starting), Worker: t.Worker})
 	s.Model = t.Model
 	s.Effort = t.Effort
 	s.Widest = t.mode()
 	t.session = s
 	tx.touch(s.record)
-	tx.spawnUnderThread(Spawn{Kind: record.KindSession, Node: s.ID, Provider: t.Provider})
+	tx.spawnSession(s)
 	tx.survey(s)
 }
 
@@ -147,6 +147,7 @@ func (tx *tx) releaseSession(cause record.Cause, detail string) {
 		return
 	}
 	tx.endSession(cause, detail)
+	tx.setDetached(t.session, false)
 	tx.mail(t.session.ID, Retire{})
 	t.session = nil
 	// An answer that has not been delivered by now never will be.

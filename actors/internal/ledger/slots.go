@@ -8,11 +8,22 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// slots shares out the sessions that the daemon may have at once.
+// slots shares out the sessions that one machine may have at once.
 type slots struct {
 	occupants []*thread // each has a session, open or still dying
 	reserved  []*thread // each works for an open task, which keeps it a slot, and has no session
 	waiters   []*thread // each has neither, and something due; the one that has waited longest is first
+}
+
+// deriveSlot has Due look at the thread's machine again.
+func (tx *tx) deriveSlot() {
+	t := tx.thread
+	if t.isUnused && t.hasDue() {
+		t.isUnused = false
+		t.machine.keepPromise()
+	}
+	t.machine.update(t, tx.paused)
+	keep(&tx.unshared, t.machine, true)
 }
 
 // update puts a thread where it now belongs.
@@ -31,11 +42,11 @@ func (s *slots) update(t *thread, paused bool) {
 	s.waiters = slices.Insert(s.waiters, place, t)
 }
 
-func keep(list *[]*thread, t *thread, member bool) {
-	if !member {
-		*list = without(*list, t)
-	} else if !slices.Contains(*list, t) {
-		*list = append(*list, t)
+func keep[T comparable](list *[]T, one T, isMember bool) {
+	if !isMember {
+		*list = without(*list, one)
+	} else if !slices.Contains(*list, one) {
+		*list = append(*list, one)
 	}
 }
 
@@ -47,16 +58,16 @@ func (t *thread) earliestDue() time.Time {
 	return next.CreatedAt
 }
 
-func (s *slots) forget(f *family) {
+func (s *slots) forget(t *thread) {
 	for _, list := range []*[]*thread{&s.occupants, &s.reserved, &s.waiters} {
-		*list = slices.DeleteFunc(*list, func(t *thread) bool { return t.family == f })
+		*list = without(*list, t)
 	}
 }
 
 // canFreeSlot reports whether an occupant's slot is about to be free, or would be if it were asked for.
 func (t *thread) canFreeSlot() bool {
 	s := t.session
-	return t.task == nil && (s.Phase == journal.PhaseIdle && !s.session.Detached || s.Phase == journal.PhaseClosed)
+	return t.task == nil && (s.Phase == journal.PhaseIdle || s.Phase == journal.PhaseClosed) && !s.session.Detached && !t.machine.isAway()
 }
 
 // claimed counts the slots that threads other than this one need.
@@ -71,27 +82,39 @@ func (s *slots) claimed(except *thread) (n int) {
 // are the one thing that families have in common, and deciding them in
 // transactions of their own keeps every transaction to one family.
 func (l *Ledger) Due() (Place, Proposal) {
-	s := &l.slots
-	free, first := l.limits.MaxSessions-len(s.occupants), slices.IndexFunc(s.reserved, (*thread).hasDue)
-	switch {
-	case len(s.reserved)+len(s.waiters) == 0 || l.closing:
-		return Place{}, nil
-	case first >= 0 && free > 0:
-		return s.reserved[first].place(), slotFree{}
-	case free > len(s.reserved) && len(s.waiters) > 0 && !l.draining:
-		return s.waiters[0].place(), slotFree{}
-	}
-	// Room is made for a kept slot before it is needed: by then the idle session may be busy again.
-	if idlest := l.crowdedOut(len(s.reserved) + len(s.waiters)); idlest != nil {
-		return idlest.place(), idlest.session.expiry()
+	for ; len(l.unshared) > 0 && !l.closing; l.unshared = l.unshared[1:] {
+		if t, proposal := l.unshared[0].due(l.draining); t != nil {
+			return t.place(), proposal
+		}
 	}
 	return Place{}, nil
 }
 
+// due gives a task its session even on a worker that is away, since that is what waits for the worker, and gives it up.
+func (m *machine) due(draining bool) (*thread, Proposal) {
+	free, first, waiters := m.Slots-len(m.occupants), slices.IndexFunc(m.reserved, (*thread).hasDue), len(m.waiters)
+	if !m.takesNewWork() {
+		waiters = 0
+	}
+	switch {
+	case len(m.reserved)+waiters == 0 || m.removed:
+		return nil, nil
+	case first >= 0 && free > 0:
+		return m.reserved[first], slotFree{}
+	case free > len(m.reserved) && waiters > 0 && !draining:
+		return m.waiters[0], slotFree{}
+	}
+	// Room is made for a kept slot before it is needed: by then the idle session may be busy again.
+	if idlest := m.crowdedOut(len(m.reserved) + waiters); idlest != nil {
+		return idlest, idlest.session.expiry()
+	}
+	return nil, nil
+}
+
 // crowdedOut returns the thread whose idle session has to close for so many slots to come free, or nil.
-func (l *Ledger) crowdedOut(wanted int) (idlest *thread) {
-	free := l.limits.MaxSessions - len(l.slots.occupants)
-	for _, t := range l.slots.occupants {
+func (m *machine) crowdedOut(wanted int) (idlest *thread) {
+	free := m.Slots - len(m.occupants)
+	for _, t := range m.occupants {
 		switch {
 		case !t.canFreeSlot():
 		case t.session.Phase == journal.PhaseClosed:
@@ -111,7 +134,8 @@ func (s *session) expiry() Expired { return Expired{Session: s.ID, Epoch: s.epoc
 // makeRoom is for a thread that has just been given a task. The slot must be free on the disk by the time that the
 // task is there: after a kill between the two, the idle session might be at work again.
 func (tx *tx) makeRoom() {
-	switch idlest := tx.crowdedOut(len(tx.slots.reserved) + count(tx.thread.session == nil)); {
+	m := tx.thread.machine
+	switch idlest := m.crowdedOut(len(m.reserved) + count(tx.thread.session == nil)); {
 	case idlest == nil:
 	case idlest.family == tx.family:
 		tx.on(idlest).endSession(record.CauseIdle, "")

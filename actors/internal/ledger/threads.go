@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +13,8 @@ import (
 )
 
 func (tx *tx) create(c record.CreateThread, checkout command.Checkout) error {
-	if err := checkNewThread(c); err != nil {
+	m := tx.thread.machine
+	if err := cmp.Or(checkNewThread(c), m.mayTakeWork(), m.mayHaveMode(c.Mode)); err != nil {
 		return err
 	}
 	rules, err := tx.checkFamilyRules(c.Rules)
@@ -38,6 +40,10 @@ func (tx *tx) create(c record.CreateThread, checkout command.Checkout) error {
 	t.Inherited = checkout.Inherited
 	if t.ForkOf != "" {
 		tx.tellLater(forkNote(t.Cwd))
+	}
+	if checkout.FilesOf != "" {
+		tx.notice(t.ID, fmt.Sprintf("Its files are as of %s. What was changed after that is only on the original's worker.", checkout.FilesOf))
+		tx.tellLater("The machine that you were on is out of reach, so your latest changes to files may be missing here: look before you go on.")
 	}
 	tx.family.unborn = false
 	return nil
@@ -75,7 +81,7 @@ func (tx *tx) configure(c record.CreateThread, checkout command.Checkout) {
 	t.Conversation = c.Conversation
 	t.Cwd = cmp.Or(checkout.Cwd, c.Cwd)
 	t.Worktree = checkout.Worktree
-	t.Repository = checkout.Repository
+	t.Repository = checkout.AtSource(checkout.Repository)
 	t.Branch = checkout.Branch
 	tx.touch(&t.Thread)
 }

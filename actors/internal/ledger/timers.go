@@ -50,7 +50,7 @@ func (tx *tx) derivePhase() {
 		return
 	}
 	phase := s.phase()
-	if phase == s.Phase && s.epoch > 0 {
+	if phase == s.Phase && s.phaseIsTimed {
 		return
 	}
 	if phase != s.Phase {
@@ -58,6 +58,7 @@ func (tx *tx) derivePhase() {
 		s.PhaseSince = tx.now
 	}
 	s.epoch++
+	s.phaseIsTimed = true
 	tx.mail(s.ID, Entered{Phase: phase, Epoch: s.epoch, Elapsed: max(tx.now.Sub(s.PhaseSince), 0)})
 }
 
@@ -86,7 +87,7 @@ func (s *session) phase() journal.Phase {
 // A timer can fire just as its phase ends, so the epoch says which phase it timed.
 func (e Expired) apply(tx *tx) {
 	s := tx.thread.sessionNamed(e.Session)
-	if s == nil || s.epoch != e.Epoch {
+	if s == nil || s.epoch != e.Epoch || s.isAway() {
 		return
 	}
 	switch s.Phase {

@@ -120,6 +120,7 @@ func (d *draft) seal() Outcome {
 		d.stopAtBudget()
 	}
 	for i := 0; i < len(d.visited); i++ { //nolint:intrange // ending a task turns to the threads beneath it
+		d.visited[i].leaveRemovedWorker()
 		d.visited[i].failTaskIfHeld()
 	}
 	// Children come first, since a task's end is news for the thread above.
@@ -129,6 +130,8 @@ func (d *draft) seal() Outcome {
 		}
 		tx.concludeTask()
 		tx.advance()
+		tx.deriveContact()
+		tx.deriveSlot()
 		tx.derivePhase()
 		tx.deriveActors()
 		tx.deriveThread()

@@ -70,6 +70,9 @@ func (t *thread) mayUpdate(u record.UpdateThread) error {
 	case t.switches(u) && t.busy():
 		return t.busyError()
 	}
+	if u.Mode != nil && *u.Mode != t.Mode && t.machine.cap(*u.Mode) != *u.Mode {
+		return t.machine.mayHaveMode(*u.Mode)
+	}
 	putsAside := u.Settled != nil && *u.Settled || u.SnoozedUntil != nil && !u.SnoozedUntil.IsZero()
 	unarchives := u.Archived != nil && !*u.Archived
 	if putsAside && (!unarchives || t.busy()) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
 )
@@ -137,7 +138,7 @@ func parseStatus(output string) (s status) {
 // choose refuses too much, since all of it would stay in the person's repository.
 func (t Taker) choose(paths []string) (chosen []string, _ error) {
 	const advice = "have git ignore what is not source"
-	data, size := disk.Real(t.DataDir), int64(0)
+	data, size := disk.Real(datadir.Dir(t.DataDir).Whole()), int64(0)
 	holdsData := t.DataDir != "" && disk.IsWithin(t.Top, data)
 	for _, path := range paths {
 		file := filepath.Join(t.Top, path)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
 
@@ -18,7 +19,16 @@ type claims struct {
 
 // sharesFiles reports whether a thread is the owner, or works in its worktree.
 func sharesFiles(t, owner record.Thread) bool {
-	return t.ID == owner.ID || owner.Worktree.Path != "" && worktree.Contains(owner.Worktree, t.Cwd)
+	w := owner.Worktree
+	switch {
+	case t.ID == owner.ID:
+		return true
+	case w.Path == "" || t.Worker != owner.Worker:
+		return false
+	case t.Worker != "":
+		return disk.IsWithin(w.Path, t.Cwd) // that machine's links cannot be followed from here
+	}
+	return worktree.Contains(w, t.Cwd)
 }
 
 // check is for one that has the lock.
@@ -31,19 +41,26 @@ func (c *claims) check(thread record.Thread) error {
 	return nil
 }
 
-// claim is for one that has the repository's lock.
-func (c *Clerk) claim(owner record.Thread) (release func()) {
-	c.claims.Lock()
-	defer c.claims.Unlock()
-	if c.claims.owners == nil {
-		c.claims.owners = map[string]record.Thread{}
+// claim lasts until the chore ends. It is refused if an earlier chore of the thread's waits for a worker.
+func (ch *chore) claim(owner record.Thread) error {
+	all := &ch.claims
+	all.Lock()
+	defer all.Unlock()
+	if _, isClaimed := all.owners[owner.ID]; isClaimed {
+		return all.check(owner)
 	}
-	c.claims.owners[owner.ID] = owner
-	return func() {
-		c.claims.Lock()
-		defer c.claims.Unlock()
-		delete(c.claims.owners, owner.ID)
+	if all.owners == nil {
+		all.owners = map[string]record.Thread{}
 	}
+	all.owners[owner.ID] = owner
+	ch.claimed = owner.ID
+	return nil
+}
+
+func (ch *chore) release() {
+	ch.claims.Lock()
+	defer ch.claims.Unlock()
+	delete(ch.claims.owners, ch.claimed)
 }
 
 // idleThread reads a thread afresh, and refuses one whose files an agent may be changing.

@@ -1,5 +1,5 @@
 // Package clerk does for a command what the ledger cannot, whether a person or an
-// agent gave it: it looks at the catalog, the store and the file system, hands the
+// agent gave it: it looks at the store, has machines look at their files, hands the
 // command in, and waits. It decides nothing about a record, and knows no wire.
 package clerk
 
@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 
@@ -16,9 +17,9 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/trial"
+	"github.com/reeve-runtime/reeve/runtime/internal/hub"
+	"github.com/reeve-runtime/reeve/runtime/internal/keylock"
+	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 )
 
 // ErrStopped refuses whatever comes after the tree has stopped.
@@ -29,36 +30,29 @@ type Clerk struct {
 	Tree    *actors.Tree
 	Stopped <-chan struct{} // closed once the tree has stopped
 	Store   *persistence.Store
-	Catalog *providers.Catalog
 	NewID   func(record.Kind) string
 	Logger  *slog.Logger
-	Dir     datadir.Dir
-	Shims   interface {
-		End(session string, gone func())
-	}
-	TrialLimits trial.Limits
+	Local   *machine.Local
+	Workers *hub.Hub
 
 	// These keep two commands with one key from both finding it new. A task's key is locked within an idempotency key.
-	idempotencyLocks, taskKeyLocks keyLocks
+	idempotencyLocks, taskKeyLocks keylock.Locks[string]
 	// A thread's name is locked from when it is found free until it is stored.
-	nameLocks keyLocks
-	// A repository is locked before a chore is begun, and within any of the keys above.
-	repositoryLocks keyLocks
+	nameLocks keylock.Locks[string]
+	// A thread is locked for a change to its files, within any of the keys above. Within that, one repository at a time is.
+	threadLocks     keylock.Locks[string]
+	repositoryLocks keylock.Locks[site]
 	claims          claims
 	presences       presences
-	trials          trials
-
-	makeChoreSlots sync.Once
-	choreSlots     chan struct{}
+	choreSlots      sync.Map // of chan struct{}, by worker
+	courier         courier
+	background      sync.WaitGroup
 }
 
-type keyLocks [256]sync.Mutex
-
-// lock returns a hash of the key within its scope, which is locked until unlock is called.
-func (l *keyLocks) lock(scope, key string) (hash string, unlock func()) {
-	sum := sha256.Sum256([]byte(scope + "\x00" + key))
-	l[sum[0]].Lock()
-	return hex.EncodeToString(sum[:]), l[sum[0]].Unlock
+// Close is for once the tree has stopped, and the workers are gone. It waits for what the clerk has begun by itself.
+func (c *Clerk) Close() error {
+	c.background.Wait()
+	return c.Local.Close()
 }
 
 // Submit gives the ledger a command for a thread and waits for its outcome, even if
@@ -103,8 +97,8 @@ func (c *Clerk) Once(scope, key string, body any, do func(command.Idempotency) (
 	if err != nil {
 		return command.Reply{}, err
 	}
-	hash, unlock := c.idempotencyLocks.lock(scope, key)
-	defer unlock()
+	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(scope+"\x00"+key)))
+	defer c.idempotencyLocks.Lock(hash)()
 	fingerprint := sha256.Sum256(encoded)
 	idempotency := command.Idempotency{Key: hash, Fingerprint: hex.EncodeToString(fingerprint[:])}
 	switch receipt, err := c.Store.Receipt(hash); {

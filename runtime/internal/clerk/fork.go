@@ -2,7 +2,6 @@ package clerk
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -10,16 +9,22 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/disk"
-	"github.com/reeve-runtime/reeve/runtime/internal/review"
+	"github.com/reeve-runtime/reeve/runtime/internal/hub"
+	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
 
 // Fork makes a top-level thread from the end of a run, or from a thread as it is. cmd is the rest of the command.
 func (c *Clerk) Fork(kind record.Kind, id string, fork record.Fork, cmd command.Command) (reply command.Reply, _ error) {
-	source, runs, err := c.threadAndRuns(kind, id)
+	history, err := c.historyOf(kind, id)
 	if err != nil {
 		return reply, err
+	}
+	source := history.Thread
+	if fork.Worker == "" && len(fork.Labels) == 0 {
+		if err := c.reachFilesOf(source); err != nil {
+			return reply, err
+		}
 	}
 	create, err := c.likeThread(source, fork)
 	if err != nil {
@@ -31,32 +36,43 @@ func (c *Clerk) Fork(kind record.Kind, id string, fork record.Fork, cmd command.
 	}
 	defer release()
 	forkOf, until := source.ID, time.Now()
-	if kind == record.KindRun {
-		forkOf, until = runs[0].ID, runs[0].ClosedAt
+	if history.OfRun {
+		forkOf, until = history.Runs[0].ID, history.Runs[0].ClosedAt
 	}
-	moment, err := c.momentOf(source, kind, runs)
+	moment, from, err := lookAt(c, history, func(h machine.History) machine.Job[machine.Moment] { return machine.FindMoment{History: h} })
+	if err := cmp.Or(err, misbehaved(from, hub.VetPaths(moment.FilesOf))); err != nil {
+		return reply, err
+	}
+	inherited, err := c.inheritance(source, until, create.Provider == source.Provider && create.Worker == source.Worker)
 	if err != nil {
 		return reply, err
 	}
-	inherited, err := c.inheritance(source, until, create.Provider)
-	if err != nil {
-		return reply, err
-	}
-	order := worktree.Order{Dir: create.Cwd, Title: cmp.Or(create.Name, create.Title), Files: moment.Tree, Branching: record.Branching{Base: moment.Head, Branch: fork.Branch}}
 	cmd.Intent = create
-	return c.submitInWorktree(record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}}, order, cmd, func(checkout *command.Checkout) {
+	original := source.Worktree
+	w := newWorktree{from: from, on: create.Worker, alsoNeeds: []string{moment.Began, original.Base}, Order: worktree.Order{
+		Dir: moment.Dir, Title: cmp.Or(create.Name, create.Title), Files: moment.Tree, Branching: record.Branching{Base: moment.Head, Branch: fork.Branch},
+	}}
+	w.adjust = func(checkout *command.Checkout) {
 		checkout.ForkOf = forkOf
 		checkout.Inherited = inherited
+		checkout.FilesOf = moment.FilesOf
 		// It goes on with that worktree's work, and so is for the same branch.
-		if w := source.Worktree; w.Path != "" {
-			checkout.From = w.From
-			checkout.Commit = cmp.Or(moment.began, checkout.Commit)
+		if original.Path != "" {
+			checkout.From = original.From
+			checkout.Commit = cmp.Or(moment.Began, checkout.Commit)
 			checkout.Base = checkout.Commit
-			if checkout.Commit == w.Commit && source.Parent == "" { // a child's base moves when its parent takes its work
-				checkout.Base = w.Base
+			if checkout.Commit == original.Commit && source.Parent == "" { // a child's base moves when its parent takes its work
+				checkout.Base = original.Base
 			}
 		}
-	})
+	}
+	if from == source.Worker {
+		w.around, err = c.worktreeAround(source)
+	}
+	if err != nil {
+		return reply, err
+	}
+	return c.submitInWorktree(record.Thread{Header: record.Header{ID: c.NewID(record.KindThread)}}, w, cmd)
 }
 
 func (c *Clerk) likeThread(source record.Thread, fork record.Fork) (record.CreateThread, error) {
@@ -69,14 +85,15 @@ func (c *Clerk) likeThread(source record.Thread, fork record.Fork) (record.Creat
 		Title: cmp.Or(fork.Title, source.Title), Rules: top.Rules, Env: map[string]string{},
 		Name: fork.Name, Budget: top.Budget, AutoResume: top.AutoResume,
 	}
-	if w := source.Worktree; w.Repository != "" && !disk.Exists(w.Path) {
-		create.Cwd = filepath.Join(w.Repository, strings.TrimPrefix(source.Cwd, w.Path))
+	create.Worker, err = c.place(fork.Placement, source.Worker, command.Needs{Provider: create.Provider, Mode: create.Mode})
+	if err != nil {
+		return create, err
 	}
 	for _, entry := range source.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		create.Env[name] = value
 	}
-	p, err := c.Catalog.Find(create.Provider)
+	p, err := c.provider(create.Worker, create.Provider)
 	if create.Provider == source.Provider {
 		p.Model = source.Model
 	}
@@ -84,42 +101,7 @@ func (c *Clerk) likeThread(source record.Thread, fork record.Fork) (record.Creat
 	if create.Provider == source.Provider && create.Model == source.Model {
 		create.Effort = source.Effort
 	}
-	return create, cmp.Or(err, checkConfinable(create.Mode, create.Cwd))
-}
-
-// moment is what a fork begins with.
-type moment struct {
-	record.Checkpoint
-	began string // the commit from which a worktree's work counted then, which a later merge has moved
-}
-
-func (c *Clerk) momentOf(source record.Thread, kind record.Kind, runs []record.Run) (moment, error) {
-	return withChore(c, func(ch *chore) (m moment, _ error) {
-		checkout, err := ch.open(source)
-		if err != nil {
-			return m, err
-		}
-		m.Checkpoint, err = filesAt(checkout, kind, runs)
-		if w := source.Worktree; w.Commit != "" && m.Head != "" {
-			m.began, _ = checkout.Run("merge-base", w.Commit, m.Head) // they may share nothing
-		}
-		return m, err
-	})
-}
-
-func filesAt(checkout *review.Checkout, kind record.Kind, runs []record.Run) (record.Checkpoint, error) {
-	if kind == record.KindThread && (checkout.HasFiles() || len(runs) == 0) {
-		return checkout.Now()
-	}
-	run := runs[len(runs)-1]
-	if !run.IsClosed() || run.StartedAt.IsZero() {
-		return record.Checkpoint{}, record.Invalid.Errorf("run %s is %s, and so has no end to fork from: fork its thread", run.ID, run.Status)
-	}
-	_, err := checkout.OfRun(run)
-	if checkout.Resolve(run.After.Head) == "" {
-		run.After.Head = "" // it has been rebased away
-	}
-	return run.After, err
+	return create, cmp.Or(err, c.checkConfinable(create.Worker, create.Mode, site{source.Worker, source.Cwd}.dirOn(create.Worker)))
 }
 
 // A transcript has the latest of a conversation. These are in bytes.
@@ -130,15 +112,15 @@ const (
 	maxItems = 1000
 )
 
-// inheritance is a thread's conversation until some time.
-func (c *Clerk) inheritance(source record.Thread, until time.Time, provider string) (from record.Inheritance, _ error) {
-	runs, err := c.startedRuns(source.ID)
+// inheritance is a thread's conversation until some time. A provider can copy only its own, and on the same machine.
+func (c *Clerk) inheritance(source record.Thread, until time.Time, canBeCopied bool) (from record.Inheritance, _ error) {
+	runs, err := c.startedRuns(source)
 	if err != nil {
 		return from, err
 	}
 	runs = slices.DeleteFunc(runs, func(r record.Run) bool { return r.StartedAt.After(until) })
 	for _, run := range runs {
-		if run.Origin != record.OriginUndo && provider == source.Provider {
+		if run.Origin != record.OriginUndo && canBeCopied {
 			// After a run that has no position, the provider's own copy would lack what was said in it.
 			from = record.Inheritance{Conversation: run.Conversation, Position: run.Position, Cwd: source.Cwd}
 		}

@@ -24,7 +24,7 @@ func (c *Clerk) reserveName(name, thread string) (release func(), _ error) {
 	if err := record.CheckName(name); err != nil {
 		return nil, err
 	}
-	_, release = c.nameLocks.lock("", name)
+	release = c.nameLocks.Lock(name)
 	other, err := c.Thread(name)
 	switch {
 	case errors.Is(err, record.NotFound), err == nil && other.ID == thread:

@@ -29,7 +29,11 @@ type presence struct {
 
 // HandOff gives a thread to its provider's own terminal. It returns once none of Reeve's processes has the conversation.
 func (c *Clerk) HandOff(ctx context.Context, thread record.Thread, caller command.Caller) (record.Handoff, error) {
-	provider, err := c.Catalog.Find(thread.Provider)
+	if thread.Worker != "" {
+		return record.Handoff{}, record.Unsupported.Errorf(
+			"thread %s is on worker %s, and so is its conversation: to open it here, first use 'reeve fork %[1]s --worker local'", thread.Handle(), thread.Worker)
+	}
+	provider, err := c.Local.Catalog.Find(thread.Provider)
 	if err != nil {
 		return record.Handoff{}, err
 	}
@@ -44,7 +48,7 @@ func (c *Clerk) HandOff(ctx context.Context, thread record.Thread, caller comman
 	defer c.addPresence(thread.ID, -1)
 	if reply.ID != "" {
 		gone := make(chan struct{})
-		c.Shims.End(reply.ID, func() { close(gone) })
+		c.Local.Shims.End(reply.ID, func() { close(gone) })
 		select {
 		case <-gone:
 		case <-ctx.Done():

@@ -11,40 +11,57 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
-	"github.com/reeve-runtime/reeve/runtime/internal/review"
+	"github.com/reeve-runtime/reeve/runtime/internal/hub"
+	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 )
 
 // Patch returns the changes of a thread or a run, as git apply takes them. With paths, it has only those.
 func (c *Clerk) Patch(kind record.Kind, id string, paths []string) (string, error) {
-	return withSpan(c, kind, id, func(in *review.Checkout, s review.Span) (string, error) { return in.Patch(s.From, s.To, paths...) })
+	changes, err := c.diff(kind, id, machine.Diff{Paths: paths})
+	return changes.Patch, err
 }
 
 // Files lists the same changes.
 func (c *Clerk) Files(kind record.Kind, id string) ([]record.FileChange, error) {
-	return withSpan(c, kind, id, func(in *review.Checkout, s review.Span) ([]record.FileChange, error) { return in.Files(s.From, s.To) })
+	changes, err := c.diff(kind, id, machine.Diff{AsFiles: true})
+	return changes.Files, err
 }
 
-func withSpan[T any](c *Clerk, kind record.Kind, id string, show func(*review.Checkout, review.Span) (T, error)) (none T, _ error) {
-	thread, runs, err := c.threadAndRuns(kind, id)
+func (c *Clerk) diff(kind record.Kind, id string, job machine.Diff) (machine.Changes, error) {
+	history, err := c.historyOf(kind, id)
 	if err != nil {
-		return none, err
+		return machine.Changes{}, err
 	}
-	return withChore(c, func(ch *chore) (T, error) {
-		checkout, err := ch.open(thread)
-		if err != nil {
-			return none, err
-		}
-		var span review.Span
-		if kind == record.KindRun {
-			span, err = checkout.OfRun(runs[0])
-		} else {
-			span, err = checkout.OfThread(runs)
-		}
-		if err != nil {
-			return none, err
-		}
-		return show(checkout, span)
+	changes, _, err := lookAt(c, history, func(h machine.History) machine.Job[machine.Changes] {
+		job.History = h
+		return job
 	})
+	return changes, err
+}
+
+// lookAt has a job done on a thread's machine, or while that is away, in its worktree's source. It says on which.
+func lookAt[R any](c *Clerk, h machine.History, job func(machine.History) machine.Job[R]) (_ R, worker string, _ error) {
+	on := func(worker string) (R, error) {
+		return withChore(c, worker, func(ch *chore) (R, error) { return run(ch, worker, job(h)) })
+	}
+	result, err := on(h.Thread.Worker)
+	w := h.Thread.Worktree
+	if !isAway(err) || w.Source == "" {
+		return result, h.Thread.Worker, err
+	}
+	h.Afar = w.Source
+	result, err = on(w.SourceWorker)
+	return result, w.SourceWorker, err
+}
+
+// historyOf leaves out all of each run that has no bearing on files.
+func (c *Clerk) historyOf(kind record.Kind, id string) (h machine.History, err error) {
+	h.OfRun = kind == record.KindRun
+	h.Thread, h.Runs, err = c.threadAndRuns(kind, id)
+	for i, r := range h.Runs {
+		h.Runs[i] = record.Run{Header: r.Header, StartedAt: r.StartedAt, Before: r.Before, After: r.After, Changes: r.Changes}
+	}
+	return h, err
 }
 
 // threadAndRuns gives a thread with all its runs, in the order in which they started, or a run with its thread.
@@ -54,25 +71,25 @@ func (c *Clerk) threadAndRuns(kind record.Kind, id string) (thread record.Thread
 		if err != nil {
 			return thread, nil, err
 		}
-		runs, err = c.startedRuns(thread.ID)
+		runs, err = c.startedRuns(thread)
 		return thread, runs, err
 	}
 	run, err := Find[record.Run](c, record.KindRun, id)
 	if err == nil {
-		run, err = c.withLastCheckpoint(run)
+		thread, err = c.Thread(run.Thread)
 	}
 	if err == nil {
-		thread, err = c.Thread(run.Thread)
+		run, err = c.withLastCheckpoint(thread.Worker, run)
 	}
 	return thread, []record.Run{run}, err
 }
 
-func (c *Clerk) startedRuns(thread string) (runs []record.Run, _ error) {
-	page, err := c.Store.Runs(thread, persistence.Range{})
+func (c *Clerk) startedRuns(thread record.Thread) (runs []record.Run, _ error) {
+	page, err := c.Store.Runs(thread.ID, persistence.Range{})
 	runs = slices.DeleteFunc(page.Items, func(r record.Run) bool { return r.StartedAt.IsZero() })
 	slices.SortStableFunc(runs, func(a, b record.Run) int { return a.StartedAt.Compare(b.StartedAt) })
 	if last := len(runs) - 1; err == nil && last >= 0 {
-		runs[last], err = c.withLastCheckpoint(runs[last])
+		runs[last], err = c.withLastCheckpoint(thread.Worker, runs[last])
 	}
 	return runs, err
 }
@@ -84,14 +101,14 @@ const (
 )
 
 // withLastCheckpoint waits for that, for as long as the run's shim is there to take it.
-func (c *Clerk) withLastCheckpoint(run record.Run) (_ record.Run, err error) {
+func (c *Clerk) withLastCheckpoint(worker string, run record.Run) (_ record.Run, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lastCheckpointWait)
 	defer cancel()
 	isOwed := func() bool {
 		return run.IsClosed() && run.Before.Tree != "" && run.After.Tree == "" && run.Changes.Error == ""
 	}
 	for hasShim := true; err == nil && isOwed() && hasShim && ctx.Err() == nil; {
-		hasShim = disk.Exists(c.Dir.Scratch(run.Session))
+		hasShim = disk.Exists(c.Local.Dir.Scratch(run.Session)) || c.Workers.Shims(worker).IsRunning(run.Session)
 		time.Sleep(lastCheckpointPoll)
 		run, err = Find[record.Run](c, record.KindRun, run.ID)
 	}
@@ -100,112 +117,61 @@ func (c *Clerk) withLastCheckpoint(run record.Run) (_ record.Run, err error) {
 
 // Undo reverses a run's changes. The reply names the run that records that.
 func (c *Clerk) Undo(id string, key command.Idempotency) (command.Reply, error) {
-	thread, runs, err := c.threadAndRuns(record.KindRun, id)
+	history, err := c.historyOf(record.KindRun, id)
 	if err != nil {
 		return command.Reply{}, err
 	}
-	defer c.lockRepository(thread)()
-	defer c.claim(thread)()
-	return withChore(c, func(ch *chore) (reply command.Reply, _ error) {
-		thread, err := c.idleThread(thread.ID)
-		if err != nil {
-			return reply, err
+	repository := repositoryOf(history.Thread)
+	return withClaim(c, history.Thread, func(ch *chore, thread record.Thread) (command.Reply, error) {
+		defer c.lockRepository(repository)()
+		history.Thread = thread
+		undo, err := run(ch, thread.Worker, machine.PlanUndo{History: history})
+		undo.Undone.Run = history.Runs[0].ID
+		flaw := cmp.Or(hub.VetCheckpoint(undo.Undone.Before), hub.VetCheckpoint(undo.Undone.After), hub.VetChanges(undo.Undone.Changes))
+		if err := cmp.Or(err, misbehaved(thread.Worker, flaw)); err != nil {
+			return command.Reply{}, err
 		}
-		checkout, err := ch.open(thread)
-		if err != nil {
-			return reply, err
-		}
-		edit, undone, err := checkout.Undo(runs[0])
-		if err != nil {
-			return reply, err
-		}
-		n := ch.noteFor(thread, key)
-		n.Edit = &edit
-		n.Undone = &undone
-		return ch.do(n)
+		n := ch.noteFor(thread, key, repository)
+		n.Plan = machine.Plan{Edit: &undo.Edit, Cwd: thread.Cwd}
+		n.Undone = &undo.Undone
+		reply, err := ch.do(n)
+		return reply, leftUnfinished("undo", err)
 	})
 }
 
-// maxMessage is the size of a commit's, in bytes.
-const maxMessage = 64 << 10
-
-// Merge lands a worktree's work, or hands its conflicts to its agent. Repeating one that has landed finds nothing to merge.
-func (c *Clerk) Merge(id string, asked record.Merge, caller command.Caller) (merged record.Merged, _ error) {
-	thread, err := c.Thread(id)
-	if err := cmp.Or(err, record.CheckText("message", asked.Message), record.CheckText("branch", asked.Into)); err != nil {
-		return merged, err
+// withClaim is for a change to the files of a thread that is idle, and that no prompt reaches meanwhile.
+func withClaim[T any](c *Clerk, thread record.Thread, do func(*chore, record.Thread) (T, error)) (none T, _ error) {
+	if err := c.reachFilesOf(thread); err != nil {
+		return none, err
 	}
-	switch {
-	case thread.Worktree.Path == "":
-		return merged, record.Unsupported.Errorf("thread %s has no worktree: its changes are already in %s, for you to commit", thread.ID, thread.Cwd)
-	case len(asked.Message) > maxMessage:
-		return merged, record.TooLarge.Errorf("a commit's message is limited to %d bytes", maxMessage)
-	}
-	defer c.lockRepository(thread)()
-	defer c.claim(thread)()
-	return withChore(c, func(ch *chore) (record.Merged, error) {
+	defer c.threadLocks.Lock(thread.ID)()
+	return withChore(c, thread.Worker, func(ch *chore) (T, error) {
+		if err := ch.claim(thread); err != nil {
+			return none, err
+		}
 		thread, err := c.idleThread(thread.ID)
 		if err != nil {
-			return merged, err
+			return none, err
 		}
-		checkout, err := ch.open(thread)
-		if err != nil {
-			return merged, err
-		}
-		merge, err := checkout.Merge(asked)
-		switch {
-		case err != nil:
-			return merged, err
-		case len(merge.Conflicts) == 0:
-			return ch.land(thread, merge)
-		case asked.Resolve:
-			return ch.handOver(thread, merge, caller)
-		}
-		return merged, merge.Refusal()
+		return do(ch, thread)
 	})
 }
 
-func (ch *chore) land(thread record.Thread, merge *review.Merge) (record.Merged, error) {
-	landing, err := merge.Landing()
-	if err != nil {
-		return record.Merged{}, err
+func (c *Clerk) reachFilesOf(thread record.Thread) error {
+	if c.reach(thread.Worker) == nil {
+		return nil
 	}
-	n := ch.noteFor(thread, command.Idempotency{})
-	n.Landing = &landing
-	err = ch.commitAndMove(n, merge)
-	if _, finishErr := ch.finish(n); err != nil || finishErr != nil {
-		return record.Merged{}, errors.Join(err, finishErr)
+	advice := "try again when it is back"
+	if thread.Worktree.Source != "" {
+		advice += ", or go on here with 'reeve fork " + thread.Handle() + " --worker local'"
 	}
-	return record.Merged{Into: landing.Into, Commit: landing.New, Changes: landing.Changes}, nil
+	return record.Unavailable.Errorf("the files of thread %s are on worker %s, which is out of reach: %s", thread.Handle(), thread.Worker, advice)
 }
 
-func (ch *chore) commitAndMove(n note, merge *review.Merge) error {
-	if err := ch.begin(n); err != nil {
-		return err
+// leftUnfinished keeps a failure from passing for a refusal, after which nothing would have changed.
+func leftUnfinished(what string, err error) error {
+	if away, is := errors.AsType[machine.AwayError](err); is {
+		return record.Unavailable.Errorf("worker %s went away in the middle of the %s, which is finished or taken back when it returns", away.Worker, what)
 	}
-	if _, err := n.Landing.Worktree.Apply(); err != nil {
-		return err
-	}
-	if err := merge.Commit(n.Landing); err != nil {
-		return err
-	}
-	if err := ch.begin(n); err != nil {
-		return err
-	}
-	return n.Landing.Move(ch.Chore)
-}
-
-func (ch *chore) handOver(thread record.Thread, merge *review.Merge, caller command.Caller) (record.Merged, error) {
-	if !slices.Contains(thread.Actions, record.ActionSend) {
-		return record.Merged{}, record.ThreadArchived.Errorf("thread %s takes no prompt, and so cannot resolve the conflicts: unarchive it first", thread.ID)
-	}
-	resolution, prompt, err := merge.Resolution()
-	if err != nil {
-		return record.Merged{}, err
-	}
-	if _, err := ch.do(note{Thread: thread.ID, Resolution: &resolution}); err != nil {
-		return record.Merged{}, err
-	}
-	reply, err := ch.Submit(thread, command.Command{Intent: command.Instruct{Prompt: prompt}, Caller: caller})
-	return record.Merged{Into: merge.Into(), Conflicts: merge.ConflictsAsText(), Run: reply.ID}, err
+	return err
 }

@@ -11,12 +11,12 @@ import (
 
 // Projects returns the programs that each provider would load from a directory, and what has been decided about them.
 func (c *Clerk) Projects(dir string) ([]record.Project, error) {
-	dir, err := findDirectory(dir)
+	dir, err := c.findDirectory("", dir)
 	if err != nil {
 		return nil, err
 	}
 	projects := []record.Project{}
-	for _, project := range c.Catalog.Projects(dir) {
+	for _, project := range c.Local.Catalog.Projects(dir) {
 		decision, err := c.Store.Trust(project.Directory, project.Digest)
 		if err != nil {
 			return nil, err
@@ -48,7 +48,7 @@ func (c *Clerk) Trust(dir string, caller command.Caller) ([]record.Project, erro
 
 // ForgetTrust drops every decision about a directory's project, so that it is asked about again.
 func (c *Clerk) ForgetTrust(dir string) error {
-	dir, err := findDirectory(dir)
+	dir, err := c.findDirectory("", dir)
 	if err != nil {
 		return err
 	}

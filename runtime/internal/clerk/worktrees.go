@@ -4,81 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/checkpoint"
-	"github.com/reeve-runtime/reeve/runtime/internal/disk"
-	"github.com/reeve-runtime/reeve/runtime/internal/review"
+	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
-	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
 
-// submitIsolated submits a command that makes a thread, with a worktree of the given thread's directory if it is to have one.
-func (c *Clerk) submitIsolated(thread record.Thread, isolation record.Isolation, order worktree.Order, cmd command.Command) (command.Reply, error) {
-	isBranched := order.Branching != record.Branching{}
-	switch {
-	case isolation == record.IsolationWorktree, isolation == "" && isBranched:
-		order.Dir = thread.Cwd
-		return c.submitInWorktree(thread, order, cmd, func(*command.Checkout) {})
-	case isolation != "" && isolation != record.IsolationShared:
-		return command.Reply{}, record.Invalid.Errorf("isolation is %.100q, and must be shared or worktree", isolation)
-	case isBranched:
-		return command.Reply{}, record.Invalid.Errorf("base, branch and with_changes are for a worktree, and isolation is shared")
-	}
-	return c.Submit(thread, cmd)
-}
-
-func (c *Clerk) submitInWorktree(thread record.Thread, order worktree.Order, cmd command.Command, adjust func(*command.Checkout)) (command.Reply, error) {
-	if err := cmp.Or(record.CheckText("base", order.Base), record.CheckText("branch", order.Branch)); err != nil {
-		return command.Reply{}, err
-	}
-	return withChore(c, func(ch *chore) (reply command.Reply, err error) {
-		var n note
-		_, name, _ := strings.Cut(c.NewID(record.KindThread), "_")
-		order.Path = filepath.Join(c.Dir.Worktrees(), name)
-		order.Scratch = string(ch.Chore)
-		order.DataDir = string(c.Dir)
-		order.Note = func(w record.Worktree) error {
-			n = note{Worktree: &w, Tip: w.Commit}
-			return ch.begin(n)
-		}
-		cmd.Checkout, err = worktree.Add(order)
-		if err == nil {
-			adjust(&cmd.Checkout)
-			reply, err = c.Submit(thread, cmd)
-		}
-		switch {
-		case err == nil:
-			ch.isUnfinished = false
-			ch.keepBase(reply.ID)
-		case err != ErrStopped: //nolint:errorlint // a daemon that has stopped may have stored the thread all the same
-			if _, err := ch.finish(n); err != nil {
-				c.logKept(*n.Worktree, err)
-			}
-		}
-		return reply, err
-	})
-}
-
-// keepBase takes the id of a thread, or of its task.
-func (ch *chore) keepBase(id string) {
-	if task, err := Find[record.Task](ch.Clerk, record.KindTask, id); err == nil {
-		id = task.ChildThread
-	}
-	thread, err := ch.Thread(id)
-	if err != nil || thread.Worktree.Base == thread.Worktree.Commit {
-		return
-	}
-	if checkout, err := ch.open(thread); err == nil {
-		_ = checkout.Keep(thread.Worktree.Base) // git keeps it for two weeks even so
-	}
-}
+// This file lists worktrees, and removes those that hold no work.
 
 // DeleteThread removes a family, its checkpoints, and those of its worktrees that hold no work.
 func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left record.Deletion, _ error) {
@@ -86,26 +21,15 @@ func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left 
 	if err != nil {
 		return left, err
 	}
-	n := note{Checkpoints: map[string]string{}}
-	for _, t := range family.Items {
-		// Its own checkout may be a worktree that is about to go, or its parent's that has gone.
-		dir := t.Worktree.Repository
-		if checkout := disk.CheckoutOf(t.Cwd); dir == "" && disk.Exists(t.Cwd) && disk.IsCheckout(checkout.Top) {
-			dir = checkout.Repository
-		}
-		dir = cmp.Or(dir, n.Checkpoints[t.Parent], t.Worktree.Path)
-		if dir != "" {
-			n.Checkpoints[t.ID] = dir
-			_, _ = c.startedRuns(t.ID) // which waits for the last checkpoint
-		}
-	}
+	n := note{Checkpoints: c.findCheckpoints(family.Items)}
 	remove := command.Command{Intent: command.DeleteThread{}, Caller: caller}
 	if len(n.Checkpoints) == 0 {
 		_, err := c.Submit(thread, remove)
 		return left, err
 	}
-	defer c.lockRepository(thread)()
-	return withChore(c, func(ch *chore) (record.Deletion, error) {
+	defer c.threadLocks.Lock(thread.ID)()
+	defer c.lockRepository(repositoryOf(thread))()
+	return withChore(c, thread.Worker, func(ch *chore) (record.Deletion, error) {
 		if err := ch.begin(n); err != nil {
 			return left, err
 		}
@@ -113,11 +37,40 @@ func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left 
 		if err == nil {
 			left = ch.removeWorktrees(family.Items)
 		}
-		if _, err := ch.do(n); err != nil {
+		if _, err := ch.do(n); err != nil && !isAway(err) {
 			c.Logger.Error("a deleted thread's checkpoints are left", "thread", thread.ID, "error", err)
 		}
 		return left, err
 	})
+}
+
+func (c *Clerk) findCheckpoints(family []record.Thread) (all []kept) {
+	found := map[string]site{}
+	for _, t := range family {
+		// Its own checkout may be a worktree that is about to go, or its parent's that has gone.
+		dir := t.Worktree.Repository
+		if dir == "" {
+			var err error
+			dir, err = ask(c, t.Worker, machine.FindRepository{Dir: t.Cwd})
+			if err != nil && t.Repository != "" {
+				dir = cmp.Or(found[t.Parent].dirOn(t.Worker), t.Repository)
+			}
+		}
+		dir = cmp.Or(dir, found[t.Parent].dirOn(t.Worker), t.Worktree.Path)
+		if dir == "" {
+			continue
+		}
+		found[t.ID] = site{t.Worker, dir}
+		all = append(all, kept{t.ID, found[t.ID]})
+		if t.Worktree.Source != "" {
+			all = append(all, kept{t.ID, sourceOf(t)})
+		}
+		if parent, hasOne := found[t.Parent]; hasOne && parent.Worker != t.Worker {
+			all = append(all, kept{t.ID, parent})
+		}
+		_, _ = c.startedRuns(t) // which waits for the last checkpoint
+	}
+	return all
 }
 
 func (ch *chore) removeWorktrees(family []record.Thread) (left record.Deletion) {
@@ -126,40 +79,36 @@ func (ch *chore) removeWorktrees(family []record.Thread) (left record.Deletion) 
 		if t.Worktree.Path == "" || t.Worktree.Removed {
 			continue
 		}
-		err := ch.checkUnused(t)
+		seen, err := ch.inspect(t, false)
 		if err == nil {
-			_, err = ch.do(ch.removal(t.Worktree))
+			_, err = ch.do(note{Worker: t.Worker, Plan: seen.Removal})
 		}
 		if err != nil {
 			ch.logKept(t.Worktree, err)
-			left.KeptWorktrees = append(left.KeptWorktrees, record.KeptWorktree{Worktree: t.Worktree, Reason: err.Error()})
+			left.KeptWorktrees = append(left.KeptWorktrees, record.KeptWorktree{Worktree: t.Worktree, Worker: t.Worker, Reason: err.Error()})
 		}
 	}
 	return left
 }
 
-func (ch *chore) removal(w record.Worktree) note {
-	w.Repository = disk.CheckoutOf(w.Path).Repository // an earlier release did not record it
-	return note{Worktree: &w, Tip: worktree.Tip(w, string(ch.Chore))}
-}
-
-func (ch *chore) checkUnused(owner record.Thread) error {
-	w := owner.Worktree
-	users, err := ch.Store.Threads(func(t record.Thread) bool {
-		return t.ID != owner.ID && worktree.Contains(w, t.Cwd) && !isDoneBeneath(t, owner)
+// inspect fails with the reason to keep a thread's worktree, if there is one.
+func (ch *chore) inspect(owner record.Thread, withSize bool) (machine.Inspection, error) {
+	seen, err := run(ch, owner.Worker, machine.InspectWorktree{Subject: machine.Subject{Thread: owner}, WithSize: withSize})
+	if isAway(err) {
+		return seen, errors.New("its worker is away")
+	}
+	users, usersErr := ch.Store.Threads(func(t record.Thread) bool {
+		return t.ID != owner.ID && sharesFiles(t, owner) && !isDoneBeneath(t, owner)
 	}, persistence.Range{Limit: 1})
-	if err != nil {
-		return err
+	switch {
+	case err != nil || usersErr != nil:
+		return seen, cmp.Or(err, usersErr)
+	case len(users.Items) > 0:
+		return seen, fmt.Errorf("thread %s works in it", users.Items[0].ID)
+	case seen.Keep != "":
+		return seen, errors.New(seen.Keep)
 	}
-	if len(users.Items) > 0 {
-		return fmt.Errorf("thread %s works in it", users.Items[0].ID)
-	}
-	var merged []string
-	if checkout, err := ch.open(owner); err == nil && w.Merged != "" {
-		listing, _ := checkout.Run("for-each-ref", "--format=%(objectname)", checkpoint.Refs(owner.ID)+review.MergedRefs)
-		merged = strings.Fields(listing)
-	}
-	return worktree.CheckUnused(w, merged, string(ch.Chore))
+	return seen, nil
 }
 
 func isDoneBeneath(t, owner record.Thread) bool {
@@ -170,38 +119,67 @@ func (c *Clerk) logKept(w record.Worktree, reason error) {
 	c.Logger.Info("a worktree is kept", "path", w.Path, "branch", w.Branch, "reason", reason)
 }
 
-// Worktrees lists those that are on the disk, the newest thread's first. With prune, it removes each that holds no work.
+// Worktrees lists those that are on the disk of each machine, the newest thread's first. With prune, it removes each that holds no work.
 func (c *Clerk) Worktrees(prune bool, caller command.Caller) (all []record.WorktreeStatus, _ error) {
+	machines := []string{""}
+	for _, worker := range c.Workers.List() {
+		machines = append(machines, worker.Name)
+	}
 	// In this order, one that is being made is either in a chore or has its thread.
-	entries, _ := os.ReadDir(c.Dir.Worktrees()) // there is none before the first
+	onDisk := map[string][]string{}
+	for _, worker := range machines {
+		onDisk[worker], _ = ask(c, worker, machine.ListWorktrees{}) // of one that is away, only the threads' are known
+	}
 	isBeingMade := c.worktreesInChores()
 	owners, err := c.Store.Threads(func(t record.Thread) bool { return t.Worktree.Path != "" }, persistence.Range{Descending: true})
 	if err != nil {
 		return nil, err
 	}
-	threads := slices.DeleteFunc(owners.Items, func(t record.Thread) bool { return !disk.Exists(t.Worktree.Path) })
-	for _, entry := range entries {
-		path := filepath.Join(c.Dir.Worktrees(), entry.Name())
-		if !isBeingMade[path] && disk.IsCheckout(path) && !slices.ContainsFunc(threads, func(t record.Thread) bool { return t.Worktree.Path == path }) {
-			threads = append(threads, record.Thread{Cwd: path, Worktree: record.Worktree{Path: path}})
+	for _, worker := range machines {
+		for _, thread := range c.worktreesOn(worker, owners.Items, onDisk[worker], isBeingMade) {
+			status, err := c.visit(thread, prune, caller)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, status)
 		}
-	}
-	for _, thread := range threads {
-		status, err := c.visit(thread, prune, caller)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, status)
 	}
 	return all, nil
 }
 
-func (c *Clerk) worktreesInChores() map[string]bool {
-	paths := map[string]bool{}
-	for _, folder := range worklog.Left(c.Dir.Chores()) {
+// worktreesOn gives each as its thread, or else as one that has no id.
+func (c *Clerk) worktreesOn(worker string, owners []record.Thread, onDisk []string, isBeingMade map[site]bool) (threads []record.Thread) {
+	byPath := map[string]record.Thread{}
+	var known []string
+	for _, t := range owners {
+		if t.Worker == worker {
+			byPath[t.Worktree.Path] = t
+			known = append(known, t.Worktree.Path)
+		}
+	}
+	existing, err := ask(c, worker, machine.FindExisting{Paths: known})
+	if err != nil {
+		existing = slices.DeleteFunc(known, func(path string) bool { return byPath[path].Worktree.Removed })
+	}
+	for _, path := range existing {
+		if t, isKnown := byPath[path]; isKnown {
+			threads = append(threads, t)
+		}
+	}
+	for _, path := range onDisk {
+		if _, isKnown := byPath[path]; !isKnown && !isBeingMade[site{worker, path}] {
+			threads = append(threads, record.Thread{Worker: worker, Cwd: path, Worktree: record.Worktree{Path: path}})
+		}
+	}
+	return threads
+}
+
+func (c *Clerk) worktreesInChores() map[site]bool {
+	paths := map[site]bool{}
+	for _, folder := range worklog.Left(c.Local.Dir.Chores()) {
 		var n note
-		if folder.Read(&n) == nil && n.Worktree != nil {
-			paths[n.Worktree.Path] = true
+		if folder.Read(&n) == nil && n.Plan.Discard != nil {
+			paths[site{n.Worker, n.Plan.Discard.Path}] = true
 		}
 	}
 	return paths
@@ -209,19 +187,21 @@ func (c *Clerk) worktreesInChores() map[string]bool {
 
 func (c *Clerk) visit(thread record.Thread, prune bool, caller command.Caller) (record.WorktreeStatus, error) {
 	if prune {
-		defer c.lockRepository(thread)()
+		defer c.threadLocks.Lock(thread.ID)()
+		defer c.lockRepository(repositoryOf(thread))()
 	}
-	return withChore(c, func(ch *chore) (record.WorktreeStatus, error) {
+	return withChore(c, thread.Worker, func(ch *chore) (record.WorktreeStatus, error) {
+		seen, err := ch.inspect(thread, true)
+		status := record.WorktreeStatus{Worktree: thread.Worktree, Worker: thread.Worker, Thread: thread.ID, Size: seen.Size}
 		if thread.ID == "" {
-			thread.Worktree = worktree.Describe(thread.Cwd, string(ch.Chore))
+			status.Branch = seen.Branch
+			status.Repository = seen.Repository
 		}
-		status := record.WorktreeStatus{Worktree: thread.Worktree, Thread: thread.ID, Size: worktree.Size(thread.Worktree)}
-		err := ch.checkUnused(thread)
 		if err == nil && thread.ID != "" && (thread.Status != record.Idle || thread.QueueHeld) {
 			err = errors.New("its thread has work to do")
 		}
 		if err == nil && prune {
-			err = ch.prune(thread, caller)
+			err = ch.prune(thread, seen, caller)
 			status.Removed = err == nil
 		}
 		if err != nil {
@@ -231,16 +211,17 @@ func (c *Clerk) visit(thread record.Thread, prune bool, caller command.Caller) (
 	})
 }
 
-func (ch *chore) prune(thread record.Thread, caller command.Caller) error {
+func (ch *chore) prune(thread record.Thread, seen machine.Inspection, caller command.Caller) (err error) {
 	if thread.ID != "" && !thread.Worktree.Removed {
 		if _, err := ch.Submit(thread, command.Command{Intent: command.RetireWorktree{}, Caller: caller}); err != nil {
 			return err
 		}
 		// A run may have come and gone since it was checked. None can now.
-		if err := ch.checkUnused(thread); err != nil {
+		seen, err = ch.inspect(thread, false)
+		if err != nil {
 			return err
 		}
 	}
-	_, err := ch.do(ch.removal(thread.Worktree))
+	_, err = ch.do(note{Worker: thread.Worker, Plan: seen.Removal})
 	return err
 }

@@ -124,6 +124,45 @@ func (d Dir) ShimExpiry(session string) string { return filepath.Join(d.Shims(),
 // Worktrees is the path of the directory that holds threads' git worktrees.
 func (d Dir) Worktrees() string { return d.path("worktrees") }
 
+const workerName = "as-worker"
+
+// Worker is the directory of this machine's worker. It is apart, since the machine may have a daemon too.
+func (d Dir) Worker() Dir { return Dir(d.path(workerName)) }
+
+// Whole is all that agents are to be kept from: for a worker's directory, the one that it is in.
+func (d Dir) Whole() string {
+	if filepath.Base(string(d)) == workerName {
+		return filepath.Dir(string(d))
+	}
+	return string(d)
+}
+
+// Mirrors is the path of the directory that has copies of other machines' repositories.
+func (d Dir) Mirrors() string { return d.path("mirrors") }
+
+// Contact is the path of the file by which a worker's shims know how long it has been cut off.
+func (d Dir) Contact() string { return d.path("contact") }
+
+// WorkerLock is the path of the file that a running worker has locked.
+func (d Dir) WorkerLock() string { return d.path("worker.lock") }
+
+// File names one that is replaced whole.
+type File string
+
+// The files of workers: a daemon's list of them and its key, and a worker's own join string and name for this installation.
+const (
+	Roster       File = "workers.json"
+	WorkersKey   File = "workers.key"
+	Join         File = "join"
+	Installation File = "installation"
+)
+
+// Path returns that of a file.
+func (d Dir) Path(file File) string { return d.path(string(file)) }
+
+// Save replaces a file, durably.
+func (d Dir) Save(file File, contents []byte) error { return d.saveDurably(string(file), contents) }
+
 // Create makes the directory, for its owner alone, unless it exists.
 func (d Dir) Create() error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {

@@ -41,6 +41,9 @@ type Checkout struct {
 // CheckoutOf takes an absolute path, which need not exist.
 func CheckoutOf(dir string) Checkout {
 	dir = Real(dir)
+	if isBare(dir) {
+		return Checkout{Top: dir, Repository: dir}
+	}
 	top := dir
 	for !IsCheckout(top) {
 		if top == filepath.Dir(top) {
@@ -66,6 +69,11 @@ func CheckoutOf(dir string) Checkout {
 		c.CommonDir = private
 	}
 	return c
+}
+
+// isBare keeps a repository that has no checkout from being taken for a folder of one that is around it.
+func isBare(dir string) bool {
+	return strings.HasSuffix(dir, ".git") && filepath.Base(dir) != ".git" && Exists(filepath.Join(dir, "HEAD")) && IsDir(filepath.Join(dir, "objects"))
 }
 
 var worktreeSetting = regexp.MustCompile(`(?m)^\tworktree = (\.\..*)$`)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -51,11 +52,17 @@ func (r *Repository) RunWithInput(input string, args ...string) (string, error) 
 
 // run also returns the output of a command that has failed.
 func (r *Repository) run(ctx context.Context, input string, args ...string) (string, error) {
-	var stdout, stderr output
+	var stdout output
+	err := r.stream(ctx, strings.NewReader(input), &stdout, args...)
+	return strings.TrimSuffix(stdout.text.String(), "\n"), err
+}
+
+func (r *Repository) stream(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	var stderr output
 	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-C", r.dir}, args)...)
 	cmd.Env = r.env
-	cmd.Stdin = strings.NewReader(input)
-	cmd.Stdout = &stdout
+	cmd.Stdin = stdin
+	cmd.Stdout = stdout
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = pipeGrace
 	cmd.SysProcAttr = attributes()
@@ -67,7 +74,7 @@ func (r *Repository) run(ctx context.Context, input string, args ...string) (str
 	if complaint := strings.TrimSpace(stderr.text.String()); err != nil && complaint != "" {
 		err = failure{r.explain(complaint), err}
 	}
-	return strings.TrimSuffix(stdout.text.String(), "\n"), err
+	return err
 }
 
 // failure has git's own words, and its exit status.

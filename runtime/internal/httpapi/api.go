@@ -73,6 +73,7 @@ func New(config Config) http.Handler {
 	s.operatorRoutes(mux)
 	s.lifecycleRoutes()
 	s.tokenRoutes()
+	s.workerRoutes()
 	s.signInRoutes()
 	s.markdownRoute()
 	for _, unused := range []string{"ErrorModel", "ErrorDetail"} {

@@ -40,8 +40,8 @@ type runOutput struct {
 }
 
 func (s *server) send(ctx context.Context, in *sendInput) (*runOutput, error) {
-	if int64(len(in.Body.Prompt)) > s.MaxBodyBytes {
-		return nil, record.TooLarge.Errorf("the prompt is larger than max_body_bytes, which is %d", s.MaxBodyBytes)
+	if int64(len(in.Body.Prompt)) >= s.MaxBodyBytes { // the rest of this route's limit is for attachments
+		return nil, record.TooLarge.Errorf("the prompt does not fit in max_body_bytes, which is %d", s.MaxBodyBytes)
 	}
 	return s.queue(ctx, in.ID, in.Key, in.Body, func(thread record.Thread, cmd command.Command) (command.Reply, error) {
 		return s.Send(thread, in.Body, cmd)

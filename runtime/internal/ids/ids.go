@@ -13,3 +13,9 @@ const length = 14
 
 // New returns an id of a kind.
 func New(kind record.Kind) string { return kind.ID(strings.ToLower(rand.Text()[:length])) }
+
+// IsOf reports whether New could have given an id for a kind.
+func IsOf(kind record.Kind, id string) bool {
+	random, hasPrefix := strings.CutPrefix(id, kind.ID(""))
+	return hasPrefix && len(random) == length && strings.Trim(random, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}

@@ -30,12 +30,12 @@ var tagged = []any{
 const firstTag = 52_000
 
 // modes is made on first use, since most runs of the program have no link.
-var modes = sync.OnceValues(func() (cbor.EncMode, cbor.DecMode) {
+var modes = sync.OnceValues(func() (cbor.UserBufferEncMode, cbor.DecMode) {
 	tags := cbor.NewTagSet()
 	for i, value := range tagged {
 		must(tags.Add(cbor.TagOptions{EncTag: cbor.EncTagRequired, DecTag: cbor.DecTagRequired}, reflect.TypeOf(value), firstTag+uint64(i)))
 	}
-	encoder, err := cbor.EncOptions{}.EncModeWithTags(tags)
+	encoder, err := cbor.EncOptions{Time: cbor.TimeUnixDynamic}.UserBufferEncModeWithTags(tags)
 	must(err)
 	// An environment or a path is bytes, whatever Go's type for it.
 	decoder, err := cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: math.MaxInt32}.DecModeWithTags(tags)
@@ -70,7 +70,7 @@ func decode[T any](encoded []byte) (frame T, _ error) {
 
 // byValue is for an interface, which the library fills with a pointer.
 func byValue[T any](decoded T) T {
-	if v := reflect.ValueOf(decoded); v.Kind() == reflect.Pointer {
+	if v := reflect.ValueOf(decoded); v.Kind() == reflect.Pointer && !v.IsNil() {
 		return v.Elem().Interface().(T)
 	}
 	return decoded

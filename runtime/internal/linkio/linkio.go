@@ -4,41 +4,36 @@ package linkio
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
-	"net"
 	"sync"
 	"time"
-
-	"github.com/reeve-runtime/reeve/actors/link"
 )
 
-const (
-	// maxFrame is far more than a line of max_line_bytes becomes, in bytes.
-	maxFrame = 1 << 30
-	// flushTimeout is how long Close lets the other side take to read what is queued.
-	flushTimeout = 2 * time.Second
-	lengthSize   = 4
-)
-
-// greeting is the one thing that no version may change: a name, and then the version in four bytes.
-const greeting = "reeve-link"
+// flushTimeout is how long Close lets the other side take to read what is queued.
+const flushTimeout = 2 * time.Second
 
 // ErrForeign says that the other side cannot be understood, so that a new link would do no better.
 var ErrForeign = errors.New("the link cannot be used")
+
+// Stream is a connection, or what stands for one between machines.
+type Stream interface {
+	io.ReadWriteCloser
+	SetWriteDeadline(time.Time) error
+}
 
 // Conn is one end of a link. Frames can be sent before it has its stream. One goroutine may Receive.
 type Conn struct {
 	// Complete, if it is set before Start, adds to each frame what its sender could not wait for. If it fails, the link breaks.
 	Complete func(frame any) (any, error)
+	// Limit, if it is set, is for another machine's frames: how large each may be, in bytes.
+	Limit int
 
 	reader  *bufio.Reader
 	greeted bool
 
 	mu      sync.Mutex
-	stream  net.Conn
+	stream  Stream
 	queue   []any
 	writing bool
 	spoke   bool
@@ -49,13 +44,12 @@ type Conn struct {
 // New returns an end that has no stream yet.
 func New() *Conn { return &Conn{closed: make(chan struct{})} }
 
-// Start gives it its stream, and has any values that are given sent before the frames that are queued.
-func (c *Conn) Start(stream net.Conn, first ...any) {
+// Start gives it its stream.
+func (c *Conn) Start(stream Stream) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stream = stream
 	c.reader = bufio.NewReader(stream)
-	c.queue = append(first, c.queue...)
 	c.wakeWriter()
 }
 
@@ -117,9 +111,8 @@ func (c *Conn) write() {
 			_ = c.stream.Close()
 			continue
 		}
-		encoded := encode(frames, greets)
 		// The stream stays open for reading: what the other side sent before it left still counts.
-		_, _ = encoded.WriteTo(c.stream)
+		_, _ = c.stream.Write(encode(frames, greets))
 	}
 }
 
@@ -130,63 +123,13 @@ func (c *Conn) completeAll(frames []any) (err error) {
 	return err
 }
 
-func encode(frames []any, greets bool) (encoded net.Buffers) {
-	if greets {
-		encoded = append(encoded, binary.BigEndian.AppendUint32([]byte(greeting), link.Version))
-	}
-	encoder, _ := modes()
-	for _, frame := range frames {
-		body, err := encoder.Marshal(frame)
-		must(err) // frames are plain data
-		encoded = append(encoded, binary.BigEndian.AppendUint32(nil, uint32(len(body))), body)
-	}
-	return encoded
-}
-
 // Receive waits for the next frame, which must be a T.
 func Receive[T any](c *Conn) (frame T, _ error) {
-	if err := c.readGreeting(); err != nil {
-		return frame, err
+	if !c.greeted {
+		if err := readGreeting(c.reader); err != nil {
+			return frame, err
+		}
+		c.greeted = true
 	}
-	size, err := c.readNumber()
-	if err != nil {
-		return frame, err
-	}
-	if size > maxFrame {
-		return frame, fmt.Errorf("%w: a frame has %d bytes", ErrForeign, size)
-	}
-	body := make([]byte, size)
-	if _, err := io.ReadFull(c.reader, body); err != nil {
-		return frame, err
-	}
-	frame, err = decode[T](body)
-	if err != nil {
-		return frame, fmt.Errorf("%w: %w", ErrForeign, err)
-	}
-	return frame, nil
-}
-
-func (c *Conn) readGreeting() error {
-	if c.greeted {
-		return nil
-	}
-	name := make([]byte, len(greeting))
-	if _, err := io.ReadFull(c.reader, name); err != nil {
-		return err
-	}
-	if string(name) != greeting {
-		return fmt.Errorf("%w: what is at its other end is not Reeve", ErrForeign)
-	}
-	version, err := c.readNumber()
-	if err == nil && version != link.Version {
-		return fmt.Errorf("%w: its other end has version %d, and this Reeve has version %d", ErrForeign, version, link.Version)
-	}
-	c.greeted = true
-	return err
-}
-
-func (c *Conn) readNumber() (uint32, error) {
-	var number [lengthSize]byte
-	_, err := io.ReadFull(c.reader, number[:])
-	return binary.BigEndian.Uint32(number[:]), err
+	return readFrame[T](c.reader, c.Limit)
 }

@@ -37,6 +37,7 @@ func (m *Metrics) Committed(commit *journal.Commit) {
 	// A deleted thread's last changes are not stored.
 	for _, thread := range commit.Deleted {
 		m.forgetThread(thread)
+		m.workers.forgetThread(thread)
 	}
 }
 
@@ -81,10 +82,16 @@ func (m *Metrics) account(state *record.State) {
 		if s.Detached {
 			m.detached[s.ID] = s.Thread
 		}
-		if s.Killed {
+		m.workers.account(s)
+		if m.open[s.ID] && s.Killed {
 			m.killedSessions.Inc()
 		}
+		if m.open[s.ID] && s.Cause == record.CauseWorkerLost {
+			m.workers.lostSessions.Inc()
+		}
+		m.open[s.ID] = true
 		if s.IsClosed() {
+			delete(m.open, s.ID)
 			m.forgetAnswers(s.Thread)
 		}
 	}

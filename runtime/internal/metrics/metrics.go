@@ -28,23 +28,25 @@ type Metrics struct {
 	config Config
 	all    []prometheus.Collector
 
-	LateAnswers, ExpiredLeases prometheus.Counter
-	StreamClients              prometheus.Gauge
+	LateAnswers   prometheus.Counter
+	StreamClients prometheus.Gauge
 
 	pending, stuckNow, actors               *prometheus.GaugeVec
 	stuckEver, closed, actorFailures        *prometheus.CounterVec
 	tokens, cost                            *prometheus.CounterVec
 	oldest, owed, detachedNow               prometheus.Gauge
 	staleSubagents, killedSessions, adopted prometheus.Counter
+	expiredLeases                           prometheus.Counter
 	requestWait, commitTime                 prometheus.Histogram
 
 	mu       sync.Mutex
 	requests map[string]*request // pending, or answered and not yet delivered
 	sent     map[string]bool     // for each pending request, whether a client has been given it
-	open     map[string]bool     // subagents
+	open     map[string]bool     // subagents and sessions
 	detached map[string]string   // threads, by session
 	owedTo   map[string]string   // threads, by task
-	commits  []time.Time         // when each one that is not yet durable was handed to the store
+	workers  workers
+	commits  []time.Time // when each one that is not yet durable was handed to the store
 }
 
 // New returns the metrics of a daemon whose store has this much live.
@@ -52,6 +54,7 @@ func New(config Config, live record.State) *Metrics {
 	m := &Metrics{config: config, requests: map[string]*request{}, sent: map[string]bool{}, open: map[string]bool{}, owedTo: map[string]string{}}
 	m.detached = map[string]string{}
 	m.declare()
+	m.declareWorkers()
 	for _, p := range config.Providers {
 		m.count(journal.Spent{Provider: p.Name})
 		for _, kind := range record.RequestKinds() {
@@ -80,7 +83,7 @@ func New(config Config, live record.State) *Metrics {
 var withdrawalCauses = []record.Cause{
 	record.CauseStopped, record.CauseTurnEnded, record.CauseProviderWithdrew, record.CauseProviderExited, record.CauseResourceLimit, record.CauseDaemonShutdown,
 	record.CauseDaemonRestart, record.CauseActorFailed, record.CauseStale, record.CauseTimeout, record.CauseDismissed,
-	record.CauseIdle, record.CauseRunFailed, record.CauseBudget, record.CauseRateLimit,
+	record.CauseIdle, record.CauseRunFailed, record.CauseBudget, record.CauseRateLimit, record.CauseWorkerLost,
 }
 
 func (m *Metrics) declare() {
@@ -107,7 +110,7 @@ func (m *Metrics) declare() {
 	m.killedSessions = counters("reeve_sessions_killed_total", "Sessions that were closed because they did not confirm a Stop.").WithLabelValues()
 	m.detachedNow = gauges("reeve_sessions_detached", "Sessions that the daemon has yet to catch up with.").WithLabelValues()
 	m.adopted = counters("reeve_sessions_adopted_total", "Sessions that have outlasted an earlier daemon.").WithLabelValues()
-	m.ExpiredLeases = counters("reeve_leases_expired_total", "Sessions that ended because no daemon adopted them in time.").WithLabelValues()
+	m.expiredLeases = counters("reeve_leases_expired_total", "Sessions that ended because no daemon adopted them in time.").WithLabelValues()
 	m.tokens = counters("reeve_tokens_total", "Tokens that agents have used: input that was not cached, cached_input and output.", "provider", "kind")
 	m.cost = counters("reeve_cost_usd_total", "The cost that providers have reported, in US dollars.", "provider")
 	m.commitTime = histogram("reeve_commit_seconds", "How long changes took to become durable.", prometheus.ExponentialBuckets(0.00025, 4, 9)...)
@@ -134,6 +137,7 @@ func (m *Metrics) Describe(descriptions chan<- *prometheus.Desc) {
 // Collect implements prometheus.Collector.
 func (m *Metrics) Collect(metrics chan<- prometheus.Metric) {
 	m.Refresh()
+	m.refreshWorkers()
 	for _, c := range m.all {
 		c.Collect(metrics)
 	}

@@ -32,7 +32,7 @@ var (
 
 func (c *confinement) hideSecrets(data datadir.Dir) {
 	at := c.at
-	hidden := []string{string(data), "/run/secrets", "/run/credentials"}
+	hidden := []string{data.Whole(), "/run/secrets", "/run/credentials"}
 	for _, name := range secretsInHome {
 		hidden = append(hidden, at.Home(name))
 	}
@@ -53,7 +53,7 @@ func (c *confinement) hideSecrets(data datadir.Dir) {
 	c.Readable = append(c.Readable, own...)
 	needed := slices.Concat(own, c.recipe.Writable)
 	for _, path := range append(hidden, providersFiles(at)...) {
-		if filepath.IsAbs(path) && (!slices.Contains(needed, path) || path == string(data)) {
+		if filepath.IsAbs(path) && (!slices.Contains(needed, path) || path == data.Whole()) {
 			c.Hidden = append(c.Hidden, path)
 		}
 	}

@@ -85,7 +85,7 @@ func (r Recipe) Prepare(open provider.Open, data datadir.Dir) (Launch, error) {
 
 // Examiner returns that of a session in a directory.
 func (r Recipe) Examiner(dir string, data datadir.Dir) *examine.Examiner {
-	return examine.New(dir, examine.Protected{Names: settingsNames, Folders: append(providersFiles(placeOf(r.Env, dir, "")), string(data))})
+	return examine.New(dir, examine.Protected{Names: settingsNames, Folders: append(providersFiles(placeOf(r.Env, dir, "")), data.Whole())})
 }
 
 // withEnv adds a thread's own variables.

@@ -14,15 +14,20 @@ type Adoption struct {
 	Changes record.Changes
 }
 
-// Adopt is for the parent's checkout.
-func (c *Checkout) Adopt(child *Checkout) (a Adoption, _ error) {
-	if err := child.checkNested(); err != nil {
-		return a, err
+// Offer gives a child's work that its parent has yet to take, and keeps that.
+func (c *Checkout) Offer() (Span, error) {
+	if err := c.checkNested(); err != nil {
+		return Span{}, err
 	}
-	work, err := child.OfThread(nil)
+	work, err := c.OfThread(nil)
 	if err != nil {
-		return a, err
+		return work, err
 	}
+	return work, c.Keep(work.To)
+}
+
+// Adopt is for the parent's checkout. where says in words where the child's files are.
+func (c *Checkout) Adopt(work Span, where string) (a Adoption, _ error) {
 	now, err := c.Now()
 	if err != nil {
 		return a, err
@@ -31,7 +36,7 @@ func (c *Checkout) Adopt(child *Checkout) (a Adoption, _ error) {
 	if err != nil {
 		return a, err
 	}
-	inTheWay := "nothing was merged, since its changes conflict with yours in %s: its own are in " + strings.ReplaceAll(child.Top, "%", "%%")
+	inTheWay := "nothing was merged, since its changes conflict with yours in %s: its own are in " + strings.ReplaceAll(where, "%", "%%")
 	switch {
 	case len(conflicts) > 0:
 		return a, conflict(inTheWay, conflicts)
@@ -52,8 +57,5 @@ func (c *Checkout) Adopt(child *Checkout) (a Adoption, _ error) {
 		return a, conflict(inTheWay, obstacles)
 	}
 	a.Changes, err = c.Summary(now.Tree, tree)
-	if err != nil {
-		return a, err
-	}
-	return a, child.Keep(work.To)
+	return a, err
 }

@@ -128,6 +128,9 @@ func (e Edit) Obstacles() (obstacles []string, _ error) {
 
 // Apply passes over a file that has changed since it was planned, and returns those.
 func (e Edit) Apply() (skipped []string, _ error) {
+	if e == (Edit{}) {
+		return nil, nil
+	}
 	paths, err := e.paths()
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -24,7 +25,8 @@ type Landing struct {
 	Old, New  string // commits. New is empty until there is one
 	Changes   record.Changes
 
-	Worktree     Edit
+	Top          string // the worktree's, or if that is on another machine, the repository's
+	Worktree     Edit   // zero in that case
 	Submodules   Submodules
 	Branch       string // the worktree's
 	Thread, Head string // whose it is, and the commit that it was at
@@ -37,10 +39,7 @@ type Landing struct {
 
 // repository is the one from which Ref is seen.
 func (l Landing) repository(chore worklog.Chore) (*git.Repository, error) {
-	if l.Checkout.Top != "" {
-		return git.Open(l.Checkout.Top, string(chore))
-	}
-	return git.Open(l.Worktree.Top, string(chore))
+	return git.Open(cmp.Or(l.Checkout.Top, l.Top), string(chore))
 }
 
 // Move is the one step that decides a landing. It fails if the branch has moved since it was planned.
@@ -131,6 +130,9 @@ func (l Landing) updateIndex(repo *git.Repository) (err error) {
 
 // updateWorktree puts it at the new commit, so that its next merge has only its later work.
 func (l Landing) updateWorktree(chore worklog.Chore) error {
+	if l.Worktree.Top == "" {
+		return nil
+	}
 	repo, err := git.Open(l.Worktree.Top, string(chore))
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ import (
 type Merge struct {
 	own    *Checkout
 	target target
-	now    record.Checkpoint
+	now    Work
 	work   string // a commit that has all the worktree's files
 	tree   string
 	commit git.Commit
@@ -31,13 +31,33 @@ type Merge struct {
 // Into names the branch.
 func (m *Merge) Into() string { return m.target.name }
 
-// Merge works one out for the thread's worktree.
-func (c *Checkout) Merge(asked record.Merge) (*Merge, error) {
-	if err := c.checkMergeable(); err != nil {
-		return nil, err
+// Work is all that a merge takes from a worktree.
+type Work struct {
+	record.Checkpoint
+	MergeHead  string   // if it is in the middle of a merge
+	Unresolved []string // the files that have the markers of a conflict
+}
+
+// Work refuses a worktree that cannot be merged as it is.
+func (c *Checkout) Work() (w Work, err error) {
+	if underWay := c.UnderWay(); underWay != "" && underWay != git.Merging {
+		return w, record.Conflict.Errorf("nothing was merged, since %s is in progress in the worktree: have its agent finish that", underWay)
 	}
-	now, err := c.Now()
+	if err := cmp.Or(c.checkRepository(), c.checkNested()); err != nil {
+		return w, err
+	}
+	w.Checkpoint, err = c.Now()
 	if err != nil {
+		return w, err
+	}
+	w.MergeHead = c.mergeHead()
+	w.Unresolved, err = c.unresolved(w.Tree)
+	return w, err
+}
+
+// Merge works one out for the thread's worktree.
+func (c *Checkout) Merge(asked record.Merge, now Work) (_ *Merge, err error) {
+	if err := c.checkRepository(); err != nil {
 		return nil, err
 	}
 	m := &Merge{own: c, now: now}
@@ -53,9 +73,8 @@ func (c *Checkout) Merge(asked record.Merge) (*Merge, error) {
 	if err != nil {
 		return nil, err
 	}
-	marked, err := m.unresolved()
-	if len(marked) > 0 {
-		m.Conflicts = marked
+	if len(now.Unresolved) > 0 {
+		m.Conflicts = now.Unresolved
 		m.isResolving = true
 	}
 	m.commit = git.Commit{
@@ -65,17 +84,14 @@ func (c *Checkout) Merge(asked record.Merge) (*Merge, error) {
 	if !asked.Squash && !c.IsAncestor(now.Head, m.target.commit) {
 		m.commit.Parents = append(m.commit.Parents, m.work)
 	}
-	return m, err
+	return m, nil
 }
 
-func (c *Checkout) checkMergeable() error {
-	if underWay := c.UnderWay(); underWay != "" && underWay != git.Merging {
-		return record.Conflict.Errorf("nothing was merged, since %s is in progress in the worktree: have its agent finish that", underWay)
-	}
+func (c *Checkout) checkRepository() error {
 	if c.isAgents(c.CommonDir) {
 		return record.Unsupported.Errorf("nothing was merged, since an agent has made the repository %s, whose hooks and settings a commit would run", c.CommonDir)
 	}
-	return c.checkNested()
+	return nil
 }
 
 // checkNested refuses a new repository within the worktree, whose files are in no checkpoint and would be left behind.
@@ -90,8 +106,8 @@ func (c *Checkout) checkNested() error {
 
 func (m *Merge) commitWork(message string) (err error) {
 	c := m.own
-	parents := slices.DeleteFunc([]string{m.now.Head, c.mergeHead()}, func(id string) bool { return id == "" })
-	if committed, _ := c.Run("rev-parse", "HEAD^{tree}"); committed == m.now.Tree && len(parents) == 1 {
+	parents := slices.DeleteFunc([]string{m.now.Head, m.now.MergeHead}, func(id string) bool { return id == "" })
+	if committed, _ := c.Run("rev-parse", m.now.Head+"^{tree}"); committed == m.now.Tree && len(parents) == 1 {
 		m.work = m.now.Head
 		return nil
 	}
@@ -115,30 +131,31 @@ func (m *Merge) Landing() (l Landing, _ error) {
 	if theirs, _ := c.Run("rev-parse", m.target.commit+"^{tree}"); theirs == m.tree {
 		return l, record.Invalid.Errorf("there is nothing to merge: %s already has all this thread's work", m.target.name)
 	}
-	l = Landing{Into: m.target.name, Ref: m.target.ref(), Old: m.target.commit, Branch: c.thread.Worktree.Branch, Admin: m.commit.Admin}
+	l = Landing{
+		Into: m.target.name, Ref: m.target.ref(), Old: m.target.commit, Top: c.Top, Admin: m.commit.Admin,
+		Branch: c.thread.Worktree.Branch, Thread: c.thread.ID, Head: m.now.Head,
+	}
 	if err := m.planTarget(&l, m.tree); err != nil { // so that no hook runs in vain
 		return l, err
 	}
-	var err error
-	l.Worktree, l.Submodules, err = m.editWorktree()
-	if err != nil {
-		return l, err
+	if c.isAfar {
+		return l, m.layOutForHooks()
 	}
-	l.Thread = c.thread.ID
-	l.Head = m.now.Head
-	return l, nil
+	var err error
+	l.Worktree, l.Submodules, err = c.editWorktree(m.now.Tree, m.tree)
+	return l, err
 }
 
-func (m *Merge) editWorktree() (Edit, Submodules, error) {
-	changes, err := m.own.Changes(m.now.Tree, m.tree)
+func (c *Checkout) editWorktree(from, to string) (Edit, Submodules, error) {
+	changes, err := c.Changes(from, to)
 	if err != nil {
 		return Edit{}, nil, err
 	}
-	submodules, err := m.own.planSubmodules(changes)
+	submodules, err := c.planSubmodules(changes)
 	if err != nil {
 		return Edit{}, nil, err
 	}
-	edit, obstacles, err := m.own.stage(changes, nil)
+	edit, obstacles, err := c.stage(changes, nil)
 	if len(obstacles) > 0 {
 		err = conflict("nothing was merged, since the worktree has files of its own at %s", obstacles)
 	}
@@ -196,16 +213,20 @@ func (m *Merge) planTarget(l *Landing, tree string) (err error) {
 	return err
 }
 
-// Resolution plans to leave the worktree in the middle of the merge, with the conflicts in its files.
-func (m *Merge) Resolution() (r Resolution, prompt string, err error) {
+// Resolution is the middle of the merge, with the conflicts in its files. Stage then readies it for the worktree.
+func (m *Merge) Resolution() (r Resolution, prompt string) {
 	prompt = fmt.Sprintf("The branch %q is being merged into your work, and there are conflicts in %s. Edit those files so that they do what both sides meant, "+
 		"and leave no conflict marker. Where one side has deleted a file, decide whether it stays. You need not commit.", m.target.name, nameFiles(m.Conflicts, maxFiles))
 	if m.isResolving {
-		return r, prompt, nil
+		return r, prompt
 	}
-	r = Resolution{Work: m.work, Theirs: m.target.commit, Tree: m.tree}
-	r.Worktree, r.Submodules, err = m.editWorktree()
-	return r, prompt, err
+	return Resolution{Work: m.work, Theirs: m.target.commit, Tree: m.tree}, prompt
+}
+
+// Stage gives a resolution its edit.
+func (c *Checkout) Stage(r Resolution) (_ Resolution, err error) {
+	r.Worktree, r.Submodules, err = c.editWorktree(r.Work, r.Tree)
+	return r, err
 }
 
 // ConflictsAsText is for a reply.

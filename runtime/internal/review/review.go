@@ -26,6 +26,7 @@ type Checkout struct {
 	thread record.Thread
 	chore  worklog.Chore
 	data   string
+	isAfar bool // the thread's files are on another machine, and this is a repository that has its checkpoints
 }
 
 // Open opens the checkout that a thread works in. For one whose worktree is gone it opens the repository, which has its checkpoints.
@@ -39,16 +40,16 @@ func Open(thread record.Thread, chore worklog.Chore, dataDir string) (*Checkout,
 	repo, err := git.Open(top, string(chore))
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, record.Unsupported.Errorf("this needs git, which is not on the daemon's PATH")
+		return nil, record.Unsupported.Errorf("this needs git, which is not on Reeve's PATH")
 	case err != nil:
 		return nil, record.Unsupported.Errorf("this needs a git repository, and %s is in none that can be read: run 'git init' there, and later runs have checkpoints", dir)
 	}
 	return &Checkout{Repository: repo, Top: top, thread: thread, chore: chore, data: dataDir}, nil
 }
 
-// HasFiles reports whether the thread's own files are still on the disk.
+// HasFiles reports whether the thread's own files are on this machine's disk.
 func (c *Checkout) HasFiles() bool {
-	return c.thread.Worktree.Path == "" || disk.Exists(c.thread.Worktree.Path)
+	return !c.isAfar && (c.thread.Worktree.Path == "" || disk.Exists(c.thread.Worktree.Path))
 }
 
 // isAgents reports whether a path is among the threads' worktrees.

@@ -14,6 +14,8 @@ type Span struct{ From, To string }
 // OfRun gives a running one's work so far.
 func (c *Checkout) OfRun(run record.Run) (Span, error) {
 	switch {
+	case c.isAfar && !c.HasEndOf(run):
+		return Span{}, record.Unavailable.Errorf("the changes of run %s are only on worker %s, which is out of reach", run.ID, c.thread.Worker)
 	case run.Before.Tree != "" && run.After.Tree != "":
 		return Span{run.Before.Tree, run.After.Tree}, nil
 	case run.IsClosed() && !run.StartedAt.IsZero():
@@ -38,6 +40,9 @@ func (c *Checkout) nothing() (Span, error) {
 // OfThread gives a worktree's work that has not been merged. In a directory that is shared, it gives
 // the files that these runs have changed, from before the first of them to do so until after the last.
 func (c *Checkout) OfThread(runs []record.Run) (Span, error) {
+	if c.isAfar {
+		return c.ofThreadAfar(runs)
+	}
 	if c.thread.Worktree.Path != "" && c.HasFiles() {
 		now, err := c.Now()
 		return Span{c.base(), now.Tree}, err

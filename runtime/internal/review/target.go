@@ -56,7 +56,7 @@ func (c *Checkout) findTarget(into string) (t target, _ error) {
 		return t, record.Invalid.Errorf("there is no branch %.200q: name another to merge into", t.name)
 	case into == "" && w.From == "" && w.Commit != "" && !c.IsAncestor(w.Commit, t.commit):
 		return t, record.Invalid.Errorf("the worktree came from no branch, and from a commit that %s lacks: name a branch to merge into", t.name)
-	case t.checkout != nil && t.checkout.Top == c.Top:
+	case t.checkout != nil && t.checkout.Top == c.Top && !c.isAfar:
 		return t, record.Invalid.Errorf("%s is the worktree's own branch: name another to merge into", t.name)
 	case c.isBeingRebased(t.ref()):
 		return t, record.Conflict.Errorf("nothing was merged, since %s is being rebased: finish that first", t.name)

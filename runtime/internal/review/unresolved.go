@@ -15,31 +15,30 @@ const (
 )
 
 // unresolved lists the files that still have the markers of a conflict, committed or not. A project's own look-alikes do not count.
-func (m *Merge) unresolved() ([]string, error) {
-	c := m.own
+func (c *Checkout) unresolved(tree string) ([]string, error) {
 	unmerged, err := c.Run("diff-files", "-z", "--name-only", "--diff-filter=U")
 	if err != nil {
 		return nil, err
 	}
-	handed, err := c.Run("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", "-G", ownMarker, c.base(), m.now.Tree, "--")
+	handed, err := c.Run("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", "-G", ownMarker, c.base(), tree, "--")
 	if err != nil {
 		return nil, err
 	}
-	agents, agentsErr := m.filesWith(anyMarker, git.Fields(unmerged))
-	own, ownErr := m.filesWith(ownMarker, git.Fields(handed))
+	agents, agentsErr := c.filesWith(tree, anyMarker, git.Fields(unmerged))
+	own, ownErr := c.filesWith(tree, ownMarker, git.Fields(handed))
 	return slices.Compact(slices.Sorted(slices.Values(append(agents, own...)))), errors.Join(agentsErr, ownErr)
 }
 
-func (m *Merge) filesWith(pattern string, among []string) (paths []string, _ error) {
+func (c *Checkout) filesWith(tree, pattern string, among []string) (paths []string, _ error) {
 	if len(among) == 0 {
 		return nil, nil
 	}
-	listing, err := m.own.Run(append([]string{"--literal-pathspecs", "grep", "--no-color", "-z", "-l", "-E", pattern, m.now.Tree, "--"}, among...)...)
+	listing, err := c.Run(append([]string{"--literal-pathspecs", "grep", "--no-color", "-z", "-l", "-E", pattern, tree, "--"}, among...)...)
 	if git.ExitedWith(err, 1) {
 		return nil, nil
 	}
 	for _, found := range git.Fields(listing) {
-		paths = append(paths, strings.TrimPrefix(found, m.now.Tree+":"))
+		paths = append(paths, strings.TrimPrefix(found, tree+":"))
 	}
 	return paths, err
 }

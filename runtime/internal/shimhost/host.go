@@ -17,6 +17,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/actors/shim"
+	"github.com/reeve-runtime/reeve/runtime/internal/contact"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/ids"
 	"github.com/reeve-runtime/reeve/runtime/internal/linkio"
@@ -39,6 +40,7 @@ type Spec struct {
 	Limits    process.Limits
 	Dir       datadir.Dir
 	Mark      string // the session's id, and then what all in this data directory share
+	OnWorker  bool
 }
 
 // Host runs one machine. Every input is taken under its lock, on the goroutine that has it.
@@ -69,14 +71,12 @@ type Host struct {
 
 // Start reads a Spec from the first link, and launches its provider.
 func Start(first net.Conn, listener net.Listener) (*Host, error) {
+	spec, err := linkio.ReadOne[Spec](first, 0)
+	if err != nil {
+		return nil, errors.Join(err, first.Close())
+	}
 	conn := linkio.New()
 	conn.Start(first)
-	spec, err := linkio.Receive[Spec](conn)
-	if err != nil {
-		conn.Close()
-		<-conn.Closed()
-		return nil, err
-	}
 	h := &Host{
 		spec: spec, listener: listener, exited: make(chan struct{}), links: map[shim.LinkID]*linkio.Conn{}, dialers: map[shim.CallerID]chan bool{},
 		processGone: make(chan struct{}),
@@ -89,7 +89,23 @@ func Start(first net.Conn, listener net.Listener) (*Host, error) {
 	h.linger = time.AfterFunc(linger, func() { h.step(shim.Lingered{}) })
 	go h.readLink(id, conn)
 	go h.launch()
+	if spec.OnWorker {
+		go h.watchContact()
+	}
 	return h, nil
+}
+
+func (h *Host) watchContact() {
+	ticker := time.NewTicker(shim.UnheardEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			h.step(shim.Unheard{For: contact.Age(h.spec.Dir)})
+		case <-h.ending.Done():
+			return
+		}
+	}
 }
 
 // End has the shim end its provider, whatever any daemon says. With hurry, that gets no grace.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -90,6 +91,16 @@ func (s *Shims) EndAll() {
 		s.End(session, nil)
 	}
 	s.Close()
+}
+
+// EndEach returns once every shim that there is now has ended.
+func (s *Shims) EndEach() {
+	var ending sync.WaitGroup
+	for _, session := range s.all() {
+		ending.Add(1)
+		s.End(session, ending.Done)
+	}
+	ending.Wait()
 }
 
 // Close waits for the shims that are being ended, and for the links to close. The other shims are left to their leases.

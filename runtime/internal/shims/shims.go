@@ -5,6 +5,7 @@
 package shims
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,28 +55,35 @@ func New(config Config) *Shims {
 	return s
 }
 
-// Launch starts a shim. It fills in the parts of spec that are this directory's.
+// Launch starts a shim, and links to it.
 func (s *Shims) Launch(spec shimhost.Spec, watcher actors.Watcher) actors.Link {
+	return s.link(watcher, s.prepare(spec))
+}
+
+// Start starts a shim, and returns the stream of its first link.
+func (s *Shims) Start(spec shimhost.Spec) (net.Conn, error) { return s.prepare(spec)() }
+
+// prepare fills in the parts of spec that are this directory's. From now on, End waits for start.
+func (s *Shims) prepare(spec shimhost.Spec) (start func() (net.Conn, error)) {
 	session, launched := spec.Open.Session, make(chan struct{})
 	spec.Dir = s.Dir
-	spec.KillGrace = s.KillGrace
+	spec.KillGrace = cmp.Or(spec.KillGrace, s.KillGrace)
 	spec.Mark = session + s.markSuffix
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.launching[session] = launched
-	s.mu.Unlock()
-	return s.link(watcher, func() (net.Conn, error) {
-		defer func() {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			delete(s.launching, session)
-			close(launched)
-		}()
+	return func() (net.Conn, error) {
 		stream, err := s.spawn(spec)
+		s.mu.Lock()
+		delete(s.launching, session)
+		close(launched)
+		s.mu.Unlock()
 		if err != nil {
 			return nil, fmt.Errorf("starting %s: %w", spec.Recipe.Name, err)
 		}
+		_ = linkio.WriteOne(stream, spec) // if the shim has died, its link breaks
 		return stream, nil
-	}, spec)
+	}
 }
 
 // Refuse stands for a Launch that cannot be tried.
@@ -87,12 +95,12 @@ var errGone = errors.New("its shim is gone")
 
 // Connect links to a shim that is running.
 func (s *Shims) Connect(session string, watcher actors.Watcher) actors.Link {
-	return s.link(watcher, func() (net.Conn, error) { return s.dial(session) })
+	return s.link(watcher, func() (net.Conn, error) { return s.Dial(session) })
 }
 
-func (s *Shims) link(watcher actors.Watcher, open func() (net.Conn, error), first ...any) actors.Link {
+func (s *Shims) link(watcher actors.Watcher, open func() (net.Conn, error)) actors.Link {
 	conn := linkio.New()
-	conn.Complete = s.withAttachments
+	conn.Complete = s.WithAttachments
 	s.links.Go(func() {
 		stream, err := open()
 		if err != nil {
@@ -100,7 +108,7 @@ func (s *Shims) link(watcher actors.Watcher, open func() (net.Conn, error), firs
 			watcher.Unreachable(err.Error())
 			return
 		}
-		conn.Start(stream, first...)
+		conn.Start(stream)
 		for err == nil {
 			var frame link.Up
 			frame, err = linkio.Receive[link.Up](conn)
@@ -119,8 +127,8 @@ func (s *Shims) link(watcher actors.Watcher, open func() (net.Conn, error), firs
 	return shimLink{conn}
 }
 
-// withAttachments reads a prompt's only as that is sent, so that a queue holds none in memory.
-func (s *Shims) withAttachments(frame any) (_ any, err error) {
+// WithAttachments reads a prompt's only as that is sent, so that a queue holds none in memory.
+func (s *Shims) WithAttachments(frame any) (_ any, err error) {
 	command, _ := frame.(link.Command)
 	prompt, _ := command.Command.(provider.Prompt)
 	if len(prompt.Attachments) == 0 {

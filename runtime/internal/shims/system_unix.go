@@ -88,7 +88,8 @@ func (s *Shims) listen(session string) (*os.File, error) {
 	return file, errors.Join(err, listener.Close())
 }
 
-func (s *Shims) dial(session string) (net.Conn, error) {
+// Dial returns the stream of a new link to a shim.
+func (s *Shims) Dial(session string) (net.Conn, error) {
 	stream, err := datadir.Dial(context.Background(), s.Dir.ShimSocket(session))
 	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, fs.ErrNotExist) {
 		return nil, errGone
@@ -98,7 +99,7 @@ func (s *Shims) dial(session string) (net.Conn, error) {
 
 // IsRunning is as in actors.Shims.
 func (s *Shims) IsRunning(session string) bool {
-	stream, err := s.dial(session)
+	stream, err := s.Dial(session)
 	if err == nil {
 		_ = stream.Close()
 	}

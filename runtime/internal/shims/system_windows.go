@@ -40,7 +40,8 @@ func (s *Shims) spawn(spec shimhost.Spec) (net.Conn, error) {
 	return ours, nil
 }
 
-func (*Shims) dial(string) (net.Conn, error) { return nil, errGone }
+// Dial fails, since a shim here has one link.
+func (*Shims) Dial(string) (net.Conn, error) { return nil, errGone }
 
 // IsRunning is as in actors.Shims.
 func (*Shims) IsRunning(string) bool { return false }

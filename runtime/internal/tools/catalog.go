@@ -29,6 +29,8 @@ type (
 		Base           string           `json:"base,omitempty" jsonschema:"For a worktree, the branch or commit that it starts from. The default is HEAD."`
 		Branch         string           `json:"branch,omitempty" jsonschema:"For a worktree, the name of its new branch. The default is made from the title."`
 		WithChanges    bool             `json:"with_changes,omitempty" jsonschema:"For a worktree, copy your uncommitted changes into it."`
+		Worker         string           `json:"worker,omitempty" jsonschema:"The machine that it runs on: a worker that list_providers names, or auto for the least loaded. The default is your own. On another, use a worktree, which takes the repository there."`
+		Labels         []string         `json:"labels,omitempty" jsonschema:"Labels that the worker must have. They imply auto."`
 	}
 	taskInput struct {
 		TaskID string `json:"task_id" jsonschema:"A task's id, such as tsk_…"`
@@ -88,7 +90,7 @@ var catalog = sync.OnceValue(func() []tool {
 			"Ask the user a question without waiting for the answer, which arrives later as a new message, perhaps after hours. "+
 				"Carry on with what does not depend on it, or end your turn."),
 		define("list_providers", (*call).listProviders,
-			"List the coding agents that delegate_task can use. Only those that are available are installed."),
+			"List the coding agents that delegate_task can use. Only those that are available are installed. Any other machines that it can use are under workers."),
 	}
 })
 

@@ -19,6 +19,7 @@ func (c *call) delegate(in delegateInput) (any, error) {
 		return c.Delegate(c.thread, record.Delegate{
 			Task: in.Task, Provider: in.Provider, Model: in.Model, Effort: in.Effort, Mode: in.Mode, Title: in.Title, Isolation: in.Isolation,
 			TimeoutSeconds: in.TimeoutSeconds, Key: in.Key, Branching: record.Branching{Base: in.Base, Branch: in.Branch, WithChanges: in.WithChanges},
+			Placement: record.Placement{Worker: in.Worker, Labels: in.Labels},
 		}, cmd)
 	})
 	if err != nil {

@@ -64,10 +64,31 @@ func (c *call) ask(in askInput) (any, error) {
 	return clerk.Find[record.Request](c.Clerk, record.KindRequest, reply.ID)
 }
 
+type providersReport struct {
+	Items   []record.Provider `json:"items"`
+	Workers []workerReport    `json:"workers,omitempty"`
+}
+
+type workerReport struct {
+	Name      string      `json:"name"`
+	Providers []string    `json:"providers"`
+	Labels    []string    `json:"labels,omitempty"`
+	MaxMode   record.Mode `json:"max_mode,omitempty"`
+}
+
 func (c *call) listProviders(struct{}) (any, error) {
-	page := record.Page[record.Provider]{Items: c.Catalog.List()}
-	if len(abridge.Encode(page)) > maxResult {
-		page.Items = slices.DeleteFunc(page.Items, func(p record.Provider) bool { return !p.Available })
+	own, err := c.Providers(c.thread.Worker)
+	report := providersReport{Items: own}
+	for _, w := range c.Workers.List() {
+		if w.Status == record.Ready {
+			report.Workers = append(report.Workers, workerReport{w.Name, w.Providers, w.Labels, w.MaxMode})
+		}
 	}
-	return page, nil
+	if len(abridge.Encode(report)) > maxResult {
+		report.Items = slices.DeleteFunc(report.Items, func(p record.Provider) bool { return !p.Available })
+	}
+	for len(report.Workers) > 0 && len(abridge.Encode(report)) > maxResult {
+		report.Workers = report.Workers[:len(report.Workers)/2] // auto still finds the rest
+	}
+	return report, err
 }

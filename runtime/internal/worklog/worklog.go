@@ -34,6 +34,9 @@ func Left(parent string) (chores []Chore) {
 	return chores
 }
 
+// Name is the same on every machine that has a folder for the chore.
+func (c Chore) Name() string { return filepath.Base(string(c)) }
+
 // Path returns one in the chore's folder.
 func (c Chore) Path(name string) string { return filepath.Join(string(c), name) }
 

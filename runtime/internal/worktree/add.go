@@ -21,44 +21,65 @@ import (
 // Order says what worktree to make.
 type Order struct {
 	Dir   string // in the checkout that it is made from
-	Path  string // of a folder that is not there yet
 	Title string
 	record.Branching
 	// Files is a tree to begin with, in place of the base's.
 	Files string
 
 	Scratch, DataDir string
-	// Note is called before anything is made. If Add then fails, or is cut short, Discard clears up.
-	Note func(record.Worktree) error
 }
 
-// Add makes a worktree that is ready to work in, on a new branch.
-func Add(o Order) (checkout command.Checkout, _ error) {
+// Start is what a worktree is to begin with. It means the same on any machine that has the objects.
+type Start struct {
+	From, Commit, Base string // as in record.Worktree
+	Within             string // the path from the top to its thread's directory
+}
+
+// Plan finds what an order would begin with, and the repository that has that.
+func Plan(o Order) (start Start, repository string, _ error) {
 	source := disk.CheckoutOf(o.Dir)
+	repo, err := o.open(source)
+	if err != nil {
+		return start, "", err
+	}
+	defer repo.Close()
+	start, err = o.plan(repo, source)
+	return start, source.Repository, err
+}
+
+func (o Order) open(source disk.Checkout) (*git.Repository, error) {
 	repo, err := git.Open(source.Top, o.Scratch)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return checkout, record.Unsupported.Errorf("a worktree needs git, which is not on the daemon's PATH")
+		return nil, record.Unsupported.Errorf("a worktree needs git, which is not on Reeve's PATH")
 	case errors.Is(err, git.ErrNoRepository):
-		return checkout, record.Invalid.Errorf("a worktree needs a git repository, and there is none at %q: work without one (%v)", o.Dir, err)
+		return nil, record.Invalid.Errorf("a worktree needs a git repository, and there is none at %q: work without one (%v)", o.Dir, err)
 	case err != nil:
-		return checkout, notMade(err)
+		return nil, notMade(err)
 	}
-	defer repo.Close()
-	w, err := o.plan(repo, source)
+	return repo, nil
+}
+
+// Add makes a worktree that is ready to work in, on a new branch, at a path that is not there yet.
+// It calls note before it makes anything. If it then fails, or is cut short, Discard clears up.
+func Add(o Order, start Start, path string, note func(record.Worktree) error) (checkout command.Checkout, _ error) {
+	source := disk.CheckoutOf(o.Dir)
+	repo, err := o.open(source)
 	if err != nil {
 		return checkout, err
 	}
-	if err := o.register(repo, &w); err != nil {
+	defer repo.Close()
+	w := record.Worktree{Path: path, Repository: source.Repository, From: start.From, Commit: start.Commit, Base: start.Base}
+	if err := o.register(repo, &w, note); err != nil {
 		return checkout, err
 	}
 	if err := o.fill(&w, source.Top); err != nil {
 		return checkout, notMade(err)
 	}
-	checkout = command.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, strings.TrimPrefix(disk.Real(o.Dir), source.Top))}
+	checkout = command.Checkout{Worktree: w, Cwd: filepath.Join(w.Path, filepath.FromSlash(start.Within))}
 	// An agent could have committed a link in its directory's place, and a sandbox would be made where that leads.
 	if !disk.IsWithin(disk.Real(w.Path), disk.Real(checkout.Cwd)) {
-		return checkout, record.Invalid.Errorf("in the last commit, %q is a link that leads out of the repository", o.Dir)
+		return checkout, record.Invalid.Errorf("in the last commit, %q is a link that leads out of the repository", start.Within)
 	}
 	// git does not check out a directory that has no committed file.
 	return checkout, os.MkdirAll(checkout.Cwd, 0o750)
@@ -68,8 +89,9 @@ func notMade(err error) error {
 	return record.Unavailable.Errorf("the worktree could not be made: %v", err)
 }
 
-func (o Order) plan(repo *git.Repository, source disk.Checkout) (record.Worktree, error) {
-	w := record.Worktree{Path: o.Path, Repository: source.Repository, From: repo.Branch(), Commit: repo.Resolve(cmp.Or(o.Base, "HEAD"))}
+func (o Order) plan(repo *git.Repository, source disk.Checkout) (Start, error) {
+	within, _ := filepath.Rel(source.Top, disk.Real(o.Dir)) // it is beneath
+	w := Start{From: repo.Branch(), Commit: repo.Resolve(cmp.Or(o.Base, "HEAD")), Within: filepath.ToSlash(within)}
 	switch {
 	case w.Commit == "" && o.Base == "":
 		return w, record.Invalid.Errorf("the repository at %q has no commit for a worktree to start from: make one, or work without a worktree", o.Dir)
@@ -93,13 +115,13 @@ func (o Order) plan(repo *git.Repository, source disk.Checkout) (record.Worktree
 }
 
 // register holds the lock from the choice of a name until git has all that another would trip over.
-func (o Order) register(repo *git.Repository, w *record.Worktree) (err error) {
+func (o Order) register(repo *git.Repository, w *record.Worktree, note func(record.Worktree) error) (err error) {
 	defer repo.LockWorktrees()()
-	w.Branch, err = o.chooseBranch(repo)
+	w.Branch, err = o.chooseBranch(repo, w.Path)
 	if err != nil {
 		return err
 	}
-	if err := o.Note(*w); err != nil {
+	if err := note(*w); err != nil {
 		return notMade(err)
 	}
 	if err := repo.AddWorktree(w.Path, w.Branch, w.Commit); err != nil {
@@ -108,7 +130,7 @@ func (o Order) register(repo *git.Repository, w *record.Worktree) (err error) {
 	return nil
 }
 
-func (o Order) chooseBranch(repo *git.Repository) (string, error) {
+func (o Order) chooseBranch(repo *git.Repository, path string) (string, error) {
 	listing, err := repo.Run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	if err != nil {
 		return "", notMade(err)
@@ -134,7 +156,7 @@ func (o Order) chooseBranch(repo *git.Repository) (string, error) {
 	if slices.Contains(branches, "reeve") {
 		stem = "reeve-"
 	}
-	stem += cmp.Or(slugOf(o.Title), filepath.Base(o.Path))
+	stem += cmp.Or(slugOf(o.Title), filepath.Base(path))
 	name := stem
 	for n := 2; isTaken(name); n++ {
 		name = fmt.Sprint(stem, "-", n)

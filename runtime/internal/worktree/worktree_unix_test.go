@@ -49,10 +49,12 @@ func newWorktree(t *testing.T, format string) (project string, _ record.Worktree
 
 // add clears up after a failure, as a chore does.
 func add(t *testing.T, project, name string) (noted record.Worktree, _ error) {
-	checkout, err := Add(Order{
-		Dir: project, Path: filepath.Join(project, "..", "worktrees", name), Scratch: t.TempDir(),
-		Note: func(w record.Worktree) error { noted = w; return nil },
-	})
+	order := Order{Dir: project, Scratch: t.TempDir()}
+	start, _, err := Plan(order)
+	if err != nil {
+		return noted, err
+	}
+	checkout, err := Add(order, start, filepath.Join(project, "..", "worktrees", name), func(w record.Worktree) error { noted = w; return nil })
 	if err != nil && noted.Path != "" {
 		err = errors.Join(err, Discard(noted, noted.Commit, t.TempDir()))
 	}

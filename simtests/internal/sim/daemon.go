@@ -67,7 +67,7 @@ func (w *world) startDaemon(paused bool) {
 	w.disk.open(strconv.Itoa(w.steps))
 	var err error
 	d.tree, err = actors.Start(actors.Config{
-		System: w.system, Store: d, Shims: d, Tools: d, Clock: d, NewID: d.newID, Limits: w.limits, Logger: slog.New(panicLog{d}),
+		System: w.system, Store: d, Shims: d, Workers: d, Tools: d, Clock: d, NewID: d.newID, Limits: w.limits, Logger: slog.New(panicLog{d}),
 		Ready: d.onReady, Done: func(err error) { w.later(func() { d.onDone(err) }) }, ActorOptions: d.actorOptions,
 		Observer: d, Adopt: d.adopts, Paused: paused, Restored: d.restored,
 	})
@@ -303,14 +303,18 @@ func (d *daemon) Orphaned(r record.Request) {
 	d.w.require(d.dead, "the auditor raises no false alarm", "it took %s for an orphan", r.Title)
 }
 
-func (d *daemon) Survey(_, dir, conversation string, _ []string, done func(provider.Findings)) {
+func (d *daemon) Present() []string { return nil }
+
+func (d *daemon) Shims(string) actors.Shims { return nil }
+
+func (d *daemon) Survey(survey actors.Survey, done func(provider.Findings)) {
 	d.springTrap()
 	if d.w.vices[blocksOnFiles] {
 		d.w.reach(surveyBlocks, !d.dead)
 		d.blocked = true
 		return
 	}
-	d.later(func() { done(d.w.survey(dir, conversation)) })
+	d.later(func() { done(d.w.survey(survey.Cwd, survey.Conversation)) })
 }
 
 // panicLog fails the world on any logged failure that the simulator did not cause.

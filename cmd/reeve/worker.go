@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+)
+
+func (c *cli) workerCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "worker",
+		Short: "Run agents on other machines",
+		Long: `Run agents on other machines, with one inbox. The daemon's config.toml needs this:
+
+  [workers]
+  listen = "0.0.0.0:7374"`,
+		Example: `  reeve worker add big                      # on the daemon's machine: prints a join string
+  REEVE_JOIN='…' reeve worker run           # on the other
+  reeve run --worker big --worktree "Fix the failing test"`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usagef("say add, run, ls, drain or rm") },
+	}
+	cmd.AddCommand(c.addWorkerCommand(), c.runWorkerCommand(), c.listWorkersCommand(), c.drainWorkerCommand(), c.removeWorkerCommand())
+	return cmd
+}
+
+func (c *cli) addWorkerCommand() *cobra.Command {
+	return c.online(&cobra.Command{
+		Use:   "add NAME",
+		Short: "Let a machine join, and print its join string once",
+		Long: `Let a machine join under a name, and print its join string: the daemon's address and key, and
+that worker's own credential. Only a hash of that is kept, so it cannot be shown again.`,
+		Example: "  reeve worker add big\n  reeve worker add big | ssh big reeve worker run --join-file -",
+	}, func(ctx context.Context, args []string) error {
+		worker, err := c.daemon.AddWorker(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return c.report(worker, func() {
+			c.out.Linef("%s", term.Line(worker.Join))
+			c.hint("On the other machine, put that in $REEVE_JOIN and run 'reeve worker run'. It is a secret, and cannot be shown again.")
+		})
+	})
+}
+
+func (c *cli) listWorkersCommand() *cobra.Command {
+	return c.online(&cobra.Command{Use: "ls", Short: "List the workers", Example: "  reeve worker ls"}, func(ctx context.Context, _ []string) error {
+		workers, err := c.daemon.Workers(ctx)
+		if err != nil {
+			return err
+		}
+		return c.report(workers, func() { c.showWorkers(workers) })
+	})
+}
+
+func (c *cli) showWorkers(workers []record.Worker) {
+	if len(workers) == 0 {
+		c.hint("There is no worker. 'reeve worker add NAME' lets a machine join.")
+		return
+	}
+	var rows [][]term.Cell
+	for _, w := range workers {
+		status := term.Cell{Text: workerStatus(w)}
+		if w.Status != record.Ready {
+			status.Style = term.Yellow
+		}
+		rows = append(rows, []term.Cell{
+			{Text: term.Line(w.Name)}, status, {Text: fmt.Sprintf("%d/%d", w.Sessions, w.Slots)}, {Text: term.Line(string(w.MaxMode))},
+			{Text: term.Line(w.Version)}, {Text: term.Line(strings.Join(w.Labels, ","))}, {Text: term.Line(strings.Join(w.Providers, ","))},
+		})
+	}
+	c.out.Table([]string{"NAME", "STATUS", "SESSIONS", "MAX MODE", "VERSION", "LABELS", "PROVIDERS"}, rows)
+	for _, w := range workers {
+		if w.Refused != "" {
+			c.hint(w.Name + " was refused: " + w.Refused)
+		}
+	}
+}
+
+func workerStatus(w record.Worker) string {
+	switch {
+	case w.Status != record.Away:
+		return term.Line(string(w.Status))
+	case w.Since.IsZero():
+		return "away, never joined"
+	}
+	return "away for " + span(time.Since(w.Since))
+}
+
+func (c *cli) drainWorkerCommand() *cobra.Command {
+	var cancel bool
+	cmd := c.online(&cobra.Command{
+		Use:   "drain NAME",
+		Short: "Give a worker no new work",
+		Long: `Give a worker no new thread, task or prompt, and close its sessions as they finish. Prompts
+for its threads wait until the drain is called off. 'reeve worker ls' shows what is left.`,
+		Example: "  reeve worker drain big\n  reeve worker drain big --cancel",
+	}, func(ctx context.Context, args []string) error {
+		worker, err := c.daemon.DrainWorker(ctx, args[0], !cancel)
+		if err != nil {
+			return err
+		}
+		return c.report(worker, func() {
+			if cancel {
+				c.out.Linef("%s takes new work", term.Line(worker.Name))
+			} else {
+				c.out.Linef("%s takes no new work, and has %s", term.Line(worker.Name), plural(worker.Sessions, "session"))
+			}
+		})
+	})
+	cmd.Flags().BoolVar(&cancel, "cancel", false, "call the drain off")
+	return cmd
+}
+
+func (c *cli) removeWorkerCommand() *cobra.Command {
+	return c.online(&cobra.Command{
+		Use:   "rm NAME",
+		Short: "End a worker's sessions, and shut it out",
+		Long: `End a worker's sessions, and make its join string useless. Its threads keep their history, and
+its files stay on that machine. 'reeve fork THREAD --worker local' goes on with one that has a worktree.`,
+		Example: "  reeve worker rm big",
+	}, func(ctx context.Context, args []string) error {
+		if err := c.daemon.RemoveWorker(ctx, args[0]); err != nil {
+			return err
+		}
+		return c.report(map[string]string{"removed": args[0]}, func() { c.out.Linef("%s is removed", term.Line(args[0])) })
+	})
+}
+
+// placementFlags are those of any command that makes a thread.
+func placementFlags(cmd *cobra.Command, placement *record.Placement, byDefault string) {
+	textFlag(cmd, &placement.Worker, "worker", "", "the `name` of the worker to run on, auto for the least loaded, or local (default: "+byDefault+")")
+	cmd.Flags().StringSliceVar(&placement.Labels, "label", nil, "a `label` that the worker must have; may be repeated, and implies --worker auto")
+	completeFlag(cmd, "label", cobra.NoFileCompletions)
+}

@@ -1,0 +1,102 @@
+package clerk
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
+)
+
+// maxTaskWait is below the shortest time that a provider gives a tool.
+const maxTaskWait = 45 * time.Second
+
+// TaskWait returns how long a wait_seconds really waits.
+func TaskWait(seconds int) time.Duration {
+	return time.Duration(min(max(seconds, 0), int(maxTaskWait.Seconds()))) * time.Second
+}
+
+// Delegate opens a task for a new child, or finds the task that already has its key. cmd is the rest of the command.
+func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd command.Command) (command.Reply, error) {
+	if delegate.Key != "" {
+		defer c.taskKeyLocks.Lock(parent.ID + " " + delegate.Key)()
+		if id, err := c.taskWithKey(parent.ID, delegate.Key); id != "" || err != nil {
+			return command.Reply{ID: id}, err
+		}
+	}
+	isolated, err := isIsolated(delegate.Isolation, delegate.Branching)
+	if err != nil {
+		return command.Reply{}, err
+	}
+	delegate.Provider = cmp.Or(delegate.Provider, parent.Provider)
+	worker, err := c.place(delegate.Placement, parent.Worker, command.Needs{Provider: delegate.Provider, Mode: delegate.Mode, FreeSlot: true})
+	if err != nil {
+		return command.Reply{}, err
+	}
+	from := site{worker, cmp.Or(delegate.Cwd, parent.Cwd)}
+	if isolated {
+		from.Worker = parent.Worker
+	}
+	if from != (site{parent.Worker, parent.Cwd}) {
+		from.Dir, err = c.findDirectory(from.Worker, from.Dir)
+	}
+	if err == nil {
+		delegate, err = c.likeParent(parent, delegate, worker)
+	}
+	if err := cmp.Or(err, c.checkConfinable(worker, delegate.Mode, from.dirOn(worker))); err != nil {
+		return command.Reply{}, err
+	}
+	delegate.Cwd = from.Dir
+	delegate.Placement = record.Placement{Worker: cmp.Or(worker, record.LocalWorker)}
+	cmd.Intent = delegate
+	if !isolated {
+		return c.Submit(parent, cmd)
+	}
+	around, err := c.worktreeAround(parent)
+	if err != nil {
+		return command.Reply{}, err
+	}
+	order := worktree.Order{Dir: from.Dir, Title: cmp.Or(delegate.Title, delegate.Task), Branching: delegate.Branching}
+	return c.submitInWorktree(parent, newWorktree{Order: order, from: parent.Worker, around: around, on: worker}, cmd)
+}
+
+// taskWithKey looks among the tasks, since a key lasts as long as its task does.
+func (c *Clerk) taskWithKey(thread, key string) (string, error) {
+	tasks, err := c.Store.Tasks(thread, persistence.Range{})
+	for _, task := range tasks.Items {
+		if task.Key == key {
+			return task.ID, nil
+		}
+	}
+	return "", err
+}
+
+// likeParent fills in a child's model and effort.
+func (c *Clerk) likeParent(parent record.Thread, delegate record.Delegate, worker string) (record.Delegate, error) {
+	provider, err := c.provider(worker, delegate.Provider)
+	if err != nil {
+		return delegate, err
+	}
+	if provider.Name == parent.Provider {
+		provider.Model = parent.Model
+	}
+	top, err := c.Thread(parent.FamilyID())
+	err = cmp.Or(err, provider.CheckEffort(delegate.Effort), provider.CheckBudget(top.Budget))
+	delegate.Model = cmp.Or(delegate.Model, provider.Model)
+	if delegate.Provider == parent.Provider && delegate.Model == parent.Model {
+		delegate.Effort = cmp.Or(delegate.Effort, parent.Effort)
+	}
+	return delegate, err
+}
+
+// worktreeAround returns the one that a thread works in, which may be that of a thread above it.
+func (c *Clerk) worktreeAround(thread record.Thread) (_ record.Worktree, err error) {
+	for worker := thread.Worker; err == nil && thread.Worker == worker; thread, err = c.Thread(thread.Parent) {
+		if thread.Worktree.Path != "" || thread.Parent == "" {
+			return thread.Worktree, nil
+		}
+	}
+	return record.Worktree{}, err
+}

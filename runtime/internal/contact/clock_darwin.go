@@ -1,0 +1,5 @@
+package contact
+
+import "golang.org/x/sys/unix"
+
+const sinceBoot = unix.CLOCK_MONOTONIC
