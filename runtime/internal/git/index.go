@@ -15,6 +15,9 @@ import (
 // WithIndex returns a view of the repository that has another index. It is not to be closed.
 func (r *Repository) WithIndex(path string) *Repository { return r.with("GIT_INDEX_FILE=" + path) }
 
+// WithFiles returns a view whose checkout is another folder, which a bare repository can have too. It is not to be closed.
+func (r *Repository) WithFiles(dir string) *Repository { return r.with("GIT_WORK_TREE=" + dir) }
+
 // AsReeve returns a view whose commits bear no person's name. It is not to be closed.
 func (r *Repository) AsReeve() *Repository {
 	return r.with("GIT_AUTHOR_NAME=Reeve", "GIT_AUTHOR_EMAIL=reeve@localhost", "GIT_COMMITTER_NAME=Reeve", "GIT_COMMITTER_EMAIL=reeve@localhost")

@@ -105,6 +105,12 @@ func (l Launch) Of(command []string, dir string) (_ Launch, err error) {
 		return l, nil
 	}
 	plan := l.plan
+	if dir != plan.Dir && !plan.NoWrites { // a project's setup may be above the thread's directory
+		plan.Writable = append(slices.Clip(plan.Writable), dir)
+		for _, name := range settingsNames {
+			plan.Protected = append(slices.Clip(plan.Protected), filepath.Join(dir, name))
+		}
+	}
 	plan.Dir = dir
 	l.Confined, err = plan.Wrap(command)
 	l.Command = l.Confined.Command

@@ -47,11 +47,11 @@ func (c *Checkout) ofThreadAfar(runs []record.Run) (Span, error) {
 func (m *Merge) layOutForHooks() error {
 	c := m.own
 	m.commit.Files = c.chore.Path("merged")
-	entries, err := c.Entries(m.tree)
-	if err != nil {
+	if err := os.Mkdir(m.commit.Files, 0o700); err != nil {
 		return err
 	}
-	if err := c.checkOut(entries, m.commit.Files); err != nil || m.target.hooks == "" {
+	view := c.WithIndex(c.chore.Path("merged.index")).WithFiles(m.commit.Files)
+	if _, err := view.Run("read-tree", "--no-sparse-checkout", "--reset", "-u", m.tree); err != nil || m.target.hooks == "" {
 		return err
 	}
 	repo, err := git.Open(m.target.hooks, string(c.chore))

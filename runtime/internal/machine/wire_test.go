@@ -1,0 +1,63 @@
+package machine
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/carrier"
+)
+
+func TestEveryJobIsAKind(t *testing.T) {
+	var found []string
+	files, _ := filepath.Glob("*.go")
+	for _, file := range files {
+		source, _ := os.ReadFile(file)
+		for _, match := range regexp.MustCompile(`(?m)^func \((?:\w+ )?(\w+)\) do\(`).FindAllStringSubmatch(string(source), -1) {
+			found = append(found, match[1])
+		}
+	}
+	if slices.Sort(found); !slices.Equal(found, slices.Sorted(maps.Keys(kinds()))) {
+		t.Errorf("the source has %v", found)
+	}
+}
+
+func shapeOf(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Struct:
+		var fields []string
+		for field := range t.Fields() {
+			if field.IsExported() {
+				fields = append(fields, field.Name+" "+field.Tag.Get("json")+" "+shapeOf(field.Type))
+			}
+		}
+		return t.Name() + fmt.Sprint(fields)
+	case reflect.Slice, reflect.Map, reflect.Pointer:
+		return t.Kind().String() + " of " + shapeOf(t.Elem())
+	}
+	return t.Kind().String()
+}
+
+// A daemon serves the workers of any release that has its protocol, which have that release's types.
+func TestTheJobsAreThoseOfTheirProtocol(t *testing.T) {
+	values := []any{Opening{}, Opened{}, message{}, carrier.Hello{}, carrier.Welcome{}}
+	for _, name := range slices.Sorted(maps.Keys(kinds())) {
+		job, _ := kinds()[name].readJob(strings.NewReader(""))
+		result, _ := kinds()[name].readResult(strings.NewReader(""))
+		values = append(values, job, result)
+	}
+	shapes := sha256.New()
+	for _, value := range values {
+		shapes.Write([]byte(shapeOf(reflect.TypeOf(value))))
+	}
+	if got := fmt.Sprintf("protocol %d is %x", carrier.Protocol, shapes.Sum(nil)[:8]); got != "protocol 1 is 752030a2f03977a5" {
+		t.Errorf("%s: if the jobs of this protocol have been released, give the new ones the next", got)
+	}
+}
