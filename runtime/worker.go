@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -35,11 +36,16 @@ type WorkerConfig struct {
 var (
 	// ErrWorkerRemoved says that the daemon no longer knows the worker. Its agents have been ended.
 	ErrWorkerRemoved = worker.ErrRemoved
+	// ErrWorkerRefused says that the daemon cannot serve the worker as it is, such as for its version.
+	ErrWorkerRefused = worker.ErrRefused
 	// ErrEndAgents, as the cause of its context's end, has a worker end its agents before it stops.
 	ErrEndAgents = errors.New("the worker is to end its agents")
 	// ErrNoJoin says that a worker has neither been given a join string, nor remembers one.
 	ErrNoJoin = errors.New("this machine has no join string")
 )
+
+// lockWait outlasts another command's look at whether a worker is running.
+const lockWait = 500 * time.Millisecond
 
 // RunWorker lends this machine to a daemon until ctx ends, or that refuses it for good. Its agents
 // then work on for the daemon's DetachGrace, so that a worker which is started again loses nothing.
@@ -49,8 +55,12 @@ func RunWorker(ctx context.Context, config WorkerConfig) error {
 		return err
 	}
 	lock := flock.New(local.Dir.WorkerLock())
-	if isOurs, err := lock.TryLock(); err != nil || !isOurs {
-		return cmp.Or(err, fmt.Errorf("a worker is already running on %s: use that one, or another data directory", config.DataDir))
+	trying, giveUp := context.WithTimeout(context.Background(), lockWait)
+	defer giveUp()
+	if _, err := lock.TryLockContext(trying, lockWait/10); errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("a worker is already running on %s: use that one, or another data directory", config.DataDir)
+	} else if err != nil {
+		return err
 	}
 	defer lock.Close()
 	join, err := RememberJoin(config.DataDir, config.Join)

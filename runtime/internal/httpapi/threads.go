@@ -67,7 +67,7 @@ type threadsInput struct {
 	Status   string `query:"status" enum:"idle,working,waiting,stopping"`
 	Cwd      string `query:"cwd"`
 	Parent   string `query:"parent" doc:"Only the children of this thread."`
-	Matching string `query:"matching" maxLength:"200" doc:"Only those with this in their name, title, provider, directory, repository or branch, in any case."`
+	Matching string `query:"matching" maxLength:"200" doc:"Only those with this in their name, title, provider, worker, directory, repository or branch, in any case."`
 	Archived string `query:"archived" enum:"true,false" doc:"Without it, both are listed."`
 	Here     string `query:"here" doc:"Only those in the repository of this directory, its worktrees too; or outside any, in or beneath the directory."`
 	Failed   bool   `query:"failed" doc:"Only those whose last run did not complete, and was not stopped."`
@@ -85,7 +85,7 @@ func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[recor
 	}
 	isHere := inRepositoryOf(in.Here)
 	keep := func(t record.Thread) bool {
-		names := strings.Join([]string{t.Name, t.Title, t.Provider, t.Cwd, t.Worktree.Repository, t.Worktree.Branch, t.Branch}, " ")
+		names := strings.Join([]string{t.Name, t.Title, t.Provider, t.Worker, t.Cwd, t.Worktree.Source, t.Worktree.Repository, t.Worktree.Branch, t.Branch}, " ")
 		return strings.Contains(strings.ToLower(names), sought) &&
 			(!in.Failed || t.LastRun.Failed()) && (!in.Unread || t.Unread) && isHere(t) &&
 			(in.Status == "" || in.Status == string(t.Status)) &&
@@ -103,7 +103,13 @@ func inRepositoryOf(dir string) func(record.Thread) bool {
 	}
 	top, known := disk.CheckoutOf(dir).Repository, map[string]bool{}
 	return func(t record.Thread) bool {
-		place := cmp.Or(t.Worktree.Repository, t.Cwd)
+		worker, place := t.Worker, cmp.Or(t.Worktree.Repository, t.Cwd)
+		if t.Worktree.Source != "" {
+			worker, place = t.Worktree.SourceWorker, t.Worktree.Source
+		}
+		if worker != "" {
+			return false
+		}
 		if _, isKnown := known[place]; !isKnown {
 			known[place] = disk.IsWithin(top, disk.InRepository(place))
 		}

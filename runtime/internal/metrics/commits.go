@@ -37,7 +37,7 @@ func (m *Metrics) Committed(commit *journal.Commit) {
 	// A deleted thread's last changes are not stored.
 	for _, thread := range commit.Deleted {
 		m.forgetThread(thread)
-		m.workers.forgetThread(thread)
+		m.workers.forget(thread)
 	}
 }
 
@@ -78,9 +78,9 @@ func (m *Metrics) account(state *record.State) {
 		}
 	}
 	for _, s := range state.Sessions {
-		delete(m.detached, s.ID)
-		if s.Detached {
-			m.detached[s.ID] = s.Thread
+		delete(m.detached, s.Thread)
+		if s.Detached && s.Worker == "" {
+			m.detached[s.Thread] = true
 		}
 		m.workers.account(s)
 		if m.open[s.ID] && s.Killed {

@@ -39,20 +39,22 @@ type Metrics struct {
 	expiredLeases                           prometheus.Counter
 	requestWait, commitTime                 prometheus.Histogram
 
-	mu       sync.Mutex
-	requests map[string]*request // pending, or answered and not yet delivered
-	sent     map[string]bool     // for each pending request, whether a client has been given it
-	open     map[string]bool     // subagents and sessions
-	detached map[string]string   // threads, by session
-	owedTo   map[string]string   // threads, by task
-	workers  workers
-	commits  []time.Time // when each one that is not yet durable was handed to the store
+	mu         sync.Mutex
+	requests   map[string]*request            // pending, or answered and not yet delivered
+	requestsOf map[string]map[string]*request // the same, by thread
+	sent       map[string]bool                // for each pending request, whether a client has been given it
+	open       map[string]bool                // subagents and sessions
+	detached   map[string]bool                // the threads whose sessions are, on this machine
+	owedTo     map[string]string              // threads, by task
+	workers    workers
+	commits    []time.Time // when each one that is not yet durable was handed to the store
 }
 
 // New returns the metrics of a daemon whose store has this much live.
 func New(config Config, live record.State) *Metrics {
 	m := &Metrics{config: config, requests: map[string]*request{}, sent: map[string]bool{}, open: map[string]bool{}, owedTo: map[string]string{}}
-	m.detached = map[string]string{}
+	m.detached = map[string]bool{}
+	m.requestsOf = map[string]map[string]*request{}
 	m.declare()
 	m.declareWorkers()
 	for _, p := range config.Providers {
@@ -108,7 +110,7 @@ func (m *Metrics) declare() {
 	m.owed = gauges("reeve_wakes_owed", "Results of tasks that have not reached their parents.").WithLabelValues()
 	m.staleSubagents = counters("reeve_subagents_stale_total", "Subagents whose end their provider never reported.").WithLabelValues()
 	m.killedSessions = counters("reeve_sessions_killed_total", "Sessions that were closed because they did not confirm a Stop.").WithLabelValues()
-	m.detachedNow = gauges("reeve_sessions_detached", "Sessions that the daemon has yet to catch up with.").WithLabelValues()
+	m.detachedNow = gauges("reeve_sessions_detached", "Sessions on its own machine that the daemon has yet to catch up with.").WithLabelValues()
 	m.adopted = counters("reeve_sessions_adopted_total", "Sessions that have outlasted an earlier daemon.").WithLabelValues()
 	m.expiredLeases = counters("reeve_leases_expired_total", "Sessions that ended because no daemon adopted them in time.").WithLabelValues()
 	m.tokens = counters("reeve_tokens_total", "Tokens that agents have used: input that was not cached, cached_input and output.", "provider", "kind")

@@ -48,26 +48,40 @@ func (m *Metrics) accountFor(now *record.Request) {
 	}
 	r.Header = now.Header
 	m.requests[now.ID] = r
+	if m.requestsOf[r.Thread] == nil {
+		m.requestsOf[r.Thread] = map[string]*request{}
+	}
+	m.requestsOf[r.Thread][now.ID] = r
 	if !now.Live() && (now.Delivered == nil || *now.Delivered) {
-		delete(m.requests, now.ID)
+		m.forget(r)
+	}
+}
+
+func (m *Metrics) forget(r *request) {
+	delete(m.requests, r.ID)
+	delete(m.requestsOf[r.Thread], r.ID)
+	if len(m.requestsOf[r.Thread]) == 0 {
+		delete(m.requestsOf, r.Thread)
 	}
 }
 
 // forgetAnswers is for a thread whose provider is gone. An answer that it never took is no longer waiting.
 func (m *Metrics) forgetAnswers(thread string) {
-	maps.DeleteFunc(m.requests, func(_ string, r *request) bool { return r.Thread == thread && r.IsClosed() })
+	for _, r := range m.requestsOf[thread] {
+		if r.IsClosed() {
+			m.forget(r)
+		}
+	}
 }
 
 func (m *Metrics) forgetThread(thread string) {
 	m.forgetAnswers(thread)
-	maps.DeleteFunc(m.detached, func(_, of string) bool { return of == thread })
+	delete(m.detached, thread)
 	maps.DeleteFunc(m.owedTo, func(_, to string) bool { return to == thread })
-	for id, r := range m.requests {
-		if r.Thread == thread {
-			r.pending.Dec()
-			delete(m.requests, id)
-			delete(m.sent, id)
-		}
+	for id, r := range m.requestsOf[thread] {
+		r.pending.Dec()
+		m.forget(r)
+		delete(m.sent, id)
 	}
 }
 
@@ -89,7 +103,9 @@ func (m *Metrics) Sent(requests ...record.Request) {
 func (m *Metrics) AnswerMoot(id string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	delete(m.requests, id)
+	if r := m.requests[id]; r != nil {
+		m.forget(r)
+	}
 }
 
 // Orphaned implements actors.Observer.
@@ -133,7 +149,7 @@ func (m *Metrics) Refresh() {
 func (m *Metrics) judge(id string, r *request, now time.Time) (stuck [len(reasons)]bool) {
 	stuck[unanswered] = !r.IsClosed() && r.blocking && now.Sub(r.CreatedAt) > m.config.StuckAfter
 	stuck[unsent] = stuck[unanswered] && !m.sent[id]
-	stuck[undelivered] = r.IsClosed() && now.Sub(r.ClosedAt) > m.config.InterruptGrace
+	stuck[undelivered] = r.IsClosed() && now.Sub(r.ClosedAt) > m.config.InterruptGrace && !m.workers.sessionOf[r.Thread].isDetached
 	stuck[orphaned] = !r.IsClosed() && r.counted[orphaned]
 	for reason, holds := range stuck {
 		if holds && !r.counted[reason] {

@@ -13,13 +13,16 @@ type workers struct {
 	left, misbehaved              *prometheus.CounterVec
 	lostSessions                  prometheus.Counter
 
-	list     func() []record.Worker
-	workerOf map[string]placed // by live session
-	counts   map[string]int    // of those, by worker
-	shown    map[string]bool
+	list      func() []record.Worker
+	sessionOf map[string]placed // the live one of each thread that is on a worker
+	counts    map[string]int    // of those, by worker
+	shown     map[string]bool
 }
 
-type placed struct{ worker, thread string }
+type placed struct {
+	worker     string
+	isDetached bool
+}
 
 func (m *Metrics) declareWorkers() {
 	gauges := func(name, help string) *prometheus.GaugeVec {
@@ -38,7 +41,7 @@ func (m *Metrics) declareWorkers() {
 		lostSessions: keep(m, prometheus.NewCounter(prometheus.CounterOpts{
 			Name: "reeve_sessions_worker_lost_total", Help: "Sessions that ended because their worker stayed away, or was removed.",
 		})),
-		list: func() []record.Worker { return nil }, workerOf: map[string]placed{}, counts: map[string]int{}, shown: map[string]bool{},
+		list: func() []record.Worker { return nil }, sessionOf: map[string]placed{}, counts: map[string]int{}, shown: map[string]bool{},
 	}
 }
 
@@ -80,28 +83,17 @@ func (m *Metrics) refreshWorkers() {
 }
 
 func (w *workers) account(s record.Session) {
-	_, isCounted := w.workerOf[s.ID]
-	switch {
-	case s.Worker != "" && s.Live() && !isCounted:
-		w.workerOf[s.ID] = placed{s.Worker, s.Thread}
+	w.forget(s.Thread)
+	if s.Worker != "" && s.Live() {
+		w.sessionOf[s.Thread] = placed{s.Worker, s.Detached}
 		w.counts[s.Worker]++
-	case !s.Live():
-		w.forget(s.ID)
 	}
 }
 
-func (w *workers) forget(session string) {
-	if at, isCounted := w.workerOf[session]; isCounted {
-		delete(w.workerOf, session)
+func (w *workers) forget(thread string) {
+	if at, isCounted := w.sessionOf[thread]; isCounted {
+		delete(w.sessionOf, thread)
 		w.counts[at.worker]--
-	}
-}
-
-func (w *workers) forgetThread(thread string) {
-	for session, at := range w.workerOf {
-		if at.thread == thread {
-			w.forget(session)
-		}
 	}
 }
 

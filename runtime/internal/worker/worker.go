@@ -27,8 +27,12 @@ const (
 	dialTimeout = 3 * time.Second
 )
 
-// ErrRemoved says that the daemon no longer knows this worker.
-var ErrRemoved = errors.New("the daemon has removed this worker")
+var (
+	// ErrRemoved says that the daemon no longer knows this worker.
+	ErrRemoved = errors.New("the daemon has removed this worker, or does not know its join string")
+	// ErrRefused says that it cannot serve it as it is.
+	ErrRefused = errors.New("the daemon has refused this worker")
+)
 
 // Host is the machine.
 type Host interface {
@@ -58,7 +62,7 @@ type worker struct {
 // refusal is the daemon's.
 type refusal struct{ carrier.Welcome }
 
-func (r refusal) Error() string { return "the daemon has refused this worker: " + r.Refusal }
+func (r refusal) Error() string { return r.Refusal }
 
 // Run keeps a worker connected until ctx ends, when it returns nil, or until the daemon will never serve it.
 func Run(ctx context.Context, config Config) error {
@@ -73,7 +77,7 @@ func Run(ctx context.Context, config Config) error {
 		case ctx.Err() != nil:
 			return nil
 		case isRefused && !refused.ForNow:
-			return err
+			return fmt.Errorf("%w: %w", ErrRefused, err)
 		case isRefused:
 			wait = refusedWait
 		}
