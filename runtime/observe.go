@@ -19,8 +19,14 @@ import (
 
 // This file is how an operator sees the daemon.
 
-// auditEvery is how often the auditor looks, and stuck requests are counted without a scrape.
-const auditEvery = time.Second
+const (
+	// auditEvery is how often stuck requests are counted without a scrape, and the auditor looks if little is live.
+	auditEvery = time.Second
+	// recordsPerTick is how many live records it looks at in that time, which takes about a hundredth of it. With more, it waits longer.
+	recordsPerTick = 200
+	// maxAuditTicks bounds that wait.
+	maxAuditTicks = 30
+)
 
 // observedStore shows each commit to the metrics and the log, once it is durable.
 type observedStore struct {
@@ -98,12 +104,15 @@ func (d *Daemon) observe(providers []record.Provider) (observedStore, http.Handl
 func (d *Daemon) keepAuditing(m *metrics.Metrics) {
 	ticker := time.NewTicker(auditEvery)
 	defer ticker.Stop()
-	for {
+	for ticks := 1; ; ticks++ {
 		select {
 		case <-ticker.C:
 			m.Refresh()
 			d.countExpiries(m)
-			d.tree.Audit()
+			if ticks > min(m.LiveRecords()/recordsPerTick, maxAuditTicks) {
+				ticks = 0
+				d.tree.Audit()
+			}
 		case <-d.treeStopped:
 			return
 		}

@@ -48,6 +48,13 @@ func (m *Metrics) count(spent journal.Spent) {
 	m.cost.WithLabelValues(spent.Provider).Add(spent.CostUSD)
 }
 
+// LiveRecords counts the open sessions and subagents, and the requests that wait.
+func (m *Metrics) LiveRecords() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.open) + len(m.requests)
+}
+
 // Stalled returns how long the oldest commit that is not yet durable has waited.
 func (m *Metrics) Stalled() time.Duration {
 	m.mu.Lock()
