@@ -25,7 +25,7 @@ func (c *cli) resolve(ctx context.Context, kinds []record.Kind, start string) (s
 		if err != nil {
 			return "", err
 		}
-		if len(found) == 1 && !strings.HasPrefix(found[0], kind.ID(start)) {
+		if len(found) == 1 && kind == record.KindThread && c.isNameOf(ctx, start, found[0]) {
 			c.noteName(found[0], start)
 			return found[0], nil
 		}
@@ -38,6 +38,18 @@ func (c *cli) resolve(ctx context.Context, kinds []record.Kind, start string) (s
 		return ids[0], nil
 	}
 	return "", ambiguous(start, ids)
+}
+
+// isNameOf is for the one thread that a word has found. A short name can be the start of its own thread's id too.
+func (c *cli) isNameOf(ctx context.Context, word, thread string) bool {
+	if !strings.HasPrefix(thread, record.KindThread.ID(word)) {
+		return true
+	}
+	if record.KindOf(word) != "" {
+		return false
+	}
+	t, _ := c.fetchThread(ctx, thread) // without it, the word is still the start of an id
+	return t.Name == word
 }
 
 func unknown(kinds []record.Kind, start string) error {
