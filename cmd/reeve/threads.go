@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -93,7 +94,7 @@ func (c *cli) rmCommand() *cobra.Command {
 		if err := c.checkDeliberate(cmd.Flags().Args(), ids); err != nil {
 			return err
 		}
-		return c.forEach(ctx, ids, func(id string) (result, error) { return c.remove(ctx, id) })
+		return c.forEach(ctx, c.asFamilies(ctx, ids), func(id string) (result, error) { return c.remove(ctx, id) })
 	})
 	return cmd
 }
@@ -109,6 +110,17 @@ func (c *cli) checkDeliberate(words, ids []string) error {
 		}
 	}
 	return nil
+}
+
+// asFamilies lets a top-level thread stand for any beneath it that is given too, since those go with it.
+func (c *cli) asFamilies(ctx context.Context, ids []string) []string {
+	families := slices.Clone(ids)
+	for i, id := range ids {
+		if t, err := c.fetchThread(ctx, id); err == nil && slices.Contains(ids, t.Family) {
+			families[i] = t.Family
+		}
+	}
+	return families
 }
 
 func (c *cli) remove(ctx context.Context, thread string) (result, error) {
