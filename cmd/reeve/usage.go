@@ -63,7 +63,7 @@ A day is a date such as 2026-01-31, today, yesterday, or a number of days ago su
 
 // namedZone returns the shell's time zone if $TZ names it, or else "", which is the daemon's.
 func namedZone() string {
-	name := os.Getenv("TZ")
+	name := strings.TrimPrefix(os.Getenv("TZ"), ":") // which POSIX allows, and "today" goes by
 	if _, err := time.LoadLocation(name); err != nil {
 		return ""
 	}
