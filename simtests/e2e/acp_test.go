@@ -414,6 +414,12 @@ func TestAnEditorListsThreadsByDirectory(t *testing.T) {
 	if !slices.Equal(got, want) || pages != 2 {
 		t.Errorf("%d pages have\n%q, want\n%q", pages, got, want)
 	}
+
+	link := filepath.Join(t.TempDir(), "link")
+	d.Check(os.Symlink(d.Home, link))
+	if listed := e.must("session/list", object{"cwd": link}).Result.Sessions; len(listed) == 0 || listed[0].SessionID != want[0] {
+		t.Errorf("through a link, the list is %+v", listed)
+	}
 }
 
 func TestAnEditorStartsADaemonWheneverThereIsNone(t *testing.T) {

@@ -83,17 +83,35 @@ func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[recor
 	if in.Here != "" && !filepath.IsAbs(in.Here) {
 		return nil, record.Invalid.Errorf("here is %.200q, and must be an absolute path", in.Here)
 	}
-	isHere := inRepositoryOf(in.Here)
+	isHere, isInCwd := inRepositoryOf(in.Here), inDirectory(in.Cwd)
 	keep := func(t record.Thread) bool {
 		names := strings.Join([]string{t.Name, t.Title, t.Provider, t.Worker, t.Cwd, t.Worktree.Source, t.Worktree.Repository, t.Worktree.Branch, t.Branch}, " ")
 		return strings.Contains(strings.ToLower(names), sought) &&
 			(!in.Failed || t.LastRun.Failed()) && (!in.Unread || t.Unread) && isHere(t) &&
 			(in.Status == "" || in.Status == string(t.Status)) &&
-			(in.Cwd == "" || filepath.Clean(in.Cwd) == t.Cwd) &&
+			isInCwd(t) &&
 			(in.Parent == "" || parent == t.Parent) &&
 			(in.Archived == "" || (in.Archived == "true") == t.Archived)
 	}
 	return page(s, in.Paged, func(r persistence.Range) (record.Page[record.Thread], error) { return s.Store.Threads(keep, r) })
+}
+
+// inDirectory accepts every thread for "". A shell often names a directory through a link, and an editor by its real path.
+func inDirectory(dir string) func(record.Thread) bool {
+	if dir == "" {
+		return func(record.Thread) bool { return true }
+	}
+	dir = filepath.Clean(dir)
+	known := map[string]bool{}
+	return func(t record.Thread) bool {
+		if t.Cwd == dir || t.Worker != "" || !filepath.IsAbs(dir) {
+			return t.Cwd == dir
+		}
+		if _, isKnown := known[t.Cwd]; !isKnown {
+			known[t.Cwd] = disk.SameFile(dir, t.Cwd)
+		}
+		return known[t.Cwd]
+	}
 }
 
 // inRepositoryOf accepts every thread for "". It resolves the links of each directory once.
