@@ -422,6 +422,19 @@ func TestAnEditorListsThreadsByDirectory(t *testing.T) {
 	}
 }
 
+func TestAnEditorIsToldOfAThreadThatWorksElsewhere(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	here, elsewhere := d.Thread(), d.Project(record.ModeAsk)
+	e := startEditor(d, object{})
+	e.open("session/load", here)
+	if said := e.turn("say here"); said != "here" {
+		t.Errorf("in its own directory, it said %q", said)
+	}
+	e.open("session/load", elsewhere.ID)
+	e.awaitLine("agent_message_chunk", "This thread works in "+elsewhere.Cwd)
+}
+
 func TestAnEditorStartsADaemonWheneverThereIsNone(t *testing.T) {
 	t.Parallel()
 	d := rig.New(t)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -174,8 +175,21 @@ func (s *session) open(ctx context.Context, m message) error {
 	}
 	s.offerCommands()
 	s.showThread()
+	s.tellIfElsewhere(params.Cwd)
 	s.askAgain(state.Requests)
 	return nil
+}
+
+// tellIfElsewhere is for a thread that was loaded by its name or id, from an editor that has another project open.
+func (s *session) tellIfElsewhere(cwd string) {
+	if cwd == "" || cwd == s.thread.Cwd {
+		return
+	}
+	editors, _ := os.Stat(cwd) // one that is missing is the same as no other
+	threads, _ := os.Stat(s.thread.Cwd)
+	if !os.SameFile(editors, threads) {
+		s.tell(severityWarning, fmt.Sprintf("This thread works in %s, and not in the editor's %s.", s.thread.Cwd, cwd))
+	}
 }
 
 // reopen is for a session that is loaded while it is open. The editor begins its display of it afresh.
