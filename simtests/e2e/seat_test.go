@@ -129,6 +129,7 @@ func TestASearchFindsPromptsRepliesAndCommandsUntilTheyAreDeleted(t *testing.T) 
 		}
 	}
 	expectRefusal(t, errorOf(d.Search(ctx, client.Search{Words: `" "`})), record.Invalid, "words")
+	expectRefusal(t, errorOf(d.Search(ctx, client.Search{Words: strings.Repeat("é", 501)})), record.Invalid, "a search is limited to 500 characters")
 	d.Check(d.DeleteThread(ctx, thread))
 	if got := found("quince"); got != nil {
 		t.Errorf("once it is deleted, %v", got)

@@ -5,14 +5,18 @@ import (
 	"context"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
-// maxWords is how many a search may have.
-const maxWords = 16
+// How many words a search may have, and how many characters in all.
+const (
+	maxWords      = 16
+	maxSearchSize = 500
+)
 
 func (s *server) historyRoutes() {
 	route(s, s.operation("GET /v1/search", "search", "Find prompts, replies and commands, newest first"), s.search)
@@ -20,7 +24,7 @@ func (s *server) historyRoutes() {
 }
 
 type searchInput struct {
-	Words  string `query:"q" required:"true" maxLength:"500" doc:"A hit has every word, in any case. Words in double quotes count as one."`
+	Words  string `query:"q" required:"true" doc:"A hit has every word, in any case. Words in double quotes count as one. Up to 16 words, and 500 characters."`
 	Thread string `query:"thread" doc:"Only this thread and those beneath it."`
 	Limit  int    `query:"limit" default:"20" minimum:"1" maximum:"1000"`
 	Cursor string `query:"cursor" doc:"The next of the page before."`
@@ -30,6 +34,9 @@ func (s *server) search(ctx context.Context, in *searchInput) (*output[record.Pa
 	words := splitWords(in.Words)
 	if len(words) == 0 || len(words) > maxWords {
 		return nil, record.Invalid.Errorf("a search takes from 1 to %d words", maxWords)
+	}
+	if utf8.RuneCountInString(in.Words) > maxSearchSize {
+		return nil, record.Invalid.Errorf("a search is limited to %d characters: give a shorter part of the text", maxSearchSize)
 	}
 	thread, threadErr := s.threadFilter(in.Thread)
 	after, err := persistence.ParseCursor(in.Cursor)
