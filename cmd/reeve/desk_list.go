@@ -82,7 +82,7 @@ func (l *threadList) applyFilter() {
 	isKept := map[*threadRow]bool{}
 	for _, row := range l.all {
 		text := row.filterText()
-		if slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) }) {
+		if slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) && !row.hasIDThatBegins(word) }) {
 			continue
 		}
 		for ; row != nil; row = row.above {
@@ -90,6 +90,11 @@ func (l *threadList) applyFilter() {
 		}
 	}
 	l.rows = slices.DeleteFunc(slices.Clone(l.all), func(row *threadRow) bool { return !isKept[row] })
+}
+
+// hasIDThatBegins needs the prefix, or a short word would keep rows by chance.
+func (r *threadRow) hasIDThatBegins(word string) bool {
+	return record.KindOf(word) == record.KindThread && strings.HasPrefix(r.ID, word)
 }
 
 func (r *threadRow) filterText() string {

@@ -133,3 +133,15 @@ func TestARateLimitAndABudgetAreShownAboveTheTimeline(t *testing.T) {
 		d.shows("─\n   budget $2.50 of $2.00, reached")
 	})
 }
+
+func TestTheFilterTakesAnIDOnlyWithItsPrefix(t *testing.T) {
+	var list threadList
+	list.arrange([]record.Thread{{Header: record.Header{ID: "thr_7xq2"}}, {Header: record.Header{ID: "thr_9dk4"}}})
+	for typed, want := range map[string]int{"thr_7x": 1, "thr_9dk4": 1, "7x": 0, "thr": 0} {
+		list.filter.Set(typed)
+		list.applyFilter()
+		if len(list.rows) != want {
+			t.Errorf("%q keeps %d rows, want %d", typed, len(list.rows), want)
+		}
+	}
+}
