@@ -28,6 +28,8 @@ type Hello struct {
 	Link     int `json:"link"`
 	// Installation tells one data directory from another that has the same join string.
 	Installation string `json:"installation"`
+	// Process tells a worker that dials again from a copy of its machine.
+	Process string `json:"process"`
 	Offer
 }
 

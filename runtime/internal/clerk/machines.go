@@ -48,6 +48,9 @@ func (c *Clerk) reach(name string) error {
 	if err != nil {
 		return record.Invalid.Errorf("%v", err) // it is not what the route names
 	}
+	if worker.Since.IsZero() {
+		return record.Unavailable.Errorf("worker %s has yet to join: run 'reeve worker run' there, with its join string", name)
+	}
 	ctx, cancel := context.WithDeadlineCause(context.Background(), worker.Since.Add(returnWait), machine.AwayError{Worker: name})
 	defer cancel()
 	return c.Workers.AwaitPresent(ctx, name)

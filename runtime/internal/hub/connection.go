@@ -29,7 +29,8 @@ type connection struct {
 	mux    *carrier.Mux
 	down   string
 
-	hasFailed bool // the hub's lock guards it
+	process   string // as in its greeting, once it is present
+	hasFailed bool   // the hub's lock guards it
 	// Only receive touches these.
 	hasGreeted, isAdmitted bool
 }

@@ -39,7 +39,7 @@ func (c *connection) greet(message []byte) bool {
 	changed := m.row
 	changed.Installation = hello.Installation
 	changed.Offer = hello.Offer
-	err = c.checkSuccession(hello.Installation)
+	err = c.checkSuccession(hello)
 	if err == nil && !reflect.DeepEqual(changed, m.row) {
 		err = h.save(m.Name, &changed)
 	}
@@ -59,6 +59,7 @@ func (c *connection) greet(message []byte) bool {
 		return false
 	}
 	c.reply(welcome)
+	c.process = hello.Process
 	m.present = c
 	m.since = time.Now().UTC()
 	m.refused = ""
@@ -101,12 +102,14 @@ func CheckOffer(offer carrier.Offer) error {
 }
 
 // checkSuccession keeps two machines that have one join string from running a thread each.
-func (c *connection) checkSuccession(installation string) error {
+func (c *connection) checkSuccession(hello carrier.Hello) error {
 	h, m := c.hub, c.member
 	h.mu.Lock()
 	earlier := m.present
 	h.mu.Unlock()
-	if earlier != nil {
+	if earlier != nil && earlier.process == hello.Process {
+		earlier.mux.Fail(errHungUp)
+	} else if earlier != nil {
 		earlier.checkOpen()
 	}
 	h.mu.Lock()
@@ -115,8 +118,8 @@ func (c *connection) checkSuccession(installation string) error {
 	case m.removed:
 		return errRemoved
 	case m.present != nil:
-		return fmt.Errorf("another worker is connected as %s: each needs a join string of its own", m.Name)
-	case installation != m.Installation && h.Observer.SessionsOn(m.Name) > 0:
+		return fmt.Errorf("another worker is connected as %s, or was a moment ago: each needs a join string of its own", m.Name)
+	case hello.Installation != m.Installation && h.Observer.SessionsOn(m.Name) > 0:
 		return fmt.Errorf("%s was last on another machine or data directory, where its agents may still be running: this one is admitted once they are given up", m.Name)
 	}
 	return nil

@@ -5,6 +5,7 @@ package worker
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,6 +57,7 @@ type Config struct {
 
 type worker struct {
 	Config
+	process     string
 	isDismissed atomic.Bool
 }
 
@@ -66,7 +68,7 @@ func (r refusal) Error() string { return r.Refusal }
 
 // Run keeps a worker connected until ctx ends, when it returns nil, or until the daemon will never serve it.
 func Run(ctx context.Context, config Config) error {
-	w := &worker{Config: config}
+	w := &worker{Config: config, process: rand.Text()}
 	for lastLogged := ""; ; {
 		hasJoined, err := w.connect(ctx)
 		refused, isRefused := errors.AsType[refusal](err)
@@ -142,7 +144,7 @@ func (w *worker) connect(ctx context.Context) (hasJoined bool, _ error) {
 			close(joined)
 		}
 	})
-	hello, _ := json.Marshal(carrier.Hello{Protocol: carrier.Protocol, Link: link.Version, Installation: w.Installation, Offer: w.Host.Offer()})
+	hello, _ := json.Marshal(carrier.Hello{Protocol: carrier.Protocol, Link: link.Version, Installation: w.Installation, Process: w.process, Offer: w.Host.Offer()})
 	if err := errors.Join(err, conn.Publish(up, hello)); err != nil {
 		return false, err
 	}
