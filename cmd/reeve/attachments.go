@@ -64,7 +64,7 @@ func readAttachment(path string, room int64) ([]byte, error) {
 }
 
 // checkAttachments finds what any of the providers, or with none the default, would refuse.
-func (c *cli) checkAttachments(ctx context.Context, files []record.File, providers []string) error {
+func (c *cli) checkAttachments(ctx context.Context, files []record.File, worker string, providers ...string) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (c *cli) checkAttachments(ctx context.Context, files []record.File, provide
 		providers = []string{""}
 	}
 	for _, name := range providers {
-		provider, err := c.provider(ctx, name)
+		provider, err := c.provider(ctx, worker, name)
 		if err != nil {
 			return err
 		}

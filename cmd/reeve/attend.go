@@ -97,6 +97,7 @@ func (at *attendance) stay(ctx context.Context) error {
 		ids, failure := a.stopOwnWork(stopping, errors.Is(err, errInterrupted))
 		stopped = append(stopped, ids...)
 		failures = errors.Join(failures, failure)
+		at.hintUnheardStop(stopping, record.Header{ID: a.thread})
 	}
 	if failures != nil {
 		return fmt.Errorf("%w, and its work could not be stopped: %w", err, failures)

@@ -23,6 +23,7 @@ type attendant struct {
 	answered string   // the last request, whose outcome is shown before the next is asked
 	handled  map[string]bool
 	awaited  string // the last retry that it has said it waits for
+	queue    queueWatch
 
 	hasBegun, isFinished bool
 }
@@ -56,10 +57,14 @@ func (a *attendant) take(ctx context.Context, next followed) error {
 			return err
 		}
 	}
+	a.queue.update(ctx, a.cli, &a.view, a.thread, change)
 	switch {
 	case a.dialog == nil:
 		err := a.timeline.show(ctx, change)
 		a.announceRetry()
+		if news := a.queue.news(&a.view, a.thread); news != "" {
+			a.hint(a.timeline.label + news)
+		}
 		return err
 	case a.asking != a || a.view.Live() && isLive(a.view.Get(a.dialog.request.ID)):
 		// Output waits while a request is shown, so that an agent cannot push it off the screen.
@@ -222,6 +227,10 @@ func (a *attendant) activity() string {
 	switch {
 	case !a.view.Live():
 		doing = "Connecting"
+	case thread.WorkerAway:
+		doing = "Waiting: " + term.Line(absenceOf(thread))
+	case a.queue.why != "":
+		doing = "Waiting: " + term.Line(a.queue.why)
 	case isPlanned && thread.Status == record.Idle:
 		doing = "Waiting for the rate limit to reset"
 	case thread.Status == record.Waiting, thread.PendingRequests > 0 && !running:

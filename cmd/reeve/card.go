@@ -39,15 +39,19 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 	if lines, size := showCard(console, r, view); lines > tallLines || size > longBytes {
 		console.Block("  ", term.Yellow, fmt.Sprintf("That is %d lines and %d bytes: see that you have read it from the top.", lines, size))
 	}
+	if t, _ := view.Get(r.Thread).(record.Thread); t.WorkerAway && !r.IsClosed() {
+		console.Block("  ", term.Yellow, term.Line("An answer is kept for now, since "+isAwayWords(t.Worker)+"."))
+	}
 }
 
 // showCard returns how much of the agent's text it has shown.
 func showCard(console *term.Console, r record.Request, view *client.View) (lines, size int) {
+	thread, _ := view.Get(r.Thread).(record.Thread)
 	asks := cmp.Or(askings[r.Kind], "asks")
 	if r.Plan != "" {
 		asks = "asks to carry out a plan"
 	}
-	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"), console.Paint(term.Bold, term.Line(r.Provider)+" "+asks), console.Paint(term.Dim, r.ID))
+	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"), console.Paint(term.Bold, term.Line(onWorker(r.Provider, thread.Worker))+" "+asks), console.Paint(term.Dim, r.ID))
 	if who := asker(r, view); who != "" {
 		console.Block("  ", term.Dim, term.Fit(term.Line("from "+who), console.Width()-2))
 	}
@@ -61,7 +65,7 @@ func showCard(console *term.Console, r record.Request, view *client.View) (lines
 		quote(term.Dim, r.Title)
 	}
 	if r.Cwd != "" {
-		quote(term.Dim, "in "+homeRelative(r.Cwd))
+		quote(term.Dim, "in "+pathOn(thread.Worker, r.Cwd))
 	}
 	if r.Command != "" {
 		quote(term.Bold, "$ "+r.Command)
@@ -75,10 +79,10 @@ func showCard(console *term.Console, r record.Request, view *client.View) (lines
 	quote(term.Bold, r.Tool)
 	quote(term.Bold, r.Host)
 	quote(term.Plain, laidOut(r.Input))
-	quotePrograms(r.Programs, quote)
+	quotePrograms(thread.Worker, r.Programs, quote)
 	for _, path := range r.Locations {
 		if !strings.Contains(r.Diff, "+++ "+path+"\n") {
-			quote(term.Dim, "concerns "+homeRelative(path))
+			quote(term.Dim, "concerns "+pathOn(thread.Worker, path))
 		}
 	}
 	for _, option := range r.Options {

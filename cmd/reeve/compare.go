@@ -25,7 +25,7 @@ func checkComparable(providers []string, create record.CreateThread) error {
 	switch {
 	case len(providers) < 2:
 		return nil
-	case !hasWorktree(create):
+	case !hasWorktree(create.Isolation, create.Branching):
 		return usagef("several providers would overwrite each other's files: add --worktree, which gives each its own")
 	case len(providers) > maxCompared:
 		return usagef("at most %d providers can be compared at once", maxCompared)
@@ -43,7 +43,7 @@ func checkComparable(providers []string, create record.CreateThread) error {
 
 // createForEach makes all the threads, or none.
 func (c *cli) createForEach(ctx context.Context, create record.CreateThread, providers []string) (threads []record.Thread, _ error) {
-	if err := c.checkInstalled(ctx, providers); err != nil {
+	if err := c.checkInstalled(ctx, machineOf(create.Placement, ""), providers); err != nil {
 		return nil, err
 	}
 	for _, provider := range providers {
@@ -62,14 +62,14 @@ func (c *cli) createForEach(ctx context.Context, create record.CreateThread, pro
 }
 
 // checkInstalled finds a slip in the last name before any worktree is made.
-func (c *cli) checkInstalled(ctx context.Context, names []string) error {
-	known, err := c.daemon.Providers(ctx)
+func (c *cli) checkInstalled(ctx context.Context, machine string, names []string) error {
+	known, err := c.providersOn(ctx, machine)
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(known, func(p record.Provider) bool { return p.Name == name && p.Available }) {
-			return record.UnknownProvider.Errorf("no provider %q is installed: 'reeve providers' lists them", name)
+			return record.UnknownProvider.Errorf("no provider %q is installed: %s lists them", name, providersListing(machine))
 		}
 	}
 	return nil
@@ -98,6 +98,9 @@ func (c *cli) compare(ctx context.Context, threads []record.Thread, send record.
 				c.out.Linef("%s", thread.ID)
 			}
 		})
+		for _, thread := range threads {
+			c.hintWhyQueued(ctx, thread.ID)
+		}
 		return nil
 	}
 	at := c.newAttendance(flags)

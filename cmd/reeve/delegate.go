@@ -21,8 +21,13 @@ func (c *cli) delegateCommand() *cobra.Command {
 		Long: `Hand a task to a new child of a thread, on any provider, and print the task's id. When the
 task ends, the thread's agent is woken with its result. The prompt "-" is read from stdin.`,
 		Example: "  reeve delegate thr_7x --provider claude --mode read-only \"Review the change\"\n" +
+			"  reeve delegate login --label gpu --worktree \"Train the model\"\n" +
 			"  reeve wait $(reeve delegate thr_7x --worktree \"Try the other approach\")",
 	}, aThread, func(ctx context.Context, args []string) (err error) {
+		delegate.Cwd, err = c.taskDirectory(ctx, args[0], delegate)
+		if err != nil {
+			return err
+		}
 		delegate.Task, err = c.readPrompt(ctx, args[1])
 		if err != nil {
 			return err
@@ -40,9 +45,25 @@ task ends, the thread's agent is woken with its result. The prompt "-" is read f
 	choiceFlag(cmd, &delegate.Mode, "mode", "the thread's mode, which is the default, or a narrower one", record.Modes()...)
 	cmd.Flags().StringVar(&delegate.Title, "title", "", "the task's title (default: the start of the prompt)")
 	cmd.Flags().StringVar(&delegate.Key, "key", "", "a `name`; repeating it gives the same task")
+	cmd.Flags().FuncP("cwd", "C", "the `directory` that the child works in; for a worktree, one on the thread's machine (default: the thread's)", setText(&delegate.Cwd))
+	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	cmd.Flags().Var(&timeout, "timeout", "stop the task after this long")
 	worktreeFlags(cmd, &delegate.Isolation, &delegate.Branching)
-	placementFlags(cmd, &delegate.Placement, "the thread's")
+	c.placementFlags(cmd, &delegate.Placement, "the thread's")
 	c.completeProviders(cmd)
 	return cmd
+}
+
+func (c *cli) taskDirectory(ctx context.Context, thread string, delegate record.Delegate) (string, error) {
+	if delegate.Cwd == "" {
+		return "", nil
+	}
+	parent, err := c.fetchThread(ctx, thread)
+	if err != nil {
+		return "", err
+	}
+	if hasWorktree(delegate.Isolation, delegate.Branching) {
+		return directoryOn(parent.Worker, delegate.Cwd)
+	}
+	return directoryOn(machineOf(delegate.Placement, parent.Worker), delegate.Cwd)
 }

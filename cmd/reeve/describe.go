@@ -42,6 +42,13 @@ func standing(r record.Record) term.Cell {
 		if r.QueueHeld {
 			cell = term.Cell{Text: cell.Text + ", queue held", Style: term.Yellow}
 		}
+		if r.WorkerAway {
+			cell = term.Cell{Text: cell.Text + ", worker away", Style: term.Yellow}
+		}
+	case record.Session:
+		if r.IsClosed() && r.Detached {
+			cell = term.Cell{Text: cell.Text + ", " + notYetDelivered, Style: term.Yellow}
+		}
 	case record.Run:
 		if r.HeldBy != "" {
 			cell = term.Cell{Text: cell.Text + ", held", Style: term.Yellow}
@@ -98,7 +105,7 @@ func summary(r record.Record) string {
 func sessionSummary(s record.Session) string {
 	var parts []string
 	if s.Detached || s.PID != 0 && !s.IsClosed() {
-		parts = append(parts, fmt.Sprint("pid ", s.PID))
+		parts = append(parts, onWorker(fmt.Sprint("pid ", s.PID), s.Worker))
 	}
 	if s.Detached {
 		parts = append(parts, "detached")
@@ -117,7 +124,7 @@ func confinementWords(c record.Confinement) (held []string) {
 }
 
 func threadWords(t record.Thread) string {
-	return fmt.Sprintf("%s · %s · %s · %s", t.ID, t.Provider, t.Mode, homeRelative(t.Cwd))
+	return fmt.Sprintf("%s · %s · %s · %s", t.ID, t.Provider, t.Mode, pathOn(t.Worker, t.Cwd))
 }
 
 // originWords stand in for the prompts that nobody typed.
@@ -185,6 +192,7 @@ var causeWords = map[record.Cause]string{
 	record.CauseRunFailed:        "an earlier run did not complete",
 	record.CauseBudget:           "its family's budget is spent",
 	record.CauseRateLimit:        "the provider's rate limit was reached",
+	record.CauseWorkerLost:       "its worker was lost",
 }
 
 // ending says how a closed record closed.

@@ -178,13 +178,13 @@ func (d *desk) sendAnswer(c *shownCard, verdict record.Verdict) {
 	id := c.request.ID
 	d.call(func(ctx context.Context) sequel {
 		r, err := d.daemon.Answer(ctx, id, verdict)
+		if err != nil {
+			return func() { d.takeAnswerBack(c, err) }
+		}
+		how := d.answerWords(ctx, r)
 		return func() {
-			if err == nil {
-				c.lines = nil
-				d.tell(ending(r) + " · " + summary(r))
-			} else {
-				d.takeAnswerBack(c, err)
-			}
+			c.lines = nil
+			d.tell(how + " · " + summary(r))
 		}
 	})
 }

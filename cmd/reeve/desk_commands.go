@@ -12,8 +12,8 @@ import (
 
 // confirmation is bound to the thread that it names, whatever is selected by then.
 type confirmation struct {
-	question, done string
-	do             func(ctx context.Context) error
+	thread, question, done string
+	do                     func(ctx context.Context) error
 }
 
 // mayAsk reports whether the selected thread offers an action, and otherwise says why not.
@@ -32,12 +32,12 @@ func (d *desk) askToStop() {
 	id, name := d.thread.ID, deskName(d.thread)
 	switch isAllBeneath := !offers(d.thread, record.ActionStop); {
 	case isAllBeneath && d.mayAsk(record.ActionStopAll, nothing):
-		d.confirming = &confirmation{"Stop what was begun beneath " + name + "?", "Stopped all beneath " + name + ".", func(ctx context.Context) error {
+		d.confirming = &confirmation{id, "Stop what was begun beneath " + name + "?", "Stopped all beneath " + name + ".", func(ctx context.Context) error {
 			_, err := d.daemon.StopAll(ctx, id)
 			return err
 		}}
 	case !isAllBeneath && d.mayAsk(record.ActionStop, nothing):
-		d.confirming = &confirmation{"Stop " + name + ", with its queue and tasks?", "Stopped " + name + ".", func(ctx context.Context) error {
+		d.confirming = &confirmation{id, "Stop " + name + ", with its queue and tasks?", "Stopped " + name + ".", func(ctx context.Context) error {
 			_, err := d.daemon.Stop(ctx, id)
 			return err
 		}}
@@ -47,7 +47,7 @@ func (d *desk) askToStop() {
 func (d *desk) askToResume() {
 	id, name := d.thread.ID, deskName(d.thread)
 	if d.mayAsk(record.ActionResume, "It has nothing held that can be resumed.") {
-		d.confirming = &confirmation{"Start what is held on " + name + "?", "Resumed " + name + ".", func(ctx context.Context) error {
+		d.confirming = &confirmation{id, "Start what is held on " + name + "?", "Resumed " + name + ".", func(ctx context.Context) error {
 			_, err := d.daemon.Resume(ctx, id)
 			return err
 		}}
@@ -61,7 +61,7 @@ func (d *desk) askToArchive() {
 		question = "Stop and archive " + name + "?"
 	}
 	if d.mayAsk(record.ActionArchive, "It cannot be archived now.") {
-		d.confirming = &confirmation{question, "Archived. To undo: reeve archive --undo " + id, func(ctx context.Context) error {
+		d.confirming = &confirmation{id, question, "Archived. To undo: reeve archive --undo " + id, func(ctx context.Context) error {
 			_, err := d.daemon.UpdateThread(ctx, id, record.UpdateThread{Archived: new(true)})
 			return err
 		}}
@@ -81,6 +81,9 @@ func (d *desk) pressConfirmation(key tea.KeyPressMsg) {
 		d.call(func(ctx context.Context) sequel {
 			if err := asked.do(ctx); err != nil {
 				return func() { d.warn(err.Error()) }
+			}
+			if workers := d.unheardStop(ctx, record.Header{ID: asked.thread}); len(workers) > 0 {
+				return func() { d.warn("The Stop is recorded, but " + notYetDelivered + ": " + isAwayWords(workers[0]) + ".") }
 			}
 			return func() { d.tell(asked.done) }
 		})

@@ -24,10 +24,10 @@ func (d *desk) drawFacts() []string {
 	if how := putAside(t); how != "" {
 		status.Text = how
 	}
-	setup := strings.Join(strings.Fields(t.Provider+" "+t.Model+" "+t.Effort), " ")
-	place := homeRelative(cmp.Or(t.Worktree.Repository, t.Cwd))
+	setup := strings.Join(strings.Fields(onWorker(t.Provider, t.Worker)+" "+t.Model+" "+t.Effort), " ")
+	place := pathOn(t.Worker, t.Cwd)
 	if t.Worktree.Branch != "" {
-		place = "a worktree of " + place + " on " + t.Worktree.Branch
+		place = "a worktree of " + pathOn(originOf(t)) + " on " + t.Worktree.Branch
 	}
 	about := fmt.Sprintf("· %s · %s · %s", setup, cmp.Or(t.AppliedMode, t.Mode), place)
 	title := d.out.Paint(term.Bold, term.Fit(deskName(t), d.width/3)) + " " + d.out.Paint(status.Style, status.Text)
@@ -72,6 +72,7 @@ func threadFacts(t record.Thread) (facts []term.Cell) {
 			facts = append(facts, term.Cell{Text: text, Style: term.Dim})
 		}
 	}
+	add(term.Line(absenceOf(t)), true)
 	add(outsideWords[t.Outside], true)
 	add(labelled("rate limit", rateLimitUsed(t.RateLimit)), t.RateLimit.Reached)
 	add(labelled("budget", budgetUsed(t)), t.IsReachedBy(t.TotalUsage()))

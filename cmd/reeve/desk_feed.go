@@ -51,6 +51,7 @@ type feed struct {
 	unfinished []string
 	isStale    bool // unfinished is
 	isPartial  bool
+	queue      queueWatch
 }
 
 func (f *feed) run(ctx context.Context, pages chan<- feedPage) {
@@ -119,7 +120,8 @@ func (f *feed) take(ctx context.Context, event record.Event) error {
 	}
 	f.view.Apply(event)
 	change := event.Change
-	f.isStale = f.isStale || len(change.Runs)+len(change.Items) > 0 || event.Type == record.EventSnapshot
+	f.queue.update(ctx, f.cli, &f.view, f.thread, change)
+	f.isStale = f.isStale || len(change.Threads)+len(change.Sessions)+len(change.Runs)+len(change.Items) > 0 || event.Type == record.EventSnapshot
 	change.Requests = slices.DeleteFunc(change.Requests, record.Request.Live) // each has a card
 	return f.timeline.show(ctx, change)
 }
@@ -186,6 +188,8 @@ func (f *feed) drawUnfinished(state record.State) (rows []string) {
 			add(term.Yellow, "›", "it goes on by itself "+atTime(run.ResumesAt))
 		case run.HeldBy != "":
 			add(term.Yellow, "›", "held, since "+whyHeld(run)+": "+summary(run))
+		case f.queue.why != "":
+			add(term.Yellow, "›", "queued, since "+f.queue.why+": "+summary(run))
 		default:
 			add(term.Dim, "›", "queued: "+summary(run))
 		}

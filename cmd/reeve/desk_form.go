@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,6 +20,8 @@ import (
 const (
 	promptField = iota
 	directoryField
+	workerField
+	labelsField
 	providerField
 	modeField
 	nameField
@@ -30,53 +31,93 @@ const (
 
 // threadForm is the overlay that starts a thread. All but the prompt and the name are kept for the next.
 type threadForm struct {
-	desk                    *desk
-	at                      int
-	prompt, directory, name screen.Editor
-	providers               []record.Provider // those that are installed
-	provider                string
-	mode                    record.Mode
-	hasWorktree             bool
-	isSent                  bool
-	retry                   retryKey[string]
+	desk                            *desk
+	at                              int
+	prompt, directory, labels, name screen.Editor
+	workers                         []record.Worker
+	worker                          string            // a name, auto or local
+	providers                       []record.Provider // those that are installed there
+	provider                        string
+	mode                            record.Mode
+	hasWorktree                     bool
+	isSent                          bool
+	retry                           retryKey[string]
 }
 
 func newThreadForm(d *desk, providers []record.Provider) *threadForm {
 	here, _ := os.Getwd() // with none, the field is to be filled in
-	f := &threadForm{desk: d}
+	f := &threadForm{desk: d, worker: record.LocalWorker}
 	f.directory.Set(homeRelative(here))
 	f.offer(providers)
 	return f
 }
 
-// openForm asks for the providers again, since one may have been installed meanwhile.
+// openForm asks again what there is, since a worker may have been added or a provider installed.
 func (d *desk) openForm() {
 	f := d.form
 	d.overlay = f
+	f.fetchProviders()
 	d.call(func(ctx context.Context) sequel {
-		providers, err := d.daemon.Providers(ctx)
+		workers, err := d.daemon.Workers(ctx)
 		return func() {
 			if err != nil {
 				d.warn(err.Error())
 			} else {
+				f.workers = workers
+			}
+		}
+	})
+}
+
+func (f *threadForm) fetchProviders() {
+	d, worker := f.desk, f.worker
+	d.call(func(ctx context.Context) sequel {
+		providers, err := d.providersOn(ctx, machineOf(record.Placement{Worker: worker}, ""))
+		return func() {
+			switch {
+			case worker != f.worker: // another has been chosen since
+			case err != nil:
+				d.warn(err.Error())
+			default:
 				f.offer(providers)
 			}
 		}
 	})
 }
 
+// has is false for the fields of workers, where there are none.
+func (f *threadForm) has(field int) bool {
+	return field != workerField && field != labelsField || len(f.workers) > 0 || f.worker != record.LocalWorker
+}
+
+func (f *threadForm) move(by int) {
+	f.at = (f.at + by + formFields) % formFields
+	if !f.has(f.at) {
+		f.move(by)
+	}
+}
+
 func (f *threadForm) offer(providers []record.Provider) {
 	f.providers = slices.DeleteFunc(providers, func(p record.Provider) bool { return !p.Available })
-	if f.provider == "" && len(f.providers) > 0 {
-		first := f.providers[max(slices.IndexFunc(f.providers, func(p record.Provider) bool { return p.Default }), 0)]
-		f.provider = first.Name
-		f.mode = cmp.Or(f.mode, first.Mode, record.ModeAsk)
+	if len(f.providers) == 0 || slices.ContainsFunc(f.providers, func(p record.Provider) bool { return p.Name == f.provider }) {
+		return
+	}
+	first := f.providers[max(slices.IndexFunc(f.providers, func(p record.Provider) bool { return p.Default }), 0)]
+	f.mode = cmp.Or(f.mode, first.Mode, record.ModeAsk)
+	f.choose(first)
+}
+
+// choose can narrow the mode, and never widens it.
+func (f *threadForm) choose(provider record.Provider) {
+	f.provider = provider.Name
+	if provider.Mode != "" && provider.Mode.Narrower(f.mode) {
+		f.mode = provider.Mode
 	}
 }
 
 // line is nil on a field that is chosen, and not typed.
 func (f *threadForm) line() *screen.Editor {
-	return map[int]*screen.Editor{promptField: &f.prompt, directoryField: &f.directory, nameField: &f.name}[f.at]
+	return map[int]*screen.Editor{promptField: &f.prompt, directoryField: &f.directory, labelsField: &f.labels, nameField: &f.name}[f.at]
 }
 
 func (f *threadForm) press(key tea.KeyPressMsg) {
@@ -88,9 +129,9 @@ func (f *threadForm) press(key tea.KeyPressMsg) {
 	case name == "enter":
 		f.submit()
 	case name == "tab", name == "down" && !isTall:
-		f.at = (f.at + 1) % formFields
+		f.move(1)
 	case name == "shift+tab", name == "up" && !isTall:
-		f.at = (f.at + formFields - 1) % formFields
+		f.move(-1)
 	case line != nil:
 		f.desk.edit(line, key)
 	case name == "right", name == "space":
@@ -102,28 +143,52 @@ func (f *threadForm) press(key tea.KeyPressMsg) {
 	}
 }
 
-// turn chooses a neighbour. Another provider can narrow the mode, and never widens it.
+// turn chooses a neighbour.
 func (f *threadForm) turn(by int) {
 	switch {
 	case f.at == worktreeField:
 		f.hasWorktree = !f.hasWorktree
+	case f.at == workerField:
+		f.turnWorker(by)
 	case f.at == modeField:
 		modes := record.Modes()
 		f.mode = modes[min(max(slices.Index(modes, f.mode)+by, 0), len(modes)-1)]
 	case len(f.providers) > 0:
 		at := slices.IndexFunc(f.providers, func(p record.Provider) bool { return p.Name == f.provider })
-		next := f.providers[(max(at, 0)+by+len(f.providers))%len(f.providers)]
-		f.provider = next.Name
-		if next.Mode != "" && next.Mode.Narrower(f.mode) {
-			f.mode = next.Mode
-		}
+		f.choose(f.providers[(max(at, 0)+by+len(f.providers))%len(f.providers)])
 	}
+}
+
+// turnWorker asks for a worktree as it leaves the daemon's machine, since the directory is one of that.
+func (f *threadForm) turnWorker(by int) {
+	names := []string{record.LocalWorker, record.AutoWorker}
+	for _, w := range f.workers {
+		names = append(names, w.Name)
+	}
+	f.hasWorktree = f.hasWorktree || f.worker == record.LocalWorker
+	f.worker = names[(max(slices.Index(names, f.worker), 0)+by+len(names))%len(names)]
+	f.fetchProviders()
+}
+
+func (f *threadForm) workerWords() string {
+	at := slices.IndexFunc(f.workers, func(w record.Worker) bool { return w.Name == f.worker })
+	switch {
+	case f.worker == record.LocalWorker:
+		return "the daemon's machine"
+	case f.worker == record.AutoWorker:
+		return "the least loaded that has the provider and the labels"
+	case at < 0:
+		return "removed"
+	}
+	w := f.workers[at]
+	return term.Line(dotted(workerStatus(w), fmt.Sprintf("%d of %d sessions", w.Sessions, w.Slots), words(w.Labels)))
 }
 
 func (f *threadForm) command() (create record.CreateThread, err error) {
 	create = record.CreateThread{
 		Cwd: strings.TrimSpace(f.directory.Text()), Provider: f.provider, Mode: f.mode,
 		Name: strings.TrimSpace(f.name.Text()), Title: record.TitleFrom(f.prompt.Text()),
+		Placement: record.Placement{Worker: f.worker, Labels: labelsIn(f.labels.Text())},
 	}
 	if f.hasWorktree {
 		create.Isolation = record.IsolationWorktree
@@ -137,9 +202,11 @@ func (f *threadForm) command() (create record.CreateThread, err error) {
 		return create, errors.New("the directory is empty")
 	case f.provider == "":
 		return create, errors.New("there is no provider to choose: 'reeve providers' lists them")
-	case !strings.HasPrefix(create.Cwd, "~"): // which is the daemon's to expand
-		create.Cwd, err = filepath.Abs(create.Cwd)
+	case f.worker == record.LocalWorker && len(create.Labels) > 0:
+		f.at = workerField
+		return create, errors.New("only a worker has labels: choose auto, or clear them")
 	}
+	create.Cwd, err = directoryOf(create)
 	return create, cmp.Or(err, record.CheckText("prompt", f.prompt.Text()))
 }
 
@@ -189,7 +256,10 @@ func (f *threadForm) draw(height int) screen.Block {
 	d := f.desk
 	var fields screen.Block
 	at := 0 // the row that has to be seen
-	for field, heading := range []string{"Prompt", "Directory", "Provider", "Mode", "Name", "Worktree"} {
+	for field, heading := range []string{"Prompt", "Directory", "Worker", "Labels", "Provider", "Mode", "Name", "Worktree"} {
+		if !f.has(field) {
+			continue
+		}
 		label := "   " + d.out.Paint(term.Dim, fmt.Sprintf("%-11s", heading))
 		if field == f.at {
 			label = " " + d.out.Paint(term.Cyan, fmt.Sprintf("▸ %-11s", heading))
@@ -238,6 +308,11 @@ func (f *threadForm) drawField(field int, label string, promptRows int) screen.B
 		return f.directory.Draw(label, d.width, 1)
 	case field == nameField:
 		return f.name.Draw(label, d.width, 1)
+	case field == labelsField:
+		return f.labels.Draw(label, d.width, 1)
+	case field == workerField:
+		choice = term.Line(f.worker)
+		meaning = f.workerWords()
 	case field == providerField:
 		choice = term.Line(f.provider)
 		meaning = ""
@@ -247,6 +322,8 @@ func (f *threadForm) drawField(field int, label string, promptRows int) screen.B
 	case f.hasWorktree:
 		choice = "yes"
 		meaning = "it works on a new branch, in a folder of its own"
+	case f.worker != record.LocalWorker:
+		meaning = "the directory is one on the worker"
 	}
 	return screen.Block{Rows: []string{screen.Spread(label+"‹ "+choice+" ›  "+d.out.Paint(term.Dim, meaning), "", d.width)}}
 }

@@ -14,12 +14,13 @@ import (
 
 // threadList is the inbox's threads, in their order.
 type threadList struct {
-	all, rows    []*threadRow // rows has those that pass the filter
-	filter       screen.Editor
-	lastPosition int
-	awaited      string // a new thread, to be selected once the stream has it
-	requests     screen.Window
-	threads      screen.Window
+	all, rows     []*threadRow // rows has those that pass the filter
+	filter        screen.Editor
+	lastPosition  int
+	longestWorker int    // of the names of the threads' workers
+	awaited       string // a new thread, to be selected once the stream has it
+	requests      screen.Window
+	threads       screen.Window
 }
 
 type threadRow struct {
@@ -58,11 +59,13 @@ func (l *threadList) arrange(threads []record.Thread) (hasMoved bool) {
 		return cmp.Or(urgencies[a]-urgencies[b], lastActive(b).Compare(lastActive(a)))
 	})
 	l.all = nil
+	l.longestWorker = 0
 	var add func(threads []*record.Thread, above *threadRow, depth int)
 	add = func(threads []*record.Thread, above *threadRow, depth int) {
 		for _, t := range threads {
 			row := &threadRow{t, depth, above}
 			l.all = append(l.all, row)
+			l.longestWorker = max(l.longestWorker, len(t.Worker))
 			add(children[t.ID], row, depth+1)
 		}
 	}
@@ -98,7 +101,7 @@ func (r *threadRow) hasIDThatBegins(word string) bool {
 }
 
 func (r *threadRow) filterText() string {
-	parts := []string{r.Name, r.Title, r.Provider, placeOf(*r.Thread), string(r.Status), r.statusCell().Text}
+	parts := []string{r.Name, r.Title, r.Provider, r.Worker, placeOf(*r.Thread), string(r.Status), r.statusCell().Text}
 	if r.Unread {
 		parts = append(parts, "unread")
 	}
@@ -118,15 +121,25 @@ func deskName(t record.Thread) string { return term.Line(cmp.Or(t.Name, t.Title,
 // statusCell is that of ls, with what holds an idle thread up in place of its outcome.
 func (r *threadRow) statusCell() term.Cell {
 	switch last := r.LastRun; {
+	case r.Status == record.Working && r.WorkerAway:
+		return term.Cell{Text: "worker away", Style: term.Yellow}
 	case r.Status != record.Idle || r.Outside != "":
 	case r.PendingRequests > 0:
 		return term.Cell{Text: "asking", Style: term.Yellow}
-	case last.Cause == record.CauseBudget, last.Cause == record.CauseRateLimit:
+	case last.Cause == record.CauseBudget, last.Cause == record.CauseRateLimit, last.Cause == record.CauseWorkerLost:
 		return term.Cell{Text: strings.ReplaceAll(string(last.Cause), "_", " "), Style: term.Red}
 	case r.QueueHeld:
 		return term.Cell{Text: "queue held", Style: term.Yellow}
 	}
 	return statusOrOutcome(*r.Thread)
+}
+
+func (r *threadRow) workerCell() term.Cell {
+	cell := workerCell(r.Worker)
+	if r.WorkerAway {
+		cell.Style = term.Yellow
+	}
+	return cell
 }
 
 func (r *threadRow) changesCell() term.Cell {

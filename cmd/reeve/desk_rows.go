@@ -23,15 +23,22 @@ type listColumn struct {
 	cell     func(*threadRow) term.Cell
 }
 
-func listColumns(width int) []listColumn {
+// listColumns takes the length of the longest name of a worker, which is zero if no thread has one.
+func listColumns(width, longestWorker int) []listColumn {
+	placeWidth, workerWidth := width/5, 0
+	if longestWorker > 0 {
+		placeWidth = width / 6
+		workerWidth = max(min(longestWorker, width/8), len("WORKER"))
+	}
 	return slices.DeleteFunc([]listColumn{
 		{"STATUS", len("waiting (9)"), 0, (*threadRow).statusCell},
 		{"PROVIDER", len("opencode"), 100, func(r *threadRow) term.Cell { return term.Cell{Text: r.Provider} }},
-		{"REPOSITORY", width / 5, 60, func(r *threadRow) term.Cell { return term.Cell{Text: placeOf(*r.Thread), Style: term.Dim} }},
+		{"WORKER", workerWidth, 44, (*threadRow).workerCell},
+		{"REPOSITORY", placeWidth, 60, func(r *threadRow) term.Cell { return term.Cell{Text: placeOf(*r.Thread), Style: term.Dim} }},
 		{"CHANGES", len("+999 -999"), 76, (*threadRow).changesCell},
 		{"AGE", len("119m"), 44, func(r *threadRow) term.Cell { return term.Cell{Text: span(time.Since(r.CreatedAt)), Style: term.Dim} }},
 		{"COST", len("$99.99"), 68, func(r *threadRow) term.Cell { return term.Cell{Text: briefCost(r.TotalUsage().CostUSD)} }},
-	}, func(c listColumn) bool { return c.minWidth > width })
+	}, func(c listColumn) bool { return c.minWidth > width || c.width == 0 })
 }
 
 // drawList gives the requests up to a third of the room, so that neither they nor the threads can crowd the other out.
@@ -58,6 +65,9 @@ func (d *desk) drawRequests(room int) (rows []string) {
 		if r.Command != "" {
 			asks = "$ " + asks
 		}
+		if thread.Worker != "" {
+			asks = "on " + thread.Worker + ": " + asks
+		}
 		cells := []term.Cell{{Text: deskName(thread), Style: term.Bold}, {Text: asks, Style: mark.Style}, {Text: age, Style: term.Dim}}
 		rows = append(rows, d.drawRow(r.ID, mark, cells, []int{nameWidth, d.width - marksWidth - nameWidth - len("  closed"), len("closed")}))
 	}
@@ -71,7 +81,7 @@ func (d *desk) drawThreads(room int) (rows []string) {
 		window.Reveal(at, room)
 	}
 	end := window.Clamp(len(list.rows), room)
-	columns := listColumns(d.width)
+	columns := listColumns(d.width, list.longestWorker)
 	widths := []int{d.width - marksWidth}
 	headings := []term.Cell{{Text: "THREAD " + window.Place(len(list.rows), room), Style: term.Dim}}
 	for _, column := range columns {

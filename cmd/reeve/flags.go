@@ -46,11 +46,13 @@ func textFlag(cmd *cobra.Command, value *string, name, shorthand, usage string) 
 	completeFlag(cmd, name, cobra.NoFileCompletions)
 }
 
+var errEmpty = errors.New("it is empty")
+
 // setText refuses an empty value, such as an unset variable gives, which would pass for the default.
 func setText(value *string) func(string) error {
 	return func(text string) error {
 		if strings.TrimSpace(text) == "" {
-			return errors.New("it is empty")
+			return errEmpty
 		}
 		*value = text
 		return record.CheckText("value", text)

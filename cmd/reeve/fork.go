@@ -16,7 +16,7 @@ func (c *cli) forkCommand() *cobra.Command {
 		Long: `Make a thread, in a new worktree, with the files and the conversation of a thread as it is
 now, or of the end of a run, and print its id. The original is left alone. On another
 provider, or one that cannot fork, the agent gets a transcript with its first prompt.`,
-		Example: "  reeve send $(reeve fork run_2m) \"Try it without the cache\"\n  reeve fork thr_7x --provider claude --name second-try",
+		Example: "  reeve send $(reeve fork run_2m) \"Try it without the cache\"\n  reeve fork thr_7x --provider claude --name second-try\n  reeve fork login --worker local",
 	}, aThreadOrRun, func(ctx context.Context, args []string) error {
 		thread, err := c.daemon.Fork(ctx, args[0], fork)
 		if err != nil {
@@ -24,7 +24,7 @@ provider, or one that cannot fork, the agent gets a transcript with its first pr
 		}
 		return c.report(thread, func() {
 			c.out.Linef("%s", thread.ID)
-			c.hint("It is on the branch " + thread.Worktree.Branch + ". 'reeve send " + handleOf(thread) + " PROMPT' goes on with it.")
+			c.hint(onWorker("It is on the branch "+thread.Worktree.Branch, thread.Worker) + ". 'reeve send " + handleOf(thread) + " PROMPT' goes on with it.")
 		})
 	})
 	cmd.Flags().StringVarP(&fork.Provider, "provider", "p", "", "the coding agent's `name` (default: the same)")
@@ -33,7 +33,7 @@ provider, or one that cannot fork, the agent gets a transcript with its first pr
 	nameFlag(cmd, &fork.Name)
 	cmd.Flags().StringVar(&fork.Title, "title", "", "the thread's title (default: the same)")
 	textFlag(cmd, &fork.Branch, "branch", "", "the `name` of its new branch (default: made from the title)")
-	placementFlags(cmd, &fork.Placement, "the same")
+	c.placementFlags(cmd, &fork.Placement, "the same")
 	c.completeProviders(cmd)
 	return cmd
 }

@@ -76,10 +76,10 @@ func (c *cli) takeBack(ctx context.Context, before record.Thread) error {
 // warnOfLeaving asks a person first, since the provider's screen is about to cover the warning.
 func (c *cli) warnOfLeaving(ctx context.Context, t record.Thread) error {
 	mode := cmp.Or(t.AppliedMode, t.Mode)
-	if protections[mode] == "" {
+	if protections[mode] == "" || t.Worker != "" { // the daemon refuses a worker's
 		return nil
 	}
-	if provider, err := c.provider(ctx, t.Provider); err != nil || !provider.Has(record.FeatureHandoff) {
+	if provider, err := c.provider(ctx, t.Worker, t.Provider); err != nil || !provider.Has(record.FeatureHandoff) {
 		return err // the daemon is about to refuse
 	}
 	c.err.Block("", term.Yellow, term.Prose(fmt.Sprintf("The mode %s will not hold there: in its own terminal, %s %s.", mode, t.Provider, protections[mode])))

@@ -90,6 +90,8 @@ func howToResume(t record.Thread, held record.Run, them string) string {
 	switch {
 	case held.HeldBy == record.CauseBudget:
 		return fmt.Sprintf("once %s has raised that, 'reeve resume %s' starts %s", howToRaise(t), handleOf(t), them)
+	case held.HeldBy == record.CauseWorkerLost:
+		return fmt.Sprintf("'reeve resume %s' starts %s once worker %s is back", handleOf(t), them, t.Worker)
 	case held.HeldBy == record.CauseRateLimit && canResumeAtReset(t):
 		return fmt.Sprintf("'reeve resume %s --at-reset' goes on when that resets, %s", handleOf(t), atTime(t.RateLimit.ResetsAt))
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -37,13 +36,14 @@ unambiguous start of one's id, make a thread that goes on with it, and print the
 The agent remembers what was said, but Reeve's timeline and search begin from here.
 
 An ACP agent of your own is asked only if --provider names it.`,
-		Example: "  reeve import\n  reeve import 3f2a --name login --mode edits",
+		Example: "  reeve import\n  reeve import 3f2a --name login --mode edits\n  reeve import --worker big -C /srv/app",
 	}
 	c.threadFlags(cmd, &create)
 	var threadFlags []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { threadFlags = append(threadFlags, flag.Name) })
 	cmd.Flags().StringVarP(&create.Provider, "provider", "p", "", "only this coding agent's, by `name`")
 	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the conversations were had in")
+	c.workerFlag(cmd, &create.Worker)
 	limitFlag(cmd, &limit, defaultConversations, maxConversations)
 	c.completeProviders(cmd)
 	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
@@ -53,7 +53,7 @@ An ACP agent of your own is asked only if --provider names it.`,
 		} else if slices.Contains(args, "") {
 			return usagef("the id is empty")
 		}
-		create.Cwd, err = filepath.Abs(create.Cwd)
+		create.Cwd, err = directoryOf(create)
 		if err != nil {
 			return err
 		}
@@ -66,14 +66,14 @@ An ACP agent of your own is asked only if --provider names it.`,
 		}
 		all := found.Items
 		found.Items = all[:min(len(all), limit)]
-		return c.report(found, func() { c.tabulateConversations(ctx, all, limit) })
+		return c.report(found, func() { c.tabulateConversations(ctx, all, limit, create) })
 	})
 }
 
 // conversations also says whose could not be listed.
 func (c *cli) conversations(ctx context.Context, where record.CreateThread) (record.Conversations, error) {
 	c.err.Spin("Asking for conversations")
-	found, err := c.daemon.Conversations(ctx, where.Provider, where.Cwd)
+	found, err := c.daemon.ConversationsOn(ctx, where.Worker, where.Provider, where.Cwd)
 	c.err.StopSpinning()
 	for _, provider := range slices.Sorted(maps.Keys(found.Errors)) {
 		c.complain("those of " + provider + " are left out: " + found.Errors[provider])
@@ -81,7 +81,7 @@ func (c *cli) conversations(ctx context.Context, where record.CreateThread) (rec
 	return found, err
 }
 
-func (c *cli) tabulateConversations(ctx context.Context, all []record.Conversation, limit int) {
+func (c *cli) tabulateConversations(ctx context.Context, all []record.Conversation, limit int, where record.CreateThread) {
 	if len(all) == 0 {
 		c.hint("No conversation was found for this directory. An ACP agent of your own is asked only with --provider.")
 		return
@@ -103,7 +103,11 @@ func (c *cli) tabulateConversations(ctx context.Context, all []record.Conversati
 	if more := len(all) - len(rows); more > 0 {
 		c.hint(fmt.Sprintf("%d older: a higher --limit shows them.", more))
 	}
-	c.hint("'reeve import ID' makes a thread of one.")
+	if where.Worker == "" {
+		c.hint("'reeve import ID' makes a thread of one.")
+	} else {
+		c.hint("'reeve import ID', with the same --worker and --cwd, makes a thread of one.")
+	}
 }
 
 func shortestStart(id string, all []record.Conversation) string {

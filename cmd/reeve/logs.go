@@ -61,8 +61,10 @@ func (c *cli) logsCommand() *cobra.Command {
 // addHistory replaces a snapshot's recent records with all that there are.
 func (c *cli) addHistory(ctx context.Context, thread string, state *record.State) error {
 	var runs, tasks, requests, items error
-	state.Threads = nil
-	state.Sessions = nil
+	if c.json { // a timeline goes by them to say that a worker is away
+		state.Threads = nil
+		state.Sessions = nil
+	}
 	state.Tasks, tasks = client.Collect(c.daemon.Tasks(ctx, thread, client.OldestFirst))
 	state.Runs, runs = client.Collect(c.daemon.Runs(ctx, thread, client.OldestFirst))
 	state.Requests, requests = client.Collect(c.daemon.Requests(ctx, client.RequestFilter{Thread: thread}))

@@ -49,15 +49,18 @@ func (c *cli) list(ctx context.Context, filter client.ThreadFilter, all bool) er
 	total := len(threads)
 	threads = slices.DeleteFunc(byFamily(threads), func(t record.Thread) bool { return !all && isOutOfSight(t) })
 	var live record.State
-	if !c.json && slices.ContainsFunc(threads, func(t record.Thread) bool { return t.AutoResume && t.QueueHeld }) {
-		live, err = c.snapshot(ctx) // for their retries
+	mayWait := func(t record.Thread) bool {
+		return t.AutoResume && t.QueueHeld || t.Worker != "" && t.Status == record.Working
+	}
+	if !c.json && slices.ContainsFunc(threads, mayWait) {
+		live, err = c.snapshot(ctx) // for their retries and queues
 		if err != nil {
 			return err
 		}
 	}
 	return c.report(threads, func() {
 		if len(threads) > 0 {
-			c.tabulate(threads, live)
+			c.tabulate(ctx, threads, live)
 		}
 		switch hidden := total - len(threads); {
 		case total == 0 && filter == client.ThreadFilter{}:

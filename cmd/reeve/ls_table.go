@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -28,9 +29,10 @@ var outsideWords = map[record.Outside]string{
 
 // failureNotes are for the causes that a person deals with in a way of their own.
 var failureNotes = map[record.Cause]string{
-	record.CauseBudget:    "budget spent",
-	record.CauseRateLimit: "rate limit",
-	record.CauseTimeout:   "timed out",
+	record.CauseBudget:     "budget spent",
+	record.CauseRateLimit:  "rate limit",
+	record.CauseTimeout:    "timed out",
+	record.CauseWorkerLost: "worker lost",
 }
 
 // listing is what ls says of a thread.
@@ -39,11 +41,11 @@ type listing struct {
 	isUnread                bool
 	notes                   []string // on its status
 
-	provider, mode, place, age, cost, title string
+	provider, worker, mode, place, age, cost, title string
 }
 
-// tabulate takes the state of what is live, if any of the threads has a retry planned.
-func (c *cli) tabulate(threads []record.Thread, live record.State) {
+// tabulate takes the state of what is live, if any of the threads has a retry planned or may wait for its worker.
+func (c *cli) tabulate(ctx context.Context, threads []record.Thread, live record.State) {
 	var listings []listing
 	branches := map[string]string{}
 	for _, t := range threads {
@@ -51,6 +53,7 @@ func (c *cli) tabulate(threads []record.Thread, live record.State) {
 			branches[t.ID] = branches[t.Parent] + "↳ "
 		}
 		l := listingOf(t, live)
+		l.notes = append(nonEmpty(cmp.Or(absenceOf(t), c.whyQueued(ctx, t, live))), l.notes...)
 		l.title = branches[t.ID] + t.Title
 		listings = append(listings, l)
 	}
@@ -70,7 +73,9 @@ func wideTable(listings []listing) (headings []string, rows [][]term.Cell) {
 	if hasChanges {
 		headings = append(headings, "CHANGES")
 	}
+	var workers []string
 	for _, l := range listings {
+		workers = append(workers, l.worker)
 		row := []term.Cell{
 			l.handle, l.statusWith(l.notes), {Text: l.provider}, {Text: l.mode}, {Text: l.age}, {Text: l.cost},
 			{Text: term.Fit(term.Line(l.place), maxPlace), Style: term.Dim},
@@ -80,7 +85,7 @@ func wideTable(listings []listing) (headings []string, rows [][]term.Cell) {
 		}
 		rows = append(rows, append(row, term.Cell{Text: l.title}))
 	}
-	return append(headings, "TITLE"), rows
+	return withWorkers(append(headings, "TITLE"), rows, slices.Index(headings, "MODE"), workers)
 }
 
 // tabulateNarrowly gives each thread a second line, for what is not compared down a column.
@@ -94,7 +99,7 @@ func (c *cli) tabulateNarrowly(listings []listing) {
 	c.out.Linef("%s", lines[0])
 	for i, l := range listings {
 		c.out.Linef("%s", lines[i+1])
-		details := dotted(words(l.notes), l.provider, l.mode, l.changes.Text, l.place)
+		details := dotted(words(l.notes), onWorker(l.provider, l.worker), l.mode, l.changes.Text, l.place)
 		c.out.Linef("  %s", c.out.Paint(term.Dim, term.Fit(term.Line(details), c.out.Width()-2)))
 	}
 }
@@ -111,7 +116,7 @@ func (l listing) statusWith(notes []string) term.Cell {
 func listingOf(t record.Thread, live record.State) listing {
 	l := listing{
 		handle: term.Cell{Text: handleOf(t)}, status: statusOrOutcome(t), changes: changesCell(t), isUnread: t.Unread, notes: notesOn(t, live),
-		provider: t.Provider, mode: string(cmp.Or(t.AppliedMode, t.Mode)), place: placeOf(t), age: span(time.Since(t.CreatedAt)), cost: costOf(t),
+		provider: t.Provider, worker: t.Worker, mode: string(cmp.Or(t.AppliedMode, t.Mode)), place: placeOf(t), age: span(time.Since(t.CreatedAt)), cost: costOf(t),
 	}
 	if t.Unread {
 		l.handle.Style = term.Bold
@@ -158,7 +163,8 @@ func notesOn(t record.Thread, live record.State) []string {
 
 // placeOf names a worktree by its repository, since its own folder has only an id.
 func placeOf(t record.Thread) string {
-	place := filepath.Base(cmp.Or(t.Worktree.Repository, t.Repository, t.Cwd))
+	_, repository := originOf(t)
+	place := filepath.Base(cmp.Or(repository, t.Cwd))
 	if branch := cmp.Or(t.Worktree.Branch, t.Branch); branch != "" {
 		return place + "@" + branch
 	}

@@ -11,26 +11,27 @@ import (
 )
 
 func (c *cli) modelsCommand() *cobra.Command {
-	return c.online(&cobra.Command{
+	var worker string
+	cmd := c.online(&cobra.Command{
 		Use:               "models [PROVIDER]",
 		Short:             "List a provider's models, and the efforts that each takes",
 		Long:              "List what --model and --effort take for a provider, or for the default one. It is started to be asked.",
-		Example:           "  reeve models\n  reeve models codex",
+		Example:           "  reeve models\n  reeve models codex\n  reeve models codex --worker big",
 		ValidArgsFunction: firstArgument(c.completeFrom(c.offerProviders)),
 	}, func(ctx context.Context, args []string) error {
-		provider, err := c.provider(ctx, cmp.Or(args...))
+		provider, err := c.provider(ctx, worker, cmp.Or(args...))
 		if err != nil {
 			return err
 		}
 		c.err.Spin("Asking " + term.Line(provider.Name))
-		models, err := c.daemon.Models(ctx, provider.Name)
+		models, err := c.daemon.ModelsOn(ctx, worker, provider.Name)
 		c.err.StopSpinning()
 		if err != nil {
 			return err
 		}
 		return c.report(models, func() {
 			if len(models) == 0 {
-				c.hint(provider.Name + " lists no models: 'reeve doctor " + provider.Name + "' says whether it is logged in.")
+				c.hint(provider.Name + " lists no models: 'reeve doctor " + provider.Name + "' on its machine says whether it is logged in.")
 				return
 			}
 			c.showModels(models)
@@ -39,6 +40,8 @@ func (c *cli) modelsCommand() *cobra.Command {
 			}
 		})
 	})
+	c.workerFlag(cmd, &worker)
+	return cmd
 }
 
 func (c *cli) showModels(models []record.Model) {

@@ -17,6 +17,7 @@ const outcomeTimeout = 30 * time.Second
 // outcome is what one of several providers made of a prompt.
 type outcome struct {
 	Provider string         `json:"provider"`
+	Worker   string         `json:"worker,omitempty"`
 	Thread   string         `json:"thread"`
 	Branch   string         `json:"branch"`
 	Run      record.Run     `json:"run"`     // that had the last word
@@ -44,7 +45,7 @@ func (at *attendance) outcomes(threads []record.Thread) (outcomes []outcome, _ e
 }
 
 func (a *attendant) outcome(ctx context.Context, thread record.Thread) (o outcome, _ error) {
-	o = outcome{Provider: thread.Provider, Thread: thread.ID, Branch: thread.Worktree.Branch}
+	o = outcome{Provider: thread.Provider, Worker: thread.Worker, Thread: thread.ID, Branch: thread.Worktree.Branch}
 	files, err := a.daemon.Changes(ctx, thread.ID)
 	o.Changes = record.SumOf(files)
 	if err != nil {
@@ -77,7 +78,7 @@ func (c *cli) tabulateOutcomes(outcomes []outcome) {
 			tokens = fmt.Sprintf("%d in, %d out", o.Usage.InputTokens, o.Usage.OutputTokens)
 		}
 		rows = append(rows, []term.Cell{
-			{Text: o.label}, {Text: o.Thread}, statusCell(o.Run.Header), {Text: cmp.Or(changeWords(o.Changes), "none")},
+			{Text: onWorker(o.label, o.Worker)}, {Text: o.Thread}, statusCell(o.Run.Header), {Text: cmp.Or(changeWords(o.Changes), "none")},
 			{Text: span(o.took)}, {Text: tokens}, {Text: cmp.Or(o.Run.Error, o.Run.Result)},
 		})
 	}

@@ -10,12 +10,13 @@ import (
 )
 
 func (c *cli) providersCommand() *cobra.Command {
-	return c.online(&cobra.Command{
+	var worker string
+	cmd := c.online(&cobra.Command{
 		Use:     "providers",
 		Short:   "List the coding agents that the daemon can run, and what each can do",
-		Example: "  reeve providers",
+		Example: "  reeve providers\n  reeve providers --worker big",
 	}, func(ctx context.Context, _ []string) error {
-		providers, err := c.daemon.Providers(ctx)
+		providers, err := c.providersOn(ctx, worker)
 		if err != nil {
 			return err
 		}
@@ -27,11 +28,13 @@ func (c *cli) providersCommand() *cobra.Command {
 			c.out.WrappingTable([]string{"PROVIDER", "PROTOCOL", "STATUS", "FEATURES"}, rows)
 		})
 	})
+	c.workerFlag(cmd, &worker)
+	return cmd
 }
 
 // provider returns the one with this name, or for "" the default.
-func (c *cli) provider(ctx context.Context, name string) (record.Provider, error) {
-	providers, err := c.daemon.Providers(ctx)
+func (c *cli) provider(ctx context.Context, worker, name string) (record.Provider, error) {
+	providers, err := c.providersOn(ctx, worker)
 	if err != nil {
 		return record.Provider{}, err
 	}
@@ -41,9 +44,9 @@ func (c *cli) provider(ctx context.Context, name string) (record.Provider, error
 		}
 	}
 	if name == "" {
-		return record.Provider{}, record.UnknownProvider.Errorf("no provider is installed to be the default: 'reeve providers' lists those that you can name")
+		return record.Provider{}, record.UnknownProvider.Errorf("no provider is installed to be the default: %s lists those that you can name", providersListing(worker))
 	}
-	return record.Provider{}, record.UnknownProvider.Errorf("there is no provider %q: 'reeve providers' lists them", name)
+	return record.Provider{}, record.UnknownProvider.Errorf("there is no provider %q: %s lists them", name, providersListing(worker))
 }
 
 func availability(p record.Provider) string {

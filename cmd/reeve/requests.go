@@ -36,13 +36,15 @@ func (c *cli) requestsCommand() *cobra.Command {
 				return
 			}
 			var rows [][]term.Cell
+			var workers []string
 			for _, r := range requests {
+				workers = append(workers, threadIn(state, r.Thread).Worker)
 				rows = append(rows, []term.Cell{
 					{Text: r.ID}, {Text: handleOf(threadIn(state, r.Thread)), Style: term.Dim}, {Text: span(time.Since(r.CreatedAt))},
 					{Text: string(r.Kind), Style: term.Yellow}, {Text: asksInBrief(r, view)},
 				})
 			}
-			c.out.Table([]string{"REQUEST", "THREAD", "AGE", "KIND", "ASKS"}, rows)
+			c.out.Table(withWorkers([]string{"REQUEST", "THREAD", "AGE", "KIND", "ASKS"}, rows, 2, workers))
 		})
 	})
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "keep showing requests as they open and close")
@@ -118,6 +120,8 @@ func (c *cli) announce(ctx context.Context, preview record.Request, view *client
 		return err
 	case c.json:
 		return c.printJSON(r, "")
+	case awaitsDelivery(r, view):
+		c.out.Block("", term.Dim, r.ID+" "+ending(r)+", "+notYetDelivered)
 	case preview.IsClosed():
 		c.out.Block("", term.Dim, r.ID+" "+ending(r))
 	default:
@@ -161,7 +165,7 @@ func (c *cli) answer(ctx context.Context, id string, verdict record.Verdict) (re
 	if r.NoteUnsent {
 		c.err.Linef("%s takes no note with this answer. To tell it, use: reeve send %s …", term.Line(r.Provider), r.Thread)
 	}
-	line := term.Fit(r.ID+" "+ending(r)+" · "+term.Line(summary(r)), c.out.Width())
+	line := term.Fit(r.ID+" "+term.Line(c.answerWords(ctx, r))+" · "+term.Line(summary(r)), c.out.Width())
 	return result{r, func() { c.out.Linef("%s", line) }}, nil
 }
 

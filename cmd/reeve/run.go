@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -79,6 +78,7 @@ func (c *cli) runCommand() *cobra.Command {
   reeve run --mode auto --allow host:proxy.golang.org "Update the dependencies"
   reeve run --worktree --base main --env CI=1 "Add a --quiet flag"
   reeve run --worktree --provider codex --provider claude "Add a --quiet flag"
+  reeve run --worker big --worktree "Fix the failing test"
   git diff | reeve run --provider opencode --mode read-only -`,
 	}, func(ctx context.Context, args []string) (err error) {
 		if err := checkComparable(providers, create); err != nil {
@@ -88,10 +88,10 @@ func (c *cli) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if hasWorktree(create) { // whose branch is named before the daemon has the prompt
+		if hasWorktree(create.Isolation, create.Branching) { // whose branch is named before the daemon has the prompt
 			create.Title = cmp.Or(create.Title, record.TitleFrom(send.Prompt))
 		}
-		create.Cwd, err = filepath.Abs(create.Cwd)
+		create.Cwd, err = directoryOf(create)
 		if err != nil {
 			return err
 		}
@@ -102,10 +102,7 @@ func (c *cli) runCommand() *cobra.Command {
 		} else if own != nil {
 			defer func() { err = errors.Join(err, c.stopServing(ctx, own, began)) }()
 		}
-		if err := c.checkAttachments(ctx, send.Attachments, providers); err != nil {
-			return err
-		}
-		threads, err := c.createThreads(ctx, create, providers)
+		threads, err := c.createForPrompt(ctx, create, providers, send.Attachments)
 		if err != nil {
 			return err
 		}
@@ -129,11 +126,11 @@ func (c *cli) runCommand() *cobra.Command {
 		return err
 	})
 	cmd.Flags().StringArrayVarP(&providers, "provider", "p", nil, "the coding agent's `name`; repeat it to compare several (default: default_provider, or the first that is installed)")
-	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in")
+	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in; with --worker and no worktree, a full path or '~/…' there")
 	cmd.Flags().StringVar(&create.Conversation, "resume", "", "continue the provider's `conversation` that has this id")
 	c.threadFlags(cmd, &create)
 	worktreeFlags(cmd, &create.Isolation, &create.Branching)
-	placementFlags(cmd, &create.Placement, "local")
+	c.placementFlags(cmd, &create.Placement, "local")
 	attachFlag(cmd, &attachments)
 	flags.define(cmd)
 	c.completeProviders(cmd)
@@ -153,8 +150,28 @@ func (c *cli) threadFlags(cmd *cobra.Command, create *record.CreateThread) {
 	envFlag(cmd, &create.Env)
 }
 
-func hasWorktree(create record.CreateThread) bool {
-	return create.Isolation == record.IsolationWorktree || create.Isolation == "" && create.Branching != record.Branching{}
+func hasWorktree(isolation record.Isolation, branching record.Branching) bool {
+	return isolation == record.IsolationWorktree || isolation == "" && branching != record.Branching{}
+}
+
+// createForPrompt leaves no thread whose provider would refuse the attachments.
+func (c *cli) createForPrompt(ctx context.Context, create record.CreateThread, providers []string, files []record.File) ([]record.Thread, error) {
+	if machine := machineOf(create.Placement, ""); machine != record.AutoWorker {
+		if err := c.checkAttachments(ctx, files, machine, providers...); err != nil {
+			return nil, err
+		}
+		return c.createThreads(ctx, create, providers)
+	}
+	threads, err := c.createThreads(ctx, create, providers)
+	if err != nil {
+		return nil, err
+	}
+	for _, thread := range threads { // whose workers are known only now
+		if err := c.checkAttachments(ctx, files, thread.Worker, thread.Provider); err != nil {
+			return nil, errors.Join(err, c.discard(threads))
+		}
+	}
+	return threads, nil
 }
 
 // createThreads makes one for each provider, or with none for the default.
@@ -215,6 +232,7 @@ func (c *cli) send(ctx context.Context, thread string, send record.Send, flags s
 		return err
 	}
 	c.sumUp(run, func() { c.out.Linef("%s", thread) })
+	c.hintWhyQueued(ctx, thread)
 	return nil
 }
 

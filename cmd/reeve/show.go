@@ -45,13 +45,13 @@ func (c *cli) describeInPlace(ctx context.Context, r record.Record) (err error) 
 	case record.Request:
 		r = c.asOffered(ctx, shown)
 		around, err = c.daemon.Tree(ctx, shown.Thread)
-	case record.Thread, record.Run:
+	case record.Thread, record.Run, record.Task:
 		around, err = c.daemon.Tree(ctx, r.Head().ThreadID())
 	}
 	if err != nil {
 		return err
 	}
-	c.describe(r, around)
+	c.describe(ctx, r, around)
 	id := r.Head().ID
 	if thread := threadIn(around, r.Head().ThreadID()); thread.LastRun.ID == id {
 		c.markRead(ctx, thread)
@@ -61,14 +61,15 @@ func (c *cli) describeInPlace(ctx context.Context, r record.Record) (err error) 
 	return nil
 }
 
-func (c *cli) describe(r record.Record, around record.State) {
+func (c *cli) describe(ctx context.Context, r record.Record, around record.State) {
 	h := r.Head()
 	status := statusCell(h)
-	if t, isThread := r.(record.Thread); isThread {
-		status = standing(t)
+	if kind := record.KindOf(h.ID); kind == record.KindThread || kind == record.KindSession {
+		status = standing(r)
 	}
 	c.out.Linef("%s  %s", c.out.Paint(term.Bold, h.ID), c.out.Paint(status.Style, status.Text))
 	c.fields("thread", h.Thread, "created", when(h.CreatedAt), "closed", when(h.ClosedAt))
+	c.workerFields(ctx, r, around)
 	switch r := r.(type) {
 	case record.Thread:
 		c.describeThread(r, around)
@@ -90,10 +91,29 @@ func (c *cli) describe(r record.Record, around record.State) {
 	}
 }
 
+// workerFields says where a record's work is done, and what of it waits for that machine.
+func (c *cli) workerFields(ctx context.Context, r record.Record, around record.State) {
+	t := threadIn(around, r.Head().ThreadID())
+	switch r := r.(type) {
+	case record.Task:
+		t = threadIn(around, r.ChildThread)
+	case record.Session:
+		t.Worker = r.Worker
+	}
+	c.fields("worker", t.Worker)
+	if h := r.Head(); !h.IsClosed() {
+		c.fields("held up", cmp.Or(absenceOf(t), c.whyQueued(ctx, t, around)))
+	}
+}
+
 func (c *cli) describeThread(t record.Thread, around record.State) {
+	sourceWorker, repository := originOf(t)
+	if sourceWorker != t.Worker {
+		repository += ", on " + cmp.Or(labelled("worker", sourceWorker), "the daemon's machine")
+	}
 	c.fields("name", t.Name, "title", t.Title, "provider", t.Provider, "model", t.Model, "effort", t.Effort,
 		"mode", string(t.Mode), "applied mode", string(t.AppliedMode), "directory", t.Cwd,
-		"repository", cmp.Or(t.Worktree.Repository, t.Repository), "branch", cmp.Or(t.Worktree.Branch, t.Branch), "came from", t.Worktree.From,
+		"repository", repository, "branch", cmp.Or(t.Worktree.Branch, t.Branch), "came from", t.Worktree.From,
 		"last merged", lastMerge(t.Worktree), "fork of", t.ForkOf, "parent", t.Parent, "variables", words(t.EnvNames),
 		"conversation", t.Conversation, "outside", outsideWords[t.Outside], "put aside", putAside(t),
 		"pending", unlessZero(t.PendingRequests), "actions", words(t.Actions))
@@ -164,7 +184,9 @@ func (c *cli) describeRequest(r record.Request, around *client.View) {
 	if r.NoteUnsent {
 		c.fields("the message", "was not passed on")
 	}
-	if r.Delivered != nil {
+	if awaitsDelivery(r, around) {
+		c.fields("delivered", "not yet: its worker is away")
+	} else if r.Delivered != nil {
 		c.fields("delivered", fmt.Sprint(*r.Delivered))
 	}
 	showRequest(c.out, r, around)

@@ -25,7 +25,7 @@ started goes on, and what is queued is held; --all ends those too.` + severalHel
 		}
 		return c.forEach(ctx, ids, func(id string) (result, error) {
 			r, err := c.stop(ctx, id, all)
-			return result{r, func() { c.showStopped(r) }}, err
+			return result{r, func() { c.showStopped(ctx, r) }}, err
 		})
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "for a thread, also end what a person has begun on the threads beneath it")
@@ -39,8 +39,9 @@ func (c *cli) stop(ctx context.Context, id string, all bool) (record.Record, err
 	return c.daemon.Stop(ctx, id)
 }
 
-func (c *cli) showStopped(r record.Record) {
+func (c *cli) showStopped(ctx context.Context, r record.Record) {
 	c.out.Linef("%s is %s", handleOf(r), standing(r).Text)
+	c.hintUnheardStop(ctx, r.Head())
 	if thread, _ := r.(record.Thread); offers(thread, record.ActionStopAll) {
 		c.hint("What a person began on the threads beneath it is left: 'reeve stop --all " + handleOf(thread) + "' ends that too.")
 	}

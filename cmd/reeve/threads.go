@@ -15,7 +15,12 @@ import (
 // update changes a thread. past is the word for what that has done to it.
 func (c *cli) update(ctx context.Context, thread string, update record.UpdateThread, past string) (result, error) {
 	updated, err := c.daemon.UpdateThread(ctx, thread, update)
-	return result{updated, func() { c.out.Linef("%s %s", past, handleOf(updated)) }}, err
+	return result{updated, func() {
+		c.out.Linef("%s %s", past, handleOf(updated))
+		if updated.Archived {
+			c.hintUnheardStop(ctx, updated.Header)
+		}
+	}}, err
 }
 
 const undoHelp = "bring the thread back"
@@ -137,6 +142,6 @@ func (c *cli) remove(ctx context.Context, thread string) (result, error) {
 
 func showKept(console *term.Console, left record.Deletion) {
 	for _, kept := range left.KeptWorktrees {
-		console.Linef("%s", term.Line("kept the worktree "+kept.Path+", on the branch "+kept.Branch+": "+kept.Reason))
+		console.Linef("%s", term.Line(onWorker("kept the worktree "+kept.Path, kept.Worker)+", on the branch "+kept.Branch+": "+kept.Reason))
 	}
 }

@@ -35,6 +35,7 @@ type timeline struct {
 	begun     map[string]bool
 	ended     map[string]bool
 	counted   map[string]bool // the runs whose changes are shown, which may come after their end
+	absences  absences
 }
 
 type speech struct {
@@ -48,7 +49,7 @@ func newTimeline(daemon *client.Client, console *term.Console, thread string) *t
 	return &timeline{
 		daemon: daemon, console: console, thread: thread,
 		spoken: map[string]speech{}, subagents: map[string]string{}, begun: map[string]bool{}, ended: map[string]bool{},
-		counted: map[string]bool{},
+		counted: map[string]bool{}, absences: newAbsences(),
 	}
 }
 
@@ -77,6 +78,10 @@ const (
 )
 
 func (t *timeline) show(ctx context.Context, change record.Change) error {
+	back, gone := t.absences.take(change.State)
+	for _, news := range back {
+		t.line(term.Green, "!", term.Line(news))
+	}
 	pieces := map[string][]record.Text{}
 	for _, piece := range change.Text {
 		if _, known := t.spoken[piece.Item]; known {
@@ -105,6 +110,9 @@ func (t *timeline) show(ctx context.Context, change record.Change) error {
 			t.subagents[r.ID] = r.Title
 			t.showHelper(r, r.Error, m.rank == rankEnd)
 		}
+	}
+	for _, news := range gone {
+		t.line(term.Yellow, "!", term.Line(news))
 	}
 	return nil
 }
@@ -246,7 +254,11 @@ func (t *timeline) showRequest(r record.Request) {
 			mark = "✗"
 			style = term.Yellow
 		}
-		t.line(style, mark, term.Fit(ending(r)+" · "+term.Line(summary(r)), t.room()))
+		how := ending(r)
+		if t.absences.waiting[r.Thread] != "" && r.Delivered != nil && !*r.Delivered && !t.ended[r.Owner] {
+			how += ", " + notYetDelivered
+		}
+		t.line(style, mark, term.Fit(how+" · "+term.Line(summary(r)), t.room()))
 	case t.prompts && !t.begun[r.ID]:
 		t.begun[r.ID] = true
 		t.line(term.Yellow, "?", term.Fit(r.ID+" · "+term.Line(summary(r)), t.room()))

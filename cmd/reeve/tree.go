@@ -31,9 +31,9 @@ func (c *cli) treeCommand() *cobra.Command {
 			if len(state.Threads) == 0 {
 				c.hint("Nothing is live. 'reeve tree THREAD' draws an idle thread's history.")
 			}
-			owned := byOwner(state)
-			for _, thread := range owned[""] {
-				c.draw(thread, owned, "", "")
+			tree := drawing{owned: byOwner(state), notes: c.waitsForWorkers(ctx, state)}
+			for _, thread := range tree.owned[""] {
+				c.draw(thread, tree, "", "")
 			}
 		})
 	})
@@ -88,13 +88,38 @@ func byOwner(state record.State) map[string][]record.Record {
 	return owned
 }
 
-func (c *cli) draw(r record.Record, owned map[string][]record.Record, branch, indent string) {
-	h := r.Head()
+// drawing is a tree that is ready to be drawn.
+type drawing struct {
+	owned map[string][]record.Record
+	notes map[string]string // on the status of a record
+}
+
+// waitsForWorkers has a note for each run and answer that does.
+func (c *cli) waitsForWorkers(ctx context.Context, state record.State) map[string]string {
+	notes, view := map[string]string{}, viewOf(state)
+	for _, t := range state.Threads {
+		if next, isDue := nextOnWorker(t, state); isDue {
+			notes[next.ID] = c.whyQueued(ctx, t, state)
+		}
+	}
+	for _, r := range state.Requests {
+		if awaitsDelivery(r, view) {
+			notes[r.ID] = notYetDelivered
+		}
+	}
+	return notes
+}
+
+func (c *cli) draw(r record.Record, tree drawing, branch, indent string) {
+	h, owned := r.Head(), tree.owned
 	about := term.Line(summary(r))
 	status := standing(r)
+	if note := tree.notes[h.ID]; note != "" {
+		status = term.Cell{Text: status.Text + ", " + term.Line(note), Style: term.Yellow}
+	}
 	idStyle := term.Plain
 	if t, isThread := r.(record.Thread); isThread {
-		about = term.Line(dotted(t.Name, t.Provider, string(cmp.Or(t.AppliedMode, t.Mode)), outsideWords[t.Outside], summary(t)))
+		about = term.Line(dotted(t.Name, onWorker(t.Provider, t.Worker), string(cmp.Or(t.AppliedMode, t.Mode)), outsideWords[t.Outside], summary(t)))
 		idStyle = term.Bold
 	}
 	if s, _ := r.(record.Subagent); s.Job {
@@ -111,9 +136,9 @@ func (c *cli) draw(r record.Record, owned map[string][]record.Record, branch, in
 	}
 	for i, child := range owned[h.ID] {
 		if i < len(owned[h.ID])-1 {
-			c.draw(child, owned, indent+"├─ ", indent+"│  ")
+			c.draw(child, tree, indent+"├─ ", indent+"│  ")
 		} else {
-			c.draw(child, owned, indent+"└─ ", indent+"   ")
+			c.draw(child, tree, indent+"└─ ", indent+"   ")
 		}
 	}
 }

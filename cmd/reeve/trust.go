@@ -62,14 +62,14 @@ func (c *cli) showProjects(projects []record.Project, err error) error {
 		}
 		for _, project := range projects {
 			c.out.Linef("%s", c.out.Paint(term.Bold, term.Line(project.Provider+": "+trustWords[project.Decision]+" in "+homeRelative(project.Directory))))
-			quotePrograms(project.Programs, func(style term.Style, text string) { c.out.Quote(style, term.Exact(text)) })
+			quotePrograms("", project.Programs, func(style term.Style, text string) { c.out.Quote(style, term.Exact(text)) })
 		}
 	})
 }
 
-func quotePrograms(programs []record.Program, quote func(term.Style, string)) {
+func quotePrograms(worker string, programs []record.Program, quote func(term.Style, string)) {
 	for _, program := range programs {
-		quote(term.Cyan, homeRelative(program.File)+":")
+		quote(term.Cyan, pathOn(worker, program.File)+":")
 		quote(term.Plain, program.Text)
 	}
 }

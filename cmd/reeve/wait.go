@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,7 +90,9 @@ func (c *cli) wait(ctx context.Context, id string) (r record.Record, around reco
 	var (
 		view    client.View
 		awaited string // the last retry that it has said it waits for
+		queue   queueWatch
 	)
+	absences := newAbsences()
 	for event, err := range c.follow(ctx, thread, linkPatience) {
 		if err != nil {
 			return nil, around, err
@@ -112,6 +115,11 @@ func (c *cli) wait(ctx context.Context, id string) (r record.Record, around reco
 		// A snapshot leaves out only what has closed.
 		if now == nil || now.Head().IsClosed() || now.Head().Status == record.Idle {
 			break
+		}
+		queue.update(ctx, c, &view, thread, event.Change)
+		back, gone := absences.take(event.Change.State)
+		for _, news := range nonEmpty(append(slices.Concat(back, gone), queue.news(&view, thread))...) {
+			c.hint(news)
 		}
 	}
 	around = view.State()

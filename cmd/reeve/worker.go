@@ -72,10 +72,10 @@ func (c *cli) showWorkers(workers []record.Worker) {
 		}
 		rows = append(rows, []term.Cell{
 			{Text: term.Line(w.Name)}, status, {Text: fmt.Sprintf("%d/%d", w.Sessions, w.Slots)}, {Text: term.Line(string(w.MaxMode))},
-			{Text: term.Line(w.Version)}, {Text: term.Line(strings.Join(w.Labels, ","))}, {Text: term.Line(strings.Join(w.Providers, ","))},
+			{Text: term.Line(w.Version)}, {Text: term.Line(strings.Join(w.Labels, ","))}, {Text: words(w.Providers)},
 		})
 	}
-	c.out.Table([]string{"NAME", "STATUS", "SESSIONS", "MAX MODE", "VERSION", "LABELS", "PROVIDERS"}, rows)
+	c.out.WrappingTable([]string{"NAME", "STATUS", "SESSIONS", "MAX MODE", "VERSION", "LABELS", "PROVIDERS"}, rows)
 	for _, w := range workers {
 		if w.Refused != "" {
 			c.hint(w.Name + " was refused: " + w.Refused)
@@ -89,6 +89,8 @@ func workerStatus(w record.Worker) string {
 		return term.Line(string(w.Status))
 	case w.Since.IsZero():
 		return "away, never joined"
+	case w.Draining:
+		return "draining, away for " + span(time.Since(w.Since))
 	}
 	return "away for " + span(time.Since(w.Since))
 }
@@ -100,7 +102,8 @@ func (c *cli) drainWorkerCommand() *cobra.Command {
 		Short: "Give a worker no new work",
 		Long: `Give a worker no new thread, task or prompt, and close its sessions as they finish. Prompts
 for its threads wait until the drain is called off. 'reeve worker ls' shows what is left.`,
-		Example: "  reeve worker drain big\n  reeve worker drain big --cancel",
+		Example:           "  reeve worker drain big\n  reeve worker drain big --cancel",
+		ValidArgsFunction: firstArgument(c.completeFrom(c.offerWorkers)),
 	}, func(ctx context.Context, args []string) error {
 		worker, err := c.daemon.DrainWorker(ctx, args[0], !cancel)
 		if err != nil {
@@ -124,18 +127,12 @@ func (c *cli) removeWorkerCommand() *cobra.Command {
 		Short: "End a worker's sessions, and shut it out",
 		Long: `End a worker's sessions, and make its join string useless. Its threads keep their history, and
 its files stay on that machine. 'reeve fork THREAD --worker local' goes on with one that has a worktree.`,
-		Example: "  reeve worker rm big",
+		Example:           "  reeve worker rm big",
+		ValidArgsFunction: firstArgument(c.completeFrom(c.offerWorkers)),
 	}, func(ctx context.Context, args []string) error {
 		if err := c.daemon.RemoveWorker(ctx, args[0]); err != nil {
 			return err
 		}
 		return c.report(map[string]string{"removed": args[0]}, func() { c.out.Linef("%s is removed", term.Line(args[0])) })
 	})
-}
-
-// placementFlags are those of any command that makes a thread.
-func placementFlags(cmd *cobra.Command, placement *record.Placement, byDefault string) {
-	textFlag(cmd, &placement.Worker, "worker", "", "the `name` of the worker to run on, auto for the least loaded, or local (default: "+byDefault+")")
-	cmd.Flags().StringSliceVar(&placement.Labels, "label", nil, "a `label` that the worker must have; may be repeated, and implies --worker auto")
-	completeFlag(cmd, "label", cobra.NoFileCompletions)
 }

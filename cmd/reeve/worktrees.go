@@ -43,21 +43,23 @@ func (c *cli) tabulateWorktrees(worktrees []record.WorktreeStatus, pruned bool) 
 		return
 	}
 	var (
-		rows  [][]term.Cell
-		spare int
-		size  int64
+		rows    [][]term.Cell
+		workers []string
+		spare   int
+		size    int64
 	)
 	for _, w := range worktrees {
 		rows = append(rows, []term.Cell{{Text: cmp.Or(w.Thread, "deleted")}, {Text: w.Branch}, {Text: byteWords(w.Size)}, workCell(w)})
+		workers = append(workers, w.Worker)
 		if w.Keep == "" {
 			spare++
 			size += w.Size
 		}
 	}
-	c.out.Table([]string{"THREAD", "BRANCH", "SIZE", "UNMERGED WORK"}, rows)
+	c.out.Table(withWorkers([]string{"THREAD", "BRANCH", "SIZE", "UNMERGED WORK"}, rows, 1, workers))
 	for _, w := range worktrees {
 		if w.Thread == "" && !w.Removed { // and so 'reeve show' cannot say
-			c.hint(term.Line(w.Branch) + " is in " + homeRelative(w.Path))
+			c.hint(term.Line(w.Branch) + " is in " + pathOn(w.Worker, w.Path))
 		}
 	}
 	if pruned {

@@ -56,12 +56,19 @@ func (n *notifier) compose(o occasion) (m message, stillTrue bool) {
 	}
 	thread := found.(record.Thread)
 	m = message{Event: o.Event, Record: r, Link: n.BaseURL + "/#/" + record.KindOf(o.ID).Name() + "s/" + o.ID}
+	agent := thread.Provider
+	if thread.Worker != "" {
+		agent += " on worker " + thread.Worker
+	}
 	if request, isRequest := r.(record.Request); isRequest {
 		m.Record = request.Preview()
-		m.Text = fmt.Sprintf("%s asks in %s: %s", thread.Provider, brief(thread.Title), brief(cmp.Or(request.Command, request.Title, request.Tool)))
+		m.Text = fmt.Sprintf("%s asks in %s: %s", agent, brief(thread.Title), brief(cmp.Or(request.Command, request.Title, request.Tool)))
 		return m, request.Live()
 	}
-	m.Text = fmt.Sprintf("%s is idle in %s", thread.Provider, brief(thread.Title))
+	m.Text = fmt.Sprintf("%s is idle in %s", agent, brief(thread.Title))
+	if thread.LastRun.Cause == record.CauseWorkerLost {
+		m.Text += ", since its worker was lost"
+	}
 	if thread.QueueHeld {
 		m.Text += ", and its queued prompts are held"
 	}

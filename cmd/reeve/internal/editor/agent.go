@@ -56,14 +56,14 @@ type agent struct {
 
 	mu       sync.Mutex
 	sessions map[string]*session // by the id that the editor uses
-	menus    map[string]*menu    // by provider
+	menus    map[menuKey]*menu
 }
 
 // Serve returns once the input or ctx has ended. That stops no work: the daemon keeps it going.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	a := &agent{Options: options, peer: newPeer(out), gone: make(chan struct{}), sessions: map[string]*session{}, menus: map[string]*menu{}}
+	a := &agent{Options: options, peer: newPeer(out), gone: make(chan struct{}), sessions: map[string]*session{}, menus: map[menuKey]*menu{}}
 	ended := make(chan error, 1)
 	go func() {
 		err := a.peer.read(in, func(m message) { a.handle(ctx, m) })

@@ -21,13 +21,25 @@ func headline(r record.Request) string {
 	return term.ExactLine(strings.TrimSpace(cmp.Or(r.Command, r.Title, r.Tool, r.Host, string(r.Kind))))
 }
 
+func (s *session) workerOf(r record.Request) string {
+	thread, _ := s.view.Get(r.Thread).(record.Thread)
+	return thread.Worker
+}
+
+func (s *session) titleOf(r record.Request) string {
+	if worker := s.workerOf(r); worker != "" {
+		return "On worker " + worker + ": " + headline(r)
+	}
+	return headline(r)
+}
+
 func (s *session) callOf(r record.Request) object {
-	call := object{"toolCallId": r.ID, "title": headline(r), "kind": kindOf(r), "status": "pending", "content": s.contentOf(r)}
+	call := object{"toolCallId": r.ID, "title": s.titleOf(r), "kind": kindOf(r), "status": "pending", "content": s.contentOf(r)}
 	var locations []object
 	for _, path := range r.Locations {
 		locations = append(locations, object{"path": path})
 	}
-	if locations != nil {
+	if locations != nil && s.workerOf(r) == "" { // or the editor would open its own file of that name
 		call["locations"] = locations
 	}
 	if input := inputOf(r); input != nil {
@@ -73,6 +85,7 @@ func (s *session) contentOf(r record.Request) []object {
 			text.WriteString(label + "\n" + fenced(language, term.Exact(body)) + "\n")
 		}
 	}
+	section("On the worker", "", s.workerOf(r))
 	section("Asked by", "", s.Words.Asker(r, &s.view))
 	if r.Kind == record.RequestTrust {
 		text.WriteString("The provider would load this project's own programs and allow rules.\n\n")
@@ -91,7 +104,8 @@ func (s *session) contentOf(r record.Request) []object {
 	}
 	asker, _ := s.view.Get(r.Thread).(record.Thread)
 	diffs, isExact := diffsOf(r.Diff, asker.Cwd)
-	if !isExact {
+	if !isExact || asker.Worker != "" { // the editor's own view is of its own files
+		diffs = nil
 		section("Changes", "diff", r.Diff)
 	}
 	section("It concerns", "", strings.Join(slices.DeleteFunc(slices.Clone(r.Locations), func(path string) bool {

@@ -32,7 +32,7 @@ func (a *agent) list(ctx context.Context, m message) error {
 		return err
 	}
 	threads = slices.DeleteFunc(threads, func(t record.Thread) bool {
-		return !a.lists(t) || params.Cursor != "" && cursorOf(t) >= params.Cursor
+		return !a.lists(t) || params.Cwd != "" && t.Worker != "" || params.Cursor != "" && cursorOf(t) >= params.Cursor
 	})
 	slices.SortFunc(threads, func(a, b record.Thread) int { return cmp.Or(lastUsed(b).Compare(lastUsed(a)), cmp.Compare(b.ID, a.ID)) })
 	sessions := []object{}
@@ -58,8 +58,12 @@ func lastUsed(t record.Thread) time.Time { return cmp.Or(t.LastRun.ClosedAt, t.C
 func cursorOf(t record.Thread) string { return lastUsed(t).Format(cursorTime) + "/" + t.ID }
 
 func titleOf(t record.Thread) string {
+	title := cmp.Or(t.Name, t.Title, t.ID)
 	if t.Name != "" && t.Title != "" {
-		return t.Name + ": " + t.Title
+		title = t.Name + ": " + t.Title
 	}
-	return cmp.Or(t.Name, t.Title, t.ID)
+	if t.Worker != "" {
+		title += " (on worker " + t.Worker + ")"
+	}
+	return title
 }

@@ -52,12 +52,15 @@ func (s *session) noteRequest(ctx context.Context, r record.Request, isNew bool)
 		if r.AnsweredBy == record.ByUser && !shown.isAnswered {
 			how += " outside the editor"
 		}
+		if asker, _ := s.view.Get(r.Thread).(record.Thread); asker.WorkerAway && r.Status == record.Answered {
+			how += ", and delivered once its worker is back"
+		}
 		s.withdraw(r, how)
 	case r.Thread == s.thread.ID && (r.Diff != "" || r.Decision == record.Deny):
 		// Nobody was asked here, and the person would still want to see it.
 		if whole, err := s.whole(ctx, r); err == nil {
 			call := s.callOf(whole)
-			maps.Copy(call, outcomeOf(r, s.Words.Ending(r)))
+			maps.Copy(call, s.outcomeOf(r, s.Words.Ending(r)))
 			s.showCall(true, call)
 		}
 	}
@@ -69,7 +72,7 @@ func (s *session) withdraw(r record.Request, how string) {
 	delete(s.shown, r.ID)
 	s.peer.cancel(shown.call)
 	s.endCall(shown)
-	s.showCall(false, outcomeOf(r, how))
+	s.showCall(false, s.outcomeOf(r, how))
 }
 
 func (s *session) endCall(shown *shownRequest) {
@@ -79,12 +82,12 @@ func (s *session) endCall(shown *shownRequest) {
 	}
 }
 
-func outcomeOf(r record.Request, how string) object {
+func (s *session) outcomeOf(r record.Request, how string) object {
 	status := "failed"
 	if r.Decision == record.Allow || r.Decision == record.AllowSession {
 		status = "completed"
 	}
-	return object{"toolCallId": r.ID, "status": status, "title": headline(r) + " (" + how + ")"}
+	return object{"toolCallId": r.ID, "status": status, "title": s.titleOf(r) + " (" + how + ")"}
 }
 
 func (s *session) withdrawAll(how string) {

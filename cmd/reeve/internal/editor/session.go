@@ -125,7 +125,7 @@ func (s *session) live(ctx context.Context, m message, thread string) error {
 		return err
 	}
 	s.view.Apply(first.event)
-	s.menu = s.menuOf(ctx, s.thread.Provider)
+	s.menu = s.menuOf(ctx, menuKey{s.thread.Worker, s.thread.Provider})
 	if err := s.open(ctx, m); err != nil {
 		return err
 	}

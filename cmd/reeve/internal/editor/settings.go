@@ -27,34 +27,37 @@ type menu struct {
 	overdue  time.Time
 }
 
-func (a *agent) menuOf(ctx context.Context, provider string) *menu {
-	providers, _ := a.Daemon.Providers(ctx) // without them, only the mode is offered
+// menuKey is a provider on one machine.
+type menuKey struct{ worker, provider string }
+
+func (a *agent) menuOf(ctx context.Context, key menuKey) *menu {
+	providers, _ := a.Daemon.ProvidersOn(ctx, key.worker) // without them, only the mode is offered
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if known := a.menus[provider]; known != nil {
+	if known := a.menus[key]; known != nil {
 		return known
 	}
 	m := &menu{listed: make(chan struct{}), overdue: time.Now().Add(menuPatience)}
-	if i := slices.IndexFunc(providers, func(p record.Provider) bool { return p.Name == provider }); i >= 0 {
+	if i := slices.IndexFunc(providers, func(p record.Provider) bool { return p.Name == key.provider }); i >= 0 {
 		m.provider = providers[i]
-		a.menus[provider] = m
+		a.menus[key] = m
 	}
 	go func() {
 		defer close(m.listed)
 		if m.provider.Has(record.FeatureModels) {
-			m.models = a.listModels(ctx, provider)
+			m.models = a.listModels(ctx, key)
 		}
 	}()
 	return m
 }
 
 // listModels says nothing of a provider that cannot start, since the first prompt will. The next session tries again.
-func (a *agent) listModels(ctx context.Context, provider string) []record.Model {
-	models, err := a.Daemon.Models(ctx, provider)
+func (a *agent) listModels(ctx context.Context, key menuKey) []record.Model {
+	models, err := a.Daemon.ModelsOn(ctx, key.worker, key.provider)
 	if err != nil && !errors.Is(err, record.Unsupported) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		delete(a.menus, provider)
+		delete(a.menus, key)
 	}
 	return models
 }
@@ -137,6 +140,7 @@ type offered struct {
 	options []object
 	title   string
 	usage   object
+	isAway  bool
 }
 
 // offerSettings gives the mode in both ways, since some editors know only the older.
@@ -153,7 +157,10 @@ func (s *session) offerSettings() object {
 func (s *session) showThread() {
 	t := s.thread
 	was := s.offered
-	s.offered = offered{mode: t.Mode, options: s.menu.optionsFor(t), title: titleOf(t), usage: usageOf(t)}
+	s.offered = offered{mode: t.Mode, options: s.menu.optionsFor(t), title: titleOf(t), usage: usageOf(t), isAway: t.WorkerAway}
+	if t.WorkerAway && !was.isAway {
+		s.tell(severityWarning, "Worker "+t.Worker+" is away. Prompts, answers and cancels wait until it is back.")
+	}
 	if t.Mode != was.mode {
 		s.update("current_mode_update", object{"currentModeId": t.Mode})
 	}
