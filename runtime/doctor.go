@@ -44,7 +44,7 @@ func Diagnose(ctx context.Context, config Config, name string) ([]Diagnosis, err
 	if !initialized.Load() {
 		return nil, errNoInit
 	}
-	if err := config.complete(); err != nil {
+	if err := errors.Join(config.complete(), config.Worker.Check()); err != nil {
 		return nil, err
 	}
 	catalog, err := newCatalog(config.Settings)

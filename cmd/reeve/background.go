@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/service"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/system"
 	"github.com/reeve-runtime/reeve/runtime"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -55,7 +56,7 @@ func (c *cli) connectOrStart(ctx context.Context) error {
 		return err
 	}
 	// One of our own would keep the service's out.
-	if manager, err := serviceManager(); err == nil && manager.Serves(dir) && manager.Start(ctx) == nil {
+	if manager, err := serviceManager(service.Daemon); err == nil && manager.Serves(dir) && manager.Start(ctx) == nil {
 		return c.awaitDaemon(ctx, nil)
 	}
 	return c.startDaemon(ctx, dir)

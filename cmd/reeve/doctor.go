@@ -24,7 +24,8 @@ func (c *cli) doctorCommand() *cobra.Command {
 		Short: "Check that the coding agents start, and what is enforced here",
 		Long: `Start each installed provider as Reeve would, in a temporary directory, and say what to
 do about those that fail. Say too whether this machine can enforce read-only mode, auto mode
-and a session's limits. It needs no daemon, and sends no prompt.
+and a session's limits. It needs no daemon, and sends no prompt. On a worker, it tries its
+daemon's address too.
 
 The exit status is 1 if an installed provider fails; if one is missing that you named, configured
 or made the default; or if one's configured mode is auto, and there can be no sandbox.`,
@@ -46,6 +47,7 @@ or made the default; or if one's configured mode is auto, and there can be no sa
 		}); err != nil {
 			return err
 		}
+		c.diagnoseOwnWorker(ctx, config)
 		if slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return !d.OK }) {
 			return errShown
 		}

@@ -60,6 +60,11 @@ func run(args []string) int {
 		c.json = c.json || hasJSONFlag(args)
 	}
 	status, message := explain(ctx, cmd, err)
+	if errors.Is(err, client.ErrNoDaemon) {
+		if own := c.ownWorker(); own != nil {
+			message += "\nBut " + ownWorkerWords(own) + ": its threads are seen and answered there."
+		}
+	}
 	if c.json && isSummedUp(cmd) && (c.parsed || err != nil) { // and so not for --help
 		if failure := c.printJSON(c.exit.summary(status, err), "  "); failure != nil {
 			c.complain(failure.Error())

@@ -64,6 +64,10 @@ func nextStep(state record.State, run record.Run) string {
 		return fmt.Sprintf("Once the budget is raised, 'reeve send %s PROMPT' goes on.", handleOf(t))
 	case t.IsReachedBy(t.TotalUsage()):
 		return fmt.Sprintf("Its budget is spent. Raise that with %s, and 'reeve send %s PROMPT' goes on.", howToRaise(t), handleOf(t))
+	case run.Cause == record.CauseWorkerLost && t.Worktree.Source != "":
+		return fmt.Sprintf("'reeve send %[1]s PROMPT' goes on once worker %[2]s is back, and 'reeve fork %[1]s --worker local' without it.", handleOf(t), t.Worker)
+	case run.Cause == record.CauseWorkerLost:
+		return fmt.Sprintf("'reeve send %s PROMPT' goes on once worker %s is back.", handleOf(t), t.Worker)
 	case run.Cause != record.CauseRateLimit:
 		return ""
 	case isPlanned:

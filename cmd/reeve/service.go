@@ -19,8 +19,8 @@ import (
 func (c *cli) serviceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "service",
-		Short:   "Have systemd or launchd keep the daemon running",
-		Example: "  reeve service install\n  reeve service uninstall",
+		Short:   "Have systemd or launchd keep the daemon or a worker running",
+		Example: "  reeve service install\n  REEVE_JOIN='…' reeve service install --worker\n  reeve service uninstall",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return usagef("say install or uninstall") },
 	}
@@ -28,66 +28,122 @@ func (c *cli) serviceCommand() *cobra.Command {
 	return cmd
 }
 
-func serviceManager() (service.Manager, error) {
+func serviceManager(role service.Role) (service.Manager, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return service.Manager{}, err
 	}
-	return service.For(goruntime.GOOS, home)
+	return service.For(goruntime.GOOS, home, role)
+}
+
+// installFlags say which service, and how it is to run.
+type installFlags struct {
+	listen, configFile, joinFile string
+	isWorker, onlyPrint          bool
+}
+
+func roleOf(isWorker bool) service.Role {
+	if isWorker {
+		return service.Worker
+	}
+	return service.Daemon
 }
 
 func (c *cli) installCommand() *cobra.Command {
-	var (
-		listen, configFile string
-		onlyPrint          bool
-	)
+	var flags installFlags
 	cmd := offline(&cobra.Command{
 		Use:   "install",
 		Short: "Set the service up, and start it",
 		Long: `Set up a systemd user unit or a launchd agent that runs this program on this data directory, with
 your PATH as it is now, and start it. It gets nothing else of your shell's environment. Run this
-again when the PATH or the program's place changes.`,
-		Example: "  reeve service install\n  reeve service install --print",
+again when the PATH or the program's place changes.
+
+With --worker it runs 'reeve worker run', as a service apart from the daemon's. The join string
+comes from $REEVE_JOIN or --join-file, and is kept in the data directory.`,
+		Example: "  reeve service install\n  reeve service install --print\n  REEVE_JOIN='…' reeve service install --worker",
 	}, func(ctx context.Context, _ []string) error {
-		manager, err := serviceManager()
-		if err != nil {
-			return err
+		switch {
+		case flags.isWorker && flags.listen != "":
+			return usagef("a worker only dials, so --listen does not go with --worker")
+		case !flags.isWorker && flags.joinFile != "":
+			return usagef("--join-file goes only with --worker")
 		}
-		spec, err := c.serviceSpec(listen, configFile)
-		if err != nil {
-			return err
-		}
-		definition, err := manager.Define(spec)
-		if err != nil {
-			return err
-		}
-		if onlyPrint {
-			c.out.Print(definition)
-			return nil
-		}
-		// Its daemon would go on under the new file, and starting the service would then do nothing.
-		if other := manager.DataDir(); other != "" && other != spec.DataDir {
-			return fmt.Errorf("the service is installed for %s, and there can be only one: first run 'reeve service uninstall'", other)
-		}
-		if err := manager.Install(ctx, definition); err != nil {
-			return err
-		}
-		return c.startService(ctx, manager, spec.DataDir)
+		return c.install(ctx, flags)
 	})
-	cmd.Flags().StringVar(&listen, "listen", "", "the `address` to serve on (default "+defaultAddress+")")
-	cmd.Flags().StringVar(&configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
-	cmd.Flags().BoolVar(&onlyPrint, "print", false, "only print the service's file")
+	cmd.Args = takesNoJoin
+	cmd.Flags().StringVar(&flags.listen, "listen", "", "the `address` to serve on (default "+defaultAddress+")")
+	cmd.Flags().StringVar(&flags.configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
+	cmd.Flags().BoolVar(&flags.onlyPrint, "print", false, "only print the service's file")
+	cmd.Flags().BoolVar(&flags.isWorker, "worker", false, "set up a worker, and not a daemon")
+	joinFlag(cmd, &flags.joinFile)
 	return cmd
 }
 
+func (c *cli) install(ctx context.Context, flags installFlags) error {
+	manager, err := serviceManager(roleOf(flags.isWorker))
+	if err != nil {
+		return err
+	}
+	spec, err := c.serviceSpec(flags)
+	if err != nil {
+		return err
+	}
+	definition, err := manager.Define(spec)
+	if err != nil {
+		return err
+	}
+	if flags.onlyPrint {
+		c.out.Print(definition)
+		return nil
+	}
+	// What it runs would go on under the new file, and starting the service would then do nothing.
+	if other := manager.DataDir(); other != "" && other != spec.DataDir {
+		uninstall := "reeve service uninstall"
+		if flags.isWorker {
+			uninstall += " --worker"
+		}
+		return fmt.Errorf("the service is installed for %s, and there can be only one: first run '%s'", other, uninstall)
+	}
+	c.dataDir = spec.DataDir
+	if flags.isWorker {
+		return c.installWorker(ctx, manager, definition, flags.joinFile)
+	}
+	if err := manager.Install(ctx, definition); err != nil {
+		return err
+	}
+	return c.startService(ctx, manager, c.reachDaemon(ctx) == nil,
+		"A daemon is already running, and goes on as it is. To change over, run 'reeve shutdown --drain', and then this again.")
+}
+
+func (c *cli) installWorker(ctx context.Context, manager service.Manager, definition, joinFile string) error {
+	join, err := readJoin(joinFile)
+	if err != nil {
+		return err
+	}
+	if _, err := runtime.RememberJoin(c.dataDir, join); err != nil {
+		return withJoinAdvice(err)
+	}
+	if err := manager.Install(ctx, definition); err != nil {
+		return err
+	}
+	own := c.ownWorker()
+	return c.startService(ctx, manager, own != nil && own.Running,
+		"A worker is already running, and goes on as it is. To change over, stop it with SIGTERM, which spares its agents, and run this again.")
+}
+
 // serviceSpec refuses a configuration with which the service could only fail.
-func (c *cli) serviceSpec(listen, configFile string) (service.Spec, error) {
+func (c *cli) serviceSpec(flags installFlags) (service.Spec, error) {
+	listen, configFile := flags.listen, flags.configFile
 	config, err := c.daemonConfig(configFile)
 	if err != nil {
 		return service.Spec{}, err
 	}
 	spec := service.Spec{Program: runtime.Program(), Path: os.Getenv("PATH")}
-	var errs [3]error
+	var errs [4]error
+	if flags.isWorker {
+		spec.Flags = []string{"--stay-down"}
+		errs[3] = config.Worker.Check()
+	}
 	spec.Home, errs[0] = os.UserHomeDir()
 	spec.DataDir, errs[1] = filepath.Abs(config.DataDir)
 	if listen != "" {
@@ -103,9 +159,7 @@ func (c *cli) serviceSpec(listen, configFile string) (service.Spec, error) {
 	return spec, errors.Join(errs[:]...)
 }
 
-func (c *cli) startService(ctx context.Context, manager service.Manager, dataDir string) error {
-	c.dataDir = dataDir
-	wasRunning := c.reachDaemon(ctx) == nil
+func (c *cli) startService(ctx context.Context, manager service.Manager, wasRunning bool, ifRunning string) error {
 	if !wasRunning {
 		if err := manager.Start(ctx); err != nil {
 			return fmt.Errorf("%s is written, but %w", manager.File, err)
@@ -114,7 +168,7 @@ func (c *cli) startService(ctx context.Context, manager service.Manager, dataDir
 	return c.report(map[string]any{"file": manager.File, "started": !wasRunning}, func() {
 		c.out.Linef("installed %s", term.Line(manager.File))
 		if wasRunning {
-			c.hint("A daemon is already running, and goes on as it is. To change over, run 'reeve shutdown --drain', and then this again.")
+			c.hint(ifRunning)
 		} else {
 			c.hint("It has been started, and will be at each login. 'reeve status' says whether it is up.")
 		}
@@ -125,17 +179,23 @@ func (c *cli) startService(ctx context.Context, manager service.Manager, dataDir
 }
 
 func (c *cli) uninstallCommand() *cobra.Command {
-	return offline(&cobra.Command{
+	var isWorker bool
+	cmd := offline(&cobra.Command{
 		Use:     "uninstall",
 		Short:   "Stop the service, and remove it",
-		Long:    "Stop the service, and remove it. That is refused while a run is running. The data directory stays.",
-		Example: "  reeve service uninstall",
+		Long:    "Stop the service, and remove it. That is refused while a run is running, or for a worker, while\nit has agents. The data directory stays.",
+		Example: "  reeve service uninstall\n  reeve service uninstall --worker",
 	}, func(ctx context.Context, _ []string) error {
-		manager, err := serviceManager()
+		manager, err := serviceManager(roleOf(isWorker))
 		if err != nil {
 			return err
 		}
-		if err := c.refuseToCutRuns(ctx, manager.DataDir()); err != nil {
+		if isWorker {
+			err = refuseToStrandAgents(manager.DataDir())
+		} else {
+			err = c.refuseToCutRuns(ctx, manager.DataDir())
+		}
+		if err != nil {
 			return err
 		}
 		was, err := manager.Uninstall(ctx)
@@ -148,8 +208,26 @@ func (c *cli) uninstallCommand() *cobra.Command {
 			} else {
 				c.out.Linef("no service is installed")
 			}
+			if other, _ := serviceManager(service.Worker); !isWorker && other.DataDir() != "" {
+				c.hint("A worker's is left: --worker removes that.")
+			}
 		})
 	})
+	cmd.Flags().BoolVar(&isWorker, "worker", false, "the worker's service, and not the daemon's")
+	return cmd
+}
+
+// refuseToStrandAgents cannot tell which of them are idle, since a worker keeps no account.
+func refuseToStrandAgents(dataDir string) error {
+	if dataDir == "" {
+		return nil
+	}
+	own, _ := runtime.StatusOfWorker(dataDir) // with no join string, it has none
+	if len(own.Sessions) == 0 {
+		return nil
+	}
+	return fmt.Errorf("that would cut %s off: first run 'reeve worker drain %s' on the daemon's machine, and let them finish. "+
+		"Or stop the service, and end them with 'reeve shutdown'", plural(len(own.Sessions), "session"), own.Name)
 }
 
 // refuseToCutRuns asks the daemon of the service's data directory, which may not be this command's.

@@ -27,7 +27,7 @@ func (c *cli) shutdownCommand() *cobra.Command {
 		Use:   "shutdown",
 		Short: "End the daemon and every agent, and wait until they have stopped",
 		Long: `Shut the daemon down, which ends all live work and every agent's processes. With no daemon,
-it ends the agents that one has left behind.
+it ends the agents that one has left behind, and those of a worker here that is not running.
 
 With --drain the daemon takes no new work, and first lets running runs and tasks finish; their
 requests can still be answered. Queued runs and owed results wait for the next start.`,
@@ -62,7 +62,12 @@ requests can still be answered. Queued runs and owed results wait for the next s
 			c.hint("The daemon died before it had ended its agents.")
 			return c.endDetached(ctx, flags.drain)
 		}
-		return c.report(map[string]bool{"stopped": true}, func() { c.out.Linef("the daemon has stopped") })
+		return c.report(map[string]bool{"stopped": true}, func() {
+			c.out.Linef("the daemon has stopped")
+			if own := c.ownWorker(); own != nil && (own.Running || len(own.Sessions) > 0) {
+				c.describeOwnWorker(own)
+			}
+		})
 	})
 	cmd.Flags().BoolVar(&flags.drain, "drain", false, "first let running work finish")
 	cmd.Flags().Var(&flags.timeout, "timeout", "with --drain, end what is left after this long")
@@ -92,10 +97,19 @@ func (c *cli) endDetached(ctx context.Context, drain bool) error {
 	}
 	ended += runtime.EndWorkersAgents(config.DataDir)
 	return c.report(map[string]any{"stopped": true, "detached_sessions": ended}, func() {
-		if ended == 0 {
-			c.out.Linef("no daemon or agent is running")
-		} else {
+		own := c.ownWorker()
+		isWorking := own != nil && own.Running
+		switch {
+		case ended > 0:
 			c.out.Linef("no daemon was running; ended %s that it had left", plural(ended, "session"))
+		case isWorking:
+			c.out.Linef("no daemon is running")
+		default:
+			c.out.Linef("no daemon or agent is running")
+		}
+		if isWorking {
+			c.describeOwnWorker(own)
+			c.hint("It is left running. To end its agents, stop it or its service, and run this again.")
 		}
 	})
 }

@@ -23,7 +23,8 @@ func (c *cli) statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Say whether a daemon runs, and what is live",
 		Long: `Say whether a daemon runs, its version and address, and how much is live. With none, it names
-the sessions whose agents are working on without one, and exits 1.`,
+the sessions whose agents are working on without one, and exits 1. On a machine that is a
+worker, it also says whether that runs and is connected.`,
 		Example: "  reeve status\n  reeve status --json",
 	}, func(ctx context.Context, _ []string) error {
 		ctx, cancel := context.WithTimeout(ctx, statusPatience)
@@ -41,10 +42,18 @@ the sessions whose agents are working on without one, and exits 1.`,
 		case err != nil:
 			return err
 		}
+		workers, _ := c.daemon.Workers(ctx) // an older daemon has no such list
+		own := c.ownWorker()
 		return c.report(struct {
 			Running bool `json:"running"`
 			record.Daemon
-		}{true, daemon}, func() { c.describeDaemon(daemon) })
+			Workers []record.Worker       `json:"workers,omitempty"`
+			Worker  *runtime.WorkerStatus `json:"worker,omitempty"`
+		}{true, daemon, workers, own}, func() {
+			c.describeDaemon(daemon)
+			c.describeWorkers(workers)
+			c.describeOwnWorker(own)
+		})
 	})
 }
 
@@ -75,7 +84,12 @@ func (c *cli) reportNoDaemon() error {
 		return err
 	}
 	detached := append([]string{}, runtime.Detached(dir)...)
-	err = c.report(map[string]any{"running": false, "detached_sessions": detached}, func() {
+	status, own := map[string]any{"running": false, "detached_sessions": detached}, c.ownWorker()
+	if own != nil {
+		status["worker"] = own
+	}
+	err = c.report(status, func() {
+		c.describeOwnWorker(own)
 		c.out.Linef("no daemon is running on %s", term.Line(dir))
 		if len(detached) == 0 {
 			return

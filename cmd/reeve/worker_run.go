@@ -24,6 +24,7 @@ const (
 func (c *cli) runWorkerCommand() *cobra.Command {
 	var (
 		joinFile string
+		stayDown bool
 		flags    daemonFlags
 	)
 	cmd := offline(&cobra.Command{
@@ -50,20 +51,36 @@ limits.detach_grace, so a restart costs no turn; 'reeve shutdown' ends them soon
 		if left := len(runtime.WorkersAgents(config.DataDir)); left > 0 && ctx.Err() != nil {
 			logger.Info("stopped; its agents work on until the daemon's detach_grace is over, or 'reeve shutdown' ends them", "sessions", left)
 		}
-		if errors.Is(err, runtime.ErrNoJoin) {
-			return fmt.Errorf("%w: put what 'reeve worker add NAME' prints on the daemon's machine in $%s, or in a file for --join-file", err, joinVariable)
+		if stayDown && (errors.Is(err, runtime.ErrWorkerRemoved) || errors.Is(err, runtime.ErrWorkerRefused)) {
+			logger.Error("stopped, and staying down", "error", err)
+			return nil
 		}
-		return err
+		return withJoinAdvice(err)
 	})
-	cmd.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) > 0 { // which is not quoted, since it may be the secret
-			return usagef("it takes no argument, since every user can read a command line: put the join string in $%s, or use --join-file", joinVariable)
-		}
-		return nil
-	}
-	cmd.Flags().StringVar(&joinFile, "join-file", "", "a `file` that has the join string, or - for stdin")
+	cmd.Args = takesNoJoin
+	joinFlag(cmd, &joinFile)
+	cmd.Flags().BoolVar(&stayDown, "stay-down", false, "exit 0 if the daemon removes or refuses this worker, so that a service manager does not start it again")
 	flags.define(cmd)
 	return cmd
+}
+
+// takesNoJoin does not quote an argument, which may be the secret.
+func takesNoJoin(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return usagef("it takes no argument. Every user can read a command line, so put a join string in $%s, or use --join-file", joinVariable)
+	}
+	return nil
+}
+
+func joinFlag(cmd *cobra.Command, file *string) {
+	cmd.Flags().Func("join-file", "a `file` that has the join string, or - for stdin", setText(file))
+}
+
+func withJoinAdvice(err error) error {
+	if errors.Is(err, runtime.ErrNoJoin) {
+		return fmt.Errorf("%w: put what 'reeve worker add NAME' prints on the daemon's machine in $%s, or in a file for --join-file", err, joinVariable)
+	}
+	return err
 }
 
 // readJoin gives "" if there is none, and keeps it from every child of this process.
@@ -71,6 +88,9 @@ func readJoin(file string) (string, error) {
 	join := os.Getenv(joinVariable)
 	if err := os.Unsetenv(joinVariable); err != nil || file == "" {
 		return join, err
+	}
+	if strings.Contains(file, "://") { // the failure to open it would quote it
+		return "", usagef("--join-file takes the name of a file, and not the join string itself: put that in a file, or in $%s", joinVariable)
 	}
 	from := os.Stdin
 	if file != "-" {

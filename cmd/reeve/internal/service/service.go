@@ -1,4 +1,4 @@
-// Package service has the system's service manager run the daemon, for one user: systemd on Linux, and launchd on macOS.
+// Package service has the system's service manager run the daemon or a worker, for one user: systemd on Linux, and launchd on macOS.
 package service
 
 import (
@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 	"time"
@@ -30,16 +31,38 @@ var (
 	plist string
 )
 
-// Spec says how the daemon is to be run.
+// Role is what a service runs. It is the service's name too.
+type Role string
+
+// A machine can have one service of each.
+const (
+	Daemon Role = "reeve"
+	Worker Role = "reeve-worker"
+)
+
+// command is what follows the program.
+func (r Role) command() []string {
+	if r == Worker {
+		return []string{"worker", "run"}
+	}
+	return []string{"serve"}
+}
+
+func (r Role) byHand() string {
+	return fmt.Sprintf("have the system run 'reeve %s' when you log in", strings.Join(r.command(), " "))
+}
+
+// Spec says how it is to be run.
 type Spec struct {
 	Program, DataDir string
-	Flags            []string // of serve
+	Flags            []string // of serve, or of worker run
 	Path, Home       string
 }
 
-// Manager is one system's.
+// Manager is one system's, for one service.
 type Manager struct {
 	File     string // that defines the service
+	role     Role
 	tool     string // that the commands need
 	template string
 	dataDir  func(definition string) string
@@ -48,7 +71,8 @@ type Manager struct {
 }
 
 // For returns the manager of a system, as GOOS names it.
-func For(system, home string) (Manager, error) {
+func For(system, home string, role Role) (Manager, error) {
+	name := string(role)
 	switch system {
 	case "linux":
 		config := os.Getenv("XDG_CONFIG_HOME")
@@ -57,24 +81,24 @@ func For(system, home string) (Manager, error) {
 		}
 		systemctl := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
 		return Manager{
-			File: filepath.Join(config, "systemd", "user", "reeve.service"), tool: "systemctl", template: unit, dataDir: dataDirOfUnit,
-			load:   [][]string{systemctl("daemon-reload"), systemctl("enable", "reeve.service")},
-			start:  [][]string{systemctl("start", "reeve.service")},
-			unload: [][]string{systemctl("disable", "--now", "reeve.service")},
+			File: filepath.Join(config, "systemd", "user", name+".service"), role: role, tool: "systemctl", template: unit, dataDir: dataDirOfUnit,
+			load:   [][]string{systemctl("daemon-reload"), systemctl("enable", name+".service")},
+			start:  [][]string{systemctl("start", name+".service")},
+			unload: [][]string{systemctl("disable", "--now", name+".service")},
 			forget: [][]string{systemctl("daemon-reload")},
 		}, nil
 	case "darwin":
-		file := filepath.Join(home, "Library", "LaunchAgents", "reeve.plist")
+		file := filepath.Join(home, "Library", "LaunchAgents", name+".plist")
 		domain := fmt.Sprint("gui/", os.Getuid())
 		// launchd reads the file only as it loads it, which also starts it. Unloading one that is not loaded fails.
-		bootout := []string{"sh", "-c", `launchctl bootout "$0" 2>/dev/null || ! launchctl print "$0" >/dev/null 2>&1`, domain + "/reeve"}
+		bootout := []string{"sh", "-c", `launchctl bootout "$0" 2>/dev/null || ! launchctl print "$0" >/dev/null 2>&1`, domain + "/" + name}
 		return Manager{
-			File: file, tool: "launchctl", template: plist, dataDir: dataDirOfPlist,
+			File: file, role: role, tool: "launchctl", template: plist, dataDir: dataDirOfPlist,
 			start:  [][]string{bootout, {"launchctl", "bootstrap", domain, file}},
 			unload: [][]string{bootout},
 		}, nil
 	}
-	return Manager{}, fmt.Errorf("there is no service for %s: have the system run 'reeve serve' when you log in", system)
+	return Manager{}, fmt.Errorf("there is no service for %s: %s", system, role.byHand())
 }
 
 // Define returns the text of File.
@@ -89,7 +113,12 @@ func (m Manager) Define(spec Spec) (string, error) {
 	}
 	var text strings.Builder
 	functions := template.FuncMap{"quote": quote, "argument": argument, "command": command}
-	err := template.Must(template.New("").Funcs(functions).Parse(m.template)).Execute(&text, spec)
+	err := template.Must(template.New("").Funcs(functions).Parse(m.template)).Execute(&text, struct {
+		Spec
+		Name      Role
+		IsWorker  bool
+		Arguments []string
+	}{spec, m.role, m.role == Worker, slices.Concat(m.role.command(), []string{"--data", spec.DataDir}, spec.Flags)})
 	return text.String(), err
 }
 
@@ -111,7 +140,7 @@ func command(program string, args ...string) string {
 // Install writes File, and has the service start at each login.
 func (m Manager) Install(ctx context.Context, definition string) error {
 	if _, err := exec.LookPath(m.tool); err != nil {
-		return fmt.Errorf("there is no %s on PATH, so nothing is installed: have the system run 'reeve serve' when you log in", m.tool)
+		return fmt.Errorf("there is no %s on PATH, so nothing is installed: %s", m.tool, m.role.byHand())
 	}
 	if err := os.MkdirAll(filepath.Dir(m.File), 0o700); err != nil {
 		return err
@@ -125,7 +154,7 @@ func (m Manager) Install(ctx context.Context, definition string) error {
 	return nil
 }
 
-// Start is for when no daemon is running.
+// Start is for when what it runs is not running.
 func (m Manager) Start(ctx context.Context) error { return run(ctx, m.start) }
 
 // Serves reports whether the service is installed, for this data directory.

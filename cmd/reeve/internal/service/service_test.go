@@ -12,9 +12,11 @@ import (
 
 var awkward = Spec{Program: "/opt/a b/reeve", DataDir: `/data/100% "$HOME" <&> \x`, Flags: []string{"--listen", "[::1]:1"}, Path: "/a:/b $c%", Home: "/h"}
 
-func define(t *testing.T, system string) (Manager, string) {
+func define(t *testing.T, system string) (Manager, string) { return defineAs(t, system, Daemon) }
+
+func defineAs(t *testing.T, system string, role Role) (Manager, string) {
 	t.Setenv("XDG_CONFIG_HOME", "")
-	m, err := For(system, t.TempDir())
+	m, err := For(system, t.TempDir(), role)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,6 +63,24 @@ func TestAPlistSparesAgentsAndStaysDownAfterAShutdown(t *testing.T) {
 		if !strings.Contains(packed, setting) {
 			t.Errorf("it lacks %s:\n%s", setting, text)
 		}
+	}
+}
+
+func TestAWorkersPlistIsApartFromTheDaemons(t *testing.T) {
+	m, text := defineAs(t, "darwin", Worker)
+	var agent struct {
+		Texts   []string `xml:"dict>string"`
+		Command []string `xml:"dict>array>string"`
+	}
+	err := xml.Unmarshal([]byte(text), &agent)
+	if err != nil || !slices.Equal(agent.Command[1:5], []string{"worker", "run", "--data", awkward.DataDir}) {
+		t.Errorf("it runs %q: %v", agent.Command, err)
+	}
+	if want := []string{"reeve-worker", "/h/Library/Logs/reeve-worker.log", "Interactive"}; !slices.Equal(agent.Texts, want) || filepath.Base(m.File) != "reeve-worker.plist" {
+		t.Errorf("%s has %q", m.File, agent.Texts)
+	}
+	if target := m.unload[0][len(m.unload[0])-1]; !strings.HasSuffix(target, "/reeve-worker") {
+		t.Errorf("it would unload %s", target)
 	}
 }
 
