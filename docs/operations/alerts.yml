@@ -73,6 +73,56 @@ groups:
           summary: Agents were ended, since no daemon adopted them within detach_grace.
           runbook: docs/operations.md#reeveleaseexpired
 
+      # Keep the delay well below detach_grace.
+      - alert: ReeveWorkerCutOff
+        expr: reeve_worker_up == 0 and reeve_worker_sessions > 0
+        for: 2m
+        labels:
+          severity: page
+        annotations:
+          summary: A worker is away, and its agents will be ended when detach_grace runs out.
+          runbook: docs/operations.md#reeveworkercutoff
+
+      - alert: ReeveWorkerAway
+        expr: reeve_worker_up == 0 and reeve_worker_draining == 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A worker has been away for a while, and was not drained.
+          runbook: docs/operations.md#reeveworkeraway
+
+      - alert: ReeveWorkerFlapping
+        expr: increase(reeve_worker_disconnects_total[30m]) >= 5
+        labels:
+          severity: warning
+        annotations:
+          summary: A worker keeps going away and coming back.
+          runbook: docs/operations.md#reeveworkerflapping
+
+      - alert: ReeveWorkerLost
+        expr: |
+          increase(reeve_sessions_worker_lost_total[15m]) > 0
+          or
+          reeve_sessions_worker_lost_total > 0 and on (job, instance) time() - process_start_time_seconds < 15 * 60
+        labels:
+          severity: warning
+        annotations:
+          summary: Sessions were ended, since their worker stayed away or was removed.
+          runbook: docs/operations.md#reeveworkerlost
+
+      # A worker's series begin when it first joins, and so may begin above zero.
+      - alert: ReeveWorkerMisbehaved
+        expr: |
+          increase(reeve_worker_violations_total[15m]) > 0
+          or
+          reeve_worker_violations_total > 0 unless reeve_worker_violations_total offset 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A worker has sent what no Reeve would.
+          runbook: docs/operations.md#reeveworkermisbehaved
+
       # A commit that never ends never reaches the histogram.
       - alert: ReeveCommitStalled
         expr: reeve_commit_oldest_age_seconds > 30

@@ -139,6 +139,93 @@ tests:
       - {alertname: ReeveLeaseExpired, eval_time: 10m, exp_alerts: *expired}
       - {alertname: ReeveLeaseExpired, eval_time: 30m}
 
+  - name: a worker that is away with sessions pages until they are given up, and neither a restart nor an empty one does
+    interval: 1m
+    input_series:
+      - {series: 'reeve_worker_up{job="reeve",instance="a",worker="busy"}', values: "1 0 1 0x20"}
+      - {series: 'reeve_worker_sessions{job="reeve",instance="a",worker="busy"}', values: "3x13 0x9"}
+      - {series: 'reeve_worker_up{job="reeve",instance="a",worker="empty"}', values: "0x23"}
+      - {series: 'reeve_worker_sessions{job="reeve",instance="a",worker="empty"}', values: "0x23"}
+    alert_rule_test:
+      - {alertname: ReeveWorkerCutOff, eval_time: 1m}
+      - {alertname: ReeveWorkerCutOff, eval_time: 4m}
+      - alertname: ReeveWorkerCutOff
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: a, worker: busy, severity: page}
+            exp_annotations:
+              summary: A worker is away, and its agents will be ended when detach_grace runs out.
+              runbook: docs/operations.md#reeveworkercutoff
+      - {alertname: ReeveWorkerCutOff, eval_time: 14m}
+
+  - name: a worker that stays away warns, unless it was drained
+    interval: 1m
+    input_series:
+      - {series: 'reeve_worker_up{job="reeve",instance="a",worker="gone"}', values: "1 0x19 1"}
+      - {series: 'reeve_worker_draining{job="reeve",instance="a",worker="gone"}', values: "0x21"}
+      - {series: 'reeve_worker_up{job="reeve",instance="a",worker="drained"}', values: "1 0x20"}
+      - {series: 'reeve_worker_draining{job="reeve",instance="a",worker="drained"}', values: "1x21"}
+    alert_rule_test:
+      - {alertname: ReeveWorkerAway, eval_time: 15m}
+      - alertname: ReeveWorkerAway
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: a, worker: gone, severity: warning}
+            exp_annotations:
+              summary: A worker has been away for a while, and was not drained.
+              runbook: docs/operations.md#reeveworkeraway
+      - {alertname: ReeveWorkerAway, eval_time: 21m}
+
+  - name: a worker that keeps leaving warns, and one that is restarted twice does not
+    interval: 1m
+    input_series:
+      - {series: 'reeve_worker_disconnects_total{job="reeve",instance="a",worker="poor"}', values: "0x30 1+1x5 6x40"}
+      - {series: 'reeve_worker_disconnects_total{job="reeve",instance="a",worker="upgraded"}', values: "0x30 1 2x45"}
+    alert_rule_test:
+      - {alertname: ReeveWorkerFlapping, eval_time: 33m}
+      - alertname: ReeveWorkerFlapping
+        eval_time: 36m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: a, worker: poor, severity: warning}
+            exp_annotations:
+              summary: A worker keeps going away and coming back.
+              runbook: docs/operations.md#reeveworkerflapping
+      - {alertname: ReeveWorkerFlapping, eval_time: 70m}
+
+  - name: lost sessions warn for a while, also before the first scrape
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="reeve",instance="a"}', values: "0x60"}
+      - {series: 'reeve_sessions_worker_lost_total{job="reeve",instance="a"}', values: "2x29 5x30"}
+    alert_rule_test:
+      - alertname: ReeveWorkerLost
+        eval_time: 1m
+        exp_alerts: &lost
+          - exp_labels: {job: reeve, instance: a, severity: warning}
+            exp_annotations:
+              summary: Sessions were ended, since their worker stayed away or was removed.
+              runbook: docs/operations.md#reeveworkerlost
+      - {alertname: ReeveWorkerLost, eval_time: 29m}
+      - {alertname: ReeveWorkerLost, eval_time: 30m, exp_alerts: *lost}
+      - {alertname: ReeveWorkerLost, eval_time: 50m}
+
+  - name: a violation warns, also one by a worker that has only just joined
+    interval: 1m
+    input_series:
+      - {series: 'reeve_worker_violations_total{job="reeve",instance="a",worker="odd"}', values: "_x20 1x29 2x30"}
+      - {series: 'reeve_worker_violations_total{job="reeve",instance="a",worker="sound"}', values: "_x20 0x60"}
+    alert_rule_test:
+      - alertname: ReeveWorkerMisbehaved
+        eval_time: 21m
+        exp_alerts: &misbehaved
+          - exp_labels: {job: reeve, instance: a, worker: odd, severity: warning}
+            exp_annotations:
+              summary: A worker has sent what no Reeve would.
+              runbook: docs/operations.md#reeveworkermisbehaved
+      - {alertname: ReeveWorkerMisbehaved, eval_time: 49m}
+      - {alertname: ReeveWorkerMisbehaved, eval_time: 50m, exp_alerts: *misbehaved}
+      - {alertname: ReeveWorkerMisbehaved, eval_time: 70m}
+
   - name: a commit that does not end pages
     interval: 1m
     input_series:

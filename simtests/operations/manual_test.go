@@ -29,7 +29,9 @@ func TestEachAlertHasARunbookEntryAndATest(t *testing.T) {
 
 func TestTheMetricsReferenceIsWhatIsServed(t *testing.T) {
 	t.Parallel()
-	scrape := rig.Start(t).Scrape()
+	d := rig.StartWithWorkers(t)
+	d.StartWorker("big")
+	scrape := d.Scrape()
 	var served []string
 	for _, family := range matches(`(?m)^# TYPE (reeve_.*)`, scrape) {
 		name, kind, _ := strings.Cut(family, " ")

@@ -20,8 +20,9 @@ import (
 
 func TestPrometheusAlertsOnARequestUntilItIsAnswered(t *testing.T) {
 	t.Parallel()
-	d := newDaemon(t, `stuck_after = "100ms"`)
+	d := newDaemon(t, `stuck_after = "100ms"`, workersTable())
 	d.Serve()
+	d.StartWorker("big") // or the queries below would lack its series
 	p := startPrometheus(d)
 	d.Await("the first scrape", func() bool { return len(p.query(`up{job="reeve"} == 1`)) == 1 })
 	expectAlerts := func(want ...string) {
@@ -87,6 +88,29 @@ func TestPrometheusSeesASessionStayDetachedUntilItsShimAnswers(t *testing.T) {
 	d.Await("the adoption to show", func() bool { return len(p.query(`reeve_sessions_adopted_total == 1`)) == 1 })
 }
 
+// The alerts for a hung shim would page too, and send a person to the wrong machine.
+func TestPrometheusSeesAWorkerCutOffAndNoHungShim(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t, `interrupt_grace = "100ms"`, workersTable())
+	d.Serve()
+	w := d.StartWorker("big")
+	run := d.Prompt(w.Thread(), "ask ls")
+	request := d.Asked("")
+	w.Signal(os.Kill)
+	w.AwaitStatus(record.Away)
+	rig.Must(d.Answer(d.Context(), request.ID, record.Verdict{Decision: record.Allow}))
+	p := startPrometheus(d)
+	d.Await("both alerts to be pending", func() bool { return len(p.query(`ALERTS{alertname=~"ReeveWorker(CutOff|Away)",worker="big"}`)) == 2 })
+	if others := p.query(`ALERTS{alertname!~"ReeveWorker.*"}`); len(others) > 0 {
+		t.Errorf("there are also %v", others)
+	}
+	w.Serve()
+	rig.Must(d.Wait(d.Context(), run))
+	d.Await("the alerts to go", func() bool { return len(p.query(`ALERTS`)) == 0 })
+}
+
+func workersTable() string { return fmt.Sprintf("[workers]\nlisten = %q", newAddress()) }
+
 func signalShims(d *rig.Daemon, signal syscall.Signal) {
 	for pid, command := range d.Processes() {
 		if strings.HasPrefix(command, "agent-shim ") {
@@ -97,7 +121,8 @@ func signalShims(d *rig.Daemon, signal syscall.Signal) {
 
 func TestPromtoolAcceptsTheKitAndTheMetrics(t *testing.T) {
 	t.Parallel()
-	d := rig.Start(t)
+	d := rig.StartWithWorkers(t)
+	d.StartWorker("big")
 	d.Finish(d.Thread(), "many 1")
 	for _, arguments := range []string{"check metrics", "check config prometheus.yml", "test rules alerts_test.yml"} {
 		cmd := exec.CommandContext(d.Context(), filepath.Join(os.Getenv(prometheusVariable), "promtool"), strings.Fields(arguments)...)

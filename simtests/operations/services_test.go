@@ -38,17 +38,9 @@ func TestTheUnitHasThisProgramAndTheCallersPath(t *testing.T) {
 }
 
 func TestSystemdAcceptsTheUnit(t *testing.T) {
-	if _, err := exec.LookPath("systemd-analyze"); err != nil {
-		t.Skip("there is no systemd-analyze")
-	}
 	m := newMachine(t)
 	m.expect(0, "installed", "service", "install")
-	cmd := exec.CommandContext(m.Context(), "systemd-analyze", "--user", "--generators=no", "verify", m.unitFile)
-	cmd.Env = append(m.Env, "XDG_RUNTIME_DIR="+t.TempDir()) //nolint:gocritic // nothing else appends to it
-	// It only warns of a key or a value that it does not know.
-	if out, err := cmd.CombinedOutput(); err != nil || len(matches(`(reeve\.service)`, string(out))) > 0 {
-		t.Errorf("%v\n%s", err, out)
-	}
+	m.expectSystemdToAccept()
 }
 
 func TestUnderTheUnitAgentsOutlastACrashAndAReloadButNotAStop(t *testing.T) {
@@ -157,7 +149,9 @@ func TestAnInstallThatSystemctlFailsSaysSoAndCanBeUndone(t *testing.T) {
 func TestTheLaunchdCommandServesAndShutsDownWithZero(t *testing.T) {
 	m := newMachine(t)
 	var plist strings.Builder
-	spec := map[string]any{"Program": m.Binary, "DataDir": m.Data, "Flags": []string{"--listen", newAddress()}, "Path": m.path, "Home": m.Home}
+	spec := map[string]any{
+		"Name": "reeve", "IsWorker": false, "Program": m.Binary, "Arguments": []string{"serve", "--data", m.Data, "--listen", newAddress()}, "Path": m.path, "Home": m.Home,
+	}
 	m.Check(rig.Must(template.ParseFiles(plistTemplate)).Option("missingkey=error").Execute(&plist, spec))
 	var agent struct {
 		Command []string `xml:"dict>array>string"`

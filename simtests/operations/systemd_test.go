@@ -94,6 +94,19 @@ func (m *machine) expectNoUnit() {
 	}
 }
 
+// expectSystemdToAccept skips the rest of a test where that cannot be asked.
+func (m *machine) expectSystemdToAccept() {
+	if _, err := exec.LookPath("systemd-analyze"); err != nil {
+		m.T.Skip("there is no systemd-analyze")
+	}
+	cmd := exec.CommandContext(m.Context(), "systemd-analyze", "--user", "--generators=no", "verify", m.unitFile)
+	cmd.Env = append(m.Env, "XDG_RUNTIME_DIR="+m.T.TempDir()) //nolint:gocritic // nothing appends to it afterwards
+	// It only warns of a key or a value that it does not know.
+	if out, err := cmd.CombinedOutput(); err != nil || strings.Contains(string(out), filepath.Base(m.unitFile)) {
+		m.T.Errorf("%v\n%s", err, out)
+	}
+}
+
 // setting returns the words of a line of the unit, as systemd.syntax(7) and systemd.service(5) have it read.
 func (m *machine) setting(key string) (words []string) {
 	m.T.Helper()
