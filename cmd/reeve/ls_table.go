@@ -47,13 +47,15 @@ type listing struct {
 // tabulate takes the state of what is live, if any of the threads has a retry planned or may wait for its worker.
 func (c *cli) tabulate(ctx context.Context, threads []record.Thread, live record.State) {
 	var listings []listing
-	branches := map[string]string{}
+	branches, queues := map[string]string{}, c.readQueues(ctx)
 	for _, t := range threads {
 		if t.Parent != "" {
 			branches[t.ID] = branches[t.Parent] + "↳ "
 		}
 		l := listingOf(t, live)
-		l.notes = append(nonEmpty(cmp.Or(absenceOf(t), c.whyQueued(ctx, t, live))), l.notes...)
+		if t.Status != record.Idle {
+			l.notes = append(nonEmpty(cmp.Or(absenceOf(t), queues.why(t, live))), l.notes...)
+		}
 		l.title = branches[t.ID] + t.Title
 		listings = append(listings, l)
 	}

@@ -102,7 +102,7 @@ func (c *cli) workerFields(ctx context.Context, r record.Record, around record.S
 	}
 	c.fields("worker", t.Worker)
 	if h := r.Head(); !h.IsClosed() {
-		c.fields("held up", cmp.Or(absenceOf(t), c.whyQueued(ctx, t, around)))
+		c.fields("held up", cmp.Or(absenceOf(t), c.readQueues(ctx).why(t, around)))
 	}
 }
 

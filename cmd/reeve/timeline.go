@@ -255,7 +255,7 @@ func (t *timeline) showRequest(r record.Request) {
 			style = term.Yellow
 		}
 		how := ending(r)
-		if t.absences.waiting[r.Thread] != "" && r.Delivered != nil && !*r.Delivered && !t.ended[r.Owner] {
+		if t.absences.waiting[r.Thread].WorkerAway && r.Delivered != nil && !*r.Delivered && !t.ended[r.Owner] {
 			how += ", " + notYetDelivered
 		}
 		t.line(style, mark, term.Fit(how+" · "+term.Line(summary(r)), t.room()))

@@ -96,10 +96,10 @@ type drawing struct {
 
 // waitsForWorkers has a note for each run and answer that does.
 func (c *cli) waitsForWorkers(ctx context.Context, state record.State) map[string]string {
-	notes, view := map[string]string{}, viewOf(state)
+	notes, view, queues := map[string]string{}, viewOf(state), c.readQueues(ctx)
 	for _, t := range state.Threads {
 		if next, isDue := nextOnWorker(t, state); isDue {
-			notes[next.ID] = c.whyQueued(ctx, t, state)
+			notes[next.ID] = queues.why(t, state)
 		}
 	}
 	for _, r := range state.Requests {

@@ -49,7 +49,11 @@ func (c *cli) tabulateWorktrees(worktrees []record.WorktreeStatus, pruned bool) 
 		size    int64
 	)
 	for _, w := range worktrees {
-		rows = append(rows, []term.Cell{{Text: cmp.Or(w.Thread, "deleted")}, {Text: w.Branch}, {Text: byteWords(w.Size)}, workCell(w)})
+		measured := byteWords(w.Size)
+		if w.Size == 0 && w.Worker != "" { // which could not be asked
+			measured = "-"
+		}
+		rows = append(rows, []term.Cell{{Text: cmp.Or(w.Thread, "deleted")}, {Text: w.Branch}, {Text: measured}, workCell(w)})
 		workers = append(workers, w.Worker)
 		if w.Keep == "" {
 			spare++

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/client"
+)
+
+// This file says how a worker keeps a prompt from starting. That is no failure, so what cannot be found out is left unsaid.
+
+// nextOnWorker returns the run that a thread could start, if its worker let it.
+func nextOnWorker(t record.Thread, state record.State) (_ record.Run, isDue bool) {
+	if t.Worker == "" || t.Status != record.Working {
+		return record.Run{}, false
+	}
+	isRunning := slices.ContainsFunc(state.Runs, func(r record.Run) bool { return r.Thread == t.ID && r.Status == record.Running })
+	next := slices.IndexFunc(state.Runs, func(r record.Run) bool { return r.Thread == t.ID && r.Status == record.Queued && r.HeldBy == "" })
+	if isRunning || next < 0 {
+		return record.Run{}, false
+	}
+	return state.Runs[next], true
+}
+
+// queueReader asks the daemon at most once for each thing, however many threads it is asked about.
+type queueReader struct {
+	workers func() []record.Worker
+	live    func() record.State
+}
+
+func (c *cli) readQueues(ctx context.Context) queueReader {
+	return queueReader{
+		workers: sync.OnceValue(func() []record.Worker {
+			workers, _ := c.daemon.Workers(ctx)
+			return workers
+		}),
+		live: sync.OnceValue(func() record.State {
+			state, _ := c.snapshot(ctx)
+			return state
+		}),
+	}
+}
+
+// why takes a state that has the thread's runs, and gives "" if its worker is not in the way.
+func (q queueReader) why(t record.Thread, state record.State) string {
+	next, isDue := nextOnWorker(t, state)
+	if !isDue {
+		return ""
+	}
+	if t.WorkerAway {
+		return isAwayWords(t.Worker)
+	}
+	workers := q.workers()
+	switch at := slices.IndexFunc(workers, func(w record.Worker) bool { return w.Name == t.Worker }); {
+	case at < 0:
+	case workers[at].Draining && next.Task == "": // a task that it has is let finish
+		return "worker " + t.Worker + " is draining"
+	case workers[at].Sessions >= workers[at].Slots && busySessions(q.live(), t) >= workers[at].Slots:
+		return "worker " + t.Worker + " is full"
+	}
+	return ""
+}
+
+// busySessions counts those of other threads on a thread's worker. An idle one is about to be closed for it.
+func busySessions(live record.State, t record.Thread) (count int) {
+	isBusy := map[string]bool{}
+	for _, other := range live.Threads {
+		if other.Worker == t.Worker && other.ID != t.ID && other.Status != record.Idle {
+			isBusy[other.ID] = true
+		}
+	}
+	for _, s := range live.Sessions {
+		if isBusy[s.Thread] {
+			count++
+		}
+	}
+	return count
+}
+
+func queuedWords(why string) string { return "The prompt is queued, since " + why + "." }
+
+// hintWhyQueued is for a command that does not stay.
+func (c *cli) hintWhyQueued(ctx context.Context, thread string) {
+	t, _ := c.fetchThread(ctx, thread)
+	if t.Worker == "" {
+		return
+	}
+	state, _ := c.daemon.Tree(ctx, thread)
+	if t.WorkerAway {
+		c.hint(queuedWords(isAwayWords(t.Worker)))
+	} else if why := c.readQueues(ctx).why(t, state); why != "" {
+		c.hint(queuedWords(why))
+	}
+}
+
+// queueWatch keeps the reason up to date, for a command that follows a stream.
+type queueWatch struct{ why, said string }
+
+func (q *queueWatch) update(ctx context.Context, c *cli, view *client.View, thread string, change record.Change) {
+	if t, _ := view.Get(thread).(record.Thread); t.Worker != "" && len(change.Threads)+len(change.Runs)+len(change.Sessions) > 0 {
+		q.why = c.readQueues(ctx).why(t, view.State())
+	}
+}
+
+// news gives each reason once. It leaves a worker that is away to absences.
+func (q *queueWatch) news(view *client.View, thread string) string {
+	before := q.said
+	q.said = q.why
+	if t, _ := view.Get(thread).(record.Thread); q.why == "" || q.why == before || t.WorkerAway {
+		return ""
+	}
+	return queuedWords(q.why)
+}
