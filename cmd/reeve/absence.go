@@ -51,9 +51,18 @@ func (c *cli) unheardStop(ctx context.Context, stopped record.Header) (workers [
 	return workers
 }
 
-func (c *cli) hintUnheardStop(ctx context.Context, stopped record.Header) {
-	for _, worker := range c.unheardStop(ctx, stopped) {
-		c.hint("The Stop is recorded, but " + notYetDelivered + ": " + isAwayWords(worker) + ". Its agent may work on until that is back, or is given up.")
+func unheardWords(worker string) string {
+	return "The Stop is recorded, but " + notYetDelivered + ": " + isAwayWords(worker) + "."
+}
+
+func (c *cli) hintUnheardStop(ctx context.Context, stopped ...record.Header) {
+	var workers []string
+	for _, one := range stopped {
+		workers = append(workers, c.unheardStop(ctx, one)...)
+	}
+	slices.Sort(workers)
+	for _, worker := range slices.Compact(workers) {
+		c.hint(unheardWords(worker) + " Agents there may work on until it is back, or is given up.")
 	}
 }
 

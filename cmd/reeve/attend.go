@@ -91,14 +91,16 @@ func (at *attendance) stay(ctx context.Context) error {
 	defer cancel()
 	var (
 		stopped  []string
+		threads  []record.Header
 		failures error
 	)
 	for _, a := range at.unfinished() {
 		ids, failure := a.stopOwnWork(stopping, errors.Is(err, errInterrupted))
 		stopped = append(stopped, ids...)
 		failures = errors.Join(failures, failure)
-		at.hintUnheardStop(stopping, record.Header{ID: a.thread})
+		threads = append(threads, record.Header{ID: a.thread})
 	}
+	at.hintUnheardStop(stopping, threads...)
 	if failures != nil {
 		return fmt.Errorf("%w, and its work could not be stopped: %w", err, failures)
 	}

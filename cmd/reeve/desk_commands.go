@@ -83,7 +83,7 @@ func (d *desk) pressConfirmation(key tea.KeyPressMsg) {
 				return func() { d.warn(err.Error()) }
 			}
 			if workers := d.unheardStop(ctx, record.Header{ID: asked.thread}); len(workers) > 0 {
-				return func() { d.warn("The Stop is recorded, but " + notYetDelivered + ": " + isAwayWords(workers[0]) + ".") }
+				return func() { d.warn(unheardWords(workers[0])) }
 			}
 			return func() { d.tell(asked.done) }
 		})

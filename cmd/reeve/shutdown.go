@@ -95,11 +95,14 @@ func (c *cli) endDetached(ctx context.Context, drain bool) error {
 	if err != nil {
 		return err
 	}
-	ended += runtime.EndWorkersAgents(config.DataDir)
+	ofWorker := runtime.EndWorkersAgents(config.DataDir)
+	ended += ofWorker
 	return c.report(map[string]any{"stopped": true, "detached_sessions": ended}, func() {
 		own := c.ownWorker()
 		isWorking := own != nil && own.Running
 		switch {
+		case ofWorker > 0:
+			c.out.Linef("ended %s, %d of them of this machine's worker, which is not running", plural(ended, "session"), ofWorker)
 		case ended > 0:
 			c.out.Linef("no daemon was running; ended %s that it had left", plural(ended, "session"))
 		case isWorking:
