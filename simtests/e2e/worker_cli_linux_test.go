@@ -193,6 +193,7 @@ func TestAnEditorAndANotifierAreToldThatARequestIsFromAWorker(t *testing.T) {
 	}
 	e.open("session/load", thread)
 	e.awaitLine("session_info_update", "(on worker big)")
+	e.awaitLine(`"notice"`, "works on worker big")
 	id := e.prompt(`permit {"kind":"edit","locations":[{"path":"/notes"}],"content":[{"type":"diff","path":"/notes","oldText":"one\n","newText":"two\n"}]}`)
 	request := e.permission(`"title":"On worker big: `, `+two`)
 	if strings.Contains(request.line, `"path"`) {

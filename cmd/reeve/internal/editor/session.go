@@ -182,6 +182,10 @@ func (s *session) open(ctx context.Context, m message) error {
 
 // tellIfElsewhere is for a thread that was loaded by its name or id, from an editor that has another project open.
 func (s *session) tellIfElsewhere(cwd string) {
+	if s.thread.Worker != "" {
+		s.tell(severityWarning, fmt.Sprintf("This thread works on worker %s, in %s, and not on the editor's files.", s.thread.Worker, s.thread.Cwd))
+		return
+	}
 	if cwd == "" || cwd == s.thread.Cwd {
 		return
 	}
