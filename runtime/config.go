@@ -86,7 +86,7 @@ func (w Workers) check() error {
 type Worker struct {
 	Labels []string
 	// MaxMode is the widest mode that it accepts. The default is any.
-	MaxMode record.Mode `toml:"max_mode"`
+	MaxMode record.Mode
 }
 
 // Provider says how to run a coding agent.

@@ -19,6 +19,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 type settingsFile struct {
@@ -28,7 +30,7 @@ type settingsFile struct {
 	Projects        []Project           `toml:"project"`
 	Notify          []notifierTable     `toml:"notify"`
 	Workers         *Workers            `toml:"workers"`
-	Worker          Worker              `toml:"worker"`
+	Worker          workerTable         `toml:"worker"`
 	Limits          struct {
 		DetachGrace        durationOrZero `toml:"detach_grace"`
 		InterruptGrace     duration       `toml:"interrupt_grace"`
@@ -46,6 +48,11 @@ type settingsFile struct {
 		SessionMemory      size           `toml:"session_memory"`
 		SessionProcesses   count          `toml:"session_processes"`
 	} `toml:"limits"`
+}
+
+type workerTable struct {
+	Labels  []string
+	MaxMode mode `toml:"max_mode"`
 }
 
 type notifierTable struct {
@@ -82,12 +89,13 @@ func LoadSettings(path string) (Settings, error) {
 	if file.Workers != nil && file.Workers.Listen == "" {
 		err = errors.Join(err, errNoListen)
 	}
-	if err != nil {
+	worker := Worker{Labels: file.Worker.Labels, MaxMode: file.Worker.MaxMode.Mode}
+	if err := errors.Join(err, worker.Check()); err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", path, err)
 	}
 	settings := Settings{
 		DefaultProvider: file.DefaultProvider, PublicURL: file.PublicURL.text, Providers: file.Providers, Projects: file.Projects, Notify: notifiers,
-		Workers: *cmp.Or(file.Workers, &Workers{}), Worker: file.Worker,
+		Workers: *cmp.Or(file.Workers, &Workers{}), Worker: worker,
 	}
 	l := file.Limits
 	settings.Limits = Limits{
@@ -141,7 +149,7 @@ func knownKeys(key toml.Key) string {
 	case len(key) > 1 && key[0] == "workers":
 		table = reflect.TypeFor[Workers]()
 	case len(key) > 1 && key[0] == "worker":
-		table = reflect.TypeFor[Worker]()
+		table = reflect.TypeFor[workerTable]()
 	case len(key) > 1 && key[0] == "project":
 		table = reflect.TypeFor[Project]()
 	case len(key) > 1 && key[0] == "providers":
@@ -218,6 +226,16 @@ type webAddress struct{ text string }
 func (a *webAddress) UnmarshalText(text []byte) error {
 	a.text = string(text)
 	if err := checkPublicURL(a.text); err != nil {
+		return unstable.NewParserError(text, "%v", err)
+	}
+	return nil
+}
+
+type mode struct{ record.Mode }
+
+func (m *mode) UnmarshalText(text []byte) error {
+	m.Mode = record.Mode(text)
+	if err := m.Check(); err != nil {
 		return unstable.NewParserError(text, "%v", err)
 	}
 	return nil

@@ -57,6 +57,9 @@ max_line_bytes = 1_000_000
 
 func TestAMistakeInTheSettingsIsNamedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
+		"[worker]\nmax_mode = \"\"":             `config.toml:2: "" is not a mode`,
+		"[worker]\nlabels = [\"a b\"]":          `config.toml: in [worker], a label is one word`,
+		"[workers]":                             `config.toml: [workers] needs listen`,
 		"[limits]\nkil_grace = \"1s\"":          `config.toml:2: unknown key "limits.kil_grace"; the keys here are detach_grace, interrupt_grace, kill_grace,`,
 		"[providers.a]\n\ncomand = [\"x\"]":     `config.toml:3: unknown key "providers.a.comand"; the keys here are protocol, command,`,
 		"[limit]\nkill_grace = \"1s\"":          `config.toml:1: unknown key "limit"; the keys here are default_provider,`,

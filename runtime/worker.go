@@ -38,7 +38,7 @@ var (
 	ErrWorkerRemoved = worker.ErrRemoved
 	// ErrWorkerRefused says that the daemon cannot serve the worker as it is, such as for its version.
 	ErrWorkerRefused = worker.ErrRefused
-	// ErrEndAgents, as the cause of its context's end, has a worker end its agents before it stops.
+	// ErrEndAgents has a worker end its agents before it stops, if it is the cause of its context's end.
 	ErrEndAgents = errors.New("the worker is to end its agents")
 	// ErrNoJoin says that a worker has neither been given a join string, nor remembers one.
 	ErrNoJoin = errors.New("this machine has no join string")
