@@ -77,7 +77,7 @@ func (c *Clerk) withAdoption(parent, child record.Thread, do func(*chore, machin
 		if err != nil {
 			return reply, err
 		}
-		defer c.lockRepository(repositoryOf(parent))()
+		defer ch.lockRepository(repositoryOf(parent))()
 		plan, err := run(ch, parent.Worker, machine.PlanAdoption{Subject: machine.Subject{Thread: parent}, Work: work, Child: child})
 		if err != nil {
 			return reply, err

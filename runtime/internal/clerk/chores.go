@@ -175,8 +175,9 @@ func repositoryOf(thread record.Thread) site {
 	return site{thread.Worker, cmp.Or(thread.Worktree.Repository, thread.Repository, thread.Cwd)}
 }
 
-// lockRepository keeps one to one undo, merge or removal at a time.
-func (c *Clerk) lockRepository(repository site) (unlock func()) {
+// lockRepository keeps one to one undo, merge or removal at a time. Only a chore can: whoever
+// waited for a slot with the lock would wait for the chores that have the slots, and want the lock.
+func (ch *chore) lockRepository(repository site) (unlock func()) {
 	repository.Dir = filepath.Clean(repository.Dir)
-	return c.repositoryLocks.Lock(repository)
+	return ch.repositoryLocks.Lock(repository)
 }

@@ -39,7 +39,7 @@ type Clerk struct {
 	idempotencyLocks, taskKeyLocks keylock.Locks[string]
 	// A thread's name is locked from when it is found free until it is stored.
 	nameLocks keylock.Locks[string]
-	// A thread is locked for a change to its files, within any of the keys above. Within that, one repository at a time is.
+	// A thread is locked for a change to its files, within any of the keys above. Within that comes a chore's slot, and then one repository at a time.
 	threadLocks     keylock.Locks[string]
 	repositoryLocks keylock.Locks[site]
 	claims          claims

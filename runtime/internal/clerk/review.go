@@ -123,7 +123,7 @@ func (c *Clerk) Undo(id string, key command.Idempotency) (command.Reply, error) 
 	}
 	repository := repositoryOf(history.Thread)
 	return withClaim(c, history.Thread, func(ch *chore, thread record.Thread) (command.Reply, error) {
-		defer c.lockRepository(repository)()
+		defer ch.lockRepository(repository)()
 		history.Thread = thread
 		undo, err := run(ch, thread.Worker, machine.PlanUndo{History: history})
 		undo.Undone.Run = history.Runs[0].ID

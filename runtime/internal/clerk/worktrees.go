@@ -27,8 +27,9 @@ func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left 
 		_, err := c.Submit(thread, remove)
 		return left, err
 	}
-	defer c.threadLocks.Lock(thread.ID)()
-	defer c.lockRepository(repositoryOf(thread))()
+	for _, t := range family.Items { // nothing else locks more than one
+		defer c.threadLocks.Lock(t.ID)()
+	}
 	return withChore(c, thread.Worker, func(ch *chore) (record.Deletion, error) {
 		if err := ch.begin(n); err != nil {
 			return left, err
@@ -79,16 +80,21 @@ func (ch *chore) removeWorktrees(family []record.Thread) (left record.Deletion) 
 		if t.Worktree.Path == "" || t.Worktree.Removed {
 			continue
 		}
-		seen, err := ch.inspect(t, false)
-		if err == nil {
-			_, err = ch.do(note{Worker: t.Worker, Plan: seen.Removal})
-		}
-		if err != nil {
+		if err := ch.removeWorktree(t); err != nil {
 			ch.logKept(t.Worktree, err)
 			left.KeptWorktrees = append(left.KeptWorktrees, record.KeptWorktree{Worktree: t.Worktree, Worker: t.Worker, Reason: err.Error()})
 		}
 	}
 	return left
+}
+
+func (ch *chore) removeWorktree(owner record.Thread) error {
+	defer ch.lockRepository(repositoryOf(owner))()
+	seen, err := ch.inspect(owner, false)
+	if err == nil {
+		_, err = ch.do(note{Worker: owner.Worker, Plan: seen.Removal})
+	}
+	return err
 }
 
 // inspect fails with the reason to keep a thread's worktree, if there is one.
@@ -188,9 +194,11 @@ func (c *Clerk) worktreesInChores() map[site]bool {
 func (c *Clerk) visit(thread record.Thread, prune bool, caller command.Caller) (record.WorktreeStatus, error) {
 	if prune {
 		defer c.threadLocks.Lock(thread.ID)()
-		defer c.lockRepository(repositoryOf(thread))()
 	}
 	return withChore(c, thread.Worker, func(ch *chore) (record.WorktreeStatus, error) {
+		if prune {
+			defer ch.lockRepository(repositoryOf(thread))()
+		}
 		seen, err := ch.inspect(thread, true)
 		status := record.WorktreeStatus{Worktree: thread.Worktree, Worker: thread.Worker, Thread: thread.ID, Size: seen.Size}
 		if thread.ID == "" {
