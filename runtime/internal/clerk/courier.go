@@ -14,7 +14,7 @@ import (
 // The courier takes each turn's checkpoints from a worker to its worktree's source, so that the loss of the worker costs one turn at most.
 
 const (
-	// maxFetched is how many of a thread's newest runs are looked at. None begins while its worker is away.
+	// maxFetched is how many of a thread's newest runs that have started are looked at. None begins while its worker is away.
 	maxFetched = 20
 	// roundPause lets workers that come back together share one look through the threads.
 	roundPause = 100 * time.Millisecond
@@ -60,12 +60,12 @@ func (c *Clerk) fetch(id string) error {
 	if err != nil || w.Source == "" {
 		return err
 	}
-	runs, err := c.Store.Runs(id, persistence.Range{Limit: maxFetched, Descending: true})
+	runs, err := c.latestStarted(id)
 	if err != nil {
 		return err
 	}
 	ids := []string{w.Commit, w.Base}
-	for _, run := range runs.Items {
+	for _, run := range runs {
 		ids = append(ids, run.Before.Tree, run.Before.Head, run.After.Tree, run.After.Head)
 	}
 	slices.Sort(ids)
@@ -81,6 +81,21 @@ func (c *Clerk) fetch(id string) error {
 		return reply, err
 	})
 	return err
+}
+
+// latestStarted looks past any number of prompts that are queued or cancelled.
+func (c *Clerk) latestStarted(thread string) (runs []record.Run, _ error) {
+	for r := (persistence.Range{Limit: maxFetched, Descending: true}); ; {
+		page, err := c.Store.Runs(thread, r)
+		runs = append(runs, slices.DeleteFunc(page.Items, func(run record.Run) bool { return run.StartedAt.IsZero() })...)
+		if err != nil || page.Next == "" || len(runs) >= maxFetched {
+			return runs, err
+		}
+		r.After, err = persistence.ParseCursor(page.Next)
+		if err != nil {
+			return nil, err
+		}
+	}
 }
 
 // KeepFetching catches up whenever a worker comes, until the tree stops.

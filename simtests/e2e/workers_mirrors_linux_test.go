@@ -1,0 +1,23 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/simtests/internal/rig"
+)
+
+func TestATurnIsFetchedHoweverManyPromptsWaitBehindIt(t *testing.T) {
+	t.Parallel()
+	d := rig.StartWithWorkers(t)
+	p, w := newProject(d, "echo a > a"), d.StartWorker("far")
+	thread := p.isolatedOn("far", record.Branching{})
+	first := d.Prompt(thread.ID, "until "+w.Home+"/go; sh echo b > b")
+	for range 25 {
+		d.Prompt(thread.ID, "hang")
+	}
+	create(w.Daemon, "go")
+	tree := ended(d, first).After.Tree
+	p.awaitFetched(thread.ID)
+	p.expect(p.dir, "git cat-file -p "+tree+":b", "b")
+}
