@@ -21,3 +21,12 @@ func TestATurnIsFetchedHoweverManyPromptsWaitBehindIt(t *testing.T) {
 	p.awaitFetched(thread.ID)
 	p.expect(p.dir, "git cat-file -p "+tree+":b", "b")
 }
+
+func TestAMirrorsBranchHasOnlyWhatItsSourcesHas(t *testing.T) {
+	t.Parallel()
+	d := rig.StartWithWorkers(t)
+	p, w := newProject(d, "echo a > a"), d.StartWorker("far")
+	p.in(p.dir, "git tag aside $(git commit-tree -p main -m aside main^{tree})")
+	p.isolatedOn("far", record.Branching{Base: "aside"})
+	p.expect(w.Data, "git -C as-worker/mirrors/* log --format=%s main", "first")
+}

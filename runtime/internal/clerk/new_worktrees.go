@@ -65,7 +65,8 @@ func (ch *chore) addWorktree(w newWorktree, n *note) (checkout command.Checkout,
 		w.Dir = to.Dir
 	}
 	if err == nil {
-		cargo := cargo{IDs: append(w.alsoNeeds, planned.Commit, planned.Base), Shared: []string{w.around.Commit}, Branch: planned.From, Tip: planned.Commit}
+		ids := append(w.alsoNeeds, planned.Commit, planned.Base, planned.OnFrom)
+		cargo := cargo{IDs: ids, Shared: []string{w.around.Commit}, Branch: planned.From, Tip: planned.OnFrom}
 		err = ch.ship(cargo, from, source, to)
 	}
 	if err != nil {

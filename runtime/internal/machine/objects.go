@@ -114,7 +114,7 @@ type Keep struct {
 
 func (k Keep) do(w *work) (None, error) {
 	return inRepository(w, k.Dir, func(repo *git.Repository) (_ None, err error) {
-		if k.Branch != "" && w.isMirror(repo) {
+		if k.Branch != "" && k.Tip != "" && w.isMirror(repo) {
 			err = repo.Follow(k.Branch, k.Tip)
 		}
 		if k.Thread == "" {

@@ -33,6 +33,7 @@ type Order struct {
 type Start struct {
 	From, Commit, Base string // as in record.Worktree
 	Within             string // the path from the top to its thread's directory
+	OnFrom             string // the last commit of Commit's history that the branch From has, if any
 }
 
 // Plan finds what an order would begin with, and the repository that has that.
@@ -101,6 +102,9 @@ func (o Order) plan(repo *git.Repository, source disk.Checkout) (Start, error) {
 		return w, record.Invalid.Errorf("uncommitted changes are to HEAD, and so cannot be taken along to %.200q: leave out one of the two", o.Base)
 	case o.Base != "" && repo.Resolve("refs/heads/"+o.Base) == w.Commit:
 		w.From = o.Base
+	}
+	if w.From != "" {
+		w.OnFrom, _ = repo.Run("merge-base", "refs/heads/"+w.From, w.Commit) // they may share nothing
 	}
 	w.Base = cmp.Or(o.Files, w.Commit)
 	if !o.WithChanges {
