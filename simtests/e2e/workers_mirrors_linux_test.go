@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -29,4 +30,21 @@ func TestAMirrorsBranchHasOnlyWhatItsSourcesHas(t *testing.T) {
 	p.in(p.dir, "git tag aside $(git commit-tree -p main -m aside main^{tree})")
 	p.isolatedOn("far", record.Branching{Base: "aside"})
 	p.expect(w.Data, "git -C as-worker/mirrors/* log --format=%s main", "first")
+}
+
+func TestAForkOfALostWorkerNeedsATurnsCommitAsWellAsItsFiles(t *testing.T) {
+	t.Parallel()
+	d := rig.StartWithWorkers(t)
+	p, w := newProject(d, "echo a > a"), d.StartWorker("far")
+	thread := p.isolatedOn("far", record.Branching{})
+	p.edit(thread.ID, "echo b > b")
+	head := p.edit(thread.ID, "git add b && git commit -qm b").After.Head
+	p.awaitFetched(thread.ID)
+	p.awaitNoChores()
+	w.Signal(os.Kill)
+	w.AwaitStatus(record.Away)
+	// It is as if the worker had been lost just before that was fetched.
+	p.in(p.dir, "git update-ref -d refs/reeve/"+thread.ID+"/"+head+"; git gc -q --prune=now; echo mine > mine; git add mine; git commit -qm mine")
+	fork := rig.Must(d.Fork(d.Context(), thread.ID, record.Fork{Placement: on("local")}))
+	p.expectChanged(fork.ID, "b")
 }

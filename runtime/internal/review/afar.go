@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -27,10 +28,10 @@ func OpenAfar(thread record.Thread, repository string, chore worklog.Chore, data
 	return c, nil
 }
 
-// HasEndOf reports whether a run's second checkpoint is here.
+// HasEndOf reports whether a run's second checkpoint is here. A turn that only commits has the files of the one before.
 func (c *Checkout) HasEndOf(run record.Run) bool {
-	held, _ := c.Held([]string{run.After.Tree})
-	return len(held) > 0
+	held, _ := c.Held([]string{run.After.Tree, run.After.Head})
+	return slices.Contains(held, run.After.Tree) && (run.After.Head == "" || slices.Contains(held, run.After.Head))
 }
 
 // ofThreadAfar refuses to show the work as it stood before the last run, since that would pass for all of it.
