@@ -48,3 +48,16 @@ func TestAForkOfALostWorkerNeedsATurnsCommitAsWellAsItsFiles(t *testing.T) {
 	fork := rig.Must(d.Fork(d.Context(), thread.ID, record.Fork{Placement: on("local")}))
 	p.expectChanged(fork.ID, "b")
 }
+
+func TestAThreadInASubdirectoryIsForkedOnceItsWorktreeIsGone(t *testing.T) {
+	t.Parallel()
+	d := rig.StartWithWorkers(t)
+	p, ctx := newProject(d, "mkdir sub; echo a > sub/a"), d.Context()
+	d.StartWorker("far")
+	thread := project{d, p.dir + "/sub"}.isolatedOn("far", record.Branching{})
+	p.edit(thread.ID, "echo b > b")
+	p.in(p.dir, "rm -r "+thread.Worktree.Path)
+	fork, err := d.Fork(ctx, thread.ID, record.Fork{})
+	d.Check(err)
+	p.edit(fork.ID, "cat a b")
+}

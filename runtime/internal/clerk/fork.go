@@ -50,7 +50,8 @@ func (c *Clerk) Fork(kind record.Kind, id string, fork record.Fork, cmd command.
 	cmd.Intent = create
 	original := source.Worktree
 	w := newWorktree{from: from, on: create.Worker, alsoNeeds: []string{moment.Began, original.Base}, Order: worktree.Order{
-		Dir: moment.Dir, Title: cmp.Or(create.Name, create.Title), Files: moment.Tree, Branching: record.Branching{Base: moment.Head, Branch: fork.Branch},
+		Dir: moment.Dir, Beneath: moment.Beneath, Title: cmp.Or(create.Name, create.Title),
+		Files: moment.Tree, Branching: record.Branching{Base: moment.Head, Branch: fork.Branch},
 	}}
 	w.adjust = func(checkout *command.Checkout) {
 		checkout.ForkOf = forkOf

@@ -93,8 +93,9 @@ type FindMoment struct{ History }
 // Moment answers that.
 type Moment struct {
 	record.Checkpoint
-	Dir   string // the thread's, or the same place in its repository
-	Began string // the commit from which a worktree's work counted then, which a later merge has moved
+	// These are as in worktree.Order. Dir is the thread's, or if that is not here, its repository.
+	Dir, Beneath string
+	Began        string // the commit from which a worktree's work counted then, which a later merge has moved
 	// FilesOf is as in command.Checkout.
 	FilesOf string
 }
@@ -107,7 +108,8 @@ func (f FindMoment) do(w *work) (m Moment, _ error) {
 	own := f.Thread.Worktree
 	m.Dir = f.Thread.Cwd
 	if !checkout.HasFiles() && own.Repository != "" {
-		m.Dir = filepath.Join(checkout.Top, strings.TrimPrefix(m.Dir, own.Path))
+		m.Dir = checkout.Top
+		m.Beneath = strings.TrimPrefix(f.Thread.Cwd, own.Path)
 	}
 	if f.Afar != "" && !f.OfRun {
 		m.Checkpoint, m.FilesOf = f.latestFetched(checkout)

@@ -20,8 +20,10 @@ import (
 
 // Order says what worktree to make.
 type Order struct {
-	Dir   string // in the checkout that it is made from
-	Title string
+	Dir string // in the checkout that it is made from
+	// Beneath leads from there to its thread's directory, which a repository with no checkout lacks.
+	Beneath string
+	Title   string
 	record.Branching
 	// Files is a tree to begin with, in place of the base's.
 	Files string
@@ -91,7 +93,7 @@ func notMade(err error) error {
 }
 
 func (o Order) plan(repo *git.Repository, source disk.Checkout) (Start, error) {
-	within, _ := filepath.Rel(source.Top, disk.Real(o.Dir)) // it is beneath
+	within, _ := filepath.Rel(source.Top, disk.Real(filepath.Join(o.Dir, o.Beneath))) // it is beneath
 	w := Start{From: repo.Branch(), Commit: repo.Resolve(cmp.Or(o.Base, "HEAD")), Within: filepath.ToSlash(within)}
 	switch {
 	case w.Commit == "" && o.Base == "":
