@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -60,4 +62,20 @@ func TestAThreadInASubdirectoryIsForkedOnceItsWorktreeIsGone(t *testing.T) {
 	fork, err := d.Fork(ctx, thread.ID, record.Fork{})
 	d.Check(err)
 	p.edit(fork.ID, "cat a b")
+}
+
+func TestAnAgentOnAWorkerPutsNothingOnTheDaemonsMachine(t *testing.T) {
+	t.Parallel()
+	d := rig.StartWithWorkers(t)
+	p := newProject(d, "echo a > a")
+	d.StartWorker("far")
+	thread := p.isolatedOn("far", record.Branching{})
+	for _, how := range []string{`"isolation":"worktree"`, `"isolation":"shared"`} {
+		if got := d.Finish(thread.ID, `call delegate_task {"task":"say","worker":"local",`+how+`}`); !strings.Contains(got.Result, "daemon's own machine") {
+			t.Errorf("with %s, it was told %q", how, got.Result)
+		}
+	}
+	if made := rig.Must(filepath.Glob(d.Data + "/worktrees")); len(made) > 0 {
+		t.Errorf("it has made %v", made)
+	}
 }
