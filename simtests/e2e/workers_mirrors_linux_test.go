@@ -79,3 +79,22 @@ func TestAnAgentOnAWorkerPutsNothingOnTheDaemonsMachine(t *testing.T) {
 		t.Errorf("it has made %v", made)
 	}
 }
+
+func TestCheckpointsAreForgottenOnOneWorkerThoughAnotherNeverReturns(t *testing.T) {
+	t.Parallel()
+	d := rig.StartWithWorkers(t)
+	p, ctx := newProject(d, "echo a > a"), d.Context()
+	lost, back := d.StartWorker("lost"), d.StartWorker("back")
+	parent := p.isolatedOn("lost", record.Branching{})
+	rig.Must(d.Delegate(ctx, parent.ID, record.Delegate{Task: "sh echo b > b", Isolation: record.IsolationWorktree, Placement: on("back"), WaitSeconds: 45}))
+	d.Await("the parent to be woken", func() bool { return threadNow(d, parent.ID).Status == record.Idle })
+	for _, w := range []*rig.Worker{lost, back} {
+		w.Signal(os.Kill)
+		w.AwaitStatus(record.Away)
+	}
+	rig.Must(d.DeleteThreadAndReport(ctx, parent.ID))
+	back.Serve()
+	d.Check(d.RemoveWorker(ctx, "lost"))
+	p.awaitNoChores()
+	p.expect(back.Data, "git -C as-worker/mirrors/* for-each-ref refs/reeve", "")
+}

@@ -125,10 +125,10 @@ func (ch *chore) finishLater() {
 	err := ch.Workers.AwaitPresent(context.Background(), ch.awaited)
 	ch.awaited = ""
 	switch {
+	case err == nil, errors.Is(err, record.NotFound) && len(ch.unfinished.Checkpoints) > 0: // which other machines may have too
+		ch.finishLeft(*ch.unfinished)
 	case errors.Is(err, record.NotFound): // it has been removed, and its files with it
 		ch.unfinished = nil
-	case err == nil:
-		ch.finishLeft(*ch.unfinished)
 	}
 }
 
