@@ -69,7 +69,9 @@ func (c *Clerk) withAdoption(parent, child record.Thread, do func(*chore, machin
 		if err != nil {
 			return reply, err
 		}
+		unlock := ch.lockRepository(repositoryOf(child))
 		work, err := run(ch, child.Worker, machine.OfferWork{Subject: machine.Subject{Thread: child}})
+		unlock()
 		if err == nil {
 			own := site{parent.Worker, cmp.Or(parent.Worktree.Path, parent.Cwd)}
 			err = ch.ship(cargo{Thread: child.ID, IDs: []string{work.From, work.To, child.Worktree.Commit}}, repositoryOf(child), sourceOf(child), own)

@@ -53,18 +53,24 @@ func (c *Clerk) targetOf(thread record.Thread, into string) (_ site, err error) 
 
 func (ch *chore) merge(thread record.Thread, asked record.Merge, target site) (merged record.Merged, conflicts machine.Conflicts, err error) {
 	job, n := machine.Merge{Subject: machine.Subject{Thread: thread}, Asked: asked}, ch.noteFor(thread, command.Idempotency{}, target)
+	// Or else a child's merge could be halfway into the files that are taken.
+	unlock := ch.lockRepository(repositoryOf(thread))
 	job.Work, err = run(ch, thread.Worker, machine.TakeWork{Subject: job.Subject})
 	if err == nil && target.Worker != thread.Worker {
+		unlock()
 		work, w := job.Work, thread.Worktree
 		job.Afar = target.Dir
 		n.Advance = &advance{From: work.Checkpoint, Target: target}
 		cargo := cargo{Thread: thread.ID, IDs: []string{work.Tree, work.Head, work.MergeHead, w.Commit, w.Base}}
-		err = ch.ship(cargo, repositoryOf(thread), sourceOf(thread), target)
+		if err := ch.ship(cargo, repositoryOf(thread), sourceOf(thread), target); err != nil {
+			return merged, conflicts, err
+		}
+		unlock = ch.lockRepository(target)
 	}
+	defer unlock()
 	if err != nil {
 		return merged, conflicts, err
 	}
-	defer ch.lockRepository(target)()
 	conflicts, err = runNoted(ch, &n, job)
 	l := n.Plan.Landing
 	if l == nil {

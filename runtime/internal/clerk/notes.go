@@ -113,6 +113,7 @@ func (ch *chore) advance(id string, a advance) error {
 	if err := ch.ship(cargo, a.Target, sourceOf(thread), repositoryOf(thread)); err != nil {
 		return err
 	}
+	defer ch.lockRepository(repositoryOf(thread))()
 	_, err = run(ch, thread.Worker, machine.Advance{Subject: machine.Subject{Thread: thread}, From: a.From, Commit: a.Commit})
 	return err
 }
@@ -152,7 +153,9 @@ func (ch *chore) forgetCheckpoints(all []kept) (err error) {
 			return findErr
 		}
 		if _, findErr := ch.Providers(one.At.Worker); findErr == nil {
+			unlock := ch.lockRepository(one.At)
 			_, forgetErr := run(ch, one.At.Worker, machine.Forget{Thread: one.Thread, Dir: one.At.Dir})
+			unlock()
 			err = errors.Join(err, forgetErr)
 		}
 	}
