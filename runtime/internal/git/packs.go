@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -57,9 +58,32 @@ func (r *Repository) Pack(ctx context.Context, wanted, had []string, to io.Write
 
 // Unpack adds all of a pack or none. With strict, it refuses an object that is malformed, or leads to one that is not here.
 func (r *Repository) Unpack(ctx context.Context, from io.Reader, strict bool) error {
-	args := []string{"index-pack", "--stdin", "--fix-thin", fmt.Sprint("--max-input-size=", int64(maxPack))}
+	// By itself, git leaves all that had come of a pack which is cut short. After a kill, its gc removes a folder with such a name.
+	objects := filepath.Join(r.CommonDir, "objects")
+	incoming, err := os.MkdirTemp(objects, "tmp_objdir-reeve-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(incoming)
+	args := []string{"index-pack", "--stdin", "--fix-thin", "--no-rev-index", fmt.Sprint("--max-input-size=", int64(maxPack))}
 	if strict {
 		args = append(args, "--strict")
 	}
-	return r.stream(ctx, from, io.Discard, slices.Concat(overrides, args)...)
+	var said output
+	if err := r.stream(ctx, from, &said, slices.Concat(overrides, args, []string{filepath.Join(incoming, "new.pack")})...); err != nil {
+		return err
+	}
+	id := strings.TrimPrefix(strings.SplitN(said.text.String(), "\n", 2)[0], "pack\t")
+	if !IsID(id) {
+		return errors.New("git has not named the pack")
+	}
+	if err := os.MkdirAll(filepath.Join(objects, "pack"), 0o750); err != nil {
+		return err
+	}
+	for _, suffix := range []string{".pack", ".idx"} { // git finds a pack by its index
+		if err := os.Rename(filepath.Join(incoming, "new"+suffix), filepath.Join(objects, "pack", "pack-"+id+suffix)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
