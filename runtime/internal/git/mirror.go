@@ -70,17 +70,26 @@ func replace(dir, name, text string) error {
 	return os.Rename(path+".new", path)
 }
 
-// Follow brings a mirror's branch up to its source's, unless an agent has the branch, or has committed to it.
+// followed is what a reflog says of Follow.
+const followed = "reeve: follow"
+
+// Follow brings a mirror's branch up to its source's, though that has been rewritten, unless an agent has the branch, or has committed to it.
 func (r *Repository) Follow(branch, commit string) error {
 	ref := "refs/heads/" + branch
 	worktrees, err := r.Worktrees()
 	tip := r.Resolve(ref)
-	if err != nil || slices.ContainsFunc(worktrees, func(w Worktree) bool { return w.Branch == branch }) || tip != "" && !r.IsAncestor(tip, commit) {
+	if err != nil || slices.ContainsFunc(worktrees, func(w Worktree) bool { return w.Branch == branch }) {
 		return err
+	}
+	if tip != "" && !r.IsAncestor(tip, commit) {
+		last, _ := r.Run("log", "--walk-reflogs", "--no-show-signature", "--max-count=1", "--format=%gs", ref, "--") // it may have none
+		if last != followed || r.IsAncestor(commit, tip) {
+			return nil
+		}
 	}
 	if file := filepath.Join(disk.Real(r.CommonDir), "logs", ref); disk.Real(file) != file {
 		return nil // an agent has put a link where git would write
 	}
-	_, _ = r.Run("update-ref", "--no-deref", ref, commit, tip) // its name may be a folder of others here; nothing needs it
+	_, _ = r.Run("update-ref", "--no-deref", "-m", followed, ref, commit, tip) // its name may be a folder of others here; nothing needs it
 	return nil
 }
