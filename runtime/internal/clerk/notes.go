@@ -7,6 +7,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
+	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 )
 
@@ -89,7 +90,7 @@ func (ch *chore) finishLanding(n note) (command.Reply, error) {
 	l := n.Plan.Landing
 	landed, err := run(ch, n.Worker, machine.Finish{Plan: n.Plan})
 	thread, findErr := ch.Thread(n.Thread)
-	if !landed || findErr != nil || !git.IsID(l.New) {
+	if !landed || findErr != nil || !git.IsID(l.New) || hub.VetPaths(l.Into) != nil {
 		return command.Reply{}, errors.Join(err, findErr)
 	}
 	reply, tellErr := ch.tell(thread, n, command.Merged{Into: l.Into, Commit: l.New, Base: l.New})

@@ -60,7 +60,7 @@ type Kind struct {
 
 func kindOf[J Job[R], R any]() Kind {
 	return Kind{
-		name: reflect.TypeFor[J]().Name(), readJob: readAny[J], readResult: readAny[R],
+		name: reflect.TypeFor[J]().Name(), readJob: readAny[J], readResult: readResult[R],
 		do: func(job any, w *work) (any, error) { return job.(J).do(w) },
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -19,8 +20,10 @@ import (
 const (
 	// maxMessage is as much as git may write, for a diff.
 	maxMessage = 257 << 20
-	maxDetail  = 16 << 10
-	dataSize   = 32 << 10
+	// maxResult is for any other result, much of which is stored.
+	maxResult = 16 << 20
+	maxDetail = 16 << 10
+	dataSize  = 32 << 10
 )
 
 // Opening is the first thing on a stream. It has one of its groups.
@@ -49,6 +52,13 @@ type message struct {
 }
 
 func readAny[T any](stream io.Reader) (any, error) { return linkio.ReadOne[T](stream, maxMessage) }
+
+func readResult[R any](stream io.Reader) (any, error) {
+	if reflect.TypeFor[R]() == reflect.TypeFor[Changes]() {
+		return readAny[R](stream)
+	}
+	return linkio.ReadOne[R](stream, maxResult)
+}
 
 // ErrCut says that a stream has ended before its job's outcome.
 var ErrCut = errors.New("the worker has not answered")

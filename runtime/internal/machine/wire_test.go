@@ -1,7 +1,9 @@
 package machine
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -13,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/carrier"
+	"github.com/reeve-runtime/reeve/runtime/internal/linkio"
 )
 
 func TestEveryJobIsAKind(t *testing.T) {
@@ -59,5 +62,16 @@ func TestTheJobsAreThoseOfTheirProtocol(t *testing.T) {
 	}
 	if got := fmt.Sprintf("protocol %d is %x", carrier.Protocol, shapes.Sum(nil)[:8]); got != "protocol 1 is 11aab56d692fc0af" {
 		t.Errorf("%s: if the jobs of this protocol have been released, give the new ones the next", got)
+	}
+}
+
+func TestOnlyADiffMayBeLarge(t *testing.T) {
+	large := strings.Repeat("x", maxResult)
+	for kind, result := range map[string]any{"Diff": Changes{Patch: large}, "Merge": Conflicts{Prompt: large}} {
+		var stream bytes.Buffer
+		_ = linkio.WriteOne(&stream, result)
+		if _, err := kinds()[kind].readResult(&stream); errors.Is(err, linkio.ErrForeign) != (kind != "Diff") {
+			t.Errorf("the result of %s gave %v", kind, err)
+		}
 	}
 }
