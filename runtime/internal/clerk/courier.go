@@ -64,8 +64,11 @@ func (c *Clerk) fetch(id string) error {
 	if err != nil {
 		return err
 	}
-	ids := []string{w.Commit, w.Base}
+	ids, fetched := []string{w.Commit, w.Base}, thread.LastRun.ID
 	for _, run := range runs {
+		if run.ID == fetched && lacksLastCheckpoint(run) {
+			fetched = w.Fetched // so that one which comes just before a cut is still asked for afterwards
+		}
 		ids = append(ids, run.Before.Tree, run.Before.Head, run.After.Tree, run.After.Head)
 	}
 	slices.Sort(ids)
@@ -74,7 +77,7 @@ func (c *Clerk) fetch(id string) error {
 		if err := ch.ship(cargo{Thread: id, IDs: slices.Compact(ids)}, repositoryOf(thread), source, source); err != nil {
 			return command.Reply{}, err
 		}
-		reply, err := c.Submit(thread, command.Command{Intent: command.Fetched{Run: thread.LastRun.ID}, Caller: command.Caller{Daemon: true}})
+		reply, err := c.Submit(thread, command.Command{Intent: command.Fetched{Run: fetched}, Caller: command.Caller{Daemon: true}})
 		if errors.Is(err, record.NotFound) { // it was deleted meanwhile
 			return ch.do(note{Checkpoints: []kept{{id, source}}})
 		}

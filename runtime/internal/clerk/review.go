@@ -104,15 +104,16 @@ const (
 func (c *Clerk) withLastCheckpoint(worker string, run record.Run) (_ record.Run, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lastCheckpointWait)
 	defer cancel()
-	isOwed := func() bool {
-		return run.IsClosed() && run.Before.Tree != "" && run.After.Tree == "" && run.Changes.Error == ""
-	}
-	for hasShim := true; err == nil && isOwed() && hasShim && ctx.Err() == nil; {
+	for hasShim := true; err == nil && lacksLastCheckpoint(run) && hasShim && ctx.Err() == nil; {
 		hasShim = disk.Exists(c.Local.Dir.Scratch(run.Session)) || c.Workers.Shims(worker).IsRunning(run.Session)
 		time.Sleep(lastCheckpointPoll)
 		run, err = Find[record.Run](c, record.KindRun, run.ID)
 	}
 	return run, err
+}
+
+func lacksLastCheckpoint(run record.Run) bool {
+	return run.IsClosed() && run.Before.Tree != "" && run.After.Tree == "" && run.Changes.Error == ""
 }
 
 // Undo reverses a run's changes. The reply names the run that records that.
