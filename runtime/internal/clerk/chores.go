@@ -76,7 +76,7 @@ func (ch *chore) end() {
 		ch.finishLeft(*next)
 	}
 	if ch.unfinished != nil && ch.awaited != "" {
-		ch.background.Go(ch.finishLater)
+		ch.background.start(ch.finishLater)
 		return
 	}
 	ch.release()

@@ -46,12 +46,12 @@ type Clerk struct {
 	presences       presences
 	choreSlots      sync.Map // of chan struct{}, by worker
 	courier         courier
-	background      sync.WaitGroup
+	background      background
 }
 
 // Close is for once the tree has stopped, and the workers are gone. It waits for what the clerk has begun by itself.
 func (c *Clerk) Close() error {
-	c.background.Wait()
+	c.background.close()
 	return c.Local.Close()
 }
 

@@ -38,7 +38,7 @@ func (c *Clerk) Fetch(thread string) {
 	if isUnderWay {
 		return
 	}
-	c.background.Go(func() {
+	c.background.start(func() {
 		for again := true; again; {
 			if err := c.fetch(thread); err != nil && !errors.Is(err, record.Unavailable) && !errors.Is(err, record.NotFound) {
 				c.Logger.Error("a thread's checkpoints could not be fetched from its worker", "thread", thread, "error", err)
@@ -103,7 +103,7 @@ func (c *Clerk) latestStarted(thread string) (runs []record.Run, _ error) {
 
 // KeepFetching catches up whenever a worker comes, until the tree stops.
 func (c *Clerk) KeepFetching() {
-	c.background.Go(func() {
+	c.background.start(func() {
 		for since := map[string]time.Time{}; ; {
 			changed, arrived := c.Workers.Changed(), map[string]bool{}
 			for _, w := range c.Workers.List() {
