@@ -85,7 +85,7 @@ func TestCheckpointsAreForgottenOnOneWorkerThoughAnotherNeverReturns(t *testing.
 	d := rig.StartWithWorkers(t)
 	p, ctx := newProject(d, "echo a > a"), d.Context()
 	lost, back := d.StartWorker("lost"), d.StartWorker("back")
-	parent := p.isolatedOn("lost", record.Branching{})
+	parent, shared := p.isolatedOn("lost", record.Branching{}), lost.Thread()
 	rig.Must(d.Delegate(ctx, parent.ID, record.Delegate{Task: "sh echo b > b", Isolation: record.IsolationWorktree, Placement: on("back"), WaitSeconds: 45}))
 	d.Await("the parent to be woken", func() bool { return threadNow(d, parent.ID).Status == record.Idle })
 	for _, w := range []*rig.Worker{lost, back} {
@@ -96,5 +96,6 @@ func TestCheckpointsAreForgottenOnOneWorkerThoughAnotherNeverReturns(t *testing.
 	back.Serve()
 	d.Check(d.RemoveWorker(ctx, "lost"))
 	p.awaitNoChores()
+	expectRefusal(t, errorOf(d.Changes(ctx, shared)), record.Unavailable, "lost has been removed")
 	p.expect(back.Data, "git -C as-worker/mirrors/* for-each-ref refs/reeve", "")
 }

@@ -159,10 +159,14 @@ func withClaim[T any](c *Clerk, thread record.Thread, do func(*chore, record.Thr
 }
 
 func (c *Clerk) reachFilesOf(thread record.Thread) error {
-	if c.reach(thread.Worker) == nil {
+	err := c.reach(thread.Worker)
+	if err == nil {
 		return nil
 	}
 	advice := "try again when it is back"
+	if errors.Is(err, record.Invalid) {
+		advice = "it has been removed, so add it again"
+	}
 	if thread.Worktree.Source != "" {
 		advice += ", or go on here with 'reeve fork " + thread.Handle() + " --worker local'"
 	}

@@ -100,7 +100,7 @@ func (ch *chore) removeWorktree(owner record.Thread) error {
 // inspect fails with the reason to keep a thread's worktree, if there is one.
 func (ch *chore) inspect(owner record.Thread, withSize bool) (machine.Inspection, error) {
 	seen, err := run(ch, owner.Worker, machine.InspectWorktree{Subject: machine.Subject{Thread: owner}, WithSize: withSize})
-	if isAway(err) {
+	if away, is := errors.AsType[machine.AwayError](err); is && !away.IsRemoved {
 		return seen, errors.New("its worker is away")
 	}
 	users, usersErr := ch.Store.Threads(func(t record.Thread) bool {

@@ -26,7 +26,8 @@ type remote struct {
 func (r remote) Do(ctx context.Context, kind machine.Kind, job any, with machine.With) (any, error) {
 	mux := r.muxOf(r.worker)
 	if mux == nil {
-		return nil, machine.AwayError{Worker: r.worker}
+		_, _, err := r.Find(r.worker)
+		return nil, machine.AwayError{Worker: r.worker, IsRemoved: err != nil}
 	}
 	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()

@@ -84,11 +84,17 @@ var kinds = sync.OnceValue(func() map[string]Kind {
 })
 
 // AwayError says that a job has not been done, or that its outcome is unknown, since its worker cannot be reached.
-type AwayError struct{ Worker string }
+type AwayError struct {
+	Worker    string
+	IsRemoved bool
+}
 
 func (e AwayError) Error() string { return e.Unwrap().Error() }
 
 // Unwrap gives it as a refusal.
 func (e AwayError) Unwrap() error {
+	if e.IsRemoved {
+		return record.Unavailable.Errorf("worker %s has been removed", e.Worker)
+	}
 	return record.Unavailable.Errorf("worker %s is away: try again when 'reeve worker ls' shows it ready", e.Worker)
 }
