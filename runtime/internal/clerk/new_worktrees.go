@@ -65,7 +65,7 @@ func (ch *chore) addWorktree(w newWorktree, n *note) (checkout command.Checkout,
 		w.Dir = to.Dir
 	}
 	if err == nil {
-		ids := append(w.alsoNeeds, planned.Commit, planned.Base, planned.OnFrom)
+		ids := append([]string{planned.Commit, planned.Base, planned.OnFrom}, w.alsoNeeds...)
 		cargo := cargo{IDs: ids, Shared: []string{w.around.Commit}, Branch: planned.From, Tip: planned.OnFrom}
 		err = ch.ship(cargo, from, source, to)
 	}
