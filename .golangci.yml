@@ -85,6 +85,8 @@ linters:
         begin: false
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {path: runtime/internal/machine/, linters: [unparam], text: '\.do - result'} # the Job interface fixes those results
 
 formatters:
   enable: [gofmt, goimports]

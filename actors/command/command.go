@@ -32,6 +32,14 @@ type Caller struct {
 // IsPerson reports whether the caller has come in with a token.
 func (c Caller) IsPerson() bool { return c.Token != "" }
 
+// MayGiveWork refuses an agent's from a worker to the daemon's machine, which has the store and the token. A worker can speak as any of its agents.
+func (c Caller) MayGiveWork(from, to string) error {
+	if from != "" && to == "" && !c.IsPerson() {
+		return record.Forbidden.Errorf("an agent on a worker cannot give work to the daemon's own machine: use a worker")
+	}
+	return nil
+}
+
 // Checkout is the worktree that has been made for the thread that a command creates, and its directory there.
 type Checkout struct {
 	record.Worktree

@@ -29,9 +29,14 @@ func (c *Clerk) machine(worker string) machine.Machine {
 	return c.Workers.Machine(worker)
 }
 
-// ask has a machine do a job that needs no folder.
+// askTimeout is how long a worker has for a look at its disk.
+const askTimeout = 30 * time.Second
+
+// ask has a machine do a job that is quick, and needs no folder.
 func ask[R any](c *Clerk, worker string, job machine.Job[R]) (R, error) {
-	return machine.Run(context.Background(), c.machine(worker), job, machine.With{})
+	ctx, cancel := context.WithTimeout(context.Background(), askTimeout)
+	defer cancel()
+	return machine.Run(ctx, c.machine(worker), job, machine.With{})
 }
 
 func isAway(err error) bool {

@@ -36,8 +36,8 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 		return command.Reply{}, err
 	}
 	// The ledger would refuse it only once the worker's objects and files had been put there.
-	if parent.Worker != "" && worker == "" && !cmd.Caller.IsPerson() {
-		return command.Reply{}, record.Forbidden.Errorf("an agent on a worker cannot give work to the daemon's own machine: use a worker")
+	if err := cmd.Caller.MayGiveWork(parent.Worker, worker); err != nil {
+		return command.Reply{}, err
 	}
 	from := site{worker, cmp.Or(delegate.Cwd, parent.Cwd)}
 	if isolated {

@@ -2,6 +2,7 @@ package clerk
 
 import (
 	"errors"
+	"path/filepath"
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -48,11 +49,14 @@ func (c *Clerk) Trust(dir string, caller command.Caller) ([]record.Project, erro
 
 // ForgetTrust drops every decision about a directory's project, so that it is asked about again.
 func (c *Clerk) ForgetTrust(dir string) error {
-	dir, err := c.findDirectory("", dir)
-	if err != nil {
-		return err
+	found, err := c.findDirectory("", dir)
+	switch {
+	case err == nil:
+		return c.Store.ForgetTrust(providers.TrustDirectory(found))
+	case filepath.IsAbs(dir) && len(c.Workers.List()) > 0: // it may be on one of those
+		return c.Store.ForgetTrust(filepath.Clean(dir))
 	}
-	return c.Store.ForgetTrust(providers.TrustDirectory(dir))
+	return err
 }
 
 // answerAlike gives a decision to every thread that is asking the same, so that a person is asked once.
