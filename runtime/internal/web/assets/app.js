@@ -5,8 +5,9 @@ import { guardClicks } from "./aim.js";
 import { drawAttention } from "./attention.js";
 import { drawWith, h, redraw } from "./dom.js";
 import { Link } from "./link.js";
-import { providers } from "./providers.js";
+import { followProviders } from "./providers.js";
 import { shareConnections } from "./tabs.js";
+import { updateDialog } from "./views/action-dialog.js";
 import { refuseStrayDrops } from "./views/attach.js";
 import { changesView } from "./views/changes.js";
 import { connectionBanner } from "./views/connection.js";
@@ -23,7 +24,9 @@ import { hint, toasts } from "./views/toast.js";
 import { tokensView } from "./views/tokens.js";
 import { treeView } from "./views/tree.js";
 import { usageView } from "./views/usage.js";
+import { workersView } from "./views/workers.js";
 import { worktreesView } from "./views/worktrees.js";
+import { followWorkers } from "./workers.js";
 
 /** How often ages are brought up to date. */
 const tickMs = 1000;
@@ -58,6 +61,7 @@ export function start() {
     if (name === "import") return importView(all);
     if (name === "tree") return treeView(all);
     if (name === "worktrees") return worktreesView(all);
+    if (name === "workers") return workersView(all);
     if (name === "rules") return rulesView(all);
     if (name === "tokens") return tokensView(all);
     return name === "new" ? newThreadView(all) : inboxView(all);
@@ -91,9 +95,11 @@ export function start() {
     connect();
   });
   drawWith(() => {
-    providers.follow(all);
+    followWorkers(all);
     if (replaceName()) return;
     for (const part of [view, ...around]) part.update();
+    updateDialog();
+    followProviders(all);
   });
   setInterval(redraw, tickMs);
 }

@@ -77,7 +77,8 @@ export function drawAttention(link) {
 
 /** @type {(link: Link, request: import("./records.js").Request) => Notification} */
 const notify = (link, request) => {
-  const body = prose(`${threadName(link.records.threads.get(request.thread))}\n${gist(request)}`);
+  const thread = link.records.threads.get(request.thread), where = thread?.worker ? `On ${thread.worker}: ` : "";
+  const body = prose(`${where}${threadName(thread)}\n${gist(request)}`);
   const notification = new Notification(asking(request), { body, tag: request.id, icon: "assets/icon.svg" });
   notification.onclick = () => {
     location.hash = `#/${pathOf(request.id)}`;

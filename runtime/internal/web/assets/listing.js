@@ -3,6 +3,9 @@
 import { call, explain } from "./api.js";
 import { redraw } from "./dom.js";
 
+/** How long after one fetch has ended a list that is polled gets the next. */
+const pollMs = 1500;
+
 /** @template T */
 export class Listing {
   /** @type {T[] | undefined} Oldest first. */
@@ -17,6 +20,7 @@ export class Listing {
   #options;
   #occasion = "";
   #fetches = 0;
+  #fetchedAt = 0;
 
   /**
    * @param {string} path
@@ -38,12 +42,21 @@ export class Listing {
     this.#occasion = occasion;
   }
 
+  /**
+   * Keeps it fresh for as long as a view calls this in drawing, which a hidden tab does not.
+   * @param {import("./link.js").Link} link
+   */
+  poll(link) {
+    if (link.live && !this.isFetching && Math.abs(Date.now() - this.#fetchedAt) >= pollMs) void this.fetch();
+  }
+
   async fetch() {
     const number = ++this.#fetches;
     this.isFetching = true;
     const reply = await call("GET", this.#path, undefined, { slow: this.#options.slow }).catch(error => error);
     if (number !== this.#fetches) return; // a later one knows better
     this.isFetching = false;
+    this.#fetchedAt = Date.now();
     this.reply = reply;
     this.failure = reply instanceof Error ? explain(reply) : "";
     if (!this.failure) this.items = this.#options.newestFirst ? reply.items.reverse() : reply.items;
@@ -57,6 +70,14 @@ export class Listing {
    */
   add(entry) {
     return call("POST", this.#path, entry).finally(() => void this.fetch());
+  }
+
+  /**
+   * @param {string} key an entry's id or name
+   * @param {object} change
+   */
+  change(key, change) {
+    return call("PATCH", `${this.#path}/${encodeURIComponent(key)}`, change).finally(() => void this.fetch());
   }
 
   /** @param {string} key an entry's id or name */

@@ -4,7 +4,8 @@
  * @typedef {{id: string, status: string, cause?: string, created_at: string, closed_at?: string, actions?: string[]}} Header
  * @typedef {Header & {thread: string, error?: string}} Owned
  *
- * @typedef {{path: string, branch: string, repository?: string, from?: string, merged_into?: string, removed?: boolean}} Worktree
+ * @typedef {{path: string, branch: string, repository?: string, from?: string, merged_into?: string, removed?: boolean,
+ *   source?: string, source_worker?: string}} Worktree
  * @typedef {{files: number, added: number, removed: number, paths?: string[], shared_with?: string[], error?: string}} Changes
  * @typedef {{path: string, old_path?: string, status: string, added: number, removed: number, binary?: boolean,
  *   old_mode?: string, new_mode?: string}} FileChange
@@ -17,11 +18,11 @@
  * @typedef {Header & {provider: string, model?: string, cwd: string, mode: string, applied_mode?: string, title?: string,
  *   parent?: string, worktree?: Worktree, fork_of?: string, changes?: Changes, pending_requests: number, settled: boolean,
  *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string, family?: string, rules?: Rule[],
- *   name?: string, effort?: string, repository?: string, branch?: string, outside?: string,
+ *   name?: string, effort?: string, repository?: string, branch?: string, outside?: string, worker?: string, worker_away?: boolean,
  *   last_run?: {id: string, status: string, cause?: string, closed_at: string}, unread?: boolean,
  *   usage?: Usage, delegated_usage?: Usage, max_tokens?: number, max_cost?: number, context?: {used: number, size?: number},
  *   rate_limit?: {used_percent?: number, reached?: boolean, resets_at?: string}, auto_resume?: boolean}} Thread
- * @typedef {Owned & {pid?: number, detached?: boolean, confinement?: {no_writes?: boolean, sandbox?: boolean}}} Session
+ * @typedef {Owned & {pid?: number, worker?: string, detached?: boolean, confinement?: {no_writes?: boolean, sandbox?: boolean}}} Session
  * @typedef {Owned & {session?: string, origin: string, prompt?: string, prompt_truncated?: boolean, started_at?: string,
  *   held_by?: string, resumes_at?: string, usage?: Usage, attachments?: Attachment[], fallback_model?: string,
  *   before?: object, after?: object, changes?: Changes, undoes?: string}} Run
@@ -50,6 +51,8 @@
  * @typedef {{id?: string, effect: string, command?: string, tool?: string, path?: string, host?: string, cwd?: string, created_at?: string}} Rule
  * @typedef {"read" | "answer" | "admin"} Scope
  * @typedef {{name: string, scope: Scope, created_at?: string, token?: string}} Token
+ * @typedef {{name: string, status: string, draining?: boolean, since?: string, version?: string, labels: string[], providers: string[],
+ *   slots: number, sessions: number, max_mode?: string, refused?: string, join?: string}} Worker
  */
 
 /**
@@ -76,10 +79,10 @@ export const pathOf = id => `${kindOf(id)}s/${encodeURIComponent(id)}`;
 export const offers = (record, action) => record.actions?.includes(action) ?? false;
 
 /**
- * Whether a record is open, or owns something that is.
- * @param {Header} record
+ * Whether a record is open, or owns something that is. A session that has closed out of its worker's hearing may still have processes.
+ * @param {Header & {detached?: boolean}} record
  */
-export const isLive = record => !record.closed_at || offers(record, "stop");
+export const isLive = record => !record.closed_at || offers(record, "stop") || Boolean(record.detached);
 
 /** @param {Request} request */
 export const isPending = request => request.status === "pending";
@@ -117,6 +120,15 @@ export const markOf = thread => (standing(thread) === "idle" && hasFailed(thread
 
 /** @param {Thread} thread */
 export const canMerge = ({ worktree }) => worktree !== undefined && !worktree.removed;
+
+/**
+ * The directory that a person knows a thread by: for a worktree, the repository that its work is merged in.
+ * @type {(thread: {cwd?: string, worker?: string, worktree?: Worktree}) => {worker?: string, path?: string}}
+ */
+export const homeOf = ({ cwd, worker, worktree }) => {
+  if (worktree?.source) return { worker: worktree.source_worker, path: worktree.source };
+  return { worker, path: worktree ? worktree.repository : cwd };
+};
 
 /** @param {Thread} thread */
 export function shelfOf(thread) {

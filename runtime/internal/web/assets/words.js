@@ -1,6 +1,6 @@
 // What the page says about records.
 
-import { isApproval, kindOf } from "./records.js";
+import { homeOf, isApproval, kindOf } from "./records.js";
 import { usageInWords } from "./spending.js";
 import { oneLine } from "./text.js";
 
@@ -48,6 +48,7 @@ const causes = {
   run_failed: "an earlier run did not complete",
   budget: "the budget was used up",
   rate_limit: "a rate limit was reached",
+  worker_lost: "its worker was lost",
 };
 
 /** @type {Record<string, string>} Why a queue is held, where that differs from why a record closed. */
@@ -91,6 +92,9 @@ export const changeCounts = ({ files, added, removed, error }) => (error ? "no c
 /** @param {{name?: string, title?: string}} [thread] */
 export const threadName = thread => (thread ? [thread.name, thread.title].filter(Boolean).join(": ") || "New thread" : "A thread");
 
+/** @param {string} [worker] */
+export const machineName = worker => worker || "the daemon’s machine";
+
 /** @param {Request} request */
 export const asking = request => `${request.provider} ${request.plan ? "asks to carry out a plan" : askings[request.kind] ?? "asks"}`;
 
@@ -125,8 +129,11 @@ export function outcome(request, elsewhere) {
   return elsewhere ? `Answered elsewhere${verdict && `: ${verdict}`}` : capital(verdict || "answered");
 }
 
-/** @param {Request} request */
-export const undelivered = request => request.delivered === false && `Not known to have reached ${request.provider}`;
+/**
+ * @param {Request} request
+ * @param {string} [awaited] the worker that its answer waits for
+ */
+export const undelivered = (request, awaited) => (awaited ? `Not yet delivered: ${awaited} is away` : `Not known to have reached ${request.provider}`);
 
 /**
  * What was answered, beside the decision.
@@ -150,7 +157,8 @@ export function runFacts({ closed_at = "", started_at = closed_at, usage, fallba
  * What the kernel keeps a session from doing, and its process while it has one.
  * @param {Session} session
  */
-export function sessionFacts({ confinement = {}, pid, closed_at, detached }) {
+export function sessionFacts({ confinement = {}, status, pid, closed_at, worker, detached }) {
+  if (worker && detached && (closed_at || status === "interrupting")) return `not yet delivered to ${worker}`;
   const process = pid && !closed_at ? [`pid ${pid}`, detached && "detached"] : [];
   return [confinement.sandbox && "sandboxed", confinement.no_writes && "cannot write", ...process].filter(Boolean).join(", ");
 }
@@ -196,6 +204,6 @@ const folder = path => path.split(/[\\/]/).findLast(Boolean) ?? path;
 export function whereabouts(thread) {
   const { cwd, worktree } = thread;
   if (!worktree) return folder(thread.repository ?? cwd) + (thread.branch ? ` on ${thread.branch}` : "");
-  const { repository = "worktree", branch, merged_into, removed } = worktree;
+  const { branch, merged_into, removed } = worktree, repository = homeOf(thread).path ?? "worktree";
   return [`${folder(repository)} on ${branch}`, merged_into && `last merged into ${merged_into}`, removed && "pruned"].filter(Boolean).join(", ");
 }

@@ -12,6 +12,11 @@ import { toast } from "./toast.js";
  * @typedef {{text: string, label: string, act: Act}} Way what to say of a refusal, and a way on from it
  */
 
+/** @type {{el: HTMLDialogElement, update?: () => void} | undefined} Only one is open at a time. */
+let latest;
+
+export const updateDialog = () => latest?.el.isConnected && latest.update?.();
+
 /** @param {string[]} [paths] */
 export const pathList = paths => paths && h("ul", { class: "paths mono" }, paths.map(path => h("li", { class: "exact" }, exact(path))));
 
@@ -22,10 +27,11 @@ export const pathList = paths => paths && h("ul", { class: "paths mono" }, paths
  * @param {string} action.title
  * @param {string} action.label its button's
  * @param {Child[]} action.content
+ * @param {() => void} [action.update] is called each time that the page is drawn
  * @param {Act} action.act
  * @param {(refusal: Problem) => Way | false} [action.wayOn]
  */
-export function actionDialog(link, { name, title, label, content, act, wayOn }) {
+export function actionDialog(link, { name, title, label, content, update, act, wayOn }) {
   const refusal = h("div", { class: "refusal", role: "alert" }), footer = h("footer");
   const form = h("form", { class: "form", onsubmit, oninput: keep }, h("h2", {}, title), content, refusal, footer);
   /** @type {HTMLDialogElement} */
@@ -76,6 +82,8 @@ export function actionDialog(link, { name, title, label, content, act, wayOn }) 
   }
 
   for (const field of fields) Object.assign(field, { [property(field)]: draft(name)?.[field.name] ?? field[property(field)] });
+  latest = { el, update };
+  update?.();
   drawFooter();
   document.querySelector("main")?.append(el); // so it goes with the view
   el.showModal();

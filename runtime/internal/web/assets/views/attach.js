@@ -3,11 +3,14 @@
 import { contentOf, isLost } from "../attachments.js";
 import { arrange, h, patch, redraw } from "../dom.js";
 import { icon } from "../icons.js";
-import { has, providerNamed } from "../providers.js";
+import { has, providerOf } from "../providers.js";
 import { size } from "../words.js";
 import { isImage, picture, thumbnailPixels } from "./picture.js";
 
-/** @import { Attachments, Pending } from "../attachments.js" */
+/**
+ * @import { Attachments, Pending } from "../attachments.js"
+ * @import { Agent } from "../providers.js"
+ */
 
 /** @param {DragEvent} event */
 const hasFiles = event => event.dataTransfer?.types.includes("Files");
@@ -24,13 +27,13 @@ export function refuseStrayDrops() {
 
 /**
  * This goes by a file's name and the daemon by its content, so it only warns.
- * @type {(file: Pending, provider: string) => string}
+ * @type {(file: Pending, agent: Agent) => string}
  */
-const warningOf = (file, provider) => {
+const warningOf = (file, agent) => {
   if (isLost(file)) return "Attach it again";
-  if (!providerNamed(provider)) return "";
-  if (isImage(file.type) && !has(provider, "images")) return `${provider} takes no images`;
-  return file.type === "application/pdf" && !has(provider, "pdfs") ? `${provider} takes no PDFs` : "";
+  if (!providerOf(agent)) return "";
+  if (isImage(file.type) && !has(agent, "images")) return `${agent.provider} takes no images`;
+  return file.type === "application/pdf" && !has(agent, "pdfs") ? `${agent.provider} takes no PDFs` : "";
 };
 
 /**
@@ -43,9 +46,9 @@ function chip(file, remove) {
     h("button", { type: "button", class: "quiet square", "aria-label": `Remove: ${file.name}`, onclick: remove }, icon("cross")));
   let needsPreview = isImage(file.type);
 
-  /** @param {string} provider */
-  function update(provider) {
-    const content = contentOf(file), warning = warningOf(file, provider);
+  /** @param {Agent} agent */
+  function update(agent) {
+    const content = contentOf(file), warning = warningOf(file, agent);
     if (content && needsPreview) {
       needsPreview = false;
       void picture(content, thumbnailPixels).then(canvas => canvas && preview.replaceChildren(canvas));
@@ -110,15 +113,15 @@ export function attachField(attachments, prompt) {
     Object.assign(area, { ondragover: drag, ondragleave: drag, ondrop: drag });
   }
 
-  /** @param {string} provider */
-  function update(provider) {
-    const kinds = [has(provider, "images") && "images", has(provider, "pdfs") && "PDFs", "text files"].filter(kind => kind !== false);
+  /** @param {Agent} agent */
+  function update(agent) {
+    const kinds = [has(agent, "images") && "images", has(agent, "pdfs") && "PDFs", "text files"].filter(kind => kind !== false);
     button.title = `Attach ${kinds.join(", ")}`;
     button.ariaLabel = button.title;
     button.disabled = prompt.disabled;
     chips = new Map(attachments.all.map(file => [file.id, chips.get(file.id) ?? chip(file, () => remove(file))]));
     arrange(list, [...chips.values()].map(one => one.el));
-    for (const one of chips.values()) one.update(provider);
+    for (const one of chips.values()) one.update(agent);
     list.hidden = chips.size === 0;
   }
   return { el: h("div", { class: "contents" }, list, refusal, picker), button, takeDropsOn, update, clearRefusal: () => patch(refusal) };

@@ -25,10 +25,10 @@ export function budgetFields(first) {
       choice(autoResume, "Resume after a rate limit", "Work that one cuts short goes on when it resets"),
     ],
     read: () => ({ max_tokens: Number(tokens.value), max_cost: Number(cost.value), auto_resume: autoResume.checked }),
-    /** @param {string} provider */
-    update(provider) {
+    /** @param {import("../providers.js").Agent} agent */
+    update(agent) {
       // A limit that is filled in still applies, and so stays in sight.
-      costField.hidden = !has(provider, "cost") && cost.value === "" && cost !== document.activeElement;
+      costField.hidden = !has(agent, "cost") && cost.value === "" && cost !== document.activeElement;
     },
   };
 }
@@ -50,6 +50,7 @@ export function askForBudget(link, top) {
         `They have used ${count(tokens, "token")}${cost > 0 ? ` and ${dollars(cost)}` : ""}.`),
       ...fields.elements,
     ],
+    update: () => fields.update(top),
     async act() {
       // The rest may have been changed elsewhere since the dialog opened.
       const edited = Object.entries(fields.read()).filter(([setting, value]) => value !== before.get(setting));
@@ -57,5 +58,4 @@ export function askForBudget(link, top) {
       keepDraft(name, undefined);
     },
   });
-  fields.update(top.provider);
 }

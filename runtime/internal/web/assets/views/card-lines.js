@@ -6,7 +6,8 @@ import { icon } from "../icons.js";
 import { isPending } from "../records.js";
 import { exact } from "../text.js";
 import { date, outcome, threadName } from "../words.js";
-import { deliveryWarning, linkTo } from "./parts.js";
+import { hasWorkers } from "../workers.js";
+import { deliveryWarning, linkTo, machineTag } from "./parts.js";
 import { ruleLines, theseRules } from "./rule-lines.js";
 
 /**
@@ -17,6 +18,18 @@ import { ruleLines, theseRules } from "./rule-lines.js";
 
 /** Of a longer chain of subagents, the nearest are named. */
 const maxAskers = 6;
+
+/** @type {(link: Link, request: Request) => Child} Where there are several machines, the daemon's own is named too. */
+export const whereItRuns = (link, request) => {
+  const thread = link.find("threads", request.thread);
+  return thread && (thread.worker || hasWorkers()) && machineTag({ worker: thread.worker });
+};
+
+/** @type {(link: Link, request: Request) => Child} */
+export const whileAway = (link, request) => {
+  const thread = link.records.threads.get(request.thread);
+  return thread?.worker_away && h("p", { class: "caution away", "data-key": "away" }, `${thread.worker} is away, and gets the answer when it is back.`);
+};
 
 /** @type {(link: Link, request: Request) => Child[]} From the top-level thread down to the subagent that asks. */
 export const askers = (link, request) => {
@@ -58,8 +71,8 @@ export const reach = ({ session_covers, proposed_rules }, choices) => {
   return lines.some(Boolean) && h("div", { class: "reach", "data-key": "reach" }, lines);
 };
 
-/** @type {(request: Request) => Child[]} */
-export const closing = request => {
+/** @type {(link: Link, request: Request) => Child[]} */
+export const closing = (link, request) => {
   const { decision, status, answered_by, answered_with, closed_at, rules, proposed_rules } = request;
   const mark = !decision ? "dash" : decision === "deny" ? "cross" : "check";
   const isOwn = isOwnToken(answered_with), who = answered_by === "user" && `By ${isOwn ? "you" : "a person"}${answered_with ? ` with ${answered_with}` : ""}`;
@@ -67,7 +80,7 @@ export const closing = request => {
     h("p", { class: `outcome ${mark}`, role: "status" }, icon(mark), status === "closed" ? "No longer pending" : outcome(request, !isOwn)),
     closed_at && h("small", { class: "closed-by" }, who && `${who}, `, h("time", { datetime: closed_at }, date(closed_at))),
     request.note_unsent && h("small", { class: "caution" }, `The note was not passed on: ${request.provider} takes none here`),
-    deliveryWarning(request),
+    deliveryWarning(link, request),
     ruleLines("", rules),
     request.always && ruleLines(`That added ${theseRules(proposed_rules)}:`, proposed_rules),
   ];

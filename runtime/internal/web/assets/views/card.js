@@ -8,7 +8,7 @@ import { icon } from "../icons.js";
 import { isApproval, isPending, pathOf } from "../records.js";
 import { asking } from "../words.js";
 import { cardForm } from "./card-form.js";
-import { askers, closing, reach, whereItLeads } from "./card-lines.js";
+import { askers, closing, reach, whereItLeads, whereItRuns, whileAway } from "./card-lines.js";
 import { age, linkTo } from "./parts.js";
 import { hint } from "./toast.js";
 
@@ -96,10 +96,10 @@ export class Card {
     if (live && this.#whole === "missing" || isBack && this.#whole === "failed") void this.#fetchWhole();
     this.el.dataset.status = request.status;
     patch(this.#header, h("span", { class: "kind" }, icon(request.kind)),
-      h("div", {}, h("h2", {}, asking(request)), h("p", { class: "askers" }, askers(this.#link, request))),
+      h("div", {}, h("h2", {}, h("span", {}, asking(request)), whereItRuns(this.#link, request)), h("p", { class: "askers" }, askers(this.#link, request))),
       h("a", { class: "age", href: linkTo(request.id), title: "Link to this request" }, age(request.created_at)));
     patch(this.#leads, whereItLeads(this.#link, request));
-    patch(this.#footer, pending ? this.#buttons() : closing(request));
+    patch(this.#footer, pending ? [...this.#buttons(), whileAway(this.#link, request)] : closing(this.#link, request));
   }
 
   #close() {

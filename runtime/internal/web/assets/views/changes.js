@@ -9,7 +9,7 @@ import { capital, changeCounts, threadName, turnName } from "../words.js";
 import { commentFields } from "./comment-fields.js";
 import { fileList } from "./file-list.js";
 import { askToMerge } from "./merge.js";
-import { dot, linkTo, linkToChanges, threadGone } from "./parts.js";
+import { dot, linkTo, linkToChanges, machineTag, threadGone } from "./parts.js";
 import { runActions } from "./run-ending.js";
 import { sharing } from "./tally.js";
 
@@ -62,7 +62,8 @@ export function changesView(link, first) {
     patch(bar,
       h("a", { class: "button quiet square", href: linkTo(thread.id), "aria-label": "Back to the thread" }, icon("back")),
       h("div", { class: "heading" }, h("h1", { class: "clip" }, `Changes: ${threadName(thread)}`),
-        h("p", {}, h("span", { class: "status" }, dot(standing(thread)), capital(standing(thread))), h("span", { class: "clip" }, thread.worktree?.branch ?? thread.cwd))),
+        h("p", {}, h("span", { class: "status" }, dot(standing(thread)), capital(standing(thread))), thread.worker && machineTag(thread),
+          h("span", { class: "clip" }, thread.worktree?.branch ?? thread.cwd))),
       canMerge(thread) && may("admin") && h("button", { class: "merge", disabled: !link.live, onclick: () => askToMerge(link, thread) }, "Merge…"));
   }
 
@@ -85,11 +86,12 @@ export function changesView(link, first) {
     drawTurns(thread, runs);
     patch(actions, run && runActions(link, run));
     const missing = !run && !canMerge(thread) && runs.some(({ changes }) => changes?.error);
-    patch(remark, sharing(link, shown.flatMap(({ changes }) => changes?.shared_with ?? [])), missing && " A turn has no checkpoint, so its changes may be missing here.");
+    patch(remark, sharing(link, shown.flatMap(({ changes }) => changes?.shared_with ?? [])), missing && " A turn has no checkpoint, so its changes may be missing here.",
+      thread.worker_away && thread.worktree?.source && ` ${thread.worker} is away, so this is only what has been fetched.`);
 
     // A task may work in this thread's directory while none of its own runs does.
     const isUnderWay = run ? !run.closed_at : thread.status !== "idle";
-    const sign = JSON.stringify([isUnderWay, thread.worktree, shown.find(({ after }) => after)?.id]);
+    const sign = JSON.stringify([isUnderWay, thread.worktree, thread.worker_away, shown.find(({ after }) => after)?.id]);
     comments.update(thread, () => files.update(sign, isUnderWay, run ? "This turn left the files as they were." : whyNothing(thread)));
   }
   return { el, update };

@@ -13,6 +13,12 @@ import { hint } from "./toast.js";
 /** The thread whose composer is to take the focus once it shows. */
 let awaited = "";
 
+/** @param {import("../records.js").Thread} thread one whose own mode does not apply */
+function narrower({ worker, parent }) {
+  if (!worker) return "A thread above";
+  return parent ? "Its worker or a thread above" : "Its worker";
+}
+
 /** @param {string} thread */
 export const focusOnArrival = thread => void (awaited = thread);
 
@@ -72,7 +78,7 @@ export function composer(link, sent) {
     const hasFiles = attachments.all.length > 0, invitation = hasFiles ? `Tell ${thread.provider} what to do with these` : `Message ${thread.provider}`;
     text.placeholder = thread.archived ? "Unarchive this thread to write to it" : invitation;
     text.disabled = thread.archived;
-    files.update(thread.provider);
+    files.update(thread);
     showDraft(); // a send that an earlier view began may have finished
     if (awaited === thread.id) {
       awaited = "";
@@ -81,7 +87,7 @@ export function composer(link, sent) {
     mode.disabled = !link.live;
     if (!changingMode && mode.value !== thread.mode) mode.value = thread.mode;
     patch(buttons,
-      h("small", { class: `clip muted ${thread.applied_mode ? "narrowed" : ""}` }, thread.applied_mode ? `A thread above narrows it to ${thread.applied_mode}` : modes[thread.mode]),
+      h("small", { class: `clip muted ${thread.applied_mode ? "narrowed" : ""}` }, thread.applied_mode ? `${narrower(thread)} narrows it to ${thread.applied_mode}` : modes[thread.mode]),
       offers(thread, "steer") && !hasFiles && h("button", { "data-key": "steer", title: "Join the running turn", disabled: !canSend(), onclick: () => send(true) }, "Steer"),
       h("button", { "data-key": "send", class: "primary", disabled: !canSend(), onclick: () => send(false) }, running ? "Queue" : "Send"));
   }

@@ -1,43 +1,32 @@
 // Makes a thread that goes on from another, or from the end of one of its runs.
 
-import { call, explain } from "../api.js";
-import { h, patch } from "../dom.js";
+import { h } from "../dom.js";
 import { postOnce } from "../once.js";
-import { providerNamed, providers } from "../providers.js";
+import { providerOf } from "../providers.js";
 import { kindOf, pathOf } from "../records.js";
-import { keepDraft } from "../storage.js";
+import { draft, keepDraft } from "../storage.js";
 import { actionDialog } from "./action-dialog.js";
 import { focusOnArrival } from "./composer.js";
 import { modelFields } from "./model-fields.js";
-import { field, isTouch, linkTo, nameField, nameInput, providerOption, verbatim } from "./parts.js";
-import { toast } from "./toast.js";
+import { field, isTouch, linkTo, nameField, nameInput, verbatim } from "./parts.js";
+import { providerField, workerFields } from "./placement.js";
 
-/** @import { Provider, Run, Thread } from "../records.js" */
+/** @import { Run, Thread } from "../records.js" */
 
 /**
  * @param {import("../link.js").Link} link
  * @param {Thread | Run} source
+ * @param {string} [worker] the one to propose, in place of the thread's own
  */
-export async function askToFork(link, source) {
+export function askToFork(link, source, worker) {
   const thread = link.records.threads.get(link.thread), name = `fork-${source.id}`, isRun = kindOf(source.id) === "run";
-  const address = location.hash;
-  /** @type {Provider[] | void} */
-  const known = providers.items ?? await call("GET", "v1/providers").then(reply => reply.items, error => toast(explain(error)));
-  // Meanwhile the person may have gone elsewhere, or clicked again.
-  if (!known || !thread || location.hash !== address || document.querySelector("dialog[open]")) return;
+  if (!thread) return;
 
-  const provider = h("select", { name: "provider", required: true, onchange: showModel }, known.map(one => providerOption(one, one.name === thread.provider)));
-  const { model, modelField, update: showModels } = modelFields(), help = h("small");
+  const place = workerFields({ worker: worker ?? draft(name)?.worker ?? thread.worker });
+  const provider = providerField(place, draft(name)?.provider || thread.provider);
+  const { model, modelField, update: showModels } = modelFields();
   const title = h("input", { name: "title", maxlength: 200, placeholder: thread.title }), forkName = nameInput();
   const branch = h("input", { ...verbatim, name: "branch", placeholder: "From the name or the title" });
-
-  function showModel() {
-    const isSame = provider.value === thread?.provider;
-    const usual = isSame ? thread.model : providerNamed(provider.value)?.model;
-    model.placeholder = usual ?? "The default";
-    showModels(provider.value);
-    patch(help, !isSame && "It is given a transcript.");
-  }
 
   const dialog = actionDialog(link, {
     name,
@@ -45,17 +34,24 @@ export async function askToFork(link, source) {
     label: "Fork",
     content: [
       h("p", { class: "muted" }, `A new thread, in a new worktree, with the files and the conversation as they ${isRun ? "were at the turn’s end" : "are now"}.`),
-      h("div", { class: "pair" }, field("Provider", provider, help), modelField),
+      place.el,
+      h("div", { class: "pair" }, provider.el, modelField),
       field("Title", title), nameField(forkName), field("Branch", branch),
     ],
+    update() {
+      const agent = provider.agent(), isSame = agent.provider === thread.provider, stays = place.machine() === (thread.worker ?? "");
+      place.update(link);
+      provider.update(agent.provider && !(isSame && stays) && "It is given a transcript.");
+      model.placeholder = (isSame ? thread.model : providerOf(agent)?.model) ?? "The default";
+      showModels(agent);
+    },
     async act() {
-      const body = Object.fromEntries([provider, model, title, forkName, branch].map(input => [input.name, input.value.trim()]));
-      const { id } = await postOnce(`${pathOf(source.id)}/fork`, body, { slow: true });
+      const typed = Object.fromEntries([model, title, forkName, branch].map(input => [input.name, input.value.trim()]));
+      const { id } = await postOnce(`${pathOf(source.id)}/fork`, { provider: provider.agent().provider, ...typed, ...place.read() }, { slow: true });
       keepDraft(name, undefined);
       if (!dialog.isConnected) return;
       if (!isTouch()) focusOnArrival(id);
       location.hash = linkTo(id);
     },
   });
-  showModel();
 }

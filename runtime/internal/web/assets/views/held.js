@@ -66,11 +66,12 @@ const resumable = (link, thread, held) => {
  * @param {Link} link
  * @param {Thread} thread
  * @param {Thread} top its family's top-level thread
+ * @param {Notice | false} absence of its worker
  */
-export function heldNotice(link, thread, top) {
+export function heldNotice(link, thread, top, absence) {
   if (thread.archived && !thread.outside) return false;
   const held = [...link.records.runs.values()].filter(run => run.thread === thread.id && run.held_by);
-  const notice = outside(thread) || overBudget(link, top, held) || rateLimited(thread, held) || resumable(link, thread, held);
+  const notice = outside(thread) || absence || overBudget(link, top, held) || rateLimited(thread, held) || resumable(link, thread, held);
   return notice && h("div", { class: "held", role: "status" }, h("p", {}, notice.text),
     may("admin") && notice.ways.map(way => way && h("button", { "data-key": way[0], disabled: !link.live, onclick: way[1] }, way[0])));
 }

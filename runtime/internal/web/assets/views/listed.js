@@ -1,4 +1,4 @@
-// What the pages of rules and of tokens share: a form that adds to a listing, and its rows.
+// What the pages of rules, tokens and workers share: a form that adds to a listing, and its rows.
 
 import { explain, isProblem } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
@@ -77,22 +77,24 @@ export function addingForm(link, { noun, main, content, add }) {
  * @param {Pick<Listing<T>, "items" | "failure" | "fetch">} listing
  * @param {object} rows
  * @param {string} rows.noun
+ * @param {boolean} [rows.inOrder] they are shown as the listing has them instead
  * @param {(entry: T) => string} rows.text what the filter searches
  * @param {(entry: T) => HTMLElement} rows.draw
  */
-export function listedRows(listing, { noun, text, draw }) {
+export function listedRows(listing, { noun, inOrder, text, draw }) {
   const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": `Filter ${noun}s`, oninput: redraw });
   const rows = h("div", { class: "contents" });
 
   function update() {
     const { items, failure } = listing, sought = filter.value.trim().toLowerCase();
-    const found = (items ?? []).filter(entry => text(entry).toLowerCase().includes(sought)).reverse();
+    const found = (items ?? []).filter(entry => text(entry).toLowerCase().includes(sought));
+    if (!inOrder) found.reverse();
     filter.hidden = (items?.length ?? 0) <= fewRows && filter.value === "" && filter !== document.activeElement;
     patch(rows,
       failure && h("div", { class: "stale", role: "alert" }, h("p", { class: "error" }, `The ${noun}s could not be fetched. ${failure}`),
         h("button", { onclick: () => listing.fetch() }, "Try again")),
       found.length > 0 && h("ul", { class: "listed" }, found.slice(0, maxRows).map(draw)),
-      found.length > maxRows && h("p", { class: "muted more" }, `The filter finds the ${(found.length - maxRows).toLocaleString("en")} that are older.`),
+      found.length > maxRows && h("p", { class: "muted more" }, `The filter finds the ${(found.length - maxRows).toLocaleString("en")} that ${inOrder ? "follow" : "are older"}.`),
       found.length === 0 && items && h("p", { class: "muted more" }, sought ? `No ${noun} matches.` : `There are no ${noun}s.`));
   }
   return { el: h("div", { class: "contents" }, filter, rows), update };

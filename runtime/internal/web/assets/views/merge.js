@@ -2,8 +2,9 @@
 
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { offers, pathOf } from "../records.js";
+import { homeOf, offers, pathOf } from "../records.js";
 import { keepDraft } from "../storage.js";
+import { machineName } from "../words.js";
 import { actionDialog } from "./action-dialog.js";
 import { choice, field, linkTo, verbatim } from "./parts.js";
 import { hint } from "./toast.js";
@@ -13,7 +14,8 @@ import { hint } from "./toast.js";
  * @param {import("../records.js").Thread} thread
  */
 export function askToMerge(link, thread) {
-  const name = `merge-${thread.id}`;
+  const name = `merge-${thread.id}`, home = homeOf(thread);
+  const where = home.path && (thread.worker || home.worker) ? `, in ${home.path} on ${machineName(home.worker)}` : "";
   const into = h("input", { ...verbatim, name: "into", placeholder: thread.worktree?.from ?? "What the repository has checked out" });
   const message = h("textarea", { name: "message", rows: 3, placeholder: thread.title });
   const squash = h("input", { type: "checkbox", name: "squash" });
@@ -33,7 +35,7 @@ export function askToMerge(link, thread) {
     title: `Merge ${thread.worktree?.branch}`,
     label: "Merge",
     content: [
-      h("p", { class: "muted" }, "This lands all its work, committed or not. Your uncommitted work is never overwritten."),
+      h("p", { class: "muted" }, `This lands all its work, committed or not${where}. Your uncommitted work is never overwritten.`),
       field("Into the branch", into), field("Commit message", message),
       choice(squash, "Squash", "One commit, without the agent’s own"),
     ],

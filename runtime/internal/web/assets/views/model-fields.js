@@ -3,16 +3,20 @@
 import { call, explain } from "../api.js";
 import { arrange, h, patch, redraw } from "../dom.js";
 import { may } from "../holder.js";
-import { has, providerNamed } from "../providers.js";
+import { has, providerOf } from "../providers.js";
 import { field, verbatim } from "./parts.js";
 
 /**
+ * @import { Agent } from "../providers.js"
  * @import { Model } from "../records.js"
  * @typedef {{value: string, label: string}} Option
  */
 
-/** @type {Map<string, Model[]>} By provider, until a reload. */
+/** @type {Map<string, Model[]>} By their route, until a reload. */
 const listed = new Map();
+
+/** @param {Agent} agent */
+const routeOf = ({ provider, worker }) => `v1/providers/${encodeURIComponent(provider)}/models${worker ? `?${new URLSearchParams({ worker })}` : ""}`;
 
 /**
  * A list that fills in a field, and follows what is typed there.
@@ -46,20 +50,21 @@ export function modelFields() {
   const ask = h("button", { type: "button", class: "quiet list-models", onclick: list }), failure = h("small", { class: "error", role: "alert" });
   const modelLabel = field("Model", model), modelField = h("div", { class: "model", oninput: draw }, modelLabel);
   const effortControl = h("div", {}, effort), effortField = field("Effort", effortControl);
-  /** @type {Set<string>} The providers that are being asked. */
+  /** @type {Set<string>} The routes that are being asked. */
   const asking = new Set();
-  let provider = "";
+  /** @type {Agent} */
+  let agent = { provider: "" };
 
   async function list() {
-    const asked = provider;
+    const asked = routeOf(agent);
     if (asking.has(asked)) return;
     asking.add(asked);
     patch(failure);
     draw();
     try {
-      listed.set(asked, (await call("GET", `v1/providers/${encodeURIComponent(asked)}/models`, undefined, { slow: true })).items);
+      listed.set(asked, (await call("GET", asked, undefined, { slow: true })).items);
     } catch (error) {
-      if (asked === provider) patch(failure, explain(error));
+      if (asked === routeOf(agent)) patch(failure, explain(error));
     }
     asking.delete(asked);
     const hadFocus = document.activeElement === ask;
@@ -69,22 +74,22 @@ export function modelFields() {
   }
 
   function draw() {
-    const known = listed.get(provider), canList = may("admin") && has(provider, "models");
-    patch(ask, asking.has(provider) ? `Asking ${provider}…` : "List its models");
+    const known = listed.get(routeOf(agent)), canList = may("admin") && has(agent, "models");
+    patch(ask, asking.has(routeOf(agent)) ? `Asking ${agent.provider}…` : "List its models");
     models.show(known?.map(optionOf) ?? []);
     arrange(modelField, canList ? [modelLabel, known ? models.el : ask, failure] : [modelLabel]);
 
     const chosen = known?.find(one => (model.value.trim() ? one.id === model.value.trim() : one.default));
-    const levels = chosen?.efforts ?? providerNamed(provider)?.efforts;
+    const levels = chosen?.efforts ?? providerOf(agent)?.efforts;
     efforts.show(levels?.map(value => ({ value, label: value })) ?? []);
     arrange(effortControl, [levels && may("admin") ? efforts.el : effort]);
-    effortField.hidden = !has(provider, "effort");
+    effortField.hidden = !has(agent, "effort");
   }
 
-  /** @param {string} name the provider's */
-  function update(name) {
-    if (name !== provider) patch(failure);
-    provider = name;
+  /** @param {Agent} chosen */
+  function update(chosen) {
+    if (routeOf(chosen) !== routeOf(agent)) patch(failure);
+    agent = chosen;
     draw();
   }
   return { model, effort, modelField, effortField, update };

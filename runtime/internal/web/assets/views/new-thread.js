@@ -4,15 +4,17 @@ import { call, explain, newKey } from "../api.js";
 import { Attachments } from "../attachments.js";
 import { h, patch, redraw } from "../dom.js";
 import { cannot, may } from "../holder.js";
-import { has, providerNamed, providers } from "../providers.js";
+import { has, providerOf, providersOn } from "../providers.js";
 import { draft, keepDraft } from "../storage.js";
 import { capital, modes } from "../words.js";
+import { hasWorkers, workerNamed } from "../workers.js";
 import { attachField } from "./attach.js";
 import { budgetFields } from "./budget.js";
 import { focusOnArrival } from "./composer.js";
 import { directoryField } from "./directory.js";
 import { modelFields } from "./model-fields.js";
-import { choice, field, isTouch, linkTo, nameField, nameInput, page, providerOption, verbatim } from "./parts.js";
+import { choice, field, isTouch, linkTo, nameField, nameInput, page, verbatim } from "./parts.js";
+import { providerField, workerFields } from "./placement.js";
 import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
 
 /**
@@ -22,6 +24,8 @@ import { keepUnsent, sendUnsent, unsent } from "./prompts.js";
  * @typedef {object} Draft
  * @property {string} [prompt]
  * @property {string} [cwd]
+ * @property {string} [worker]
+ * @property {string} [labels]
  * @property {string} [provider]
  * @property {string} [model]
  * @property {string} [effort]
@@ -58,10 +62,10 @@ export function newThreadView(link) {
   const prompt = h("textarea", { name: "prompt", rows: 4, autofocus: true, placeholder: "What should the agent do?" });
   const attachments = new Attachments(draftName), files = attachField(attachments, prompt);
   const directory = directoryField(kept.cwd ?? ""), cwd = directory.input;
-  const provider = h("select", { name: "provider", required: true, onchange: changeProvider });
+  const place = workerFields(kept), provider = providerField(place, kept.provider);
   const agent = modelFields(), { model, effort } = agent;
   const name = nameInput(), budget = budgetFields(kept.budget ?? {});
-  const worktree = h("input", { type: "checkbox", name: "worktree" });
+  const worktree = h("input", { type: "checkbox", name: "worktree" }), worktreeHelp = h("span");
   const base = h("input", { ...verbatim, name: "base", placeholder: "HEAD" }), branch = h("input", { ...verbatim, name: "branch", placeholder: "From the name or the prompt" });
   const withChanges = h("input", { type: "checkbox", name: "with_changes" });
   const branching = h("div", { class: "contents" }, h("div", { class: "pair" }, field("Start from", base), field("New branch", branch)),
@@ -71,12 +75,12 @@ export function newThreadView(link) {
   const radios = narrowestFirst.map(mode => h("input", { type: "radio", name: "mode", value: mode, onclick: chooseMode }));
   const usualMode = h("small", { class: "muted" }), error = h("p", { class: "error", role: "alert" });
   const submit = h("button", { class: "primary" }), limited = h("p", { class: "muted" });
-  const unlisted = h("p", { class: "error", role: "alert" }), toImport = h("a", { class: "button quiet import", href: "#/import" }, "Import a conversation");
+  const toImport = h("a", { class: "button quiet import", href: "#/import" }, "Import a conversation");
   let busy = false, prepared = false;
 
   const mode = () => radios.find(radio => radio.checked)?.value ?? "ask";
   const setMode = (/** @type {string} */ value) => radios.forEach(radio => (radio.checked = radio.value === value));
-  const chosenProvider = () => providerNamed(provider.value);
+  const chosenProvider = () => providerOf(provider.agent());
   const providersMode = () => chosenProvider()?.mode ?? "ask";
 
   prompt.value = kept.prompt ?? "";
@@ -93,8 +97,8 @@ export function newThreadView(link) {
   function keep() {
     Object.assign(kept, { prompt: prompt.value, cwd: cwd.value, model: model.value, allow: allow.value, deny: deny.value, worktree: worktree.checked });
     Object.assign(kept, { base: base.value, branch: branch.value, withChanges: withChanges.checked });
-    Object.assign(kept, { effort: effort.value, name: name.value, budget: budget.read() });
-    if (prepared) Object.assign(kept, { provider: provider.value, mode: mode() });
+    Object.assign(kept, { effort: effort.value, name: name.value, budget: budget.read(), ...place.typed() });
+    if (prepared) Object.assign(kept, { provider: provider.wanted(), mode: mode() });
     keepDraft(draftName, kept);
     redraw();
   }
@@ -104,24 +108,24 @@ export function newThreadView(link) {
     keep();
   }
 
-  /** Another provider's default may narrow a mode that nobody has chosen, and never widens one. */
-  function changeProvider() {
-    if (!kept.isModeChosen && narrowestFirst.indexOf(providersMode()) < narrowestFirst.indexOf(mode())) setMode(providersMode());
-    keep();
+  /** Another provider's default, or a worker's cap, may narrow a mode that nobody has chosen. Neither widens one. */
+  function narrowMode() {
+    if (kept.isModeChosen) return;
+    const bounds = [mode(), providersMode(), workerNamed(place.machine())?.max_mode];
+    setMode(narrowestFirst.find(one => bounds.includes(one)) ?? mode());
   }
 
   function prepare() {
     prepared = true;
-    directory.suggest(link);
-    patch(provider, providers.items?.map(one => providerOption(one, kept.provider ? one.name === kept.provider : one.default)));
     if (!kept.mode) setMode(providersMode());
   }
 
   /** Makes the thread. The same form gives the same one again, for as long as no reply has come. */
   async function create() {
+    narrowMode();
     const body = {
-      cwd: cwd.value.trim(), provider: provider.value, model: model.value.trim(), mode: mode(),
-      name: name.value.trim(), effort: has(provider.value, "effort") ? effort.value.trim() : "", ...budget.read(),
+      cwd: cwd.value.trim(), ...place.read(), provider: provider.agent().provider, model: model.value.trim(), mode: mode(),
+      name: name.value.trim(), effort: has(provider.agent(), "effort") ? effort.value.trim() : "", ...budget.read(),
       isolation: worktree.checked ? "worktree" : "shared", rules: [allow, deny].flatMap(rulesIn),
       ...(worktree.checked && { title: titleFrom(prompt.value), base: base.value.trim(), branch: branch.value.trim(), with_changes: withChanges.checked }),
     };
@@ -170,31 +174,36 @@ export function newThreadView(link) {
   }
 
   function update() {
-    if (!prepared && link.live && providers.items) prepare();
+    const chosen = provider.agent(), isKnown = chosenProvider() !== undefined;
+    if (!prepared && link.live && isKnown) prepare();
+    if (isKnown) narrowMode();
+    place.update(link);
+    provider.update();
+    directory.update(link, worktree.checked ? "" : place.machine());
+    patch(worktreeHelp, place.machine() ? "Reeve takes a repository from the daemon’s machine to the worker" : "On a new branch, so that your checkout is left alone");
     form.hidden = !may("admin");
-    toImport.hidden = form.hidden || !providers.items?.some(one => one.available && has(one.name, "import"));
+    toImport.hidden = form.hidden || !hasWorkers() && !providersOn().items?.some(one => one.available && has({ provider: one.name }, "import"));
     patch(limited, form.hidden && cannot("start a thread"));
     branching.hidden = !worktree.checked;
-    submit.disabled = busy || !link.live || !prepared;
+    submit.disabled = busy || !link.live || !isKnown;
     patch(submit, !busy ? "Start thread" : worktree.checked ? "Making the worktree…" : "Starting…");
     model.placeholder = chosenProvider()?.model ?? "The provider’s default";
-    patch(usualMode, providersMode() !== "ask" && `The default for ${provider.value} is ${providersMode()}`);
-    patch(unlisted, !prepared && providers.failure);
-    for (const part of [files, agent, budget]) part.update(provider.value);
+    patch(usualMode, providersMode() !== "ask" && `The default for ${chosen.provider} is ${providersMode()}`);
+    for (const part of [files, agent, budget]) part.update(chosen);
   }
 
   prompt.onkeydown = event => {
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) submit.click();
   };
   const form = h("form", { class: "form", onsubmit, oninput: keep },
-    h("div", { class: "first-prompt" }, field("Prompt", prompt), files.button, files.el), directory.el,
-    choice(worktree, "Use a git worktree", "On a new branch, so that your checkout is left alone"), branching,
-    h("div", { class: "pair" }, field("Provider", provider), agent.modelField, nameField(name), agent.effortField),
+    h("div", { class: "first-prompt" }, field("Prompt", prompt), files.button, files.el), place.el, directory.el,
+    choice(worktree, "Use a git worktree", worktreeHelp), branching,
+    h("div", { class: "pair" }, provider.el, agent.modelField, nameField(name), agent.effortField),
     h("fieldset", {}, h("legend", {}, "Mode", usualMode), h("div", { class: "pair" }, radios.map(radio => choice(radio, capital(radio.value), modes[radio.value])))),
     h("details", { open: Boolean(allow.value || deny.value) }, h("summary", {}, "Rules for this thread and those beneath it"),
       h("div", { class: "pair" }, field("Allow these commands, one a line", allow), field("Deny these", deny))),
     h("details", { open: Object.values(kept.budget ?? {}).some(Boolean) }, h("summary", {}, "Budget and rate limits"), h("div", { class: "stack" }, budget.elements)),
-    h("footer", {}, submit), error, unlisted);
+    h("footer", {}, submit), error);
   const el = page([h("h1", {}, "New thread"), toImport], form, limited);
   files.takeDropsOn(el);
   return { el, update };

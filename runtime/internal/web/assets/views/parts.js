@@ -4,14 +4,15 @@ import { call, explain } from "../api.js";
 import { h } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
-import { kindOf, offers, pathOf } from "../records.js";
-import { count, date, span, threadName, undelivered } from "../words.js";
+import { instant, kindOf, offers, pathOf } from "../records.js";
+import { count, date, machineName, span, threadName, undelivered } from "../words.js";
+import { localWorker } from "../workers.js";
 import { toast } from "./toast.js";
 
 /**
  * @import { Child } from "../dom.js"
  * @import { Link } from "../link.js"
- * @import { Header, Provider, Request, Thread } from "../records.js"
+ * @import { Header, Request, Session, Thread } from "../records.js"
  */
 
 /**
@@ -29,6 +30,13 @@ export const badge = pending =>
 
 /** @param {Thread} thread */
 export const unreadMark = thread => thread.unread && h("span", { class: "unread", title: "Unread" }, unseen("unread"));
+
+/**
+ * The machine that something runs on.
+ * @param {{worker?: string, worker_away?: boolean}} thread
+ */
+export const machineTag = ({ worker, worker_away }) => h("span", { class: "machine", "data-away": Boolean(worker_away), title: `On ${machineName(worker)}` },
+  icon("worker"), unseen(" on "), h("span", {}, worker ?? localWorker), worker_away && h("span", {}, " (away)"));
 
 /** @param {string} time */
 export const age = time => h("time", { datetime: time, title: date(time) }, span(Date.now() - Date.parse(time)));
@@ -58,20 +66,28 @@ export const page = (bar, ...content) =>
   h("div", { class: "view" }, h("header", { class: "bar" }, bar), h("div", { class: "scroller" }, h("div", { class: "column" }, content)));
 
 /**
- * An answer is undelivered for its first moment too, so the style shows this only after a while.
- * @param {Request} request
+ * The worker that an answer waits for. One that was given in an earlier session has missed its chance.
+ * @type {(link: Link, request: Request) => string | undefined}
  */
-export const deliveryWarning = request => undelivered(request) && h("small", { class: "undelivered" }, undelivered(request));
+const awaitedWorker = (link, request) => {
+  const { worker, worker_away } = link.records.threads.get(request.thread) ?? {};
+  const canTakeIt = (/** @type {Session} */ session) =>
+    session.thread === request.thread && session.detached && instant(session.created_at) <= instant(request.created_at);
+  return worker_away && [...link.records.sessions.values()].some(canTakeIt) ? worker : undefined;
+};
+
+/**
+ * An answer is undelivered for its first moment too, so the style shows this only after a while.
+ * @type {(link: Link, request: Request) => Child}
+ */
+export const deliveryWarning = (link, request) =>
+  request.delivered === false && h("small", { class: "undelivered" }, undelivered(request, awaitedWorker(link, request)));
 
 /** @type {(label: string, control: HTMLElement, help?: HTMLElement) => HTMLElement} */
 export const field = (label, control, help) => h("label", { class: "field" }, h("span", {}, label), control, help);
 
-/** @type {(input: HTMLElement, label: string, hint: string) => HTMLElement} */
+/** @type {(input: HTMLElement, label: string, hint: Child) => HTMLElement} */
 export const choice = (input, label, hint) => h("label", { class: "choice" }, input, h("span", {}, label, h("small", {}, hint)));
-
-/** @type {(provider: Provider, selected: boolean) => HTMLElement} */
-export const providerOption = ({ name, available }, selected) =>
-  h("option", { value: name, selected, disabled: !available }, available ? name : `${name} (not installed)`);
 
 /** The attributes of a field whose text a phone must not improve. */
 export const verbatim = { class: "mono", autocapitalize: "off", autocorrect: "off", autocomplete: "off", spellcheck: "false" };

@@ -23,10 +23,10 @@ import { toast } from "./toast.js";
 export const lines = {
   ending: runEnding,
 
-  /** @param {Request} request */
-  request: request => h("a", { class: "line", href: linkTo(request.id) },
+  /** @type {(request: Request, link: Link) => HTMLElement} */
+  request: (request, link) => h("a", { class: "line", href: linkTo(request.id) },
     icon(!request.decision ? "dash" : request.decision === "deny" ? "cross" : "check"), h("b", {}, outcome(request)),
-    h("span", { class: "clip" }, [gist(request), said(request)].filter(Boolean).join(" — ")), deliveryWarning(request)),
+    h("span", { class: "clip" }, [gist(request), said(request)].filter(Boolean).join(" — ")), deliveryWarning(link, request)),
 
   /** @type {(notice: Item, link: Link) => HTMLElement} The notice that a task is blocked gives only ids, and is not renewed when that is over. */
   blocked({ owner, request: id = "" }, link) {
@@ -50,7 +50,8 @@ export const lineRow = (link, draw) => {
   return {
     el,
     update(record) {
-      if (record === shown && draw !== lines.blocked && draw !== lines.ending) return; // those read the link too
+      const readsLink = draw === lines.blocked || draw === lines.ending || record.delivered === false;
+      if (record === shown && !readsLink) return;
       shown = record;
       patch(el, draw(record, link));
     },

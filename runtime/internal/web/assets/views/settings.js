@@ -40,7 +40,7 @@ export function settingsDialog(link) {
   /** @param {Thread} thread */
   function update(thread) {
     if (!el.open) return;
-    agent.update(thread.provider);
+    agent.update(thread);
     const top = link.find("threads", thread.family ?? thread.id);
     patch(rules, ruleLines(thread.parent ? "The rules that its top-level thread was started with:" : "The rules that it was started with:", top?.rules));
   }

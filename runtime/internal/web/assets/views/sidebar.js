@@ -9,6 +9,7 @@ import { icon } from "../icons.js";
 import { fileToken, isPending, isUnfinished, markOf, shelfOf } from "../records.js";
 import { forgetToken } from "../token.js";
 import { count } from "../words.js";
+import { hasWorkers } from "../workers.js";
 import { connectionStatus } from "./connection.js";
 import { badge, dot, linkTo, threadLabel, unreadMark, unseen } from "./parts.js";
 import { inFamilies } from "./threads.js";
@@ -28,6 +29,10 @@ const current = href => path() === href && "page";
 /** @type {(name: string, label: string, onclick: () => unknown, pressed?: boolean) => HTMLElement} */
 const tool = (name, label, onclick, pressed) =>
   h("button", { class: `quiet square ${name}`, title: label, "aria-label": label, "aria-pressed": pressed?.toString(), onclick }, icon(name));
+
+/** @type {(view: string, name: string, label: string) => HTMLElement} */
+const toolLink = (view, name, label) =>
+  h("a", { class: `button quiet square ${view}`, "data-key": view, href: `#/${view}`, title: label, "aria-label": label, "aria-current": current(`#/${view}`) }, icon(name));
 
 async function askToNotify() {
   if (!await toggleNotifications()) toast("This browser does not allow notifications from the page.");
@@ -68,7 +73,8 @@ export function sidebar(link, showKeys) {
       h("div", { class: "tools" },
         canNotify && tool("bell", "Notifications", askToNotify, notifies()),
         tool("keyboard", "Keyboard shortcuts", showKeys),
-        h("a", { class: "button quiet square tokens", href: "#/tokens", title: "Tokens", "aria-label": "Tokens", "aria-current": current("#/tokens") }, icon("key")),
+        (hasWorkers() || current("#/workers")) && toolLink("workers", "worker", "Workers"),
+        toolLink("tokens", "key", "Tokens"),
         tool("leave", "Sign out", signOut)),
       h("p", { class: "unseen", "aria-live": "polite" }, link.loaded && count(pending, "pending request")));
   }

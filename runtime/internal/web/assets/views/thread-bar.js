@@ -12,7 +12,7 @@ import { askForBudget } from "./budget.js";
 import { askToCompact } from "./compact.js";
 import { askToFork } from "./fork.js";
 import { askToMerge } from "./merge.js";
-import { command, dot, forkSource, linkTo, linkToChanges, stopButton, threadLabel } from "./parts.js";
+import { command, dot, forkSource, linkTo, linkToChanges, machineTag, stopButton, threadLabel } from "./parts.js";
 import { settingsDialog } from "./settings.js";
 import { toast } from "./toast.js";
 
@@ -46,11 +46,11 @@ export function threadBar(link, toggleTree) {
   async function remove() {
     if (!confirm("Delete this thread, those beneath it, and all their history?")) return;
     try {
-      /** @type {{kept_worktrees?: {path: string, branch: string, reason: string}[]}} */
+      /** @type {{kept_worktrees?: {path: string, branch: string, worker?: string, reason: string}[]}} */
       const { kept_worktrees: kept = [] } = await call("DELETE", `v1/${path}?report=true`, undefined, { slow: true });
       location.hash = "#/threads";
       // Nothing else leads to them now, so this must not fade by itself.
-      if (kept.length > 0) alert(kept.map(w => `Kept the worktree ${w.path}, on the branch ${w.branch}: ${w.reason}.`).join("\n\n"));
+      if (kept.length > 0) alert(kept.map(w => `Kept the worktree ${w.path}${w.worker ? ` on ${w.worker}` : ""}, on the branch ${w.branch}: ${w.reason}.`).join("\n\n"));
     } catch (error) {
       toast(explain(error));
     }
@@ -72,6 +72,7 @@ export function threadBar(link, toggleTree) {
         "aria-label": thread.parent ? "Parent thread" : "Threads" }, icon("back")),
       h("div", { class: "heading" }, h("h1", { class: "clip" }, threadLabel(thread)), h("p", {},
         h("span", { class: "status" }, dot(standing(thread)), idle && shelf !== "active" ? resting : capital(standing(thread))),
+        thread.worker && machineTag(thread),
         thread.parent && h("a", { class: "parent", href: linkTo(thread.parent) }, "Parent thread"),
         source && h("a", { class: "parent", href: linkTo(source) }, "Original thread"),
         h("span", {}, [thread.provider, thread.model, thread.effort].filter(Boolean).join(" ")),
@@ -86,7 +87,7 @@ export function threadBar(link, toggleTree) {
     patch(menu,
       entry("Settings…", () => settings.open(thread), "read"),
       entry("Budget…", () => askForBudget(link, top)),
-      has(thread.provider, "compact") && thread.conversation && offers(thread, "send") && entry("Compact…", () => askToCompact(link, thread)),
+      has(thread, "compact") && thread.conversation && offers(thread, "send") && entry("Compact…", () => askToCompact(link, thread)),
       canMerge(thread) && entry("Merge…", () => askToMerge(link, thread)),
       entry("Fork…", () => askToFork(link, thread)),
       offers(thread, "settle") && setting("Settle", { settled: true }),

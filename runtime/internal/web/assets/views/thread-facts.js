@@ -3,7 +3,8 @@
 import { h } from "../dom.js";
 import { may } from "../holder.js";
 import { comingReset, limitsOf, roughly, tokensIn, usageInWords } from "../spending.js";
-import { threadName, whenDue } from "../words.js";
+import { machineName, threadName, whenDue } from "../words.js";
+import { hasWorkers } from "../workers.js";
 import { askForBudget } from "./budget.js";
 import { forkSource, linkTo, meter } from "./parts.js";
 
@@ -58,7 +59,9 @@ export const placeFacts = (link, thread) => {
   const { cwd, worktree } = thread, source = forkSource(link, thread);
   return list([
     ["Fork of", source && h("a", { href: linkTo(source) }, threadName(link.find("threads", source)))],
-    ["Repository", worktree?.repository ?? thread.repository], ["Branch", worktree?.branch ?? thread.branch],
+    ["Machine", (thread.worker || hasWorkers()) && machineName(thread.worker)],
+    worktree?.source ? [`Repository, on ${machineName(worktree.source_worker)}`, worktree.source] : ["Repository", worktree?.repository ?? thread.repository],
+    ["Branch", worktree?.branch ?? thread.branch],
     ["Came from", worktree?.from], ["Last merged into", worktree?.merged_into],
     [worktree?.removed ? "Directory, now pruned" : "Directory", cwd],
   ], "mono");

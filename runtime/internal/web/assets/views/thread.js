@@ -3,6 +3,7 @@
 import { arrange, h, patch, redraw } from "../dom.js";
 import { cannot, may } from "../holder.js";
 import { capital } from "../words.js";
+import { absenceNotice } from "./absence.js";
 import { cardList } from "./cards.js";
 import { composer } from "./composer.js";
 import { heldNotice } from "./held.js";
@@ -31,7 +32,7 @@ export function threadView(link, all, sought) {
   const waiting = h("h2"), dock = h("div", { class: "dock" }, waiting, cards.el), aside = h("aside", { "aria-label": "Supervision tree" });
   const held = h("div", { class: "contents" }), limited = h("p", { class: "limited" });
   const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, held, dock, writer.el, limited), aside);
-  const gone = threadGone(), markRead = readMark(link);
+  const gone = threadGone(), markRead = readMark(link), absence = absenceNotice(link);
   const el = h("div", { class: "view thread" });
   /** @type {Set<string>} */
   const unfolded = new Set();
@@ -56,7 +57,7 @@ export function threadView(link, all, sought) {
     writer.el.hidden = !may("admin");
     patch(limited, !may("admin") && `${capital(thread.applied_mode ?? thread.mode)} mode. ${cannot("write to a thread")}`);
     patch(waiting, thread.pending_requests > 0 ? `${thread.pending_requests} waiting for you` : "Nothing waits for you");
-    patch(held, heldNotice(link, thread, top));
+    patch(held, heldNotice(link, thread, top, absence(thread)));
     updateDock();
     story.update();
     if (thread.unread && story.showsEnd()) markRead(thread);

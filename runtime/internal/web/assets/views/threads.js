@@ -8,7 +8,7 @@ import { icon } from "../icons.js";
 import { hasFailed, isUnfinished, markOf, shelfOf, standing } from "../records.js";
 import { spentInShort } from "../spending.js";
 import { capital, date, ending, whereabouts } from "../words.js";
-import { age, badge, dot, empty, linkTo, page, threadLabel, unreadMark } from "./parts.js";
+import { age, badge, dot, empty, linkTo, machineTag, page, threadLabel, unreadMark } from "./parts.js";
 import { tally } from "./tally.js";
 import { toast } from "./toast.js";
 
@@ -44,6 +44,7 @@ export function inFamilies(threads) {
 function stateOf(thread) {
   const { last_run, snoozed_until = "" } = thread;
   if (shelfOf(thread) === "snoozed") return `Until ${date(snoozed_until)}`;
+  if (thread.status === "stopping" && thread.worker_away) return "Stop not yet delivered";
   if (standing(thread) !== "idle" || !last_run) return capital(standing(thread));
   return last_run.cause === "stopped" ? "Stopped" : ending(last_run);
 }
@@ -56,7 +57,7 @@ const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a
     h("p", { class: "details" },
       h("small", { class: "clip" }, h("span", { class: markOf(thread) === "failed" && "error" }, stateOf(thread)),
         ` · ${whereabouts(thread)} · ${thread.provider} · ${thread.mode}`),
-      tally(thread.changes), spentInShort(thread) && h("small", { class: "spent", title: "What providers have reported, with the threads beneath it" }, spentInShort(thread))))));
+      thread.worker && machineTag(thread), tally(thread.changes), spentInShort(thread) && h("small", { class: "spent", title: "What providers have reported, with the threads beneath it" }, spentInShort(thread))))));
 
 /** @type {(thread: Thread, sought: string) => boolean} It looks where the daemon does. */
 const matches = ({ name, title, provider, cwd, worktree, branch }, sought) =>

@@ -8,7 +8,7 @@ import { fileToken } from "../records.js";
 import { capital } from "../words.js";
 import { addingForm, listedRows, removeButton } from "./listed.js";
 import { age, field, page, verbatim } from "./parts.js";
-import { hint } from "./toast.js";
+import { secretPanel } from "./secret.js";
 
 /**
  * @import { Link } from "../link.js"
@@ -26,17 +26,6 @@ const scopes = {
 function whatRevokingDoes(name) {
   if (isOwnToken(name)) return "This browser will be signed out.";
   return name === fileToken ? "The file gets a new token, and whatever has the old one stops working." : "Whatever has it stops working at once.";
-}
-
-/** @param {HTMLElement} secret */
-async function copy(secret) {
-  getSelection()?.selectAllChildren(secret);
-  try {
-    await navigator.clipboard.writeText(secret.textContent);
-    hint("Copied.");
-  } catch {
-    hint("This browser does not let the page copy. It is selected, for you to copy.");
-  }
 }
 
 /** @param {Link} link */
@@ -72,13 +61,6 @@ export function tokensView(link) {
     redraw();
   }
 
-  /** @param {[name: string, secret: string]} made */
-  const secretPanel = ([name, secret]) => h("div", { class: "secret", "data-key": name, role: "status" },
-    h("p", {}, "This is the token ", h("b", {}, name), ". Copy it now: it is not shown again."),
-    h("code", {}, secret),
-    h("button", { "data-key": "copy", class: "primary", onclick: event => copy(event.currentTarget.previousElementSibling) }, "Copy"),
-    h("button", { "data-key": "done", onclick: () => hide(name) }, "Done"));
-
   /** @param {Token} token */
   const row = ({ name, scope, created_at }) => h("li", { "data-key": name },
     h("div", {}, h("p", {}, h("b", {}, name), isOwnToken(name) && h("span", { class: "tag" }, "This browser")),
@@ -92,7 +74,7 @@ export function tokensView(link) {
     if (may("admin")) tokens.follow(link);
     else tokens.items = holder && [holder]; // the daemon lists the others only for an admin
     patch(help, scopes[/** @type {Scope} */ (scope.value)]);
-    patch(made, [...secrets].reverse().map(secretPanel));
+    patch(made, [...secrets].reverse().map(([name, secret]) => secretPanel(name, ["This is the token ", h("b", {}, name), "."], secret, () => hide(name))));
     form.update();
     list.update();
   }

@@ -4,11 +4,11 @@ import { h, patch, redraw } from "../dom.js";
 import { instant, isLive, kindOf, offers } from "../records.js";
 import { oneLine } from "../text.js";
 import { capital, changeCounts, ending, gist, origins, outcome, sessionFacts, statusOf, threadName } from "../words.js";
-import { deliveryWarning, dot, empty, linkTo, page, stopButton } from "./parts.js";
+import { deliveryWarning, dot, empty, linkTo, machineTag, page, stopButton } from "./parts.js";
 
 /**
  * @import { Link } from "../link.js"
- * @import { Changes, Header, Request } from "../records.js"
+ * @import { Changes, Header, Request, Thread } from "../records.js"
  * @typedef {{record: Header & {changes?: Changes}, owner?: string, title: string, noun?: string, detail?: string, href?: string}} Branch
  */
 
@@ -17,6 +17,15 @@ const recent = { thread: 5, session: 1, run: 2, subagent: 5, task: 5, request: 1
 const maxRows = 500;
 /** Deeper branches are indented no further. */
 const maxIndent = 12;
+
+/**
+ * One whose worker has yet to hear of its Stop has nothing left to stop.
+ * @param {Thread} thread
+ */
+const hasLiveWork = thread => offers(thread, "stop") || Boolean(thread.worker_away);
+
+/** @type {(link: Link, thread: Thread) => HTMLElement | false} The daemon's machine is named only beneath a worker's thread. */
+const machineOf = (link, thread) => Boolean(thread.worker || link.records.threads.get(thread.parent ?? "")?.worker) && machineTag(thread);
 
 /**
  * Groups a link's records by owner, or by thread if the owner is too old to be there.
@@ -54,7 +63,7 @@ export function tree(link, roots, unfolded) {
   const { byID, byOwner } = branchesOf(link);
   const live = new Set();
   for (const { record } of byID.values()) {
-    if (kindOf(record.id) === "thread" ? !offers(record, "stop") : !isLive(record)) continue;
+    if (kindOf(record.id) === "thread" ? !hasLiveWork(/** @type {Thread} */ (record)) : !isLive(record)) continue;
     for (let id = /** @type {string | undefined} */ (record.id); id && !live.has(id); id = byID.get(id)?.owner) live.add(id);
   }
 
@@ -83,7 +92,8 @@ export function tree(link, roots, unfolded) {
       h("div", { class: `branch ${isLive(record) ? "" : "ended"}` }, dot(record.status),
         h(href ? "a" : "div", { class: "label", href }, h("span", { class: "clip", title }, title),
           h("small", { class: "clip", title: ending(record) }, [capital(noun ?? kind), ...status].filter(Boolean).join(" · ")),
-          kind === "request" && deliveryWarning(/** @type {Request} */ (record))),
+          kind === "request" && deliveryWarning(link, /** @type {Request} */ (record)),
+          kind === "thread" && machineOf(link, /** @type {Thread} */ (record))),
         stopButton(link, record, title)),
       children.length > 0 && h("ul", { class: depth >= maxIndent && "flat" }, earlier > 0 && unfolder(record.id, earlier), children.map(child => draw(child, depth + 1))));
   };
@@ -105,7 +115,7 @@ export function treeView(link) {
   function update() {
     const { threads } = link.records;
     for (const id of roots) if (!threads.has(id)) roots.delete(id);
-    for (let thread of [...threads.values()].filter(thread => offers(thread, "stop"))) {
+    for (let thread of [...threads.values()].filter(hasLiveWork)) {
       for (let parent; (parent = threads.get(thread.parent ?? "")); ) thread = parent;
       roots.add(thread.id);
     }

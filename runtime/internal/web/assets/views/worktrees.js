@@ -5,13 +5,13 @@ import { h, patch } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
 import { Listing } from "../listing.js";
-import { count, size, threadName } from "../words.js";
+import { count, machineName, size, threadName } from "../words.js";
 import { actionDialog, pathList } from "./action-dialog.js";
 import { listedRows } from "./listed.js";
-import { linkToChanges, page } from "./parts.js";
+import { linkToChanges, machineTag, page } from "./parts.js";
 import { hint } from "./toast.js";
 
-/** @typedef {import("../records.js").Worktree & {thread?: string, size: number, keep?: string}} Status */
+/** @typedef {import("../records.js").Worktree & {thread?: string, worker?: string, size: number, keep?: string}} Status */
 
 /** @param {Status[]} worktrees */
 const inAll = worktrees => `${count(worktrees.length, "worktree")}, ${size(worktrees.reduce((sum, worktree) => sum + worktree.size, 0))}`;
@@ -30,7 +30,7 @@ export function worktreesView(link) {
       label: "Prune",
       content: [
         h("p", { class: "muted" }, `This removes each that holds no work, and archives its thread. That is now ${inAll(unused())}.`),
-        pathList(unused().map(worktree => worktree.branch || worktree.path)),
+        pathList(unused().map(({ branch, path, worker }) => (branch || path) + (worker ? ` on ${worker}` : ""))),
       ],
       async act() {
         /** @type {{items: Status[]}} */
@@ -41,13 +41,18 @@ export function worktreesView(link) {
   }
 
   /** @param {Status} worktree */
-  const row = ({ path, branch, repository, thread, keep, size: bytes }) => h("li", { "data-key": path },
+  const row = ({ path, branch, repository, source, source_worker, worker, thread, keep, size: bytes }) => h("li", { "data-key": `${worker} ${path}` },
     h("div", {},
-      h("p", {}, thread ? h("a", { href: linkToChanges(thread) }, h("b", {}, threadName(link.find("threads", thread)))) : h("b", {}, "A deleted thread’s")),
-      h("p", { class: "mono muted", title: path }, [branch, thread ? repository : path].filter(Boolean).join(" in ")),
+      h("p", {}, thread ? h("a", { href: linkToChanges(thread) }, h("b", {}, threadName(link.find("threads", thread)))) : h("b", {}, "A deleted thread’s"),
+        (worker || source) && machineTag({ worker })),
+      h("p", { class: "mono muted", title: path },
+        source ? `${branch} from ${source} on ${machineName(source_worker)}` : [branch, thread ? repository : path].filter(Boolean).join(" in ")),
       h("small", { class: "muted" }, keep ? `Kept: ${keep}` : "Holds no work, and can be pruned")),
-    h("span", { class: "size" }, size(bytes)));
-  const list = listedRows(worktrees, { noun: "worktree", text: ({ branch, repository, path }) => `${branch} ${repository} ${path}`, draw: row });
+    // One whose worker is away cannot be measured.
+    (bytes > 0 || !worker) && h("span", { class: "size" }, size(bytes)));
+  const list = listedRows(worktrees, {
+    noun: "worktree", draw: row, text: ({ branch, repository, path, source, worker }) => [branch, repository, path, source, worker].join(" "),
+  });
 
   function update() {
     worktrees.follow(link);
