@@ -28,7 +28,7 @@ export const whereItRuns = (link, request) => {
 /** @type {(link: Link, request: Request) => Child} */
 export const whileAway = (link, request) => {
   const thread = link.records.threads.get(request.thread);
-  return thread?.worker_away && h("p", { class: "caution away", "data-key": "away" }, `${thread.worker} is away, and gets the answer when it is back.`);
+  return thread?.worker_away && h("p", { class: "caution away", "data-key": "away" }, `Worker ${thread.worker} is away, and gets the answer when it is back.`);
 };
 
 /** @type {(link: Link, request: Request) => Child[]} From the top-level thread down to the subagent that asks. */

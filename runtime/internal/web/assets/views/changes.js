@@ -87,7 +87,7 @@ export function changesView(link, first) {
     patch(actions, run && runActions(link, run));
     const missing = !run && !canMerge(thread) && runs.some(({ changes }) => changes?.error);
     patch(remark, sharing(link, shown.flatMap(({ changes }) => changes?.shared_with ?? [])), missing && " A turn has no checkpoint, so its changes may be missing here.",
-      thread.worker_away && thread.worktree?.source && ` ${thread.worker} is away, so this is only what has been fetched.`);
+      thread.worker_away && thread.worktree?.source && ` Worker ${thread.worker} is away, so this is only what has been fetched.`);
 
     // A task may work in this thread's directory while none of its own runs does.
     const isUnderWay = run ? !run.closed_at : thread.status !== "idle";

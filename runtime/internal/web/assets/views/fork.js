@@ -33,7 +33,8 @@ export function askToFork(link, source, worker) {
     title: isRun ? "Fork from this turn" : "Fork this thread",
     label: "Fork",
     content: [
-      h("p", { class: "muted" }, `A new thread, in a new worktree, with the files and the conversation as they ${isRun ? "were at the turn’s end" : "are now"}.`),
+      h("p", { class: "muted" }, `A new thread, in a new worktree, with the files and the conversation as they ${isRun ? "were at the turn’s end" : "are now"}.`,
+        !isRun && thread.worker && thread.worktree?.source && ` If ${thread.worker} is out of reach, the files are those of the last turn that was fetched.`),
       place.el,
       h("div", { class: "pair" }, provider.el, modelField),
       field("Title", title), nameField(forkName), field("Branch", branch),

@@ -36,7 +36,7 @@ export const unreadMark = thread => thread.unread && h("span", { class: "unread"
  * @param {{worker?: string, worker_away?: boolean}} thread
  */
 export const machineTag = ({ worker, worker_away }) => h("span", { class: "machine", "data-away": Boolean(worker_away), title: `On ${machineName(worker)}` },
-  icon("worker"), unseen(" on "), h("span", {}, worker ?? localWorker), worker_away && h("span", {}, " (away)"));
+  icon("worker"), unseen(" on "), h("span", { class: "worker-name" }, worker ?? localWorker), worker_away && h("span", { class: "is-away" }, " (away)"));
 
 /** @param {string} time */
 export const age = time => h("time", { datetime: time, title: date(time) }, span(Date.now() - Date.parse(time)));

@@ -27,7 +27,7 @@ export function workerFields(first, { byName } = {}) {
   const worker = h("select", { name: "worker", oninput: choose }), help = h("small");
   const labels = h("input", { ...verbatim, name: "labels", placeholder: "Any", value: first.labels, oninput: redraw });
   const labelsField = field("Labels", labels, h("small", {}, "It must have them all, as in: linux gpu"));
-  const el = h("div", { class: byName ? "" : "pair", hidden: true }, field("Runs on", worker, help), labelsField);
+  const el = h("div", { class: "pair placement", hidden: true }, field("Runs on", worker, help), labelsField);
 
   function choose() {
     chosen = worker.value;
