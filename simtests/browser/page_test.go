@@ -38,11 +38,13 @@ type page struct {
 }
 
 // newPage starts a daemon with these lines of [limits], and opens an empty tab in a new profile.
-func newPage(tb testing.TB, limits ...string) *page {
+func newPage(tb testing.TB, limits ...string) *page { return newPageWith(tb, rig.Start, limits...) }
+
+func newPageWith(tb testing.TB, start func(testing.TB, ...string) *rig.Daemon, limits ...string) *page {
 	if t, ok := tb.(*testing.T); ok {
 		t.Parallel()
 	}
-	d := rig.Start(tb, limits...)
+	d := start(tb, limits...)
 	p := &page{Daemon: d, proxy: newProxy(d), Page: browserFor(tb).Open(tb)}
 	p.OnLoad(prelude)
 	return p
@@ -68,7 +70,10 @@ func (p *page) visit(address string) { p.Run(`location.href = %q`, p.proxy.URL+"
 // signIn goes there with a new code, and waits until the page is live.
 func (p *page) signIn(address string) {
 	p.T.Helper()
+	// In a tab that has the page, only the fragment changes. The page then reloads itself, and until it has, it is still live.
+	p.Run(`window.isReplaced = true`)
 	p.Navigate(p.proxy.URL + "/#/" + address + "?code=" + rig.Must(p.SignIn(p.Context())).Code)
+	p.Until(`!window.isReplaced`)
 	p.awaitLink("live")
 }
 
@@ -91,7 +96,7 @@ func eval[T any](p *page, format string, args ...any) T {
 // choose picks an option of a select, as a person would in the browser's own list.
 func (p *page) choose(selector, value string) {
 	p.T.Helper()
-	p.Until(`!$(%q).disabled`, selector)
+	p.Until(`!$(%q).disabled && [...$(%[1]q).options].some(option => option.value === %q)`, selector, value)
 	p.Run(`const select = $(%q); select.value = %q;
 		for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, {bubbles: true}));
 		await drawn()`, selector, value)
