@@ -9,8 +9,6 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,9 +36,7 @@ func TestTwoDaemonsWorkBehindOneTLSProxyWithPaths(t *testing.T) {
 		config := filepath.Join(d.Data, "config.toml")
 		d.Check(os.WriteFile(config, fmt.Appendf(nil, "public_url = %q\n%s", public, rig.Must(os.ReadFile(config))), 0o600)) //nolint:gosec // the path is the test's own
 		d.Serve()
-		behind := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(d.URL)))
-		behind.ErrorLog = front.Config.ErrorLog
-		routes.Handle(path+"/", http.StripPrefix(path, behind))
+		routes.Handle(path+"/", http.StripPrefix(path, forwardTo(d)))
 
 		p := &page{Daemon: d, Page: window.OpenBeside()}
 		request := p.asking("stream 20 1000; ask ls")

@@ -54,10 +54,26 @@ func (e *exchange) Write(p []byte) (int, error) {
 // secret matches any token or sign-in code.
 var secret = regexp.MustCompile(`[A-Z2-7]{26}`)
 
+// forwardTo has connections of its own. Whenever any test closes a server, the idle ones of the default transport are
+// closed, and that fails a request whose reply has no body and has only just come, as a module's does in a reload.
+func forwardTo(d *rig.Daemon) http.Handler {
+	transport := new(http.Transport)
+	d.T.Cleanup(transport.CloseIdleConnections)
+	forward := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(d.URL)))
+	forward.Transport = transport
+	forward.ErrorLog = log.New(io.Discard, "", 0)
+	forward.ErrorHandler = func(w http.ResponseWriter, r *http.Request, err error) {
+		if strings.HasPrefix(r.URL.Path, "/assets/") && r.Context().Err() == nil {
+			d.T.Logf("%s did not reach the page: %v", r.URL.Path, err) // which then stays blank, with no exception
+		}
+		w.WriteHeader(http.StatusBadGateway)
+	}
+	return forward
+}
+
 func newProxy(d *rig.Daemon) *proxy {
 	p := &proxy{open: map[*exchange]bool{}, calls: map[string]int{}, bytes: map[string]int{}}
-	daemon := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(d.URL)))
-	daemon.ErrorLog = log.New(io.Discard, "", 0)
+	daemon := forwardTo(d)
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if secret.MatchString(r.RequestURI+r.Referer()) || r.Header.Get("Cookie") != "" {
 			d.T.Errorf("%s has a token in an address, or a cookie", r.URL.Path)
