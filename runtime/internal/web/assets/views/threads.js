@@ -60,8 +60,8 @@ const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a
       thread.worker && machineTag(thread), tally(thread.changes), spentInShort(thread) && h("small", { class: "spent", title: "What providers have reported, with the threads beneath it" }, spentInShort(thread))))));
 
 /** @type {(thread: Thread, sought: string) => boolean} It looks where the daemon does. */
-const matches = ({ name, title, provider, cwd, worktree, branch }, sought) =>
-  [name, title, provider, cwd, worktree?.repository, worktree?.branch, branch].join(" ").toLowerCase().includes(sought);
+const matches = ({ name, title, provider, cwd, worktree, branch, worker }, sought) =>
+  [name, title, provider, cwd, worktree?.repository, worktree?.branch, branch, worker, worktree?.source].join(" ").toLowerCase().includes(sought);
 
 /**
  * The stream starts without archived threads, so the daemon searches those. They are oldest first, and next is "" until a page has come.
