@@ -33,7 +33,7 @@ func TestAWorkerIsAddedDrainedAndRemoved(t *testing.T) {
 	big := &rig.Worker{Daemon: rig.New(t, "max_sessions = 3", "[worker]\nmax_mode = \"edits\"", "labels = "+quote([]string{"gpu", label})), Join: command[1]}
 	big.Launch()
 	p.See(".worker", "Ready for")
-	p.proxy.apply(rewriting(quote(rig.Must(p.Client.Worker(p.Context(), "big")).Version), quote(version)))
+	p.proxy.apply(rewriting(quote(rig.Must(p.Worker(p.Context(), "big")).Version), quote(version)))
 	twin := &rig.Worker{Daemon: rig.New(t), Join: big.Join}
 	twin.Launch()
 	p.Prompt(rig.Must(p.CreateThread(p.Context(), record.CreateThread{Cwd: big.Home, Placement: record.Placement{Worker: "big"}})).ID, "hang")
@@ -54,7 +54,7 @@ func TestAWorkerIsAddedDrainedAndRemoved(t *testing.T) {
 	p.Run(`window.confirm = question => { window.question = question; return false }`)
 	p.Click(`[aria-label="Remove: big"]`, "")
 	p.Assert(`question.includes("ends its 1 session") && await fetch("healthz")`)
-	rig.Must(p.Client.Worker(p.Context(), "big"))
+	rig.Must(p.Worker(p.Context(), "big"))
 	p.Run(`window.confirm = () => true`)
 	p.Click(`[aria-label="Remove: big"]`, "")
 	p.See("main", "There are no workers")
