@@ -17,13 +17,15 @@ type backlog struct {
 
 type syncOverdue struct{}
 
+func (b *backlog) isAwaited() bool { return len(b.asked)+len(b.later) > 0 }
+
 func (a *sessionActor) afterBacklog(s *self, then func()) {
 	b := &a.backlog
 	if !a.hasShim || a.closed {
 		then()
 		return
 	}
-	if len(b.asked)+len(b.later) == 0 {
+	if !b.isAwaited() {
 		a.awaitSync(s)
 	}
 	b.later = append(b.later, then)

@@ -69,6 +69,9 @@ func (a *sessionActor) attach(s *self, attach ledger.Attach) {
 		s.setGraceTimer(shimTimer, max(s.config.Limits.DetachGrace, s.config.Limits.StartTimeout)+a.lag(), attachOverdue{})
 	}
 	a.attempts++
+	if a.backlog.isAwaited() {
+		a.awaitSync(s) // the time without a link was not the shim's
+	}
 	a.syncAfresh()
 }
 

@@ -13,8 +13,8 @@ import (
 const (
 	// noticeWithin bounds how long a cut goes unnoticed. If it is one way, each side has first to miss the other.
 	noticeWithin = 3 * link.Silence
-	// driftDivisor lets a worker's clock be 2% slower than the daemon's.
-	driftDivisor = 50
+	// driftDivisor lets a worker's clock be 2% slower than the daemon's, by which 49 of its seconds take 50.
+	driftDivisor = 49
 )
 
 // lag is added to each wait for the shim, so that it is not blamed for a cut.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/link"
+	"github.com/reeve-runtime/reeve/actors/provider"
 )
 
 // This file is whom the shim obeys, and how long it goes on without them.
@@ -67,7 +68,9 @@ const UnheardEvery = time.Second
 // expireIfUnheard runs the lease whether or not the link has broken, since a worker that
 // is paused or asleep breaks none. Its daemon counts on that, and gives the session up.
 func (m *Machine) expireIfUnheard(silence time.Duration) {
-	if silence >= m.lease+link.Silence {
+	if silence >= m.lease+link.Silence && !m.ending {
+		// With no grace, its link may yet outlast this.
+		m.report(provider.Broken{Error: m.config.Provider + " was ended, since its worker was out of touch for longer than limits.detach_grace"})
 		m.expire(m.generation)
 	}
 }

@@ -86,6 +86,10 @@ func (tx *tx) leaveRemovedWorker() {
 	tx.stallWake(record.CauseWorkerLost, why)
 }
 
+// removedError is nil unless the thread's worker has been removed.
 func (t *thread) removedError() error {
+	if !t.machine.removed {
+		return nil
+	}
 	return record.Unsupported.Errorf("thread %s was on worker %s, which has been removed: to go on, use 'reeve fork %[1]s --worker local'", t.Handle(), t.Worker)
 }

@@ -57,6 +57,8 @@ func statusAfter(n *node, cause record.Cause) record.Status {
 		return record.Closed
 	case n.Status == record.Queued && status != record.Failed:
 		return record.Cancelled
+	case n.Status == record.Queued && cause == record.CauseWorkerLost && n.run.Origin == record.OriginRetry: // it is called off, and was never tried
+		return record.Cancelled
 	default:
 		return status
 	}

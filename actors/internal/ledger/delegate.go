@@ -87,7 +87,7 @@ func (t *thread) mayReach(m *machine, caller command.Caller) error {
 
 // mayOpenTask refuses a task that would have to wait for a slot, since what holds the slots may be waiting for it.
 func (tx *tx) mayOpenTask(m *machine, child *thread) error {
-	if err := cmp.Or(tx.thread.barToTasks(), m.mayTakeWork()); err != nil {
+	if err := cmp.Or(tx.thread.barToTasks(), tx.thread.removedError(), m.mayTakeWork()); err != nil {
 		return err
 	}
 	if m.claimed(child) < m.Slots {

@@ -57,7 +57,7 @@ func (tx *tx) deriveThread() {
 	changes := []bool{
 		set(&t.Status, new(t.status())), set(&t.PendingRequests, &t.total.pending),
 		set(&t.AppliedMode, &applied), set(&t.QueueHeld, new(t.hasHeld())),
-		set(&t.WorkerAway, new(t.machine.isAway() && (t.session != nil || t.hasDue()))),
+		set(&t.WorkerAway, new(t.machine.isAway() && (t.session != nil && t.session.session.Live() || t.hasDue() && !tx.paused))),
 	}
 	if actions := t.actions(); slices.Contains(changes, true) || !slices.Equal(actions, t.Actions) {
 		t.Actions = actions
@@ -157,7 +157,7 @@ func (t *thread) actions() []record.Action {
 		record.Action
 		offered bool
 	}{
-		{record.ActionSend, t.mayQueue() == nil},
+		{record.ActionSend, t.ownBar() == nil && len(t.queue) < maxQueue},
 		{record.ActionSteer, t.canSteer()},
 		{record.ActionStop, t.busy() || t.openSession() != nil || len(t.queue)+len(t.owed)+t.total.questions+t.total.leftovers > 0},
 		{record.ActionStopAll, t.total.persons > t.own.persons},

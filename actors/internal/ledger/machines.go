@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -40,6 +39,9 @@ func (l *Ledger) machineNamed(name string) *machine {
 // A worker that is removed can still be reached until it is away.
 func (l *Ledger) SetWorker(worker record.Worker, removed bool) (concerned []Place) {
 	m := l.machineNamed(worker.Name)
+	if m.MaxMode != worker.MaxMode || m.removed != removed {
+		concerned = l.refreshFamiliesOn(m)
+	}
 	m.Worker = worker
 	m.removed = removed
 	for _, t := range slices.Concat(m.occupants, m.reserved, m.waiters) {
@@ -48,12 +50,19 @@ func (l *Ledger) SetWorker(worker record.Worker, removed bool) (concerned []Plac
 	return concerned
 }
 
-// apply looks at the threads beneath too, to which a new cap on the mode applies.
-func (WorkerChanged) apply(tx *tx) {
-	if tx.thread.mode() != cmp.Or(tx.thread.AppliedMode, tx.thread.Mode) {
-		tx.everywhere()
+// refreshFamiliesOn is for news that also bears on a thread with no need of a slot: its cap applies to those beneath it, and it may have a retry.
+func (l *Ledger) refreshFamiliesOn(m *machine) (tops []Place) {
+	for _, id := range l.Families() {
+		if f := l.families[id]; slices.ContainsFunc(f.members, func(t *thread) bool { return t.machine == m }) {
+			f.fresh = true
+			tops = append(tops, f.top().place())
+		}
 	}
+	return tops
 }
+
+// apply leaves it all to what is derived.
+func (WorkerChanged) apply(*tx) {}
 
 // Choose names the least loaded worker that has what a thread needs, and counts that thread in its load.
 func (l *Ledger) Choose(awake time.Duration, needs command.Needs) (string, error) {

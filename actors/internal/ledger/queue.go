@@ -84,7 +84,7 @@ func (t *thread) waitsForResume() bool {
 	return t.hasHeld() || slices.ContainsFunc(t.owed, (*task).isStalled)
 }
 
-func (t *thread) canResume() bool { return t.waitsForResume() && t.bar() == nil }
+func (t *thread) canResume() bool { return t.waitsForResume() && t.ownBar() == nil }
 
 func (tx *tx) resume() error {
 	t := tx.thread

@@ -74,7 +74,10 @@ func checkTimeout(seconds int) error {
 }
 
 // bar says why the thread's agent can be given no work at all, or gives nil.
-func (t *thread) bar() error {
+func (t *thread) bar() error { return cmp.Or(t.ownBar(), t.removedError()) }
+
+// ownBar is the part that its actions show. They are stored, and so would outlast the removal of a worker that is added again.
+func (t *thread) ownBar() error {
 	if t.Outside != "" {
 		return t.outsideError()
 	}
@@ -88,8 +91,6 @@ func (t *thread) barToTasks() error {
 		return t.prunedError()
 	case t.Archived:
 		return t.archivedError()
-	case t.machine.removed:
-		return t.removedError()
 	case t.Outside == record.OutsideTerminal:
 		return t.outsideError()
 	case t.family.isOverBudget():
