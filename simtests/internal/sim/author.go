@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -20,6 +21,8 @@ type author struct {
 	labels   int
 	reviews  bool   // its world has git and worktrees
 	spends   bool   // and budgets, rate limits and threads that are outside
+	spreads  bool   // and workers
+	worker   string // that the current race is mostly about
 	thread   string // that the current race is mostly about
 	task     string // the last that was made
 	beneath  string // the last that was made before the step that is being written
@@ -33,10 +36,15 @@ const reviewEvery = 3
 // spendEvery is likewise for spending.
 const spendEvery = 4
 
+// Two seeds in spreadEvery have workers.
+const spreadEvery = 5
+
 func newAuthor(w *world, seed uint64) *author {
 	a := &author{w: w, outsider: "o0", rand: rand.New(rand.NewPCG(seed, 2))} //nolint:gosec // it is meant to be predictable
 	a.reviews = seed%reviewEvery == 0
 	a.spends = seed%spendEvery == 1
+	a.spreads = seed%spreadEvery < 2
+	a.worker = "w1"
 	// Each seed leaves out some steps and favours others: a world with every fault at once never gets far.
 	for _, t := range templates {
 		factor := pick(a, []int{0, 0, 1, 1, 1, 4})
@@ -60,6 +68,9 @@ func (a *author) races(yield func(Script) bool) {
 			prologue = append(prologue, "provider "+string(v))
 		}
 	}
+	if a.spreads {
+		prologue = slices.Concat(prologue, []string{"person adds worker w1"}, a.mostOf(workerPrologue))
+	}
 	if a.reviews {
 		prologue = append(prologue, a.mostOf(reviewPrologue)...)
 	}
@@ -81,8 +92,10 @@ func (a *author) races(yield func(Script) bool) {
 		}
 	}
 	for range 10 + a.rand.IntN(40) {
-		if !yield(a.write(a.race())) {
-			return
+		for _, race := range a.write(a.race()).races() {
+			if !yield(race) {
+				return
+			}
 		}
 	}
 }
@@ -100,6 +113,9 @@ func (a *author) mostOf(all []string) (lines []string) {
 func (a *author) race() string {
 	w := a.w
 	a.thread = pick(a, append(slices.Clip(choices["THREAD"]), "t1", "t1"))
+	if a.spreads && a.oneIn(2) {
+		a.thread = pick(a, []string{"t2", "t2", "t3"})
+	}
 	if w.labelled[a.thread] == nil || w.labelled[a.thread].gone != 0 {
 		a.thread = "t1"
 	}
@@ -109,12 +125,15 @@ func (a *author) race() string {
 	thread, p := w.labelled[a.thread], w.processOf(&move{Step: Step{thread: a.thread}})
 	trust := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.isTrust() })
 	nested := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.is(record.KindTask) && w.taskOf(s) != nil })
+	a.worker = cmp.Or(thread.current.(record.Thread).Worker, a.worker)
 	var parts []string
 	switch {
 	case w.daemon.dead:
 		parts = append(parts, "daemon starts")
 	case w.daemon.stopped:
 		parts = append(parts, "daemon continues")
+	case a.spreads && a.remedy() != "" && !a.oneIn(3):
+		parts = append(parts, a.remedy())
 	case p != nil && p.shim.paused && a.oneIn(3):
 		parts = append(parts, "shim continues ON")
 	case w.daemon.closing:
@@ -159,6 +178,12 @@ func (a *author) race() string {
 	if a.spends && !a.oneIn(4) {
 		parts = append(parts, pick(a, spendingTemplates))
 	}
+	if a.spreads && a.oneIn(2) {
+		if len(parts) == 0 && a.oneIn(2) {
+			return strings.ReplaceAll(pick(a, absenceTemplates), "|", ";") // some waits are checked only if nothing races them
+		}
+		parts = append(parts, pick(a, slices.Concat(absenceTemplates, placementTemplates)))
+	}
 	for len(parts) == 0 || len(parts) < 6 && !a.oneIn(3) {
 		n, i := a.rand.IntN(a.total), 0
 		for ; n >= a.weights[i]; i++ {
@@ -170,6 +195,27 @@ func (a *author) race() string {
 		parts = append(parts, "daemon audits | daemon audits")
 	}
 	return strings.Join(parts, " & ")
+}
+
+// remedy returns a step that brings a worker nearer to service, or "" if all are in it.
+func (a *author) remedy() string {
+	for _, k := range a.w.workers {
+		switch {
+		case k.asleep:
+			return "worker " + k.name + " wakes"
+		case k.row == nil:
+			return "time passes 16s | person adds worker " + k.name
+		case !k.running:
+			return "worker " + k.name + " starts"
+		case k.paused:
+			return "worker " + k.name + " continues"
+		case k.cutUp || k.cutDown:
+			return "worker " + k.name + " is mended"
+		case k.row.Draining:
+			return "person calls the drain of " + k.name + " off"
+		}
+	}
+	return ""
 }
 
 func (a *author) write(template string) Script {
@@ -193,6 +239,9 @@ func (a *author) fill(word string) string {
 	case "|":
 		a.beneath = a.task
 		return "\n" + string(then)
+	case ";":
+		a.beneath = a.task
+		return "\n"
 	case "&":
 		return "\n" + string(meanwhile)
 	case "ON":
@@ -207,6 +256,11 @@ func (a *author) fill(word string) string {
 		return a.outsider
 	case "OUT":
 		return "on " + a.outsider
+	case "ITS":
+		return a.worker
+	case "NEW_THREAD":
+		a.labels++
+		return "p" + strconv.Itoa(a.labels)
 	case "SAME":
 		return a.same
 	case "NEW_TASK":

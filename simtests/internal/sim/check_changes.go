@@ -108,7 +108,7 @@ func (w *world) checkSharers(s *stored, run record.Run, p *process) {
 		}
 		launch := w.processNamed(other.Session).launch
 		overBefore := o.IsClosed() && !cutOff(o.Header) && o.ClosedAt.Before(run.StartedAt)
-		if launch.Checkout != p.launch.Checkout || launch.Confinement.NoWrites || overBefore {
+		if launch.Checkout != p.launch.Checkout || w.machineOf(o.Thread) != w.machineOf(s.Thread) || launch.Confinement.NoWrites || overBefore {
 			continue
 		}
 		possible = append(possible, o.Thread)

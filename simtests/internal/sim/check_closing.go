@@ -17,6 +17,7 @@ func (w *world) checkClosing(s *stored) {
 	fenced := s.versions[0].seq == w.disk.seq() && owner != nil && (owner.IsClosed() || w.endedWithOwnTurn(s))
 	switch r := s.current.(type) {
 	case record.Request:
+		w.reach(lossWithdrawsRequest, s.Cause == record.CauseWorkerLost)
 		w.checkRequestClosing(s, r, owner)
 		return
 	case record.Item:
@@ -27,8 +28,12 @@ func (w *world) checkClosing(s *stored) {
 		return
 	case record.Session:
 		w.checkDeadline(s)
+		if p := w.processNamed(s.ID); r.Killed || s.Cause == record.CauseStartFailed && p != nil && !p.dead && !p.closed && !p.agent.broken {
+			w.checkDeadlineWaited(s, s)
+		}
 	case record.Task:
 		w.checkTaskClosing(s)
+		w.reach(lossFailsTask, s.Cause == record.CauseWorkerLost)
 		if last := w.before(s).(record.Task).SoFar; s.Cause == record.CauseStopped || s.Cause == last.Cause || w.childFailed(s) {
 			return // it has the cause of something that had a reason of its own
 		}
@@ -89,6 +94,10 @@ func (w *world) checkClosing(s *stored) {
 		if !fenced {
 			w.checkLimitReached(s)
 		}
+	case record.CauseWorkerLost:
+		if !fenced {
+			w.checkWorkerLost(s)
+		}
 	case record.CauseBudget:
 		w.checkCutByBudget(s)
 	case record.CauseRestored:
@@ -97,6 +106,9 @@ func (w *world) checkClosing(s *stored) {
 		w.reach(runTimedOut, s.is(record.KindRun) && overdue(s))
 		w.reach(taskTimedOut, s.is(record.KindTask) && overdue(s))
 		w.checkTimedOutInTruth(s)
+		if s.is(record.KindRun) && overdue(s) && !w.concludedNow(s) {
+			w.checkDeadlineWaited(s, owner)
+		}
 		w.reach(jobTimedOut, w.outlasted(s))
 		w.require(ownerWent || w.reachedNow(s, overdue) || w.outlasted(s), check, "%s early", s)
 	case record.CauseRunFailed:
@@ -213,6 +225,8 @@ func (w *world) checkDeadline(session *stored) {
 	hadItsTime := true
 	switch before := session.at(w.disk.seq() - 1).Head(); {
 	case w.concludedNow(session), w.stoppedAbove(session.Thread, false), w.handedOffNow(session.Thread):
+	case session.Cause == record.CauseIdle && w.listingOf(session.Thread).Draining && w.assignedTo(session.Thread) == nil:
+		w.reach(drainClosesSession, true)
 	case session.Cause == record.CauseIdle && before.Status == record.Starting:
 		hadItsTime = !slices.ContainsFunc(w.disk.thread(session.Thread), isDue)
 	case session.Cause == record.CauseIdle:
@@ -238,21 +252,23 @@ func (w *world) slotIsWanted(session *stored) bool {
 			thread = childOf(s)
 			wants = true
 		}
-		return thread != session.Thread && wants &&
+		return thread != session.Thread && wants && w.machineOf(thread) == w.machineOf(session.Thread) &&
 			!slices.ContainsFunc(w.disk.thread(thread), func(o *stored) bool { return o.is(record.KindSession) && o.open() })
 	})
 }
 
 // makesWayForTask reports whether a session had the last slot, and another family is about to open a task.
 func (w *world) makesWayForTask(session *stored) bool {
-	_, kept := w.slotsKept()
+	machine := w.listingOf(session.Thread)
+	_, kept := w.slotsKept(machine.Name)
 	isComing := w.person.awaits(func(o *order) bool {
 		_, delegates := o.Intent.(record.Delegate)
 		_, followsUp := o.Intent.(command.FollowUp)
-		return (delegates || followsUp) && o.Family != w.disk.familyOf(session.Thread)
+		target, _ := w.targetOf(o)
+		return (delegates || followsUp) && target == machine.Name && o.Family != w.disk.familyOf(session.Thread)
 	})
 	w.reach(roomIsMade, isComing)
-	return isComing && len(kept)+1 >= w.limits.MaxSessions
+	return isComing && len(kept)+1 >= machine.Slots
 }
 
 func isDue(s *stored) bool {

@@ -12,6 +12,7 @@ import (
 
 // checkCommit holds after every commit, so it holds of whatever a crash could leave.
 func (w *world) checkCommit(commit *journal.Commit) {
+	w.noteCaps(commit)
 	var changed, born []*stored
 	for r := range commit.All() {
 		s := w.disk.records[r.Head().ID]
@@ -31,9 +32,7 @@ func (w *world) checkCommit(commit *journal.Commit) {
 	}
 	for _, s := range born {
 		w.checkBirth(s)
-	}
-	if slices.ContainsFunc(born, func(s *stored) bool { return s.is(record.KindSession) }) {
-		w.checkSessionLimit()
+		w.checkPlaced(s)
 	}
 	w.checkOrder(born)
 	for _, s := range changed {
@@ -162,6 +161,10 @@ func (w *world) checkChange(s *stored, before record.Record) {
 		if r.Kind == record.ItemPlan {
 			w.require(s.text == usualPlanAsText && slices.Equal(r.Steps, usualPlan.Steps), "a plan is kept as text and as steps", "it is %q, and %+v", s.text, r.Steps)
 		}
+	case record.Session:
+		if r.Worker != "" {
+			w.checkSessionAfar(s, before)
+		}
 	case record.Task:
 		w.checkDelivery(s)
 	case record.Thread:
@@ -190,6 +193,7 @@ func (w *world) checkChange(s *stored, before record.Record) {
 		}
 		if was.Session == "" && r.Session != "" && r.Origin != record.OriginProvider {
 			w.checkPrompted(s, r)
+			w.checkPromptPlaced(s)
 		}
 		w.reach(ownTurnRecorded, before == nil && r.Origin == record.OriginProvider)
 	}
@@ -221,6 +225,9 @@ func outcomeOf(r record.Record) record.Record {
 	case record.Request:
 		r.Delivered = nil
 		return r
+	case record.Session:
+		r.Detached = false // until its worker has heard
+		return r
 	}
 	return r
 }
@@ -235,11 +242,14 @@ func (w *world) checkText(s *stored) {
 
 // checkThread recomputes, from a thread's records, all that should follow from them.
 func (w *world) checkThread(records []*stored) {
-	var count struct{ sessions, running, queued, subagents, tasks, pending, interrupting, expecting int }
+	var count struct{ sessions, running, queued, subagents, tasks, pending, interrupting, unconfirmed, expecting int }
 	holdsWork := map[*stored]bool{}
 	for _, s := range records {
 		if wakesFor(s) {
 			count.queued++
+		}
+		if s.is(record.KindSession) && s.IsClosed() && s.current.Live() {
+			count.unconfirmed++
 		}
 		if !s.open() || s.isQuestion() || heldBy(s.current) != "" {
 			continue
@@ -274,7 +284,7 @@ func (w *world) checkThread(records []*stored) {
 			w.require(!cutOff(above.Header), "nothing outlives its owner", "%s is left under %s", s, above)
 		}
 	}
-	w.require(count.sessions <= 1 && count.running+count.interrupting <= 1, "a thread has one session and one turn", "%s has %+v", records[0], count)
+	w.require(count.sessions+count.unconfirmed <= 1 && count.running+count.interrupting <= 1, "a thread has one session and one turn", "%s has %+v", records[0], count)
 
 	const derived = "what is derived agrees with the records"
 	for _, s := range records {
@@ -287,7 +297,7 @@ func (w *world) checkThread(records []*stored) {
 	switch {
 	case count.pending > 0:
 		status = record.Waiting
-	case count.interrupting > 0:
+	case count.interrupting+count.unconfirmed > 0:
 		status = record.Stopping
 	case busy:
 		status = record.Working

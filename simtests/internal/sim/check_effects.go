@@ -27,16 +27,6 @@ func (w *world) checkLaunch(launch actors.Launch) {
 	}
 }
 
-func (w *world) checkSessionLimit() {
-	open := 0
-	for _, s := range w.disk.all {
-		if s.open() && s.is(record.KindSession) {
-			open++
-		}
-	}
-	w.require(open <= w.limits.MaxSessions, "sessions keep within their limit", "%d are open", open)
-}
-
 func (w *world) checkTold(p *process, command sent) {
 	// The subject must be stored as the command implies, unless its thread has been deleted.
 	backedBy := func(what string, s *stored, agrees func(*stored) bool) {
@@ -106,7 +96,8 @@ func (w *world) checkReply(o *order) {
 		w.reach(answerLosesToAnswer, target.Status == record.Answered && target.at(o.seq).Live())
 		w.reach(answerLosesToStop, target.Cause == record.CauseStopped && target.at(o.seq).Live())
 	}
-	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.drains > 0 || o.daemon.leaving || o.daemon.disturbed || o.daemon.mayFail || o.Caller.Session != "", "a healthy daemon serves", "%v", o.err)
+	w.require(!errors.Is(o.err, record.Unavailable) || o.daemon.closing || o.daemon.drains > 0 || o.daemon.leaving || o.daemon.disturbed || o.daemon.mayFail || o.Caller.Session != "" || w.meetsDrain(o), "a healthy daemon serves", "%v", o.err)
+	w.checkPlacementReply(o)
 	w.checkCall(o)
 	if o.Caller.Daemon {
 		w.checkReport(o)
@@ -185,7 +176,9 @@ func (w *world) checkCall(o *order) {
 		}
 		full := errors.Is(o.err, record.LimitReached) && depth <= w.limits.MaxTaskDepth && !w.isOverBudget(o.Thread)
 		w.reach(slotsRefuseTask, full)
-		w.require(!full || !o.alone || w.slotsNeeded() >= w.limits.MaxSessions, "no slot is leaked", "a task was refused, with %d in use", w.slotsNeeded())
+		if machine, _ := w.targetOf(o); full && o.alone {
+			w.require(w.slotsNeeded(machine) >= w.daemon.known.of(machine).Slots, "no slot is leaked", "a task was refused, with %d in use", w.slotsNeeded(machine))
+		}
 	}
 }
 
@@ -238,7 +231,9 @@ func (w *world) checkOffer(o *order) {
 			action = record.ActionSnooze
 		}
 	}
-	w.require(action == "" || slices.Contains(offered, action) == worked, "offered means accepted", "%s was %s, with %v on offer", action, o.outcome(), offered)
+	// No record shows that its worker has been removed, which may be undone at any time.
+	isBarred := errors.Is(o.err, record.Unsupported) && w.daemon.known.of(w.machineOf(o.Thread)).removed
+	w.require(action == "" || isBarred || slices.Contains(offered, action) == worked, "offered means accepted", "%s was %s, with %v on offer", action, o.outcome(), offered)
 	w.require(o.err == nil || w.disk.seq() == o.seq, "a refusal changes nothing", "%T was %s", o.Intent, o.outcome())
 }
 
@@ -306,7 +301,7 @@ func (w *world) checkStopped(d *daemon, err error) {
 	}
 	w.require(d.closing || d.draining, "a healthy daemon serves", "it stopped unasked")
 	for _, p := range w.processes {
-		w.require(p.closed || p.shim.truth.toldToEnd || p.shim.lastLink().daemon != d, "no process is leaked", "%s was never closed", p.launch.Session)
+		w.require(p.closed || p.shim.truth.toldToEnd || p.shim.lastLink().daemon != d || p.worker != nil && p.shim.truth.isForsaken, "no process is leaked", "%s was never closed", p.launch.Session)
 	}
 	for _, s := range w.disk.all {
 		w.require(w.mayOutlastDaemon(s) || s.is(record.KindTask) && w.isPaused(s), "shutdown ends all live work", "%s is left", s)

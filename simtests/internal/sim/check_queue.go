@@ -54,6 +54,8 @@ func (w *world) checkHoldChange(s *stored, before record.Record) {
 		case record.CauseBudget:
 			w.reach(heldByBudget, true)
 			hasReason = w.isOverBudget(s.Thread)
+		case record.CauseWorkerLost:
+			hasReason = w.listingOf(s.Thread).removed
 		case record.CauseRateLimit:
 			hasReason = w.limitedNow(s.Thread) || isRetry(s) && before == nil
 		default:

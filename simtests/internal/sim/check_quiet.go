@@ -26,16 +26,23 @@ func (w *world) checkQuiet() {
 	// A closed session's actor stays, with its thread's, until its processes are gone.
 	dying := map[string]bool{}
 	for _, p := range w.processes {
-		if !p.shim.paused && !p.shim.lastLink().hung && !w.awaitsAudit(p) && !p.shim.isCheckpointing() {
+		if !p.shim.paused && !p.shim.lastLink().hung && !w.awaitsAudit(p) && !p.shim.isCheckpointing() && p.worker.isInTouch() && !w.isStray(p) {
 			w.checkProcess(p)
 			w.checkLastChanges(p)
 		}
-		if p.shim.listed && !w.disk.records[p.launch.Session].open() {
+		if p.shim.listed && p.worker.isInTouch() && !w.disk.records[p.launch.Session].open() {
 			dying[p.launch.Session] = true
 			dying[p.launch.Thread] = true
 		}
 	}
+	for _, s := range w.disk.all {
+		if s.is(record.KindSession) && w.isUnconfirmed(s) {
+			dying[s.ID] = true
+			dying[s.Thread] = true
+		}
+	}
 	w.checkActors(dying)
+	w.checkAbsences()
 	w.checkAlarms()
 	switch {
 	case d.closing:
@@ -46,7 +53,10 @@ func (w *world) checkQuiet() {
 		w.reach(drained, working)
 		w.require(working || len(dying) > 0, "a drain ends once nothing is running", "the daemon is still up")
 	default:
-		w.checkQueues(dying)
+		w.checkQueues(d.known.of(""), dying)
+		for _, k := range w.workers {
+			w.checkQueues(d.known.of(k.name), dying)
+		}
 	}
 }
 
@@ -141,14 +151,14 @@ func (w *world) releases(o *order, s *stored) bool {
 	return o.daemon == w.daemon && o.Family == w.disk.familyOf(s.ThreadID()) && !errors.Is(o.err, record.Unavailable)
 }
 
-// slotsKept returns each thread's open session, and the threads that have one or a task.
-func (w *world) slotsKept() (sessions map[string]*stored, kept map[string]bool) {
+// slotsKept returns the open session of each of a machine's threads, and those that have one or a task.
+func (w *world) slotsKept(machine string) (sessions map[string]*stored, kept map[string]bool) {
 	sessions, kept = map[string]*stored{}, map[string]bool{}
 	for _, s := range w.disk.all {
-		if s.open() && s.is(record.KindSession) {
+		if s.open() && s.is(record.KindSession) && w.machineOf(s.Thread) == machine {
 			sessions[s.Thread] = s
 			kept[s.Thread] = true
-		} else if s.open() && s.is(record.KindTask) && !w.isPaused(s) {
+		} else if s.open() && s.is(record.KindTask) && w.machineOf(childOf(s)) == machine && !w.isPaused(s) {
 			kept[childOf(s)] = true
 		}
 	}
@@ -156,24 +166,31 @@ func (w *world) slotsKept() (sessions map[string]*stored, kept map[string]bool) 
 }
 
 // checkQueues asks what each queued run and owed result is waiting for.
-func (w *world) checkQueues(dying map[string]bool) {
-	sessions, kept := w.slotsKept()
-	w.require(len(kept) <= w.limits.MaxSessions || w.everPaused || len(dying) > 0, "an open task keeps its slot", "%d are taken", len(kept))
+func (w *world) checkQueues(machine listing, dying map[string]bool) {
+	sessions, kept := w.slotsKept(machine.Name)
+	k := w.worker(machine.Name)
+	isOverbooked := w.everPaused || k != nil && (k.hasShrunk || machine.Slots == 0)
+	isFreeing := slices.ContainsFunc(w.disk.all, func(s *stored) bool { return dying[s.ID] && w.machineOf(s.ThreadID()) == machine.Name })
+	w.require(len(kept) <= machine.Slots || isOverbooked || isFreeing, "an open task keeps its slot", "%d are taken", len(kept))
 	for _, s := range w.disk.all {
 		switch session := sessions[s.Thread]; {
-		case !isDue(s):
+		case !isDue(s) || w.machineOf(s.Thread) != machine.Name:
 		case w.isPaused(s):
 			w.reach(queuePaused, true)
 			w.require(session == nil || w.daemon.disturbed || w.daemon.adopts, "a paused queue waits", "%s has a session", s)
+		case machine.removed:
+			w.require(false, "a removed worker's prompts are held", "%s is due", s)
 		case session != nil:
-			w.require(w.inUse(session) || w.daemon.blocked, "a queued run starts when it can", "%s waits, though %s", s, session)
-		case len(dying) > 0:
+			w.require(w.inUse(session) || w.daemon.blocked || !k.isInTouch(), "a queued run starts when it can", "%s waits, though %s", s, session)
+		case isFreeing:
 		case kept[s.Thread]:
-			w.require(w.everPaused && len(sessions) == w.limits.MaxSessions, "an open task keeps its slot", "%s waits", s)
+			w.require(isOverbooked && len(sessions) >= machine.Slots, "an open task keeps its slot", "%s waits", s)
+		case machine.Status != record.Ready:
+			w.reach(runWaitsForWorker, true)
 		default:
 			w.reach(runWaitsForSlot, true)
 			idle := slices.ContainsFunc(slices.Collect(maps.Values(sessions)), w.canBeTaken)
-			w.require(len(kept) >= w.limits.MaxSessions && !idle, "no slot is leaked", "%s waits, with %d taken and one idle: %v", s, len(kept), idle)
+			w.require(len(kept) >= machine.Slots && !idle, "no slot is leaked", "%s waits, with %d taken and one idle: %v", s, len(kept), idle)
 		}
 	}
 }
@@ -187,19 +204,21 @@ func (w *world) inUse(session *stored) bool {
 
 // canBeTaken reports whether a session would be closed if its slot were wanted.
 func (w *world) canBeTaken(session *stored) bool {
-	return !w.inUse(session) && !w.daemon.blocked && !w.heldByStop(session) && w.assignedAt(session.Thread, w.disk.seq()) == nil
+	mayBeSurveying := !w.worker(w.machineOf(session.Thread)).isInTouch() && slices.ContainsFunc(w.disk.thread(session.Thread), isDue)
+	return !w.inUse(session) && !mayBeSurveying && !w.daemon.blocked && !w.heldByStop(session) && w.assignedAt(session.Thread, w.disk.seq()) == nil
 }
 
-// slotsNeeded counts the threads that have work for a session, or a task.
-func (w *world) slotsNeeded() int {
+// slotsNeeded counts a machine's threads that have work for a session, or a task.
+func (w *world) slotsNeeded(machine string) int {
 	threads := map[string]bool{}
 	for _, s := range w.disk.all {
-		if isDue(s) || s.open() && s.is(record.KindSession) && !w.canBeTaken(s) {
+		if isDue(s) || s.open() && s.is(record.KindSession) && !w.canBeTaken(s) || w.isUnconfirmed(s) {
 			threads[s.Thread] = true
 		} else if s.open() && s.is(record.KindTask) {
 			threads[childOf(s)] = true
 		}
 	}
+	maps.DeleteFunc(threads, func(thread string, _ bool) bool { return w.machineOf(thread) != machine })
 	return len(threads)
 }
 

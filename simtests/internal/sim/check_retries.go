@@ -67,7 +67,7 @@ func (w *world) limitedNow(thread string) bool {
 
 // mayRetry reports whether nothing bars a thread from resuming by itself.
 func (w *world) mayRetry(thread record.Thread) bool {
-	return thread.AutoResume && thread.Outside == "" && !thread.Archived && !thread.Worktree.Removed && !w.isOverBudget(thread.ID)
+	return thread.AutoResume && thread.Outside == "" && !thread.Archived && !thread.Worktree.Removed && !w.isOverBudget(thread.ID) && !w.listingOf(thread.ID).removed
 }
 
 // checkRetries holds of a thread after every commit.
@@ -154,6 +154,8 @@ func (w *world) retryCalledOff(s *stored) bool {
 		})
 		w.reach(retryReplaced, passed)
 		return passed || w.updatesNow(s.Thread, func(u record.UpdateThread) bool { return u.Conversation != nil })
+	case record.CauseWorkerLost:
+		return w.listingOf(s.Thread).removed
 	case record.CauseRestored:
 		return w.daemon.restored && !w.daemon.ready
 	default:

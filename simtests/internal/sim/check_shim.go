@@ -24,9 +24,8 @@ type shimTruth struct {
 	master            *simLink // the link with the highest generation, or at first the launcher's
 	lease             time.Duration
 	detached          bool
-	detachedAt        time.Duration // by the awake clock
+	detachedAt        time.Duration // by its machine's clock
 	toldToEnd         bool
-	toldToEndAt       time.Time
 	wasPaused         bool
 	wasGivenUp        bool   // by its daemon, after the kill grace
 	wasHeldUp         bool   // by a checkpoint that stalled
@@ -34,12 +33,29 @@ type shimTruth struct {
 	writtenHeld       uint64 // likewise, of those that may wait for a checkpoint
 	unfinishedBracket string // the turn that is owed its second checkpoint
 	batches           uint64 // the last that it has sent
+
+	// These matter on a worker.
+	launchedAt   time.Time
+	watchedFrom  time.Duration // when it last began, continued or was given another lease
+	isForsaken   bool          // its daemon has let go of it, without word of its end
+	wasSeenToEnd bool          // its worker has told a daemon so
+	wasAudited   bool          // since then
 }
 
-func (s *simShim) noteToldToEnd() {
-	if !s.truth.toldToEnd {
-		s.truth.toldToEnd = true
-		s.truth.toldToEndAt = s.w.now
+// noteEnding is also for a shim that has gone, since the word of that may be slow.
+func (w *world) noteEnding(session string) {
+	if _, wasEnded := w.truth.endedAt[session]; !wasEnded {
+		w.truth.endedAt[session] = w.now
+	}
+	if p := w.processNamed(session); p != nil {
+		p.shim.truth.toldToEnd = true
+	}
+}
+
+// noteGivenUp is likewise for one that has gone, with its last frames on their way.
+func (w *world) noteGivenUp(session string) {
+	if p := w.processNamed(session); p != nil {
+		p.shim.truth.wasGivenUp = true
 	}
 }
 
@@ -63,7 +79,7 @@ func (w *world) noteInput(s *simShim, input shim.Input) {
 	detach := func(from shim.LinkID) {
 		if from == t.master.id && !t.detached {
 			t.detached = true
-			t.detachedAt = w.awake()
+			t.detachedAt = s.process.clock()
 		}
 	}
 	switch input := input.(type) {
@@ -122,8 +138,9 @@ func (w *world) checkAction(s *simShim, input shim.Input, action shim.Action) {
 	case shim.Close:
 		w.require(action.Link != t.master.id || t.detached || !s.listening, latestOnly, "%s closed it", session)
 	case shim.Kill:
-		overdue := t.detached && w.awake()-t.detachedAt >= t.lease
-		w.require(t.toldToEnd || overdue, "a shim goes on for all of its lease", "%s ended on %T", session, input)
+		overdue := t.detached && s.process.clock()-t.detachedAt >= t.lease
+		w.reach(unheardEndsShim, !t.detached && !t.toldToEnd && s.isUnheard(0))
+		w.require(t.toldToEnd || overdue || s.isUnheard(0), "a shim goes on for all of its lease", "%s ended on %T", session, input)
 	}
 }
 
@@ -148,7 +165,7 @@ func (w *world) checkSent(s *simShim, frame link.Down) {
 	notes := w.disk.notes[session]
 	switch frame := frame.(type) {
 	case link.End:
-		s.noteToldToEnd()
+		w.noteEnding(session)
 	case link.Ack:
 		w.require(notes == nil || frame.Cursor <= notes.Progress.Cursor, durableFirst, "batch %d of %s was acknowledged", frame.Cursor, session)
 		w.checkAcknowledged(s.process, frame)
@@ -180,8 +197,9 @@ func (w *world) checkLeases() {
 		if s.paused || p.closed {
 			continue
 		}
-		w.require(!t.detached || w.awake()-t.detachedAt < t.lease+clockSlack && t.lease > 0, leaseHolds, "that of %s is left", p.launch.Session)
-		w.require(t.detached || s.lastLink().isUp() || t.master.hung || s.lastLink().hung, leaseHolds, "%s has no link, and no lease", p.launch.Session)
+		w.require(!t.detached || p.clock()-t.detachedAt < t.lease+clockSlack && t.lease > 0, leaseHolds, "that of %s is left", p.launch.Session)
+		w.checkContact(s)
+		w.require(t.detached || s.lastLink().isUp() || !p.worker.isInTouch() || t.master.hung || s.lastLink().hung, leaseHolds, "%s has no link, and no lease", p.launch.Session)
 	}
 }
 
@@ -205,5 +223,5 @@ func (w *world) checkAttached(p *process, session *stored) {
 
 // mayHaveLostEvents reports whether a shim's session could have ended without hearing all that it had to say.
 func (s *simShim) mayHaveLostEvents() bool {
-	return s.killed || s.truth.wasPaused || s.truth.wasHeldUp || len(s.links) > 1 || s.truth.detached || s.process.agent.broken
+	return s.killed || s.truth.wasPaused || s.truth.wasHeldUp || len(s.links) > 1 || s.truth.detached || s.lastLink().carrier != nil && s.lastLink().wasCut || s.process.agent.broken
 }

@@ -20,7 +20,7 @@ func (w *world) checkTaskBirth(s *stored) {
 	w.reach(threeDeep, depth == 3)
 	w.reach(followUpOpensTask, w.before(child) != nil)
 	w.require(depth <= w.limits.MaxTaskDepth && w.disk.parentOf(child.ID) == s.Thread, check, "%s is %d deep", s, depth)
-	w.require(w.before(child) != nil || w.modeOf(child.ID) == child.current.(record.Thread).Mode, check, "%s has a wider mode", child)
+	w.require(w.before(child) != nil || !isWider(child.current.(record.Thread).Mode, w.modeOf(s.Thread)), check, "%s has a wider mode", child)
 
 	// The same title is in one command only, unless it is the message of a follow-up.
 	w.person.awaits(func(o *order) bool {
@@ -119,7 +119,7 @@ func (w *world) checkDelivery(s *stored) {
 		w.require(now.Delivery == was.Delivery && now.DeliveredTo == was.DeliveredTo, exactlyOnce, "%s was already %s", s, was.Delivery)
 		return
 	}
-	startFailed := w.daemon.rulesFaults > 0 || slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
+	startFailed := w.daemon.rulesFaults > 0 || w.listingOf(s.Thread).removed || slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
 		failedToStart := o.Cause == record.CauseStartFailed || o.Cause == record.CauseResourceLimit && w.wasStarting(o)
 		return w.closedNow(o) && (o.is(record.KindSession) && (failedToStart || o.Cause == record.CauseActorFailed) || carries(o, s) && o.Status == record.Failed)
 	})
@@ -204,7 +204,7 @@ func (w *world) checkTaskClosing(s *stored) {
 		w.reach(taskFailsHeld, s.Status == record.Failed)
 		above := w.taskOf(s)
 		w.require((s.Status == record.Failed) == w.failsHeld(s) || s.Status != record.Failed && above != nil && w.closedNow(above), check, "%s", s)
-	case s.Cause == record.CauseTimeout, s.Cause == record.CauseActorFailed, s.Cause == record.CauseBudget: // as for anything else
+	case s.Cause == record.CauseTimeout, s.Cause == record.CauseActorFailed, s.Cause == record.CauseBudget, s.Cause == record.CauseWorkerLost: // as for anything else
 	default:
 		w.require(last.Status == s.Status && last.Cause == s.Cause || s.Status == record.Failed && failedSince, check, "%s, though %s", s, last)
 		w.require(len(w.workAt(s, w.disk.seq())) == 0, "a task waits for all its work", "%s left %v", s, w.workAt(s, w.disk.seq()))

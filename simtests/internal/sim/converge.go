@@ -28,6 +28,7 @@ func (w *world) converge() {
 	w.checkouts.failsNext = false
 	w.resumeGit()
 	w.daemon.resume()
+	w.mendWorkers()
 	for _, p := range w.processes {
 		p.codec.trapped = p.codec.panicked
 		p.shim.resume()
@@ -40,7 +41,7 @@ func (w *world) converge() {
 		w.require(round < maxRounds, "everything ends", "it is still going after %d rounds", round)
 	}
 	for _, s := range w.disk.all {
-		w.require(!s.open(), "everything ends", "%s is left", s)
+		w.require(!s.open() && (s.gone != 0 || !s.is(record.KindSession) || !s.current.Live()), "everything ends", "%s is left", s)
 	}
 	for _, p := range w.processes {
 		w.require(p.gone && !p.shim.listed, "no process is leaked", "that of %s is left", p.launch.Session)
@@ -54,11 +55,50 @@ func (w *world) converge() {
 	}
 
 	// Every slot must be free again.
-	for i := range w.limits.MaxSessions {
-		w.perform(fmt.Sprintf("person opens last%d", i), fmt.Sprintf("person sends check%d on last%[1]d", i), fmt.Sprintf("expect check%d running", i))
+	w.fillSlots(record.LocalWorker, w.limits.MaxSessions)
+	for _, k := range w.workers {
+		w.fillSlots(k.name, k.offer.Slots)
 	}
 	w.perform("daemon shuts down", "expect daemon down")
 	w.require(len(w.timers) == 0, "no timer is leaked", "%d are left", len(w.timers))
+}
+
+func (w *world) fillSlots(machine string, slots int) {
+	for i := range slots {
+		label := fmt.Sprintf("last-%s-%d", machine, i)
+		w.perform("person opens "+label+" at "+machine, fmt.Sprintf("person sends %s-run on %[1]s", label), "expect "+label+"-run running")
+	}
+}
+
+func (w *world) mendWorkers() {
+	for _, k := range w.workers {
+		k.running = true
+		k.paused = false
+		k.cutUp = false
+		k.cutDown = false
+		k.wakeUp()
+		k.update()
+	}
+}
+
+// restoreWorker puts one back in service, or has its strays ended, and reports whether there was any to see to.
+func (w *world) restoreWorker() bool {
+	for _, k := range w.workers {
+		switch {
+		case k.row == nil && w.daemon.reaches(k):
+			w.perform("time passes " + dismissalWait.String())
+		case k.row == nil:
+			w.perform("person adds worker " + k.name)
+		case k.row != nil && k.row.Draining:
+			w.perform("person calls the drain of " + k.name + " off")
+		case len(w.timers) == 0 && slices.ContainsFunc(k.shims(), func(s *simShim) bool { return w.isStray(s.process) }):
+			w.perform("daemon audits")
+		default:
+			continue
+		}
+		return true
+	}
+	return false
 }
 
 // windDown does one thing towards the end, and reports whether there was any to do.
@@ -67,7 +107,7 @@ func (w *world) windDown() bool {
 		w.perform("daemon is killed", "daemon starts")
 		return true
 	}
-	if !w.daemon.closing && !w.daemon.draining && w.liftBar() {
+	if w.restoreWorker() || !w.daemon.closing && !w.daemon.draining && w.liftBar() {
 		return true
 	}
 	for _, p := range w.processes {

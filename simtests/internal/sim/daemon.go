@@ -49,6 +49,13 @@ type daemon struct {
 	disturbed   bool     // by a panic
 	blocked     bool     // a survey has never returned
 	mayFail     bool     // it has been given a reason to stop by itself
+
+	began      time.Time
+	known      roster                   // to its ledger
+	unread     []listing                // the news that is on its way there
+	removing   map[string]record.Worker // each that it has removed, as it was then
+	hasDrained map[string]bool          // the workers that have been draining in its time
+	choices    []choice
 }
 
 // simActor is the dispatcher and the mailbox hook of one production actor.
@@ -62,6 +69,9 @@ type simActor struct {
 
 func (w *world) startDaemon(paused bool) {
 	d := &daemon{w: w, audits: 1, paused: paused, restored: w.disk.restored, adopts: w.disk.adoptable}
+	d.began = w.now
+	d.removing = map[string]record.Worker{}
+	d.hasDrained = map[string]bool{}
 	w.daemon = d
 	w.everPaused = w.everPaused || paused
 	w.disk.open(strconv.Itoa(w.steps))
@@ -69,7 +79,7 @@ func (w *world) startDaemon(paused bool) {
 	d.tree, err = actors.Start(actors.Config{
 		System: w.system, Store: d, Shims: d, Workers: d, Tools: d, Clock: d, NewID: d.newID, Limits: w.limits, Logger: slog.New(panicLog{d}),
 		Ready: d.onReady, Done: func(err error) { w.later(func() { d.onDone(err) }) }, ActorOptions: d.actorOptions,
-		Observer: d, Adopt: d.adopts, Paused: paused, Restored: d.restored,
+		Observer: d, Adopt: d.adopts, Paused: paused, Restored: d.restored, Roster: d.openHub(),
 	})
 	w.require(err == nil, "the daemon starts", "%v", err)
 }
@@ -82,6 +92,7 @@ func (d *daemon) onReady() {
 		d.w.checkRecovered()
 		d.w.disk.restored = false
 		d.w.disk.adoptable = d.w.limits.DetachGrace > 0
+		d.w.updateWorkers()
 	}
 }
 
@@ -135,6 +146,7 @@ func (d *daemon) exit(killed bool) {
 	d.resume()
 	w.abandon(d)
 	w.disk.close()
+	w.forsakeClosed()
 	for _, a := range d.actors {
 		w.system.ProcessRegistry.Remove(a.pid)
 	}
@@ -147,11 +159,12 @@ func (d *daemon) resume() {
 	d.stopped = false
 	d.w.ready = append(d.w.ready, d.parked...)
 	d.parked = nil
+	d.w.updateWorkers()
 }
 
 func (d *daemon) actorOptions(node string) []actor.PropsOption {
 	a := &simActor{daemon: d, node: node}
-	return []actor.PropsOption{
+	options := []actor.PropsOption{
 		actor.WithDispatcher(a), actor.WithMailbox(actor.Unbounded(a)),
 		actor.WithOnInit(func(ctx actor.Context) {
 			a.pid = ctx.Self()
@@ -162,6 +175,10 @@ func (d *daemon) actorOptions(node string) []actor.PropsOption {
 			d.actors = append(d.actors, a)
 		}),
 	}
+	if node == "ledger" {
+		options = append(options, actor.WithReceiverMiddleware(d.noteNews))
+	}
+	return options
 }
 
 // living returns the actors that have not terminated.
@@ -270,6 +287,7 @@ func (d *daemon) LiveFamilies() ([]string, error) { return d.w.disk.LiveFamilies
 func (d *daemon) Rules() ([]record.Rule, error) { return d.w.disk.Rules() }
 
 func (d *daemon) Commit(commit *journal.Commit, done func(error)) {
+	d.w.rosters[commit] = d.known
 	switch {
 	case d.dead || d.hasMadeLastCommit:
 	case d.diesAfterCommit:
@@ -303,12 +321,12 @@ func (d *daemon) Orphaned(r record.Request) {
 	d.w.require(d.dead, "the auditor raises no false alarm", "it took %s for an orphan", r.Title)
 }
 
-func (d *daemon) Present() []string { return nil }
-
-func (d *daemon) Shims(string) actors.Shims { return nil }
-
 func (d *daemon) Survey(survey actors.Survey, done func(provider.Findings)) {
 	d.springTrap()
+	d.survey(survey, done)
+}
+
+func (d *daemon) survey(survey actors.Survey, done func(provider.Findings)) {
 	if d.w.vices[blocksOnFiles] {
 		d.w.reach(surveyBlocks, !d.dead)
 		d.blocked = true
@@ -334,9 +352,9 @@ func (l panicLog) Handle(_ context.Context, r slog.Record) error {
 	w.tracef("    logged by %s: %s", w.name(node), r.Message)
 	if details["panic"] == "" {
 		w.reach(processOutlastsKill, true)
-		p := w.processNamed(node)
+		endedAt, wasEnded := w.truth.endedAt[node]
 		l.d.disturbed = true // what the process still does goes unheard
-		w.require(p != nil && p.shim.truth.toldToEnd && w.now.Sub(p.shim.truth.toldToEndAt) > w.limits.KillGrace, "nothing is logged without a reason", "%s %v", r.Message, details)
+		w.require(wasEnded && w.now.Sub(endedAt) > w.limits.KillGrace, "nothing is logged without a reason", "%s %v", r.Message, details)
 		return nil
 	}
 	w.require(details["panic"] == injected || w.current.actor.poisoned(), "nothing panics by itself", "%s: %s\n%s", node, details["panic"], details["stack"])

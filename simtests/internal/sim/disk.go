@@ -61,6 +61,8 @@ type stored struct {
 	spent      record.Usage // by its own providers
 	overBudget bool         // as of its family's last commit
 	indexedAs  string
+	listing    listing // its worker's, as of its family's last commit
+	caps       []capping
 }
 
 type version struct {

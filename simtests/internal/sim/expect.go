@@ -26,6 +26,9 @@ func (w *world) factsOf(m *move, subject string) []string {
 	if c := w.truth.connections[subject]; c != nil {
 		return []string{string(c.state)}
 	}
+	if k := w.worker(subject); k != nil {
+		return []string{either(k.row == nil, "removed", string(w.daemon.known.of(subject).Status))}
+	}
 	switch subject {
 	case "rules":
 		return append(ruleFacts("have", w.disk.rules), fmt.Sprintf("are %d", len(w.disk.rules)))
@@ -74,7 +77,8 @@ func (w *world) particularFacts(s *stored) (facts []string) {
 			either(r.Worktree.SetUp, "set up", "not set up"), changesFact(r.Changes))
 		facts = append(facts, spentFact(r.Usage), fmt.Sprintf("%d spent beneath", tokensIn(r.DelegatedUsage)), fmt.Sprintf("context %d of %d", r.Context.Used, r.Context.Size),
 			either(r.RateLimit.Reached, "rate-limited", "not rate-limited"), "outside: "+cmp.Or(string(r.Outside), "no"), "named "+cmp.Or(r.Name, "nothing"),
-			either(r.Unread, "unread", "read"), "last ran "+cmp.Or(w.name(r.LastRun.ID), "nothing"))
+			either(r.Unread, "unread", "read"), "last ran "+cmp.Or(w.name(r.LastRun.ID), "nothing"),
+			"at "+cmp.Or(r.Worker, record.LocalWorker), either(r.WorkerAway, "waits for its worker", "waits for no worker"))
 	case record.Session:
 		facts = append(facts, either(r.Busy, "busy", "not busy"), either(r.Detached, "detached", "not detached"))
 	case record.Task:

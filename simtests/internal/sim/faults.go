@@ -14,7 +14,11 @@ func defineFaultVerbs(define func(string, action)) {
 			m.deadline = w.now.Add(m.duration)
 		}
 		busy := !w.quiet() || len(w.disk.queue) > 0
+		isHurried := busy || w.daemon.stopped
 		m.ongoing = !w.advance(m.deadline)
+		if isHurried {
+			w.hurriedAt = w.now
+		}
 		w.reach(timerRacesMail, m.ongoing && busy)
 		return true
 	})
@@ -40,7 +44,12 @@ func defineFaultVerbs(define func(string, action)) {
 		return true
 	})
 	define("machine sleeps for DURATION", func(w *world, m *move) bool {
+		w.sleeping = true
+		w.updateWorkers()
 		w.sleep(m.duration)
+		w.sleeping = false
+		w.hurriedAt = w.now
+		w.updateWorkers()
 		return true
 	})
 	// A kernel does not change under a session.
@@ -100,17 +109,23 @@ func defineFaultVerbs(define func(string, action)) {
 		}
 		return d.ready
 	})
-	whileUp("daemon is paused", func(_ *world, d *daemon) bool {
+	whileUp("daemon is paused", func(w *world, d *daemon) bool {
 		d.stopped = true
+		w.updateWorkers()
 		return true
 	})
 	whileUp("daemon continues", func(w *world, d *daemon) bool {
 		possible := d.stopped
 		w.reach(daemonWasPaused, len(d.parked) > 0)
-		d.resume()
+		if possible {
+			d.resume()
+		}
 		return possible
 	})
-	whileUp("daemon audits", func(_ *world, d *daemon) bool {
+	whileUp("daemon audits", func(w *world, d *daemon) bool {
+		if d.ready && w.person.alone {
+			w.noteAudit()
+		}
 		if d.ready {
 			d.audits++
 			d.tree.Audit()

@@ -17,6 +17,7 @@ type simLink struct {
 	shim    *simShim
 	daemon  *daemon
 	watcher actors.Watcher
+	carrier *carrier // nil on the daemon's machine
 
 	down             []link.Down
 	up               []link.Up
@@ -41,9 +42,16 @@ func (l *simLink) Send(frame link.Down) {
 	l.daemon.springTrap()
 	if !l.downClosed {
 		l.shim.w.checkSent(l.shim, frame)
-		l.down = append(l.down, frame)
-		l.shim.w.wake(&l.downward)
+		l.queue(frame)
 	}
+}
+
+func (l *simLink) queue(frame link.Down) {
+	if frame == (link.End{}) {
+		l.shim.truth.toldToEnd = true
+	}
+	l.down = append(l.down, frame)
+	l.shim.w.wake(&l.downward)
 }
 
 func (l *simLink) Close() {
@@ -81,7 +89,7 @@ func (l *simLink) cut() {
 func (l *simLink) tellShim() (more bool) {
 	s := l.shim
 	switch {
-	case s.paused || s.dead || l.hung || l.downEnded:
+	case s.paused || s.dead || l.hung || l.downEnded || l.isHeldDown():
 		return false
 	case len(l.down) > 0:
 		frame := l.down[0]
@@ -109,7 +117,7 @@ func (s *simShim) releaseHungLinks() {
 
 func (l *simLink) tellDaemon() (more bool) {
 	switch {
-	case l.upEnded || l.daemon.dead:
+	case l.upEnded || l.daemon.dead || l.isHeldUp():
 		return false
 	case len(l.up) > 0:
 		frame := l.up[0]
@@ -160,12 +168,11 @@ func defineLinkVerbs(define func(string, action)) {
 		return true
 	})
 	withShim("shim is paused", func(_ *world, s *simShim) bool {
-		s.paused = true
-		s.truth.wasPaused = true
+		s.pause()
 		return true
 	})
 	withShim("shim continues", func(_ *world, s *simShim) bool {
-		possible := s.paused
+		possible := s.paused && !s.process.isAsleep()
 		if possible {
 			s.resume()
 		}

@@ -52,24 +52,29 @@ func (w *world) submit(cmd command.Command, alone bool, then func()) {
 		cmd.Caller.Token = "token-" + strconv.Itoa(len(w.person.orders))
 	}
 	// Any command ends the pause of a family, which may then go on in an adopted session.
-	o := &order{Command: cmd, daemon: d, seq: w.disk.seq(), alone: alone && (!d.paused || !d.adopts), then: []func(){then}}
+	o := &order{Command: cmd, daemon: d, seq: w.disk.seq(), alone: alone && (!d.paused || !d.adopts) && !w.mayBeBehind(cmd.Family), then: []func(){then}}
 	w.person.orders = append(w.person.orders, o)
-	d.tree.Submit(cmd, func(reply command.Reply, err error) {
-		if d.dead {
-			return
-		}
-		w.require(!o.replied, "a command gets one reply", "%T got two", cmd.Intent)
-		o.replied = true
-		o.reply = reply
-		o.err = err
-		if err != nil {
-			w.tracef("    %T is %s", cmd.Intent, o.outcome())
-		}
-		w.checkReply(o)
-		for _, then := range o.then {
-			d.later(then)
-		}
+	w.place(o, func() {
+		d.tree.Submit(o.Command, func(reply command.Reply, err error) {
+			if !d.dead {
+				w.takeReply(o, reply, err)
+				w.checkReply(o)
+			}
+		})
 	})
+}
+
+func (w *world) takeReply(o *order, reply command.Reply, err error) {
+	w.require(!o.replied, "a command gets one reply", "%T got two", o.Intent)
+	o.replied = true
+	o.reply = reply
+	o.err = err
+	if err != nil {
+		w.tracef("    %T is %s", o.Intent, o.outcome())
+	}
+	for _, then := range o.then {
+		o.daemon.later(then)
+	}
 }
 
 func (o *order) outcome() string {
@@ -106,7 +111,7 @@ func (w *world) create(thread record.CreateThread, checkout command.Checkout) bo
 	if w.labelled[thread.Title] != nil || underWay || !w.daemon.serving() {
 		return false
 	}
-	thread.Provider = "simulated"
+	thread.Provider = simulated
 	w.submit(command.Command{Thread: w.newID(record.KindThread), Intent: thread, Checkout: checkout}, w.person.alone, func() {})
 	return true
 }

@@ -14,6 +14,7 @@ const kernelDelay = 20 * time.Second
 // process is a provider under its shim: two pipes and a lifetime. The agent is what runs in it.
 type process struct {
 	w      *world
+	worker *worker // nil on the daemon's machine
 	launch actors.Launch
 	shim   *simShim
 	agent  *agent
@@ -40,9 +41,9 @@ type process struct {
 	lingering               bool // something beneath it is not dead yet
 }
 
-func (w *world) launch(launch actors.Launch) *process {
+func (w *world) launch(k *worker, launch actors.Launch) *process {
 	w.checkLaunch(launch)
-	p := &process{w: w, launch: launch, setup: w.planSetup(launch)}
+	p := &process{w: w, worker: k, launch: launch, setup: w.planSetup(launch)}
 	p.codec = &codec{process: p, prompted: map[string]bool{}, interrupted: map[string]bool{}}
 	p.agent = newAgent(p)
 	p.reader.step = p.tellShim
@@ -73,9 +74,16 @@ func (p *process) close() {
 	p.closed = true
 	p.output = nil
 	p.w.wake(&p.reader)
-	if p.started && p.agent.has(ignoresSignals) && !p.dead {
-		p.w.after(p.w.limits.KillGrace, nil, p.die)
-	} else {
+	switch {
+	case p.started && p.agent.has(ignoresSignals) && !p.dead:
+		p.after(p.w.limits.KillGrace, p.die)
+	case p.worker != nil: // its daemon goes by the clock, so that must not overtake it
+		cancel := p.after(0, p.die)
+		p.w.later(func() {
+			cancel()
+			p.die()
+		})
+	default:
 		p.w.later(p.die)
 	}
 }
@@ -220,7 +228,9 @@ func (p *process) reportWrite(write shim.Write) {
 }
 
 // running reports whether the agent can still act.
-func (p *process) running() bool { return p.started && !p.dead }
+func (p *process) running() bool { return p.started && !p.dead && !p.isAsleep() }
+
+func (p *process) isAsleep() bool { return p.worker != nil && p.worker.asleep }
 
 func (p *process) print(line []byte) {
 	if !p.closed {

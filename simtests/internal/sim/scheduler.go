@@ -40,6 +40,9 @@ type timer struct {
 	at    time.Time
 	fire  func()
 	owner *daemon // nil for a provider's
+	// A punctual one fires as its time comes, and not at a step of its own, which time could overtake.
+	punctual bool
+	remote   bool // it is on a worker, and so runs on while the daemon's machine sleeps
 }
 
 // coroutine runs one actor's production mailbox, and can be paused within a message.
@@ -148,7 +151,11 @@ func (s *scheduler) abandon(d *daemon) {
 }
 
 func (s *scheduler) after(d time.Duration, owner *daemon, fire func()) (cancel func()) {
-	t := &timer{at: s.now.Add(d), fire: fire, owner: owner}
+	return s.set(&timer{fire: fire, owner: owner}, d)
+}
+
+func (s *scheduler) set(t *timer, d time.Duration) (cancel func()) {
+	t.at = s.now.Add(d)
 	place := slices.IndexFunc(s.timers, func(other *timer) bool { return other.at.After(t.at) })
 	if place < 0 {
 		place = len(s.timers)
@@ -160,31 +167,45 @@ func (s *scheduler) after(d time.Duration, owner *daemon, fire func()) (cancel f
 // advance jumps to the next timer, or to the deadline if that is sooner, and reports
 // whether it got there. Like a real timer, one that has fired can no longer be cancelled.
 func (s *scheduler) advance(deadline time.Time) (arrived bool) {
-	to := deadline
-	arrived = len(s.timers) == 0 || s.timers[0].at.After(deadline)
-	if !arrived {
-		to = s.timers[0].at
-		s.later(s.timers[0].fire)
-		s.timers = s.timers[1:]
+	if len(s.timers) == 0 || s.timers[0].at.After(deadline) {
+		s.now = latest(s.now, deadline)
+		return true
 	}
-	if to.After(s.now) {
-		s.now = to
+	s.fire(0)
+	return false
+}
+
+func (s *scheduler) fire(i int) {
+	t := s.timers[i]
+	s.timers = slices.Delete(s.timers, i, i+1)
+	s.now = latest(s.now, t.at)
+	if t.punctual {
+		t.fire()
+	} else {
+		s.later(t.fire)
 	}
-	return arrived
 }
 
 var beginning = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (s *scheduler) awake() time.Duration { return s.now.Sub(beginning) - s.slept }
 
-// sleep moves the wall clock alone.
+// sleep moves the wall clock, and those of other machines.
 func (s *scheduler) sleep(d time.Duration) {
-	s.now = s.now.Add(d)
+	end := s.now.Add(d)
+	isDue := func(t *timer) bool { return t.remote && !t.at.After(end) }
+	for i := slices.IndexFunc(s.timers, isDue); i >= 0; i = slices.IndexFunc(s.timers, isDue) {
+		s.fire(i)
+	}
+	s.now = end
 	s.slept += d
 	s.wokeAt = s.awake()
 	for _, t := range s.timers {
-		t.at = t.at.Add(d)
+		if !t.remote {
+			t.at = t.at.Add(d)
+		}
 	}
+	slices.SortStableFunc(s.timers, func(a, b *timer) int { return a.at.Compare(b.at) })
 }
 
 // mix adds to the trace hash, by FNV-1a.

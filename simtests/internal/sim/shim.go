@@ -26,17 +26,23 @@ type simShim struct {
 
 	checkpointer checkpointer
 	cancelLease  func()
+	cancelTick   func()
 	truth        shimTruth
 }
 
-func (w *world) startShim(launch actors.Launch) *simShim {
-	p := w.launch(launch)
-	p.shim = &simShim{w: w, process: p, listed: true, listening: true, cancelLease: func() {}}
+func (w *world) startShim(k *worker, launch actors.Launch) *simShim {
+	p := w.launch(k, launch)
+	p.shim = &simShim{w: w, process: p, listed: true, listening: true, cancelLease: func() {}, cancelTick: func() {}}
+	p.shim.truth.launchedAt = w.now
 	p.shim.checkpointer.step = p.shim.takeCheckpoint
 	p.shim.machine = shim.New(shim.Config{
 		Provider: launch.Provider, Link: 1,
 		NewRunID: func() string { return w.newID(record.KindRun) }, Stderr: func() string { return lastWords },
 	})
+	if k != nil {
+		w.checkOnePlace(p)
+		p.shim.watchContact()
+	}
 	return p.shim
 }
 
@@ -46,7 +52,11 @@ func (s *simShim) step(input shim.Input) {
 	case s.paused:
 		s.waiting = append(s.waiting, input)
 	default:
+		lease := s.truth.lease
 		s.w.noteInput(s, input)
+		if s.truth.lease != lease {
+			s.watchContact()
+		}
 		for _, action := range s.machine.Step(input) {
 			s.w.checkAction(s, input, action)
 			s.carryOut(action)
@@ -82,7 +92,7 @@ func (s *simShim) carryOut(action shim.Action) {
 		s.links[action.Link-1].closeAtShim()
 	case shim.StartLease:
 		s.cancelLease()
-		s.cancelLease = w.after(action.After, nil, func() { s.step(shim.LeaseOver{Generation: action.Generation}) })
+		s.cancelLease = p.after(action.After, func() { s.step(shim.LeaseOver{Generation: action.Generation}) })
 	case shim.NoteExpiry:
 		w.reach(leaseRunsOut, true)
 	case shim.Exit:
@@ -96,6 +106,7 @@ func (s *simShim) die() {
 	s.listening = false
 	s.paused = false
 	s.cancelLease()
+	s.cancelTick()
 	for _, l := range s.links {
 		l.closeAtShim()
 	}
@@ -112,8 +123,14 @@ func (s *simShim) kill() {
 	}
 }
 
+func (s *simShim) pause() {
+	s.paused = !s.dead
+	s.truth.wasPaused = true
+}
+
 func (s *simShim) resume() {
 	s.paused = false
+	s.watchContact()
 	for _, input := range s.waiting {
 		s.w.later(func() { s.step(input) })
 	}
@@ -145,16 +162,20 @@ func (s *simShim) unlist() {
 
 // The daemon's side of them all.
 
-func (d *daemon) shimOf(session string) *simShim {
-	if p := d.w.processNamed(session); p != nil && !d.dead && p.shim.listed {
+func (w *world) shimOn(k *worker, session string) *simShim {
+	if p := w.processNamed(session); p != nil && p.worker == k && p.shim.listed {
 		return p.shim
 	}
 	return nil
 }
 
+func (d *daemon) shimOf(session string) *simShim {
+	return either(d.dead, nil, d.w.shimOn(nil, session))
+}
+
 func (d *daemon) List() (sessions []string) {
 	for _, p := range d.w.processes {
-		if p.shim.listed {
+		if p.shim.listed && p.worker == nil {
 			sessions = append(sessions, p.launch.Session)
 		}
 	}
@@ -171,7 +192,7 @@ func (d *daemon) Launch(launch actors.Launch, watcher actors.Watcher) actors.Lin
 	if d.dead {
 		return noLink{}
 	}
-	return d.w.startShim(launch).accept(d, watcher)
+	return d.w.startShim(nil, launch).accept(d, watcher)
 }
 
 func (d *daemon) Connect(session string, watcher actors.Watcher) actors.Link {
@@ -190,25 +211,30 @@ func (d *daemon) End(session string, gone func()) {
 	if gone == nil {
 		gone = func() {}
 	}
-	if p := d.w.processNamed(session); p != nil && !d.dead {
-		p.shim.noteToldToEnd() // even one that has gone, since the word of that may be slow
+	if !d.dead {
+		d.w.noteEnding(session)
 	}
-	s := d.shimOf(session)
-	if s == nil {
+	if s := d.shimOf(session); s != nil {
+		s.end(d, func() { d.later(gone) })
+	} else {
 		d.later(gone)
-		return
 	}
-	cancel := d.w.after(d.w.limits.KillGrace+endPatience, d, s.kill)
-	s.onUnlist = append(s.onUnlist, cancel, func() { d.later(gone) })
-	d.w.later(func() {
+}
+
+// end is done by a daemon, or for nil, by the shim's worker.
+func (s *simShim) end(by *daemon, gone func()) {
+	s.truth.toldToEnd = true
+	cancel := s.w.after(s.w.limits.KillGrace+endPatience, by, s.kill)
+	s.onUnlist = append(s.onUnlist, cancel, gone)
+	s.w.later(func() {
 		s.step(shim.Signalled{})
 		s.reap()
 	})
 }
 
 func (d *daemon) Kill(session string) {
-	if p := d.w.processNamed(session); p != nil && !d.dead {
-		p.shim.truth.wasGivenUp = true // even one that has gone, with its last frames on their way
+	if !d.dead {
+		d.w.noteGivenUp(session)
 	}
 	if s := d.shimOf(session); s != nil {
 		d.w.reach(pausedShimKilled, s.paused)

@@ -1,7 +1,7 @@
 package sim
 
 // templates are what a random script is made of, with their usual weights. A
-// "|" joins steps with "then", and a "&" with "meanwhile". Words in capitals are filled in.
+// "|" joins steps with "then", a "&" with "meanwhile", and a ";" with neither. Words in capitals are filled in.
 var templates = []struct {
 	weight int
 	text   string
@@ -263,6 +263,53 @@ var retryTemplates = []string{
 	"person TIDIES thread ON",
 }
 
+var workerPrologue = []string{
+	"person adds worker w2", "worker w1 has a DRIFT clock", "worker WORKER starts with SLOTS slots", "worker WORKER starts with the labels gpu",
+	"worker w2 starts with the cap CAP", "daemon starts with a grace of 10m", "person opens t2 at w1", "person opens t2 at w1", "person opens t3 at PLACE",
+}
+
+// absenceTemplates are for a world that has workers. Each takes one away, and most bring it back.
+var absenceTemplates = []string{
+	"worker ITS LEAVES",
+	"worker ITS LEAVES | time passes ABSENCE",
+	"worker ITS CUTS | time passes ABSENCE | worker ITS is mended",
+	"worker ITS CUTS | MEANWHILE | time passes ABSENCE | MEANWHILE | worker ITS is mended",
+	"worker ITS CUTS | time passes 13s | MEANWHILE | MEANWHILE | time passes ABSENCE",
+	"worker ITS CUTS | time passes 13s | worker ITS is mended | worker ITS CUTS | time passes ABSENCE",
+	"agent asks NEW_REQUEST ON | worker ITS LEAVES | time passes 13s | person allows LAST_REQUEST",
+	"worker ITS is killed | MEANWHILE | time passes ABSENCE | worker ITS starts",
+	"worker ITS is paused | MEANWHILE | time passes ABSENCE | worker ITS continues",
+	"worker ITS is paused | time passes ABSENCE | disk stalls | worker ITS continues | time passes ABSENCE | disk resumes",
+	"worker ITS CUTS | person stops RUN | time passes 13s",
+	"worker ITS sleeps | time passes ABSENCE | worker ITS wakes",
+	"worker ITS loses power | time passes ABSENCE | worker ITS starts",
+	"worker ITS starts & MEANWHILE",
+	"person sends NEW_RUN ON | worker ITS LEAVES",
+	"person sends NEW_RUN for at most 3s ON | agent speaks ON | worker ITS LEAVES | agent ENDS ON | time passes 31s",
+	"agent delegates NEW_TASK at WORKER ON | agent asks NEW_REQUEST BENEATH | worker WORKER LEAVES | time passes ABSENCE",
+	"worker ITS LEAVES | daemon hands over | time passes 1s | daemon starts | time passes ABSENCE",
+	"daemon hands over | time passes 1s | worker ITS is cut off | daemon starts | time passes ABSENCE",
+	"worker ITS LEAVES | daemon starts with a grace of GRACE | time passes ABSENCE",
+	"worker ITS LEAVES | MEANWHILE | daemon is killed | daemon starts",
+}
+
+// placementTemplates are for such a world too.
+var placementTemplates = []string{
+	"agent delegates NEW_TASK at PLACE ON",
+	"agent delegates NEW_TASK at PLACE ON",
+	"person delegates NEW_TASK at PLACE ON",
+	"person opens THREAD at PLACE",
+	"person opens NEW_THREAD at auto",
+	"person delegates NEW_TASK at local ON | agent sends NEW_RUN after LAST_TASK ON",
+	"worker ITS starts with the cap CAP",
+	"person sets mode MODE ON | worker ITS starts with the cap CAP",
+	"worker WORKER starts with SLOTS slots",
+	"person drains worker WORKER",
+	"person drains worker ITS | WORK | agent ENDS ON",
+	"person removes worker WORKER",
+	"person adds worker w2",
+}
+
 var choices = map[string][]string{
 	"AMOUNT":        {"10", "100", "100"},
 	"SPENDS":        {"agent spends AMOUNT tokens", "agent finishes, having spent AMOUNT tokens"},
@@ -275,6 +322,19 @@ var choices = map[string][]string{
 	"OUTSIDERS_END": {"person takes thread back OUT", "person sets a budget of 1 tokens OUT", "person archives thread OUT", "daemon is killed | daemon starts"},
 	"EFFORT":        {"low", "high"},
 	"NAME":          {"alpha", "beta", "not/valid"},
+
+	"WORKER":  {"w1", "w1", "w2"},
+	"PLACE":   {"WORKER", "WORKER", "WORKER in mode MODE", "auto", "auto", "auto with the label gpu", "auto in mode MODE", "local"},
+	"SLOTS":   {"1", "2", "3", "4"},
+	"CAP":     {"read-only", "ask", "edits", "auto", "full", "full"},
+	"DRIFT":   {"slow", "slow", "fast"},
+	"CUTS":    {"is cut off", "cannot send", "cannot receive"},
+	"LEAVES":  {"CUTS", "CUTS", "CUTS", "is killed", "is paused", "is paused", "sleeps", "loses power"},
+	"ABSENCE": {"1s", "4s", "7s", "13s", "29s", "36s", "41s", "125s", "9m", "610s", "11m"},
+	"MEANWHILE": {
+		"agent asks NEW_REQUEST ON", "person allows REQUEST", "person stops RUN", "person stops thread ON", "agent ENDS ON", "person sends NEW_RUN ON",
+		"agent delegates NEW_TASK ON", "person delegates NEW_TASK ON",
+	},
 
 	"THREAD":    {"t2", "t3", "t4"},
 	"MODE":      {"read-only", "ask", "ask", "ask", "edits", "auto", "full"},

@@ -108,6 +108,9 @@ func defineToolVerbs(define func(string, action)) {
 	for _, pattern := range []string{"delegates TASK", "delegates TASK for at most DURATION", "delegates TASK in mode MODE"} {
 		calls(pattern, func(m *move, _ record.Task) (string, command.Intent) { return "", delegation(m) })
 	}
+	for _, where := range placements {
+		calls("delegates TASK"+where, func(m *move, _ record.Task) (string, command.Intent) { return "", delegation(m) })
+	}
 	calls("delegates TASK in a worktree", func(m *move, _ record.Task) (string, command.Intent) {
 		d := delegation(m)
 		d.Isolation = record.IsolationWorktree
@@ -134,8 +137,10 @@ func defineToolVerbs(define func(string, action)) {
 }
 
 func delegation(m *move) record.Delegate {
-	d := record.Delegate{Provider: "simulated", Title: m.args[0], Task: m.args[0] + "-run", TimeoutSeconds: int(m.duration.Seconds())}
-	if len(m.args) > 1 && m.duration == 0 {
+	d := record.Delegate{Provider: simulated, Title: m.args[0], Task: m.args[0] + "-run", TimeoutSeconds: int(m.duration.Seconds())}
+	if isPlaced(m) {
+		d.Placement, d.Mode = placementIn(m)
+	} else if len(m.args) > 1 && m.duration == 0 {
 		d.Mode = record.Mode(m.args[1])
 	}
 	return d

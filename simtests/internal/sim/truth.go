@@ -28,6 +28,7 @@ type truth struct {
 	wakes, retries, trusts, setups int
 	turnsEnded                     map[string]record.Status // by run
 	turnsEndedAt                   map[string]time.Time
+	endedAt                        map[string]time.Time // by session, when a daemon first had it ended
 	receipts                       map[string]command.Reply
 	committed                      map[*process]int       // the place of the latest event that is known to be stored
 	countedNow                     []report               // by the latest commit
@@ -40,7 +41,7 @@ func newTruth() truth {
 		requests: map[string]*asking{}, subagents: map[string]*subagent{}, speeches: map[string]*speech{}, connections: map[string]*connection{},
 		heard: map[string]int{}, turnsEnded: map[string]record.Status{}, committed: map[*process]int{},
 		receipts: map[string]command.Reply{}, told: map[string][]string{}, allowed: map[string]bool{}, turnsEndedAt: map[string]time.Time{},
-		news: map[string][]*news{}, setUpBy: map[string]*process{}, limitedUntil: map[string]time.Time{}, resets: map[string][]time.Time{},
+		endedAt: map[string]time.Time{}, news: map[string][]*news{}, setUpBy: map[string]*process{}, limitedUntil: map[string]time.Time{}, resets: map[string][]time.Time{},
 	}
 }
 
@@ -236,7 +237,9 @@ func (w *world) modeOf(thread string) record.Mode { return w.modeAt(thread, w.di
 func (w *world) modeAt(thread string, seq uint64) record.Mode {
 	narrowest := len(record.Modes())
 	for ; thread != ""; thread = w.disk.parentOf(thread) {
-		narrowest = min(narrowest, slices.Index(record.Modes(), w.disk.records[thread].at(seq).(record.Thread).Mode))
+		s := w.disk.records[thread]
+		mode := s.at(seq).(record.Thread).Mode
+		narrowest = min(narrowest, slices.Index(record.Modes(), either(isWider(mode, s.capAt(seq)), s.capAt(seq), mode)))
 	}
 	return record.Modes()[narrowest]
 }

@@ -91,6 +91,12 @@ type world struct {
 	truth          truth
 	everPaused     bool // by a daemon, which then keeps no slots for the tasks of the last
 	windingDown    bool
+
+	workers   []*worker
+	sleeping  bool                       // the daemon's machine
+	hurriedAt time.Time                  // the end of the last time that passed while the daemon had work that it could not do
+	rosters   map[*journal.Commit]roster // what the ledger knew as it made each commit that has yet to be stored
+	roster    roster                     // that of the latest that is
 }
 
 func (s *Simulator) newWorld(seed uint64, options Options) *world {
@@ -106,14 +112,16 @@ func (s *Simulator) newWorld(seed uint64, options Options) *world {
 		},
 		result: Result{Seed: seed, Reached: map[Rarity]int{}},
 		vices:  map[vice]bool{}, ids: map[record.Kind]int{}, labelled: map[string]*stored{}, truth: newTruth(), wasLaunched: map[string]bool{},
-		boundsAtLaunch: map[string]bounds{},
-		checkouts:      checkouts{edits: map[string][]edit{}, brackets: map[string]*bracket{}},
-		files:          files{added: map[string]time.Time{}, programsAt: map[string]int{}},
+		boundsAtLaunch: map[string]bounds{}, rosters: map[*journal.Commit]roster{},
+		checkouts: checkouts{edits: map[string][]edit{}, brackets: map[string]*bracket{}},
+		files:     files{added: map[string]time.Time{}, programsAt: map[string]int{}},
 	}
 	w.napOdds = []int{0, 10, 40, 200}[w.rand.IntN(4)]
 	w.disk = newDisk(&w.scheduler, w.checkCommit)
 	w.disk.onNotes = w.checkCursor
 	w.disk.onBegun = func(commit *journal.Commit) {
+		w.roster = w.rosters[commit]
+		delete(w.rosters, commit)
 		w.checkRuleChanges(commit)
 		w.checkSpent(commit)
 	}
