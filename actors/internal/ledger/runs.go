@@ -267,7 +267,9 @@ func (tx *tx) turnEnded(s *session, id string, ended provider.TurnEnded) {
 	}
 	if ended.Status == record.Failed && ended.RateLimited {
 		tx.finish(n, record.Outcome{Status: record.Failed, Cause: record.CauseRateLimit, Error: ended.Error})
-		if tx.thread.RateLimit.ResetsAt.After(tx.now) { // or it would be retried without end
+		// One that has reset since the run began may only have been heard of late. It gets one retry, and so none without end.
+		resets := tx.thread.RateLimit.ResetsAt
+		if resets.After(tx.now) || n.run.Origin != record.OriginRetry && resets.After(n.run.StartedAt) {
 			tx.planRetry()
 		}
 		return

@@ -50,6 +50,11 @@ func followsReset(at, reset time.Time) bool {
 	return at.After(reset) && at.Sub(reset) <= maxRetryMargin
 }
 
+// isHeardLate reports whether a limit that has reset may have been met before that, by a run that is not itself a retry.
+func isHeardLate(run *stored, reset time.Time) bool {
+	return !isRetry(run) && reset.After(run.current.(record.Run).StartedAt)
+}
+
 // updatesNow reports whether a command that is being carried out makes a matching update to a thread.
 func (w *world) updatesNow(thread string, matches func(record.UpdateThread) bool) bool {
 	return w.person.awaits(func(o *order) bool {
@@ -84,7 +89,7 @@ func (w *world) checkRetries(s *stored) {
 		return
 	}
 	last, was := w.disk.records[thread.LastRun.ID], w.before(s).(record.Thread)
-	if reset := w.truth.limitedUntil[last.ID]; w.closedNow(last) && reset.After(last.ClosedAt) {
+	if reset := w.truth.limitedUntil[last.ID]; w.closedNow(last) && (reset.After(last.ClosedAt) || isHeardLate(last, reset)) {
 		w.require(followsReset(at, reset), retryIsAsked, "%s is limited until %s, and retried at %s", last, reset, at)
 	}
 	// A run that is under way, or about to be, will show for itself whether the limit holds.
@@ -109,7 +114,7 @@ func (w *world) checkRetryChange(s *stored, run, was record.Run) {
 	asked := last.Cause == record.CauseRateLimit && w.updatesNow(s.Thread, func(u record.UpdateThread) bool { return u.AutoResume != nil })
 	w.require(asked || w.limitedNow(s.Thread), retryIsAsked, "nothing called for %s", s)
 	w.require(slices.ContainsFunc(w.truth.resets[s.Thread], func(reset time.Time) bool {
-		return followsReset(run.ResumesAt, reset) && (asked || reset.After(w.committedAt()))
+		return followsReset(run.ResumesAt, reset) && (asked || reset.After(w.committedAt()) || isHeardLate(w.disk.records[last.ID], reset))
 	}), "a retry waits for a reset, and so never loops", "%s is for %s, at %s", s, run.ResumesAt, w.committedAt())
 }
 
