@@ -180,7 +180,7 @@ func (a *author) race() string {
 	}
 	if a.spreads && a.oneIn(2) {
 		if len(parts) == 0 && a.oneIn(2) {
-			return strings.ReplaceAll(pick(a, absenceTemplates), "|", ";") // some waits are checked only if nothing races them
+			return strings.ReplaceAll(pick(a, either(a.oneIn(3), placementTemplates, absenceTemplates)), "|", ";") // some things are checked only if nothing races them
 		}
 		parts = append(parts, pick(a, slices.Concat(absenceTemplates, placementTemplates)))
 	}

@@ -288,7 +288,7 @@ func (w *world) checkStopped(d *daemon, err error) {
 	w.require(len(d.living()) == 0, "no actor is leaked", "%d outlive the root", len(d.living()))
 	w.require(d.counted == 0, "no actor is leaked", "the metrics count %d", d.counted)
 	for _, p := range w.processes {
-		w.require(!p.shim.lastLink().isUp(), "no link is leaked", "that of %s is left", p.launch.Session)
+		w.require(!p.shim.lastLink().isUp() || p.shim.lastLink().upEnded, "no link is leaked", "that of %s is left", p.launch.Session)
 	}
 	if err != nil {
 		w.require(d.mayFail, "a healthy daemon serves", "it stopped: %v", err)

@@ -291,6 +291,7 @@ var absenceTemplates = []string{
 	"daemon hands over | time passes 1s | worker ITS is cut off | daemon starts | time passes ABSENCE",
 	"worker ITS LEAVES | daemon starts with a grace of GRACE | time passes ABSENCE",
 	"worker ITS LEAVES | MEANWHILE | daemon is killed | daemon starts",
+	"person sends NEW_RUN ON | worker ITS is cut off | time passes 7s | daemon shuts down | time passes 3s | daemon starts | worker ITS is mended | daemon audits",
 }
 
 // placementTemplates are for such a world too.
@@ -301,7 +302,8 @@ var placementTemplates = []string{
 	"person opens THREAD at PLACE",
 	"person opens NEW_THREAD at auto",
 	"person delegates NEW_TASK at local ON | agent sends NEW_RUN after LAST_TASK ON",
-	"worker ITS starts with the cap CAP",
+	"person adds worker w2 | person sends NEW_RUN ON | person delegates NEW_TASK at auto | person opens NEW_THREAD at auto",
+	"worker ITS starts with the cap CAP | person opens NEW_THREAD at ITS in mode full",
 	"person sets mode MODE ON | worker ITS starts with the cap CAP",
 	"worker WORKER starts with SLOTS slots",
 	"person drains worker WORKER",
