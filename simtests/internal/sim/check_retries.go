@@ -114,7 +114,10 @@ func (w *world) checkRetryChange(s *stored, run, was record.Run) {
 	asked := last.Cause == record.CauseRateLimit && w.updatesNow(s.Thread, func(u record.UpdateThread) bool { return u.AutoResume != nil })
 	w.require(asked || w.limitedNow(s.Thread), retryIsAsked, "nothing called for %s", s)
 	w.require(slices.ContainsFunc(w.truth.resets[s.Thread], func(reset time.Time) bool {
-		return followsReset(run.ResumesAt, reset) && (asked || reset.After(w.committedAt()) || isHeardLate(w.disk.records[last.ID], reset))
+		wasHeardLate := slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
+			return o.is(record.KindRun) && o.Cause == record.CauseRateLimit && w.closedNow(o) && isHeardLate(o, reset)
+		})
+		return followsReset(run.ResumesAt, reset) && (asked || reset.After(w.committedAt()) || wasHeardLate)
 	}), "a retry waits for a reset, and so never loops", "%s is for %s, at %s", s, run.ResumesAt, w.committedAt())
 }
 
