@@ -165,7 +165,7 @@ func (w *world) checkLastChanges(p *process) {
 	s := p.shim
 	l := s.lastLink()
 	keptLink := len(s.links) == 1 && !l.wasCut && l.daemon == w.daemon && !w.daemon.disturbed
-	if !s.dead || s.killed || s.truth.wasGivenUp || !keptLink {
+	if !s.dead || s.killed || s.truth.wasGivenUp || p.worker != nil && s.truth.isForsaken || !keptLink {
 		return
 	}
 	for _, o := range w.disk.thread(p.launch.Thread) {

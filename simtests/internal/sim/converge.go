@@ -83,6 +83,7 @@ func (w *world) mendWorkers() {
 
 // restoreWorker puts one back in service, or has its strays ended, and reports whether there was any to see to.
 func (w *world) restoreWorker() bool {
+	needsAudit := func(s *simShim) bool { return w.isStray(s.process) && (!s.process.closed || len(w.timers) == 0) }
 	for _, k := range w.workers {
 		switch {
 		case k.row == nil && w.daemon.reaches(k):
@@ -91,7 +92,7 @@ func (w *world) restoreWorker() bool {
 			w.perform("person adds worker " + k.name)
 		case k.row != nil && k.row.Draining:
 			w.perform("person calls the drain of " + k.name + " off")
-		case len(w.timers) == 0 && slices.ContainsFunc(k.shims(), func(s *simShim) bool { return w.isStray(s.process) }):
+		case slices.ContainsFunc(k.shims(), needsAudit):
 			w.perform("daemon audits")
 		default:
 			continue
