@@ -163,8 +163,8 @@ func (d *daemon) remove(k *worker) bool {
 	d.removing[k.name] = *k.row
 	k.row = nil
 	d.announce(k)
-	for _, s := range k.shims() {
-		s.truth.isForsaken = true
+	for _, p := range d.w.processes { // even one that has gone, with its last frames on their way
+		p.shim.truth.isForsaken = p.shim.truth.isForsaken || p.worker == k
 	}
 	if c := k.carrier; d.reaches(k) {
 		cancel := d.w.after(dismissalWait, d, c.drop)
