@@ -153,9 +153,10 @@ func (w *world) unset(beginnings ...string) {
 	}
 }
 
-// newUsersWorld has Reeve's data in the home directory. Elsewhere in a world, a sandbox's own /tmp would be enough to hide it.
-func newUsersWorld(t *testing.T, a agent) *world {
-	w := newWorld(t, a)
+func newUsersWorld(t *testing.T, a agent) *world { return newWorld(t, a).withUser() }
+
+// withUser puts Reeve's data in the home directory. Elsewhere in a world, a sandbox's own /tmp would be enough to hide it.
+func (w *world) withUser() *world {
 	w.must(os.Rename(w.path("data"), w.home("reeve")))
 	w.must(os.Symlink(w.home("reeve"), w.path("data")))
 	w.unset("REEVE_DATA")
@@ -164,7 +165,7 @@ func newUsersWorld(t *testing.T, a agent) *world {
 	w.addBubblewrap()
 	w.addTools("ls", "mkdir", "curl")
 	w.must(os.Symlink(ripgrep(w), w.path("bin", "rg")))
-	users[a.name].settleIn(w)
+	users[w.name].settleIn(w)
 	return w
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -89,6 +90,11 @@ var tools = []string{"sh", "bash", "git", "cat", "touch", "sleep", "setsid"}
 // newWorld starts no daemon yet, so that a test can first change the provider's settings.
 func newWorld(t *testing.T, a agent) *world {
 	t.Parallel()
+	return newMachine(t, a)
+}
+
+// newMachine is for a test that has several worlds.
+func newMachine(t *testing.T, a agent) *world {
 	w := &world{agent: a, t: t, model: newModel(t, a.dialect), root: t.TempDir(), binary: programs.Reeve}
 	rig.DependOnSources(t)
 	w.project = w.path("project")
@@ -198,20 +204,26 @@ func (w *world) await(what string, limit time.Duration, done func() bool) {
 	}
 }
 
-// serve starts the daemon, and returns once it serves.
-func (w *world) serve() {
+// launch starts a daemon or a worker. ending is the signal with which that takes its agents along.
+func (w *world) launch(env []string, ending syscall.Signal, args ...string) {
 	w.t.Helper()
 	log, err := os.OpenFile(w.path("daemon.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	w.must(err)
-	daemon := exec.CommandContext(context.Background(), w.binary, "serve", "--listen", "127.0.0.1:0") // close ends it
-	daemon.Env = w.env
+	daemon := exec.CommandContext(context.Background(), w.binary, args...) // close ends it
+	daemon.Env = slices.Concat(w.env, env)
 	daemon.Dir = w.root
 	daemon.Stdout = log
 	daemon.Stderr = log
 	// A test that times out cleans nothing up, and agents would outlive a daemon that was killed.
-	daemon.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
+	daemon.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: ending}
 	w.must(errors.Join(daemon.Start(), log.Close()))
 	w.daemon = daemon
+}
+
+// serve starts the daemon, and returns once it serves.
+func (w *world) serve() {
+	w.t.Helper()
+	w.launch(nil, syscall.SIGTERM, "serve", "--listen", "127.0.0.1:0")
 	w.killed = false
 	var found struct {
 		URL string
@@ -219,7 +231,7 @@ func (w *world) serve() {
 	}
 	w.await("the daemon to serve", patience, func() bool {
 		text, err := os.ReadFile(w.path("data", "daemon.json"))
-		return err == nil && json.Unmarshal(text, &found) == nil && found.PID == daemon.Process.Pid
+		return err == nil && json.Unmarshal(text, &found) == nil && found.PID == w.daemon.Process.Pid
 	})
 	w.url, w.token = found.URL, strings.TrimSpace(w.read(w.path("data", "token")))
 }
