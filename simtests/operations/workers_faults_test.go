@@ -28,9 +28,9 @@ const (
 	// maxSpell is of loss or delay, and maxDowntime of a process.
 	maxSpell    = 3 * time.Second
 	maxDowntime = 1500 * time.Millisecond
-	// The longest that a worker and the daemon are left in peace.
-	maxWorkersCalm = 2 * time.Second
-	maxDaemonsCalm = 12 * time.Second
+	// The longest that a worker and the daemon are left in peace. With less, a merge seldom finds all three of its machines there.
+	maxWorkersCalm = 15 * time.Second
+	maxDaemonsCalm = 40 * time.Second
 )
 
 // remote is a worker, with its place in the network.
@@ -127,7 +127,7 @@ func (f *fleet) keepInflicting(ctx context.Context, r *remote, first []fault) {
 		if turn < len(first) {
 			next = first[turn]
 			time.Sleep(below(workingTime))
-		} else if !pause(ctx, below(maxWorkersCalm)) {
+		} else if !pause(ctx, below(oneOf(workingTime, maxWorkersCalm, maxWorkersCalm))) {
 			return
 		}
 		next.inflict(f, r)

@@ -24,12 +24,14 @@ const (
 	// threadsPerRepository keeps worktrees small, and a worker's first copy of one among what a fault can hit.
 	threadsPerRepository = 12
 	refusedPause         = 200 * time.Millisecond
-	nothingToMerge       = "there is nothing to merge"
+	// refusalsLimit is how long work may be refused for. Its machines may have a run of faults between them.
+	refusalsLimit  = 2 * rig.Patience
+	nothingToMerge = "there is nothing to merge"
 )
 
 // insist is persist that also goes on while a worker is away, or a merge that needs one is unfinished.
 func insist[T any](ctx context.Context, call func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(ctx, rig.Patience)
+	ctx, cancel := context.WithTimeout(ctx, refusalsLimit)
 	defer cancel()
 	for {
 		result, err := persist(ctx, call)
@@ -151,7 +153,7 @@ func (f *fleet) mergeTask(ctx context.Context, task record.Task) error {
 	f.mu.Lock()
 	f.copied[task.ChildThread] = true
 	f.mu.Unlock()
-	for deadline := time.Now().Add(rig.Patience); ; pause(ctx, refusedPause) {
+	for deadline := time.Now().Add(refusalsLimit); ; pause(ctx, refusedPause) {
 		run, err := f.prompt(ctx, task.Thread, f.merging(task.ID), false)
 		switch {
 		case err != nil:
@@ -273,7 +275,7 @@ func (f *fleet) think(ctx context.Context, state record.State, thread string) {
 	}
 	r := f.remoteNamed(state.Sessions[at].Worker)
 	gap := r.nextGap()
-	if gap != r.gapFile(1) && below(6) > 0 {
+	if gap != r.gapFile(1) && below(10) > 0 {
 		return
 	}
 	f.tally.add(held, 1)
