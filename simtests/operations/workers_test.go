@@ -99,7 +99,7 @@ func (f *fleet) showLogs() {
 	}
 }
 
-// run has people work through the faults. They then finish what they have begun, and go on if they have yet to do all that they can.
+// run has people work through the faults. They then finish what they have begun, and go on until merge_task has been used.
 func (f *fleet) run() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var (
