@@ -66,7 +66,7 @@ func (f *fleet) shortenGrace() {
 	f.awaitNoAgents()
 	path := filepath.Join(f.Data, "config.toml")
 	config := strings.Replace(string(rig.Must(os.ReadFile(path))), fleetGrace, `detach_grace = "1s"`, 1)
-	f.Check(os.WriteFile(path, []byte(config), 0o600))
+	f.Check(os.WriteFile(path, []byte(config), 0o600)) //nolint:gosec // the path is the test's own
 	f.restartDaemon()
 	for _, r := range f.remotes {
 		f.awaitRecovery(r)
