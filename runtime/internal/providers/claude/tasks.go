@@ -153,10 +153,8 @@ func (c *codec) taskEnded(step *provider.Step, m taskEnd) {
 		c.setBusy(step, true)
 	}
 	c.endTask(step, t, ended)
-	if t.hasSpent() && t.run == c.run { // by the reply, it can no longer speak for itself
-		c.catchUp(step, mainAgent)
-	} else if t.hasSpent() {
-		c.catchUp(step, t.speaker())
+	if t.hasSpent() {
+		c.catchUp(step, t)
 	}
 }
 

@@ -119,15 +119,24 @@ func (c *codec) getUsage(step *provider.Step, onReply func(*provider.Step, total
 }
 
 // catchUp has the totals before the turn's end, so that a budget can stop it. That is worth no call of the service.
-func (c *codec) catchUp(step *provider.Step, from provider.Speaker) {
+// spender is nil for the main agent.
+func (c *codec) catchUp(step *provider.Step, spender *task) {
 	if c.meter.asking || c.meter.isRemote {
 		return
 	}
 	c.getUsage(step, func(step *provider.Step, all totals, err error) {
 		if err == nil {
-			spend(step, from, c.reconcile(step, all))
+			spend(step, c.payerFor(spender), c.reconcile(step, all))
 		}
 	})
+}
+
+// payerFor has the turn speak for a subagent of its own that has ended, which can no longer speak for itself.
+func (c *codec) payerFor(spender *task) provider.Speaker {
+	if spender == nil || c.tasks[spender.id] != spender && spender.run == c.run {
+		return mainAgent
+	}
+	return spender.speaker()
 }
 
 // fill keeps the size that is known, if none is given.
