@@ -77,7 +77,7 @@ func Run(ctx context.Context, config Config) error {
 		case w.isDismissed.Load(), errors.Is(err, nats.ErrAuthorization):
 			return ErrRemoved
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // ending is what broke the connection
 		case isRefused && !refused.ForNow:
 			return fmt.Errorf("%w: %w", ErrRefused, err)
 		case isRefused:

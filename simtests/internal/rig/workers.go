@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -55,7 +56,7 @@ func (d *Daemon) StartWorker(name string, limits ...string) *Worker {
 func (w *Worker) Launch(before ...string) {
 	log := Must(os.OpenFile(filepath.Join(w.Home, "log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
 	defer log.Close()
-	words := append(before, w.Binary, "worker", "run")
+	words := slices.Concat(before, []string{w.Binary, "worker", "run"})
 	w.process = exec.Command(words[0], words[1:]...)
 	w.process.Env = append([]string{"REEVE_JOIN=" + w.Join}, w.Env...)
 	w.process.Stderr = log
@@ -74,7 +75,7 @@ func (w *Worker) Serve() {
 }
 
 // Record is the worker as its daemon has it.
-func (w *Worker) Record() record.Worker { return Must(w.daemon.Client.Worker(w.Context(), w.Name)) }
+func (w *Worker) Record() record.Worker { return Must(w.daemon.Worker(w.Context(), w.Name)) }
 
 // AwaitStatus waits until its daemon gives it one.
 func (w *Worker) AwaitStatus(status record.Status) {
