@@ -145,6 +145,9 @@ func (d *desk) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case sequel:
 		m()
 	}
+	if _, isKey := message.(tea.KeyPressMsg); !isKey && d.card != nil {
+		d.card.noteLull()
+	}
 	d.keepSelection()
 	d.followSelection()
 	d.chooseCard()

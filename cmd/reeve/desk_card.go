@@ -36,6 +36,7 @@ type shownCard struct {
 	from, to     int // those that are
 	seen         int // how many have been, from the top and with no gap
 	isWhollySeen bool
+	isHurried    bool // a key has tried to pass rows that had not been
 	glance       screen.Guard
 	linger       screen.Guard
 
@@ -240,6 +241,17 @@ func (c *shownCard) hide() {
 
 func (c *shownCard) isOnScreen() bool { return c.to > c.from }
 
+func (c *shownCard) isMoving() bool { return c.isHurried || c.glance.IsUp() }
+
+// noteLull follows whatever is no key. On a busy machine a whole glance can pass between two keys of one burst,
+// so hurried rows get another, during which the next key would come first.
+func (c *shownCard) noteLull() {
+	if c.isHurried && !c.glance.IsUp() {
+		c.isHurried = false
+		c.glance.Raise(glanceTime)
+	}
+}
+
 // noteShown is told which of the card's rows are being drawn.
 func (d *desk) noteShown(from, to int) {
 	c := d.card
@@ -254,7 +266,7 @@ func (d *desk) noteShown(from, to int) {
 		c.to = to
 		c.glance.Raise(glanceTime)
 	}
-	if !c.glance.IsUp() && from <= c.seen {
+	if !c.isMoving() && from <= c.seen {
 		c.seen = max(c.seen, to)
 		c.isWhollySeen = c.seen == len(c.rows) && !c.request.Truncated
 	}

@@ -164,7 +164,7 @@ func (d *desk) drawFooter() string {
 		_, _, lowest := d.extent()
 		aside.Text = "↓ " + plural(lowest-d.pane.top, "row")
 	case c != nil && c.to < len(c.rows):
-		if !c.glance.IsUp() {
+		if !c.isMoving() {
 			aside.Text = "PgDn ↓ " + plural(len(c.rows)-c.to, "more row")
 		}
 	case d.noticed.IsUp():

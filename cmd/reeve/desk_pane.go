@@ -94,7 +94,9 @@ func (d *desk) scroll(rows int) {
 	timeline, home, lowest := d.extent()
 	top := min(max(p.top+rows, 0), lowest)
 	if d.card != nil && rows > 0 && top-timeline > d.card.seen {
-		d.card.glance.Blocks() // keys that come faster than frames would pass rows that were never drawn
+		// Keys that come faster than frames would pass rows that were never drawn.
+		d.card.isHurried = true
+		d.card.glance.Raise(glanceTime)
 		return
 	}
 	p.top = top

@@ -80,6 +80,32 @@ func TestARequestThatHasJustAppearedOutlastsAStreamOfKeys(t *testing.T) {
 	})
 }
 
+func TestABurstOfKeysTurnsOnePageHoweverSlowlyItIsTaken(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := stageDesk(t, "", record.State{Threads: []record.Thread{busyThread("a")}})
+		long := asking("one", "a")
+		long.Requests[0].Command = strings.Repeat("x", 8000)
+		d.receive(record.EventChange, long)
+		d.pass(time.Second)
+		d.Update(tea.KeyPressMsg{Code: tea.KeyTab})
+		d.Update(tea.KeyPressMsg{Code: tea.KeyPgDown})
+		for range 100 {
+			d.Update(tea.KeyPressMsg{Code: tea.KeyPgDown})
+			d.pass(2 * glanceTime)
+		}
+		d.types("y\r")
+		d.shows("you have not seen all of it")
+		d.pass(time.Second)
+		d.pass(time.Second)
+		for range 100 {
+			d.Update(tea.KeyPressMsg{Code: tea.KeyPgDown})
+			d.pass(2 * glanceTime)
+		}
+		d.types("\r")
+		d.shows("Answering…")
+	})
+}
+
 func TestAnAnswerTypedAheadIsNeitherAnAnswerNorAPrompt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := stageDesk(t, "thr_a", record.State{Threads: []record.Thread{busyThread("a")}})
