@@ -179,6 +179,6 @@ func Forget(repo *git.Repository, thread string) error {
 	if commands == "" || err != nil {
 		return err
 	}
-	_, err = repo.RunWithInput(commands+"\n", "update-ref", "--no-deref", "--stdin")
+	_, err = repo.Uninterrupted().RunWithInput(commands+"\n", "update-ref", "--no-deref", "--stdin")
 	return err
 }

@@ -2,6 +2,8 @@
 
 package git
 
-import "syscall"
+import "os/exec"
 
-func attributes() *syscall.SysProcAttr { return nil }
+func (*Repository) tie(*exec.Cmd) (untie func(), _ error) { return func() {}, nil }
+
+func awaitOrphans(string) error { return nil }

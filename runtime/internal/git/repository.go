@@ -38,6 +38,8 @@ type Repository struct {
 	env      []string
 	settings []setting
 	refused  []string // the filters that only the repository defines
+
+	isUninterrupted bool
 }
 
 // Open opens the repository that dir is in. Until Close, it has a folder in scratch, where no agent may be able to write.
@@ -86,6 +88,9 @@ func (r *Repository) makePrivate(scratch string) error {
 		return errors.New("git cannot be guarded from a folder that cannot be on PATH: " + scratch)
 	}
 	if err := os.MkdirAll(scratch, 0o700); err != nil {
+		return err
+	}
+	if err := awaitOrphans(scratch); err != nil {
 		return err
 	}
 	r.private, err = os.MkdirTemp(scratch, ".git-")

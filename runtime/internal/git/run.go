@@ -40,6 +40,14 @@ var overrides = []string{
 	"-c", "maintenance.auto=false",
 }
 
+// Uninterrupted returns a view whose commands finish even if the daemon is killed. It is for brief ones that take
+// a person's locks: git leaves a lock behind if a signal comes just as it is made. It is not to be closed.
+func (r *Repository) Uninterrupted() *Repository {
+	view := *r
+	view.isUninterrupted = true
+	return &view
+}
+
 // Run runs git, and returns its output without the last newline.
 func (r *Repository) Run(args ...string) (string, error) { return r.RunWithInput("", args...) }
 
@@ -65,9 +73,13 @@ func (r *Repository) stream(ctx context.Context, stdin io.Reader, stdout io.Writ
 	cmd.Stdout = stdout
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = pipeGrace
-	cmd.SysProcAttr = attributes()
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it removes its locks
-	err := cmd.Run()
+	untie, err := r.tie(cmd)
+	if err != nil {
+		return err
+	}
+	defer untie()
+	err = cmd.Run()
 	if errors.Is(err, exec.ErrWaitDelay) {
 		err = nil // a hook has left something running
 	}

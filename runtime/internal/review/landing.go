@@ -39,7 +39,15 @@ type Landing struct {
 
 // repository is the one from which Ref is seen.
 func (l Landing) repository(chore worklog.Chore) (*git.Repository, error) {
-	return git.Open(cmp.Or(l.Checkout.Top, l.Top), string(chore))
+	return openToChange(cmp.Or(l.Checkout.Top, l.Top), chore)
+}
+
+func openToChange(dir string, chore worklog.Chore) (*git.Repository, error) {
+	repo, err := git.Open(dir, string(chore))
+	if err != nil {
+		return nil, err
+	}
+	return repo.Uninterrupted(), nil
 }
 
 // Move is the one step that decides a landing. It fails if the branch has moved since it was planned.
@@ -133,7 +141,7 @@ func (l Landing) updateWorktree(chore worklog.Chore) error {
 	if l.Worktree.Top == "" {
 		return nil
 	}
-	repo, err := git.Open(l.Worktree.Top, string(chore))
+	repo, err := openToChange(l.Worktree.Top, chore)
 	if err != nil {
 		return err
 	}
@@ -183,7 +191,7 @@ func (r Resolution) Finish(chore worklog.Chore) error {
 	if r.Work == "" {
 		return nil
 	}
-	repo, err := git.Open(r.Worktree.Top, string(chore))
+	repo, err := openToChange(r.Worktree.Top, chore)
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func openSubmodule(outer *git.Repository, top, path string, chore worklog.Chore)
 	if disk.Real(dir) != dir || !disk.IsCheckout(dir) {
 		return nil
 	}
-	repo, err := git.Open(dir, string(chore))
+	repo, err := openToChange(dir, chore)
 	if err != nil || repo.CommonDir != repo.GitDir || !disk.IsWithin(modules, disk.Real(repo.GitDir)) {
 		return nil
 	}

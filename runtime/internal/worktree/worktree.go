@@ -75,7 +75,7 @@ func Discard(w record.Worktree, tip, folder string) error {
 		return err
 	}
 	if branch := "refs/heads/" + w.Branch; tip != "" && repo.Resolve(branch) == tip {
-		_, err = repo.Run("update-ref", "-d", branch, tip)
+		_, err = repo.Uninterrupted().Run("update-ref", "-d", branch, tip)
 	}
 	return err
 }
