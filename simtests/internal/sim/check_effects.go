@@ -304,6 +304,6 @@ func (w *world) checkStopped(d *daemon, err error) {
 		w.require(p.closed || p.shim.truth.toldToEnd || p.shim.lastLink().daemon != d || p.worker != nil && p.shim.truth.isForsaken, "no process is leaked", "%s was never closed", p.launch.Session)
 	}
 	for _, s := range w.disk.all {
-		w.require(w.mayOutlastDaemon(s) || s.is(record.KindTask) && w.isPaused(s), "shutdown ends all live work", "%s is left", s)
+		w.require(w.mayOutlastDaemon(s) || s.is(record.KindTask) && w.mayBePaused(s), "shutdown ends all live work", "%s is left", s)
 	}
 }
