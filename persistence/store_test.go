@@ -118,16 +118,16 @@ func TestPendingRequestsArePagedInOrderAcrossFamilies(t *testing.T) {
 		save(t, s, thread(id), record.Request{Header: record.Header{ID: fmt.Sprint("req_", i), Thread: id, Status: record.Pending}})
 	}
 	for want, r := range map[string]Range{"01234": {Limit: 2}, "43210": {Limit: 2, Descending: true}} {
-		got := ""
+		var got []string
 		for more := true; more; {
 			page := must(s.Requests("", record.Pending, r))
 			for _, request := range page.Items {
-				got += strings.TrimPrefix(request.ID, "req_")
+				got = append(got, strings.TrimPrefix(request.ID, "req_"))
 			}
 			r.After, _ = strconv.ParseUint(page.Next, 10, 64)
 			more = page.Next != ""
 		}
-		if got != want {
+		if strings.Join(got, "") != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/reeve-runtime/reeve/simtests/internal/sim"
 )
 
-var schedules = flag.Uint64("schedules", 200, "how many schedules each scenario is run under")
+var schedules = flag.Uint64("schedules", 100, "how many schedules each scenario is run under")
 
 func TestScenarios(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.txt")

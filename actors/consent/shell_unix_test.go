@@ -50,10 +50,11 @@ func TestAPlainLineDoesOnlyWhatItSeemsToInARealShell(t *testing.T) {
 
 func plainLine(random *rand.Rand) (string, Line) {
 	for {
-		text := "a "
+		parts := []string{"a "}
 		for range 1 + random.IntN(10) {
-			text += fragments[random.IntN(len(fragments))]
+			parts = append(parts, fragments[random.IntN(len(fragments))])
 		}
+		text := strings.Join(parts, "")
 		// A shell that is not seen into needs a rule of its own, and what it runs is then its business.
 		line, isShell := ReadLine(text), func(c provider.ShellCommand) bool { return c.Words[0] == "sh" }
 		if line.Plain && !slices.ContainsFunc(line.Commands, isShell) {

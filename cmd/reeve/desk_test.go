@@ -83,7 +83,7 @@ func TestARequestThatHasJustAppearedOutlastsAStreamOfKeys(t *testing.T) {
 func TestABurstOfKeysTurnsOnePageHoweverSlowlyItIsTaken(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := stageDesk(t, "", record.State{Threads: []record.Thread{busyThread("a")}})
-		long := asking("one", "a")
+		long := asking("long", "a")
 		long.Requests[0].Command = strings.Repeat("x", 8000)
 		d.receive(record.EventChange, long)
 		d.pass(time.Second)

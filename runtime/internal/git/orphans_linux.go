@@ -38,7 +38,7 @@ func awaitOrphans(scratch string) error {
 }
 
 func lockFolder(path string) (*os.File, error) {
-	folder, err := os.Open(path) //nolint:gosec // it is Reeve's own
+	folder, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}

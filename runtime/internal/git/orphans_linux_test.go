@@ -17,7 +17,7 @@ func TestAnUninterruptedGitOutlastsAKillAndIsWaitedFor(t *testing.T) {
 	w := newWorld(t)
 	heard, input, errIn := os.Pipe()
 	output, said, errOut := os.Pipe()
-	doomed := exec.Command(os.Args[0], "-test.run", t.Name()) //nolint:gosec // this very test
+	doomed := exec.Command(os.Args[0], "-test.run", t.Name())
 	doomed.Env = append(os.Environ(), "DOOMED_IN="+w.home)
 	doomed.Stdin = heard
 	doomed.Stdout = said
