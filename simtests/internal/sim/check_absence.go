@@ -40,7 +40,9 @@ func (w *world) isLost(session *stored) bool {
 	if machine.isAway() && !session.current.Live() { // or else it said so, and has left again
 		return w.committedAt().Sub(machine.Since) >= w.limits.DetachGrace
 	}
-	isGone := p == nil || p.closed || p.shim.isOverdue() || w.stayedDetached(session) && w.committedAt().Sub(machine.Since) >= max(w.limits.DetachGrace, w.limits.StartTimeout)
+	// A session hears of an absence only after a commit. So behind a stalled disk, its wait for a link goes on from before.
+	hasWaited := w.committedAt().Sub(machine.Since) >= max(w.limits.DetachGrace, w.limits.StartTimeout) || w.disk.stalledAt.Before(machine.Since) && w.disk.resumedAt.After(machine.Since)
+	isGone := p == nil || p.closed || w.stayedDetached(session) && hasWaited
 	w.reach(launchLost, machine.Name != "" && p == nil && w.wasLaunched[session.ID])
 	w.reach(workerReturnsWithout, machine.Name != "" && p != nil && p.closed)
 	return machine.Name != "" && isGone

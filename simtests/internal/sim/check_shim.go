@@ -138,7 +138,7 @@ func (w *world) checkAction(s *simShim, input shim.Input, action shim.Action) {
 	case shim.Close:
 		w.require(action.Link != t.master.id || t.detached || !s.listening, latestOnly, "%s closed it", session)
 	case shim.Kill:
-		overdue := s.isOverdue()
+		overdue := t.detached && s.process.clock()-t.detachedAt >= t.lease
 		w.reach(unheardEndsShim, !t.detached && !t.toldToEnd && s.isUnheard(0))
 		w.require(t.toldToEnd || overdue || s.isUnheard(0), "a shim goes on for all of its lease", "%s ended on %T", session, input)
 	}
@@ -224,9 +224,4 @@ func (w *world) checkAttached(p *process, session *stored) {
 // mayHaveLostEvents reports whether a shim's session could have ended without hearing all that it had to say.
 func (s *simShim) mayHaveLostEvents() bool {
 	return s.killed || s.truth.wasPaused || s.truth.wasHeldUp || len(s.links) > 1 || s.truth.detached || s.lastLink().carrier != nil && s.lastLink().wasCut || s.process.agent.broken
-}
-
-// isOverdue reports whether it has had no link for all of its lease, and so is ending, if it has not ended.
-func (s *simShim) isOverdue() bool {
-	return s.truth.detached && s.process.clock()-s.truth.detachedAt >= s.truth.lease
 }

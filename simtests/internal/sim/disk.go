@@ -36,11 +36,14 @@ type disk struct {
 	restored  bool   // from a backup, until a daemon has recovered
 	pruned    uint64 // cursors before this are of no use
 
-	epoch     string
-	queue     []job // the first `syncing` are being written, and the first `synced` have been
-	syncing   int
-	synced    int
-	stalled   bool
+	epoch   string
+	queue   []job // the first `syncing` are being written, and the first `synced` have been
+	syncing int
+	synced  int
+	stalled bool
+
+	stalledAt, resumedAt time.Time // of the latest stall
+
 	failWrite bool
 	failRead  bool
 	failure   error

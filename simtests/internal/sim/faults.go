@@ -154,11 +154,17 @@ func defineFaultVerbs(define func(string, action)) {
 		return w.daemon.dead
 	})
 	define("disk stalls", func(w *world, _ *move) bool {
+		if !w.disk.stalled {
+			w.disk.stalledAt = w.now
+		}
 		w.disk.stalled = true
 		return true
 	})
 	define("disk resumes", func(w *world, _ *move) bool {
 		w.reach(slowCommit, w.disk.stalled && hasCommit(w.disk.queue))
+		if w.disk.stalled {
+			w.disk.resumedAt = w.now
+		}
 		w.disk.stalled = false
 		w.wake(&w.disk.writer)
 		return true
