@@ -23,7 +23,8 @@ const proof = 3
 // open session. It trusts only the store and the actors that answer it, and goes by order and not by time, so neither a
 // slow disk nor a suspended machine can raise a false alarm.
 type auditorActor struct {
-	auditing bool
+	auditing, followingUp bool
+
 	shims    []listed // as they were before the store was read
 	pending  []record.Request
 	families map[string]string    // by thread
@@ -188,11 +189,13 @@ func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
 				s.Send(s.ledger, recoverFamily{Family: family, Thread: r.Thread})
 			}
 		}
-		// A first suspicion is followed up at once. One that has had to start over waits for the next audit.
+		// A first suspicion is followed up at once. One that has had to start over waits for the next audit, and so does
+		// one that a follow-up raises: on a busy daemon each round has some, and the audit would never end.
 		_, known := before[r.ID]
-		again = again || last.rounds < proof && (!known || last.rounds > 1)
+		again = again || last.rounds < proof && (!known && !a.followingUp || last.rounds > 1)
 	}
 	a.auditing = again
+	a.followingUp = again
 	if again {
 		s.Send(s.ledger, catchUp{})
 	}
