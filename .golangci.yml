@@ -87,6 +87,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - {path: runtime/internal/machine/, linters: [unparam], text: '\.do - result'} # the Job interface fixes those results
+      - {linters: [nolintlint], text: 'unused for linter "gosec"'} # what its taint analysis finds varies from run to run
 
 formatters:
   enable: [gofmt, goimports]

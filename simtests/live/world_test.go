@@ -183,7 +183,7 @@ func (w *world) write(path, text string) {
 
 func (w *world) read(path string) string {
 	w.t.Helper()
-	text, err := os.ReadFile(path)
+	text, err := os.ReadFile(path) //nolint:gosec // the path is the test's own
 	w.must(err)
 	return string(text)
 }

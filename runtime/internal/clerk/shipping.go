@@ -85,7 +85,7 @@ func (ch *chore) pipe(from string, pack machine.Pack, to string, unpack machine.
 	default:
 		giveUp()
 		_ = reader.Close()
-		<-sent // it has only been told to give up
+		<-sent //nolint:errcheck // it has only been told to give up
 	}
 	_ = reader.Close()
 	if err != nil && !errors.Is(err, record.Unavailable) {
