@@ -120,7 +120,7 @@ func (d *Daemon) keepAuditing(m *metrics.Metrics) {
 }
 
 func (d *Daemon) countExpiries(m *metrics.Metrics) {
-	for _, session := range d.shims.TakeExpired() {
+	for _, session := range d.shims.ForgetExpired(d.shims.Expired()) {
 		d.config.Logger.Warn("a session ended, since no daemon adopted it within detach_grace", "session", session)
 		m.LeaseExpired()
 	}

@@ -135,12 +135,14 @@ func (c *connection) depart(reason error) {
 
 // keepTakingStock finds the shims that no session has, and providers that have been installed since the greeting.
 func (c *connection) keepTakingStock(name string) {
+	var counted []string
 	for {
 		ctx, cancel := context.WithTimeout(context.Background(), 2*link.Silence)
-		stock, err := machine.Run(ctx, c.hub.Machine(name), machine.TakeStock{}, machine.With{})
+		stock, err := machine.Run(ctx, c.hub.Machine(name), machine.TakeStock{Counted: counted}, machine.With{})
 		cancel()
 		if err == nil {
 			c.takeStock(stock)
+			counted = stock.Expired
 		}
 		select {
 		case <-time.After(stockInterval):

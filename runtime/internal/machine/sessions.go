@@ -103,15 +103,19 @@ func (k Kill) do(w *work) (None, error) {
 }
 
 // TakeStock asks a worker what it has now.
-type TakeStock struct{}
+type TakeStock struct {
+	// Counted is the last answer's Expired. The worker keeps those until now, since an answer can be lost.
+	Counted []string
+}
 
 // Stock answers that.
 type Stock struct {
 	Offer carrier.Offer
-	// Shims is as List in actors.Shims. Expired has the sessions whose leases have run out since it was last asked.
+	// Shims is as List in actors.Shims. Expired has the sessions whose leases have run out.
 	Shims, Expired []string
 }
 
-func (TakeStock) do(w *work) (Stock, error) {
-	return Stock{Offer: w.Offer(), Shims: w.Shims.List(), Expired: w.Shims.TakeExpired()}, nil
+func (t TakeStock) do(w *work) (Stock, error) {
+	w.Shims.ForgetExpired(t.Counted)
+	return Stock{Offer: w.Offer(), Shims: w.Shims.List(), Expired: w.Shims.Expired()}, nil
 }

@@ -109,9 +109,14 @@ func (s *Shims) IsRunning(session string) bool {
 // List is as in actors.Shims.
 func (s *Shims) List() []string { return s.named(datadir.SocketSuffix) }
 
-// TakeExpired names the sessions whose leases have run out since it was last called.
-func (s *Shims) TakeExpired() []string {
-	return slices.DeleteFunc(s.named(datadir.ExpirySuffix), func(session string) bool { return os.Remove(s.Dir.ShimExpiry(session)) != nil })
+// Expired names the sessions whose leases have run out.
+func (s *Shims) Expired() []string { return s.named(datadir.ExpirySuffix) }
+
+// ForgetExpired takes sessions off that list, and returns those that were on it.
+func (s *Shims) ForgetExpired(sessions []string) []string {
+	return slices.DeleteFunc(s.Expired(), func(session string) bool {
+		return !slices.Contains(sessions, session) || os.Remove(s.Dir.ShimExpiry(session)) != nil
+	})
 }
 
 func (s *Shims) named(suffix string) (sessions []string) {

@@ -54,8 +54,11 @@ func (s *Shims) List() (sessions []string) {
 	return sessions
 }
 
-// TakeExpired names none, since every lease is zero.
-func (*Shims) TakeExpired() []string { return nil }
+// Expired names none, since every lease is zero.
+func (*Shims) Expired() []string { return nil }
+
+// ForgetExpired likewise has none to forget.
+func (*Shims) ForgetExpired([]string) []string { return nil }
 
 // IsWithin reports false: an agent dies with the daemon whose directory it is.
 func (*Shims) IsWithin() bool { return false }
