@@ -1,9 +1,10 @@
 package persistence
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -57,7 +58,8 @@ func (b buckets) apply(commit *journal.Commit, epoch string) error {
 	}
 	if r := commit.Receipt; r != nil {
 		logged.Receipt = r.Key
-		if err := putJSON(b.receipts(), []byte(r.Key), receiptRow{Key: r.Key, Fingerprint: r.Fingerprint, ID: r.ID, Created: r.Created}); err != nil {
+		row := receiptRow{Key: r.Key, Fingerprint: r.Fingerprint, ID: r.ID, Created: r.Created, Seq: b.log().Sequence() + 1}
+		if err := putJSON(b.receipts(), []byte(r.Key), row); err != nil {
 			return err
 		}
 	} else if commit.Empty() {
@@ -72,7 +74,7 @@ func (b buckets) applyNotes(commit *journal.Commit) (err error) {
 	}
 	for _, session := range commit.Sessions {
 		if session.IsClosed() {
-			err = errors.Join(err, deleteUnder(b.notes(), notesPrefix(session.Thread, session.ID)))
+			deleteUnder(b.notes(), notesPrefix(session.Thread, session.ID))
 		}
 	}
 	return err
@@ -94,16 +96,29 @@ func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := json.Marshal(rowOf(preview))
+	encoded, err := fastjson.Marshal(rowOf(preview))
 	if err != nil {
 		return nil, err
 	}
-	if place := liveKey(family, key); !r.Live() {
-		err = b.live().Delete(place)
-	} else if b.live().Get(place) == nil {
-		err = put(b.live(), place, key)
+	return encoded, errors.Join(b.indexLive(family, key, r.Live()), put(b.records(), key, encoded))
+}
+
+// indexLive keeps the indexes of what is live.
+func (b buckets) indexLive(family string, key []byte, isLive bool) error {
+	place := liveKey(family, key)
+	isRequest := kindIn(key) == record.KindRequest
+	switch {
+	case isLive == (b.live().Get(place) != nil):
+		return nil
+	case isLive && isRequest:
+		return errors.Join(put(b.live(), place, key), put(b.pending(), indexKey(key), key))
+	case isLive:
+		return put(b.live(), place, key)
+	case isRequest:
+		b.pending().Delete(indexKey(key))
 	}
-	return encoded, errors.Join(err, put(b.records(), key, encoded))
+	b.live().Delete(place)
+	return nil
 }
 
 func previewOf(r record.Record) (preview record.Record, cut any) {
@@ -120,13 +135,10 @@ func previewOf(r record.Record) (preview record.Record, cut any) {
 	return r, nil
 }
 
-func (b buckets) addKey(r record.Record) ([]byte, error) {
+func (b buckets) addKey(r record.Record) (_ []byte, err error) {
 	id := r.Head().ID
 	thread := r.Head().ThreadID()
-	ordinal, err := b.records().NextSequence()
-	if err != nil {
-		return nil, err
-	}
+	ordinal := b.records().NextSequence()
 	kind := record.KindOf(id)
 	key := appendNumber(kindPrefix(thread, kind), ordinal)
 	if kind == record.KindThread {

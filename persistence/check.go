@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	bolt "go.etcd.io/bbolt"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -16,31 +16,23 @@ const maxFaults = 20
 // Check verifies a store that is not in use, and changes nothing: its checksums,
 // pages, indexes and owners. It returns the number of records.
 func Check(path string) (records int, err error) {
-	err = guard(func() error {
-		db, err := openFile(path, &bolt.Options{Timeout: lockWait, ReadOnly: true, PreLoadFreelist: true})
-		if err != nil {
-			return err
+	err = kv.Inspect(path, layout, func(tx *kv.Tx) error {
+		c := &checker{buckets: buckets{tx}}
+		c.checksums()
+		if len(c.faults) == 0 {
+			for fault := range tx.Faults() {
+				c.require(false, "%w", fault)
+			}
 		}
-		defer db.Close()
-		return db.View(func(tx *bolt.Tx) error {
-			c := &checker{buckets: bucketsOf(tx)}
-			// bbolt checks in a goroutine of its own, where a wild page would be fatal. Reading them all here comes first.
-			c.checksums(tx)
-			if len(c.faults) == 0 {
-				for fault := range tx.Check() {
-					c.require(false, "%w", fault)
-				}
-			}
-			if len(c.faults) == 0 {
-				records = c.everyRecord()
-				c.everyNote()
-				c.everyName()
-			}
-			if len(c.faults) > 0 {
-				return fmt.Errorf("%w:\n%w", ErrDamaged, errors.Join(c.faults...))
-			}
-			return nil
-		})
+		if len(c.faults) == 0 {
+			records = c.everyRecord()
+			c.everyNote()
+			c.everyName()
+		}
+		if len(c.faults) > 0 {
+			return fmt.Errorf("%w:\n%w", ErrDamaged, errors.Join(c.faults...))
+		}
+		return nil
 	})
 	return records, describe(path, err)
 }
@@ -57,13 +49,9 @@ func (c *checker) require(holds bool, format string, args ...any) bool {
 	return holds
 }
 
-func (c *checker) checksums(tx *bolt.Tx) {
-	for _, name := range bucketNames {
-		bucket := tx.Bucket([]byte(name))
-		if bucket == nil { // an earlier format has fewer
-			continue
-		}
-		for key, sealed := range scan(bucket, nil, Range{}) {
+func (c *checker) checksums() {
+	for bucket, name := range bucketNames {
+		for key, sealed := range c.tx.Table(bucket).From(nil) {
 			_, err := unseal(sealed)
 			c.require(err == nil, "in %s, the value of %q fails its checksum", name, key)
 		}
@@ -71,12 +59,16 @@ func (c *checker) checksums(tx *bolt.Tx) {
 }
 
 func (c *checker) everyRecord() (count int) {
-	for name, index := range map[string]*bolt.Bucket{"ids": c.ids(), "order": c.order(), "live": c.live()} {
+	version, _ := c.format() // it has been accepted
+	for name, index := range map[string]*kv.Table{"ids": c.ids(), "order": c.order(), "live": c.live(), "pending": c.pending()} {
 		for key, err := range indexed(index, "", everything, Range{}) {
 			c.require(err == nil && c.records().Get(key) != nil, "the index %s names %q, which is not there", name, key)
 		}
 	}
 	for key := range scan(c.records(), nil, Range{}) {
+		if c.isDeleted(threadIn(key)) {
+			continue
+		}
 		count++
 		r, err := c.whole(key)
 		if !c.require(err == nil, "the record %q cannot be read: %v", key, err) {
@@ -87,6 +79,9 @@ func (c *checker) everyRecord() (count int) {
 		c.require(bytes.Equal(found, key) && threadIn(key) == h.ThreadID(), "%s is not where its id says", h.ID)
 		thread, _ := c.thread(h.ThreadID()) // one that is missing is reported below
 		c.require(r.Live() == (c.live().Get(liveKey(thread.FamilyID(), key)) != nil), "the live index is wrong about %s", h.ID)
+		if version > 1 && kindIn(key) == record.KindRequest {
+			c.require(r.Live() == (c.pending().Get(indexKey(key)) != nil), "the index of pending requests is wrong about %s", h.ID)
+		}
 		c.owners(r)
 		if item, isItem := r.(record.Item); isItem {
 			c.text(item)
@@ -97,9 +92,6 @@ func (c *checker) everyRecord() (count int) {
 
 // everyNote holds that notes last only as long as their session.
 func (c *checker) everyNote() {
-	if c.notes() == nil { // format 1 has none
-		return
-	}
 	for key := range scan(c.notes(), nil, Range{}) {
 		_, rest, _ := bytes.Cut(key, []byte("/"))
 		id, _, _ := bytes.Cut(rest, []byte("/"))
@@ -109,9 +101,6 @@ func (c *checker) everyNote() {
 }
 
 func (c *checker) everyName() {
-	if c.names() == nil { // format 1 has none
-		return
-	}
 	for name := range scan(c.names(), nil, Range{}) {
 		id, _ := c.named(string(name)) // the checksums have passed
 		thread, _ := c.thread(id)      // one that is missing differs

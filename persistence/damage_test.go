@@ -2,16 +2,16 @@ package persistence
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	bolt "go.etcd.io/bbolt"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -36,9 +36,10 @@ func TestOpenRefusesWhatItCannotUseAndLeavesItAlone(t *testing.T) {
 	if _, err := Open(good, time.Hour); !errors.Is(err, ErrLocked) {
 		t.Errorf("a second Open gave %v", err)
 	}
-	if err := s.db.Update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), versionKey, 99) }); err != nil {
+	if err := s.update(func(b buckets) error { return putJSON(b.meta(), versionKey, 99) }); err != nil {
 		t.Fatal(err)
 	}
+	must(0, s.Close())
 	newer := must(os.ReadFile(good))
 	for want, contents := range map[string][]byte{
 		"the file is empty": {},
@@ -67,7 +68,7 @@ func fileOf(t *testing.T, contents []byte) string {
 }
 
 func backUp(s *Store) []byte {
-	backup, _, err := s.Backup()
+	backup, _, err := s.Backup(context.Background())
 	defer must(backup, err).Close()
 	return must(io.ReadAll(backup))
 }
@@ -133,27 +134,37 @@ func TestCheckNamesWhatBreaksTheRules(t *testing.T) {
 func TestABackupThatIsNotReadHoldsUpNoCommit(t *testing.T) {
 	s, _ := open(t)
 	fill(t, s, "thr_a")
-	backup, size, err := s.Backup()
+	backup, size, err := s.Backup(context.Background())
 	defer must(backup, err).Close()
 	fill(t, s, "thr_b")
+	must(0, s.Compact(t.Context())) // which would wait for an open transaction
 	contents := must(io.ReadAll(backup))
-	if open := s.db.Stats().OpenTxN; open != 0 || int64(len(contents)) != size || must(Check(fileOf(t, contents))) != 201 {
-		t.Errorf("%d transactions are open, and the copy has %d of %d bytes", open, len(contents), size)
+	if int64(len(contents)) != size || must(Check(fileOf(t, contents))) != 201 {
+		t.Errorf("the copy has %d of %d bytes", len(contents), size)
 	}
 }
 
-func TestADeletedThreadsSpaceIsUsedAgain(t *testing.T) {
-	s, _ := open(t)
-	var sizes []int
-	for i := range 20 {
-		id := fmt.Sprint("thr_", i)
-		fill(t, s, id)
-		if err := commit(s, journal.Commit{At: epoch, Family: id, Change: record.Change{Deleted: []string{id}}}); err != nil {
-			t.Fatal(err)
+func TestADamagedChangeCostsClientsOnlyASnapshot(t *testing.T) {
+	for _, damaged := range []string{"thr_0", "thr_1", "thr_2"} {
+		s, _ := open(t)
+		for i := range 3 {
+			save(t, s, thread(fmt.Sprint("thr_", i)))
 		}
-		sizes = append(sizes, len(backUp(s)))
-	}
-	if sizes[19] > 3*sizes[0] {
-		t.Errorf("the store grew: %v", sizes)
+		must(0, s.update(func(b buckets) error {
+			keys := keysUnder(b.log(), nil)
+			return b.log().Put(keys[slices.IndexFunc(keys, func(key []byte) bool { return familyIn(key) == damaged })], []byte("garbage"))
+		}))
+		feed := NewFeed(s, "", Cursor{}.String())
+		if events := must(feed.Next()); events[0].Type != record.EventSnapshot || len(events[0].Change.Threads) != 3 {
+			t.Errorf("with the change of %s damaged, a client got %+v", damaged, events)
+		}
+		must(0, commit(s, journal.Commit{At: epoch.Add(time.Minute)}, thread("thr_next")))
+		if events := must(feed.Next()); len(events) != 1 || events[0].Change.Threads[0].ID != "thr_next" {
+			t.Errorf("with the change of %s damaged, it then got %+v", damaged, events)
+		}
+		must(0, commit(s, journal.Commit{At: epoch.Add(3 * time.Hour)}, thread("thr_late")))
+		if records := must(Check(fileOf(t, backUp(s)))); records != 5 {
+			t.Errorf("once the damage has expired there are %d records", records)
+		}
 	}
 }

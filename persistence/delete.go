@@ -2,11 +2,21 @@ package persistence
 
 import (
 	"bytes"
+	"context"
 	"errors"
 
-	bolt "go.etcd.io/bbolt"
-
 	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
+)
+
+// A deletion has three steps, so that none holds up the writer for long. Its commit removes the threads and marks them, which hides all
+// that was theirs. A purge then removes that, in slices. Its bytes leave the file, and the log of changes, with the next compaction.
+
+// One slice of a purge removes at most about this much.
+const (
+	purgeEntries = 250
+	purgeBytes   = 16 << 20
 )
 
 func (b buckets) deleteFamily(family string, threads []string) error {
@@ -15,38 +25,93 @@ func (b buckets) deleteFamily(family string, threads []string) error {
 			return err
 		}
 	}
-	return errors.Join(deleteUnder(b.order(), kinPrefix(family)), deleteUnder(b.live(), threadPrefix(family)), b.forgetInLog(family))
+	for _, key := range keysUnder(b.live(), kindPrefix(family, record.KindRequest)) {
+		b.pending().Delete(indexKey(key))
+	}
+	deleteUnder(b.live(), threadPrefix(family))
+	deleteUnder(b.order(), kinPrefix(family))
+	return b.countDeletion()
 }
 
 func (b buckets) deleteThread(thread string) error {
+	key, err := b.keyOf(thread)
+	if err != nil {
+		return unlessMissing(err)
+	}
 	t, err := b.thread(thread)
-	if err := errors.Join(unlessMissing(err), b.applyNames([]journal.Renamed{{From: t.Name}})); err != nil {
+	if err != nil {
 		return err
 	}
-	for _, key := range keysUnder(b.records(), threadPrefix(thread)) {
-		var head headerRow
-		if err := unsealJSON(b.records().Get(key), &head); err != nil {
+	b.order().Delete(indexKey(key))
+	deleteUnder(b.notes(), threadPrefix(thread))
+	return errors.Join(b.applyNames([]journal.Renamed{{From: t.Name}}), put(b.deleted(), []byte(thread), ""))
+}
+
+// isDeleted reports whether a thread is waiting to be purged.
+func (b buckets) isDeleted(thread string) bool { return b.deleted().Get([]byte(thread)) != nil }
+
+// Purge removes what deleted threads had, so that its pages can be used again. Commits go on between its slices.
+func (s *Store) Purge(ctx context.Context) error {
+	for {
+		thread, err := read(s, func(b buckets) (string, error) { return string(firstKey(b.deleted())), nil })
+		if err != nil || thread == "" {
 			return err
 		}
-		err := errors.Join(b.ids().Delete([]byte(head.ID)), b.order().Delete(indexKey(key)), b.records().Delete(key))
-		if err != nil {
+		if err := errors.Join(s.update(func(b buckets) error { return b.purgeSlice(thread) }), ctx.Err()); err != nil {
 			return err
 		}
 	}
-	return errors.Join(deleteUnder(b.texts(), threadPrefix(thread)), deleteUnder(b.notes(), threadPrefix(thread)))
 }
 
-func deleteUnder(bucket *bolt.Bucket, prefix []byte) error {
-	for _, key := range keysUnder(bucket, prefix) {
-		if err := bucket.Delete(key); err != nil {
-			return err
+func (b buckets) purgeSlice(thread string) error {
+	if texts := sliceUnder(b.texts(), threadPrefix(thread)); len(texts) > 0 {
+		for _, key := range texts {
+			b.texts().Delete(key)
 		}
+		return nil
+	}
+	records := sliceUnder(b.records(), threadPrefix(thread))
+	for _, key := range records {
+		// Deleting a thread is one way to be rid of a damaged row. Its id then stays, and names nothing.
+		var head headerRow
+		_ = unsealJSON(b.records().Get(key), &head)
+		b.ids().Delete([]byte(head.ID))
+		b.records().Delete(key)
+	}
+	if len(records) == 0 {
+		b.deleted().Delete([]byte(thread))
 	}
 	return nil
 }
 
-// keysUnder is for deleting: a bbolt cursor skips entries if its bucket changes under it.
-func keysUnder(bucket *bolt.Bucket, prefix []byte) (keys [][]byte) {
+// sliceUnder returns the keys of one slice of a purge.
+func sliceUnder(bucket *kv.Table, prefix []byte) (keys [][]byte) {
+	size := 0
+	for key, sealed := range scan(bucket, prefix, Range{}) {
+		if len(keys) == purgeEntries || size >= purgeBytes {
+			break
+		}
+		keys = append(keys, bytes.Clone(key))
+		size += len(sealed)
+	}
+	return keys
+}
+
+func firstKey(bucket *kv.Table) []byte {
+	for key := range bucket.From(nil) {
+		return key
+	}
+	return nil
+}
+
+func deleteUnder(bucket *kv.Table, prefix []byte) {
+	for _, key := range keysUnder(bucket, prefix) {
+		bucket.Delete(key)
+	}
+}
+
+// keysUnder is for deleting, which must not go on during a scan.
+func keysUnder(bucket *kv.Table, prefix []byte) (keys [][]byte) {
 	for key := range scan(bucket, prefix, Range{}) {
 		keys = append(keys, bytes.Clone(key))
 	}

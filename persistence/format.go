@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"hash/crc32"
 
-	bolt "go.etcd.io/bbolt"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// FormatVersion names what this file and the rows define. Any change to them needs a new version, and a migration from this one.
+// FormatVersion names what this file, the rows and package kv define. Any change to them needs a new version, and a migration from this one.
 const FormatVersion = 2
 
 // The buckets. Every value starts with its CRC-32C.
@@ -30,66 +30,66 @@ const (
 	notesBucket           // thread "/" session "/" name → a noteRow as JSON, while that session is open
 	namesBucket           // a thread's name → its id
 	usageBucket           // quarter of an hour since 1970, thread → a spentRow as JSON. It outlasts the thread
+	pendingBucket         // "req" ordinal → a pending request's key in records
+	deletedBucket         // a deleted thread's id → nothing, until its records and texts have been purged
+	metaBucket            // one of the keys below → JSON
 )
 
+var bucketNames = []string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes", "names", "usage", "pending", "deleted", "meta"}
+
+// The keys of meta.
 var (
-	metaBucket   = []byte("meta")
 	versionKey   = []byte("format")
 	restoredKey  = []byte("restored")  // in a backup, until a daemon has recovered from it
 	startsKey    = []byte("starts")    // of daemons
 	adoptableKey = []byte("adoptable") // while the last daemon's shims are meant to outlast it
-	bucketNames  = [...]string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes", "names", "usage"}
+	deletionsKey = []byte("deletions") // since the last compaction began
 )
 
-// buckets are those of one transaction. Each is opened when it is first needed, which costs as much as a read.
-type buckets struct {
-	tx     *bolt.Tx
-	opened *[len(bucketNames)]*bolt.Bucket
-}
-
-func bucketsOf(tx *bolt.Tx) buckets { return buckets{tx, new([len(bucketNames)]*bolt.Bucket)} }
-
-func (b buckets) bucket(which int) *bolt.Bucket {
-	if b.opened[which] == nil {
-		b.opened[which] = b.tx.Bucket([]byte(bucketNames[which]))
-	}
-	return b.opened[which]
-}
-
-func (b buckets) records() *bolt.Bucket  { return b.bucket(recordsBucket) }
-func (b buckets) ids() *bolt.Bucket      { return b.bucket(idsBucket) }
-func (b buckets) order() *bolt.Bucket    { return b.bucket(orderBucket) }
-func (b buckets) live() *bolt.Bucket     { return b.bucket(liveBucket) }
-func (b buckets) texts() *bolt.Bucket    { return b.bucket(textsBucket) }
-func (b buckets) log() *bolt.Bucket      { return b.bucket(logBucket) }
-func (b buckets) receipts() *bolt.Bucket { return b.bucket(receiptsBucket) }
-func (b buckets) trust() *bolt.Bucket    { return b.bucket(trustBucket) }
-func (b buckets) rules() *bolt.Bucket    { return b.bucket(rulesBucket) }
-func (b buckets) notes() *bolt.Bucket    { return b.bucket(notesBucket) }
-func (b buckets) names() *bolt.Bucket    { return b.bucket(namesBucket) }
-func (b buckets) usage() *bolt.Bucket    { return b.bucket(usageBucket) }
-
-func initialize(tx *bolt.Tx) error {
-	for _, name := range bucketNames {
-		if _, err := tx.CreateBucket([]byte(name)); err != nil {
-			return err
-		}
-	}
-	meta, err := tx.CreateBucket(metaBucket)
-	if err != nil {
+var layout = kv.Layout{
+	Tables:     bucketNames,
+	Initialize: func(tx *kv.Tx) error { return putJSON(tx.Table(metaBucket), versionKey, FormatVersion) },
+	Accept: func(tx *kv.Tx) error {
+		_, err := buckets{tx}.format()
 		return err
-	}
-	return putJSON(meta, versionKey, FormatVersion)
+	},
 }
 
-// formatOf returns the version of a store that this Reeve can read.
-func formatOf(tx *bolt.Tx) (version int, _ error) {
-	meta := tx.Bucket(metaBucket)
-	if meta == nil {
-		return 0, errors.New("this is not a Reeve store")
+// buckets are those of one transaction.
+type buckets struct{ tx *kv.Tx }
+
+func (b buckets) records() *kv.Table  { return b.tx.Table(recordsBucket) }
+func (b buckets) ids() *kv.Table      { return b.tx.Table(idsBucket) }
+func (b buckets) order() *kv.Table    { return b.tx.Table(orderBucket) }
+func (b buckets) live() *kv.Table     { return b.tx.Table(liveBucket) }
+func (b buckets) texts() *kv.Table    { return b.tx.Table(textsBucket) }
+func (b buckets) log() *kv.Table      { return b.tx.Table(logBucket) }
+func (b buckets) receipts() *kv.Table { return b.tx.Table(receiptsBucket) }
+func (b buckets) trust() *kv.Table    { return b.tx.Table(trustBucket) }
+func (b buckets) rules() *kv.Table    { return b.tx.Table(rulesBucket) }
+func (b buckets) notes() *kv.Table    { return b.tx.Table(notesBucket) }
+func (b buckets) names() *kv.Table    { return b.tx.Table(namesBucket) }
+func (b buckets) usage() *kv.Table    { return b.tx.Table(usageBucket) }
+func (b buckets) pending() *kv.Table  { return b.tx.Table(pendingBucket) }
+func (b buckets) deleted() *kv.Table  { return b.tx.Table(deletedBucket) }
+func (b buckets) meta() *kv.Table     { return b.tx.Table(metaBucket) }
+
+// count returns a number in meta, or zero if there is none.
+func (b buckets) count(key []byte) (count int, err error) {
+	if sealed := b.meta().Get(key); sealed != nil {
+		err = unsealJSON(sealed, &count)
 	}
-	if err := unsealJSON(meta.Get(versionKey), &version); err != nil {
+	return count, err
+}
+
+// format returns the version of a store that this Reeve can read.
+func (b buckets) format() (int, error) {
+	version, err := b.count(versionKey)
+	if err != nil {
 		return 0, err
+	}
+	if version == 0 {
+		return 0, errors.New("this is not a Reeve store")
 	}
 	if version < 1 || version > FormatVersion {
 		return 0, fmt.Errorf("the store has format %d, and this Reeve reads formats up to %d: use the newer Reeve that wrote it", version, FormatVersion)
@@ -136,13 +136,17 @@ func numberIn(key []byte) uint64 { return binary.BigEndian.Uint64(key[len(key)-n
 // bbolt checks its own structure, but would not notice a changed byte in a value.
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func put[Bytes string | []byte](b *bolt.Bucket, key []byte, value Bytes) error {
-	sealed := append(make([]byte, crc32.Size, crc32.Size+len(value)), value...)
-	binary.BigEndian.PutUint32(sealed, crc32.Checksum(sealed[crc32.Size:], castagnoli))
-	return b.Put(key, sealed)
+func put[Bytes string | []byte](b *kv.Table, key []byte, value Bytes) error {
+	return b.Put(key, seal(value))
 }
 
-func putJSON(b *bolt.Bucket, key []byte, value any) error {
+func seal[Bytes string | []byte](value Bytes) []byte {
+	sealed := append(make([]byte, crc32.Size, crc32.Size+len(value)), value...)
+	binary.BigEndian.PutUint32(sealed, crc32.Checksum(sealed[crc32.Size:], castagnoli))
+	return sealed
+}
+
+func putJSON(b *kv.Table, key []byte, value any) error {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		return err

@@ -13,8 +13,6 @@ import (
 	"testing"
 	"time"
 
-	bolt "go.etcd.io/bbolt"
-
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -57,6 +55,9 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 				}
 			}
 			expectIndexes(t, s, then.Tasks[0]["thread"].(string), len(then.Tasks))
+			if count := must(Check(fileOf(t, backUp(s)))); count != len(records) {
+				t.Errorf("its backup has %d of %d records", count, len(records))
+			}
 		})
 	}
 }
@@ -78,6 +79,9 @@ func expectIndexes(t *testing.T, s *Store, member string, tasks int) {
 	family := must(read(s, func(b buckets) (journal.Family, error) { return b.load(top) }))
 	if !slices.Contains(must(s.LiveFamilies()), top) || len(family.Threads) != tasks+1 || len(family.Tasks) != tasks || len(family.Requests) != 5 {
 		t.Errorf("the family is %+v", family)
+	}
+	if pending := must(s.Requests("", record.Pending, Range{})).Items; len(pending) != len(must(s.Live()).Requests) {
+		t.Errorf("the pending requests are %+v", pending)
 	}
 	seen, feed := map[string]bool{}, NewFeed(s, top, Cursor{}.String())
 	for events := must(feed.Next()); len(events) > 0; events = must(feed.Next()) {
@@ -105,7 +109,7 @@ func TestAQueueThatFormat1sShutdownCutIsHeld(t *testing.T) {
 		commit.Add(record.Run{Header: record.Header{ID: "run_" + name, Thread: thread, Status: record.Queued}, Actions: []record.Action{record.ActionStop}})
 		s.Commit(commit, func(error) {})
 	}
-	must(0, s.update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), versionKey, 1) }))
+	must(0, s.update(func(b buckets) error { return putJSON(b.meta(), versionKey, 1) }))
 	must(0, s.Close())
 
 	s = must(Open(path, time.Hour))
@@ -126,7 +130,7 @@ func TestFormat1sThreadsGainTheirOutcomesAndUsage(t *testing.T) {
 	save(t, s, thread("thr_a"), run("thr_a", "run_1", record.Failed, 2, 1), run("thr_a", "run_2", record.Completed, 1, 2), run("thr_a", "run_3", record.Cancelled, 3, 0))
 	save(t, s, record.Thread{Header: record.Header{ID: "thr_b"}, Parent: "thr_a", Family: "thr_a"}, run("thr_b", "run_4", record.Completed, 1, 10))
 	save(t, s, record.Thread{Header: record.Header{ID: "thr_c"}, Parent: "thr_b", Family: "thr_a"}, run("thr_c", "run_5", record.Completed, 1, 100))
-	must(0, s.update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), versionKey, 1) }))
+	must(0, s.update(func(b buckets) error { return putJSON(b.meta(), versionKey, 1) }))
 	must(0, s.Close())
 
 	s = must(Open(path, time.Hour))

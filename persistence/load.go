@@ -76,7 +76,7 @@ func (b buckets) load(name string) (family journal.Family, _ error) {
 	return family, err
 }
 
-func (b buckets) pending() (state record.State, _ error) {
+func (b buckets) waiting() (state record.State, _ error) {
 	if err := b.collect(&state, b.liveIn(everything, record.KindSession, Range{})); err != nil {
 		return record.State{}, err
 	}

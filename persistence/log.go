@@ -18,12 +18,11 @@ const (
 	changesBytes   = 256 << 10
 	changesEntries = 1000
 
-	pruneEvery = time.Minute
-	// pruneEntries is how many one commit removes, so that pruning never holds up the writer for long.
-	pruneEntries = 200
+	// damagedEpoch stands for that of an entry which cannot be read, so that a client can still go on from it.
+	damagedEpoch = "damaged"
 )
 
-// ErrUnusable says that a cursor has been pruned from the log, or is from another history.
+// ErrUnusable says that a cursor has been pruned from the log, is from another history, or leads to a change that is damaged.
 var ErrUnusable = errors.New("the cursor is not in the log")
 
 // Cursor is a place in the log. The zero value is before its first change.
@@ -46,13 +45,6 @@ type entry struct {
 	Pieces  []pieceRef  `json:"pieces,omitempty"`
 	Deleted []string    `json:"deleted,omitempty"`
 	Receipt string      `json:"receipt,omitempty"`
-}
-
-// stamp is the part of an entry that says where it stands, and is quicker to read.
-type stamp struct {
-	Epoch   string    `json:"epoch"`
-	At      time.Time `json:"at"`
-	Receipt string    `json:"receipt"`
 }
 
 type pieceRef struct {
@@ -92,93 +84,134 @@ func (s *loggedState) of(kind record.Kind) *[]json.RawMessage {
 }
 
 func (b buckets) appendToLog(family string, e entry) error {
-	seq, err := b.log().NextSequence()
-	if err != nil {
-		return err
-	}
 	encoded, err := fastjson.Append(nil, e, fastjson.TrustRawMessage) // the standard library would parse each row again
 	if err != nil {
 		return err
 	}
-	return put(b.log(), append(appendNumber(nil, seq), family...), encoded)
+	return put(b.log(), append(appendNumber(nil, b.log().NextSequence()), family...), encoded)
 }
 
-// cursorAt reads no more of an entry, which may be large, than its first field.
-func cursorAt(key, sealed []byte) (Cursor, error) {
-	if key == nil {
-		return Cursor{}, nil
-	}
-	encoded, err := unseal(sealed)
-	tokens := fastjson.NewTokenizer(encoded)
-	for tokens.Next() {
+func familyIn(key []byte) string { return string(key[numberSize:]) }
+
+// cursorAt decodes no more of an entry, which may be large, than its first field.
+func cursorAt(key, sealed []byte) Cursor {
+	at := Cursor{Epoch: damagedEpoch, Seq: binary.BigEndian.Uint64(key)}
+	encoded, _ := unseal(sealed) // a damaged one has no tokens
+	for tokens := fastjson.NewTokenizer(encoded); tokens.Next(); {
 		if tokens.Delim == 0 && !tokens.IsKey {
+			at.Epoch = string(tokens.String())
 			break
 		}
 	}
-	return Cursor{Epoch: string(tokens.String()), Seq: binary.BigEndian.Uint64(key)}, err
+	return at
 }
 
-func (b buckets) head() (Cursor, error) { return cursorAt(b.log().Cursor().Last()) }
+func (b buckets) head() Cursor {
+	for key, sealed := range scan(b.log(), nil, Range{Descending: true}) {
+		return cursorAt(key, sealed)
+	}
+	return Cursor{}
+}
+
+// isInLog reports whether the log has all that follows a cursor.
+func (b buckets) isInLog(at Cursor) bool {
+	for key, sealed := range b.log().From(appendNumber(nil, at.Seq)) {
+		found := cursorAt(key, sealed)
+		return found == at || at.Seq == 0 && found.Seq == 1
+	}
+	return at.Seq == 0
+}
 
 // Changes returns the next changes after a cursor, and the cursor to go on from,
 // which is the same one only at the end of the log. For one thread they are its own and
 // those beneath it; for "" they are all threads', without items and text.
 func (s *Store) Changes(thread string, after Cursor) (changes []Logged, next Cursor, err error) {
-	changes, err = read(s, func(b buckets) (changes []Logged, _ error) {
-		cursor := b.log().Cursor()
-		key, sealed := cursor.Seek(appendNumber(nil, after.Seq))
-		found, err := cursorAt(key, sealed)
-		switch {
-		case err != nil:
-			return nil, err
-		case after.Seq > 0 && found != after, after.Seq == 0 && found.Seq > 1:
-			return nil, ErrUnusable
-		case after.Seq > 0:
-			key, sealed = cursor.Next()
-		}
-		next = after
-		if key == nil {
-			return nil, nil
-		}
-		of, err := b.scopeOf(thread)
-		deleted := errors.Is(err, record.NotFound) // its family is then unknown, and all that is left of it is that news
-		if err != nil && !deleted {
-			return nil, err
-		}
-		var lastKey, lastSealed []byte
-		for size, n := 0, 0; key != nil && size < changesBytes && n < changesEntries; n++ {
-			if of == everything || deleted || string(key[numberSize:]) == of.top.FamilyID() {
-				logged, err := b.logged(key, sealed, of)
-				if err != nil {
-					return nil, err
-				}
-				if !logged.Change.Empty() {
-					changes = append(changes, logged)
-				}
-				size += len(sealed)
-				for _, piece := range logged.Change.Text {
-					size += len(piece.Text)
-				}
-			}
-			lastKey = key
-			lastSealed = sealed
-			key, sealed = cursor.Next()
-		}
-		next, err = cursorAt(lastKey, lastSealed)
+	changes, err = read(s, func(b buckets) (changes []Logged, err error) {
+		changes, next, err = b.changes(thread, after)
 		return changes, err
 	})
+	if errors.Is(err, ErrDamaged) {
+		err = errors.Join(ErrUnusable, err) // a snapshot needs no log
+	}
 	return changes, next, err
+}
+
+func (b buckets) changes(thread string, after Cursor) (changes []Logged, next Cursor, _ error) {
+	if !b.isInLog(after) {
+		return nil, after, ErrUnusable
+	}
+	if b.log().Sequence() == after.Seq {
+		return nil, after, nil
+	}
+	of, err := b.scopeOf(thread)
+	deleted := errors.Is(err, record.NotFound) // its family is then unknown, and all that is left of it is that news
+	if err != nil && !deleted {
+		return nil, after, err
+	}
+	var lastKey, lastSealed []byte
+	size, entries := 0, 0
+	for key, sealed := range b.log().From(appendNumber(nil, after.Seq+1)) {
+		if size >= changesBytes || entries == changesEntries {
+			break
+		}
+		entries++
+		lastKey, lastSealed = key, sealed
+		if of != everything && !deleted && familyIn(key) != of.top.FamilyID() {
+			continue
+		}
+		logged, err := b.logged(key, sealed, of)
+		if err != nil {
+			return nil, after, err
+		}
+		if !logged.Change.Empty() {
+			changes = append(changes, logged)
+		}
+		size += len(sealed)
+		for _, piece := range logged.Change.Text {
+			size += len(piece.Text)
+		}
+	}
+	if lastKey == nil {
+		return nil, after, nil
+	}
+	return changes, cursorAt(lastKey, lastSealed), nil
+}
+
+func decodeEntry(sealed []byte) (e entry, _ error) {
+	encoded, err := unseal(sealed)
+	if err != nil {
+		return e, err
+	}
+	_, err = fastjson.Parse(encoded, &e, fastjson.DontCopyRawMessage)
+	return e, err
+}
+
+// isForgotten reports whether an entry is of a family that has been deleted.
+func (b buckets) isForgotten(key []byte) bool { return familyIn(key) != "" && b.isGone(familyIn(key)) }
+
+// emptied is what is left of such an entry. It stays, since cursors point at it.
+func (e entry) emptied() entry {
+	return entry{Epoch: e.Epoch, At: e.At, Deleted: e.Deleted, Receipt: e.Receipt}
+}
+
+// entryToKeep returns an entry as a copy of the store is to have it.
+func (b buckets) entryToKeep(key, sealed []byte) []byte {
+	if !b.isForgotten(key) {
+		return sealed
+	}
+	e, _ := decodeEntry(sealed)                 // of a damaged one, nothing is kept
+	encoded, _ := fastjson.Marshal(e.emptied()) // it has only strings, and a time that was JSON
+	return seal(encoded)
 }
 
 // logged returns as much of an entry as is in a scope.
 func (b buckets) logged(key, sealed []byte, of *scope) (Logged, error) {
-	encoded, err := unseal(sealed)
+	e, err := decodeEntry(sealed)
 	if err != nil {
 		return Logged{}, err
 	}
-	var e entry
-	if _, err := fastjson.Parse(encoded, &e, fastjson.DontCopyRawMessage); err != nil {
-		return Logged{}, err
+	if b.isForgotten(key) {
+		e = e.emptied()
 	}
 	logged := Logged{Cursor: Cursor{Epoch: e.Epoch, Seq: binary.BigEndian.Uint64(key)}}
 	change := &logged.Change
@@ -193,7 +226,7 @@ func (b buckets) logged(key, sealed []byte, of *scope) (Logged, error) {
 		return logged, err
 	}
 	for _, ref := range e.Pieces {
-		thread := cmp.Or(ref.Thread, string(key[numberSize:]))
+		thread := cmp.Or(ref.Thread, familyIn(key))
 		if within, err := of.has(thread); err != nil {
 			return logged, err
 		} else if !within {
@@ -222,56 +255,6 @@ func (s *loggedState) addTo(state *record.State, of *scope) error {
 			if within {
 				state.Add(r)
 			}
-		}
-	}
-	return nil
-}
-
-// forgetInLog empties a family's entries, and drops their idempotency keys. The entries stay, since cursors point at them.
-func (b buckets) forgetInLog(family string) error {
-	var keys [][]byte
-	for key := range scan(b.log(), nil, Range{}) {
-		if string(key[numberSize:]) == family {
-			keys = append(keys, key)
-		}
-	}
-	for _, key := range keys {
-		var e stamp
-		if err := unsealJSON(b.log().Get(key), &e); err != nil {
-			return err
-		}
-		if err := errors.Join(b.receipts().Delete([]byte(e.Receipt)), putJSON(b.log(), key, entry{Epoch: e.Epoch, At: e.At})); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// prune removes expired changes, and their idempotency keys. It spares the
-// last of them: after a long quiet, that is where every client's cursor is.
-func (s *Store) prune(b buckets, now time.Time) error {
-	if now.Before(s.nextPruning) {
-		return nil
-	}
-	type doomed struct{ key, receipt []byte }
-	var expired []doomed
-	for key, sealed := range scan(b.log(), nil, Range{}) {
-		var e stamp
-		if err := unsealJSON(sealed, &e); err != nil {
-			return err
-		}
-		if now.Sub(e.At) <= s.retention {
-			s.nextPruning = now.Add(pruneEvery)
-			break
-		}
-		expired = append(expired, doomed{key, []byte(e.Receipt)})
-		if len(expired) > pruneEntries {
-			break
-		}
-	}
-	for _, d := range expired[:max(len(expired)-1, 0)] {
-		if err := errors.Join(b.log().Delete(d.key), b.receipts().Delete(d.receipt)); err != nil {
-			return err
 		}
 	}
 	return nil

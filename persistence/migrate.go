@@ -2,50 +2,52 @@ package persistence
 
 import (
 	"errors"
-	"os"
 	"slices"
 
-	bolt "go.etcd.io/bbolt"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 // migrate brings a store to this format, in one transaction.
-func migrate(db *bolt.DB, epoch string) error {
-	var version int
-	err := db.View(func(tx *bolt.Tx) (err error) {
-		version, err = formatOf(tx)
-		return err
-	})
+func (s *Store) migrate() error {
+	version, err := read(s, buckets.format)
 	if err != nil || version == FormatVersion {
 		return err
 	}
-	return db.Update(func(tx *bolt.Tx) error { return fromFormat1(tx, epoch) })
+	size := s.db.Space().Size
+	return s.db.Update(func(tx *kv.Tx) error { return buckets{tx}.fromFormat1(size, s.epoch) })
 }
 
-// fromFormat1 adds what that lacks, and drops its index of requests. Its records read as rows. A session that it left open has no notes, and so is not adopted.
-func fromFormat1(tx *bolt.Tx, epoch string) error {
+// fromFormat1 adds what that lacks, and drops its index of all requests. Its records read as rows. A session that it left open has no notes, and so is not adopted.
+func (b buckets) fromFormat1(fileSize int64, epoch string) error {
 	// Its backups bear no mark. But one ends at its last page, and bbolt keeps room past that in a file that it writes.
-	info, err := os.Stat(tx.DB().Path())
-	if err != nil {
-		return err
-	}
-	if info.Size() == tx.Size() {
-		if err := markRestored(tx); err != nil {
+	if fileSize == b.tx.Extent() {
+		if err := b.markRestored(); err != nil {
 			return err
 		}
 	}
-	for _, name := range bucketNames {
-		if _, err := tx.CreateBucketIfNotExists([]byte(name)); err != nil {
+	deleteUnder(b.order(), []byte(record.KindRequest))
+	return errors.Join(
+		b.holdQueuesCutByShutdown(epoch),
+		b.sumUpThreads(),
+		b.indexPendingRequests(),
+		b.countDeletion(), // it never compacted, so it may have the text of any number
+		putJSON(b.meta(), versionKey, FormatVersion),
+	)
+}
+
+func (b buckets) indexPendingRequests() error {
+	for key, err := range indexed(b.live(), "", everything, Range{}) {
+		if err == nil && kindIn(key) == record.KindRequest {
+			err = put(b.pending(), indexKey(key), key)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	b := bucketsOf(tx)
-	if err := errors.Join(b.holdQueuesCutByShutdown(epoch), b.sumUpThreads(), deleteUnder(b.order(), []byte(record.KindRequest))); err != nil {
-		return err
-	}
-	return putJSON(tx.Bucket(metaBucket), versionKey, FormatVersion)
+	return nil
 }
 
 // holdQueuesCutByShutdown does what the daemon that last had the store could not, since format 1 has no held runs.

@@ -9,7 +9,7 @@ import (
 func (b buckets) applyNames(changes []journal.Renamed) (err error) {
 	for _, change := range changes {
 		if change.From != "" {
-			err = errors.Join(err, b.names().Delete([]byte(change.From)))
+			b.names().Delete([]byte(change.From))
 		}
 		if change.To != "" {
 			err = errors.Join(err, put(b.names(), []byte(change.To), change.Thread))

@@ -3,8 +3,6 @@ package persistence
 import (
 	"crypto/sha256"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -57,11 +55,10 @@ func changesIn(n journal.Notes) noteChanges {
 }
 
 func (b buckets) putNotes(n journal.Notes) (err error) {
-	changes := changesIn(n)
-	for _, name := range slices.Sorted(maps.Keys(changes)) { // bbolt inserts out of order in quadratic time
+	for name, row := range changesIn(n) {
 		key := append(notesPrefix(n.Thread, n.Session), name...)
-		if row := changes[name]; row == nil {
-			err = errors.Join(err, b.notes().Delete(key))
+		if row == nil {
+			b.notes().Delete(key)
 		} else {
 			err = errors.Join(err, putJSON(b.notes(), key, row))
 		}

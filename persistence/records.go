@@ -2,19 +2,21 @@ package persistence
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"iter"
 	"math"
 	"slices"
 	"strings"
 
-	bolt "go.etcd.io/bbolt"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// textChunk is about how much text one call of Text returns, so that no transaction lasts long.
-const textChunk = 1 << 20
+// textChunk is about how much text one call of Text returns, so that no transaction lasts long, and a slow reader holds little.
+const textChunk = 256 << 10
 
 // Get returns the record that has this id, with a run's prompt and what a
 // request asks uncut. If there is none, the error is record.NotFound.
@@ -35,10 +37,13 @@ func (b buckets) get(id string) (record.Record, error) {
 func (s *Store) Text(item record.Item, offset int) (string, error) {
 	return read(s, func(b buckets) (string, error) {
 		var text strings.Builder
-		prefix := textPrefix(item.Thread, item.ID)
-		cursor := b.texts().Cursor()
-		key, sealed := cursor.Seek(textKey(item.Thread, item.ID, offset))
-		for ; bytes.HasPrefix(key, prefix) && text.Len() < textChunk; key, sealed = cursor.Next() {
+		if _, err := b.keyOf(item.ID); err != nil {
+			return "", err // or a purge would pass for the end
+		}
+		for _, sealed := range under(textPrefix(item.Thread, item.ID), b.texts().From(textKey(item.Thread, item.ID, offset))) {
+			if text.Len() >= textChunk {
+				break
+			}
 			piece, err := unseal(sealed)
 			if err != nil {
 				return "", err
@@ -56,13 +61,15 @@ func (s *Store) IDs(prefix string, limit int) ([]string, error) {
 			if len(ids) == limit {
 				break
 			}
-			ids = append(ids, string(id))
+			if !b.isGone(string(id)) {
+				ids = append(ids, string(id))
+			}
 		}
 		return ids, nil
 	})
 }
 
-// Receipt returns what the command with this idempotency key gave, or nil if there was none.
+// Receipt returns what the command with this idempotency key gave, or nil if there was none or that has been deleted.
 func (s *Store) Receipt(key string) (*command.Receipt, error) {
 	return read(s, func(b buckets) (*command.Receipt, error) {
 		sealed := b.receipts().Get([]byte(key))
@@ -71,6 +78,9 @@ func (s *Store) Receipt(key string) (*command.Receipt, error) {
 		}
 		var r receiptRow
 		err := unsealJSON(sealed, &r)
+		if record.KindOf(r.ID) != "" && b.isGone(r.ID) {
+			return nil, err
+		}
 		return &command.Receipt{
 			Idempotency: command.Idempotency{Key: r.Key, Fingerprint: r.Fingerprint}, Reply: command.Reply{ID: r.ID, Created: r.Created},
 		}, err
@@ -82,7 +92,17 @@ func (b buckets) keyOf(id string) ([]byte, error) {
 	if sealed == nil {
 		return nil, record.NotFound
 	}
-	return unseal(sealed)
+	key, err := unseal(sealed)
+	if err == nil && b.isDeleted(threadIn(key)) {
+		return nil, record.NotFound
+	}
+	return key, err
+}
+
+// isGone reports whether a record that was stored has been deleted.
+func (b buckets) isGone(id string) bool {
+	_, err := b.keyOf(id)
+	return errors.Is(err, record.NotFound)
 }
 
 // preview returns a record as lists and the stream show it.
@@ -147,43 +167,32 @@ func (b buckets) withTextSoFar(item record.Item) (record.Item, error) {
 }
 
 // scan yields the entries under a prefix. A Range applies to the number that follows the prefix.
-func scan(bucket *bolt.Bucket, prefix []byte, r Range) iter.Seq2[[]byte, []byte] {
-	return func(yield func(key, sealed []byte) bool) {
-		cursor := bucket.Cursor()
-		var key, sealed []byte
-		next := cursor.Next
-		switch {
-		case r.Descending:
-			if r.After == 0 {
-				r.After = math.MaxUint64
-			}
-			next = cursor.Prev
-			if seek(cursor, prefix, r.After) {
-				key, sealed = cursor.Prev()
-			} else {
-				key, sealed = cursor.Last()
-			}
-		case r.After > 0:
-			key, sealed = cursor.Seek(appendNumber(slices.Clip(prefix), r.After+1))
-		default:
-			key, sealed = cursor.Seek(prefix)
-		}
-		for key != nil && bytes.HasPrefix(key, prefix) && yield(key, sealed) {
-			key, sealed = next()
-		}
+func scan(bucket *kv.Table, prefix []byte, r Range) iter.Seq2[[]byte, []byte] {
+	switch {
+	case r.Descending:
+		return under(prefix, bucket.Before(appendNumber(slices.Clip(prefix), cmp.Or(r.After, math.MaxUint64))))
+	case r.After > 0:
+		return under(prefix, bucket.From(appendNumber(slices.Clip(prefix), r.After+1)))
 	}
+	return under(prefix, bucket.From(prefix))
 }
 
-func seek(cursor *bolt.Cursor, prefix []byte, number uint64) (found bool) {
-	key, _ := cursor.Seek(appendNumber(slices.Clip(prefix), number))
-	return key != nil
+// under yields entries for as long as they have a prefix.
+func under(prefix []byte, entries iter.Seq2[[]byte, []byte]) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, sealed []byte) bool) {
+		for key, sealed := range entries {
+			if !bytes.HasPrefix(key, prefix) || !yield(key, sealed) {
+				return
+			}
+		}
+	}
 }
 
 // keys are keys in the records bucket.
 type keys = iter.Seq2[[]byte, error]
 
 // indexed yields what an index has under a prefix, such as a kind, of the threads in a scope.
-func indexed[Prefix ~string | []byte](index *bolt.Bucket, prefix Prefix, of *scope, r Range) keys {
+func indexed[Prefix ~string | []byte](index *kv.Table, prefix Prefix, of *scope, r Range) keys {
 	return func(yield func([]byte, error) bool) {
 		for _, sealed := range scan(index, []byte(prefix), r) {
 			key, err := unseal(sealed)
@@ -201,6 +210,9 @@ func indexed[Prefix ~string | []byte](index *bolt.Bucket, prefix Prefix, of *sco
 // owned yields a thread's records of one kind.
 func (b buckets) owned(thread string, kind record.Kind, r Range) keys {
 	return func(yield func([]byte, error) bool) {
+		if b.isDeleted(thread) {
+			return
+		}
 		for key := range scan(b.records(), kindPrefix(thread, kind), r) {
 			if !yield(key, nil) {
 				return

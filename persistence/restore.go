@@ -5,8 +5,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-
-	bolt "go.etcd.io/bbolt"
 )
 
 // What waits in a copy of the store may since have been done, so a daemon has to know when it
@@ -16,14 +14,14 @@ import (
 // startsSuffix ends the name of that note.
 const startsSuffix = ".starts"
 
-func markRestored(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), restoredKey, true) }
+func (b buckets) markRestored() error { return putJSON(b.meta(), restoredKey, true) }
 
 // Begin counts the start of a daemon, and reports whether the store has been put back from a copy.
 // It goes on saying so at each start until Recovered is called.
 func (s *Store) Begin() (restored bool, _ error) {
 	note, _ := os.ReadFile(s.path + startsSuffix) // without it, a store that has been used is a copy
 	noted, _ := strconv.Atoi(strings.TrimSpace(string(note)))
-	starts, err := read(s, countStarts)
+	starts, err := read(s, func(b buckets) (int, error) { return b.count(startsKey) })
 	if err != nil {
 		return false, err
 	}
@@ -35,27 +33,19 @@ func (s *Store) Begin() (restored bool, _ error) {
 		noted = starts
 	}
 	next := max(starts, noted) + 1
-	err = s.update(func(tx *bolt.Tx) error {
-		meta := tx.Bucket(metaBucket)
-		restored = starts != noted || meta.Get(restoredKey) != nil
+	err = s.update(func(b buckets) error {
+		restored = starts != noted || b.meta().Get(restoredKey) != nil
 		if restored {
-			if err := markRestored(tx); err != nil {
+			if err := b.markRestored(); err != nil {
 				return err
 			}
 		}
-		return putJSON(meta, startsKey, next)
+		return putJSON(b.meta(), startsKey, next)
 	})
 	if err != nil {
 		return false, err
 	}
 	return restored, s.noteStarts(next)
-}
-
-func countStarts(b buckets) (starts int, err error) {
-	if sealed := b.records().Tx().Bucket(metaBucket).Get(startsKey); sealed != nil {
-		err = unsealJSON(sealed, &starts)
-	}
-	return starts, err
 }
 
 // noteStarts writes over the last count. To empty the file first would let a kill leave it empty, which says that the store is a copy.
@@ -73,5 +63,8 @@ func (s *Store) noteStarts(starts int) error {
 
 // Recovered makes a restored copy an ordinary store.
 func (s *Store) Recovered() error {
-	return s.update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Delete(restoredKey) })
+	return s.update(func(b buckets) error {
+		b.meta().Delete(restoredKey)
+		return nil
+	})
 }

@@ -26,7 +26,7 @@ func TestEveryKindOfCopyIsKnown(t *testing.T) {
 	if must(s.Begin()) {
 		t.Error("a new store was taken for a copy")
 	}
-	backup, _, err := s.Backup()
+	backup, _, err := s.Backup(t.Context())
 	must(0, err)
 	hot := must(io.ReadAll(backup))
 	must(0, errors.Join(backup.Close(), s.Close()))
@@ -54,7 +54,9 @@ func TestAnUpgradeIsNoRestore(t *testing.T) {
 	path := fileOf(t, unzipped("v1.db"))
 	db := must(bolt.Open(path, 0o600, nil))
 	// The fixture is a backup. This makes it a file that a daemon has since grown.
-	must(0, db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket([]byte("texts")), []byte("more"), make([]byte, 1<<20)) }))
+	must(0, db.Update(func(tx *bolt.Tx) error {
+		return tx.Bucket([]byte("texts")).Put([]byte("more"), seal(make([]byte, 1<<20)))
+	}))
 	must(0, db.Close())
 	if start(path, true) {
 		t.Error("it was taken for a copy")

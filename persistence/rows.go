@@ -322,4 +322,5 @@ type receiptRow struct {
 	Fingerprint string `json:"fingerprint"`
 	ID          string `json:"id"`
 	Created     bool   `json:"created"`
+	Seq         uint64 `json:"seq,omitempty"` // of its entry in the log, with which it expires
 }

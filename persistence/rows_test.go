@@ -98,11 +98,11 @@ func TestNotesComeBackWholeUntilTheirSessionCloses(t *testing.T) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 
-	before := must(read(s, buckets.head))
+	before := must(read(s, func(b buckets) (Cursor, error) { return b.head(), nil }))
 	removal := journal.Notes{Thread: session.Thread, Session: session.ID, Outbox: journal.Table[uint64, journal.Outgoing]{2: nil}}
 	must(0, commit(s, journal.Commit{Family: "thr_a", Notes: []journal.Notes{removal}}))
 	delete(want.Outbox, 2)
-	if got := stored(); !reflect.DeepEqual(got, want) || must(read(s, buckets.head)) != before {
+	if got := stored(); !reflect.DeepEqual(got, want) || must(read(s, func(b buckets) (Cursor, error) { return b.head(), nil })) != before {
 		t.Errorf("after a removal, which the log must not have, they are %+v", got)
 	}
 

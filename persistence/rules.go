@@ -21,10 +21,7 @@ func (b buckets) allRules() (rules []record.Rule, _ error) {
 
 func (b buckets) applyRules(commit *journal.Commit) error {
 	for _, rule := range commit.Rules {
-		ordinal, err := b.rules().NextSequence()
-		if err != nil {
-			return err
-		}
+		ordinal := b.rules().NextSequence()
 		if err := putJSON(b.rules(), append(appendNumber(nil, ordinal), rule.ID...), ruleRow(rule)); err != nil {
 			return err
 		}
@@ -32,9 +29,9 @@ func (b buckets) applyRules(commit *journal.Commit) error {
 	if commit.RemovedRule == "" {
 		return nil
 	}
-	for key := range scan(b.rules(), nil, Range{}) {
+	for _, key := range keysUnder(b.rules(), nil) {
 		if string(key[numberSize:]) == commit.RemovedRule {
-			return b.rules().Delete(key)
+			b.rules().Delete(key)
 		}
 	}
 	return nil

@@ -72,8 +72,7 @@ func (b buckets) threadsIn(of *scope) keys {
 	}
 }
 
-// allIn yields the records of one kind in every thread of a scope, in the order of a Range. It costs a seek in each
-// thread, where an index of them all would cost every commit that makes one more pages.
+// allIn yields the records of one kind in every thread of a scope, in the order of a Range. It costs a seek in each thread.
 func (b buckets) allIn(of *scope, kind record.Kind, r Range) keys {
 	return func(yield func([]byte, error) bool) {
 		var heads [][]byte // the next key of each thread, with the next of all last
@@ -112,10 +111,13 @@ func (b buckets) firstOwned(thread string, kind record.Kind, r Range) []byte {
 }
 
 // liveIn yields the live records of one kind, or of any for "", in the order of a Range.
-// Within a family, it costs the same however many others there are.
+// Within a family, and for requests, each costs the same however many others there are.
 func (b buckets) liveIn(of *scope, kind record.Kind, r Range) keys {
 	if of != everything {
 		return indexed(b.live(), kindPrefix(of.top.FamilyID(), kind), of, r)
+	}
+	if kind == record.KindRequest {
+		return indexed(b.pending(), kind, everything, r)
 	}
 	return func(yield func([]byte, error) bool) {
 		var found [][]byte

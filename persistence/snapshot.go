@@ -24,10 +24,7 @@ var recent = map[record.Kind]struct{ own, beneath int }{
 // is the threads that are not archived, and all that is live but items.
 func (s *Store) Snapshot(thread string) (state record.State, at Cursor, err error) {
 	state, err = read(s, func(b buckets) (state record.State, err error) {
-		at, err = b.head()
-		if err != nil {
-			return state, err
-		}
+		at = b.head()
 		of, err := b.scopeOf(thread)
 		if err != nil {
 			return state, unlessMissing(err)

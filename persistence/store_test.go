@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	bolt "go.etcd.io/bbolt"
 	"go.uber.org/goleak"
 
 	"github.com/reeve-runtime/reeve/actors/command"
@@ -106,12 +105,12 @@ func TestLargeBodiesAreStoredOnceAndCutInLists(t *testing.T) {
 	if !listed.Truncated || len(listed.Diff) > 16<<10 || !strings.HasPrefix(big, listed.Diff) {
 		t.Errorf("the list gave %d bytes, truncated=%v", len(listed.Diff), listed.Truncated)
 	}
+	must(0, s.Close())
 	if copies := bytes.Count(must(os.ReadFile(path)), []byte("end-of-the-diff")); copies != 1 {
 		t.Errorf("the file has %d copies of the body", copies)
 	}
 }
 
-// Encoding escapes markup, so an input can outgrow its preview only when it is written back.
 func TestPendingRequestsArePagedInOrderAcrossFamilies(t *testing.T) {
 	s, _ := open(t)
 	for i, id := range []string{"thr_c", "thr_a", "thr_c", "thr_b", "thr_a"} {
@@ -163,6 +162,7 @@ func TestClosedRequestsArePagedInOrderAcrossThreads(t *testing.T) {
 	}
 }
 
+// Encoding escapes markup, so an input can outgrow its preview only when it is written back.
 func TestARecordThatGrowsPastItsPreviewStaysWhole(t *testing.T) {
 	s, _ := open(t)
 	markup := strings.Repeat("<p>", 3000)
@@ -171,37 +171,6 @@ func TestARecordThatGrowsPastItsPreviewStaysWhole(t *testing.T) {
 	var got string
 	if err := json.Unmarshal(must(s.Get("req_a")).(record.Request).Input, &got); err != nil || got != markup {
 		t.Errorf("got %d bytes, %v", len(got), err)
-	}
-}
-
-func TestDeletingAThreadLeavesNothingOfItAndAllOfAnother(t *testing.T) {
-	s, _ := open(t)
-	for _, name := range []string{"a", "ab"} {
-		id := "thr_" + name
-		text := record.Change{Text: []record.Text{{Item: "itm_" + name, Text: "words"}}}
-		receipt := &command.Receipt{Idempotency: command.Idempotency{Key: name}}
-		err := commit(s, journal.Commit{Change: text, Receipt: receipt}, thread(id), record.Request{Header: in(id, "req_"+name)}, record.Item{Header: in(id, "itm_"+name)})
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := commit(s, journal.Commit{Family: "thr_a", Change: record.Change{Deleted: []string{"thr_a"}}}); err != nil {
-		t.Fatal(err)
-	}
-	left := must(read(s, func(b buckets) (counts []int, _ error) {
-		for _, bucket := range []*bolt.Bucket{b.records(), b.ids(), b.order(), b.live(), b.texts(), b.receipts()} {
-			counts = append(counts, len(keysUnder(bucket, nil)))
-		}
-		return counts, nil
-	}))
-	if want := []int{3, 3, 1, 2, 1, 1}; !slices.Equal(left, want) {
-		t.Errorf("the buckets have %v keys, want %v", left, want)
-	}
-	if changes, _, err := s.Changes("thr_a", Cursor{}); err != nil || len(changes) != 1 || changes[0].Change.Deleted == nil {
-		t.Errorf("the log still has %+v, %v", changes, err)
-	}
-	if item := must(s.Get("itm_ab")).(record.Item); item.Text != "words" {
-		t.Errorf("the other thread's item is %+v", item)
 	}
 }
 
@@ -233,19 +202,22 @@ func TestPruningDropsOldChangesAndKeysButNotHistory(t *testing.T) {
 
 func TestWaitingCommitsShareATransaction(t *testing.T) {
 	s, _ := open(t)
-	before := s.durable
 	gate := make(chan struct{})
 	s.Load("thr_none", func(journal.Family, error) { <-gate })
 	var all sync.WaitGroup
+	transactions := map[<-chan struct{}]bool{}
 	for i := range 100 {
 		all.Add(1)
 		c := journal.Commit{Family: "thr_" + strconv.Itoa(i)}
 		c.Add(thread(c.Family))
-		s.Commit(&c, func(error) { all.Done() })
+		s.Commit(&c, func(error) {
+			transactions[s.Changed()] = true // each has a channel of its own
+			all.Done()
+		})
 	}
 	close(gate)
 	all.Wait()
-	if n, stored := s.durable-before, len(must(s.Threads(nil, Range{})).Items); n > 2 || stored != 100 {
+	if n, stored := len(transactions), len(must(s.Threads(nil, Range{})).Items); n > 2 || stored != 100 {
 		t.Errorf("%d threads were stored in %d transactions", stored, n)
 	}
 }

@@ -1,8 +1,6 @@
 package persistence
 
 import (
-	bolt "go.etcd.io/bbolt"
-
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -20,12 +18,15 @@ func (s *Store) Trust(directory, digest string) (record.Decision, error) {
 
 // PutTrust stores a decision that no request asked for.
 func (s *Store) PutTrust(t record.Trust) error {
-	return s.update(func(tx *bolt.Tx) error { return bucketsOf(tx).putTrust(t) })
+	return s.update(func(b buckets) error { return b.putTrust(t) })
 }
 
 // ForgetTrust drops every decision about a directory.
 func (s *Store) ForgetTrust(directory string) error {
-	return s.update(func(tx *bolt.Tx) error { return deleteUnder(bucketsOf(tx).trust(), trustPrefix(directory)) })
+	return s.update(func(b buckets) error {
+		deleteUnder(b.trust(), trustPrefix(directory))
+		return nil
+	})
 }
 
 func (b buckets) putTrust(t record.Trust) error {

@@ -64,8 +64,7 @@ func (s *Store) Spending(from, before time.Time, visit func(Spending)) error {
 }
 
 func (b buckets) spending(from []byte, before time.Time) (slice []Spending, next []byte, _ error) {
-	cursor := b.usage().Cursor()
-	for key, sealed := cursor.Seek(from); key != nil; key, sealed = cursor.Next() {
+	for key, sealed := range b.usage().From(from) {
 		at := time.Unix(int64(binary.BigEndian.Uint64(key))*int64(usagePeriod.Seconds()), 0)
 		if !at.Before(before) {
 			break

@@ -1,10 +1,9 @@
 package persistence
 
 import (
-	"errors"
 	"slices"
 
-	bolt "go.etcd.io/bbolt"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -12,20 +11,17 @@ import (
 
 // job is a write, or with none a turn in the same line.
 type job struct {
-	write func(*bolt.Tx) error
+	write func(buckets) error
 	done  func(error)
 }
 
 // Commit queues a commit, and calls done from the writer once it is durable.
 // After one has failed all fail, since later ones may rest on it.
 func (s *Store) Commit(commit *journal.Commit, done func(error)) {
-	s.enqueue(job{done: done, write: func(tx *bolt.Tx) error {
-		b := bucketsOf(tx)
-		// These grow at the ends of their runs of keys. A record needs room to grow as it closes.
-		b.log().FillPercent = 1
-		b.order().FillPercent = 1
-		b.records().FillPercent = 0.85
-		return errors.Join(b.apply(commit, s.epoch), s.prune(b, commit.At))
+	s.enqueue(job{done: done, write: func(b buckets) error {
+		err := b.apply(commit, s.epoch)
+		s.prune(b, commit.At)
+		return err
 	}})
 }
 
@@ -42,11 +38,11 @@ func (s *Store) Load(family string, done func(journal.Family, error)) {
 
 // Pending gives done the open sessions, and the pending requests and their threads, once all earlier commits are durable. No commit waits for it.
 func (s *Store) Pending(done func(record.State, error)) {
-	s.enqueue(job{done: func(error) { go func() { done(read(s, buckets.pending)) }() }})
+	s.enqueue(job{done: func(error) { go func() { done(read(s, buckets.waiting)) }() }})
 }
 
 // update writes what is no record, and so is not in the log. It returns once that is durable.
-func (s *Store) update(write func(*bolt.Tx) error) error {
+func (s *Store) update(write func(buckets) error) error {
 	done := make(chan error, 1)
 	s.enqueue(job{write: write, done: func(err error) { done <- err }})
 	return <-done
@@ -67,12 +63,13 @@ func (s *Store) enqueue(j job) {
 // daemon shares each sync. A lone commit waits for nothing.
 func (s *Store) write() {
 	defer close(s.stopped)
+	var err error
 	for {
 		s.mu.Lock()
 		for len(s.queue) == 0 && !s.closing {
 			s.wake.Wait()
 		}
-		group, err := s.queue, s.failure
+		group := s.queue
 		s.queue = nil
 		s.mu.Unlock()
 		if len(group) == 0 {
@@ -88,29 +85,20 @@ func (s *Store) write() {
 }
 
 func (s *Store) commitGroup(group []job) error {
-	var id int
-	err := guard(func() error {
-		return s.db.Update(func(tx *bolt.Tx) error {
-			id = tx.ID()
-			s.headroom.keep(tx.Size())
-			for _, j := range group {
-				if j.write == nil {
-					continue
-				}
-				if err := j.write(tx); err != nil {
-					return err
-				}
+	err := s.db.Update(func(tx *kv.Tx) error {
+		for _, j := range group {
+			if j.write == nil {
+				continue
 			}
-			return nil
-		})
+			if err := j.write(buckets{tx}); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.failure = describe(s.path, err)
-	if err == nil {
-		s.durable = id
-	}
 	close(s.changed)
 	s.changed = make(chan struct{})
-	return s.failure
+	return describe(s.path, err)
 }

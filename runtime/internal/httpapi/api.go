@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -47,9 +46,8 @@ type Config struct {
 
 type server struct {
 	Config
-	api       huma.API
-	streams   atomic.Int64
-	backingUp sync.Mutex
+	api     huma.API
+	streams atomic.Int64
 }
 
 // New returns the handler for every route.

@@ -53,10 +53,8 @@ func (s *server) health(w http.ResponseWriter, _ *http.Request) {
 	_, _ = w.Write([]byte("ok\n"))
 }
 
-func (s *server) backup(context.Context, *struct{}) (*huma.StreamResponse, error) {
-	s.backingUp.Lock() // so that only one copy is being made at a time
-	defer s.backingUp.Unlock()
-	backup, size, err := s.Store.Backup()
+func (s *server) backup(ctx context.Context, _ *struct{}) (*huma.StreamResponse, error) {
+	backup, size, err := s.Store.Backup(ctx)
 	if err != nil {
 		return nil, record.Unavailable.Errorf("the store could not be copied to the daemon's temporary directory: %v", err)
 	}

@@ -1,0 +1,89 @@
+package persistence
+
+import (
+	"context"
+	"io"
+
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
+)
+
+// Space is how the store's file is used, in bytes.
+type Space struct {
+	Size int64 // of the file
+	Used int64 // about what a compaction would write
+	Free int64 // about what it would give back
+	// Deletions counts those whose text may still be in the file.
+	Deletions int
+}
+
+// Space is zero if it cannot be told.
+func (s *Store) Space() Space {
+	space := s.db.Space()
+	deletions, _ := read(s, buckets.deletions)
+	return Space{Size: space.Size, Used: space.Used, Free: space.Free, Deletions: deletions}
+}
+
+func (b buckets) deletions() (int, error) { return b.count(deletionsKey) }
+
+func (b buckets) countDeletion() error {
+	deletions, err := b.deletions()
+	if err != nil {
+		return err
+	}
+	return putJSON(b.meta(), deletionsKey, deletions+1)
+}
+
+// Compact rewrites the store with no free pages, and with nothing of what was deleted before the call. Commits go on meanwhile.
+func (s *Store) Compact(ctx context.Context) error {
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	changes, err := s.prepareCopy(ctx, func(buckets) error { return nil })
+	if err != nil {
+		return err
+	}
+	return s.db.Compact(ctx, changes)
+}
+
+// Backup returns a consistent copy of the store and its size, while commits go on. It is compact too. Closing it removes it.
+//
+// The copy is first made in the temporary directory, so that a slow reader holds up nothing.
+func (s *Store) Backup(ctx context.Context) (_ io.ReadCloser, size int64, _ error) {
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	changes, err := s.prepareCopy(ctx, buckets.markRestored)
+	if err != nil {
+		return nil, 0, err
+	}
+	backup, err := s.db.Backup(ctx, changes)
+	if err != nil {
+		return nil, 0, err
+	}
+	return backup, backup.Size(), nil
+}
+
+// prepareCopy sees to it that a copy will have nothing of what has been deleted so far.
+func (s *Store) prepareCopy(ctx context.Context, last func(buckets) error) (kv.Changes, error) {
+	before, err := read(s, buckets.deletions)
+	if err != nil {
+		return kv.Changes{}, err
+	}
+	return kv.Changes{
+		Value: func(tx *kv.Tx, bucket int, key, sealed []byte) []byte {
+			if bucket == logBucket {
+				return buckets{tx}.entryToKeep(key, sealed)
+			}
+			return sealed
+		},
+		Last: func(tx *kv.Tx) error {
+			b := buckets{tx}
+			now, err := b.deletions()
+			if err == nil {
+				err = putJSON(b.meta(), deletionsKey, now-before)
+			}
+			if err != nil {
+				return err
+			}
+			return last(b)
+		},
+	}, s.Purge(ctx)
+}

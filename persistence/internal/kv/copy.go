@@ -1,0 +1,243 @@
+package kv
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/google/btree"
+	bolt "go.etcd.io/bbolt"
+)
+
+// A copy is made key by key, so it has no free pages, and nothing that was deleted. It goes in slices, each in a transaction of its own,
+// while every flush is also made in the part that has been copied. So it ends up as the tables are when it is finished.
+
+const (
+	compactedSuffix = ".compacting"
+	// sliceBytes is about how much a slice copies, counting entryBytes for each entry. A flush may wait for one.
+	sliceBytes = 512 << 10
+	entryBytes = 256
+	// slicesPerSync keeps the last sync short, since updates wait for that one.
+	slicesPerSync = 8
+)
+
+// Changes are how a copy differs from the tables.
+type Changes struct {
+	// Value returns what the copy is to have for an entry that is there when it begins.
+	Value func(tx *Tx, table int, key, value []byte) []byte
+	// Last sees the tables as they end up. What it writes goes only to the copy.
+	Last func(*Tx) error
+}
+
+// copier is a copy that is being made.
+type copier struct {
+	Changes
+	tables []string
+	handle *os.File
+	file   *bolt.DB
+
+	// All has been copied that comes before this key of this table.
+	table int
+	next  []byte
+
+	failure error // of following a flush
+}
+
+// newCopier takes an empty file, which closing the copier's own closes.
+func newCopier(handle *os.File, tables []string, changes Changes) (*copier, error) {
+	options := writable()
+	options.OpenFile = func(string, int, fs.FileMode) (*os.File, error) { return handle, nil }
+	options.NoSync = true
+	options.NoGrowSync = true
+	file, err := bolt.Open(handle.Name(), 0o600, options)
+	return &copier{Changes: changes, tables: tables, handle: handle, file: file}, err
+}
+
+// copySlice is for a caller that keeps flushes waiting.
+func (c *copier) copySlice(from *Tx) error {
+	return c.file.Update(func(to *bolt.Tx) error {
+		bucket, err := openBucket(to, c.tables[c.table])
+		if err != nil {
+			return err
+		}
+		bucket.FillPercent = 1
+		size := 0
+		for key, value := range from.Table(c.table).From(c.next) {
+			if size >= sliceBytes {
+				c.next = bytes.Clone(key)
+				return nil
+			}
+			size += entryBytes + len(value)
+			if err := write(bucket, key, c.Value(from, c.table, key, value)); err != nil {
+				return err
+			}
+		}
+		c.table++
+		c.next = nil
+		return nil
+	})
+}
+
+// follow makes those edits of a flush that the slices have passed.
+func (c *copier) follow(edits pending) {
+	passed := make(pending, len(edits))
+	copy(passed, edits[:c.table])
+	if c.table < len(edits) && edits[c.table] != nil {
+		passed[c.table] = btree.NewG(degree, byKey)
+		edits[c.table].AscendLessThan(&edit{key: c.next}, func(e *edit) bool {
+			passed[c.table].ReplaceOrInsert(e)
+			return true
+		})
+	}
+	if c.failure == nil {
+		_, _, c.failure = writeFile(c.file, c.tables, passed)
+	}
+}
+
+// finish adds the sequences and the last changes. It returns where the last page ends.
+func (c *copier) finish(db *DB) (size int64, err error) {
+	last := make(pending, len(c.tables))
+	err = db.View(func(from *Tx) error {
+		for i := range c.tables {
+			from.Table(i).setSequence(from.Table(i).Sequence())
+		}
+		err := c.Last(from)
+		last = from.pending()
+		return err
+	})
+	c.follow(last)
+	if err := cmp.Or(err, c.failure); err != nil {
+		return 0, err
+	}
+	err = c.file.View(func(tx *bolt.Tx) error {
+		size = tx.Size()
+		return nil
+	})
+	// Told not to grow the file ahead, bbolt leaves out a last page that it has never written.
+	if info, _ := c.handle.Stat(); err == nil && (info == nil || info.Size() < size) {
+		err = c.handle.Truncate(size)
+	}
+	return size, err
+}
+
+// fill makes a copy, and calls then while nothing more can be written.
+func (db *DB) fill(ctx context.Context, c *copier, synced bool, then func(size int64) error) error {
+	if err := db.Flush(); err != nil {
+		return err
+	}
+	db.setCopier(c)
+	defer db.setCopier(nil)
+	for slices := 1; c.table < len(db.tables); slices++ {
+		db.flushing.Lock()
+		err := cmp.Or(c.failure, db.View(c.copySlice))
+		db.flushing.Unlock()
+		if err == nil && synced && (slices%slicesPerSync == 0 || c.table == len(db.tables)) {
+			err = c.file.Sync()
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	db.flushPending()
+	if err := db.state.Load().failure; err != nil {
+		return err
+	}
+	size, err := c.finish(db)
+	if err != nil {
+		return err
+	}
+	defer db.setCopier(nil) // before any update can flush again
+	return then(size)
+}
+
+func (db *DB) setCopier(c *copier) {
+	db.flushing.Lock()
+	defer db.flushing.Unlock()
+	db.copy = c
+}
+
+// Compact replaces the file with a copy, while views and updates go on. A kill at any point leaves one or the other whole.
+func (db *DB) Compact(ctx context.Context, changes Changes) error {
+	db.copying.Lock()
+	defer db.copying.Unlock()
+	draft := db.path + compactedSuffix
+	handle, err := os.OpenFile(draft, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	c, err := newCopier(handle, db.tables, changes)
+	if err != nil {
+		return err
+	}
+	unused := c.file
+	err = db.fill(ctx, c, true, func(int64) error {
+		old := db.state.Load().file
+		err := db.switchTo(c.file, draft)
+		if db.state.Load().file != old {
+			unused = old
+		}
+		return err
+	})
+	return errors.Join(err, unused.Close()) // which waits for its views, and may take long to free its blocks
+}
+
+// switchTo is for a caller that has flushed, and keeps updates waiting.
+func (db *DB) switchTo(next *bolt.DB, draft string) error {
+	next.NoSync = false
+	next.NoGrowSync = false
+	// The log goes first. It may still have the bytes of what was deleted, which no kill must leave behind a file that has none.
+	if err := cmp.Or(next.Sync(), db.wal.remove()); err != nil {
+		return err
+	}
+	next, err := replace(db.state.Load().file, next, draft, db.path)
+	if err != nil {
+		return db.failIf(err)
+	}
+	err = next.View(func(base *bolt.Tx) error {
+		db.wal.restart(saltOf(base))
+		db.publish(state{file: next, flushed: base.ID()})
+		return syncName(db.path)
+	})
+	return db.failIf(err)
+}
+
+// Backup is a copy in the temporary directory. Closing it removes it.
+type Backup struct {
+	*io.SectionReader
+	file *bolt.DB
+	path string
+}
+
+// Backup makes one while views and updates go on.
+func (db *DB) Backup(ctx context.Context, changes Changes) (*Backup, error) {
+	db.copying.Lock()
+	defer db.copying.Unlock()
+	handle, err := os.CreateTemp("", "reeve-backup-")
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(handle.Name()) // so that not even a crash leaves it, where an open file can be removed
+	c, err := newCopier(handle, db.tables, changes)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(handle.Name()))
+	}
+	backup := &Backup{file: c.file, path: handle.Name()}
+	err = db.fill(ctx, c, false, func(size int64) error {
+		backup.SectionReader = io.NewSectionReader(handle, 0, size)
+		return nil
+	})
+	if err != nil {
+		return nil, errors.Join(err, backup.Close())
+	}
+	return backup, nil
+}
+
+// Close implements io.Closer.
+func (b *Backup) Close() error { return errors.Join(b.file.Close(), os.RemoveAll(b.path)) }

@@ -1,0 +1,141 @@
+package kv
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// This file is how the bbolt file is made, opened and put in place.
+
+const (
+	// lockWait is how long Open waits for another process to let go of the file.
+	lockWait = 500 * time.Millisecond
+	// mmapSize is address space, not memory. Growing the map blocks a flush
+	// behind every open reader, so it starts larger than most stores will get.
+	mmapSize = 1 << 30
+)
+
+func writable() *bolt.Options {
+	if runtime.GOOS == "windows" { // there, the file grows to the size of the map
+		return &bolt.Options{Timeout: lockWait}
+	}
+	return &bolt.Options{Timeout: lockWait, InitialMmapSize: mmapSize}
+}
+
+// openFile opens one that exists, is whole and is accepted.
+func openFile(path string, layout Layout, options *bolt.Options) (*bolt.DB, error) {
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if info.Size() == 0 { // bbolt would take it for a new store
+		return nil, fmt.Errorf("%w: the file is empty", ErrDamaged)
+	}
+	// Opened in any other way, bbolt at once reads pages that may be past the end of the file.
+	file, err := lock(path, &bolt.Options{Timeout: lockWait, ReadOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	err = guard(func() error {
+		return file.View(func(tx *bolt.Tx) error {
+			if info, err := os.Stat(path); err == nil && info.Size() < tx.Size() {
+				return fmt.Errorf("%w: the file is cut short, at %d of %d bytes", ErrDamaged, info.Size(), tx.Size())
+			}
+			return layout.Accept(newTx(layout.Tables, tx, nil))
+		})
+	})
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	return lock(path, options)
+}
+
+// lock opens a file with bbolt, which waits for its lock.
+func lock(path string, options *bolt.Options) (file *bolt.DB, _ error) {
+	var opened fs.FileInfo
+	options.OpenFile = func(name string, flag int, mode fs.FileMode) (*os.File, error) {
+		handle, err := os.OpenFile(name, flag, mode)
+		if err == nil {
+			opened, _ = handle.Stat() // nil is the same as no file
+		}
+		return handle, err
+	}
+	err := guard(func() (err error) {
+		file, err = bolt.Open(path, 0o600, options)
+		return err
+	})
+	switch _, fromSystem := errors.AsType[syscall.Errno](err); {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil, ErrLocked
+	case fromSystem, errors.Is(err, ErrDamaged):
+		return nil, err
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	// A compaction lets go of the old file's lock, and holds the new one's.
+	if now, _ := os.Stat(path); !os.SameFile(opened, now) {
+		return nil, errors.Join(ErrLocked, file.Close())
+	}
+	return file, nil
+}
+
+// create puts a whole new file in place, so that a crash cannot leave half of one.
+func create(path string, layout Layout) error {
+	draft := fmt.Sprintf("%s.%s.new", path, rand.Text())
+	defer os.Remove(draft)
+	file, err := bolt.Open(draft, 0o600, nil)
+	if err != nil {
+		return err
+	}
+	var first *Tx
+	err = file.View(func(base *bolt.Tx) error {
+		first = newTx(layout.Tables, base, nil)
+		return layout.Initialize(first)
+	})
+	if err == nil {
+		_, _, err = writeFile(file, layout.Tables, first.pending())
+	}
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	// Unlike a rename, a link never replaces a store that another daemon has just made.
+	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncName(path)
+}
+
+// replace gives a new file the path of an old one. Both are open, and it returns the new one open.
+func replace(old, next *bolt.DB, from, to string) (*bolt.DB, error) {
+	if runtime.GOOS != "windows" {
+		return next, os.Rename(from, to)
+	}
+	// Windows renames no file that is open.
+	if err := errors.Join(old.Close(), next.Close()); err != nil {
+		return nil, err
+	}
+	if err := os.Rename(from, to); err != nil {
+		return nil, err
+	}
+	return lock(to, writable())
+}
+
+// syncName makes a file's entry in its directory durable.
+func syncName(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // it cannot sync a directory that is open for reading
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
