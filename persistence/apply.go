@@ -2,9 +2,8 @@ package persistence
 
 import (
 	"errors"
+	"hash/crc32"
 	"slices"
-
-	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -24,20 +23,13 @@ func (b buckets) apply(commit *journal.Commit, epoch string) error {
 	if err := b.applyNotes(commit); err != nil {
 		return err
 	}
-	for i, piece := range slices.Concat(commit.Text, commit.Bulk) {
-		key, err := b.keyOf(piece.Item)
+	for i, text := range slices.Concat(commit.Text, commit.Bulk) {
+		pieces, err := b.putText(commit.Family, text)
 		if err != nil {
 			return err
 		}
-		thread := threadIn(key)
-		if err := put(b.texts(), textKey(thread, piece.Item, piece.Offset), piece.Text); err != nil {
-			return err
-		}
-		if thread == commit.Family {
-			thread = ""
-		}
 		if i < len(commit.Text) {
-			logged.Pieces = append(logged.Pieces, pieceRef{Thread: thread, Item: piece.Item, Offset: piece.Offset})
+			logged.Pieces = append(logged.Pieces, pieces...)
 		}
 	}
 	if err := errors.Join(b.putAttached(commit.Attached), b.applyNames(commit.Renamed), b.applySpent(commit)); err != nil {
@@ -68,6 +60,27 @@ func (b buckets) apply(commit *journal.Commit, epoch string) error {
 	return b.appendToLog(commit.Family, logged)
 }
 
+// maxPiece is the most text that one value has, in bytes, and so the least that a reader can be made to hold.
+const maxPiece = 256 << 10
+
+func (b buckets) putText(family string, text record.Text) (pieces []pieceRef, _ error) {
+	key, err := b.keyOf(text.Item)
+	if err != nil {
+		return nil, err
+	}
+	thread := threadIn(key)
+	ref := pieceRef{Item: text.Item, Offset: text.Offset}
+	if thread != family {
+		ref.Thread = thread
+	}
+	for piece := range record.Pieces(text.Text, maxPiece) {
+		err = errors.Join(err, put(b.texts(), textKey(thread, ref.Item, ref.Offset), piece))
+		pieces = append(pieces, ref)
+		ref.Offset += len(piece)
+	}
+	return pieces, err
+}
+
 func (b buckets) applyNotes(commit *journal.Commit) (err error) {
 	for _, notes := range commit.Notes {
 		err = errors.Join(err, b.putNotes(notes))
@@ -96,11 +109,11 @@ func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := fastjson.Marshal(rowOf(preview))
+	sealed, err := sealJSON(rowOf(preview))
 	if err != nil {
 		return nil, err
 	}
-	return encoded, errors.Join(b.indexLive(family, key, r.Live()), put(b.records(), key, encoded))
+	return sealed[crc32.Size:], errors.Join(b.indexLive(family, key, r.Live()), b.records().Put(key, sealed))
 }
 
 // indexLive keeps the indexes of what is live.

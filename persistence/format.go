@@ -2,10 +2,11 @@ package persistence
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 
@@ -141,17 +142,30 @@ func put[Bytes string | []byte](b *kv.Table, key []byte, value Bytes) error {
 }
 
 func seal[Bytes string | []byte](value Bytes) []byte {
-	sealed := append(make([]byte, crc32.Size, crc32.Size+len(value)), value...)
+	return withChecksum(append(make([]byte, crc32.Size, crc32.Size+len(value)), value...))
+}
+
+// withChecksum fills in the room that a value has for that.
+func withChecksum(sealed []byte) []byte {
 	binary.BigEndian.PutUint32(sealed, crc32.Checksum(sealed[crc32.Size:], castagnoli))
 	return sealed
 }
 
 func putJSON(b *kv.Table, key []byte, value any) error {
-	encoded, err := json.Marshal(value)
+	sealed, err := sealJSON(value)
 	if err != nil {
 		return err
 	}
-	return put(b, key, encoded)
+	return b.Put(key, sealed)
+}
+
+func sealJSON(value any) ([]byte, error) {
+	const usualSize = 768
+	sealed, err := fastjson.Append(make([]byte, crc32.Size, usualSize), value, fastjson.EscapeHTML|fastjson.SortMapKeys)
+	if err != nil {
+		return nil, err
+	}
+	return withChecksum(sealed), nil
 }
 
 // unseal checks a value. What it returns lasts only as long as the transaction.
@@ -167,5 +181,5 @@ func unsealJSON(sealed []byte, into any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(encoded, into)
+	return fastjson.Unmarshal(encoded, into)
 }

@@ -31,7 +31,7 @@ func (s *Store) Outside() ([]string, error) {
 	})
 }
 
-// Live returns every live record, and the closed ones that a session's notes are about.
+// Live returns every live record as lists show it, and the closed ones that a session's notes are about.
 func (s *Store) Live() (record.State, error) {
 	return read(s, func(b buckets) (record.State, error) {
 		var all journal.Family
@@ -43,13 +43,13 @@ func (s *Store) Live() (record.State, error) {
 	})
 }
 
-// collect adds records to a state, uncut.
+// collect adds records to a state, as lists show them.
 func (b buckets) collect(state *record.State, source keys) error {
 	for key, err := range source {
 		if err != nil {
 			return err
 		}
-		r, err := b.whole(key)
+		r, err := b.preview(key)
 		if err != nil {
 			return err
 		}
@@ -67,10 +67,16 @@ func (b buckets) load(name string) (family journal.Family, _ error) {
 	err = b.collect(state, b.liveIn(of, "", Range{}))
 	state.Threads = []record.Thread{of.top} // all of them, live or not
 	err = errors.Join(err, b.collect(state, indexed(b.order(), kinPrefix(name), everything, Range{})))
-	for _, run := range state.Runs {
+	for i, run := range state.Runs {
+		if run.Status != record.Queued {
+			err = errors.Join(err, b.restorePrompt(&state.Runs[i]))
+		}
 		if run.Status == record.Running {
 			err = errors.Join(err, b.addLastMessage(state, run))
 		}
+	}
+	for i := range state.Requests {
+		err = errors.Join(err, b.restoreAsk(&state.Requests[i]))
 	}
 	err = errors.Join(err, b.addNotes(&family))
 	return family, err

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"hash/crc32"
 	"slices"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 
 const (
 	// One call of Changes reads at most about this much, which is all that a slow client holds.
-	changesBytes   = 256 << 10
+	changesBytes   = 128 << 10
 	changesEntries = 1000
 
 	// damagedEpoch stands for that of an entry which cannot be read, so that a client can still go on from it.
@@ -83,12 +84,25 @@ func (s *loggedState) of(kind record.Kind) *[]json.RawMessage {
 	}
 }
 
+func (s *loggedState) size() (size int) {
+	for _, kind := range record.Kinds() {
+		for _, row := range *s.of(kind) {
+			size += len(row) + len(",")
+		}
+	}
+	return size
+}
+
+// bareEntrySize is enough for most entries, without their rows.
+const bareEntrySize = 256
+
 func (b buckets) appendToLog(family string, e entry) error {
-	encoded, err := fastjson.Append(nil, e, fastjson.TrustRawMessage) // the standard library would parse each row again
+	room := make([]byte, crc32.Size, e.State.size()+bareEntrySize)
+	sealed, err := fastjson.Append(room, e, fastjson.TrustRawMessage) // the standard library would parse each row again
 	if err != nil {
 		return err
 	}
-	return put(b.log(), append(appendNumber(nil, b.log().NextSequence()), family...), encoded)
+	return b.log().Put(append(appendNumber(nil, b.log().NextSequence()), family...), withChecksum(sealed))
 }
 
 func familyIn(key []byte) string { return string(key[numberSize:]) }
@@ -199,9 +213,9 @@ func (b buckets) entryToKeep(key, sealed []byte) []byte {
 	if !b.isForgotten(key) {
 		return sealed
 	}
-	e, _ := decodeEntry(sealed)                 // of a damaged one, nothing is kept
-	encoded, _ := fastjson.Marshal(e.emptied()) // it has only strings, and a time that was JSON
-	return seal(encoded)
+	e, _ := decodeEntry(sealed)       // of a damaged one, nothing is kept
+	sealed, _ = sealJSON(e.emptied()) // it has only strings, and a time that was JSON
+	return sealed
 }
 
 // logged returns as much of an entry as is in a scope.

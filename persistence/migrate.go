@@ -3,6 +3,7 @@ package persistence
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 
@@ -92,7 +93,7 @@ func (b buckets) lastStarted(thread string) (last record.Run, _ error) {
 	return last, nil
 }
 
-// sumUpThreads gives each thread what its runs come to. A run's tokens count for when it began.
+// sumUpThreads gives each thread what its runs come to, and a time of archiving. A run's tokens count for when it began.
 func (b buckets) sumUpThreads() error {
 	var all record.State
 	if err := b.collect(&all, indexed(b.order(), record.KindThread, everything, Range{})); err != nil {
@@ -102,6 +103,9 @@ func (b buckets) sumUpThreads() error {
 	for _, t := range slices.Backward(all.Threads) { // each is newer than its parent
 		if err := b.sumUpRuns(&t); err != nil {
 			return err
+		}
+		if t.Archived {
+			t.ArchivedAt = time.Now().UTC().Truncate(time.Microsecond) // no earlier time is safe to expire it by
 		}
 		t.DelegatedUsage = beneath[t.ID]
 		beneath[t.Parent] = beneath[t.Parent].Plus(t.TotalUsage())

@@ -127,6 +127,7 @@ type commandRow struct {
 	Item    string     `json:"item,omitempty"`
 	Ref     string     `json:"ref,omitempty"`
 	Text    string     `json:"text,omitempty"`
+	IsCut   bool       `json:"is_cut,omitempty"`
 	Literal bool       `json:"literal,omitempty"`
 	Compact bool       `json:"compact,omitempty"`
 	Verdict verdictRow `json:"verdict,omitzero"`
@@ -194,7 +195,7 @@ func commandRowOf(out journal.Outgoing) *commandRow {
 	var r commandRow
 	switch c := out.Command.Command.(type) {
 	case provider.Prompt:
-		r = commandRow{Kind: "prompt", Run: c.Run, Text: c.Text, Literal: c.Literal, Compact: c.Compact}
+		r = commandRow{Kind: "prompt", Run: c.Run, Text: c.Text, IsCut: c.IsCut, Literal: c.Literal, Compact: c.Compact}
 		r.Attachments = convertAll(c.Attachments, func(v record.File) attachmentRow { return attachmentRow(v.Attachment) })
 	case provider.Steer:
 		r = commandRow{Kind: "steer", Run: c.Run, Item: c.Item, Text: c.Text}
@@ -221,7 +222,7 @@ func commandRowOf(out journal.Outgoing) *commandRow {
 func (r commandRow) outgoing() (*journal.Outgoing, error) {
 	files := convertAll(r.Attachments, func(v attachmentRow) record.File { return record.File{Attachment: record.Attachment(v)} })
 	command, known := map[string]provider.Command{
-		"prompt":        provider.Prompt{Run: r.Run, Text: r.Text, Literal: r.Literal, Compact: r.Compact, Attachments: files},
+		"prompt":        provider.Prompt{Run: r.Run, Text: r.Text, IsCut: r.IsCut, Literal: r.Literal, Compact: r.Compact, Attachments: files},
 		"steer":         provider.Steer{Run: r.Run, Item: r.Item, Text: r.Text},
 		"interrupt":     provider.Interrupt{Run: r.Run},
 		"answer":        provider.Answer{Ref: r.Ref, Verdict: record.Verdict(r.Verdict)},

@@ -24,6 +24,19 @@ func (s *Store) Get(id string) (record.Record, error) {
 	return read(s, func(b buckets) (record.Record, error) { return b.get(id) })
 }
 
+// Head returns a record's header, at a cost that its text does not add to. If there is none, the error is record.NotFound.
+func (s *Store) Head(id string) (record.Header, error) {
+	return read(s, func(b buckets) (record.Header, error) {
+		key, err := b.keyOf(id)
+		if err != nil {
+			return record.Header{}, err
+		}
+		var head headerRow
+		err = unsealJSON(b.records().Get(key), &head)
+		return record.Header(head), err
+	})
+}
+
 func (b buckets) get(id string) (record.Record, error) {
 	key, err := b.keyOf(id)
 	if err != nil {
@@ -125,21 +138,32 @@ func (b buckets) whole(key []byte) (record.Record, error) {
 	}
 	switch cut := r.(type) {
 	case record.Run:
-		if cut.PromptTruncated {
-			cut.PromptTruncated = false
-			err = unsealJSON(b.texts().Get(textKey(cut.Thread, cut.ID, 0)), &cut.Prompt)
-		}
+		err = b.restorePrompt(&cut)
 		r = cut
 	case record.Request:
-		if cut.Truncated {
-			cut.Truncated = false
-			var whole askRow
-			err = unsealJSON(b.texts().Get(textKey(cut.Thread, cut.ID, 0)), &whole)
-			cut.Ask = whole.ask()
-		}
+		err = b.restoreAsk(&cut)
 		r = cut
 	}
 	return r, err
+}
+
+func (b buckets) restorePrompt(run *record.Run) error {
+	if !run.PromptTruncated {
+		return nil
+	}
+	run.PromptTruncated = false
+	return unsealJSON(b.texts().Get(textKey(run.Thread, run.ID, 0)), &run.Prompt)
+}
+
+func (b buckets) restoreAsk(request *record.Request) error {
+	if !request.Truncated {
+		return nil
+	}
+	var whole askRow
+	err := unsealJSON(b.texts().Get(textKey(request.Thread, request.ID, 0)), &whole)
+	request.Ask = whole.ask()
+	request.Truncated = false
+	return err
 }
 
 // withTextSoFar brings an open item up to date: appending does not rewrite its record.

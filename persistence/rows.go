@@ -43,6 +43,7 @@ type threadRow struct {
 	Settled         bool            `json:"settled,omitempty"`
 	SnoozedUntil    time.Time       `json:"snoozed_until,omitzero"`
 	Archived        bool            `json:"archived,omitempty"`
+	ArchivedAt      time.Time       `json:"archived_at,omitzero"`
 	Actions         []record.Action `json:"actions,omitempty"`
 
 	Name           string         `json:"name,omitempty"`

@@ -163,20 +163,15 @@ func (s *Store) Within(thread, above string) (bool, error) {
 	})
 }
 
-// ThreadsWithin returns the ids of a thread and those beneath it, or none for "".
-func (s *Store) ThreadsWithin(above string) (map[string]bool, error) {
-	return read(s, func(b buckets) (map[string]bool, error) {
+// ThreadsWithin returns a thread and those beneath it, oldest first. It costs the same however many others there are.
+func (s *Store) ThreadsWithin(above string) ([]record.Thread, error) {
+	return read(s, func(b buckets) ([]record.Thread, error) {
 		of, err := b.scopeOf(above)
-		if err != nil || of == everything {
+		if err != nil {
 			return nil, err
 		}
-		within := map[string]bool{}
-		for key, err := range b.threadsIn(of) {
-			if err != nil {
-				return nil, err
-			}
-			within[threadIn(key)] = true
-		}
-		return within, nil
+		var within record.State
+		err = b.collect(&within, b.threadsIn(of))
+		return within.Threads, err
 	})
 }

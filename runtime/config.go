@@ -123,6 +123,7 @@ type Limits struct {
 	StuckAfter         time.Duration // before a blocking request counts as stuck; 10m
 	Heartbeat          time.Duration // between the stream's pings; 5s
 	ChangeLogRetention time.Duration // of changes to resume from, and of idempotency keys; 72h
+	HistoryRetention   time.Duration // of a thread, from when it is archived; for ever
 	MaxSessions        int           // at once; 64
 	MaxTaskDepth       int           // of tasks within tasks; 4
 	MaxLineBytes       int           // from a provider; 64 MiB
@@ -166,6 +167,7 @@ func (c *Config) complete() (err error) {
 		orDefault("StuckAfter", &l.StuckAfter, 10*time.Minute),
 		orDefault("Heartbeat", &l.Heartbeat, 5*time.Second),
 		orDefault("ChangeLogRetention", &l.ChangeLogRetention, 72*time.Hour),
+		orDefault("HistoryRetention", &l.HistoryRetention, 0),
 		orDefault("MaxSessions", &l.MaxSessions, 64),
 		orDefault("MaxTaskDepth", &l.MaxTaskDepth, 4),
 		orDefault("MaxLineBytes", &l.MaxLineBytes, 64<<20),

@@ -29,6 +29,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 	"github.com/reeve-runtime/reeve/runtime/internal/tokens"
 	"github.com/reeve-runtime/reeve/runtime/internal/tools"
+	"github.com/reeve-runtime/reeve/runtime/internal/upkeep"
 	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
 )
 
@@ -43,6 +44,7 @@ type Daemon struct {
 	tree    *actors.Tree
 	store   *persistence.Store
 	shims   *shims.Shims
+	upkeep  *upkeep.Keeper
 	began   time.Time
 
 	listeners listeners
@@ -138,6 +140,7 @@ func (d *Daemon) open(ctx context.Context) error {
 		return err
 	}
 	desk.KeepFetching()
+	d.startUpkeep(desk, observed.metrics)
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
 	d.handler = httpapi.New(httpapi.Config{
@@ -153,9 +156,9 @@ func (d *Daemon) openHub(observer *metrics.Metrics) (*hub.Hub, error) {
 	const framesPerLine = 4 // a request can have the same text as its title, its diff and its input
 	workers, err := hub.Open(hub.Config{
 		Dir: d.dir(), Listen: d.config.Workers.Listen, Advertise: d.config.Workers.Advertise, Version: Version(), Logger: d.config.Logger, Observer: observer,
-		MaxFrame: framesPerLine * max(d.config.Limits.MaxLineBytes, 1<<20), Complete: d.shims.WithAttachments,
+		MaxFrame: framesPerLine * max(d.config.Limits.MaxLineBytes, 1<<20), Complete: d.shims.Complete,
 		IsStored: func(id string) bool {
-			_, err := d.store.Get(id)
+			_, err := d.store.Head(id)
 			return !errors.Is(err, record.NotFound)
 		},
 	})
@@ -181,7 +184,7 @@ func (d *Daemon) takeDataDir() (err error) {
 	} else if err != nil {
 		return err
 	}
-	d.shims.Attachment = d.store.Attachment
+	d.shims.Complete = prompts{d.store, d.config.Logger}.complete
 	d.onClose(d.store.Close)
 	d.onClose(d.leaveDataDir)
 	if err := d.listenOnSocket(); err != nil {

@@ -84,7 +84,7 @@ func (d *Daemon) observe(providers []record.Provider) (observedStore, http.Handl
 	}
 	own := metrics.New(metrics.Config{
 		StuckAfter: d.config.Limits.StuckAfter, InterruptGrace: d.config.Limits.InterruptGrace,
-		Providers: providers, StoreBytes: func() int64 { return store.Space().Size }, Version: Version(), Now: time.Now,
+		Providers: providers, Version: Version(), Now: time.Now,
 	}, live)
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(own, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

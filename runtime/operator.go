@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"context"
 	"os"
 	"sync"
 	"time"
@@ -83,12 +84,17 @@ func (o operator) CancelDrain() error {
 
 func (o operator) Status() (record.Daemon, error) {
 	live, err := o.store.Live()
+	storage := o.upkeep.Storage()
 	o.operations.mu.Lock()
 	defer o.operations.mu.Unlock()
 	return record.Daemon{
 		Version: Version(), URL: o.url, PID: os.Getpid(), StartedAt: o.began.UTC(), DetachGrace: o.config.Limits.detachGrace().Seconds(),
-		Draining: o.operations.draining, DrainUntil: o.operations.drainUntil, Live: countLive(live),
+		Draining: o.operations.draining, DrainUntil: o.operations.drainUntil, Live: countLive(live), Store: storage,
 	}, err
+}
+
+func (o operator) Collect(ctx context.Context) (record.Collected, error) {
+	return o.upkeep.Collect(ctx)
 }
 
 func countLive(live record.State) (counts record.Counts) {

@@ -41,6 +41,7 @@ type settingsFile struct {
 		StuckAfter         duration       `toml:"stuck_after"`
 		Heartbeat          duration       `toml:"heartbeat"`
 		ChangeLogRetention duration       `toml:"change_log_retention"`
+		HistoryRetention   durationOrZero `toml:"history_retention"`
 		MaxSessions        count          `toml:"max_sessions"`
 		MaxTaskDepth       count          `toml:"max_task_depth"`
 		MaxLineBytes       count          `toml:"max_line_bytes"`
@@ -102,7 +103,7 @@ func LoadSettings(path string) (Settings, error) {
 		DetachGrace:    l.DetachGrace.given,
 		InterruptGrace: l.InterruptGrace.Duration, KillGrace: l.KillGrace.Duration, StartTimeout: l.StartTimeout.Duration,
 		IdleTimeout: l.IdleTimeout.Duration, SubagentSilence: l.SubagentSilence.Duration, Heartbeat: l.Heartbeat.Duration,
-		StuckAfter: l.StuckAfter.Duration, ChangeLogRetention: l.ChangeLogRetention.Duration,
+		StuckAfter: l.StuckAfter.Duration, ChangeLogRetention: l.ChangeLogRetention.Duration, HistoryRetention: *cmp.Or(l.HistoryRetention.given, new(time.Duration)),
 		MaxSessions: l.MaxSessions.n, MaxTaskDepth: l.MaxTaskDepth.n, MaxLineBytes: l.MaxLineBytes.n, MaxBodyBytes: l.MaxBodyBytes.n,
 		SessionMemory: l.SessionMemory.bytes, SessionProcesses: l.SessionProcesses.n,
 	}

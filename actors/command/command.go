@@ -4,6 +4,8 @@
 package command
 
 import (
+	"time"
+
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -56,7 +58,10 @@ type Checkout struct {
 type Intent any
 
 // DeleteThread removes an idle top-level thread, with its family and their history.
-type DeleteThread struct{}
+type DeleteThread struct {
+	// UnusedSince, unless it is zero, has it refused unless the thread was archived by then, and nothing has been done or left waiting beneath it since.
+	UnusedSince time.Time
+}
 
 // Stop ends the thread, run, subagent or task that has this id, and all beneath it.
 type Stop struct {

@@ -50,8 +50,8 @@ type Renamed struct{ Thread, From, To string }
 
 // Family is what the ledger needs of one family.
 type Family struct {
-	// State has its threads and their live records, uncut. It also has the latest message of each
-	// running run, and the closed ones among Notes.Records.
+	// State has its threads and their live records, uncut but for the prompts of queued runs. It also has
+	// the latest message of each running run, and the closed ones among Notes.Records.
 	record.State
 	Notes []Notes
 }

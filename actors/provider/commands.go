@@ -77,6 +77,8 @@ type Tools struct {
 type Prompt struct {
 	Run  string
 	Text string
+	// IsCut says that Text ends with only the preview of the run's prompt. The link adds the rest from the store.
+	IsCut bool
 	// Literal marks text that no person typed. It must reach the model as text: the
 	// provider takes no command from it, and reads no file that it mentions.
 	Literal bool

@@ -101,6 +101,8 @@ type ItemStarted struct {
 type ItemText struct {
 	Ref  string
 	Text string
+	// Joined is how many later events the shim has made part of this one.
+	Joined int
 }
 
 // ItemEnded closes an item.

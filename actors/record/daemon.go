@@ -12,6 +12,27 @@ type Daemon struct {
 	Draining    bool      `json:"draining"`
 	DrainUntil  time.Time `json:"drain_until,omitzero" required:"false" doc:"When the drain gives up, and ends what is left."`
 	Live        Counts    `json:"live"`
+	Store       Storage   `json:"store"`
+}
+
+// Storage says how much room the store takes, and how much its disk has left.
+type Storage struct {
+	Bytes     int64 `json:"bytes" doc:"The size of its file."`
+	FreeBytes int64 `json:"free_bytes" doc:"How much of that holds nothing. It is used again, or given back by a compaction."`
+	Deletions int   `json:"deletions" doc:"How many deletions' text may still be in the file, until the next compaction."`
+
+	DiskBytes     int64 `json:"disk_bytes" doc:"The size of the file system that it is on."`
+	DiskFreeBytes int64 `json:"disk_free_bytes" doc:"How much of that the daemon can still write."`
+
+	HistoryRetention float64 `json:"history_retention_seconds" doc:"How long an archived thread is kept. Zero is for ever."`
+	CompactionError  string  `json:"compaction_error,omitempty" doc:"Why the last compaction failed, if it did."`
+}
+
+// Collected is what a garbage collection has done.
+type Collected struct {
+	Expired     int   `json:"expired_threads" doc:"How many archived threads were deleted for being past history_retention."`
+	BytesBefore int64 `json:"bytes_before" doc:"The size of the store's file."`
+	BytesAfter  int64 `json:"bytes_after"`
 }
 
 // Counts says how much is live.

@@ -1,7 +1,9 @@
 package record
 
 import (
+	"cmp"
 	"encoding/json"
+	"iter"
 	"strings"
 	"unicode/utf8"
 )
@@ -24,6 +26,20 @@ func Cut(text string, limit int) string {
 		limit--
 	}
 	return text[:limit]
+}
+
+// Pieces yields a text in order, at most limit bytes at a time, and splits no character. It yields an empty text too.
+func Pieces(text string, limit int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for len(text) > limit {
+			piece := cmp.Or(Cut(text, limit), text[:limit]) // what is not UTF-8 may have no start of a character
+			if !yield(piece) {
+				return
+			}
+			text = text[len(piece):]
+		}
+		yield(text)
+	}
 }
 
 // Append adds text to the end of the item, and returns the part of it that fits in the record.

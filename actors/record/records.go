@@ -80,6 +80,7 @@ type Thread struct {
 	Settled         bool      `json:"settled"`
 	SnoozedUntil    time.Time `json:"snoozed_until,omitzero" required:"false"`
 	Archived        bool      `json:"archived"`
+	ArchivedAt      time.Time `json:"archived_at,omitzero" required:"false" doc:"From which history_retention counts."`
 	Actions         []Action  `json:"actions,omitempty"`
 
 	// No client is given these.

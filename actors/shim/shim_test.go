@@ -3,8 +3,10 @@ package shim
 import (
 	"bytes"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -107,5 +109,21 @@ func TestCallsBeyondTheLimitAreRefused(t *testing.T) {
 	}
 	if actions := m.Step(Called{Caller: maxCalls}); len(actions) != 1 || !actions[0].(Reply).Failed {
 		t.Errorf("one more gave %v", actions)
+	}
+}
+
+func TestAHugeTextGoesUpInOrdinaryBatches(t *testing.T) {
+	var s spool
+	text := strings.Repeat("€", 1<<20)
+	s.push(provider.Event{Fact: provider.ItemText{Ref: "a", Text: text}}, len(text))
+	for batch := range s.sendable(true) {
+		piece := batch.Events[0].Fact.(provider.ItemText).Text
+		if len(piece) > maxBatch+maxPiece || !utf8.ValidString(piece) || !strings.HasPrefix(text, piece) {
+			t.Fatalf("batch %d has %d bytes, or the wrong ones", batch.Number, len(piece))
+		}
+		text = text[len(piece):]
+	}
+	if text != "" {
+		t.Errorf("%d bytes were not sent", len(text))
 	}
 }

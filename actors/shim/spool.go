@@ -7,9 +7,10 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// Sizes are in bytes of the provider's output. A line is never split, so one can exceed them.
+// Sizes are in bytes of the provider's output. Only an item's text is split, so any other event can exceed them.
 const (
 	// maxBatch bounds the commit that another thread's Stop may have to wait behind.
 	maxBatch = 256 << 10
@@ -20,6 +21,8 @@ const (
 	maxBatchesInFlight = 4
 	// maxSpooled is what a detached shim keeps. Past it, the provider's writes block.
 	maxSpooled = 32 << 20
+	// maxPiece is the most text that one event has, so that a huge message is many ordinary commits.
+	maxPiece = maxBatch / 4
 	// eventSize is what an event counts for, beside the line that it came from.
 	eventSize = 64
 )
@@ -43,8 +46,21 @@ type batch struct {
 
 func (s *spool) last() uint64 { return s.stored + uint64(len(s.batches)) }
 
-// push adds an event to the last batch, or to a new one.
+// push adds an event, or one for each piece of a long text.
 func (s *spool) push(event provider.Event, lineSize int) {
+	text, _ := event.Fact.(provider.ItemText)
+	if len(text.Text) <= maxPiece {
+		s.pushWhole(event, lineSize)
+		return
+	}
+	for piece := range record.Pieces(text.Text, maxPiece) {
+		event.Fact = provider.ItemText{Ref: text.Ref, Text: piece}
+		s.pushWhole(event, len(piece))
+	}
+}
+
+// pushWhole adds an event to the last batch, or to a new one.
+func (s *spool) pushWhole(event provider.Event, lineSize int) {
 	if n := len(s.batches); n == 0 || s.batches[n-1].sealed || s.batches[n-1].size >= maxBatch {
 		s.batches = append(s.batches, batch{})
 	}
@@ -161,7 +177,7 @@ func joinText(events []provider.Event) (joined []provider.Event) {
 				}
 				pieces = append(pieces, text.Text)
 			}
-			event.Fact = provider.ItemText{Ref: first.Ref, Text: strings.Join(pieces, "")}
+			event.Fact = provider.ItemText{Ref: first.Ref, Text: strings.Join(pieces, ""), Joined: len(pieces) - 1}
 			count = len(pieces)
 		}
 		joined = append(joined, event)

@@ -146,6 +146,11 @@ func (c *Client) Backup(ctx context.Context) (io.ReadCloser, error) {
 	return c.open(ctx, http.MethodGet, "/v1/backup", nil)
 }
 
+// GC deletes the threads that are past history_retention, and compacts the store. No turn is cut.
+func (c *Client) GC(ctx context.Context) (record.Collected, error) {
+	return call[record.Collected](ctx, c, http.MethodPost, "/v1/gc", nil)
+}
+
 // IDs returns up to 100 ids with this start, which may lack its prefix. A kind of "" means any. A thread's name gives its id alone.
 func (c *Client) IDs(ctx context.Context, kind record.Kind, start string) ([]string, error) {
 	page, err := call[record.Page[string]](ctx, c, http.MethodGet, "/v1/ids"+query("kind", string(kind), "start", start), nil)

@@ -42,18 +42,27 @@ func (h Heard) apply(tx *tx) {
 
 func (tx *tx) enforceLimits(s *session, heard provider.Fact) {
 	s.Output += cost(heard)
+	_, asks := heard.(provider.Asked)
 	switch {
 	case s.size(tx.thread) > maxOpen:
 		tx.broken(s, fmt.Sprintf("the provider has more than %d subagents, requests and items open", maxOpen))
+	case asks && tx.pendingInFamily() > maxPending:
+		tx.broken(s, fmt.Sprintf("more than %d requests are pending in this thread and its family", maxPending))
 	case s.Output > maxOutput:
-		tx.broken(s, fmt.Sprintf("the provider has written more than %d MiB since its last prompt", maxOutput>>20))
+		tx.broken(s, fmt.Sprintf("the provider has written more than %d MiB since its last prompt, counting %d bytes for each event", maxOutput>>20, eventCost))
 	}
+}
+
+// pendingInFamily has the other threads' requests as they were last derived.
+func (tx *tx) pendingInFamily() int {
+	t := tx.thread
+	return tx.family.top().total.pending - t.own.pending + t.blocking() + len(t.questions)
 }
 
 func cost(fact provider.Fact) int {
 	switch fact := fact.(type) {
 	case provider.ItemText:
-		return eventCost + len(fact.Text)
+		return eventCost*(1+min(max(fact.Joined, 0), maxOutput/eventCost)) + len(fact.Text)
 	case provider.Notice:
 		return eventCost + len(fact.Text)
 	case provider.Planned:

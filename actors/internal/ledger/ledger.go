@@ -21,8 +21,12 @@ import (
 const (
 	// maxQueue is how many runs may wait on one thread.
 	maxQueue = 1000
-	// maxOpen is how many subagents, requests and items one session may have open at once.
-	maxOpen = 50_000
+	// maxOpen is how many subagents, requests and items one session may have open at once, and maxPending how many
+	// requests a family may. A Stop closes them all in one transaction, for which every other thread waits.
+	maxOpen    = 25_000
+	maxPending = 10_000
+	// maxSteering is the size of the messages that a turn has yet to take, in bytes. Past that, one is queued as a run.
+	maxSteering = 8 << 20
 	// maxOutput is how much a provider may have stored from one prompt to the next, in bytes, so
 	// that one that runs wild does not fill the disk. An event counts as eventCost, beside its text.
 	maxOutput = 1 << 30
@@ -156,7 +160,7 @@ func (tx *tx) do(cmd command.Command) (command.Reply, error) {
 	case record.UpdateThread:
 		return command.Reply{ID: tx.thread.ID}, tx.update(intent)
 	case command.DeleteThread:
-		return command.Reply{ID: tx.thread.ID}, tx.delete()
+		return command.Reply{ID: tx.thread.ID}, tx.delete(intent)
 	case record.Send:
 		return tx.send(intent)
 	case command.Stop:

@@ -86,15 +86,15 @@ func TestAFullQueueRefusesAndNoLongerOffersSend(t *testing.T) {
 	}
 }
 
-func TestASessionWithTooMuchOpenIsEndedWithAllOfIt(t *testing.T) {
+func TestASessionWithTooManyRequestsIsEndedWithAllOfThem(t *testing.T) {
 	f, _ := newFixture("go")
 	facts := []provider.Fact{provider.Ready{}}
 	f.hear(facts...)
-	for i := range maxOpen + 10 {
+	for i := range maxPending + 10 {
 		facts = append(facts, provider.Asked{Ref: strconv.Itoa(i)})
 	}
 	commit := f.hear(facts...)
-	if len(commit.Requests) != maxOpen || slices.ContainsFunc(commit.Requests, record.Request.Live) || !strings.Contains(commit.Runs[0].Error, "more than") {
+	if len(commit.Requests) != maxPending+1 || slices.ContainsFunc(commit.Requests, record.Request.Live) || !strings.Contains(commit.Runs[0].Error, "more than") {
 		t.Errorf("%d requests, and the run is %+v", len(commit.Requests), commit.Runs[0])
 	}
 }
@@ -130,6 +130,38 @@ func TestAProviderCannotFillTheDisk(t *testing.T) {
 		}
 	}
 	t.Error("its output has no limit")
+}
+
+func TestEventsThatTheShimHasJoinedCountEach(t *testing.T) {
+	f, _ := newFixture("go")
+	f.hear(provider.Ready{})
+	f.hear(provider.ItemStarted{Ref: "a", Kind: record.ItemMessage})
+	million := provider.ItemText{Ref: "a", Text: strings.Repeat("x", 1_100_000), Joined: 1_100_000 - 1}
+	if first, second := f.hear(million).Runs, f.hear(million).Runs; len(first) > 0 || len(second) == 0 || !strings.Contains(second[0].Error, "for each event") {
+		t.Errorf("the run became %+v, and then %+v", first, second)
+	}
+}
+
+func TestTheLedgerKeepsNoLongTextThatWaits(t *testing.T) {
+	long := strings.Repeat("x", 1<<20)
+	f, sent := newFixture(long)
+	thread := f.find(Place{"thr_a", "thr_a"})
+	if stored, kept := sent.Commit.Runs[0].Prompt, thread.queue[0].run.Prompt; stored != long || len(kept) > maxText {
+		t.Errorf("%d bytes of the prompt are stored, and %d kept", len(stored), len(kept))
+	}
+	if prompt := f.hear(provider.Ready{Capabilities: provider.Capabilities{Steer: true}}).Notes[0].Outbox[1].Command.Command.(provider.Prompt); !prompt.IsCut {
+		t.Errorf("a prompt of %d bytes is sent as whole", len(prompt.Text))
+	}
+	stored := f.hear(provider.Asked{Ref: "a", Ask: record.Ask{Diff: long}}).Requests[0]
+	if kept := thread.requests[stored.ID]; stored.Diff != long || len(kept.Diff) > maxText || !kept.Truncated {
+		t.Errorf("%d bytes of the diff are stored, and %d kept", len(stored.Diff), len(kept.Diff))
+	}
+	for size := len(long); size <= maxSteering+len(long); size += len(long) {
+		steer := command.Command{Caller: person, Thread: "thr_a", Family: "thr_a", Intent: record.Send{Prompt: long, Steer: true}}
+		if isQueued := f.Do(now, steer).Reply.Created; isQueued != (size > maxSteering) {
+			t.Errorf("with %d bytes to steer in, the last was queued: %v", size, isQueued)
+		}
+	}
 }
 
 func TestWhatAProviderSaysOfItselfIsBounded(t *testing.T) {

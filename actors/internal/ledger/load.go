@@ -129,6 +129,7 @@ func (in loader) task(r record.Task) {
 func (in loader) request(stored record.Request) {
 	t, r := in.threads[stored.Thread], &request{Request: stored}
 	t.requests[r.ID] = r
+	leaveToStore(&r.Request)
 	switch {
 	case r.IsClosed(): // its answer is in the outbox
 	case r.Blocking:

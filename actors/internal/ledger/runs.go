@@ -20,7 +20,7 @@ func (tx *tx) send(send record.Send) (command.Reply, error) {
 	if err := cmp.Or(checkFilled("prompt", send.Prompt), checkTimeout(send.TimeoutSeconds)); err != nil {
 		return command.Reply{}, err
 	}
-	if send.Steer && t.canSteer() && len(send.Attachments) == 0 {
+	if send.Steer && t.canSteer() && len(send.Attachments) == 0 && t.session.turn.steering()+len(send.Prompt) <= maxSteering {
 		tx.markRead("")
 		tx.steer(t.session.turn, send.Prompt)
 		return command.Reply{ID: t.session.turn.ID}, nil
@@ -111,6 +111,14 @@ func (t *thread) canSteer() bool {
 	return s != nil && s.Can.Steer && s.turn != nil && !s.turn.IsClosed()
 }
 
+// steering is the size of the messages that a run has yet to take.
+func (n *node) steering() (size int) {
+	for _, i := range n.items {
+		size += len(i.ref.Steer)
+	}
+	return size
+}
+
 // enqueue adds a run to the queue. All but a person's are for the thread's task, if it has one.
 func (tx *tx) enqueue(origin record.Origin, prompt string) *node {
 	t := tx.thread
@@ -193,7 +201,9 @@ func (tx *tx) prompt(n *node) {
 	if n.run.Origin == record.OriginUser {
 		tx.cancelRetry(record.CauseReplaced)
 	}
-	prompt := provider.Prompt{Run: n.ID, Text: n.run.Prompt, Literal: n.run.Origin != record.OriginUser, Compact: n.run.Origin == record.OriginCompact}
+	prompt := provider.Prompt{
+		Run: n.ID, Text: n.run.Prompt, IsCut: n.run.PromptTruncated, Literal: n.run.Origin != record.OriginUser, Compact: n.run.Origin == record.OriginCompact,
+	}
 	for _, attachment := range n.run.Attachments {
 		prompt.Attachments = append(prompt.Attachments, record.File{Attachment: attachment})
 	}

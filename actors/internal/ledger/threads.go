@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/journal"
@@ -128,7 +129,7 @@ func set[T comparable](field, value *T) (changed bool) {
 	return true
 }
 
-func (tx *tx) delete() error {
+func (tx *tx) delete(how command.DeleteThread) error {
 	t := tx.thread
 	if t.parent != nil {
 		return record.Unsupported.Errorf("thread %s was delegated, and is deleted only with %s: archive it, or delete that", t.Handle(), t.Family)
@@ -136,12 +137,19 @@ func (tx *tx) delete() error {
 	if i := slices.IndexFunc(tx.family.members, (*thread).usesFiles); i >= 0 {
 		return tx.family.members[i].busyError()
 	}
+	if since := how.UnusedSince; !since.IsZero() && (!t.Archived || slices.ContainsFunc(tx.family.members, func(m *thread) bool { return m.isUsedAfter(since) })) {
+		return record.ThreadBusy.Errorf("thread %s has been in use since %s", t.Handle(), since.Format(time.RFC3339))
+	}
 	for _, member := range tx.everywhere() {
 		member.stopOwnWork()
 		tx.commit.Deleted = append(tx.commit.Deleted, member.thread.ID)
 	}
 	tx.family.deleted = true
 	return nil
+}
+
+func (t *thread) isUsedAfter(moment time.Time) bool {
+	return t.CreatedAt.After(moment) || t.ArchivedAt.After(moment) || t.LastRun.ClosedAt.After(moment) || len(t.queue)+len(t.questions) > 0
 }
 
 func (t *thread) canDelete() bool { return t.parent == nil && t.total.busy == 0 }

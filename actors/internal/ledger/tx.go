@@ -150,6 +150,7 @@ func (d *draft) seal() Outcome {
 	} else {
 		for _, r := range d.touched {
 			d.commit.Add(r)
+			leaveToStore(r)
 		}
 	}
 	for _, rule := range d.commit.Rules { // last, so that a panic leaves none in memory that the store lacks

@@ -45,7 +45,10 @@ func (tx *tx) update(u record.UpdateThread) error {
 		tx.markRead("")
 	}
 	if archives {
+		t.ArchivedAt = tx.now
 		tx.stopThread()
+	} else if !t.Archived {
+		t.ArchivedAt = time.Time{}
 	}
 	if u.Mode != nil || u.MaxTokens != nil || u.MaxCost != nil {
 		tx.everywhere() // these apply to those beneath

@@ -42,9 +42,16 @@ func (c *Clerk) Usage(q UsageQuery) (record.UsageReport, error) {
 		shares[at] = shares[at].Plus(s.Usage)
 		isPriced[s.Thread] = isPriced[s.Thread] || s.CostUSD > 0
 	})
-	within, scopeErr := c.Store.ThreadsWithin(q.Thread)
-	if err := cmp.Or(err, scopeErr); err != nil {
+	var threads []record.Thread
+	if err == nil && q.Thread != "" {
+		threads, err = c.Store.ThreadsWithin(q.Thread)
+	}
+	if err != nil {
 		return record.UsageReport{}, err
+	}
+	within := map[string]bool{}
+	for _, t := range threads {
+		within[t.ID] = true
 	}
 	report, rows := record.UsageReport{Items: []record.UsageRow{}}, map[string]record.UsageRow{}
 	for at, usage := range shares {

@@ -16,18 +16,18 @@ import (
 // This file lists worktrees, and removes those that hold no work.
 
 // DeleteThread removes a family, its checkpoints, and those of its worktrees that hold no work.
-func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left record.Deletion, _ error) {
-	family, err := c.Store.Threads(func(t record.Thread) bool { return t.FamilyID() == thread.ID }, persistence.Range{})
+func (c *Clerk) DeleteThread(thread record.Thread, how command.DeleteThread, caller command.Caller) (left record.Deletion, _ error) {
+	family, err := c.Store.ThreadsWithin(thread.ID)
 	if err != nil {
 		return left, err
 	}
-	n := note{Checkpoints: c.findCheckpoints(family.Items)}
-	remove := command.Command{Intent: command.DeleteThread{}, Caller: caller}
+	n := note{Checkpoints: c.findCheckpoints(family)}
+	remove := command.Command{Intent: how, Caller: caller}
 	if len(n.Checkpoints) == 0 {
 		_, err := c.Submit(thread, remove)
 		return left, err
 	}
-	for _, t := range family.Items { // nothing else locks more than one
+	for _, t := range family { // nothing else locks more than one
 		defer c.threadLocks.Lock(t.ID)()
 	}
 	return withChore(c, thread.Worker, func(ch *chore) (record.Deletion, error) {
@@ -36,7 +36,7 @@ func (c *Clerk) DeleteThread(thread record.Thread, caller command.Caller) (left 
 		}
 		_, err := c.Submit(thread, remove)
 		if err == nil {
-			left = ch.removeWorktrees(family.Items)
+			left = ch.removeWorktrees(family)
 		}
 		if _, err := ch.do(n); err != nil && !isAway(err) {
 			c.Logger.Error("a deleted thread's checkpoints are left", "thread", thread.ID, "error", err)

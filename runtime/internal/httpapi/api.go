@@ -22,9 +22,6 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/web"
 )
 
-// bodyTimeout is how long a client may take to send a request's body.
-const bodyTimeout = 30 * time.Second
-
 const securityScheme = "token"
 
 // Config is what the API serves.
@@ -82,7 +79,7 @@ func New(config Config) http.Handler {
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.writeProblem(w, record.NotFound.Errorf("there is no route %s %s: /openapi.json lists them", r.Method, r.URL.EscapedPath()))
 	})
-	return s.ownHostOnly(s.guard(gzipped(mux)))
+	return timeBody(s.ownHostOnly(s.guard(gzipped(s.paced(mux)))))
 }
 
 func (s *server) humaConfig() huma.Config {

@@ -17,6 +17,8 @@ type Operator interface {
 	CancelDrain() error
 	// Restart returns once the next program has passed its check.
 	Restart(ctx context.Context) error
+	// Collect deletes the threads that have expired, and compacts the store.
+	Collect(ctx context.Context) (record.Collected, error)
 }
 
 func (s *server) lifecycleRoutes() {

@@ -19,8 +19,6 @@ import (
 const (
 	// maxStall is how long a commit may wait for the disk before the daemon is unhealthy.
 	maxStall = 10 * time.Second
-	// backupTimeout is how long a client may take to read a backup.
-	backupTimeout = time.Hour
 
 	binaryType = "application/octet-stream"
 )
@@ -32,6 +30,11 @@ func (s *server) operatorRoutes(mux *http.ServeMux) {
 	backup := needing(record.ScopeAdmin, s.operation("GET /v1/backup", "backup", "Get a consistent copy of the store"))
 	backup.Responses["200"] = s.response("The store's file", binaryType, []byte{})
 	route(s, backup, s.backup)
+
+	collect := s.operation("POST /v1/gc", "gc", "Delete the threads that are past history_retention, and compact the store")
+	route(s, collect, func(ctx context.Context, _ *struct{}) (*output[record.Collected], error) {
+		return give(s.Operator.Collect(ctx))
+	})
 
 	profile := needing(record.ScopeAdmin, s.operation("GET /v1/debug/pprof/{name}", "profile", "Get one of Go's profiles"))
 	profile.Responses["200"] = s.response("The profile", binaryType, []byte{})
@@ -61,7 +64,6 @@ func (s *server) backup(ctx context.Context, _ *struct{}) (*huma.StreamResponse,
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		defer backup.Close()
 		_, w := humago.Unwrap(ctx)
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(backupTimeout)) // an embedder's writer may have none
 		ctx.SetHeader("Content-Type", binaryType)
 		ctx.SetHeader("Content-Length", strconv.FormatInt(size, 10))
 		_, _ = io.Copy(w, backup) // the client can tell from the length

@@ -84,14 +84,17 @@ func getRoute[R record.Record](s *server, kind record.Kind) {
 }
 
 // closed returns a record as soon as it is closed, or as it is when the wait is over.
-func closed[R record.Record](ctx context.Context, s *server, kind record.Kind, id string, wait time.Duration) (found R, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	err := s.Await(ctx, func() (done bool, err error) {
-		found, err = clerk.Find[R](s.Clerk, kind, id)
-		return found.Head().IsClosed(), err
-	})
-	return found, err
+func closed[R record.Record](ctx context.Context, s *server, kind record.Kind, id string, wait time.Duration) (R, error) {
+	if wait > 0 {
+		ctx, cancel := context.WithTimeout(ctx, wait)
+		defer cancel()
+		// Only its header is read after each commit, since its text may be long. Whatever fails here fails below too.
+		_ = s.Await(ctx, func() (done bool, _ error) {
+			head, err := s.Store.Head(kind.ID(id))
+			return head.IsClosed(), err
+		})
+	}
+	return clerk.Find[R](s.Clerk, kind, id)
 }
 
 func stopRoute[R record.Record](s *server, kind record.Kind, summary string) {

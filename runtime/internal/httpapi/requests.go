@@ -18,12 +18,21 @@ func (s *server) requestRoutes() {
 func (s *server) noteSent(reply any) {
 	switch reply := reply.(type) {
 	case *output[record.Request]:
-		s.Metrics.Sent(reply.Body)
+		s.Metrics.Sent(pendingAmong(reply.Body)...)
 	case *output[record.Page[record.Request]]:
-		s.Metrics.Sent(reply.Body.Items...)
+		s.Metrics.Sent(pendingAmong(reply.Body.Items...)...)
 	case *output[record.State]:
-		s.Metrics.Sent(reply.Body.Requests...)
+		s.Metrics.Sent(pendingAmong(reply.Body.Requests...)...)
 	}
+}
+
+func pendingAmong(requests ...record.Request) (ids []string) {
+	for _, r := range requests {
+		if r.Live() {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
 }
 
 type requestsInput struct {

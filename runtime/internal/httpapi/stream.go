@@ -15,9 +15,6 @@ import (
 	"github.com/reeve-runtime/reeve/persistence"
 )
 
-// stallLimit is how long a client may leave one batch of events unread. It can resume afterwards.
-const stallLimit = 2 * time.Minute
-
 // maxStreams is how many clients may follow at once.
 const maxStreams = 1000
 
@@ -68,13 +65,11 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, feed *persis
 			ping = false
 		}
 		if len(events) > 0 {
-			_ = link.SetWriteDeadline(time.Now().Add(stallLimit)) // an embedder's writer may have none
+			requests := pendingIn(events) // and no more of them is kept while the client is waited for
 			if _, err := w.Write(s.encode(events)); err != nil || link.Flush() != nil {
 				return
 			}
-			for _, event := range events {
-				s.Metrics.Sent(event.Change.Requests...)
-			}
+			s.Metrics.Sent(requests...)
 			changed = immediately
 		} else if stopped {
 			return // the client has had the last change
@@ -89,6 +84,13 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, feed *persis
 			return
 		}
 	}
+}
+
+func pendingIn(events []record.Event) (ids []string) {
+	for _, event := range events {
+		ids = append(ids, pendingAmong(event.Change.Requests...)...)
+	}
+	return ids
 }
 
 var immediately = func() <-chan struct{} {

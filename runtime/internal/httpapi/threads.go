@@ -204,7 +204,7 @@ func (s *server) deleteThread(ctx context.Context, in *deleteInput) (*deleteOutp
 	if err != nil {
 		return nil, err
 	}
-	left, err := s.DeleteThread(thread, personOf(ctx))
+	left, err := s.DeleteThread(thread, command.DeleteThread{}, personOf(ctx))
 	if in.Report {
 		return &deleteOutput{Status: http.StatusOK, Body: &left}, err
 	}

@@ -111,7 +111,7 @@ func TestTheFramesAreThoseOfTheirVersion(t *testing.T) {
 	for _, value := range tagged {
 		shapes.Write([]byte(shapeOf(reflect.TypeOf(value))))
 	}
-	if got := fmt.Sprintf("version %d is %x", link.Version, shapes.Sum(nil)[:8]); got != "version 1 is c5614520ead3327b" {
+	if got := fmt.Sprintf("version %d is %x", link.Version, shapes.Sum(nil)[:8]); got != "version 1 is 6a46e34869f93cda" {
 		t.Errorf("%s: if the frames of this version have been released, give the new ones the next", got)
 	}
 }

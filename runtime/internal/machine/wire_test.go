@@ -60,7 +60,7 @@ func TestTheJobsAreThoseOfTheirProtocol(t *testing.T) {
 	for _, value := range values {
 		shapes.Write([]byte(shapeOf(reflect.TypeOf(value))))
 	}
-	if got := fmt.Sprintf("protocol %d is %x", carrier.Protocol, shapes.Sum(nil)[:8]); got != "protocol 1 is a13600a9c553e6e4" {
+	if got := fmt.Sprintf("protocol %d is %x", carrier.Protocol, shapes.Sum(nil)[:8]); got != "protocol 1 is 9be260171cc7a791" {
 		t.Errorf("%s: if the jobs of this protocol have been released, give the new ones the next", got)
 	}
 }

@@ -83,13 +83,13 @@ func (s *Server) handleCall(ctx context.Context, request *sdk.CallToolRequest) (
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout)) // first, since the server reads the body of a refusal too
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1 {
 		refuse(w, http.StatusUnauthorized, record.Unauthorized, "this needs the session's token, which Reeve gives to the provider that it starts")
 		return
 	}
-	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, s.offer.MaxBodyBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		refuse(w, http.StatusRequestEntityTooLarge, record.TooLarge, fmt.Sprintf("the message is larger than max_body_bytes, which is %d", s.offer.MaxBodyBytes))

@@ -18,7 +18,6 @@ import (
 type Config struct {
 	StuckAfter, InterruptGrace time.Duration
 	Providers                  []record.Provider
-	StoreBytes                 func() int64
 	Version                    string
 	Now                        func() time.Time
 }
@@ -47,6 +46,7 @@ type Metrics struct {
 	detached   map[string]bool                // the threads whose sessions are, on this machine
 	owedTo     map[string]string              // threads, by task
 	workers    workers
+	storage    storage
 	commits    []time.Time // when each one that is not yet durable was handed to the store
 }
 
@@ -57,6 +57,7 @@ func New(config Config, live record.State) *Metrics {
 	m.requestsOf = map[string]map[string]*request{}
 	m.declare()
 	m.declareWorkers()
+	m.declareStorage()
 	for _, p := range config.Providers {
 		m.count(journal.Spent{Provider: p.Name})
 		for _, kind := range record.RequestKinds() {
@@ -120,8 +121,6 @@ func (m *Metrics) declare() {
 		func() float64 { return m.Stalled().Seconds() }))
 	m.StreamClients = gauges("reeve_stream_clients", "Clients that follow the event stream.").WithLabelValues()
 	gauges("reeve_build_info", "Always one.", "version").WithLabelValues(m.config.Version).Set(1)
-	keep(m, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "reeve_store_bytes", Help: "The size of the store's file."},
-		func() float64 { return float64(m.config.StoreBytes()) }))
 }
 
 func keep[C prometheus.Collector](m *Metrics, collector C) C {
@@ -140,6 +139,7 @@ func (m *Metrics) Describe(descriptions chan<- *prometheus.Desc) {
 func (m *Metrics) Collect(metrics chan<- prometheus.Metric) {
 	m.Refresh()
 	m.refreshWorkers()
+	m.refreshStorage()
 	for _, c := range m.all {
 		c.Collect(metrics)
 	}

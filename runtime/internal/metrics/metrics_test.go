@@ -22,7 +22,7 @@ type fixture struct {
 func newFixture(t *testing.T, live ...record.Record) *fixture {
 	f := &fixture{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
 	f.Metrics = New(Config{
-		StuckAfter: time.Minute, InterruptGrace: time.Second, StoreBytes: func() int64 { return 1 }, Now: func() time.Time { return f.now },
+		StuckAfter: time.Minute, InterruptGrace: time.Second, Now: func() time.Time { return f.now },
 	}, commitOf(live...).State)
 	return f
 }
@@ -70,12 +70,12 @@ func (f *fixture) expect(when, current, total string) {
 func TestEachRequestCountsOnceForEachReason(t *testing.T) {
 	f := newFixture(t, record.Request{Header: record.Header{ID: "req_question"}})
 	seen, unseen := f.ask("req_seen"), f.ask("req_unseen")
-	f.Sent(seen)
+	f.Sent(seen.ID)
 	f.now = f.now.Add(time.Minute)
 	f.expect("at the limit", "[0 0 0 0]", "[0 0 0 0]")
 	f.now = f.now.Add(time.Second)
 	f.expect("past it", "[2 1 0 0]", "[2 1 0 0]")
-	f.Sent(unseen)
+	f.Sent(unseen.ID)
 	f.Orphaned(seen)
 	f.commit(f.answered(unseen, false))
 	f.now = f.now.Add(2 * time.Second)
@@ -92,7 +92,7 @@ func TestWhatHappensBetweenTwoLooksIsNeitherMissedNorInvented(t *testing.T) {
 	f := newFixture(t)
 	early := record.Request{Header: record.Header{ID: "req_early", CreatedAt: f.now}, Blocking: true}
 	f.Committing(commitOf(early))
-	f.Sent(early)
+	f.Sent(early.ID)
 	f.Committed(commitOf(early))
 	f.now = f.now.Add(time.Hour)
 	f.commit(f.answered(early, false))

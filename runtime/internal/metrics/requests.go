@@ -85,16 +85,16 @@ func (m *Metrics) forgetThread(thread string) {
 	}
 }
 
-// Sent notes that a client has been given these requests.
-func (m *Metrics) Sent(requests ...record.Request) {
+// Sent notes that a client has been given the requests that have these ids.
+func (m *Metrics) Sent(requests ...string) {
 	if len(requests) == 0 {
 		return
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, r := range requests {
-		if _, pending := m.sent[r.ID]; pending {
-			m.sent[r.ID] = true
+	for _, id := range requests {
+		if _, pending := m.sent[id]; pending {
+			m.sent[id] = true
 		}
 	}
 }

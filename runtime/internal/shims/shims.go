@@ -11,13 +11,11 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/actors/link"
-	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/linkio"
 	"github.com/reeve-runtime/reeve/runtime/internal/shimhost"
@@ -28,8 +26,8 @@ type Config struct {
 	Dir       datadir.Dir
 	KillGrace time.Duration
 	Logger    *slog.Logger
-	// Attachment returns the content of one of a run's.
-	Attachment func(run string, index int) ([]byte, error)
+	// Complete adds to a frame what only the store has, just as that is sent.
+	Complete func(frame any) (any, error)
 }
 
 // Shims is safe for concurrent use. Its methods that actors.Shims has are as described there.
@@ -100,7 +98,7 @@ func (s *Shims) Connect(session string, watcher actors.Watcher) actors.Link {
 
 func (s *Shims) link(watcher actors.Watcher, open func() (net.Conn, error)) actors.Link {
 	conn := linkio.New()
-	conn.Complete = s.WithAttachments
+	conn.Complete = s.Complete
 	s.links.Go(func() {
 		stream, err := open()
 		if err != nil {
@@ -125,25 +123,6 @@ func (s *Shims) link(watcher actors.Watcher, open func() (net.Conn, error)) acto
 		}
 	})
 	return shimLink{conn}
-}
-
-// WithAttachments reads a prompt's only as that is sent, so that a queue holds none in memory.
-func (s *Shims) WithAttachments(frame any) (_ any, err error) {
-	command, _ := frame.(link.Command)
-	prompt, _ := command.Command.(provider.Prompt)
-	if len(prompt.Attachments) == 0 {
-		return frame, nil
-	}
-	prompt.Attachments = slices.Clone(prompt.Attachments) // they are the ledger's
-	for i := range prompt.Attachments {
-		prompt.Attachments[i].Data, err = s.Attachment(prompt.Run, i)
-		if err != nil {
-			s.Logger.Error("an attachment cannot be read", "run", prompt.Run, "error", err)
-			return nil, err
-		}
-	}
-	command.Command = prompt
-	return command, nil
 }
 
 type shimLink struct{ *linkio.Conn }

@@ -171,6 +171,7 @@ func (w *world) checkChange(s *stored, before record.Record) {
 		w.checkFamilyRules(r)
 		was, _ := before.(record.Thread)
 		w.checkWorktree(r, was)
+		w.checkArchiving(s, r, was)
 		chosen := w.person.awaits(func(o *order) bool {
 			update, _ := o.Intent.(record.UpdateThread)
 			return update.Conversation != nil && o.Thread == s.ID

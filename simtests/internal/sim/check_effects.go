@@ -87,6 +87,7 @@ func (w *world) checkTold(p *process, command sent) {
 // checkReply holds what a person is told against what is stored at that moment.
 func (w *world) checkReply(o *order) {
 	w.checkOffer(o)
+	w.checkExpiry(o)
 	target := w.disk.records[o.reply.ID]
 	answer, isAnswer := o.Intent.(command.Answer)
 	stop, isStop := o.Intent.(command.Stop)
@@ -220,7 +221,7 @@ func (w *world) checkOffer(o *order) {
 	case command.Resume:
 		action = record.ActionResume
 	case command.DeleteThread:
-		action = record.ActionDelete
+		action = either(intent.UnusedSince.IsZero() || worked, record.ActionDelete, "") // checkExpiry judges its age
 	case record.UpdateThread:
 		switch {
 		case intent.Archived != nil && *intent.Archived:

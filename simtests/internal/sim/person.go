@@ -187,6 +187,10 @@ func definePersonVerbs(define func(string, action)) {
 	always("archives thread", record.UpdateThread{Archived: new(true)})
 	always("restores thread", record.UpdateThread{Archived: new(false), Settled: new(false), SnoozedUntil: new(time.Time)})
 	always("deletes thread", command.DeleteThread{})
+	// As the daemon does for history_retention, having found the thread in the store at some earlier time.
+	about("expires thread after DURATION", func(w *world, _ *stored, m *move) command.Intent {
+		return command.DeleteThread{UnusedSince: w.now.Add(-m.duration)}
+	})
 }
 
 func fittingAllow(r record.Request) record.Verdict {

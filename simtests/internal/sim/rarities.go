@@ -29,6 +29,8 @@ var (
 	crashDuringShutdown = rarity("crash during shutdown")
 	commitFails         = rarity("the disk fails, and the daemon stops")
 	slowCommit          = rarity("commits wait for a stalled disk")
+	threadExpires       = rarity("an archived thread expires")
+	expiryRefused       = rarity("an archived thread is too recent, or too busy, to expire")
 
 	sessionAdopted   = rarity("a session is adopted")
 	handedOver       = rarity("a daemon hands over")

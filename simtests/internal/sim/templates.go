@@ -221,6 +221,7 @@ var spendingTemplates = []string{
 
 	"agent ENDS ON | person hands thread off ON",
 	"agent ENDS ON | person hands thread off ON & WORK & person takes thread back ON",
+	"person archives thread ON | time passes WHILE | person expires thread after 5s ON & person TIDIES thread ON",
 	"agent finishes ON | person hands thread off ON | person prunes thread ON | person TIDIES thread ON",
 	"person opens NEW_OUTSIDER for an outsider | person sets mode MODE OUT | outsider delegates NEW_TASK in mode MODE OUT",
 	"outsider delegates NEW_TASK OUT | agent ENDS BENEATH | time passes 1s | outsider READS LAST_TASK OUT",

@@ -1,0 +1,101 @@
+package httpapi
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"time"
+)
+
+// This file is what a slow client can cost.
+
+const (
+	// bodyTimeout is how long a client may take to send a request's body.
+	bodyTimeout = 30 * time.Second
+	// stallLimit is how long it may leave a part of a reply unread. A stream can be resumed afterwards.
+	stallLimit = 2 * time.Minute
+	// maxHeld is the most of a reply that waits for it in memory.
+	maxHeld = 512 << 10
+)
+
+// timeBody covers the routes that read no body, and refusals. The server would wait without end for the rest of one, to discard it.
+func timeBody(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength != 0 {
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout)) // an embedder's writer may have none
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// paced lets a handler be rid of a large reply at once, however slowly that is read.
+func (s *server) paced(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reply := &pacedReply{ResponseWriter: w, dir: s.DataDir}
+		if next.ServeHTTP(reply, r); reply.drain() != nil {
+			panic(http.ErrAbortHandler) // or a reply that was cut short would pass for whole
+		}
+	})
+}
+
+// pacedReply puts a large write in a file, from which it is sent at the next write or flush.
+type pacedReply struct {
+	http.ResponseWriter
+	dir     string
+	backlog *os.File
+}
+
+func (p *pacedReply) Unwrap() http.ResponseWriter { return p.ResponseWriter }
+
+func (p *pacedReply) Write(part []byte) (int, error) {
+	if err := p.drain(); err != nil {
+		return 0, err
+	}
+	// A disk that is full is no reason not to answer.
+	if len(part) > maxHeld && p.putAside(part) == nil {
+		return len(part), nil
+	}
+	return impatient{p.ResponseWriter}.Write(part)
+}
+
+func (p *pacedReply) putAside(part []byte) error {
+	file, err := os.CreateTemp(p.dir, "reply-")
+	if err != nil {
+		return err
+	}
+	_ = os.Remove(file.Name()) // so that not even a crash leaves it, where an open file can be removed
+	if _, err := file.WriteAt(part, 0); err != nil {
+		return errors.Join(err, discard(file))
+	}
+	p.backlog = file
+	return nil
+}
+
+func (p *pacedReply) drain() error {
+	file := p.backlog
+	if file == nil {
+		return nil
+	}
+	p.backlog = nil
+	_, err := io.Copy(impatient{p.ResponseWriter}, file)
+	return errors.Join(err, discard(file))
+}
+
+func discard(file *os.File) error { return errors.Join(file.Close(), os.RemoveAll(file.Name())) }
+
+// FlushError is what an http.ResponseController calls.
+func (p *pacedReply) FlushError() error {
+	if err := p.drain(); err != nil {
+		return err
+	}
+	return http.NewResponseController(p.ResponseWriter).Flush()
+}
+
+// impatient gives each write stallLimit.
+type impatient struct{ to http.ResponseWriter }
+
+func (w impatient) Write(part []byte) (int, error) {
+	_ = http.NewResponseController(w.to).SetWriteDeadline(time.Now().Add(stallLimit)) // an embedder's writer may have none
+	return w.to.Write(part)
+}
