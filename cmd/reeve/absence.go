@@ -5,25 +5,9 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
-
-// This file says what waits for a worker that is away. None of that is a failure, so what cannot be found out is left unsaid.
-
-const notYetDelivered = "not yet delivered"
-
-func isAwayWords(worker string) string { return "worker " + worker + " is away" }
-
-// absenceOf is "" unless the thread waits for its worker.
-func absenceOf(t record.Thread) string {
-	switch {
-	case !t.WorkerAway:
-		return ""
-	case t.Status == record.Stopping:
-		return "Stop " + notYetDelivered + ": " + isAwayWords(t.Worker)
-	}
-	return isAwayWords(t.Worker)
-}
 
 // awaitsDelivery tells an answer that will arrive from one whose agent has since ended.
 func awaitsDelivery(r record.Request, view *client.View) bool {
@@ -34,9 +18,9 @@ func awaitsDelivery(r record.Request, view *client.View) bool {
 // answerWords is ending for an answer that has just been given.
 func (c *cli) answerWords(ctx context.Context, r record.Request) string {
 	if t, _ := c.fetchThread(ctx, r.Thread); t.WorkerAway {
-		return ending(r) + ", " + notYetDelivered + ": " + isAwayWords(t.Worker)
+		return wording.Ending(r) + ", " + wording.NotYetDelivered + ": " + wording.Away(t.Worker)
 	}
-	return ending(r)
+	return wording.Ending(r)
 }
 
 // unheardStop names the workers that have yet to hear of a Stop, of a record or of what is beneath its thread.
@@ -52,7 +36,7 @@ func (c *cli) unheardStop(ctx context.Context, stopped record.Header) (workers [
 }
 
 func unheardWords(worker string) string {
-	return "The Stop is recorded, but " + notYetDelivered + ": " + isAwayWords(worker) + "."
+	return "The Stop is recorded, but " + wording.NotYetDelivered + ": " + wording.Away(worker) + "."
 }
 
 func (c *cli) hintUnheardStop(ctx context.Context, stopped ...record.Header) {
@@ -95,10 +79,10 @@ func (a absences) take(state record.State) (back, gone []string) {
 		a.missed[t.Worker] = true
 		if !wasAway[t.Worker] {
 			wasAway[t.Worker] = true
-			gone = append(gone, isAwayWords(t.Worker)+": prompts, answers and Stops wait until it is back")
+			gone = append(gone, wording.Away(t.Worker)+": prompts, answers and Stops wait until it is back")
 		}
 		if t.Status == record.Stopping && before.Status != record.Stopping {
-			gone = append(gone, "the Stop of "+handleOf(t)+" is "+notYetDelivered)
+			gone = append(gone, "the Stop of "+wording.Handle(t)+" is "+wording.NotYetDelivered)
 		}
 	}
 	for _, s := range state.Sessions {

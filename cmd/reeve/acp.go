@@ -8,13 +8,15 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/editor"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
 func (c *cli) acpCommand() *cobra.Command {
 	options := editor.Options{
 		Revive: c.revive,
-		Words:  editor.Words{Ending: ending, WhyHeld: whyHeld, Rule: ruleWords, Asker: asker, HowToAnswer: howToAnswer},
+		Words:  editor.Words{Ending: wording.Ending, WhyHeld: wording.WhyHeld, Rule: wording.Rule, Asker: wording.Asker, HowToAnswer: howToAnswer},
 	}
 	cmd := offline(&cobra.Command{
 		Use:   "acp",
@@ -36,7 +38,7 @@ one in the background.`,
 		return editor.Serve(ctx, os.Stdin, os.Stdout, options)
 	})
 	cmd.Flags().StringVarP(&options.Provider, "provider", "p", "", "the coding agent's `name`, for new threads (default: default_provider, or the first that is installed)")
-	choiceFlag(cmd, &options.Mode, "mode", "the mode that new threads begin in (default: the provider's, or ask)", record.Modes()...)
+	option.Choice(cmd, &options.Mode, "mode", "the mode that new threads begin in (default: the provider's, or ask)", record.Modes()...)
 	c.completeProviders(cmd)
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -29,7 +30,7 @@ rules --always would add. --always prints those rules first, and on a terminal a
 		Example: "  reeve approve req_4kq req_9fe\n  reeve approve 4kq --session\n  reeve approve 4kq --always",
 	}, aRequest, func(ctx context.Context, ids []string) error {
 		if session && always {
-			return usagef("give --session or --always, not both")
+			return exit.Usagef("give --session or --always, not both")
 		}
 		return c.forEach(ctx, ids, func(id string) (result, error) { return c.approve(ctx, id, session, always) })
 	})
@@ -95,7 +96,7 @@ func (c *cli) confirm(ctx context.Context, question string, no error) error {
 	c.err.Print("  " + c.err.Paint(term.Bold, question) + " " + c.err.Paint(term.Dim, "[y]es, [n]o") + " › ")
 	select {
 	case <-ctx.Done():
-		return errInterrupted
+		return exit.ErrInterrupted
 	case typed := <-keyboard.Lines():
 		if typed.Ended {
 			return no

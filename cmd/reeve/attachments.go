@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
@@ -21,7 +22,7 @@ func attachFlag(cmd *cobra.Command, paths *[]string) {
 
 func readAttachments(paths []string) (files []record.File, _ error) {
 	if len(paths) > record.MaxAttachments {
-		return nil, usagef("--attach can be given %d times at most", record.MaxAttachments)
+		return nil, exit.Usagef("--attach can be given %d times at most", record.MaxAttachments)
 	}
 	room := int64(record.MaxAttachedBytes)
 	for _, path := range paths {

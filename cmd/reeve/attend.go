@@ -11,7 +11,10 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 const (
@@ -28,8 +31,6 @@ const (
 	denyOnRequest policy = "deny"
 	failOnRequest policy = "fail"
 )
-
-var errAsked = errors.New("the agent asked for something, and --on-request is fail")
 
 // attendance is a command's stay with its threads. They share one terminal, and so one dialog.
 type attendance struct {
@@ -56,7 +57,7 @@ func (c *cli) attend(ctx context.Context, thread string, send record.Send, flags
 		return err
 	}
 	if t := a.view.Get(thread).(record.Thread); t.Worktree.Path != "" && a.hasChangedFiles() {
-		c.hint(fmt.Sprintf("'reeve diff %[1]s' shows its work, and 'reeve merge %[1]s' lands it.", handleOf(t)))
+		c.hint(fmt.Sprintf("'reeve diff %[1]s' shows its work, and 'reeve merge %[1]s' lands it.", wording.Handle(t)))
 	}
 	return nil
 }
@@ -77,14 +78,14 @@ func (at *attendance) add(thread string) *attendant {
 
 // stay returns once every thread is idle. If it has to give up first, it stops the work of those that are not.
 func (at *attendance) stay(ctx context.Context) error {
-	ctx, cancel := at.flags.timeout.bound(ctx)
+	ctx, cancel := exit.WithTimeout(ctx, at.flags.timeout)
 	defer cancel()
 	err := at.watch(ctx)
 	at.err.StopSpinning()
 	at.err.EndLine()
 	if err != nil && ctx.Err() != nil {
-		err = whyEnded(ctx)
-	} else if !errors.Is(err, errAsked) {
+		err = exit.WhyEnded(ctx)
+	} else if !errors.Is(err, exit.ErrAsked) {
 		return err
 	}
 	stopping, cancel := context.WithTimeout(at.lastly, stopTimeout)
@@ -95,7 +96,7 @@ func (at *attendance) stay(ctx context.Context) error {
 		failures error
 	)
 	for _, a := range at.unfinished() {
-		ids, failure := a.stopOwnWork(stopping, errors.Is(err, errInterrupted))
+		ids, failure := a.stopOwnWork(stopping, errors.Is(err, exit.ErrInterrupted))
 		stopped = append(stopped, ids...)
 		failures = errors.Join(failures, failure)
 		threads = append(threads, record.Header{ID: a.thread})
@@ -156,7 +157,7 @@ func (at *attendance) spin() {
 	if !at.err.IsTerminal() || at.dialog != nil {
 		return
 	}
-	parts := []string{span(time.Since(at.began))}
+	parts := []string{phrase.Span(time.Since(at.began))}
 	for _, a := range at.unfinished() {
 		parts = append(parts, a.timeline.label+a.activity())
 	}

@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -87,12 +90,12 @@ func (a *attendant) begin(snapshot record.State) (err error) {
 			return err
 		}
 		a.run = run.ID
-		a.exit.record = run
+		a.summary.Record = run
 	}
 	a.timeline.skipClosed(snapshot, run.CreatedAt)
 	if a.timeline.label == "" {
 		t := a.view.Get(a.thread).(record.Thread)
-		a.hint(dotted(t.Name, threadWords(t)))
+		a.hint(phrase.Dotted(t.Name, threadWords(t)))
 		if t.Worktree.Branch != "" {
 			a.hint("Its changes stay in that worktree, on the branch " + t.Worktree.Branch + ".")
 		}
@@ -124,7 +127,7 @@ func (a *attendant) retry() (_ record.Run, isPlanned bool) {
 func (a *attendant) announceRetry() {
 	if retry, isPlanned := a.retry(); isPlanned && retry.ID != a.awaited {
 		a.awaited = retry.ID
-		a.hint(a.timeline.label + "It goes on " + atTime(retry.ResumesAt) + ", once the rate limit has reset. Ctrl-C gives that up.")
+		a.hint(a.timeline.label + "It goes on " + phrase.At(retry.ResumesAt) + ", once the rate limit has reset. Ctrl-C gives that up.")
 	}
 }
 
@@ -142,7 +145,7 @@ func (a *attendant) attendToRequests(ctx context.Context) error {
 		}
 		if !preview.Blocking && a.keyboard != nil && a.flags.onRequest == waitOnRequest && running() {
 			a.deferred = append(a.deferred, preview.ID)
-			a.hint(term.Fit("? "+term.Line(summary(preview)), a.err.Width()) + "\n  You are asked this once the agents are idle. Or now: " + howToAnswer(preview))
+			a.hint(term.Fit("? "+term.Line(wording.Summary(preview)), a.err.Width()) + "\n  You are asked this once the agents are idle. Or now: " + howToAnswer(preview))
 			continue
 		}
 		a.handled[preview.ID] = true
@@ -156,7 +159,7 @@ func (a *attendant) attendToRequests(ctx context.Context) error {
 		showRequest(a.err, request, &a.view)
 		switch {
 		case a.flags.onRequest == failOnRequest:
-			return errAsked
+			return exit.ErrAsked
 		case a.flags.onRequest == denyOnRequest:
 			if err := a.decide(ctx, request.ID, record.Verdict{Decision: record.Deny, Once: request.Kind == record.RequestTrust}); err != nil {
 				return err
@@ -228,7 +231,7 @@ func (a *attendant) activity() string {
 	case !a.view.Live():
 		doing = "Connecting"
 	case thread.WorkerAway:
-		doing = "Waiting: " + term.Line(absenceOf(thread))
+		doing = "Waiting: " + term.Line(wording.Absence(thread))
 	case a.queue.why != "":
 		doing = "Waiting: " + term.Line(a.queue.why)
 	case isPlanned && thread.Status == record.Idle:

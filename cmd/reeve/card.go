@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -40,7 +42,7 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 		console.Block("  ", term.Yellow, fmt.Sprintf("That is %d lines and %d bytes: see that you have read it from the top.", lines, size))
 	}
 	if t, _ := view.Get(r.Thread).(record.Thread); t.WorkerAway && !r.IsClosed() {
-		console.Block("  ", term.Yellow, term.Line("An answer is kept for now, since "+isAwayWords(t.Worker)+"."))
+		console.Block("  ", term.Yellow, term.Line("An answer is kept for now, since "+wording.Away(t.Worker)+"."))
 	}
 }
 
@@ -51,8 +53,8 @@ func showCard(console *term.Console, r record.Request, view *client.View) (lines
 	if r.Plan != "" {
 		asks = "asks to carry out a plan"
 	}
-	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"), console.Paint(term.Bold, term.Line(onWorker(r.Provider, thread.Worker))+" "+asks), console.Paint(term.Dim, r.ID))
-	if who := asker(r, view); who != "" {
+	console.Linef("%s %s  %s", console.Paint(term.Yellow, "?"), console.Paint(term.Bold, term.Line(wording.OnWorker(r.Provider, thread.Worker))+" "+asks), console.Paint(term.Dim, r.ID))
+	if who := wording.Asker(r, view); who != "" {
 		console.Block("  ", term.Dim, term.Fit(term.Line("from "+who), console.Width()-2))
 	}
 	quote := func(style term.Style, text string) {
@@ -65,7 +67,7 @@ func showCard(console *term.Console, r record.Request, view *client.View) (lines
 		quote(term.Dim, r.Title)
 	}
 	if r.Cwd != "" {
-		quote(term.Dim, "in "+pathOn(thread.Worker, r.Cwd))
+		quote(term.Dim, "in "+wording.PathOn(thread.Worker, r.Cwd))
 	}
 	if r.Command != "" {
 		quote(term.Bold, "$ "+r.Command)
@@ -74,7 +76,7 @@ func showCard(console *term.Console, r record.Request, view *client.View) (lines
 		quote(diffStyles[line[0]], line)
 	}
 	for line := range strings.Lines(r.Plan) {
-		quote(planStyle(line), line)
+		quote(wording.PlanStyle(line), line)
 	}
 	quote(term.Bold, r.Tool)
 	quote(term.Bold, r.Host)
@@ -82,7 +84,7 @@ func showCard(console *term.Console, r record.Request, view *client.View) (lines
 	quotePrograms(thread.Worker, r.Programs, quote)
 	for _, path := range r.Locations {
 		if !strings.Contains(r.Diff, "+++ "+path+"\n") {
-			quote(term.Dim, "concerns "+pathOn(thread.Worker, path))
+			quote(term.Dim, "concerns "+wording.PathOn(thread.Worker, path))
 		}
 	}
 	for _, option := range r.Options {
@@ -121,10 +123,10 @@ func showCovers(console *term.Console, r record.Request) {
 
 func showProposal(console *term.Console, r record.Request) {
 	if len(r.Proposed) > 0 {
-		console.Block("  ", term.Dim, `"Always" adds `+plural(len(r.Proposed), "rule")+":")
+		console.Block("  ", term.Dim, `"Always" adds `+phrase.Plural(len(r.Proposed), "rule")+":")
 	}
 	for _, rule := range r.Proposed {
-		console.Block("    ", term.Plain, ruleWords(rule))
+		console.Block("    ", term.Plain, wording.Rule(rule))
 	}
 }
 
@@ -170,5 +172,5 @@ func widerFlags(r record.Request) string {
 	if len(flags) == 0 {
 		return ""
 	}
-	return " (which takes " + oneOf(flags) + ")"
+	return " (which takes " + phrase.OneOf(flags) + ")"
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -16,7 +17,7 @@ func TestACardShowsAllOfAPlanAsText(t *testing.T) {
 	if want := "? claude asks to carry out a plan  \n  │ # Tidy up\n  │ \n  │ - [ ] Delete \"old\"\\u202e\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
-	if got := summary(r); got != "plan: Tidy up" {
+	if got := wording.Summary(r); got != "plan: Tidy up" {
 		t.Errorf("its summary is %q", got)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
@@ -22,7 +23,7 @@ type cli struct {
 	parsed   bool
 	daemon   *client.Client    // once connected
 	names    map[string]string // of the threads that the command was given by name, by id
-	exit     exitFacts
+	summary  exit.Summary
 }
 
 type action func(ctx context.Context, args []string) error
@@ -76,7 +77,7 @@ func (c *cli) resolving(kinds []record.Kind, do action) action {
 			if err != nil {
 				return err
 			}
-			c.exit.about(args[0])
+			c.summary.About(args[0])
 		}
 		return do(ctx, args)
 	}
@@ -94,9 +95,9 @@ func offline(cmd *cobra.Command, do action) *cobra.Command {
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		switch {
 		case len(args) > len(names) && !strings.HasSuffix(cmd.Use, "..."):
-			return usagef("unexpected argument %q; text that has spaces or a * needs quotes", args[len(names)])
+			return exit.Usagef("unexpected argument %q; text that has spaces or a * needs quotes", args[len(names)])
 		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
-			return usagef("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
+			return exit.Usagef("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
 		}
 		return nil
 	}
@@ -105,14 +106,6 @@ func offline(cmd *cobra.Command, do action) *cobra.Command {
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return do(cmd.Context(), args) }
 	return cmd
-}
-
-func oneOf(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
 // report prints a value as JSON if that was asked for, and otherwise lets show describe it.
@@ -142,5 +135,4 @@ func (c *cli) complain(message string) {
 	c.err.Linef("%s %s", c.err.Paint(term.Red, "reeve:"), term.Prose(message))
 }
 
-// hint tells a person something that a script has no use for.
-func (c *cli) hint(text string) { c.err.Block("", term.Dim, term.Prose(text)) }
+func (c *cli) hint(text string) { c.err.Hint(text) }

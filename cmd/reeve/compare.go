@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -26,17 +27,17 @@ func checkComparable(providers []string, create record.CreateThread) error {
 	case len(providers) < 2:
 		return nil
 	case !hasWorktree(create.Isolation, create.Branching):
-		return usagef("several providers would overwrite each other's files: add --worktree, which gives each its own")
+		return exit.Usagef("several providers would overwrite each other's files: add --worktree, which gives each its own")
 	case len(providers) > maxCompared:
-		return usagef("at most %d providers can be compared at once", maxCompared)
+		return exit.Usagef("at most %d providers can be compared at once", maxCompared)
 	case create.Model != "":
-		return usagef("--model is for one provider: to compare models, give each a provider of its own in the configuration")
+		return exit.Usagef("--model is for one provider: to compare models, give each a provider of its own in the configuration")
 	case create.Name != "":
-		return usagef("--name is for one thread: name each afterwards, with 'reeve set THREAD --name'")
+		return exit.Usagef("--name is for one thread: name each afterwards, with 'reeve set THREAD --name'")
 	case create.Conversation != "":
-		return usagef("--resume is for one provider, since no other has that conversation")
+		return exit.Usagef("--resume is for one provider, since no other has that conversation")
 	case create.Branch != "":
-		return usagef("--branch is for one provider, since each needs a branch of its own: --title names them all")
+		return exit.Usagef("--branch is for one provider, since each needs a branch of its own: --title names them all")
 	}
 	return nil
 }
@@ -121,7 +122,7 @@ func (c *cli) compare(ctx context.Context, threads []record.Thread, send record.
 		c.markRead(ctx, a.view.Get(a.thread))
 	}
 	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Run.Status != record.Completed }) {
-		return cmp.Or(err, errShown)
+		return cmp.Or(err, exit.ErrShown)
 	}
 	for _, a := range at.attendants {
 		failure = errors.Join(failure, leftUndone(a.view.State(), a.thread))

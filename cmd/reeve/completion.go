@@ -10,7 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -50,7 +53,7 @@ func (c *cli) completeMoreIDs(kinds []record.Kind) cobra.CompletionFunc {
 			for r := range state.All() {
 				word := completionOf(r, typed)
 				if slices.Contains(kinds, record.KindOf(r.Head().ID)) && !slices.Contains(given, word) && !slices.Contains(given, r.Head().ID) {
-					offer(word, summary(r))
+					offer(word, wording.Summary(r))
 				}
 			}
 		})(cmd, given, typed)
@@ -72,7 +75,7 @@ func (c *cli) completeChanged(kinds []record.Kind) cobra.CompletionFunc {
 			state, _ := c.snapshot(ctx)
 			for _, t := range state.Threads {
 				if slices.Contains(kinds, record.KindThread) {
-					offer(completionOf(t, typed), summary(t))
+					offer(completionOf(t, typed), wording.Summary(t))
 				}
 				if slices.Contains(kinds, record.KindRun) && (t.Changes.Files > 0 || t.Worktree.Merged != "") {
 					c.offerChangedRuns(ctx, t.ID, offer)
@@ -90,7 +93,7 @@ func (c *cli) offerChangedRuns(ctx context.Context, thread string, offer func(st
 		}
 		seen++
 		if run.Changes.Files > 0 {
-			offer(run.ID, changeWords(run.Changes)+" · "+summary(run))
+			offer(run.ID, wording.Changes(run.Changes)+" · "+wording.Summary(run))
 		}
 	}
 }
@@ -110,14 +113,14 @@ func (c *cli) completeRules(cmd *cobra.Command, named []string, typed string) ([
 		rules, _ := c.daemon.Rules(ctx)
 		for _, rule := range rules {
 			if !slices.Contains(named, rule.ID) {
-				offer(rule.ID, ruleWords(rule))
+				offer(rule.ID, wording.Rule(rule))
 			}
 		}
 	})(cmd, named, typed)
 }
 
 func (c *cli) completeProviders(cmd *cobra.Command) {
-	completeFlag(cmd, "provider", c.completeFrom(c.offerProviders))
+	option.Complete(cmd, "provider", c.completeFrom(c.offerProviders))
 }
 
 func (c *cli) offerProviders(ctx context.Context, offer func(string, string)) {
@@ -137,12 +140,6 @@ func (c *cli) offerEfforts(ctx context.Context, offer func(string, string)) {
 		}
 	}
 	for _, level := range slices.Sorted(maps.Keys(takers)) {
-		offer(level, words(takers[level]))
-	}
-}
-
-func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
-		panic(err) // the flag is not defined
+		offer(level, phrase.List(takers[level]))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -36,9 +37,9 @@ func (a *attendant) noteUnfinished() {
 	ctx, cancel := context.WithTimeout(a.lastly, stopTimeout)
 	defer cancel()
 	if run, err := a.daemon.Get(ctx, a.run); err == nil {
-		a.exit.record = run
+		a.summary.Record = run
 	} else if run := a.view.Get(a.run); run != nil {
-		a.exit.record = run
+		a.summary.Record = run
 	}
 }
 
@@ -46,7 +47,7 @@ func (a *attendant) conclude(ctx context.Context) error {
 	state := a.view.State()
 	own := a.view.Get(a.run).(record.Run)
 	if own.HeldBy != "" {
-		a.exit.record = own
+		a.summary.Record = own
 		return leftUndone(state, a.thread)
 	}
 	last := a.withLateChanges(ctx, lastWord(own, state))
@@ -69,7 +70,7 @@ func (a *attendant) showOutcome() error {
 	}
 	defer a.hint(nextStep(state, last))
 	if last.Status != record.Completed {
-		return errShown
+		return exit.ErrShown
 	}
 	a.err.Linef("%s %s", a.err.Paint(term.Green, "✓"), a.err.Paint(term.Dim, "completed"+effort(state.Runs, own, last)))
 	return nil

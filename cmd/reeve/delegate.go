@@ -8,12 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 )
 
 func (c *cli) delegateCommand() *cobra.Command {
 	var (
 		delegate record.Delegate
-		timeout  duration
+		timeout  time.Duration
 	)
 	cmd := c.onRecord(&cobra.Command{
 		Use:   "delegate THREAD PROMPT",
@@ -32,7 +33,7 @@ task ends, the thread's agent is woken with its result. The prompt "-" is read f
 		if err != nil {
 			return err
 		}
-		delegate.TimeoutSeconds = int(math.Ceil(time.Duration(timeout).Seconds()))
+		delegate.TimeoutSeconds = int(math.Ceil(timeout.Seconds()))
 		task, err := c.daemon.Delegate(ctx, args[0], delegate)
 		if err != nil {
 			return err
@@ -42,13 +43,13 @@ task ends, the thread's agent is woken with its result. The prompt "-" is read f
 	cmd.Flags().StringVarP(&delegate.Provider, "provider", "p", "", "the coding agent's `name` (default: the thread's)")
 	cmd.Flags().StringVar(&delegate.Model, "model", "", "the model's `name` (default: the thread's, or another provider's own)")
 	c.effortFlag(cmd, &delegate.Effort, " (default: the thread's, on the same model)")
-	choiceFlag(cmd, &delegate.Mode, "mode", "the thread's mode, which is the default, or a narrower one", record.Modes()...)
+	option.Choice(cmd, &delegate.Mode, "mode", "the thread's mode, which is the default, or a narrower one", record.Modes()...)
 	cmd.Flags().StringVar(&delegate.Title, "title", "", "the task's title (default: the start of the prompt)")
 	cmd.Flags().StringVar(&delegate.Key, "key", "", "a `name`; repeating it gives the same task")
-	cmd.Flags().FuncP("cwd", "C", "the `directory` that the child works in; for a worktree, one on the thread's machine (default: the thread's)", setText(&delegate.Cwd))
-	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
-	cmd.Flags().Var(&timeout, "timeout", "stop the task after this long")
-	worktreeFlags(cmd, &delegate.Isolation, &delegate.Branching)
+	cmd.Flags().FuncP("cwd", "C", "the `directory` that the child works in; for a worktree, one on the thread's machine (default: the thread's)", option.SetText(&delegate.Cwd))
+	option.Complete(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	option.Duration(cmd, &timeout, "timeout", "stop the task after this long")
+	option.Worktree(cmd, &delegate.Isolation, &delegate.Branching)
 	c.placementFlags(cmd, &delegate.Placement, "the thread's")
 	c.completeProviders(cmd)
 	return cmd

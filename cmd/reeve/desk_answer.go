@@ -11,8 +11,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // answer is what is being typed for a card, in the words of the dialog that run has.
@@ -168,7 +170,7 @@ func (c *shownCard) check(verdict record.Verdict) error {
 	case c.request.Truncated:
 		return errors.New("it cannot be allowed until all of it has been fetched")
 	}
-	return fmt.Errorf("you have not seen all of it: PgDn shows the other %s", plural(len(c.rows)-c.seen, "row"))
+	return fmt.Errorf("you have not seen all of it: PgDn shows the other %s", phrase.Plural(len(c.rows)-c.seen, "row"))
 }
 
 func (d *desk) sendAnswer(c *shownCard, verdict record.Verdict) {
@@ -184,7 +186,7 @@ func (d *desk) sendAnswer(c *shownCard, verdict record.Verdict) {
 		how := d.answerWords(ctx, r)
 		return func() {
 			c.lines = nil
-			d.tell(how + " · " + summary(r))
+			d.tell(how + " · " + wording.Summary(r))
 		}
 	})
 }

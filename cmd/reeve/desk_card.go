@@ -9,6 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // This file chooses the request that is shown, and keeps track of how much of it a person has seen.
@@ -158,9 +159,9 @@ func (d *desk) trackCard(c *shownCard) {
 
 func closingWords(r record.Request) string {
 	if r.AnsweredWith != "" {
-		return ending(r) + ", with the token " + term.Line(r.AnsweredWith)
+		return wording.Ending(r) + ", with the token " + term.Line(r.AnsweredWith)
 	}
-	return ending(r)
+	return wording.Ending(r)
 }
 
 func (c *shownCard) close(how string) {

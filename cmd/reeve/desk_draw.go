@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
@@ -85,7 +86,7 @@ func (d *desk) drawHeader() string {
 		}
 		count(working, term.Cyan, "working")
 		count(unread, term.Plain, "unread")
-		counts = append(counts, d.out.Paint(term.Dim, plural(len(d.list.all), "thread")))
+		counts = append(counts, d.out.Paint(term.Dim, phrase.Plural(len(d.list.all), "thread")))
 		if !d.list.filter.IsEmpty() {
 			counts = append(counts, d.out.Paint(term.Cyan, "/"+term.Line(d.list.filter.Text())))
 		}
@@ -162,10 +163,10 @@ func (d *desk) drawFooter() string {
 		aside.Text = "↓ a request waits"
 	case d.pane.isBack:
 		_, _, lowest := d.extent()
-		aside.Text = "↓ " + plural(lowest-d.pane.top, "row")
+		aside.Text = "↓ " + phrase.Plural(lowest-d.pane.top, "row")
 	case c != nil && c.to < len(c.rows):
 		if !c.isMoving() {
-			aside.Text = "PgDn ↓ " + plural(len(c.rows)-c.to, "more row")
+			aside.Text = "PgDn ↓ " + phrase.Plural(len(c.rows)-c.to, "more row")
 		}
 	case d.noticed.IsUp():
 		aside = term.Cell{Text: term.Fit(term.Line(d.news), d.width*3/4), Style: term.Green}

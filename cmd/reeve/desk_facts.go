@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // This file draws what stands above a timeline.
@@ -20,14 +22,14 @@ func (d *desk) drawFacts() []string {
 	if t.Provider == "" {
 		return []string{d.rule("")}
 	}
-	status := standing(t)
-	if how := putAside(t); how != "" {
+	status := wording.Standing(t)
+	if how := wording.PutAside(t); how != "" {
 		status.Text = how
 	}
-	setup := strings.Join(strings.Fields(onWorker(t.Provider, t.Worker)+" "+t.Model+" "+t.Effort), " ")
-	place := pathOn(t.Worker, t.Cwd)
+	setup := strings.Join(strings.Fields(wording.OnWorker(t.Provider, t.Worker)+" "+t.Model+" "+t.Effort), " ")
+	place := wording.PathOn(t.Worker, t.Cwd)
 	if t.Worktree.Branch != "" {
-		place = "a worktree of " + pathOn(originOf(t)) + " on " + t.Worktree.Branch
+		place = "a worktree of " + wording.PathOn(wording.Origin(t)) + " on " + t.Worktree.Branch
 	}
 	about := fmt.Sprintf("· %s · %s · %s", setup, cmp.Or(t.AppliedMode, t.Mode), place)
 	title := d.out.Paint(term.Bold, term.Fit(deskName(t), d.width/3)) + " " + d.out.Paint(status.Style, status.Text)
@@ -72,12 +74,12 @@ func threadFacts(t record.Thread) (facts []term.Cell) {
 			facts = append(facts, term.Cell{Text: text, Style: term.Dim})
 		}
 	}
-	add(term.Line(absenceOf(t)), true)
-	add(outsideWords[t.Outside], true)
-	add(labelled("rate limit", rateLimitUsed(t.RateLimit)), t.RateLimit.Reached)
-	add(labelled("budget", budgetUsed(t)), t.IsReachedBy(t.TotalUsage()))
-	add(labelled("context", contextUsed(t.Context)), false)
-	add(labelled("spent", spentInBrief(t.TotalUsage())), false)
+	add(term.Line(wording.Absence(t)), true)
+	add(wording.Outside(t), true)
+	add(phrase.Labelled("rate limit", wording.RateLimit(t.RateLimit)), t.RateLimit.Reached)
+	add(phrase.Labelled("budget", wording.Budget(t)), t.IsReachedBy(t.TotalUsage()))
+	add(phrase.Labelled("context", wording.Context(t.Context)), false)
+	add(phrase.Labelled("spent", wording.Spent(t.TotalUsage())), false)
 	return facts
 }
 

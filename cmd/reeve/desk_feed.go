@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -185,18 +187,18 @@ func (f *feed) drawUnfinished(state record.State) (rows []string) {
 		switch {
 		case run.Thread != f.thread || run.Status != record.Queued:
 		case !run.ResumesAt.IsZero():
-			add(term.Yellow, "›", "it goes on by itself "+atTime(run.ResumesAt))
+			add(term.Yellow, "›", "it goes on by itself "+phrase.At(run.ResumesAt))
 		case run.HeldBy != "":
-			add(term.Yellow, "›", "held, since "+whyHeld(run)+": "+summary(run))
+			add(term.Yellow, "›", "held, since "+wording.WhyHeld(run)+": "+wording.Summary(run))
 		case f.queue.why != "":
-			add(term.Yellow, "›", "queued, since "+f.queue.why+": "+summary(run))
+			add(term.Yellow, "›", "queued, since "+f.queue.why+": "+wording.Summary(run))
 		default:
-			add(term.Dim, "›", "queued: "+summary(run))
+			add(term.Dim, "›", "queued: "+wording.Summary(run))
 		}
 	}
 	if more := len(rows) - maxUnfinished; more > 0 {
 		rows = rows[:maxUnfinished]
-		add(term.Dim, "…", "and "+plural(more, "other"))
+		add(term.Dim, "…", "and "+phrase.Plural(more, "other"))
 	}
 	return rows
 }

@@ -12,8 +12,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // The fields of a threadForm, in their order.
@@ -47,7 +49,7 @@ type threadForm struct {
 func newThreadForm(d *desk, providers []record.Provider) *threadForm {
 	here, _ := os.Getwd() // with none, the field is to be filled in
 	f := &threadForm{desk: d, worker: record.LocalWorker}
-	f.directory.Set(homeRelative(here))
+	f.directory.Set(phrase.Path(here))
 	f.offer(providers)
 	return f
 }
@@ -181,7 +183,7 @@ func (f *threadForm) workerWords() string {
 		return "removed"
 	}
 	w := f.workers[at]
-	return term.Line(dotted(workerStatus(w), fmt.Sprintf("%d of %d sessions", w.Sessions, w.Slots), words(w.Labels)))
+	return term.Line(phrase.Dotted(wording.WorkerStatus(w), fmt.Sprintf("%d of %d sessions", w.Sessions, w.Slots), phrase.List(w.Labels)))
 }
 
 func (f *threadForm) command() (create record.CreateThread, err error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // threadList is the inbox's threads, in their order.
@@ -31,7 +32,7 @@ type threadRow struct {
 
 // urgency is least for the thread that comes first.
 func urgency(t *record.Thread) int {
-	return slices.Index([]bool{t.PendingRequests > 0, t.Status != record.Idle, putAside(*t) == "", true}, true)
+	return slices.Index([]bool{t.PendingRequests > 0, t.Status != record.Idle, wording.PutAside(*t) == "", true}, true)
 }
 
 func lastActive(t *record.Thread) time.Time { return cmp.Or(t.LastRun.ClosedAt, t.CreatedAt) }
@@ -101,7 +102,7 @@ func (r *threadRow) hasIDThatBegins(word string) bool {
 }
 
 func (r *threadRow) filterText() string {
-	parts := []string{r.Name, r.Title, r.Provider, r.Worker, placeOf(*r.Thread), string(r.Status), r.statusCell().Text}
+	parts := []string{r.Name, r.Title, r.Provider, r.Worker, wording.Place(*r.Thread), string(r.Status), r.statusCell().Text}
 	if r.Unread {
 		parts = append(parts, "unread")
 	}
@@ -131,11 +132,11 @@ func (r *threadRow) statusCell() term.Cell {
 	case r.QueueHeld:
 		return term.Cell{Text: "queue held", Style: term.Yellow}
 	}
-	return statusOrOutcome(*r.Thread)
+	return wording.StatusOrOutcome(*r.Thread)
 }
 
 func (r *threadRow) workerCell() term.Cell {
-	cell := workerCell(r.Worker)
+	cell := wording.WorkerCell(r.Worker)
 	if r.WorkerAway {
 		cell.Style = term.Yellow
 	}
@@ -149,7 +150,7 @@ func (r *threadRow) changesCell() term.Cell {
 	case r.Changes.Error != "":
 		return term.Cell{Text: "unknown", Style: term.Dim}
 	}
-	return changesCell(*r.Thread)
+	return wording.ChangesCell(*r.Thread)
 }
 
 func (r *threadRow) titleCell() term.Cell {

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // This file draws the inbox's list.
@@ -34,9 +36,11 @@ func listColumns(width, longestWorker int) []listColumn {
 		{"STATUS", len("waiting (9)"), 0, (*threadRow).statusCell},
 		{"PROVIDER", len("opencode"), 100, func(r *threadRow) term.Cell { return term.Cell{Text: r.Provider} }},
 		{"WORKER", workerWidth, 44, (*threadRow).workerCell},
-		{"REPOSITORY", placeWidth, 60, func(r *threadRow) term.Cell { return term.Cell{Text: placeOf(*r.Thread), Style: term.Dim} }},
+		{"REPOSITORY", placeWidth, 60, func(r *threadRow) term.Cell { return term.Cell{Text: wording.Place(*r.Thread), Style: term.Dim} }},
 		{"CHANGES", len("+999 -999"), 76, (*threadRow).changesCell},
-		{"AGE", len("119m"), 44, func(r *threadRow) term.Cell { return term.Cell{Text: span(time.Since(r.CreatedAt)), Style: term.Dim} }},
+		{"AGE", len("119m"), 44, func(r *threadRow) term.Cell {
+			return term.Cell{Text: phrase.Span(time.Since(r.CreatedAt)), Style: term.Dim}
+		}},
 		{"COST", len("$99.99"), 68, func(r *threadRow) term.Cell { return term.Cell{Text: briefCost(r.TotalUsage().CostUSD)} }},
 	}, func(c listColumn) bool { return c.minWidth > width || c.width == 0 })
 }
@@ -56,12 +60,12 @@ func (d *desk) drawRequests(room int) (rows []string) {
 	nameWidth := d.width / 4
 	for _, r := range waiting[window.Top:end] {
 		thread, _ := d.view.Get(r.Thread).(record.Thread)
-		mark, age := term.Cell{Text: "?", Style: term.Yellow}, span(time.Since(r.CreatedAt))
+		mark, age := term.Cell{Text: "?", Style: term.Yellow}, phrase.Span(time.Since(r.CreatedAt))
 		if d.card != nil && d.card.isClosed && d.card.request.ID == r.ID {
 			mark = term.Cell{Text: "-", Style: term.Dim}
 			age = "closed"
 		}
-		asks := summary(r)
+		asks := wording.Summary(r)
 		if r.Command != "" {
 			asks = "$ " + asks
 		}

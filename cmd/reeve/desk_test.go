@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
@@ -154,7 +155,7 @@ func TestARateLimitAndABudgetAreShownAboveTheTimeline(t *testing.T) {
 		thread.MaxCost = 2
 		thread.DelegatedUsage.CostUSD = 2.5
 		d := stageDesk(t, "thr_a", record.State{Threads: []record.Thread{thread}})
-		d.shows("   rate limit reached, resets " + atTime(resets))
+		d.shows("   rate limit reached, resets " + phrase.At(resets))
 		d.pass(2 * time.Hour)
 		d.shows("─\n   budget $2.50 of $2.00, reached")
 	})

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // difference is what diff prints: the files, or the patch.
@@ -64,7 +66,7 @@ In a pipe it prints the exact patch, as 'git apply' takes it. With --json it lis
 func cleanPaths(given []string) (paths []string, _ error) {
 	for _, path := range given {
 		if !filepath.IsLocal(path) {
-			return nil, usagef("%q is not a path within the checkout: give it from the top, as --stat lists it", path)
+			return nil, exit.Usagef("%q is not a path within the checkout: give it from the top, as --stat lists it", path)
 		}
 		paths = append(paths, filepath.ToSlash(filepath.Clean(path)))
 	}
@@ -139,13 +141,13 @@ func noteOnDiff(r record.Record, paths []string, isEmpty bool) string {
 	case !isEmpty && thread.Worktree.Removed:
 		return "Its worktree has been pruned. This is what its runs changed."
 	case !isEmpty && thread.Worktree.Path == "":
-		return sharingWords(thread.Changes) + sharingWords(run.Changes)
+		return wording.Sharing(thread.Changes) + wording.Sharing(run.Changes)
 	case !isEmpty:
 		return ""
 	case len(paths) > 0:
 		return "Nothing has changed there. A path is from the top of the checkout."
 	case thread.Worktree.Merged != "":
-		return "Nothing has changed since it was merged " + lastMerge(thread.Worktree) + "."
+		return "Nothing has changed since it was merged " + wording.LastMerge(thread.Worktree) + "."
 	}
 	return "Nothing has changed."
 }
@@ -208,7 +210,7 @@ func (c *cli) printStat(files []record.FileChange) {
 		status := c.out.Paint(fileStyles[file.Status], fmt.Sprintf("%-*s", len("modified"), file.Status))
 		c.out.Linef("%s  %-*s  %s", status, width, lineCounts(file), term.ExactLine(name))
 	}
-	c.out.Block("", term.Bold, changeWords(record.SumOf(files)))
+	c.out.Block("", term.Bold, wording.Changes(record.SumOf(files)))
 }
 
 func lineCounts(file record.FileChange) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
 )
@@ -49,7 +50,7 @@ or made the default; or if one's configured mode is auto, and there can be no sa
 		}
 		c.diagnoseOwnWorker(ctx, config)
 		if slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return !d.OK }) {
-			return errShown
+			return exit.ErrShown
 		}
 		return nil
 	})

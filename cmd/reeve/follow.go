@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -44,7 +45,7 @@ func (c *cli) follow(ctx context.Context, thread string, patience time.Duration)
 				return
 			}
 		}
-		yield(record.Event{}, whyEnded(ctx))
+		yield(record.Event{}, exit.WhyEnded(ctx))
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) forkCommand() *cobra.Command {
@@ -24,15 +26,15 @@ provider, or one that cannot fork, the agent gets a transcript with its first pr
 		}
 		return c.report(thread, func() {
 			c.out.Linef("%s", thread.ID)
-			c.hint(onWorker("It is on the branch "+thread.Worktree.Branch, thread.Worker) + ". 'reeve send " + handleOf(thread) + " PROMPT' goes on with it.")
+			c.hint(wording.OnWorker("It is on the branch "+thread.Worktree.Branch, thread.Worker) + ". 'reeve send " + wording.Handle(thread) + " PROMPT' goes on with it.")
 		})
 	})
 	cmd.Flags().StringVarP(&fork.Provider, "provider", "p", "", "the coding agent's `name` (default: the same)")
 	cmd.Flags().StringVar(&fork.Model, "model", "", "the model's `name` (default: the same, or another provider's own)")
-	choiceFlag(cmd, &fork.Mode, "mode", "what is approved without asking (default: the same)", record.Modes()...)
-	nameFlag(cmd, &fork.Name)
+	option.Choice(cmd, &fork.Mode, "mode", "what is approved without asking (default: the same)", record.Modes()...)
+	option.Name(cmd, &fork.Name)
 	cmd.Flags().StringVar(&fork.Title, "title", "", "the thread's title (default: the same)")
-	textFlag(cmd, &fork.Branch, "branch", "", "the `name` of its new branch (default: made from the title)")
+	option.Text(cmd, &fork.Branch, "branch", "", "the `name` of its new branch (default: made from the title)")
 	c.placementFlags(cmd, &fork.Placement, "the same")
 	c.completeProviders(cmd)
 	return cmd

@@ -13,7 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 var (
@@ -63,10 +65,10 @@ func (c *cli) takeBack(ctx context.Context, before record.Thread) error {
 	}
 	return c.report(thread, func() {
 		if before.Outside == "" {
-			c.out.Linef("%s is not outside", handleOf(thread))
+			c.out.Linef("%s is not outside", wording.Handle(thread))
 			return
 		}
-		c.out.Linef("took back %s", handleOf(thread))
+		c.out.Linef("took back %s", wording.Handle(thread))
 		if before.Outside == record.OutsideTerminal {
 			c.hint("If " + thread.Provider + " is still open, leave it: two that write to one conversation lose each other's part.")
 		}
@@ -100,7 +102,7 @@ func (c *cli) handOff(ctx context.Context, t record.Thread) error {
 	defer leave()
 	if ctx.Err() != nil {
 		_, err := c.bringBack(present, t)
-		return errors.Join(errInterrupted, err)
+		return errors.Join(exit.ErrInterrupted, err)
 	}
 	takenBack := make(chan struct{})
 	go func() {
@@ -108,20 +110,20 @@ func (c *cli) handOff(ctx context.Context, t record.Thread) error {
 			close(takenBack)
 		}
 	}()
-	c.hint(fmt.Sprintf("Opening %s in %s. Leave that to bring it back.", handleOf(t), t.Provider))
+	c.hint(fmt.Sprintf("Opening %s in %s. Leave that to bring it back.", wording.Handle(t), t.Provider))
 	failed := runOnTerminal(handoff)
 	if failed != nil {
 		failed = fmt.Errorf("%s: %w", t.Provider, failed)
 	}
 	select {
 	case <-takenBack: // by now it may be another's, which is not for this command to end
-		c.hint(fmt.Sprintf("%s was taken back while %s was open.", handleOf(t), t.Provider))
+		c.hint(fmt.Sprintf("%s was taken back while %s was open.", wording.Handle(t), t.Provider))
 	default:
 		t, err = c.bringBack(present, t)
 	}
 	if err := errors.Join(failed, err); err != nil {
 		c.complain(err.Error()) // here, since after a Ctrl-C any other error would be taken for an interrupt
-		return errShown
+		return exit.ErrShown
 	}
 	return c.report(t, func() {})
 }
@@ -131,9 +133,9 @@ func (c *cli) bringBack(ctx context.Context, t record.Thread) (record.Thread, er
 	defer cancel()
 	back, err := c.daemon.TakeBack(ctx, t.ID)
 	if err != nil {
-		return t, fmt.Errorf("%s is not back yet, but will be once a daemon has run for a few seconds: %w", handleOf(t), err)
+		return t, fmt.Errorf("%s is not back yet, but will be once a daemon has run for a few seconds: %w", wording.Handle(t), err)
 	}
-	c.hint(fmt.Sprintf("%[1]s is back: 'reeve send %[1]s PROMPT' goes on with it.", handleOf(t)))
+	c.hint(fmt.Sprintf("%[1]s is back: 'reeve send %[1]s PROMPT' goes on with it.", wording.Handle(t)))
 	return back, nil
 }
 

@@ -1,13 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) resumeCommand() *cobra.Command {
@@ -35,29 +37,14 @@ the work that was cut, and then with its queue. That turns on its --auto-resume.
 		}
 		return c.report(thread, func() {
 			if offers(before, record.ActionResume) {
-				c.out.Linef("resumed %s", handleOf(thread))
+				c.out.Linef("resumed %s", wording.Handle(thread))
 			} else {
-				c.out.Linef("nothing is held on %s", handleOf(thread))
+				c.out.Linef("nothing is held on %s", wording.Handle(thread))
 			}
 		})
 	})
 	cmd.Flags().BoolVar(&atReset, "at-reset", false, "go on when the rate limit resets, and not now")
 	return cmd
-}
-
-var holdWords = map[record.Cause]string{
-	record.CauseRunFailed: "an earlier run failed",
-	record.CauseTimeout:   "an earlier run ran out of time",
-	record.CauseTurnEnded: "the provider cut an earlier run short",
-	record.CauseStopped:   "a thread above it was stopped",
-	record.CauseBudget:    "its family has reached its budget",
-	record.CauseRateLimit: "the provider's rate limit is reached",
-	record.CauseRestored:  "the store was put back from a backup",
-}
-
-// whyHeld says why a run waits for a person, or gives "" if it does not.
-func whyHeld(run record.Run) string {
-	return cmp.Or(holdWords[run.HeldBy], causeWords[run.HeldBy], string(run.HeldBy))
 }
 
 // leftUndone explains a thread that is idle only because its queue is held, or it could not be woken.
@@ -76,11 +63,11 @@ func leftUndone(state record.State, thread string) error {
 			prompts = fmt.Sprintf("%d prompts are", len(held))
 			them = "them"
 		}
-		return codeHeld.Errorf("%s held, since %s: %s, and 'reeve stop %s' cancels %s", prompts, whyHeld(held[0]), howToResume(t, held[0], them), handleOf(t), them)
+		return exit.CodeHeld.Errorf("%s held, since %s: %s, and 'reeve stop %s' cancels %s", prompts, wording.WhyHeld(held[0]), howToResume(t, held[0], them), wording.Handle(t), them)
 	}
 	for _, task := range state.Tasks {
 		if task.Thread == thread && task.WakeError != "" {
-			return codeHeld.Errorf("%s was not woken with the result of %s, which waits for its next run or 'reeve resume': %s", handleOf(t), task.ID, task.WakeError)
+			return exit.CodeHeld.Errorf("%s was not woken with the result of %s, which waits for its next run or 'reeve resume': %s", wording.Handle(t), task.ID, task.WakeError)
 		}
 	}
 	return nil
@@ -89,11 +76,11 @@ func leftUndone(state record.State, thread string) error {
 func howToResume(t record.Thread, held record.Run, them string) string {
 	switch {
 	case held.HeldBy == record.CauseBudget:
-		return fmt.Sprintf("once %s has raised that, 'reeve resume %s' starts %s", howToRaise(t), handleOf(t), them)
+		return fmt.Sprintf("once %s has raised that, 'reeve resume %s' starts %s", howToRaise(t), wording.Handle(t), them)
 	case held.HeldBy == record.CauseWorkerLost:
-		return fmt.Sprintf("'reeve resume %s' starts %s once worker %s is back", handleOf(t), them, t.Worker)
+		return fmt.Sprintf("'reeve resume %s' starts %s once worker %s is back", wording.Handle(t), them, t.Worker)
 	case held.HeldBy == record.CauseRateLimit && canResumeAtReset(t):
-		return fmt.Sprintf("'reeve resume %s --at-reset' goes on when that resets, %s", handleOf(t), atTime(t.RateLimit.ResetsAt))
+		return fmt.Sprintf("'reeve resume %s --at-reset' goes on when that resets, %s", wording.Handle(t), phrase.At(t.RateLimit.ResetsAt))
 	}
-	return fmt.Sprintf("'reeve resume %s' starts %s", handleOf(t), them)
+	return fmt.Sprintf("'reeve resume %s' starts %s", wording.Handle(t), them)
 }

@@ -13,7 +13,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 const (
@@ -44,14 +48,14 @@ An ACP agent of your own is asked only if --provider names it.`,
 	cmd.Flags().StringVarP(&create.Provider, "provider", "p", "", "only this coding agent's, by `name`")
 	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the conversations were had in")
 	c.workerFlag(cmd, &create.Worker)
-	limitFlag(cmd, &limit, defaultConversations, maxConversations)
+	option.Limit(cmd, &limit, defaultConversations, maxConversations)
 	c.completeProviders(cmd)
-	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	option.Complete(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	return c.online(cmd, func(ctx context.Context, args []string) (err error) {
 		if i := slices.IndexFunc(threadFlags, cmd.Flags().Changed); i >= 0 && len(args) == 0 {
-			return usagef("--%s is for the new thread, so it needs the ID of a conversation", threadFlags[i])
+			return exit.Usagef("--%s is for the new thread, so it needs the ID of a conversation", threadFlags[i])
 		} else if slices.Contains(args, "") {
-			return usagef("the id is empty")
+			return exit.Usagef("the id is empty")
 		}
 		create.Cwd, err = directoryOf(create)
 		if err != nil {
@@ -94,9 +98,9 @@ func (c *cli) tabulateConversations(ctx context.Context, all []record.Conversati
 			id = shortestStart(id, all)
 		}
 		if !one.UpdatedAt.IsZero() {
-			age = span(time.Since(one.UpdatedAt))
+			age = phrase.Span(time.Since(one.UpdatedAt))
 		}
-		thread := cmp.Or(handleOf(threadIn(state, one.Thread)), "-")
+		thread := cmp.Or(wording.Handle(threadIn(state, one.Thread)), "-")
 		rows = append(rows, []term.Cell{{Text: id}, {Text: one.Provider}, {Text: age}, {Text: thread, Style: term.Dim}, {Text: one.Title}})
 	}
 	c.out.Table([]string{"ID", "PROVIDER", "AGE", "THREAD", "TITLE"}, rows)
@@ -142,7 +146,7 @@ func (c *cli) importOne(ctx context.Context, all []record.Conversation, start st
 	}
 	if one.Thread != "" {
 		t, err := c.fetchThread(ctx, one.Thread)
-		return cmp.Or(err, record.Conflict.Errorf("%s has that conversation already: 'reeve send %[1]s PROMPT' goes on with it", handleOf(t)))
+		return cmp.Or(err, record.Conflict.Errorf("%s has that conversation already: 'reeve send %[1]s PROMPT' goes on with it", wording.Handle(t)))
 	}
 	create.Provider = one.Provider
 	create.Conversation = one.ID
@@ -153,7 +157,7 @@ func (c *cli) importOne(ctx context.Context, all []record.Conversation, start st
 	}
 	return c.report(thread, func() {
 		c.out.Linef("%s", thread.ID)
-		c.hint("'reeve send " + handleOf(thread) + " PROMPT' goes on with it.")
+		c.hint("'reeve send " + wording.Handle(thread) + " PROMPT' goes on with it.")
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
@@ -56,11 +57,11 @@ If no daemon is running, it starts one in the background.`,
 func (c *cli) needScreen(instead string) error {
 	switch {
 	case c.json:
-		return usagef("this command draws a screen, and has no --json: use %s", instead)
+		return exit.Usagef("this command draws a screen, and has no --json: use %s", instead)
 	case !term.IsTerminal(os.Stdin) || !term.IsTerminal(os.Stdout):
-		return usagef("this command needs a terminal for its input and its output: in a script, use %s", instead)
+		return exit.Usagef("this command needs a terminal for its input and its output: in a script, use %s", instead)
 	case !c.out.IsTerminal():
-		return usagef("this command needs a terminal that can move its cursor, and TERM is %q: use %s", os.Getenv("TERM"), instead)
+		return exit.Usagef("this command needs a terminal that can move its cursor, and TERM is %q: use %s", os.Getenv("TERM"), instead)
 	}
 	return nil
 }

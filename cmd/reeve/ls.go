@@ -5,11 +5,11 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -75,7 +75,7 @@ func (c *cli) list(ctx context.Context, filter client.ThreadFilter, all bool) er
 
 func isOutOfSight(t record.Thread) bool {
 	isDoneForParent := t.Parent != "" && t.Status == record.Idle && !t.QueueHeld && !t.Unread && t.Outside == ""
-	return t.PendingRequests == 0 && (putAside(t) != "" || isDoneForParent)
+	return t.PendingRequests == 0 && (wording.PutAside(t) != "" || isDoneForParent)
 }
 
 // byFamily puts each thread's children right after it. One whose parent is not among them stands alone.
@@ -95,19 +95,4 @@ func byFamily(threads []record.Thread) []record.Thread {
 	}
 	add("")
 	return ordered
-}
-
-// putAside says how a thread has been put aside, or "" if it has not.
-func putAside(t record.Thread) string {
-	switch {
-	case t.Worktree.Removed:
-		return "pruned"
-	case t.Archived:
-		return "archived"
-	case t.Settled:
-		return "settled"
-	case t.SnoozedUntil.After(time.Now()):
-		return "snoozed " + span(time.Until(t.SnoozedUntil))
-	}
-	return ""
 }

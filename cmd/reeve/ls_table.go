@@ -3,14 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 const (
@@ -21,11 +21,6 @@ const (
 	maxHandle = 28
 	maxPlace  = 40
 )
-
-var outsideWords = map[record.Outside]string{
-	record.OutsideTerminal: "in the provider's terminal",
-	record.OutsideAgent:    "an agent outside Reeve",
-}
 
 // failureNotes are for the causes that a person deals with in a way of their own.
 var failureNotes = map[record.Cause]string{
@@ -54,7 +49,7 @@ func (c *cli) tabulate(ctx context.Context, threads []record.Thread, live record
 		}
 		l := listingOf(t, live)
 		if t.Status != record.Idle {
-			l.notes = append(nonEmpty(cmp.Or(absenceOf(t), queues.why(t, live))), l.notes...)
+			l.notes = append(phrase.NonEmpty(cmp.Or(wording.Absence(t), queues.why(t, live))), l.notes...)
 		}
 		l.title = branches[t.ID] + t.Title
 		listings = append(listings, l)
@@ -101,7 +96,7 @@ func (c *cli) tabulateNarrowly(listings []listing) {
 	c.out.Linef("%s", lines[0])
 	for i, l := range listings {
 		c.out.Linef("%s", lines[i+1])
-		details := dotted(words(l.notes), onWorker(l.provider, l.worker), l.mode, l.changes.Text, l.place)
+		details := phrase.Dotted(phrase.List(l.notes), wording.OnWorker(l.provider, l.worker), l.mode, l.changes.Text, l.place)
 		c.out.Linef("  %s", c.out.Paint(term.Dim, term.Fit(term.Line(details), c.out.Width()-2)))
 	}
 }
@@ -117,8 +112,8 @@ func (l listing) statusWith(notes []string) term.Cell {
 
 func listingOf(t record.Thread, live record.State) listing {
 	l := listing{
-		handle: term.Cell{Text: handleOf(t)}, status: statusOrOutcome(t), changes: changesCell(t), isUnread: t.Unread, notes: notesOn(t, live),
-		provider: t.Provider, worker: t.Worker, mode: string(cmp.Or(t.AppliedMode, t.Mode)), place: placeOf(t), age: span(time.Since(t.CreatedAt)), cost: costOf(t),
+		handle: term.Cell{Text: wording.Handle(t)}, status: wording.StatusOrOutcome(t), changes: wording.ChangesCell(t), isUnread: t.Unread, notes: notesOn(t, live),
+		provider: t.Provider, worker: t.Worker, mode: string(cmp.Or(t.AppliedMode, t.Mode)), place: wording.Place(t), age: phrase.Span(time.Since(t.CreatedAt)), cost: costOf(t),
 	}
 	if t.Unread {
 		l.handle.Style = term.Bold
@@ -126,65 +121,25 @@ func listingOf(t record.Thread, live record.State) listing {
 	return l
 }
 
-func statusOrOutcome(t record.Thread) term.Cell {
-	cell := statusCell(t.Header)
-	switch {
-	case putAside(t) != "":
-		return term.Cell{Text: putAside(t), Style: term.Dim}
-	case t.Status != record.Idle:
-	case t.Outside != "":
-		cell = term.Cell{Text: "outside", Style: term.Cyan}
-	case t.LastRun.Failed():
-		cell = term.Cell{Text: "failed", Style: term.Red}
-	case t.LastRun.Status == record.Completed:
-		cell = term.Cell{Text: "completed", Style: term.Green}
-	case t.LastRun.ID != "":
-		cell.Text = "stopped"
-	}
-	if t.PendingRequests > 0 {
-		cell.Text += " (" + strconv.Itoa(t.PendingRequests) + ")"
-		cell.Style = term.Yellow
-	}
-	return cell
-}
-
 func notesOn(t record.Thread, live record.State) []string {
-	notes := []string{outsideWords[t.Outside]}
+	notes := []string{wording.Outside(t)}
 	if t.IsReachedBy(t.TotalUsage()) {
 		notes = append(notes, failureNotes[record.CauseBudget])
 	} else if t.Status == record.Idle {
 		notes = append(notes, failureNotes[t.LastRun.Cause])
 	}
 	if retry, isPlanned := plannedRetry(live, t.ID); isPlanned {
-		notes = append(notes, "resumes in "+span(time.Until(retry.ResumesAt)))
+		notes = append(notes, "resumes in "+phrase.Span(time.Until(retry.ResumesAt)))
 	} else if t.QueueHeld {
 		notes = append(notes, "queue held")
 	}
-	return nonEmpty(notes...)
-}
-
-// placeOf names a worktree by its repository, since its own folder has only an id.
-func placeOf(t record.Thread) string {
-	_, repository := originOf(t)
-	place := filepath.Base(cmp.Or(repository, t.Cwd))
-	if branch := cmp.Or(t.Worktree.Branch, t.Branch); branch != "" {
-		return place + "@" + branch
-	}
-	return place
+	return phrase.NonEmpty(notes...)
 }
 
 func costOf(t record.Thread) string {
 	spent := t.TotalUsage()
 	if spent.CostUSD == 0 && spent.Tokens() > 0 {
-		return shortCount(spent.Tokens()) + " tok"
+		return phrase.Count(spent.Tokens()) + " tok"
 	}
-	return cmp.Or(dollarsOf(spent.CostUSD), "-")
-}
-
-func changesCell(t record.Thread) term.Cell {
-	words := briefChanges(t.Changes)
-	if words == "" && t.Worktree.Merged != "" && t.Status == record.Idle {
-		return term.Cell{Text: "merged", Style: term.Green}
-	}
-	return term.Cell{Text: words}
+	return cmp.Or(phrase.Dollars(spent.CostUSD), "-")
 }

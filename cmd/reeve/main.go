@@ -5,42 +5,16 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
-	"os/signal"
-	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
-
-// The exit statuses.
-const (
-	exitFailed      = 1
-	exitUsage       = 2
-	exitTimedOut    = 124
-	exitInterrupted = 130
-)
-
-var (
-	errTimedOut    = errors.New("timed out")
-	errInterrupted = errors.New("interrupted")
-	// errCtrlC is the cause of the end of a command's context, unless that was another signal.
-	errCtrlC = fmt.Errorf("%w by Ctrl-C", context.Canceled)
-	// errShown is a failure that the output has already explained.
-	errShown = errors.New("failed")
-)
-
-// usageError is a mistake on the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
 	runtime.Init()
@@ -48,7 +22,7 @@ func main() {
 }
 
 func run(args []string) int {
-	ctx, lastly := onSignals()
+	ctx, lastly := exit.OnSignals()
 	c := &cli{lastly: lastly, out: term.NewConsole(os.Stdout), err: term.NewConsole(os.Stderr)}
 	root := c.rootCommand()
 	root.SetArgs(args)
@@ -56,17 +30,17 @@ func run(args []string) int {
 	c.err.StopSpinning()
 	c.err.EndLine()
 	if err != nil && !c.parsed {
-		err = usageError{err}
+		err = exit.Usage(err)
 		c.json = c.json || hasJSONFlag(args)
 	}
-	status, message := explain(ctx, cmd, err)
+	status, message := exit.Explain(ctx, cmd.CommandPath(), err)
 	if errors.Is(err, client.ErrNoDaemon) {
 		if own := c.ownWorker(); own != nil {
 			message += "\nBut " + ownWorkerWords(own) + ": its threads are seen and answered there."
 		}
 	}
 	if c.json && isSummedUp(cmd) && (c.parsed || err != nil) { // and so not for --help
-		if failure := c.printJSON(c.exit.summary(status, err), "  "); failure != nil {
+		if failure := c.printJSON(c.summary.Value(status, err), "  "); failure != nil {
 			c.complain(failure.Error())
 		}
 	}
@@ -74,46 +48,6 @@ func run(args []string) int {
 		c.complain(message)
 	}
 	return status
-}
-
-// explain returns a command's exit status, and what is left to say.
-func explain(ctx context.Context, cmd *cobra.Command, err error) (status int, message string) {
-	_, misused := errors.AsType[usageError](err)
-	switch {
-	case err == nil:
-		return 0, ""
-	case errors.Is(err, errShown):
-		return exitFailed, ""
-	case misused:
-		return exitUsage, fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(err.Error()), cmd.CommandPath())
-	case errors.Is(err, errTimedOut):
-		return exitTimedOut, err.Error()
-	case errors.Is(err, errInterrupted):
-		return exitInterrupted, err.Error()
-	case ctx.Err() != nil:
-		return exitInterrupted, ""
-	case errors.Is(err, client.ErrNoDaemon):
-		return exitFailed, err.Error() + ": start one with 'reeve serve'"
-	}
-	return exitFailed, err.Error()
-}
-
-// onSignals returns contexts that end with the first signal and with the second. A third is not caught.
-func onSignals() (first, second context.Context) {
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	first, interrupt := context.WithCancelCause(context.Background())
-	second, hurry := context.WithCancel(context.Background())
-	go func() {
-		defer signal.Stop(signals)
-		if <-signals == os.Interrupt {
-			interrupt(errCtrlC)
-		}
-		interrupt(nil)
-		<-signals
-		hurry()
-	}()
-	return first, second
 }
 
 func (c *cli) rootCommand() *cobra.Command {
@@ -168,7 +102,9 @@ done, 1 when failed or refused, 2 for wrong usage, 124 when timed out and 130 wh
 	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+		completion.RunE = func(*cobra.Command, []string) error {
+			return exit.Usagef("name a shell: bash, zsh, fish or powershell")
+		}
 	}
 	return root
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outside"
 	"github.com/reeve-runtime/reeve/runtime"
 )
@@ -30,9 +32,9 @@ running, this starts one in the background.`,
 		return c.serveTools(ctx, create)
 	})
 	cmd.Flags().StringVarP(&create.Provider, "provider", "p", "", "the coding agent's `name`, for a task that names none (default: default_provider, or the first that is installed)")
-	choiceFlag(cmd, &create.Mode, "mode", "the widest mode that a task may have", record.Modes()...)
-	textFlag(cmd, &create.Name, "name", "", "the `name` of the thread that the tasks are beneath")
-	budgetFlags(cmd, &create.Budget)
+	option.Choice(cmd, &create.Mode, "mode", "the widest mode that a task may have", record.Modes()...)
+	option.Text(cmd, &create.Name, "name", "", "the `name` of the thread that the tasks are beneath")
+	option.Budget(cmd, &create.Budget)
 	c.completeProviders(cmd)
 	return cmd
 }
@@ -40,7 +42,7 @@ running, this starts one in the background.`,
 // serveTools checks its flags first, since the thread that has them may not be made for hours.
 func (c *cli) serveTools(ctx context.Context, create record.CreateThread) (err error) {
 	if err := record.CheckName(create.Name); err != nil && create.Name != "" {
-		return usageError{err}
+		return exit.Usage(err)
 	}
 	create.Cwd, err = os.Getwd()
 	if err != nil {

@@ -8,7 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) mergeCommand() *cobra.Command {
@@ -39,18 +42,18 @@ then is not landed unseen: look at it with 'reeve diff', and merge again.`,
 			return c.followResolution(ctx, args[0], merge, merged, flags)
 		}
 		return c.report(merged, func() {
-			c.out.Linef("merged %s into %s, as %.*s: %s", c.asGiven(args[0]), term.Line(merged.Into), commitDigits, merged.Commit, changeWords(merged.Changes))
+			c.out.Linef("merged %s into %s, as %.*s: %s", c.asGiven(args[0]), term.Line(merged.Into), wording.CommitDigits, merged.Commit, wording.Changes(merged.Changes))
 		})
 	})
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if !merge.Resolve && (cmd.Flags().Changed("timeout") || cmd.Flags().Changed("on-request")) {
-			return usagef("--timeout and --on-request are for the agent's run, so they need --resolve")
+			return exit.Usagef("--timeout and --on-request are for the agent's run, so they need --resolve")
 		}
 		return nil
 	}
-	textFlag(cmd, &merge.Into, "into", "", "the `branch` to land on (default: the one that the worktree came from)")
+	option.Text(cmd, &merge.Into, "into", "", "the `branch` to land on (default: the one that the worktree came from)")
 	cmd.Flags().BoolVar(&merge.Squash, "squash", false, "make one commit, and leave out the agent's own")
-	textFlag(cmd, &merge.Message, "message", "m", "the commit's message, as `text` (default: the thread's title)")
+	option.Text(cmd, &merge.Message, "message", "m", "the commit's message, as `text` (default: the thread's title)")
 	cmd.Flags().BoolVar(&merge.Resolve, "resolve", false, "if there are conflicts, have the thread's agent resolve them")
 	flags.defineForStaying(cmd)
 	return cmd

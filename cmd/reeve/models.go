@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -53,9 +54,9 @@ func (c *cli) showModels(models []record.Model) {
 		}
 		if m.Default {
 			id.Style = term.Bold
-			name = dotted("the default", name)
+			name = phrase.Dotted("the default", name)
 		}
-		about := dotted(name, m.Description, labelled("efforts:", words(m.Efforts)))
+		about := phrase.Dotted(name, m.Description, phrase.Labelled("efforts:", phrase.List(m.Efforts)))
 		rows = append(rows, []term.Cell{id, {Text: about}})
 	}
 	c.out.WrappingTable([]string{"MODEL", "ABOUT"}, rows)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 )
 
 // This file gets from what a person calls a record to its id, and back.
@@ -17,7 +19,7 @@ const maxAmbiguous = 5
 // resolve returns the id of the thread that has this name, or else the one id, of one of these kinds, that has this start.
 func (c *cli) resolve(ctx context.Context, kinds []record.Kind, start string) (string, error) {
 	if start == "" {
-		return "", usagef("the id is empty")
+		return "", exit.Usagef("the id is empty")
 	}
 	var ids []string
 	for _, kind := range kinds {
@@ -59,17 +61,17 @@ func unknown(kinds []record.Kind, start string) error {
 	}
 	switch {
 	case slices.Equal(kinds, aRun) && record.KindOf(start) == record.KindThread:
-		return usagef("%q is a thread's id, and this takes a run's: 'reeve logs THREAD' shows each run with its changes", start)
+		return exit.Usagef("%q is a thread's id, and this takes a run's: 'reeve logs THREAD' shows each run with its changes", start)
 	case slices.Equal(kinds, aRequest):
 		return record.NotFound.Errorf("no request has an id that starts with %q: 'reeve requests' lists the pending ones", start)
 	case slices.Contains(kinds, record.KindThread) && record.KindOf(start) == "":
-		return record.NotFound.Errorf("no %s has an id that starts with %q, and no thread has that name: see 'reeve ls --all'", oneOf(nouns), start)
+		return record.NotFound.Errorf("no %s has an id that starts with %q, and no thread has that name: see 'reeve ls --all'", phrase.OneOf(nouns), start)
 	}
-	return record.NotFound.Errorf("no %s has an id that starts with %q: see 'reeve ls' and 'reeve tree'", oneOf(nouns), start)
+	return record.NotFound.Errorf("no %s has an id that starts with %q: see 'reeve ls' and 'reeve tree'", phrase.OneOf(nouns), start)
 }
 
 func ambiguous(start string, ids []string) error {
-	return record.Invalid.Errorf("%q could mean %s: give more of the id", start, oneOf(ids[:min(len(ids), maxAmbiguous)]))
+	return record.Invalid.Errorf("%q could mean %s: give more of the id", start, phrase.OneOf(ids[:min(len(ids), maxAmbiguous)]))
 }
 
 func (c *cli) noteName(thread, name string) {
@@ -81,12 +83,6 @@ func (c *cli) noteName(thread, name string) {
 
 // asGiven returns the name by which the command was given a thread, or else the id.
 func (c *cli) asGiven(id string) string { return cmp.Or(c.names[id], id) }
-
-// handleOf is what a person would type for a record: a thread's name, or else the id.
-func handleOf(r record.Record) string {
-	t, _ := r.(record.Thread)
-	return cmp.Or(t.Handle(), r.Head().ID)
-}
 
 func (c *cli) fetchThread(ctx context.Context, id string) (record.Thread, error) {
 	r, err := c.daemon.Get(ctx, id)

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -78,7 +79,7 @@ func (c *cli) openDashboard(ctx context.Context, page string, options openOption
 	}
 	c.out.Linef("%s", term.Line(link))
 	c.hint(fmt.Sprintf("This link signs one browser in, within %s. Whoever uses it can run commands as you.",
-		span(time.Until(signIn.ExpiresAt).Round(time.Minute))))
+		phrase.Span(time.Until(signIn.ExpiresAt).Round(time.Minute))))
 	if opener := browserOpener(); len(opener) > 0 && !options.print && !options.qr {
 		if err := openPrivately(opener, link); err != nil {
 			c.hint(fmt.Sprintf("No browser could be started (%v): open the link yourself.", err))

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // outcomeTimeout covers the last checkpoint of a run that has just been stopped.
@@ -78,8 +80,8 @@ func (c *cli) tabulateOutcomes(outcomes []outcome) {
 			tokens = fmt.Sprintf("%d in, %d out", o.Usage.InputTokens, o.Usage.OutputTokens)
 		}
 		rows = append(rows, []term.Cell{
-			{Text: onWorker(o.label, o.Worker)}, {Text: o.Thread}, statusCell(o.Run.Header), {Text: cmp.Or(changeWords(o.Changes), "none")},
-			{Text: span(o.took)}, {Text: tokens}, {Text: cmp.Or(o.Run.Error, o.Run.Result)},
+			{Text: wording.OnWorker(o.label, o.Worker)}, {Text: o.Thread}, wording.Status(o.Run.Header), {Text: cmp.Or(wording.Changes(o.Changes), "none")},
+			{Text: phrase.Span(o.took)}, {Text: tokens}, {Text: cmp.Or(o.Run.Error, o.Run.Result)},
 		})
 	}
 	c.out.Table([]string{"PROVIDER", "THREAD", "OUTCOME", "CHANGES", "TIME", "TOKENS", "RESULT"}, rows)

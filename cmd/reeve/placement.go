@@ -12,37 +12,41 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // This file is the flags that choose a machine, and what follows from the choice.
 
 // placementFlags are those of any command that makes a thread.
 func (c *cli) placementFlags(cmd *cobra.Command, placement *record.Placement, byDefault string) {
-	cmd.Flags().Func("worker", "the `name` of the worker to run on, auto for the least loaded, or local (default: "+byDefault+")", setText(&placement.Worker))
+	cmd.Flags().Func("worker", "the `name` of the worker to run on, auto for the least loaded, or local (default: "+byDefault+")", option.SetText(&placement.Worker))
 	cmd.Flags().Func("label", "a `label` that the worker must have; may be repeated, and implies --worker auto", func(text string) error {
 		placement.Labels = append(placement.Labels, labelsIn(text)...)
 		if len(labelsIn(text)) == 0 {
-			return errEmpty
+			return option.ErrEmpty
 		}
 		return record.CheckText("label", text)
 	})
-	completeFlag(cmd, "worker", c.completeFrom(func(ctx context.Context, offer func(string, string)) {
+	option.Complete(cmd, "worker", c.completeFrom(func(ctx context.Context, offer func(string, string)) {
 		c.offerWorkers(ctx, offer)
 		offer(record.AutoWorker, "the least loaded")
 		offer(record.LocalWorker, "the daemon's machine")
 	}))
-	completeFlag(cmd, "label", c.completeFrom(c.offerLabels))
+	option.Complete(cmd, "label", c.completeFrom(c.offerLabels))
 }
 
 // workerFlag is for a command that asks one machine what it has.
 func (c *cli) workerFlag(cmd *cobra.Command, worker *string) {
 	cmd.Flags().Func("worker", "the `name` of the worker to ask (default: the daemon's machine)", func(text string) error {
 		if text == record.AutoWorker {
-			return usagef("name one: 'reeve worker ls' lists them")
+			return exit.Usagef("name one: 'reeve worker ls' lists them")
 		}
-		return setText(worker)(text)
+		return option.SetText(worker)(text)
 	})
-	completeFlag(cmd, "worker", c.completeFrom(c.offerWorkers))
+	option.Complete(cmd, "worker", c.completeFrom(c.offerWorkers))
 }
 
 // labelsIn splits at what no label has.
@@ -51,7 +55,7 @@ func labelsIn(text string) []string { return strings.Fields(strings.ReplaceAll(t
 func (c *cli) offerWorkers(ctx context.Context, offer func(string, string)) {
 	workers, _ := c.daemon.Workers(ctx)
 	for _, w := range workers {
-		offer(w.Name, dotted(workerStatus(w), words(w.Labels)))
+		offer(w.Name, phrase.Dotted(wording.WorkerStatus(w), phrase.List(w.Labels)))
 	}
 }
 
@@ -64,7 +68,7 @@ func (c *cli) offerLabels(ctx context.Context, offer func(string, string)) {
 		}
 	}
 	for _, label := range slices.Sorted(maps.Keys(bearers)) {
-		offer(label, words(bearers[label]))
+		offer(label, phrase.List(bearers[label]))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -39,7 +40,7 @@ func (c *cli) readPrompt(ctx context.Context, argument string) (string, error) {
 		}
 	}
 	if strings.TrimSpace(argument) == "" {
-		return "", usagef("the prompt is empty")
+		return "", exit.Usagef("the prompt is empty")
 	}
 	if err := record.CheckText("prompt", argument); err != nil {
 		return "", err
@@ -59,7 +60,7 @@ func readStdin(ctx context.Context) (string, error) {
 	}()
 	select {
 	case <-ctx.Done():
-		return "", errInterrupted
+		return "", exit.ErrInterrupted
 	case <-done:
 	}
 	if len(piped) > maxPrompt {

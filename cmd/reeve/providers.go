@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -23,7 +24,7 @@ func (c *cli) providersCommand() *cobra.Command {
 		return c.report(providers, func() {
 			var rows [][]term.Cell
 			for _, p := range providers {
-				rows = append(rows, []term.Cell{{Text: p.Name}, {Text: p.Protocol}, {Text: availability(p)}, {Text: words(p.Features), Style: term.Dim}})
+				rows = append(rows, []term.Cell{{Text: p.Name}, {Text: p.Protocol}, {Text: availability(p)}, {Text: phrase.List(p.Features), Style: term.Dim}})
 			}
 			c.out.WrappingTable([]string{"PROVIDER", "PROTOCOL", "STATUS", "FEATURES"}, rows)
 		})

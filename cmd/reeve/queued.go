@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -50,7 +51,7 @@ func (q queueReader) why(t record.Thread, state record.State) string {
 		return ""
 	}
 	if t.WorkerAway {
-		return isAwayWords(t.Worker)
+		return wording.Away(t.Worker)
 	}
 	workers := q.workers()
 	switch at := slices.IndexFunc(workers, func(w record.Worker) bool { return w.Name == t.Worker }); {
@@ -89,7 +90,7 @@ func (c *cli) hintWhyQueued(ctx context.Context, thread string) {
 	}
 	state, _ := c.daemon.Tree(ctx, thread)
 	if t.WorkerAway {
-		c.hint(queuedWords(isAwayWords(t.Worker)))
+		c.hint(queuedWords(wording.Away(t.Worker)))
 	} else if why := c.readQueues(ctx).why(t, state); why != "" {
 		c.hint(queuedWords(why))
 	}

@@ -9,7 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -40,7 +43,7 @@ func (c *cli) requestsCommand() *cobra.Command {
 			for _, r := range requests {
 				workers = append(workers, threadIn(state, r.Thread).Worker)
 				rows = append(rows, []term.Cell{
-					{Text: r.ID}, {Text: handleOf(threadIn(state, r.Thread)), Style: term.Dim}, {Text: span(time.Since(r.CreatedAt))},
+					{Text: r.ID}, {Text: wording.Handle(threadIn(state, r.Thread)), Style: term.Dim}, {Text: phrase.Span(time.Since(r.CreatedAt))},
 					{Text: string(r.Kind), Style: term.Yellow}, {Text: asksInBrief(r, view)},
 				})
 			}
@@ -52,8 +55,8 @@ func (c *cli) requestsCommand() *cobra.Command {
 }
 
 func asksInBrief(r record.Request, view *client.View) string {
-	parts := []string{summary(r)}
-	if who := asker(r, view); who != "" {
+	parts := []string{wording.Summary(r)}
+	if who := wording.Asker(r, view); who != "" {
 		parts = append(parts, who)
 	}
 	if r.Covers != "" {
@@ -121,9 +124,9 @@ func (c *cli) announce(ctx context.Context, preview record.Request, view *client
 	case c.json:
 		return c.printJSON(r, "")
 	case awaitsDelivery(r, view):
-		c.out.Block("", term.Dim, r.ID+" "+ending(r)+", "+notYetDelivered)
+		c.out.Block("", term.Dim, r.ID+" "+wording.Ending(r)+", "+wording.NotYetDelivered)
 	case preview.IsClosed():
-		c.out.Block("", term.Dim, r.ID+" "+ending(r))
+		c.out.Block("", term.Dim, r.ID+" "+wording.Ending(r))
 	default:
 		r = c.asOffered(ctx, r)
 		showRequest(c.out, r, view)
@@ -165,7 +168,7 @@ func (c *cli) answer(ctx context.Context, id string, verdict record.Verdict) (re
 	if r.NoteUnsent {
 		c.err.Linef("%s takes no note with this answer. To tell it, use: reeve send %s …", term.Line(r.Provider), r.Thread)
 	}
-	line := term.Fit(r.ID+" "+term.Line(c.answerWords(ctx, r))+" · "+term.Line(summary(r)), c.out.Width())
+	line := term.Fit(r.ID+" "+term.Line(c.answerWords(ctx, r))+" · "+term.Line(wording.Summary(r)), c.out.Width())
 	return result{r, func() { c.out.Linef("%s", line) }}, nil
 }
 
@@ -202,12 +205,12 @@ func (c *cli) answerCommand() *cobra.Command {
 		case len(args) > 1:
 			values[fields[0].id] = args[1:]
 		case len(settings) == 0:
-			return usagef("give the answer as TEXT, or with --set")
+			return exit.Usagef("give the answer as TEXT, or with --set")
 		}
 		for _, setting := range settings {
 			id, value, found := strings.Cut(setting, "=")
 			if !found {
-				return usagef("--set takes ID=VALUE, not %q", setting)
+				return exit.Usagef("--set takes ID=VALUE, not %q", setting)
 			}
 			values[id] = append(values[id], value)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
@@ -38,7 +39,7 @@ The new daemon has the old one's address, arguments and environment.`,
 			return err
 		}
 		return c.report(daemon, func() {
-			c.out.Linef("restarted: reeve %s at %s, with %s", term.Line(daemon.Version), term.Line(daemon.URL), plural(daemon.Live.Sessions, "session"))
+			c.out.Linef("restarted: reeve %s at %s, with %s", term.Line(daemon.Version), term.Line(daemon.URL), phrase.Plural(daemon.Live.Sessions, "session"))
 		})
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -61,27 +63,27 @@ func nextStep(state record.State, run record.Run) string {
 	case run.ID != t.LastRun.ID:
 		return ""
 	case run.Cause == record.CauseBudget: // whose error says how to raise it
-		return fmt.Sprintf("Once the budget is raised, 'reeve send %s PROMPT' goes on.", handleOf(t))
+		return fmt.Sprintf("Once the budget is raised, 'reeve send %s PROMPT' goes on.", wording.Handle(t))
 	case t.IsReachedBy(t.TotalUsage()):
-		return fmt.Sprintf("Its budget is spent. Raise that with %s, and 'reeve send %s PROMPT' goes on.", howToRaise(t), handleOf(t))
+		return fmt.Sprintf("Its budget is spent. Raise that with %s, and 'reeve send %s PROMPT' goes on.", howToRaise(t), wording.Handle(t))
 	case run.Cause == record.CauseWorkerLost && t.Worktree.Source != "":
-		return fmt.Sprintf("'reeve send %[1]s PROMPT' goes on once worker %[2]s is back, and 'reeve fork %[1]s --worker local' without it.", handleOf(t), t.Worker)
+		return fmt.Sprintf("'reeve send %[1]s PROMPT' goes on once worker %[2]s is back, and 'reeve fork %[1]s --worker local' without it.", wording.Handle(t), t.Worker)
 	case run.Cause == record.CauseWorkerLost:
-		return fmt.Sprintf("'reeve send %s PROMPT' goes on once worker %s is back.", handleOf(t), t.Worker)
+		return fmt.Sprintf("'reeve send %s PROMPT' goes on once worker %s is back.", wording.Handle(t), t.Worker)
 	case run.Cause != record.CauseRateLimit:
 		return ""
 	case isPlanned:
-		return fmt.Sprintf("It goes on by itself %s, and 'reeve wait %s' waits for that.", atTime(retry.ResumesAt), handleOf(t))
+		return fmt.Sprintf("It goes on by itself %s, and 'reeve wait %s' waits for that.", phrase.At(retry.ResumesAt), wording.Handle(t))
 	case !t.RateLimit.ResetsAt.After(time.Now()):
-		return fmt.Sprintf("Once the rate limit has reset, 'reeve send %s PROMPT' goes on.", handleOf(t))
+		return fmt.Sprintf("Once the rate limit has reset, 'reeve send %s PROMPT' goes on.", wording.Handle(t))
 	case canResumeAtReset(t):
-		return fmt.Sprintf("The rate limit resets %s. 'reeve resume %s --at-reset' goes on then.", atTime(t.RateLimit.ResetsAt), handleOf(t))
+		return fmt.Sprintf("The rate limit resets %s. 'reeve resume %s --at-reset' goes on then.", phrase.At(t.RateLimit.ResetsAt), wording.Handle(t))
 	}
-	return fmt.Sprintf("The rate limit resets %s. After that, 'reeve send %s PROMPT' goes on.", atTime(t.RateLimit.ResetsAt), handleOf(t))
+	return fmt.Sprintf("The rate limit resets %s. After that, 'reeve send %s PROMPT' goes on.", phrase.At(t.RateLimit.ResetsAt), wording.Handle(t))
 }
 
 func (c *cli) resumeAtReset(ctx context.Context, t record.Thread) error {
-	switch name := handleOf(t); {
+	switch name := wording.Handle(t); {
 	case t.LastRun.Cause != record.CauseRateLimit || t.Status != record.Idle:
 		return fmt.Errorf("%s is not waiting on a rate limit: 'reeve set %[1]s --auto-resume' has it go on after the next", name)
 	case t.RateLimit.ResetsAt.IsZero():
@@ -94,7 +96,7 @@ func (c *cli) resumeAtReset(ctx context.Context, t record.Thread) error {
 		return err
 	}
 	return c.report(t, func() {
-		c.out.Linef("%s resumes when the rate limit resets, %s", handleOf(t), atTime(t.RateLimit.ResetsAt))
-		c.hint("It will after later ones too, until 'reeve set " + handleOf(t) + " --auto-resume=false'.")
+		c.out.Linef("%s resumes when the rate limit resets, %s", wording.Handle(t), phrase.At(t.RateLimit.ResetsAt))
+		c.hint("It will after later ones too, until 'reeve set " + wording.Handle(t) + " --auto-resume=false'.")
 	})
 }

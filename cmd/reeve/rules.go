@@ -11,6 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 const quoteThePattern = "quote the pattern, or the shell splits and expands it, as in 'go test *' or --path '*.pem'"
@@ -21,7 +24,7 @@ func (c *cli) rulesCommand() *cobra.Command {
 		Short:   "Add, list and remove the rules that answer requests for you",
 		Example: "  reeve rules add allow 'go test *' --cwd .\n  reeve rules ls\n  reeve rules rm rul_8c",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return usagef("say add, ls or rm") },
+		RunE:    func(*cobra.Command, []string) error { return exit.Usagef("say add, ls or rm") },
 	}
 	cmd.AddCommand(c.addRuleCommand(), c.listRulesCommand(), c.removeRulesCommand())
 	return cmd
@@ -29,7 +32,7 @@ func (c *cli) rulesCommand() *cobra.Command {
 
 // ruleFlags are those of rules add.
 type ruleFlags struct {
-	patterns []string // each with its field, as parseRule takes them
+	patterns []string // each with its field, as option.ParseRule takes them
 	cwd      *string
 }
 
@@ -49,26 +52,26 @@ func (f *ruleFlags) define(cmd *cobra.Command) {
 		f.cwd = &dir
 		return nil
 	})
-	completeFlag(cmd, "tool", cobra.NoFileCompletions)
-	completeFlag(cmd, "host", cobra.NoFileCompletions)
-	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	option.Complete(cmd, "tool", cobra.NoFileCompletions)
+	option.Complete(cmd, "host", cobra.NoFileCompletions)
+	option.Complete(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 }
 
 func (f *ruleFlags) rule(args []string) (rule record.Rule, err error) {
 	effect, patterns := record.Decision(args[0]), slices.Concat(f.patterns, args[1:])
 	switch {
 	case effect != record.Allow && effect != record.Deny:
-		return rule, usagef("say allow or deny first, and not %q", effect)
+		return rule, exit.Usagef("say allow or deny first, and not %q", effect)
 	case len(patterns) == 0:
-		return rule, usagef("give a command's PATTERN, or --tool, --path or --host")
+		return rule, exit.Usagef("give a command's PATTERN, or --tool, --path or --host")
 	case len(f.patterns) > 1:
-		return rule, usagef("a rule is about one command, tool, path or host: add one for each")
+		return rule, exit.Usagef("a rule is about one command, tool, path or host: add one for each")
 	case len(patterns) > 1:
-		return rule, usagef("unexpected argument %q; a rule has one pattern: %s", patterns[1], quoteThePattern)
+		return rule, exit.Usagef("unexpected argument %q; a rule has one pattern: %s", patterns[1], quoteThePattern)
 	case f.cwd != nil && *f.cwd == "":
-		return rule, usagef("--cwd is empty: give a directory, or leave it out for a rule that applies everywhere")
+		return rule, exit.Usagef("--cwd is empty: give a directory, or leave it out for a rule that applies everywhere")
 	}
-	rule, err = parseRule(effect, patterns[0])
+	rule, err = option.ParseRule(effect, patterns[0])
 	if err == nil && f.cwd != nil {
 		rule.Cwd, err = filepath.Abs(*f.cwd)
 	}
@@ -105,18 +108,18 @@ no rule widens read-only.`,
 			if err != nil {
 				return err
 			}
-			return c.report(stored, func() { c.out.Linef("%s", identifiedRule(stored)) })
+			return c.report(stored, func() { c.out.Linef("%s", wording.RuleWithID(stored)) })
 		})
 	})
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
-			return usagef("say allow or deny, and give a pattern")
+			return exit.Usagef("say allow or deny, and give a pattern")
 		}
 		return nil // a pattern that the shell has split is explained with the rest
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
-			return usagef("%w; if it is the command's own, %s", err, quoteThePattern)
+			return exit.Usagef("%w; if it is the command's own, %s", err, quoteThePattern)
 		}
 		return err
 	})
@@ -137,10 +140,10 @@ func (c *cli) listRulesCommand() *cobra.Command {
 		Example: "  reeve rules ls\n  reeve rules ls --thread thr_7x",
 	}
 	thread := cmd.Flags().String("thread", "", "also list the rules that are for this `thread`'s family alone")
-	completeFlag(cmd, "thread", c.completeIDs(aThread))
+	option.Complete(cmd, "thread", c.completeIDs(aThread))
 	return offline(cmd, func(ctx context.Context, _ []string) error {
 		return c.withAnyDaemon(ctx, func() error {
-			rules, err := c.listRules(ctx, ifGiven(cmd, "thread", *thread))
+			rules, err := c.listRules(ctx, option.IfGiven(cmd, "thread", *thread))
 			if err != nil {
 				return err
 			}
@@ -187,7 +190,7 @@ func (c *cli) showRules(rules []listedRule) {
 		c.hint("There are no rules yet: 'reeve rules add' makes one.")
 	}
 	for _, rule := range rules {
-		line := identifiedRule(rule.Rule)
+		line := wording.RuleWithID(rule.Rule)
 		if rule.Thread != "" {
 			line += " · for the family of " + rule.Thread
 		}
@@ -227,7 +230,7 @@ func (c *cli) removeRules(ctx context.Context, starts []string) error {
 			return err
 		}
 		if !c.json {
-			c.out.Linef("removed %s", identifiedRule(rule))
+			c.out.Linef("removed %s", wording.RuleWithID(rule))
 		}
 	}
 	return c.report(chosen, func() {})
@@ -237,7 +240,7 @@ func (c *cli) removeRules(ctx context.Context, starts []string) error {
 func findRule(rules []record.Rule, start string) (found record.Rule, _ error) {
 	prefix := record.KindRule.ID(start)
 	if prefix == record.KindRule.ID("") {
-		return found, usagef("the id is empty")
+		return found, exit.Usagef("the id is empty")
 	}
 	var ids []string
 	for _, rule := range rules {

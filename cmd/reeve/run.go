@@ -9,6 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 const attendHelp = `
@@ -36,7 +39,7 @@ command's words, with a last * for any further arguments; or tool:NAME, path:PAT
 // sendFlags are those that run and send share.
 type sendFlags struct {
 	detach    bool
-	timeout   duration
+	timeout   time.Duration
 	onRequest policy
 }
 
@@ -47,13 +50,13 @@ func (f *sendFlags) define(cmd *cobra.Command) {
 
 func (f *sendFlags) defineForStaying(cmd *cobra.Command) {
 	f.onRequest = waitOnRequest
-	cmd.Flags().Var(&f.timeout, "timeout", "stop the prompt's work after this long, and exit 124")
-	choiceFlag(cmd, &f.onRequest, "on-request", "what to do when the agent asks", waitOnRequest, denyOnRequest, failOnRequest)
+	option.Duration(cmd, &f.timeout, "timeout", "stop the prompt's work after this long, and exit 124")
+	option.Choice(cmd, &f.onRequest, "on-request", "what to do when the agent asks", waitOnRequest, denyOnRequest, failOnRequest)
 }
 
 func (f *sendFlags) check() error {
 	if f.detach && (f.timeout != 0 || f.onRequest != waitOnRequest) {
-		return usagef("--timeout and --on-request need this command to stay, so they do not go with --detach")
+		return exit.Usagef("--timeout and --on-request need this command to stay, so they do not go with --detach")
 	}
 	return nil
 }
@@ -107,13 +110,13 @@ func (c *cli) runCommand() *cobra.Command {
 			return err
 		}
 		for _, thread := range threads {
-			c.exit.about(thread.ID)
+			c.summary.About(thread.ID)
 		}
 		if own != nil {
 			c.hint("No daemon is running, so this command serves one until it ends.")
 		}
 		for _, rule := range threads[0].Rules {
-			c.hint("Its own rule: " + ruleWords(rule))
+			c.hint("Its own rule: " + wording.Rule(rule))
 		}
 		if len(threads) == 1 {
 			err = c.send(ctx, threads[0].ID, send, flags)
@@ -129,25 +132,25 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in; with --worker and no worktree, a full path or '~/…' there")
 	cmd.Flags().StringVar(&create.Conversation, "resume", "", "continue the provider's `conversation` that has this id")
 	c.threadFlags(cmd, &create)
-	worktreeFlags(cmd, &create.Isolation, &create.Branching)
+	option.Worktree(cmd, &create.Isolation, &create.Branching)
 	c.placementFlags(cmd, &create.Placement, "local")
 	attachFlag(cmd, &attachments)
 	flags.define(cmd)
 	c.completeProviders(cmd)
-	completeFlag(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	option.Complete(cmd, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	return cmd
 }
 
 // threadFlags are those of any command that makes a top-level thread.
 func (c *cli) threadFlags(cmd *cobra.Command, create *record.CreateThread) {
-	nameFlag(cmd, &create.Name)
+	option.Name(cmd, &create.Name)
 	cmd.Flags().StringVar(&create.Title, "title", "", "the thread's title (default: how the conversation begins)")
 	cmd.Flags().StringVar(&create.Model, "model", "", "the model's `name`; 'reeve models' lists them (default: the provider's)")
 	c.effortFlag(cmd, &create.Effort, " (default: the model's)")
-	choiceFlag(cmd, &create.Mode, "mode", "what is approved without asking (default: the provider's, or ask)", record.Modes()...)
-	spendingFlags(cmd, &create.Budget, &create.AutoResume)
-	familyRuleFlags(cmd, &create.Rules)
-	envFlag(cmd, &create.Env)
+	option.Choice(cmd, &create.Mode, "mode", "what is approved without asking (default: the provider's, or ask)", record.Modes()...)
+	option.Spending(cmd, &create.Budget, &create.AutoResume)
+	option.Rules(cmd, &create.Rules)
+	option.Env(cmd, &create.Env)
 }
 
 func hasWorktree(isolation record.Isolation, branching record.Branching) bool {
@@ -190,7 +193,7 @@ func (c *cli) discard(threads []record.Thread) (failures error) {
 		left, err := c.daemon.DeleteThreadAndReport(c.lastly, thread.ID)
 		failures = errors.Join(failures, err)
 		if err == nil {
-			c.exit.forget(thread.ID)
+			c.summary.Forget(thread.ID)
 		}
 		showKept(c.err, left)
 	}
@@ -234,12 +237,4 @@ func (c *cli) send(ctx context.Context, thread string, send record.Send, flags s
 	c.sumUp(run, func() { c.out.Linef("%s", thread) })
 	c.hintWhyQueued(ctx, thread)
 	return nil
-}
-
-// whyEnded says which of a timeout and a signal has ended a context.
-func whyEnded(ctx context.Context) error {
-	if cause := context.Cause(ctx); errors.Is(cause, errTimedOut) {
-		return cause
-	}
-	return errInterrupted
 }

@@ -9,7 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -30,7 +34,7 @@ argument with spaces is a phrase. 'reeve show' gives the whole of a hit.`,
 	}, func(ctx context.Context, args []string) (err error) {
 		search.Words = queryOf(args)
 		if search.Words == "" {
-			return usagef("there is no word to search for")
+			return exit.Usagef("there is no word to search for")
 		}
 		if search.Thread != "" {
 			search.Thread, err = c.resolve(ctx, aThread, search.Thread)
@@ -44,9 +48,9 @@ argument with spaces is a phrase. 'reeve show' gives the whole of a hit.`,
 		}
 		return c.report(page.Items, func() { c.showHits(page) })
 	})
-	cmd.Flags().Func("thread", "only in this `thread` and those beneath it", setText(&search.Thread))
-	completeFlag(cmd, "thread", c.completeMoreIDs(aThread))
-	limitFlag(cmd, &search.Limit, defaultHits, maxHits)
+	cmd.Flags().Func("thread", "only in this `thread` and those beneath it", option.SetText(&search.Thread))
+	option.Complete(cmd, "thread", c.completeMoreIDs(aThread))
+	option.Limit(cmd, &search.Limit, defaultHits, maxHits)
 	return cmd
 }
 
@@ -66,8 +70,8 @@ func queryOf(args []string) string {
 func (c *cli) showHits(page record.Page[record.Hit]) {
 	width := c.out.Width()
 	for _, hit := range page.Items {
-		thread := handleOf(record.Thread{Header: record.Header{ID: hit.Thread}, Name: hit.Name})
-		about := dotted(string(hit.Kind), span(time.Since(hit.CreatedAt))+" ago", hit.ID, term.Line(hit.Title))
+		thread := wording.Handle(record.Thread{Header: record.Header{ID: hit.Thread}, Name: hit.Name})
+		about := phrase.Dotted(string(hit.Kind), phrase.Span(time.Since(hit.CreatedAt))+" ago", hit.ID, term.Line(hit.Title))
 		about = term.Fit(about, max(width-len(thread)-2, minSummary))
 		c.out.Linef("%s  %s", c.out.Paint(term.Cyan, thread), c.out.Paint(term.Dim, about))
 		before, match, after := fitHit(hit, width-2)

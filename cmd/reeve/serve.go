@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
@@ -57,7 +58,7 @@ It outlasts its terminal.`,
 		}
 		if err := c.closeDaemon(daemon); err != nil {
 			logger.Error("stopped", "error", err)
-			return errShown
+			return exit.ErrShown
 		}
 		return nil
 	})

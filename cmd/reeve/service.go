@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/service"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
@@ -22,7 +24,7 @@ func (c *cli) serviceCommand() *cobra.Command {
 		Short:   "Have systemd or launchd keep the daemon or a worker running",
 		Example: "  reeve service install\n  REEVE_JOIN='…' reeve service install --worker\n  reeve service uninstall",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return usagef("say install or uninstall") },
+		RunE:    func(*cobra.Command, []string) error { return exit.Usagef("say install or uninstall") },
 	}
 	cmd.AddCommand(c.installCommand(), c.uninstallCommand())
 	return cmd
@@ -64,9 +66,9 @@ comes from $REEVE_JOIN or --join-file, and is kept in the data directory.`,
 	}, func(ctx context.Context, _ []string) error {
 		switch {
 		case flags.isWorker && flags.listen != "":
-			return usagef("a worker only dials, so --listen does not go with --worker")
+			return exit.Usagef("a worker only dials, so --listen does not go with --worker")
 		case !flags.isWorker && flags.joinFile != "":
-			return usagef("--join-file goes only with --worker")
+			return exit.Usagef("--join-file goes only with --worker")
 		}
 		return c.install(ctx, flags)
 	})
@@ -148,7 +150,7 @@ func (c *cli) serviceSpec(flags installFlags) (service.Spec, error) {
 	spec.DataDir, errs[1] = filepath.Abs(config.DataDir)
 	if listen != "" {
 		if _, _, err := net.SplitHostPort(listen); err != nil {
-			return service.Spec{}, usagef("--listen should be an address such as %s: %v", defaultAddress, err)
+			return service.Spec{}, exit.Usagef("--listen should be an address such as %s: %v", defaultAddress, err)
 		}
 		spec.Flags = append(spec.Flags, "--listen", listen)
 	}
@@ -227,7 +229,7 @@ func refuseToStrandAgents(dataDir string) error {
 		return nil
 	}
 	return fmt.Errorf("that would cut %s off: first run 'reeve worker drain %s' on the daemon's machine, and let them finish. "+
-		"Or stop the service, and end them with 'reeve shutdown'", plural(len(own.Sessions), "session"), own.Name)
+		"Or stop the service, and end them with 'reeve shutdown'", phrase.Plural(len(own.Sessions), "session"), own.Name)
 }
 
 // refuseToCutRuns asks the daemon of the service's data directory, which may not be this command's.
@@ -242,5 +244,5 @@ func (c *cli) refuseToCutRuns(ctx context.Context, dataDir string) error {
 	if status.Live.Running == 0 {
 		return nil
 	}
-	return fmt.Errorf("that would cut %s short on %s: first run 'reeve shutdown', with --drain to let work finish", plural(status.Live.Running, "run"), dataDir)
+	return fmt.Errorf("that would cut %s short on %s: first run 'reeve shutdown', with --drain to let work finish", phrase.Plural(status.Live.Running, "run"), dataDir)
 }

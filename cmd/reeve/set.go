@@ -6,6 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) setCommand() *cobra.Command {
@@ -27,35 +30,35 @@ counts all that the thread and those beneath it have spent so far.` + modesHelp,
 	}
 	cmd.Flags().StringVar(&to.Name, "name", "", "a `name`, which stands wherever its id does; \"\" removes it")
 	cmd.Flags().StringVar(&to.Title, "title", "", "the title")
-	choiceFlag(cmd, &to.Mode, "mode", "what is approved without asking", record.Modes()...)
+	option.Choice(cmd, &to.Mode, "mode", "what is approved without asking", record.Modes()...)
 	cmd.Flags().StringVar(&to.Model, "model", "", "the model's `name`; \"\" is the provider's default")
 	c.effortFlag(cmd, &to.Effort, "; \"\" is the model's default")
-	spendingFlags(cmd, &to.Budget, &to.AutoResume)
+	option.Spending(cmd, &to.Budget, &to.AutoResume)
 	cmd.Flags().BoolVar(&fresh, "fresh", false, "begin a new conversation, which remembers nothing of this one")
 	cmd.Flags().StringVar(&to.Conversation, "resume", "", "go on with the provider's `conversation` that has this id")
 	return c.onRecord(cmd, aThread, func(ctx context.Context, args []string) error {
 		update := record.UpdateThread{
-			Name: ifGiven(cmd, "name", to.Name), Title: ifGiven(cmd, "title", to.Title),
-			Mode: ifGiven(cmd, "mode", to.Mode), Model: ifGiven(cmd, "model", to.Model), Effort: ifGiven(cmd, "effort", to.Effort),
-			MaxTokens: ifGiven(cmd, "max-tokens", to.MaxTokens), MaxCost: ifGiven(cmd, "max-cost", to.MaxCost),
-			AutoResume: ifGiven(cmd, "auto-resume", to.AutoResume), Conversation: ifGiven(cmd, "resume", to.Conversation),
+			Name: option.IfGiven(cmd, "name", to.Name), Title: option.IfGiven(cmd, "title", to.Title),
+			Mode: option.IfGiven(cmd, "mode", to.Mode), Model: option.IfGiven(cmd, "model", to.Model), Effort: option.IfGiven(cmd, "effort", to.Effort),
+			MaxTokens: option.IfGiven(cmd, "max-tokens", to.MaxTokens), MaxCost: option.IfGiven(cmd, "max-cost", to.MaxCost),
+			AutoResume: option.IfGiven(cmd, "auto-resume", to.AutoResume), Conversation: option.IfGiven(cmd, "resume", to.Conversation),
 		}
 		switch {
 		case fresh && update.Conversation != nil:
-			return usagef("give --fresh or --resume, not both")
+			return exit.Usagef("give --fresh or --resume, not both")
 		case update.Conversation != nil && to.Conversation == "":
-			return usagef("--resume needs a conversation's id: to begin a new one, give --fresh")
+			return exit.Usagef("--resume needs a conversation's id: to begin a new one, give --fresh")
 		case fresh:
 			update.Conversation = new("")
 		case update == record.UpdateThread{}:
-			return usagef("give a flag that says what to change, such as --name, --mode or --model")
+			return exit.Usagef("give a flag that says what to change, such as --name, --mode or --model")
 		}
 		t, err := c.daemon.UpdateThread(ctx, args[0], update)
 		if err != nil {
 			return err
 		}
 		return c.report(t, func() {
-			c.out.Linef("changed %s", handleOf(t))
+			c.out.Linef("changed %s", wording.Handle(t))
 			if update.MaxTokens != nil || update.MaxCost != nil {
 				c.hint(afterBudget(t))
 			}
@@ -67,16 +70,9 @@ counts all that the thread and those beneath it have spent so far.` + modesHelp,
 func afterBudget(t record.Thread) string {
 	switch {
 	case t.IsReachedBy(t.TotalUsage()):
-		return "It takes no more work, since it has spent that already: " + budgetUsed(t) + "."
+		return "It takes no more work, since it has spent that already: " + wording.Budget(t) + "."
 	case offers(t, record.ActionResume):
-		return "'reeve resume " + handleOf(t) + "' starts what is held."
+		return "'reeve resume " + wording.Handle(t) + "' starts what is held."
 	}
 	return ""
-}
-
-func ifGiven[T any](cmd *cobra.Command, flag string, value T) *T {
-	if !cmd.Flags().Changed(flag) {
-		return nil
-	}
-	return &value
 }

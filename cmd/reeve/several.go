@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 )
 
 // This file is for commands that do one thing to each of several records.
@@ -69,7 +70,7 @@ func (c *cli) forEach(ctx context.Context, ids []string, do func(id string) (res
 		done, err := do(id)
 		if err != nil {
 			failures++
-			done.value = refusal{ID: id, Problem: problemOf(err)}
+			done.value = refusal{ID: id, Problem: exit.ProblemOf(err)}
 			c.complain(c.asGiven(id) + ": " + err.Error())
 		} else if !c.json {
 			done.show()
@@ -80,7 +81,7 @@ func (c *cli) forEach(ctx context.Context, ids []string, do func(id string) (res
 	case err != nil:
 		return err
 	case ctx.Err() != nil:
-		return errInterrupted
+		return exit.ErrInterrupted
 	case failures > 0:
 		return fmt.Errorf("%d of %d failed", failures, len(values))
 	}

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -63,9 +65,9 @@ func (c *cli) describeInPlace(ctx context.Context, r record.Record) (err error) 
 
 func (c *cli) describe(ctx context.Context, r record.Record, around record.State) {
 	h := r.Head()
-	status := statusCell(h)
+	status := wording.Status(h)
 	if kind := record.KindOf(h.ID); kind == record.KindThread || kind == record.KindSession {
-		status = standing(r)
+		status = wording.Standing(r)
 	}
 	c.out.Linef("%s  %s", c.out.Paint(term.Bold, h.ID), c.out.Paint(status.Style, status.Text))
 	c.fields("thread", h.Thread, "created", when(h.CreatedAt), "closed", when(h.ClosedAt))
@@ -74,7 +76,7 @@ func (c *cli) describe(ctx context.Context, r record.Record, around record.State
 	case record.Thread:
 		c.describeThread(r, around)
 	case record.Session:
-		c.fields("pid", unlessZero(r.PID), "confinement", cmp.Or(words(confinementWords(r.Confinement)), "none"), "error", r.Error)
+		c.fields("pid", unlessZero(r.PID), "confinement", cmp.Or(phrase.List(wording.Confinement(r.Confinement)), "none"), "error", r.Error)
 	case record.Run:
 		c.describeRun(r)
 	case record.Task:
@@ -83,7 +85,7 @@ func (c *cli) describe(ctx context.Context, r record.Record, around record.State
 		c.pointToRest(r.Truncated, r.ResultItem)
 		c.changeFields("changes", r.Changes)
 	case record.Subagent:
-		c.fields("owner", r.Owner, "kind", kindWord(r), "title", r.Title, "error", r.Error)
+		c.fields("owner", r.Owner, "kind", wording.Kind(r), "title", r.Title, "error", r.Error)
 	case record.Item:
 		c.fields("owner", r.Owner, "kind", string(r.Kind), "title", r.Title, "text", r.Text)
 	case record.Request:
@@ -102,43 +104,43 @@ func (c *cli) workerFields(ctx context.Context, r record.Record, around record.S
 	}
 	c.fields("worker", t.Worker)
 	if h := r.Head(); !h.IsClosed() {
-		c.fields("held up", cmp.Or(absenceOf(t), c.readQueues(ctx).why(t, around)))
+		c.fields("held up", cmp.Or(wording.Absence(t), c.readQueues(ctx).why(t, around)))
 	}
 }
 
 func (c *cli) describeThread(t record.Thread, around record.State) {
-	sourceWorker, repository := originOf(t)
+	sourceWorker, repository := wording.Origin(t)
 	if sourceWorker != t.Worker {
-		repository += ", on " + cmp.Or(labelled("worker", sourceWorker), "the daemon's machine")
+		repository += ", on " + cmp.Or(phrase.Labelled("worker", sourceWorker), "the daemon's machine")
 	}
 	c.fields("name", t.Name, "title", t.Title, "provider", t.Provider, "model", t.Model, "effort", t.Effort,
 		"mode", string(t.Mode), "applied mode", string(t.AppliedMode), "directory", t.Cwd,
 		"repository", repository, "branch", cmp.Or(t.Worktree.Branch, t.Branch), "came from", t.Worktree.From,
-		"last merged", lastMerge(t.Worktree), "fork of", t.ForkOf, "parent", t.Parent, "variables", words(t.EnvNames),
-		"conversation", t.Conversation, "outside", outsideWords[t.Outside], "put aside", putAside(t),
-		"pending", unlessZero(t.PendingRequests), "actions", words(t.Actions))
-	c.fields("usage", spentInFull(t.Usage), "delegated", spentInFull(t.DelegatedUsage), "budget", budgetUsed(t),
-		"context", contextUsed(t.Context), "rate limit", rateLimitUsed(t.RateLimit))
+		"last merged", wording.LastMerge(t.Worktree), "fork of", t.ForkOf, "parent", t.Parent, "variables", phrase.List(t.EnvNames),
+		"conversation", t.Conversation, "outside", wording.Outside(t), "put aside", wording.PutAside(t),
+		"pending", unlessZero(t.PendingRequests), "actions", phrase.List(t.Actions))
+	c.fields("usage", wording.SpentInFull(t.Usage), "delegated", wording.SpentInFull(t.DelegatedUsage), "budget", wording.Budget(t),
+		"context", wording.Context(t.Context), "rate limit", wording.RateLimit(t.RateLimit))
 	if retry, isPlanned := plannedRetry(around, t.ID); isPlanned {
-		c.fields("resumes", atTime(retry.ResumesAt))
+		c.fields("resumes", phrase.At(retry.ResumesAt))
 	} else if t.AutoResume {
 		c.fields("resumes", "by itself, after a rate limit")
 	}
 	c.changeFields("last changes", t.Changes)
 	c.ruleFields(t.Rules)
 	if last, isKnown := viewOf(around).Get(t.LastRun.ID).(record.Run); isKnown {
-		c.fields("last run", fmt.Sprintf("%s %s, %s ago", last.ID, statusCell(last.Header).Text, span(time.Since(last.ClosedAt))))
+		c.fields("last run", fmt.Sprintf("%s %s, %s ago", last.ID, wording.Status(last.Header).Text, phrase.Span(time.Since(last.ClosedAt))))
 		c.resultFields(last)
 	}
 }
 
 func (c *cli) describeRun(r record.Run) {
-	c.fields("held because", whyHeld(r), "resumes", atTime(r.ResumesAt), "session", r.Session, "origin", string(r.Origin),
+	c.fields("held because", wording.WhyHeld(r), "resumes", phrase.At(r.ResumesAt), "session", r.Session, "origin", string(r.Origin),
 		"undoes", r.Undoes, "task", r.Task, "fell back to", r.FallbackModel,
 		"tokens in", unlessZero(r.Usage.InputTokens), "cached", unlessZero(r.Usage.CachedInputTokens),
-		"tokens out", unlessZero(r.Usage.OutputTokens), "cost", dollarsOf(r.Usage.CostUSD), "prompt", r.Prompt)
+		"tokens out", unlessZero(r.Usage.OutputTokens), "cost", phrase.Dollars(r.Usage.CostUSD), "prompt", r.Prompt)
 	for _, file := range r.Attachments {
-		c.fields("attached", fmt.Sprintf("%s (%s, %s)", file.Name, file.MediaType, byteWords(int64(file.Size))))
+		c.fields("attached", fmt.Sprintf("%s (%s, %s)", file.Name, file.MediaType, phrase.Bytes(int64(file.Size))))
 	}
 	c.resultFields(r)
 	c.changeFields("changes", r.Changes)
@@ -156,18 +158,11 @@ func (c *cli) pointToRest(truncated bool, item string) {
 }
 
 func (c *cli) changeFields(label string, changes record.Changes) {
-	c.fields(label, changeWords(changes), "because", changes.Error, "files", pathWords(changes), "shared", sharingWords(changes))
-}
-
-func lastMerge(w record.Worktree) string {
-	if w.Merged == "" {
-		return ""
-	}
-	return fmt.Sprintf("into %s, as %.*s", w.Merged, commitDigits, w.Commit)
+	c.fields(label, wording.Changes(changes), "because", changes.Error, "files", wording.Paths(changes), "shared", wording.Sharing(changes))
 }
 
 func (c *cli) describeRequest(r record.Request, around *client.View) {
-	c.fields("owner", r.Owner, "offers", words(r.Decisions), "note with", words(r.NoteWith), "decision", string(r.Decision), "by", string(r.AnsweredBy), "token", r.AnsweredWith,
+	c.fields("owner", r.Owner, "offers", phrase.List(r.Decisions), "note with", phrase.List(r.NoteWith), "decision", string(r.Decision), "by", string(r.AnsweredBy), "token", r.AnsweredWith,
 		"message", r.Message, "content", string(r.Content), "answer run", r.AnswerRun)
 	c.ruleFields(r.Rules)
 	if r.Decision == record.AllowSession {
@@ -175,11 +170,11 @@ func (c *cli) describeRequest(r record.Request, around *client.View) {
 	}
 	if r.Always {
 		for _, rule := range r.Proposed {
-			c.fields("added", ruleWords(rule))
+			c.fields("added", wording.Rule(rule))
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(r.Answers)) {
-		c.fields("answer", id+": "+words(r.Answers[id]))
+		c.fields("answer", id+": "+phrase.List(r.Answers[id]))
 	}
 	if r.NoteUnsent {
 		c.fields("the message", "was not passed on")
@@ -197,7 +192,7 @@ func (c *cli) describeRequest(r record.Request, around *client.View) {
 
 func (c *cli) ruleFields(rules []record.Rule) {
 	for _, rule := range rules {
-		c.fields("rule", identifiedRule(rule))
+		c.fields("rule", wording.RuleWithID(rule))
 	}
 }
 
@@ -217,7 +212,7 @@ func when(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return fmt.Sprintf("%s (%s ago)", t.Local().Format(time.DateTime), span(time.Since(t)))
+	return fmt.Sprintf("%s (%s ago)", t.Local().Format(time.DateTime), phrase.Span(time.Since(t)))
 }
 
 func unlessZero[T int | int64](n T) string {
@@ -225,12 +220,4 @@ func unlessZero[T int | int64](n T) string {
 		return ""
 	}
 	return fmt.Sprint(n)
-}
-
-func words[T ~string](list []T) string {
-	texts := make([]string, len(list))
-	for i, word := range list {
-		texts[i] = string(word)
-	}
-	return strings.Join(texts, ", ")
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/runtime"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
@@ -18,7 +21,7 @@ const exitPatience = time.Minute
 
 type shutdownFlags struct {
 	drain, cancel bool
-	timeout       duration
+	timeout       time.Duration
 }
 
 func (c *cli) shutdownCommand() *cobra.Command {
@@ -35,9 +38,9 @@ requests can still be answered. Queued runs and owed results wait for the next s
 	}, func(ctx context.Context, _ []string) error {
 		switch {
 		case flags.cancel && (flags.drain || flags.timeout != 0):
-			return usagef("--cancel goes with no other flag")
+			return exit.Usagef("--cancel goes with no other flag")
 		case flags.timeout != 0 && !flags.drain:
-			return usagef("--timeout goes only with --drain")
+			return exit.Usagef("--timeout goes only with --drain")
 		}
 		patience, giveUp := context.WithTimeout(ctx, statusPatience)
 		defer giveUp()
@@ -70,7 +73,7 @@ requests can still be answered. Queued runs and owed results wait for the next s
 		})
 	})
 	cmd.Flags().BoolVar(&flags.drain, "drain", false, "first let running work finish")
-	cmd.Flags().Var(&flags.timeout, "timeout", "with --drain, end what is left after this long")
+	option.Duration(cmd, &flags.timeout, "timeout", "with --drain, end what is left after this long")
 	cmd.Flags().BoolVar(&flags.cancel, "cancel", false, "call a drain off")
 	return cmd
 }
@@ -102,9 +105,9 @@ func (c *cli) endDetached(ctx context.Context, drain bool) error {
 		isWorking := own != nil && own.Running
 		switch {
 		case ofWorker > 0:
-			c.out.Linef("ended %s, %d of them of this machine's worker, which is not running", plural(ended, "session"), ofWorker)
+			c.out.Linef("ended %s, %d of them of this machine's worker, which is not running", phrase.Plural(ended, "session"), ofWorker)
 		case ended > 0:
-			c.out.Linef("no daemon was running; ended %s that it had left", plural(ended, "session"))
+			c.out.Linef("no daemon was running; ended %s that it had left", phrase.Plural(ended, "session"))
 		case isWorking:
 			c.out.Linef("no daemon is running")
 		default:
@@ -149,12 +152,12 @@ func (c *cli) shutDown(ctx context.Context, flags shutdownFlags) error {
 	if flags.drain {
 		c.hint("The drain goes on. 'reeve shutdown --cancel' calls it off.")
 	}
-	return whyEnded(ctx)
+	return exit.WhyEnded(ctx)
 }
 
 func (c *cli) askToShutDown(ctx context.Context, flags shutdownFlags) error {
 	if flags.timeout != 0 {
-		return c.daemon.DrainFor(ctx, time.Duration(flags.timeout))
+		return c.daemon.DrainFor(ctx, flags.timeout)
 	}
 	return c.daemon.Shutdown(ctx, flags.drain)
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -58,18 +60,18 @@ worker, it also says whether that runs and is connected.`,
 }
 
 func (c *cli) describeDaemon(d record.Daemon) {
-	c.out.Linef("reeve %s is running at %s (pid %d, up %s)", term.Line(d.Version), term.Line(d.URL), d.PID, span(time.Since(d.StartedAt)))
+	c.out.Linef("reeve %s is running at %s (pid %d, up %s)", term.Line(d.Version), term.Line(d.URL), d.PID, phrase.Span(time.Since(d.StartedAt)))
 	live := d.Live
-	c.out.Linef("%s, %d detached; %d running and %d queued runs; %s; %s", plural(live.Sessions, "session"), live.Detached,
-		live.Running, live.Queued, plural(live.Tasks, "open task"), plural(live.Requests, "pending request"))
+	c.out.Linef("%s, %d detached; %d running and %d queued runs; %s; %s", phrase.Plural(live.Sessions, "session"), live.Detached,
+		live.Running, live.Queued, phrase.Plural(live.Tasks, "open task"), phrase.Plural(live.Requests, "pending request"))
 	if grace := time.Duration(d.DetachGrace * float64(time.Second)); grace > 0 {
-		c.out.Linef("if it dies, agents work on for %s", span(grace))
+		c.out.Linef("if it dies, agents work on for %s", phrase.Span(grace))
 	} else {
 		c.out.Linef("if it dies, so do its agents")
 	}
 	switch {
 	case !d.DrainUntil.IsZero():
-		c.out.Linef("it is draining, and ends what is left in %s", span(time.Until(d.DrainUntil)))
+		c.out.Linef("it is draining, and ends what is left in %s", phrase.Span(time.Until(d.DrainUntil)))
 	case d.Draining:
 		c.out.Linef("it is draining")
 	}
@@ -94,7 +96,7 @@ func (c *cli) reportNoDaemon() error {
 		if len(detached) == 0 {
 			return
 		}
-		c.out.Linef("%s detached, and waiting for one:", plural(len(detached), "session"))
+		c.out.Linef("%s detached, and waiting for one:", phrase.Plural(len(detached), "session"))
 		for _, session := range detached {
 			c.out.Linef("  %s", term.Line(session))
 		}
@@ -103,5 +105,5 @@ func (c *cli) reportNoDaemon() error {
 	if err != nil {
 		return err
 	}
-	return errShown
+	return exit.ErrShown
 }

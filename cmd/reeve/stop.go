@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) stopCommand() *cobra.Command {
@@ -21,7 +23,7 @@ started goes on, and what is queued is held; --all ends those too.` + severalHel
 		Example: "  reeve stop run_2m\n  reeve stop thr_7x login\n  reeve stop thr_7x --all",
 	}, []record.Kind{record.KindThread, record.KindRun, record.KindSubagent, record.KindTask}, func(ctx context.Context, ids []string) error {
 		if all && slices.ContainsFunc(ids, func(id string) bool { return record.KindOf(id) != record.KindThread }) {
-			return usagef("--all goes only with a thread")
+			return exit.Usagef("--all goes only with a thread")
 		}
 		return c.forEach(ctx, ids, func(id string) (result, error) {
 			r, err := c.stop(ctx, id, all)
@@ -40,9 +42,9 @@ func (c *cli) stop(ctx context.Context, id string, all bool) (record.Record, err
 }
 
 func (c *cli) showStopped(ctx context.Context, r record.Record) {
-	c.out.Linef("%s is %s", handleOf(r), standing(r).Text)
+	c.out.Linef("%s is %s", wording.Handle(r), wording.Standing(r).Text)
 	c.hintUnheardStop(ctx, r.Head())
 	if thread, _ := r.(record.Thread); offers(thread, record.ActionStopAll) {
-		c.hint("What a person began on the threads beneath it is left: 'reeve stop --all " + handleOf(thread) + "' ends that too.")
+		c.hint("What a person began on the threads beneath it is left: 'reeve stop --all " + wording.Handle(thread) + "' ends that too.")
 	}
 }

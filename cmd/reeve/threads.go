@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
@@ -16,7 +18,7 @@ import (
 func (c *cli) update(ctx context.Context, thread string, update record.UpdateThread, past string) (result, error) {
 	updated, err := c.daemon.UpdateThread(ctx, thread, update)
 	return result{updated, func() {
-		c.out.Linef("%s %s", past, handleOf(updated))
+		c.out.Linef("%s %s", past, wording.Handle(updated))
 		if updated.Archived {
 			c.hintUnheardStop(ctx, updated.Header)
 		}
@@ -60,11 +62,11 @@ func (c *cli) snoozeCommand() *cobra.Command {
 	}, "snoozed", func(on bool, args []string) (record.UpdateThread, error) {
 		update := record.UpdateThread{SnoozedUntil: new(time.Time)}
 		if on != (len(args) > 0) {
-			return update, usagef("give either a DURATION, such as 2h or 3d, or --undo")
+			return update, exit.Usagef("give either a DURATION, such as 2h or 3d, or --undo")
 		} else if on {
 			length, err := runtime.ParseDuration(args[0])
 			if err != nil {
-				return update, usageError{err}
+				return update, exit.Usage(err)
 			}
 			*update.SnoozedUntil = time.Now().Add(length).Truncate(time.Millisecond)
 		}
@@ -142,6 +144,6 @@ func (c *cli) remove(ctx context.Context, thread string) (result, error) {
 
 func showKept(console *term.Console, left record.Deletion) {
 	for _, kept := range left.KeptWorktrees {
-		console.Linef("%s", term.Line(onWorker("kept the worktree "+kept.Path, kept.Worker)+", on the branch "+kept.Branch+": "+kept.Reason))
+		console.Linef("%s", term.Line(wording.OnWorker("kept the worktree "+kept.Path, kept.Worker)+", on the branch "+kept.Branch+": "+kept.Reason))
 	}
 }

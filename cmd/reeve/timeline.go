@@ -12,6 +12,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -135,7 +136,7 @@ func (t *timeline) moments(state record.State) (moments []moment) {
 		if run.IsClosed() {
 			moments = append(moments, moment{run.ClosedAt, rankEnd, run})
 		}
-		if run.IsClosed() && changeWords(run.Changes) != "" {
+		if run.IsClosed() && wording.Changes(run.Changes) != "" {
 			moments = append(moments, moment{run.ClosedAt, rankChanges, run})
 		}
 	}
@@ -222,7 +223,7 @@ func (t *timeline) showWhole(item record.Item) {
 		if item.Status != record.Done {
 			title += t.console.Paint(term.Dim, " ("+string(item.Status)+")")
 		}
-		t.line(statusCell(item.Header).Style, "●", title)
+		t.line(wording.Status(item.Header).Style, "●", title)
 		lines := strings.Split(strings.TrimSpace(term.Prose(item.Text)), "\n")
 		if len(lines) > toolLines || item.Truncated {
 			lines = append(lines[:min(len(lines), toolLines)], "… reeve show "+item.ID)
@@ -233,7 +234,7 @@ func (t *timeline) showWhole(item record.Item) {
 	case record.ItemPlan:
 		t.line(term.Cyan, "≡", by+"plan")
 		for line := range strings.Lines(term.Prose(item.Text)) {
-			t.console.Block("  ", planStyle(line), line)
+			t.console.Block("  ", wording.PlanStyle(line), line)
 		}
 	case record.ItemSteer:
 		t.line(term.Cyan, "↪", term.Line(item.Text))
@@ -254,14 +255,14 @@ func (t *timeline) showRequest(r record.Request) {
 			mark = "✗"
 			style = term.Yellow
 		}
-		how := ending(r)
+		how := wording.Ending(r)
 		if t.absences.waiting[r.Thread].WorkerAway && r.Delivered != nil && !*r.Delivered && !t.ended[r.Owner] {
-			how += ", " + notYetDelivered
+			how += ", " + wording.NotYetDelivered
 		}
-		t.line(style, mark, term.Fit(how+" · "+term.Line(summary(r)), t.room()))
+		t.line(style, mark, term.Fit(how+" · "+term.Line(wording.Summary(r)), t.room()))
 	case t.prompts && !t.begun[r.ID]:
 		t.begun[r.ID] = true
-		t.line(term.Yellow, "?", term.Fit(r.ID+" · "+term.Line(summary(r)), t.room()))
+		t.line(term.Yellow, "?", term.Fit(r.ID+" · "+term.Line(wording.Summary(r)), t.room()))
 	}
 }
 
@@ -279,9 +280,9 @@ func (t *timeline) showPrompt(run record.Run) {
 	switch {
 	case t.prompts:
 		t.line(term.Cyan, "›", t.console.Paint(term.Dim, run.ID+" · "+run.CreatedAt.Local().Format(time.DateTime)))
-		t.console.Block("  ", term.Bold, term.Prose(summary(run)))
+		t.console.Block("  ", term.Bold, term.Prose(wording.Summary(run)))
 	case run.Origin == record.OriginCompact, run.Origin == record.OriginRetry:
-		t.line(term.Cyan, "›", term.Fit(term.Line(summary(run)), t.room()))
+		t.line(term.Cyan, "›", term.Fit(term.Line(wording.Summary(run)), t.room()))
 	}
 	for _, attachment := range run.Attachments {
 		t.line(term.Cyan, "+", attachmentWords(attachment))
@@ -295,7 +296,7 @@ func (t *timeline) showRun(run record.Run, end bool) {
 	}
 	t.ended[run.ID] = end
 	if end && run.Status != record.Completed {
-		t.line(term.Red, "✗", ending(run))
+		t.line(term.Red, "✗", wording.Ending(run))
 		t.console.Block("  ", term.Plain, term.Prose(run.Error))
 	}
 }
@@ -303,25 +304,25 @@ func (t *timeline) showRun(run record.Run, end bool) {
 func (t *timeline) showChanges(run record.Run) {
 	t.counted[run.ID] = true
 	if run.Changes.Error != "" {
-		t.line(term.Yellow, "±", changeWords(run.Changes)+t.console.Paint(term.Dim, " · reeve show "+run.ID))
+		t.line(term.Yellow, "±", wording.Changes(run.Changes)+t.console.Paint(term.Dim, " · reeve show "+run.ID))
 		return
 	}
-	t.line(term.Cyan, "±", changeWords(run.Changes)+t.console.Paint(term.Dim, " · reeve diff "+run.ID))
-	t.console.Block("    ", term.Dim, term.Fit(pathWords(run.Changes), t.console.Width()-4))
-	t.console.Block("    ", term.Yellow, sharingWords(run.Changes))
+	t.line(term.Cyan, "±", wording.Changes(run.Changes)+t.console.Paint(term.Dim, " · reeve diff "+run.ID))
+	t.console.Block("    ", term.Dim, term.Fit(wording.Paths(run.Changes), t.console.Width()-4))
+	t.console.Block("    ", term.Yellow, wording.Sharing(run.Changes))
 }
 
 // showHelper marks the start or the end of a subagent or a task.
 func (t *timeline) showHelper(r record.Record, failure string, end bool) {
 	h := r.Head()
-	about := term.Line(summary(r)) + " · " + h.ID
+	about := term.Line(wording.Summary(r)) + " · " + h.ID
 	if task, _ := r.(record.Task); task.Changes.Files > 0 {
-		about = briefChanges(task.Changes) + " · " + about
+		about = wording.BriefChanges(task.Changes) + " · " + about
 	}
-	switch kind := kindWord(r); {
+	switch kind := wording.Kind(r); {
 	case end:
 		t.ended[h.ID] = true
-		t.line(statusCell(h).Style, "◆", term.Fit(kind+" "+ending(r)+" · "+about, t.room()))
+		t.line(wording.Status(h).Style, "◆", term.Fit(kind+" "+wording.Ending(r)+" · "+about, t.room()))
 		t.console.Block("  ", term.Plain, term.Prose(failure))
 	case !t.begun[h.ID]:
 		t.begun[h.ID] = true

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -17,7 +19,7 @@ func (c *cli) tokenCommand() *cobra.Command {
 		Short:   "Make, list and revoke the tokens of scripts and browsers",
 		Example: "  reeve token create phone --scope answer\n  reeve token ls\n  reeve token revoke phone",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return usagef("say create, ls or revoke") },
+		RunE:    func(*cobra.Command, []string) error { return exit.Usagef("say create, ls or revoke") },
 	}
 	cmd.AddCommand(c.createTokenCommand(), c.listTokensCommand(), c.revokeTokenCommand())
 	return cmd
@@ -36,7 +38,7 @@ func (c *cli) createTokenCommand() *cobra.Command {
 		Example: "  REEVE_TOKEN=$(reeve token create monitor --scope read)",
 	}, func(ctx context.Context, args []string) error {
 		if !slices.Contains(record.Scopes(), record.Scope(scope)) {
-			return usagef("give --scope read, answer or admin")
+			return exit.Usagef("give --scope read, answer or admin")
 		}
 		token, err := c.daemon.CreateToken(ctx, record.CreateToken{Name: args[0], Scope: record.Scope(scope)})
 		if err != nil {
@@ -63,7 +65,7 @@ func (c *cli) listTokensCommand() *cobra.Command {
 			for _, token := range tokens {
 				age := ""
 				if !token.CreatedAt.IsZero() {
-					age = span(time.Since(token.CreatedAt))
+					age = phrase.Span(time.Since(token.CreatedAt))
 				}
 				rows = append(rows, []term.Cell{{Text: term.Line(token.Name)}, {Text: term.Line(string(token.Scope))}, {Text: age}})
 			}

@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // minSummary is the width that a summary keeps however deep in the tree it is.
@@ -104,7 +106,7 @@ func (c *cli) waitsForWorkers(ctx context.Context, state record.State) map[strin
 	}
 	for _, r := range state.Requests {
 		if awaitsDelivery(r, view) {
-			notes[r.ID] = notYetDelivered
+			notes[r.ID] = wording.NotYetDelivered
 		}
 	}
 	return notes
@@ -112,21 +114,21 @@ func (c *cli) waitsForWorkers(ctx context.Context, state record.State) map[strin
 
 func (c *cli) draw(r record.Record, tree drawing, branch, indent string) {
 	h, owned := r.Head(), tree.owned
-	about := term.Line(summary(r))
-	status := standing(r)
+	about := term.Line(wording.Summary(r))
+	status := wording.Standing(r)
 	if note := tree.notes[h.ID]; note != "" {
 		status = term.Cell{Text: status.Text + ", " + term.Line(note), Style: term.Yellow}
 	}
 	idStyle := term.Plain
 	if t, isThread := r.(record.Thread); isThread {
-		about = term.Line(dotted(t.Name, onWorker(t.Provider, t.Worker), string(cmp.Or(t.AppliedMode, t.Mode)), outsideWords[t.Outside], summary(t)))
+		about = term.Line(phrase.Dotted(t.Name, wording.OnWorker(t.Provider, t.Worker), string(cmp.Or(t.AppliedMode, t.Mode)), wording.Outside(t), wording.Summary(t)))
 		idStyle = term.Bold
 	}
 	if s, _ := r.(record.Subagent); s.Job {
-		about = kindWord(s) + " · " + about
+		about = wording.Kind(s) + " · " + about
 	}
 	if run, _ := r.(record.Run); !run.ResumesAt.IsZero() {
-		about = "resumes " + atTime(run.ResumesAt)
+		about = "resumes " + phrase.At(run.ResumesAt)
 	}
 	room := max(c.out.Width()-uniseg.StringWidth(branch+h.ID+status.Text)-4, minSummary)
 	line := c.out.Paint(term.Dim, branch) + c.out.Paint(idStyle, h.ID) + "  " + c.out.Paint(status.Style, status.Text) + "  " + term.Fit(about, room)
@@ -152,12 +154,12 @@ func (c *cli) drawSpending(t record.Thread, indent string, ownsAny bool) {
 	room := max(c.out.Width()-uniseg.StringWidth(margin), minSummary)
 	var lines []string
 	for _, figure := range []string{
-		labelled("effort", term.Line(t.Effort)), labelled("spent", spentInBrief(t.TotalUsage())), labelled("budget", budgetUsed(t)),
-		labelled("context", contextUsed(t.Context)), labelled("rate limit", rateLimitUsed(t.RateLimit)),
+		phrase.Labelled("effort", term.Line(t.Effort)), phrase.Labelled("spent", wording.Spent(t.TotalUsage())), phrase.Labelled("budget", wording.Budget(t)),
+		phrase.Labelled("context", wording.Context(t.Context)), phrase.Labelled("rate limit", wording.RateLimit(t.RateLimit)),
 	} {
 		last := len(lines) - 1
-		if last >= 0 && uniseg.StringWidth(dotted(lines[last], figure)) <= room {
-			lines[last] = dotted(lines[last], figure)
+		if last >= 0 && uniseg.StringWidth(phrase.Dotted(lines[last], figure)) <= room {
+			lines[last] = phrase.Dotted(lines[last], figure)
 		} else if figure != "" {
 			lines = append(lines, figure)
 		}

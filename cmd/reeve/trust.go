@@ -7,7 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) trustCommand() *cobra.Command {
@@ -22,7 +25,7 @@ Otherwise a thread in ask, edits or auto mode asks first. They never load in rea
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}, func(ctx context.Context, args []string) error {
 		if show && undo {
-			return usagef("give --show or --undo, not both")
+			return exit.Usagef("give --show or --undo, not both")
 		}
 		dir, err := filepath.Abs(append(args, ".")[0])
 		if err != nil {
@@ -47,7 +50,7 @@ func (c *cli) forgetTrust(ctx context.Context, dir string) error {
 	if err := c.daemon.ForgetTrust(ctx, dir); err != nil {
 		return err
 	}
-	return c.report(map[string]string{"forgotten": dir}, func() { c.out.Linef("%s will be asked about again", term.Line(homeRelative(dir))) })
+	return c.report(map[string]string{"forgotten": dir}, func() { c.out.Linef("%s will be asked about again", term.Line(phrase.Path(dir))) })
 }
 
 var trustWords = map[record.Decision]string{record.Allow: "trusted", record.Deny: "denied", "": "not yet decided"}
@@ -61,7 +64,7 @@ func (c *cli) showProjects(projects []record.Project, err error) error {
 			c.hint("The project has no programs or allow rules of its own, so there is nothing to trust yet.")
 		}
 		for _, project := range projects {
-			c.out.Linef("%s", c.out.Paint(term.Bold, term.Line(project.Provider+": "+trustWords[project.Decision]+" in "+homeRelative(project.Directory))))
+			c.out.Linef("%s", c.out.Paint(term.Bold, term.Line(project.Provider+": "+trustWords[project.Decision]+" in "+phrase.Path(project.Directory))))
 			quotePrograms("", project.Programs, func(style term.Style, text string) { c.out.Quote(style, term.Exact(text)) })
 		}
 	})
@@ -69,7 +72,7 @@ func (c *cli) showProjects(projects []record.Project, err error) error {
 
 func quotePrograms(worker string, programs []record.Program, quote func(term.Style, string)) {
 	for _, program := range programs {
-		quote(term.Cyan, pathOn(worker, program.File)+":")
+		quote(term.Cyan, wording.PathOn(worker, program.File)+":")
 		quote(term.Plain, program.Text)
 	}
 }

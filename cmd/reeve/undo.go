@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) undoCommand() *cobra.Command {
@@ -20,7 +22,7 @@ is told with its next prompt. The undo is itself a run, which can be undone.`,
 			return c.listConflicts(err)
 		}
 		return c.report(undo, func() {
-			c.out.Linef("undid %s: %s", args[0], changeWords(undo.Changes))
+			c.out.Linef("undid %s: %s", args[0], wording.Changes(undo.Changes))
 			c.hint("'reeve undo " + undo.ID + "' brings its changes back.")
 		})
 	})

@@ -3,16 +3,17 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
@@ -37,7 +38,7 @@ A day is a date such as 2026-01-31, today, yesterday, or a number of days ago su
 		Example: "  reeve usage\n  reeve usage --by family --since 7d\n  reeve usage login --by thread",
 	}, aThread, func(ctx context.Context, args []string) error {
 		if filter.Until != "" && filter.Since > filter.Until {
-			return usagef("--since %s is after --until %s", filter.Since, filter.Until)
+			return exit.Usagef("--since %s is after --until %s", filter.Since, filter.Until)
 		}
 		filter.Thread = cmp.Or(args...)
 		filter.Zone = namedZone()
@@ -54,10 +55,10 @@ A day is a date such as 2026-01-31, today, yesterday, or a number of days ago su
 		report.Items = report.Items[:shown]
 		return c.report(report, func() { c.tabulateUsage(filter.By, report, total) })
 	})
-	choiceFlag(cmd, &filter.By, "by", "what each row is", record.ByDay, record.ByProvider, record.ByThread, record.ByFamily)
-	dayFlag(cmd, &filter.Since, "since", "the first `day` to count")
-	dayFlag(cmd, &filter.Until, "until", "the last `day` to count")
-	limitFlag(cmd, &limit, defaultUsageRows, maxUsageRows)
+	option.Choice(cmd, &filter.By, "by", "what each row is", record.ByDay, record.ByProvider, record.ByThread, record.ByFamily)
+	option.Day(cmd, &filter.Since, "since", "the first `day` to count")
+	option.Day(cmd, &filter.Until, "until", "the last `day` to count")
+	option.Limit(cmd, &limit, defaultUsageRows, maxUsageRows)
 	return cmd
 }
 
@@ -68,28 +69,6 @@ func namedZone() string {
 		return ""
 	}
 	return name
-}
-
-func dayFlag(cmd *cobra.Command, day *string, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) (err error) {
-		*day, err = parseDay(text, time.Now())
-		return err
-	})
-	completeFlag(cmd, name, cobra.FixedCompletions([]string{"today", "yesterday", "7d", "30d"}, cobra.ShellCompDirectiveNoFileComp))
-}
-
-// parseDay returns a date.
-func parseDay(text string, now time.Time) (string, error) {
-	if _, err := time.Parse(time.DateOnly, text); err == nil {
-		return text, nil
-	}
-	text = cmp.Or(map[string]string{"today": "0d", "yesterday": "1d"}[text], text)
-	count, hasUnit := strings.CutSuffix(text, "d")
-	days, err := strconv.ParseUint(count, 10, 16)
-	if err != nil || !hasUnit {
-		return "", errors.New("give a date such as 2026-01-31, today, yesterday, or a number of days ago such as 7d")
-	}
-	return now.AddDate(0, 0, -int(days)).Format(time.DateOnly), nil
 }
 
 func (c *cli) tabulateUsage(by record.Grouping, report record.UsageReport, total record.UsageRow) {
@@ -110,7 +89,7 @@ func (c *cli) tabulateUsage(by record.Grouping, report record.UsageReport, total
 		c.hint(fmt.Sprintf("The total includes %d more: a higher --limit shows them.", report.More))
 	}
 	if total.UnpricedTokens > 0 {
-		c.hint("The cost leaves out " + shortCount(total.UnpricedTokens) + " unpriced tokens, whose providers reported none.")
+		c.hint("The cost leaves out " + phrase.Count(total.UnpricedTokens) + " unpriced tokens, whose providers reported none.")
 	}
 }
 
@@ -120,7 +99,7 @@ func usageCells(row record.UsageRow, style term.Style) (cells []term.Cell) {
 	}
 	for _, text := range []string{
 		cmp.Or(row.Name, row.Key), countOrDash(row.InputTokens), countOrDash(row.CachedInputTokens), countOrDash(row.OutputTokens),
-		cmp.Or(dollarsOf(row.CostUSD), "-"), countOrDash(row.UnpricedTokens), row.Title,
+		cmp.Or(phrase.Dollars(row.CostUSD), "-"), countOrDash(row.UnpricedTokens), row.Title,
 	} {
 		cells = append(cells, term.Cell{Text: text, Style: style})
 	}
@@ -131,5 +110,5 @@ func countOrDash(tokens int64) string {
 	if tokens == 0 {
 		return "-"
 	}
-	return shortCount(tokens)
+	return phrase.Count(tokens)
 }

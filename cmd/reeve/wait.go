@@ -5,18 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
 func (c *cli) waitCommand() *cobra.Command {
-	var timeout duration
+	var timeout time.Duration
 	cmd := c.onRecord(&cobra.Command{
 		Annotations: summedUp(),
 		Use:         "wait ID",
@@ -27,7 +30,7 @@ Giving up stops nothing. A thread that will resume by itself after a rate limit 
 With --json it prints one summary however it ends.`,
 		Example: "  reeve wait thr_7x\n  reeve wait run_2m --timeout 10m",
 	}, []record.Kind{record.KindThread, record.KindRun, record.KindSubagent, record.KindTask, record.KindRequest}, func(ctx context.Context, args []string) error {
-		ctx, cancel := timeout.bound(ctx)
+		ctx, cancel := exit.WithTimeout(ctx, timeout)
 		defer cancel()
 		r, state, err := c.wait(ctx, args[0])
 		if err == nil && r.Head().Status != record.Queued {
@@ -35,7 +38,7 @@ With --json it prints one summary however it ends.`,
 		}
 		switch {
 		case err != nil && ctx.Err() != nil:
-			return whyEnded(ctx)
+			return exit.WhyEnded(ctx)
 		case err != nil:
 			return err
 		case r.Head().Status == record.Queued:
@@ -43,7 +46,7 @@ With --json it prints one summary however it ends.`,
 		}
 		return c.concludeWait(ctx, args[0], r, state)
 	})
-	cmd.Flags().Var(&timeout, "timeout", "give up after this long, and exit 124")
+	option.Duration(cmd, &timeout, "timeout", "give up after this long, and exit 124")
 	return cmd
 }
 
@@ -52,12 +55,12 @@ func (c *cli) concludeWait(ctx context.Context, id string, r record.Record, arou
 	undone := leftUndone(around, id)
 	run, isRun := r.(record.Run)
 	if !isRun {
-		return errors.Join(failure(r), undone)
+		return errors.Join(exit.Failure(r), undone)
 	}
 	if thread := threadIn(around, run.Thread); thread.ID == id || thread.LastRun.ID == run.ID {
 		c.markRead(ctx, thread)
 	}
-	failed, next := failure(run), nextStep(around, run)
+	failed, next := exit.Failure(run), nextStep(around, run)
 	switch {
 	case undone != nil || next == "":
 		return errors.Join(failed, undone)
@@ -68,16 +71,6 @@ func (c *cli) concludeWait(ctx context.Context, id string, r record.Record, arou
 	return nil
 }
 
-// failure says how a record ended, unless it ended well.
-func failure(r record.Record) error {
-	if status := r.Head().Status; status == record.Completed || status == record.Answered || status == record.Idle {
-		return nil
-	}
-	run, _ := r.(record.Run)
-	task, _ := r.(record.Task)
-	return fmt.Errorf("%s %s", r.Head().ID, strings.TrimSpace(ending(r)+"\n"+run.Error+task.Error))
-}
-
 // wait returns a record once it has closed or is held, and what is then around it. For a thread it is the last run, if there is one.
 func (c *cli) wait(ctx context.Context, id string) (r record.Record, around record.State, err error) {
 	r, err = c.daemon.Get(ctx, id)
@@ -85,8 +78,8 @@ func (c *cli) wait(ctx context.Context, id string) (r record.Record, around reco
 		return nil, around, err
 	}
 	thread := r.Head().ThreadID()
-	c.exit.about(thread)
-	c.exit.record = r
+	c.summary.About(thread)
+	c.summary.Record = r
 	var (
 		view    client.View
 		awaited string // the last retry that it has said it waits for
@@ -100,11 +93,11 @@ func (c *cli) wait(ctx context.Context, id string) (r record.Record, around reco
 		c.apply(&view, event)
 		now := view.Get(id)
 		if now != nil {
-			c.exit.record = now
+			c.summary.Record = now
 		}
 		if retry, isPlanned := retryAhead(now, &view); isPlanned {
 			if retry.ID != awaited {
-				c.hint("It goes on " + atTime(retry.ResumesAt) + ", once the rate limit has reset.")
+				c.hint("It goes on " + phrase.At(retry.ResumesAt) + ", once the rate limit has reset.")
 			}
 			awaited = retry.ID
 			continue
@@ -118,7 +111,7 @@ func (c *cli) wait(ctx context.Context, id string) (r record.Record, around reco
 		}
 		queue.update(ctx, c, &view, thread, event.Change)
 		back, gone := absences.take(event.Change.State)
-		for _, news := range nonEmpty(append(slices.Concat(back, gone), queue.news(&view, thread))...) {
+		for _, news := range phrase.NonEmpty(append(slices.Concat(back, gone), queue.news(&view, thread))...) {
 			c.hint(news)
 		}
 	}
@@ -145,8 +138,8 @@ func lastToEnd(runs []record.Run, thread string, since time.Time) (last record.R
 
 // printResult prints the whole result of a run or a task on stdout, and for anything else how it ended.
 func (c *cli) printResult(ctx context.Context, r record.Record) (err error) {
-	c.exit.record = r
-	text := ending(r)
+	c.summary.Record = r
+	text := wording.Ending(r)
 	whole := func(result, item string, truncated bool) (string, bool) {
 		text = result
 		if truncated {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) workerCommand() *cobra.Command {
@@ -24,7 +26,7 @@ func (c *cli) workerCommand() *cobra.Command {
   REEVE_JOIN='…' reeve worker run           # on the other
   reeve run --worker big --worktree "Fix the failing test"`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return usagef("say add, run, ls, drain or rm") },
+		RunE: func(*cobra.Command, []string) error { return exit.Usagef("say add, run, ls, drain or rm") },
 	}
 	cmd.AddCommand(c.addWorkerCommand(), c.runWorkerCommand(), c.listWorkersCommand(), c.drainWorkerCommand(), c.removeWorkerCommand())
 	return cmd
@@ -66,13 +68,13 @@ func (c *cli) showWorkers(workers []record.Worker) {
 	}
 	var rows [][]term.Cell
 	for _, w := range workers {
-		status := term.Cell{Text: workerStatus(w)}
+		status := term.Cell{Text: wording.WorkerStatus(w)}
 		if w.Status != record.Ready {
 			status.Style = term.Yellow
 		}
 		rows = append(rows, []term.Cell{
 			{Text: term.Line(w.Name)}, status, {Text: fmt.Sprintf("%d/%d", w.Sessions, w.Slots)}, {Text: term.Line(string(w.MaxMode))},
-			{Text: term.Line(w.Version)}, {Text: term.Line(strings.Join(w.Labels, ","))}, {Text: words(w.Providers)},
+			{Text: term.Line(w.Version)}, {Text: term.Line(strings.Join(w.Labels, ","))}, {Text: phrase.List(w.Providers)},
 		})
 	}
 	c.out.WrappingTable([]string{"NAME", "STATUS", "SESSIONS", "MAX MODE", "VERSION", "LABELS", "PROVIDERS"}, rows)
@@ -81,18 +83,6 @@ func (c *cli) showWorkers(workers []record.Worker) {
 			c.hint(w.Name + " was refused: " + w.Refused)
 		}
 	}
-}
-
-func workerStatus(w record.Worker) string {
-	switch {
-	case w.Status != record.Away:
-		return term.Line(string(w.Status))
-	case w.Since.IsZero():
-		return "away, never joined"
-	case w.Draining:
-		return "draining, away for " + span(time.Since(w.Since))
-	}
-	return "away for " + span(time.Since(w.Since))
 }
 
 func (c *cli) drainWorkerCommand() *cobra.Command {
@@ -113,7 +103,7 @@ for its threads wait until the drain is called off. 'reeve worker ls' shows what
 			if cancel {
 				c.out.Linef("%s takes new work", term.Line(worker.Name))
 			} else {
-				c.out.Linef("%s takes no new work, and has %s", term.Line(worker.Name), plural(worker.Sessions, "session"))
+				c.out.Linef("%s takes no new work, and has %s", term.Line(worker.Name), phrase.Plural(worker.Sessions, "session"))
 			}
 		})
 	})

@@ -12,6 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
@@ -67,13 +69,13 @@ limits.detach_grace, so a restart costs no turn; 'reeve shutdown' ends them soon
 // takesNoJoin does not quote an argument, which may be the secret.
 func takesNoJoin(_ *cobra.Command, args []string) error {
 	if len(args) > 0 {
-		return usagef("it takes no argument. Every user can read a command line, so put a join string in $%s, or use --join-file", joinVariable)
+		return exit.Usagef("it takes no argument. Every user can read a command line, so put a join string in $%s, or use --join-file", joinVariable)
 	}
 	return nil
 }
 
 func joinFlag(cmd *cobra.Command, file *string) {
-	cmd.Flags().Func("join-file", "a `file` that has the join string, or - for stdin", setText(file))
+	cmd.Flags().Func("join-file", "a `file` that has the join string, or - for stdin", option.SetText(file))
 }
 
 func withJoinAdvice(err error) error {
@@ -90,7 +92,7 @@ func readJoin(file string) (string, error) {
 		return join, err
 	}
 	if strings.Contains(file, "://") { // the failure to open it would quote it
-		return "", usagef("--join-file takes the name of a file, and not the join string itself: put that in a file, or in $%s", joinVariable)
+		return "", exit.Usagef("--join-file takes the name of a file, and not the join string itself: put that in a file, or in $%s", joinVariable)
 	}
 	from := os.Stdin
 	if file != "-" {
@@ -112,7 +114,7 @@ func readJoin(file string) (string, error) {
 func endingAgentsOnCtrlC(ctx context.Context) context.Context {
 	ending, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	context.AfterFunc(ctx, func() {
-		if errors.Is(context.Cause(ctx), errCtrlC) {
+		if errors.Is(context.Cause(ctx), exit.ErrCtrlC) {
 			end(runtime.ErrEndAgents)
 		}
 		end(nil)

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
@@ -52,7 +54,7 @@ func (c *cli) describeOwnWorker(w *runtime.WorkerStatus) {
 		how = "not connected"
 		advice = "It keeps trying, and its log says why. 'reeve doctor' tries that address."
 	}
-	c.out.Block("", term.Plain, term.Line(ownWorkerWords(w)+": "+how+", with "+plural(len(w.Sessions), "session")))
+	c.out.Block("", term.Plain, term.Line(ownWorkerWords(w)+": "+how+", with "+phrase.Plural(len(w.Sessions), "session")))
 	c.hint(advice)
 }
 
@@ -65,7 +67,7 @@ func (c *cli) diagnoseOwnWorker(ctx context.Context, config runtime.Config) {
 	out := c.besideRecords()
 	out.Linef("")
 	out.Block("", term.Bold, term.Line(ownWorkerWords(w)))
-	if offer := dotted(labelled("labels:", words(config.Worker.Labels)), labelled("widest mode:", string(config.Worker.MaxMode))); offer != "" {
+	if offer := phrase.Dotted(phrase.Labelled("labels:", phrase.List(config.Worker.Labels)), phrase.Labelled("widest mode:", string(config.Worker.MaxMode))); offer != "" {
 		out.Block("  ", term.Plain, term.Line(offer))
 	}
 	switch err := runtime.ReachDaemon(ctx, config.DataDir); {
@@ -88,10 +90,10 @@ func (c *cli) describeWorkers(workers []record.Worker) {
 	var others []string
 	for _, w := range workers {
 		if w.Status != record.Ready {
-			others = append(others, w.Name+" is "+workerStatus(w))
+			others = append(others, w.Name+" is "+wording.WorkerStatus(w))
 		}
 	}
-	parts := []string{fmt.Sprintf("%s, %d ready", plural(len(workers), "worker"), len(workers)-len(others))}
+	parts := []string{fmt.Sprintf("%s, %d ready", phrase.Plural(len(workers), "worker"), len(workers)-len(others))}
 	parts = append(parts, others[:min(len(others), maxNamed)]...)
 	if len(others) > maxNamed {
 		parts = append(parts, "'reeve worker ls' has the rest")

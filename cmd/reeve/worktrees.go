@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) worktreesCommand() *cobra.Command {
@@ -49,7 +51,7 @@ func (c *cli) tabulateWorktrees(worktrees []record.WorktreeStatus, pruned bool) 
 		size    int64
 	)
 	for _, w := range worktrees {
-		measured := byteWords(w.Size)
+		measured := phrase.Bytes(w.Size)
 		if w.Size == 0 && w.Worker != "" { // which could not be asked
 			measured = "-"
 		}
@@ -63,13 +65,13 @@ func (c *cli) tabulateWorktrees(worktrees []record.WorktreeStatus, pruned bool) 
 	c.out.Table(withWorkers([]string{"THREAD", "BRANCH", "SIZE", "UNMERGED WORK"}, rows, 1, workers))
 	for _, w := range worktrees {
 		if w.Thread == "" && !w.Removed { // and so 'reeve show' cannot say
-			c.hint(term.Line(w.Branch) + " is in " + pathOn(w.Worker, w.Path))
+			c.hint(term.Line(w.Branch) + " is in " + wording.PathOn(w.Worker, w.Path))
 		}
 	}
 	if pruned {
-		c.hint(fmt.Sprintf("Pruned %s, of %s.", plural(spare, "worktree"), byteWords(size)))
+		c.hint(fmt.Sprintf("Pruned %s, of %s.", phrase.Plural(spare, "worktree"), phrase.Bytes(size)))
 	} else if spare > 0 {
-		c.hint(fmt.Sprintf("--prune would remove %s, of %s.", plural(spare, "worktree"), byteWords(size)))
+		c.hint(fmt.Sprintf("--prune would remove %s, of %s.", phrase.Plural(spare, "worktree"), phrase.Bytes(size)))
 	}
 }
 
@@ -83,18 +85,4 @@ func workCell(w record.WorktreeStatus) term.Cell {
 		return term.Cell{Text: "none: merged into " + w.Merged, Style: term.Green}
 	}
 	return term.Cell{Text: "none"}
-}
-
-func byteWords(size int64) string {
-	const step = 1024
-	if size < step {
-		return fmt.Sprint(size, " B")
-	}
-	scaled := float64(size) / step
-	units := []string{"KiB", "MiB", "GiB", "TiB"}
-	for scaled >= step && len(units) > 1 {
-		scaled /= step
-		units = units[1:]
-	}
-	return fmt.Sprintf("%.1f %s", scaled, units[0])
 }

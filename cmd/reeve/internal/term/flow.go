@@ -96,3 +96,6 @@ func wrap(line string, column, room int) (rows []string, end int) {
 	}
 	return append(rows, row.String()), column
 }
+
+// Hint tells a person something that a script has no use for. It makes the text safe.
+func (c *Console) Hint(text string) { c.Block("", Dim, Prose(text)) }

@@ -1,4 +1,4 @@
-package main
+package wording
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
-// ruleWords is all of a rule, safe to print. An agent may have chosen its pattern.
-func ruleWords(rule record.Rule) string {
+// Rule is all of a rule, safe to print. An agent may have chosen its pattern.
+func Rule(rule record.Rule) string {
 	field, pattern := rule.Pattern()
 	text := fmt.Sprintf("%s %s %s", rule.Effect, field, pattern)
 	if rule.Cwd != "" {
@@ -19,7 +19,8 @@ func ruleWords(rule record.Rule) string {
 	return term.ExactLine(text)
 }
 
-func identifiedRule(rule record.Rule) string { return term.Line(rule.ID) + "  " + ruleWords(rule) }
+// RuleWithID is Rule, after the rule's id.
+func RuleWithID(rule record.Rule) string { return term.Line(rule.ID) + "  " + Rule(rule) }
 
 // namesOfRules gives their patterns as they would be typed, safe to print.
 func namesOfRules(rules []record.Rule) string {

@@ -1,4 +1,4 @@
-package main
+package option
 
 import (
 	"path/filepath"
@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 )
 
 // This file reads rules as they are typed. The daemon judges their patterns.
@@ -15,7 +16,8 @@ import (
 // typedField is how a pattern says that it is not a command's, as in host:example.com.
 var typedField = regexp.MustCompile(`^\s*(\w+):`)
 
-func parseRule(effect record.Decision, typed string) (record.Rule, error) {
+// ParseRule reads a command's pattern, or another field's after its name and a colon.
+func ParseRule(effect record.Decision, typed string) (record.Rule, error) {
 	if match := typedField.FindStringSubmatch(typed); match != nil {
 		return newRule(effect, match[1], typed[len(match[0]):])
 	}
@@ -36,10 +38,10 @@ func newRule(effect record.Decision, field, pattern string) (rule record.Rule, e
 		rule.Host = pattern
 	default:
 		// As a command it would match nothing, and a mistyped denial would guard nothing.
-		return rule, usagef("a pattern cannot start with %q: give a command, or tool:NAME, path:PATH or host:NAME", field+":")
+		return rule, exit.Usagef("a pattern cannot start with %q: give a command, or tool:NAME, path:PATH or host:NAME", field+":")
 	}
 	if pattern == "" {
-		return rule, usagef("the %s is empty", field)
+		return rule, exit.Usagef("the %s is empty", field)
 	}
 	return rule, err
 }
@@ -52,17 +54,17 @@ func anchored(path string) (string, error) {
 	return path, nil
 }
 
-// familyRuleFlags defines --allow and --deny.
-func familyRuleFlags(cmd *cobra.Command, rules *[]record.Rule) {
+// Rules defines --allow and --deny.
+func Rules(cmd *cobra.Command, rules *[]record.Rule) {
 	for effect, usage := range map[record.Decision]string{
 		record.Allow: "allow what matches this `pattern` without asking; repeat it for more",
 		record.Deny:  "deny what matches this `pattern`, in every mode; repeat it for more",
 	} {
 		cmd.Flags().Func(string(effect), usage, func(typed string) error {
-			rule, err := parseRule(effect, typed)
+			rule, err := ParseRule(effect, typed)
 			*rules = append(*rules, rule)
 			return err
 		})
-		completeFlag(cmd, string(effect), cobra.FixedCompletions([]string{"tool:", "path:", "host:"}, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp))
+		Complete(cmd, string(effect), cobra.FixedCompletions([]string{"tool:", "path:", "host:"}, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp))
 	}
 }

@@ -1,0 +1,45 @@
+package exit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// OnSignals returns contexts that end with the first signal and with the second. A third is not caught.
+func OnSignals() (first, second context.Context) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	first, interrupt := context.WithCancelCause(context.Background())
+	second, hurry := context.WithCancel(context.Background())
+	go func() {
+		defer signal.Stop(signals)
+		if <-signals == os.Interrupt {
+			interrupt(ErrCtrlC)
+		}
+		interrupt(nil)
+		<-signals
+		hurry()
+	}()
+	return first, second
+}
+
+// WhyEnded says which of a timeout and a signal has ended a context.
+func WhyEnded(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, ErrTimedOut) {
+		return cause
+	}
+	return ErrInterrupted
+}
+
+// WithTimeout returns a context that ends with ErrTimedOut after a while, unless that is zero.
+func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %s", ErrTimedOut, timeout))
+}
