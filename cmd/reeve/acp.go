@@ -9,15 +9,11 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/editor"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
 func (c *cli) acpCommand() *cobra.Command {
-	options := editor.Options{
-		Revive: c.revive,
-		Words:  editor.Words{Ending: wording.Ending, WhyHeld: wording.WhyHeld, Rule: wording.Rule, Asker: wording.Asker, HowToAnswer: howToAnswer},
-	}
+	options := editor.Options{Revive: c.revive}
 	cmd := offline(&cobra.Command{
 		Use:   "acp",
 		Short: "Be an editor's agent, over the Agent Client Protocol",

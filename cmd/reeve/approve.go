@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -40,18 +42,18 @@ rules --always would add. --always prints those rules first, and on a terminal a
 }
 
 func (c *cli) approve(ctx context.Context, id string, session, always bool) (result, error) {
-	r, err := c.request(ctx, id)
+	r, err := lookup.Request(ctx, c.daemon, id)
 	verdict := record.Verdict{Decision: record.Allow}
 	switch {
 	case err != nil:
 	case r.IsClosed(): // the daemon's refusal says how it closed
-	case len(fieldsOf(r)) > 0:
-		err = fmt.Errorf("this request asks for an answer, not an approval: use %s", howToAnswer(r))
+	case len(card.Fields(r)) > 0:
+		err = fmt.Errorf("this request asks for an answer, not an approval: use %s", card.HowToAnswer(r))
 	case always:
 		err = c.proposeRules(ctx, r)
 		verdict.Always = true
 	case session:
-		showCovers(c.besideRecords(), r)
+		card.ShowCovers(c.besideRecords(), r)
 		verdict.Decision = record.AllowSession
 	}
 	if err != nil {
@@ -71,10 +73,10 @@ func (c *cli) proposeRules(ctx context.Context, r record.Request) error {
 	case !token.Scope.Includes(record.ScopeAdmin):
 		return record.Forbidden.Errorf("the token %s has the scope %s, and adding a rule needs admin", token.Name, token.Scope)
 	case hasPerson():
-		showProposal(c.err, r)
+		card.ShowProposal(c.err, r)
 		return c.confirm(ctx, "Allow always?", errNotConfirmed)
 	}
-	showProposal(c.besideRecords(), r)
+	card.ShowProposal(c.besideRecords(), r)
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
@@ -73,7 +74,7 @@ func (c *cli) checkAttachments(ctx context.Context, files []record.File, worker 
 		providers = []string{""}
 	}
 	for _, name := range providers {
-		provider, err := c.provider(ctx, worker, name)
+		provider, err := placement.Provider(ctx, c.daemon, worker, name)
 		if err != nil {
 			return err
 		}

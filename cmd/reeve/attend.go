@@ -11,9 +11,13 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/timeline"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
@@ -38,7 +42,7 @@ type attendance struct {
 	attendants []*attendant
 	flags      sendFlags
 	keyboard   *term.Keyboard // nil unless requests are asked inline
-	dialog     *dialog        // the request that is being asked
+	dialog     *card.Dialog   // the request that is being asked
 	asking     *attendant     // whose that is
 	began      time.Time
 }
@@ -71,7 +75,7 @@ func (c *cli) newAttendance(flags sendFlags) *attendance {
 }
 
 func (at *attendance) add(thread string) *attendant {
-	a := &attendant{attendance: at, thread: thread, timeline: newTimeline(at.daemon, at.err, thread), handled: map[string]bool{}}
+	a := &attendant{attendance: at, thread: thread, timeline: timeline.New(at.daemon, at.err, thread), handled: map[string]bool{}}
 	at.attendants = append(at.attendants, a)
 	return a
 }
@@ -101,7 +105,7 @@ func (at *attendance) stay(ctx context.Context) error {
 		failures = errors.Join(failures, failure)
 		threads = append(threads, record.Header{ID: a.thread})
 	}
-	at.hintUnheardStop(stopping, threads...)
+	delay.HintUnheardStop(stopping, at.daemon, at.err, threads...)
 	if failures != nil {
 		return fmt.Errorf("%w, and its work could not be stopped: %w", err, failures)
 	}
@@ -159,7 +163,7 @@ func (at *attendance) spin() {
 	}
 	parts := []string{phrase.Span(time.Since(at.began))}
 	for _, a := range at.unfinished() {
-		parts = append(parts, a.timeline.label+a.activity())
+		parts = append(parts, a.timeline.Label+a.activity())
 	}
 	at.err.Spin(strings.Join(parts, " · "))
 }
@@ -170,7 +174,7 @@ func (at *attendance) closeDialog(ctx context.Context) error {
 	at.asking = nil
 	at.err.EndLine()
 	for _, a := range at.attendants {
-		if err := a.timeline.show(ctx, record.Change{State: a.view.State()}); err != nil {
+		if err := a.timeline.Show(ctx, record.Change{State: a.view.State()}); err != nil {
 			return err
 		}
 	}
@@ -179,5 +183,5 @@ func (at *attendance) closeDialog(ctx context.Context) error {
 
 // mayAsk is false until the outcome of the last request has been shown.
 func (at *attendance) mayAsk() bool {
-	return at.dialog == nil && !slices.ContainsFunc(at.unfinished(), func(a *attendant) bool { return isLive(a.view.Get(a.answered)) })
+	return at.dialog == nil && !slices.ContainsFunc(at.unfinished(), func(a *attendant) bool { return lookup.IsLive(a.view.Get(a.answered)) })
 }

@@ -6,9 +6,15 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/timeline"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
@@ -20,19 +26,19 @@ type attendant struct {
 	send     record.Send
 	run      string // that of send, unless it was given one that is already there
 	view     client.View
-	timeline *timeline
+	timeline *timeline.Timeline
 	unasked  []string // requests that were pending when they were last heard of, oldest first
 	deferred []string // questions that block nothing, until no run is left that they could hold up
 	answered string   // the last request, whose outcome is shown before the next is asked
 	handled  map[string]bool
 	awaited  string // the last retry that it has said it waits for
-	queue    queueWatch
+	queue    delay.QueueWatch
 
 	hasBegun, isFinished bool
 }
 
 func (a *attendant) forward(ctx context.Context, events chan<- followed) {
-	for event, err := range a.follow(ctx, a.thread, linkPatience) {
+	for event, err := range stream.Follow(ctx, a.daemon, a.thread, stream.Patience) {
 		select {
 		case events <- followed{a, event, err}:
 		case <-ctx.Done():
@@ -46,7 +52,7 @@ func (a *attendant) take(ctx context.Context, next followed) error {
 		return next.err
 	}
 	change := next.event.Change
-	a.apply(&a.view, next.event)
+	stream.Apply(&a.view, next.event, a.err)
 	for _, request := range change.Requests {
 		if request.Live() {
 			a.unasked = append(a.unasked, request.ID)
@@ -60,22 +66,22 @@ func (a *attendant) take(ctx context.Context, next followed) error {
 			return err
 		}
 	}
-	a.queue.update(ctx, a.cli, &a.view, a.thread, change)
+	a.queue.Update(ctx, a.daemon, &a.view, a.thread, change)
 	switch {
 	case a.dialog == nil:
-		err := a.timeline.show(ctx, change)
+		err := a.timeline.Show(ctx, change)
 		a.announceRetry()
-		if news := a.queue.news(&a.view, a.thread); news != "" {
-			a.hint(a.timeline.label + news)
+		if news := a.queue.News(&a.view, a.thread); news != "" {
+			a.hint(a.timeline.Label + news)
 		}
 		return err
-	case a.asking != a || a.view.Live() && isLive(a.view.Get(a.dialog.request.ID)):
+	case a.asking != a || a.view.Live() && lookup.IsLive(a.view.Get(a.dialog.Request.ID)):
 		// Output waits while a request is shown, so that an agent cannot push it off the screen.
 		return nil
 	}
 	// If it is still pending once the link is back, it is asked again.
-	delete(a.handled, a.dialog.request.ID)
-	a.unasked = slices.Insert(a.unasked, 0, a.dialog.request.ID)
+	delete(a.handled, a.dialog.Request.ID)
+	a.unasked = slices.Insert(a.unasked, 0, a.dialog.Request.ID)
 	return a.closeDialog(ctx)
 }
 
@@ -92,8 +98,8 @@ func (a *attendant) begin(snapshot record.State) (err error) {
 		a.run = run.ID
 		a.summary.Record = run
 	}
-	a.timeline.skipClosed(snapshot, run.CreatedAt)
-	if a.timeline.label == "" {
+	a.timeline.SkipClosed(snapshot, run.CreatedAt)
+	if a.timeline.Label == "" {
 		t := a.view.Get(a.thread).(record.Thread)
 		a.hint(phrase.Dotted(t.Name, threadWords(t)))
 		if t.Worktree.Branch != "" {
@@ -120,14 +126,14 @@ func (a *attendant) retry() (_ record.Run, isPlanned bool) {
 	if thread, _ := a.view.Get(a.thread).(record.Thread); !known || !thread.QueueHeld {
 		return record.Run{}, false
 	}
-	retry, isPlanned := plannedRetry(a.view.State(), a.thread)
-	return retry, isPlanned && goesOnWith(own, retry)
+	retry, isPlanned := outcome.PlannedRetry(a.view.State(), a.thread)
+	return retry, isPlanned && outcome.GoesOnWith(own, retry)
 }
 
 func (a *attendant) announceRetry() {
 	if retry, isPlanned := a.retry(); isPlanned && retry.ID != a.awaited {
 		a.awaited = retry.ID
-		a.hint(a.timeline.label + "It goes on " + phrase.At(retry.ResumesAt) + ", once the rate limit has reset. Ctrl-C gives that up.")
+		a.hint(a.timeline.Label + "It goes on " + phrase.At(retry.ResumesAt) + ", once the rate limit has reset. Ctrl-C gives that up.")
 	}
 }
 
@@ -145,18 +151,18 @@ func (a *attendant) attendToRequests(ctx context.Context) error {
 		}
 		if !preview.Blocking && a.keyboard != nil && a.flags.onRequest == waitOnRequest && running() {
 			a.deferred = append(a.deferred, preview.ID)
-			a.hint(term.Fit("? "+term.Line(wording.Summary(preview)), a.err.Width()) + "\n  You are asked this once the agents are idle. Or now: " + howToAnswer(preview))
+			a.hint(term.Fit("? "+term.Line(wording.Summary(preview)), a.err.Width()) + "\n  You are asked this once the agents are idle. Or now: " + card.HowToAnswer(preview))
 			continue
 		}
 		a.handled[preview.ID] = true
-		request, err := a.wholeRequest(ctx, preview)
+		request, err := lookup.WholeRequest(ctx, a.daemon, preview)
 		if err != nil {
 			return err
 		}
-		if a.timeline.label != "" {
-			a.hint(a.timeline.label + a.thread)
+		if a.timeline.Label != "" {
+			a.hint(a.timeline.Label + a.thread)
 		}
-		showRequest(a.err, request, &a.view)
+		card.Show(a.err, request, &a.view)
 		switch {
 		case a.flags.onRequest == failOnRequest:
 			return exit.ErrAsked
@@ -165,9 +171,9 @@ func (a *attendant) attendToRequests(ctx context.Context) error {
 				return err
 			}
 		case a.keyboard == nil:
-			a.hint("  " + howToAnswer(request))
+			a.hint("  " + card.HowToAnswer(request))
 		default:
-			a.dialog = newDialog(request)
+			a.dialog = card.NewDialog(request)
 			a.asking = a
 			a.ask()
 		}
@@ -177,25 +183,25 @@ func (a *attendant) attendToRequests(ctx context.Context) error {
 
 func (a *attendant) ask() {
 	a.keyboard.Expect()
-	a.dialog.prompt(a.err)
+	a.dialog.Prompt(a.err)
 }
 
 func (a *attendant) hear(ctx context.Context, typed term.Typed) error {
 	a.keyboard.Took()
 	if typed.Ended {
 		a.keyboard = nil
-		a.hint("  " + howToAnswer(a.dialog.request))
+		a.hint("  " + card.HowToAnswer(a.dialog.Request))
 		return a.closeDialog(ctx)
 	}
 	a.err.LineEntered()
-	verdict, err := a.dialog.hear(typed.Line)
+	verdict, err := a.dialog.Hear(typed.Line)
 	if err == nil && verdict != nil {
-		err = a.decide(ctx, a.dialog.request.ID, *verdict)
+		err = a.decide(ctx, a.dialog.Request.ID, *verdict)
 		if err == nil {
-			a.answered = a.dialog.request.ID
+			a.answered = a.dialog.Request.ID
 			return a.closeDialog(ctx)
 		}
-		a.dialog = newDialog(a.dialog.request)
+		a.dialog = card.NewDialog(a.dialog.Request)
 	}
 	if err != nil {
 		a.err.Block("  ", term.Red, term.Prose(err.Error()))
@@ -232,8 +238,8 @@ func (a *attendant) activity() string {
 		doing = "Connecting"
 	case thread.WorkerAway:
 		doing = "Waiting: " + term.Line(wording.Absence(thread))
-	case a.queue.why != "":
-		doing = "Waiting: " + term.Line(a.queue.why)
+	case a.queue.Why != "":
+		doing = "Waiting: " + term.Line(a.queue.Why)
 	case isPlanned && thread.Status == record.Idle:
 		doing = "Waiting for the rate limit to reset"
 	case thread.Status == record.Waiting, thread.PendingRequests > 0 && !running:

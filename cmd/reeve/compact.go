@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
@@ -39,7 +40,7 @@ It is a run, which is queued if the thread is busy, and this command follows it 
 		if err := a.seeThrough(ctx); err != nil {
 			return err
 		}
-		c.hint(phrase.Labelled("Its context now:", wording.Context(threadIn(a.view.State(), run.Thread).Context)))
+		c.hint(phrase.Labelled("Its context now:", wording.Context(lookup.ThreadIn(a.view.State(), run.Thread).Context)))
 		return nil
 	})
 	flags.define(cmd)

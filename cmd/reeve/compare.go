@@ -8,7 +8,10 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -26,7 +29,7 @@ func checkComparable(providers []string, create record.CreateThread) error {
 	switch {
 	case len(providers) < 2:
 		return nil
-	case !hasWorktree(create.Isolation, create.Branching):
+	case !placement.HasWorktree(create.Isolation, create.Branching):
 		return exit.Usagef("several providers would overwrite each other's files: add --worktree, which gives each its own")
 	case len(providers) > maxCompared:
 		return exit.Usagef("at most %d providers can be compared at once", maxCompared)
@@ -44,7 +47,7 @@ func checkComparable(providers []string, create record.CreateThread) error {
 
 // createForEach makes all the threads, or none.
 func (c *cli) createForEach(ctx context.Context, create record.CreateThread, providers []string) (threads []record.Thread, _ error) {
-	if err := c.checkInstalled(ctx, machineOf(create.Placement, ""), providers); err != nil {
+	if err := placement.CheckInstalled(ctx, c.daemon, placement.Machine(create.Placement, ""), providers); err != nil {
 		return nil, err
 	}
 	for _, provider := range providers {
@@ -60,20 +63,6 @@ func (c *cli) createForEach(ctx context.Context, create record.CreateThread, pro
 		}
 	}
 	return threads, nil
-}
-
-// checkInstalled finds a slip in the last name before any worktree is made.
-func (c *cli) checkInstalled(ctx context.Context, machine string, names []string) error {
-	known, err := c.providersOn(ctx, machine)
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if !slices.ContainsFunc(known, func(p record.Provider) bool { return p.Name == name && p.Available }) {
-			return record.UnknownProvider.Errorf("no provider %q is installed: %s lists them", name, providersListing(machine))
-		}
-	}
-	return nil
 }
 
 func checkSameStart(a, b record.Worktree) error {
@@ -100,7 +89,7 @@ func (c *cli) compare(ctx context.Context, threads []record.Thread, send record.
 			}
 		})
 		for _, thread := range threads {
-			c.hintWhyQueued(ctx, thread.ID)
+			delay.HintWhyQueued(ctx, c.daemon, c.err, thread.ID)
 		}
 		return nil
 	}
@@ -109,7 +98,7 @@ func (c *cli) compare(ctx context.Context, threads []record.Thread, send record.
 		c.hint(threadWords(thread))
 		a := at.add(thread.ID)
 		a.run = runs[i].ID
-		a.timeline.label = labelOf(threads, i) + ": "
+		a.timeline.Label = labelOf(threads, i) + ": "
 	}
 	err := at.stay(ctx)
 	// What the others have done is of use even if one had to be given up on.
@@ -119,13 +108,13 @@ func (c *cli) compare(ctx context.Context, threads []record.Thread, send record.
 	}
 	c.sumUp(outcomes, func() { c.tabulateOutcomes(outcomes) })
 	for _, a := range at.attendants {
-		c.markRead(ctx, a.view.Get(a.thread))
+		outcome.MarkRead(ctx, c.daemon, a.view.Get(a.thread))
 	}
-	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Run.Status != record.Completed }) {
+	if slices.ContainsFunc(outcomes, func(o compared) bool { return o.Run.Status != record.Completed }) {
 		return cmp.Or(err, exit.ErrShown)
 	}
 	for _, a := range at.attendants {
-		failure = errors.Join(failure, leftUndone(a.view.State(), a.thread))
+		failure = errors.Join(failure, outcome.LeftUndone(a.view.State(), a.thread))
 	}
 	return cmp.Or(err, failure)
 }

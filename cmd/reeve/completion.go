@@ -12,6 +12,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -49,7 +50,7 @@ func (c *cli) completeIDs(kinds []record.Kind) cobra.CompletionFunc {
 func (c *cli) completeMoreIDs(kinds []record.Kind) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, given []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return c.completeFrom(func(ctx context.Context, offer func(string, string)) {
-			state, _ := c.snapshot(ctx)
+			state, _ := stream.Snapshot(ctx, c.daemon)
 			for r := range state.All() {
 				word := completionOf(r, typed)
 				if slices.Contains(kinds, record.KindOf(r.Head().ID)) && !slices.Contains(given, word) && !slices.Contains(given, r.Head().ID) {
@@ -72,7 +73,7 @@ func completionOf(r record.Record, typed string) string {
 func (c *cli) completeChanged(kinds []record.Kind) cobra.CompletionFunc {
 	return firstArgument(func(cmd *cobra.Command, given []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return c.completeFrom(func(ctx context.Context, offer func(string, string)) {
-			state, _ := c.snapshot(ctx)
+			state, _ := stream.Snapshot(ctx, c.daemon)
 			for _, t := range state.Threads {
 				if slices.Contains(kinds, record.KindThread) {
 					offer(completionOf(t, typed), wording.Summary(t))

@@ -6,18 +6,9 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
-
-// This file is what an attendant says once its thread is idle.
-
-// lastWord returns the run that says how a prompt's work went. If its own did not complete, only a retry makes up for it.
-func lastWord(own record.Run, state record.State) record.Run {
-	if own.Status != record.Completed && !wasRetried(own, state) {
-		return own
-	}
-	return lastToEnd(state.Runs, own.Thread, own.CreatedAt)
-}
 
 // seeThrough stays until the prompt's work is over, and says how that went.
 func (a *attendant) seeThrough(ctx context.Context) error {
@@ -25,7 +16,7 @@ func (a *attendant) seeThrough(ctx context.Context) error {
 		a.noteUnfinished()
 		return err
 	}
-	defer a.markRead(ctx, a.view.Get(a.thread))
+	defer outcome.MarkRead(ctx, a.daemon, a.view.Get(a.thread))
 	return a.conclude(ctx)
 }
 
@@ -48,9 +39,9 @@ func (a *attendant) conclude(ctx context.Context) error {
 	own := a.view.Get(a.run).(record.Run)
 	if own.HeldBy != "" {
 		a.summary.Record = own
-		return leftUndone(state, a.thread)
+		return outcome.LeftUndone(state, a.thread)
 	}
-	last := a.withLateChanges(ctx, lastWord(own, state))
+	last := a.withLateChanges(ctx, outcome.LastWord(own, state))
 	// On a terminal, the result is the last thing that was streamed.
 	if streamed := a.out.IsTerminal() && a.err.IsTerminal(); a.json || !streamed {
 		if err := a.printResult(ctx, last); err != nil {
@@ -64,11 +55,11 @@ func (a *attendant) conclude(ctx context.Context) error {
 func (a *attendant) showOutcome() error {
 	state := a.view.State()
 	own := a.view.Get(a.run).(record.Run)
-	last := lastWord(own, state)
-	if undone := leftUndone(state, a.thread); undone != nil {
+	last := outcome.LastWord(own, state)
+	if undone := outcome.LeftUndone(state, a.thread); undone != nil {
 		return undone
 	}
-	defer a.hint(nextStep(state, last))
+	defer a.hint(outcome.NextStep(state, last))
 	if last.Status != record.Completed {
 		return exit.ErrShown
 	}
@@ -90,7 +81,7 @@ func (a *attendant) withLateChanges(ctx context.Context, run record.Run) record.
 	}
 	run = counted.(record.Run)
 	if run.Changes.Files > 0 {
-		a.timeline.showChanges(run)
+		a.timeline.ShowChanges(run)
 	}
 	return run
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 )
 
 func (c *cli) delegateCommand() *cobra.Command {
@@ -59,12 +61,12 @@ func (c *cli) taskDirectory(ctx context.Context, thread string, delegate record.
 	if delegate.Cwd == "" {
 		return "", nil
 	}
-	parent, err := c.fetchThread(ctx, thread)
+	parent, err := lookup.Thread(ctx, c.daemon, thread)
 	if err != nil {
 		return "", err
 	}
-	if hasWorktree(delegate.Isolation, delegate.Branching) {
-		return directoryOn(parent.Worker, delegate.Cwd)
+	if placement.HasWorktree(delegate.Isolation, delegate.Branching) {
+		return placement.DirectoryOn(parent.Worker, delegate.Cwd)
 	}
-	return directoryOn(machineOf(delegate.Placement, parent.Worker), delegate.Cwd)
+	return placement.DirectoryOn(placement.Machine(delegate.Placement, parent.Worker), delegate.Cwd)
 }

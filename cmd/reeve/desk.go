@@ -9,6 +9,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -51,7 +52,7 @@ type desk struct {
 	width, height int
 	isBlurred     bool // its terminal is not in front
 
-	events  chan streamed
+	events  chan stream.Next
 	view    client.View
 	wasLive bool
 	pending []record.Request // oldest first
@@ -93,19 +94,13 @@ type overlay interface {
 	hints() []string
 }
 
-// streamed is what follow has yielded.
-type streamed struct {
-	event record.Event
-	err   error
-}
-
 // sequel is what to do, back in Update, once a command has waited for something.
 type sequel func()
 
 func newDesk(ctx context.Context, c *cli, scope string) *desk {
 	d := &desk{
 		cli: c, ctx: ctx, scope: scope, selected: scope,
-		events: make(chan streamed, maxBacklog), pages: make(chan feedPage),
+		events: make(chan stream.Next, maxBacklog), pages: make(chan feedPage),
 		cards: map[string]*shownCard{}, drafts: map[string]*draft{},
 	}
 	if scope == "" {
@@ -119,7 +114,7 @@ func newDesk(ctx context.Context, c *cli, scope string) *desk {
 
 // Init implements tea.Model.
 func (d *desk) Init() tea.Cmd {
-	go d.forwardEvents(d.ctx, d.scope, d.events)
+	go stream.Forward(d.ctx, stream.Follow(d.ctx, d.daemon, d.scope, stream.ForEver), d.events)
 	d.awaitEvents()
 	d.awaitPage()
 	d.awaitTick()
@@ -192,26 +187,16 @@ func (d *desk) awaitTick() {
 	d.issue(tea.Tick(clockTick, func(time.Time) tea.Msg { return sequel(d.awaitTick) }))
 }
 
-func (c *cli) forwardEvents(ctx context.Context, thread string, events chan<- streamed) {
-	for event, err := range c.follow(ctx, thread, forEver) {
-		select {
-		case events <- streamed{event, err}:
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
 func (d *desk) awaitEvents() {
 	d.issue(func() tea.Msg {
-		var batch []streamed
+		var batch []stream.Next
 		for len(batch) == 0 || len(batch) < maxBacklog && len(d.events) > 0 {
 			select {
 			case next := <-d.events:
 				// The feed has the items. Here each piece of text would only cost a drawing.
-				next.event.Change.Items = nil
-				next.event.Change.Text = nil
-				if next.event.Type != record.EventChange || !next.event.Change.Empty() {
+				next.Event.Change.Items = nil
+				next.Event.Change.Text = nil
+				if next.Event.Type != record.EventChange || !next.Event.Change.Empty() {
 					batch = append(batch, next)
 				}
 			case <-d.ctx.Done():
@@ -222,20 +207,20 @@ func (d *desk) awaitEvents() {
 	})
 }
 
-func (d *desk) take(batch []streamed) {
+func (d *desk) take(batch []stream.Next) {
 	for _, next := range batch {
 		switch {
-		case next.err != nil && d.ctx.Err() != nil:
+		case next.Err != nil && d.ctx.Err() != nil:
 			return
-		case next.err != nil:
-			d.fail(next.err)
+		case next.Err != nil:
+			d.fail(next.Err)
 			return
-		case next.event.Type == "":
+		case next.Event.Type == "":
 			d.view.Disconnected()
 		default:
-			d.view.Apply(next.event)
+			d.view.Apply(next.Event)
 		}
-		d.trackCards(next.event)
+		d.trackCards(next.Event)
 	}
 	d.wasLive = d.wasLive || d.view.Live()
 	if d.view.Live() && d.warning == notLive {

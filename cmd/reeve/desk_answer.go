@@ -11,6 +11,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
@@ -38,12 +40,6 @@ func (a *answer) typed() string {
 		texts = append(texts, line.Text())
 	}
 	return strings.TrimSpace(strings.Join(texts, "\n"))
-}
-
-// isBareAnswer reports whether text is only a decision's word or the numbers of options, which mean nothing without their card.
-func isBareAnswer(text string) bool {
-	words := []string{"y", "yes", "s", "session", "a", "always", "n", "no", declineWord}
-	return slices.Contains(words, strings.ToLower(text)) || strings.Trim(text, "0123456789, \n") == ""
 }
 
 // offerAnswer gives the keys to a card that has settled, in a thread that fills the screen. A draft keeps them.
@@ -85,12 +81,12 @@ func (d *desk) beginAnswer(key string) {
 	}
 	d.focus = onAnswer
 	d.pane.isBack = false
-	isForm := len(fieldsOf(c.request)) > 0
+	isForm := len(card.Fields(c.request)) > 0
 	isDigit := unicode.IsDigit(rune(key[0]))
 	switch {
-	case !isBareAnswer(strings.TrimSpace(c.line().Text())): // what was typed before is not for one key to replace
+	case !card.IsBareAnswer(strings.TrimSpace(c.line().Text())): // what was typed before is not for one key to replace
 	case isForm && key == "n":
-		c.line().Set(declineWord)
+		c.line().Set(card.DeclineWord)
 	case !isForm || isDigit:
 		c.line().Set(key)
 	}
@@ -105,7 +101,7 @@ func (d *desk) pressAnswer(key tea.KeyPressMsg) {
 	case name == "tab":
 		d.focus = onDraft
 	case name == "esc":
-		if c.request.Kind.Approval() && isBareAnswer(c.typed()) {
+		if c.request.Kind.Approval() && card.IsBareAnswer(c.typed()) {
 			c.answer = answer{wasOffered: true}
 		}
 		d.close()
@@ -148,16 +144,16 @@ func (d *desk) enterAnswer(c *shownCard) {
 
 // hear gives a new dialog the lines so far. So they are all still there if it has to begin again.
 func (d *desk) hear(c *shownCard) (verdict *record.Verdict, err error) {
-	dialog := newDialog(d.offered(c))
-	count := len(dialog.fields)
+	dialog := card.NewDialog(d.offered(c))
+	count := dialog.FieldsLeft()
 	c.line()
 	for _, line := range c.lines[:c.at+1] {
-		verdict, err = dialog.hear(strings.TrimSpace(line.Text()))
+		verdict, err = dialog.Hear(strings.TrimSpace(line.Text()))
 		if verdict != nil || err != nil {
 			break
 		}
 	}
-	c.at = count - len(dialog.fields)
+	c.at = count - dialog.FieldsLeft()
 	return verdict, err
 }
 
@@ -183,7 +179,7 @@ func (d *desk) sendAnswer(c *shownCard, verdict record.Verdict) {
 		if err != nil {
 			return func() { d.takeAnswerBack(c, err) }
 		}
-		how := d.answerWords(ctx, r)
+		how := delay.AnswerWords(ctx, d.daemon, r)
 		return func() {
 			c.lines = nil
 			d.tell(how + " · " + wording.Summary(r))
@@ -207,7 +203,7 @@ func (d *desk) takeAnswerBack(c *shownCard, err error) {
 // keepAsDraft saves what was written for a request that has closed without it.
 func (d *desk) keepAsDraft(c *shownCard) {
 	text := c.typed()
-	if c.isSent || isBareAnswer(text) {
+	if c.isSent || card.IsBareAnswer(text) {
 		return
 	}
 	c.lines = nil
@@ -234,7 +230,7 @@ func (d *desk) answerLabel(c *shownCard) string {
 	case c.request.Truncated:
 		return d.out.Paint(term.Dim, "Fetching the rest of it…")
 	}
-	dialog := newDialog(d.offered(c))
-	dialog.fields = dialog.fields[min(c.at, len(dialog.fields)):]
-	return dialog.label(d.out)
+	dialog := card.NewDialog(d.offered(c))
+	dialog.Skip(c.at)
+	return dialog.Label(d.out)
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
@@ -181,7 +183,7 @@ func (d *desk) fetchCard(c *shownCard) {
 	c.isFetching = true
 	id := c.request.ID
 	d.call(func(ctx context.Context) sequel {
-		whole, err := d.request(ctx, id)
+		whole, err := lookup.Request(ctx, d.daemon, id)
 		return func() {
 			c.isFetching = false
 			c.fetchError = err
@@ -196,7 +198,7 @@ func (d *desk) fetchCard(c *shownCard) {
 func (d *desk) fetchClosing(c *shownCard) {
 	id := c.request.ID
 	d.call(func(ctx context.Context) sequel {
-		r, err := d.request(ctx, id)
+		r, err := lookup.Request(ctx, d.daemon, id)
 		return func() {
 			if err == nil && r.IsClosed() {
 				c.closing = closingWords(r)
@@ -221,7 +223,7 @@ func (d *desk) cardRows() []string {
 	}
 	if c.width != d.width {
 		canvas := d.out.Canvas(d.width, 0)
-		showCard(canvas.Console, d.offered(c), &d.view)
+		card.ShowBody(canvas.Console, d.offered(c), &d.view)
 		c.rows = canvas.Rows()
 		c.width = d.width
 		// These are other rows, so the count begins again.

@@ -6,6 +6,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 )
 
 // This file has the commands on a thread that a key asks for, and Enter confirms.
@@ -21,16 +23,16 @@ func (d *desk) mayAsk(action record.Action, otherwise string) bool {
 	if !d.hasThread() || !d.isLive() {
 		return false
 	}
-	if !offers(d.thread, action) {
+	if !lookup.Offers(d.thread, action) {
 		d.refuseKey(otherwise)
 	}
-	return offers(d.thread, action)
+	return lookup.Offers(d.thread, action)
 }
 
 func (d *desk) askToStop() {
 	const nothing = "It has nothing to stop."
 	id, name := d.thread.ID, deskName(d.thread)
-	switch isAllBeneath := !offers(d.thread, record.ActionStop); {
+	switch isAllBeneath := !lookup.Offers(d.thread, record.ActionStop); {
 	case isAllBeneath && d.mayAsk(record.ActionStopAll, nothing):
 		d.confirming = &confirmation{id, "Stop what was begun beneath " + name + "?", "Stopped all beneath " + name + ".", func(ctx context.Context) error {
 			_, err := d.daemon.StopAll(ctx, id)
@@ -82,8 +84,8 @@ func (d *desk) pressConfirmation(key tea.KeyPressMsg) {
 			if err := asked.do(ctx); err != nil {
 				return func() { d.warn(err.Error()) }
 			}
-			if workers := d.unheardStop(ctx, record.Header{ID: asked.thread}); len(workers) > 0 {
-				return func() { d.warn(unheardWords(workers[0])) }
+			if workers := delay.UnheardStop(ctx, d.daemon, record.Header{ID: asked.thread}); len(workers) > 0 {
+				return func() { d.warn(delay.UnheardWords(workers[0])) }
 			}
 			return func() { d.tell(asked.done) }
 		})

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +10,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
@@ -45,8 +46,7 @@ func (r *retryKey[Command]) of(command Command) client.Option {
 
 // finish forgets the key, unless it is not known what became of the command.
 func (r *retryKey[Command]) finish(err error) {
-	_, isRefusal := errors.AsType[*record.Problem](err)
-	if err == nil || isRefusal && !errors.Is(err, record.Unavailable) {
+	if err == nil || stream.IsRefusal(err) {
 		*r = retryKey[Command]{}
 	}
 }
@@ -93,7 +93,7 @@ func (d *desk) sendDraft(steer bool) {
 	case draft.sending != "":
 		d.warn("The last prompt is still being sent.")
 		return
-	case d.typing.Blocks(), draft.isHasty && isBareAnswer(text):
+	case d.typing.Blocks(), draft.isHasty && card.IsBareAnswer(text):
 		draft.isHasty = false
 		d.typing.Raise(settleTime)
 		d.warn("That was typed as a request came or went, so it answers nothing. Enter sends it as a prompt.")
@@ -146,7 +146,7 @@ func (d *desk) printUnsent() {
 		show("This was not sent to "+thread+":", d.drafts[thread].Text())
 	}
 	for _, c := range append(slices.Collect(maps.Values(d.cards)), d.card) {
-		if c != nil && !isBareAnswer(c.typed()) {
+		if c != nil && !card.IsBareAnswer(c.typed()) {
 			show("This was typed for "+c.request.ID+":", c.typed())
 		}
 	}

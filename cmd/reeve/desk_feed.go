@@ -8,8 +8,11 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/timeline"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
@@ -49,11 +52,11 @@ type feed struct {
 	feedOrder
 	view       client.View
 	canvas     *term.Canvas
-	timeline   *timeline
+	timeline   *timeline.Timeline
 	unfinished []string
 	isStale    bool // unfinished is
 	isPartial  bool
-	queue      queueWatch
+	queue      delay.QueueWatch
 }
 
 func (f *feed) run(ctx context.Context, pages chan<- feedPage) {
@@ -69,17 +72,17 @@ func (f *feed) run(ctx context.Context, pages chan<- feedPage) {
 		case <-ctx.Done():
 			return
 		}
-		if err := f.stream(ctx, publish); ctx.Err() == nil {
+		if err := f.follow(ctx, publish); ctx.Err() == nil {
 			publish(feedPage{feedOrder: f.feedOrder, err: err})
 		}
 	}
 }
 
-func (f *feed) stream(ctx context.Context, publish func(feedPage)) error {
+func (f *feed) follow(ctx context.Context, publish func(feedPage)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	events := make(chan streamed)
-	go f.forwardEvents(ctx, f.thread, events)
+	events := make(chan stream.Next)
+	go stream.Forward(ctx, stream.Follow(ctx, f.daemon, f.thread, stream.ForEver), events)
 	var due <-chan time.Time
 	for {
 		select {
@@ -89,13 +92,13 @@ func (f *feed) stream(ctx context.Context, publish func(feedPage)) error {
 			due = nil
 			publish(f.page())
 		case next := <-events:
-			if next.err != nil {
-				return next.err
+			if next.Err != nil {
+				return next.Err
 			}
-			if err := f.take(ctx, next.event); err != nil {
+			if err := f.take(ctx, next.Event); err != nil {
 				return err
 			}
-			if next.event.Type == record.EventSnapshot {
+			if next.Event.Type == record.EventSnapshot {
 				publish(f.page())
 			} else if due == nil {
 				due = time.After(feedPause)
@@ -108,13 +111,13 @@ func (f *feed) take(ctx context.Context, event record.Event) error {
 	switch event.Type {
 	case record.EventSnapshot:
 		f.canvas = f.out.Canvas(f.width, maxTimelineRows)
-		f.timeline = newTimeline(f.daemon, f.canvas.Console, f.thread)
-		f.timeline.prompts = true
+		f.timeline = timeline.New(f.daemon, f.canvas.Console, f.thread)
+		f.timeline.Prompts = true
 		if err := f.addRecent(ctx, &event.Change.State); err != nil {
 			return err
 		}
 		if !f.isPartial {
-			f.timeline.showOrigin(event.Change.State)
+			f.timeline.ShowOrigin(event.Change.State)
 		}
 	case record.EventChange:
 	default:
@@ -122,10 +125,10 @@ func (f *feed) take(ctx context.Context, event record.Event) error {
 	}
 	f.view.Apply(event)
 	change := event.Change
-	f.queue.update(ctx, f.cli, &f.view, f.thread, change)
+	f.queue.Update(ctx, f.daemon, &f.view, f.thread, change)
 	f.isStale = f.isStale || len(change.Threads)+len(change.Sessions)+len(change.Runs)+len(change.Items) > 0 || event.Type == record.EventSnapshot
 	change.Requests = slices.DeleteFunc(change.Requests, record.Request.Live) // each has a card
-	return f.timeline.show(ctx, change)
+	return f.timeline.Show(ctx, change)
 }
 
 // addRecent gives a snapshot the latest history. Every kind begins at the same moment, or an old turn would seem to have had no reply.
@@ -190,8 +193,8 @@ func (f *feed) drawUnfinished(state record.State) (rows []string) {
 			add(term.Yellow, "›", "it goes on by itself "+phrase.At(run.ResumesAt))
 		case run.HeldBy != "":
 			add(term.Yellow, "›", "held, since "+wording.WhyHeld(run)+": "+wording.Summary(run))
-		case f.queue.why != "":
-			add(term.Yellow, "›", "queued, since "+f.queue.why+": "+wording.Summary(run))
+		case f.queue.Why != "":
+			add(term.Yellow, "›", "queued, since "+f.queue.Why+": "+wording.Summary(run))
 		default:
 			add(term.Dim, "›", "queued: "+wording.Summary(run))
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
@@ -74,7 +75,7 @@ func (d *desk) openForm() {
 func (f *threadForm) fetchProviders() {
 	d, worker := f.desk, f.worker
 	d.call(func(ctx context.Context) sequel {
-		providers, err := d.providersOn(ctx, machineOf(record.Placement{Worker: worker}, ""))
+		providers, err := placement.Providers(ctx, d.daemon, placement.Machine(record.Placement{Worker: worker}, ""))
 		return func() {
 			switch {
 			case worker != f.worker: // another has been chosen since
@@ -190,7 +191,7 @@ func (f *threadForm) command() (create record.CreateThread, err error) {
 	create = record.CreateThread{
 		Cwd: strings.TrimSpace(f.directory.Text()), Provider: f.provider, Mode: f.mode,
 		Name: strings.TrimSpace(f.name.Text()), Title: record.TitleFrom(f.prompt.Text()),
-		Placement: record.Placement{Worker: f.worker, Labels: labelsIn(f.labels.Text())},
+		Placement: record.Placement{Worker: f.worker, Labels: placement.LabelsIn(f.labels.Text())},
 	}
 	if f.hasWorktree {
 		create.Isolation = record.IsolationWorktree
@@ -208,7 +209,7 @@ func (f *threadForm) command() (create record.CreateThread, err error) {
 		f.at = workerField
 		return create, errors.New("only a worker has labels: choose auto, or clear them")
 	}
-	create.Cwd, err = directoryOf(create)
+	create.Cwd, err = placement.Directory(create)
 	return create, cmp.Or(err, record.CheckText("prompt", f.prompt.Text()))
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -97,9 +99,9 @@ func (d *desk) actionHints(steer, stop, resume, diff string) (hints []string) {
 			hints = append(hints, hint)
 		}
 	}
-	add(steer, offers(d.thread, record.ActionSteer))
-	add(stop, offers(d.thread, record.ActionStop) && d.thread.Status != record.Idle)
-	add(resume, offers(d.thread, record.ActionResume))
+	add(steer, lookup.Offers(d.thread, record.ActionSteer))
+	add(stop, lookup.Offers(d.thread, record.ActionStop) && d.thread.Status != record.Idle)
+	add(resume, lookup.Offers(d.thread, record.ActionResume))
 	add(diff, d.thread.Changes.Files > 0)
 	return hints
 }
@@ -135,7 +137,7 @@ func (d *desk) answerHints() []string {
 		return []string{"Esc go on"}
 	}
 	hints := []string{"Enter answer"}
-	if c.at < len(fieldsOf(c.request))-1 {
+	if c.at < len(card.Fields(c.request))-1 {
 		hints = []string{"Enter next field"}
 	}
 	if c.request.Kind.Approval() && slices.Contains(c.request.NoteWith, record.Deny) {

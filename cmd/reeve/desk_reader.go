@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/patch"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
@@ -38,10 +39,10 @@ func (d *desk) readDiff() {
 	r := &reader{desk: d, title: "Changes of " + deskName(thread), write: func(console *term.Console) { console.Block(" ", term.Dim, "Reading…") }}
 	d.overlay = r
 	d.call(func(ctx context.Context) sequel {
-		patch, err := d.readStartOfPatch(ctx, thread.ID)
+		text, err := d.readStartOfPatch(ctx, thread.ID)
 		return func() {
 			r.width = 0
-			r.write = func(console *term.Console) { writeDiff(console, thread, patch, err) }
+			r.write = func(console *term.Console) { writeDiff(console, thread, text, err) }
 		}
 	})
 }
@@ -52,18 +53,18 @@ func (c *cli) readStartOfPatch(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	defer body.Close()
-	patch, err := io.ReadAll(io.LimitReader(body, maxShownPatch+1))
-	return string(patch), err
+	text, err := io.ReadAll(io.LimitReader(body, maxShownPatch+1))
+	return string(text), err
 }
 
-func writeDiff(console *term.Console, thread record.Thread, patch string, err error) {
+func writeDiff(console *term.Console, thread record.Thread, text string, err error) {
 	if err != nil {
 		console.Block(" ", term.Red, term.Prose(err.Error()))
 		return
 	}
-	console.Block(" ", term.Dim, term.Prose(noteOnDiff(thread, nil, patch == "")))
-	showPatch(console, record.Cut(patch, maxShownPatch))
-	if len(patch) > maxShownPatch {
+	console.Block(" ", term.Dim, term.Prose(patch.Note(thread, nil, text == "")))
+	patch.Show(console, record.Cut(text, maxShownPatch))
+	if len(text) > maxShownPatch {
 		console.Block(" ", term.Yellow, fmt.Sprintf("That is only the first %d MiB: 'reeve diff %s' has all of it.", maxShownPatch>>20, thread.ID))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -32,7 +33,7 @@ func stageDesk(t *testing.T, scope string, state record.State) stagedDesk {
 }
 
 func (d stagedDesk) receive(kind record.EventType, state record.State) {
-	d.Update(sequel(func() { d.take([]streamed{{event: record.Event{Type: kind, Change: record.Change{State: state}}}}) }))
+	d.Update(sequel(func() { d.take([]stream.Next{{Event: record.Event{Type: kind, Change: record.Change{State: state}}}}) }))
 }
 
 func (d stagedDesk) pass(while time.Duration) {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
@@ -40,7 +42,7 @@ leave that. Meanwhile the thread takes no prompt. There the provider's own permi
 Reeve's mode, rules and budget do not, and what is said is not in its timeline.`,
 		Example: "  reeve handoff login\n  reeve handoff --back login",
 	}, aThread, func(ctx context.Context, args []string) error {
-		thread, err := c.fetchThread(ctx, args[0])
+		thread, err := lookup.Thread(ctx, c.daemon, args[0])
 		switch {
 		case err != nil:
 			return err
@@ -81,7 +83,7 @@ func (c *cli) warnOfLeaving(ctx context.Context, t record.Thread) error {
 	if protections[mode] == "" || t.Worker != "" { // the daemon refuses a worker's
 		return nil
 	}
-	if provider, err := c.provider(ctx, t.Worker, t.Provider); err != nil || !provider.Has(record.FeatureHandoff) {
+	if provider, err := placement.Provider(ctx, c.daemon, t.Worker, t.Provider); err != nil || !provider.Has(record.FeatureHandoff) {
 		return err // the daemon is about to refuse
 	}
 	c.err.Block("", term.Yellow, term.Prose(fmt.Sprintf("The mode %s will not hold there: in its own terminal, %s %s.", mode, t.Provider, protections[mode])))

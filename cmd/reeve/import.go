@@ -14,8 +14,11 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
@@ -57,7 +60,7 @@ An ACP agent of your own is asked only if --provider names it.`,
 		} else if slices.Contains(args, "") {
 			return exit.Usagef("the id is empty")
 		}
-		create.Cwd, err = directoryOf(create)
+		create.Cwd, err = placement.Directory(create)
 		if err != nil {
 			return err
 		}
@@ -90,7 +93,7 @@ func (c *cli) tabulateConversations(ctx context.Context, all []record.Conversati
 		c.hint("No conversation was found for this directory. An ACP agent of your own is asked only with --provider.")
 		return
 	}
-	state, _ := c.snapshot(ctx) // without it, threads go by their ids
+	state, _ := stream.Snapshot(ctx, c.daemon) // without it, threads go by their ids
 	var rows [][]term.Cell
 	for _, one := range all[:min(len(all), limit)] {
 		id, age := one.ID, "-"
@@ -100,7 +103,7 @@ func (c *cli) tabulateConversations(ctx context.Context, all []record.Conversati
 		if !one.UpdatedAt.IsZero() {
 			age = phrase.Span(time.Since(one.UpdatedAt))
 		}
-		thread := cmp.Or(wording.Handle(threadIn(state, one.Thread)), "-")
+		thread := cmp.Or(wording.Handle(lookup.ThreadIn(state, one.Thread)), "-")
 		rows = append(rows, []term.Cell{{Text: id}, {Text: one.Provider}, {Text: age}, {Text: thread, Style: term.Dim}, {Text: one.Title}})
 	}
 	c.out.Table([]string{"ID", "PROVIDER", "AGE", "THREAD", "TITLE"}, rows)
@@ -145,7 +148,7 @@ func (c *cli) importOne(ctx context.Context, all []record.Conversation, start st
 		return err
 	}
 	if one.Thread != "" {
-		t, err := c.fetchThread(ctx, one.Thread)
+		t, err := lookup.Thread(ctx, c.daemon, one.Thread)
 		return cmp.Or(err, record.Conflict.Errorf("%s has that conversation already: 'reeve send %[1]s PROMPT' goes on with it", wording.Handle(t)))
 	}
 	create.Provider = one.Provider

@@ -7,6 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/timeline"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -18,27 +22,27 @@ func (c *cli) logsCommand() *cobra.Command {
 		Long:    "Print a thread's timeline. With --json it is the runs, tasks, requests and items; with -f too, each change follows on a line.",
 		Example: "  reeve logs thr_7x\n  reeve logs thr_7x -f",
 	}, aThread, func(ctx context.Context, args []string) error {
-		timeline := newTimeline(c.daemon, c.out, args[0])
-		timeline.prompts = true
+		printed := timeline.New(c.daemon, c.out, args[0])
+		printed.Prompts = true
 		defer c.out.EndLine()
 		show := func(change record.Change) error {
 			if c.json {
 				return c.printJSON(change, "")
 			}
-			return timeline.show(ctx, change)
+			return printed.Show(ctx, change)
 		}
 		// History is read only once the stream is open, so that nothing falls between the two.
-		for event, err := range c.follow(ctx, args[0], forEver) {
-			thread := threadIn(event.Change.State, args[0])
+		for event, err := range stream.Follow(ctx, c.daemon, args[0], stream.ForEver) {
+			thread := lookup.ThreadIn(event.Change.State, args[0])
 			switch {
 			case err != nil:
 				return err
 			case event.Type == "":
 				c.out.EndLine()
-				c.hint(linkLost)
+				c.hint(stream.LinkLost)
 			case event.Type == record.EventSnapshot:
 				if !c.json {
-					timeline.showOrigin(event.Change.State)
+					printed.ShowOrigin(event.Change.State)
 				}
 				err = c.addHistory(ctx, args[0], &event.Change.State)
 			}
@@ -46,7 +50,7 @@ func (c *cli) logsCommand() *cobra.Command {
 				err = show(event.Change)
 			}
 			if err == nil && !c.json {
-				c.markRead(ctx, thread)
+				outcome.MarkRead(ctx, c.daemon, thread)
 			}
 			if err != nil || !follow || len(event.Change.Deleted) > 0 {
 				return err

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
@@ -53,7 +54,7 @@ func (c *cli) list(ctx context.Context, filter client.ThreadFilter, all bool) er
 		return t.AutoResume && t.QueueHeld || t.Worker != "" && t.Status == record.Working
 	}
 	if !c.json && slices.ContainsFunc(threads, mayWait) {
-		live, err = c.snapshot(ctx) // for their retries and queues
+		live, err = stream.Snapshot(ctx, c.daemon) // for their retries and queues
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
@@ -42,14 +44,14 @@ type listing struct {
 // tabulate takes the state of what is live, if any of the threads has a retry planned or may wait for its worker.
 func (c *cli) tabulate(ctx context.Context, threads []record.Thread, live record.State) {
 	var listings []listing
-	branches, queues := map[string]string{}, c.readQueues(ctx)
+	branches, queues := map[string]string{}, delay.ReadQueues(ctx, c.daemon)
 	for _, t := range threads {
 		if t.Parent != "" {
 			branches[t.ID] = branches[t.Parent] + "↳ "
 		}
 		l := listingOf(t, live)
 		if t.Status != record.Idle {
-			l.notes = append(phrase.NonEmpty(cmp.Or(wording.Absence(t), queues.why(t, live))), l.notes...)
+			l.notes = append(phrase.NonEmpty(cmp.Or(wording.Absence(t), queues.Why(t, live))), l.notes...)
 		}
 		l.title = branches[t.ID] + t.Title
 		listings = append(listings, l)
@@ -128,7 +130,7 @@ func notesOn(t record.Thread, live record.State) []string {
 	} else if t.Status == record.Idle {
 		notes = append(notes, failureNotes[t.LastRun.Cause])
 	}
-	if retry, isPlanned := plannedRetry(live, t.ID); isPlanned {
+	if retry, isPlanned := outcome.PlannedRetry(live, t.ID); isPlanned {
 		notes = append(notes, "resumes in "+phrase.Span(time.Until(retry.ResumesAt)))
 	} else if t.QueueHeld {
 		notes = append(notes, "queue held")

@@ -10,6 +10,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
@@ -69,7 +70,7 @@ func (c *cli) followResolution(ctx context.Context, thread string, merge record.
 	err := a.stay(ctx)
 	if err == nil {
 		err = a.showOutcome()
-		c.markRead(ctx, a.view.Get(thread))
+		outcome.MarkRead(ctx, c.daemon, a.view.Get(thread))
 	}
 	again := "merge again with the same flags"
 	if merge == (record.Merge{Resolve: true}) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -20,7 +21,7 @@ func (c *cli) modelsCommand() *cobra.Command {
 		Example:           "  reeve models\n  reeve models codex\n  reeve models codex --worker big",
 		ValidArgsFunction: firstArgument(c.completeFrom(c.offerProviders)),
 	}, func(ctx context.Context, args []string) error {
-		provider, err := c.provider(ctx, worker, cmp.Or(args...))
+		provider, err := placement.Provider(ctx, c.daemon, worker, cmp.Or(args...))
 		if err != nil {
 			return err
 		}

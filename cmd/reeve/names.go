@@ -8,6 +8,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 )
 
@@ -50,7 +51,7 @@ func (c *cli) isNameOf(ctx context.Context, word, thread string) bool {
 	if record.KindOf(word) != "" {
 		return false
 	}
-	t, _ := c.fetchThread(ctx, thread) // without it, the word is still the start of an id
+	t, _ := lookup.Thread(ctx, c.daemon, thread) // without it, the word is still the start of an id
 	return t.Name == word
 }
 
@@ -83,17 +84,3 @@ func (c *cli) noteName(thread, name string) {
 
 // asGiven returns the name by which the command was given a thread, or else the id.
 func (c *cli) asGiven(id string) string { return cmp.Or(c.names[id], id) }
-
-func (c *cli) fetchThread(ctx context.Context, id string) (record.Thread, error) {
-	r, err := c.daemon.Get(ctx, id)
-	thread, _ := r.(record.Thread)
-	return thread, err
-}
-
-// threadIn returns a state's thread, or one that has only the id.
-func threadIn(state record.State, id string) record.Thread {
-	if i := slices.IndexFunc(state.Threads, func(t record.Thread) bool { return t.ID == id }); i >= 0 {
-		return state.Threads[i]
-	}
-	return record.Thread{Header: record.Header{ID: id}}
-}

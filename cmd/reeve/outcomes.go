@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
@@ -16,8 +17,8 @@ import (
 // outcomeTimeout covers the last checkpoint of a run that has just been stopped.
 const outcomeTimeout = 30 * time.Second
 
-// outcome is what one of several providers made of a prompt.
-type outcome struct {
+// compared is what one of several providers made of a prompt.
+type compared struct {
 	Provider string         `json:"provider"`
 	Worker   string         `json:"worker,omitempty"`
 	Thread   string         `json:"thread"`
@@ -32,7 +33,7 @@ type outcome struct {
 }
 
 // outcomes takes the attendants' threads, in their order.
-func (at *attendance) outcomes(threads []record.Thread) (outcomes []outcome, _ error) {
+func (at *attendance) outcomes(threads []record.Thread) (outcomes []compared, _ error) {
 	ctx, cancel := context.WithTimeout(at.lastly, outcomeTimeout)
 	defer cancel()
 	for i, a := range at.attendants {
@@ -46,8 +47,8 @@ func (at *attendance) outcomes(threads []record.Thread) (outcomes []outcome, _ e
 	return outcomes, nil
 }
 
-func (a *attendant) outcome(ctx context.Context, thread record.Thread) (o outcome, _ error) {
-	o = outcome{Provider: thread.Provider, Worker: thread.Worker, Thread: thread.ID, Branch: thread.Worktree.Branch}
+func (a *attendant) outcome(ctx context.Context, thread record.Thread) (o compared, _ error) {
+	o = compared{Provider: thread.Provider, Worker: thread.Worker, Thread: thread.ID, Branch: thread.Worktree.Branch}
 	files, err := a.daemon.Changes(ctx, thread.ID)
 	o.Changes = record.SumOf(files)
 	if err != nil {
@@ -65,14 +66,14 @@ func (a *attendant) outcome(ctx context.Context, thread record.Thread) (o outcom
 		return o, fmt.Errorf("%s has had too many runs to sum up: see 'reeve logs %[1]s'", thread.ID)
 	}
 	own := state.Runs[i]
-	o.Run = lastWord(own, state)
-	o.Usage = usageSince(state.Runs, own)
-	o.took = timeTaken(own, o.Run)
+	o.Run = outcome.LastWord(own, state)
+	o.Usage = outcome.UsageSince(state.Runs, own)
+	o.took = outcome.TimeTaken(own, o.Run)
 	o.Seconds = o.took.Seconds()
 	return o, nil
 }
 
-func (c *cli) tabulateOutcomes(outcomes []outcome) {
+func (c *cli) tabulateOutcomes(outcomes []compared) {
 	var rows [][]term.Cell
 	for _, o := range outcomes {
 		tokens := "unknown"
@@ -85,7 +86,7 @@ func (c *cli) tabulateOutcomes(outcomes []outcome) {
 		})
 	}
 	c.out.Table([]string{"PROVIDER", "THREAD", "OUTCOME", "CHANGES", "TIME", "TOKENS", "RESULT"}, rows)
-	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Changes.Files > 0 }) {
+	if slices.ContainsFunc(outcomes, func(o compared) bool { return o.Changes.Files > 0 }) {
 		c.hint("'reeve diff THREAD' shows one's work, and 'reeve merge THREAD' lands it.")
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -17,7 +18,7 @@ func (c *cli) providersCommand() *cobra.Command {
 		Short:   "List the coding agents that the daemon can run, and what each can do",
 		Example: "  reeve providers\n  reeve providers --worker big",
 	}, func(ctx context.Context, _ []string) error {
-		providers, err := c.providersOn(ctx, worker)
+		providers, err := placement.Providers(ctx, c.daemon, worker)
 		if err != nil {
 			return err
 		}
@@ -31,23 +32,6 @@ func (c *cli) providersCommand() *cobra.Command {
 	})
 	c.workerFlag(cmd, &worker)
 	return cmd
-}
-
-// provider returns the one with this name, or for "" the default.
-func (c *cli) provider(ctx context.Context, worker, name string) (record.Provider, error) {
-	providers, err := c.providersOn(ctx, worker)
-	if err != nil {
-		return record.Provider{}, err
-	}
-	for _, p := range providers {
-		if p.Name == name || name == "" && p.Default {
-			return p, nil
-		}
-	}
-	if name == "" {
-		return record.Provider{}, record.UnknownProvider.Errorf("no provider is installed to be the default: %s lists those that you can name", providersListing(worker))
-	}
-	return record.Provider{}, record.UnknownProvider.Errorf("there is no provider %q: %s lists them", name, providersListing(worker))
 }
 
 func availability(p record.Provider) string {

@@ -9,8 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -27,12 +31,12 @@ func (c *cli) requestsCommand() *cobra.Command {
 		if watch {
 			return c.watchRequests(ctx)
 		}
-		state, err := c.snapshot(ctx)
+		state, err := stream.Snapshot(ctx, c.daemon)
 		if err != nil {
 			return err
 		}
 		requests := append([]record.Request{}, state.Requests...)
-		view := viewOf(state)
+		view := lookup.ViewOf(state)
 		return c.report(requests, func() {
 			if len(requests) == 0 {
 				c.hint("Nothing is waiting for you.")
@@ -41,9 +45,9 @@ func (c *cli) requestsCommand() *cobra.Command {
 			var rows [][]term.Cell
 			var workers []string
 			for _, r := range requests {
-				workers = append(workers, threadIn(state, r.Thread).Worker)
+				workers = append(workers, lookup.ThreadIn(state, r.Thread).Worker)
 				rows = append(rows, []term.Cell{
-					{Text: r.ID}, {Text: wording.Handle(threadIn(state, r.Thread)), Style: term.Dim}, {Text: phrase.Span(time.Since(r.CreatedAt))},
+					{Text: r.ID}, {Text: wording.Handle(lookup.ThreadIn(state, r.Thread)), Style: term.Dim}, {Text: phrase.Span(time.Since(r.CreatedAt))},
 					{Text: string(r.Kind), Style: term.Yellow}, {Text: asksInBrief(r, view)},
 				})
 			}
@@ -69,11 +73,11 @@ func (c *cli) watchRequests(ctx context.Context) error {
 	var view client.View
 	shown, lost := map[string]bool{}, false // those shown as pending, and whether the link is
 	c.hint("Watching for requests. Ctrl-C ends this.")
-	for event, err := range c.follow(ctx, "", forEver) {
+	for event, err := range stream.Follow(ctx, c.daemon, "", stream.ForEver) {
 		if err != nil {
 			return err
 		}
-		c.apply(&view, event)
+		stream.Apply(&view, event, c.err)
 		if event.Type == "" {
 			lost = true
 		} else if lost && view.Live() {
@@ -107,7 +111,7 @@ func (c *cli) vanished(ctx context.Context, view *client.View, shown map[string]
 		if view.Get(id) != nil {
 			continue
 		}
-		if r, err := c.request(ctx, id); err == nil {
+		if r, err := lookup.Request(ctx, c.daemon, id); err == nil {
 			closed = append(closed, r)
 		} else {
 			delete(shown, id)
@@ -117,47 +121,22 @@ func (c *cli) vanished(ctx context.Context, view *client.View, shown map[string]
 }
 
 func (c *cli) announce(ctx context.Context, preview record.Request, view *client.View) error {
-	r, err := c.wholeRequest(ctx, preview)
+	r, err := lookup.WholeRequest(ctx, c.daemon, preview)
 	switch {
 	case err != nil:
 		return err
 	case c.json:
 		return c.printJSON(r, "")
-	case awaitsDelivery(r, view):
+	case delay.AwaitsDelivery(r, view):
 		c.out.Block("", term.Dim, r.ID+" "+wording.Ending(r)+", "+wording.NotYetDelivered)
 	case preview.IsClosed():
 		c.out.Block("", term.Dim, r.ID+" "+wording.Ending(r))
 	default:
-		r = c.asOffered(ctx, r)
-		showRequest(c.out, r, view)
-		c.out.Block("  ", term.Dim, howToAnswer(r))
+		r = lookup.AsOffered(ctx, c.daemon, r)
+		card.Show(c.out, r, view)
+		c.out.Block("  ", term.Dim, card.HowToAnswer(r))
 	}
 	return nil
-}
-
-// wholeRequest fetches what a preview leaves out. Nobody is to approve what they cannot see.
-func (c *cli) wholeRequest(ctx context.Context, preview record.Request) (record.Request, error) {
-	if !preview.Truncated {
-		return preview, nil
-	}
-	return c.request(ctx, preview.ID)
-}
-
-// asOffered leaves out the rules that this command's token is not known to be able to add.
-func (c *cli) asOffered(ctx context.Context, r record.Request) record.Request {
-	if len(r.Proposed) == 0 || r.IsClosed() {
-		return r
-	}
-	if token, err := c.daemon.OwnToken(ctx); err != nil || !token.Scope.Includes(record.ScopeAdmin) {
-		r.Proposed = nil
-	}
-	return r
-}
-
-func (c *cli) request(ctx context.Context, id string) (record.Request, error) {
-	r, err := c.daemon.Get(ctx, id)
-	request, _ := r.(record.Request)
-	return request, err
 }
 
 func (c *cli) answer(ctx context.Context, id string, verdict record.Verdict) (result, error) {
@@ -168,7 +147,7 @@ func (c *cli) answer(ctx context.Context, id string, verdict record.Verdict) (re
 	if r.NoteUnsent {
 		c.err.Linef("%s takes no note with this answer. To tell it, use: reeve send %s …", term.Line(r.Provider), r.Thread)
 	}
-	line := term.Fit(r.ID+" "+term.Line(c.answerWords(ctx, r))+" · "+term.Line(wording.Summary(r)), c.out.Width())
+	line := term.Fit(r.ID+" "+term.Line(delay.AnswerWords(ctx, c.daemon, r))+" · "+term.Line(wording.Summary(r)), c.out.Width())
 	return result{r, func() { c.out.Linef("%s", line) }}, nil
 }
 
@@ -193,17 +172,17 @@ func (c *cli) answerCommand() *cobra.Command {
 		Short:   "Answer a question or fill in a form",
 		Example: "  reeve answer req_4kq \"The second one\"\n  reeve answer req_4kq --set colour=red --set size=3",
 	}, aRequest, func(ctx context.Context, args []string) error {
-		r, err := c.request(ctx, args[0])
+		r, err := lookup.Request(ctx, c.daemon, args[0])
 		if err != nil {
 			return err
 		}
-		fields := fieldsOf(r)
+		fields := card.Fields(r)
 		values := map[string][]string{}
 		switch {
 		case len(fields) == 0 || len(args) > 1 && len(fields) > 1:
-			return fmt.Errorf("this request does not ask for one answer: use %s", howToAnswer(r))
+			return fmt.Errorf("this request does not ask for one answer: use %s", card.HowToAnswer(r))
 		case len(args) > 1:
-			values[fields[0].id] = args[1:]
+			values[fields[0].ID] = args[1:]
 		case len(settings) == 0:
 			return exit.Usagef("give the answer as TEXT, or with --set")
 		}
@@ -214,7 +193,7 @@ func (c *cli) answerCommand() *cobra.Command {
 			}
 			values[id] = append(values[id], value)
 		}
-		verdict, err := fill(r, values)
+		verdict, err := card.Fill(r, values)
 		if err != nil {
 			return err
 		}

@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
@@ -91,10 +93,10 @@ func (c *cli) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if hasWorktree(create.Isolation, create.Branching) { // whose branch is named before the daemon has the prompt
+		if placement.HasWorktree(create.Isolation, create.Branching) { // whose branch is named before the daemon has the prompt
 			create.Title = cmp.Or(create.Title, record.TitleFrom(send.Prompt))
 		}
-		create.Cwd, err = directoryOf(create)
+		create.Cwd, err = placement.Directory(create)
 		if err != nil {
 			return err
 		}
@@ -153,13 +155,9 @@ func (c *cli) threadFlags(cmd *cobra.Command, create *record.CreateThread) {
 	option.Env(cmd, &create.Env)
 }
 
-func hasWorktree(isolation record.Isolation, branching record.Branching) bool {
-	return isolation == record.IsolationWorktree || isolation == "" && branching != record.Branching{}
-}
-
 // createForPrompt leaves no thread whose provider would refuse the attachments.
 func (c *cli) createForPrompt(ctx context.Context, create record.CreateThread, providers []string, files []record.File) ([]record.Thread, error) {
-	if machine := machineOf(create.Placement, ""); machine != record.AutoWorker {
+	if machine := placement.Machine(create.Placement, ""); machine != record.AutoWorker {
 		if err := c.checkAttachments(ctx, files, machine, providers...); err != nil {
 			return nil, err
 		}
@@ -235,6 +233,6 @@ func (c *cli) send(ctx context.Context, thread string, send record.Send, flags s
 		return err
 	}
 	c.sumUp(run, func() { c.out.Linef("%s", thread) })
-	c.hintWhyQueued(ctx, thread)
+	delay.HintWhyQueued(ctx, c.daemon, c.err, thread)
 	return nil
 }

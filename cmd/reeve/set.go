@@ -7,6 +7,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
@@ -71,7 +72,7 @@ func afterBudget(t record.Thread) string {
 	switch {
 	case t.IsReachedBy(t.TotalUsage()):
 		return "It takes no more work, since it has spent that already: " + wording.Budget(t) + "."
-	case offers(t, record.ActionResume):
+	case lookup.Offers(t, record.ActionResume):
 		return "'reeve resume " + wording.Handle(t) + "' starts what is held."
 	}
 	return ""

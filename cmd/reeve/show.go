@@ -12,6 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
@@ -26,7 +30,7 @@ func (c *cli) showCommand() *cobra.Command {
 	}, record.Kinds(), func(ctx context.Context, args []string) error {
 		r, err := c.daemon.Get(ctx, args[0])
 		if item, isItem := r.(record.Item); isItem && item.Truncated {
-			item.Text, err = content(ctx, c.daemon, item.ID)
+			item.Text, err = lookup.Content(ctx, c.daemon, item.ID)
 			item.Truncated = false
 			r = item
 		}
@@ -45,7 +49,7 @@ func (c *cli) describeInPlace(ctx context.Context, r record.Record) (err error) 
 	var around record.State
 	switch shown := r.(type) {
 	case record.Request:
-		r = c.asOffered(ctx, shown)
+		r = lookup.AsOffered(ctx, c.daemon, shown)
 		around, err = c.daemon.Tree(ctx, shown.Thread)
 	case record.Thread, record.Run, record.Task:
 		around, err = c.daemon.Tree(ctx, r.Head().ThreadID())
@@ -55,10 +59,10 @@ func (c *cli) describeInPlace(ctx context.Context, r record.Record) (err error) 
 	}
 	c.describe(ctx, r, around)
 	id := r.Head().ID
-	if thread := threadIn(around, r.Head().ThreadID()); thread.LastRun.ID == id {
-		c.markRead(ctx, thread)
+	if thread := lookup.ThreadIn(around, r.Head().ThreadID()); thread.LastRun.ID == id {
+		outcome.MarkRead(ctx, c.daemon, thread)
 	} else if thread.ID == id {
-		c.markRead(ctx, r)
+		outcome.MarkRead(ctx, c.daemon, r)
 	}
 	return nil
 }
@@ -89,22 +93,22 @@ func (c *cli) describe(ctx context.Context, r record.Record, around record.State
 	case record.Item:
 		c.fields("owner", r.Owner, "kind", string(r.Kind), "title", r.Title, "text", r.Text)
 	case record.Request:
-		c.describeRequest(r, viewOf(around))
+		c.describeRequest(r, lookup.ViewOf(around))
 	}
 }
 
 // workerFields says where a record's work is done, and what of it waits for that machine.
 func (c *cli) workerFields(ctx context.Context, r record.Record, around record.State) {
-	t := threadIn(around, r.Head().ThreadID())
+	t := lookup.ThreadIn(around, r.Head().ThreadID())
 	switch r := r.(type) {
 	case record.Task:
-		t = threadIn(around, r.ChildThread)
+		t = lookup.ThreadIn(around, r.ChildThread)
 	case record.Session:
 		t.Worker = r.Worker
 	}
 	c.fields("worker", t.Worker)
 	if h := r.Head(); !h.IsClosed() {
-		c.fields("held up", cmp.Or(wording.Absence(t), c.readQueues(ctx).why(t, around)))
+		c.fields("held up", cmp.Or(wording.Absence(t), delay.ReadQueues(ctx, c.daemon).Why(t, around)))
 	}
 }
 
@@ -121,14 +125,14 @@ func (c *cli) describeThread(t record.Thread, around record.State) {
 		"pending", unlessZero(t.PendingRequests), "actions", phrase.List(t.Actions))
 	c.fields("usage", wording.SpentInFull(t.Usage), "delegated", wording.SpentInFull(t.DelegatedUsage), "budget", wording.Budget(t),
 		"context", wording.Context(t.Context), "rate limit", wording.RateLimit(t.RateLimit))
-	if retry, isPlanned := plannedRetry(around, t.ID); isPlanned {
+	if retry, isPlanned := outcome.PlannedRetry(around, t.ID); isPlanned {
 		c.fields("resumes", phrase.At(retry.ResumesAt))
 	} else if t.AutoResume {
 		c.fields("resumes", "by itself, after a rate limit")
 	}
 	c.changeFields("last changes", t.Changes)
 	c.ruleFields(t.Rules)
-	if last, isKnown := viewOf(around).Get(t.LastRun.ID).(record.Run); isKnown {
+	if last, isKnown := lookup.ViewOf(around).Get(t.LastRun.ID).(record.Run); isKnown {
 		c.fields("last run", fmt.Sprintf("%s %s, %s ago", last.ID, wording.Status(last.Header).Text, phrase.Span(time.Since(last.ClosedAt))))
 		c.resultFields(last)
 	}
@@ -179,14 +183,14 @@ func (c *cli) describeRequest(r record.Request, around *client.View) {
 	if r.NoteUnsent {
 		c.fields("the message", "was not passed on")
 	}
-	if awaitsDelivery(r, around) {
+	if delay.AwaitsDelivery(r, around) {
 		c.fields("delivered", "not yet: its worker is away")
 	} else if r.Delivered != nil {
 		c.fields("delivered", fmt.Sprint(*r.Delivered))
 	}
-	showRequest(c.out, r, around)
+	card.Show(c.out, r, around)
 	if !r.IsClosed() {
-		c.hint("  " + howToAnswer(r))
+		c.hint("  " + card.HowToAnswer(r))
 	}
 }
 

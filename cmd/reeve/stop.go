@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
@@ -43,8 +45,8 @@ func (c *cli) stop(ctx context.Context, id string, all bool) (record.Record, err
 
 func (c *cli) showStopped(ctx context.Context, r record.Record) {
 	c.out.Linef("%s is %s", wording.Handle(r), wording.Standing(r).Text)
-	c.hintUnheardStop(ctx, r.Head())
-	if thread, _ := r.(record.Thread); offers(thread, record.ActionStopAll) {
+	delay.HintUnheardStop(ctx, c.daemon, c.err, r.Head())
+	if thread, _ := r.(record.Thread); lookup.Offers(thread, record.ActionStopAll) {
 		c.hint("What a person began on the threads beneath it is left: 'reeve stop --all " + wording.Handle(thread) + "' ends that too.")
 	}
 }

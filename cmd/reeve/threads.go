@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime"
@@ -20,7 +22,7 @@ func (c *cli) update(ctx context.Context, thread string, update record.UpdateThr
 	return result{updated, func() {
 		c.out.Linef("%s %s", past, wording.Handle(updated))
 		if updated.Archived {
-			c.hintUnheardStop(ctx, updated.Header)
+			delay.HintUnheardStop(ctx, c.daemon, c.err, updated.Header)
 		}
 	}}, err
 }
@@ -123,7 +125,7 @@ func (c *cli) checkDeliberate(words, ids []string) error {
 func (c *cli) asFamilies(ctx context.Context, ids []string) []string {
 	families := slices.Clone(ids)
 	for i, id := range ids {
-		if t, err := c.fetchThread(ctx, id); err == nil && slices.Contains(ids, t.Family) {
+		if t, err := lookup.Thread(ctx, c.daemon, id); err == nil && slices.Contains(ids, t.Family) {
 			families[i] = t.Family
 		}
 	}

@@ -10,7 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
@@ -45,8 +48,8 @@ func (c *cli) treeState(ctx context.Context, args []string) (record.State, error
 	if len(args) > 0 {
 		return c.daemon.Tree(ctx, args[0])
 	}
-	state, err := c.snapshot(ctx)
-	view := viewOf(state)
+	state, err := stream.Snapshot(ctx, c.daemon)
+	view := lookup.ViewOf(state)
 	wanted := map[string]bool{}
 	for r := range state.All() {
 		if t, isThread := r.(record.Thread); isThread && !t.Live() {
@@ -65,7 +68,7 @@ func (c *cli) treeState(ctx context.Context, args []string) (record.State, error
 func byOwner(state record.State) map[string][]record.Record {
 	state.Items = nil
 	owned := map[string][]record.Record{}
-	view := viewOf(state)
+	view := lookup.ViewOf(state)
 	latestTask := map[string]string{}
 	for _, task := range state.Tasks {
 		latestTask[task.ChildThread] = task.ID
@@ -98,14 +101,14 @@ type drawing struct {
 
 // waitsForWorkers has a note for each run and answer that does.
 func (c *cli) waitsForWorkers(ctx context.Context, state record.State) map[string]string {
-	notes, view, queues := map[string]string{}, viewOf(state), c.readQueues(ctx)
+	notes, view, queues := map[string]string{}, lookup.ViewOf(state), delay.ReadQueues(ctx, c.daemon)
 	for _, t := range state.Threads {
-		if next, isDue := nextOnWorker(t, state); isDue {
-			notes[next.ID] = queues.why(t, state)
+		if next, isDue := delay.NextOnWorker(t, state); isDue {
+			notes[next.ID] = queues.Why(t, state)
 		}
 	}
 	for _, r := range state.Requests {
-		if awaitsDelivery(r, view) {
+		if delay.AwaitsDelivery(r, view) {
 			notes[r.ID] = wording.NotYetDelivered
 		}
 	}

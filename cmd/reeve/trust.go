@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) trustCommand() *cobra.Command {
@@ -65,14 +65,7 @@ func (c *cli) showProjects(projects []record.Project, err error) error {
 		}
 		for _, project := range projects {
 			c.out.Linef("%s", c.out.Paint(term.Bold, term.Line(project.Provider+": "+trustWords[project.Decision]+" in "+phrase.Path(project.Directory))))
-			quotePrograms("", project.Programs, func(style term.Style, text string) { c.out.Quote(style, term.Exact(text)) })
+			card.QuotePrograms("", project.Programs, func(style term.Style, text string) { c.out.Quote(style, term.Exact(text)) })
 		}
 	})
-}
-
-func quotePrograms(worker string, programs []record.Program, quote func(term.Style, string)) {
-	for _, program := range programs {
-		quote(term.Cyan, wording.PathOn(worker, program.File)+":")
-		quote(term.Plain, program.Text)
-	}
 }

@@ -10,9 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -42,7 +46,7 @@ With --json it prints one summary however it ends.`,
 		case err != nil:
 			return err
 		case r.Head().Status == record.Queued:
-			return leftUndone(state, r.Head().Thread)
+			return outcome.LeftUndone(state, r.Head().Thread)
 		}
 		return c.concludeWait(ctx, args[0], r, state)
 	})
@@ -52,15 +56,15 @@ With --json it prints one summary however it ends.`,
 
 // concludeWait is for the record that has been printed, which for a thread is its last run.
 func (c *cli) concludeWait(ctx context.Context, id string, r record.Record, around record.State) error {
-	undone := leftUndone(around, id)
+	undone := outcome.LeftUndone(around, id)
 	run, isRun := r.(record.Run)
 	if !isRun {
 		return errors.Join(exit.Failure(r), undone)
 	}
-	if thread := threadIn(around, run.Thread); thread.ID == id || thread.LastRun.ID == run.ID {
-		c.markRead(ctx, thread)
+	if thread := lookup.ThreadIn(around, run.Thread); thread.ID == id || thread.LastRun.ID == run.ID {
+		outcome.MarkRead(ctx, c.daemon, thread)
 	}
-	failed, next := exit.Failure(run), nextStep(around, run)
+	failed, next := exit.Failure(run), outcome.NextStep(around, run)
 	switch {
 	case undone != nil || next == "":
 		return errors.Join(failed, undone)
@@ -83,19 +87,19 @@ func (c *cli) wait(ctx context.Context, id string) (r record.Record, around reco
 	var (
 		view    client.View
 		awaited string // the last retry that it has said it waits for
-		queue   queueWatch
+		queue   delay.QueueWatch
 	)
-	absences := newAbsences()
-	for event, err := range c.follow(ctx, thread, linkPatience) {
+	absences := delay.NewAbsences()
+	for event, err := range stream.Follow(ctx, c.daemon, thread, stream.Patience) {
 		if err != nil {
 			return nil, around, err
 		}
-		c.apply(&view, event)
+		stream.Apply(&view, event, c.err)
 		now := view.Get(id)
 		if now != nil {
 			c.summary.Record = now
 		}
-		if retry, isPlanned := retryAhead(now, &view); isPlanned {
+		if retry, isPlanned := outcome.RetryAhead(now, &view); isPlanned {
 			if retry.ID != awaited {
 				c.hint("It goes on " + phrase.At(retry.ResumesAt) + ", once the rate limit has reset.")
 			}
@@ -109,31 +113,18 @@ func (c *cli) wait(ctx context.Context, id string) (r record.Record, around reco
 		if now == nil || now.Head().IsClosed() || now.Head().Status == record.Idle {
 			break
 		}
-		queue.update(ctx, c, &view, thread, event.Change)
-		back, gone := absences.take(event.Change.State)
-		for _, news := range phrase.NonEmpty(append(slices.Concat(back, gone), queue.news(&view, thread))...) {
+		queue.Update(ctx, c.daemon, &view, thread, event.Change)
+		back, gone := absences.Take(event.Change.State)
+		for _, news := range phrase.NonEmpty(append(slices.Concat(back, gone), queue.News(&view, thread))...) {
 			c.hint(news)
 		}
 	}
 	around = view.State()
-	if last := lastToEnd(around.Runs, id, time.Time{}); last.ID != "" {
+	if last := outcome.LastToEnd(around.Runs, id, time.Time{}); last.ID != "" {
 		return last, around, nil
 	}
 	r, err = c.daemon.Get(ctx, id)
 	return r, around, err
-}
-
-// lastToEnd returns the run that had a thread's last word, of those made since a time. It
-// need not be the last that was made: that one may have been cancelled in the queue.
-func lastToEnd(runs []record.Run, thread string, since time.Time) (last record.Run) {
-	for _, run := range runs {
-		provoked := run.Origin == record.OriginProvider && run.Cause == record.CauseStopped && run.ClosedAt.Equal(run.StartedAt)
-		calledOff := run.Origin == record.OriginRetry && run.Status == record.Cancelled
-		if run.Thread == thread && run.IsClosed() && !provoked && !calledOff && !run.CreatedAt.Before(since) && !run.ClosedAt.Before(last.ClosedAt) {
-			last = run
-		}
-	}
-	return last
 }
 
 // printResult prints the whole result of a run or a task on stdout, and for anything else how it ended.
@@ -143,7 +134,7 @@ func (c *cli) printResult(ctx context.Context, r record.Record) (err error) {
 	whole := func(result, item string, truncated bool) (string, bool) {
 		text = result
 		if truncated {
-			text, err = content(ctx, c.daemon, item)
+			text, err = lookup.Content(ctx, c.daemon, item)
 		}
 		return text, false
 	}

@@ -32,16 +32,6 @@ type Options struct {
 	// Provider and Mode are those of new threads. Either may be empty, for the daemon's default.
 	Provider string
 	Mode     record.Mode
-	Words    Words
-}
-
-// Words are the command line's, so that the editor and the terminal say the same.
-type Words struct {
-	Ending      func(record.Record) string
-	WhyHeld     func(record.Run) string
-	Rule        func(record.Rule) string
-	Asker       func(record.Request, *client.View) string
-	HowToAnswer func(record.Request) string
 }
 
 // abilities are what the editor has, beyond what every client must.

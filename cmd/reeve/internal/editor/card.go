@@ -1,20 +1,17 @@
 package editor
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // This file shows all that a request asks. What an agent wrote is in blocks of code, with whatever is invisible spelled out.
-
-// maxIndented is how many arrays and objects a tool's input may have, and still be indented.
-const maxIndented = 50
 
 // headline is on one line and is not cut, since some clients show nothing else.
 func headline(r record.Request) string {
@@ -86,7 +83,7 @@ func (s *session) contentOf(r record.Request) []object {
 		}
 	}
 	section("On the worker", "", s.workerOf(r))
-	section("Asked by", "", s.Words.Asker(r, &s.view))
+	section("Asked by", "", wording.Asker(r, &s.view))
 	if r.Kind == record.RequestTrust {
 		text.WriteString("The provider would load this project's own programs and allow rules.\n\n")
 	}
@@ -97,7 +94,7 @@ func (s *session) contentOf(r record.Request) []object {
 	section("In", "", r.Cwd)
 	section("Tool", "", r.Tool)
 	section("Host", "", r.Host)
-	section("Input", "json", laidOut(r.Input))
+	section("Input", "json", card.LaidOut(r.Input))
 	section("Plan", "markdown", r.Plan)
 	for _, program := range r.Programs {
 		section("It would load", "", program.File+":\n"+program.Text)
@@ -108,17 +105,15 @@ func (s *session) contentOf(r record.Request) []object {
 		diffs = nil
 		section("Changes", "diff", r.Diff)
 	}
-	section("It concerns", "", strings.Join(slices.DeleteFunc(slices.Clone(r.Locations), func(path string) bool {
-		return strings.Contains(r.Diff, "+++ "+path+"\n")
-	}), "\n"))
+	section("It concerns", "", strings.Join(card.OtherLocations(r), "\n"))
 	if !r.Kind.Approval() {
 		section("It asks", "", wordsOf(r))
-		section("Form", "json", laidOut(r.Schema))
+		section("Form", "json", card.LaidOut(r.Schema))
 	}
 	if !r.IsClosed() {
 		section("What each answer is, in the provider's words", "", providersChoices(r))
 		section(`"For this session" covers`, "", r.Covers)
-		section(`"Always" adds these rules`, "", s.rulesOf(r))
+		section(`"Always" adds these rules`, "", rulesOf(r))
 	}
 	if r.Kind == record.RequestNetwork {
 		text.WriteString("Allowing or denying it stands for this host until the turn ends.\n")
@@ -141,21 +136,12 @@ func providersChoices(r record.Request) string {
 	return strings.Join(lines, "\n")
 }
 
-func (s *session) rulesOf(r record.Request) string {
+func rulesOf(r record.Request) string {
 	var lines []string
 	for _, rule := range r.Proposed {
-		lines = append(lines, s.Words.Rule(rule))
+		lines = append(lines, wording.Rule(rule))
 	}
 	return strings.Join(lines, "\n")
-}
-
-// laidOut indents JSON, unless it may be nested so deeply that the indentation would dwarf it.
-func laidOut(value json.RawMessage) string {
-	var indented bytes.Buffer
-	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > maxIndented || json.Indent(&indented, value, "", "  ") != nil {
-		return string(value)
-	}
-	return indented.String()
 }
 
 type permissionOption struct {

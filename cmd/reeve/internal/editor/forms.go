@@ -7,6 +7,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // This file makes ACP's forms of questions and elicitations.
@@ -43,7 +44,7 @@ func (s *session) formMessage(r record.Request) string {
 	} else if len(r.Questions) > 1 {
 		text = r.Provider + " has some questions."
 	}
-	if asker := s.Words.Asker(r, &s.view); asker != "" {
+	if asker := wording.Asker(r, &s.view); asker != "" {
 		text = "From " + asker + ": " + text
 	}
 	return term.Prose(text)

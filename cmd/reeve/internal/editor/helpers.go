@@ -6,6 +6,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // Subagents and tasks talk at the same time as their parent. So each is a tool call, whose content is its latest reply.
@@ -28,7 +29,7 @@ func (s *session) showHelper(ctx context.Context, r record.Record, isNew bool) {
 		}
 	}
 	if h.IsClosed() && (h.Status != record.Completed || failure != "") {
-		content = append(content, textContent(fenced("", s.Words.Ending(r)+"\n"+failure)))
+		content = append(content, textContent(fenced("", wording.Ending(r)+"\n"+failure)))
 	}
 	if content != nil {
 		call["content"] = content

@@ -10,7 +10,10 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/card"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // A request is a tool call of its own, so that nothing that the agent says later can change what the person is looking at.
@@ -48,7 +51,7 @@ func (s *session) noteRequest(ctx context.Context, r record.Request, isNew bool)
 			s.unasked = append(s.unasked, r.ID)
 		}
 	case shown != nil:
-		how := s.Words.Ending(r)
+		how := wording.Ending(r)
 		if r.AnsweredBy == record.ByUser && !shown.isAnswered {
 			how += " outside the editor"
 		}
@@ -58,9 +61,9 @@ func (s *session) noteRequest(ctx context.Context, r record.Request, isNew bool)
 		s.withdraw(r, how)
 	case r.Thread == s.thread.ID && (r.Diff != "" || r.Decision == record.Deny):
 		// Nobody was asked here, and the person would still want to see it.
-		if whole, err := s.whole(ctx, r); err == nil {
+		if whole, err := lookup.WholeRequest(ctx, s.Daemon, r); err == nil {
 			call := s.callOf(whole)
-			maps.Copy(call, s.outcomeOf(r, s.Words.Ending(r)))
+			maps.Copy(call, s.outcomeOf(r, wording.Ending(r)))
 			s.showCall(true, call)
 		}
 	}
@@ -127,7 +130,7 @@ func (s *session) askNext(ctx context.Context) {
 }
 
 func (s *session) ask(ctx context.Context, preview record.Request) {
-	r, err := s.whole(ctx, preview)
+	r, err := lookup.WholeRequest(ctx, s.Daemon, preview)
 	if err != nil {
 		s.tell(severityWarning, fmt.Sprintf("A request cannot be shown whole (%v). See it in 'reeve inbox', or with 'reeve show %s'.", err, preview.ID))
 		return
@@ -141,7 +144,7 @@ func (s *session) ask(ctx context.Context, preview record.Request) {
 	if !r.Kind.Approval() {
 		schema, fits := formOf(r)
 		if !s.can.forms || !fits {
-			s.tell(severityWarning, fmt.Sprintf("%s asks something that this editor cannot take an answer to:\n%s\n%s", r.Provider, wordsOf(r), s.whereToAnswer(r)))
+			s.tell(severityWarning, fmt.Sprintf("%s asks something that this editor cannot take an answer to:\n%s\n%s", r.Provider, wordsOf(r), whereToAnswer(r)))
 			return
 		}
 		method = "elicitation/create"
@@ -157,19 +160,8 @@ func (s *session) ask(ctx context.Context, preview record.Request) {
 	})
 }
 
-func (s *session) whole(ctx context.Context, r record.Request) (record.Request, error) {
-	if !r.Truncated {
-		return r, nil
-	}
-	whole, err := s.Daemon.Get(ctx, r.ID)
-	if err != nil {
-		return r, err
-	}
-	return whole.(record.Request), nil
-}
-
-func (s *session) whereToAnswer(r record.Request) string {
-	return "Answer it in 'reeve inbox', or with: " + s.Words.HowToAnswer(r)
+func whereToAnswer(r record.Request) string {
+	return "Answer it in 'reeve inbox', or with: " + card.HowToAnswer(r)
 }
 
 // hear passes the editor's answer on. Without one, the request still waits in the inbox.
@@ -210,7 +202,7 @@ func (s *session) dismiss(ctx context.Context, r record.Request, shown *shownReq
 	if now, err := s.Daemon.Get(ctx, r.ID); err == nil && now.Head().IsClosed() {
 		return
 	}
-	s.tell(severityWarning, fmt.Sprintf("A request still waits, since %v: %s\n%s", why, term.Line(headline(r)), s.whereToAnswer(r)))
+	s.tell(severityWarning, fmt.Sprintf("A request still waits, since %v: %s\n%s", why, term.Line(headline(r)), whereToAnswer(r)))
 }
 
 func verdictOf(r record.Request, response message) (record.Verdict, error) {

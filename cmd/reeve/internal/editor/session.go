@@ -11,15 +11,12 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
-const (
-	// maxJobs is how many messages may wait for one session. Past that, the editor's input is not read.
-	maxJobs = 256
-	// linkPatience is how long a prompt waits for a daemon to come back.
-	linkPatience = 15 * time.Second
-)
+// maxJobs is how many messages may wait for one session. Past that, the editor's input is not read.
+const maxJobs = 256
 
 // session is a thread that the editor has open. One goroutine takes both the editor's
 // messages and the thread's events, so what it writes is in the order of their causes.
@@ -56,11 +53,6 @@ type job struct {
 type opening struct {
 	Cwd        string
 	MCPServers []json.RawMessage
-}
-
-type followed struct {
-	event record.Event
-	err   error
 }
 
 func (a *agent) newSession() *session {
@@ -121,10 +113,10 @@ func (s *session) live(ctx context.Context, m message, thread string) error {
 	s.thread = found.(record.Thread)
 	events := s.follow(following)
 	first := <-events
-	if err := cmp.Or(first.err, ctx.Err()); err != nil {
+	if err := cmp.Or(first.Err, ctx.Err()); err != nil {
 		return err
 	}
-	s.view.Apply(first.event)
+	s.view.Apply(first.Event)
 	s.menu = s.menuOf(ctx, menuKey{s.thread.Worker, s.thread.Provider})
 	if err := s.open(ctx, m); err != nil {
 		return err
@@ -135,18 +127,12 @@ func (s *session) live(ctx context.Context, m message, thread string) error {
 	return nil
 }
 
-func (s *session) follow(ctx context.Context) <-chan followed {
-	events := make(chan followed)
-	stream := s.Daemon.Follow(ctx, s.thread.ID, "")
+func (s *session) follow(ctx context.Context) <-chan stream.Next {
+	events := make(chan stream.Next)
+	followed := s.Daemon.Follow(ctx, s.thread.ID, "")
 	go func() {
 		defer close(events)
-		for event, err := range stream {
-			select {
-			case events <- followed{event, err}:
-			case <-ctx.Done():
-				return
-			}
-		}
+		stream.Forward(ctx, followed, events)
 	}()
 	return events
 }
@@ -211,7 +197,7 @@ func (s *session) findThread() error {
 	return nil
 }
 
-func (s *session) serve(ctx context.Context, events <-chan followed) error {
+func (s *session) serve(ctx context.Context, events <-chan stream.Next) error {
 	for listed := s.menu.listed; !s.isClosed; s.askNext(ctx) {
 		select {
 		case j := <-s.jobs:
@@ -242,13 +228,13 @@ func (s *session) work(ctx context.Context, j job) {
 	}
 }
 
-func (s *session) take(ctx context.Context, next followed) error {
-	if next.err != nil {
-		return s.loseLink(next.err)
+func (s *session) take(ctx context.Context, next stream.Next) error {
+	if next.Err != nil {
+		return s.loseLink(next.Err)
 	}
 	s.lostAt = time.Time{}
-	change := next.event.Change
-	if next.event.Type == record.EventSnapshot {
+	change := next.Event.Change
+	if next.Event.Type == record.EventSnapshot {
 		missed, err := s.withMissed(ctx, change.State)
 		if err != nil {
 			return err
@@ -259,8 +245,8 @@ func (s *session) take(ctx context.Context, next followed) error {
 	for r := range change.All() {
 		before[r.Head().ID] = s.view.Get(r.Head().ID)
 	}
-	next.event.Change = change
-	s.view.Apply(next.event)
+	next.Event.Change = change
+	s.view.Apply(next.Event)
 	if err := s.findThread(); err != nil {
 		return err
 	}
@@ -271,12 +257,12 @@ func (s *session) take(ctx context.Context, next followed) error {
 
 // loseLink returns the error if the stream will not come back.
 func (s *session) loseLink(err error) error {
-	if _, isRefusal := errors.AsType[*record.Problem](err); isRefusal && !errors.Is(err, record.Unavailable) {
+	if stream.IsRefusal(err) {
 		return err
 	}
 	s.view.Disconnected()
 	s.lostAt = cmp.Or(s.lostAt, time.Now())
-	if time.Since(s.lostAt) > linkPatience {
+	if time.Since(s.lostAt) > stream.Patience {
 		s.failTurns(fmt.Errorf("%w. Another prompt starts a daemon, which takes over whatever is still running", err))
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // turn is a prompt from the editor, which has its reply when its run closes.
@@ -121,7 +122,7 @@ func (s *session) endTurn(ctx context.Context, run record.Run) {
 
 // holdTurn replies to a prompt that will not start by itself, or not for hours. If it does start, it shows as any other run does.
 func (s *session) holdTurn(run record.Run) {
-	text := fmt.Sprintf("The prompt is held, since %s: 'reeve resume %s' starts it, and 'reeve stop %s' cancels it.", s.Words.WhyHeld(run), s.thread.ID, run.ID)
+	text := fmt.Sprintf("The prompt is held, since %s: 'reeve resume %s' starts it, and 'reeve stop %s' cancels it.", wording.WhyHeld(run), s.thread.ID, run.ID)
 	s.peer.refuse(s.turns[run.ID].request, &rpcError{Code: codeInternal, Message: text, Data: object{"run": run.ID, "held_by": run.HeldBy}})
 	delete(s.turns, run.ID)
 }
@@ -148,9 +149,9 @@ func (s *session) failureOf(run record.Run) string {
 	case run.Cause == record.CauseBudget:
 		text = "The turn was cut short" // its error names the budget
 	case run.Status == record.Failed:
-		text = "The turn " + s.Words.Ending(run)
+		text = "The turn " + wording.Ending(run)
 	default:
-		text = "The turn was " + s.Words.Ending(run)
+		text = "The turn was " + wording.Ending(run)
 	}
 	if run.Error == "" {
 		return text + "."

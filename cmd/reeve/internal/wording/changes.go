@@ -64,3 +64,8 @@ func LastMerge(w record.Worktree) string {
 	}
 	return fmt.Sprintf("into %s, as %.*s", w.Merged, CommitDigits, w.Commit)
 }
+
+var diffStyles = map[byte]term.Style{'+': term.Green, '-': term.Red, '@': term.Cyan}
+
+// DiffStyle is the look of a line of a diff, which must not be empty.
+func DiffStyle(line string) term.Style { return diffStyles[line[0]] }

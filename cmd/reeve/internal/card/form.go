@@ -1,4 +1,4 @@
-package main
+package card
 
 import (
 	"cmp"
@@ -11,9 +11,9 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// field is one thing that a question or an elicitation asks for.
-type field struct {
-	id, text     string
+// Field is one thing that a question or an elicitation asks for.
+type Field struct {
+	ID, text     string
 	options      []string
 	descriptions []string // of the options, if they have any
 	multiple     bool
@@ -21,10 +21,10 @@ type field struct {
 	jsonType     string
 }
 
-// fieldsOf returns what a request asks to be filled in, which for an approval is nothing.
-func fieldsOf(request record.Request) (fields []field) {
+// Fields returns what a request asks to be filled in, which for an approval is nothing.
+func Fields(request record.Request) (fields []Field) {
 	for _, q := range request.Questions {
-		fields = append(fields, field{id: q.ID, text: q.Text, options: q.Options, descriptions: q.Descriptions, multiple: q.Multiple, required: true})
+		fields = append(fields, Field{ID: q.ID, text: q.Text, options: q.Options, descriptions: q.Descriptions, multiple: q.Multiple, required: true})
 	}
 	var schema struct {
 		Required   []string
@@ -37,8 +37,8 @@ func fieldsOf(request record.Request) (fields []field) {
 	_ = json.Unmarshal(request.Schema, &schema) // what cannot be read is asked for as plain text
 	for _, id := range slices.Sorted(maps.Keys(schema.Properties)) {
 		p := schema.Properties[id]
-		f := field{
-			id: id, text: cmp.Or(p.Description, p.Title),
+		f := Field{
+			ID: id, text: cmp.Or(p.Description, p.Title),
 			multiple: p.Type == "array", required: slices.Contains(schema.Required, id), jsonType: p.Type,
 		}
 		for _, value := range slices.Concat(p.Enum, p.Items.Enum) {
@@ -54,23 +54,23 @@ func fieldsOf(request record.Request) (fields []field) {
 	return fields
 }
 
-// fill makes the verdict that gives a request these values, by field id.
-func fill(request record.Request, values map[string][]string) (record.Verdict, error) {
+// Fill makes the verdict that gives a request these values, by field id.
+func Fill(request record.Request, values map[string][]string) (record.Verdict, error) {
 	verdict := record.Verdict{Decision: record.Allow}
 	if request.Kind != record.RequestElicitation {
 		verdict.Answers = values // the daemon checks them
 		return verdict, nil
 	}
 	content := map[string]any{}
-	for _, f := range fieldsOf(request) {
-		if given := values[f.id]; len(given) > 0 {
+	for _, f := range Fields(request) {
+		if given := values[f.ID]; len(given) > 0 {
 			value, err := f.convert(given)
 			if err != nil {
 				return verdict, err
 			}
-			content[f.id] = value
+			content[f.ID] = value
 		} else if f.required {
-			return verdict, fmt.Errorf("%q needs a value", f.id)
+			return verdict, fmt.Errorf("%q needs a value", f.ID)
 		}
 	}
 	for id := range values {
@@ -83,12 +83,12 @@ func fill(request record.Request, values map[string][]string) (record.Verdict, e
 	return verdict, err
 }
 
-func (f field) convert(given []string) (value any, err error) {
+func (f Field) convert(given []string) (value any, err error) {
 	switch {
 	case f.multiple:
 		return given, nil
 	case len(given) > 1:
-		return nil, fmt.Errorf("%q takes one value, not %d", f.id, len(given))
+		return nil, fmt.Errorf("%q takes one value, not %d", f.ID, len(given))
 	case f.jsonType == "boolean":
 		value, err = strconv.ParseBool(given[0])
 	case f.jsonType == "integer":
@@ -99,7 +99,7 @@ func (f field) convert(given []string) (value any, err error) {
 		value = given[0]
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%q takes a value of the type %s, which %q is not", f.id, f.jsonType, given[0])
+		return nil, fmt.Errorf("%q takes a value of the type %s, which %q is not", f.ID, f.jsonType, given[0])
 	}
 	return value, nil
 }

@@ -1,4 +1,4 @@
-package main
+package card
 
 import (
 	"encoding/json"
@@ -36,14 +36,14 @@ func TestDialog(t *testing.T) {
 		{"a bad value starts the form again", form, "many|||4||", 1, `{"decision":"allow","content":{"count":4}}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			d, refused := newDialog(record.Request{Ask: c.ask}), 0
+			d, refused := NewDialog(record.Request{Ask: c.ask}), 0
 			var verdict *record.Verdict
 			for line := range strings.SplitSeq(c.typed, "|") {
 				if verdict != nil {
 					t.Fatalf("decided before %q", line)
 				}
 				var err error
-				verdict, err = d.hear(line)
+				verdict, err = d.Hear(line)
 				if err != nil {
 					refused++
 				}

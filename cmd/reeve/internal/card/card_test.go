@@ -1,4 +1,4 @@
-package main
+package card
 
 import (
 	"strings"
@@ -13,7 +13,7 @@ import (
 func TestACardShowsAllOfAPlanAsText(t *testing.T) {
 	r := record.Request{Provider: "claude", Ask: record.Ask{Kind: record.RequestTool, Plan: "# Tidy up\n\n- [ ] Delete \"old\"\u202e"}}
 	var out strings.Builder
-	showRequest(term.NewConsole(&out), r, new(client.View))
+	Show(term.NewConsole(&out), r, new(client.View))
 	if want := "? claude asks to carry out a plan  \n  │ # Tidy up\n  │ \n  │ - [ ] Delete \"old\"\\u202e\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}

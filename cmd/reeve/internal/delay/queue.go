@@ -1,4 +1,4 @@
-package main
+package delay
 
 import (
 	"context"
@@ -6,14 +6,17 @@ import (
 	"sync"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
-// This file says how a worker keeps a prompt from starting. That is no failure, so what cannot be found out is left unsaid.
+// This file says how a worker keeps a prompt from starting.
 
-// nextOnWorker returns the run that a thread could start, if its worker let it.
-func nextOnWorker(t record.Thread, state record.State) (_ record.Run, isDue bool) {
+// NextOnWorker returns the run that a thread could start, if its worker let it.
+func NextOnWorker(t record.Thread, state record.State) (_ record.Run, isDue bool) {
 	if t.Worker == "" || t.Status != record.Working {
 		return record.Run{}, false
 	}
@@ -25,28 +28,29 @@ func nextOnWorker(t record.Thread, state record.State) (_ record.Run, isDue bool
 	return state.Runs[next], true
 }
 
-// queueReader asks the daemon at most once for each thing, however many threads it is asked about.
-type queueReader struct {
+// Queues asks the daemon at most once for each thing, however many threads it is asked about.
+type Queues struct {
 	workers func() []record.Worker
 	live    func() record.State
 }
 
-func (c *cli) readQueues(ctx context.Context) queueReader {
-	return queueReader{
+// ReadQueues returns one that has yet to ask anything.
+func ReadQueues(ctx context.Context, daemon *client.Client) Queues {
+	return Queues{
 		workers: sync.OnceValue(func() []record.Worker {
-			workers, _ := c.daemon.Workers(ctx)
+			workers, _ := daemon.Workers(ctx)
 			return workers
 		}),
 		live: sync.OnceValue(func() record.State {
-			state, _ := c.snapshot(ctx)
+			state, _ := stream.Snapshot(ctx, daemon)
 			return state
 		}),
 	}
 }
 
-// why takes a state that has the thread's runs, and gives "" if its worker is not in the way.
-func (q queueReader) why(t record.Thread, state record.State) string {
-	next, isDue := nextOnWorker(t, state)
+// Why takes a state that has the thread's runs, and gives "" if its worker is not in the way.
+func (q Queues) Why(t record.Thread, state record.State) string {
+	next, isDue := NextOnWorker(t, state)
 	if !isDue {
 		return ""
 	}
@@ -82,35 +86,39 @@ func busySessions(live record.State, t record.Thread) (count int) {
 
 func queuedWords(why string) string { return "The prompt is queued, since " + why + "." }
 
-// hintWhyQueued is for a command that does not stay.
-func (c *cli) hintWhyQueued(ctx context.Context, thread string) {
-	t, _ := c.fetchThread(ctx, thread)
+// HintWhyQueued is for a command that does not stay.
+func HintWhyQueued(ctx context.Context, daemon *client.Client, console *term.Console, thread string) {
+	t, _ := lookup.Thread(ctx, daemon, thread)
 	if t.Worker == "" {
 		return
 	}
-	state, _ := c.daemon.Tree(ctx, thread)
+	state, _ := daemon.Tree(ctx, thread)
 	if t.WorkerAway {
-		c.hint(queuedWords(wording.Away(t.Worker)))
-	} else if why := c.readQueues(ctx).why(t, state); why != "" {
-		c.hint(queuedWords(why))
+		console.Hint(queuedWords(wording.Away(t.Worker)))
+	} else if why := ReadQueues(ctx, daemon).Why(t, state); why != "" {
+		console.Hint(queuedWords(why))
 	}
 }
 
-// queueWatch keeps the reason up to date, for a command that follows a stream.
-type queueWatch struct{ why, said string }
+// QueueWatch keeps the reason up to date, for a command that follows a stream.
+type QueueWatch struct {
+	Why  string // "" while nothing is in the way
+	said string
+}
 
-func (q *queueWatch) update(ctx context.Context, c *cli, view *client.View, thread string, change record.Change) {
+// Update takes a change, once the view has it.
+func (q *QueueWatch) Update(ctx context.Context, daemon *client.Client, view *client.View, thread string, change record.Change) {
 	if t, _ := view.Get(thread).(record.Thread); t.Worker != "" && len(change.Threads)+len(change.Runs)+len(change.Sessions) > 0 {
-		q.why = c.readQueues(ctx).why(t, view.State())
+		q.Why = ReadQueues(ctx, daemon).Why(t, view.State())
 	}
 }
 
-// news gives each reason once. It leaves a worker that is away to absences.
-func (q *queueWatch) news(view *client.View, thread string) string {
+// News gives each reason once. It leaves a worker that is away to Absences.
+func (q *QueueWatch) News(view *client.View, thread string) string {
 	before := q.said
-	q.said = q.why
-	if t, _ := view.Get(thread).(record.Thread); q.why == "" || q.why == before || t.WorkerAway {
+	q.said = q.Why
+	if t, _ := view.Get(thread).(record.Thread); q.Why == "" || q.Why == before || t.WorkerAway {
 		return ""
 	}
-	return queuedWords(q.why)
+	return queuedWords(q.Why)
 }

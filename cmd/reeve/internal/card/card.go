@@ -1,4 +1,6 @@
-package main
+// Package card shows a request to whoever is to answer it, and reads what they type as a verdict.
+// It never sends that: it knows no daemon, and no keyboard.
+package card
 
 import (
 	"bytes"
@@ -14,8 +16,6 @@ import (
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
-
-// This file shows a request to whoever is to answer it.
 
 // A request that is longer than this may not fit on the screen, so its size is given below it.
 const (
@@ -36,9 +36,9 @@ var askings = map[record.RequestKind]string{
 	record.RequestElicitation: "asks for information",
 }
 
-// showRequest shows all that a request asks, on a console whose top may scroll out of sight.
-func showRequest(console *term.Console, r record.Request, view *client.View) {
-	if lines, size := showCard(console, r, view); lines > tallLines || size > longBytes {
+// Show shows all that a request asks, on a console whose top may scroll out of sight.
+func Show(console *term.Console, r record.Request, view *client.View) {
+	if lines, size := ShowBody(console, r, view); lines > tallLines || size > longBytes {
 		console.Block("  ", term.Yellow, fmt.Sprintf("That is %d lines and %d bytes: see that you have read it from the top.", lines, size))
 	}
 	if t, _ := view.Get(r.Thread).(record.Thread); t.WorkerAway && !r.IsClosed() {
@@ -46,8 +46,8 @@ func showRequest(console *term.Console, r record.Request, view *client.View) {
 	}
 }
 
-// showCard returns how much of the agent's text it has shown.
-func showCard(console *term.Console, r record.Request, view *client.View) (lines, size int) {
+// ShowBody is Show for a screen that keeps its own account of what has been seen. It returns how much of the agent's text it has shown.
+func ShowBody(console *term.Console, r record.Request, view *client.View) (lines, size int) {
 	thread, _ := view.Get(r.Thread).(record.Thread)
 	asks := cmp.Or(askings[r.Kind], "asks")
 	if r.Plan != "" {
@@ -73,25 +73,23 @@ func showCard(console *term.Console, r record.Request, view *client.View) (lines
 		quote(term.Bold, "$ "+r.Command)
 	}
 	for line := range strings.Lines(r.Diff) {
-		quote(diffStyles[line[0]], line)
+		quote(wording.DiffStyle(line), line)
 	}
 	for line := range strings.Lines(r.Plan) {
 		quote(wording.PlanStyle(line), line)
 	}
 	quote(term.Bold, r.Tool)
 	quote(term.Bold, r.Host)
-	quote(term.Plain, laidOut(r.Input))
-	quotePrograms(thread.Worker, r.Programs, quote)
-	for _, path := range r.Locations {
-		if !strings.Contains(r.Diff, "+++ "+path+"\n") {
-			quote(term.Dim, "concerns "+wording.PathOn(thread.Worker, path))
-		}
+	quote(term.Plain, LaidOut(r.Input))
+	QuotePrograms(thread.Worker, r.Programs, quote)
+	for _, path := range OtherLocations(r) {
+		quote(term.Dim, "concerns "+wording.PathOn(thread.Worker, path))
 	}
 	for _, option := range r.Options {
 		quote(term.Dim, cmp.Or(optionWords[option.Decision], "it also offers")+": "+option.Name)
 	}
-	for _, f := range fieldsOf(r) {
-		quote(term.Bold, strings.TrimSuffix(f.id+": "+f.text, ": "))
+	for _, f := range Fields(r) {
+		quote(term.Bold, strings.TrimSuffix(f.ID+": "+f.text, ": "))
 		for i, option := range f.options {
 			if i < len(f.descriptions) && f.descriptions[i] != "" {
 				option += " — " + f.descriptions[i]
@@ -105,23 +103,30 @@ func showCard(console *term.Console, r record.Request, view *client.View) (lines
 	return lines, size
 }
 
+// OtherLocations returns the paths that a request concerns, less those that its diff names.
+func OtherLocations(r record.Request) []string {
+	return slices.DeleteFunc(slices.Clone(r.Locations), func(path string) bool { return strings.Contains(r.Diff, "+++ "+path+"\n") })
+}
+
 // showReach says what an answer would decide beyond the request itself. It stands outside the bar, where an agent cannot write.
 func showReach(console *term.Console, r record.Request) {
 	if r.Kind == record.RequestNetwork {
 		console.Block("  ", term.Dim, "Allowing or denying it stands for this host until the turn ends.")
 	}
-	showCovers(console, r)
-	showProposal(console, r)
+	ShowCovers(console, r)
+	ShowProposal(console, r)
 }
 
-func showCovers(console *term.Console, r record.Request) {
+// ShowCovers says what an answer for the session would allow.
+func ShowCovers(console *term.Console, r record.Request) {
 	if r.Covers != "" {
 		console.Block("  ", term.Dim, `"For the session" covers:`)
 		console.Block("    ", term.Plain, term.ExactLine(r.Covers))
 	}
 }
 
-func showProposal(console *term.Console, r record.Request) {
+// ShowProposal lists the rules that an answer for always would add.
+func ShowProposal(console *term.Console, r record.Request) {
 	if len(r.Proposed) > 0 {
 		console.Block("  ", term.Dim, `"Always" adds `+phrase.Plural(len(r.Proposed), "rule")+":")
 	}
@@ -135,8 +140,8 @@ var optionWords = map[record.Decision]string{
 	record.Allow: "allowing picks", record.AllowSession: "allowing for the session picks", record.Deny: "denying picks",
 }
 
-// laidOut indents JSON, unless it may be nested so deeply that the indentation would dwarf it.
-func laidOut(value json.RawMessage) string {
+// LaidOut indents JSON, unless it may be nested so deeply that the indentation would dwarf it.
+func LaidOut(value json.RawMessage) string {
 	var indented bytes.Buffer
 	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > maxIndented || json.Indent(&indented, value, "", "  ") != nil {
 		return string(value)
@@ -144,11 +149,10 @@ func laidOut(value json.RawMessage) string {
 	return indented.String()
 }
 
-var diffStyles = map[byte]term.Style{'+': term.Green, '-': term.Red, '@': term.Cyan}
-
-func howToAnswer(r record.Request) string {
+// HowToAnswer names the commands that would answer a request.
+func HowToAnswer(r record.Request) string {
 	var how string
-	switch fields := fieldsOf(r); {
+	switch fields := Fields(r); {
 	case len(fields) > 1:
 		how = "reeve answer %s --set ID=VALUE …, or "
 	case len(fields) == 1:
@@ -173,4 +177,12 @@ func widerFlags(r record.Request) string {
 		return ""
 	}
 	return " (which takes " + phrase.OneOf(flags) + ")"
+}
+
+// QuotePrograms gives each of a project's programs to quote, under the name of its file.
+func QuotePrograms(worker string, programs []record.Program, quote func(term.Style, string)) {
+	for _, program := range programs {
+		quote(term.Cyan, wording.PathOn(worker, program.File)+":")
+		quote(term.Plain, program.Text)
+	}
 }
