@@ -72,7 +72,7 @@ func (c *cli) proposeRules(ctx context.Context, r record.Request) error {
 		return err
 	case !token.Scope.Includes(record.ScopeAdmin):
 		return record.Forbidden.Errorf("the token %s has the scope %s, and adding a rule needs admin", token.Name, token.Scope)
-	case hasPerson():
+	case term.HasPerson():
 		card.ShowProposal(c.err, r)
 		return c.confirm(ctx, "Allow always?", errNotConfirmed)
 	}
@@ -87,9 +87,6 @@ func (c *cli) besideRecords() *term.Console {
 	}
 	return c.out
 }
-
-// hasPerson reports whether someone is there to see a question and answer it.
-func hasPerson() bool { return term.IsTerminal(os.Stdin) && term.IsTerminal(os.Stderr) }
 
 // confirm takes anything but a yes for a no.
 func (c *cli) confirm(ctx context.Context, question string, no error) error {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,8 +12,6 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
-	"github.com/reeve-runtime/reeve/runtime"
 )
 
 func attachFlag(cmd *cobra.Command, paths *[]string) {
@@ -63,24 +60,4 @@ func readAttachment(path string, room int64) ([]byte, error) {
 		return nil, tooLarge
 	}
 	return data, err
-}
-
-// checkAttachments finds what any of the providers, or with none the default, would refuse.
-func (c *cli) checkAttachments(ctx context.Context, files []record.File, worker string, providers ...string) error {
-	if len(files) == 0 {
-		return nil
-	}
-	if len(providers) == 0 {
-		providers = []string{""}
-	}
-	for _, name := range providers {
-		provider, err := placement.Provider(ctx, c.daemon, worker, name)
-		if err != nil {
-			return err
-		}
-		if err := runtime.CheckAttachments(files, provider); err != nil {
-			return err
-		}
-	}
-	return nil
 }

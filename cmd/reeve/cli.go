@@ -3,47 +3,36 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/health"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/listing"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
 // cli is what every command shares.
 type cli struct {
-	out, err *term.Console
-	lastly   context.Context // bounds the tidying up after an interrupt
-	dataDir  string
-	json     bool
-	parsed   bool
-	daemon   *client.Client    // once connected
-	names    map[string]string // of the threads that the command was given by name, by id
-	summary  exit.Summary
+	out, err     *term.Console
+	lastly       context.Context // bounds the tidying up after an interrupt
+	dataDir      string
+	json         bool
+	parsed       bool
+	daemon       *client.Client    // once connected
+	names        map[string]string // of the threads that the command was given by name, by id
+	servesDaemon bool              // which then ends with the command
+	summary      exit.Summary
 }
+
+func (c *cli) listing() *listing.Printer { return listing.New(c.daemon, c.out, c.err) }
+
+func (c *cli) health() *health.Printer { return health.New(c.out, c.err) }
 
 type action func(ctx context.Context, args []string) error
-
-func (c *cli) connect() (err error) {
-	c.daemon, err = client.Find(c.dataDir)
-	return err
-}
-
-// reachDaemon connects, and makes sure that one is there: a killed daemon's pid may have been reused.
-func (c *cli) reachDaemon(ctx context.Context) error {
-	if err := c.connect(); err != nil {
-		return err
-	}
-	_, err := c.daemon.Providers(ctx)
-	return err
-}
-
-// remote reports whether the daemon is known by its URL, and not by its data directory.
-func (c *cli) remote() bool { return c.dataDir == "" && os.Getenv("REEVE_URL") != "" }
 
 // online completes a command that needs the daemon. Its Use says which arguments it takes.
 func (c *cli) online(cmd *cobra.Command, do action) *cobra.Command {

@@ -7,9 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) compactCommand() *cobra.Command {
@@ -26,22 +23,7 @@ It is a run, which is queued if the thread is busy, and this command follows it 
 		if err := flags.check(); err != nil {
 			return err
 		}
-		// An interrupt does not cut the call short, or the run could be made and never be stopped.
-		run, err := c.daemon.Compact(c.lastly, args[0], record.Compact{Instructions: cmp.Or(args[1:]...)})
-		if err != nil {
-			return err
-		}
-		if flags.detach {
-			c.sumUp(run, func() { c.out.Linef("%s", run.Thread) })
-			return nil
-		}
-		a := c.newAttendance(flags).add(run.Thread)
-		a.run = run.ID
-		if err := a.seeThrough(ctx); err != nil {
-			return err
-		}
-		c.hint(phrase.Labelled("Its context now:", wording.Context(lookup.ThreadIn(a.view.State(), run.Thread).Context)))
-		return nil
+		return c.attend(flags).Compact(ctx, args[0], record.Compact{Instructions: cmp.Or(args[1:]...)})
 	})
 	flags.define(cmd)
 	return cmd

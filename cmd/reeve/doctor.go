@@ -11,12 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/health"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
 )
-
-// stderrLines is how many of a provider's last lines are shown. The JSON has more.
-const stderrLines = 15
 
 func (c *cli) doctorCommand() *cobra.Command {
 	var configFile string
@@ -32,7 +31,7 @@ The exit status is 1 if an installed provider fails; if one is missing that you 
 or made the default; or if one's configured mode is auto, and there can be no sandbox.`,
 		Example: "  reeve doctor\n  reeve doctor codex",
 	}, func(ctx context.Context, args []string) error {
-		config, err := c.daemonConfig(configFile)
+		config, err := c.launcher().Config(configFile)
 		if err != nil {
 			return err
 		}
@@ -43,8 +42,8 @@ or made the default; or if one's configured mode is auto, and there can be no sa
 			return fmt.Errorf("%w\nThe configuration file is %s", err, cmp.Or(configFile, filepath.Join(config.DataDir, "config.toml")))
 		}
 		if err := c.report(diagnoses, func() {
-			c.showDiagnoses(diagnoses)
-			c.showEnforcement(diagnoses[0].Enforcement) // there is always the demo, or the one that was named
+			c.health().Providers(diagnoses)
+			c.health().Enforcement(diagnoses[0].Enforcement) // there is always the demo, or the one that was named
 		}); err != nil {
 			return err
 		}
@@ -58,82 +57,27 @@ or made the default; or if one's configured mode is auto, and there can be no sa
 	return cmd
 }
 
-func (c *cli) showDiagnoses(diagnoses []runtime.Diagnosis) {
-	var rows [][]term.Cell
-	for _, d := range diagnoses {
-		rows = append(rows, diagnosisRow(d))
+// diagnoseOwnWorker has no part in doctor's exit status, since a machine remembers a daemon that it has long left.
+func (c *cli) diagnoseOwnWorker(ctx context.Context, config runtime.Config) {
+	w := c.ownWorker()
+	if w == nil {
+		return
 	}
-	c.out.Table([]string{"PROVIDER", "VERSION", "TESTED", "STATUS"}, rows)
-
-	for _, d := range diagnoses {
-		if !d.OK {
-			c.explainDiagnosis(d)
-		}
+	out := c.besideRecords()
+	out.Linef("")
+	out.Block("", term.Bold, term.Line(health.OwnWorkerWords(w)))
+	if offer := phrase.Dotted(phrase.Labelled("labels:", phrase.List(config.Worker.Labels)), phrase.Labelled("widest mode:", string(config.Worker.MaxMode))); offer != "" {
+		out.Block("  ", term.Plain, term.Line(offer))
 	}
-	switch {
-	case slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return d.Available && d.OK && d.Name != demoProvider }):
-		c.hint("\nReady means that it completed a handshake. No prompt was sent, so a wrong key, a model that\n" +
-			"you lack, or a login that has expired or was never made may show only in the first run.")
-	case slices.ContainsFunc(diagnoses, func(d runtime.Diagnosis) bool { return !d.Available && d.OK }):
-		c.hint("\nThe demo is a script. For real work you need one of the others: 'reeve doctor PROVIDER' says how to install it.")
-	}
-}
-
-func diagnosisRow(d runtime.Diagnosis) []term.Cell {
-	status := term.Cell{Text: strings.ReplaceAll(d.Status, "_", " "), Style: term.Green}
-	version := term.Cell{Text: cmp.Or(d.Version, "-")}
-	switch {
-	case !d.OK:
-		status.Style = term.Red
-	case !d.Available:
-		status.Style = term.Dim
-	case d.TestedVersion != "" && d.Version != d.TestedVersion:
-		status.Text += ", at a version that is not tested"
-		version.Style = term.Yellow
-	case !d.AsksVerified:
-		status.Text += ", but make sure that it asks before it acts"
-	}
-	if d.Default {
-		status.Text += " (the default)"
-	}
-	return []term.Cell{{Text: d.Name}, version, {Text: cmp.Or(d.TestedVersion, "-")}, status}
-}
-
-func (c *cli) explainDiagnosis(d runtime.Diagnosis) {
-	c.out.Linef("\n%s", c.out.Paint(term.Bold, term.Line(d.Name)))
-	c.out.Block("  ", term.Red, term.Line(d.Problem))
-	if lines := strings.Split(d.Stderr, "\n"); d.Stderr != "" {
-		c.out.Block("  ", term.Plain, "The end of its stderr:")
-		c.out.Quote(term.Dim, term.Exact(strings.Join(lines[max(0, len(lines)-stderrLines):], "\n")))
-	}
-	for _, advice := range d.Advice {
-		c.out.Block("  ", term.Plain, term.Line(advice))
-	}
-}
-
-func (c *cli) showEnforcement(e runtime.Enforcement) {
-	guards := []struct {
-		runtime.Guard
-		name, with, without string
-	}{
-		{e.NoWrites, "read-only", "the kernel forbids writing", "only what the agent asks about is denied"},
-		{e.Sandbox, "auto", "it runs in a sandbox", "the mode is refused"},
-		{e.Limits, "session limits", "memory and processes can be capped", "they cannot be set"},
-	}
-	var rows [][]term.Cell
-	for _, g := range guards {
-		status := term.Cell{Text: "enforced: " + g.with, Style: term.Green}
-		if !g.Enforced {
-			status = term.Cell{Text: "not enforced: " + g.without, Style: term.Yellow}
-		}
-		rows = append(rows, []term.Cell{{Text: g.name}, status})
-	}
-	c.out.Linef("")
-	c.out.Table([]string{"GUARD", "ON THIS MACHINE"}, rows)
-	for _, g := range guards {
-		if !g.Enforced {
-			c.out.Linef("\n%s", c.out.Paint(term.Bold, g.name))
-			c.out.Block("  ", term.Plain, term.Line(g.Problem))
-		}
+	switch err := runtime.ReachDaemon(ctx, config.DataDir); {
+	case err != nil:
+		out.Block("  ", term.Red, term.Line("The daemon cannot be reached: "+err.Error()))
+		out.Block("  ", term.Plain, "See that it runs, and that no firewall is in the way. If it has another address or key, remove this worker and add it again.")
+	case w.Connected:
+		out.Block("  ", term.Green, "It is connected.")
+	case w.Running:
+		out.Block("  ", term.Yellow, "The daemon is there, but has not let it in: 'reeve worker ls' on that machine says why.")
+	default:
+		out.Block("  ", term.Yellow, "The daemon is there, and the worker is not running: 'reeve worker run' starts it.")
 	}
 }

@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"os/signal"
-	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,9 +13,13 @@ import (
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/system"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
+
+// takeBackTimeout is how long the daemon has to take a thread back.
+const takeBackTimeout = 10 * time.Second
 
 var (
 	errNotLocal = errors.New("handoff runs the provider here, so it needs a daemon on this machine, " +
@@ -48,7 +49,7 @@ Reeve's mode, rules and budget do not, and what is said is not in its timeline.`
 			return err
 		case back:
 			return c.takeBack(ctx, thread)
-		case c.remote():
+		case c.launcher().IsRemote():
 			return errNotLocal
 		}
 		if err := c.warnOfLeaving(ctx, thread); err != nil {
@@ -87,7 +88,7 @@ func (c *cli) warnOfLeaving(ctx context.Context, t record.Thread) error {
 		return err // the daemon is about to refuse
 	}
 	c.err.Block("", term.Yellow, term.Prose(fmt.Sprintf("The mode %s will not hold there: in its own terminal, %s %s.", mode, t.Provider, protections[mode])))
-	if !hasPerson() {
+	if !term.HasPerson() {
 		return nil
 	}
 	return c.confirm(ctx, "Open it there?", errNotHandedOff)
@@ -113,7 +114,7 @@ func (c *cli) handOff(ctx context.Context, t record.Thread) error {
 		}
 	}()
 	c.hint(fmt.Sprintf("Opening %s in %s. Leave that to bring it back.", wording.Handle(t), t.Provider))
-	failed := runOnTerminal(handoff)
+	failed := system.RunOnTerminal(handoff.Command, handoff.Cwd, handoff.Env)
 	if failed != nil {
 		failed = fmt.Errorf("%s: %w", t.Provider, failed)
 	}
@@ -131,7 +132,7 @@ func (c *cli) handOff(ctx context.Context, t record.Thread) error {
 }
 
 func (c *cli) bringBack(ctx context.Context, t record.Thread) (record.Thread, error) {
-	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
+	ctx, cancel := context.WithTimeout(ctx, takeBackTimeout)
 	defer cancel()
 	back, err := c.daemon.TakeBack(ctx, t.ID)
 	if err != nil {
@@ -139,33 +140,4 @@ func (c *cli) bringBack(ctx context.Context, t record.Thread) (record.Thread, er
 	}
 	c.hint(fmt.Sprintf("%[1]s is back: 'reeve send %[1]s PROMPT' goes on with it.", wording.Handle(t)))
 	return back, nil
-}
-
-// runOnTerminal returns once the program has exited, whatever signals come. The terminal
-// sends it those of the keyboard itself, and any other is passed on.
-func runOnTerminal(handoff record.Handoff) error {
-	program := exec.Command(handoff.Command[0], handoff.Command[1:]...)
-	program.Dir = handoff.Cwd
-	program.Env = append(program.Environ(), handoff.Env...)
-	program.Stdin = os.Stdin
-	program.Stdout = os.Stdout
-	program.Stderr = os.Stderr
-	// These are caught, and not ignored, since the program would inherit that. They stay so while the thread is taken back.
-	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGQUIT)
-	toPass := make(chan os.Signal, 1)
-	signal.Notify(toPass, syscall.SIGTERM, syscall.SIGHUP)
-	defer term.Lend(os.Stdin)()
-	if err := program.Start(); err != nil {
-		return err
-	}
-	exited := make(chan error, 1)
-	go func() { exited <- program.Wait() }()
-	for {
-		select {
-		case err := <-exited:
-			return err
-		case received := <-toPass:
-			_ = program.Process.Signal(received) // it may have just exited
-		}
-	}
 }

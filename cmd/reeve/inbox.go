@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/inbox"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -23,10 +22,10 @@ If no daemon is running, it starts one in the background.`,
 		if err := c.needScreen("'reeve ls' and 'reeve requests'"); err != nil {
 			return err
 		}
-		if err := c.connectOrStart(ctx); err != nil {
+		if err := c.reachOrStart(ctx); err != nil {
 			return err
 		}
-		return c.runDesk(ctx, "")
+		return inbox.Run(ctx, c.daemon, c.out, c.err, "")
 	})
 }
 
@@ -43,14 +42,14 @@ If no daemon is running, it starts one in the background.`,
 		if err := c.needScreen("'reeve logs -f' and 'reeve send'"); err != nil {
 			return err
 		}
-		if err := c.connectOrStart(ctx); err != nil {
+		if err := c.reachOrStart(ctx); err != nil {
 			return err
 		}
 		thread, err := c.resolve(ctx, aThread, args[0])
 		if err != nil {
 			return err
 		}
-		return c.runDesk(ctx, thread)
+		return inbox.Run(ctx, c.daemon, c.out, c.err, thread)
 	})
 }
 
@@ -64,27 +63,4 @@ func (c *cli) needScreen(instead string) error {
 		return exit.Usagef("this command needs a terminal that can move its cursor, and TERM is %q: use %s", os.Getenv("TERM"), instead)
 	}
 	return nil
-}
-
-// runDesk shows one thread, or for "" the inbox.
-func (c *cli) runDesk(ctx context.Context, thread string) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	token, err := c.daemon.OwnToken(ctx)
-	if err != nil {
-		return err
-	}
-	providers, err := c.daemon.Providers(ctx)
-	if err != nil {
-		return err
-	}
-	d := newDesk(ctx, c, thread)
-	d.form = newThreadForm(d, providers)
-	d.mayAddRules = token.Scope.Includes(record.ScopeAdmin)
-	err = screen.Run(ctx, d)
-	d.printUnsent()
-	if err != nil {
-		return err
-	}
-	return d.failure
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/health"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -36,7 +37,7 @@ func run(args []string) int {
 	status, message := exit.Explain(ctx, cmd.CommandPath(), err)
 	if errors.Is(err, client.ErrNoDaemon) {
 		if own := c.ownWorker(); own != nil {
-			message += "\nBut " + ownWorkerWords(own) + ": its threads are seen and answered there."
+			message += "\nBut " + health.OwnWorkerWords(own) + ": its threads are seen and answered there."
 		}
 	}
 	if c.json && isSummedUp(cmd) && (c.parsed || err != nil) { // and so not for --help

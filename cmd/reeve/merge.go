@@ -10,7 +10,6 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
@@ -65,13 +64,7 @@ func (c *cli) followResolution(ctx context.Context, thread string, merge record.
 	for _, file := range merged.Conflicts {
 		c.err.Block("  ", term.Plain, term.ExactLine(file))
 	}
-	a := c.newAttendance(flags).add(thread)
-	a.run = merged.Run
-	err := a.stay(ctx)
-	if err == nil {
-		err = a.showOutcome()
-		outcome.MarkRead(ctx, c.daemon, a.view.Get(thread))
-	}
+	err := c.attend(flags).StayFor(ctx, thread, merged.Run)
 	again := "merge again with the same flags"
 	if merge == (record.Merge{Resolve: true}) {
 		again = "run 'reeve merge " + c.asGiven(thread) + "'"

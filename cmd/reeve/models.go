@@ -6,8 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
@@ -36,7 +34,7 @@ func (c *cli) modelsCommand() *cobra.Command {
 				c.hint(provider.Name + " lists no models: 'reeve doctor " + provider.Name + "' on its machine says whether it is logged in.")
 				return
 			}
-			c.showModels(models)
+			c.listing().Models(models)
 			if len(args) == 0 {
 				c.hint("These are " + provider.Name + "'s. 'reeve models PROVIDER' lists another's.")
 			}
@@ -44,21 +42,4 @@ func (c *cli) modelsCommand() *cobra.Command {
 	})
 	c.workerFlag(cmd, &worker)
 	return cmd
-}
-
-func (c *cli) showModels(models []record.Model) {
-	var rows [][]term.Cell
-	for _, m := range models {
-		id, name := term.Cell{Text: m.ID}, m.Name
-		if name == m.ID {
-			name = ""
-		}
-		if m.Default {
-			id.Style = term.Bold
-			name = phrase.Dotted("the default", name)
-		}
-		about := phrase.Dotted(name, m.Description, phrase.Labelled("efforts:", phrase.List(m.Efforts)))
-		rows = append(rows, []term.Cell{id, {Text: about}})
-	}
-	c.out.WrappingTable([]string{"MODEL", "ABOUT"}, rows)
 }

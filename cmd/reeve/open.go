@@ -4,12 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"html"
-	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
@@ -18,6 +12,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/system"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
@@ -35,7 +30,7 @@ running, it starts one in the background.`,
 		ValidArgsFunction: c.completeIDs(kinds),
 		Example:           "  reeve open\n  reeve open thr_7x --print\n  reeve open --qr",
 	}, func(ctx context.Context, args []string) error {
-		if err := c.connectOrStart(ctx); err != nil {
+		if err := c.reachOrStart(ctx); err != nil {
 			return err
 		}
 		page := ""
@@ -80,8 +75,8 @@ func (c *cli) openDashboard(ctx context.Context, page string, options openOption
 	c.out.Linef("%s", term.Line(link))
 	c.hint(fmt.Sprintf("This link signs one browser in, within %s. Whoever uses it can run commands as you.",
 		phrase.Span(time.Until(signIn.ExpiresAt).Round(time.Minute))))
-	if opener := browserOpener(); len(opener) > 0 && !options.print && !options.qr {
-		if err := openPrivately(opener, link); err != nil {
+	if opener := system.BrowserOpener(); len(opener) > 0 && !options.print && !options.qr {
+		if err := system.OpenPrivately(opener, link); err != nil {
 			c.hint(fmt.Sprintf("No browser could be started (%v): open the link yourself.", err))
 		}
 	}
@@ -100,41 +95,5 @@ func (c *cli) drawQR(link string) error {
 		}
 		c.out.Linef("%s", line)
 	}
-	return nil
-}
-
-// browserOpener returns the command that opens an address, or none if there is no desktop.
-func browserOpener() []string {
-	switch {
-	case os.Getenv("BROWSER") != "":
-		return []string{os.Getenv("BROWSER")}
-	case runtime.GOOS == "darwin":
-		return []string{"open"}
-	case runtime.GOOS == "windows":
-		return []string{"rundll32", "url.dll,FileProtocolHandler"}
-	case os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "":
-		return []string{"xdg-open"}
-	}
-	return nil
-}
-
-// openPrivately sends the browser to the link by way of a file that only this user can read.
-// Any user can read a command line, and could use the code first.
-func openPrivately(opener []string, link string) error {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return err
-	}
-	file := filepath.Join(cache, "reeve", "open.html")
-	page := `<!doctype html><title>Reeve</title><meta http-equiv="refresh" content="0;url=` + html.EscapeString(link) + `">`
-	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.RemoveAll(file), os.WriteFile(file, []byte(page), 0o600)); err != nil {
-		return err
-	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
-	browser := exec.Command(opener[0], append(opener[1:], address.String())...)
-	if err := browser.Start(); err != nil {
-		return err
-	}
-	go func() { _ = browser.Wait() }() // it may last as long as its window, and the link has been printed
 	return nil
 }

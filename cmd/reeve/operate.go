@@ -66,7 +66,7 @@ func (c *cli) checkCommand() *cobra.Command {
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	}, func(_ context.Context, args []string) error {
 		if len(args) == 0 {
-			dir, err := c.dataDirectory()
+			dir, err := c.launcher().Directory()
 			if err != nil {
 				return err
 			}

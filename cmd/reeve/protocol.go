@@ -2,15 +2,14 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"slices"
 	"syscall"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/launcher"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
-	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
 // This file is what acp and mcp share. Another program starts them, keeps them for days, and owns their stdout.
@@ -27,7 +26,7 @@ func (c *cli) connectForProtocol(ctx context.Context, provider string) error {
 	if term.IsTerminal(os.Stdin) {
 		c.hint("This command is for another program to start, and now waits for its messages. Ctrl-C ends it.")
 	}
-	if err := c.connectOrStart(ctx); err != nil || provider == "" {
+	if err := c.reachOrStart(ctx); err != nil || provider == "" {
 		return err
 	}
 	providers, err := c.daemon.Providers(ctx)
@@ -37,11 +36,7 @@ func (c *cli) connectForProtocol(ctx context.Context, provider string) error {
 	return err
 }
 
-// revive starts a daemon if there is no longer one. c.daemon reaches that too, through the same socket. It is safe for concurrent use.
+// revive starts a daemon if there is no longer one. It has a console of its own, to be safe for concurrent use.
 func (c *cli) revive(ctx context.Context) error {
-	if _, err := c.daemon.Providers(ctx); !errors.Is(err, client.ErrNoDaemon) {
-		return nil // the call that follows reports any other
-	}
-	starter := &cli{dataDir: c.dataDir, err: term.NewConsole(os.Stderr)}
-	return starter.connectOrStart(ctx)
+	return launcher.Launcher{DataDir: c.dataDir, Console: term.NewConsole(os.Stderr)}.Revive(ctx, c.daemon)
 }

@@ -4,24 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
-
-const attendHelp = `
-It waits until the thread is idle, tasks and wakes included, with progress on stderr and
-the final result on stdout. It exits 1 unless its own run and the last one completed, or if
-prompts are left held. On a terminal it asks requests inline. Ctrl-C stops this prompt's
-work, and spares any other's. The prompt "-" is read from stdin. With --json it prints one
-summary however it ends, with the thread's id, exit_status and any problem.`
 
 const modesHelp = `
 
@@ -37,31 +28,6 @@ const familyRulesHelp = `
 
 --allow and --deny give rules to this thread and those delegated from it. A pattern is a
 command's words, with a last * for any further arguments; or tool:NAME, path:PATH or host:NAME.`
-
-// sendFlags are those that run and send share.
-type sendFlags struct {
-	detach    bool
-	timeout   time.Duration
-	onRequest policy
-}
-
-func (f *sendFlags) define(cmd *cobra.Command) {
-	cmd.Flags().BoolVarP(&f.detach, "detach", "d", false, "print the thread's id and return at once")
-	f.defineForStaying(cmd)
-}
-
-func (f *sendFlags) defineForStaying(cmd *cobra.Command) {
-	f.onRequest = waitOnRequest
-	option.Duration(cmd, &f.timeout, "timeout", "stop the prompt's work after this long, and exit 124")
-	option.Choice(cmd, &f.onRequest, "on-request", "what to do when the agent asks", waitOnRequest, denyOnRequest, failOnRequest)
-}
-
-func (f *sendFlags) check() error {
-	if f.detach && (f.timeout != 0 || f.onRequest != waitOnRequest) {
-		return exit.Usagef("--timeout and --on-request need this command to stay, so they do not go with --detach")
-	}
-	return nil
-}
 
 func (c *cli) runCommand() *cobra.Command {
 	var (
@@ -100,35 +66,14 @@ func (c *cli) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		began := time.Now()
-		own, err := c.connectOrServe(ctx, flags.detach)
-		if err != nil {
-			return err
-		} else if own != nil {
-			defer func() { err = errors.Join(err, c.stopServing(ctx, own, began)) }()
+		start := func() error { return c.startThreads(ctx, create, providers, send, flags) }
+		if !flags.detach {
+			return c.withAnyDaemon(ctx, start)
 		}
-		threads, err := c.createForPrompt(ctx, create, providers, send.Attachments)
-		if err != nil {
+		if err := c.reachOrStart(ctx); err != nil {
 			return err
 		}
-		for _, thread := range threads {
-			c.summary.About(thread.ID)
-		}
-		if own != nil {
-			c.hint("No daemon is running, so this command serves one until it ends.")
-		}
-		for _, rule := range threads[0].Rules {
-			c.hint("Its own rule: " + wording.Rule(rule))
-		}
-		if len(threads) == 1 {
-			err = c.send(ctx, threads[0].ID, send, flags)
-		} else {
-			err = c.compare(ctx, threads, send, flags)
-		}
-		if errors.Is(err, record.TooLarge) {
-			err = errors.Join(err, c.discard(threads))
-		}
-		return err
+		return start()
 	})
 	cmd.Flags().StringArrayVarP(&providers, "provider", "p", nil, "the coding agent's `name`; repeat it to compare several (default: default_provider, or the first that is installed)")
 	cmd.Flags().StringVarP(&create.Cwd, "cwd", "C", ".", "the `directory` that the agent works in; with --worker and no worktree, a full path or '~/…' there")
@@ -143,96 +88,56 @@ func (c *cli) runCommand() *cobra.Command {
 	return cmd
 }
 
-// threadFlags are those of any command that makes a top-level thread.
-func (c *cli) threadFlags(cmd *cobra.Command, create *record.CreateThread) {
-	option.Name(cmd, &create.Name)
-	cmd.Flags().StringVar(&create.Title, "title", "", "the thread's title (default: how the conversation begins)")
-	cmd.Flags().StringVar(&create.Model, "model", "", "the model's `name`; 'reeve models' lists them (default: the provider's)")
-	c.effortFlag(cmd, &create.Effort, " (default: the model's)")
-	option.Choice(cmd, &create.Mode, "mode", "what is approved without asking (default: the provider's, or ask)", record.Modes()...)
-	option.Spending(cmd, &create.Budget, &create.AutoResume)
-	option.Rules(cmd, &create.Rules)
-	option.Env(cmd, &create.Env)
+// maxCompared is how many providers one run takes.
+const maxCompared = 8
+
+const compareHelp = `
+
+With several --provider and a worktree, each gets the prompt in a worktree of its own, from the
+same commit, and their outcomes are printed side by side. It exits 1 unless all completed.`
+
+func checkComparable(providers []string, create record.CreateThread) error {
+	switch {
+	case len(providers) < 2:
+		return nil
+	case !placement.HasWorktree(create.Isolation, create.Branching):
+		return exit.Usagef("several providers would overwrite each other's files: add --worktree, which gives each its own")
+	case len(providers) > maxCompared:
+		return exit.Usagef("at most %d providers can be compared at once", maxCompared)
+	case create.Model != "":
+		return exit.Usagef("--model is for one provider: to compare models, give each a provider of its own in the configuration")
+	case create.Name != "":
+		return exit.Usagef("--name is for one thread: name each afterwards, with 'reeve set THREAD --name'")
+	case create.Conversation != "":
+		return exit.Usagef("--resume is for one provider, since no other has that conversation")
+	case create.Branch != "":
+		return exit.Usagef("--branch is for one provider, since each needs a branch of its own: --title names them all")
+	}
+	return nil
 }
 
-// createForPrompt leaves no thread whose provider would refuse the attachments.
-func (c *cli) createForPrompt(ctx context.Context, create record.CreateThread, providers []string, files []record.File) ([]record.Thread, error) {
-	if machine := placement.Machine(create.Placement, ""); machine != record.AutoWorker {
-		if err := c.checkAttachments(ctx, files, machine, providers...); err != nil {
-			return nil, err
-		}
-		return c.createThreads(ctx, create, providers)
-	}
-	threads, err := c.createThreads(ctx, create, providers)
-	if err != nil {
-		return nil, err
-	}
-	for _, thread := range threads { // whose workers are known only now
-		if err := c.checkAttachments(ctx, files, thread.Worker, thread.Provider); err != nil {
-			return nil, errors.Join(err, c.discard(threads))
-		}
-	}
-	return threads, nil
-}
-
-// createThreads makes one for each provider, or with none for the default.
-func (c *cli) createThreads(ctx context.Context, create record.CreateThread, providers []string) ([]record.Thread, error) {
-	if len(providers) > 1 {
-		return c.createForEach(ctx, create, providers)
-	}
-	create.Provider = cmp.Or(providers...)
-	thread, err := c.daemon.CreateThread(ctx, create)
-	return []record.Thread{thread}, err
-}
-
-// discard deletes new threads, so that a refusal leaves nothing behind.
-func (c *cli) discard(threads []record.Thread) (failures error) {
-	for _, thread := range threads {
-		left, err := c.daemon.DeleteThreadAndReport(c.lastly, thread.ID)
-		failures = errors.Join(failures, err)
-		if err == nil {
-			c.summary.Forget(thread.ID)
-		}
-		showKept(c.err, left)
-	}
-	return failures
-}
-
-func (c *cli) sendCommand() *cobra.Command {
-	var (
-		flags       sendFlags
-		steer       bool
-		attachments []string
-	)
-	cmd := c.onRecord(&cobra.Command{
-		Annotations: summedUp(),
-		Use:         "send THREAD PROMPT",
-		Short:       "Give a thread's agent another prompt",
-		Long:        "Give a thread's agent another prompt, which is queued if the thread is busy.\n" + attendHelp,
-		Example:     "  reeve send thr_7x \"Now add a test\"\n  reeve send thr_7x --steer --detach \"Leave the README alone\"\n  reeve send login --attach error.png \"It still fails\"",
-	}, aThread, func(ctx context.Context, args []string) error {
-		send, err := c.compose(ctx, flags, args[1], attachments)
-		if err != nil {
-			return err
-		}
-		send.Steer = steer
-		return c.send(ctx, args[0], send, flags)
-	})
-	cmd.Flags().BoolVar(&steer, "steer", false, "join the running turn, if the provider can and nothing is attached; otherwise queue")
-	attachFlag(cmd, &attachments)
-	flags.define(cmd)
-	return cmd
-}
-
-func (c *cli) send(ctx context.Context, thread string, send record.Send, flags sendFlags) error {
-	if !flags.detach {
-		return c.attend(ctx, thread, send, flags)
-	}
-	run, err := c.daemon.Send(ctx, thread, send)
+// startThreads makes one for each provider, and gives them the prompt.
+func (c *cli) startThreads(ctx context.Context, create record.CreateThread, providers []string, send record.Send, flags sendFlags) error {
+	threads, err := c.createForPrompt(ctx, create, providers, send.Attachments)
 	if err != nil {
 		return err
 	}
-	c.sumUp(run, func() { c.out.Linef("%s", thread) })
-	delay.HintWhyQueued(ctx, c.daemon, c.err, thread)
-	return nil
+	for _, thread := range threads {
+		c.summary.About(thread.ID)
+	}
+	if c.servesDaemon {
+		c.hint("No daemon is running, so this command serves one until it ends.")
+	}
+	for _, rule := range threads[0].Rules {
+		c.hint("Its own rule: " + wording.Rule(rule))
+	}
+	if len(threads) == 1 {
+		err = c.attend(flags).Send(ctx, threads[0].ID, send)
+	} else {
+		err = c.attend(flags).Compare(ctx, threads, send)
+	}
+	if errors.Is(err, record.TooLarge) {
+		return errors.Join(err, c.discard(threads))
+	}
+	return err
 }

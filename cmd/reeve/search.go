@@ -3,17 +3,11 @@ package main
 import (
 	"context"
 	"strings"
-	"time"
 
-	"github.com/rivo/uniseg"
 	"github.com/spf13/cobra"
 
-	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -46,7 +40,7 @@ argument with spaces is a phrase. 'reeve show' gives the whole of a hit.`,
 		if err != nil {
 			return err
 		}
-		return c.report(page.Items, func() { c.showHits(page) })
+		return c.report(page.Items, func() { c.listing().Hits(page) })
 	})
 	cmd.Flags().Func("thread", "only in this `thread` and those beneath it", option.SetText(&search.Thread))
 	option.Complete(cmd, "thread", c.completeMoreIDs(aThread))
@@ -65,38 +59,4 @@ func queryOf(args []string) string {
 		}
 	}
 	return strings.Join(phrases, " ")
-}
-
-func (c *cli) showHits(page record.Page[record.Hit]) {
-	width := c.out.Width()
-	for _, hit := range page.Items {
-		thread := wording.Handle(record.Thread{Header: record.Header{ID: hit.Thread}, Name: hit.Name})
-		about := phrase.Dotted(string(hit.Kind), phrase.Span(time.Since(hit.CreatedAt))+" ago", hit.ID, term.Line(hit.Title))
-		about = term.Fit(about, max(width-len(thread)-2, minSummary))
-		c.out.Linef("%s  %s", c.out.Paint(term.Cyan, thread), c.out.Paint(term.Dim, about))
-		before, match, after := fitHit(hit, width-2)
-		c.out.Linef("  %s%s%s", before, c.out.Paint(term.Bold+";"+term.Yellow, match), after)
-	}
-	if len(page.Items) == 0 {
-		c.hint("Nothing has all of those words.")
-	} else if page.Next != "" {
-		c.hint("There may be older ones: a higher --limit shows them.")
-	}
-}
-
-// fitHit makes a hit's text safe, and shortens it at both ends so that the match stays in sight.
-func fitHit(hit record.Hit, width int) (before, match, after string) {
-	flat := strings.NewReplacer("\t", " ", "\r", " ", "\n", " ").Replace
-	match = term.Fit(term.Prose(flat(hit.Match)), width-2)
-	after = term.Prose(strings.TrimRight(flat(hit.After), " "))
-	before = term.Prose(strings.TrimLeft(flat(hit.Before), " "))
-	room := width - uniseg.StringWidth(match)
-	roomBefore := max(room/3, room-uniseg.StringWidth(after), 1)
-	if uniseg.StringWidth(before) > roomBefore {
-		for uniseg.StringWidth(before) >= roomBefore {
-			_, before, _, _ = uniseg.FirstGraphemeClusterInString(before, -1)
-		}
-		before = "…" + before
-	}
-	return before, match, term.Fit(after, room-uniseg.StringWidth(before))
 }

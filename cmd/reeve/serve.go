@@ -3,21 +3,17 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"log/slog"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/launcher"
 	"github.com/reeve-runtime/reeve/runtime"
 )
-
-const defaultAddress = "127.0.0.1:7373"
 
 func (c *cli) serveCommand() *cobra.Command {
 	var (
@@ -36,7 +32,7 @@ It outlasts its terminal.`,
 		Example: "  reeve serve\n  reeve serve --data ./state --listen 127.0.0.1:0",
 	}, func(ctx context.Context, _ []string) error {
 		logger := c.logger(flags.level)
-		config, err := c.daemonConfig(flags.configFile)
+		config, err := c.launcher().Config(flags.configFile)
 		if err != nil {
 			return err
 		}
@@ -56,13 +52,13 @@ It outlasts its terminal.`,
 			logger.Info("shutting down")
 		case <-daemon.Done():
 		}
-		if err := c.closeDaemon(daemon); err != nil {
+		if err := c.launcher().Close(daemon); err != nil {
 			logger.Error("stopped", "error", err)
 			return exit.ErrShown
 		}
 		return nil
 	})
-	cmd.Flags().StringVar(&listen, "listen", defaultAddress, "the `address` to serve on; port 0 picks a free one")
+	cmd.Flags().StringVar(&listen, "listen", launcher.DefaultAddress, "the `address` to serve on; port 0 picks a free one")
 	flags.define(cmd)
 	return cmd
 }
@@ -83,34 +79,4 @@ func (c *cli) logger(level slog.Level) *slog.Logger {
 		return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 	}
 	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-}
-
-// closeDaemon returns once every process is gone, which a second signal hurries.
-func (c *cli) closeDaemon(daemon *runtime.Daemon) error {
-	_ = daemon.Close(c.lastly) // the call below says how it went
-	return daemon.Close(context.Background())
-}
-
-func (c *cli) dataDirectory() (string, error) {
-	if c.dataDir != "" {
-		return c.dataDir, nil
-	}
-	return runtime.DefaultDataDir()
-}
-
-// daemonConfig reads a configuration file. Only the default one may be missing.
-func (c *cli) daemonConfig(file string) (config runtime.Config, err error) {
-	config.DataDir, err = c.dataDirectory()
-	if err != nil {
-		return config, err
-	}
-	if file != "" {
-		config.Settings, err = runtime.LoadSettings(file)
-		return config, err
-	}
-	config.Settings, err = runtime.LoadSettings(filepath.Join(config.DataDir, "config.toml"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return config, nil
-	}
-	return config, err
 }

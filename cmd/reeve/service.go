@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/launcher"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/service"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
@@ -28,14 +29,6 @@ func (c *cli) serviceCommand() *cobra.Command {
 	}
 	cmd.AddCommand(c.installCommand(), c.uninstallCommand())
 	return cmd
-}
-
-func serviceManager(role service.Role) (service.Manager, error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return service.Manager{}, err
-	}
-	return service.For(goruntime.GOOS, home, role)
 }
 
 // installFlags say which service, and how it is to run.
@@ -73,7 +66,7 @@ comes from $REEVE_JOIN or --join-file, and is kept in the data directory.`,
 		return c.install(ctx, flags)
 	})
 	cmd.Args = takesNoJoin
-	cmd.Flags().StringVar(&flags.listen, "listen", "", "the `address` to serve on (default "+defaultAddress+")")
+	cmd.Flags().StringVar(&flags.listen, "listen", "", "the `address` to serve on (default "+launcher.DefaultAddress+")")
 	cmd.Flags().StringVar(&flags.configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
 	cmd.Flags().BoolVar(&flags.onlyPrint, "print", false, "only print the service's file")
 	cmd.Flags().BoolVar(&flags.isWorker, "worker", false, "set up a worker, and not a daemon")
@@ -82,7 +75,7 @@ comes from $REEVE_JOIN or --join-file, and is kept in the data directory.`,
 }
 
 func (c *cli) install(ctx context.Context, flags installFlags) error {
-	manager, err := serviceManager(roleOf(flags.isWorker))
+	manager, err := service.ForUser(roleOf(flags.isWorker))
 	if err != nil {
 		return err
 	}
@@ -136,7 +129,7 @@ func (c *cli) installWorker(ctx context.Context, manager service.Manager, defini
 // serviceSpec refuses a configuration with which the service could only fail.
 func (c *cli) serviceSpec(flags installFlags) (service.Spec, error) {
 	listen, configFile := flags.listen, flags.configFile
-	config, err := c.daemonConfig(configFile)
+	config, err := c.launcher().Config(configFile)
 	if err != nil {
 		return service.Spec{}, err
 	}
@@ -150,7 +143,7 @@ func (c *cli) serviceSpec(flags installFlags) (service.Spec, error) {
 	spec.DataDir, errs[1] = filepath.Abs(config.DataDir)
 	if listen != "" {
 		if _, _, err := net.SplitHostPort(listen); err != nil {
-			return service.Spec{}, exit.Usagef("--listen should be an address such as %s: %v", defaultAddress, err)
+			return service.Spec{}, exit.Usagef("--listen should be an address such as %s: %v", launcher.DefaultAddress, err)
 		}
 		spec.Flags = append(spec.Flags, "--listen", listen)
 	}
@@ -188,7 +181,7 @@ func (c *cli) uninstallCommand() *cobra.Command {
 		Long:    "Stop the service, and remove it. That is refused while a run is running, or for a worker, while\nit has agents. The data directory stays.",
 		Example: "  reeve service uninstall\n  reeve service uninstall --worker",
 	}, func(ctx context.Context, _ []string) error {
-		manager, err := serviceManager(roleOf(isWorker))
+		manager, err := service.ForUser(roleOf(isWorker))
 		if err != nil {
 			return err
 		}
@@ -210,7 +203,7 @@ func (c *cli) uninstallCommand() *cobra.Command {
 			} else {
 				c.out.Linef("no service is installed")
 			}
-			if other, _ := serviceManager(service.Worker); !isWorker && other.DataDir() != "" {
+			if other, _ := service.ForUser(service.Worker); !isWorker && other.DataDir() != "" {
 				c.hint("A worker's is left: --worker removes that.")
 			}
 		})

@@ -3,21 +3,17 @@ package main
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/launcher"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/runtime"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
-
-// exitPatience is how long shutdown waits for a daemon to let go of its data, once its stream has ended.
-const exitPatience = time.Minute
 
 type shutdownFlags struct {
 	drain, cancel bool
@@ -48,27 +44,24 @@ requests can still be answered. Queued runs and owed results wait for the next s
 		switch {
 		case errors.Is(err, context.DeadlineExceeded):
 			return errNoAnswer
-		case errors.Is(err, client.ErrNoDaemon) && !c.remote() && !flags.cancel:
+		case errors.Is(err, client.ErrNoDaemon) && !c.launcher().IsRemote() && !flags.cancel:
 			return c.endDetached(ctx, flags.drain)
 		case err != nil:
 			return err
 		case flags.cancel:
 			return c.cancelDrain(ctx)
 		}
-		if err := c.shutDown(ctx, flags); err != nil {
+		if err := c.launcher().ShutDown(ctx, c.daemon, launcher.Shutdown{Drain: flags.drain, Timeout: flags.timeout}); err != nil {
 			return err
 		}
-		if err := c.awaitExit(ctx); err != nil {
-			return err
-		}
-		if dir, _ := c.dataDirectory(); !c.remote() && len(runtime.Detached(dir)) > 0 {
+		if dir, _ := c.launcher().Directory(); !c.launcher().IsRemote() && len(runtime.Detached(dir)) > 0 {
 			c.hint("The daemon died before it had ended its agents.")
 			return c.endDetached(ctx, flags.drain)
 		}
 		return c.report(map[string]bool{"stopped": true}, func() {
 			c.out.Linef("the daemon has stopped")
 			if own := c.ownWorker(); own != nil && (own.Running || len(own.Sessions) > 0) {
-				c.describeOwnWorker(own)
+				c.health().OwnWorker(own)
 			}
 		})
 	})
@@ -86,7 +79,7 @@ func (c *cli) cancelDrain(ctx context.Context) error {
 }
 
 func (c *cli) endDetached(ctx context.Context, drain bool) error {
-	config, err := c.daemonConfig("")
+	config, err := c.launcher().Config("")
 	if config.DataDir == "" {
 		return err
 	}
@@ -114,93 +107,8 @@ func (c *cli) endDetached(ctx context.Context, drain bool) error {
 			c.out.Linef("no daemon or agent is running")
 		}
 		if isWorking {
-			c.describeOwnWorker(own)
+			c.health().OwnWorker(own)
 			c.hint("It is left running. To end its agents, stop it or its service, and run this again.")
 		}
 	})
-}
-
-// shutDown returns once the daemon's stream has ended, and cannot be opened again.
-func (c *cli) shutDown(ctx context.Context, flags shutdownFlags) error {
-	ctx, giveUp := context.WithCancelCause(ctx)
-	defer giveUp(nil)
-	asked, lost := false, false
-	for event, err := range c.daemon.Follow(ctx, "", "") {
-		switch {
-		case err != nil && !asked:
-			return err
-		case err != nil && lost:
-			return nil
-		}
-		lost = err != nil
-		if !asked {
-			asked = true
-			if err := c.askToShutDown(ctx, flags); err != nil {
-				return err
-			}
-			if flags.drain {
-				go c.watchDrain(ctx, giveUp)
-			}
-		}
-		if flags.drain {
-			c.hintWhatHoldsDrain(event)
-		}
-	}
-	if errors.Is(context.Cause(ctx), errDrainCancelled) {
-		return errDrainCancelled
-	}
-	if flags.drain {
-		c.hint("The drain goes on. 'reeve shutdown --cancel' calls it off.")
-	}
-	return exit.WhyEnded(ctx)
-}
-
-func (c *cli) askToShutDown(ctx context.Context, flags shutdownFlags) error {
-	if flags.timeout != 0 {
-		return c.daemon.DrainFor(ctx, flags.timeout)
-	}
-	return c.daemon.Shutdown(ctx, flags.drain)
-}
-
-var errDrainCancelled = errors.New("the drain has been called off")
-
-// watchDrain polls, since the stream has only records.
-func (c *cli) watchDrain(ctx context.Context, giveUp context.CancelCauseFunc) {
-	for ticks := time.Tick(time.Second); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
-		if status, err := c.daemon.Status(ctx); err == nil && !status.Draining {
-			giveUp(errDrainCancelled)
-		}
-	}
-}
-
-func (c *cli) hintWhatHoldsDrain(event record.Event) {
-	running := slices.ContainsFunc(event.Change.Runs, func(run record.Run) bool { return run.Status != record.Queued })
-	if event.Type == record.EventSnapshot && (running || len(event.Change.Tasks) > 0) {
-		c.hint("Waiting for running work to finish. 'reeve shutdown' ends it now.")
-	}
-	for _, r := range event.Change.Requests {
-		if r.Status == record.Pending && r.Blocking {
-			c.hint("It waits for an answer to " + r.ID + ".")
-		}
-	}
-}
-
-// awaitExit is for a script that wants the store next, which the daemon lets go of last.
-func (c *cli) awaitExit(ctx context.Context) error {
-	for deadline := time.Now().Add(exitPatience); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(spinnerInterval) {
-		if c.remote() || !c.isAnnounced() {
-			return nil
-		}
-	}
-	return errors.New("the daemon has closed its stream, but has not stopped")
-}
-
-func (c *cli) isAnnounced() bool {
-	_, err := client.Find(c.dataDir)
-	return err == nil
 }

@@ -37,7 +37,7 @@ worker, it also says whether that runs and is connected.`,
 			daemon, err = c.daemon.Status(ctx)
 		}
 		switch {
-		case errors.Is(err, client.ErrNoDaemon) && !c.remote():
+		case errors.Is(err, client.ErrNoDaemon) && !c.launcher().IsRemote():
 			return c.reportNoDaemon()
 		case errors.Is(err, context.DeadlineExceeded):
 			return errNoAnswer
@@ -52,36 +52,15 @@ worker, it also says whether that runs and is connected.`,
 			Workers []record.Worker       `json:"workers,omitempty"`
 			Worker  *runtime.WorkerStatus `json:"worker,omitempty"`
 		}{true, daemon, workers, own}, func() {
-			c.describeDaemon(daemon)
-			c.describeWorkers(workers)
-			c.describeOwnWorker(own)
+			c.health().Daemon(daemon, c.launcher().IsRemote())
+			c.health().Workers(workers)
+			c.health().OwnWorker(own)
 		})
 	})
 }
 
-func (c *cli) describeDaemon(d record.Daemon) {
-	c.out.Linef("reeve %s is running at %s (pid %d, up %s)", term.Line(d.Version), term.Line(d.URL), d.PID, phrase.Span(time.Since(d.StartedAt)))
-	live := d.Live
-	c.out.Linef("%s, %d detached; %d running and %d queued runs; %s; %s", phrase.Plural(live.Sessions, "session"), live.Detached,
-		live.Running, live.Queued, phrase.Plural(live.Tasks, "open task"), phrase.Plural(live.Requests, "pending request"))
-	if grace := time.Duration(d.DetachGrace * float64(time.Second)); grace > 0 {
-		c.out.Linef("if it dies, agents work on for %s", phrase.Span(grace))
-	} else {
-		c.out.Linef("if it dies, so do its agents")
-	}
-	switch {
-	case !d.DrainUntil.IsZero():
-		c.out.Linef("it is draining, and ends what is left in %s", phrase.Span(time.Until(d.DrainUntil)))
-	case d.Draining:
-		c.out.Linef("it is draining")
-	}
-	if d.Version != runtime.Version() && !c.remote() {
-		c.hint("This command is reeve " + runtime.Version() + ". 'reeve restart' loads the program that is now at the daemon's path.")
-	}
-}
-
 func (c *cli) reportNoDaemon() error {
-	dir, err := c.dataDirectory()
+	dir, err := c.launcher().Directory()
 	if err != nil {
 		return err
 	}
@@ -91,7 +70,7 @@ func (c *cli) reportNoDaemon() error {
 		status["worker"] = own
 	}
 	err = c.report(status, func() {
-		c.describeOwnWorker(own)
+		c.health().OwnWorker(own)
 		c.out.Linef("no daemon is running on %s", term.Line(dir))
 		if len(detached) == 0 {
 			return

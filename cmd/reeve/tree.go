@@ -1,25 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
 
-	"github.com/rivo/uniseg"
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
-
-// minSummary is the width that a summary keeps however deep in the tree it is.
-const minSummary = 20
 
 func (c *cli) treeCommand() *cobra.Command {
 	return c.onRecord(&cobra.Command{
@@ -36,10 +26,7 @@ func (c *cli) treeCommand() *cobra.Command {
 			if len(state.Threads) == 0 {
 				c.hint("Nothing is live. 'reeve tree THREAD' draws an idle thread's history.")
 			}
-			tree := drawing{owned: byOwner(state), notes: c.waitsForWorkers(ctx, state)}
-			for _, thread := range tree.owned[""] {
-				c.draw(thread, tree, "", "")
-			}
+			c.listing().Tree(ctx, state)
 		})
 	})
 }
@@ -61,113 +48,4 @@ func (c *cli) treeState(ctx context.Context, args []string) (record.State, error
 	}
 	state.Threads = slices.DeleteFunc(state.Threads, func(t record.Thread) bool { return !wanted[t.ID] })
 	return state, err
-}
-
-// byOwner groups records under their owners, or under their thread if the owner is too old to
-// be there. A delegated thread goes under its latest task, and the threads at the top under "".
-func byOwner(state record.State) map[string][]record.Record {
-	state.Items = nil
-	owned := map[string][]record.Record{}
-	view := lookup.ViewOf(state)
-	latestTask := map[string]string{}
-	for _, task := range state.Tasks {
-		latestTask[task.ChildThread] = task.ID
-	}
-	for r := range state.All() {
-		owner := ""
-		switch r := r.(type) {
-		case record.Thread:
-			owner = cmp.Or(latestTask[r.ID], r.Parent)
-		case record.Run:
-			owner = r.Session
-		case record.Subagent:
-			owner = r.Owner
-		case record.Request:
-			owner = r.Owner
-		}
-		if view.Get(owner) == nil {
-			owner = r.Head().Thread
-		}
-		owned[owner] = append(owned[owner], r)
-	}
-	return owned
-}
-
-// drawing is a tree that is ready to be drawn.
-type drawing struct {
-	owned map[string][]record.Record
-	notes map[string]string // on the status of a record
-}
-
-// waitsForWorkers has a note for each run and answer that does.
-func (c *cli) waitsForWorkers(ctx context.Context, state record.State) map[string]string {
-	notes, view, queues := map[string]string{}, lookup.ViewOf(state), delay.ReadQueues(ctx, c.daemon)
-	for _, t := range state.Threads {
-		if next, isDue := delay.NextOnWorker(t, state); isDue {
-			notes[next.ID] = queues.Why(t, state)
-		}
-	}
-	for _, r := range state.Requests {
-		if delay.AwaitsDelivery(r, view) {
-			notes[r.ID] = wording.NotYetDelivered
-		}
-	}
-	return notes
-}
-
-func (c *cli) draw(r record.Record, tree drawing, branch, indent string) {
-	h, owned := r.Head(), tree.owned
-	about := term.Line(wording.Summary(r))
-	status := wording.Standing(r)
-	if note := tree.notes[h.ID]; note != "" {
-		status = term.Cell{Text: status.Text + ", " + term.Line(note), Style: term.Yellow}
-	}
-	idStyle := term.Plain
-	if t, isThread := r.(record.Thread); isThread {
-		about = term.Line(phrase.Dotted(t.Name, wording.OnWorker(t.Provider, t.Worker), string(cmp.Or(t.AppliedMode, t.Mode)), wording.Outside(t), wording.Summary(t)))
-		idStyle = term.Bold
-	}
-	if s, _ := r.(record.Subagent); s.Job {
-		about = wording.Kind(s) + " · " + about
-	}
-	if run, _ := r.(record.Run); !run.ResumesAt.IsZero() {
-		about = "resumes " + phrase.At(run.ResumesAt)
-	}
-	room := max(c.out.Width()-uniseg.StringWidth(branch+h.ID+status.Text)-4, minSummary)
-	line := c.out.Paint(term.Dim, branch) + c.out.Paint(idStyle, h.ID) + "  " + c.out.Paint(status.Style, status.Text) + "  " + term.Fit(about, room)
-	c.out.Linef("%s", strings.TrimRight(line, " "))
-	if t, isThread := r.(record.Thread); isThread {
-		c.drawSpending(t, indent, len(owned[h.ID]) > 0)
-	}
-	for i, child := range owned[h.ID] {
-		if i < len(owned[h.ID])-1 {
-			c.draw(child, tree, indent+"├─ ", indent+"│  ")
-		} else {
-			c.draw(child, tree, indent+"└─ ", indent+"   ")
-		}
-	}
-}
-
-// drawSpending puts a thread's figures beneath it, as many to a line as fit.
-func (c *cli) drawSpending(t record.Thread, indent string, ownsAny bool) {
-	margin := indent + "   "
-	if ownsAny {
-		margin = indent + "│  "
-	}
-	room := max(c.out.Width()-uniseg.StringWidth(margin), minSummary)
-	var lines []string
-	for _, figure := range []string{
-		phrase.Labelled("effort", term.Line(t.Effort)), phrase.Labelled("spent", wording.Spent(t.TotalUsage())), phrase.Labelled("budget", wording.Budget(t)),
-		phrase.Labelled("context", wording.Context(t.Context)), phrase.Labelled("rate limit", wording.RateLimit(t.RateLimit)),
-	} {
-		last := len(lines) - 1
-		if last >= 0 && uniseg.StringWidth(phrase.Dotted(lines[last], figure)) <= room {
-			lines[last] = phrase.Dotted(lines[last], figure)
-		} else if figure != "" {
-			lines = append(lines, figure)
-		}
-	}
-	for _, line := range lines {
-		c.out.Linef("%s", c.out.Paint(term.Dim, margin+term.Fit(line, room)))
-	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -13,8 +12,6 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -53,7 +50,7 @@ A day is a date such as 2026-01-31, today, yesterday, or a number of days ago su
 		shown := min(len(report.Items), limit)
 		report.More += len(report.Items) - shown
 		report.Items = report.Items[:shown]
-		return c.report(report, func() { c.tabulateUsage(filter.By, report, total) })
+		return c.report(report, func() { c.listing().Usage(filter.By, report, total) })
 	})
 	option.Choice(cmd, &filter.By, "by", "what each row is", record.ByDay, record.ByProvider, record.ByThread, record.ByFamily)
 	option.Day(cmd, &filter.Since, "since", "the first `day` to count")
@@ -69,46 +66,4 @@ func namedZone() string {
 		return ""
 	}
 	return name
-}
-
-func (c *cli) tabulateUsage(by record.Grouping, report record.UsageReport, total record.UsageRow) {
-	if len(report.Items) == 0 {
-		c.hint("No spending has been reported.")
-		return
-	}
-	headings := []string{strings.ToUpper(string(by)), "INPUT", "CACHED", "OUTPUT", "COST", "UNPRICED"}
-	if by == record.ByThread || by == record.ByFamily {
-		headings = append(headings, "TITLE")
-	}
-	var rows [][]term.Cell
-	for _, row := range report.Items {
-		rows = append(rows, usageCells(row, term.Plain))
-	}
-	c.out.Table(headings, append(rows, usageCells(total, term.Bold)))
-	if report.More > 0 {
-		c.hint(fmt.Sprintf("The total includes %d more: a higher --limit shows them.", report.More))
-	}
-	if total.UnpricedTokens > 0 {
-		c.hint("The cost leaves out " + phrase.Count(total.UnpricedTokens) + " unpriced tokens, whose providers reported none.")
-	}
-}
-
-func usageCells(row record.UsageRow, style term.Style) (cells []term.Cell) {
-	if row.Deleted {
-		row.Title = "(deleted)"
-	}
-	for _, text := range []string{
-		cmp.Or(row.Name, row.Key), countOrDash(row.InputTokens), countOrDash(row.CachedInputTokens), countOrDash(row.OutputTokens),
-		cmp.Or(phrase.Dollars(row.CostUSD), "-"), countOrDash(row.UnpricedTokens), row.Title,
-	} {
-		cells = append(cells, term.Cell{Text: text, Style: style})
-	}
-	return cells
-}
-
-func countOrDash(tokens int64) string {
-	if tokens == 0 {
-		return "-"
-	}
-	return phrase.Count(tokens)
 }

@@ -2,16 +2,12 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) workerCommand() *cobra.Command {
@@ -57,32 +53,8 @@ func (c *cli) listWorkersCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.report(workers, func() { c.showWorkers(workers) })
+		return c.report(workers, func() { c.listing().Workers(workers) })
 	})
-}
-
-func (c *cli) showWorkers(workers []record.Worker) {
-	if len(workers) == 0 {
-		c.hint("There is no worker. 'reeve worker add NAME' lets a machine join.")
-		return
-	}
-	var rows [][]term.Cell
-	for _, w := range workers {
-		status := term.Cell{Text: wording.WorkerStatus(w)}
-		if w.Status != record.Ready {
-			status.Style = term.Yellow
-		}
-		rows = append(rows, []term.Cell{
-			{Text: term.Line(w.Name)}, status, {Text: fmt.Sprintf("%d/%d", w.Sessions, w.Slots)}, {Text: term.Line(string(w.MaxMode))},
-			{Text: term.Line(w.Version)}, {Text: term.Line(strings.Join(w.Labels, ","))}, {Text: phrase.List(w.Providers)},
-		})
-	}
-	c.out.WrappingTable([]string{"NAME", "STATUS", "SESSIONS", "MAX MODE", "VERSION", "LABELS", "PROVIDERS"}, rows)
-	for _, w := range workers {
-		if w.Refused != "" {
-			c.hint(w.Name + " was refused: " + w.Refused)
-		}
-	}
 }
 
 func (c *cli) drainWorkerCommand() *cobra.Command {

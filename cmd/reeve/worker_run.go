@@ -39,7 +39,7 @@ Ctrl-C ends the agents here. After SIGTERM or a crash they work on for the daemo
 limits.detach_grace, so a restart costs no turn; 'reeve shutdown' ends them sooner.`,
 		Example: "  REEVE_JOIN='…' reeve worker run\n  reeve worker run --join-file /run/secrets/reeve-join",
 	}, func(ctx context.Context, _ []string) error {
-		config, err := c.daemonConfig(flags.configFile)
+		config, err := c.launcher().Config(flags.configFile)
 		if err != nil {
 			return err
 		}

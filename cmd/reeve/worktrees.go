@@ -1,16 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 func (c *cli) worktreesCommand() *cobra.Command {
@@ -32,57 +25,9 @@ from such a thread.`,
 			if err != nil {
 				return err
 			}
-			return c.report(worktrees, func() { c.tabulateWorktrees(worktrees, prune) })
+			return c.report(worktrees, func() { c.listing().Worktrees(worktrees, prune) })
 		})
 	})
 	cmd.Flags().BoolVar(&prune, "prune", false, "remove those that hold no work, and archive their threads")
 	return cmd
-}
-
-func (c *cli) tabulateWorktrees(worktrees []record.WorktreeStatus, pruned bool) {
-	if len(worktrees) == 0 {
-		c.hint("There are no worktrees: 'reeve run --worktree' makes one.")
-		return
-	}
-	var (
-		rows    [][]term.Cell
-		workers []string
-		spare   int
-		size    int64
-	)
-	for _, w := range worktrees {
-		measured := phrase.Bytes(w.Size)
-		if w.Size == 0 && w.Worker != "" { // which could not be asked
-			measured = "-"
-		}
-		rows = append(rows, []term.Cell{{Text: cmp.Or(w.Thread, "deleted")}, {Text: w.Branch}, {Text: measured}, workCell(w)})
-		workers = append(workers, w.Worker)
-		if w.Keep == "" {
-			spare++
-			size += w.Size
-		}
-	}
-	c.out.Table(withWorkers([]string{"THREAD", "BRANCH", "SIZE", "UNMERGED WORK"}, rows, 1, workers))
-	for _, w := range worktrees {
-		if w.Thread == "" && !w.Removed { // and so 'reeve show' cannot say
-			c.hint(term.Line(w.Branch) + " is in " + wording.PathOn(w.Worker, w.Path))
-		}
-	}
-	if pruned {
-		c.hint(fmt.Sprintf("Pruned %s, of %s.", phrase.Plural(spare, "worktree"), phrase.Bytes(size)))
-	} else if spare > 0 {
-		c.hint(fmt.Sprintf("--prune would remove %s, of %s.", phrase.Plural(spare, "worktree"), phrase.Bytes(size)))
-	}
-}
-
-func workCell(w record.WorktreeStatus) term.Cell {
-	switch {
-	case w.Keep != "":
-		return term.Cell{Text: w.Keep, Style: term.Yellow}
-	case w.Removed:
-		return term.Cell{Text: "none: pruned", Style: term.Dim}
-	case w.Merged != "":
-		return term.Cell{Text: "none: merged into " + w.Merged, Style: term.Green}
-	}
-	return term.Cell{Text: "none"}
 }

@@ -1,4 +1,5 @@
 // Package service has the system's service manager run the daemon or a worker, for one user: systemd on Linux, and launchd on macOS.
+// It owns the service's file, and does not know whether what that runs is up.
 package service
 
 import (
@@ -13,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"text/template"
@@ -68,6 +70,15 @@ type Manager struct {
 	dataDir  func(definition string) string
 	// Each of these is a list of commands.
 	load, start, unload, forget [][]string
+}
+
+// ForUser returns this system's manager, for whoever runs the program.
+func ForUser(role Role) (Manager, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return Manager{}, err
+	}
+	return For(runtime.GOOS, home, role)
 }
 
 // For returns the manager of a system, as GOOS names it.

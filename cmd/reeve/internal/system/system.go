@@ -1,4 +1,5 @@
-// Package system is what the command line needs of the operating system to start a daemon that outlasts it.
+// Package system is what the command line needs of the operating system to start other programs: a daemon that outlasts it,
+// a browser, and one that takes over its terminal. It does not know what any of them is for.
 package system
 
 import (

@@ -49,3 +49,6 @@ func (k *Keyboard) Lines() <-chan Typed { return k.typed }
 
 // Took notes that a line has been taken from Lines.
 func (k *Keyboard) Took() { k.reading = false }
+
+// HasPerson reports whether someone is there to see a question on stderr, and answer it on stdin.
+func HasPerson() bool { return IsTerminal(os.Stdin) && IsTerminal(os.Stderr) }
