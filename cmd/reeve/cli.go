@@ -22,6 +22,7 @@ type cli struct {
 	dataDir      string
 	json         bool
 	parsed       bool
+	isDeliberate bool              // the command has that mark
 	daemon       *client.Client    // once connected
 	names        map[string]string // of the threads that the command was given by name, by id
 	servesDaemon bool              // which then ends with the command

@@ -18,7 +18,7 @@ func (c *cli) compactCommand() *cobra.Command {
 instructions say what to keep, to a provider that takes any. Reeve's own history stays whole.
 It is a run, which is queued if the thread is busy, and this command follows it as send does.`,
 		Example:     "  reeve compact thr_7x\n  reeve compact login \"Keep the list of failing tests\"",
-		Annotations: summedUp(),
+		Annotations: marked(summedUp, deliberate),
 	}, aThread, func(ctx context.Context, args []string) error {
 		if err := flags.check(); err != nil {
 			return err

@@ -19,8 +19,9 @@ func (c *cli) delegateCommand() *cobra.Command {
 		timeout  time.Duration
 	)
 	cmd := c.onRecord(&cobra.Command{
-		Use:   "delegate THREAD PROMPT",
-		Short: "Hand a task to a new child of a thread",
+		Annotations: marked(deliberate),
+		Use:         "delegate THREAD PROMPT",
+		Short:       "Hand a task to a new child of a thread",
 		Long: `Hand a task to a new child of a thread, on any provider, and print the task's id. When the
 task ends, the thread's agent is woken with its result. The prompt "-" is read from stdin.`,
 		Example: "  reeve delegate thr_7x --provider claude --mode read-only \"Review the change\"\n" +

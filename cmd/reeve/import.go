@@ -178,5 +178,5 @@ func chooseConversation(start string, all []record.Conversation) (record.Convers
 	for _, one := range matches {
 		ids = append(ids, one.ID)
 	}
-	return record.Conversation{}, ambiguous(start, ids)
+	return record.Conversation{}, lookup.Ambiguous(start, ids)
 }

@@ -7,6 +7,8 @@ package main
 import (
 	"errors"
 	"os"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +26,7 @@ func main() {
 
 func run(args []string) int {
 	ctx, lastly := exit.OnSignals()
-	c := &cli{lastly: lastly, out: term.NewConsole(os.Stdout), err: term.NewConsole(os.Stderr)}
+	c := &cli{lastly: lastly, out: term.NewConsole(os.Stdout), err: term.NewConsole(os.Stderr), names: map[string]string{}}
 	root := c.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -40,7 +42,7 @@ func run(args []string) int {
 			message += "\nBut " + health.OwnWorkerWords(own) + ": its threads are seen and answered there."
 		}
 	}
-	if c.json && isSummedUp(cmd) && (c.parsed || err != nil) { // and so not for --help
+	if c.json && summedUp.isOn(cmd) && (c.parsed || err != nil) { // and so not for --help
 		if failure := c.printJSON(c.summary.Value(status, err), "  "); failure != nil {
 			c.complain(failure.Error())
 		}
@@ -49,6 +51,27 @@ func run(args []string) int {
 		c.complain(message)
 	}
 	return status
+}
+
+// begin is called once the command line has been parsed. Cobra's own complaints all come before that.
+func (c *cli) begin(cmd *cobra.Command, _ []string) {
+	c.parsed = true
+	c.isDeliberate = deliberate.isOn(cmd)
+}
+
+// hasJSONFlag is for a command line whose parsing may have failed before it got that far.
+func hasJSONFlag(args []string) (isOn bool) {
+	for _, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if value, hasValue := strings.CutPrefix(arg, "--json="); hasValue {
+			isOn, _ = strconv.ParseBool(value) // what is no truth value asks for nothing
+		} else if arg == "--json" {
+			isOn = true
+		}
+	}
+	return isOn
 }
 
 func (c *cli) rootCommand() *cobra.Command {
@@ -68,10 +91,9 @@ done, 1 when failed or refused, 2 for wrong usage, 124 when timed out and 130 wh
   reeve requests
   reeve approve req_4kq
   reeve send quiet "Now add a test"`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		// Cobra's own complaints all come before this.
-		PersistentPreRun: func(*cobra.Command, []string) { c.parsed = true },
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: c.begin,
 	}
 	root.PersistentFlags().StringVar(&c.dataDir, "data", "", "the data `directory` (default $REEVE_DATA, or reeve in $XDG_STATE_HOME or ~/.local/state)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print records as JSON")

@@ -20,8 +20,9 @@ func (c *cli) mergeCommand() *cobra.Command {
 		flags sendFlags
 	)
 	cmd := c.onFiles(&cobra.Command{
-		Use:   "merge THREAD",
-		Short: "Land a worktree's work on the branch that it came from",
+		Annotations: marked(deliberate),
+		Use:         "merge THREAD",
+		Short:       "Land a worktree's work on the branch that it came from",
 		Long: `Land a worktree's work, committed or not, on the branch that it came from. Your commit hooks
 and signing apply, and your uncommitted work is never overwritten. The thread must be idle.
 

@@ -15,8 +15,9 @@ import (
 func (c *cli) resumeCommand() *cobra.Command {
 	var atReset bool
 	cmd := c.onRecord(&cobra.Command{
-		Use:   "resume THREAD",
-		Short: "Start the prompts that are held on a thread",
+		Annotations: marked(deliberate),
+		Use:         "resume THREAD",
+		Short:       "Start the prompts that are held on a thread",
 		Long: `Start the prompts that are held on a thread, and return at once. When a run fails or is
 cut short, those queued behind it are held, since they may build on it. 'reeve stop' cancels them.
 

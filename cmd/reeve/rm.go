@@ -13,32 +13,15 @@ import (
 )
 
 func (c *cli) rmCommand() *cobra.Command {
-	var cmd *cobra.Command
-	cmd = c.onRecords(&cobra.Command{
-		Use:     "rm THREAD...",
-		Short:   "Delete idle threads, those delegated from them, and their history",
-		Long:    "Delete each idle thread, those delegated from it, and their history." + severalHelp,
-		Example: "  reeve rm thr_7x login",
+	return c.onRecords(&cobra.Command{
+		Annotations: marked(deliberate),
+		Use:         "rm THREAD...",
+		Short:       "Delete idle threads, those delegated from them, and their history",
+		Long:        "Delete each idle thread, those delegated from it, and their history." + severalHelp,
+		Example:     "  reeve rm thr_7x login",
 	}, aThread, func(ctx context.Context, ids []string) error {
-		if err := c.checkDeliberate(cmd.Flags().Args(), ids); err != nil {
-			return err
-		}
 		return c.forEach(ctx, c.asFamilies(ctx, ids), func(id string) (result, error) { return c.remove(ctx, id) })
 	})
-	return cmd
-}
-
-// minBareStart is the least of an id that rm takes with no prefix.
-const minBareStart = 4
-
-// checkDeliberate refuses a short word that is no thread's name. It may well have been one, and begin another's id by chance.
-func (c *cli) checkDeliberate(words, ids []string) error {
-	for i, word := range words {
-		if len(word) < minBareStart && c.asGiven(ids[i]) != word {
-			return record.NotFound.Errorf("no thread has the name %q, so nothing was deleted: if you mean %s, give %s", word, ids[i], record.KindThread.ID(word))
-		}
-	}
-	return nil
 }
 
 // asFamilies lets a top-level thread stand for any beneath it that is given too, since those go with it.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
@@ -253,7 +254,7 @@ func findRule(rules []record.Rule, start string) (found record.Rule, _ error) {
 	case len(ids) == 0:
 		return found, record.NotFound.Errorf("no rule for all threads has an id that starts with %q: 'reeve rules ls' lists them", start)
 	case len(ids) > 1:
-		return found, ambiguous(start, ids)
+		return found, lookup.Ambiguous(start, ids)
 	}
 	return found, nil
 }

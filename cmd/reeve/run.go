@@ -37,7 +37,7 @@ func (c *cli) runCommand() *cobra.Command {
 		attachments []string
 	)
 	cmd := offline(&cobra.Command{
-		Annotations: summedUp(),
+		Annotations: marked(summedUp),
 		Use:         "run PROMPT",
 		Short:       "Start a thread and give its agent a prompt",
 		Long: "Start a thread and give its agent a prompt.\n" + attendHelp + modesHelp + familyRulesHelp + compareHelp +

@@ -57,7 +57,7 @@ func (c *cli) sendCommand() *cobra.Command {
 		attachments []string
 	)
 	cmd := c.onRecord(&cobra.Command{
-		Annotations: summedUp(),
+		Annotations: marked(summedUp, deliberate),
 		Use:         "send THREAD PROMPT",
 		Short:       "Give a thread's agent another prompt",
 		Long:        "Give a thread's agent another prompt, which is queued if the thread is busy.\n" + attendHelp,

@@ -18,8 +18,9 @@ func (c *cli) setCommand() *cobra.Command {
 		fresh bool
 	)
 	cmd := &cobra.Command{
-		Use:   "set THREAD",
-		Short: "Change a thread's name, mode, model, budget or conversation",
+		Annotations: marked(deliberate),
+		Use:         "set THREAD",
+		Short:       "Change a thread's name, mode, model, budget or conversation",
 		Long: `Change a thread. A mode decides the requests that come after it. A new model or effort, a
 narrower mode or one that is confined differently also replaces the agent's process, once
 that is idle. With --fresh, an idle thread's next prompt begins a new conversation. A budget

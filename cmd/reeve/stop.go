@@ -16,8 +16,9 @@ import (
 func (c *cli) stopCommand() *cobra.Command {
 	var all bool
 	cmd := c.onRecords(&cobra.Command{
-		Use:   "stop ID...",
-		Short: "Stop threads, runs, subagents or tasks",
+		Annotations: marked(deliberate),
+		Use:         "stop ID...",
+		Short:       "Stop threads, runs, subagents or tasks",
 		Long: `Stop a run or a subagent, with all beneath it; the thread's tasks and queue go on. A task
 that is stopped wakes nobody. Stopping a thread stops all of its work, tasks included,
 cancels its queue and ends its processes. On the threads beneath it, a run that a person

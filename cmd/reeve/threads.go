@@ -76,10 +76,11 @@ func (c *cli) snoozeCommand() *cobra.Command {
 func (c *cli) archiveCommand() *cobra.Command {
 	var undo bool
 	cmd := c.onRecords(&cobra.Command{
-		Use:     "archive THREAD...",
-		Short:   "Stop threads and put them away, keeping their history",
-		Long:    "Stop each thread and put it away, keeping its history." + severalHelp,
-		Example: "  reeve archive thr_7x login\n  reeve archive thr_7x --undo",
+		Annotations: marked(deliberate),
+		Use:         "archive THREAD...",
+		Short:       "Stop threads and put them away, keeping their history",
+		Long:        "Stop each thread and put it away, keeping its history." + severalHelp,
+		Example:     "  reeve archive thr_7x login\n  reeve archive thr_7x --undo",
 	}, aThread, func(ctx context.Context, ids []string) error {
 		return c.forEach(ctx, ids, func(id string) (result, error) {
 			return c.update(ctx, id, record.UpdateThread{Archived: new(!undo)}, undone("archived", undo))

@@ -12,7 +12,7 @@ import (
 func (c *cli) waitCommand() *cobra.Command {
 	var flags sendFlags
 	cmd := c.onRecord(&cobra.Command{
-		Annotations: summedUp(),
+		Annotations: marked(summedUp),
 		Use:         "wait ID",
 		Short:       "Wait until a thread is idle, or a run, subagent, task or request has closed",
 		Long: `Wait until a thread is idle, or a run, subagent, task or request has closed, and print the
