@@ -32,7 +32,9 @@ func run(args []string) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	c.err.StopSpinning()
 	c.err.EndLine()
-	if err != nil && !c.parsed {
+	if c.parsed {
+		ctx = cmd.Context()
+	} else if err != nil {
 		err = exit.Usage(err)
 		c.json = c.json || hasJSONFlag(args)
 	}
@@ -57,6 +59,9 @@ func run(args []string) int {
 func (c *cli) begin(cmd *cobra.Command, _ []string) {
 	c.parsed = true
 	c.isDeliberate = deliberate.isOn(cmd)
+	if c.json && summedUp.isOn(cmd) {
+		cmd.SetContext(exit.OnHangUp(cmd.Context()))
+	}
 }
 
 // hasJSONFlag is for a command line whose parsing may have failed before it got that far.

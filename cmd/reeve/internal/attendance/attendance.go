@@ -20,11 +20,12 @@ import (
 
 // Command is what one brings to its stay.
 type Command struct {
-	Daemon   *client.Client
-	Out, Err *term.Console // for the result, and for progress
-	JSON     bool          // the result goes only in Summary
-	Summary  *exit.Summary
-	Hurry    context.Context // bounds the tidying up after an interrupt
+	Daemon       *client.Client
+	Out, Err     *term.Console // for the result, and for progress
+	JSON         bool          // the result goes only in Summary
+	Summary      *exit.Summary
+	Hurry        context.Context // bounds the tidying up after an interrupt
+	ServesDaemon bool            // which then ends with the command
 
 	Detach    bool // it does not stay
 	Timeout   time.Duration

@@ -57,6 +57,7 @@ func (at *attendance) add(thread string) *attendant {
 }
 
 // stay returns once every thread is idle. If it has to give up first, it stops the work of those that are not.
+// After a hang-up it leaves that to any daemon that will outlast it.
 func (at *attendance) stay(ctx context.Context) error {
 	ctx, cancel := exit.WithTimeout(ctx, at.Timeout)
 	defer cancel()
@@ -66,6 +67,9 @@ func (at *attendance) stay(ctx context.Context) error {
 	if err != nil && ctx.Err() != nil {
 		err = exit.WhyEnded(ctx)
 	} else if !errors.Is(err, exit.ErrAsked) {
+		return err
+	}
+	if errors.Is(err, exit.ErrHungUp) && !at.ServesDaemon {
 		return err
 	}
 	stopping, cancel := context.WithTimeout(at.Hurry, stopTimeout)

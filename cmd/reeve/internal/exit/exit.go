@@ -18,6 +18,7 @@ const (
 	statusFailed      = 1
 	statusUsage       = 2
 	statusTimedOut    = 124
+	statusHungUp      = 129 // as a shell gives for a program that SIGHUP has killed
 	statusInterrupted = 130
 )
 
@@ -25,6 +26,10 @@ const (
 var (
 	ErrTimedOut    = errors.New("timed out")
 	ErrInterrupted = errors.New("interrupted")
+	// ErrHungUp is the interrupt that nobody has chosen, and so is no reason to stop an agent's work.
+	ErrHungUp = fmt.Errorf("%w by a hang-up", ErrInterrupted)
+	// ErrAsked ends a command that may not wait for an answer.
+	ErrAsked = errors.New("the agent asked for something, and --on-request is fail")
 	// ErrCtrlC is the cause of the end of a command's context, unless that was another signal.
 	ErrCtrlC = fmt.Errorf("%w by Ctrl-C", context.Canceled)
 	// ErrShown is a failure that the output has already explained.
@@ -33,9 +38,6 @@ var (
 
 // usageError is a mistake on the command line.
 type usageError struct{ error }
-
-// ErrAsked ends a command that may not wait for an answer.
-var ErrAsked = errors.New("the agent asked for something, and --on-request is fail")
 
 // Usage marks an error as a mistake on the command line.
 func Usage(err error) error { return usageError{err} }
@@ -65,6 +67,8 @@ func Explain(ctx context.Context, command string, err error) (status int, messag
 		return statusUsage, fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(err.Error()), command)
 	case errors.Is(err, ErrTimedOut):
 		return statusTimedOut, err.Error()
+	case errors.Is(context.Cause(ctx), ErrHungUp):
+		return statusHungUp, ""
 	case errors.Is(err, ErrInterrupted):
 		return statusInterrupted, err.Error()
 	case ctx.Err() != nil:

@@ -28,9 +28,25 @@ func OnSignals() (first, second context.Context) {
 	return first, second
 }
 
+// OnHangUp returns a context that also ends with SIGHUP, for a command that still has something to print then.
+// A terminal that closes may send several, so all are caught. Under nohup none is.
+func OnHangUp(ctx context.Context) context.Context {
+	if signal.Ignored(syscall.SIGHUP) {
+		return ctx
+	}
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGHUP)
+	ctx, end := context.WithCancelCause(ctx)
+	go func() {
+		<-signals
+		end(ErrHungUp)
+	}()
+	return ctx
+}
+
 // WhyEnded says which of a timeout and a signal has ended a context.
 func WhyEnded(ctx context.Context) error {
-	if cause := context.Cause(ctx); errors.Is(cause, ErrTimedOut) {
+	if cause := context.Cause(ctx); errors.Is(cause, ErrTimedOut) || errors.Is(cause, ErrHungUp) {
 		return cause
 	}
 	return ErrInterrupted

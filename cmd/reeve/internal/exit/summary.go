@@ -60,7 +60,7 @@ func (s *Summary) Value(status int, err error) any {
 	if r, isRecord := s.Record.(record.Record); isRecord && errors.Is(err, ErrShown) && Failure(r) != nil {
 		err = Failure(r)
 	}
-	if status == statusInterrupted && !errors.Is(err, ErrInterrupted) {
+	if (status == statusInterrupted || status == statusHungUp) && !errors.Is(err, ErrInterrupted) {
 		err = ErrInterrupted // and not the call that the signal cut short
 	}
 	if err != nil {
