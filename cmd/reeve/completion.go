@@ -74,11 +74,13 @@ func (c *cli) completeChanged(kinds []record.Kind) cobra.CompletionFunc {
 	return firstArgument(func(cmd *cobra.Command, given []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return c.completeFrom(func(ctx context.Context, offer func(string, string)) {
 			state, _ := stream.Snapshot(ctx, c.daemon)
+			// Each thread's runs take a call.
+			mayBeRun := slices.Contains(kinds, record.KindRun) && (record.KindOf(typed) == record.KindRun || strings.HasPrefix(record.KindRun.ID(""), typed))
 			for _, t := range state.Threads {
 				if slices.Contains(kinds, record.KindThread) {
 					offer(completionOf(t, typed), wording.Summary(t))
 				}
-				if slices.Contains(kinds, record.KindRun) && (t.Changes.Files > 0 || t.Worktree.Merged != "") {
+				if mayBeRun && (t.Changes.Files > 0 || t.Worktree.Merged != "") {
 					c.offerChangedRuns(ctx, t.ID, offer)
 				}
 			}

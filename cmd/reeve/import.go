@@ -3,11 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -16,18 +14,13 @@ import (
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/placement"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/stream"
-	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 const (
 	defaultConversations = 20
 	maxConversations     = 10_000
-	// minConversationID is how much of one a terminal is shown, if that tells it from all the others.
-	minConversationID = 8
 )
 
 func (c *cli) importCommand() *cobra.Command {
@@ -73,7 +66,7 @@ An ACP agent of your own is asked only if --provider names it.`,
 		}
 		all := found.Items
 		found.Items = all[:min(len(all), limit)]
-		return c.report(found, func() { c.tabulateConversations(ctx, all, limit, create) })
+		return c.report(found, func() { c.listing().Conversations(ctx, all, limit, create.Worker) })
 	})
 }
 
@@ -86,44 +79,6 @@ func (c *cli) conversations(ctx context.Context, where record.CreateThread) (rec
 		c.complain("those of " + provider + " are left out: " + found.Errors[provider])
 	}
 	return found, err
-}
-
-func (c *cli) tabulateConversations(ctx context.Context, all []record.Conversation, limit int, where record.CreateThread) {
-	if len(all) == 0 {
-		c.hint("No conversation was found for this directory. An ACP agent of your own is asked only with --provider.")
-		return
-	}
-	state, _ := stream.Snapshot(ctx, c.daemon) // without it, threads go by their ids
-	var rows [][]term.Cell
-	for _, one := range all[:min(len(all), limit)] {
-		id, age := one.ID, "-"
-		if c.out.IsTerminal() {
-			id = shortestStart(id, all)
-		}
-		if !one.UpdatedAt.IsZero() {
-			age = phrase.Span(time.Since(one.UpdatedAt))
-		}
-		thread := cmp.Or(wording.Handle(lookup.ThreadIn(state, one.Thread)), "-")
-		rows = append(rows, []term.Cell{{Text: id}, {Text: one.Provider}, {Text: age}, {Text: thread, Style: term.Dim}, {Text: one.Title}})
-	}
-	c.out.Table([]string{"ID", "PROVIDER", "AGE", "THREAD", "TITLE"}, rows)
-	if more := len(all) - len(rows); more > 0 {
-		c.hint(fmt.Sprintf("%d older: a higher --limit shows them.", more))
-	}
-	if where.Worker == "" {
-		c.hint("'reeve import ID' makes a thread of one.")
-	} else {
-		c.hint("'reeve import ID', with the same --worker and --cwd, makes a thread of one.")
-	}
-}
-
-func shortestStart(id string, all []record.Conversation) string {
-	for length := range id {
-		if matches := conversationsAt(id[:length], all); length >= minConversationID && len(matches) == 1 && matches[0].ID == id {
-			return id[:length]
-		}
-	}
-	return id
 }
 
 // conversationsAt returns those whose id has this start, or is all of it if any is.

@@ -26,15 +26,26 @@ func (c *cli) requestsCommand() *cobra.Command {
 		if watch {
 			return c.watchRequests(ctx)
 		}
-		state, err := stream.Snapshot(ctx, c.daemon)
-		if err != nil {
-			return err
-		}
-		requests := append([]record.Request{}, state.Requests...)
-		return c.report(requests, func() { c.listing().Requests(requests, lookup.ViewOf(state)) })
+		return c.listRequests(ctx)
 	})
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "keep showing requests as they open and close")
 	return cmd
+}
+
+func (c *cli) listRequests(ctx context.Context) error {
+	requests, err := client.Collect(c.daemon.Requests(ctx, client.RequestFilter{Status: record.Pending}))
+	if err != nil {
+		return err
+	}
+	if c.json {
+		return c.printJSON(requests, "  ")
+	}
+	askers, err := lookup.Askers(ctx, c.daemon, requests)
+	if err != nil {
+		return err
+	}
+	c.listing().Requests(requests, askers)
+	return nil
 }
 
 func (c *cli) watchRequests(ctx context.Context) error {

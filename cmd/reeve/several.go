@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -63,10 +62,12 @@ func (c *cli) forEach(ctx context.Context, ids []string, do func(id string) (res
 	}
 	values := []any{}
 	failures := 0
-	for i, id := range ids {
-		if slices.Contains(ids[:i], id) || ctx.Err() != nil {
+	isDone := map[string]bool{}
+	for _, id := range ids {
+		if isDone[id] || ctx.Err() != nil {
 			continue
 		}
+		isDone[id] = true
 		done, err := do(id)
 		if err != nil {
 			failures++

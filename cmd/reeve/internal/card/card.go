@@ -105,7 +105,13 @@ func ShowBody(console *term.Console, r record.Request, view *client.View) (lines
 
 // OtherLocations returns the paths that a request concerns, less those that its diff names.
 func OtherLocations(r record.Request) []string {
-	return slices.DeleteFunc(slices.Clone(r.Locations), func(path string) bool { return strings.Contains(r.Diff, "+++ "+path+"\n") })
+	isNamed := map[string]bool{}
+	for line := range strings.Lines(r.Diff) {
+		if path, isHeading := strings.CutPrefix(line, "+++ "); isHeading {
+			isNamed[path] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.Locations), func(path string) bool { return isNamed[path+"\n"] })
 }
 
 // showReach says what an answer would decide beyond the request itself. It stands outside the bar, where an agent cannot write.

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,5 +20,15 @@ func TestACardShowsAllOfAPlanAsText(t *testing.T) {
 	}
 	if got := wording.Summary(r); got != "plan: Tidy up" {
 		t.Errorf("its summary is %q", got)
+	}
+}
+
+func TestOnlyAHeadingOfTheDiffStandsForALocation(t *testing.T) {
+	r := record.Request{Ask: record.Ask{
+		Diff:      "--- /app/a\n+++ /app/a\n@@ -0,0 +1 @@\n+see +++ /etc/hosts\n",
+		Locations: []string{"/app/a", "/etc/hosts", "/app/b"},
+	}}
+	if got := OtherLocations(r); !slices.Equal(got, []string{"/etc/hosts", "/app/b"}) {
+		t.Errorf("got %v", got)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/delay"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/outcome"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
@@ -51,13 +52,14 @@ func MayWait(t record.Thread) bool {
 func (p *Printer) Threads(ctx context.Context, threads []record.Thread, live record.State) {
 	var listed []threadRow
 	branches, queues := map[string]string{}, delay.ReadQueues(ctx, p.daemon)
+	runs := lookup.RunsByThread(live)
 	for _, t := range threads {
 		if t.Parent != "" {
 			branches[t.ID] = branches[t.Parent] + "↳ "
 		}
-		l := rowOf(t, live)
+		l := rowOf(t, runs[t.ID])
 		if t.Status != record.Idle {
-			l.notes = append(phrase.NonEmpty(cmp.Or(wording.Absence(t), queues.Why(t, live))), l.notes...)
+			l.notes = append(phrase.NonEmpty(cmp.Or(wording.Absence(t), queues.Why(t, runs[t.ID]))), l.notes...)
 		}
 		l.title = branches[t.ID] + t.Title
 		listed = append(listed, l)

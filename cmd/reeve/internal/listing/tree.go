@@ -62,9 +62,10 @@ type drawing struct {
 // waitsForWorkers has a note for each run and answer that does.
 func (p *Printer) waitsForWorkers(ctx context.Context, state record.State) map[string]string {
 	notes, view, queues := map[string]string{}, lookup.ViewOf(state), delay.ReadQueues(ctx, p.daemon)
+	runs := lookup.RunsByThread(state)
 	for _, t := range state.Threads {
-		if next, isDue := delay.NextOnWorker(t, state); isDue {
-			notes[next.ID] = queues.Why(t, state)
+		if next, isDue := delay.NextOnWorker(t, runs[t.ID]); isDue {
+			notes[next.ID] = queues.Why(t, runs[t.ID])
 		}
 	}
 	for _, r := range state.Requests {

@@ -4,6 +4,7 @@ package lookup
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -52,4 +53,34 @@ func Content(ctx context.Context, daemon *client.Client, item string) (string, e
 	defer body.Close()
 	text, err := io.ReadAll(body)
 	return string(text), err
+}
+
+// Askers fetches the subagents and threads that requests come through, each once. It leaves out any that has just been deleted.
+func Askers(ctx context.Context, daemon *client.Client, requests []record.Request) (*client.View, error) {
+	var wanted []string
+	for _, r := range requests {
+		wanted = append(wanted, r.Thread, r.Owner)
+	}
+	var askers record.State
+	isFetched := map[string]bool{}
+	for i := 0; i < len(wanted); i++ {
+		id := wanted[i]
+		if kind := record.KindOf(id); isFetched[id] || kind != record.KindThread && kind != record.KindSubagent {
+			continue
+		}
+		isFetched[id] = true
+		r, err := daemon.Get(ctx, id)
+		if err != nil && !errors.Is(err, record.NotFound) {
+			return nil, err
+		}
+		switch r := r.(type) {
+		case record.Thread:
+			askers.Add(r)
+			wanted = append(wanted, r.Parent)
+		case record.Subagent:
+			askers.Add(r)
+			wanted = append(wanted, r.Owner)
+		}
+	}
+	return ViewOf(askers), nil
 }

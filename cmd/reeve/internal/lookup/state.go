@@ -27,3 +27,12 @@ func IsLive(r record.Record) bool { return r != nil && r.Live() }
 
 // Offers reports whether the daemon would take an action on a thread.
 func Offers(t record.Thread, action record.Action) bool { return slices.Contains(t.Actions, action) }
+
+// RunsByThread parts a state's runs, so that a look at each thread's need not go through all.
+func RunsByThread(state record.State) map[string]record.State {
+	parts := map[string]record.State{}
+	for _, run := range state.Runs {
+		parts[run.Thread] = record.State{Runs: append(parts[run.Thread].Runs, run)}
+	}
+	return parts
+}

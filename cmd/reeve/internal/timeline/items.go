@@ -52,7 +52,11 @@ func (t *Timeline) showItem(ctx context.Context, item record.Item, pieces []reco
 		t.speak(record.Text{Item: item.ID, Text: text})
 	}
 	t.ended[item.ID] = item.IsClosed()
-	if item.IsClosed() && t.speaking == item.ID {
+	if !item.IsClosed() {
+		return nil
+	}
+	delete(t.spoken, item.ID)
+	if t.speaking == item.ID {
 		t.console.EndLine()
 	}
 	return nil
