@@ -36,6 +36,15 @@ linters:
             - pkg: github.com/reeve-runtime/reeve/actors/journal
             - pkg: github.com/reeve-runtime/reeve/actors/link
             - pkg: github.com/reeve-runtime/reeve/actors/provider
+        # Only package main knows commands, and the command line's packages use a daemon through the client.
+        commands:
+          files: ["**/cmd/reeve/internal/**", "!**/cmd/reeve/internal/option/*.go"]
+          deny:
+            - pkg: github.com/spf13/cobra
+        clients:
+          files: ["**/cmd/reeve/internal/**", "!**/cmd/reeve/internal/{demo,health,launcher,option}/*.go"]
+          deny:
+            - pkg: github.com/reeve-runtime/reeve/runtime$
         client:
           files: ["**/runtime/client/*.go", "!$test"]
           list-mode: strict

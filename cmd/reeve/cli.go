@@ -18,7 +18,7 @@ import (
 // cli is what every command shares.
 type cli struct {
 	out, err     *term.Console
-	lastly       context.Context // bounds the tidying up after an interrupt
+	cleanup      context.Context // bounds the tidying up after an interrupt
 	dataDir      string
 	json         bool
 	parsed       bool

@@ -50,7 +50,7 @@ func (c *cli) createForEach(ctx context.Context, create record.CreateThread, pro
 	for _, provider := range providers {
 		create.Provider = provider
 		// An interrupt does not cut the call short, or the thread could be made and never be discarded.
-		thread, err := c.daemon.CreateThread(c.lastly, create)
+		thread, err := c.daemon.CreateThread(c.cleanup, create)
 		if err == nil {
 			threads = append(threads, thread)
 			err = cmp.Or(ctx.Err(), checkSameStart(threads[0].Worktree, thread.Worktree))
@@ -92,7 +92,7 @@ func (c *cli) checkAttachments(ctx context.Context, files []record.File, worker 
 // discard deletes new threads, so that a refusal leaves nothing behind.
 func (c *cli) discard(threads []record.Thread) (failures error) {
 	for _, thread := range threads {
-		left, err := c.daemon.DeleteThreadAndReport(c.lastly, thread.ID)
+		left, err := c.daemon.DeleteThreadAndReport(c.cleanup, thread.ID)
 		failures = errors.Join(failures, err)
 		if err == nil {
 			c.summary.Forget(thread.ID)

@@ -12,7 +12,7 @@ import (
 // This file gives a command its daemon.
 
 func (c *cli) launcher() launcher.Launcher {
-	return launcher.Launcher{DataDir: c.dataDir, Console: c.err, Hurry: c.lastly}
+	return launcher.Launcher{DataDir: c.dataDir, Console: c.err, Cleanup: c.cleanup}
 }
 
 func (c *cli) connect() (err error) {

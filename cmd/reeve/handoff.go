@@ -96,7 +96,7 @@ func (c *cli) warnOfLeaving(ctx context.Context, t record.Thread) error {
 
 func (c *cli) handOff(ctx context.Context, t record.Thread) error {
 	// An interrupt does not cut the call short, or the thread could be outside with nobody to take it back.
-	handoff, err := c.daemon.HandOff(c.lastly, t.ID)
+	handoff, err := c.daemon.HandOff(c.cleanup, t.ID)
 	if err != nil {
 		return err
 	}

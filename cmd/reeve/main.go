@@ -25,8 +25,8 @@ func main() {
 }
 
 func run(args []string) int {
-	ctx, lastly := exit.OnSignals()
-	c := &cli{lastly: lastly, out: term.NewConsole(os.Stdout), err: term.NewConsole(os.Stderr), names: map[string]string{}}
+	ctx, cleanup := exit.OnSignals()
+	c := &cli{cleanup: cleanup, out: term.NewConsole(os.Stdout), err: term.NewConsole(os.Stderr), names: map[string]string{}}
 	root := c.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)

@@ -33,7 +33,7 @@ then is not landed unseen: look at it with 'reeve diff', and merge again.`,
 	}, aThread, func(ctx context.Context, args []string) error {
 		calling := ctx
 		if merge.Resolve { // an interrupt does not cut the call short, or the run could be made and never be stopped
-			calling = c.lastly
+			calling = c.cleanup
 		}
 		merged, err := c.daemon.Merge(calling, args[0], merge)
 		switch {

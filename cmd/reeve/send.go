@@ -45,7 +45,7 @@ func (f *sendFlags) check() error {
 
 func (c *cli) attend(flags sendFlags) *attendance.Command {
 	return &attendance.Command{
-		Daemon: c.daemon, Out: c.out, Err: c.err, JSON: c.json, Summary: &c.summary, Hurry: c.lastly, ServesDaemon: c.servesDaemon,
+		Daemon: c.daemon, Out: c.out, Err: c.err, JSON: c.json, Summary: &c.summary, Cleanup: c.cleanup, ServesDaemon: c.servesDaemon,
 		Detach: flags.detach, Timeout: flags.timeout, OnRequest: flags.onRequest,
 	}
 }

@@ -5,13 +5,12 @@ import (
 	"context"
 	"log/slog"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/launcher"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/system"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
@@ -40,8 +39,7 @@ It outlasts its terminal.`,
 		config.Logger = logger
 		config.Restartable = true
 		config.Limits.DetachGrace = cmp.Or(config.Limits.DetachGrace, new(runtime.ServeDetachGrace))
-		// These are caught, and not ignored, since every agent would inherit that.
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
+		system.OutlastTerminal()
 		daemon, err := runtime.Open(ctx, config)
 		if err != nil {
 			return err

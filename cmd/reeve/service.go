@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -127,31 +126,37 @@ func (c *cli) installWorker(ctx context.Context, manager service.Manager, defini
 }
 
 // serviceSpec refuses a configuration with which the service could only fail.
-func (c *cli) serviceSpec(flags installFlags) (service.Spec, error) {
-	listen, configFile := flags.listen, flags.configFile
-	config, err := c.launcher().Config(configFile)
+func (c *cli) serviceSpec(flags installFlags) (spec service.Spec, _ error) {
+	config, err := c.launcher().Config(flags.configFile)
 	if err != nil {
-		return service.Spec{}, err
+		return spec, err
 	}
-	spec := service.Spec{Program: runtime.Program(), Path: os.Getenv("PATH")}
-	var errs [4]error
+	spec = service.Spec{Program: runtime.Program(), Path: os.Getenv("PATH")}
 	if flags.isWorker {
-		spec.Flags = []string{"--stay-down"}
-		errs[3] = config.Worker.Check()
-	}
-	spec.Home, errs[0] = os.UserHomeDir()
-	spec.DataDir, errs[1] = filepath.Abs(config.DataDir)
-	if listen != "" {
-		if _, _, err := net.SplitHostPort(listen); err != nil {
-			return service.Spec{}, exit.Usagef("--listen should be an address such as %s: %v", launcher.DefaultAddress, err)
+		if err := config.Worker.Check(); err != nil {
+			return spec, err
 		}
-		spec.Flags = append(spec.Flags, "--listen", listen)
+		spec.Flags = []string{"--stay-down"}
 	}
-	if configFile != "" {
-		configFile, errs[2] = filepath.Abs(configFile)
-		spec.Flags = append(spec.Flags, "--config", configFile)
+	if flags.listen != "" {
+		if _, _, err := net.SplitHostPort(flags.listen); err != nil {
+			return spec, exit.Usagef("--listen should be an address such as %s: %v", launcher.DefaultAddress, err)
+		}
+		spec.Flags = append(spec.Flags, "--listen", flags.listen)
 	}
-	return spec, errors.Join(errs[:]...)
+	if flags.configFile != "" {
+		file, err := filepath.Abs(flags.configFile)
+		if err != nil {
+			return spec, err
+		}
+		spec.Flags = append(spec.Flags, "--config", file)
+	}
+	spec.Home, err = os.UserHomeDir()
+	if err != nil {
+		return spec, err
+	}
+	spec.DataDir, err = filepath.Abs(config.DataDir)
+	return spec, err
 }
 
 func (c *cli) startService(ctx context.Context, manager service.Manager, wasRunning bool, ifRunning string) error {

@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/option"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/system"
 	"github.com/reeve-runtime/reeve/runtime"
 )
 
@@ -48,7 +47,7 @@ limits.detach_grace, so a restart costs no turn; 'reeve shutdown' ends them soon
 			return err
 		}
 		logger := c.logger(flags.level)
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE) // as for serve
+		system.OutlastTerminal()
 		err = runtime.RunWorker(endingAgentsOnCtrlC(ctx), runtime.WorkerConfig{DataDir: config.DataDir, Join: join, Settings: config.Settings, Logger: logger})
 		if left := len(runtime.WorkersAgents(config.DataDir)); left > 0 && ctx.Err() != nil {
 			logger.Info("stopped; its agents work on until the daemon's detach_grace is over, or 'reeve shutdown' ends them", "sessions", left)

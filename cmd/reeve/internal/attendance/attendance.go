@@ -24,7 +24,7 @@ type Command struct {
 	Out, Err     *term.Console // for the result, and for progress
 	JSON         bool          // the result goes only in Summary
 	Summary      *exit.Summary
-	Hurry        context.Context // bounds the tidying up after an interrupt
+	Cleanup      context.Context // bounds the tidying up after an interrupt
 	ServesDaemon bool            // which then ends with the command
 
 	Detach    bool // it does not stay
@@ -72,7 +72,7 @@ func (c *Command) attend(ctx context.Context, thread string, send record.Send) e
 // Compact is Send for a run that replaces the thread's conversation with a summary.
 func (c *Command) Compact(ctx context.Context, thread string, compact record.Compact) error {
 	// An interrupt does not cut the call short, or the run could be made and never be stopped.
-	run, err := c.Daemon.Compact(c.Hurry, thread, compact)
+	run, err := c.Daemon.Compact(c.Cleanup, thread, compact)
 	if err != nil {
 		return err
 	}

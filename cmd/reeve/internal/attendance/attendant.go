@@ -92,7 +92,7 @@ func (a *attendant) begin(snapshot record.State) (err error) {
 	run, _ := a.view.Get(a.run).(record.Run)
 	if a.run == "" {
 		// An interrupt does not cut the call short, or the run could be made and never be stopped.
-		run, err = a.Daemon.Send(a.Hurry, a.thread, a.send)
+		run, err = a.Daemon.Send(a.Cleanup, a.thread, a.send)
 		if err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func (c *Command) Compare(ctx context.Context, threads []record.Thread, send rec
 	var runs []record.Run
 	for _, thread := range threads {
 		// An interrupt does not cut the call short, or the run could be made and never be stopped.
-		run, err := c.Daemon.Send(c.Hurry, thread.ID, send)
+		run, err := c.Daemon.Send(c.Cleanup, thread.ID, send)
 		if err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ type compared struct {
 
 // outcomes takes the attendants' threads, in their order.
 func (at *attendance) outcomes(threads []record.Thread) (outcomes []compared, _ error) {
-	ctx, cancel := context.WithTimeout(at.Hurry, outcomeTimeout)
+	ctx, cancel := context.WithTimeout(at.Cleanup, outcomeTimeout)
 	defer cancel()
 	for i, a := range at.attendants {
 		o, err := a.outcome(ctx, threads[i])

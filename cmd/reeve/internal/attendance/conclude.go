@@ -29,7 +29,7 @@ func (a *attendant) noteUnfinished() {
 	if !a.JSON || a.run == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(a.Hurry, stopTimeout)
+	ctx, cancel := context.WithTimeout(a.Cleanup, stopTimeout)
 	defer cancel()
 	if run, err := a.Daemon.Get(ctx, a.run); err == nil {
 		a.Summary.Record = run
@@ -110,24 +110,28 @@ func effort(runs []record.Run, first, last record.Run) string {
 func (c *Command) printResult(ctx context.Context, r record.Record) (err error) {
 	c.Summary.Record = r
 	text := wording.Ending(r)
-	whole := func(result, item string, truncated bool) (string, bool) {
-		text = result
-		if truncated {
-			text, err = lookup.Content(ctx, c.Daemon, item)
-		}
-		return text, false
-	}
-	switch cut := r.(type) {
+	switch whole := r.(type) {
 	case record.Run:
-		cut.Result, cut.Truncated = whole(cut.Result, cut.ResultItem, cut.Truncated)
-		r = cut
+		text, err = c.wholeResult(ctx, whole.Result, whole.ResultItem, whole.Truncated)
+		whole.Result = text
+		whole.Truncated = false
+		r = whole
 	case record.Task:
-		cut.Result, cut.Truncated = whole(cut.Result, cut.ResultItem, cut.Truncated)
-		r = cut
+		text, err = c.wholeResult(ctx, whole.Result, whole.ResultItem, whole.Truncated)
+		whole.Result = text
+		whole.Truncated = false
+		r = whole
 	}
 	if err != nil {
 		return err
 	}
 	c.sumUp(r, func() { c.Out.Block("", term.Plain, term.Prose(text)) })
 	return nil
+}
+
+func (c *Command) wholeResult(ctx context.Context, preview, item string, isTruncated bool) (string, error) {
+	if !isTruncated {
+		return preview, nil
+	}
+	return lookup.Content(ctx, c.Daemon, item)
 }

@@ -72,7 +72,7 @@ func (at *attendance) stay(ctx context.Context) error {
 	if errors.Is(err, exit.ErrHungUp) && !at.ServesDaemon {
 		return err
 	}
-	stopping, cancel := context.WithTimeout(at.Hurry, stopTimeout)
+	stopping, cancel := context.WithTimeout(at.Cleanup, stopTimeout)
 	defer cancel()
 	var (
 		stopped  []string

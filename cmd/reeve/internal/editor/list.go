@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/runtime/client"
 )
 
@@ -34,10 +35,12 @@ func (a *agent) list(ctx context.Context, m message) error {
 	threads = slices.DeleteFunc(threads, func(t record.Thread) bool {
 		return !a.lists(t) || params.Cwd != "" && t.Worker != "" || params.Cursor != "" && cursorOf(t) >= params.Cursor
 	})
-	slices.SortFunc(threads, func(a, b record.Thread) int { return cmp.Or(lastUsed(b).Compare(lastUsed(a)), cmp.Compare(b.ID, a.ID)) })
+	slices.SortFunc(threads, func(a, b record.Thread) int {
+		return cmp.Or(lookup.LastUsed(b).Compare(lookup.LastUsed(a)), cmp.Compare(b.ID, a.ID))
+	})
 	sessions := []object{}
 	for _, t := range threads[:min(len(threads), pageSize)] {
-		sessions = append(sessions, object{"sessionId": t.ID, "cwd": t.Cwd, "title": titleOf(t), "updatedAt": lastUsed(t)})
+		sessions = append(sessions, object{"sessionId": t.ID, "cwd": t.Cwd, "title": titleOf(t), "updatedAt": lookup.LastUsed(t)})
 	}
 	result := object{"sessions": sessions}
 	if len(threads) > pageSize {
@@ -53,9 +56,7 @@ func (a *agent) lists(t record.Thread) bool {
 	return t.Parent == "" && t.Outside != record.OutsideAgent && !isUnused
 }
 
-func lastUsed(t record.Thread) time.Time { return cmp.Or(t.LastRun.ClosedAt, t.CreatedAt).UTC() }
-
-func cursorOf(t record.Thread) string { return lastUsed(t).Format(cursorTime) + "/" + t.ID }
+func cursorOf(t record.Thread) string { return lookup.LastUsed(t).Format(cursorTime) + "/" + t.ID }
 
 func titleOf(t record.Thread) string {
 	title := cmp.Or(t.Name, t.Title, t.ID)

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/screen"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
@@ -35,8 +35,6 @@ func urgency(t *record.Thread) int {
 	return slices.Index([]bool{t.PendingRequests > 0, t.Status != record.Idle, wording.PutAside(*t) == "", true}, true)
 }
 
-func lastActive(t *record.Thread) time.Time { return cmp.Or(t.LastRun.ClosedAt, t.CreatedAt) }
-
 // arrange takes threads, oldest first, and reports whether a row has moved.
 func (l *threadList) arrange(threads []record.Thread) (hasMoved bool) {
 	isListed := make(map[string]bool, len(threads))
@@ -57,7 +55,7 @@ func (l *threadList) arrange(threads []record.Thread) (hasMoved bool) {
 		}
 	}
 	slices.SortStableFunc(tops, func(a, b *record.Thread) int {
-		return cmp.Or(urgencies[a]-urgencies[b], lastActive(b).Compare(lastActive(a)))
+		return cmp.Or(urgencies[a]-urgencies[b], lookup.LastUsed(*b).Compare(lookup.LastUsed(*a)))
 	})
 	l.all = nil
 	l.longestWorker = 0

@@ -21,7 +21,7 @@ const DefaultAddress = "127.0.0.1:7373"
 type Launcher struct {
 	DataDir string          // or "" for the daemon at $REEVE_URL, or else the default directory's
 	Console *term.Console   // for hints
-	Hurry   context.Context // ends once a daemon that is closing is to kill its agents, and not wait for them
+	Cleanup context.Context // bounds the wait for a closing daemon's agents, which are then killed
 }
 
 // Reach finds the daemon, and makes sure that one is there: a killed daemon's pid may have been reused.
@@ -64,6 +64,6 @@ func (l Launcher) Config(file string) (config runtime.Config, err error) {
 
 // Close returns once every process is gone, which a second signal hurries.
 func (l Launcher) Close(daemon *runtime.Daemon) error {
-	_ = daemon.Close(l.Hurry) // the call below says how it went
+	_ = daemon.Close(l.Cleanup) // the call below says how it went
 	return daemon.Close(context.Background())
 }

@@ -1,7 +1,9 @@
 package lookup
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -36,3 +38,6 @@ func RunsByThread(state record.State) map[string]record.State {
 	}
 	return parts
 }
+
+// LastUsed is when a thread's last run closed, or else when it was made.
+func LastUsed(t record.Thread) time.Time { return cmp.Or(t.LastRun.ClosedAt, t.CreatedAt).UTC() }

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 )
 
@@ -31,3 +33,7 @@ func Lock(ctx context.Context, path string) (unlock func(), _ error) {
 		time.Sleep(lockPoll)
 	}
 }
+
+// OutlastTerminal keeps this process alive once its terminal or its log's pipe has gone.
+// The signals are caught, and not ignored, since every child would inherit that.
+func OutlastTerminal() { signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE) }
