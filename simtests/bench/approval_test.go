@@ -32,6 +32,22 @@ func BenchmarkApproval(b *testing.B) {
 	})
 }
 
+// BenchmarkDecided has the stub time requests that the mode allows, beside the peer's round trip through a client.
+func BenchmarkDecided(b *testing.B) {
+	d := rig.Start(b)
+	thread, relay := d.Project(record.ModeFull).ID, newPeer(b).start().open("approval")
+	d.Finish(thread, "say warm")
+	script := fmt.Sprint("pingpong ", scaled(200))
+	var reeve, peer, commits samples
+	for b.Loop() {
+		before := d.Metric("reeve_commit_seconds_count")
+		reeve = append(reeve, allowAll(d, thread, script))
+		commits = append(commits, (d.Metric("reeve_commit_seconds_count")-before)/float64(scaled(200)))
+		peer = append(peer, relay.allowAll(script))
+	}
+	report(b, map[string]float64{"µs": reeve.median(), "peer-µs": peer.median(), "x-peer": reeve.median() / peer.median(), "commits": commits.median()})
+}
+
 func medianIn(text []byte) (median float64, found bool) {
 	var nanoseconds time.Duration
 	_, rest, found := bytes.Cut(text, []byte("median "))

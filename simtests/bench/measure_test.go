@@ -50,12 +50,15 @@ func report(b *testing.B, figures map[string]float64) {
 }
 
 // mebibytes reads a field of a process's memory, such as Rss or Pss.
-func mebibytes(pid int, field string) float64 {
-	rollup := string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))))
-	_, rest, _ := strings.Cut(rollup, "\n"+field+":")
-	var kibibytes float64
-	rig.Must(fmt.Sscan(rest, &kibibytes))
-	return kibibytes / 1024
+func mebibytes(pid int, field string) float64 { return kibibytes(pid, "smaps_rollup", field) / 1024 }
+
+// peakBytes is the highest RSS that a process has had.
+func peakBytes(pid int) float64 { return kibibytes(pid, "status", "VmHWM") * 1024 }
+
+func kibibytes(pid int, file, field string) (size float64) {
+	_, rest, _ := strings.Cut(string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file)))), "\n"+field+":")
+	rig.Must(fmt.Sscan(rest, &size))
+	return size
 }
 
 // bareStore is bbolt with one bucket, on the same disk as the daemon's data.

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -12,18 +11,11 @@ import (
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
-func get(d *rig.Daemon, path string) *http.Response {
-	request := rig.Must(http.NewRequestWithContext(d.Context(), http.MethodGet, d.URL+path, nil))
-	request.Header.Set("Authorization", "Bearer "+d.Token)
-	request.Header.Set("Accept-Encoding", "identity")
-	return rig.Must(http.DefaultClient.Do(request))
-}
-
 // awaitHeap waits for the daemon to hold no more than so many MiB.
 func awaitHeap(d *rig.Daemon, limit float64) {
 	d.T.Helper()
 	d.Await(fmt.Sprintf("the heap to fall to %v MiB", limit), func() bool {
-		collected := get(d, "/v1/debug/pprof/heap?gc=true")
+		collected := d.Fetch("/v1/debug/pprof/heap?gc=true")
 		defer collected.Body.Close()
 		rig.Must(io.Copy(io.Discard, collected.Body))
 		return d.Metric("go_memstats_heap_alloc_bytes") <= limit*(1<<20)
@@ -39,7 +31,7 @@ func TestClientsThatDoNotReadHoldLittle(t *testing.T) {
 	run := d.Finish(thread, "say "+strings.Repeat("p", 4_000_000))
 	for range 5 {
 		for _, path := range []string{"/v1/events?thread=" + thread, "/v1/runs/" + run.ID, "/v1/items/" + run.ResultItem + "/content"} {
-			stalled := get(d, path)
+			stalled := d.Fetch(path)
 			defer stalled.Body.Close()
 		}
 	}
@@ -64,7 +56,7 @@ func TestQueuedPromptsWaitOnTheDiskAndArriveWhole(t *testing.T) {
 	rig.Must(d.Stop(d.Context(), first))
 	for i, id := range queued {
 		run := rig.Must(d.Wait(d.Context(), id)).(record.Run)
-		content := get(d, "/v1/items/"+run.ResultItem+"/content")
+		content := d.Fetch("/v1/items/" + run.ResultItem + "/content")
 		defer content.Body.Close()
 		if said := rig.Must(io.ReadAll(content.Body)); string(said) != fmt.Sprint(strings.Repeat("p", 3_000_000), i) || len(run.Prompt) < 3_000_000 {
 			t.Errorf("prompt %d has %d bytes, and the agent said %d", i, len(run.Prompt), len(said))

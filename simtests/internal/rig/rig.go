@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -233,4 +234,12 @@ func Must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// Fetch begins a GET with the token, and leaves its reply unread and uncompressed.
+func (d *Daemon) Fetch(path string) *http.Response {
+	request := Must(http.NewRequestWithContext(d.Context(), http.MethodGet, d.URL+path, nil))
+	request.Header.Set("Authorization", "Bearer "+d.Token)
+	request.Header.Set("Accept-Encoding", "identity")
+	return Must(http.DefaultClient.Do(request))
 }

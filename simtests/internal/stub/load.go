@@ -13,6 +13,7 @@ import (
 //
 //	pingpong N       ask N times, one after another, and say the median round trip in nanoseconds
 //	tree N FANOUT    start N subagents, each with one request and up to FANOUT children
+//	edit BYTES       ask leave to write a file of this size
 //	log BYTES        run a command whose output is this much of a test log
 
 var (
@@ -31,6 +32,8 @@ func (a *agent) load(verb string, count, size int) {
 		}
 		slices.Sort(trips)
 		say(fmt.Sprintf("median %d", trips[count/2]))
+	case "edit":
+		<-a.permit(object{"toolCallId": "e", "kind": "edit", "content": []object{{"type": "diff", "path": "huge.txt", "newText": strings.Repeat("x", count)}}})
 	case "tree":
 		a.tree(count, size)
 	case "log":
