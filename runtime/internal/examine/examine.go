@@ -71,7 +71,10 @@ func (e *Examiner) Examine(asked provider.Asked) provider.Asked {
 	subject := e.Place()
 	subject.Whole = !asked.Partial && len(asked.Locations) <= maxFiles
 	subject.Host, _ = consent.CheckHost(asked.Host) // what is no host matches no rule
-	cwd := absolute(e.dir, asked.Cwd)
+	cwd := e.dir
+	if asked.Cwd != "" {
+		cwd = absolute(e.dir, asked.Cwd)
+	}
 	if asked.Kind == record.RequestCommand {
 		e.addLine(&subject, asked.Command, cwd)
 	}

@@ -35,22 +35,22 @@ type Conn struct {
 	mu      sync.Mutex
 	stream  Stream
 	queue   []any
-	writing bool
-	spoke   bool
 	closing bool
+	wake    chan struct{} // holds one token, if the writer has something to look at
 	closed  chan struct{}
 }
 
 // New returns an end that has no stream yet.
-func New() *Conn { return &Conn{closed: make(chan struct{})} }
+func New() *Conn { return &Conn{wake: make(chan struct{}, 1), closed: make(chan struct{})} }
 
-// Start gives it its stream.
+// Start gives it its stream. It must then be closed.
 func (c *Conn) Start(stream Stream) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stream = stream
 	c.reader = bufio.NewReader(stream)
 	c.wakeWriter()
+	go c.write()
 }
 
 // Send queues a frame, and never waits. One that cannot be written is dropped, and Receive then fails.
@@ -77,42 +77,32 @@ func (c *Conn) Close() {
 func (c *Conn) Closed() <-chan struct{} { return c.closed }
 
 func (c *Conn) wakeWriter() {
-	if c.stream == nil {
-		return
-	}
-	if c.closing {
+	if c.stream != nil && c.closing {
 		_ = c.stream.SetWriteDeadline(time.Now().Add(flushTimeout))
 	}
-	if !c.writing {
-		c.writing = true
-		go c.write()
+	select {
+	case c.wake <- struct{}{}:
+	default:
 	}
 }
 
-// write runs only while there is something to write, and puts all of that in one call.
+// write puts all that is queued in one call. It lasts as long as the link, since a goroutine for each frame would grow a stack for each.
 func (c *Conn) write() {
-	for {
+	defer close(c.closed)
+	defer c.stream.Close()
+	for greets, closing := true, false; !closing; greets = false {
+		<-c.wake
 		c.mu.Lock()
-		frames, greets := c.queue, !c.spoke
+		frames := c.queue
 		c.queue = nil
-		c.spoke = true
-		if len(frames) == 0 && !greets {
-			if c.closing {
-				_ = c.stream.Close()
-				close(c.closed)
-			} else {
-				c.writing = false
-			}
-			c.mu.Unlock()
-			return
-		}
+		closing = c.closing
 		c.mu.Unlock()
 		if err := c.completeAll(frames); err != nil {
 			_ = c.stream.Close()
-			continue
+		} else if len(frames) > 0 || greets {
+			// The stream stays open for reading: what the other side sent before it left still counts.
+			_, _ = c.stream.Write(encode(frames, greets))
 		}
-		// The stream stays open for reading: what the other side sent before it left still counts.
-		_, _ = c.stream.Write(encode(frames, greets))
 	}
 }
 

@@ -19,12 +19,13 @@ const maxReadPoll = 50 * time.Millisecond
 type input struct {
 	pipe      *os.File
 	overflow  func()
-	writers   sync.WaitGroup
+	drained   chan struct{}
 	abandoned chan struct{}
 	awaited   atomic.Pointer[func()] // reports, once, the write that is in the pipe and waits to be read
 
 	mu        sync.Mutex
-	queue     []write // the first is being written; a goroutine runs only while there is one
+	changed   sync.Cond
+	queue     []write
 	unwritten int
 	closed    bool
 	err       error
@@ -37,7 +38,10 @@ type write struct {
 }
 
 func newInput(pipe *os.File, overflow func()) *input {
-	return &input{pipe: pipe, overflow: overflow, abandoned: make(chan struct{})}
+	in := &input{pipe: pipe, overflow: overflow, drained: make(chan struct{}), abandoned: make(chan struct{})}
+	in.changed.L = &in.mu
+	go in.drain()
+	return in
 }
 
 func (in *input) write(lines [][]byte, untilRead bool, written func()) {
@@ -51,9 +55,7 @@ func (in *input) write(lines [][]byte, untilRead bool, written func()) {
 	default:
 		in.unwritten += len(data)
 		in.queue = append(in.queue, write{data, untilRead, written})
-		if len(in.queue) == 1 {
-			in.writers.Go(in.drain)
-		}
+		in.changed.Signal()
 	}
 	in.mu.Unlock()
 	if overflows {
@@ -61,25 +63,40 @@ func (in *input) write(lines [][]byte, untilRead bool, written func()) {
 	}
 }
 
+// drain lasts as long as the input, since a goroutine for each write would grow a stack for each.
 func (in *input) drain() {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	for len(in.queue) > 0 {
-		next := in.queue[0]
-		in.mu.Unlock()
+	defer close(in.drained)
+	defer in.pipe.Close()
+	for {
+		next, isOpen := in.next()
+		if !isOpen {
+			return
+		}
 		// A write fails only if the provider is gone, which its exit reports.
 		_, err := in.pipe.Write(next.data)
 		if err == nil && next.written != nil {
 			in.report(next)
 		}
 		in.mu.Lock()
-		in.queue[0] = write{}
-		in.queue = in.queue[1:]
 		in.unwritten -= len(next.data)
+		in.mu.Unlock()
 	}
-	if in.closed {
-		_ = in.pipe.Close()
+}
+
+// next waits for a write. It reports false once the input is closed and none is left.
+func (in *input) next() (write, bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for len(in.queue) == 0 {
+		if in.closed {
+			return write{}, false
+		}
+		in.changed.Wait()
 	}
+	first := in.queue[0]
+	in.queue[0] = write{}
+	in.queue = in.queue[1:]
+	return first, true
 }
 
 func (in *input) report(w write) {
@@ -108,9 +125,7 @@ func (in *input) close() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.closed = true
-	if len(in.queue) == 0 {
-		_ = in.pipe.Close()
-	}
+	in.changed.Signal()
 }
 
 // awaitRead reports whether the pipe is emptied before it is abandoned. Only Linux can tell; elsewhere it looks empty at once.
@@ -130,7 +145,7 @@ func (in *input) abandon() {
 	close(in.abandoned)
 	_ = in.pipe.SetWriteDeadline(time.Unix(0, 1))
 	in.close()
-	in.writers.Wait()
+	<-in.drained
 }
 
 func (in *input) failure() error {

@@ -64,7 +64,8 @@ type Host struct {
 	lastCaller shim.CallerID
 	lease      *time.Timer
 	linger     *time.Timer
-	hasStarted bool // a process, which is then waited for
+	lastWrote  provider.Wrote // the report that linger is for
+	hasStarted bool           // a process, which is then waited for
 	killed     bool
 	expired    bool
 }
@@ -170,6 +171,7 @@ func (h *Host) carryOut(action shim.Action) {
 		h.kill()
 	case shim.Send:
 		h.links[action.Link].Send(action.Frame)
+		h.stopLingerIfSent(action.Frame)
 	case shim.Close:
 		if conn := h.links[action.Link]; conn != nil {
 			conn.Close()
@@ -183,6 +185,14 @@ func (h *Host) carryOut(action shim.Action) {
 		h.stopLease()
 		h.endpoint.close()
 		close(h.exited)
+	}
+}
+
+// stopLingerIfSent spares the process a timer that has no more use, whose firing is a third of an approval's wake-ups.
+func (h *Host) stopLingerIfSent(frame link.Up) {
+	batch, _ := frame.(link.Batch)
+	if slices.ContainsFunc(batch.Events, func(e provider.Event) bool { return e.Fact == h.lastWrote }) {
+		h.linger.Stop()
 	}
 }
 

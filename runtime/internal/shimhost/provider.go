@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/shim"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
@@ -96,9 +97,16 @@ func (w watcher) Gone() {
 func (h *Host) write(w shim.Write) {
 	var written func()
 	if w.Command != 0 {
-		written = func() { h.step(shim.Wrote{Command: w.Command}) }
+		written = func() { h.wrote(w.Command) }
 	}
 	h.process.Write(w.Lines, w.UntilRead, written)
+}
+
+func (h *Host) wrote(command uint64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lastWrote = provider.Wrote{Command: command}
+	h.stepLocked(shim.Wrote{Command: command})
 }
 
 func (h *Host) flush() {

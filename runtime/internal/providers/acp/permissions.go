@@ -2,12 +2,12 @@ package acp
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // The kinds of option that Reeve picks. It leaves reject_always alone: a denial is for one request.
@@ -83,7 +83,7 @@ func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 		ToolCall toolCall `json:"toolCall"`
 		Options  options  `json:"options"`
 	}
-	if err := json.Unmarshal(message.Params, &params); err != nil {
+	if err := wire.Unmarshal(message.Params, &params); err != nil {
 		return err
 	}
 	v := c.askerOf(params.Session)
