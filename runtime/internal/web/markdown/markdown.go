@@ -6,15 +6,15 @@ package markdown
 import (
 	"bytes"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	gfm "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
 )
 
 // MaxBytes is the longest text that is parsed. Past this or any limit below, it is left as it was written.
@@ -48,7 +48,7 @@ type Element struct {
 	Children []Element `json:"children,omitempty"`
 }
 
-var parser = goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser()
+var gfmParser = sync.OnceValue(func() parser.Parser { return parser.New(parser.WithExtensions(extension.NewGFMParser())) })
 
 // Parse reads GitHub's dialect of Markdown.
 func Parse(written string) Document {
@@ -57,7 +57,7 @@ func Parse(written string) Document {
 		return plain
 	}
 	c := converter{source: []byte(written)}
-	root := parser.Parse(text.NewReader(c.source))
+	root := gfmParser().Parse(c.source)
 	document := Document{Blocks: []Element{}}
 	for block := root.FirstChild(); block != nil; block = block.NextSibling() {
 		if e, shown := c.element(block, 0); shown {
@@ -117,7 +117,9 @@ func (c *converter) children(parent ast.Node, depth int) (elements []Element) {
 		}
 	}
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		if e, shown := c.element(n, depth+1); shown && e.Tag == "" {
+		if n.Kind() == gfm.KindTableBody {
+			elements = append(elements, c.children(n, depth)...)
+		} else if e, shown := c.element(n, depth+1); shown && e.Tag == "" {
 			run.WriteString(e.Text)
 		} else if shown {
 			flush()
@@ -129,8 +131,7 @@ func (c *converter) children(parent ast.Node, depth int) (elements []Element) {
 }
 
 var tags = map[ast.NodeKind]string{
-	ast.KindParagraph: "p", ast.KindTextBlock: "span", ast.KindBlockquote: "blockquote", ast.KindListItem: "li",
-	ast.KindThematicBreak: "hr", ast.KindCodeSpan: "code",
+	ast.KindBlockquote: "blockquote", ast.KindListItem: "li", ast.KindThematicBreak: "hr", ast.KindEmphasis: "em", ast.KindStrong: "strong",
 	gfm.KindStrikethrough: "del", gfm.KindTable: "table", gfm.KindTableHeader: "tr", gfm.KindTableRow: "tr",
 }
 
@@ -143,47 +144,33 @@ func (c *converter) element(n ast.Node, depth int) (e Element, shown bool) {
 	switch n := n.(type) {
 	case *ast.Text:
 		return Element{Text: c.text(n)}, true
-	case *ast.String:
-		return Element{Text: string(n.Value)}, true
 	case *ast.RawHTML:
-		return Element{Text: string(n.Segments.Value(c.source))}, true
+		return Element{Text: n.Value.Str(c.source)}, true
 	case *ast.HTMLBlock:
-		e = Element{Tag: "plain", Text: string(n.Lines().Value(c.source))}
-		if n.HasClosure() {
-			e.Text += string(n.ClosureLine.Value(c.source))
-		}
-		return e, true
-	case *ast.CodeBlock, *ast.FencedCodeBlock:
-		return Element{Tag: "pre", Text: string(n.Lines().Value(c.source))}, true
+		return Element{Tag: "plain", Text: n.Value.Str(c.source)}, true
+	case *ast.CodeBlock:
+		return Element{Tag: "pre", Text: n.Value.Str(c.source)}, true
+	case *ast.CodeSpan:
+		return Element{Tag: "code", Children: []Element{{Text: n.Value.Value(c.source)}}}, true
+	case *ast.Paragraph:
+		return c.paragraph(n, depth), true
 	case *ast.AutoLink:
-		address := string(n.URL(c.source))
-		if n.AutoLinkType == ast.AutoLinkEmail {
-			address = "mailto:" + address
-		}
-		e = c.link(address)
-		e.Text = string(n.Label(c.source))
+		e = c.link(n.Destination.Str(c.source))
+		e.Text = n.Label.Str(c.source)
 	case *ast.Link:
-		return c.labelledLink(n, unescape(n.Destination), depth), true
+		return c.labelledLink(n, n.Destination.Value(c.source), depth), true
 	case *ast.Image:
-		e = c.labelledLink(n, unescape(n.Destination), depth)
+		e = c.labelledLink(n, n.Destination.Value(c.source), depth)
 		e.Text = "Image: "
 		return e, true
 	case *ast.Heading:
 		e.Tag = "h" + strconv.Itoa(n.Level)
-	case *ast.Emphasis:
-		e.Tag = "em"
-		if n.Level > 1 {
-			e.Tag = "strong"
-		}
 	case *ast.List:
 		e.Tag = "ul"
 		if n.IsOrdered() {
 			e.Tag = "ol"
 			e.Start = &n.Start
 		}
-	case *gfm.TaskCheckBox:
-		e.Tag = "checkbox"
-		e.Checked = n.IsChecked
 	case *gfm.TableCell:
 		e.Tag = "td"
 		if n.Parent().Kind() == gfm.KindTableHeader {
@@ -200,13 +187,22 @@ func (c *converter) element(n ast.Node, depth int) (e Element, shown bool) {
 }
 
 func (c *converter) text(n *ast.Text) string {
-	if n.IsRaw() {
-		return strings.ReplaceAll(string(n.Value(c.source)), "\n", " ")
-	}
 	if n.SoftLineBreak() || n.HardLineBreak() {
-		return unescape(n.Value(c.source)) + "\n"
+		return n.Value.Value(c.source) + "\n"
 	}
-	return unescape(n.Value(c.source))
+	return n.Value.Value(c.source)
+}
+
+// paragraph gives a span in a list that has no blank lines. The first of a task begins with its checkbox.
+func (c *converter) paragraph(n *ast.Paragraph, depth int) Element {
+	e := Element{Tag: "p", Children: c.children(n, depth)}
+	if list, isInList := n.Parent().Parent().(*ast.List); isInList && list.IsTight {
+		e.Tag = "span"
+	}
+	if status, isTask := extension.TaskStatusOf(n.Parent()); isTask && n.PreviousSibling() == nil {
+		e.Children = slices.Insert(e.Children, 0, Element{Tag: "checkbox", Checked: status == extension.TaskStatusCompleted})
+	}
+	return e
 }
 
 // labelledLink spells out an address that the page cannot lead to, such as a file's, since the label alone may not say which.
@@ -238,13 +234,4 @@ func (c *converter) link(address string) Element {
 		return Element{Tag: "span"}
 	}
 	return Element{Tag: "a", Href: u.String()}
-}
-
-// unescape resolves backslashes and entities. An escaped ampersand begins no entity.
-func unescape(written []byte) string {
-	parts := bytes.Split(written, []byte(`\&`))
-	for i, part := range parts {
-		parts[i] = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(part)))
-	}
-	return string(bytes.Join(parts, []byte("&")))
 }
