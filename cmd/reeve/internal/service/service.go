@@ -5,7 +5,6 @@ package service
 import (
 	"bytes"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"html"
@@ -15,9 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
-	"text/template"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -25,13 +22,6 @@ import (
 
 // commandTimeout is well above the time that the manager gives the daemon to stop.
 const commandTimeout = time.Minute
-
-var (
-	//go:embed reeve.service
-	unit string
-	//go:embed reeve.plist
-	plist string
-)
 
 // Role is what a service runs. It is the service's name too.
 type Role string
@@ -63,11 +53,11 @@ type Spec struct {
 
 // Manager is one system's, for one service.
 type Manager struct {
-	File     string // that defines the service
-	role     Role
-	tool     string // that the commands need
-	template string
-	dataDir  func(definition string) string
+	File    string // that defines the service
+	role    Role
+	tool    string // that the commands need
+	define  func(Role, Spec) string
+	dataDir func(definition string) string
 	// Each of these is a list of commands.
 	load, start, unload, forget [][]string
 }
@@ -92,7 +82,7 @@ func For(system, home string, role Role) (Manager, error) {
 		}
 		systemctl := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
 		return Manager{
-			File: filepath.Join(config, "systemd", "user", name+".service"), role: role, tool: "systemctl", template: unit, dataDir: dataDirOfUnit,
+			File: filepath.Join(config, "systemd", "user", name+".service"), role: role, tool: "systemctl", define: defineUnit, dataDir: dataDirOfUnit,
 			load:   [][]string{systemctl("daemon-reload"), systemctl("enable", name+".service")},
 			start:  [][]string{systemctl("start", name+".service")},
 			unload: [][]string{systemctl("disable", "--now", name+".service")},
@@ -104,7 +94,7 @@ func For(system, home string, role Role) (Manager, error) {
 		// launchd reads the file only as it loads it, which also starts it. Unloading one that is not loaded fails.
 		bootout := []string{"sh", "-c", `launchctl bootout "$0" 2>/dev/null || ! launchctl print "$0" >/dev/null 2>&1`, domain + "/" + name}
 		return Manager{
-			File: file, role: role, tool: "launchctl", template: plist, dataDir: dataDirOfPlist,
+			File: file, role: role, tool: "launchctl", define: definePlist, dataDir: dataDirOfPlist,
 			start:  [][]string{bootout, {"launchctl", "bootstrap", domain, file}},
 			unload: [][]string{bootout},
 		}, nil
@@ -122,30 +112,7 @@ func (m Manager) Define(spec Spec) (string, error) {
 	if m.tool == "systemctl" && strings.ContainsAny(spec.Program, `"'\`) {
 		return "", fmt.Errorf("systemd runs no program whose path has a quote or a backslash: move %s, or run this by a link to it", spec.Program)
 	}
-	var text strings.Builder
-	functions := template.FuncMap{"quote": quote, "argument": argument, "command": command}
-	err := template.Must(template.New("").Funcs(functions).Parse(m.template)).Execute(&text, struct {
-		Spec
-		Name      Role
-		IsWorker  bool
-		Arguments []string
-	}{spec, m.role, m.role == Worker, slices.Concat(m.role.command(), []string{"--data", spec.DataDir}, spec.Flags)})
-	return text.String(), err
-}
-
-// quote keeps a word as text in a unit, argument does so in a command there, and command for a whole one.
-func quote(word string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace(word) + `"`
-}
-
-func argument(word string) string { return strings.ReplaceAll(quote(word), "$", "$$") }
-
-func command(program string, args ...string) string {
-	words := []string{quote(program)} // in which no variable is expanded
-	for _, word := range args {
-		words = append(words, argument(word))
-	}
-	return strings.Join(words, " ")
+	return m.define(m.role, spec), nil
 }
 
 // Install writes File, and has the service start at each login.
