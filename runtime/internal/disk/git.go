@@ -3,8 +3,9 @@ package disk
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 )
 
 // IsCheckout reports whether a directory is the top of a git checkout. An empty .git, such as a sandbox leaves, makes none.
@@ -76,12 +77,12 @@ func isBare(dir string) bool {
 	return strings.HasSuffix(dir, ".git") && filepath.Base(dir) != ".git" && Exists(filepath.Join(dir, "HEAD")) && IsDir(filepath.Join(dir, "objects"))
 }
 
-var worktreeSetting = regexp.MustCompile(`(?m)^\tworktree = (\.\..*)$`)
+var worktreeSetting = lazy.Regexp(`(?m)^\tworktree = (\.\..*)$`)
 
 // submoduleOf returns the checkout that a submodule's git directory names, as git writes it, or "".
 func submoduleOf(gitDir string) string {
 	config, _ := ReadFile(filepath.Join(gitDir, "config")) // without one, it names none
-	match := worktreeSetting.FindSubmatch(config)
+	match := worktreeSetting().FindSubmatch(config)
 	if match == nil {
 		return ""
 	}

@@ -2,11 +2,12 @@ package process
 
 import (
 	"bytes"
-	"regexp"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 )
 
 // terminalNoise matches what a program, or a script around it, writes for a terminal at the start of a text.
-var terminalNoise = regexp.MustCompile(`(?s)^(?:` +
+var terminalNoise = lazy.Regexp(`(?s)^(?:` +
 	`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]` + // CSI, such as a colour
 	`|(?:\x1b\]|\x{9d}).*?(?:\x07|\x1b\\|\x{9c})` + // OSC, such as a title
 	`|(?:\x1b[PX^_k]|[\x{90}\x{98}\x{9e}\x{9f}]).*?(?:\x1b\\|\x{9c})` + // the other strings
@@ -35,7 +36,7 @@ func skipNoise(text []byte) []byte {
 	if len(text) == 0 || ' ' < text[0] && text[0] < 0x7f {
 		return text
 	}
-	return text[len(terminalNoise.Find(text)):]
+	return text[len(terminalNoise().Find(text)):]
 }
 
 // noiseAtEnd returns where the noise that ends a line starts, or else its length.

@@ -2,9 +2,10 @@ package providers
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/actors/consent"
 	"github.com/reeve-runtime/reeve/runtime/internal/confine"
@@ -27,14 +28,14 @@ func (c *confinement) environment() []string {
 		return c.recipe.Env
 	}
 	patterns := slices.Concat(commonVariables, c.needs.Variables, c.recipe.Configured)
-	named := variableName.FindAllString(c.settings+"\n"+strings.Join(c.ownVariables(), "\n"), -1)
+	named := variableName().FindAllString(c.settings+"\n"+strings.Join(c.ownVariables(), "\n"), -1)
 	return slices.DeleteFunc(slices.Clone(c.recipe.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return !matchesAny(patterns, name) && !slices.Contains(named, name)
 	})
 }
 
-var variableName = regexp.MustCompile(`\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b`)
+var variableName = lazy.Regexp(`\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b`)
 
 func (c *confinement) ownVariables() []string {
 	patterns := slices.Concat(c.needs.Variables, c.recipe.Configured)
@@ -71,13 +72,13 @@ func (c *confinement) redirections() []string {
 }
 
 // endpoint finds a model's address in any of the formats that settings have.
-var endpoint = regexp.MustCompile(`(?i)(?:base_?url|api_?base|endpoint)["']?\s*[:=]\s*["']?(https?://[^\s"',]+)`)
+var endpoint = lazy.Regexp(`(?i)(?:base_?url|api_?base|endpoint)["']?\s*[:=]\s*["']?(https?://[^\s"',]+)`)
 
 // ownHosts lists those that the process reaches without asking.
 func (c *confinement) ownHosts() []string {
 	hosts := slices.Concat(c.needs.Hosts, c.recipe.Hosts)
 	addresses := []string{c.open.Tools.URL}
-	for _, match := range endpoint.FindAllStringSubmatch(c.settings+"\n"+strings.Join(c.ownVariables(), "\n"), -1) {
+	for _, match := range endpoint().FindAllStringSubmatch(c.settings+"\n"+strings.Join(c.ownVariables(), "\n"), -1) {
 		addresses = append(addresses, match[1])
 	}
 	for _, address := range addresses {

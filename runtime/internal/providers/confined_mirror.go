@@ -3,9 +3,10 @@ package providers
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
@@ -59,10 +60,10 @@ func (c unmirrored) Decode(line []byte) (provider.Step, error) {
 }
 
 // relativePath finds what settings may name from their own folder, such as "./prompt.txt", "scripts/check" or "../../kit".
-var relativePath = regexp.MustCompile(`["'](?:\./)?(\w[\w.-]*)/|["'](?:\./)?(\w[\w.-]*\.\w+)["']|["'](\.\./[^"'\n]+)["']`)
+var relativePath = lazy.Regexp(`["'](?:\./)?(\w[\w.-]*)/|["'](?:\./)?(\w[\w.-]*\.\w+)["']|["'](\.\./[^"'\n]+)["']`)
 
 func entriesNamedIn(settings string) (names []string) {
-	for _, match := range relativePath.FindAllStringSubmatch(settings, -1) {
+	for _, match := range relativePath().FindAllStringSubmatch(settings, -1) {
 		names = append(names, match[1]+match[2]+match[3])
 	}
 	return names

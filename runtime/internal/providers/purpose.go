@@ -1,8 +1,7 @@
 package providers
 
 import (
-	"regexp"
-	"sync"
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -43,9 +42,7 @@ func (p Purpose) adapt(codec provider.Codec) provider.Codec {
 }
 
 // versionNumber is all that is kept of what a program says of its version.
-var versionNumber = sync.OnceValue(func() *regexp.Regexp { // or every shim would pay for it
-	return regexp.MustCompile(`\d{1,9}\.\d{1,9}\.\d{1,9}(-[0-9A-Za-z.]{1,32})?`)
-})
+var versionNumber = lazy.Regexp(`\d{1,9}\.\d{1,9}\.\d{1,9}(-[0-9A-Za-z.]{1,32})?`)
 
 type versionCodec struct{}
 

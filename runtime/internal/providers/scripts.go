@@ -3,9 +3,10 @@ package providers
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
@@ -20,8 +21,8 @@ const (
 
 // A path is a word, which may have escaped spaces, or all that is between two quotes.
 var (
-	word   = regexp.MustCompile(`(?:[\pL\pN_@+./-]|\\+ )+`)
-	quoted = regexp.MustCompile(`[^"'\\\n]+`)
+	word   = lazy.Regexp(`(?:[\pL\pN_@+./-]|\\+ )+`)
+	quoted = lazy.Regexp(`[^"'\\\n]+`)
 )
 
 // dataExtensions are those of files that a command is only given, and that may change all the time.
@@ -70,10 +71,10 @@ func namesIn(programs []record.Program) (names []string) {
 		}
 	}
 	for _, program := range programs {
-		for _, name := range word.FindAllString(program.Text, -1) {
+		for _, name := range word().FindAllString(program.Text, -1) {
 			add(strings.ReplaceAll(name, `\`, ""))
 		}
-		for _, name := range quoted.FindAllString(program.Text, -1) {
+		for _, name := range quoted().FindAllString(program.Text, -1) {
 			add(name)
 		}
 	}

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -33,9 +34,9 @@ const geminiGaveNoReply = "Gemini ended the turn without a reply from its model:
 const geminiAsksAboutPlan = "Requesting plan approval for: "
 
 // geminiSelector picks a conversation by its age, and so another one each time.
-var geminiSelector = regexp.MustCompile(`^(latest|\d+)$`)
+var geminiSelector = lazy.Regexp(`^(latest|\d+)$`)
 
-func (*gemini) isID(conversation string) bool { return !geminiSelector.MatchString(conversation) }
+func (*gemini) isID(conversation string) bool { return !geminiSelector().MatchString(conversation) }
 
 func (g *gemini) isCommand(text string) bool {
 	return g.plain.isCommand(text) || strings.HasPrefix(trimmed(text), "$")

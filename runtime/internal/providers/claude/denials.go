@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
@@ -17,7 +18,7 @@ import (
 const maxDenyRules = 16 << 10
 
 // malformedRule matches what is certainly no rule: one with an unclosed parenthesis, or a tool's name in lower case.
-var malformedRule = regexp.MustCompile(`(?s)\(.*[^)]$|\($|^[a-z]+(\(|$)|\x00`)
+var malformedRule = lazy.Regexp(`(?s)\(.*[^)]$|\($|^[a-z]+(\(|$)|\x00`)
 
 // denyRules reads those of one file. A mistake elsewhere in it is Claude's to report.
 func denyRules(file string) ([]string, error) {
@@ -34,7 +35,7 @@ func denyRules(file string) ([]string, error) {
 		return nil, fmt.Errorf("the deny rules in %s would be ignored, so correct it: %w", file, err)
 	}
 	for _, rule := range settings.Permissions.Deny {
-		if malformedRule.MatchString(strings.TrimSpace(rule)) {
+		if malformedRule().MatchString(strings.TrimSpace(rule)) {
 			return nil, fmt.Errorf("the deny rule %q in %s would be ignored: write it as Tool or Tool(pattern)", rule, file)
 		}
 	}

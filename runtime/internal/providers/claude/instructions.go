@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
@@ -26,8 +27,8 @@ const (
 )
 
 var (
-	importMention = regexp.MustCompile(`(?:^|\s)@([^\s#]+)`)
-	code          = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	importMention = lazy.Regexp(`(?:^|\s)@([^\s#]+)`)
+	code          = lazy.Regexp("(?s)```.*?```|`[^`\n]*`")
 )
 
 // instructions gathers what Claude would load of a project's, were its settings loaded too.
@@ -87,7 +88,7 @@ func (in *instructions) add(file, bounds string) {
 		return
 	}
 	fmt.Fprintf(&in.text, "\nContents of %s:\n\n%s\n", file, text)
-	for _, mention := range importMention.FindAllSubmatch(code.ReplaceAll(text, nil), maxImports) {
+	for _, mention := range importMention().FindAllSubmatch(code().ReplaceAll(text, nil), maxImports) {
 		if len(in.tried) < maxImports {
 			in.add(filepath.Join(filepath.Dir(file), string(mention[1])), bounds)
 		}

@@ -3,9 +3,10 @@ package claude
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
@@ -30,11 +31,11 @@ var (
 		"scheduled_tasks.json", "scheduled_tasks.lock", "settings.json", "settings.local.json",
 	}
 	// harmlessField matches the first line of a field of front matter that gives no power. An agent's "tools" only narrows.
-	harmlessField = regexp.MustCompile(`^(name|description|when_to_use|argument-hint|arguments|model|effort|color|tools|disallowedTools|` +
+	harmlessField = lazy.Regexp(`^(name|description|when_to_use|argument-hint|arguments|model|effort|color|tools|disallowedTools|` +
 		`paths|version|license|metadata|user-invocable|disable-model-invocation|keep-coding-instructions):(\s|$)`)
-	frontMatterEnd = regexp.MustCompile(`\n---\r?\n`)
+	frontMatterEnd = lazy.Regexp(`\n---\r?\n`)
 	// inlineShell matches the two ways in which a skill or a command runs a shell as it is read.
-	inlineShell = regexp.MustCompile("(^|\\s)!`|```!")
+	inlineShell = lazy.Regexp("(^|\\s)!`|```!")
 )
 
 func programs(at profile.Place) (found []profile.Program) {
@@ -80,7 +81,7 @@ func programIn(file string) []profile.Program {
 	}
 	return profile.Part(file, func(text []byte) string {
 		whole := strings.TrimSpace(string(text))
-		if inlineShell.MatchString(whole) {
+		if inlineShell().MatchString(whole) {
 			return whole
 		}
 		return frontMatterWithPowers(whole)
@@ -93,11 +94,11 @@ func frontMatterWithPowers(text string) string {
 	if !has {
 		return ""
 	}
-	matter := frontMatterEnd.Split(rest+"\n", 2)[0]
+	matter := frontMatterEnd().Split(rest+"\n", 2)[0]
 	inField := false
 	for _, line := range strings.FieldsFunc(matter, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		continues := inField && strings.ContainsAny(line[:1], " \t-")
-		if harmlessField.MatchString(line) {
+		if harmlessField().MatchString(line) {
 			inField = true
 		} else if !continues && strings.TrimSpace(line) != "" {
 			return strings.TrimSpace(matter)

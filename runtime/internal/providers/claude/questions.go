@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -87,11 +88,11 @@ func (c *codec) elicit(step *provider.Step, m controlRequest) error {
 }
 
 // notInToolName matches what Claude replaces in a server's name, to make it part of a tool's.
-var notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+var notInToolName = lazy.Regexp(`[^a-zA-Z0-9_-]`)
 
 // callerOf tells by the open calls whom a server is asking, since an elicitation names no agent and no call.
 func (c *codec) callerOf(server string) (from provider.Speaker, item string) {
-	prefix := mcpPrefix + notInToolName.ReplaceAllString(server, "_") + "__"
+	prefix := mcpPrefix + notInToolName().ReplaceAllString(server, "_") + "__"
 	from = unidentified
 	for _, t := range c.tools {
 		switch {

@@ -38,9 +38,9 @@ func (c *codec) prompt(step *provider.Step, prompt provider.Prompt) {
 
 // sendPrompt first asks for the skills, if text that must be literal may mention one.
 func (c *codec) sendPrompt(step *provider.Step, r *run, prompt provider.Prompt, mode string) {
-	mayMention := func(file record.File) bool { return !file.IsImage() && mention.MatchString(wire.TextOf(file)) }
+	mayMention := func(file record.File) bool { return !file.IsImage() && mention().MatchString(wire.TextOf(file)) }
 	start := func(step *provider.Step, known skills) { c.startTurn(step, r, inputOf(prompt, known), mode) }
-	if prompt.Literal && mention.MatchString(prompt.Text) || slices.ContainsFunc(prompt.Attachments, mayMention) {
+	if prompt.Literal && mention().MatchString(prompt.Text) || slices.ContainsFunc(prompt.Attachments, mayMention) {
 		c.listSkills(step, start)
 	} else {
 		start(step, skills{})

@@ -6,17 +6,18 @@ import (
 	"net/netip"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
 var (
-	dotenvLine     = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*("[^"]*"|'[^']*'|[^\s#]*)`)
-	dotenvVariable = regexp.MustCompile(`\$\{\w+\}`) // without braces, Codex ends a name at its first underscore
+	dotenvLine     = lazy.Regexp(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*("[^"]*"|'[^']*'|[^\s#]*)`)
+	dotenvVariable = lazy.Regexp(`\$\{\w+\}`) // without braces, Codex ends a name at its first underscore
 )
 
 // avoidProxy keeps the calls of Reeve's tools, which bear its token, from the user's proxy.
@@ -67,10 +68,10 @@ func exempts(hosts, host string) bool {
 func readDotenv(path string, getenv func(string) string) map[string]string {
 	text, _ := disk.ReadFile(path) // most users have none
 	values := map[string]string{}
-	for _, match := range dotenvLine.FindAllStringSubmatch(string(text), -1) {
+	for _, match := range dotenvLine().FindAllStringSubmatch(string(text), -1) {
 		name, value := match[1], match[2]
 		if !strings.HasPrefix(value, "'") {
-			value = dotenvVariable.ReplaceAllStringFunc(value, func(variable string) string {
+			value = dotenvVariable().ReplaceAllStringFunc(value, func(variable string) string {
 				variable = strings.Trim(variable, "${}")
 				return cmp.Or(values[variable], getenv(variable))
 			})

@@ -1,15 +1,16 @@
 package codex
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 )
 
 // mention matches what Codex may expand: $name, and a link whose text begins with $ or @.
-var mention = regexp.MustCompile(`\[[$@]|\$[\w:-]+`)
+var mention = lazy.Regexp(`\[[$@]|\$[\w:-]+`)
 
 type skill struct {
 	Name        string `json:"name"`
@@ -54,7 +55,7 @@ func (s skills) invoke(name string) []object {
 func (s skills) literal(text string) []object {
 	var parts []string
 	start := 0
-	for _, span := range mention.FindAllStringIndex(text, -1) {
+	for _, span := range mention().FindAllStringIndex(text, -1) {
 		cut := span[1]
 		if text[span[0]] == '$' {
 			cut = span[0] + 1

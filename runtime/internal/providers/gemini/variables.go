@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
@@ -18,8 +19,8 @@ var loginVariables = []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_
 
 var (
 	// variableName errs towards finding too many: it takes a line within a quoted value for another variable.
-	variableName = regexp.MustCompile(`(?:^|[\n\r\x{2028}\x{2029}])[\s\v\pZ\x{feff}]*(?:export[\s\v\pZ\x{feff}]+)?([\w.-]+)[\s\v\pZ\x{feff}]*[=:]`)
-	assignment   = regexp.MustCompile(`(?m)^[ \t]*(?:export +)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))`)
+	variableName = lazy.Regexp(`(?:^|[\n\r\x{2028}\x{2029}])[\s\v\pZ\x{feff}]*(?:export[\s\v\pZ\x{feff}]+)?([\w.-]+)[\s\v\pZ\x{feff}]*[=:]`)
+	assignment   = lazy.Regexp(`(?m)^[ \t]*(?:export +)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))`)
 )
 
 // envFile returns the one file from which Gemini sets variables in a trusted folder, or "".
@@ -43,7 +44,7 @@ func projectVariables(at profile.Place) []profile.Program {
 	}
 	return profile.Part(path, func(text []byte) string {
 		var names []string
-		for _, match := range variableName.FindAllSubmatch(text, -1) {
+		for _, match := range variableName().FindAllSubmatch(text, -1) {
 			if name := string(match[1]); !slices.Contains(loginVariables, name) {
 				names = append(names, name)
 			}
@@ -58,7 +59,7 @@ func projectVariables(at profile.Place) []profile.Program {
 // ownVariables returns those of ~/.gemini/.env, where many keep their key. Gemini passes over it in a folder that it does not trust.
 func ownVariables(at profile.Place) (env []string) {
 	text, _ := disk.ReadFile(ownFile(at, ".env")) // few have one
-	for _, match := range assignment.FindAllStringSubmatch(string(text), -1) {
+	for _, match := range assignment().FindAllStringSubmatch(string(text), -1) {
 		if at.Getenv(match[1]) == "" {
 			env = append(env, match[1]+"="+match[2]+match[3]+strings.TrimSpace(match[4]))
 		}

@@ -7,9 +7,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
@@ -138,7 +139,7 @@ func listedInstructions(dir string, s settings) (paths []string) {
 }
 
 // plainScript is a name that OpenCode's runtime resolves to that very file.
-var plainScript = regexp.MustCompile(`^[\w./\\@+ -]+\.(js|mjs|cjs|ts|mts)$`)
+var plainScript = lazy.Regexp(`^[\w./\\@+ -]+\.(js|mjs|cjs|ts|mts)$`)
 
 // projectPlugins lists the files that OpenCode would import. It fails if the project has any other
 // kind of plugin, such as a package, which Reeve's could not keep from being installed and run.
@@ -150,7 +151,7 @@ func projectPlugins(at profile.Place) (files []string, _ error) {
 		}
 		for _, file := range found {
 			resolved, _ := filepath.EvalSymlinks(file)
-			if resolved != file || disk.IsDir(file) || !plainScript.MatchString(strings.TrimPrefix(file, dir)) {
+			if resolved != file || disk.IsDir(file) || !plainScript().MatchString(strings.TrimPrefix(file, dir)) {
 				return nil, fmt.Errorf("the project's plugin %s is not a plain file", file)
 			}
 		}

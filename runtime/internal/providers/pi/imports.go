@@ -35,7 +35,7 @@ func (p place) readConversation(path string) (found record.Conversation) {
 		switch {
 		case found.ID == "":
 			isHere := entry.Type == "session" && disk.SameFile(entry.Cwd, p.Dir)
-			if !isHere || !conversationID.MatchString(entry.ID) || !strings.HasSuffix(path, "_"+entry.ID+".jsonl") {
+			if !isHere || !conversationID().MatchString(entry.ID) || !strings.HasSuffix(path, "_"+entry.ID+".jsonl") {
 				return found
 			}
 			found.ID = entry.ID

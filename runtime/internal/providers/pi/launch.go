@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/lazy"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -19,7 +20,7 @@ var extension []byte
 const extensionName = "pi-extension.js"
 
 // conversationID is what Pi takes for an id. It exits on any other.
-var conversationID = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$`)
+var conversationID = lazy.Regexp(`^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$`)
 
 // Profile is Pi's.
 var Profile = profile.Profile{
@@ -98,7 +99,7 @@ func (p place) conversationArgs(open provider.Open) (args, env []string) {
 		dir = dirs.pis
 	}
 	id := parseConversation(open.Conversation).ID
-	if conversationID.MatchString(id) {
+	if conversationID().MatchString(id) {
 		args = []string{"--session-id", id}
 		file := dirs.find(id)
 		if file != "" {
