@@ -23,15 +23,19 @@ const (
 	listenerFD
 )
 
-// threads is how many may run a shim's goroutines at once. A second costs memory in every shim, and a wake-up on every frame.
-const threads = 1
+// OneThread belongs in a shim's environment. A second thread for goroutines costs a wake-up on every frame, and
+// memory that Go has already taken by the time that any code of ours could say so.
+const OneThread = threadsVariable + "=1"
+
+const threadsVariable = "GOMAXPROCS"
 
 // A shim takes over here, and not in main, which spares it the memory that the rest of the program takes to initialize.
 func init() {
 	if len(os.Args) == 0 || os.Args[0] != Name {
 		return
 	}
-	runtime.GOMAXPROCS(threads)
+	_ = os.Unsetenv(threadsVariable) // it is not for git
+	runtime.MemProfileRate = 0
 	_ = os.WriteFile("/proc/self/comm", []byte(Name), 0) // only for the look of ps, and only on Linux
 	if run() != nil {
 		os.Exit(1) // its daemon died first, or will say that the shim is gone

@@ -51,7 +51,7 @@ func (s *Shims) spawn(spec shimhost.Spec) (net.Conn, error) {
 	defer theirs.Close()
 	cmd := &exec.Cmd{
 		Path: process.Self, Args: []string{shimhost.Name, session}, Dir: "/",
-		Env: append(slices.Clip(spec.Recipe.Env), process.ShimMark(spec.Mark)),
+		Env: append(slices.Clip(spec.Recipe.Env), process.ShimMark(spec.Mark), shimhost.OneThread),
 		// It has none of the daemon's own streams, which whatever started the daemon may be waiting on.
 		ExtraFiles: []*os.File{theirs, listener},
 		// In a session of its own, it is spared the Ctrl-C that is meant for the daemon.
