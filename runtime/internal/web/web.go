@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 )
 
 //go:embed index.html assets
@@ -33,20 +34,24 @@ func Register(mux *http.ServeMux) {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		content, err := files.ReadFile(name)
-		mux.Handle("GET /"+strings.Replace(name, "index.html", "{$}", 1), serve(content, contentTypes[path.Ext(name)]))
-		return err
+		mux.Handle("GET /"+strings.Replace(name, "index.html", "{$}", 1), serve(name))
+		return nil
 	})
 	if err != nil {
 		panic(err) // they are part of the program
 	}
 }
 
-func serve(content []byte, contentType string) http.HandlerFunc {
-	tag := fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content))
+// serve reads a file only once it is asked for, since many a daemon never shows the page.
+func serve(name string) http.HandlerFunc {
+	load := sync.OnceValues(func() (content []byte, tag string) {
+		content, _ = files.ReadFile(name) // it is part of the program
+		return content, fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content))
+	})
 	return func(w http.ResponseWriter, r *http.Request) {
+		content, tag := load()
 		header := w.Header()
-		header.Set("Content-Type", contentType)
+		header.Set("Content-Type", contentTypes[path.Ext(name)])
 		header.Set("Content-Security-Policy", policy)
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("Cache-Control", "no-cache")
