@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	cmap "github.com/orcaman/concurrent-map"
 	"github.com/spf13/cobra"
 
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/exit"
@@ -21,6 +22,9 @@ import (
 
 func main() {
 	runtime.Init()
+	// protoactor splits its table of actors in 1,024, and this library would split each of those in 32, at 3 MiB and a
+	// quarter of the daemon's start. The setting is the whole program's, and so is not for package runtime to make.
+	cmap.SHARD_COUNT = 1
 	os.Exit(run(os.Args[1:]))
 }
 
