@@ -17,7 +17,9 @@ const (
 	maxValues = 1 << 21
 	// maxReserved is how much room a frame gets before its bytes have come.
 	maxReserved = 1 << 20
-	lengthSize  = 4
+	// maxJoined is how many bytes of frames can be waiting for another to share their write.
+	maxJoined  = 1 << 20
+	lengthSize = 4
 )
 
 // greeting is the one thing that no version may change: a name, and then the version in four bytes.
@@ -25,8 +27,7 @@ const greeting = "reeve-link"
 
 // WriteOne writes a value that is no part of a link, and may come before one.
 func WriteOne(stream io.Writer, value any) error {
-	_, err := stream.Write(encode([]any{value}, true))
-	return err
+	return writeFrames(stream, []any{value}, true)
 }
 
 // ReadOne reads what WriteOne wrote, and nothing after it. limit is as in Conn.
@@ -37,19 +38,26 @@ func ReadOne[T any](stream io.Reader, limit int) (value T, _ error) {
 	return readFrame[T](stream, limit)
 }
 
-func encode(frames []any, greets bool) []byte {
+// writeFrames puts small frames in one call. It adds none to a large one, which would be copied to make room.
+func writeFrames(stream io.Writer, frames []any, greets bool) error {
 	var encoded bytes.Buffer
 	if greets {
 		encoded.Write(binary.BigEndian.AppendUint32([]byte(greeting), link.Version))
 	}
 	encoder, _ := modes()
 	for _, frame := range frames {
+		if encoded.Len() > maxJoined {
+			if _, err := encoded.WriteTo(stream); err != nil {
+				return err
+			}
+		}
 		start := encoded.Len()
 		encoded.Write(make([]byte, lengthSize))
 		must(encoder.MarshalToBuffer(frame, &encoded)) // frames are plain data
 		binary.BigEndian.PutUint32(encoded.Bytes()[start:], uint32(encoded.Len()-start-lengthSize))
 	}
-	return encoded.Bytes()
+	_, err := encoded.WriteTo(stream)
+	return err
 }
 
 func readFrame[T any](stream io.Reader, limit int) (frame T, _ error) {
@@ -74,15 +82,18 @@ func readFrame[T any](stream io.Reader, limit int) (frame T, _ error) {
 	return frame, nil
 }
 
-func readBody(stream io.Reader, size int, isTrusted bool) ([]byte, error) {
-	if isTrusted || size <= maxReserved {
-		body := make([]byte, size)
-		_, err := io.ReadFull(stream, body)
-		return body, err
+// readBody makes room for a large frame of another machine's only once a quarter of it has come.
+func readBody(stream io.Reader, size int, isTrusted bool) (_ []byte, err error) {
+	var start []byte
+	if !isTrusted && size > maxReserved {
+		start, err = readBody(stream, size/4, false)
+		if err != nil {
+			return nil, err
+		}
 	}
-	var body bytes.Buffer
-	_, err := io.CopyN(&body, stream, int64(size))
-	return body.Bytes(), err
+	body := make([]byte, size)
+	_, err = io.ReadFull(stream, body[copy(body, start):])
+	return body, err
 }
 
 // countValues goes from the head of each CBOR value to the next. The library limits only how many one list has.

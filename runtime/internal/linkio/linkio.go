@@ -86,7 +86,7 @@ func (c *Conn) wakeWriter() {
 	}
 }
 
-// write puts all that is queued in one call. It lasts as long as the link, since a goroutine for each frame would grow a stack for each.
+// write lasts as long as the link, since a goroutine for each frame would grow a stack for each.
 func (c *Conn) write() {
 	defer close(c.closed)
 	defer c.stream.Close()
@@ -99,9 +99,9 @@ func (c *Conn) write() {
 		c.mu.Unlock()
 		if err := c.completeAll(frames); err != nil {
 			_ = c.stream.Close()
-		} else if len(frames) > 0 || greets {
+		} else {
 			// The stream stays open for reading: what the other side sent before it left still counts.
-			_, _ = c.stream.Write(encode(frames, greets))
+			_ = writeFrames(c.stream, frames, greets)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package linkio
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -113,5 +115,38 @@ func TestTheFramesAreThoseOfTheirVersion(t *testing.T) {
 	}
 	if got := fmt.Sprintf("version %d is %x", link.Version, shapes.Sum(nil)[:8]); got != "version 1 is 6a46e34869f93cda" {
 		t.Errorf("%s: if the frames of this version have been released, give the new ones the next", got)
+	}
+}
+
+// timesAllocated gives how much a function allocates, as a multiple of a size.
+func timesAllocated(size int, do func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	do()
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc-before.TotalAlloc) / float64(size)
+}
+
+func TestALargeFrameIsCopiedFewTimes(t *testing.T) {
+	const size = 8 << 20
+	sent := link.Batch{Events: []provider.Event{{Fact: provider.ItemText{Text: strings.Repeat("x", size)}}}}
+	var stream bytes.Buffer
+	if err := WriteOne(&stream, sent); err != nil {
+		t.Fatal(err)
+	}
+	for _, limit := range []int{0, 2 * size} {
+		var (
+			got link.Up
+			err error
+		)
+		times := timesAllocated(size, func() { got, err = ReadOne[link.Up](bytes.NewReader(stream.Bytes()), limit) })
+		if err != nil || !reflect.DeepEqual(got, sent) || times > 2.5 {
+			t.Errorf("with a limit of %d, reading took %.1f times its size: %v", limit, times, err)
+		}
+	}
+	var err error
+	times := timesAllocated(size, func() { _, err = ReadOne[link.Up](bytes.NewReader(stream.Bytes()[:100]), 2*size) })
+	if err == nil || times > 0.25 {
+		t.Errorf("a frame that never came was given %.1f times its size: %v", times, err)
 	}
 }

@@ -38,7 +38,11 @@ func inputsOf(t *testing.T, lines []transcript.Line) (inputs []input) {
 }
 
 func replay(protocol string, inputs []input) []exchange {
-	codec, exchanges := protocols[protocol].newCodec(), make([]exchange, len(inputs))
+	return replayOn(protocols[protocol].newCodec(), inputs)
+}
+
+func replayOn(codec provider.Codec, inputs []input) []exchange {
+	exchanges := make([]exchange, len(inputs))
 	for i, in := range inputs {
 		if x := &exchanges[i]; in.command != nil {
 			x.input, x.Step = in, codec.Encode(in.command)

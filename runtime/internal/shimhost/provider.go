@@ -2,6 +2,7 @@ package shimhost
 
 import (
 	"errors"
+	"runtime/debug"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -86,12 +87,33 @@ func (w watcher) step(input shim.Input) {
 }
 
 func (w watcher) Started(pid int)        { w.step(shim.Started{PID: pid}) }
-func (w watcher) Read(lines [][]byte)    { w.step(shim.Read{Lines: lines}) }
 func (w watcher) Exited(reason string)   { w.step(shim.Exited{Reason: reason}) }
 func (w watcher) Exceeded(reason string) { w.step(shim.Exceeded{Reason: reason}) }
 func (w watcher) Gone() {
 	close(w.host.processGone)
 	w.step(shim.Gone{})
+}
+
+// longLine is the length from which a line's copies are worth two collections, in bytes.
+const longLine = 8 << 20
+
+// Read has only two copies of a long line in memory at once. It has four in turn: its pieces, the whole, its events and their frame.
+func (w watcher) Read(lines [][]byte) {
+	if len(lines[0]) < longLine { // any other came in a single read
+		w.step(shim.Read{Lines: lines})
+		return
+	}
+	debug.FreeOSMemory()
+	<-w.ready
+	h := w.host
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	actions := h.machine.Step(shim.Read{Lines: lines})
+	clear(lines)
+	debug.FreeOSMemory()
+	for _, action := range actions {
+		h.carryOut(action)
+	}
 }
 
 func (h *Host) write(w shim.Write) {

@@ -98,7 +98,7 @@ func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 func (c *codec) Notification(step *provider.Step, notification jsonrpc.Message) error {
 	switch notification.Method {
 	case "session/update":
-		return c.update(step, notification.Params)
+		return c.update(step, json.RawMessage(notification.Params))
 	case "$/cancel_request":
 		var params struct {
 			RequestID json.RawMessage `json:"requestId"`

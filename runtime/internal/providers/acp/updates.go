@@ -115,7 +115,7 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 		c.speak(step, v, record.ItemReasoning, u)
 	case "tool_call", "tool_call_update":
 		var second update[toolCall]
-		err = json.Unmarshal(params, &second)
+		err = wire.Unmarshal(params, &second)
 		if err == nil {
 			c.toolChanged(step, v, second.Update, u.Kind == "tool_call")
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // speech is what the main agent is saying or thinking. A subagent's arrives whole.
@@ -55,10 +56,10 @@ type content []block
 func (c *content) UnmarshalJSON(data []byte) error {
 	switch data[0] {
 	case '[':
-		return json.Unmarshal(data, (*[]block)(c))
+		return wire.Unmarshal(data, (*[]block)(c))
 	case '"':
 		*c = content{{Type: "text"}}
-		return json.Unmarshal(data, &(*c)[0].Text)
+		return wire.Unmarshal(data, &(*c)[0].Text)
 	}
 	return nil
 }

@@ -97,9 +97,8 @@ func (c *codec) write(step *provider.Step, o *openItem, text string) {
 	if !o.announced {
 		c.announce(step, o)
 	}
-	if o.streamed.Len() <= maxCompared {
-		o.streamed.WriteString(text)
-	}
+	room := maxCompared + 1 - o.streamed.Len() // one byte more says that there was too much
+	o.streamed.WriteString(text[:min(len(text), room)])
 	step.Emit(c.speakerOf(o), provider.ItemText{Ref: o.name(), Text: text})
 }
 

@@ -23,8 +23,8 @@ const (
 type Message struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
-	Params json.RawMessage `json:"params"`
-	Result json.RawMessage `json:"result"`
+	Params wire.Borrowed   `json:"params"`
+	Result wire.Borrowed   `json:"result"`
 	Error  *Error          `json:"error"`
 }
 

@@ -2,12 +2,12 @@ package pi
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // speech is the model's reply so far. Pi's blocks can interleave, so each kind has one item.
@@ -79,10 +79,10 @@ type block struct {
 
 func (c *content) UnmarshalJSON(data []byte) error {
 	if data[0] != '"' {
-		return json.Unmarshal(data, (*[]block)(c))
+		return wire.Unmarshal(data, (*[]block)(c))
 	}
 	*c = content{{Type: "text"}}
-	return json.Unmarshal(data, &(*c)[0].Text)
+	return wire.Unmarshal(data, &(*c)[0].Text)
 }
 
 func (c content) text() string {

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/json"
 
 	quick "github.com/segmentio/encoding/json"
@@ -9,15 +10,53 @@ import (
 )
 
 // maxDepth is how deeply encoding/json lets a value nest. The quick decoder has no
-// such limit, and would overflow the stack, so it gets only what is too short to pass it.
+// such limit, and would overflow the stack, so it gets only what is within it.
 const maxDepth = 10_000
 
 // Unmarshal is json.Unmarshal, some three times as fast on a short line, which is most of the cost of streaming.
+// Of a long text with escapes it makes one copy, and not two.
 func Unmarshal(data []byte, into any) error {
-	if len(data) <= maxDepth && quick.Unmarshal(data, into) == nil {
+	if isShallow(data) && quick.Unmarshal(data, into) == nil {
 		return nil
 	}
 	return json.Unmarshal(data, into) // which also goes on past a field of the wrong type, as codecs need
+}
+
+// isShallow reports whether nothing nests deeper than maxDepth, in a fraction of the time that json.Valid would take.
+func isShallow(data []byte) bool {
+	if len(data) <= maxDepth {
+		return true
+	}
+	depth, inString := 0, false
+	for i := 0; i < len(data) && depth <= maxDepth; i++ {
+		switch c := data[i]; {
+		case c == '"':
+			inString = !inString
+		case c == '\\':
+			i++
+		case inString:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth <= maxDepth
+}
+
+// minBorrowed is the size from which a copy of a part of a line is worth avoiding, in bytes.
+const minBorrowed = 1 << 20
+
+// Borrowed is a json.RawMessage that is only decoded further, and not kept. A long one is still a part of its line.
+type Borrowed json.RawMessage
+
+// UnmarshalJSON is for Unmarshal, which passes on a part of what it was given.
+func (b *Borrowed) UnmarshalJSON(data []byte) error {
+	if len(data) < minBorrowed {
+		data = bytes.Clone(data)
+	}
+	*b = data
+	return nil
 }
 
 // UnmarshalInput decodes a tool's input, which a model wrote, from a line that has been decoded. Unlike Unmarshal

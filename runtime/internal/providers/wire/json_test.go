@@ -23,6 +23,7 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		`{"kind":"a","params":{"b":[1,2e9,null]},"content":{"text":"\u00e9\ud83d\ude00\ud83d\n"}}`,
 		`{"content":[{"text":1}],"kind":"after the wrong type"}`, `{"kind":"a"} x`, `{"params":[1,]}`, `{"kind":"\x"}`, "{\"params\":\"\t\"}",
 		`{"params":` + strings.Repeat("[", 1<<20) + strings.Repeat("]", 1<<20) + `}`,
+		`{"kind":"\\\"` + strings.Repeat("]", maxDepth) + `\\","params":` + strings.Repeat("[", maxDepth) + strings.Repeat("]", maxDepth) + `}`,
 	} {
 		f.Add([]byte(seed))
 	}
