@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/memory"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 )
 
@@ -59,6 +60,7 @@ func run() error {
 		return err
 	}
 	go h.Accept(h.refusal)
+	go memory.ReleaseWhenQuiet(h.exited)
 	go func() {
 		<-signals
 		h.End(false)
