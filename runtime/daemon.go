@@ -24,6 +24,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/ids"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
+	"github.com/reeve-runtime/reeve/runtime/internal/memory"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 	"github.com/reeve-runtime/reeve/runtime/internal/notify"
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
@@ -143,6 +144,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	d.startUpkeep(desk, observed.metrics)
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
+	go memory.ReleaseWhenQuiet(d.treeStopped)
 	d.handler = httpapi.New(httpapi.Config{
 		Clerk: desk, Tools: toolbox, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),
 		Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: int64(d.config.Limits.MaxBodyBytes),
