@@ -96,15 +96,16 @@ func (b buckets) applyNotes(commit *journal.Commit) (err error) {
 // putRecord stores a record and returns its preview as JSON. What the preview leaves
 // out never changes, so it is stored once.
 func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
-	id := r.Head().ID
-	thread := r.Head().ThreadID()
+	head := r.Head()
+	id, thread := head.ID, head.ThreadID()
 	preview, cut := previewOf(r)
 	key, err := b.keyOf(id)
-	if errors.Is(err, record.NotFound) {
+	isNew := errors.Is(err, record.NotFound)
+	if isNew {
 		key, err = b.addKey(r)
 	}
 	if err == nil && cut != nil && b.texts().Get(textKey(thread, id, 0)) == nil {
-		err = putJSON(b.texts(), textKey(thread, id, 0), cut)
+		err = b.putCut(textKey(thread, id, 0), cut)
 	}
 	if err != nil {
 		return nil, err
@@ -113,25 +114,48 @@ func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sealed[crc32.Size:], errors.Join(b.indexLive(family, key, r.Live()), b.records().Put(key, sealed))
+	if isLive := r.Live(); isLive || !isNew {
+		err = b.indexLive(family, key, isLive)
+	}
+	if t, isThread := r.(record.Thread); isThread {
+		err = errors.Join(err, b.indexArchived(key, t.Archived))
+	}
+	return sealed[crc32.Size:], errors.Join(err, b.records().Put(key, sealed))
 }
 
-// indexLive keeps the indexes of what is live.
-func (b buckets) indexLive(family string, key []byte, isLive bool) error {
+func (b buckets) putCut(key []byte, cut any) error {
+	sealed, err := sealLarge(cut, 0)
+	if err != nil {
+		return err
+	}
+	return b.texts().Put(key, sealed)
+}
+
+// indexArchived keeps a thread in the index of those that are current, or out of it.
+func (b buckets) indexArchived(key []byte, isArchived bool) error {
+	if isArchived {
+		b.current().Delete(indexKey(key))
+		return nil
+	}
+	return put(b.current(), indexKey(key), key)
+}
+
+// indexLive keeps the indexes of what is live. To remove a key costs less than to look for it.
+func (b buckets) indexLive(family string, key []byte, isLive bool) (err error) {
 	place := liveKey(family, key)
 	isRequest := kindIn(key) == record.KindRequest
 	switch {
-	case isLive == (b.live().Get(place) != nil):
-		return nil
-	case isLive && isRequest:
-		return errors.Join(put(b.live(), place, key), put(b.pending(), indexKey(key), key))
-	case isLive:
-		return put(b.live(), place, key)
+	case !isLive && isRequest:
+		b.current().Delete(indexKey(key))
+		b.live().Delete(place)
+	case !isLive:
+		b.live().Delete(place)
 	case isRequest:
-		b.pending().Delete(indexKey(key))
+		err = errors.Join(put(b.current(), indexKey(key), key), put(b.live(), place, key))
+	default:
+		err = put(b.live(), place, key)
 	}
-	b.live().Delete(place)
-	return nil
+	return err
 }
 
 func previewOf(r record.Record) (preview record.Record, cut any) {
@@ -154,7 +178,7 @@ func (b buckets) addKey(r record.Record) (_ []byte, err error) {
 	ordinal := b.records().NextSequence()
 	kind := record.KindOf(id)
 	key := appendNumber(kindPrefix(thread, kind), ordinal)
-	if kind == record.KindThread {
+	if kind == record.KindThread || kind == record.KindRequest {
 		err = put(b.order(), indexKey(key), key)
 	}
 	if t, _ := r.(record.Thread); t.Family != "" {

@@ -60,7 +60,7 @@ func (c *checker) checksums() {
 
 func (c *checker) everyRecord() (count int) {
 	version, _ := c.format() // it has been accepted
-	for name, index := range map[string]*kv.Table{"ids": c.ids(), "order": c.order(), "live": c.live(), "pending": c.pending()} {
+	for name, index := range map[string]*kv.Table{"ids": c.ids(), "order": c.order(), "live": c.live(), "current": c.current()} {
 		for key, err := range indexed(index, "", everything, Range{}) {
 			c.require(err == nil && c.records().Get(key) != nil, "the index %s names %q, which is not there", name, key)
 		}
@@ -79,9 +79,8 @@ func (c *checker) everyRecord() (count int) {
 		c.require(bytes.Equal(found, key) && threadIn(key) == h.ThreadID(), "%s is not where its id says", h.ID)
 		thread, _ := c.thread(h.ThreadID()) // one that is missing is reported below
 		c.require(r.Live() == (c.live().Get(liveKey(thread.FamilyID(), key)) != nil), "the live index is wrong about %s", h.ID)
-		if version > 1 && kindIn(key) == record.KindRequest {
-			c.require(r.Live() == (c.pending().Get(indexKey(key)) != nil), "the index of pending requests is wrong about %s", h.ID)
-		}
+		isCurrent := kindIn(key) == record.KindRequest && r.Live() || kindIn(key) == record.KindThread && !thread.Archived
+		c.require(version == 1 || isCurrent == (c.current().Get(indexKey(key)) != nil), "the index of what is current is wrong about %s", h.ID)
 		c.owners(r)
 		if item, isItem := r.(record.Item); isItem {
 			c.text(item)

@@ -26,7 +26,7 @@ func (b buckets) deleteFamily(family string, threads []string) error {
 		}
 	}
 	for _, key := range keysUnder(b.live(), kindPrefix(family, record.KindRequest)) {
-		b.pending().Delete(indexKey(key))
+		b.current().Delete(indexKey(key))
 	}
 	deleteUnder(b.live(), threadPrefix(family))
 	deleteUnder(b.order(), kinPrefix(family))
@@ -43,12 +43,24 @@ func (b buckets) deleteThread(thread string) error {
 		return err
 	}
 	b.order().Delete(indexKey(key))
+	b.current().Delete(indexKey(key))
 	deleteUnder(b.notes(), threadPrefix(thread))
 	return errors.Join(b.applyNames([]journal.Renamed{{From: t.Name}}), put(b.deleted(), []byte(thread), ""))
 }
 
 // isDeleted reports whether a thread is waiting to be purged.
 func (b buckets) isDeleted(thread string) bool { return b.deleted().Get([]byte(thread)) != nil }
+
+// undeleted passes over the keys of threads that are.
+func (b buckets) undeleted(source keys) keys {
+	return func(yield func([]byte, error) bool) {
+		for key, err := range source {
+			if (err != nil || !b.isDeleted(threadIn(key))) && !yield(key, err) {
+				return
+			}
+		}
+	}
+}
 
 // Purge removes what deleted threads had, so that its pages can be used again. Commits go on between its slices.
 func (s *Store) Purge(ctx context.Context) error {
@@ -77,6 +89,9 @@ func (b buckets) purgeSlice(thread string) error {
 		_ = unsealJSON(b.records().Get(key), &head)
 		b.ids().Delete([]byte(head.ID))
 		b.records().Delete(key)
+		if kindIn(key) == record.KindRequest {
+			b.order().Delete(indexKey(key))
+		}
 	}
 	if len(records) == 0 {
 		b.deleted().Delete([]byte(thread))

@@ -50,7 +50,8 @@ func TestADeletedThreadIsGoneAtOnceAndPurgedLater(t *testing.T) {
 		if _, err := s.Get("itm_a"); !errors.Is(err, record.NotFound) || must(s.Receipt("a")) != nil || len(must(s.Runs("thr_a", Range{})).Items) > 0 {
 			t.Errorf("its item gives %v, or its key or its run is still there", err)
 		}
-		if ids, pending := must(s.IDs("itm_a", 10)), must(s.Requests("", record.Pending, Range{})).Items; len(ids) != 1 || len(pending) != 1 {
+		if ids, pending := must(s.IDs("itm_a", 10)), must(s.Requests("", record.Pending, Range{})).Items; len(ids) != 1 || len(pending) != 1 ||
+			len(must(s.Requests("", "", Range{})).Items) != 1 || len(must(s.Unarchived(nil, Range{})).Items) != 1 {
 			t.Errorf("the items are %v, and the requests %v", ids, pending)
 		}
 		if changes, _, err := s.Changes("thr_a", Cursor{}); err != nil || len(changes) != 1 || changes[0].Change.Deleted == nil {
@@ -62,12 +63,12 @@ func TestADeletedThreadIsGoneAtOnceAndPurgedLater(t *testing.T) {
 		must(0, s.Purge(t.Context()))
 	}
 	left := must(read(s, func(b buckets) (counts []int, _ error) {
-		for _, bucket := range []*kv.Table{b.records(), b.ids(), b.order(), b.live(), b.pending(), b.texts(), b.notes(), b.deleted()} {
+		for _, bucket := range []*kv.Table{b.records(), b.ids(), b.order(), b.live(), b.current(), b.texts(), b.notes(), b.deleted()} {
 			counts = append(counts, len(keysUnder(bucket, nil)))
 		}
 		return counts, nil
 	}))
-	if want := []int{5, 5, 1, 3, 1, 3, 1, 0}; !slices.Equal(left, want) {
+	if want := []int{5, 5, 2, 3, 2, 3, 1, 0}; !slices.Equal(left, want) {
 		t.Errorf("the buckets have %v keys, want %v", left, want)
 	}
 }

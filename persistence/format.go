@@ -2,6 +2,7 @@ package persistence
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -21,7 +22,7 @@ const FormatVersion = 2
 const (
 	recordsBucket  = iota // thread "/" kind ordinal → its row as JSON, cut to its preview
 	idsBucket             // id → key in records
-	orderBucket           // "thr" ordinal → a thread's key in records; "kin" family ordinal → that of a delegated thread
+	orderBucket           // "thr" or "req" ordinal → a thread's or a request's key in records; "kin" family ordinal → that of a delegated thread
 	liveBucket            // family "/" kind ordinal → key in records
 	textsBucket           // thread "/" id "/" offset → a piece of an item; or, at 0, what was cut from a record; or, from 1, a run's attachments
 	logBucket             // sequence family → entry as JSON
@@ -31,12 +32,12 @@ const (
 	notesBucket           // thread "/" session "/" name → a noteRow as JSON, while that session is open
 	namesBucket           // a thread's name → its id
 	usageBucket           // quarter of an hour since 1970, thread → a spentRow as JSON. It outlasts the thread
-	pendingBucket         // "req" ordinal → a pending request's key in records
+	currentBucket         // as order, for the requests that are pending and the threads that are not archived
 	deletedBucket         // a deleted thread's id → nothing, until its records and texts have been purged
 	metaBucket            // one of the keys below → JSON
 )
 
-var bucketNames = []string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes", "names", "usage", "pending", "deleted", "meta"}
+var bucketNames = []string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes", "names", "usage", "current", "deleted", "meta"}
 
 // The keys of meta.
 var (
@@ -71,7 +72,7 @@ func (b buckets) rules() *kv.Table    { return b.tx.Table(rulesBucket) }
 func (b buckets) notes() *kv.Table    { return b.tx.Table(notesBucket) }
 func (b buckets) names() *kv.Table    { return b.tx.Table(namesBucket) }
 func (b buckets) usage() *kv.Table    { return b.tx.Table(usageBucket) }
-func (b buckets) pending() *kv.Table  { return b.tx.Table(pendingBucket) }
+func (b buckets) current() *kv.Table  { return b.tx.Table(currentBucket) }
 func (b buckets) deleted() *kv.Table  { return b.tx.Table(deletedBucket) }
 func (b buckets) meta() *kv.Table     { return b.tx.Table(metaBucket) }
 
@@ -159,9 +160,15 @@ func putJSON(b *kv.Table, key []byte, value any) error {
 	return b.Put(key, sealed)
 }
 
+// sealJSON uses the standard library, since the quicker one knows no omitzero.
 func sealJSON(value any) ([]byte, error) {
-	const usualSize = 768
-	sealed, err := fastjson.Append(make([]byte, crc32.Size, usualSize), value, fastjson.EscapeHTML|fastjson.SortMapKeys)
+	encoded, err := json.Marshal(value)
+	return seal(encoded), err
+}
+
+// sealLarge is for what has no use for omitzero, and may be many megabytes. It copies less, and takes a json.RawMessage for valid.
+func sealLarge(value any, size int) ([]byte, error) {
+	sealed, err := fastjson.Append(make([]byte, crc32.Size, crc32.Size+size), value, fastjson.EscapeHTML|fastjson.TrustRawMessage)
 	if err != nil {
 		return nil, err
 	}

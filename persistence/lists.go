@@ -41,6 +41,11 @@ func (s *Store) Threads(keep func(record.Thread) bool, r Range) (record.Page[rec
 	return list(s, "", r, keep, func(b buckets, _ *scope) keys { return indexed(b.order(), record.KindThread, everything, r) })
 }
 
+// Unarchived lists the threads that keep accepts and that are not archived, at a cost that the archived do not add to.
+func (s *Store) Unarchived(keep func(record.Thread) bool, r Range) (record.Page[record.Thread], error) {
+	return list(s, "", r, keep, func(b buckets, _ *scope) keys { return indexed(b.current(), record.KindThread, everything, r) })
+}
+
 // Runs lists a thread's runs.
 func (s *Store) Runs(thread string, r Range) (record.Page[record.Run], error) {
 	return listOwned[record.Run](s, thread, record.KindRun, r)
@@ -61,8 +66,11 @@ func (s *Store) Items(thread string, r Range) (record.Page[record.Item], error) 
 func (s *Store) Requests(thread string, status record.Status, r Range) (record.Page[record.Request], error) {
 	keep := func(request record.Request) bool { return status == "" || request.Status == status }
 	return list(s, thread, r, keep, func(b buckets, of *scope) keys {
-		if status == record.Pending {
+		switch {
+		case status == record.Pending:
 			return b.liveIn(of, record.KindRequest, r)
+		case of == everything:
+			return b.undeleted(indexed(b.order(), record.KindRequest, of, r))
 		}
 		return b.allIn(of, record.KindRequest, r)
 	})

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"hash/crc32"
 	"slices"
 	"time"
 
@@ -97,12 +96,11 @@ func (s *loggedState) size() (size int) {
 const bareEntrySize = 256
 
 func (b buckets) appendToLog(family string, e entry) error {
-	room := make([]byte, crc32.Size, e.State.size()+bareEntrySize)
-	sealed, err := fastjson.Append(room, e, fastjson.TrustRawMessage) // the standard library would parse each row again
+	sealed, err := sealLarge(e, e.State.size()+bareEntrySize)
 	if err != nil {
 		return err
 	}
-	return b.log().Put(append(appendNumber(nil, b.log().NextSequence()), family...), withChecksum(sealed))
+	return b.log().Put(append(appendNumber(nil, b.log().NextSequence()), family...), sealed)
 }
 
 func familyIn(key []byte) string { return string(key[numberSize:]) }

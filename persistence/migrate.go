@@ -21,7 +21,7 @@ func (s *Store) migrate() error {
 	return s.db.Update(func(tx *kv.Tx) error { return buckets{tx}.fromFormat1(size, s.epoch) })
 }
 
-// fromFormat1 adds what that lacks, and drops its index of all requests. Its records read as rows. A session that it left open has no notes, and so is not adopted.
+// fromFormat1 adds what that lacks. Its records read as rows. A session that it left open has no notes, and so is not adopted.
 func (b buckets) fromFormat1(fileSize int64, epoch string) error {
 	// Its backups bear no mark. But one ends at its last page, and bbolt keeps room past that in a file that it writes.
 	if fileSize == b.tx.Extent() {
@@ -29,7 +29,6 @@ func (b buckets) fromFormat1(fileSize int64, epoch string) error {
 			return err
 		}
 	}
-	deleteUnder(b.order(), []byte(record.KindRequest))
 	return errors.Join(
 		b.holdQueuesCutByShutdown(epoch),
 		b.sumUpThreads(),
@@ -42,7 +41,7 @@ func (b buckets) fromFormat1(fileSize int64, epoch string) error {
 func (b buckets) indexPendingRequests() error {
 	for key, err := range indexed(b.live(), "", everything, Range{}) {
 		if err == nil && kindIn(key) == record.KindRequest {
-			err = put(b.pending(), indexKey(key), key)
+			err = put(b.current(), indexKey(key), key)
 		}
 		if err != nil {
 			return err

@@ -3,24 +3,13 @@ package persistence
 import (
 	"crypto/sha256"
 	"errors"
+	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 )
-
-// noteChanges are rows by their names within a session. A nil one is to be removed.
-type noteChanges map[string]*noteRow
-
-func addChanges[K comparable, V any](to noteChanges, table journal.Table[K, V], nameOf func(K) string, rowOf func(K, V) noteRow) {
-	for key, value := range table {
-		var row *noteRow
-		if value != nil {
-			row = new(rowOf(key, *value))
-		}
-		to[nameOf(key)] = row
-	}
-}
 
 // hashed is for a provider's text, which may be longer than a key can be.
 func hashed(text string) string {
@@ -28,42 +17,56 @@ func hashed(text string) string {
 	return string(sum[:16])
 }
 
-func changesIn(n journal.Notes) noteChanges {
-	changes := noteChanges{}
-	if n.Progress != nil {
-		changes["progress"] = &noteRow{Progress: progressRowOf(*n.Progress)}
+// noteWriter stores the changes to one session's notes.
+type noteWriter struct {
+	notes  *kv.Table
+	prefix []byte
+	err    error
+}
+
+// putChanges names each row within its session, and removes one that is nil.
+func putChanges[K comparable, V any](w *noteWriter, table journal.Table[K, V], nameOf func(K) string, rowOf func(K, V) noteRow) {
+	for key, value := range table {
+		if value == nil {
+			w.notes.Delete(w.keyOf(nameOf(key)))
+		} else {
+			w.put(nameOf(key), rowOf(key, *value))
+		}
 	}
-	addChanges(changes, n.Refs, func(id string) string { return "ref/" + id }, func(id string, ref journal.Ref) noteRow {
+}
+
+// keyOf returns what lasts only until the next call.
+func (w *noteWriter) keyOf(name string) []byte { return append(w.prefix, name...) }
+
+func (w *noteWriter) put(name string, row noteRow) {
+	w.err = errors.Join(w.err, putJSON(w.notes, w.keyOf(name), &row))
+}
+
+func (b buckets) putNotes(n journal.Notes) error {
+	const longestName = 64
+	w := &noteWriter{notes: b.notes(), prefix: slices.Grow(notesPrefix(n.Thread, n.Session), longestName)}
+	if n.Progress != nil {
+		w.put("progress", noteRow{Progress: progressRowOf(*n.Progress)})
+	}
+	putChanges(w, n.Refs, func(id string) string { return "ref/" + id }, func(id string, ref journal.Ref) noteRow {
 		return noteRow{Ref: refRowOf(id, ref)}
 	})
-	addChanges(changes, n.Fences, func(of provider.Speaker) string { return "fence/" + of.Run + "/" + hashed(of.Subagent) },
+	putChanges(w, n.Fences, func(of provider.Speaker) string { return "fence/" + of.Run + "/" + hashed(of.Subagent) },
 		func(of provider.Speaker, f journal.Fence) noteRow {
 			return noteRow{Fence: &fenceRow{Run: of.Run, Subagent: of.Subagent, Node: f.Node, Cause: f.Cause, Unconfirmed: f.Unconfirmed}}
 		})
-	addChanges(changes, n.Folded, func(turn string) string { return "folded/" + turn }, func(turn, into string) noteRow {
+	putChanges(w, n.Folded, func(turn string) string { return "folded/" + turn }, func(turn, into string) noteRow {
 		return noteRow{Folded: &foldedRow{Turn: turn, Into: into}}
 	})
-	addChanges(changes, n.Grants, func(scope string) string { return "grant/" + hashed(scope) }, func(scope string, _ bool) noteRow {
+	putChanges(w, n.Grants, func(scope string) string { return "grant/" + hashed(scope) }, func(scope string, _ bool) noteRow {
 		return noteRow{Grant: &scope}
 	})
-	addChanges(changes, n.Outbox, func(number uint64) string { return string(appendNumber([]byte("command/"), number)) },
+	putChanges(w, n.Outbox, func(number uint64) string { return string(appendNumber([]byte("command/"), number)) },
 		func(_ uint64, out journal.Outgoing) noteRow { return noteRow{Command: commandRowOf(out)} })
-	addChanges(changes, n.Carried, func(task string) string { return "carried/" + task }, func(task string, _ bool) noteRow {
+	putChanges(w, n.Carried, func(task string) string { return "carried/" + task }, func(task string, _ bool) noteRow {
 		return noteRow{Carried: &task}
 	})
-	return changes
-}
-
-func (b buckets) putNotes(n journal.Notes) (err error) {
-	for name, row := range changesIn(n) {
-		key := append(notesPrefix(n.Thread, n.Session), name...)
-		if row == nil {
-			b.notes().Delete(key)
-		} else {
-			err = errors.Join(err, putJSON(b.notes(), key, row))
-		}
-	}
-	return err
+	return w.err
 }
 
 // notesOf gives no Progress for a session that format 1 left open.

@@ -117,7 +117,7 @@ func (b buckets) liveIn(of *scope, kind record.Kind, r Range) keys {
 		return indexed(b.live(), kindPrefix(of.top.FamilyID(), kind), of, r)
 	}
 	if kind == record.KindRequest {
-		return indexed(b.pending(), kind, everything, r)
+		return indexed(b.current(), kind, everything, r)
 	}
 	return func(yield func([]byte, error) bool) {
 		var found [][]byte

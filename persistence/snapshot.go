@@ -52,7 +52,7 @@ func (s *Store) Snapshot(thread string) (state record.State, at Cursor, err erro
 func (b buckets) shown(of *scope) (shown [][]byte, _ error) {
 	sources := []keys{b.liveIn(of, "", Range{})}
 	if of == everything {
-		sources = append(sources, indexed(b.order(), record.KindThread, of, Range{}))
+		sources = append(sources, indexed(b.current(), record.KindThread, of, Range{}))
 	}
 	for _, source := range sources {
 		for key, err := range source {

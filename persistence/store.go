@@ -6,6 +6,7 @@
 package persistence
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -63,7 +64,7 @@ func Open(path string, retention time.Duration) (*Store, error) {
 		stopped:   make(chan struct{}),
 	}
 	s.wake = sync.NewCond(&s.mu)
-	if err := s.migrate(); err != nil {
+	if err := cmp.Or(s.markIfParted(), s.migrate()); err != nil {
 		return nil, describe(path, errors.Join(err, db.Close()))
 	}
 	go s.write()
@@ -94,6 +95,9 @@ func (s *Store) Close() error {
 	<-s.stopped
 	return describe(s.path, s.db.Close())
 }
+
+// Failure returns why nothing more can be stored, or nil. A flush can fail between commits.
+func (s *Store) Failure() error { return describe(s.path, s.db.Failure()) }
 
 // Changed returns a channel that is closed at the next commit. To miss none, take it before reading.
 func (s *Store) Changed() <-chan struct{} {

@@ -221,3 +221,22 @@ func TestWaitingCommitsShareATransaction(t *testing.T) {
 		t.Errorf("%d threads were stored in %d transactions", stored, n)
 	}
 }
+
+func TestArchivingTakesAThreadOutOfTheCurrentOnesAndBack(t *testing.T) {
+	s, _ := open(t)
+	for _, isArchived := range []bool{false, true, false} {
+		save(t, s, record.Thread{Header: record.Header{ID: "thr_a"}, Archived: isArchived})
+		snapshot, _, err := s.Snapshot("")
+		if listed := must(s.Unarchived(nil, Range{})).Items; err != nil || (len(listed) == 0) != isArchived || len(snapshot.Threads) != len(listed) {
+			t.Errorf("archived=%v: the list has %v, and a snapshot %v, %v", isArchived, listed, snapshot.Threads, err)
+		}
+	}
+}
+
+func TestARowHasNoFieldThatIsZero(t *testing.T) {
+	s, _ := open(t)
+	save(t, s, thread("thr_a"))
+	if stored := backUp(s); bytes.Contains(stored, []byte("worktree")) {
+		t.Error("a thread has an empty worktree")
+	}
+}

@@ -225,6 +225,9 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, toolbox *to
 	if err != nil {
 		return err
 	}
+	if restored {
+		d.config.Logger.Warn("the store is a copy, or has lost its .wal file, so no agent is adopted and queued work is held")
+	}
 	adopt, err := store.Adoptable()
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"iter"
+	"slices"
 )
 
 // State is a set of whole records. Within a kind they are in order of creation.
@@ -23,6 +24,17 @@ func (s *State) Add(r Record) {
 	if !added {
 		panic(fmt.Sprintf("record: %T is not a record", r))
 	}
+}
+
+// Grow makes room for more records of each kind. They are large, so to grow a long list step by step costs more than to fill it.
+func (s *State) Grow(more map[Kind]int) {
+	s.Threads = slices.Grow(s.Threads, more[KindThread])
+	s.Sessions = slices.Grow(s.Sessions, more[KindSession])
+	s.Runs = slices.Grow(s.Runs, more[KindRun])
+	s.Subagents = slices.Grow(s.Subagents, more[KindSubagent])
+	s.Tasks = slices.Grow(s.Tasks, more[KindTask])
+	s.Requests = slices.Grow(s.Requests, more[KindRequest])
+	s.Items = slices.Grow(s.Items, more[KindItem])
 }
 
 func add[R Record](list *[]R, r any) bool {

@@ -148,10 +148,7 @@ func (d *draft) seal() Outcome {
 		d.commit.Text = nil
 		d.commit.Bulk = nil
 	} else {
-		for _, r := range d.touched {
-			d.commit.Add(r)
-			leaveToStore(r)
-		}
+		d.commitTouched()
 	}
 	for _, rule := range d.commit.Rules { // last, so that a panic leaves none in memory that the store lacks
 		d.rules.Add(rule)
@@ -163,4 +160,16 @@ func (d *draft) seal() Outcome {
 		outcome.Commit = &d.commit
 	}
 	return outcome
+}
+
+func (d *draft) commitTouched() {
+	counts := map[record.Kind]int{}
+	for _, r := range d.touched {
+		counts[record.KindOf(r.Head().ID)]++
+	}
+	d.commit.Grow(counts)
+	for _, r := range d.touched {
+		d.commit.Add(r)
+		leaveToStore(r)
+	}
 }

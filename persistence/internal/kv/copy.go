@@ -83,7 +83,7 @@ func (c *copier) copySlice(from *Tx) error {
 }
 
 // follow makes those edits of a flush that the slices have passed.
-func (c *copier) follow(edits pending) {
+func (c *copier) follow(edits pending, salt uint64) {
 	passed := make(pending, len(edits))
 	copy(passed, edits[:c.table])
 	if c.table < len(edits) && edits[c.table] != nil {
@@ -94,12 +94,12 @@ func (c *copier) follow(edits pending) {
 		})
 	}
 	if c.failure == nil {
-		_, _, c.failure = writeFile(c.file, c.tables, passed)
+		_, c.failure = writeFile(c.file, c.tables, passed, salt)
 	}
 }
 
 // finish adds the sequences and the last changes. It returns where the last page ends.
-func (c *copier) finish(db *DB) (size int64, err error) {
+func (c *copier) finish(db *DB, salt uint64) (size int64, err error) {
 	last := make(pending, len(c.tables))
 	err = db.View(func(from *Tx) error {
 		for i := range c.tables {
@@ -109,7 +109,7 @@ func (c *copier) finish(db *DB) (size int64, err error) {
 		last = from.pending()
 		return err
 	})
-	c.follow(last)
+	c.follow(last, salt)
 	if err := cmp.Or(err, c.failure); err != nil {
 		return 0, err
 	}
@@ -125,7 +125,7 @@ func (c *copier) finish(db *DB) (size int64, err error) {
 }
 
 // fill makes a copy, and calls then while nothing more can be written.
-func (db *DB) fill(ctx context.Context, c *copier, synced bool, then func(size int64) error) error {
+func (db *DB) fill(ctx context.Context, c *copier, synced bool, then func() error) error {
 	if err := db.Flush(); err != nil {
 		return err
 	}
@@ -144,16 +144,13 @@ func (db *DB) fill(ctx context.Context, c *copier, synced bool, then func(size i
 	}
 	db.writing.Lock()
 	defer db.writing.Unlock()
-	db.flushPending()
-	if err := db.state.Load().failure; err != nil {
+	if at := db.state.Load(); at.failure != nil {
+		return at.failure
+	} else if err := db.failIf(db.flush(at.pending)); err != nil {
 		return err
 	}
-	size, err := c.finish(db)
-	if err != nil {
-		return err
-	}
-	defer db.setCopier(nil) // before any update can flush again
-	return then(size)
+	db.setCopier(nil)
+	return then()
 }
 
 func (db *DB) setCopier(c *copier) {
@@ -177,7 +174,10 @@ func (db *DB) Compact(ctx context.Context, changes Changes) error {
 		return err
 	}
 	unused := c.file
-	err = db.fill(ctx, c, true, func(int64) error {
+	err = db.fill(ctx, c, true, func() error {
+		if _, err := c.finish(db, db.wal.salt); err != nil {
+			return err
+		}
 		old := db.state.Load().file
 		err := db.switchTo(c.file, draft)
 		if db.state.Load().file != old {
@@ -188,24 +188,23 @@ func (db *DB) Compact(ctx context.Context, changes Changes) error {
 	return errors.Join(err, unused.Close()) // which waits for its views, and may take long to free its blocks
 }
 
-// switchTo is for a caller that has flushed, and keeps updates waiting.
+// switchTo is for a caller that has flushed, and keeps updates waiting. Both files have the same salt, so the log goes with either.
 func (db *DB) switchTo(next *bolt.DB, draft string) error {
 	next.NoSync = false
 	next.NoGrowSync = false
-	// The log goes first. It may still have the bytes of what was deleted, which no kill must leave behind a file that has none.
-	if err := cmp.Or(next.Sync(), db.wal.remove()); err != nil {
+	// The log may still have the bytes of what was deleted, which no kill must leave behind a file that has none.
+	if err := cmp.Or(next.Sync(), db.wal.wipe()); err != nil {
 		return err
 	}
-	next, err := replace(db.state.Load().file, next, draft, db.path)
-	if err != nil {
-		return db.failIf(err)
+	file, notReplaced := replace(db.state.Load().file, next, draft, db.path)
+	if file == nil {
+		return db.failIf(notReplaced)
 	}
-	err = next.View(func(base *bolt.Tx) error {
-		db.wal.restart(saltOf(base))
-		db.publish(state{file: next, flushed: base.ID()})
+	err := file.View(func(base *bolt.Tx) error {
+		db.publish(state{file: file, flushed: base.ID()})
 		return syncName(db.path)
 	})
-	return db.failIf(err)
+	return cmp.Or(db.failIf(err), notReplaced)
 }
 
 // Backup is a copy in the temporary directory. Closing it removes it.
@@ -229,9 +228,10 @@ func (db *DB) Backup(ctx context.Context, changes Changes) (*Backup, error) {
 		return nil, errors.Join(err, os.RemoveAll(handle.Name()))
 	}
 	backup := &Backup{file: c.file, path: handle.Name()}
-	err = db.fill(ctx, c, false, func(size int64) error {
+	err = db.fill(ctx, c, false, func() error {
+		size, err := c.finish(db, 0)
 		backup.SectionReader = io.NewSectionReader(handle, 0, size)
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, errors.Join(err, backup.Close())

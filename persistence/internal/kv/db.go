@@ -46,7 +46,9 @@ type Layout struct {
 type DB struct {
 	path   string
 	tables []string
-	state  atomic.Pointer[state]
+	// These are as it was found: that it needed a log, and that this was missing.
+	wasLeftOpen, isParted bool
+	state                 atomic.Pointer[state]
 
 	copying sync.Mutex // for the whole of a copy
 
@@ -104,7 +106,8 @@ func open(path string, layout Layout, options *bolt.Options) (*DB, error) {
 	err = guard(func() error {
 		return file.View(func(base *bolt.Tx) error {
 			recovered := newTx(db.tables, base, nil)
-			err := replay(db.wal.path, saltOf(base), recovered)
+			db.wasLeftOpen = saltOf(base) != 0
+			db.isParted, err = replay(db.wal.path, saltOf(base), recovered)
 			db.publish(state{file: file, flushed: base.ID(), pending: recovered.pending()})
 			return err
 		})
@@ -114,6 +117,12 @@ func open(path string, layout Layout, options *bolt.Options) (*DB, error) {
 	}
 	return db, nil
 }
+
+// IsParted reports whether the file was left with a log that was not found, and so may lack its last updates. The next update ends that.
+func (db *DB) IsParted() bool { return db.isParted }
+
+// Failure returns why no update can succeed, or nil.
+func (db *DB) Failure() error { return db.state.Load().failure }
 
 func (db *DB) publish(next state) {
 	next.replaced = make(chan struct{})
@@ -215,7 +224,7 @@ func (db *DB) Flush() error {
 	db.writing.Lock()
 	defer db.writing.Unlock()
 	db.flushPending()
-	return db.state.Load().failure
+	return db.Failure()
 }
 
 func (db *DB) flushPending() {
@@ -226,18 +235,35 @@ func (db *DB) flushPending() {
 
 // flush begins the log afresh.
 func (db *DB) flush(edits pending) error {
+	if db.wal.file == nil {
+		// The file must stop needing an earlier log before that is replaced.
+		if db.wasLeftOpen {
+			if err := db.write(edits, 0); err != nil {
+				return err
+			}
+			edits = nil
+		}
+		if err := db.wal.create(); err != nil {
+			return err
+		}
+	}
+	err := db.write(edits, db.wal.nextSalt())
+	db.wal.restart()
+	return err
+}
+
+func (db *DB) write(edits pending, salt uint64) error {
 	db.flushing.Lock()
 	defer db.flushing.Unlock()
 	db.stopTimer()
 	file := db.state.Load().file
-	flushed, salt, err := writeFile(file, db.tables, edits)
+	flushed, err := writeFile(file, db.tables, edits, salt)
 	if err != nil {
 		return err
 	}
-	db.wal.restart(salt)
 	db.publish(state{file: file, flushed: flushed})
-	if db.copy != nil {
-		db.copy.follow(edits)
+	if db.copy != nil && edits != nil {
+		db.copy.follow(edits, 0)
 	}
 	return nil
 }
@@ -277,10 +303,9 @@ func (db *DB) Close() (err error) {
 	db.writing.Lock()
 	defer db.writing.Unlock()
 	db.stopTimer()
-	if db.state.Load().failure == nil {
-		db.flushPending()
-		if err = db.state.Load().failure; err == nil {
-			err = db.wal.remove()
+	if at := db.state.Load(); at.failure == nil && (db.wal.file != nil || db.wasLeftOpen && !db.isParted) {
+		if err = db.write(at.pending, 0); err == nil {
+			err = errors.Join(db.wal.close(), os.Remove(db.wal.path))
 		}
 	}
 	_ = db.failIf(ErrClosed)

@@ -119,7 +119,14 @@ func (m *model) expect(path string) {
 	m.t.Helper()
 	err := Inspect(path, layout, m.compare)
 	db := must(Open(path, layout))
-	err = errors.Join(err, db.View(m.compare), db.Close(), Inspect(path, layout, func(tx *Tx) error { return errors.Join(m.compare(tx), <-tx.Faults()) }))
+	if db.IsParted() {
+		m.t.Error("it does not know its log")
+	}
+	rewrite := func(tx *Tx) error {
+		tx.Table(0).Delete([]byte("none"))
+		return m.compare(tx)
+	}
+	err = errors.Join(err, db.Update(rewrite), db.Close(), Inspect(path, layout, func(tx *Tx) error { return errors.Join(m.compare(tx), <-tx.Faults()) }))
 	if left := must(os.ReadDir(filepath.Dir(path))); err != nil || len(left) != 1 {
 		m.t.Fatalf("%v; the folder has %v", err, left)
 	}
@@ -218,7 +225,7 @@ func TestALogIsNotAppliedToAnotherFile(t *testing.T) {
 	backup := must(m.Backup(t.Context(), unchanged))
 	defer backup.Close()
 	must(0, os.WriteFile(path, must(io.ReadAll(backup)), 0o600))
-	m.expect(path)
+	must(0, Inspect(path, layout, m.compare))
 }
 
 // between calls a function between the slices of a copy.
@@ -306,4 +313,42 @@ func TestASmallUpdateDoesNotRewriteItsLargeNeighbour(t *testing.T) {
 	if written := allocated() - before; written > 2<<20 {
 		t.Errorf("they wrote %d bytes", written)
 	}
+}
+
+func TestACompactionThatCannotBePutInPlaceChangesNothing(t *testing.T) {
+	m := newModel(t, 0)
+	m.change(20)
+	changes := unchanged
+	changes.Last = func(*Tx) error { return os.Remove(m.path + compactedSuffix) }
+	if m.Compact(t.Context(), changes) == nil {
+		t.Fatal("it was compacted")
+	}
+	m.change(20)
+	m.expect(m.kill())
+}
+
+func TestAFileKnowsWhetherItHasItsOwnLog(t *testing.T) {
+	_, path, own := logged(t)
+	_, _, another := logged(t)
+	for name, log := range map[string][]byte{"its own": own, "another's": another, "an empty one": nil} {
+		must(0, os.WriteFile(path+walSuffix, log, 0o600))
+		db := must(open(path, layout, writable()))
+		if db.IsParted() != (name != "its own") {
+			t.Errorf("with %s, it is parted: %v", name, db.IsParted())
+		}
+		must(0, db.state.Load().file.Close()) // which flushes nothing
+	}
+}
+
+func TestAFailureToMakeANewLogPartsNoFileFromItsOld(t *testing.T) {
+	m := newModel(t, 0)
+	m.put("0", "flushed")
+	path := m.kill()
+	db := must(Open(path, layout))
+	must(0, errors.Join(os.Remove(path+walSuffix), os.Mkdir(path+walSuffix, 0o700)))
+	if db.Update(func(tx *Tx) error { return tx.Table(0).Put([]byte("0"), []byte("flushed")) }) == nil {
+		t.Error("it has made a log")
+	}
+	must(0, errors.Join(db.Close(), os.Remove(path+walSuffix)))
+	m.expect(path)
 }

@@ -101,7 +101,7 @@ func create(path string, layout Layout) error {
 		return layout.Initialize(first)
 	})
 	if err == nil {
-		_, _, err = writeFile(file, layout.Tables, first.pending())
+		_, err = writeFile(file, layout.Tables, first.pending(), 0)
 	}
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
@@ -113,19 +113,17 @@ func create(path string, layout Layout) error {
 	return syncName(path)
 }
 
-// replace gives a new file the path of an old one. Both are open, and it returns the new one open.
+// replace gives a new file the path of an old one. Both are open. It returns whichever then has that path, open, or nil if that cannot be.
 func replace(old, next *bolt.DB, from, to string) (*bolt.DB, error) {
-	if runtime.GOOS != "windows" {
-		return next, os.Rename(from, to)
-	}
-	// Windows renames no file that is open.
-	if err := errors.Join(old.Close(), next.Close()); err != nil {
-		return nil, err
+	if runtime.GOOS == "windows" { // which renames no file that is open
+		err := errors.Join(old.Close(), next.Close(), os.Rename(from, to))
+		reopened, openErr := lock(to, writable())
+		return reopened, errors.Join(err, openErr)
 	}
 	if err := os.Rename(from, to); err != nil {
-		return nil, err
+		return old, err
 	}
-	return lock(to, writable())
+	return next, nil
 }
 
 // syncName makes a file's entry in its directory durable.

@@ -3,7 +3,6 @@ package kv
 import (
 	"encoding/binary"
 	"errors"
-	"math/rand/v2"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -24,11 +23,10 @@ const (
 
 var (
 	largeValueKey = []byte("value")
-	// saltBucket has as its sequence a random number, new with each flush, which marks the part of the log that follows that flush.
+	// saltBucket has as its sequence the salt of the frames that follow the last flush, or zero if there can be none.
 	saltBucket = []byte("salt")
 )
 
-// saltOf is zero for a file that has never had a log.
 func saltOf(tx *bolt.Tx) uint64 {
 	if bucket := tx.Bucket(saltBucket); bucket != nil {
 		return bucket.Sequence()
@@ -44,9 +42,8 @@ func valueIn(bucket *bolt.Bucket, key, found []byte) []byte {
 	return bucket.Bucket(key).Get(largeValueKey)
 }
 
-// writeFile makes some edits in one bbolt transaction, and returns its id and the new salt.
-func writeFile(file *bolt.DB, tables []string, edits pending) (id int, salt uint64, err error) {
-	salt = rand.Uint64() | 1 //nolint:gosec // it need only differ from the others, and from zero
+// writeFile makes some edits in one bbolt transaction, and returns its id.
+func writeFile(file *bolt.DB, tables []string, edits pending, salt uint64) (id int, err error) {
 	err = guard(func() error {
 		return file.Update(func(tx *bolt.Tx) error {
 			id = tx.ID()
@@ -74,7 +71,7 @@ func writeFile(file *bolt.DB, tables []string, edits pending) (id int, salt uint
 			return bucket.SetSequence(salt)
 		})
 	})
-	return id, salt, err
+	return id, err
 }
 
 func openBucket(tx *bolt.Tx, name string) (*bolt.Bucket, error) {

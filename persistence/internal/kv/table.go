@@ -78,6 +78,10 @@ type Table struct {
 	pending *btree.BTreeG[*edit]
 	isOwn   bool // pending is this transaction's copy
 	bucket  *bolt.Bucket
+
+	// These spare each Get its allocations.
+	finder *bolt.Cursor
+	sought edit
 }
 
 // stored is the table as the file has it, or nil. To open it costs as much as a read.
@@ -92,7 +96,8 @@ func (t *Table) edited(key []byte) (*edit, bool) {
 	if t.pending == nil {
 		return nil, false
 	}
-	return t.pending.Get(&edit{key: key})
+	t.sought.key = key
+	return t.pending.Get(&t.sought)
 }
 
 // Get returns nil if there is no such key.
@@ -106,7 +111,10 @@ func (t *Table) Get(key []byte) []byte {
 	if t.stored() == nil {
 		return nil
 	}
-	found, value := t.stored().Cursor().Seek(key)
+	if t.finder == nil {
+		t.finder = t.stored().Cursor()
+	}
+	found, value := t.finder.Seek(key)
 	if !bytes.Equal(found, key) {
 		return nil
 	}

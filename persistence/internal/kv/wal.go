@@ -7,15 +7,17 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 )
 
-// The log is a run of frames from the start of its file, one for each update since the last flush:
+// The log exists from the first update after Open until Close. It has a random id (4 bytes), and then a frame for each update since the last flush:
 //
 //	salt (8 bytes), the CRC-32C of the rest (4), the size of the edits (4), the edits
 //
 // An edit is its table, the size of its key and the size of its value, as uvarints, and then the key and the value.
-// Other numbers are big-endian. Whatever has another salt is from before a flush, or goes with another file.
+// Other numbers are big-endian. A salt is the id and a count of flushes. The bbolt file has the latest, or zero if it needs no log,
+// so a frame with another is from before a flush, and a log with another id goes with another file.
 
 const (
 	walSuffix = ".wal"
@@ -24,6 +26,7 @@ const (
 	// headroom is how far zeros are written ahead. A sync that adds blocks to a file must also wait for the file system's journal.
 	headroom = 128 << 10
 
+	idSize     = 4
 	saltSize   = 8
 	sealedFrom = saltSize + crc32.Size
 	headerSize = sealedFrom + 4
@@ -34,14 +37,37 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // wal is the write-ahead log.
 type wal struct {
 	path       string
-	file       *os.File // nil until it is needed
-	salt       uint64   // zero until this process has flushed, so that it never adds to a log that a crash has left
+	file       *os.File // nil until it has been made
+	salt       uint64
 	used, size int
 }
 
-func (w *wal) restart(salt uint64) {
-	w.salt = salt
-	w.used = 0
+// create replaces any earlier log, which the bbolt file must no longer need.
+func (w *wal) create() (err error) {
+	w.salt = uint64(rand.Uint32()|1) << 32 //nolint:gosec // it need only differ from others, and from zero
+	w.file, err = os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err := w.file.Write(binary.BigEndian.AppendUint64(nil, w.salt)[:idSize]); err != nil {
+		return err
+	}
+	return errors.Join(w.file.Sync(), syncName(w.path))
+}
+
+// nextSalt is for a flush. Its count would take a century of those to overflow.
+func (w *wal) nextSalt() uint64 { return w.salt + 1 }
+
+// restart is for once the file has that salt.
+func (w *wal) restart() {
+	w.salt = w.nextSalt()
+	w.used = idSize
+}
+
+// wipe removes the bytes of the frames, which have all been flushed.
+func (w *wal) wipe() error {
+	w.size = idSize
+	return errors.Join(w.file.Truncate(idSize), w.file.Sync())
 }
 
 // sizeOf is no less than that of the edits' frame.
@@ -53,18 +79,9 @@ func sizeOf(edits []*edit) int {
 	return size
 }
 
-func (w *wal) hasRoomFor(edits []*edit) bool { return w.salt != 0 && w.used+sizeOf(edits) <= maxWAL }
+func (w *wal) hasRoomFor(edits []*edit) bool { return w.file != nil && w.used+sizeOf(edits) <= maxWAL }
 
-func (w *wal) append(edits []*edit) (err error) {
-	if w.file == nil {
-		w.file, err = os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-		if err != nil {
-			return err
-		}
-		if err := syncName(w.path); err != nil {
-			return err
-		}
-	}
+func (w *wal) append(edits []*edit) error {
 	frame := encodeFrame(w.salt, edits)
 	end := w.used + len(frame)
 	if _, err := w.file.WriteAt(frame, int64(w.used)); err != nil {
@@ -81,15 +98,11 @@ func (w *wal) append(edits []*edit) (err error) {
 func (w *wal) close() error {
 	file := w.file
 	w.file = nil
-	w.size = 0
 	if file == nil {
 		return nil
 	}
 	return file.Close()
 }
-
-// remove is for a log that has just been flushed.
-func (w *wal) remove() error { return errors.Join(w.close(), os.RemoveAll(w.path)) }
 
 func encodeFrame(salt uint64, edits []*edit) []byte {
 	frame := make([]byte, headerSize, sizeOf(edits))
@@ -118,14 +131,16 @@ func editsIn(log, salt []byte) []byte {
 }
 
 // replay makes the edits of a log that a crash has left. A frame at its end that is not whole was never acknowledged.
-func replay(path string, salt uint64, tx *Tx) error {
+func replay(path string, salt uint64, tx *Tx) (isParted bool, _ error) {
+	if salt == 0 {
+		return false, nil
+	}
 	log, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || salt == 0 {
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
 	}
 	mark := binary.BigEndian.AppendUint64(nil, salt)
+	log, isOwn := bytes.CutPrefix(log, mark[:idSize])
 	for edits := editsIn(log, mark); edits != nil; edits = editsIn(log, mark) {
 		log = log[headerSize+len(edits):]
 		decodeEdits(edits, tx)
@@ -133,11 +148,11 @@ func replay(path string, salt uint64, tx *Tx) error {
 	// Each frame is synced before the next is written, so none can follow one that a crash has cut.
 	for at := bytes.Index(log, mark); at >= 0; at = bytes.Index(log, mark) {
 		if editsIn(log[at:], mark) != nil {
-			return fmt.Errorf("%w: %s has a change that fails its checksum. Without that file, only the last %s before the crash is lost", ErrDamaged, path, flushAfter)
+			return false, fmt.Errorf("%w: %s has a change that fails its checksum. Without that file, only the last %s before the crash is lost", ErrDamaged, path, flushAfter)
 		}
 		log = log[at+1:]
 	}
-	return nil
+	return !isOwn, nil
 }
 
 func decodeEdits(encoded []byte, tx *Tx) {

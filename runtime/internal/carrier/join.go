@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -44,7 +45,9 @@ func ParseJoin(text string) (Join, error) {
 	j.Secret, _ = u.User.Password()
 	pin, pinErr := hex.DecodeString(j.Pin)
 	host, port, _ := net.SplitHostPort(j.Address)
-	if pinErr != nil || len(pin) != sha256.Size || host == "" || port == "" || j.Secret == "" || record.CheckWorkerName(j.Name) != nil || j.String() != text {
+	number, portErr := strconv.ParseUint(port, 10, 16)
+	isPin := pinErr == nil && len(pin) == sha256.Size && hex.EncodeToString(pin) == j.Pin
+	if !isPin || host == "" || portErr != nil || number == 0 || j.Secret == "" || record.CheckWorkerName(j.Name) != nil || j.String() != text {
 		return Join{}, damaged
 	}
 	return j, nil

@@ -45,6 +45,7 @@ type server struct {
 	Config
 	api     huma.API
 	streams atomic.Int64
+	aside   atomic.Int64 // bytes of replies that wait on the disk
 }
 
 // New returns the handler for every route.

@@ -1,27 +1,19 @@
 package httpapi
 
 import (
-	"compress/gzip"
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // minGzipped is the size below which a reply is not worth compressing.
 const minGzipped = 1 << 10
 
-var gzipWriters = sync.Pool{New: func() any {
-	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
-	return w
-}}
-
 // gzipped compresses text and JSON for the clients that accept it. A flush reaches the client at once.
-// The agents' tools are left out: they are on this machine, and their server needs the writer as it is.
 func gzipped(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Add("Vary", "Accept-Encoding")
-		if !acceptsGzip(r.Header.Get("Accept-Encoding")) || r.Method == http.MethodHead || r.URL.Path == "/mcp" {
+		if !acceptsGzip(r.Header.Get("Accept-Encoding")) || r.Method == http.MethodHead {
 			next.ServeHTTP(w, r)
 			return
 		}
@@ -46,8 +38,8 @@ type gzipReply struct {
 	http.ResponseWriter
 	status int
 	begun  bool
-	gzip   *gzip.Writer // nil unless it compresses
-	owed   int          // bytes of a declared length that are still to come
+	gzip   *compressor // nil unless it compresses
+	owed   int         // bytes of a declared length that are still to come
 }
 
 func (g *gzipReply) Unwrap() http.ResponseWriter { return g.ResponseWriter }
@@ -66,8 +58,7 @@ func (g *gzipReply) begin(firstWrite int) {
 	if large := max(firstWrite, g.owed) >= minGzipped || kind == "text/event-stream"; textual && large && header.Get("Content-Encoding") == "" {
 		header.Set("Content-Encoding", "gzip")
 		header.Del("Content-Length")
-		g.gzip = gzipWriters.Get().(*gzip.Writer)
-		g.gzip.Reset(g.ResponseWriter)
+		g.gzip = &compressor{to: g.ResponseWriter}
 	}
 	g.ResponseWriter.WriteHeader(g.status)
 }
@@ -84,11 +75,6 @@ func (g *gzipReply) Write(p []byte) (int, error) {
 // FlushError is what an http.ResponseController calls.
 func (g *gzipReply) FlushError() error {
 	g.begin(0)
-	if g.gzip != nil {
-		if err := g.gzip.Flush(); err != nil {
-			return err
-		}
-	}
 	return http.NewResponseController(g.ResponseWriter).Flush()
 }
 
@@ -101,6 +87,4 @@ func (g *gzipReply) finish() {
 		panic(http.ErrAbortHandler) // without its length, a reply that was cut short would pass for whole
 	}
 	_ = g.gzip.Close() // it fails only if the client has gone
-	g.gzip.Reset(nil)
-	gzipWriters.Put(g.gzip)
 }

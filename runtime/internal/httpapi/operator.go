@@ -19,6 +19,8 @@ import (
 const (
 	// maxStall is how long a commit may wait for the disk before the daemon is unhealthy.
 	maxStall = 10 * time.Second
+	// backupTimeout is how long a client may take to read a backup.
+	backupTimeout = time.Hour
 
 	binaryType = "application/octet-stream"
 )
@@ -48,6 +50,10 @@ func (s *server) health(w http.ResponseWriter, _ *http.Request) {
 		return
 	default:
 	}
+	if s.Store.Failure() != nil {
+		s.writeProblem(w, record.Unavailable.Errorf("the store has failed: the log says why"))
+		return
+	}
 	if stalled := s.Metrics.Stalled(); stalled > maxStall {
 		s.writeProblem(w, record.Unavailable.Errorf("a commit has been waiting for the disk for %s", stalled.Round(time.Second)))
 		return
@@ -66,6 +72,7 @@ func (s *server) backup(ctx context.Context, _ *struct{}) (*huma.StreamResponse,
 		_, w := humago.Unwrap(ctx)
 		ctx.SetHeader("Content-Type", binaryType)
 		ctx.SetHeader("Content-Length", strconv.FormatInt(size, 10))
+		defer time.AfterFunc(backupTimeout, func() { _ = backup.Close() }).Stop()
 		_, _ = io.Copy(w, backup) // the client can tell from the length
 	}}, nil
 }

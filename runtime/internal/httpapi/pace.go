@@ -5,7 +5,10 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
 // This file is what a slow client can cost.
@@ -17,6 +20,8 @@ const (
 	stallLimit = 2 * time.Minute
 	// maxHeld is the most of a reply that waits for it in memory.
 	maxHeld = 512 << 10
+	// maxAside is the most of all replies that waits on the disk. They take no more than half of what that has free.
+	maxAside = 1 << 30
 )
 
 // timeBody covers the routes that read no body, and refusals. The server would wait without end for the rest of one, to discard it.
@@ -32,7 +37,8 @@ func timeBody(next http.Handler) http.Handler {
 // paced lets a handler be rid of a large reply at once, however slowly that is read.
 func (s *server) paced(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		reply := &pacedReply{ResponseWriter: w, dir: s.DataDir}
+		reply := &pacedReply{ResponseWriter: w, dir: s.DataDir, aside: &s.aside}
+		defer reply.discard()
 		if next.ServeHTTP(reply, r); reply.drain() != nil {
 			panic(http.ErrAbortHandler) // or a reply that was cut short would pass for whole
 		}
@@ -43,7 +49,9 @@ func (s *server) paced(next http.Handler) http.Handler {
 type pacedReply struct {
 	http.ResponseWriter
 	dir     string
+	aside   *atomic.Int64 // the size of all backlogs
 	backlog *os.File
+	size    int64
 }
 
 func (p *pacedReply) Unwrap() http.ResponseWriter { return p.ResponseWriter }
@@ -52,37 +60,48 @@ func (p *pacedReply) Write(part []byte) (int, error) {
 	if err := p.drain(); err != nil {
 		return 0, err
 	}
-	// A disk that is full is no reason not to answer.
-	if len(part) > maxHeld && p.putAside(part) == nil {
+	if len(part) > maxHeld && p.putAside(part) {
 		return len(part), nil
 	}
 	return impatient{p.ResponseWriter}.Write(part)
 }
 
-func (p *pacedReply) putAside(part []byte) error {
+// putAside reports whether there was room. That there is none is no reason not to answer.
+func (p *pacedReply) putAside(part []byte) (isAside bool) {
 	file, err := os.CreateTemp(p.dir, "reply-")
 	if err != nil {
-		return err
+		return false
 	}
-	_ = os.Remove(file.Name()) // so that not even a crash leaves it, where an open file can be removed
-	if _, err := file.WriteAt(part, 0); err != nil {
-		return errors.Join(err, discard(file))
-	}
+	_, free, _ := disk.Space(file.Name()) // what cannot be told is zero
+	_ = os.Remove(file.Name())            // so that not even a crash leaves it, where an open file can be removed
 	p.backlog = file
-	return nil
+	p.size = int64(len(part))
+	if all := p.aside.Add(p.size); all <= min(maxAside, free/2) {
+		_, err = file.WriteAt(part, 0)
+		isAside = err == nil
+	}
+	if !isAside {
+		p.discard()
+	}
+	return isAside
 }
 
 func (p *pacedReply) drain() error {
-	file := p.backlog
-	if file == nil {
+	if p.backlog == nil {
 		return nil
 	}
-	p.backlog = nil
-	_, err := io.Copy(impatient{p.ResponseWriter}, file)
-	return errors.Join(err, discard(file))
+	defer p.discard()
+	_, err := io.Copy(impatient{p.ResponseWriter}, p.backlog)
+	return err
 }
 
-func discard(file *os.File) error { return errors.Join(file.Close(), os.RemoveAll(file.Name())) }
+func (p *pacedReply) discard() {
+	if p.backlog != nil {
+		_ = errors.Join(p.backlog.Close(), os.RemoveAll(p.backlog.Name())) // nothing rests on it
+		p.aside.Add(-p.size)
+		p.backlog = nil
+	}
+}
 
 // FlushError is what an http.ResponseController calls.
 func (p *pacedReply) FlushError() error {

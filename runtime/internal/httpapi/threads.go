@@ -93,7 +93,11 @@ func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[recor
 			(in.Parent == "" || parent == t.Parent) &&
 			(in.Archived == "" || (in.Archived == "true") == t.Archived)
 	}
-	return page(s, in.Paged, func(r persistence.Range) (record.Page[record.Thread], error) { return s.Store.Threads(keep, r) })
+	list := s.Store.Threads
+	if in.Archived == "false" {
+		list = s.Store.Unarchived
+	}
+	return page(s, in.Paged, func(r persistence.Range) (record.Page[record.Thread], error) { return list(keep, r) })
 }
 
 // inDirectory accepts every thread for "". A shell often names a directory through a link, and an editor by its real path.

@@ -24,13 +24,14 @@ type Server struct {
 	*clerk.Clerk
 	ready chan struct{}
 
-	mu       sync.Mutex
-	reported map[string]map[string]bool // by pending request, the threads whose waits it has ended
+	mu           sync.Mutex
+	reported     map[reading]bool
+	keptReported int // how many of those were pending when they were last looked at
 }
 
 // New returns a server that holds its calls until Serve.
 func New(desk *clerk.Clerk) *Server {
-	return &Server{Clerk: desk, ready: make(chan struct{}), reported: map[string]map[string]bool{}}
+	return &Server{Clerk: desk, ready: make(chan struct{}), reported: map[reading]bool{}}
 }
 
 // Serve gives the clerk its tree, which may have brought calls as it started.

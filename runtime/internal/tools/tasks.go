@@ -61,7 +61,8 @@ func (c *call) status(in statusInput) (any, error) {
 			report.Actions = nil
 		}
 	}
-	return report, c.markReported(pending[:len(report.PendingRequests)])
+	c.markReported(pending[:len(report.PendingRequests)])
+	return report, nil
 }
 
 // refresh reads a task again, and reports whether there is news that ends a wait.
@@ -76,7 +77,7 @@ func (c *call) refresh(id string) (task record.Task, pending []record.Request, n
 	defer c.mu.Unlock()
 	var fresh, known []record.Request
 	for _, r := range newest.Items {
-		if c.reported[r.ID][c.thread.ID] {
+		if c.reported[reading{r.ID, c.thread.ID}] {
 			known = append(known, r)
 		} else {
 			fresh = append(fresh, r)
@@ -85,30 +86,25 @@ func (c *call) refresh(id string) (task record.Task, pending []record.Request, n
 	return task, slices.Concat(fresh, known), len(fresh) > 0, err
 }
 
-// markReported keeps requests from ending this thread's waits again, and forgets those that have closed.
-func (c *call) markReported(requests []record.Request) error {
-	if len(requests) == 0 {
-		return nil
-	}
+// markReported keeps requests from ending this thread's waits again.
+func (c *call) markReported(requests []record.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	pending, err := c.Store.Requests("", record.Pending, persistence.Range{})
-	if err != nil {
-		return err
-	}
-	kept := map[string]map[string]bool{}
-	for _, r := range pending.Items {
-		kept[r.ID] = map[string]bool{}
-		maps.Copy(kept[r.ID], c.reported[r.ID])
-	}
 	for _, r := range requests {
-		if threads := kept[r.ID]; threads != nil {
-			threads[c.thread.ID] = true
-		}
+		c.reported[reading{r.ID, c.thread.ID}] = true
 	}
-	c.reported = kept
-	return nil
+	// Those that have closed are forgotten each time that there are twice as many.
+	if len(c.reported) > 2*c.keptReported {
+		maps.DeleteFunc(c.reported, func(r reading, _ bool) bool {
+			head, err := c.Store.Head(r.request)
+			return err != nil || head.IsClosed()
+		})
+		c.keptReported = len(c.reported)
+	}
 }
+
+// reading is a request that a thread has been shown.
+type reading struct{ request, thread string }
 
 func (c *call) cancelTask(in taskInput) (any, error) {
 	task, err := c.task(in.TaskID)

@@ -13,30 +13,38 @@ import (
 const (
 	// maxExpiryDelay is the longest between two looks for threads that have expired. A look reads every thread.
 	maxExpiryDelay = time.Hour
-	// expiryPage is how many of them it holds at once.
-	expiryPage = 100
+	// expiryPage is how many it deletes in one round, so that they hold up no compaction for long.
+	expiryPage = 20
 )
 
-// expire deletes the threads that have been archived for longer than their retention, and returns how many.
+// expire deletes the next of the threads that have been archived for longer than their retention, and returns how many. More may be left.
 func (k *Keeper) expire(ctx context.Context, now time.Time) (deleted int, _ error) {
 	retention := k.config.Retention
 	if retention == 0 {
 		return 0, nil
 	}
-	k.nextExpiry = now.Add(min(retention/10, maxExpiryDelay))
 	since := now.Add(-retention)
 	hasExpired := func(t record.Thread) bool { return t.Parent == "" && t.Archived && !t.ArchivedAt.After(since) }
-	for r := (persistence.Range{Limit: expiryPage}); ; {
-		page, err := k.config.Store.Threads(hasExpired, r)
-		for _, thread := range page.Items {
-			if ctx.Err() == nil && k.delete(thread, since) {
-				deleted++
-			}
+	page, err := k.config.Store.Threads(hasExpired, persistence.Range{After: k.expiredUpTo, Limit: expiryPage})
+	for _, thread := range page.Items {
+		if ctx.Err() == nil && k.delete(thread, since) {
+			deleted++
 		}
-		if err := cmp.Or(err, ctx.Err()); err != nil || page.Next == "" {
-			return deleted, err
+	}
+	k.expiredUpTo, _ = persistence.ParseCursor(page.Next) // it is the store's own
+	if k.expiredUpTo == 0 {
+		k.nextExpiry = now.Add(min(retention/10, maxExpiryDelay))
+	}
+	return deleted, cmp.Or(err, ctx.Err())
+}
+
+func (k *Keeper) expireAll(ctx context.Context, now time.Time) (all int, _ error) {
+	for k.expiredUpTo = 0; ; {
+		deleted, err := k.expire(ctx, now)
+		all += deleted
+		if err != nil || k.expiredUpTo == 0 {
+			return all, err
 		}
-		r.After, _ = persistence.ParseCursor(page.Next) // it is the store's own
 	}
 }
 

@@ -50,6 +50,7 @@ type Keeper struct {
 	working        sync.Mutex // for each round, whoever has asked for it
 	nextCompaction time.Time
 	nextExpiry     time.Time
+	expiredUpTo    uint64 // where the last round left off among the threads, or zero at their end
 
 	mu      sync.Mutex
 	failure string // of the last compaction
@@ -65,6 +66,10 @@ func (k *Keeper) Run(ctx context.Context) {
 	for {
 		select {
 		case now := <-ticker.C:
+			if err := k.config.Store.Failure(); err != nil {
+				k.config.Logger.Error("the store has failed, so the daemon will end at its next change", "error", err)
+				return
+			}
 			if err := k.doWhatIsDue(ctx, now); err != nil && ctx.Err() == nil {
 				k.config.Logger.Warn("the store's upkeep has failed, and will be tried again", "error", err)
 			}
@@ -96,7 +101,7 @@ func (k *Keeper) Collect(ctx context.Context) (record.Collected, error) {
 	defer k.working.Unlock()
 	now := time.Now()
 	var err error
-	collected.Expired, err = k.expire(ctx, now)
+	collected.Expired, err = k.expireAll(ctx, now)
 	if err := cmp.Or(err, k.config.Store.Purge(ctx)); err != nil {
 		return collected, err
 	}

@@ -127,7 +127,7 @@ func TestOnlyTopLevelThreadsThatHaveLongBeenArchivedExpire(t *testing.T) {
 		t.Fatalf("with no retention, it tried to delete %v", offered)
 	}
 	f.config.Retention = time.Hour
-	if deleted, err := f.expire(t.Context(), began.Add(time.Hour)); err != nil || deleted != expiryPage || !slices.Equal(offered, want) {
+	if deleted, err := f.expireAll(t.Context(), began.Add(time.Hour)); err != nil || deleted != expiryPage || !slices.Equal(offered, want) {
 		t.Errorf("it deleted %d of %v: %v", deleted, offered, err)
 	}
 }
