@@ -66,5 +66,5 @@ func wireBytes(d *rig.Daemon) (snapshot, live int) {
 	}
 	snapshot = readTo("event: live")
 	d.Prompt(thread, turn)
-	return snapshot, readTo(`"status":"completed"`) - snapshot
+	return snapshot, readTo(`"result":`) - snapshot
 }

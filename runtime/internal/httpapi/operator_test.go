@@ -3,18 +3,24 @@ package httpapi
 import (
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 )
 
-func TestHealthFailsWhileACommitIsStalled(t *testing.T) {
+func TestHealthFailsWhileACommitIsStalledOrNoneCanBeMade(t *testing.T) {
 	now, commit := time.Now(), &journal.Commit{}
-	s := &server{Config: Config{Clerk: &clerk.Clerk{}, Metrics: metrics.New(metrics.Config{Now: func() time.Time { return now }}, record.State{})}}
+	store, err := persistence.Open(filepath.Join(t.TempDir(), "reeve.db"), time.Hour)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &server{Config: Config{Clerk: &clerk.Clerk{Store: store}, Metrics: metrics.New(metrics.Config{Now: func() time.Time { return now }}, record.State{})}}
 	expect := func(want int) {
 		t.Helper()
 		reply := httptest.NewRecorder()
@@ -29,4 +35,6 @@ func TestHealthFailsWhileACommitIsStalled(t *testing.T) {
 	expect(http.StatusServiceUnavailable)
 	s.Metrics.Committed(commit)
 	expect(http.StatusOK)
+	_ = store.Close()
+	expect(http.StatusServiceUnavailable)
 }
