@@ -35,10 +35,12 @@ func (c *Clerk) Adopt(ctx context.Context, parent, child record.Thread, cmd comm
 	if err != nil {
 		return a, err
 	}
-	err = c.Await(ctx, func() (_ bool, err error) {
-		a.Request, err = Find[record.Request](c, record.KindRequest, reply.ID)
-		return a.Request.IsClosed(), err
+	// Only its header is read after each commit, since its diff may be long. Whatever fails here fails below too.
+	_ = c.Await(ctx, func() (done bool, _ error) {
+		head, err := c.Store.Head(reply.ID)
+		return head.IsClosed(), err
 	})
+	a.Request, err = Find[record.Request](c, record.KindRequest, reply.ID)
 	if err != nil || a.Request.Decision != record.Allow {
 		return a, err
 	}

@@ -36,9 +36,7 @@ type chore struct {
 
 // withChore leaves the chore's folder only if it has a note that could not be finished.
 func withChore[T any](c *Clerk, worker string, do func(*chore) (T, error)) (result T, _ error) {
-	slots, _ := c.choreSlots.LoadOrStore(worker, make(chan struct{}, maxChores))
-	slots.(chan struct{}) <- struct{}{}
-	defer func() { <-slots.(chan struct{}) }()
+	defer c.choreSlots.take(worker, maxChores)()
 	folder, err := worklog.Begin(c.Local.Dir.Chores())
 	if err != nil {
 		return result, err

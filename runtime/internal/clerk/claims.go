@@ -2,10 +2,10 @@ package clerk
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
@@ -19,16 +19,18 @@ type claims struct {
 
 // sharesFiles reports whether a thread is the owner, or works in its worktree.
 func sharesFiles(t, owner record.Thread) bool {
+	return t.ID == owner.ID || isInWorktreeOf(site{t.Worker, t.Cwd}, owner)
+}
+
+func isInWorktreeOf(at site, owner record.Thread) bool {
 	w := owner.Worktree
 	switch {
-	case t.ID == owner.ID:
-		return true
-	case w.Path == "" || t.Worker != owner.Worker:
+	case w.Path == "" || at.Worker != owner.Worker:
 		return false
-	case t.Worker != "":
-		return disk.IsWithin(w.Path, t.Cwd) // that machine's links cannot be followed from here
+	case at.Worker != "":
+		return disk.IsWithin(w.Path, at.Dir) // that machine's links cannot be followed from here
 	}
-	return worktree.Contains(w, t.Cwd)
+	return worktree.Contains(w, at.Dir)
 }
 
 // check is for one that has the lock.
@@ -69,11 +71,15 @@ func (c *Clerk) idleThread(id string) (record.Thread, error) {
 	mayChange := func(t record.Thread) bool {
 		return (t.Status != record.Idle || t.Outside == record.OutsideTerminal) && sharesFiles(t, thread)
 	}
-	busy, err := c.Store.Threads(mayChange, persistence.Range{Limit: 1})
-	if err := cmp.Or(findErr, err); err != nil || len(busy.Items) == 0 {
+	live, err := c.Store.LiveThreads()
+	if err := cmp.Or(findErr, err); err != nil {
 		return thread, err
 	}
-	other := busy.Items[0]
+	busy := slices.IndexFunc(live, mayChange)
+	if busy < 0 {
+		return thread, nil
+	}
+	other := live[busy]
 	if other.Status == record.Idle {
 		return thread, record.ThreadBusy.Errorf("thread %s is open in %s's own terminal: leave that first", other.Handle(), other.Provider)
 	}

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 
 	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/actors/command"
@@ -44,7 +43,8 @@ type Clerk struct {
 	repositoryLocks keylock.Locks[site]
 	claims          claims
 	presences       presences
-	choreSlots      sync.Map // of chan struct{}, by worker
+	locations       locations
+	choreSlots      slots
 	courier         courier
 	background      background
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/persistence"
 )
 
 // The courier takes each turn's checkpoints from a worker to its worktree's source, so that the loss of the worker costs one turn at most.
@@ -16,12 +15,15 @@ import (
 const (
 	// maxFetched is how many of a thread's newest runs that have started are looked at. None begins while its worker is away.
 	maxFetched = 20
+	// maxFetches is how many may run at once for one worker. The other slots are left to what a person waits for.
+	maxFetches = maxChores / 2
 	// roundPause lets workers that come back together share one look through the threads.
 	roundPause = 100 * time.Millisecond
 )
 
 type courier struct {
 	sync.Mutex
+	slots slots
 	again map[string]bool // for each thread that is being fetched, whether there has been news since that began
 }
 
@@ -60,7 +62,7 @@ func (c *Clerk) fetch(id string) error {
 	if err != nil || w.Source == "" {
 		return err
 	}
-	runs, err := c.latestStarted(id)
+	runs, err := newest(c.Store.Runs, id, maxFetched, func(run record.Run) bool { return !run.StartedAt.IsZero() })
 	if err != nil {
 		return err
 	}
@@ -72,6 +74,7 @@ func (c *Clerk) fetch(id string) error {
 		ids = append(ids, run.Before.Tree, run.Before.Head, run.After.Tree, run.After.Head)
 	}
 	slices.Sort(ids)
+	defer c.courier.slots.take(thread.Worker, maxFetches)()
 	_, err = withChore(c, thread.Worker, func(ch *chore) (command.Reply, error) {
 		source := sourceOf(thread)
 		if err := ch.ship(cargo{Thread: id, IDs: slices.Compact(ids)}, repositoryOf(thread), source, source); err != nil {
@@ -84,21 +87,6 @@ func (c *Clerk) fetch(id string) error {
 		return reply, err
 	})
 	return err
-}
-
-// latestStarted looks past any number of prompts that are queued or cancelled.
-func (c *Clerk) latestStarted(thread string) (runs []record.Run, _ error) {
-	for r := (persistence.Range{Limit: maxFetched, Descending: true}); ; {
-		page, err := c.Store.Runs(thread, r)
-		runs = append(runs, slices.DeleteFunc(page.Items, func(run record.Run) bool { return run.StartedAt.IsZero() })...)
-		if err != nil || page.Next == "" || len(runs) >= maxFetched {
-			return runs, err
-		}
-		r.After, err = persistence.ParseCursor(page.Next)
-		if err != nil {
-			return nil, err
-		}
-	}
 }
 
 // KeepFetching catches up whenever a worker comes, until the tree stops.
@@ -127,12 +115,15 @@ func (c *Clerk) fetchFrom(workers map[string]bool) {
 	if len(workers) == 0 {
 		return
 	}
-	isBehind := func(t record.Thread) bool {
-		w := t.Worktree
-		return w.Source != "" && w.Fetched != t.LastRun.ID && (workers[t.Worker] || workers[w.SourceWorker])
+	threads, _ := c.ownersAcross(workers) // a store that fails ends the daemon
+	for _, t := range threads {
+		if isBehind(t) {
+			c.Fetch(t.ID)
+		}
 	}
-	behind, _ := c.Store.Threads(isBehind, persistence.Range{}) // a store that fails ends the daemon
-	for _, t := range behind.Items {
-		c.Fetch(t.ID)
-	}
+}
+
+// isBehind reports whether a worktree's source lacks its last checkpoints.
+func isBehind(t record.Thread) bool {
+	return t.Worktree.Source != "" && t.Worktree.Fetched != t.LastRun.ID
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
@@ -126,24 +125,10 @@ func (c *Clerk) inheritance(source record.Thread, until time.Time, canBeCopied b
 			from = record.Inheritance{Conversation: run.Conversation, Position: run.Position, Cwd: source.Cwd}
 		}
 	}
-	items, err := c.itemsUntil(source.ID, until)
+	items, err := newest(c.Store.Items, source.ID, maxItems, func(i record.Item) bool { return !i.CreatedAt.After(until) })
+	slices.Reverse(items)
 	from.Transcript = transcriptOf(runs, items)
 	return from, err
-}
-
-func (c *Clerk) itemsUntil(thread string, until time.Time) (items []record.Item, _ error) {
-	for r := (persistence.Range{Limit: maxItems, Descending: true}); ; {
-		page, err := c.Store.Items(thread, r)
-		items = append(items, slices.DeleteFunc(page.Items, func(i record.Item) bool { return i.CreatedAt.After(until) })...)
-		if err != nil || page.Next == "" || len(items) >= maxItems {
-			slices.Reverse(items)
-			return items, err
-		}
-		r.After, err = persistence.ParseCursor(page.Next)
-		if err != nil {
-			return nil, err
-		}
-	}
 }
 
 func transcriptOf(runs []record.Run, items []record.Item) string {

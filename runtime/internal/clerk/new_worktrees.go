@@ -74,6 +74,9 @@ func (ch *chore) addWorktree(w newWorktree, n *note) (checkout command.Checkout,
 	}
 	_, name, _ := strings.Cut(ch.NewID(record.KindThread), "_")
 	made, err := runNoted(ch, n, machine.AddWorktree{Order: w.Order, Start: planned.Start, Name: name})
+	if _, flaw := made.ReadyAt.UTC().MarshalJSON(); flaw != nil { // the store would take it, and could not read it back
+		return checkout, misbehaved(w.on, flaw)
+	}
 	// Of what is used on other machines, nothing is taken from this one.
 	checkout = command.Checkout{Cwd: made.Cwd, Worktree: record.Worktree{
 		Path: made.Path, Branch: made.Branch, Repository: made.Repository, ReadyAt: made.ReadyAt.UTC(),

@@ -2,10 +2,10 @@ package clerk
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
 	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
@@ -137,11 +137,9 @@ func (c *Clerk) submitOnce(thread record.Thread, cmd command.Command) (command.R
 }
 
 func (ch *chore) discardIfUnowned(n note) error {
-	isOwner := func(t record.Thread) bool {
-		return t.Worker == n.Worker && t.Worktree.Path == n.Plan.Discard.Path && !t.Worktree.Removed
-	}
-	owners, err := ch.Store.Threads(isOwner, persistence.Range{Limit: 1})
-	if err == nil && len(owners.Items) == 0 {
+	hasIt := func(t record.Thread) bool { return t.Worktree.Path == n.Plan.Discard.Path && !t.Worktree.Removed }
+	owners, err := ch.ownersOf(n.Worker, n.Plan.Discard.Path)
+	if err == nil && !slices.ContainsFunc(owners, hasIt) {
 		_, err = run(ch, n.Worker, machine.Finish{Plan: n.Plan})
 	}
 	return err

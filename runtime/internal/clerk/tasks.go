@@ -6,7 +6,6 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
 
@@ -68,13 +67,11 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 
 // taskWithKey looks among the tasks, since a key lasts as long as its task does.
 func (c *Clerk) taskWithKey(thread, key string) (string, error) {
-	tasks, err := c.Store.Tasks(thread, persistence.Range{})
-	for _, task := range tasks.Items {
-		if task.Key == key {
-			return task.ID, nil
-		}
+	tasks, err := newest(c.Store.Tasks, thread, 1, func(task record.Task) bool { return task.Key == key })
+	if len(tasks) == 0 {
+		return "", err
 	}
-	return "", err
+	return tasks[0].ID, err
 }
 
 // likeParent fills in a child's model and effort.

@@ -22,10 +22,17 @@ func (c *Clerk) DeleteThread(thread record.Thread, how command.DeleteThread, cal
 		return left, err
 	}
 	n := note{Checkpoints: c.findCheckpoints(family)}
-	remove := command.Command{Intent: how, Caller: caller}
+	remove := func() error {
+		if _, err := c.Submit(thread, command.Command{Intent: how, Caller: caller}); err != nil {
+			return err
+		}
+		for _, t := range family {
+			c.locations.forget(t)
+		}
+		return nil
+	}
 	if len(n.Checkpoints) == 0 {
-		_, err := c.Submit(thread, remove)
-		return left, err
+		return left, remove()
 	}
 	for _, t := range family { // nothing else locks more than one
 		defer c.threadLocks.Lock(t.ID)()
@@ -34,7 +41,7 @@ func (c *Clerk) DeleteThread(thread record.Thread, how command.DeleteThread, cal
 		if err := ch.begin(n); err != nil {
 			return left, err
 		}
-		_, err := c.Submit(thread, remove)
+		err := remove()
 		if err == nil {
 			left = ch.removeWorktrees(family)
 		}
@@ -69,7 +76,9 @@ func (c *Clerk) findCheckpoints(family []record.Thread) (all []kept) {
 		if parent, hasOne := found[t.Parent]; hasOne && parent.Worker != t.Worker {
 			all = append(all, kept{t.ID, parent})
 		}
-		_, _ = c.startedRuns(t) // which waits for the last checkpoint
+		if last, err := Find[record.Run](c, record.KindRun, t.LastRun.ID); err == nil {
+			_, _ = c.withLastCheckpoint(t.Worker, last) // or it would be kept after the others are forgotten
+		}
 	}
 	return all
 }
@@ -103,14 +112,13 @@ func (ch *chore) inspect(owner record.Thread, withSize bool) (machine.Inspection
 	if away, is := errors.AsType[machine.AwayError](err); is && !away.IsRemoved {
 		return seen, errors.New("its worker is away")
 	}
-	users, usersErr := ch.Store.Threads(func(t record.Thread) bool {
-		return t.ID != owner.ID && sharesFiles(t, owner) && !isDoneBeneath(t, owner)
-	}, persistence.Range{Limit: 1})
+	users, usersErr := ch.usersOf(owner)
+	users = slices.DeleteFunc(users, func(t record.Thread) bool { return isDoneBeneath(t, owner) })
 	switch {
 	case err != nil || usersErr != nil:
 		return seen, cmp.Or(err, usersErr)
-	case len(users.Items) > 0:
-		return seen, fmt.Errorf("thread %s works in it", users.Items[0].ID)
+	case len(users) > 0:
+		return seen, fmt.Errorf("thread %s works in it", users[0].ID)
 	case seen.Keep != "":
 		return seen, errors.New(seen.Keep)
 	}
