@@ -34,7 +34,7 @@ var mirroring sync.Mutex
 func EnsureMirror(dir string, t Traits) error {
 	mirroring.Lock()
 	defer mirroring.Unlock()
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := errors.Join(os.MkdirAll(dir, 0o700), markUsed(dir)); err != nil {
 		return err
 	}
 	config := []setting{
@@ -82,8 +82,8 @@ func (r *Repository) Follow(branch, commit string) error {
 		return err
 	}
 	if tip != "" && !r.IsAncestor(tip, commit) {
-		last, _ := r.Run("log", "--walk-reflogs", "--no-show-signature", "--max-count=1", "--format=%gs", ref, "--") // it may have none
-		if last != followed || r.IsAncestor(commit, tip) {
+		moves, _ := r.moves(ref) // one that cannot be read is not known to be ours
+		if moves[0] != followed || r.IsAncestor(commit, tip) {
 			return nil
 		}
 	}
@@ -92,4 +92,10 @@ func (r *Repository) Follow(branch, commit string) error {
 	}
 	_, _ = r.Run("update-ref", "--no-deref", "-m", followed, ref, commit, tip) // its name may be a folder of others here; nothing needs it
 	return nil
+}
+
+// moves returns what a ref's reflog says of each, the last first. Without a reflog, it gives one of which nothing is said.
+func (r *Repository) moves(ref string) ([]string, error) {
+	listing, err := r.Run("log", "--walk-reflogs", "--no-show-signature", "--format=%gs", ref, "--")
+	return strings.Split(listing, "\n"), err
 }

@@ -49,6 +49,7 @@ func (e EnsureMirror) do(w *work) (string, error) {
 	key := sha256.Sum256([]byte(strings.Join([]string{e.SourceWorker, e.Source, e.Traits.ObjectFormat}, "\x00")))
 	dir := filepath.Join(w.Dir.Mirrors(), fmt.Sprintf("%.8x.git", key))
 	err := git.EnsureMirror(dir, e.Traits)
+	git.RemoveIdleMirrors(w.Dir.Mirrors(), string(w.chore))
 	return disk.Real(dir), err
 }
 

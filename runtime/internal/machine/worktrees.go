@@ -121,9 +121,10 @@ func (f FindRepository) do(*work) (string, error) {
 type Forget struct{ Thread, Dir string }
 
 func (f Forget) do(w *work) (None, error) {
+	defer git.RemoveIdleMirrors(w.Dir.Mirrors(), string(w.chore))
 	repo, err := git.Open(f.Dir, string(w.chore))
 	if err != nil {
-		return None{}, nil //nolint:nilerr // so it has none
+		return None{}, nil // so it has none
 	}
 	return None{}, errors.Join(checkpoint.Forget(repo, f.Thread), repo.Close())
 }
