@@ -49,7 +49,7 @@ type notifier struct {
 	mu sync.Mutex
 	waiting
 	busy    map[string]bool      // top-level threads
-	idledAt map[string]time.Time // when each last became idle, unless it is busy again
+	idledAt map[string]time.Time // when each last became idle, for as long as that is true and is waiting to be told
 }
 
 // Start notifies of what the last daemon left waiting, and of what happens from now on, until stop is called. That cuts short what is being sent.
@@ -121,11 +121,13 @@ func (n *notifier) take(events []record.Event, now time.Time) {
 				delete(n.busy, t.ID)
 				n.idledAt[t.ID] = now
 				n.offer(occasion{ThreadIdle, t.ID, now})
+				n.forgetIfTold(t.ID)
 				offered = true
 			}
 		}
 		for _, id := range event.Change.Deleted {
 			delete(n.idledAt, id)
+			delete(n.busy, id)
 		}
 	}
 	if offered {
@@ -154,6 +156,16 @@ func (n *notifier) offer(o occasion) {
 	}
 }
 
+// forgetIfTold keeps the daemon from remembering every thread that has ever been idle.
+func (n *notifier) forgetIfTold(thread string) {
+	for _, queue := range n.Queues {
+		if slices.ContainsFunc(queue, func(o occasion) bool { return o.ID == thread }) {
+			return
+		}
+	}
+	delete(n.idledAt, thread)
+}
+
 // serve sends one target its notifications, one at a time. All wait equally long, so the first is always the next due.
 func (n *notifier) serve(ctx context.Context, i int) {
 	target := n.Targets[i]
@@ -172,11 +184,18 @@ func (n *notifier) serve(ctx context.Context, i int) {
 		if err != nil {
 			n.Logger.Warn("a notification failed", "notify", i+1, "record", o.ID, "error", err)
 		}
-		n.mu.Lock()
-		n.Queues[target.key()] = n.Queues[target.key()][1:]
-		n.save()
-		n.mu.Unlock()
+		n.dequeue(target)
 	}
+}
+
+// dequeue drops what a target has just been sent.
+func (n *notifier) dequeue(target Target) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	queue := n.Queues[target.key()]
+	n.Queues[target.key()] = queue[1:]
+	n.forgetIfTold(queue[0].ID)
+	n.save()
 }
 
 // awaitNext reports false once ctx has ended.
