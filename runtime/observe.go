@@ -108,10 +108,10 @@ func (d *Daemon) keepAuditing(m *metrics.Metrics) {
 		select {
 		case <-ticker.C:
 			m.Refresh()
-			d.countExpiries(m)
 			if ticks > min(m.LiveRecords()/recordsPerTick, maxAuditTicks) {
 				ticks = 0
 				d.tree.Audit()
+				d.countExpiries(m)
 			}
 		case <-d.treeStopped:
 			return
@@ -119,8 +119,13 @@ func (d *Daemon) keepAuditing(m *metrics.Metrics) {
 	}
 }
 
+// countExpiries lists a file for each shim, and so waits as long as the auditor does.
 func (d *Daemon) countExpiries(m *metrics.Metrics) {
-	for _, session := range d.shims.ForgetExpired(d.shims.Expired()) {
+	expired := d.shims.Expired()
+	if len(expired) == 0 {
+		return
+	}
+	for _, session := range d.shims.ForgetExpired(expired) {
 		d.config.Logger.Warn("a session ended, since no daemon adopted it within detach_grace", "session", session)
 		m.LeaseExpired()
 	}
