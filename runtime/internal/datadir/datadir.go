@@ -10,9 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/durable"
 )
 
 // Dir is a data directory.
@@ -64,13 +65,7 @@ func (d Dir) saveDurably(name string, contents []byte) error {
 	if err := d.draft(name, contents); err != nil {
 		return err
 	}
-	if err := flush(d.path(name+draftSuffix), os.O_WRONLY); err != nil {
-		return err
-	}
-	if err := d.publish(name); err != nil || runtime.GOOS == "windows" { // which cannot flush a directory
-		return err
-	}
-	return flush(string(d), os.O_RDONLY)
+	return durable.Rename(d.path(name+draftSuffix), d.path(name))
 }
 
 const notificationsName = "notifications.json"
@@ -84,14 +79,6 @@ func (d Dir) SaveNotifications(contents []byte) error {
 		return err
 	}
 	return d.publish(notificationsName)
-}
-
-func flush(path string, mode int) error {
-	file, err := os.OpenFile(path, mode, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }
 
 // Lock is the path of the file in which each shim locks its thread.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
+	"github.com/reeve-runtime/reeve/runtime/internal/durable"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
-	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
 )
 
 // This file turns a change between trees into an Edit.
@@ -117,6 +117,6 @@ func flushAll(dir string) error {
 		if err != nil || entry.Type() == fs.ModeSymlink {
 			return err
 		}
-		return worklog.Flush(path)
+		return durable.Flush(path)
 	})
 }

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
+	"github.com/reeve-runtime/reeve/runtime/internal/durable"
 	"github.com/reeve-runtime/reeve/runtime/internal/scratch"
 )
 
@@ -46,13 +46,13 @@ func (c Chore) Note(note any) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(gob.NewEncoder(file).Encode(note), file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(gob.NewEncoder(file).Encode(note), file.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(c.Path("draft"), c.Path("note")); err != nil {
+	if err := durable.Rename(c.Path("draft"), c.Path("note")); err != nil {
 		return err
 	}
-	return errors.Join(Flush(string(c)), Flush(filepath.Dir(string(c))))
+	return durable.Flush(filepath.Dir(string(c)))
 }
 
 // Read leaves note as it is if the chore has none.
@@ -73,16 +73,4 @@ func (c Chore) End() error {
 		return err
 	}
 	return scratch.Remove(string(c))
-}
-
-// Flush makes a file or a directory durable.
-func Flush(path string) error {
-	if runtime.GOOS == "windows" { // which flushes only what is open for writing
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }
