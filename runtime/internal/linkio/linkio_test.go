@@ -2,7 +2,6 @@ package linkio
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net"
@@ -18,6 +17,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/wireshape"
 )
 
 func pair(t *testing.T) (a, b *Conn) {
@@ -93,27 +93,9 @@ func TestEveryFrameCommandAndFactHasATag(t *testing.T) {
 	}
 }
 
-func shapeOf(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Struct:
-		var fields []string
-		for field := range t.Fields() {
-			fields = append(fields, field.Name+" "+field.Tag.Get("json")+" "+shapeOf(field.Type))
-		}
-		return t.Name() + fmt.Sprint(fields)
-	case reflect.Slice, reflect.Map, reflect.Pointer:
-		return t.Kind().String() + " of " + shapeOf(t.Elem())
-	}
-	return t.Kind().String()
-}
-
 // A daemon serves the shims of the last release, which have that release's types.
 func TestTheFramesAreThoseOfTheirVersion(t *testing.T) {
-	shapes := sha256.New()
-	for _, value := range tagged {
-		shapes.Write([]byte(shapeOf(reflect.TypeOf(value))))
-	}
-	if got := fmt.Sprintf("version %d is %x", link.Version, shapes.Sum(nil)[:8]); got != "version 1 is 6a46e34869f93cda" {
+	if got := fmt.Sprintf("version %d is %s", link.Version, wireshape.Digest(tagged...)); got != "version 1 is aec8a2ddcdaa422b" {
 		t.Errorf("%s: if the frames of this version have been released, give the new ones the next", got)
 	}
 }

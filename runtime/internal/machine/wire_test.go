@@ -2,13 +2,11 @@ package machine
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/runtime/internal/carrier"
 	"github.com/reeve-runtime/reeve/runtime/internal/linkio"
+	"github.com/reeve-runtime/reeve/runtime/internal/wireshape"
 )
 
 func TestEveryJobIsAKind(t *testing.T) {
@@ -32,22 +31,6 @@ func TestEveryJobIsAKind(t *testing.T) {
 	}
 }
 
-func shapeOf(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Struct:
-		var fields []string
-		for field := range t.Fields() {
-			if field.IsExported() {
-				fields = append(fields, field.Name+" "+field.Tag.Get("json")+" "+shapeOf(field.Type))
-			}
-		}
-		return t.Name() + fmt.Sprint(fields)
-	case reflect.Slice, reflect.Map, reflect.Pointer:
-		return t.Kind().String() + " of " + shapeOf(t.Elem())
-	}
-	return t.Kind().String()
-}
-
 // A daemon serves the workers of any release that has its protocol, which have that release's types.
 func TestTheJobsAreThoseOfTheirProtocol(t *testing.T) {
 	values := []any{Opening{}, Opened{}, message{}, carrier.Hello{}, carrier.Welcome{}}
@@ -56,11 +39,7 @@ func TestTheJobsAreThoseOfTheirProtocol(t *testing.T) {
 		result, _ := kinds()[name].readResult(strings.NewReader(""))
 		values = append(values, job, result)
 	}
-	shapes := sha256.New()
-	for _, value := range values {
-		shapes.Write([]byte(shapeOf(reflect.TypeOf(value))))
-	}
-	if got := fmt.Sprintf("protocol %d is %x", carrier.Protocol, shapes.Sum(nil)[:8]); got != "protocol 1 is 9be260171cc7a791" {
+	if got := fmt.Sprintf("protocol %d is %s", carrier.Protocol, wireshape.Digest(values...)); got != "protocol 1 is 9be260171cc7a791" {
 		t.Errorf("%s: if the jobs of this protocol have been released, give the new ones the next", got)
 	}
 }
