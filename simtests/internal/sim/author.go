@@ -125,7 +125,7 @@ func (a *author) race() string {
 	thread, p := w.labelled[a.thread], w.processOf(&move{Step: Step{thread: a.thread}})
 	trust := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.isTrust() })
 	nested := slices.IndexFunc(w.disk.all, func(s *stored) bool { return s.open() && s.is(record.KindTask) && w.taskOf(s) != nil })
-	a.worker = cmp.Or(thread.current.(record.Thread).Worker, a.worker)
+	a.worker = cmp.Or(thread.asThread.Worker, a.worker)
 	var parts []string
 	switch {
 	case w.daemon.dead:
@@ -150,7 +150,7 @@ func (a *author) race() string {
 		parts = append(parts, "person takes thread back ON")
 	case !w.timeOfRetry(thread.ID).IsZero() && !a.oneIn(4):
 		return pick(a, retryTemplates) + either(a.oneIn(2), "", " & "+pick(a, retryTemplates))
-	case a.spends && thread.current.(record.Thread).Unread && a.oneIn(10):
+	case a.spends && thread.asThread.Unread && a.oneIn(10):
 		return "person marks RUN read" // that this has its effect is checked only if nothing races it
 	case p != nil && p.shim.isCheckpointing():
 		parts = append(parts, "CUT")
@@ -351,7 +351,7 @@ func (a *author) existing(kind record.Kind, prefix string) string {
 	var candidates []string
 	if thread, closedToo := a.w.labelled[a.thread], a.oneIn(4); thread != nil {
 		for _, s := range a.w.disk.ofThread[thread.ID] {
-			if s.is(kind) && (closedToo || s.current.Live()) {
+			if s.is(kind) && (closedToo || s.live) {
 				candidates = append(candidates, s.label)
 			}
 		}

@@ -37,7 +37,7 @@ func (w *world) checkWorkerLost(s *stored) {
 // isLost reports whether a session's worker has stayed away for the grace, or has come back without it.
 func (w *world) isLost(session *stored) bool {
 	machine, p := w.listingOf(session.Thread), w.processNamed(session.ID)
-	if machine.isAway() && !session.current.Live() { // or else it said so, and has left again
+	if machine.isAway() && !session.live { // or else it said so, and has left again
 		return w.committedAt().Sub(machine.Since) >= w.limits.DetachGrace
 	}
 	// A session hears of an absence only after a commit. So behind a stalled disk, its wait for a link goes on from before.
@@ -54,7 +54,7 @@ func (w *world) checkSessionAfar(s *stored, before record.Record) {
 	if was, _ := before.(record.Session); p != nil && was.Detached && s.open() && !s.current.(record.Session).Detached {
 		w.reach(sessionOutlastsAbsence, true)
 	}
-	if p == nil || before == nil || !before.Live() || s.current.Live() {
+	if p == nil || before == nil || !before.Live() || s.live {
 		return
 	}
 	t := &p.shim.truth
@@ -113,7 +113,7 @@ func (w *world) checkContact(s *simShim) {
 // forsakeClosed is for a daemon's end: the next waits only for the sessions that are live.
 func (w *world) forsakeClosed() {
 	for _, p := range w.processes {
-		if session := w.disk.records[p.launch.Session]; session != nil && (session.gone != 0 || !session.current.Live()) {
+		if session := w.disk.records[p.launch.Session]; session != nil && (session.gone != 0 || !session.live) {
 			p.shim.truth.isForsaken = true
 		}
 	}
@@ -151,9 +151,9 @@ func (w *world) checkAbsences() {
 		if s.gone != 0 || !s.is(record.KindThread) || w.machineOf(s.ID) == "" {
 			continue
 		}
-		thread, machine := s.current.(record.Thread), w.daemon.known.of(w.machineOf(s.ID))
+		thread, machine := s.asThread, w.daemon.known.of(w.machineOf(s.ID))
 		session := w.lastSession(s.ID)
-		hasSession := session != nil && session.current.Live()
+		hasSession := session != nil && session.live
 		if hasSession {
 			w.checkAwaitsWorker(session, machine)
 		}
@@ -180,7 +180,7 @@ func (w *world) checkAwaitsWorker(s *stored, machine listing) {
 	w.reach(stopWaitsForWorker, s.IsClosed() || s.Status == record.Interrupting)
 	w.require(session.Detached || !w.wasLaunched[s.ID], showsAbsence, "%s is not detached", s)
 	for _, o := range w.disk.thread(s.Thread) {
-		request, _ := o.current.(record.Request)
+		request := o.asRequest
 		w.reach(answerWaitsForWorker, request.Delivered != nil && !*request.Delivered && o.ClosedAt.After(machine.Since))
 	}
 	lease := max(session.Lease, w.limits.DetachGrace)

@@ -22,7 +22,7 @@ func (w *world) spentByFamily(thread string) (sum record.Usage) {
 
 // isOverBudget reports whether a thread's family has reached its budget.
 func (w *world) isOverBudget(thread string) bool {
-	budget := w.disk.records[w.disk.familyOf(thread)].current.(record.Thread).Budget
+	budget := w.disk.records[w.disk.familyOf(thread)].asThread.Budget
 	if budget == (record.Budget{}) {
 		return false
 	}
@@ -39,7 +39,7 @@ func (w *world) checkBudget(top *stored) {
 		return
 	}
 	for _, s := range w.disk.ofFamily[top.ID] {
-		waitsForPerson := s.isQuestion() || heldBy(s.current) != "" || s.is(record.KindTask) && w.onlyWaitedAt(s, w.disk.seq())
+		waitsForPerson := s.isQuestion() || s.asRun.HeldBy != "" || s.is(record.KindTask) && w.onlyWaitedAt(s, w.disk.seq())
 		w.reach(taskWaitsOutBudget, s.open() && s.is(record.KindTask))
 		w.require(!isDue(s) && (!s.open() || waitsForPerson), budgetStops, "%s is left", s)
 		switch r := s.current.(type) {

@@ -58,7 +58,7 @@ func (w *world) checkRunChanges(s *stored, run, was record.Run) {
 		w.reach(cutRunGetsChanges, was.IsClosed() && run.Changes.Files > 0)
 		w.checkBracket(s, run, p)
 		w.checkSharers(s, run, p)
-		shown := w.disk.records[s.Thread].current.(record.Thread).Changes
+		shown := w.disk.records[s.Thread].asThread.Changes
 		w.require(run.Changes.Files == 0 || reflect.DeepEqual(shown, run.Changes) || w.laterRunChanged(s), "a thread shows its latest changes", "%+v after %s", shown, s)
 	}
 }
@@ -66,8 +66,8 @@ func (w *world) checkRunChanges(s *stored, run, was record.Run) {
 // laterRunChanged reports whether a later run of the same thread has changes too.
 func (w *world) laterRunChanged(s *stored) bool {
 	return slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
-		other, _ := o.current.(record.Run)
-		return other.Changes.Files > 0 && o != s && !other.StartedAt.Before(s.current.(record.Run).StartedAt)
+		other := o.asRun
+		return other.Changes.Files > 0 && o != s && !other.StartedAt.Before(s.asRun.StartedAt)
 	})
 }
 
@@ -102,7 +102,7 @@ func (w *world) checkSharers(s *stored, run record.Run, p *process) {
 	}
 	var possible []string
 	for _, o := range w.disk.all {
-		other, _ := o.current.(record.Run)
+		other := o.asRun
 		if other.Session == "" || o.Thread == s.Thread {
 			continue
 		}
@@ -129,7 +129,7 @@ func (w *world) checkTaskChanges(task *stored) {
 	var paths []string
 	added := 0
 	for _, s := range w.disk.ofThread[childOf(task)] {
-		run, _ := s.current.(record.Run)
+		run := s.asRun
 		if run.Task != task.ID || run.Changes.Files == 0 {
 			continue
 		}
@@ -145,7 +145,7 @@ func (w *world) checkTaskChanges(task *stored) {
 	}
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
-	got := task.current.(record.Task).Changes
+	got := task.asTask.Changes
 	w.require(got.Added == added && got.Files == len(paths) && slices.Equal(got.Paths, paths), "a task's changes are its runs' sum",
 		"%s has %+v, and its runs added %d to %v", task, got, added, paths)
 }
@@ -169,8 +169,8 @@ func (w *world) checkLastChanges(p *process) {
 		return
 	}
 	for _, o := range w.disk.thread(p.launch.Thread) {
-		if run, _ := o.current.(record.Run); run.Session == p.launch.Session && w.bracketOf(o.ID).after != nil {
-			w.require(hasChanges(run), changesOnce, "%s never did", o)
+		if run := o.asRun; run.Session == p.launch.Session && w.bracketOf(o.ID).after != nil {
+			w.require(hasChanges(*run), changesOnce, "%s never did", o)
 		}
 	}
 }
@@ -185,8 +185,8 @@ func (w *world) checkStopHeard(p *process) {
 // checkBrackets holds once all has ended, when no turn can make another edit.
 func (w *world) checkBrackets() {
 	for _, s := range w.disk.all {
-		if run, _ := s.current.(record.Run); run.Session != "" && hasChanges(run) {
-			w.checkBracket(s, run, w.processNamed(run.Session))
+		if run := s.asRun; run.Session != "" && hasChanges(*run) {
+			w.checkBracket(s, *run, w.processNamed(run.Session))
 		}
 	}
 }

@@ -135,7 +135,7 @@ func overdue(s *stored) bool {
 
 // checkTimedOutInTruth allows for a shim that has kept the daemon waiting for as long as that does.
 func (w *world) checkTimedOutInTruth(s *stored) {
-	run, _ := s.current.(record.Run)
+	run := s.asRun
 	endedAt, ended := w.truth.turnsEndedAt[s.ID]
 	if !ended || !overdue(s) {
 		return
@@ -175,7 +175,7 @@ func (w *world) childFailed(task *stored) bool {
 
 // wasProvoked reports whether a record is a turn that a provider began in reaction to a Stop.
 func (w *world) wasProvoked(s *stored) bool {
-	run, _ := s.current.(record.Run)
+	run := s.asRun
 	i := slices.IndexFunc(w.processes, func(p *process) bool { return p.launch.Session == run.Session })
 	if run.Origin != record.OriginProvider || w.before(s) != nil || w.processes[i].codec.provocations == 0 {
 		return false
@@ -272,7 +272,7 @@ func (w *world) makesWayForTask(session *stored) bool {
 }
 
 func isDue(s *stored) bool {
-	return s.Status == record.Queued && s.open() && heldBy(s.current) == "" || wakesFor(s)
+	return s.Status == record.Queued && s.open() && s.asRun.HeldBy == "" || wakesFor(s)
 }
 
 // closedWith reports whether something above a record was cut off in the same commit.
@@ -313,7 +313,7 @@ func (w *world) checkRequestClosing(s *stored, r record.Request, owner *stored) 
 		mayBeGranted := r.Kind == record.RequestCommand || r.Kind == record.RequestNetwork
 		w.require(r.Decision == record.Deny || r.Decision == record.AllowSession && mayBeGranted || reflect.DeepEqual(r.Verdict, fittingAllow(r)), "an answer fits its request", "%s took %+v", s, r.Verdict)
 	case s.isQuestion():
-		dismissed := r.Cause == record.CauseDismissed && (owner.current.(record.Thread).Settled || owner.current.(record.Thread).Archived)
+		dismissed := r.Cause == record.CauseDismissed && (owner.asThread.Settled || owner.asThread.Archived)
 		w.require(dismissed || w.before(s) == nil || w.wasStopped(s) || r.Cause == record.CauseTimeout && w.reachedNow(s, overdue),
 			"a question outlives its turn, its session and a restart", "%s", s)
 	case r.Cause == record.CauseProviderWithdrew:
@@ -337,7 +337,7 @@ func (w *world) checkNote(s *stored, r record.Request) {
 	}
 	carried := r.Decision == record.Deny || slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
 		item, _ := o.current.(record.Item)
-		run, _ := o.current.(record.Run)
+		run := o.asRun
 		return w.before(o) == nil && strings.Contains(item.Text+run.Prompt, r.Message)
 	})
 	w.require(carried == slices.Contains(r.NoteWith, r.Decision) && carried != r.NoteUnsent, "a note is passed on, or said not to be", "%s has %+v", s, r)

@@ -13,10 +13,9 @@ import (
 // checkCommit holds after every commit, so it holds of whatever a crash could leave.
 func (w *world) checkCommit(commit *journal.Commit) {
 	w.noteCaps(commit)
-	var changed, born []*stored
-	for r := range commit.All() {
-		s := w.disk.records[r.Head().ID]
-		changed = append(changed, s)
+	changed := w.disk.written
+	var born []*stored
+	for _, s := range changed {
 		if s.versions[0].seq == w.disk.seq() {
 			w.label(s)
 			born = append(born, s)
@@ -187,7 +186,7 @@ func (w *world) checkChange(s *stored, before record.Record) {
 			records := w.disk.thread(s.Thread)
 			ahead := records[:slices.Index(records, s)]
 			passed := slices.ContainsFunc(ahead, func(o *stored) bool { return o.Status == record.Queued && isDue(o) })
-			w.reach(heldRunPassed, slices.ContainsFunc(ahead, func(o *stored) bool { return heldBy(o.current) != "" }))
+			w.reach(heldRunPassed, slices.ContainsFunc(ahead, func(o *stored) bool { return o.asRun.HeldBy != "" }))
 			w.checkRunPassesRetry(s, r)
 			w.require(!passed || isRetry(s), "queued runs start in order", "%s jumped the queue", s)
 			w.require(len(w.owedTo(s.Thread)) == 0, "a wake comes ahead of the queue", "%s started first", s)
@@ -249,10 +248,10 @@ func (w *world) checkThread(records []*stored) {
 		if wakesFor(s) {
 			count.queued++
 		}
-		if s.is(record.KindSession) && s.IsClosed() && s.current.Live() {
+		if s.is(record.KindSession) && s.IsClosed() && s.live {
 			count.unconfirmed++
 		}
-		if !s.open() || s.isQuestion() || heldBy(s.current) != "" {
+		if !s.open() || s.isQuestion() || s.asRun.HeldBy != "" {
 			continue
 		}
 		owner := w.ownerOf(s)
@@ -290,10 +289,10 @@ func (w *world) checkThread(records []*stored) {
 	const derived = "what is derived agrees with the records"
 	for _, s := range records {
 		if s.is(record.KindRun) || s.is(record.KindSubagent) {
-			w.require(s.current.Live() == (holdsWork[s] || s.Status == record.Queued), derived, "%s offers Stop: %v", s, s.current.Live())
+			w.require(s.live == (holdsWork[s] || s.Status == record.Queued), derived, "%s offers Stop: %v", s, s.live)
 		}
 	}
-	thread, status := records[0].current.(record.Thread), record.Idle
+	thread, status := records[0].asThread, record.Idle
 	busy := count.running+count.queued+count.subagents+count.tasks+count.pending+count.expecting > 0
 	switch {
 	case count.pending > 0:
@@ -308,7 +307,7 @@ func (w *world) checkThread(records []*stored) {
 	w.require(cmp.Or(thread.AppliedMode, thread.Mode) == w.modeOf(thread.ID), derived, "%s applies the mode %q", records[0], thread.AppliedMode)
 
 	pending := 0
-	for _, s := range w.disk.within(thread.ID) {
+	for _, s := range records[0].subtree {
 		if s.is(record.KindRequest) && s.open() {
 			pending++
 			w.require(s.Thread != thread.ID || !thread.Settled && !thread.Archived, derived, "%s is left on a thread that is put aside", s)

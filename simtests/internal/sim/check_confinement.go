@@ -23,7 +23,7 @@ func (w *world) boundsFor(thread string) (b bounds) {
 		b.Sandbox = b.Sandbox || w.modeOf(above) == record.ModeAuto
 	}
 	b.NoWrites = w.modeOf(thread) == record.ModeReadOnly && (b.Sandbox || !w.lacksLandlock)
-	dir := w.disk.records[thread].current.(record.Thread).Cwd
+	dir := w.disk.records[thread].asThread.Cwd
 	b.reachesLocalHost = b.Sandbox && deed{kind: record.RequestNetwork, what: localHost, dir: dir}.isAllowedBy(w.rulesFor(thread))
 	return b
 }
@@ -40,7 +40,7 @@ func (w *world) checkConfinement(launch actors.Launch, session *stored) {
 
 // checkPrompted holds of a run that Reeve has just started.
 func (w *world) checkPrompted(s *stored, run record.Run) {
-	launch, thread := w.processNamed(run.Session).launch, s.home.current.(record.Thread)
+	launch, thread := w.processNamed(run.Session).launch, s.home.asThread
 	w.require(launch.Model == thread.Model && launch.Effort == thread.Effort, "a provider is started as its thread says", "%s went to %+v", s, launch)
 	got, wanted := launch.Confinement, w.boundsFor(s.Thread).Confinement
 	w.require(got == wanted, "no prompt crosses a boundary", "%s went to a process with %+v, not %+v", s, got, wanted)

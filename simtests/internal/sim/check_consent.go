@@ -93,7 +93,7 @@ func (w *world) wasGranted(s *stored, truth *asking) bool {
 	p := truth.process
 	return slices.ContainsFunc(slices.Concat(p.agent.requests, p.hostRequests), func(earlier *asking) bool {
 		granted := w.labelled[earlier.label]
-		if granted == nil || earlier.deed != truth.deed || granted.current.(record.Request).Decision != record.AllowSession {
+		if granted == nil || earlier.deed != truth.deed || granted.asRequest.Decision != record.AllowSession {
 			return false
 		}
 		answered := granted.versions[slices.IndexFunc(granted.versions, func(v version) bool { return v.record.Head().IsClosed() })]

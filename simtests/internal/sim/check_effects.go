@@ -71,7 +71,7 @@ func (w *world) checkTold(p *process, command sent) {
 		backedBy("stop", s, (*stored).IsClosed)
 	case provider.Answer:
 		backedBy(string(c.Decision), repliesTo(command.request), func(s *stored) bool {
-			verdict := s.current.(record.Request).Verdict
+			verdict := s.asRequest.Verdict
 			verdict.Decision = either(verdict.Decision == record.AllowSession, record.Allow, verdict.Decision) // a provider keeps no grant
 			return reflect.DeepEqual(verdict, c.Verdict)
 		})
@@ -129,7 +129,7 @@ func (w *world) checkReply(o *order) {
 			return other != o && other.replied && other.err == nil && other.reply == o.reply
 		})
 		w.require(!rival, "one answer wins", "two were accepted for %s", target)
-		w.require(target.current.(record.Request).Decision == answer.Decision, durableFirst, "%s was acknowledged, though %s", answer.Decision, target)
+		w.require(target.asRequest.Decision == answer.Decision, durableFirst, "%s was acknowledged, though %s", answer.Decision, target)
 	case isStop && stop.ID == target.ID:
 		w.reach(stopOnFinishedRun, target.IsClosed() && !cutOff(target.Header) && target.at(o.seq) != nil && target.at(o.seq).Live() && target.at(o.seq).Head().IsClosed())
 		w.checkStopReached(o, target)
@@ -145,7 +145,7 @@ func (w *world) checkStopReached(o *order, target *stored) {
 		beneath = beneath || ofNoTask && target.is(record.KindThread) || o.Intent.(command.Stop).All
 		if s.gone == 0 && s.at(o.seq) != nil && beneath {
 			w.require(!s.open(), "Stop ends all beneath it", "%s is left after stopping %s", s, target)
-			w.require(!s.is(record.KindTask) || !s.current.Live(), "Stop wakes nobody", "%s after stopping %s", s, target)
+			w.require(!s.is(record.KindTask) || !s.live, "Stop wakes nobody", "%s after stopping %s", s, target)
 		}
 	}
 	if o.alone && target.is(record.KindThread) {
@@ -153,7 +153,7 @@ func (w *world) checkStopReached(o *order, target *stored) {
 	}
 	// Only a subagent is stopped in order to let its task end.
 	for _, s := range w.disk.ofFamily[o.Family] {
-		if task, _ := s.current.(record.Task); o.alone && !target.is(record.KindSubagent) && task.IsClosed() && s.at(o.seq) != nil && !s.at(o.seq).Head().IsClosed() {
+		if task := s.asTask; o.alone && !target.is(record.KindSubagent) && task.IsClosed() && s.at(o.seq) != nil && !s.at(o.seq).Head().IsClosed() {
 			w.require(task.Delivery == record.Dropped, "Stop wakes nobody", "%s after stopping %s", s, target)
 		}
 	}
@@ -277,8 +277,8 @@ func (w *world) checkRecovered() {
 	for _, s := range w.disk.all {
 		w.reach(taskWaitsOutRestart, s.open() && s.is(record.KindTask))
 		w.require(w.mayOutlastDaemon(s) || w.daemon.adopts && !w.daemon.restored, "a daemon serves only once it has recovered", "%s is left from the last one", s)
-		w.require(!w.daemon.restored || !isDue(s) && (s.gone != 0 || resumesAt(s.current).IsZero()), "a restored backup starts nothing", "%s is due", s)
-		task, _ := s.current.(record.Task)
+		w.require(!w.daemon.restored || !isDue(s) && (s.gone != 0 || s.asRun.ResumesAt.IsZero()), "a restored backup starts nothing", "%s is due", s)
+		task := s.asTask
 		w.require(!w.daemon.restored || !s.open() || task.TimeoutSeconds == 0, "a restored backup starts nothing", "%s would run out, and wake its thread", s)
 	}
 }

@@ -98,7 +98,7 @@ func (w *world) noteHostReply(p *process, command provider.Command) {
 
 // storedReply is what a request's record implies that its asker is told.
 func storedReply(s *stored) string {
-	decision := s.current.(record.Request).Decision
+	decision := s.asRequest.Decision
 	return either(s.Status == record.Withdrawn, cancelled, string(either(decision == record.AllowSession, record.Allow, decision)))
 }
 

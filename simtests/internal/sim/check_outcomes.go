@@ -13,7 +13,7 @@ const unreadUntilSeen = "a thread is unread until a person has seen its last run
 
 // checkOutcome holds of a thread after every commit.
 func (w *world) checkOutcome(s *stored) {
-	thread := s.current.(record.Thread)
+	thread := s.asThread
 	was, _ := w.before(s).(record.Thread)
 	var closed []record.LastRun
 	hasNews := false

@@ -33,7 +33,7 @@ func (w *world) handedOffNow(thread string) bool {
 
 // checkOutside holds of a thread after every commit.
 func (w *world) checkOutside(s *stored) {
-	thread := s.current.(record.Thread)
+	thread := s.asThread
 	w.require(slices.Contains(thread.Actions, record.ActionTakeBack) == (thread.Outside != ""), "what is derived agrees with the records", "%s offers %v", s, thread.Actions)
 	if was, isOld := w.before(s).(record.Thread); isOld && was.Outside != thread.Outside {
 		w.checkMove(s, was)
@@ -46,7 +46,7 @@ func (w *world) checkOutside(s *stored) {
 	w.require(w.assignedAt(s.ID, w.disk.seq()) == nil, staysOutside, "%s has been given a task", s)
 	for _, o := range w.disk.thread(s.ID) {
 		isOutsiders := o.is(record.KindTask) && thread.Outside == record.OutsideAgent
-		w.require(!o.open() || o.isQuestion() || heldBy(o.current) != "" || isOutsiders, staysOutside, "%s is open", o)
+		w.require(!o.open() || o.isQuestion() || o.asRun.HeldBy != "" || isOutsiders, staysOutside, "%s is open", o)
 	}
 }
 
@@ -61,7 +61,7 @@ func (w *world) checkMove(s *stored, was record.Thread) {
 	for _, o := range w.disk.thread(s.ID) {
 		if o.is(record.KindTask) && was.Outside == record.OutsideAgent {
 			w.reach(takeBackStopsTask, w.closedNow(o))
-			w.require(!o.current.Live(), outsiderEnds, "%s is left", o)
+			w.require(!o.live, outsiderEnds, "%s is left", o)
 		}
 	}
 }
@@ -76,7 +76,7 @@ func (w *world) checkOutsidersCall(o *order) {
 	w.require(!isForbidden || outsideOf(thread) == "", outsiderEnds, "%T was refused, though its thread is outside", o.Intent)
 	if collect, collects := o.Intent.(command.Collect); collects && o.err == nil {
 		task := w.disk.records[collect.Task]
-		w.require(!task.at(o.seq).Head().IsClosed() || !task.current.Live(), exactlyOnce, "%s has been read", task)
+		w.require(!task.at(o.seq).Head().IsClosed() || !task.live, exactlyOnce, "%s has been read", task)
 	}
 }
 

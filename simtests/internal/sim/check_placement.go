@@ -51,7 +51,7 @@ func (w *world) listingOf(thread string) listing { return w.roster.of(w.machineO
 // noteCaps comes before the checks of a commit. A family that is not in memory hears of a new cap only with its next.
 func (w *world) noteCaps(commit *journal.Commit) {
 	for _, s := range w.disk.ofFamily[commit.Family] {
-		if thread, isThread := s.current.(record.Thread); isThread && thread.Worker != "" {
+		if thread := s.asThread; thread.Worker != "" {
 			s.listing = w.roster.of(thread.Worker)
 			if s.listing.MaxMode != s.capAt(w.disk.seq()) {
 				s.caps = append(s.caps, capping{w.disk.seq(), s.listing.MaxMode})

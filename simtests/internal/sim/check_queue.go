@@ -28,17 +28,17 @@ func (w *world) unfinishedNow(thread string) *stored {
 func (w *world) checkHolds(thread *stored) {
 	unfinished, anyHeld := w.unfinishedNow(thread.ID), false
 	for _, s := range w.disk.thread(thread.ID) {
-		held := heldBy(s.current) != ""
+		held := s.asRun.HeldBy != ""
 		anyHeld = anyHeld || held
 		w.require(!held || s.Status == record.Queued && w.taskOf(s) == nil, "only a person's queued run is held", "%s is held", s)
 		w.require(held || s.Status != record.Queued || unfinished == nil, "a failure holds the queue", "%s is not held behind %v", s, unfinished)
 	}
-	w.require(thread.current.(record.Thread).QueueHeld == anyHeld, "what is derived agrees with the records", "%s has a held run: %v", thread, anyHeld)
+	w.require(thread.asThread.QueueHeld == anyHeld, "what is derived agrees with the records", "%s has a held run: %v", thread, anyHeld)
 }
 
 // checkHoldChange asks for the reason why a run has been held, or let go.
 func (w *world) checkHoldChange(s *stored, before record.Record) {
-	switch was, is := heldBy(before) != "", heldBy(s.current) != ""; {
+	switch was, is := heldBy(before) != "", s.asRun.HeldBy != ""; {
 	case is && !was:
 		behind, restored := w.unfinishedNow(s.Thread) != nil, w.daemon.restored && !w.daemon.ready
 		above := w.stoppedAbove(s.Thread, false)
@@ -50,7 +50,7 @@ func (w *world) checkHoldChange(s *stored, before record.Record) {
 			return stop.Hold && o.Thread == s.Thread && w.closedNow(w.disk.records[stop.ID])
 		})
 		hasReason := behind || restored || above || abandoned
-		switch heldBy(s.current) {
+		switch s.asRun.HeldBy {
 		case record.CauseBudget:
 			w.reach(heldByBudget, true)
 			hasReason = w.isOverBudget(s.Thread)

@@ -74,7 +74,7 @@ func (w *world) checkProcess(p *process) {
 		case s.open():
 			w.checkReconsidered(s, r.deed)
 		case s.Status == record.Answered && r.written:
-			w.require(*s.current.(record.Request).Delivered, "written means delivered", "%s is in the pipe", s)
+			w.require(*s.asRequest.Delivered, "written means delivered", "%s is in the pipe", s)
 		}
 	}
 	if p.closed || w.failed() {
@@ -110,7 +110,7 @@ func (w *world) checkProcess(p *process) {
 	for _, s := range w.disk.thread(session.Thread) {
 		if s.is(record.KindRun) && s.Status == record.Running {
 			w.require(p.codec.turn != "", "what has ended does not show as running", "%s", s)
-			w.require(!p.codec.provoked || s.current.(record.Run).Origin != record.OriginProvider, "a turn that a Stop provoked is interrupted", "%s", s)
+			w.require(!p.codec.provoked || s.asRun.Origin != record.OriginProvider, "a turn that a Stop provoked is interrupted", "%s", s)
 		}
 	}
 }
@@ -124,14 +124,14 @@ func (w *world) checkActors(dying map[string]bool) {
 		living[id] = true
 		if s := w.disk.records[id]; s != nil && !dying[id] {
 			hasWork := slices.ContainsFunc(w.disk.thread(id), func(o *stored) bool { return o.open() && !o.isQuestion() || wakesFor(o) })
-			w.require(s.gone == 0 && s.current.Live() && !s.is(record.KindThread) && (s.open() || !s.is(record.KindTask)) || hasWork, check, "%s has an actor", s)
+			w.require(s.gone == 0 && s.live && !s.is(record.KindThread) && (s.open() || !s.is(record.KindTask)) || hasWork, check, "%s has an actor", s)
 		}
 	}
 	for _, s := range w.disk.all {
 		if s.is(record.KindTask) && (!s.open() || w.daemon.closing || w.daemon.draining || w.isPaused(s)) {
 			continue
 		}
-		if s.gone == 0 && s.current.Live() && s.Status != record.Queued && !s.is(record.KindThread) && !s.is(record.KindRequest) && !s.is(record.KindItem) {
+		if s.gone == 0 && s.live && s.Status != record.Queued && !s.is(record.KindThread) && !s.is(record.KindRequest) && !s.is(record.KindItem) {
 			w.require(living[s.ID] && living[s.Thread], check, "%s has no actor", s)
 		}
 	}

@@ -22,7 +22,7 @@ const (
 )
 
 func isRetry(s *stored) bool {
-	return s.is(record.KindRun) && s.current.(record.Run).Origin == record.OriginRetry
+	return s.is(record.KindRun) && s.asRun.Origin == record.OriginRetry
 }
 
 // resumesAt returns the time of a retry that waits for one, and otherwise zero.
@@ -41,7 +41,7 @@ func queuedRetry(records []*stored) *stored {
 // timeOfRetry returns zero unless a thread has a retry that waits for its time.
 func (w *world) timeOfRetry(thread string) time.Time {
 	if retry := queuedRetry(w.disk.thread(thread)); retry != nil {
-		return resumesAt(retry.current)
+		return retry.asRun.ResumesAt
 	}
 	return time.Time{}
 }
@@ -52,7 +52,7 @@ func followsReset(at, reset time.Time) bool {
 
 // isHeardLate reports whether a limit that has reset may have been met before that, by a run that is not itself a retry.
 func isHeardLate(run *stored, reset time.Time) bool {
-	return !isRetry(run) && reset.After(run.current.(record.Run).StartedAt)
+	return !isRetry(run) && reset.After(run.asRun.StartedAt)
 }
 
 // updatesNow reports whether a command that is being carried out makes a matching update to a thread.
@@ -77,15 +77,15 @@ func (w *world) mayRetry(thread record.Thread) bool {
 
 // checkRetries holds of a thread after every commit.
 func (w *world) checkRetries(s *stored) {
-	thread := s.current.(record.Thread)
+	thread := s.asThread
 	records := w.disk.thread(s.ID)
 	retry := queuedRetry(records)
 	for _, o := range records {
 		w.require(o.Status != record.Queued || o == retry || !isRetry(o), "at most one retry waits", "%s and %v do", o, retry)
 	}
 	at := w.timeOfRetry(s.ID)
-	w.require(at.IsZero() || w.mayRetry(thread), retryIsAsked, "%v waits on %s", retry, s)
-	if thread.LastRun.Cause != record.CauseRateLimit || !w.mayRetry(thread) {
+	w.require(at.IsZero() || w.mayRetry(*thread), retryIsAsked, "%v waits on %s", retry, s)
+	if thread.LastRun.Cause != record.CauseRateLimit || !w.mayRetry(*thread) {
 		return
 	}
 	last, was := w.disk.records[thread.LastRun.ID], w.before(s).(record.Thread)
@@ -110,7 +110,7 @@ func (w *world) checkRetryChange(s *stored, run, was record.Run) {
 		return
 	}
 	w.reach(retryPostponed, was.ID != "")
-	last := w.disk.records[s.Thread].current.(record.Thread).LastRun
+	last := w.disk.records[s.Thread].asThread.LastRun
 	asked := last.Cause == record.CauseRateLimit && w.updatesNow(s.Thread, func(u record.UpdateThread) bool { return u.AutoResume != nil })
 	w.require(asked || w.limitedNow(s.Thread), retryIsAsked, "nothing called for %s", s)
 	w.require(slices.ContainsFunc(w.truth.resets[s.Thread], func(reset time.Time) bool {
@@ -134,7 +134,7 @@ func (w *world) checkRetryReleased(retry *stored) {
 	w.reach(retryRings, !w.resumes(retry.Thread))
 	w.reach(retryOutlastsDaemon, w.disk.log[retry.versions[0].seq-1].epoch != w.disk.epoch)
 	for _, s := range w.disk.thread(retry.Thread) {
-		w.require(heldBy(s.current) != record.CauseRateLimit, retryOnTime, "%s has not gone with %s", s, retry)
+		w.require(s.asRun.HeldBy != record.CauseRateLimit, retryOnTime, "%s has not gone with %s", s, retry)
 	}
 }
 
@@ -157,7 +157,7 @@ func (w *world) retryCalledOff(s *stored) bool {
 		return disabled || w.person.awaits(func(o *order) bool { return o.Intent == command.HandOff{} && o.Thread == s.Thread })
 	case record.CauseReplaced:
 		passed := slices.ContainsFunc(w.disk.thread(s.Thread), func(o *stored) bool {
-			run, _ := o.current.(record.Run)
+			run := o.asRun
 			return run.Origin == record.OriginUser && run.StartedAt.Equal(s.ClosedAt)
 		})
 		w.reach(retryReplaced, passed)

@@ -76,7 +76,7 @@ func (w *world) checkWorktree(thread, was record.Thread) {
 
 // checkNotPruned holds of a session or a task as it is born.
 func (w *world) checkNotPruned(s *stored) {
-	w.require(!w.disk.records[s.Thread].current.(record.Thread).Worktree.Removed, staysPruned, "%s was opened there", s)
+	w.require(!w.disk.records[s.Thread].asThread.Worktree.Removed, staysPruned, "%s was opened there", s)
 }
 
 // checkReport holds of the reply to what the daemon has done to the files.

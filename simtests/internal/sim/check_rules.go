@@ -20,7 +20,7 @@ const (
 
 // rulesFor returns those that are in force for a thread.
 func (w *world) rulesFor(thread string) []record.Rule {
-	return slices.Concat(w.disk.records[w.disk.familyOf(thread)].current.(record.Thread).Rules, w.disk.rules)
+	return slices.Concat(w.disk.records[w.disk.familyOf(thread)].asThread.Rules, w.disk.rules)
 }
 
 func (d deed) matches(rule record.Rule, part string) bool {
@@ -107,7 +107,7 @@ func (w *world) checkFamilyRules(thread record.Thread) {
 
 // checkProposal holds that "always" is offered only where its rules would then allow the request, and only in that project.
 func (w *world) checkProposal(s *stored, d deed) {
-	proposed := s.current.(record.Request).Proposed
+	proposed := s.asRequest.Proposed
 	if len(proposed) == 0 {
 		return
 	}

@@ -76,14 +76,14 @@ func (w *world) checkAcknowledged(p *process, ack link.Ack) {
 // checkUsage holds of a thread after every commit.
 func (w *world) checkUsage(s *stored) {
 	var delegated, ofRuns record.Usage
-	for _, o := range w.disk.within(s.ID) {
+	for _, o := range s.subtree {
 		if o.is(record.KindThread) && o != s {
 			addUsage(&delegated, o.spent)
 		} else if o.Thread == s.ID && o.is(record.KindRun) {
-			addUsage(&ofRuns, o.current.(record.Run).Usage)
+			addUsage(&ofRuns, o.asRun.Usage)
 		}
 	}
-	thread := s.current.(record.Thread)
+	thread := s.asThread
 	w.require(thread.Usage == s.spent, countedOnce, "%s has %+v of %+v", s, thread.Usage, s.spent)
 	w.require(thread.DelegatedUsage == delegated, countedOnce, "%s has %+v of %+v from beneath", s, thread.DelegatedUsage, delegated)
 	w.require(tokensIn(ofRuns) <= tokensIn(s.spent), countedOnce, "the runs of %s have %+v of %+v", s, ofRuns, s.spent)
@@ -110,7 +110,7 @@ func (w *world) checkRunsPaid() {
 // checkGauges holds of an open session once all is quiet.
 func (w *world) checkGauges(p *process) {
 	const check = "context and rate limit are as the provider last said"
-	thread, a := w.disk.records[p.launch.Thread].current.(record.Thread), p.agent
+	thread, a := w.disk.records[p.launch.Thread].asThread, p.agent
 	w.require(p.counted == len(p.reports), countedOnce, "%s has %d of %d reports", thread.Title, p.counted, len(p.reports))
 	w.require(a.context.Size == 0 || thread.Context == a.context, check, "%s has %+v, not %+v", thread.Title, thread.Context, a.context)
 	w.require(a.resets.IsZero() || thread.RateLimit.ResetsAt.Equal(a.resets), check, "%s has %+v, not %s", thread.Title, thread.RateLimit, a.resets)

@@ -20,13 +20,13 @@ func (w *world) checkTaskBirth(s *stored) {
 	w.reach(threeDeep, depth == 3)
 	w.reach(followUpOpensTask, w.before(child) != nil)
 	w.require(depth <= w.limits.MaxTaskDepth && w.disk.parentOf(child.ID) == s.Thread, check, "%s is %d deep", s, depth)
-	w.require(w.before(child) != nil || !isWider(child.current.(record.Thread).Mode, w.modeOf(s.Thread)), check, "%s has a wider mode", child)
+	w.require(w.before(child) != nil || !isWider(child.asThread.Mode, w.modeOf(s.Thread)), check, "%s has a wider mode", child)
 
 	// The same title is in one command only, unless it is the message of a follow-up.
 	w.person.awaits(func(o *order) bool {
 		delegate, _ := o.Intent.(record.Delegate)
 		followUp, _ := o.Intent.(command.FollowUp)
-		if title := s.current.(record.Task).Title; delegate.Title != title && followUp.Message != title {
+		if title := s.asTask.Title; delegate.Title != title && followUp.Message != title {
 			return false
 		}
 		owner := w.assignedTo(s.Thread)
@@ -64,7 +64,7 @@ func (w *world) checkRunBirth(s *stored) {
 
 // checkWake holds a new wake's prompt against the tasks, and reports whether any of them was opened for this one.
 func (w *world) checkWake(wake, assigned *stored) (forAssigned bool) {
-	prompt := wake.current.(record.Run).Prompt
+	prompt := wake.asRun.Prompt
 	named := taskIDs.FindAllString(prompt, -1)
 	w.reach(wakeShared, len(named) > 1)
 	w.require(len(named) > 0 && wake.Status == record.Running, exactlyOnce, "%s has %d results", wake, len(named))
@@ -82,7 +82,7 @@ func (w *world) checkWake(wake, assigned *stored) (forAssigned bool) {
 
 // carries reports whether a record is a wake that has a task's result.
 func carries(s, task *stored) bool {
-	run, _ := s.current.(record.Run)
+	run := s.asRun
 	return run.Origin == record.OriginWake && strings.Contains(run.Prompt, task.ID+" ")
 }
 
@@ -97,7 +97,7 @@ func (w *world) wakesWith(task *stored) (count int) {
 
 func (w *world) owedTo(thread string) (owed []*stored) {
 	for _, s := range w.disk.thread(thread) {
-		if s.is(record.KindTask) && s.current.(record.Task).Delivery == record.Owed {
+		if s.is(record.KindTask) && s.asTask.Delivery == record.Owed {
 			owed = append(owed, s)
 		}
 	}
@@ -106,7 +106,7 @@ func (w *world) owedTo(thread string) (owed []*stored) {
 
 // wakesFor reports whether a record is a result for which a provider is to be started.
 func wakesFor(s *stored) bool {
-	task, _ := s.current.(record.Task)
+	task := s.asTask
 	return s.gone == 0 && task.Delivery == record.Owed && task.WakeError == "" && outsideOf(s) == ""
 }
 
@@ -163,7 +163,7 @@ func (w *world) checkTaskClosing(s *stored) {
 		if run.Status != record.Cancelled || last == nil {
 			last = run
 		}
-		if text := run.current.(record.Run).Result; text != "" {
+		if text := run.asRun.Result; text != "" {
 			result = text
 		}
 	}
@@ -196,7 +196,7 @@ func (w *world) checkTaskClosing(s *stored) {
 		w.reach(taskCut, true)
 		w.require(s.Cause == record.CauseDaemonRestart || w.daemon.closing || w.mayBePaused(s), "a drain cuts nothing short", "it took %s", s)
 		expires := w.daemon.restored && slices.ContainsFunc(w.disk.within(s.Thread), func(o *stored) bool {
-			other, _ := o.current.(record.Task)
+			other := o.asTask
 			return other.TimeoutSeconds > 0 && w.closedNow(o)
 		})
 		w.require(!w.onlyWaitedAt(s, before) || expires || parent != nil && w.closedNow(parent), "waiting for a person survives a restart", "%s", s)
@@ -239,7 +239,7 @@ func (w *world) checkTasks(thread *stored) {
 	}
 	w.require(open <= 1, "a thread works for one task", "%s has %d", thread, open)
 	for _, s := range w.disk.thread(thread.ID) {
-		if task := w.taskOf(s); task != nil && s.current.Live() {
+		if task := w.taskOf(s); task != nil && s.live {
 			w.require(task.open(), "nothing outlives its owner", "%s is left of %s", s, task)
 		}
 	}
@@ -257,9 +257,9 @@ func (w *world) checkResults() {
 			}
 			w.require(!task.Live(), exactlyOnce, "%s is left", s)
 		}
-		if request, _ := s.current.(record.Request); s.isQuestion() && s.Status == record.Answered && s.gone == 0 {
+		if request := s.asRequest; s.isQuestion() && s.Status == record.Answered && s.gone == 0 {
 			run := w.disk.records[request.AnswerRun]
-			heard := w.truth.heard[run.current.(record.Run).Prompt]
+			heard := w.truth.heard[run.asRun.Prompt]
 			w.require(heard == 1 || heard == 0 && cutOff(run.Header), "an answer arrives once", "%s was heard %d times", s, heard)
 		}
 	}

@@ -135,7 +135,7 @@ func defineCheckoutVerbs(define func(string, action)) {
 	define("person edits FILE", func(w *world, m *move) bool {
 		thread := w.find(m, "thread")
 		if thread != nil {
-			w.edit(thread.current.(record.Thread).Cwd, edit{file: m.args[0]})
+			w.edit(thread.asThread.Cwd, edit{file: m.args[0]})
 		}
 		return thread != nil
 	})

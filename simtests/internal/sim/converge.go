@@ -41,7 +41,7 @@ func (w *world) converge() {
 		w.require(round < maxRounds, "everything ends", "it is still going after %d rounds", round)
 	}
 	for _, s := range w.disk.all {
-		w.require(!s.open() && (s.gone != 0 || !s.is(record.KindSession) || !s.current.Live()), "everything ends", "%s is left", s)
+		w.require(!s.open() && (s.gone != 0 || !s.is(record.KindSession) || !s.live), "everything ends", "%s is left", s)
 	}
 	for _, p := range w.processes {
 		w.require(p.gone && !p.shim.listed, "no process is leaked", "that of %s is left", p.launch.Session)
@@ -143,8 +143,8 @@ func (w *world) windDown() bool {
 		return true
 	}
 	if i := slices.IndexFunc(w.disk.all, func(s *stored) bool {
-		task, _ := s.current.(record.Task)
-		return s.gone == 0 && (task.WakeError != "" || heldBy(s.current) != "") && s.home.Status == record.Idle && w.timeOfRetry(s.Thread).IsZero()
+		task := s.asTask
+		return s.gone == 0 && (task.WakeError != "" || s.asRun.HeldBy != "") && s.home.Status == record.Idle && w.timeOfRetry(s.Thread).IsZero()
 	}); i >= 0 && !w.daemon.closing && !w.daemon.draining {
 		w.perform("person resumes thread on " + w.name(w.disk.all[i].Thread))
 		return true
@@ -159,7 +159,7 @@ func (w *world) windDown() bool {
 // liftBar lifts one budget or takes one thread back, and reports whether there was any.
 func (w *world) liftBar() bool {
 	for _, s := range w.disk.all {
-		switch thread, _ := s.current.(record.Thread); {
+		switch thread := s.asThread; {
 		case s.gone != 0:
 		case thread.Budget != record.Budget{}:
 			w.perform("person lifts the budget on " + s.label)

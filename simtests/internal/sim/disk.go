@@ -28,6 +28,7 @@ type disk struct {
 	all       []*stored            // in order of creation, the deleted too
 	ofThread  map[string][]*stored // likewise, the thread first
 	ofFamily  map[string][]*stored // likewise, the top-level thread first
+	written   []*stored            // by the latest change
 	log       []logged
 	trust     map[string]record.Decision // by digest
 	rules     []record.Rule              // for all threads, oldest first
@@ -57,8 +58,19 @@ type stored struct {
 	label    string
 	gone     uint64   // the change that deleted it
 	home     *stored  // its thread, or itself
-	parent   string   // a thread's
 	attached [][]byte // a run's
+
+	// These repeat current, which a type assertion would copy whole. Those of another kind point to a zero value.
+	kind      record.Kind
+	live      bool
+	asThread  *record.Thread
+	asRun     *record.Run
+	asTask    *record.Task
+	asRequest *record.Request
+
+	// A thread has these.
+	parent  *stored
+	subtree []*stored // itself, its records and those of the threads beneath it, in order of creation, the deleted too
 
 	// The checkers keep these of a thread.
 	spent      record.Usage // by its own providers
@@ -125,7 +137,7 @@ func (d *disk) Load(family string, done func(journal.Family, error)) {
 		}
 		var state journal.Family
 		for _, s := range d.ofFamily[family] {
-			if err == nil && s.gone == 0 && (s.is(record.KindThread) || s.current.Live()) {
+			if err == nil && s.gone == 0 && (s.is(record.KindThread) || s.live) {
 				state.Add(s.current)
 			}
 		}
@@ -208,7 +220,7 @@ func (d *disk) Rules() ([]record.Rule, error) { return slices.Clone(d.rules), ni
 
 func (d *disk) LiveFamilies() (families []string, _ error) {
 	for _, s := range d.all {
-		if s.gone == 0 && s.current.Live() {
+		if s.gone == 0 && s.live {
 			families = append(families, d.familyOf(s.ThreadID()))
 		}
 	}
@@ -219,12 +231,12 @@ func (d *disk) LiveFamilies() (families []string, _ error) {
 // familyOf takes a thread that is not stored yet for a top-level one.
 func (d *disk) familyOf(thread string) string {
 	if s := d.records[thread]; s != nil {
-		return s.current.(record.Thread).FamilyID()
+		return cmp.Or(s.asThread.Family, thread)
 	}
 	return thread
 }
 
-func (d *disk) parentOf(thread string) string { return d.records[thread].parent }
+func (d *disk) parentOf(thread string) string { return d.records[thread].asThread.Parent }
 
 // beneath reports whether a thread is another, or descends from it.
 func (d *disk) beneath(thread, above string) bool {
@@ -239,11 +251,10 @@ func (d *disk) within(thread string) []*stored {
 	if thread == "" {
 		return d.all
 	}
-	family := d.familyOf(thread)
-	if family == thread {
-		return d.ofFamily[family]
+	if s := d.records[thread]; s != nil {
+		return s.subtree
 	}
-	return slices.DeleteFunc(slices.Clone(d.ofFamily[family]), func(s *stored) bool { return !d.beneath(s.ThreadID(), thread) })
+	return nil
 }
 
 // step takes a group of commits through writing, syncing and acknowledging, each a step apart.
@@ -307,21 +318,14 @@ func (d *disk) apply(commit *journal.Commit) {
 		return
 	}
 	d.log = append(d.log, logged{epoch: d.epoch, at: commit.At, change: commit.Change})
+	d.written = d.written[:0]
 	for r := range commit.All() {
 		s := d.records[r.Head().ID]
 		if s == nil {
-			s = &stored{}
-			d.records[r.Head().ID] = s
-			d.all = append(d.all, s)
-			thread := r.Head().ThreadID()
-			s.home = d.records[thread]
-			d.ofThread[thread] = append(d.ofThread[thread], s)
-			d.ofFamily[commit.Family] = append(d.ofFamily[commit.Family], s)
+			s = d.create(r, commit.Family)
 		}
 		d.put(s, r)
-	}
-	for _, thread := range commit.Threads {
-		d.records[thread.ID].parent = thread.Parent
+		d.written = append(d.written, s)
 	}
 	for _, attached := range commit.Attached {
 		d.records[attached.Run].attached = attached.Contents
@@ -354,10 +358,51 @@ func (d *disk) apply(commit *journal.Commit) {
 	d.onCommit(commit)
 }
 
+// blank has the zero value of each kind. Nothing writes to it.
+var blank = stored{asThread: new(record.Thread), asRun: new(record.Run), asTask: new(record.Task), asRequest: new(record.Request)}
+
+// create makes a record's place in each list.
+func (d *disk) create(r record.Record, family string) *stored {
+	s, head := new(blank), r.Head()
+	s.kind = record.KindOf(head.ID)
+	switch r := r.(type) {
+	case record.Thread:
+		s.asThread = new(record.Thread)
+		s.parent = d.records[r.Parent]
+	case record.Run:
+		s.asRun = new(record.Run)
+	case record.Task:
+		s.asTask = new(record.Task)
+	case record.Request:
+		s.asRequest = new(record.Request)
+	}
+	d.records[head.ID] = s
+	d.all = append(d.all, s)
+	thread := head.ThreadID()
+	s.home = d.records[thread]
+	d.ofThread[thread] = append(d.ofThread[thread], s)
+	d.ofFamily[family] = append(d.ofFamily[family], s)
+	for above := s.home; above != nil; above = above.parent {
+		above.subtree = append(above.subtree, s)
+	}
+	return s
+}
+
 func (d *disk) put(s *stored, r record.Record) {
 	s.Header = r.Head()
 	s.current = r
+	s.live = r.Live()
 	s.versions = append(s.versions, version{d.seq(), r})
+	switch r := r.(type) {
+	case record.Thread:
+		*s.asThread = r
+	case record.Run:
+		*s.asRun = r
+	case record.Task:
+		*s.asTask = r
+	case record.Request:
+		*s.asRequest = r
+	}
 }
 
 // at returns the record as it was after a change, or nil if there was none.

@@ -32,7 +32,7 @@ func defineFileVerbs(define func(string, action)) {
 		thread := w.find(m, "thread")
 		if thread != nil {
 			w.now = w.now.Add(time.Microsecond)
-			w.files.added[thread.current.(record.Thread).Conversation] = w.now
+			w.files.added[thread.asThread.Conversation] = w.now
 		}
 		return thread != nil
 	})

@@ -48,4 +48,4 @@ func defineOutsideVerbs(define func(string, action)) {
 }
 
 // outsideOf says who has the thread that a record belongs to, or is.
-func outsideOf(s *stored) record.Outside { return s.home.current.(record.Thread).Outside }
+func outsideOf(s *stored) record.Outside { return s.home.asThread.Outside }

@@ -72,7 +72,7 @@ func (w *world) place(o *order, send func()) {
 
 // machineOf names the worker of a thread, or gives "".
 func (w *world) machineOf(thread string) string {
-	return w.disk.records[thread].current.(record.Thread).Worker
+	return w.disk.records[thread].asThread.Worker
 }
 
 // targetOf names the machine to which a command would give a new thread or task.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/command"
@@ -11,12 +12,13 @@ import (
 
 // taskOf returns the task that a run or another task names, or nil.
 func (w *world) taskOf(s *stored) *stored {
-	run, _ := s.current.(record.Run)
-	task, _ := s.current.(record.Task)
-	return w.disk.records[run.Task+task.ParentTask]
+	if id := cmp.Or(s.asRun.Task, s.asTask.ParentTask); id != "" {
+		return w.disk.records[id]
+	}
+	return nil
 }
 
-func childOf(task *stored) string { return task.current.(record.Task).ChildThread }
+func childOf(task *stored) string { return task.asTask.ChildThread }
 
 // tasksFor returns all the tasks that a thread has been given.
 func (w *world) tasksFor(thread string) (tasks []*stored) {

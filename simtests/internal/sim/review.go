@@ -22,11 +22,11 @@ func defineReviewVerbs(define func(string, action)) {
 	})
 	define("person undoes RUN", func(w *world, m *move) bool {
 		s := w.find(m, m.args[0])
-		if s == nil || !s.is(record.KindRun) || s.current.(record.Run).Changes.Files == 0 || !w.mayChangeFiles(w.disk.records[s.Thread]) {
+		if s == nil || !s.is(record.KindRun) || s.asRun.Changes.Files == 0 || !w.mayChangeFiles(w.disk.records[s.Thread]) {
 			return false
 		}
 		// It edits a file of its own, by whose name the checkers know its news.
-		dir, change := w.disk.records[s.Thread].current.(record.Thread).Cwd, edit{file: "undo" + strconv.Itoa(len(w.person.orders))}
+		dir, change := w.disk.records[s.Thread].asThread.Cwd, edit{file: "undo" + strconv.Itoa(len(w.person.orders))}
 		undone := command.Undone{Run: s.ID, Before: w.checkpointOf(dir), Changes: changesOf([]edit{change})}
 		w.edit(dir, change)
 		undone.After = w.checkpointOf(dir)
@@ -35,7 +35,7 @@ func defineReviewVerbs(define func(string, action)) {
 	inWorktree := func(pattern string, do func(w *world, thread *stored, m *move) bool) {
 		define("person "+pattern, func(w *world, m *move) bool {
 			thread := w.find(m, "thread")
-			return thread != nil && thread.current.(record.Thread).Worktree.Path != "" && do(w, thread, m)
+			return thread != nil && thread.asThread.Worktree.Path != "" && do(w, thread, m)
 		})
 	}
 	inWorktree("merges thread", func(w *world, thread *stored, _ *move) bool {
@@ -54,7 +54,7 @@ func defineReviewVerbs(define func(string, action)) {
 
 // mayChangeFiles is as the clerk sees it. The thread may be busy again before the ledger is told.
 func (w *world) mayChangeFiles(thread *stored) bool {
-	return w.daemon.serving() && thread.gone == 0 && thread.Status == record.Idle && !thread.current.(record.Thread).Worktree.Removed
+	return w.daemon.serving() && thread.gone == 0 && thread.Status == record.Idle && !thread.asThread.Worktree.Removed
 }
 
 // report tells the ledger what the daemon has done to the files.
@@ -73,7 +73,7 @@ func (w *world) forkOf(source *stored, label string) command.Checkout {
 	checkout.ForkOf = source.ID
 	checkout.Inherited.Transcript = transcript
 	for _, s := range slices.Backward(w.disk.thread(source.ID)) {
-		if run, _ := s.current.(record.Run); run.Position != "" {
+		if run := s.asRun; run.Position != "" {
 			checkout.Inherited.Conversation = run.Conversation
 			checkout.Inherited.Position = run.Position
 			break

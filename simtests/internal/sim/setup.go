@@ -139,5 +139,5 @@ func (w *world) checkSetUp(thread, was record.Thread) {
 // checkSetupHeard holds of an open session once all is quiet.
 func (w *world) checkSetupHeard(p *process) {
 	thread := w.disk.records[p.launch.Thread]
-	w.require(w.truth.setUpBy[thread.ID] != p || thread.current.(record.Thread).Worktree.SetUp, setsUpOnce, "%s does not say that it has been", thread)
+	w.require(w.truth.setUpBy[thread.ID] != p || thread.asThread.Worktree.SetUp, setsUpOnce, "%s does not say that it has been", thread)
 }

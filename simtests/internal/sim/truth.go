@@ -58,7 +58,7 @@ func (t *truth) hear(prompt provider.Prompt) {
 
 // makerOf returns the truth about who made a record, or nil if no provider did.
 func (t *truth) makerOf(s *stored) *made {
-	switch record.KindOf(s.ID) {
+	switch s.kind {
 	case record.KindRequest:
 		if s.isQuestion() || s.isTrust() {
 			return nil
@@ -151,13 +151,13 @@ func (s *stored) String() string {
 			text += ", delivered"
 		}
 	}
-	if task, _ := s.current.(record.Task); task.Delivery != "" {
+	if task := s.asTask; task.Delivery != "" {
 		text += ", " + string(task.Delivery)
 	}
 	if session, _ := s.current.(record.Session); session.Detached {
 		text += ", detached"
 	}
-	if heldBy(s.current) != "" {
+	if s.asRun.HeldBy != "" {
 		text += ", held"
 	}
 	if s.Cause != "" {
@@ -201,19 +201,13 @@ func (w *world) within(s *stored, id string) bool {
 // open reports whether a record waits or works. A thread does neither itself.
 func (s *stored) open() bool { return s.gone == 0 && s.Thread != "" && !s.IsClosed() }
 
-func (s *stored) is(kind record.Kind) bool { return strings.HasPrefix(s.ID, string(kind)) }
+func (s *stored) is(kind record.Kind) bool { return s.kind == kind }
 
 // isQuestion reports whether a record is a request that blocks nothing.
-func (s *stored) isQuestion() bool {
-	r, isRequest := s.current.(record.Request)
-	return isRequest && !r.Blocking
-}
+func (s *stored) isQuestion() bool { return s.is(record.KindRequest) && !s.asRequest.Blocking }
 
 // isTrust reports whether a record is a request that Reeve itself has made, about the project's programs.
-func (s *stored) isTrust() bool {
-	r, _ := s.current.(record.Request)
-	return r.Kind == record.RequestTrust
-}
+func (s *stored) isTrust() bool { return s.asRequest.Kind == record.RequestTrust }
 
 // before returns a record as it was before the latest commit, or nil.
 func (w *world) before(s *stored) record.Record { return s.at(w.disk.seq() - 1) }
