@@ -24,7 +24,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	debug.SetGCPercent(400) // a world is small and short-lived, and collecting them took two fifths of the time
+	debug.SetGCPercent(800) // a world is small and short-lived, and collecting them took two fifths of the time
 	m.Run()
 }
 

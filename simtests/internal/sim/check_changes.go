@@ -146,8 +146,9 @@ func (w *world) checkTaskChanges(task *stored) {
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
 	got := task.asTask.Changes
-	w.require(got.Added == added && got.Files == len(paths) && slices.Equal(got.Paths, paths), "a task's changes are its runs' sum",
-		"%s has %+v, and its runs added %d to %v", task, got, added, paths)
+	if got.Added != added || got.Files != len(paths) || !slices.Equal(got.Paths, paths) {
+		w.fail("a task's changes are its runs' sum", "%s has %+v, and its runs added %d to %v", task, got, added, paths)
+	}
 }
 
 func (w *world) epochOfClosing(s *stored) string {

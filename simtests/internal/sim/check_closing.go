@@ -101,7 +101,7 @@ func (w *world) checkClosing(s *stored) {
 	case record.CauseBudget:
 		w.checkCutByBudget(s)
 	case record.CauseRestored:
-		w.require(false, check, "%s, though it is no retry in a backup", s)
+		w.fail(check, "%s, though it is no retry in a backup", s)
 	case record.CauseTimeout:
 		w.reach(runTimedOut, s.is(record.KindRun) && overdue(s))
 		w.reach(taskTimedOut, s.is(record.KindTask) && overdue(s))

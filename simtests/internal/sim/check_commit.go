@@ -284,7 +284,9 @@ func (w *world) checkThread(records []*stored) {
 			w.require(!cutOff(above.Header), "nothing outlives its owner", "%s is left under %s", s, above)
 		}
 	}
-	w.require(count.sessions+count.unconfirmed <= 1 && count.running+count.interrupting <= 1, "a thread has one session and one turn", "%s has %+v", records[0], count)
+	if count.sessions+count.unconfirmed > 1 || count.running+count.interrupting > 1 {
+		w.fail("a thread has one session and one turn", "%s has %+v", records[0], count)
+	}
 
 	const derived = "what is derived agrees with the records"
 	for _, s := range records {
@@ -303,7 +305,9 @@ func (w *world) checkThread(records []*stored) {
 		status = record.Working
 	}
 	aside := thread.Settled || !thread.SnoozedUntil.IsZero() || thread.Archived
-	w.require(thread.Status == status && (!busy || !aside), derived, "%s and put aside: %v, but has %+v", records[0], aside, count)
+	if thread.Status != status || busy && aside {
+		w.fail(derived, "%s and put aside: %v, but has %+v", records[0], aside, count)
+	}
 	w.require(cmp.Or(thread.AppliedMode, thread.Mode) == w.modeOf(thread.ID), derived, "%s applies the mode %q", records[0], thread.AppliedMode)
 
 	pending := 0

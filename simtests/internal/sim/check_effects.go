@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/actors/command"
@@ -241,14 +242,28 @@ func (w *world) checkOffer(o *order) {
 // checkView holds all that a client shows against the store as it was at the client's cursor.
 func (w *world) checkView(c *streamClient) {
 	const check = "a client's view equals the store at its cursor"
-	for _, s := range w.disk.within(c.thread) {
+	for i, s := range w.disk.within(c.thread) {
+		if i == len(c.compared) {
+			c.compared = append(c.compared, comparison{})
+		}
 		switch shown, want := c.view.Get(s.ID), s.at(c.seq); {
-		case shown == nil:
-			w.require(want == nil || !promised(want, c.thread), check, "%s does not show %s", c.label, s)
-		case want == nil || !alike(shown, want):
-			w.require(false, check, "%s shows %+v, not %+v", c.label, shown, want)
+		case isSameCopy(shown, c.compared[i].shown) && isSameCopy(want, c.compared[i].want):
+		case shown == nil && want != nil && promised(want, c.thread):
+			w.fail(check, "%s does not show %s", c.label, s)
+		case shown != nil && (want == nil || !alike(shown, want)):
+			w.fail(check, "%s shows %+v, not %+v", c.label, shown, want)
+		default:
+			c.compared[i] = comparison{shown, want}
 		}
 	}
+}
+
+// comparison is a client's record and the store's, as they were last found to agree.
+type comparison struct{ shown, want record.Record }
+
+// isSameCopy reports whether two interfaces hold the very same copy of a record, which nothing can change. Go has no operator for that.
+func isSameCopy(a, b record.Record) bool {
+	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b)) //nolint:gosec // an interface is two pointers
 }
 
 // alike reports whether a client's record is the store's.

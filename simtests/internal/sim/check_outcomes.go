@@ -27,7 +27,7 @@ func (w *world) checkOutcome(s *stored) {
 			hasNews = hasNews || run.Task == "" && !wasStopped
 		}
 	}
-	w.require(slices.Contains(closed, thread.LastRun) || closed == nil && thread.LastRun == was.LastRun, "a thread shows its last run", "%s shows %+v", s, thread.LastRun)
+	w.require(slices.Contains(closed, thread.LastRun) || closed == nil && thread.LastRun == was.LastRun, "a thread shows its last run", "%s shows %+v", s, &thread.LastRun)
 	switch {
 	case hasNews:
 		w.require(thread.Unread, unreadUntilSeen, "%s is read already", s)

@@ -34,7 +34,7 @@ func (w *world) handedOffNow(thread string) bool {
 // checkOutside holds of a thread after every commit.
 func (w *world) checkOutside(s *stored) {
 	thread := s.asThread
-	w.require(slices.Contains(thread.Actions, record.ActionTakeBack) == (thread.Outside != ""), "what is derived agrees with the records", "%s offers %v", s, thread.Actions)
+	w.require(slices.Contains(thread.Actions, record.ActionTakeBack) == (thread.Outside != ""), "what is derived agrees with the records", "%s offers %v", s, &thread.Actions)
 	if was, isOld := w.before(s).(record.Thread); isOld && was.Outside != thread.Outside {
 		w.checkMove(s, was)
 	}

@@ -120,7 +120,9 @@ func (w *world) checkActors(dying map[string]bool) {
 	living := map[string]bool{}
 	for _, a := range w.daemon.living() {
 		id := nodeOf(a)
-		w.require(!living[id], check, "%s has two actors", w.name(id))
+		if living[id] {
+			w.fail(check, "%s has two actors", w.name(id))
+		}
 		living[id] = true
 		if s := w.disk.records[id]; s != nil && !dying[id] {
 			hasWork := slices.ContainsFunc(w.disk.thread(id), func(o *stored) bool { return o.open() && !o.isQuestion() || wakesFor(o) })
@@ -179,7 +181,7 @@ func (w *world) checkQueues(machine listing, dying map[string]bool) {
 			w.reach(queuePaused, true)
 			w.require(session == nil || w.daemon.disturbed || w.daemon.adopts, "a paused queue waits", "%s has a session", s)
 		case machine.removed:
-			w.require(false, "a removed worker's prompts are held", "%s is due", s)
+			w.fail("a removed worker's prompts are held", "%s is due", s)
 		case session != nil:
 			w.require(w.inUse(session) || w.daemon.blocked || !k.isInTouch(), "a queued run starts when it can", "%s waits, though %s", s, session)
 		case isFreeing:

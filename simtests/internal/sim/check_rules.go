@@ -98,11 +98,16 @@ func (w *world) checkRuleChanges(commit *journal.Commit) {
 func (w *world) checkFamilyRules(thread record.Thread) {
 	var given []record.Rule
 	for _, o := range w.person.orders {
-		if create, creates := o.Intent.(record.CreateThread); creates && o.Thread == thread.ID {
+		if o.Thread != thread.ID {
+			continue
+		}
+		if create, creates := o.Intent.(record.CreateThread); creates {
 			given = create.Rules
 		}
 	}
-	w.require(slices.EqualFunc(thread.Rules, given, sameRule), rulesAreGiven, "%s has %v, and was given %v", thread.Title, thread.Rules, given)
+	if !slices.EqualFunc(thread.Rules, given, sameRule) {
+		w.fail(rulesAreGiven, "%s has %v, and was given %v", thread.Title, thread.Rules, given)
+	}
 }
 
 // checkProposal holds that "always" is offered only where its rules would then allow the request, and only in that project.

@@ -84,9 +84,13 @@ func (w *world) checkUsage(s *stored) {
 		}
 	}
 	thread := s.asThread
-	w.require(thread.Usage == s.spent, countedOnce, "%s has %+v of %+v", s, thread.Usage, s.spent)
-	w.require(thread.DelegatedUsage == delegated, countedOnce, "%s has %+v of %+v from beneath", s, thread.DelegatedUsage, delegated)
-	w.require(tokensIn(ofRuns) <= tokensIn(s.spent), countedOnce, "the runs of %s have %+v of %+v", s, ofRuns, s.spent)
+	w.require(thread.Usage == s.spent, countedOnce, "%s has %+v of %+v", s, &thread.Usage, &s.spent)
+	if thread.DelegatedUsage != delegated {
+		w.fail(countedOnce, "%s has %+v of %+v from beneath", s, thread.DelegatedUsage, delegated)
+	}
+	if tokensIn(ofRuns) > tokensIn(s.spent) {
+		w.fail(countedOnce, "the runs of %s have %+v of %+v", s, ofRuns, s.spent)
+	}
 }
 
 // checkRunsPaid holds that what the latest commit has counted is also its run's, if that is certain to be remembered.
@@ -110,8 +114,9 @@ func (w *world) checkRunsPaid() {
 // checkGauges holds of an open session once all is quiet.
 func (w *world) checkGauges(p *process) {
 	const check = "context and rate limit are as the provider last said"
-	thread, a := w.disk.records[p.launch.Thread].asThread, p.agent
-	w.require(p.counted == len(p.reports), countedOnce, "%s has %d of %d reports", thread.Title, p.counted, len(p.reports))
-	w.require(a.context.Size == 0 || thread.Context == a.context, check, "%s has %+v, not %+v", thread.Title, thread.Context, a.context)
-	w.require(a.resets.IsZero() || thread.RateLimit.ResetsAt.Equal(a.resets), check, "%s has %+v, not %s", thread.Title, thread.RateLimit, a.resets)
+	s, a := w.disk.records[p.launch.Thread], p.agent
+	thread := s.asThread
+	w.require(p.counted == len(p.reports), countedOnce, "%s has %d of %d reports", s, p.counted, len(p.reports))
+	w.require(a.context.Size == 0 || thread.Context == a.context, check, "%s has %+v, not %+v", s, &thread.Context, &a.context)
+	w.require(a.resets.IsZero() || thread.RateLimit.ResetsAt.Equal(a.resets), check, "%s has %+v, not %s", s, &thread.RateLimit, &a.resets)
 }

@@ -24,6 +24,7 @@ type streamClient struct {
 	stalled   bool
 	seq       uint64
 	snapshots int
+	compared  []comparison // for each record that it follows, in order of creation
 }
 
 func (w *world) client(label string) *streamClient {

@@ -47,6 +47,7 @@ type timer struct {
 
 // coroutine runs one actor's production mailbox, and can be paused within a message.
 type coroutine struct {
+	task   task
 	actor  *simActor
 	work   func()
 	resume func() (struct{}, bool)
@@ -70,13 +71,7 @@ func (s *scheduler) later(do func()) {
 func (s *scheduler) quiet() bool { return len(s.ready) == 0 && len(s.napping) == 0 }
 
 func (s *scheduler) step() {
-	s.napping = slices.DeleteFunc(s.napping, func(t *task) bool {
-		awake := t.wakeAt <= s.steps || len(s.ready) == 0
-		if awake {
-			s.ready = append(s.ready, t)
-		}
-		return awake
-	})
+	s.endNaps()
 	i, last := s.rand.IntN(len(s.ready)), len(s.ready)-1
 	t := s.ready[i]
 	s.ready[i], s.ready = s.ready[last], s.ready[:last]
@@ -97,6 +92,18 @@ func (s *scheduler) step() {
 	}
 }
 
+func (s *scheduler) endNaps() {
+	still := s.napping[:0]
+	for _, t := range s.napping {
+		if t.wakeAt <= s.steps || len(s.ready) == 0 {
+			s.ready = append(s.ready, t)
+		} else {
+			still = append(still, t)
+		}
+	}
+	s.napping = still
+}
+
 // dispatch runs an actor's mailbox, a pause at a time. Coroutines are reused,
 // since growing a new one's stack costs more than most steps.
 func (s *scheduler) dispatch(actor *simActor, work func()) {
@@ -105,28 +112,38 @@ func (s *scheduler) dispatch(actor *simActor, work func()) {
 		c = (*s.idle)[last]
 		*s.idle = (*s.idle)[:last]
 	} else {
-		c = &coroutine{}
-		c.resume, c.stop = iter.Pull(func(yield func(struct{}) bool) {
-			for c.yield = yield; ; {
-				c.work()
-				c.work = nil
-				if !yield(struct{}{}) {
-					return
-				}
-			}
-		})
+		c = newCoroutine()
 	}
 	c.actor = actor
 	c.work = work
-	s.wake(&task{coroutine: c, step: func() bool {
-		s.current = c
-		c.resume()
-		s.current = nil
-		if c.work == nil {
-			*s.idle = append(*s.idle, c)
+	c.task.queued = false // a daemon's death may have taken it off the queue
+	s.wake(&c.task)
+}
+
+func newCoroutine() *coroutine {
+	c := &coroutine{}
+	c.task = task{coroutine: c, step: c.step}
+	c.resume, c.stop = iter.Pull(func(yield func(struct{}) bool) {
+		for c.yield = yield; ; {
+			c.work()
+			c.work = nil
+			if !yield(struct{}{}) {
+				return
+			}
 		}
-		return c.work != nil
-	}})
+	})
+	return c
+}
+
+func (c *coroutine) step() (more bool) {
+	s := &c.actor.daemon.w.scheduler
+	s.current = c
+	c.resume()
+	s.current = nil
+	if c.work == nil {
+		*s.idle = append(*s.idle, c)
+	}
+	return c.work != nil
 }
 
 // pause lets anything else run before the current actor goes on.

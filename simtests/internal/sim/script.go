@@ -68,9 +68,9 @@ func parseStep(line string) (Step, error) {
 		words = words[:n-2]
 	}
 	for i := range verbs {
-		if args, matches := verbs[i].match(words); matches {
-			step.verb = &verbs[i]
-			step.args = args
+		if v := &verbs[i]; v.matches(words) {
+			step.verb = v
+			step.args = v.argsIn(words)
 			err := step.checkWords(words)
 			return step, err
 		}
@@ -160,10 +160,12 @@ func (w *world) play(race Script) {
 	w.person.alone = len(race) == 1 && !w.disk.stalled && (w.daemon == nil || !w.daemon.stopped)
 	for pending := slices.Clone(moves); !w.failed(); {
 		acted := w.act(pending, len(race) > 1)
-		pending = slices.DeleteFunc(pending, func(m *move) bool { return m.done })
+		if acted {
+			pending = slices.DeleteFunc(pending, func(m *move) bool { return m.done })
+		}
 		if !w.quiet() {
 			w.step()
-			w.require(w.steps < maxSteps, "the world settles", "it is still busy after %d steps", w.steps)
+			w.require(w.steps < maxSteps, "the world settles", "it is still busy after %d steps", maxSteps)
 		} else if !acted {
 			break
 		}

@@ -133,7 +133,9 @@ func (w *world) checkSetupLaunch(launch actors.Launch, thread record.Thread) {
 // checkSetUp holds of a thread that the latest commit has written.
 func (w *world) checkSetUp(thread, was record.Thread) {
 	holds := either(thread.Worktree.SetUp, w.truth.setUpBy[thread.ID] != nil, !was.Worktree.SetUp)
-	w.require(holds, setsUpOnce, "%s has %+v", thread.Title, thread.Worktree)
+	if !holds {
+		w.fail(setsUpOnce, "%s has %+v", thread.Title, thread.Worktree)
+	}
 }
 
 // checkSetupHeard holds of an open session once all is quiet.

@@ -16,21 +16,34 @@ type verb struct {
 
 type action func(*world, *move) bool
 
-func (v *verb) match(words []string) (args []string, matches bool) {
+const restOfLine = "…"
+
+func isPlaceholder(word string) bool { return word[0] >= 'A' && word[0] <= 'Z' }
+
+func (v *verb) matches(words []string) bool {
 	for i, want := range v.pattern {
 		switch {
 		case i == len(words):
-			return nil, false
-		case want == "…":
-			return append(args, strings.Join(words[i:], " ")), true
-		case want == words[i]:
-		case want[0] >= 'A' && want[0] <= 'Z':
-			args = append(args, words[i])
-		default:
-			return nil, false
+			return false
+		case want == restOfLine:
+			return true
+		case want != words[i] && !isPlaceholder(want):
+			return false
 		}
 	}
-	return args, len(words) == len(v.pattern)
+	return len(words) == len(v.pattern)
+}
+
+// argsIn is for words that match.
+func (v *verb) argsIn(words []string) (args []string) {
+	for i, want := range v.pattern {
+		if want == restOfLine {
+			args = append(args, strings.Join(words[i:], " "))
+		} else if want != words[i] {
+			args = append(args, words[i])
+		}
+	}
+	return args
 }
 
 // Verbs lists the pattern of every kind of step.

@@ -100,6 +100,7 @@ type world struct {
 }
 
 func (s *Simulator) newWorld(seed uint64, options Options) *world {
+	s.system.ProcessRegistry.SequenceID = 0 // with the same ids, each world's actors use the same few of the registry's 32,768 maps
 	w := &world{
 		system: s.system, options: options,
 		scheduler: scheduler{
@@ -158,9 +159,17 @@ func (w *world) run(races iter.Seq[Script]) Result {
 
 func (w *world) failed() bool { return w.result.Failure != nil }
 
-// require fails the world, unless a check holds.
+// require fails the world, unless a check holds. Its arguments are copied to the heap even
+// if it does, so the checks that run most often give it pointers, or call fail themselves.
 func (w *world) require(holds bool, check, format string, args ...any) {
-	if !holds && !w.failed() {
+	if !holds {
+		w.fail(check, format, args...)
+	}
+}
+
+// fail keeps only a world's first failure.
+func (w *world) fail(check, format string, args ...any) {
+	if !w.failed() {
 		w.result.Failure = &Failure{Check: check, Detail: fmt.Sprintf(format, args...)}
 		w.tracef("FAILED")
 	}
