@@ -5,22 +5,19 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"runtime/debug"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/reeve-runtime/reeve/simtests/internal/sim"
 )
 
 var (
-	seeds  = flag.Uint64("seeds", 2000, "how many random scripts to run")
-	first  = flag.Uint64("first", 1, "the seed of the first random script")
-	seed   = flag.Uint64("seed", 0, "run only this seed, of the random scripts or of a scenario, and print its trace")
-	shrink = flag.Bool("shrink", true, "shrink a random script that fails")
+	seeds    = flag.Uint64("seeds", 2000, "how many random scripts to run")
+	first    = flag.Uint64("first", 1, "the seed of the first random script")
+	seed     = flag.Uint64("seed", 0, "run only this seed, of the random scripts or of a scenario, and print its trace")
+	failures = flag.Int("failures", 20, "how many random scripts may fail before the run ends early")
+	shrink   = flag.Bool("shrink", true, "shrink a random script that fails")
 )
 
 func TestMain(m *testing.M) {
@@ -28,63 +25,21 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// tally is what many worlds came to.
-type tally struct {
-	worlds, steps int
-	busy          time.Duration
-	reached       map[sim.Rarity]int // in how many worlds
-	failed        *sim.Result        // the one with the lowest seed
-}
-
-// explore runs a range of seeds on every core, up to the first that fails.
-func explore(from, count uint64, run func(*sim.Simulator, uint64) sim.Result) *tally {
-	var (
-		t       = tally{reached: map[sim.Rarity]int{}}
-		mu      sync.Mutex
-		next    atomic.Uint64
-		workers sync.WaitGroup
-	)
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			simulator := sim.New()
-			defer simulator.Close()
-			for n := next.Add(1) - 1; n < count; n = next.Add(1) - 1 {
-				began := time.Now()
-				result := run(simulator, from+n)
-				mu.Lock()
-				t.worlds++
-				t.steps += result.Steps
-				t.busy += time.Since(began)
-				for rarity := range result.Reached {
-					t.reached[rarity]++
-				}
-				if result.Failure != nil && (t.failed == nil || result.Seed < t.failed.Seed) {
-					t.failed = &result
-					next.Store(count)
-				}
-				mu.Unlock()
-			}
-		})
-	}
-	workers.Wait()
-	return &t
-}
-
 func TestRandom(t *testing.T) {
 	simulator := sim.New()
 	defer simulator.Close()
-	from, count := *first, *seeds
+	random := search{from: *first, count: *seeds, maxFailures: *failures, run: (*sim.Simulator).Random, logf: t.Logf}
 	if *seed != 0 {
-		from = *seed
-		count = 1
+		random.from = *seed
+		random.count = 1
 	}
-	total := explore(from, count, (*sim.Simulator).Random)
-	switch failed := total.failed; {
-	case failed != nil && *shrink:
-		t.Fatalf("Seed %d fails. To replay it:\n\n\tgo test ./simtests -run TestRandom -seed %[1]d\n\n%s", failed.Seed, simulator.Shrink(*failed).Report())
-	case failed != nil:
-		t.Fatalf("Seed %d fails.\n%s", failed.Seed, simulator.Run(failed.Script, failed.Seed, sim.Options{Trace: true}).Report())
-	case *seed != 0:
+	total := random.explore()
+	if len(total.failed) > 0 {
+		t.Errorf("%s. Those that failed: %v", total, seedsOf(total.failed))
+		failed := total.failed[0]
+		t.Fatalf("Seed %d fails. To replay it:\n\n\tgo test ./simtests -run TestRandom -seed %[1]d\n\n%s", failed.Seed, explain(simulator, failed))
+	}
+	if *seed != 0 {
 		t.Log(simulator.Run(simulator.Random(*seed).Script, *seed, sim.Options{Trace: true}).Report())
 		return
 	}
@@ -93,11 +48,21 @@ func TestRandom(t *testing.T) {
 	for _, rarity := range sim.Rarities() {
 		fmt.Fprintf(&table, "%7d  %s\n", total.reached[rarity], rarity)
 		if total.reached[rarity] == 0 {
-			t.Errorf("never reached in %d seeds: %s", count, rarity)
+			t.Errorf("never reached in %d seeds: %s", total.worlds, rarity)
 		}
 	}
-	t.Logf("%d seeds, %d steps, %.0f steps a second on each core. The number of seeds in which each rarity happened:\n%s",
-		total.worlds, total.steps, float64(total.steps)/total.busy.Seconds(), &table)
+	t.Logf("The number of seeds in which each rarity happened:\n%s", &table)
+	t.Log(total)
+}
+
+func explain(simulator *sim.Simulator, failed sim.Result) string {
+	switch {
+	case failed.Failure.Check == noPanic:
+		return failed.Failure.Detail
+	case *shrink:
+		return simulator.Shrink(failed).Report()
+	}
+	return simulator.Run(failed.Script, failed.Seed, sim.Options{Trace: true}).Report()
 }
 
 const hashedSeeds = 100

@@ -30,8 +30,8 @@ func TestScenarios(t *testing.T) {
 			run := func(s *sim.Simulator, seed uint64) sim.Result {
 				return s.Run(script, seed, sim.Options{Strict: true, Trace: count == 1})
 			}
-			if failed := explore(from, count, run).failed; failed != nil {
-				from = failed.Seed
+			if failed := (search{from: from, count: count, maxFailures: 1, run: run, logf: t.Logf}).explore().failed; len(failed) > 0 {
+				from = failed[0].Seed
 				count = 1
 				t.Errorf("Schedule %d fails. To replay it:\n\n\tgo test ./simtests -run 'TestScenarios/^%s$' -seed %[1]d\n", from, name)
 			}

@@ -28,7 +28,7 @@ func TestEveryBugIsCaught(t *testing.T) {
 			t.Parallel()
 			// catch returns the seed at which a test fails with the bug, and passes without it.
 			catch := func(test string, failure *regexp.Regexp) (seed, check string) {
-				out := run(t, simulator, b.name, "-test.run", test, "-seeds", maxSeeds, "-shrink=false")
+				out := run(t, simulator, b.name, "-test.run", test, "-seeds", maxSeeds, "-failures=1", "-shrink=false")
 				failed, broken := failure.FindStringSubmatch(out), brokenCheck.FindStringSubmatch(out)
 				if failed == nil || broken == nil {
 					t.Fatalf("It was not caught by %s: %.300s", test, out)
