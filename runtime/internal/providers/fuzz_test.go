@@ -2,26 +2,45 @@ package providers
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/transcript"
 )
 
-func FuzzACP(f *testing.F)    { fuzz(f, "acp") }
-func FuzzClaude(f *testing.F) { fuzz(f, "claude") }
-func FuzzCodex(f *testing.F)  { fuzz(f, "codex") }
-func FuzzPi(f *testing.F)     { fuzz(f, "pi") }
+func FuzzACP(f *testing.F)      { fuzz(f, "acp", "") }
+func FuzzGemini(f *testing.F)   { fuzz(f, "acp", "gemini-cli") }
+func FuzzOpenCode(f *testing.F) { fuzz(f, "acp", "OpenCode") }
+func FuzzClaude(f *testing.F)   { fuzz(f, "claude", "") }
+func FuzzCodex(f *testing.F)    { fuzz(f, "codex", "") }
+func FuzzPi(f *testing.F)       { fuzz(f, "pi", "") }
 
-// fuzz puts any line into a transcript, before one of its inputs or in its place. The
-// codec must keep those promises of the contract that do not rest on its provider.
-func fuzz(f *testing.F, protocol string) {
+// dialectName finds the name by which an ACP agent gets a decoder of its own.
+var dialectName = regexp.MustCompile(`"agentInfo":\{[^}]*"name":"(gemini-cli|OpenCode)"`)
+
+func dialectIn(lines []transcript.Line) string {
+	for _, l := range lines {
+		if found := dialectName.FindStringSubmatch(l.Text); found != nil {
+			return found[1]
+		}
+	}
+	return ""
+}
+
+// fuzz puts any line into a transcript of one dialect, before one of its inputs or in its
+// place. The codec must keep those promises of the contract that do not rest on its provider.
+func fuzz(f *testing.F, protocol, dialect string) {
 	f.Helper()
 	paths := transcript.Paths(f, filepath.Join(protocol, "testdata"))
 	for _, p := range testedPresets() {
 		if p.protocol == protocol {
 			paths = append(paths, transcript.Paths(f, filepath.Join("testdata", p.name))...)
 		}
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return dialectIn(transcript.Load(f, path)) != dialect })
+	if len(paths) == 0 {
+		f.Fatalf("no transcript is in the dialect %q", dialect)
 	}
 	transcripts, seeded := make([][]transcript.Line, len(paths)), map[string]bool{}
 	for which, path := range paths {
