@@ -1,8 +1,14 @@
 package carrier
 
 import (
+	"net"
+	"net/netip"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/reeve-runtime/reeve/actors/record"
 )
 
 var example = Join{Address: "[::1]:7374", Pin: strings.Repeat("0a", 32), Name: "far", Secret: "SECRETSECRET"}
@@ -25,13 +31,39 @@ func TestAJoinStringIsReadAsPeopleKeepIt(t *testing.T) {
 	}
 }
 
+var (
+	pinForm  = regexp.MustCompile(`^[0-9a-f]{64}$`)
+	hostName = regexp.MustCompile(`^[\w.-]+$`)
+)
+
+// FuzzJoin holds that any text is refused without being quoted, or else can be used, and that all which a daemon can make is read back.
 func FuzzJoin(f *testing.F) {
-	f.Add(example.String())
-	f.Fuzz(func(t *testing.T, text string) {
+	f.Add(example.String(), "laptop.example.com", uint16(7374), "far", uint8(20))
+	f.Add(" '"+example.String()+"'\n", "fe80::1%eth0", uint16(1), "a_b-0", uint8(0))
+	f.Add(example.String()[:60], "192.0.2.1", uint16(65535), "0", uint8(255))
+	f.Fuzz(func(t *testing.T, text, host string, port uint16, name string, wrapAt uint8) {
 		if join, err := ParseJoin(text); err == nil {
-			if again, err := ParseJoin(join.String()); again != join || err != nil {
-				t.Errorf("%+v was read again as %+v, %v", join, again, err)
+			_, digits, _ := net.SplitHostPort(join.Address)
+			if number, err := strconv.ParseUint(digits, 10, 16); err != nil || number == 0 || !pinForm.MatchString(join.Pin) || record.CheckWorkerName(join.Name) != nil {
+				t.Errorf("%q gave %#v, which can reach no daemon", text, join)
 			}
+		} else if join != (Join{}) || strings.Contains(err.Error(), example.Secret[:6]) {
+			t.Errorf("%q gave %#v, %v", text, join, err)
+		}
+
+		address, err := netip.ParseAddr(host)
+		isHost := hostName.MatchString(host) || err == nil && (address.Zone() == "" || hostName.MatchString(address.Zone()))
+		if !isHost || port == 0 || record.CheckWorkerName(name) != nil {
+			return
+		}
+		made := Join{Address: net.JoinHostPort(host, strconv.Itoa(int(port))), Pin: example.Pin, Name: name, Secret: example.Secret}
+		printed := made.String()
+		at := int(wrapAt) % len(printed)
+		if got, err := ParseJoin(printed[:at] + "\r\n" + printed[at:]); got != made || err != nil {
+			t.Errorf("%#v was read as %#v, %v", made, got, err)
+		}
+		if _, err := ParseJoin(printed[:at]); err == nil {
+			t.Errorf("%q was taken for all of %q", printed[:at], printed)
 		}
 	})
 }
