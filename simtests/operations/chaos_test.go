@@ -57,7 +57,8 @@ func (s *soak) act(ctx context.Context, thread string) error {
 	case dice < 13 && len(work) > 0:
 		return s.acknowledged(s.client.Stop(ctx, oneOf(work...)))
 	case dice < 18 && len(sessions) > 0:
-		killProvider(oneOf(slices.DeleteFunc(tree.Sessions, record.Session.IsClosed)...))
+		session := oneOf(slices.DeleteFunc(tree.Sessions, record.Session.IsClosed)...)
+		killInSession(session.PID, session.ID)
 	case dice < 60 && len(requests) > 0:
 		request := oneOf(slices.DeleteFunc(tree.Requests, record.Request.IsClosed)...)
 		verdict := record.Verdict{Decision: oneOf(record.Allow, record.Deny)}
@@ -133,16 +134,6 @@ func (s *soak) acknowledged(r record.Record, err error) error {
 func (s *soak) isOutage(err error) bool {
 	_, refused := errors.AsType[*record.Problem](err)
 	return s.killsDaemon && err != nil && !refused
-}
-
-// killProvider takes a handle on the process before it looks whose it is, since the pid may have been reused.
-func killProvider(session record.Session) {
-	process := rig.Must(os.FindProcess(session.PID))
-	defer func() { _ = process.Release() }()
-	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", session.PID)) // it may have ended, or not yet begun
-	if strings.Contains(string(environment), "SUPERVISED_SESSION="+session.ID) {
-		_ = process.Kill()
-	}
 }
 
 // killDaemon kills it and starts another, at times while the last one's processes are still dying.

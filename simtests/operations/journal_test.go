@@ -17,12 +17,15 @@ type journal struct {
 	t     testing.TB
 	mu    sync.Mutex
 	facts map[fact]string
+	shown map[string]int // how many bytes of each item
 }
 
 // fact names a part of a record that never changes once it is there.
 type fact struct{ id, part string }
 
-func newJournal(tb testing.TB) *journal { return &journal{t: tb, facts: map[fact]string{}} }
+func newJournal(tb testing.TB) *journal {
+	return &journal{t: tb, facts: map[fact]string{}, shown: map[string]int{}}
+}
 
 func factsOf(r record.Record) map[fact]string {
 	h := r.Head()
@@ -56,6 +59,17 @@ func (j *journal) note(r record.Record) {
 	}
 }
 
+func (j *journal) noteText(change record.Change) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, item := range change.Items {
+		j.shown[item.ID] = max(j.shown[item.ID], item.Size)
+	}
+	for _, piece := range change.Text {
+		j.shown[piece.Item] = max(j.shown[piece.Item], piece.Offset+len(piece.Text))
+	}
+}
+
 // expectKept reads every record again, and returns how many there are. Nothing else may be using the journal.
 func (j *journal) expectKept(d *rig.Daemon) (records int) {
 	kept := map[fact]string{}
@@ -67,6 +81,9 @@ func (j *journal) expectKept(d *rig.Daemon) (records int) {
 		records++
 		if err != nil {
 			j.t.Fatalf("%s was acknowledged, and now: %v", f.id, err)
+		}
+		if item, _ := r.(record.Item); item.Size < j.shown[f.id] {
+			j.t.Errorf("%d bytes were shown of %+v", j.shown[f.id], item)
 		}
 		maps.Copy(kept, factsOf(r))
 	}

@@ -18,22 +18,43 @@ import (
 // This file holds what the survival soak has left in the store against its scripts.
 
 func (s *survival) expectEveryTurnWhole() {
-	records := s.told.expectKept(s.Daemon)
+	s.tally.add("acknowledged records kept", s.told.expectKept(s.Daemon))
 	history := readHistory(s.Daemon)
 	said := s.readTexts(history.Threads)
+	s.findCuts(history)
 	s.expectRuns(history, said)
 	s.expectAnswers(history.Requests)
 	s.expectResults(history, said)
 	s.expectNoProviderDied(history.Runs)
+	s.expectKillsMetWork(history)
+}
 
-	runs := countFunc(history.Runs, func(r record.Run) bool { return s.spansKill(r.StartedAt, r.ClosedAt) })
-	tasks := countFunc(history.Tasks, func(k record.Task) bool { return s.spansKill(k.CreatedAt, k.ClosedAt) })
-	requests := countFunc(history.Requests, func(r record.Request) bool { return s.spansKill(r.CreatedAt, r.ClosedAt) })
-	s.T.Logf("%d kills, %d of them before the daemon served; %d acknowledged records kept", len(s.killedAt), s.earlyKills, records)
-	s.T.Logf("open across a kill: %d of %d runs, %d of %d tasks and %d of %d requests",
-		runs, len(history.Runs), tasks, len(history.Tasks), requests, len(history.Requests))
-	if min(runs, tasks, requests, s.earlyKills) == 0 {
-		s.T.Error("the kills have missed one of those")
+// expectKillsMetWork holds that the soak has tested something.
+func (s *survival) expectKillsMetWork(history record.State) {
+	s.tally.add("runs", len(history.Runs))
+	s.tally.add("tasks", len(history.Tasks))
+	s.tally.add("requests", len(history.Requests))
+	isFar := map[string]bool{}
+	for _, thread := range history.Threads {
+		isFar[thread.ID] = thread.Worker != ""
+	}
+	for r := range history.All() {
+		head := r.Head()
+		what := record.KindOf(head.ID).Name() + "s open across "
+		if s.spansKill(daemonKills, head.CreatedAt, head.ClosedAt) {
+			s.tally.add(what+daemonKills, 1)
+		}
+		if isFar[head.Thread] && s.spansKill(workerKills, head.CreatedAt, head.ClosedAt) {
+			s.tally.add(what+workerKills, 1)
+		}
+	}
+	for _, what := range []string{
+		earlyKills, farKills, runsCut, "runs open across " + workerKills,
+		"runs open across " + daemonKills, "tasks open across " + daemonKills, "requests open across " + daemonKills,
+	} {
+		if s.tally.get(what) == 0 {
+			s.T.Errorf("there were no %s", what)
+		}
 	}
 }
 
@@ -46,8 +67,8 @@ func countFunc[T any](all []T, holds func(T) bool) (count int) {
 	return count
 }
 
-func (s *survival) spansKill(from, to time.Time) bool {
-	return slices.ContainsFunc(s.killedAt, func(kill time.Time) bool { return from.Before(kill) && to.After(kill) })
+func (s *survival) spansKill(kind string, from, to time.Time) bool {
+	return slices.ContainsFunc(s.killedAt[kind], func(kill time.Time) bool { return from.Before(kill) && to.After(kill) })
 }
 
 // readTexts returns all that has been said, by run.
@@ -75,11 +96,11 @@ func (s *survival) textOf(item record.Item) string {
 	return string(rig.Must(io.ReadAll(content)))
 }
 
-// expectRuns holds that each script ran once, to its end, and said just what it was to say.
+// expectRuns holds that each script ran once, to its end or to its cut, and said just what it was to say.
 func (s *survival) expectRuns(history record.State, said map[string]string) {
 	ran := map[string]int{}
 	for _, run := range history.Runs {
-		if run.Status != record.Completed {
+		if run.Status != record.Completed && !s.cut.runs[run.ID] {
 			s.T.Errorf("%+v was cut", run)
 		}
 		if run.Origin == record.OriginWake {
@@ -87,12 +108,16 @@ func (s *survival) expectRuns(history record.State, said map[string]string) {
 		}
 		name := nameIn(run.Prompt)
 		ran[name]++
-		if want := s.scripts.turns[name].pattern; !regexp.MustCompile("^" + want + "$").MatchString(said[run.ID]) {
+		want := s.scripts.turns[name].pattern
+		if s.cut.runs[run.ID] {
+			want = s.scripts.turns[name].cutPattern()
+		}
+		if !regexp.MustCompile("^" + want + "$").MatchString(said[run.ID]) {
 			s.T.Errorf("%s said\n%q\nand should match\n%q", run.ID, said[run.ID], want)
 		}
 	}
 	for name := range s.scripts.turns {
-		if ran[name] != 1 {
+		if ran[name] > 1 || ran[name] == 0 && !s.cut.unsent[name] {
 			s.T.Errorf("%s ran %d times", name, ran[name])
 		}
 	}
@@ -103,13 +128,15 @@ func (s *survival) expectAnswers(requests []record.Request) {
 	asked := map[string]int{}
 	for _, r := range requests {
 		asked[r.Command]++
-		if r.Decision != decisionFor(r.Command) || r.Delivered == nil || !*r.Delivered {
+		isDelivered := r.Decision == decisionFor(r.Command) && r.Delivered != nil && *r.Delivered
+		isCut := s.cut.runs[r.Owner] && (r.Status == record.Withdrawn || r.Decision == decisionFor(r.Command))
+		if !isDelivered && !isCut {
 			s.T.Errorf("%+v has not had its answer delivered", r)
 		}
 	}
-	for _, turn := range s.scripts.turns {
+	for name, turn := range s.scripts.turns {
 		for _, command := range turn.commands {
-			if asked[command] != 1 {
+			if asked[command] > 1 || asked[command] == 0 && !s.cut.turns[name] && !s.cut.unsent[name] {
 				s.T.Errorf("%s was asked %d times", command, asked[command])
 			}
 		}
@@ -123,7 +150,8 @@ func (s *survival) expectResults(history record.State, said map[string]string) {
 		runsOf[run.Thread] = append(runsOf[run.Thread], run)
 	}
 	for _, task := range history.Tasks {
-		if task.Status != record.Completed || task.Delivery != record.Delivered {
+		isMoot := task.Delivery == record.Dropped && s.cut.tasks[task.ParentTask]
+		if task.Status != record.Completed && !s.cut.tasks[task.ID] || task.Delivery != record.Delivered && !isMoot {
 			s.T.Errorf("%+v was cut", task)
 			continue
 		}
@@ -132,7 +160,8 @@ func (s *survival) expectResults(history record.State, said map[string]string) {
 			if run.ID == task.DeliveredTo {
 				want = 1
 			}
-			if got := timesHanded(task, run, said[run.ID]); got != want {
+			// A provider can be killed between reading a result and saying so.
+			if got := timesHanded(task, run, said[run.ID]); got > want || got < want && !s.cut.runs[run.ID] {
 				s.T.Errorf("%s was handed the result of %+v %d times: %q", run.ID, task, got, said[run.ID])
 			}
 		}
@@ -144,14 +173,14 @@ func timesHanded(task record.Task, run record.Run, text string) int {
 	if run.Origin == record.OriginWake {
 		return strings.Count(text, heard+nameIn(task.Title))
 	}
-	return strings.Count(text, fmt.Sprintf(`{"id":%q,"thread":%q,"status":"completed"`, task.ID, task.Thread))
+	return strings.Count(text, fmt.Sprintf(`{"id":%q,"thread":%q,"status":%q`, task.ID, task.Thread, task.Status))
 }
 
 // expectNoProviderDied is how a second reply to a request shows, of which the stub dies, even after its turn.
 func (s *survival) expectNoProviderDied(runs []record.Run) {
 	for _, run := range runs {
-		if run.Session == "" {
-			continue // it never started, which has been said
+		if run.Session == "" || s.wasStruck(run.Session) {
+			continue // expectRuns has judged it
 		}
 		session := rig.Must(s.Wait(s.Context(), run.Session)).(record.Session)
 		if session.Cause == record.CauseProviderExited || session.Killed {

@@ -5,6 +5,7 @@ package operations
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -35,7 +36,9 @@ type scripts struct {
 type turn struct {
 	directives []string
 	pattern    string   // of all that it says
+	breaks     []int    // the places in the pattern at which a kill can end its text
 	commands   []string // that it asks leave to run
+	delegated  []string // the names of the turns that it delegates
 }
 
 func newScripts() *scripts { return &scripts{turns: map[string]*turn{}} }
@@ -43,7 +46,9 @@ func newScripts() *scripts { return &scripts{turns: map[string]*turn{}} }
 func (s *scripts) name(kind string) string { return fmt.Sprintf("%s-%d.", kind, s.serial.Add(1)) }
 
 // nameIn returns the name of the turn that a prompt is the script of.
-func nameIn(prompt string) string { return regexp.MustCompile(`turn-\d+\.`).FindString(prompt) }
+func nameIn(prompt string) string { return turnName.FindString(prompt) }
+
+var turnName = regexp.MustCompile(`turn-\d+\.`)
 
 func (s *scripts) prompt(gapFile string) string { return s.compose(gapFile, 0) }
 
@@ -51,6 +56,9 @@ func (s *scripts) compose(gapFile string, depth int) string {
 	name := s.name("turn")
 	t := &turn{}
 	t.add("say "+name, name)
+	if below(8) == 0 {
+		t.add("escape", "") // which leaves a process for someone to end, whoever has been killed
+	}
 	for range 1 + below(maxSteps) {
 		switch dice := below(10); {
 		case dice < 4:
@@ -71,15 +79,28 @@ func (s *scripts) compose(gapFile string, depth int) string {
 
 func (t *turn) add(directive, text string) {
 	t.directives = append(t.directives, directive)
+	t.say(text)
+}
+
+func (t *turn) say(text string) {
+	t.breaks = append(t.breaks, len(t.pattern))
 	t.pattern += regexp.QuoteMeta(text)
 }
 
-func (t *turn) stream(verb string, chunks int) {
-	var text strings.Builder
-	for i := range chunks {
-		text.WriteString(stub.Chunk(i, chunkSize))
+// cutPattern matches what the turn has said, wherever it was cut.
+func (t *turn) cutPattern() string {
+	pattern := t.pattern
+	for _, at := range slices.Backward(t.breaks) {
+		pattern = pattern[:at] + "(?:" + pattern[at:] + ")?"
 	}
-	t.add(fmt.Sprint(verb, " ", chunks, " ", chunkSize), text.String())
+	return pattern
+}
+
+func (t *turn) stream(verb string, chunks int) {
+	t.add(fmt.Sprint(verb, " ", chunks, " ", chunkSize), "")
+	for i := range chunks {
+		t.say(stub.Chunk(i, chunkSize))
+	}
 }
 
 func (t *turn) ask(command string) {
@@ -95,6 +116,7 @@ func decisionFor(command string) record.Decision {
 
 // delegate makes the task's title a directive. The stub follows a wake's prompt too, and so says it each time that it is woken for the task.
 func (t *turn) delegate(script string) {
+	t.delegated = append(t.delegated, nameIn(script))
 	t.add(delegation(record.Delegate{Title: "; say " + heard + nameIn(script) + ";", Task: script}), "")
 	t.pattern += `\{.*"tsk_\w+".*\}\n` // the tool's reply
 }

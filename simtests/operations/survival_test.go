@@ -20,47 +20,58 @@ import (
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
-var survivalKills = flag.Int("kills", 60, "how many times TestTurnsSurviveDaemonKills kills the daemon")
+var survivalKills = flag.Int("kills", 120, "how many kills TestTurnsSurviveKills shares among the daemon, a worker, shims and providers")
 
 const (
-	survivalPeople = 6
+	// Half of the people work on the worker.
+	survivalPeople = 10
 	// maxTurns is how many prompts a thread is given. New threads keep launches among what a kill can hit.
 	maxTurns = 4
 
-	// The longest that a daemon serves: so as to be killed as it adopts, or as it works.
-	adoptionTime = 10 * time.Millisecond
-	workingTime  = 400 * time.Millisecond
-	// maxGap is the longest that agents go without a daemon, and maxThought that a person leaves a request open.
-	maxGap     = 40 * time.Millisecond
+	// maxThought is the longest that a person leaves a request open.
 	maxThought = 60 * time.Millisecond
 	retryPause = 10 * time.Millisecond
 )
 
-// survival is a soak in which nothing goes wrong but the daemon's death, so that every turn has only one right outcome.
+// survival is a soak in which nothing goes wrong but SIGKILL. That of a shim or a provider may cut its own
+// session's work short. Every other turn has only one right outcome.
 type survival struct {
 	*rig.Daemon
 	client  *client.Client // unlike the rig's, it is not replaced at a restart
+	worker  *rig.Worker
 	scripts *scripts
 	told    *journal
+	tally   tally
 
-	gaps       atomic.Int64 // how many there have been
-	killedAt   []time.Time
-	earlyKills int // of daemons that did not yet serve
+	gaps     atomic.Int64           // how many there have been
+	killedAt map[string][]time.Time // of the daemon and the worker
+	struck   sync.Map               // the sessions whose shim or provider was killed
+	cut      cuts
 }
 
-func TestTurnsSurviveDaemonKills(t *testing.T) {
-	d := rig.New(t)
+func TestTurnsSurviveKills(t *testing.T) {
+	const kinds = 4
+	if *survivalKills < 2*kinds {
+		t.Fatalf("-kills must be at least %d, which is two of each kind", 2*kinds)
+	}
+	const slots = "max_sessions = 64"
+	d := rig.New(t, slots, "[workers]", fmt.Sprintf("listen = %q", newAddress()))
 	d.URL = "http://" + newAddress()
 	began := time.Now()
 	d.Serve()
-	s := &survival{Daemon: d, client: client.New(d.URL, d.Token), scripts: newScripts(), told: newJournal(t)}
-	s.run(time.Since(began))
+	startTime := time.Since(began)
+	s := &survival{
+		Daemon: d, client: client.New(d.URL, d.Token), worker: d.StartWorker("far", slots),
+		scripts: newScripts(), told: newJournal(t), killedAt: map[string][]time.Time{},
+	}
+	defer t.Log(&s.tally)
+	s.run(&killer{survival: s, share: (*survivalKills + kinds - 1) / kinds, startTime: startTime, seen: map[agentProcess]time.Time{}})
 	s.expectEveryTurnWhole()
+	s.expectNothingLeftOn(s.worker)
 	s.expectNothingLeft()
 }
 
-// run is given how long a daemon has taken to start.
-func (s *survival) run(startTime time.Duration) {
+func (s *survival) run(k *killer) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var (
 		people sync.WaitGroup
@@ -69,10 +80,11 @@ func (s *survival) run(startTime time.Duration) {
 	defer s.client.Close()
 	defer people.Wait()
 	defer cancel()
-	for range survivalPeople {
+	places := []record.CreateThread{{Cwd: s.Home}, {Cwd: s.worker.Home, Placement: record.Placement{Worker: s.worker.Name}}}
+	for i := range survivalPeople {
 		people.Go(func() {
 			for !enough.Load() {
-				err := s.useThread(ctx)
+				err := s.useThread(ctx, places[i%len(places)])
 				if err != nil && ctx.Err() == nil {
 					s.T.Error(err)
 				}
@@ -82,52 +94,20 @@ func (s *survival) run(startTime time.Duration) {
 			}
 		})
 	}
-	s.keepKilling(startTime)
+	k.keepKilling()
 	enough.Store(true)
 	s.Check(os.WriteFile(s.gapFile(s.gaps.Load()+1), nil, 0o600)) // for the turns that await another
 	people.Wait()
 }
 
-// keepKilling sleeps only to aim. It leaves a daemon serving.
-func (s *survival) keepKilling(startTime time.Duration) {
-	for kills := 1; kills <= *survivalKills; kills++ {
-		if s.T.Failed() {
-			s.T.Fatalf("the soak has ended after %d kills", kills-1)
-		}
-		s.kill()
-		began := time.Now()
-		if below(3) == 0 && kills < *survivalKills {
-			s.Launch()
-			time.Sleep(below(startTime))
-			continue
-		}
-		s.Serve()
-		startTime = time.Since(began)
-		time.Sleep(below(oneOf(adoptionTime, workingTime, workingTime)))
-	}
-}
-
-// kill also lets go the turns that wait for a gap, which so speak and ask while there is no daemon.
-func (s *survival) kill() {
-	s.killedAt = append(s.killedAt, time.Now())
-	if status := s.Signal(os.Kill); status != -1 {
-		s.T.Fatalf("the daemon had exited by itself, with %d\n%s", status, s.Log())
-	}
-	if _, err := os.Stat(filepath.Join(s.Data, "daemon.json")); err != nil {
-		s.earlyKills++
-	}
-	s.Check(os.WriteFile(s.gapFile(s.gaps.Add(1)), nil, 0o600))
-	time.Sleep(below(maxGap))
-}
+func (s *survival) openGap() { s.Check(os.WriteFile(s.gapFile(s.gaps.Add(1)), nil, 0o600)) }
 
 func (s *survival) gapFile(gap int64) string { return filepath.Join(s.Home, fmt.Sprint("gap-", gap)) }
 
 // useThread is one thread's life, from its creation until its family's sessions have been told to close.
-func (s *survival) useThread(ctx context.Context) error {
+func (s *survival) useThread(ctx context.Context, create record.CreateThread) error {
 	key := client.IdempotencyKey(s.scripts.name("thread"))
-	thread, err := persist(ctx, func(ctx context.Context) (record.Thread, error) {
-		return s.client.CreateThread(ctx, record.CreateThread{Provider: "stub", Cwd: s.Home}, key)
-	})
+	thread, err := insist(ctx, func(ctx context.Context) (record.Thread, error) { return s.client.CreateThread(ctx, create, key) })
 	if err != nil {
 		return err
 	}
@@ -152,15 +132,7 @@ func (s *survival) takeTurn(ctx context.Context, thread string) error {
 	if err != nil {
 		return fmt.Errorf("%v never ended: %w", left, err)
 	}
-	run, err = persist(ctx, func(ctx context.Context) (record.Run, error) {
-		now, err := s.client.Get(ctx, run.ID)
-		closed, _ := now.(record.Run)
-		return closed, err
-	})
-	if err == nil && run.Status != record.Completed {
-		return fmt.Errorf("%s was cut: it is %s, with the cause %s: %s", run.ID, run.Status, run.Cause, run.Error)
-	}
-	return err
+	return nil
 }
 
 // answerUntilQuiet follows a family on one connection. If that fails, it also returns what was unfinished.
@@ -171,12 +143,16 @@ func (s *survival) answerUntilQuiet(ctx context.Context, thread string) (left []
 			return left, err
 		}
 		view.Apply(event)
+		for r := range event.Change.All() {
+			s.told.note(r)
+		}
+		s.told.noteText(event.Change)
 		left = unfinished(view.State())
 		if len(left) == 0 {
 			return nil, nil
 		}
-		for r := range event.Change.All() {
-			s.told.note(r)
+		if err := s.resumeWakes(ctx, event.Change.Tasks); err != nil {
+			return left, err
 		}
 		for _, request := range event.Change.Requests {
 			if err := s.answer(ctx, request); err != nil {
@@ -185,6 +161,20 @@ func (s *survival) answerUntilQuiet(ctx context.Context, thread string) (left []
 		}
 	}
 	return left, ctx.Err()
+}
+
+// resumeWakes is for a result whose wake was killed as it started, which then waits for a person.
+func (s *survival) resumeWakes(ctx context.Context, tasks []record.Task) error {
+	for _, task := range tasks {
+		if task.Delivery != record.Owed || task.WakeError == "" {
+			continue
+		}
+		s.tally.add("wakes resumed", 1)
+		if _, err := s.client.Resume(ctx, task.Thread); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *survival) answer(ctx context.Context, request record.Request) error {
@@ -210,6 +200,28 @@ func persist[T any](ctx context.Context, call func(context.Context) (T, error)) 
 		_, refused := errors.AsType[*record.Problem](err)
 		if err == nil || refused || !pause(ctx, retryPause) {
 			return result, err
+		}
+	}
+}
+
+// expectNothingLeftOn looks while the worker still runs, and then ends it.
+func (s *survival) expectNothingLeftOn(w *rig.Worker) {
+	w.AwaitNoProcesses()
+	s.awaitEmpty(filepath.Join(w.Data, "as-worker"), "chores", "worktrees", "shims", "scratch")
+	if status := w.Signal(syscall.SIGTERM); status != 0 || len(w.Processes()) > 0 {
+		s.T.Errorf("%s exited with %d, leaving %v", w.Name, status, w.Processes())
+	}
+	expectNoErrorLogged(w.Daemon)
+}
+
+func (s *survival) awaitEmpty(data string, folders ...string) {
+	for _, folder := range folders {
+		left := func() []string { return rig.Must(filepath.Glob(filepath.Join(data, folder, "*"))) }
+		for ctx := s.Context(); len(left()) > 0; {
+			if !pause(ctx, retryPause) {
+				s.T.Errorf("these are left: %v", left())
+				break
+			}
 		}
 	}
 }

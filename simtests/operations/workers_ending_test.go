@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/client"
@@ -127,11 +126,7 @@ func (f *fleet) expectNothingLeftAnywhere() {
 	}
 	f.awaitEmpty(f.Data, "chores", "worktrees")
 	for _, r := range f.remotes {
-		f.awaitEmpty(filepath.Join(r.Data, "as-worker"), "chores", "worktrees", "shims", "scratch")
-		if status := r.Signal(syscall.SIGTERM); status != 0 || len(r.Processes()) > 0 {
-			f.T.Errorf("%s exited with %d, leaving %v", r.Name, status, r.Processes())
-		}
-		expectNoErrorLogged(r.Daemon)
+		f.expectNothingLeftOn(r.Worker)
 	}
 	f.expectNothingLeft()
 }
@@ -159,18 +154,6 @@ func (f *fleet) deleteAllThreads() {
 		f.tally.add("worktrees of those left to a prune", 1)
 		if !left.Removed || !f.discarded[left.Path] {
 			f.T.Errorf("this worktree was left: %+v", left)
-		}
-	}
-}
-
-func (f *fleet) awaitEmpty(data string, folders ...string) {
-	for _, folder := range folders {
-		left := func() []string { return rig.Must(filepath.Glob(filepath.Join(data, folder, "*"))) }
-		for ctx := f.Context(); len(left()) > 0; {
-			if !pause(ctx, retryPause) {
-				f.T.Errorf("these are left: %v", left())
-				break
-			}
 		}
 	}
 }

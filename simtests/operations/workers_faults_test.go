@@ -81,7 +81,7 @@ var (
 		bad := &trouble{lossPercent: 5 + below(25), delay: time.Millisecond + below(80*time.Millisecond)}
 		r.suffer(bad, bad, below(maxSpell))
 	}}
-	workerKill = ending("kills of a worker", os.Kill, -1)
+	workerKill = ending(workerKills, os.Kill, -1)
 	workerTerm = ending("SIGTERMs of a worker", syscall.SIGTERM, 0)
 	amnesia    = fault{"times that the NAT forgot", func(f *fleet, r *remote) {
 		r.during(func() { f.tally.add(forgotten, r.router.forgetConnections()) }, func() {})
@@ -178,7 +178,7 @@ func (f *fleet) killDaemon() {
 	}
 	all.Wait()
 	f.Serve()
-	f.tally.add("kills of the daemon", 1)
+	f.tally.add(daemonKills, 1)
 }
 
 func (f *fleet) restartDaemon() {
