@@ -308,12 +308,12 @@ func (b bug) plant(t *testing.T) (path, source string) {
 	return path, strings.Replace(string(correct), b.correct, b.faulty, 1)
 }
 
-// scenario returns the one that the manual says catches the bug.
+// scenario returns the one that bugs.md says catches the bug.
 func (b bug) scenario(t *testing.T) string {
-	manual, err := os.ReadFile("../../docs/simulation.md")
-	row := regexp.MustCompile(`(?mi)^\| ` + regexp.QuoteMeta(b.name) + " \\|.*`(.*)` \\|$").FindSubmatch(manual)
+	table, err := os.ReadFile("bugs.md")
+	row := regexp.MustCompile(`(?mi)^\| ` + regexp.QuoteMeta(b.name) + " \\|.*`(.*)` \\|$").FindSubmatch(table)
 	if row == nil {
-		t.Fatalf("docs/simulation.md has no row for the bug %q (%v)", b.name, err)
+		t.Fatalf("bugs.md has no row for the bug %q (%v)", b.name, err)
 	}
 	return string(row[1])
 }
