@@ -19,31 +19,36 @@ import (
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
 )
 
-// BenchmarkStart times from exec to the first healthy reply, and takes the memory in use then.
+// BenchmarkStart times from exec to the first healthy reply, and takes the memory in use then. Of that, only
+// what is anonymous is the process's own: the rest is its program's file, as much of that as the kernel chooses to map.
 func BenchmarkStart(b *testing.B) {
 	empty, full, relay := rig.New(b), rig.New(b), newPeer(b)
 	fillStore(full, scaled(1_000_000))
-	start := func(d *rig.Daemon, times *samples) (rss float64) {
+	start := func(d *rig.Daemon, times *samples) (rss, anonymous float64) {
 		d.URL = "http://" + freeAddress()
 		times.time(func() {
 			d.Launch()
 			awaitHealthy(b, d.URL+"/healthz")
 		})
 		defer d.Signal(syscall.SIGTERM)
-		return mebibytes(d.Process().Pid, "Rss")
+		return mebibytes(d.Process().Pid, "Rss"), mebibytes(d.Process().Pid, "Anonymous")
 	}
 	start(empty, new(samples)) // which makes its store
-	var reeve, long, peer, rss, peerRSS samples
+	var reeve, long, peer, rss, peerRSS, anonymous, peerAnonymous samples
 	for b.Loop() {
-		rss = append(rss, start(empty, &reeve))
+		all, own := start(empty, &reeve)
+		rss = append(rss, all)
+		anonymous = append(anonymous, own)
 		start(full, &long)
 		peer.time(func() { relay.start() })
 		peerRSS = append(peerRSS, mebibytes(relay.process.Process.Pid, "Rss"))
+		peerAnonymous = append(peerAnonymous, mebibytes(relay.process.Process.Pid, "Anonymous"))
 		relay.stop()
 	}
 	report(b, map[string]float64{
 		"ms": reeve.median() / 1000, "peer-ms": peer.median() / 1000, "x-peer": reeve.median() / peer.median(), "full-x-empty": long.median() / reeve.median(),
 		"RSS-MiB": rss.median(), "peer-RSS-MiB": peerRSS.median(), "RSS-x-peer": rss.median() / peerRSS.median(),
+		"anonymous-MiB": anonymous.median(), "anonymous-x-peer": anonymous.median() / peerAnonymous.median(),
 	})
 }
 
