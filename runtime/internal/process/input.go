@@ -126,6 +126,9 @@ func (in *input) close() {
 	defer in.mu.Unlock()
 	in.closed = true
 	in.changed.Signal()
+	if in.unwritten == 0 {
+		_ = in.pipe.Close() // now, so that the end of its input reaches the provider before any signal
+	}
 }
 
 // awaitRead reports whether the pipe is emptied before it is abandoned. Only Linux can tell; elsewhere it looks empty at once.
