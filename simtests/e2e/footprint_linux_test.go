@@ -75,3 +75,16 @@ func TestUnusedMethodsAreLeftOutOfTheProgram(t *testing.T) {
 		t.Error("to see what keeps them, look for ReflectMethod in the output of: go build -ldflags=-dumpdep ./cmd/reeve")
 	}
 }
+
+// What a start allocates stands for its time, and does not depend on the machine's speed.
+func TestADaemonAllocatesLittleToStart(t *testing.T) {
+	skipIfLight(t)
+	d := rig.New(t)
+	d.Env = append(d.Env, "GOMAXPROCS=2") // each further thread has buffers of its own
+	d.Serve()
+	allocated := d.Metric("go_memstats_alloc_bytes_total") / mebibyte
+	t.Logf("it allocated %.1f MiB", allocated)
+	if allocated > 6.5 {
+		t.Error("that should be at most 6.5")
+	}
+}
