@@ -75,10 +75,8 @@ type Change struct {
 
 // Empty reports whether the change says nothing.
 func (c *Change) Empty() bool {
-	for range c.All() {
-		return false
-	}
-	return len(c.Text) == 0 && len(c.Deleted) == 0
+	records := len(c.Threads) + len(c.Sessions) + len(c.Runs) + len(c.Subagents) + len(c.Tasks) + len(c.Requests) + len(c.Items)
+	return records+len(c.Text)+len(c.Deleted) == 0
 }
 
 // Text is a piece appended to an item.
