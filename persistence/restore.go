@@ -5,8 +5,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-
-	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 )
 
 // What waits in a copy of the store may since have been done, so a daemon has to know when it
@@ -17,14 +15,6 @@ import (
 const startsSuffix = ".starts"
 
 func (b buckets) markRestored() error { return putJSON(b.meta(), restoredKey, true) }
-
-// markIfParted takes a file that has lost its write-ahead log for a copy, since it may lack what was last acknowledged.
-func (s *Store) markIfParted() error {
-	if !s.db.IsParted() {
-		return nil
-	}
-	return s.db.Update(func(tx *kv.Tx) error { return buckets{tx}.markRestored() })
-}
 
 // Begin counts the start of a daemon, and reports whether the store has been put back from a copy.
 // It goes on saying so at each start until Recovered is called.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -61,23 +60,5 @@ func TestAnUpgradeIsNoRestore(t *testing.T) {
 	must(0, db.Close())
 	if start(path, true) {
 		t.Error("it was taken for a copy")
-	}
-}
-
-func TestAFileThatIsPartedFromItsLogIsACopy(t *testing.T) {
-	s, path := open(t)
-	must(s.Begin())
-	save(t, s, thread("thr_a"))
-	for _, isParted := range []bool{false, true} {
-		must(0, s.db.Flush())
-		killed := filepath.Join(t.TempDir(), "data")
-		must(0, os.CopyFS(killed, os.DirFS(filepath.Dir(path))))
-		if isParted {
-			must(0, os.Remove(filepath.Join(killed, "reeve.db.wal")))
-		}
-		must(0, must(Open(filepath.Join(killed, "reeve.db"), time.Hour)).Close())
-		if restored := start(filepath.Join(killed, "reeve.db"), true); restored != isParted {
-			t.Errorf("parted=%v: restored=%v", isParted, restored)
-		}
 	}
 }

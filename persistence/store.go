@@ -6,7 +6,6 @@
 package persistence
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -64,7 +63,7 @@ func Open(path string, retention time.Duration) (*Store, error) {
 		stopped:   make(chan struct{}),
 	}
 	s.wake = sync.NewCond(&s.mu)
-	if err := cmp.Or(s.markIfParted(), s.migrate()); err != nil {
+	if err := s.migrate(); err != nil {
 		return nil, describe(path, errors.Join(err, db.Close()))
 	}
 	go s.write()

@@ -144,7 +144,9 @@ func (d *Daemon) open(ctx context.Context) error {
 	d.startUpkeep(desk, observed.metrics)
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
-	go memory.ReleaseWhenQuiet(d.treeStopped)
+	if d.config.Restartable { // or else the process, and so its collector, is another program's
+		go memory.ReleaseWhenQuiet(d.treeStopped)
+	}
 	d.handler = httpapi.New(httpapi.Config{
 		Clerk: desk, Tools: toolbox, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),
 		Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: int64(d.config.Limits.MaxBodyBytes),
@@ -226,7 +228,7 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, toolbox *to
 		return err
 	}
 	if restored {
-		d.config.Logger.Warn("the store is a copy, or has lost its .wal file, so no agent is adopted and queued work is held")
+		d.config.Logger.Warn("the store has been put back from a copy, so no agent is adopted and queued work is held")
 	}
 	adopt, err := store.Adoptable()
 	if err != nil {

@@ -42,7 +42,7 @@ func TestGCTakesDeletedTextOffTheDiskAndCutsNoTurn(t *testing.T) {
 		t.Errorf("the backup has %d bytes, or the text", len(copied))
 	}
 	collected := rig.Must(d.GC(ctx))
-	if collected.BytesAfter > 1<<20 || isOnDisk(d, "a-dark-secret") || !isOnDisk(d, "in-the-open") {
+	if collected.BytesAfter > 2<<20 || isOnDisk(d, "a-dark-secret") || !isOnDisk(d, "in-the-open") {
 		t.Errorf("after %+v the wrong text is on the disk", collected)
 	}
 	rig.Must(d.Answer(ctx, request.ID, record.Verdict{Decision: record.Allow}))
@@ -76,7 +76,8 @@ func TestKillsDuringCompactionsLoseNothing(t *testing.T) {
 		compacting := make(chan struct{})
 		go func() {
 			defer close(compacting)
-			for _, err := d.GC(d.Context()); err == nil; _, err = d.GC(d.Context()) {
+			for err := error(nil); err == nil; {
+				_, err = d.GC(d.Context())
 			}
 		}()
 		for range 3 * (round + 1) {

@@ -37,8 +37,7 @@ type Changes struct {
 type copier struct {
 	Changes
 	tables []string
-	handle *os.File
-	file   *bolt.DB
+	file   *boltFile
 
 	// All has been copied that comes before this key of this table.
 	table int
@@ -54,7 +53,7 @@ func newCopier(handle *os.File, tables []string, changes Changes) (*copier, erro
 	options.NoSync = true
 	options.NoGrowSync = true
 	file, err := bolt.Open(handle.Name(), 0o600, options)
-	return &copier{Changes: changes, tables: tables, handle: handle, file: file}, err
+	return &copier{Changes: changes, tables: tables, file: &boltFile{file, handle}}, err
 }
 
 // copySlice is for a caller that keeps flushes waiting.
@@ -83,7 +82,7 @@ func (c *copier) copySlice(from *Tx) error {
 }
 
 // follow makes those edits of a flush that the slices have passed.
-func (c *copier) follow(edits pending, salt uint64) {
+func (c *copier) follow(edits pending) {
 	passed := make(pending, len(edits))
 	copy(passed, edits[:c.table])
 	if c.table < len(edits) && edits[c.table] != nil {
@@ -94,13 +93,13 @@ func (c *copier) follow(edits pending, salt uint64) {
 		})
 	}
 	if c.failure == nil {
-		_, c.failure = writeFile(c.file, c.tables, passed, salt)
+		c.failure = writeFile(c.file.DB, c.tables, passed, 0)
 	}
 }
 
 // finish adds the sequences and the last changes. It returns where the last page ends.
 func (c *copier) finish(db *DB, salt uint64) (size int64, err error) {
-	last := make(pending, len(c.tables))
+	var last pending
 	err = db.View(func(from *Tx) error {
 		for i := range c.tables {
 			from.Table(i).setSequence(from.Table(i).Sequence())
@@ -109,8 +108,10 @@ func (c *copier) finish(db *DB, salt uint64) (size int64, err error) {
 		last = from.pending()
 		return err
 	})
-	c.follow(last, salt)
 	if err := cmp.Or(err, c.failure); err != nil {
+		return 0, err
+	}
+	if err := writeFile(c.file.DB, c.tables, last, salt); err != nil {
 		return 0, err
 	}
 	err = c.file.View(func(tx *bolt.Tx) error {
@@ -118,8 +119,8 @@ func (c *copier) finish(db *DB, salt uint64) (size int64, err error) {
 		return nil
 	})
 	// Told not to grow the file ahead, bbolt leaves out a last page that it has never written.
-	if info, _ := c.handle.Stat(); err == nil && (info == nil || info.Size() < size) {
-		err = c.handle.Truncate(size)
+	if info, _ := c.file.handle.Stat(); err == nil && (info == nil || info.Size() < size) {
+		err = c.file.handle.Truncate(size)
 	}
 	return size, err
 }
@@ -144,9 +145,8 @@ func (db *DB) fill(ctx context.Context, c *copier, synced bool, then func() erro
 	}
 	db.writing.Lock()
 	defer db.writing.Unlock()
-	if at := db.state.Load(); at.failure != nil {
-		return at.failure
-	} else if err := db.failIf(db.flush(at.pending)); err != nil {
+	db.flushPending()
+	if err := db.Failure(); err != nil {
 		return err
 	}
 	db.setCopier(nil)
@@ -174,8 +174,9 @@ func (db *DB) Compact(ctx context.Context, changes Changes) error {
 		return err
 	}
 	unused := c.file
+	c.failure = c.file.Update(reserveWAL) // now, while no update waits for that
 	err = db.fill(ctx, c, true, func() error {
-		if _, err := c.finish(db, db.wal.salt); err != nil {
+		if _, err := c.finish(db, newSalt()); err != nil {
 			return err
 		}
 		old := db.state.Load().file
@@ -188,29 +189,24 @@ func (db *DB) Compact(ctx context.Context, changes Changes) error {
 	return errors.Join(err, unused.Close()) // which waits for its views, and may take long to free its blocks
 }
 
-// switchTo is for a caller that has flushed, and keeps updates waiting. Both files have the same salt, so the log goes with either.
-func (db *DB) switchTo(next *bolt.DB, draft string) error {
+// switchTo is for a caller that has flushed, and keeps updates waiting.
+func (db *DB) switchTo(next *boltFile, draft string) error {
 	next.NoSync = false
 	next.NoGrowSync = false
-	// The log may still have the bytes of what was deleted, which no kill must leave behind a file that has none.
-	if err := cmp.Or(next.Sync(), db.wal.wipe()); err != nil {
+	if err := next.Sync(); err != nil {
 		return err
 	}
 	file, notReplaced := replace(db.state.Load().file, next, draft, db.path)
 	if file == nil {
 		return db.failIf(notReplaced)
 	}
-	err := file.View(func(base *bolt.Tx) error {
-		db.publish(state{file: file, flushed: base.ID()})
-		return syncName(db.path)
-	})
-	return cmp.Or(db.failIf(err), notReplaced)
+	return cmp.Or(db.failIf(errors.Join(db.continueIn(file), syncName(db.path))), notReplaced)
 }
 
 // Backup is a copy in the temporary directory. Closing it removes it.
 type Backup struct {
 	*io.SectionReader
-	file *bolt.DB
+	file *boltFile
 	path string
 }
 

@@ -1,7 +1,7 @@
 // Package kv keeps tables of ordered keys in one bbolt file, behind a write-ahead log.
 //
 // A bbolt transaction rewrites a page for each level of each table that it touches, and syncs twice. So an
-// update is appended to the log with one sync, and is read from memory until a flush puts many in the file at once.
+// update is appended to the log with one sync, and is read from memory until a flush makes many in one transaction.
 //
 // It knows nothing of what the tables hold.
 package kv
@@ -23,7 +23,7 @@ import (
 // A flush is due at the first of these. They bound the memory that is held, and how long a flush keeps an update waiting.
 const (
 	flushAfter = time.Second
-	flushBytes = 1 << 20
+	flushBytes = walSize * 3 / 4
 	flushKeys  = 1000
 )
 
@@ -46,9 +46,7 @@ type Layout struct {
 type DB struct {
 	path   string
 	tables []string
-	// These are as it was found: that it needed a log, and that this was missing.
-	wasLeftOpen, isParted bool
-	state                 atomic.Pointer[state]
+	state  atomic.Pointer[state]
 
 	copying sync.Mutex // for the whole of a copy
 
@@ -62,7 +60,7 @@ type DB struct {
 
 // state is all that is durable at one moment. It never changes.
 type state struct {
-	file     *bolt.DB
+	file     *boltFile
 	flushed  int // the id of the file's transaction that pending follows
 	pending  pending
 	failure  error
@@ -102,12 +100,12 @@ func open(path string, layout Layout, options *bolt.Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{path: path, tables: layout.Tables, wal: wal{path: path + walSuffix}}
+	db := &DB{path: path, tables: layout.Tables}
 	err = guard(func() error {
 		return file.View(func(base *bolt.Tx) error {
 			recovered := newTx(db.tables, base, nil)
-			db.wasLeftOpen = saltOf(base) != 0
-			db.isParted, err = replay(db.wal.path, saltOf(base), recovered)
+			left := walOf(file.handle, base) // and not db.wal, so that no frame ever follows one that a crash has cut
+			err := left.replay(recovered)
 			db.publish(state{file: file, flushed: base.ID(), pending: recovered.pending()})
 			return err
 		})
@@ -117,9 +115,6 @@ func open(path string, layout Layout, options *bolt.Options) (*DB, error) {
 	}
 	return db, nil
 }
-
-// IsParted reports whether the file was left with a log that was not found, and so may lack its last updates. The next update ends that.
-func (db *DB) IsParted() bool { return db.isParted }
 
 // Failure returns why no update can succeed, or nil.
 func (db *DB) Failure() error { return db.state.Load().failure }
@@ -185,7 +180,7 @@ func (db *DB) Update(f func(*Tx) error) error {
 	case db.wal.hasRoomFor(written.edits):
 		err = db.log(written)
 	default:
-		err = db.flush(written.pending())
+		err = db.flush(written.pending(), newSalt())
 	}
 	return db.failIf(err)
 }
@@ -219,7 +214,7 @@ func (db *DB) failIf(err error) error {
 	return err
 }
 
-// Flush puts in the file all that only the log has.
+// Flush puts in the tables' pages all that only the log has.
 func (db *DB) Flush() error {
 	db.writing.Lock()
 	defer db.writing.Unlock()
@@ -229,43 +224,33 @@ func (db *DB) Flush() error {
 
 func (db *DB) flushPending() {
 	if at := db.state.Load(); at.failure == nil && at.pending.len() > 0 {
-		_ = db.failIf(db.flush(at.pending))
+		_ = db.failIf(db.flush(at.pending, newSalt()))
 	}
 }
 
-// flush begins the log afresh.
-func (db *DB) flush(edits pending) error {
-	if db.wal.file == nil {
-		// The file must stop needing an earlier log before that is replaced.
-		if db.wasLeftOpen {
-			if err := db.write(edits, 0); err != nil {
-				return err
-			}
-			edits = nil
-		}
-		if err := db.wal.create(); err != nil {
-			return err
-		}
-	}
-	err := db.write(edits, db.wal.nextSalt())
-	db.wal.restart()
-	return err
-}
-
-func (db *DB) write(edits pending, salt uint64) error {
+// flush begins the log afresh, or ends it for a salt of zero.
+func (db *DB) flush(edits pending, salt uint64) error {
 	db.flushing.Lock()
 	defer db.flushing.Unlock()
 	db.stopTimer()
 	file := db.state.Load().file
-	flushed, err := writeFile(file, db.tables, edits, salt)
-	if err != nil {
+	if err := writeFile(file.DB, db.tables, edits, salt); err != nil {
 		return err
 	}
-	db.publish(state{file: file, flushed: flushed})
-	if db.copy != nil && edits != nil {
-		db.copy.follow(edits, 0)
+	err := db.continueIn(file)
+	if db.copy != nil {
+		db.copy.follow(edits)
 	}
-	return nil
+	return err
+}
+
+// continueIn is for a file that has everything.
+func (db *DB) continueIn(file *boltFile) error {
+	return file.View(func(base *bolt.Tx) error {
+		db.wal = walOf(file.handle, base)
+		db.publish(state{file: file, flushed: base.ID()})
+		return nil
+	})
 }
 
 func (db *DB) stopTimer() {
@@ -278,7 +263,7 @@ func (db *DB) stopTimer() {
 // Space is how a file's bytes are used.
 type Space struct {
 	Size int64 // of the file
-	Used int64 // by pages that hold something
+	Used int64 // by the tables
 	Free int64 // by those that did, and will be used again
 }
 
@@ -292,24 +277,23 @@ func (db *DB) Space() (space Space) {
 		file := tx.base.DB()
 		stats := file.Stats()
 		free := int64((stats.FreePageN + stats.PendingPageN) * file.Info().PageSize)
-		space = Space{Size: info.Size(), Used: tx.base.Size() - free, Free: free}
+		space = Space{Size: info.Size(), Used: max(tx.base.Size()-free-walSize, 0), Free: free}
 		return nil
 	})
 	return space
 }
 
-// Close leaves everything in the one file. After a failure it keeps the log too, for the next Open.
+// Close flushes, unless there has been a failure. The next Open then finds the log.
 func (db *DB) Close() (err error) {
 	db.writing.Lock()
 	defer db.writing.Unlock()
 	db.stopTimer()
-	if at := db.state.Load(); at.failure == nil && (db.wal.file != nil || db.wasLeftOpen && !db.isParted) {
-		if err = db.write(at.pending, 0); err == nil {
-			err = errors.Join(db.wal.close(), os.Remove(db.wal.path))
-		}
+	at := db.state.Load()
+	if at.failure == nil && db.wal.salt != 0 {
+		err = db.flush(at.pending, 0)
 	}
 	_ = db.failIf(ErrClosed)
-	return errors.Join(err, db.wal.close(), db.state.Load().file.Close())
+	return errors.Join(err, at.file.Close())
 }
 
 // guard turns into an error the panic or memory fault with which bbolt meets a damaged page.

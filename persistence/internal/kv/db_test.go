@@ -109,8 +109,8 @@ func (m *model) killed() string {
 }
 
 func (m *model) kill() string {
-	m.flushing.Lock()
-	defer m.flushing.Unlock()
+	m.writing.Lock()
+	defer m.writing.Unlock()
 	return m.killed()
 }
 
@@ -119,9 +119,6 @@ func (m *model) expect(path string) {
 	m.t.Helper()
 	err := Inspect(path, layout, m.compare)
 	db := must(Open(path, layout))
-	if db.IsParted() {
-		m.t.Error("it does not know its log")
-	}
 	rewrite := func(tx *Tx) error {
 		tx.Table(0).Delete([]byte("none"))
 		return m.compare(tx)
@@ -180,52 +177,59 @@ func TestAFailedUpdateIsNeverSeenAndFailsTheRest(t *testing.T) {
 	m.expect(m.path)
 }
 
-// logged returns a model whose log has two updates, and what a kill would leave of it.
-func logged(t *testing.T) (m *model, path string, log []byte) {
-	for {
+// logged returns a model whose log has two updates, the file that a kill would leave, and where in that the log begins and each of them ends.
+func logged(t *testing.T) (m *model, file []byte, bounds [3]int) {
+	for bounds[0] == bounds[1] || bounds[1] >= bounds[2] { // or the test was held up until a flush
 		m = newModel(t, 0)
-		m.put("0", "flushed")
-		m.put("1", "earlier")
-		m.put("2", "latest")
-		path = m.kill()
-		log = must(os.ReadFile(path + walSuffix))
-		if !bytes.Contains(must(os.ReadFile(path)), []byte("earlier")) { // or else the test was held up until a flush
-			return m, path, log
+		for i, value := range []string{"flushed", "earlier", "latest"} {
+			m.put(fmt.Sprint(i), value)
+			m.writing.Lock()
+			bounds[i] = int(m.wal.start) + m.wal.used
+			file = must(os.ReadFile(m.path))
+			m.writing.Unlock()
 		}
 	}
+	return m, file, bounds
+}
+
+func fileOf(t *testing.T, contents []byte) string {
+	path := filepath.Join(t.TempDir(), "store")
+	must(0, os.WriteFile(path, contents, 0o600))
+	return path
+}
+
+func TestTheLogIsWithinItsOwnValue(t *testing.T) {
+	m := newModel(t, 0)
+	m.put("0", "flushed")
+	must(0, m.Flush())
+	log := bytes.Repeat([]byte("log!"), walSize/4)
+	must(m.wal.handle.WriteAt(log, m.wal.start))
+	must(0, m.Update(func(tx *Tx) error {
+		if !bytes.Contains(tx.base.Bucket(walBucket).Get(largeValueKey), log) {
+			t.Error("bbolt has other bytes there")
+		}
+		return <-tx.Faults()
+	}))
 }
 
 func TestAnUpdateThatAKillHasCutIsDropped(t *testing.T) {
-	m, path, log := logged(t)
+	m, file, bounds := logged(t)
 	delete(m.tables[0], "2")
-	for cut := bytes.Index(log, []byte("earlier")) + len("earlier"); cut < bytes.Index(log, []byte("latest"))+len("latest"); cut++ {
-		for _, rest := range [][]byte{nil, make([]byte, 100)} {
-			must(0, os.WriteFile(path+walSuffix, slices.Concat(log[:cut], rest), 0o600))
-			must(0, Inspect(path, layout, m.compare))
-		}
+	for cut := bounds[2] - 1; cut >= bounds[1]; cut-- {
+		file[cut] ^= 0x40
+		m.expect(fileOf(t, file))
 	}
 }
 
 func TestDamageInTheMiddleOfTheLogIsRefused(t *testing.T) {
-	_, path, log := logged(t)
-	for at := range bytes.Index(log, []byte("earlier")) + len("earlier") {
-		damaged := bytes.Clone(log)
-		damaged[at] ^= 0x40
-		must(0, os.WriteFile(path+walSuffix, damaged, 0o600))
-		if _, err := Open(path, layout); !errors.Is(err, ErrDamaged) {
-			t.Fatalf("damage at byte %d gave %v", at, err)
+	_, file, bounds := logged(t)
+	for at := bounds[0]; at < bounds[1]; at++ {
+		file[at] ^= 0x40
+		if _, err := Open(fileOf(t, file), layout); !errors.Is(err, ErrDamaged) {
+			t.Fatalf("damage at byte %d gave %v", at-bounds[0], err)
 		}
+		file[at] ^= 0x40
 	}
-}
-
-func TestALogIsNotAppliedToAnotherFile(t *testing.T) {
-	_, path, _ := logged(t)
-	m := newModel(t, 1)
-	m.change(20)
-	backup := must(m.Backup(t.Context(), unchanged))
-	defer backup.Close()
-	must(0, os.WriteFile(path, must(io.ReadAll(backup)), 0o600))
-	must(0, Inspect(path, layout, m.compare))
 }
 
 // between calls a function between the slices of a copy.
@@ -255,9 +259,7 @@ func TestACopyHasWhatIsWrittenMeanwhileAndSurvivesAKillAtAnyPoint(t *testing.T) 
 	}}
 	backup := must(m.Backup(busy, unchanged))
 	defer backup.Close()
-	path := filepath.Join(t.TempDir(), "store")
-	must(0, os.WriteFile(path, must(io.ReadAll(backup)), 0o600))
-	m.expect(path)
+	m.expect(fileOf(t, must(io.ReadAll(backup))))
 
 	changes := unchanged
 	changes.Last = func(*Tx) error {
@@ -325,30 +327,4 @@ func TestACompactionThatCannotBePutInPlaceChangesNothing(t *testing.T) {
 	}
 	m.change(20)
 	m.expect(m.kill())
-}
-
-func TestAFileKnowsWhetherItHasItsOwnLog(t *testing.T) {
-	_, path, own := logged(t)
-	_, _, another := logged(t)
-	for name, log := range map[string][]byte{"its own": own, "another's": another, "an empty one": nil} {
-		must(0, os.WriteFile(path+walSuffix, log, 0o600))
-		db := must(open(path, layout, writable()))
-		if db.IsParted() != (name != "its own") {
-			t.Errorf("with %s, it is parted: %v", name, db.IsParted())
-		}
-		must(0, db.state.Load().file.Close()) // which flushes nothing
-	}
-}
-
-func TestAFailureToMakeANewLogPartsNoFileFromItsOld(t *testing.T) {
-	m := newModel(t, 0)
-	m.put("0", "flushed")
-	path := m.kill()
-	db := must(Open(path, layout))
-	must(0, errors.Join(os.Remove(path+walSuffix), os.Mkdir(path+walSuffix, 0o700)))
-	if db.Update(func(tx *Tx) error { return tx.Table(0).Put([]byte("0"), []byte("flushed")) }) == nil {
-		t.Error("it has made a log")
-	}
-	must(0, errors.Join(db.Close(), os.Remove(path+walSuffix)))
-	m.expect(path)
 }

@@ -25,6 +25,12 @@ const (
 	mmapSize = 1 << 30
 )
 
+// boltFile is a bbolt file, with the handle that bbolt has for it.
+type boltFile struct {
+	*bolt.DB
+	handle *os.File
+}
+
 func writable() *bolt.Options {
 	if runtime.GOOS == "windows" { // there, the file grows to the size of the map
 		return &bolt.Options{Timeout: lockWait}
@@ -33,7 +39,7 @@ func writable() *bolt.Options {
 }
 
 // openFile opens one that exists, is whole and is accepted.
-func openFile(path string, layout Layout, options *bolt.Options) (*bolt.DB, error) {
+func openFile(path string, layout Layout, options *bolt.Options) (*boltFile, error) {
 	if info, err := os.Stat(path); err != nil {
 		return nil, err
 	} else if info.Size() == 0 { // bbolt would take it for a new store
@@ -59,17 +65,14 @@ func openFile(path string, layout Layout, options *bolt.Options) (*bolt.DB, erro
 }
 
 // lock opens a file with bbolt, which waits for its lock.
-func lock(path string, options *bolt.Options) (file *bolt.DB, _ error) {
-	var opened fs.FileInfo
-	options.OpenFile = func(name string, flag int, mode fs.FileMode) (*os.File, error) {
-		handle, err := os.OpenFile(name, flag, mode)
-		if err == nil {
-			opened, _ = handle.Stat() // nil is the same as no file
-		}
-		return handle, err
+func lock(path string, options *bolt.Options) (*boltFile, error) {
+	file := &boltFile{}
+	options.OpenFile = func(name string, flag int, mode fs.FileMode) (_ *os.File, err error) {
+		file.handle, err = os.OpenFile(name, flag, mode)
+		return file.handle, err
 	}
 	err := guard(func() (err error) {
-		file, err = bolt.Open(path, 0o600, options)
+		file.DB, err = bolt.Open(path, 0o600, options)
 		return err
 	})
 	switch _, fromSystem := errors.AsType[syscall.Errno](err); {
@@ -81,6 +84,7 @@ func lock(path string, options *bolt.Options) (file *bolt.DB, _ error) {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	// A compaction lets go of the old file's lock, and holds the new one's.
+	opened, _ := file.handle.Stat() // nil is the same as no file
 	if now, _ := os.Stat(path); !os.SameFile(opened, now) {
 		return nil, errors.Join(ErrLocked, file.Close())
 	}
@@ -101,7 +105,7 @@ func create(path string, layout Layout) error {
 		return layout.Initialize(first)
 	})
 	if err == nil {
-		_, err = writeFile(file, layout.Tables, first.pending(), 0)
+		err = writeFile(file, layout.Tables, first.pending(), 0)
 	}
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
@@ -114,7 +118,7 @@ func create(path string, layout Layout) error {
 }
 
 // replace gives a new file the path of an old one. Both are open. It returns whichever then has that path, open, or nil if that cannot be.
-func replace(old, next *bolt.DB, from, to string) (*bolt.DB, error) {
+func replace(old, next *boltFile, from, to string) (*boltFile, error) {
 	if runtime.GOOS == "windows" { // which renames no file that is open
 		err := errors.Join(old.Close(), next.Close(), os.Rename(from, to))
 		reopened, openErr := lock(to, writable())

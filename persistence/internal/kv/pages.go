@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/google/btree"
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
@@ -34,6 +35,17 @@ func saltOf(tx *bolt.Tx) uint64 {
 	return 0
 }
 
+func setSalt(tx *bolt.Tx, salt uint64) error {
+	bucket, err := tx.CreateBucketIfNotExists(saltBucket)
+	if err == nil && salt != 0 {
+		err = reserveWAL(tx)
+	}
+	if err != nil {
+		return err
+	}
+	return bucket.SetSequence(salt)
+}
+
 // valueIn completes what a cursor has found.
 func valueIn(bucket *bolt.Bucket, key, found []byte) []byte {
 	if found != nil {
@@ -42,36 +54,34 @@ func valueIn(bucket *bolt.Bucket, key, found []byte) []byte {
 	return bucket.Bucket(key).Get(largeValueKey)
 }
 
-// writeFile makes some edits in one bbolt transaction, and returns its id.
-func writeFile(file *bolt.DB, tables []string, edits pending, salt uint64) (id int, err error) {
-	err = guard(func() error {
+// writeFile makes some edits in one bbolt transaction. Unless the salt is zero, the file then has a log.
+func writeFile(file *bolt.DB, tables []string, edits pending, salt uint64) error {
+	return guard(func() error {
 		return file.Update(func(tx *bolt.Tx) error {
-			id = tx.ID()
 			file.AllocSize = int(min(max(tx.Size()/8, minGrowth), maxGrowth))
 			for i, its := range edits {
-				if its == nil {
-					continue
-				}
-				bucket, err := openBucket(tx, tables[i])
-				if err != nil {
-					return err
-				}
-				its.Ascend(func(e *edit) bool { // bbolt inserts out of order in quadratic time
-					err = write(bucket, e.key, e.value)
-					return err == nil
-				})
-				if err != nil {
+				if err := writeTable(tx, tables[i], its); err != nil {
 					return err
 				}
 			}
-			bucket, err := tx.CreateBucketIfNotExists(saltBucket)
-			if err != nil {
-				return err
-			}
-			return bucket.SetSequence(salt)
+			return setSalt(tx, salt)
 		})
 	})
-	return id, err
+}
+
+func writeTable(tx *bolt.Tx, name string, edits *btree.BTreeG[*edit]) error {
+	if edits == nil {
+		return nil
+	}
+	bucket, err := openBucket(tx, name)
+	if err != nil {
+		return err
+	}
+	edits.Ascend(func(e *edit) bool { // bbolt inserts out of order in quadratic time
+		err = write(bucket, e.key, e.value)
+		return err == nil
+	})
+	return err
 }
 
 func openBucket(tx *bolt.Tx, name string) (*bolt.Bucket, error) {

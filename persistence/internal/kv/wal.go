@@ -3,72 +3,67 @@ package kv
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"math/rand/v2"
 	"os"
+
+	bolt "go.etcd.io/bbolt"
 )
 
-// The log exists from the first update after Open until Close. It has a random id (4 bytes), and then a frame for each update since the last flush:
+// The log lies within the bbolt file, so that the one file is the whole store even after a crash. bbolt holds its room as a large
+// value, which it never moves, since that is never put again. From its start, the log has a frame for each update since the last flush:
 //
 //	salt (8 bytes), the CRC-32C of the rest (4), the size of the edits (4), the edits
 //
 // An edit is its table, the size of its key and the size of its value, as uvarints, and then the key and the value.
-// Other numbers are big-endian. A salt is the id and a count of flushes. The bbolt file has the latest, or zero if it needs no log,
-// so a frame with another is from before a flush, and a log with another id goes with another file.
+// Other numbers are big-endian. The salt is random, and new with each flush, so a frame that has another is from before that.
 
 const (
-	walSuffix = ".wal"
-	// maxWAL bounds the log. An update that does not fit goes straight to the file.
-	maxWAL = 4 << 20
-	// headroom is how far zeros are written ahead. A sync that adds blocks to a file must also wait for the file system's journal.
-	headroom = 128 << 10
+	// walSize bounds the log. An update that does not fit is flushed at once.
+	walSize = 1 << 20
 
-	idSize     = 4
 	saltSize   = 8
 	sealedFrom = saltSize + crc32.Size
 	headerSize = sealedFrom + 4
 )
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+var (
+	walBucket  = []byte("wal")
+	castagnoli = crc32.MakeTable(crc32.Castagnoli)
+)
 
-// wal is the write-ahead log.
+// wal is the write-ahead log, as one flush has left it.
 type wal struct {
-	path       string
-	file       *os.File // nil until it has been made
-	salt       uint64
-	used, size int
+	handle *os.File
+	start  int64  // in the file
+	salt   uint64 // zero if it takes no frames
+	used   int
 }
 
-// create replaces any earlier log, which the bbolt file must no longer need.
-func (w *wal) create() (err error) {
-	w.salt = uint64(rand.Uint32()|1) << 32 //nolint:gosec // it need only differ from others, and from zero
-	w.file, err = os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+// reserveWAL does nothing if the file has the room already.
+func reserveWAL(tx *bolt.Tx) error {
+	if tx.Bucket(walBucket) != nil {
+		return nil
+	}
+	bucket, err := tx.CreateBucket(walBucket)
 	if err != nil {
 		return err
 	}
-	if _, err := w.file.Write(binary.BigEndian.AppendUint64(nil, w.salt)[:idSize]); err != nil {
-		return err
+	return bucket.Put(largeValueKey, make([]byte, tx.DB().Info().PageSize+walSize))
+}
+
+// walOf finds the log by the root of its bucket. A page that overflows is one run in the file, and bbolt's own bytes are at its start.
+func walOf(handle *os.File, tx *bolt.Tx) wal {
+	salt := saltOf(tx)
+	if salt == 0 {
+		return wal{}
 	}
-	return errors.Join(w.file.Sync(), syncName(w.path))
+	firstPage := int64(tx.Bucket(walBucket).Root()) + 1
+	return wal{handle: handle, start: firstPage * int64(tx.DB().Info().PageSize), salt: salt}
 }
 
-// nextSalt is for a flush. Its count would take a century of those to overflow.
-func (w *wal) nextSalt() uint64 { return w.salt + 1 }
-
-// restart is for once the file has that salt.
-func (w *wal) restart() {
-	w.salt = w.nextSalt()
-	w.used = idSize
-}
-
-// wipe removes the bytes of the frames, which have all been flushed.
-func (w *wal) wipe() error {
-	w.size = idSize
-	return errors.Join(w.file.Truncate(idSize), w.file.Sync())
-}
+func newSalt() uint64 { return rand.Uint64() | 1 } //nolint:gosec // it need only differ from the others, and from zero
 
 // sizeOf is no less than that of the edits' frame.
 func sizeOf(edits []*edit) int {
@@ -79,29 +74,15 @@ func sizeOf(edits []*edit) int {
 	return size
 }
 
-func (w *wal) hasRoomFor(edits []*edit) bool { return w.file != nil && w.used+sizeOf(edits) <= maxWAL }
+func (w *wal) hasRoomFor(edits []*edit) bool { return w.salt != 0 && w.used+sizeOf(edits) <= walSize }
 
 func (w *wal) append(edits []*edit) error {
 	frame := encodeFrame(w.salt, edits)
-	end := w.used + len(frame)
-	if _, err := w.file.WriteAt(frame, int64(w.used)); err != nil {
+	if _, err := w.handle.WriteAt(frame, w.start+int64(w.used)); err != nil {
 		return err
 	}
-	if end > w.size {
-		written, _ := w.file.WriteAt(make([]byte, headroom), int64(end)) // a failure costs only time
-		w.size = end + written
-	}
-	w.used = end
-	return syncData(w.file)
-}
-
-func (w *wal) close() error {
-	file := w.file
-	w.file = nil
-	if file == nil {
-		return nil
-	}
-	return file.Close()
+	w.used += len(frame)
+	return syncData(w.handle)
 }
 
 func encodeFrame(salt uint64, edits []*edit) []byte {
@@ -131,16 +112,15 @@ func editsIn(log, salt []byte) []byte {
 }
 
 // replay makes the edits of a log that a crash has left. A frame at its end that is not whole was never acknowledged.
-func replay(path string, salt uint64, tx *Tx) (isParted bool, _ error) {
-	if salt == 0 {
-		return false, nil
+func (w *wal) replay(tx *Tx) error {
+	if w.salt == 0 {
+		return nil
 	}
-	log, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return false, err
+	log := make([]byte, walSize)
+	if _, err := w.handle.ReadAt(log, w.start); err != nil {
+		return err
 	}
-	mark := binary.BigEndian.AppendUint64(nil, salt)
-	log, isOwn := bytes.CutPrefix(log, mark[:idSize])
+	mark := binary.BigEndian.AppendUint64(nil, w.salt)
 	for edits := editsIn(log, mark); edits != nil; edits = editsIn(log, mark) {
 		log = log[headerSize+len(edits):]
 		decodeEdits(edits, tx)
@@ -148,11 +128,11 @@ func replay(path string, salt uint64, tx *Tx) (isParted bool, _ error) {
 	// Each frame is synced before the next is written, so none can follow one that a crash has cut.
 	for at := bytes.Index(log, mark); at >= 0; at = bytes.Index(log, mark) {
 		if editsIn(log[at:], mark) != nil {
-			return false, fmt.Errorf("%w: %s has a change that fails its checksum. Without that file, only the last %s before the crash is lost", ErrDamaged, path, flushAfter)
+			return fmt.Errorf("%w: one of the last changes before a crash fails its checksum", ErrDamaged)
 		}
 		log = log[at+1:]
 	}
-	return !isOwn, nil
+	return nil
 }
 
 func decodeEdits(encoded []byte, tx *Tx) {
