@@ -65,7 +65,10 @@ func (b buckets) undeleted(source keys) keys {
 // Purge removes what deleted threads had, so that its pages can be used again. Commits go on between its slices.
 func (s *Store) Purge(ctx context.Context) error {
 	for {
-		thread, err := read(s, func(b buckets) (string, error) { return string(firstKey(b.deleted())), nil })
+		thread, err := read(s, func(b buckets) (string, error) {
+			key, _ := firstUnder(b.deleted(), nil, Range{})
+			return string(key), nil
+		})
 		if err != nil || thread == "" {
 			return err
 		}
@@ -110,13 +113,6 @@ func sliceUnder(bucket *kv.Table, prefix []byte) (keys [][]byte) {
 		size += len(sealed)
 	}
 	return keys
-}
-
-func firstKey(bucket *kv.Table) []byte {
-	for key := range bucket.From(nil) {
-		return key
-	}
-	return nil
 }
 
 func deleteUnder(bucket *kv.Table, prefix []byte) {

@@ -29,7 +29,7 @@ const (
 	receiptsBucket        // idempotency key → receipt as JSON
 	trustBucket           // directory NUL digest → the decision
 	rulesBucket           // ordinal id → a ruleRow as JSON
-	notesBucket           // thread "/" session "/" name → a noteRow as JSON, while that session is open
+	notesBucket           // thread "/" session "/" and then "progress" → a progressRow, or "tables/" offset → a tablesRow, while that session is open
 	namesBucket           // a thread's name → its id
 	usageBucket           // quarter of an hour since 1970, thread → a spentRow as JSON. It outlasts the thread
 	currentBucket         // as order, for the requests that are pending and the threads that are not archived

@@ -119,7 +119,7 @@ func cursorAt(key, sealed []byte) Cursor {
 }
 
 func (b buckets) head() Cursor {
-	for key, sealed := range scan(b.log(), nil, Range{Descending: true}) {
+	if key, sealed := firstUnder(b.log(), nil, Range{Descending: true}); key != nil {
 		return cursorAt(key, sealed)
 	}
 	return Cursor{}

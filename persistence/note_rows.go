@@ -1,6 +1,7 @@
 package persistence
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -10,15 +11,20 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// noteRow is one entry of a session's notes, as the disk has it. One field is set.
-type noteRow struct {
-	Progress *progressRow `json:"progress,omitempty"`
-	Ref      *refRow      `json:"ref,omitempty"`
-	Fence    *fenceRow    `json:"fence,omitempty"`
-	Folded   *foldedRow   `json:"folded,omitempty"`
-	Command  *commandRow  `json:"command,omitempty"`
-	Grant    *string      `json:"grant,omitempty"`
-	Carried  *string      `json:"carried,omitempty"`
+// tablesRow is some changes to the tables of a session's notes, as the disk has them.
+type tablesRow struct {
+	Refs    []changeRow[string, refRow]       `json:"refs,omitempty"`
+	Fences  []changeRow[speakerRow, fenceRow] `json:"fences,omitempty"`
+	Folded  []changeRow[string, string]       `json:"folded,omitempty"`
+	Grants  []changeRow[string, bool]         `json:"grants,omitempty"`
+	Outbox  []changeRow[uint64, commandRow]   `json:"outbox,omitempty"`
+	Carried []changeRow[string, bool]         `json:"carried,omitempty"`
+}
+
+// changeRow removes its key if it has no value.
+type changeRow[K, V any] struct {
+	Key   K  `json:"key"`
+	Value *V `json:"value,omitempty"`
 }
 
 type progressRow struct {
@@ -70,7 +76,6 @@ type trustRow struct {
 }
 
 type refRow struct {
-	ID             string            `json:"id"`
 	Name           string            `json:"name"`
 	Scopes         []string          `json:"scopes,omitempty"`
 	ReplyTakesNote []record.Decision `json:"reply_takes_note,omitempty"`
@@ -102,17 +107,15 @@ type fileRow struct {
 	Protected bool   `json:"protected,omitempty"`
 }
 
+type speakerRow struct {
+	Run      string `json:"run,omitempty"`
+	Subagent string `json:"subagent,omitempty"`
+}
+
 type fenceRow struct {
-	Run         string       `json:"run,omitempty"`
-	Subagent    string       `json:"subagent,omitempty"`
 	Node        string       `json:"node"`
 	Cause       record.Cause `json:"cause"`
 	Unconfirmed bool         `json:"unconfirmed,omitempty"`
-}
-
-type foldedRow struct {
-	Turn string `json:"turn"`
-	Into string `json:"into"`
 }
 
 // commandRow has the fields of every kind of command.
@@ -133,6 +136,57 @@ type commandRow struct {
 	Verdict verdictRow `json:"verdict,omitzero"`
 
 	Attachments []attachmentRow `json:"attachments,omitempty"`
+}
+
+func tablesRowOf(n journal.Notes) tablesRow {
+	return tablesRow{
+		Refs: changeRowsOf(n.Refs, same, refRowOf),
+		Fences: changeRowsOf(n.Fences, func(of provider.Speaker) speakerRow { return speakerRow(of) },
+			func(f *journal.Fence) *fenceRow { return (*fenceRow)(f) }),
+		Folded:  changeRowsOf(n.Folded, same, same),
+		Grants:  changeRowsOf(n.Grants, same, same),
+		Outbox:  changeRowsOf(n.Outbox, same, commandRowOf),
+		Carried: changeRowsOf(n.Carried, same, same),
+	}
+}
+
+func (r tablesRow) applyTo(n *journal.Notes) (err error) {
+	applyChanges(&n.Refs, r.Refs, same, (*refRow).ref)
+	applyChanges(&n.Fences, r.Fences, func(of speakerRow) provider.Speaker { return provider.Speaker(of) },
+		func(f *fenceRow) *journal.Fence { return (*journal.Fence)(f) })
+	applyChanges(&n.Folded, r.Folded, same, same)
+	applyChanges(&n.Grants, r.Grants, same, same)
+	applyChanges(&n.Outbox, r.Outbox, same, func(row *commandRow) *journal.Outgoing {
+		out, unknown := row.outgoing()
+		err = errors.Join(err, unknown)
+		return out
+	})
+	applyChanges(&n.Carried, r.Carried, same, same)
+	return err
+}
+
+func same[T any](value T) T { return value }
+
+func changeRowsOf[K comparable, V, KeyRow, ValueRow any](table journal.Table[K, V], keyRow func(K) KeyRow, valueRow func(*V) *ValueRow) []changeRow[KeyRow, ValueRow] {
+	rows := make([]changeRow[KeyRow, ValueRow], 0, len(table))
+	for key, value := range table {
+		row := changeRow[KeyRow, ValueRow]{Key: keyRow(key)}
+		if value != nil {
+			row.Value = valueRow(value)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func applyChanges[K comparable, V, KeyRow, ValueRow any](table *journal.Table[K, V], rows []changeRow[KeyRow, ValueRow], key func(KeyRow) K, value func(*ValueRow) *V) {
+	for _, row := range rows {
+		if row.Value == nil {
+			delete(*table, key(row.Key))
+		} else {
+			table.Put(key(row.Key), value(row.Value))
+		}
+	}
 }
 
 func progressRowOf(r journal.Progress) *progressRow {
@@ -167,10 +221,10 @@ func (b basisRow) basis() journal.Basis {
 	}
 }
 
-func refRowOf(id string, r journal.Ref) *refRow {
+func refRowOf(r *journal.Ref) *refRow {
 	s := r.Subject
 	return &refRow{
-		ID: id, Name: r.Name, Scopes: r.Scopes, ReplyTakesNote: r.ReplyTakesNote, Steer: r.Steer, ForPerson: r.ForPerson, Local: r.Local,
+		Name: r.Name, Scopes: r.Scopes, ReplyTakesNote: r.ReplyTakesNote, Steer: r.Steer, ForPerson: r.ForPerson, Local: r.Local,
 		Subject: subjectRow{
 			Dir: s.Dir, Project: s.Project, Whole: s.Whole, Dirs: s.Dirs, Host: s.Host,
 			Commands: convertAll(s.Commands, func(v provider.ShellCommand) shellCommandRow { return shellCommandRow(v) }),
@@ -179,7 +233,7 @@ func refRowOf(id string, r journal.Ref) *refRow {
 	}
 }
 
-func (r refRow) ref() *journal.Ref {
+func (r *refRow) ref() *journal.Ref {
 	s := r.Subject
 	return &journal.Ref{
 		Name: r.Name, Scopes: r.Scopes, ReplyTakesNote: r.ReplyTakesNote, Steer: r.Steer, ForPerson: r.ForPerson, Local: r.Local,
@@ -191,7 +245,7 @@ func (r refRow) ref() *journal.Ref {
 	}
 }
 
-func commandRowOf(out journal.Outgoing) *commandRow {
+func commandRowOf(out *journal.Outgoing) *commandRow {
 	var r commandRow
 	switch c := out.Command.Command.(type) {
 	case provider.Prompt:

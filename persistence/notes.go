@@ -1,110 +1,92 @@
 package persistence
 
 import (
-	"crypto/sha256"
 	"errors"
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
-	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 )
 
-// hashed is for a provider's text, which may be longer than a key can be.
-func hashed(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return string(sum[:16])
+// A session's tables are stored as a run of changes, with one value for each commit: a large Stop changes thousands of entries, and
+// they are only ever read all together. Once the run has grown enough, it is folded into one value.
+
+// A run is folded once it has this many bytes, and is this many times its first value. So folding costs in proportion to what is written.
+const (
+	minFolded  = 32 << 10
+	foldGrowth = 4
+)
+
+func progressKey(thread, session string) []byte {
+	return append(notesPrefix(thread, session), "progress"...)
 }
 
-// noteWriter stores the changes to one session's notes.
-type noteWriter struct {
-	notes  *kv.Table
-	prefix []byte
-	err    error
+func tablesPrefix(thread, session string) []byte {
+	return append(notesPrefix(thread, session), "tables/"...)
 }
 
-// putChanges names each row within its session, and removes one that is nil.
-func putChanges[K comparable, V any](w *noteWriter, table journal.Table[K, V], nameOf func(K) string, rowOf func(K, V) noteRow) {
-	for key, value := range table {
-		if value == nil {
-			w.notes.Delete(w.keyOf(nameOf(key)))
-		} else {
-			w.put(nameOf(key), rowOf(key, *value))
+func (b buckets) putNotes(n journal.Notes) (err error) {
+	if n.Progress != nil {
+		err = putJSON(b.notes(), progressKey(n.Thread, n.Session), progressRowOf(*n.Progress))
+	}
+	if n.Entries() == 0 {
+		return err
+	}
+	prefix := tablesPrefix(n.Thread, n.Session)
+	end, foldErr := b.foldIfGrown(prefix)
+	return errors.Join(err, foldErr, putJSON(b.notes(), appendNumber(prefix, uint64(end)), tablesRowOf(n)))
+}
+
+// foldIfGrown returns where the run then ends.
+func (b buckets) foldIfGrown(prefix []byte) (end int, _ error) {
+	key, last := firstUnder(b.notes(), prefix, Range{Descending: true})
+	if key == nil {
+		return 0, nil
+	}
+	end = int(numberIn(key)) + len(last)
+	if end < minFolded {
+		return end, nil
+	}
+	if _, first := firstUnder(b.notes(), prefix, Range{}); end < foldGrowth*len(first) {
+		return end, nil
+	}
+	var all journal.Notes
+	if err := b.readTables(prefix, &all); err != nil {
+		return 0, err
+	}
+	deleteUnder(b.notes(), prefix)
+	sealed, err := sealJSON(tablesRowOf(all))
+	if err != nil {
+		return 0, err
+	}
+	return len(sealed), b.notes().Put(appendNumber(slices.Clip(prefix), 0), sealed)
+}
+
+func (b buckets) readTables(prefix []byte, into *journal.Notes) error {
+	for _, sealed := range scan(b.notes(), prefix, Range{}) {
+		var row tablesRow
+		if err := unsealJSON(sealed, &row); err != nil {
+			return err
+		}
+		if err := row.applyTo(into); err != nil {
+			return err
 		}
 	}
-}
-
-// keyOf returns what lasts only until the next call.
-func (w *noteWriter) keyOf(name string) []byte { return append(w.prefix, name...) }
-
-func (w *noteWriter) put(name string, row noteRow) {
-	w.err = errors.Join(w.err, putJSON(w.notes, w.keyOf(name), &row))
-}
-
-func (b buckets) putNotes(n journal.Notes) error {
-	const longestName = 64
-	w := &noteWriter{notes: b.notes(), prefix: slices.Grow(notesPrefix(n.Thread, n.Session), longestName)}
-	if n.Progress != nil {
-		w.put("progress", noteRow{Progress: progressRowOf(*n.Progress)})
-	}
-	putChanges(w, n.Refs, func(id string) string { return "ref/" + id }, func(id string, ref journal.Ref) noteRow {
-		return noteRow{Ref: refRowOf(id, ref)}
-	})
-	putChanges(w, n.Fences, func(of provider.Speaker) string { return "fence/" + of.Run + "/" + hashed(of.Subagent) },
-		func(of provider.Speaker, f journal.Fence) noteRow {
-			return noteRow{Fence: &fenceRow{Run: of.Run, Subagent: of.Subagent, Node: f.Node, Cause: f.Cause, Unconfirmed: f.Unconfirmed}}
-		})
-	putChanges(w, n.Folded, func(turn string) string { return "folded/" + turn }, func(turn, into string) noteRow {
-		return noteRow{Folded: &foldedRow{Turn: turn, Into: into}}
-	})
-	putChanges(w, n.Grants, func(scope string) string { return "grant/" + hashed(scope) }, func(scope string, _ bool) noteRow {
-		return noteRow{Grant: &scope}
-	})
-	putChanges(w, n.Outbox, func(number uint64) string { return string(appendNumber([]byte("command/"), number)) },
-		func(_ uint64, out journal.Outgoing) noteRow { return noteRow{Command: commandRowOf(out)} })
-	putChanges(w, n.Carried, func(task string) string { return "carried/" + task }, func(task string, _ bool) noteRow {
-		return noteRow{Carried: &task}
-	})
-	return w.err
+	return nil
 }
 
 // notesOf gives no Progress for a session that format 1 left open.
 func (b buckets) notesOf(session record.Session) (journal.Notes, error) {
 	n := journal.Notes{Thread: session.Thread, Session: session.ID}
-	for _, sealed := range scan(b.notes(), notesPrefix(session.Thread, session.ID), Range{}) {
-		var row noteRow
+	if sealed := b.notes().Get(progressKey(n.Thread, n.Session)); sealed != nil {
+		var row progressRow
 		if err := unsealJSON(sealed, &row); err != nil {
 			return n, err
 		}
-		if err := row.addTo(&n); err != nil {
-			return n, err
-		}
+		n.Progress = row.progress()
 	}
-	return n, nil
-}
-
-func (r noteRow) addTo(n *journal.Notes) error {
-	switch {
-	case r.Progress != nil:
-		n.Progress = r.Progress.progress()
-	case r.Ref != nil:
-		n.Refs.Put(r.Ref.ID, r.Ref.ref())
-	case r.Fence != nil:
-		f := r.Fence
-		n.Fences.Put(provider.Speaker{Run: f.Run, Subagent: f.Subagent}, &journal.Fence{Node: f.Node, Cause: f.Cause, Unconfirmed: f.Unconfirmed})
-	case r.Folded != nil:
-		n.Folded.Put(r.Folded.Turn, &r.Folded.Into)
-	case r.Grant != nil:
-		n.Grants.Put(*r.Grant, new(true))
-	case r.Carried != nil:
-		n.Carried.Put(*r.Carried, new(true))
-	case r.Command != nil:
-		out, err := r.Command.outgoing()
-		n.Outbox.Put(r.Command.Number, out)
-		return err
-	}
-	return nil
+	err := b.readTables(tablesPrefix(n.Thread, n.Session), &n)
+	return n, err
 }
 
 // addNotes adds those of a family's sessions, and the closed records that they name.

@@ -182,7 +182,7 @@ func (b buckets) withTextSoFar(item record.Item) (record.Item, error) {
 			break
 		}
 	}
-	for key, sealed := range scan(b.texts(), prefix, Range{Descending: true}) {
+	if key, sealed := firstUnder(b.texts(), prefix, Range{Descending: true}); key != nil {
 		last, err := unseal(sealed)
 		item.Size = int(numberIn(key)) + len(last)
 		return item, err
@@ -199,6 +199,14 @@ func scan(bucket *kv.Table, prefix []byte, r Range) iter.Seq2[[]byte, []byte] {
 		return under(prefix, bucket.From(appendNumber(slices.Clip(prefix), r.After+1)))
 	}
 	return under(prefix, bucket.From(prefix))
+}
+
+// firstUnder returns nil if there is none.
+func firstUnder(bucket *kv.Table, prefix []byte, r Range) (key, sealed []byte) {
+	for key, sealed := range scan(bucket, prefix, r) {
+		return key, sealed
+	}
+	return nil, nil
 }
 
 // under yields entries for as long as they have a prefix.

@@ -117,3 +117,27 @@ func TestNotesComeBackWholeUntilTheirSessionCloses(t *testing.T) {
 		t.Errorf("notes of a closed session gave %v", err)
 	}
 }
+
+func TestALongRunOfChangesToNotesIsFolded(t *testing.T) {
+	s, _ := open(t)
+	session := record.Session{Header: in("thr_a", "ses_a")}
+	want := journal.Notes{Thread: session.Thread, Session: session.ID}
+	for i := range 1000 {
+		change := journal.Notes{Thread: session.Thread, Session: session.ID}
+		ref := &journal.Ref{Name: strings.Repeat("n", 500)}
+		change.Refs.Put(fmt.Sprint(i), ref)
+		want.Refs.Put(fmt.Sprint(i), ref)
+		if i%100 != 1 {
+			change.Refs.Put(fmt.Sprint(i-1), nil)
+			delete(want.Refs, fmt.Sprint(i-1))
+		}
+		s.Commit(&journal.Commit{Notes: []journal.Notes{change}}, func(error) {})
+	}
+	save(t, s, thread("thr_a"), session)
+	must(read(s, func(b buckets) (any, error) {
+		if got, values := must(b.notesOf(session)), len(keysUnder(b.notes(), nil)); !reflect.DeepEqual(got, want) || values > minFolded/500 {
+			t.Errorf("%d values have %d of %d refs", values, len(got.Refs), len(want.Refs))
+		}
+		return nil, nil
+	}))
+}

@@ -104,10 +104,8 @@ func (b buckets) allIn(of *scope, kind record.Kind, r Range) keys {
 }
 
 func (b buckets) firstOwned(thread string, kind record.Kind, r Range) []byte {
-	for key := range scan(b.records(), kindPrefix(thread, kind), r) {
-		return key
-	}
-	return nil
+	key, _ := firstUnder(b.records(), kindPrefix(thread, kind), r)
+	return key
 }
 
 // liveIn yields the live records of one kind, or of any for "", in the order of a Range.

@@ -37,6 +37,11 @@ func (n Notes) Records() (ids []string) {
 	return ids
 }
 
+// Entries counts those of all its tables.
+func (n Notes) Entries() int {
+	return len(n.Refs) + len(n.Fences) + len(n.Folded) + len(n.Grants) + len(n.Outbox) + len(n.Carried)
+}
+
 // Table is a map of notes. In a commit it has only the entries that have changed, and nil for one that is removed.
 type Table[K comparable, V any] map[K]*V
 

@@ -49,8 +49,7 @@ func (tx *tx) commitNotes() {
 		s.stored = s.Progress
 		changes.Progress = new(s.Progress)
 	}
-	entries := len(changes.Refs) + len(changes.Fences) + len(changes.Folded) + len(changes.Grants) + len(changes.Outbox) + len(changes.Carried)
-	if changes.Progress != nil || entries > 0 {
+	if changes.Progress != nil || changes.Entries() > 0 {
 		tx.commit.Notes = append(tx.commit.Notes, changes)
 	}
 }
