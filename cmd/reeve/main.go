@@ -123,7 +123,7 @@ done, 1 when failed or refused, 2 for wrong usage, 124 when timed out and 130 wh
 		{"For editors and other agents:", []*cobra.Command{c.acpCommand(), c.mcpCommand()}},
 		{"The daemon:", []*cobra.Command{
 			c.serveCommand(), c.statusCommand(), c.restartCommand(), c.shutdownCommand(), c.serviceCommand(), c.tokenCommand(), c.demoCommand(),
-			c.backupCommand(), c.checkCommand(), c.providersCommand(), c.modelsCommand(), c.doctorCommand(), c.versionCommand(),
+			c.backupCommand(), c.checkCommand(), c.gcCommand(), c.providersCommand(), c.modelsCommand(), c.doctorCommand(), c.versionCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -17,8 +17,10 @@ func (c *cli) rmCommand() *cobra.Command {
 		Annotations: marked(deliberate),
 		Use:         "rm THREAD...",
 		Short:       "Delete idle threads, those delegated from them, and their history",
-		Long:        "Delete each idle thread, those delegated from it, and their history." + severalHelp,
-		Example:     "  reeve rm thr_7x login",
+		Long: `Delete each idle thread, those delegated from it, and their history. Their text leaves the disk
+when the daemon next compacts its store, which 'reeve gc' does at once. Earlier backups and the
+provider's own files keep it.` + severalHelp,
+		Example: "  reeve rm thr_7x login",
 	}, aThread, func(ctx context.Context, ids []string) error {
 		return c.forEach(ctx, c.asFamilies(ctx, ids), func(id string) (result, error) { return c.remove(ctx, id) })
 	})

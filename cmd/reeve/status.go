@@ -24,9 +24,9 @@ func (c *cli) statusCommand() *cobra.Command {
 	return offline(&cobra.Command{
 		Use:   "status",
 		Short: "Say whether a daemon runs, and what is live",
-		Long: `Say whether a daemon runs, its version and address, and how much is live. With none, it names
-the sessions whose agents are working on without one, and exits 1. On a machine that is a
-worker, it also says whether that runs and is connected.`,
+		Long: `Say whether a daemon runs, its version and address, how much is live, and how much room its store
+has. With none, it names the sessions whose agents are working on without one, and exits 1. On a
+machine that is a worker, it also says whether that runs and is connected.`,
 		Example: "  reeve status\n  reeve status --json",
 	}, func(ctx context.Context, _ []string) error {
 		ctx, cancel := context.WithTimeout(ctx, statusPatience)
@@ -53,6 +53,7 @@ worker, it also says whether that runs and is connected.`,
 			Worker  *runtime.WorkerStatus `json:"worker,omitempty"`
 		}{true, daemon, workers, own}, func() {
 			c.health().Daemon(daemon, c.launcher().IsRemote())
+			c.health().Store(daemon.Store)
 			c.health().Workers(workers)
 			c.health().OwnWorker(own)
 		})

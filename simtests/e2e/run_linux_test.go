@@ -22,6 +22,7 @@ func TestRunsOwnDaemonLeavesOlderQueuesAlone(t *testing.T) {
 	d.Exited()
 
 	d.Check(d.Command("run", "say hello").Run())
+	d.Check(d.Command("gc").Run())
 	d.Serve()
 	if request := d.Asked(thread); request.Owner != queued {
 		t.Errorf("got %+v", request)

@@ -120,6 +120,21 @@ func TestAStartOnAFullDiskSaysSoAndLeavesNoLitter(t *testing.T) {
 	}
 }
 
+func TestGCSaysWhenTheDiskLacksRoom(t *testing.T) {
+	t.Parallel()
+	const reason = "a compaction needs 32 MiB of free disk"
+	d := onSmallDisk(t)
+	d.Serve()
+	gc := d.Command("gc")
+	if out, _ := gc.CombinedOutput(); gc.ProcessState.ExitCode() != 1 || !strings.Contains(string(out), reason) {
+		t.Errorf("gc ended with %v, and said %s", gc.ProcessState, out)
+	}
+	if status := string(rig.Must(d.Command("status").Output())); !strings.Contains(status, "the last compaction failed: "+reason) {
+		t.Errorf("the status is %s", status)
+	}
+	d.Finish(d.Thread(), "say hello")
+}
+
 // onSmallDisk puts the data directory on a tmpfs, which only this process's mount namespace has.
 func onSmallDisk(t *testing.T, limits ...string) *rig.Daemon {
 	d := newDaemon(t, limits...)

@@ -32,7 +32,7 @@ func (p *Printer) Record(ctx context.Context, r record.Record, around record.Sta
 	p.workerFields(ctx, r, around)
 	switch r := r.(type) {
 	case record.Thread:
-		p.describeThread(r, around)
+		p.describeThread(ctx, r, around)
 	case record.Session:
 		p.fields("pid", unlessZero(r.PID), "confinement", cmp.Or(phrase.List(wording.Confinement(r.Confinement)), "none"), "error", r.Error)
 	case record.Run:
@@ -66,7 +66,7 @@ func (p *Printer) workerFields(ctx context.Context, r record.Record, around reco
 	}
 }
 
-func (p *Printer) describeThread(t record.Thread, around record.State) {
+func (p *Printer) describeThread(ctx context.Context, t record.Thread, around record.State) {
 	sourceWorker, repository := wording.Origin(t)
 	if sourceWorker != t.Worker {
 		repository += ", on " + cmp.Or(phrase.Labelled("worker", sourceWorker), "the daemon's machine")
@@ -75,7 +75,7 @@ func (p *Printer) describeThread(t record.Thread, around record.State) {
 		"mode", string(t.Mode), "applied mode", string(t.AppliedMode), "directory", t.Cwd,
 		"repository", repository, "branch", cmp.Or(t.Worktree.Branch, t.Branch), "came from", t.Worktree.From,
 		"last merged", wording.LastMerge(t.Worktree), "fork of", t.ForkOf, "parent", t.Parent, "variables", phrase.List(t.EnvNames),
-		"conversation", t.Conversation, "outside", wording.Outside(t), "put aside", wording.PutAside(t),
+		"conversation", t.Conversation, "outside", wording.Outside(t), "put aside", wording.PutAside(t), "expires", p.expiry(ctx, t),
 		"pending", unlessZero(t.PendingRequests), "actions", phrase.List(t.Actions))
 	p.fields("usage", wording.SpentInFull(t.Usage), "delegated", wording.SpentInFull(t.DelegatedUsage), "budget", wording.Budget(t),
 		"context", wording.Context(t.Context), "rate limit", wording.RateLimit(t.RateLimit))
@@ -90,6 +90,19 @@ func (p *Printer) describeThread(t record.Thread, around record.State) {
 		p.fields("last run", fmt.Sprintf("%s %s, %s ago", last.ID, wording.Status(last.Header).Text, phrase.Span(time.Since(last.ClosedAt))))
 		p.resultFields(last)
 	}
+}
+
+// expiry says when history_retention deletes a thread, if it will. A delegated one goes only with its family.
+func (p *Printer) expiry(ctx context.Context, t record.Thread) string {
+	if !t.Archived || t.Parent != "" {
+		return ""
+	}
+	status, err := p.daemon.Status(ctx)
+	if err != nil || status.Store.HistoryRetention == 0 {
+		return ""
+	}
+	retention := time.Duration(status.Store.HistoryRetention * float64(time.Second))
+	return phrase.At(t.ArchivedAt.Add(retention)) + ", and is then deleted"
 }
 
 func (p *Printer) describeRun(r record.Run) {
