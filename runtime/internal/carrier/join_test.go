@@ -23,7 +23,8 @@ func TestAJoinStringIsReadAsPeopleKeepIt(t *testing.T) {
 	for text, words := range map[string]string{
 		"": "no join string", "REEVE_JOIN=" + clean: "no join string", "r\x00e\x00": "UTF-16",
 		clean[:len(clean)-1]: "cut short", clean + clean: "altered", clean + "#note": "altered", strings.Replace(clean, ":7374", "", 1): "altered",
-		strings.Replace(clean, "far", "%zz", 1): "altered",
+		strings.Replace(clean, "far", "%zz", 1): "altered", strings.Replace(clean, example.Pin, strings.ToUpper(example.Pin), 1): "altered",
+		strings.Replace(clean, ":7374", ":0", 1): "altered", strings.Replace(clean, ":7374", ":65536", 1): "altered",
 	} {
 		if _, err := ParseJoin(text); err == nil || !strings.Contains(err.Error(), words) || strings.Contains(err.Error(), example.Secret) {
 			t.Errorf("%q gave %v", text, err)
