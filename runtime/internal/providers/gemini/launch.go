@@ -5,6 +5,7 @@ package gemini
 import (
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -36,7 +37,7 @@ func launch(at profile.Place, open provider.Open) (args, env []string, _ error) 
 	}
 	// Gemini would otherwise do its work in a second process, which a signal to the first would miss.
 	env = []string{"GEMINI_CLI_NO_RELAUNCH=true"}
-	if canCopyReplies(at, own) {
+	if canCopyReplies(at, own, open) {
 		args = []string{"--record-responses=/dev/stdout"}
 	}
 	trust := trustOf(at, open)
@@ -55,10 +56,20 @@ func launch(at profile.Place, open provider.Open) (args, env []string, _ error) 
 // canCopyReplies reports whether Gemini can copy its model's replies to its output, which alone shows how each ended.
 // With a Google login the copier would hide the account's quotas and controls from Gemini. Only
 // Linux opens the output afresh, so that a write waits for room, and a sandbox may not open it at all.
-func canCopyReplies(at profile.Place, own settings) bool {
+func canCopyReplies(at profile.Place, own settings, open provider.Open) bool {
 	hasKey := slices.Contains([]string{"gemini-api-key", "vertex-ai", "gateway"}, own.Security.Auth.SelectedType)
-	sandboxed := at.Getenv("GEMINI_SANDBOX") != "" || own.isSandboxed() || readSettings(projectSettings(at)).isSandboxed()
-	return runtime.GOOS == "linux" && hasKey && !sandboxed
+	return runtime.GOOS == "linux" && hasKey && !usesOwnSandbox(at, own, open)
+}
+
+// usesOwnSandbox goes by the variable before the settings, as Gemini does. In a confined process, needs turns it off.
+func usesOwnSandbox(at profile.Place, own settings, open provider.Open) bool {
+	if open.Confinement != (record.Confinement{}) {
+		return false
+	}
+	if chosen := strings.ToLower(strings.TrimSpace(at.Getenv("GEMINI_SANDBOX"))); chosen != "" {
+		return chosen != "0" && chosen != "false"
+	}
+	return own.isSandboxed() || readSettings(projectSettings(at)).isSandboxed()
 }
 
 func newCodec(at profile.Place, open provider.Open) provider.Codec {

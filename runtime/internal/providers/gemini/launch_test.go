@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
@@ -120,5 +122,26 @@ func TestInstructionsStayWithinTheProject(t *testing.T) {
 	}
 	if got := instructions(at); !strings.Contains(got, "Be brief.") || strings.Contains(got, "secret") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestRepliesAreCopiedUnlessGeminisOwnSandboxIsOn(t *testing.T) {
+	for _, test := range []struct {
+		setting, variable    string
+		isConfined, isCopied bool
+	}{
+		{"false", "", false, true},
+		{"true", "", false, false},
+		{"false", "docker", false, false},
+		{"true", " False", false, true},
+		{"true", "0", false, true},
+		{"true", "docker", true, true},
+	} {
+		own := `{"security":{"auth":{"selectedType":"gemini-api-key"}},"tools":{"sandbox":` + test.setting + `}}`
+		at := newPlace(t, map[string]string{".gemini/settings.json": own}, map[string]string{"GEMINI_SANDBOX": test.variable})
+		args, _, err := launch(at, provider.Open{Confinement: record.Confinement{NoWrites: test.isConfined}})
+		if want := test.isCopied && runtime.GOOS == "linux"; err != nil || slices.Contains(args, "--record-responses=/dev/stdout") != want {
+			t.Errorf("%+v gave %v, %v", test, args, err)
+		}
 	}
 }
