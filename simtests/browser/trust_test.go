@@ -43,6 +43,6 @@ func TestACardShowsTheAgentsOptionsAndLocations(t *testing.T) {
 	p.Asked(thread)
 	p.signIn("threads/" + thread)
 	p.See(".card", "/secret/keys")
-	p.See(".card", "Allow picks “allow”. Deny picks “deny”. stub also offers “always”.")
+	p.See(".card", "If you allow, Reeve replies “allow”. If you deny, Reeve replies “deny”. Reeve never sends the reply “always”.")
 	p.look("locations")
 }

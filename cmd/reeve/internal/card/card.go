@@ -85,9 +85,7 @@ func ShowBody(console *term.Console, r record.Request, view *client.View) (lines
 	for _, path := range OtherLocations(r) {
 		quote(term.Dim, "concerns "+wording.PathOn(thread.Worker, path))
 	}
-	for _, option := range r.Options {
-		quote(term.Dim, cmp.Or(optionWords[option.Decision], "it also offers")+": "+option.Name)
-	}
+	quoteOptions(r.Options, quote)
 	for _, f := range Fields(r) {
 		quote(term.Bold, strings.TrimSuffix(f.ID+": "+f.text, ": "))
 		for i, option := range f.options {
@@ -141,9 +139,21 @@ func ShowProposal(console *term.Console, r record.Request) {
 	}
 }
 
-// optionWords say which of a provider's own options an answer picks.
-var optionWords = map[record.Decision]string{
-	record.Allow: "allowing picks", record.AllowSession: "allowing for the session picks", record.Deny: "denying picks",
+var decisionWords = map[record.Decision]string{record.Allow: "allow", record.AllowSession: "allow for the session", record.Deny: "deny"}
+
+// quoteOptions says which of a provider's own options each answer sends, since their names may mean more than yes and no.
+func quoteOptions(options []record.Option, quote func(term.Style, string)) {
+	var unused []string
+	for _, option := range options {
+		if words, isUsed := decisionWords[option.Decision]; isUsed {
+			quote(term.Dim, "if you "+words+", Reeve replies: "+option.Name)
+		} else {
+			unused = append(unused, option.Name)
+		}
+	}
+	for _, name := range unused {
+		quote(term.Dim, "a reply that Reeve never sends: "+name)
+	}
 }
 
 // LaidOut indents JSON, unless it may be nested so deeply that the indentation would dwarf it.

@@ -32,3 +32,13 @@ func TestOnlyAHeadingOfTheDiffStandsForALocation(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestACardSaysWhatEachAnswerSends(t *testing.T) {
+	options := []record.Option{{Name: "Go on", Decision: record.Allow}, {Name: "Always"}, {Name: "Abort", Decision: record.Deny}}
+	var out strings.Builder
+	Show(term.NewConsole(&out), record.Request{Ask: record.Ask{Options: options}}, new(client.View))
+	want := "  │ if you allow, Reeve replies: Go on\n  │ if you deny, Reeve replies: Abort\n  │ a reply that Reeve never sends: Always\n"
+	if !strings.HasSuffix(out.String(), want) {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}

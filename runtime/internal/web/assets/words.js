@@ -63,8 +63,11 @@ const holds = {
 /** @param {Run} run */
 export const whyHeld = ({ held_by = "" }) => holds[held_by] ?? causes[held_by] ?? held_by;
 
-/** @type {Record<string, string>} What picks one of a provider's own options. */
-export const pickedBy = { allow: "Allow picks", allow_session: "Allow for the session picks", deny: "Deny picks" };
+/** @type {Record<string, string>} What sends one of a provider's own options. */
+export const sentBy = {
+  allow: "If you allow, Reeve replies", allow_session: "If you allow for the session, Reeve replies", deny: "If you deny, Reeve replies",
+  "": "Reeve never sends the reply",
+};
 
 /** @type {Record<string, string>} The runs that are no prompt of a person's. */
 export const origins = {

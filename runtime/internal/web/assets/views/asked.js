@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { outsideLink } from "../markdown.js";
 import { bytesIn } from "../records.js";
 import { exact } from "../text.js";
-import { count, pickedBy, size } from "../words.js";
+import { count, sentBy, size } from "../words.js";
 import { askedPlan } from "./asked-plan.js";
 
 /** @import { Request } from "../records.js" */
@@ -17,7 +17,7 @@ const maxIndented = 50;
 const maxStretches = 5000;
 
 /** @param {Request} request */
-export function asked({ provider, kind, title, command, cwd, diff, plan, tool, host, input, questions, schema, programs = [], locations = [], options = [] }) {
+export function asked({ kind, title, command, cwd, diff, plan, tool, host, input, questions, schema, programs = [], locations = [], options = [] }) {
   const json = input === undefined ? "" : laidOut(input);
   const places = locations.filter(path => !diff?.includes(`+++ ${path}\n`));
   const all = [command, plan, diff, json, ...programs.map(program => program.text), ...places].filter(Boolean).join("\n");
@@ -37,7 +37,7 @@ export function asked({ provider, kind, title, command, cwd, diff, plan, tool, h
     ...programs.flatMap(({ file, text }) => [h("p", { class: "tool" }, h("code", { class: "exact" }, exact(file))), h("pre", { class: "exact" }, exact(text))]),
     ...places.map(path => detail("Concerns ", path)),
     options.length > 0 && h("p", { class: "where" }, options.toSorted((a, b) => Number(!a.decision) - Number(!b.decision)).flatMap(({ name, decision = "" }) =>
-      [`${pickedBy[decision] ?? `${provider} also offers`} “`, h("span", { class: "exact" }, exact(name)), "”. "])),
+      [`${sentBy[decision]} “`, h("span", { class: "exact" }, exact(name)), "”. "])),
     cwd && detail("in ", cwd),
     (lines > tallLines || bytes > longBytes) && h("p", { class: "caution" }, `That is ${count(lines, "line")}, ${size(bytes)}: see that you have read it from the top.`),
   ].filter(element => element instanceof HTMLElement);
