@@ -34,7 +34,7 @@ provider, or one that cannot fork, the agent gets a transcript with its first pr
 	option.Choice(cmd, &fork.Mode, "mode", "what is approved without asking (default: the same)", record.Modes()...)
 	option.Name(cmd, &fork.Name)
 	cmd.Flags().StringVar(&fork.Title, "title", "", "the thread's title (default: the same)")
-	option.Text(cmd, &fork.Branch, "branch", "", "the `name` of its new branch (default: made from the title)")
+	option.Text(cmd, &fork.Branch, "branch", "", "the `name` of its new branch (default: made from the thread's name, or else its title)")
 	c.placementFlags(cmd, &fork.Placement, "the same")
 	c.completeProviders(cmd)
 	return cmd

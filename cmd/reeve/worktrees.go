@@ -25,7 +25,7 @@ from such a thread.`,
 			if err != nil {
 				return err
 			}
-			return c.report(worktrees, func() { c.listing().Worktrees(worktrees, prune) })
+			return c.report(worktrees, func() { c.listing().Worktrees(ctx, worktrees, prune) })
 		})
 	})
 	cmd.Flags().BoolVar(&prune, "prune", false, "remove those that hold no work, and archive their threads")

@@ -104,7 +104,7 @@ func (a *attendant) begin(snapshot record.State) (err error) {
 		t := a.view.Get(a.thread).(record.Thread)
 		a.Err.Hint(phrase.Dotted(t.Name, threadWords(t)))
 		if t.Worktree.Branch != "" {
-			a.Err.Hint("Its changes stay in that worktree, on the branch " + t.Worktree.Branch + ".")
+			a.Err.Hint("It works in that worktree, on the branch " + t.Worktree.Branch + ".")
 		}
 	}
 	return nil

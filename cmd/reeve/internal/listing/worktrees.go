@@ -2,16 +2,18 @@ package listing
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/lookup"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/wording"
 )
 
 // Worktrees says what each holds, and which have been pruned or could be.
-func (p *Printer) Worktrees(worktrees []record.WorktreeStatus, pruned bool) {
+func (p *Printer) Worktrees(ctx context.Context, worktrees []record.WorktreeStatus, pruned bool) {
 	if len(worktrees) == 0 {
 		p.err.Hint("There are no worktrees: 'reeve run --worktree' makes one.")
 		return
@@ -27,7 +29,7 @@ func (p *Printer) Worktrees(worktrees []record.WorktreeStatus, pruned bool) {
 		if w.Size == 0 && w.Worker != "" { // which could not be asked
 			measured = "-"
 		}
-		rows = append(rows, []term.Cell{{Text: cmp.Or(w.Thread, "deleted")}, {Text: w.Branch}, {Text: measured}, workCell(w)})
+		rows = append(rows, []term.Cell{{Text: p.ownerOf(ctx, w)}, {Text: w.Branch}, {Text: measured}, workCell(w)})
 		workers = append(workers, w.Worker)
 		if w.Keep == "" {
 			spare++
@@ -45,6 +47,14 @@ func (p *Printer) Worktrees(worktrees []record.WorktreeStatus, pruned bool) {
 	} else if spare > 0 {
 		p.err.Hint(fmt.Sprintf("--prune would remove %s, of %s.", phrase.Plural(spare, "worktree"), phrase.Bytes(size)))
 	}
+}
+
+func (p *Printer) ownerOf(ctx context.Context, w record.WorktreeStatus) string {
+	if w.Thread == "" {
+		return "deleted"
+	}
+	t, _ := lookup.Thread(ctx, p.daemon, w.Thread) // without it, the id will do
+	return cmp.Or(t.Name, w.Thread)
 }
 
 func workCell(w record.WorktreeStatus) term.Cell {

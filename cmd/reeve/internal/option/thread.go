@@ -36,7 +36,7 @@ func Env(cmd *cobra.Command, env *map[string]string) {
 // Worktree defines --worktree, and the flags that imply it.
 func Worktree(cmd *cobra.Command, isolation *record.Isolation, branching *record.Branching) {
 	Text(cmd, &branching.Base, "base", "", "start a worktree from this `ref`: a branch, tag or commit (default: HEAD)")
-	Text(cmd, &branching.Branch, "branch", "", "the `name` of a worktree's new branch (default: made from the title)")
+	Text(cmd, &branching.Branch, "branch", "", "the `name` of a worktree's new branch (default: made from the thread's name, or else its title)")
 	cmd.Flags().BoolVar(&branching.WithChanges, "with-changes", false, "start a worktree with the directory's uncommitted changes")
 	cmd.Flags().BoolFunc("worktree", "work in a new git worktree, on a new branch; --base, --branch and --with-changes imply it", func(text string) error {
 		on, err := strconv.ParseBool(text)
