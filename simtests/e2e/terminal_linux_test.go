@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -164,4 +165,18 @@ func TestCtrlCEndsTheReadingOfAPrompt(t *testing.T) {
 	tty.shows("Ctrl-D")
 	tty.types("\x03")
 	tty.exits(130)
+}
+
+func TestTheReplyIsShownOnceOnAnyTerminal(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"xterm", "dumb"} {
+		d := rig.New(t)
+		d.Env = append(d.Env, "TERM="+kind)
+		tty := onTerminal(d, "run", "say the-reply")
+		rest, _ := io.ReadAll(tty.master) // it ends with an error, as the command does
+		if shown := string(rest); strings.Count(shown, "the-reply") != 1 {
+			t.Errorf("a %s terminal shows %q", kind, shown)
+		}
+		tty.exits(0)
+	}
 }

@@ -47,7 +47,7 @@ func (a *attendant) conclude(ctx context.Context) error {
 	}
 	last := a.withLateChanges(ctx, outcome.LastWord(own, state))
 	// On a terminal, the result is the last thing that was streamed.
-	if streamed := a.Out.IsTerminal() && a.Err.IsTerminal(); a.JSON || !streamed {
+	if streamed := a.Out.IsSeen() && a.Err.IsSeen(); a.JSON || !streamed {
 		if err := a.printResult(ctx, last); err != nil {
 			return err
 		}

@@ -38,6 +38,7 @@ type Console struct {
 	out      io.Writer
 	terminal *os.File // nil unless out is one that can be drawn on
 	width    int      // of a canvas, which is not a terminal's to say
+	isSeen   bool     // out is a terminal, though perhaps a dumb one
 	colour   bool
 	midLine  bool
 	column   int // how much of the line after its margin Flow has used
@@ -48,7 +49,9 @@ type Console struct {
 // NewConsole returns a console that writes to out.
 func NewConsole(out io.Writer) *Console {
 	c := &Console{out: out}
-	if file, ok := out.(*os.File); ok && IsTerminal(file) && os.Getenv("TERM") != "dumb" && enableEscapes(file) {
+	file, isFile := out.(*os.File)
+	c.isSeen = isFile && IsTerminal(file)
+	if c.isSeen && os.Getenv("TERM") != "dumb" && enableEscapes(file) {
 		c.terminal = file
 		c.colour = os.Getenv("NO_COLOR") == ""
 	}
@@ -60,6 +63,9 @@ func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // IsTerminal reports whether the console is a terminal.
 func (c *Console) IsTerminal() bool { return c.terminal != nil }
+
+// IsSeen reports whether a person sees what is printed, even on a terminal that cannot be drawn on.
+func (c *Console) IsSeen() bool { return c.isSeen }
 
 // Width is how many columns a line has.
 func (c *Console) Width() int {
