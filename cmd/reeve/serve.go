@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"io"
 	"log/slog"
 	"os"
 
@@ -30,11 +31,11 @@ If it dies instead, agents work on for limits.detach_grace, and the next daemon 
 It outlasts its terminal.`,
 		Example: "  reeve serve\n  reeve serve --data ./state --listen 127.0.0.1:0",
 	}, func(ctx context.Context, _ []string) error {
-		logger := c.logger(flags.level)
 		config, err := c.launcher().Config(flags.configFile)
 		if err != nil {
 			return err
 		}
+		logger := c.logger(launcher.BoundLog(os.Stderr, config.DataDir), flags.level)
 		config.Listen = listen
 		config.Logger = logger
 		config.Restartable = true
@@ -72,9 +73,9 @@ func (f *daemonFlags) define(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.configFile, "config", "", "the configuration `file` (default config.toml in the data directory)")
 }
 
-func (c *cli) logger(level slog.Level) *slog.Logger {
+func (c *cli) logger(to io.Writer, level slog.Level) *slog.Logger {
 	if c.json {
-		return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+		return slog.New(slog.NewJSONHandler(to, &slog.HandlerOptions{Level: level}))
 	}
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+	return slog.New(slog.NewTextHandler(to, &slog.HandlerOptions{Level: level}))
 }

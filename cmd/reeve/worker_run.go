@@ -46,7 +46,7 @@ limits.detach_grace, so a restart costs no turn; 'reeve shutdown' ends them soon
 		if err != nil {
 			return err
 		}
-		logger := c.logger(flags.level)
+		logger := c.logger(os.Stderr, flags.level)
 		system.OutlastTerminal()
 		err = runtime.RunWorker(endingAgentsOnCtrlC(ctx), runtime.WorkerConfig{DataDir: config.DataDir, Join: join, Settings: config.Settings, Logger: logger})
 		if left := len(runtime.WorkersAgents(config.DataDir)); left > 0 && ctx.Err() != nil {

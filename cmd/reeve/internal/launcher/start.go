@@ -22,9 +22,9 @@ const (
 	// startPatience is how long a command waits for a daemon that it, or a rival, has started.
 	startPatience = time.Minute
 	startPoll     = 10 * time.Millisecond
-	// maxLog is the size past which a background daemon's log is put aside as the next one starts, in bytes.
-	maxLog = 8 << 20
-	// maxComplaint is how much of that log is shown if the start fails, in bytes.
+	// startLock is the file whose lock a command holds while it starts a daemon, or serves one only to read.
+	startLock = "start.lock"
+	// maxComplaint is how much of a daemon's log is shown if the start fails, in bytes.
 	maxComplaint = 2 << 10
 )
 
@@ -47,7 +47,7 @@ func (l Launcher) ReachOrStart(ctx context.Context) (*client.Client, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startPatience, fmt.Errorf("no daemon has started on %s within %s", dir, startPatience))
 	defer cancel()
 	// Of those that race, the first starts one, and the rest then find it.
-	unlock, err := system.Lock(ctx, filepath.Join(dir, "start.lock"))
+	unlock, err := system.Lock(ctx, filepath.Join(dir, startLock))
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (l Launcher) ReachOrStart(ctx context.Context) (*client.Client, error) {
 }
 
 func (l Launcher) startDaemon(ctx context.Context, dir string) (*client.Client, error) {
-	log, start, err := openLog(filepath.Join(dir, "daemon.log"))
+	log, start, err := openLog(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -116,21 +116,6 @@ func (l Launcher) Revive(ctx context.Context, daemon *client.Client) error {
 	}
 	_, err := l.ReachOrStart(ctx)
 	return err
-}
-
-// openLog returns the log, and where the next line will start.
-func openLog(path string) (*os.File, int64, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxLog {
-		if err := os.Rename(path, path+".old"); err != nil {
-			return nil, 0, err
-		}
-	}
-	log, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return nil, 0, err
-	}
-	end, err := log.Seek(0, io.SeekEnd)
-	return log, end, err
 }
 
 // freeAddress prefers the usual one, at which a browser is already signed in.
