@@ -96,6 +96,7 @@ func TestANarrowTokenIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 
 			for view, text := range map[string]string{
 				"rules": "Deny path .env", "tokens": "phoneThis browser", "new": "cannot start a thread", "import": "cannot import",
+				"store": "Pending deletions",
 			} {
 				p.visit(view)
 				p.See("main", text)

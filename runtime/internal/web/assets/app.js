@@ -6,6 +6,7 @@ import { drawAttention } from "./attention.js";
 import { drawWith, h, redraw } from "./dom.js";
 import { Link } from "./link.js";
 import { followProviders } from "./providers.js";
+import { followStore } from "./store.js";
 import { shareConnections } from "./tabs.js";
 import { updateDialog } from "./views/action-dialog.js";
 import { refuseStrayDrops } from "./views/attach.js";
@@ -18,6 +19,7 @@ import { newThreadView } from "./views/new-thread.js";
 import { rulesView } from "./views/rules.js";
 import { searchView } from "./views/search.js";
 import { sidebar } from "./views/sidebar.js";
+import { storeView } from "./views/store.js";
 import { threadView } from "./views/thread.js";
 import { threadsView } from "./views/threads.js";
 import { hint, toasts } from "./views/toast.js";
@@ -61,6 +63,7 @@ export function start() {
     if (name === "import") return importView(all);
     if (name === "tree") return treeView(all);
     if (name === "worktrees") return worktreesView(all);
+    if (name === "store") return storeView(all);
     if (name === "workers") return workersView(all);
     if (name === "rules") return rulesView(all);
     if (name === "tokens") return tokensView(all);
@@ -96,6 +99,7 @@ export function start() {
   });
   drawWith(() => {
     followWorkers(all);
+    followStore(all);
     if (replaceName()) return;
     for (const part of [view, ...around]) part.update();
     updateDialog();

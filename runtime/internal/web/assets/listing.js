@@ -45,9 +45,10 @@ export class Listing {
   /**
    * Keeps it fresh for as long as a view calls this in drawing, which a hidden tab does not.
    * @param {import("./link.js").Link} link
+   * @param {number} [pauseMs]
    */
-  poll(link) {
-    if (link.live && !this.isFetching && Math.abs(Date.now() - this.#fetchedAt) >= pollMs) void this.fetch();
+  poll(link, pauseMs = pollMs) {
+    if (link.live && !this.isFetching && Math.abs(Date.now() - this.#fetchedAt) >= pauseMs) void this.fetch();
   }
 
   async fetch() {

@@ -17,7 +17,7 @@
  *
  * @typedef {Header & {provider: string, model?: string, cwd: string, mode: string, applied_mode?: string, title?: string,
  *   parent?: string, worktree?: Worktree, fork_of?: string, changes?: Changes, pending_requests: number, settled: boolean,
- *   snoozed_until?: string, archived: boolean, queue_held?: boolean, conversation?: string, family?: string, rules?: Rule[],
+ *   snoozed_until?: string, archived: boolean, archived_at?: string, queue_held?: boolean, conversation?: string, family?: string, rules?: Rule[],
  *   name?: string, effort?: string, repository?: string, branch?: string, outside?: string, worker?: string, worker_away?: boolean,
  *   last_run?: {id: string, status: string, cause?: string, closed_at: string}, unread?: boolean,
  *   usage?: Usage, delegated_usage?: Usage, max_tokens?: number, max_cost?: number, context?: {used: number, size?: number},

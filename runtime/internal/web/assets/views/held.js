@@ -4,7 +4,8 @@ import { h } from "../dom.js";
 import { may } from "../holder.js";
 import { offers, pathOf } from "../records.js";
 import { comingReset, limitsOf } from "../spending.js";
-import { count, whenDue, whyHeld } from "../words.js";
+import { expiryOf } from "../store.js";
+import { count, date, whenDue, whyHeld } from "../words.js";
 import { askForBudget } from "./budget.js";
 import { command } from "./parts.js";
 
@@ -62,6 +63,13 @@ const resumable = (link, thread, held) => {
   return { text, ways: [["Resume", resume(thread)]] };
 };
 
+/** @param {Thread} thread */
+function expiryNotice(thread) {
+  const expiry = expiryOf(thread);
+  return expiry && h("div", { class: "held", role: "status" },
+    h("p", {}, "This thread is archived, and will be deleted after ", h("time", { datetime: expiry }, date(expiry)), ". Unarchive it to keep it."));
+}
+
 /**
  * @param {Link} link
  * @param {Thread} thread
@@ -69,7 +77,7 @@ const resumable = (link, thread, held) => {
  * @param {Notice | false} absence of its worker
  */
 export function heldNotice(link, thread, top, absence) {
-  if (thread.archived && !thread.outside) return false;
+  if (thread.archived && !thread.outside) return expiryNotice(thread);
   const held = [...link.records.runs.values()].filter(run => run.thread === thread.id && run.held_by);
   const notice = outside(thread) || absence || overBudget(link, top, held) || rateLimited(thread, held) || resumable(link, thread, held);
   return notice && h("div", { class: "held", role: "status" }, h("p", {}, notice.text),

@@ -12,6 +12,7 @@ import { count } from "../words.js";
 import { hasWorkers } from "../workers.js";
 import { connectionStatus } from "./connection.js";
 import { badge, dot, linkTo, threadLabel, unreadMark, unseen } from "./parts.js";
+import { storeWarning } from "./store.js";
 import { inFamilies } from "./threads.js";
 import { toast } from "./toast.js";
 
@@ -70,6 +71,7 @@ export function sidebar(link, showKeys) {
       h("div", { class: "recent" }, threads.length > 0 && h("h2", {}, "Active"), threads.slice(0, maxThreads).map(({ thread, depth }) =>
         h("a", { href: linkTo(thread.id), "data-key": thread.id, "data-depth": depth, "aria-current": current(linkTo(thread.id)) },
           dot(markOf(thread)), h("span", { class: "clip" }, threadLabel(thread)), unseen(markOf(thread)), unreadMark(thread), badge(thread.pending_requests)))),
+      storeWarning(),
       h("div", { class: "tools" },
         canNotify && tool("bell", "Notifications", askToNotify, notifies()),
         tool("keyboard", "Keyboard shortcuts", showKeys),

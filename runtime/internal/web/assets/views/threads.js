@@ -78,6 +78,7 @@ export function threadsView(link) {
   const tabs = h("div", { class: "segments", role: "group", "aria-label": "Show" }), list = h("div");
   const filter = h("input", { type: "search", maxlength: 200, placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
   const worktrees = h("a", { class: "button quiet worktrees", href: "#/worktrees" }, "Worktrees");
+  const store = h("a", { class: "button quiet", href: "#/store" }, "Store");
   const start = h("a", { class: "button end", href: "#/new" }, icon("plus"), "New thread");
 
   /** One page is on its way at a time, however fast the filter is typed. */
@@ -145,5 +146,5 @@ export function threadsView(link) {
       (rows.length > limit || shelf === "archived" && Boolean(archive.next)) && h("button", { class: "more", onclick: showMore }, "Show more"));
   }
 
-  return { el: page([h("h1", {}, "Threads"), worktrees, start], h("div", { class: "filters" }, tabs, h("div", { class: "narrowing" }, toggles, filter)), list), update };
+  return { el: page([h("h1", {}, "Threads"), worktrees, store, start], h("div", { class: "filters" }, tabs, h("div", { class: "narrowing" }, toggles, filter)), list), update };
 }
