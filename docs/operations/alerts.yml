@@ -141,6 +141,54 @@ groups:
           summary: One commit in ten takes over a second.
           runbook: docs/operations.md#reevecommitsslow
 
+      # "reeve status" and the dashboard warn at the same point.
+      - alert: ReeveDiskLow
+        expr: reeve_disk_free_bytes < reeve_disk_size_bytes / 10 and reeve_disk_free_bytes < 5 * 2 ^ 30
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: The disk is nearly full, and the daemon stops when it is.
+          runbook: docs/operations.md#reevedisklow
+
+      # A build or a compaction takes much for a moment, so the trend must last, on a disk that is over half full.
+      - alert: ReeveDiskFilling
+        expr: |
+          predict_linear(reeve_disk_free_bytes[1h], 6 * 3600) < 0
+          and
+          reeve_disk_free_bytes < reeve_disk_size_bytes / 2
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: At this rate the disk is full within six hours.
+          runbook: docs/operations.md#reevediskfilling
+
+      # One that lacks room is tried again each minute.
+      - alert: ReeveCompactionFailing
+        expr: |
+          increase(reeve_store_compactions_total{result="failed"}[30m]) >= 3
+          unless ignoring (result)
+          increase(reeve_store_compactions_total{result="done"}[30m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: The store cannot be compacted, so it keeps its free space and deleted text.
+          runbook: docs/operations.md#reevecompactionfailing
+
+      # Where threads are deleted all day the gauge is seldom zero, but each compaction removes all that came before it.
+      - alert: ReeveDeletedTextStays
+        expr: |
+          reeve_store_deletions_pending > 0
+          unless ignoring (result)
+          increase(reeve_store_compactions_total{result="done"}[5m]) > 0
+        for: 6h
+        labels:
+          severity: warning
+        annotations:
+          summary: The text of a deleted thread has been on the disk for six hours.
+          runbook: docs/operations.md#reevedeletedtextstays
+
       - alert: ReeveActorFailed
         expr: |
           increase(reeve_actor_failures_total[15m]) > 0

@@ -261,6 +261,84 @@ tests:
               summary: One commit in ten takes over a second.
               runbook: docs/operations.md#reevecommitsslow
 
+  - name: a nearly full disk pages once that has lasted, and neither a large one with gigabytes left nor a small empty one does
+    interval: 1m
+    input_series:
+      - {series: 'reeve_disk_size_bytes{job="reeve",instance="low"}', values: "100e9x11"}
+      - {series: 'reeve_disk_free_bytes{job="reeve",instance="low"}', values: "20e9 4e9x9 20e9"}
+      - {series: 'reeve_disk_size_bytes{job="reeve",instance="large"}', values: "1000e9x11"}
+      - {series: 'reeve_disk_free_bytes{job="reeve",instance="large"}', values: "50e9x11"}
+      - {series: 'reeve_disk_size_bytes{job="reeve",instance="small"}', values: "2e9x11"}
+      - {series: 'reeve_disk_free_bytes{job="reeve",instance="small"}', values: "1e9x11"}
+    alert_rule_test:
+      - {alertname: ReeveDiskLow, eval_time: 5m}
+      - alertname: ReeveDiskLow
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: low, severity: page}
+            exp_annotations:
+              summary: The disk is nearly full, and the daemon stops when it is.
+              runbook: docs/operations.md#reevedisklow
+      - {alertname: ReeveDiskLow, eval_time: 11m}
+
+  - name: a disk that keeps filling warns hours ahead, and neither a slow one, a single drop nor one that is mostly empty does
+    interval: 1m
+    input_series:
+      - {series: 'reeve_disk_size_bytes{job="reeve",instance="filling"}', values: "100e9x120"}
+      - {series: 'reeve_disk_free_bytes{job="reeve",instance="filling"}', values: "45e9-15e7x120"}
+      - {series: 'reeve_disk_size_bytes{job="reeve",instance="slow"}', values: "100e9x120"}
+      - {series: 'reeve_disk_free_bytes{job="reeve",instance="slow"}', values: "45e9-1e7x120"}
+      - {series: 'reeve_disk_size_bytes{job="reeve",instance="drop"}', values: "100e9x120"}
+      - {series: 'reeve_disk_free_bytes{job="reeve",instance="drop"}', values: "45e9x9 25e9x110"}
+      - {series: 'reeve_disk_size_bytes{job="reeve",instance="roomy"}', values: "1000e9x120"}
+      - {series: 'reeve_disk_free_bytes{job="reeve",instance="roomy"}', values: "990e9-3e9x120"}
+    alert_rule_test:
+      - {alertname: ReeveDiskFilling, eval_time: 59m}
+      - alertname: ReeveDiskFilling
+        eval_time: 71m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: filling, severity: warning}
+            exp_annotations:
+              summary: At this rate the disk is full within six hours.
+              runbook: docs/operations.md#reevediskfilling
+      - {alertname: ReeveDiskLow, eval_time: 71m}
+
+  - name: compactions that keep failing warn until one is done, and a single failure does not
+    interval: 1m
+    input_series:
+      - {series: 'reeve_store_compactions_total{job="reeve",instance="failing",result="failed"}', values: "0+1x10 10x9"}
+      - {series: 'reeve_store_compactions_total{job="reeve",instance="failing",result="done"}', values: "5x10 6x9"}
+      - {series: 'reeve_store_compactions_total{job="reeve",instance="once",result="failed"}', values: "0 1x19"}
+      - {series: 'reeve_store_compactions_total{job="reeve",instance="once",result="done"}', values: "5x20"}
+    alert_rule_test:
+      - {alertname: ReeveCompactionFailing, eval_time: 1m}
+      - alertname: ReeveCompactionFailing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: failing, result: failed, severity: warning}
+            exp_annotations:
+              summary: The store cannot be compacted, so it keeps its free space and deleted text.
+              runbook: docs/operations.md#reevecompactionfailing
+      - {alertname: ReeveCompactionFailing, eval_time: 11m}
+
+  - name: deleted text that stays for hours warns, and deletions that compactions keep up with do not
+    interval: 1m
+    input_series:
+      - {series: 'reeve_store_deletions_pending{job="reeve",instance="stuck"}', values: "1x369 0"}
+      - {series: 'reeve_store_compactions_total{job="reeve",instance="stuck",result="done"}', values: "0x369 1"}
+      - {series: 'reeve_store_deletions_pending{job="reeve",instance="busy"}', values: "1x370"}
+      - {series: 'reeve_store_compactions_total{job="reeve",instance="busy",result="done"}', values: "0x179 1x190"}
+    alert_rule_test:
+      - {alertname: ReeveDeletedTextStays, eval_time: 359m}
+      - alertname: ReeveDeletedTextStays
+        eval_time: 6h
+        exp_alerts:
+          - exp_labels: {job: reeve, instance: stuck, severity: warning}
+            exp_annotations:
+              summary: The text of a deleted thread has been on the disk for six hours.
+              runbook: docs/operations.md#reevedeletedtextstays
+      - {alertname: ReeveDeletedTextStays, eval_time: 370m}
+
   - name: a panic warns, also one during recovery, before the first scrape
     interval: 1m
     input_series:
