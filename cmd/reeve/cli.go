@@ -60,19 +60,6 @@ func (c *cli) onFiles(cmd *cobra.Command, kinds []record.Kind, do action) *cobra
 	})
 }
 
-// onHistory completes a command that only reads. History outlasts the daemon that run serves too.
-func (c *cli) onHistory(cmd *cobra.Command, do action) *cobra.Command {
-	return offline(cmd, func(ctx context.Context, args []string) error {
-		return c.withHistory(ctx, func() error { return do(ctx, args) })
-	})
-}
-
-// onHistoryOf is onRecord for such a command.
-func (c *cli) onHistoryOf(cmd *cobra.Command, kinds []record.Kind, do action) *cobra.Command {
-	cmd.ValidArgsFunction = c.completeIDs(kinds)
-	return c.onHistory(cmd, c.resolving(kinds, do))
-}
-
 func (c *cli) resolving(kinds []record.Kind, do action) action {
 	return func(ctx context.Context, args []string) (err error) {
 		if len(args) > 0 {

@@ -31,28 +31,11 @@ func (c *cli) reachOrStart(ctx context.Context) (err error) {
 }
 
 // withAnyDaemon serves one for as long as it takes, if none is running.
-func (c *cli) withAnyDaemon(ctx context.Context, do func() error) error {
+func (c *cli) withAnyDaemon(ctx context.Context, do func() error) (err error) {
 	loan, err := c.launcher().ReachOrServe(ctx)
 	if err != nil {
 		return err
 	}
-	return c.withLoan(ctx, loan, do)
-}
-
-// withHistory is withAnyDaemon for a command that only reads.
-func (c *cli) withHistory(ctx context.Context, do func() error) error {
-	loan, err := c.launcher().ReachOrServeHistory(ctx)
-	if err != nil {
-		return err
-	}
-	if loan.IsOwn() {
-		release := c.out.Hold()
-		defer release()
-	}
-	return c.withLoan(ctx, loan, do)
-}
-
-func (c *cli) withLoan(ctx context.Context, loan launcher.Loan, do func() error) (err error) {
 	defer func() { err = errors.Join(err, loan.End(ctx)) }()
 	c.daemon = loan.Daemon
 	c.servesDaemon = loan.IsOwn()

@@ -16,62 +16,50 @@ import (
 
 func (c *cli) logsCommand() *cobra.Command {
 	var follow bool
-	cmd := offline(&cobra.Command{
-		Use:               "logs THREAD",
-		Short:             "Print a thread's timeline",
-		Long:              "Print a thread's timeline. With --json it is the runs, tasks, requests and items; with -f too, each change follows on a line.",
-		Example:           "  reeve logs thr_7x\n  reeve logs thr_7x -f",
-		ValidArgsFunction: c.completeIDs(aThread),
-	}, func(ctx context.Context, args []string) error {
-		read := c.resolving(aThread, func(ctx context.Context, args []string) error { return c.printTimeline(ctx, args[0], follow) })
-		if !follow {
-			return c.withHistory(ctx, func() error { return read(ctx, args) })
+	cmd := c.onRecord(&cobra.Command{
+		Use:     "logs THREAD",
+		Short:   "Print a thread's timeline",
+		Long:    "Print a thread's timeline. With --json it is the runs, tasks, requests and items; with -f too, each change follows on a line.",
+		Example: "  reeve logs thr_7x\n  reeve logs thr_7x -f",
+	}, aThread, func(ctx context.Context, args []string) error {
+		printed := timeline.New(c.daemon, c.out, args[0])
+		printed.Prompts = true
+		defer c.out.EndLine()
+		show := func(change record.Change) error {
+			if c.json {
+				return c.printJSON(change, "")
+			}
+			return printed.Show(ctx, change)
 		}
-		if err := c.connect(); err != nil {
-			return err
+		// History is read only once the stream is open, so that nothing falls between the two.
+		for event, err := range stream.Follow(ctx, c.daemon, args[0], stream.ForEver) {
+			thread := lookup.ThreadIn(event.Change.State, args[0])
+			switch {
+			case err != nil:
+				return err
+			case event.Type == "":
+				c.out.EndLine()
+				c.hint(stream.LinkLost)
+			case event.Type == record.EventSnapshot:
+				if !c.json {
+					printed.ShowOrigin(event.Change.State)
+				}
+				err = c.addHistory(ctx, args[0], &event.Change.State)
+			}
+			if err == nil && !event.Change.Empty() {
+				err = show(event.Change)
+			}
+			if err == nil && !c.json {
+				outcome.MarkRead(ctx, c.daemon, thread)
+			}
+			if err != nil || !follow || len(event.Change.Deleted) > 0 {
+				return err
+			}
 		}
-		return read(ctx, args)
+		return nil
 	})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing as it grows")
 	return cmd
-}
-
-func (c *cli) printTimeline(ctx context.Context, id string, follow bool) error {
-	printed := timeline.New(c.daemon, c.out, id)
-	printed.Prompts = true
-	defer c.out.EndLine()
-	show := func(change record.Change) error {
-		if c.json {
-			return c.printJSON(change, "")
-		}
-		return printed.Show(ctx, change)
-	}
-	// History is read only once the stream is open, so that nothing falls between the two.
-	for event, err := range stream.Follow(ctx, c.daemon, id, stream.ForEver) {
-		thread := lookup.ThreadIn(event.Change.State, id)
-		switch {
-		case err != nil:
-			return err
-		case event.Type == "":
-			c.out.EndLine()
-			c.hint(stream.LinkLost)
-		case event.Type == record.EventSnapshot:
-			if !c.json {
-				printed.ShowOrigin(event.Change.State)
-			}
-			err = c.addHistory(ctx, id, &event.Change.State)
-		}
-		if err == nil && !event.Change.Empty() {
-			err = show(event.Change)
-		}
-		if err == nil && !c.json {
-			outcome.MarkRead(ctx, c.daemon, thread)
-		}
-		if err != nil || !follow || len(event.Change.Deleted) > 0 {
-			return err
-		}
-	}
-	return nil
 }
 
 // addHistory replaces a snapshot's recent records with all that there are.

@@ -19,7 +19,7 @@ func (c *cli) lsCommand() *cobra.Command {
 		all, here bool
 		filter    client.ThreadFilter
 	)
-	cmd := c.onHistory(&cobra.Command{
+	cmd := c.online(&cobra.Command{
 		Use:   "ls",
 		Short: "List threads, and how each stands",
 		Long: `List threads. The status of an idle one is how its last run ended, and ` + listing.UnreadMark + ` marks an outcome

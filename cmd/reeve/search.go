@@ -19,7 +19,7 @@ const (
 
 func (c *cli) searchCommand() *cobra.Command {
 	var search client.Search
-	cmd := c.onHistory(&cobra.Command{
+	cmd := c.online(&cobra.Command{
 		Use:   "search WORDS...",
 		Short: "Find prompts, replies and commands in all history",
 		Long: `Find the prompts, replies and commands that have every word, in any case, newest first. An

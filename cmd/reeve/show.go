@@ -11,7 +11,7 @@ import (
 )
 
 func (c *cli) showCommand() *cobra.Command {
-	return c.onHistoryOf(&cobra.Command{
+	return c.onRecord(&cobra.Command{
 		Use:     "show ID",
 		Short:   "Show one record in full",
 		Example: "  reeve show req_4kq   # the whole command or diff\n  reeve show itm_9d    # a tool's whole output",

@@ -12,7 +12,7 @@ import (
 )
 
 func (c *cli) treeCommand() *cobra.Command {
-	return c.onHistoryOf(&cobra.Command{
+	return c.onRecord(&cobra.Command{
 		Use:     "tree [THREAD]",
 		Short:   "Draw who owns what",
 		Long:    "Draw all that is live, or one thread and those beneath it, with recent history too.",

@@ -24,7 +24,7 @@ const (
 func (c *cli) usageCommand() *cobra.Command {
 	var limit int
 	filter := client.UsageFilter{By: record.ByDay, Limit: maxUsageRows}
-	cmd := c.onHistoryOf(&cobra.Command{
+	cmd := c.onRecord(&cobra.Command{
 		Use:   "usage [THREAD]",
 		Short: "Add up tokens and cost",
 		Long: `Add up the tokens of all threads, deleted ones too, or of one and those beneath it. Subagents

@@ -21,12 +21,11 @@ type Loan struct {
 	launcher Launcher
 	own      *runtime.Daemon // nil unless this process serves it
 	began    time.Time
-	unlock   func() // lets other commands find its own daemon, or start theirs; it may be called twice
 }
 
 // ReachOrServe serves a daemon in this process, if none is running. The caller ends the loan.
 func (l Launcher) ReachOrServe(ctx context.Context) (loan Loan, err error) {
-	loan = Loan{launcher: l, began: time.Now(), unlock: func() {}}
+	loan = Loan{launcher: l, began: time.Now()}
 	for {
 		loan.Daemon, err = l.Reach(ctx)
 		if !errors.Is(err, client.ErrNoDaemon) || l.IsRemote() {
@@ -36,8 +35,8 @@ func (l Launcher) ReachOrServe(ctx context.Context) (loan Loan, err error) {
 		if err != nil {
 			return loan, err
 		}
-		if needsLastingDaemon(config) {
-			loan.Daemon, err = l.ReachOrStart(ctx)
+		if len(runtime.Detached(config.DataDir)) > 0 || config.Workers.Listen != "" {
+			loan.Daemon, err = l.ReachOrStart(ctx) // or this command would adopt agents, only to end them
 			return loan, err
 		}
 		config.HoldQueues = true // or this command would start them, only to cut them short
@@ -52,11 +51,6 @@ func (l Launcher) ReachOrServe(ctx context.Context) (loan Loan, err error) {
 	}
 }
 
-// needsLastingDaemon reports whether a command's own might adopt agents, only to end them.
-func needsLastingDaemon(config runtime.Config) bool {
-	return len(runtime.Detached(config.DataDir)) > 0 || config.Workers.Listen != ""
-}
-
 // IsOwn reports whether this process serves the daemon, which then ends with the loan.
 func (l Loan) IsOwn() bool { return l.own != nil }
 
@@ -65,7 +59,6 @@ func (l Loan) End(ctx context.Context) error {
 	if !l.IsOwn() {
 		return nil
 	}
-	defer l.unlock()
 	var view client.View
 	for event, err := range l.Daemon.Follow(ctx, "", "") {
 		view.Apply(event)
@@ -73,7 +66,6 @@ func (l Loan) End(ctx context.Context) error {
 			break
 		}
 		if event.Type == record.EventSnapshot {
-			l.unlock()
 			l.launcher.Console.Hint("Other commands have given this daemon work, so it serves until that is over. Ctrl-C ends it now.")
 		}
 	}

@@ -22,7 +22,7 @@ const (
 	// startPatience is how long a command waits for a daemon that it, or a rival, has started.
 	startPatience = time.Minute
 	startPoll     = 10 * time.Millisecond
-	// startLock is the file whose lock a command holds while it starts a daemon, or serves one only to read.
+	// startLock is the file whose lock a command holds while it starts a daemon.
 	startLock = "start.lock"
 	// maxComplaint is how much of a daemon's log is shown if the start fails, in bytes.
 	maxComplaint = 2 << 10
