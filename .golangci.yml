@@ -48,7 +48,7 @@ linters:
         client:
           files: ["**/runtime/client/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/reeve-runtime/reeve/actors/record, github.com/reeve-runtime/reeve/runtime/internal/datadir]
+          allow: [$gostd, github.com/segmentio/encoding/json, github.com/reeve-runtime/reeve/actors/record, github.com/reeve-runtime/reeve/runtime/internal/datadir]
         actors:
           files: ["**/actors/**"]
           deny:

@@ -145,7 +145,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
 	if d.config.Restartable { // or else the process, and so its collector, is another program's
-		go memory.ReleaseWhenQuiet(d.treeStopped)
+		go memory.Manage(d.treeStopped)
 	}
 	d.handler = httpapi.New(httpapi.Config{
 		Clerk: desk, Tools: toolbox, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),

@@ -59,7 +59,7 @@ type Intent any
 
 // DeleteThread removes an idle top-level thread, with its family and their history.
 type DeleteThread struct {
-	// UnusedSince, unless it is zero, has it refused unless the thread was archived by then, and nothing has been done or left waiting beneath it since.
+	// UnusedSince, unless it is zero, has it refused unless the thread was archived by then, and no agent has worked in its family since, or has work waiting.
 	UnusedSince time.Time
 }
 

@@ -47,7 +47,7 @@ func SumOf(files []FileChange) (sum Changes) {
 // Branching says how a worktree begins. Any of it implies one.
 type Branching struct {
 	Base        string `json:"base,omitempty" doc:"The commit or branch that it starts from. The default is HEAD."`
-	Branch      string `json:"branch,omitempty" doc:"Its new branch. The default is made from the title."`
+	Branch      string `json:"branch,omitempty" doc:"Its new branch. The default is made from the thread's name, or else its title."`
 	WithChanges bool   `json:"with_changes,omitempty" doc:"Copy the directory's uncommitted changes into it."`
 }
 

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -93,7 +95,7 @@ func (c *Client) connect(ctx context.Context, thread, lastID string, deliver fun
 				link.allowance = max(silentHeartbeats*time.Duration(ping.IntervalMS)*time.Millisecond, minSilence)
 			}
 		case record.EventSnapshot, record.EventChange, record.EventLive:
-			if err := json.Unmarshal(data, &event.Change); err != nil {
+			if err := fastjson.Unmarshal(data, &event.Change); err != nil {
 				return fmt.Errorf("the daemon sent an unreadable %s: %w", event.Type, err)
 			}
 			if !deliver(event) {
@@ -152,7 +154,11 @@ func readEvent(lines *bufio.Reader) (event record.Event, data []byte, _ error) {
 		case "event":
 			event.Type = record.EventType(value)
 		case "data":
-			data = append(data, value...)
+			if data == nil {
+				data = value // which is long in a flood, and nobody else's
+			} else {
+				data = append(data, value...)
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"bufio"
 	"encoding/binary"
 	"fmt"
 	"net/netip"
@@ -38,15 +39,23 @@ const (
 
 // socketBetween looks for an IPv4 address in both tables, since an IPv6 socket can have one.
 func socketBetween(from, to netip.AddrPort) (inode string, found bool) {
-	for _, name := range []string{"tcp", "tcp6"} {
-		table, _ := os.ReadFile("/proc/net/" + name) // there is no tcp6 without IPv6
-		local := inTable(from, name == "tcp6")
-		remote := inTable(to, name == "tcp6")
-		for row := range strings.Lines(string(table)) {
-			columns := strings.Fields(row)
-			if len(columns) > inodeColumn && columns[localColumn] == local && columns[remoteColumn] == remote {
-				return columns[inodeColumn], true
-			}
+	if inode, found = findInTable("tcp", inTable(from, false), inTable(to, false)); found {
+		return inode, true
+	}
+	return findInTable("tcp6", inTable(from, true), inTable(to, true))
+}
+
+// findInTable reads no further than it must, since the kernel takes milliseconds to walk a whole table.
+func findInTable(name, local, remote string) (inode string, found bool) {
+	table, err := os.Open("/proc/net/" + name)
+	if err != nil {
+		return "", false // there is no tcp6 without IPv6
+	}
+	defer table.Close()
+	for rows := bufio.NewScanner(table); rows.Scan(); {
+		columns := strings.Fields(rows.Text())
+		if len(columns) > inodeColumn && columns[localColumn] == local && columns[remoteColumn] == remote {
+			return columns[inodeColumn], true
 		}
 	}
 	return "", false

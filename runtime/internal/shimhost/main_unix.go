@@ -60,7 +60,7 @@ func run() error {
 		return err
 	}
 	go h.Accept(h.refusal)
-	go memory.ReleaseWhenQuiet(h.exited)
+	go memory.Manage(h.exited)
 	go func() {
 		<-signals
 		h.End(false)

@@ -29,7 +29,7 @@ func (w *world) checkExpiry(o *order) {
 	last := top.at(top.gone - 1).(record.Thread)
 	w.require(last.Archived && !last.ArchivedAt.After(how.UnusedSince), expiresOnlyUnused, "%s was archived at %s", top, last.ArchivedAt)
 	for _, s := range w.disk.within(top.ID) {
-		if run, isRun := s.at(top.gone - 1).(record.Run); isRun && run.Status != record.Cancelled {
+		if run, isRun := s.at(top.gone - 1).(record.Run); isRun && run.Status != record.Cancelled && run.Undoes == "" { // an undo is no agent's work
 			w.require(run.IsClosed() && !run.ClosedAt.After(how.UnusedSince), expiresOnlyUnused, "%s went with it", s)
 		}
 	}
