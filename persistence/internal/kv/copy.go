@@ -186,7 +186,7 @@ func (db *DB) Compact(ctx context.Context, changes Changes) error {
 		}
 		return err
 	})
-	return errors.Join(err, unused.Close()) // which waits for its views, and may take long to free its blocks
+	return errors.Join(err, closeReplaced(unused)) // which waits for its views
 }
 
 // switchTo is for a caller that has flushed, and keeps updates waiting.

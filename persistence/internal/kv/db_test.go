@@ -300,6 +300,15 @@ func TestACompactionKeepsTheLockAndALinkToTheFile(t *testing.T) {
 	must(os.Readlink(link))
 }
 
+func TestACompactionLeavesAnotherNameForTheOldFileWhole(t *testing.T) {
+	m := newModel(t, 0)
+	m.put("0", strings.Repeat("x", 10<<20))
+	other := filepath.Join(t.TempDir(), "store")
+	must(0, os.Link(m.path, other))
+	must(0, m.Compact(t.Context(), unchanged))
+	m.expect(other)
+}
+
 func TestASmallUpdateDoesNotRewriteItsLargeNeighbour(t *testing.T) {
 	m := newModel(t, 0)
 	m.put("0", strings.Repeat("x", 16<<20))
