@@ -167,11 +167,11 @@ func (call toolCall) files() []string {
 }
 
 func (call toolCall) diff() string {
-	var diff strings.Builder
+	var diffs []string
 	for _, content := range call.Content {
 		if content.Type == "diff" {
-			diff.WriteString(wire.Diff(content.Path, content.Path, content.OldText, content.NewText))
+			diffs = append(diffs, wire.Diff(content.Path, content.Path, content.OldText, content.NewText))
 		}
 	}
-	return diff.String()
+	return strings.Join(diffs, "") // which does not copy a single one
 }

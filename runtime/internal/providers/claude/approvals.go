@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -16,10 +17,10 @@ import (
 // permission is can_use_tool, which carries approvals and the model's questions alike.
 type permission struct {
 	origin
-	Tool   string          `json:"tool_name"`
-	Call   string          `json:"tool_use_id"`
-	Input  json.RawMessage `json:"input"`
-	Reason string          `json:"decision_reason"` // only where it is not the ordinary one
+	Tool   string        `json:"tool_name"`
+	Call   string        `json:"tool_use_id"`
+	Input  wire.Borrowed `json:"input"`
+	Reason string        `json:"decision_reason"` // only where it is not the ordinary one
 	Server struct {
 		Name string `json:"name"`
 	} `json:"mcp_server"`
@@ -91,7 +92,7 @@ func (c *codec) ask(step *provider.Step, id json.RawMessage, p permission) error
 func (c *codec) askAboutTool(step *provider.Step, id json.RawMessage, p permission, asked provider.Asked) {
 	asked.Kind = record.RequestTool
 	asked.Tool = toolName(p.Tool)
-	asked.Input = p.Input
+	asked.Input = bytes.Clone(p.Input)
 	asked.Local = slices.Contains([]string{"Read", "Glob", "Grep", "WebFetch"}, p.Tool)
 	if p.Tool == planTool {
 		var hasMore bool

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -33,6 +34,7 @@ func (c *codec) askAboutChange(step *provider.Step, id json.RawMessage, p permis
 	if err := wire.UnmarshalInput(p.Input, &ch); err != nil {
 		return err
 	}
+	p.Input = nil // or the whole line would be kept until the answer
 	asked = c.openChange(id, p, asked, ch.Path)
 
 	read := object{"subtype": "read_file", "path": ch.Path, "max_bytes": maxDiffedFile}
@@ -63,7 +65,7 @@ func (c *codec) askAboutNotebook(step *provider.Step, id json.RawMessage, p perm
 		return err
 	}
 	asked.Tool = p.Tool
-	asked.Input = p.Input
+	asked.Input = bytes.Clone(p.Input)
 	step.Emit(p.speaker(), c.openChange(id, p, asked, input.Path))
 	return nil
 }

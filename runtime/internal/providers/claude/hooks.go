@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // The ids of the hooks by which Claude calls Reeve.
@@ -38,11 +39,11 @@ func (c *codec) hookCalled(step *provider.Step, m controlRequest) error {
 		ID    string `json:"callback_id"`
 		Input struct {
 			origin
-			Call        string          `json:"tool_use_id"`
-			Cwd         string          `json:"cwd"`
-			Tool        string          `json:"tool_name"`
-			Arguments   json.RawMessage `json:"tool_input"`
-			SkillSource string          `json:"command_source"`
+			Call        string        `json:"tool_use_id"`
+			Cwd         string        `json:"cwd"`
+			Tool        string        `json:"tool_name"`
+			Arguments   wire.Borrowed `json:"tool_input"`
+			SkillSource string        `json:"command_source"`
 		} `json:"input"`
 	}
 	if err := json.Unmarshal(m.Request, &hook); err != nil {

@@ -281,14 +281,15 @@ func toolName(name string) string {
 	return name
 }
 
-func title(name string, input json.RawMessage) string {
-	var fields map[string]any
+func title(name string, input []byte) string {
+	var fields map[string]wire.Borrowed
 	if strings.HasPrefix(name, mcpPrefix) || json.Unmarshal(input, &fields) != nil {
 		return toolName(name)
 	}
 	subject := ""
 	for _, key := range []string{"command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "description"} {
-		text, _ := fields[key].(string)
+		var text string
+		_ = json.Unmarshal(fields[key], &text) // one that is missing, or is no text, is passed over
 		subject = cmp.Or(subject, text)
 	}
 	if name == "Bash" {

@@ -98,7 +98,7 @@ func savedChecklist(at profile.Place, conversation string) (checklist []todo) {
 }
 
 // planIn returns the plan in a call's input, and whether the input has any more that a person should see.
-func planIn(input json.RawMessage) (plan string, hasMore bool) {
+func planIn(input []byte) (plan string, hasMore bool) {
 	var fields map[string]any
 	_ = json.Unmarshal(input, &fields) // then it has no plan
 	plan, _ = fields["plan"].(string)

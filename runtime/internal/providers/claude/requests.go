@@ -7,6 +7,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // unanswered stands for the verdict on a request that is cancelled.
@@ -21,7 +22,7 @@ type request struct {
 
 type controlRequest struct {
 	ID      json.RawMessage `json:"request_id"`
-	Request json.RawMessage `json:"request"`
+	Request wire.Borrowed   `json:"request"`
 }
 
 func (c *codec) requested(step *provider.Step, m controlRequest) {

@@ -43,20 +43,20 @@ func changedFiles(changes []change) (files []string) {
 
 func unifiedDiff(changes []change) string {
 	const absent = "/dev/null"
-	var diff strings.Builder
+	var parts []string
 	for _, c := range changes {
 		switch c.Kind.Type {
 		case "add":
-			diff.WriteString(wire.Diff(absent, c.Path, "", c.Diff))
+			parts = append(parts, wire.Diff(absent, c.Path, "", c.Diff))
 		case "delete":
-			diff.WriteString(wire.Diff(c.Path, absent, c.Diff, ""))
+			parts = append(parts, wire.Diff(c.Path, absent, c.Diff, ""))
 		default:
 			hunks := strings.TrimSuffix(c.Diff, "\n\nMoved to: "+c.Kind.MovePath)
+			parts = append(parts, wire.DiffHeader(c.Path, cmp.Or(c.Kind.MovePath, c.Path)), hunks)
 			if hunks != "" && !strings.HasSuffix(hunks, "\n") {
-				hunks += "\n"
+				parts = append(parts, "\n")
 			}
-			diff.WriteString(wire.DiffHeader(c.Path, cmp.Or(c.Kind.MovePath, c.Path)) + hunks)
 		}
 	}
-	return diff.String()
+	return strings.Join(parts, "")
 }

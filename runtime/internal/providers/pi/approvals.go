@@ -52,7 +52,7 @@ func (a approval) describe() provider.Asked {
 
 func (c *codec) approve(step *provider.Step, request uiRequest) error {
 	var a approval
-	if err := json.Unmarshal([]byte(request.Placeholder), &a); err != nil {
+	if err := wire.Unmarshal([]byte(request.Placeholder), &a); err != nil {
 		return err
 	}
 	ask := a.describe()

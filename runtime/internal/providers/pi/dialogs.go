@@ -1,7 +1,6 @@
 package pi
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -40,7 +39,7 @@ func (d *dialog) holdsUp(call string) bool { return call != "" && (d.call == cal
 
 func (c *codec) dialogOpened(step *provider.Step, line []byte) error {
 	var request uiRequest
-	err := json.Unmarshal(line, &request) // a field of the wrong type leaves the id readable
+	err := wire.Unmarshal(line, &request) // a field of the wrong type leaves the id readable
 	if err == nil {
 		err = c.show(step, request)
 	}

@@ -61,7 +61,7 @@ func (b *Borrowed) UnmarshalJSON(data []byte) error {
 
 // UnmarshalInput decodes a tool's input, which a model wrote, from a line that has been decoded. Unlike Unmarshal
 // it matches names exactly, as the tool will: or "Command" could show a person one thing while "command" ran.
-func UnmarshalInput(input json.RawMessage, into any) error {
+func UnmarshalInput(input []byte, into any) error {
 	_, err := quick.Parse(input, into, quick.DontMatchCaseInsensitiveStructFields)
 	return err
 }

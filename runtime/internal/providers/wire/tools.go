@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -28,7 +27,7 @@ func (o *Output) Added(output string, final bool) string {
 }
 
 // HostOf returns the host and port of the url in a tool's input, or "".
-func HostOf(input json.RawMessage) string {
+func HostOf(input []byte) string {
 	var fetch struct {
 		URL string `json:"url"`
 	}
