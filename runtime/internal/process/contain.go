@@ -15,8 +15,8 @@ var errClosedFirst = errors.New("the session was closed first")
 
 // tree is one system's hold on a provider and all its descendants.
 type tree interface {
-	// lock waits for the thread's lock, or until closed is.
-	lock(closed <-chan struct{}) error
+	// tryLock takes the thread's lock, unless another has it.
+	tryLock() (isBusy bool, _ error)
 	start() (pid int, err error)
 	// wait says how the provider exited, and returns once every descendant is dead too.
 	wait(exited func(how string))
@@ -29,7 +29,7 @@ type tree interface {
 
 // contain runs a provider, and returns once it and all its descendants are dead.
 func contain(t tree, grace time.Duration, closed, hurried <-chan struct{}, report func(status)) {
-	if err := t.lock(closed); err != nil {
+	if err := awaitLock(t, closed); err != nil {
 		report(notStarted(fmt.Errorf("locking the thread: %w", err)))
 		return
 	}
@@ -61,6 +61,21 @@ func contain(t tree, grace time.Duration, closed, hurried <-chan struct{}, repor
 		case <-time.After(wait):
 		}
 		t.kill()
+	}
+}
+
+// awaitLock polls, since a call that waits could not be given up.
+func awaitLock(t tree, closed <-chan struct{}) error {
+	for {
+		isBusy, err := t.tryLock()
+		if !isBusy {
+			return err
+		}
+		select {
+		case <-closed:
+			return errClosedFirst
+		case <-time.After(sweepInterval):
+		}
 	}
 }
 

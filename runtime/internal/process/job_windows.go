@@ -72,22 +72,12 @@ func (j *job) lockedByte() *windows.Overlapped {
 	return &windows.Overlapped{Offset: uint32(offset), OffsetHigh: uint32(offset >> 32)}
 }
 
-// lock polls, since a call that waits could not be given up. The lock belongs
-// to the handle, so two jobs of one daemon exclude each other.
-func (j *job) lock(closed <-chan struct{}) error {
+// tryLock takes a lock that belongs to the handle, so two jobs of one daemon exclude each other.
+func (j *job) tryLock() (isBusy bool, _ error) {
 	const now = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
-	for {
-		err := windows.LockFileEx(windows.Handle(j.lockFile.Fd()), now, 0, 1, 0, j.lockedByte())
-		j.locked = err == nil
-		if !errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
-			return err
-		}
-		select {
-		case <-closed:
-			return errClosedFirst
-		case <-time.After(sweepInterval):
-		}
-	}
+	err := windows.LockFileEx(windows.Handle(j.lockFile.Fd()), now, 0, 1, 0, j.lockedByte())
+	j.locked = err == nil
+	return errors.Is(err, windows.ERROR_LOCK_VIOLATION), err
 }
 
 // start creates the provider within the job. Were it assigned afterwards, even

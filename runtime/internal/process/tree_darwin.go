@@ -15,7 +15,7 @@ var Self, _ = os.Executable()
 const (
 	// This kind of lock belongs to a process, and ends when that closes any
 	// descriptor of the file. Each shim has just the one.
-	tryLock     = unix.F_SETLK
+	setLock     = unix.F_SETLK
 	anyChild    = 0
 	countUnread = 0x4004667f // FIONREAD, which package unix lacks
 )

@@ -12,7 +12,7 @@ import (
 const Self = "/proc/self/exe"
 
 const (
-	tryLock     = unix.F_OFD_SETLK
+	setLock     = unix.F_OFD_SETLK
 	anyChild    = unix.WALL
 	countUnread = unix.TIOCINQ
 )

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -63,19 +62,9 @@ func newTree(spec Spec) (_ tree, _ pipes, err error) {
 
 func (t *ownTree) close() { closeAll(append(t.stdio, t.lockFile)...) }
 
-// lock polls, since a call that waits could not be given up.
-func (t *ownTree) lock(closed <-chan struct{}) error {
-	for {
-		err := unix.FcntlFlock(t.lockFile.Fd(), tryLock, &unix.Flock_t{Type: unix.F_WRLCK, Start: lockOffset(t.spec.LockName), Len: 1})
-		if !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EACCES) {
-			return err
-		}
-		select {
-		case <-closed:
-			return errClosedFirst
-		case <-time.After(sweepInterval):
-		}
-	}
+func (t *ownTree) tryLock() (isBusy bool, _ error) {
+	err := unix.FcntlFlock(t.lockFile.Fd(), setLock, &unix.Flock_t{Type: unix.F_WRLCK, Start: lockOffset(t.spec.LockName), Len: 1})
+	return errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES), err
 }
 
 func (t *ownTree) start() (pid int, err error) {

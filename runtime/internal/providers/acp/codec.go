@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
-	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/jsonrpc"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
@@ -70,7 +69,7 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	case provider.Answer:
 		c.reply(&step, command.Ref, command.Verdict)
 	case provider.Cancel:
-		c.reply(&step, command.Ref, record.Verdict{})
+		c.reply(&step, command.Ref, wire.Unanswered)
 	case provider.StopSubagent:
 		c.stopSubagent(&step, command.Ref)
 	}

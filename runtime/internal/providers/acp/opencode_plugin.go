@@ -11,6 +11,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // This file hears what Reeve's plugin says.
@@ -75,7 +76,7 @@ func (o *openCode) overhear(step *provider.Step, c *codec, line []byte) {
 	case "_reeve/replied":
 		replied(step, c.turn, report)
 	case "_reeve/asking":
-		o.asking = append(o.asking[max(0, len(o.asking)+1-maxAsking):], report)
+		o.asking = wire.AppendLatest(o.asking, report, maxAsking)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // request is a permission or an elicitation that waits for its reply.
@@ -27,7 +28,7 @@ func (c *codec) reply(step *provider.Step, ref string, verdict record.Verdict) {
 // OpenCode holds back its later ones until it has had it.
 func (c *codec) withdraw(step *provider.Step, ref string) {
 	if id, r, open := c.requests.Take(ref); open {
-		c.peer.Reply(step, id, r.result(record.Verdict{}))
+		c.peer.Reply(step, id, r.result(wire.Unanswered))
 		step.Emit(r.asker.from, provider.Withdrew{Ref: ref})
 	}
 }
@@ -37,7 +38,7 @@ const maxFailed = 256
 
 // callFailed withdraws the requests that an answer can no longer help.
 func (c *codec) callFailed(step *provider.Step, v *voice, id string) {
-	v.failed = append(v.failed[max(0, len(v.failed)+1-maxFailed):], id)
+	v.failed = wire.AppendLatest(v.failed, id, maxFailed)
 	for _, ref := range c.requests.Refs(func(r request) bool { return r.asker == v && r.call == id }) {
 		c.withdraw(step, ref)
 	}

@@ -32,9 +32,8 @@ type codec struct {
 	commands     []slashCommand
 	meter        meter
 
-	lastCall int
-	calls    map[string]func(*provider.Step, response) // our control requests that have had no reply
-	requests wire.Requests[request]                    // Claude's
+	calls    wire.Calls[response]   // our control requests that have had no reply
+	requests wire.Requests[request] // Claude's
 
 	commandDirs []commandDir // oldest first
 
@@ -70,7 +69,6 @@ func New() provider.Codec { return newCodec(nil) }
 func newCodec(checklist []todo) *codec {
 	return &codec{
 		checklist: checklist,
-		calls:     map[string]func(*provider.Step, response){},
 		tasks:     map[string]*task{},
 		tools:     map[string]*tool{},
 	}
@@ -89,7 +87,7 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	case provider.Answer:
 		c.reply(&step, command.Ref, command.Verdict)
 	case provider.Cancel:
-		c.reply(&step, command.Ref, unanswered)
+		c.reply(&step, command.Ref, wire.Unanswered)
 	case provider.StopSubagent:
 		c.stopSubagent(&step, c.tasks[command.Ref])
 	case provider.Probe:

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"strconv"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
@@ -20,7 +19,7 @@ type response struct {
 
 // call sends a control request. onReply gets its result, or else why there is none.
 func call[Result any](c *codec, step *provider.Step, request object, onReply func(*provider.Step, Result, error)) {
-	c.calls[c.tell(step, request)] = func(step *provider.Step, reply response) {
+	id := c.calls.Add(func(step *provider.Step, reply response) {
 		var (
 			result Result
 			err    error
@@ -31,15 +30,17 @@ func call[Result any](c *codec, step *provider.Step, request object, onReply fun
 			err = json.Unmarshal(reply.Result, &result)
 		}
 		onReply(step, result, err)
-	}
+	})
+	writeRequest(step, id, request)
 }
 
 // tell sends a control request whose outcome shows in later messages, or not at all.
-func (c *codec) tell(step *provider.Step, request object) (id string) {
-	c.lastCall++
-	id = strconv.Itoa(c.lastCall)
+func (c *codec) tell(step *provider.Step, request object) {
+	writeRequest(step, c.calls.Add(nil), request)
+}
+
+func writeRequest(step *provider.Step, id string, request object) {
 	write(step, object{"type": "control_request", "request_id": id, "request": request})
-	return id
 }
 
 type controlResponse struct {
@@ -47,10 +48,7 @@ type controlResponse struct {
 }
 
 func (c *codec) responded(step *provider.Step, m controlResponse) {
-	if onReply := c.calls[m.Response.ID]; onReply != nil {
-		delete(c.calls, m.Response.ID)
-		onReply(step, m.Response)
-	}
+	c.calls.Resolve(step, m.Response.ID, m.Response)
 }
 
 func respond(step *provider.Step, id json.RawMessage, result object) {

@@ -52,8 +52,7 @@ func (c *codec) hookCalled(step *provider.Step, m controlRequest) error {
 	called := permission{origin: hook.Input.origin, Tool: hook.Input.Tool, Call: hook.Input.Call, Input: hook.Input.Arguments}
 	switch hook.ID {
 	case commandHook:
-		kept := c.commandDirs[max(0, len(c.commandDirs)+1-maxCommandDirs):]
-		c.commandDirs = slices.Concat(kept, []commandDir{{hook.Input.Call, hook.Input.Cwd}})
+		c.commandDirs = wire.AppendLatest(c.commandDirs, commandDir{hook.Input.Call, hook.Input.Cwd}, maxCommandDirs)
 		return c.overruleGrants(step, m.ID, called)
 	case toolHook:
 		return c.overruleGrants(step, m.ID, called)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -181,7 +182,7 @@ func (c *codec) said(step *provider.Step, m utterance) {
 	if m.Command.Outcome != "" {
 		c.commandError = m.Message.Content.text()
 	}
-	if m.APIStatus == tooManyRequests {
+	if m.APIStatus == http.StatusTooManyRequests {
 		refusedByLimit(step, m.APIDetails)
 	}
 	if m.IsAPIError { // the end of the turn or task repeats it

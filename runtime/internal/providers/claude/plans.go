@@ -72,7 +72,7 @@ func (c *codec) changeTodo(change todo) {
 	case change.Status == "deleted":
 		c.checklist = slices.DeleteFunc(c.checklist, func(old todo) bool { return old.ID == change.ID })
 	case i < 0:
-		c.checklist = append(c.checklist[max(0, len(c.checklist)+1-maxTodos):], change)
+		c.checklist = wire.AppendLatest(c.checklist, change, maxTodos)
 	default:
 		old := c.checklist[i]
 		c.checklist[i] = todo{ID: old.ID, Subject: cmp.Or(change.Subject, old.Subject), Status: cmp.Or(change.Status, old.Status)}

@@ -10,9 +10,6 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-// unanswered stands for the verdict on a request that is cancelled.
-var unanswered record.Verdict
-
 // request is one of Claude's that waits for its reply. A subagent's stays open past any result,
 // since a background agent outlives the turn.
 type request struct {

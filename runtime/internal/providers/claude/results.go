@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
@@ -23,9 +24,6 @@ type result struct {
 	Models map[string]modelUsage `json:"modelUsage"`
 }
 
-// tooManyRequests is the HTTP status of a rate limit.
-const tooManyRequests = 429
-
 // cutShort words the reasons for which Claude leaves a turn unfinished, and reports no error.
 var cutShort = map[string]string{
 	"hook_stopped":        "a hook stopped the turn",
@@ -46,7 +44,7 @@ func (r result) outcome() provider.TurnEnded {
 	case strings.HasPrefix(r.Reason, "aborted"):
 		return provider.TurnEnded{Status: record.Interrupted}
 	case r.IsError:
-		return provider.TurnEnded{Status: record.Failed, Error: r.problem(), RateLimited: r.APIStatus == tooManyRequests}
+		return provider.TurnEnded{Status: record.Failed, Error: r.problem(), RateLimited: r.APIStatus == http.StatusTooManyRequests}
 	case r.Reason != "" && r.Reason != "completed":
 		return provider.TurnEnded{Status: record.Failed, Error: "Claude did not finish: " + cmp.Or(cutShort[r.Reason], r.Reason)}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 )
 
 // ownAskRules cover what Claude would do unasked in any mode: make or remove a
@@ -67,7 +68,7 @@ func (s settings) overrides(open provider.Open) object {
 	env := object{}
 	for _, name := range []string{"NO_PROXY", "no_proxy"} {
 		if hosts, isSet := s.Effective.Env[name].(string); isSet && hosts != "*" {
-			env[name] = strings.TrimPrefix(hosts+",127.0.0.1,::1,localhost", ",")
+			env[name] = profile.WithLoopback(hosts)
 		}
 	}
 	if len(env) > 0 {

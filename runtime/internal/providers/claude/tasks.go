@@ -7,6 +7,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // maxNews bounds the ends that are remembered. Past it, the oldest is forgotten.
@@ -145,7 +146,7 @@ func (c *codec) taskEnded(step *provider.Step, m taskEnd) {
 	// A shell's end goes to the agent that started it, and wakes nobody if it was stopped.
 	// An agent's goes to its parent, or failing that to the main agent.
 	if t.background && (t.isAgent && c.tasks[t.parent] == nil || t.parent == "" && m.Status != "stopped") {
-		c.news = append(c.news[max(0, len(c.news)+1-maxNews):], t)
+		c.news = wire.AppendLatest(c.news, t, maxNews)
 		c.setBusy(step, true)
 	}
 	if t.isJob() && m.Status != "stopped" {

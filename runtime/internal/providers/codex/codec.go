@@ -63,7 +63,7 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	case provider.Answer:
 		c.reply(&step, command.Ref, command.Verdict)
 	case provider.Cancel:
-		c.reply(&step, command.Ref, unanswered)
+		c.reply(&step, command.Ref, wire.Unanswered)
 	case provider.StopSubagent:
 		c.stopSubagent(&step, command.Ref)
 	case provider.Probe:

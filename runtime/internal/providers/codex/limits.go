@@ -2,14 +2,12 @@ package codex
 
 import (
 	"encoding/json"
+	"net/http"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
-
-// tooManyRequests is the HTTP status of a rate limit.
-const tooManyRequests = 429
 
 // limitWindow is one of a subscription's limits.
 type limitWindow struct {
@@ -77,7 +75,7 @@ func (e turnError) isRateLimit() bool {
 	}
 	_ = json.Unmarshal(e.Code, &members) // any other shape is no rate limit
 	for _, member := range members {
-		if member.Status == tooManyRequests {
+		if member.Status == http.StatusTooManyRequests {
 			return true
 		}
 	}

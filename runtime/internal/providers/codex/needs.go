@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
-	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
@@ -70,10 +67,7 @@ func hiddenByUser(at profile.Place) (hidden []string) {
 			Filesystem object
 		} `toml:"permissions"`
 	}
-	for _, folder := range []string{systemFolder, codexHome(at)} {
-		text, _ := disk.ReadFile(filepath.Join(folder, configFile))
-		_ = toml.Unmarshal(text, &user) // Codex reports a mistake, and begins no conversation
-	}
+	readUserConfig(at, &user)
 	name := user.Default
 	for range maxAncestors {
 		hidden = append(hidden, deniedIn(at, at.Dir, user.Profiles[name].Filesystem)...)

@@ -46,13 +46,18 @@ func codexHome(at profile.Place) string {
 	return cmp.Or(at.Getenv("CODEX_HOME"), at.Home(projectFolder))
 }
 
+// readUserConfig lays the user's file over the system's.
+func readUserConfig(at profile.Place, into any) {
+	for _, folder := range []string{systemFolder, codexHome(at)} {
+		text, _ := disk.ReadFile(filepath.Join(folder, configFile))
+		_ = toml.Unmarshal(text, into) // Codex reports a mistake, and begins no conversation
+	}
+}
+
 func findProject(at profile.Place) project {
 	p := project{home: codexHome(at), user: userConfig{RootMarkers: []string{".git"}, InstructionBytes: defaultInstructionBytes}}
 	p.own = []string{p.home, at.Home(projectFolder)}
-	for _, folder := range []string{systemFolder, p.home} {
-		text, _ := disk.ReadFile(filepath.Join(folder, configFile))
-		_ = toml.Unmarshal(text, &p.user) // Codex reports a mistake, and begins no conversation
-	}
+	readUserConfig(at, &p.user)
 	above := at.Upwards()
 	root := max(0, slices.IndexFunc(above, p.isRoot))
 	p.dirs = above[:root+1]

@@ -10,9 +10,6 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-// unanswered stands for the verdict on a request that is cancelled.
-var unanswered record.Verdict
-
 // request is one that waits for its reply.
 type request struct {
 	subject

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
 // maxHistory is how many of the root thread's turns are remembered, and how many subagents. A script
@@ -55,7 +56,7 @@ func (c *codec) remember(id string, r *run) *turn {
 			r.starting = false
 			r.last = id
 		}
-		c.history = append(c.history[max(0, len(c.history)+1-maxHistory):], t)
+		c.history = wire.AppendLatest(c.history, t, maxHistory)
 	}
 	return t
 }

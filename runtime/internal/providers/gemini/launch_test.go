@@ -1,8 +1,6 @@
 package gemini
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,29 +11,8 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile/profiletest"
 )
-
-// newPlace makes a home directory with these files, and a repository at ~/project.
-func newPlace(t *testing.T, files, env map[string]string) profile.Place {
-	t.Helper()
-	home, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	write := func(name, text string) {
-		path := filepath.Join(home, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	write("project/.git/HEAD", "")
-	for name, text := range files {
-		write(name, text)
-	}
-	getenv := func(key string) string { return cmp.Or(env[key], map[string]string{"HOME": home}[key]) }
-	return profile.Place{Dir: filepath.Join(home, "project"), DataDir: t.TempDir(), Getenv: getenv}
-}
 
 var trustingAll = map[string]string{"GEMINI_CLI_TRUST_WORKSPACE": "true"}
 
@@ -53,7 +30,7 @@ func TestPrograms(t *testing.T) {
 		{".gemini/.env", "GOOGLE_GEMINI_BASE_URL: secret", true},
 		{"../.gemini/.env", "A=secret", false},
 	} {
-		found := programs(newPlace(t, map[string]string{"project/" + test.file: test.text}, trustingAll))
+		found := programs(profiletest.NewPlace(t, map[string]string{"project/" + test.file: test.text}, trustingAll))
 		if (len(found) == 1) != test.listed || strings.Contains(fmt.Sprint(found), "secret") {
 			t.Errorf("%s with %q gave %v", test.file, test.text, found)
 		}
@@ -73,7 +50,7 @@ func TestOwnTrustIsOnlyNarrowed(t *testing.T) {
 		{`{"~/proj":"TRUST_FOLDER"}`, true, undecided},
 		{`{"~":"TRUST_FOLDER","~/project":"DO_NOT_TRUST"}`, true, refused},
 	} {
-		at := newPlace(t, map[string]string{"project/.env": "A=1", ".gemini/trustedFolders.json": ""}, nil)
+		at := profiletest.NewPlace(t, map[string]string{"project/.env": "A=1", ".gemini/trustedFolders.json": ""}, nil)
 		if err := os.WriteFile(trustFile(at), []byte(strings.ReplaceAll(test.rules, "~", filepath.ToSlash(at.Home()))), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -96,25 +73,25 @@ func TestMistakeThatDropsRulesFailsTheLaunch(t *testing.T) {
 		{"policies/a.toml", good + "modes = ['auto_edit']"},
 		{"settings.json", `{"tools":{"exclude":"run_shell_command"}}`},
 	} {
-		_, _, err := launch(newPlace(t, map[string]string{".gemini/" + test.file: test.text}, nil), provider.Open{})
+		_, _, err := launch(profiletest.NewPlace(t, map[string]string{".gemini/" + test.file: test.text}, nil), provider.Open{})
 		if err == nil || !strings.Contains(err.Error(), filepath.Base(test.file)) {
 			t.Errorf("%q gave %v", test.text, err)
 		}
 	}
-	if _, _, err := launch(newPlace(t, map[string]string{".gemini/policies/a.toml": good}, nil), provider.Open{}); err != nil {
+	if _, _, err := launch(profiletest.NewPlace(t, map[string]string{".gemini/policies/a.toml": good}, nil), provider.Open{}); err != nil {
 		t.Error(err)
 	}
 }
 
 func TestRepliesAreNotCopiedWithAGoogleLogin(t *testing.T) {
-	at := newPlace(t, map[string]string{".gemini/settings.json": `{"security":{"auth":{"selectedType":"oauth-personal"}}}`}, nil)
+	at := profiletest.NewPlace(t, map[string]string{".gemini/settings.json": `{"security":{"auth":{"selectedType":"oauth-personal"}}}`}, nil)
 	if args, _, err := launch(at, provider.Open{}); err != nil || len(args) > 0 {
 		t.Errorf("got %q and %v", args, err)
 	}
 }
 
 func TestInstructionsStayWithinTheProject(t *testing.T) {
-	at := newPlace(t, map[string]string{
+	at := profiletest.NewPlace(t, map[string]string{
 		"key": "secret", "project/AGENTS.md": "Be brief.", "project/.gemini/settings.json": `{"context":{"fileName":["../key","AGENTS.md"]}}`,
 	}, nil)
 	if err := os.Symlink(at.Home("key"), filepath.Join(at.Dir, "GEMINI.md")); err != nil {
@@ -138,7 +115,7 @@ func TestRepliesAreCopiedUnlessGeminisOwnSandboxIsOn(t *testing.T) {
 		{"true", "docker", true, true},
 	} {
 		own := `{"security":{"auth":{"selectedType":"gemini-api-key"}},"tools":{"sandbox":` + test.setting + `}}`
-		at := newPlace(t, map[string]string{".gemini/settings.json": own}, map[string]string{"GEMINI_SANDBOX": test.variable})
+		at := profiletest.NewPlace(t, map[string]string{".gemini/settings.json": own}, map[string]string{"GEMINI_SANDBOX": test.variable})
 		args, _, err := launch(at, provider.Open{Confinement: record.Confinement{NoWrites: test.isConfined}})
 		if want := test.isCopied && runtime.GOOS == "linux"; err != nil || slices.Contains(args, "--record-responses=/dev/stdout") != want {
 			t.Errorf("%+v gave %v, %v", test, args, err)

@@ -2,14 +2,11 @@ package gemini
 
 import (
 	"cmp"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/tailscale/hujson"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
@@ -44,11 +41,7 @@ func readJSON(path string, into any) error {
 	if err != nil {
 		return err
 	}
-	standard, err := hujson.Standardize(slices.Concat(text, []byte("\n")))
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(standard, into)
+	return profile.DecodeSettings(text, into)
 }
 
 func ownSettings(at profile.Place) settings { return readSettings(ownSettingsFiles(at)...) }

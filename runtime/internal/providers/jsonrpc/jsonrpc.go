@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
@@ -63,8 +62,7 @@ type Handler interface {
 // Peer is our side of one connection. The zero value sends no version field.
 type Peer struct {
 	Version string // the value of "jsonrpc"
-	lastID  int
-	calls   map[string]func(*provider.Step, Message)
+	calls   wire.Calls[Message]
 }
 
 var errNotRPC = errors.New("neither a method nor an id")
@@ -92,10 +90,7 @@ func (p *Peer) Decode(line []byte, handler Handler) (provider.Step, error) {
 	case !hasID:
 		return step, errNotRPC
 	default:
-		if onReply := p.calls[string(m.ID)]; onReply != nil {
-			delete(p.calls, string(m.ID))
-			onReply(&step, m)
-		}
+		p.calls.Resolve(&step, string(m.ID), m)
 	}
 	return step, nil
 }
@@ -107,12 +102,7 @@ func Unknown(method string) error {
 
 // Call sends a request. onReply gets its result, or else why there is none.
 func Call[Result any](p *Peer, step *provider.Step, method string, params any, onReply func(*provider.Step, Result, error)) {
-	p.lastID++
-	id := strconv.Itoa(p.lastID)
-	if p.calls == nil {
-		p.calls = map[string]func(*provider.Step, Message){}
-	}
-	p.calls[id] = func(step *provider.Step, reply Message) {
+	id := p.calls.Add(func(step *provider.Step, reply Message) {
 		var (
 			result Result
 			err    error
@@ -123,7 +113,7 @@ func Call[Result any](p *Peer, step *provider.Step, method string, params any, o
 			err = json.Unmarshal(reply.Result, &result)
 		}
 		onReply(step, result, err)
-	}
+	})
 	p.send(step, outgoing{ID: json.RawMessage(id), Method: method, Params: params})
 }
 

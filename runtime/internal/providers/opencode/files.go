@@ -2,12 +2,9 @@ package opencode
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/tailscale/hujson"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
@@ -71,11 +68,7 @@ func parseSettings(text []byte) (parsed settings, err error) {
 	if strings.TrimSpace(string(text)) == "" {
 		return nil, nil
 	}
-	standard, err := hujson.Standardize(slices.Concat(text, []byte("\n")))
-	if err != nil {
-		return nil, err
-	}
-	err = json.Unmarshal(standard, &parsed)
+	err = profile.DecodeSettings(text, &parsed)
 	return parsed, err
 }
 

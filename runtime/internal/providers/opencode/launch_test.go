@@ -1,8 +1,6 @@
 package opencode
 
 import (
-	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,28 +10,8 @@ import (
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/process"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile/profiletest"
 )
-
-// newPlace makes a home directory with these files, and a repository at ~/project.
-func newPlace(t *testing.T, files, env map[string]string) profile.Place {
-	t.Helper()
-	home, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	write := func(name, text string) {
-		path := filepath.Join(home, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	write("project/.git/HEAD", "")
-	for name, text := range files {
-		write(name, text)
-	}
-	getenv := func(key string) string { return cmp.Or(env[key], map[string]string{"HOME": home}[key]) }
-	return profile.Place{Dir: filepath.Join(home, "project"), DataDir: t.TempDir(), Getenv: getenv}
-}
 
 func variable(t *testing.T, at profile.Place, trusted bool, name string) string {
 	t.Helper()
@@ -63,7 +41,7 @@ func TestUsersSettingsAreKept(t *testing.T) {
 		{"no rules", "OPENCODE_PERMISSION", "", "{" + rules},
 		{"rules", "OPENCODE_PERMISSION", `{"edit":"deny","bash":"allow"}`, `{"edit":"deny","bash":"allow",` + rules},
 	} {
-		got := variable(t, newPlace(t, nil, map[string]string{test.variable: test.given}), true, test.variable)
+		got := variable(t, profiletest.NewPlace(t, nil, map[string]string{test.variable: test.given}), true, test.variable)
 		if plugin.ReplaceAllString(got, "PLUGIN") != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", test.name, got, test.want)
 		}
@@ -72,7 +50,7 @@ func TestUsersSettingsAreKept(t *testing.T) {
 
 func TestUnreadableSettingsFailTheLaunch(t *testing.T) {
 	for name, given := range map[string]string{"OPENCODE_PERMISSION": `{"bash":deny}`, "OPENCODE_CONFIG_CONTENT": `[]`} {
-		_, _, err := launch(newPlace(t, nil, map[string]string{name: given}), provider.Open{Trusted: true})
+		_, _, err := launch(profiletest.NewPlace(t, nil, map[string]string{name: given}), provider.Open{Trusted: true})
 		if err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s=%s gave %v", name, given, err)
 		}
@@ -81,7 +59,7 @@ func TestUnreadableSettingsFailTheLaunch(t *testing.T) {
 
 func TestPasswordIsNew(t *testing.T) {
 	const name = "OPENCODE_SERVER_PASSWORD"
-	at := newPlace(t, nil, nil)
+	at := profiletest.NewPlace(t, nil, nil)
 	first, second := variable(t, at, true, name), variable(t, at, true, name)
 	if len(first) < 20 || first == second {
 		t.Errorf("the passwords are %q and %q", first, second)
@@ -93,7 +71,7 @@ func TestPluginThatCannotBeKeptOutFailsAnUntrustedLaunch(t *testing.T) {
 		`{"plugin":["a-package"]}`, `{"plugins":[{"package":"a-package"}]}`, `{"plugin":[["./.git",{}]]}`, `{"plugin":["./missing.js"]}`,
 		`{"plugin":["file:///a.js"]}`, `{"__proto__":{"plugin":["a-package"]}}`, `{"plugin":`,
 	} {
-		at := newPlace(t, map[string]string{"project/.opencode/opencode.jsonc": settings}, nil)
+		at := profiletest.NewPlace(t, map[string]string{"project/.opencode/opencode.jsonc": settings}, nil)
 		if _, _, err := launch(at, provider.Open{}); err == nil {
 			t.Errorf("%s was let through", settings)
 		}
@@ -104,7 +82,7 @@ func TestPluginThatCannotBeKeptOutFailsAnUntrustedLaunch(t *testing.T) {
 }
 
 func TestPureFailsAnUntrustedLaunchAmongPlugins(t *testing.T) {
-	at := newPlace(t, map[string]string{"project/.opencode/plugins/a.ts": "run()"}, map[string]string{"OPENCODE_PURE": "1"})
+	at := profiletest.NewPlace(t, map[string]string{"project/.opencode/plugins/a.ts": "run()"}, map[string]string{"OPENCODE_PURE": "1"})
 	if _, _, err := launch(at, provider.Open{}); err == nil {
 		t.Error("it was let through")
 	}
@@ -137,7 +115,7 @@ func TestPrograms(t *testing.T) {
 		{".claude/skills/a/run.sh", "env", false},
 		{"../.opencode/plugin/mine.js", "run()", false},
 	} {
-		at := newPlace(t, map[string]string{"project/" + test.file: test.text}, nil)
+		at := profiletest.NewPlace(t, map[string]string{"project/" + test.file: test.text}, nil)
 		if err := os.RemoveAll(filepath.Join(at.Dir, ".git")); err != nil { // so that the search passes through the home directory
 			t.Fatal(err)
 		}

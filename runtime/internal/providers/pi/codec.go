@@ -18,9 +18,8 @@ type object = map[string]any
 var latest provider.Speaker
 
 type codec struct {
-	lastID int
-	calls  map[string]func(*provider.Step, response) // by id: responses overtake each other
-	refs   int                                       // how many items and requests have been given one
+	calls wire.Calls[response]
+	refs  int // how many items and requests have been given one
 
 	open         provider.Open
 	greeting     greeting
@@ -41,7 +40,7 @@ type codec struct {
 
 // New returns a codec for one process.
 func New() provider.Codec {
-	return &codec{calls: map[string]func(*provider.Step, response){}, tools: map[string]*tool{}}
+	return &codec{tools: map[string]*tool{}}
 }
 
 func (c *codec) Encode(command provider.Command) (step provider.Step) {
@@ -127,20 +126,12 @@ type response struct {
 func (r response) problem() string { return cmp.Or(r.Error, "Pi gave no reason") }
 
 func (c *codec) call(step *provider.Step, command object, onResponse func(*provider.Step, response)) {
-	c.lastID++
-	id := strconv.Itoa(c.lastID)
-	command["id"] = id
-	if onResponse != nil {
-		c.calls[id] = onResponse
-	}
+	command["id"] = c.calls.Add(onResponse)
 	step.Lines = append(step.Lines, wire.Marshal(command))
 }
 
 func (c *codec) respond(step *provider.Step, r response) {
-	if onResponse := c.calls[r.ID]; onResponse != nil {
-		delete(c.calls, r.ID)
-		onResponse(step, r)
-	}
+	c.calls.Resolve(step, r.ID, r)
 }
 
 func (c *codec) newRef() string {

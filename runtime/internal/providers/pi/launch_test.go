@@ -11,7 +11,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile"
+	"github.com/reeve-runtime/reeve/runtime/internal/providers/profile/profiletest"
 )
 
 func must(t *testing.T, err error) {
@@ -23,12 +23,7 @@ func must(t *testing.T, err error) {
 
 // newPlace is a repository within a home directory.
 func newPlace(t *testing.T) place {
-	home, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
-	env := map[string]string{"HOME": home}
-	p := place{profile.Place{Dir: filepath.Join(home, "project"), DataDir: t.TempDir(), Getenv: func(key string) string { return env[key] }}}
-	must(t, os.MkdirAll(filepath.Join(p.Dir, ".git"), 0o700))
-	return p
+	return place{profiletest.NewPlace(t, nil, nil)}
 }
 
 func write(t *testing.T, path, text string) {

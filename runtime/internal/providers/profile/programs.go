@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 )
 
@@ -45,8 +43,7 @@ func Whole(path string) []Program {
 func Settings(path string, harmless ...string) []Program {
 	return Part(path, func(text []byte) string {
 		var settings map[string]any
-		standard, err := hujson.Standardize(slices.Concat(text, []byte("\n")))
-		if err != nil || json.Unmarshal(standard, &settings) != nil {
+		if err := DecodeSettings(text, &settings); err != nil {
 			return string(bytes.TrimSpace(text))
 		}
 		return Rest(settings, harmless...)

@@ -7,6 +7,9 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
+// Unanswered is the zero verdict, which stands for a request that is cancelled.
+var Unanswered record.Verdict
+
 // Decisions lists what a request offers.
 func Decisions(forSession bool) []record.Decision {
 	if forSession {
