@@ -86,7 +86,8 @@ func (p Plan) addRules(rules *ruleset) {
 	rules.allowAround("/", hidden)
 	rules.allow(process.Self, reading) // it is the demo's program too
 	for _, path := range p.Readable {
-		if path = disk.Real(path); !slices.Contains(hidden, path) {
+		path = disk.Real(path)
+		if !slices.Contains(hidden, path) {
 			rules.allowAround(path, hidden)
 		}
 	}

@@ -91,7 +91,8 @@ func (l Launch) Doors() (doors []Door) {
 		return nil
 	}
 	defer l.doors.Close()
-	address, rights := make([]byte, maxAddress), make([]byte, unix.CmsgSpace(4))
+	address := make([]byte, maxAddress)
+	rights := make([]byte, unix.CmsgSpace(4))
 	for {
 		size, rightsSize, _, _, err := l.doors.ReadMsgUnix(address, rights)
 		if err != nil || string(address[:size]) == lastDoor {

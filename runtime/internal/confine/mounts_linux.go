@@ -65,7 +65,8 @@ func (p Plan) mounts(bubblewrap string) ([]string, error) {
 		l[disk.Real(path)] = mount{kind: hidden}
 	}
 	for _, path := range p.Writable {
-		if path = disk.Real(path); disk.Exists(path) {
+		path = disk.Real(path)
+		if disk.Exists(path) {
 			l[path] = mount{kind: writable}
 		}
 	}
@@ -174,8 +175,10 @@ func (l layout) arguments() (args []string) {
 		case m.kind == linked:
 			args = append(args, "--symlink", m.source, path)
 		case m.kind == replaced:
-			if !l.covers(path) && os.MkdirAll(path, 0o700) != nil {
-				continue // there is nowhere to mount it, and so nothing there to replace
+			if !l.covers(path) {
+				if err := os.MkdirAll(path, 0o700); err != nil {
+					continue // there is nowhere to mount it, and so nothing there to replace
+				}
 			}
 			args = append(args, "--bind", m.source, path)
 		case m.kind == hidden && (l.covers(path) || !disk.Exists(path)):

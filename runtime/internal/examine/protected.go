@@ -22,7 +22,8 @@ func (e *Examiner) protector() func(path string) bool {
 	// Reeve and providers each keep worktrees among their own files. The folders that hold this one are protected only around it.
 	var folders, holders []string
 	for _, folder := range e.Folders {
-		if folder = disk.Real(folder); disk.IsWithin(filepath.Join(folder, "worktrees"), e.realDir) {
+		folder = disk.Real(folder)
+		if disk.IsWithin(filepath.Join(folder, "worktrees"), e.realDir) {
 			holders = append(holders, folder)
 		} else {
 			folders = append(folders, folder)

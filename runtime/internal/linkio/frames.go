@@ -92,7 +92,8 @@ func readBody(stream io.Reader, size int, isTrusted bool) (_ []byte, err error) 
 		}
 	}
 	body := make([]byte, size)
-	_, err = io.ReadFull(stream, body[copy(body, start):])
+	copy(body, start)
+	_, err = io.ReadFull(stream, body[len(start):])
 	return body, err
 }
 
@@ -100,7 +101,8 @@ func readBody(stream io.Reader, size int, isTrusted bool) (_ []byte, err error) 
 func countValues(body []byte) (values int) {
 	const byteString, textString, firstWidth, lastWidth = 2, 3, 24, 27
 	for ; len(body) > 0; values++ {
-		major, argument := body[0]>>5, uint64(body[0]&0x1f)
+		major := body[0] >> 5
+		argument := uint64(body[0] & 0x1f)
 		body = body[1:]
 		if argument >= firstWidth && argument <= lastWidth {
 			width := min(1<<(argument-firstWidth), len(body))

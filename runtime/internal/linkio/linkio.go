@@ -90,12 +90,12 @@ func (c *Conn) wakeWriter() {
 func (c *Conn) write() {
 	defer close(c.closed)
 	defer c.stream.Close()
-	for greets, closing := true, false; !closing; greets = false {
+	for greets := true; ; greets = false {
 		<-c.wake
 		c.mu.Lock()
 		frames := c.queue
 		c.queue = nil
-		closing = c.closing
+		closing := c.closing
 		c.mu.Unlock()
 		if err := c.completeAll(frames); err != nil {
 			_ = c.stream.Close()
@@ -103,14 +103,23 @@ func (c *Conn) write() {
 			// The stream stays open for reading: what the other side sent before it left still counts.
 			_ = writeFrames(c.stream, frames, greets)
 		}
+		if closing {
+			return
+		}
 	}
 }
 
 func (c *Conn) completeAll(frames []any) (err error) {
-	for i := 0; i < len(frames) && err == nil && c.Complete != nil; i++ {
-		frames[i], err = c.Complete(frames[i])
+	if c.Complete == nil {
+		return nil
 	}
-	return err
+	for i, frame := range frames {
+		frames[i], err = c.Complete(frame)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Receive waits for the next frame, which must be a T.

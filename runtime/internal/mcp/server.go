@@ -94,7 +94,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		refuse(w, http.StatusRequestEntityTooLarge, record.TooLarge, fmt.Sprintf("the message is larger than max_body_bytes, which is %d", s.offer.MaxBodyBytes))
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		refuse(w, http.StatusUnprocessableEntity, record.Invalid, "the message could not be read: "+err.Error())
 		return
 	}
@@ -102,7 +103,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	message := &waiting{}
 	message.ctx, message.cancel = context.WithCancel(r.Context())
 	defer message.cancel()
-	defer s.track(message, body)()
+	untrack := s.track(message, body)
+	defer untrack()
 
 	r = r.WithContext(context.WithValue(r.Context(), waitingKey{}, message))
 	r.Body = io.NopCloser(bytes.NewReader(body))

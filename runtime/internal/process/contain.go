@@ -53,14 +53,19 @@ func contain(t tree, grace time.Duration, closed, hurried <-chan struct{}, repor
 	}
 
 	t.ask()
-	for wait := grace; ; wait, hurried = sweepInterval, nil {
+	select {
+	case <-dead:
+		return
+	case <-hurried:
+	case <-time.After(grace):
+	}
+	for {
+		t.kill()
 		select {
 		case <-dead:
 			return
-		case <-hurried:
-		case <-time.After(wait):
+		case <-time.After(sweepInterval):
 		}
-		t.kill()
 	}
 }
 

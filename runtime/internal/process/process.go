@@ -42,8 +42,8 @@ type Spec struct {
 
 // status is news of the provider: first a PID or an Error, and after a PID an Error.
 type status struct {
-	PID   int    `json:"pid,omitempty"`
-	Error string `json:"error,omitempty"` // why the provider is not running
+	PID   int
+	Error string // why the provider is not running
 }
 
 // Succeeded is the reason that a Watcher is given for a process that has exited with no error.

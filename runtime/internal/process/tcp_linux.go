@@ -39,7 +39,8 @@ const (
 
 // socketBetween looks for an IPv4 address in both tables, since an IPv6 socket can have one.
 func socketBetween(from, to netip.AddrPort) (inode string, found bool) {
-	if inode, found = findInTable("tcp", inTable(from, false), inTable(to, false)); found {
+	inode, found = findInTable("tcp", inTable(from, false), inTable(to, false))
+	if found {
 		return inode, true
 	}
 	return findInTable("tcp6", inTable(from, true), inTable(to, true))

@@ -115,7 +115,8 @@ func (t *tracker) look(now time.Time) (living []entry, news bool) {
 		dependants[e.leader] = append(dependants[e.leader], e)
 	}
 
-	members, leaders := map[identity]bool{}, map[int]identity{}
+	members := map[identity]bool{}
+	leaders := map[int]identity{}
 	for i := 0; i < len(found); i++ {
 		e := found[i]
 		if members[e.identity] {

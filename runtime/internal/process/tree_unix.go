@@ -95,7 +95,8 @@ func (t *ownTree) start() (pid int, err error) {
 func (t *ownTree) wait(exited func(how string)) {
 	for {
 		var how unix.WaitStatus
-		switch pid, err := unix.Wait4(-1, &how, anyChild, nil); {
+		pid, err := unix.Wait4(-1, &how, anyChild, nil)
+		switch {
 		case errors.Is(err, unix.ECHILD):
 			t.beneath.awaitNone()
 			return

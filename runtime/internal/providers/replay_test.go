@@ -45,7 +45,8 @@ func replayOn(codec provider.Codec, inputs []input) []exchange {
 	exchanges := make([]exchange, len(inputs))
 	for i, in := range inputs {
 		if x := &exchanges[i]; in.command != nil {
-			x.input, x.Step = in, codec.Encode(in.command)
+			x.input = in
+			x.Step = codec.Encode(in.command)
 		} else {
 			buffer := []byte(in.line)
 			step, err := codec.Decode(buffer)

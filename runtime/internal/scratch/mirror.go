@@ -48,7 +48,8 @@ func copyInto(root *os.Root, name, from string) error {
 	content, err := os.ReadFile(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return replace(root, name, content)

@@ -20,7 +20,8 @@ type checkpointer struct {
 }
 
 func (h *Host) checkpoint(asked shim.Checkpoint) {
-	earlier, done := h.checkpoints.done, make(chan struct{})
+	earlier := h.checkpoints.done
+	done := make(chan struct{})
 	h.checkpoints.done = done
 	go func() {
 		defer close(done)
@@ -32,7 +33,8 @@ func (h *Host) checkpoint(asked shim.Checkpoint) {
 }
 
 func (h *Host) take(asked shim.Checkpoint) provider.Checkpointed {
-	c, spec := &h.checkpoints, h.spec
+	c := &h.checkpoints
+	spec := h.spec
 	order := checkpoint.Order{
 		Top: spec.Open.Checkout, Folder: filepath.Join(spec.Dir.Scratch(spec.Open.Session), "checkpoints"), DataDir: string(spec.Dir),
 		Thread: spec.Thread, Kept: c.kept,

@@ -22,11 +22,13 @@ const loginInterval = time.Second
 // serveDoors is a sandbox's way out, for as long as the shim lasts.
 func (h *Host) serveDoors(launch providers.Launch) {
 	proxy := egress.New(func(ctx context.Context, host string) bool {
-		isOwn := slices.ContainsFunc(launch.Hosts, func(pattern string) bool { return consent.MatchesHost(pattern, host) })
+		if slices.ContainsFunc(launch.Hosts, func(pattern string) bool { return consent.MatchesHost(pattern, host) }) {
+			return true
+		}
 		subject := launch.Examiner.Place()
 		subject.Host = host
 		subject.Whole = true
-		return isOwn || h.await(ctx, func(caller shim.CallerID) shim.Input { return shim.Dialed{Caller: caller, Subject: subject} })
+		return h.await(ctx, func(caller shim.CallerID) shim.Input { return shim.Dialed{Caller: caller, Subject: subject} })
 	})
 	for _, door := range launch.Confined.Doors() {
 		if door.Address == confine.ProxyAddress {

@@ -38,7 +38,7 @@ func init() {
 	_ = os.Unsetenv(threadsVariable) // it is not for git
 	runtime.MemProfileRate = 0
 	_ = os.WriteFile("/proc/self/comm", []byte(Name), 0) // only for the look of ps, and only on Linux
-	if run() != nil {
+	if err := run(); err != nil {
 		os.Exit(1) // its daemon died first, or will say that the shim is gone
 	}
 	os.Exit(0)
@@ -68,7 +68,8 @@ func run() error {
 	expired := h.Wait()
 	// A socket that stays says that its shim was killed, and has left processes to sweep up.
 	defer h.CloseLinks()
-	dir, session := h.spec.Dir, h.spec.Open.Session
+	dir := h.spec.Dir
+	session := h.spec.Open.Session
 	if expired {
 		return os.Rename(dir.ShimSocket(session), dir.ShimExpiry(session))
 	}

@@ -32,7 +32,8 @@ func (h *Host) launch() {
 }
 
 func (h *Host) start(w watcher) (*process.Process, shim.Prepared, error) {
-	spec, open := h.spec, h.spec.Open
+	spec := h.spec
+	open := h.spec.Open
 	if len(spec.Offer.Tools) > 0 {
 		tools, err := h.serveTools()
 		if err != nil {

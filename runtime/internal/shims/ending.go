@@ -64,7 +64,8 @@ func (s *Shims) endingOf(session string) *ending {
 	if s.hurried {
 		hurry()
 	}
-	e, launched := &ending{hurry: hurry, gone: make(chan struct{})}, s.launching[session]
+	launched := s.launching[session]
+	e := &ending{hurry: hurry, gone: make(chan struct{})}
 	s.endings[session] = e
 	go func() {
 		defer close(e.gone)

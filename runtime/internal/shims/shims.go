@@ -63,7 +63,8 @@ func (s *Shims) Start(spec shimhost.Spec) (net.Conn, error) { return s.prepare(s
 
 // prepare fills in the parts of spec that are this directory's. From now on, End waits for start.
 func (s *Shims) prepare(spec shimhost.Spec) (start func() (net.Conn, error)) {
-	session, launched := spec.Open.Session, make(chan struct{})
+	session := spec.Open.Session
+	launched := make(chan struct{})
 	spec.Dir = s.Dir
 	spec.KillGrace = cmp.Or(spec.KillGrace, s.KillGrace)
 	spec.Mark = session + s.markSuffix

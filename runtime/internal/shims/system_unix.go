@@ -113,10 +113,16 @@ func (s *Shims) List() []string { return s.named(datadir.SocketSuffix) }
 func (s *Shims) Expired() []string { return s.named(datadir.ExpirySuffix) }
 
 // ForgetExpired takes sessions off that list, and returns those that were on it.
-func (s *Shims) ForgetExpired(sessions []string) []string {
-	return slices.DeleteFunc(s.Expired(), func(session string) bool {
-		return !slices.Contains(sessions, session) || os.Remove(s.Dir.ShimExpiry(session)) != nil
-	})
+func (s *Shims) ForgetExpired(sessions []string) (forgotten []string) {
+	for _, session := range s.Expired() {
+		if !slices.Contains(sessions, session) {
+			continue
+		}
+		if err := os.Remove(s.Dir.ShimExpiry(session)); err == nil {
+			forgotten = append(forgotten, session)
+		}
+	}
+	return forgotten
 }
 
 func (s *Shims) named(suffix string) (sessions []string) {

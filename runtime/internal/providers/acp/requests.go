@@ -19,7 +19,8 @@ type request struct {
 func (c *codec) askerOf(session string) *voice { return cmp.Or(c.voiceOf(session), c.root) }
 
 func (c *codec) reply(step *provider.Step, ref string, verdict record.Verdict) {
-	if id, r, open := c.requests.Take(ref); open {
+	id, r, open := c.requests.Take(ref)
+	if open {
 		c.peer.Reply(step, id, r.result(verdict))
 	}
 }
@@ -27,7 +28,8 @@ func (c *codec) reply(step *provider.Step, ref string, verdict record.Verdict) {
 // withdraw replies too: in ACP even a withdrawn request is owed a response, and
 // OpenCode holds back its later ones until it has had it.
 func (c *codec) withdraw(step *provider.Step, ref string) {
-	if id, r, open := c.requests.Take(ref); open {
+	id, r, open := c.requests.Take(ref)
+	if open {
 		c.peer.Reply(step, id, r.result(wire.Unanswered))
 		step.Emit(r.asker.from, provider.Withdrew{Ref: ref})
 	}

@@ -78,7 +78,8 @@ func (c *codec) chooseModel(step *provider.Step, h handshake, session sessionRes
 		c.chooseEffort(step, h)
 		return
 	}
-	method, params := "session/set_model", object{"sessionId": c.session, "modelId": model}
+	method := "session/set_model"
+	params := object{"sessionId": c.session, "modelId": model}
 	if option := c.settings.find("model"); option != nil {
 		method = "session/set_config_option"
 		params = object{"sessionId": c.session, "configId": option.ID, "value": model}
@@ -96,7 +97,8 @@ func (c *codec) chooseModel(step *provider.Step, h handshake, session sessionRes
 }
 
 func (c *codec) chooseEffort(step *provider.Step, h handshake) {
-	effort, offered := h.open.Effort, c.settings.efforts()
+	effort := h.open.Effort
+	offered := c.settings.efforts()
 	if usual := c.dialect.usualEffort(); effort == "" && slices.Contains(offered, usual) && !c.modelNamesEffort() {
 		effort = usual
 	}

@@ -73,7 +73,8 @@ func (c *codec) useTool(step *provider.Step, v *voice, news toolCall) {
 		step.Emit(v.from, provider.ItemStarted{Ref: t.ref, Kind: record.ItemTool, Title: t.call.Title})
 	}
 	status, over := toolEndings[news.Status]
-	if added := t.output.Added(t.call.output(), over); added != "" {
+	added := t.output.Added(t.call.output(), over)
+	if added != "" {
 		step.Emit(v.from, provider.ItemText{Ref: t.ref, Text: added})
 	}
 	if over {

@@ -46,7 +46,8 @@ func (c *codec) requested(step *provider.Step, m controlRequest) {
 }
 
 func (c *codec) reply(step *provider.Step, ref string, verdict record.Verdict) {
-	if id, r, open := c.requests.Take(ref); open {
+	id, r, open := c.requests.Take(ref)
+	if open {
 		respond(step, id, r.result(verdict))
 	}
 }
@@ -56,7 +57,8 @@ func (c *codec) requestCancelled(step *provider.Step, m controlRequest) {
 }
 
 func (c *codec) withdraw(step *provider.Step, ref string) {
-	if _, r, open := c.requests.Take(ref); open {
+	_, r, open := c.requests.Take(ref)
+	if open {
 		step.Emit(r.from, provider.Withdrew{Ref: ref})
 	}
 }

@@ -73,7 +73,8 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 }
 
 func (c *codec) Decode(line []byte) (step provider.Step, err error) {
-	if c.hold(&step, line) {
+	isHeld := c.hold(&step, line)
+	if isHeld {
 		return step, nil
 	}
 	return c.peer.Decode(line, c)

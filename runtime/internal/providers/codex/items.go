@@ -63,7 +63,8 @@ func (c *codec) itemStarted(step *provider.Step, params itemParams) {
 		broken(step, "has more than %d items open at once", maxItems)
 		return
 	}
-	if o := c.open(params); o.kind() == record.ItemTool {
+	o := c.open(params)
+	if o.kind() == record.ItemTool {
 		c.announce(step, o)
 	}
 	c.collaborate(step, params)

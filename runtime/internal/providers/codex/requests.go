@@ -119,7 +119,8 @@ func (c *codec) resolved(step *provider.Step, params resolvedParams) {
 }
 
 func (c *codec) withdraw(step *provider.Step, ref string) {
-	if _, r, open := c.requests.Take(ref); open {
+	_, r, open := c.requests.Take(ref)
+	if open {
 		step.Emit(c.speaker(r.origin), provider.Withdrew{Ref: ref})
 	}
 }

@@ -82,14 +82,15 @@ func (a *agent) receive(ctx context.Context, m jsonrpc.Message) {
 	case "session/prompt":
 		turn, cancel := context.WithCancel(ctx)
 		a.cancels = map[string]context.CancelFunc{a.session: cancel}
-		s, prompt := stage{turn: turn, agent: a, session: a.session}, ""
+		s := stage{turn: turn, agent: a, session: a.session}
+		var prompt strings.Builder
 		for _, part := range body.Prompt {
-			prompt += part.Text
+			prompt.WriteString(part.Text)
 		}
 		a.turns.Go(func() {
 			defer cancel()
-			s.fill(prompt)
-			scriptFor(prompt)(s)
+			s.fill(prompt.String())
+			scriptFor(prompt.String())(s)
 			a.mu.Lock()
 			defer a.mu.Unlock()
 			a.reply(m.ID, object{"stopReason": s.stopReason()})

@@ -130,7 +130,8 @@ func (s stage) use(call object, asks bool, status, output string) (allowed bool)
 }
 
 func (s stage) ask(call object) bool {
-	a, chosen := s.agent, make(chan string, 1)
+	a := s.agent
+	chosen := make(chan string, 1)
 	a.mu.Lock()
 	if s.turn.Err() == nil {
 		id := a.nextID()

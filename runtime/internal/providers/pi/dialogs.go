@@ -112,14 +112,16 @@ func (c *codec) ask(step *provider.Step, d *dialog, asked provider.Asked) {
 }
 
 func (c *codec) answer(step *provider.Step, answer provider.Answer) {
-	if d := c.take(answer.Ref); d != nil {
+	d := c.take(answer.Ref)
+	if d != nil {
 		reply(step, d.id, d.reply(answer.Verdict))
 	}
 }
 
 // cancel is what lets an abort finish, if the dialog's extension did not pass on the signal.
 func (c *codec) cancel(step *provider.Step, ref string) {
-	if d := c.take(ref); d != nil {
+	d := c.take(ref)
+	if d != nil {
 		reply(step, d.id, cancelled())
 	}
 }

@@ -52,7 +52,8 @@ func (c *codec) useTool(step *provider.Step, event toolEvent) {
 }
 
 func (t *tool) show(step *provider.Step, result toolResult, final bool) {
-	if added := t.output.Added(result.Content.text(), final); added != "" {
+	added := t.output.Added(result.Content.text(), final)
+	if added != "" {
 		step.Emit(latest, provider.ItemText{Ref: t.ref, Text: added})
 	}
 }

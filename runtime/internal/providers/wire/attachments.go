@@ -10,7 +10,8 @@ import (
 // TextOf gives a text attachment as a model is to read it. Its fence is longer than any within, so the file cannot close that and speak as the user.
 func TextOf(file record.File) string {
 	text := strings.TrimSuffix(string(file.Data), "\n")
-	longest, run := 2, 0
+	longest := 2
+	run := 0
 	for _, b := range file.Data {
 		run++
 		if b != '`' {

@@ -27,7 +27,8 @@ func isShallow(data []byte) bool {
 	if len(data) <= maxDepth {
 		return true
 	}
-	depth, inString := 0, false
+	depth := 0
+	inString := false
 	for i := 0; i < len(data) && depth <= maxDepth; i++ {
 		switch c := data[i]; {
 		case c == '"':
