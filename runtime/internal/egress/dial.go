@@ -61,13 +61,13 @@ func dialPort(host string) (net.Conn, error) {
 // ownAddresses is a variable for the tests.
 var ownAddresses = net.InterfaceAddrs
 
-var errLeadsHome = errors.New("its name leads to this machine, or to a link-local address: allow that address itself, if it is meant")
+var errLocalAddress = errors.New("its name leads to this machine, or to a link-local address: allow that address itself, if it is meant")
 
 // checkResolved keeps whoever controls an allowed name from pointing it at this machine's services, or at a cloud's credentials.
 func checkResolved(address string) error {
 	resolved, err := netip.ParseAddrPort(address)
 	if to := resolved.Addr().Unmap(); err == nil && (to.IsLoopback() || to.IsUnspecified() || to.IsLinkLocalUnicast() || isOwn(to)) {
-		return errLeadsHome
+		return errLocalAddress
 	}
 	return err
 }

@@ -74,8 +74,8 @@ func TestOnlyAnAdmittedHostIsReached(t *testing.T) {
 
 func TestANameDoesNotLeadToThisMachine(t *testing.T) {
 	for address, want := range map[string]error{
-		"127.0.0.9:80": errLeadsHome, "[::1]:80": errLeadsHome, "[::ffff:127.0.0.1]:80": errLeadsHome, "0.0.0.0:80": errLeadsHome,
-		"169.254.1.1:80": errLeadsHome, "192.0.2.1:80": nil, "10.0.0.1:80": nil,
+		"127.0.0.9:80": errLocalAddress, "[::1]:80": errLocalAddress, "[::ffff:127.0.0.1]:80": errLocalAddress, "0.0.0.0:80": errLocalAddress,
+		"169.254.1.1:80": errLocalAddress, "192.0.2.1:80": nil, "10.0.0.1:80": nil,
 	} {
 		if got := checkResolved(address); !errors.Is(got, want) {
 			t.Errorf("%s gave %v", address, got)
@@ -108,7 +108,7 @@ func TestTheWayOutIsThroughTheDaemonsOwnProxy(t *testing.T) {
 func TestANameDoesNotLeadToAnyOwnAddress(t *testing.T) {
 	ownAddresses = func() ([]net.Addr, error) { return []net.Addr{&net.IPNet{IP: net.ParseIP("10.0.0.2")}}, nil }
 	defer func() { ownAddresses = net.InterfaceAddrs }()
-	if got := checkResolved("10.0.0.2:80"); !errors.Is(got, errLeadsHome) {
+	if got := checkResolved("10.0.0.2:80"); !errors.Is(got, errLocalAddress) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -79,7 +79,7 @@ func (e *Examiner) Examine(asked provider.Asked) provider.Asked {
 		e.addLine(&subject, asked.Command, cwd)
 	}
 	if len(asked.Locations) > 0 {
-		isProtected := e.protector()
+		isProtected := e.protectionCheck()
 		for _, location := range asked.Locations[:min(len(asked.Locations), maxFiles)] {
 			subject.Files = append(subject.Files, e.filesOf(absolute(cwd, location), isProtected)...)
 			// Providers differ in what they make of these.

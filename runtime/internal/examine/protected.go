@@ -17,8 +17,8 @@ type Protected struct {
 // maxLinked is how many entries of each protected folder in the directory are looked at, for links that lead out of it.
 const maxLinked = 100
 
-// protector looks at the disk afresh for each request, since the agent may have made a link since the last.
-func (e *Examiner) protector() func(path string) bool {
+// protectionCheck looks at the disk afresh for each request, since the agent may have made a link since the last.
+func (e *Examiner) protectionCheck() func(path string) bool {
 	// Reeve and providers each keep worktrees among their own files. The folders that hold this one are protected only around it.
 	var folders, holders []string
 	for _, folder := range e.Folders {

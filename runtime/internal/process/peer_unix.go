@@ -20,5 +20,5 @@ func PeerOf(conn *net.UnixConn) (peer Peer, _ error) {
 	return peer, errors.Join(controlErr, err)
 }
 
-// IsAgent is as the function is. A pid of zero is for a process in a namespace above, where no agent is.
+// IsAgent reports whether the peer belongs to a session whose mark ends in suffix. A pid of zero is for a process in a namespace above, where no agent is.
 func (p Peer) IsAgent(suffix string) bool { return p.PID != 0 && IsAgent(p.PID, suffix) }

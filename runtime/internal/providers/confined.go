@@ -45,7 +45,7 @@ type confinement struct {
 // keptFolder has what Reeve writes for a confined process to load.
 const keptFolder = "kept"
 
-// confine makes the folders that a process is given, and has its launch go through the kernel's guard. added is what Reeve adds to its environment.
+// confine makes the folders that a process is given, and has the kernel confine its launch. added is what Reeve adds to its environment.
 func (r Recipe) confine(launch *Launch, open provider.Open, data datadir.Dir, added []string) error {
 	c := &confinement{recipe: r, open: open, at: placeOf(r.Env, open.Cwd, ""), folder: data.Scratch(open.Session)}
 	c.Plan = confine.Plan{Confinement: open.Confinement, Dir: open.Cwd, Home: c.at.Home(), Replaced: map[string]string{}, Bubblewrap: r.Bubblewrap}

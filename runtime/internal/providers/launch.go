@@ -35,7 +35,7 @@ type Launch struct {
 
 	// The rest are for one that is confined.
 	plan     confine.Plan
-	Confined confine.Launch // once Of has been called
+	Confined confine.Launch // once WithCommand has been called
 	Hosts    []string       // that it reaches without asking
 	Logins   []*scratch.Login
 }
@@ -98,8 +98,8 @@ func (r Recipe) withEnv(env []string) Recipe {
 	return r
 }
 
-// Of returns the launch of one process, which is the provider's or runs as that would.
-func (l Launch) Of(command []string, dir string) (_ Launch, err error) {
+// WithCommand returns the launch of one process, which is the provider's or runs as that would.
+func (l Launch) WithCommand(command []string, dir string) (_ Launch, err error) {
 	l.Command = command
 	if l.plan.Confinement == (record.Confinement{}) {
 		return l, nil

@@ -1,6 +1,6 @@
 // Package scratch keeps the folders that confined providers write in, in place of the person's own.
 //
-// An agent has had its hands on all that is in them, so nothing here follows a link that it finds there.
+// An agent can have changed anything in them, so nothing here follows a link that it finds there.
 package scratch
 
 import (

@@ -46,7 +46,7 @@ func (h *Host) take(asked shim.Checkpoint) provider.Checkpointed {
 		order.Since = c.start.Tree
 	}
 	taken := order.Take()
-	// The end of a provider takes all the shim's children along.
+	// Ending a provider kills all the shim's children, and so may have killed that git.
 	if taken.Tree == "" && h.process.IsClosed() {
 		<-h.processGone
 		taken = order.Take()

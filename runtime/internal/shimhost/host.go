@@ -26,7 +26,8 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
 )
 
-// linger is far longer than a provider takes to act on an answer at once, and too short for a person to see.
+// linger is how long the report of a write waits to share a commit with the provider's next step. It is
+// far longer than a provider takes to act on an answer at once, and too short for a person to see.
 const linger = 2 * time.Millisecond
 
 // Spec is the first thing that a shim reads from the link of the daemon that has launched it.

@@ -48,7 +48,7 @@ func (h *Host) start(w watcher) (*process.Process, shim.Prepared, error) {
 	if err := h.setUp(launch); err != nil {
 		return nil, shim.Prepared{}, err
 	}
-	launch, err = launch.Of(launch.Command, open.Cwd)
+	launch, err = launch.WithCommand(launch.Command, open.Cwd)
 	if err != nil {
 		return nil, shim.Prepared{}, err
 	}
@@ -98,7 +98,7 @@ func (w watcher) Gone() {
 // longLine is the length from which a line's copies are worth two collections, in bytes.
 const longLine = 8 << 20
 
-// Read has only two copies of a long line in memory at once. It has four in turn: its pieces, the whole, its events and their frame.
+// Read frees each copy of a long line once the next is made, since Go would keep all four: its pieces, the whole, its events and their frame.
 func (w watcher) Read(lines [][]byte) {
 	if len(lines[0]) < longLine { // any other came in a single read
 		w.step(shim.Read{Lines: lines})

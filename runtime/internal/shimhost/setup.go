@@ -61,7 +61,7 @@ func (h *Host) runSetup(launch providers.Launch) error {
 	if runtime.GOOS == "windows" {
 		command = []string{"cmd", "/c", "(" + setup.Command + ") <NUL 2>&1"}
 	}
-	launch, err := launch.Of(command, setup.Dir)
+	launch, err := launch.WithCommand(command, setup.Dir)
 	if err != nil {
 		return fmt.Errorf("could not be started: %w", err)
 	}

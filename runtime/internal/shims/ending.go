@@ -86,7 +86,7 @@ func (s *Shims) endingOf(session string) *ending {
 	return e
 }
 
-// EndAll ends every shim, and then is as Close.
+// EndAll ends every shim, and then calls Close.
 func (s *Shims) EndAll() {
 	for _, session := range s.all() {
 		s.End(session, nil)

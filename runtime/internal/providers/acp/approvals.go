@@ -23,14 +23,14 @@ type approval struct {
 	// tool and server are the agent's own word on what is called. A title is not: the model can choose that.
 	tool, server string
 	// bounds are whatever else a grant for the session must match.
-	bounds    []string
-	partial   bool     // some of what would be allowed is unknown, so no grant can name it
-	elsewhere bool     // it is a command that may run in another directory than it says
-	local     bool     // as in provider.Asked
-	moved     []string // where files are moved to
-	host      string   // that it fetches from
-	forPerson bool
-	moot      bool // no answer can change anything
+	bounds     []string
+	partial    bool     // some of what would be allowed is unknown, so no grant can name it
+	elsewhere  bool     // it is a command that may run in another directory than it says
+	local      bool     // as in provider.Asked
+	moved      []string // where files are moved to
+	host       string   // that it fetches from
+	forPerson  bool
+	isObsolete bool // no answer can change anything
 }
 
 func newApproval(v *voice, asked toolCall) approval {

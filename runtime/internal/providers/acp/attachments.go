@@ -10,8 +10,8 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-// takes is what an agent accepts in a prompt, beside text.
-type takes struct {
+// promptCapabilities is what an agent accepts in a prompt, beside text.
+type promptCapabilities struct {
 	Images    bool `json:"image"`
 	Resources bool `json:"embeddedContext"`
 }
@@ -27,7 +27,7 @@ func (c *codec) attached(prompt provider.Prompt) (blocks []object, _ error) {
 			blocks = append(blocks, object{"type": "text", "text": wire.TextOf(file)})
 			continue
 		}
-		block, err := c.dialect.mediaBlock(c.takes, file)
+		block, err := c.dialect.mediaBlock(c.accepts, file)
 		if err != nil {
 			return nil, err
 		}
@@ -36,7 +36,7 @@ func (c *codec) attached(prompt provider.Prompt) (blocks []object, _ error) {
 	return blocks, nil
 }
 
-func (plain) mediaBlock(t takes, file record.File) (object, error) {
+func (plain) mediaBlock(t promptCapabilities, file record.File) (object, error) {
 	switch {
 	case file.IsImage() && t.Images:
 		return imageBlock(file), nil

@@ -27,7 +27,7 @@ type codec struct {
 	dialect      dialect
 	open         provider.Open
 	settings     settings
-	takes        takes
+	accepts      promptCapabilities
 	sessions     sessionCapabilities
 	bill         bill
 	offeredTools bool
@@ -78,7 +78,7 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 
 func (c *codec) Decode(line []byte) (provider.Step, error) {
 	step, err := c.peer.Decode(line, c)
-	c.dialect.overhear(&step, c, line)
+	c.dialect.decodeExtra(&step, c, line)
 	return step, err
 }
 

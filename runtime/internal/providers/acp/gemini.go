@@ -43,7 +43,9 @@ func (g *gemini) isCommand(text string) bool {
 }
 
 // mediaBlock gives a PDF as an image, which Gemini passes on whatever its type. Given a resource, it would drop every image.
-func (*gemini) mediaBlock(_ takes, file record.File) (object, error) { return imageBlock(file), nil }
+func (*gemini) mediaBlock(_ promptCapabilities, file record.File) (object, error) {
+	return imageBlock(file), nil
+}
 
 func (g *gemini) begin(t *turn) {
 	*g = gemini{hasCopies: g.hasCopies, plan: g.plan}
@@ -71,9 +73,9 @@ func (g *gemini) updated(step *provider.Step, t *turn, kind string, params json.
 	}
 }
 
-// metered follows each call of the conversation's own model.
-func (g *gemini) metered(step *provider.Step, c *codec, u usageUpdate) {
-	g.plain.metered(step, c, u)
+// usageUpdated follows each call of the conversation's own model.
+func (g *gemini) usageUpdated(step *provider.Step, c *codec, u usageUpdate) {
+	g.plain.usageUpdated(step, c, u)
 	if !c.root.working {
 		return
 	}
@@ -133,7 +135,7 @@ func noteFallback(step *provider.Step, chosen string, meta json.RawMessage) {
 	}
 }
 
-func (g *gemini) complete(a *approval) {
+func (g *gemini) addToApproval(a *approval) {
 	var meta struct {
 		Gemini struct {
 			MCP struct {

@@ -32,7 +32,7 @@ type copiedCall struct {
 	Args json.RawMessage
 }
 
-func (g *gemini) overhear(step *provider.Step, c *codec, line []byte) {
+func (g *gemini) decodeExtra(step *provider.Step, c *codec, line []byte) {
 	if !c.ready || !bytes.Contains(line, []byte(`"generateContent`)) {
 		return
 	}

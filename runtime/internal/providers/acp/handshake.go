@@ -29,7 +29,7 @@ type initializeResult struct {
 	AgentCapabilities struct {
 		LoadSession         bool                `json:"loadSession"`
 		SessionCapabilities sessionCapabilities `json:"sessionCapabilities"`
-		PromptCapabilities  takes               `json:"promptCapabilities"`
+		PromptCapabilities  promptCapabilities  `json:"promptCapabilities"`
 		MCPCapabilities     struct {
 			HTTP bool `json:"http"`
 		} `json:"mcpCapabilities"`
@@ -58,7 +58,7 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 		}
 		c.dialect = dialectOf(result.AgentInfo.Name)
 		c.open = open
-		c.takes = result.AgentCapabilities.PromptCapabilities
+		c.accepts = result.AgentCapabilities.PromptCapabilities
 		c.sessions = result.AgentCapabilities.SessionCapabilities
 		c.offeredTools = open.Tools.URL != ""
 		h := handshake{open: open, ways: result.waysToResume()}
@@ -70,7 +70,7 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 		case open.Inquiry:
 			step.Emit(latest, provider.Ready{})
 		case open.Conversation == "":
-			c.begin(step, h)
+			c.newConversation(step, h)
 		case len(h.ways) == 0:
 			step.Emit(latest, provider.Unresumable{Error: "the agent offers neither session/resume nor session/load"})
 		case !c.dialect.isID(open.Conversation):
@@ -121,7 +121,7 @@ func (c *codec) resume(step *provider.Step, h handshake, refusals []string) {
 	})
 }
 
-func (c *codec) begin(step *provider.Step, h handshake) {
+func (c *codec) newConversation(step *provider.Step, h handshake) {
 	params := object{"cwd": h.open.Cwd, "mcpServers": mcpServers(h.open.Tools)}
 	jsonrpc.Call(&c.peer, step, "session/new", params, func(step *provider.Step, result sessionResult, err error) {
 		if err != nil {
@@ -137,14 +137,14 @@ func (c *codec) begin(step *provider.Step, h handshake) {
 }
 
 func (c *codec) becomeReady(step *provider.Step, h handshake) {
-	lack := c.dialect.lack()
-	if lack != "" && c.setup.NeedsPlugin {
+	warning := c.dialect.warning()
+	if warning != "" && c.setup.NeedsPlugin {
 		broken(step, "did not load Reeve's plugin, without which it would run the project's own")
 		return
 	}
 	c.ready = true
 	step.Emit(latest, provider.Ready{Conversation: c.session, Capabilities: provider.Capabilities{Resume: len(h.ways) > 0, StopSubagent: true}})
-	for _, text := range []string{c.setup.Notice, lack} {
+	for _, text := range []string{c.setup.Notice, warning} {
 		if text != "" {
 			step.Emit(latest, provider.Notice{Text: text})
 		}

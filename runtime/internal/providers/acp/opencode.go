@@ -21,7 +21,7 @@ type openCode struct {
 	inquiry   openCodeInquiry
 }
 
-func (o *openCode) lack() string {
+func (o *openCode) warning() string {
 	if o.hasPlugin {
 		return ""
 	}
@@ -34,7 +34,7 @@ func (*openCode) dropsPaths() bool { return true }
 // usualEffort is the model's own. Over ACP, OpenCode would take the first that the model has, or the conversation's last.
 func (*openCode) usualEffort() string { return "default" }
 
-// compacts is not among the commands that OpenCode offers, and one of those would come first.
+// compacts needs no offer, since OpenCode does not list its own /compact. An offered command of that name would run in its place.
 func (*openCode) compacts(offered []command) (takesInstructions bool, _ error) {
 	if slices.ContainsFunc(offered, func(c command) bool { return c.Name == compactCommand }) {
 		return false, errors.New("a command of your own named compact hides OpenCode's: rename it")
@@ -43,7 +43,7 @@ func (*openCode) compacts(offered []command) (takesInstructions bool, _ error) {
 }
 
 // mediaBlock leaves it to the plugin to refuse what the model cannot read. OpenCode would give the model an error in its place, and go on.
-func (o *openCode) mediaBlock(t takes, file record.File) (object, error) {
+func (o *openCode) mediaBlock(t promptCapabilities, file record.File) (object, error) {
 	if !o.hasPlugin {
 		return nil, fmt.Errorf("without Reeve's plugin, OpenCode might keep %q from the model without a word, so the prompt was not sent", file.Name)
 	}
@@ -55,12 +55,12 @@ func (o *openCode) begin(*turn) {
 	o.todos = map[string][]entry{}
 }
 
-// metered takes only the window's size, if the plugin has given the rest for each call.
-func (o *openCode) metered(step *provider.Step, c *codec, u usageUpdate) {
+// usageUpdated takes only the window's size, if the plugin has given the rest for each call.
+func (o *openCode) usageUpdated(step *provider.Step, c *codec, u usageUpdate) {
 	if o.hasPlugin {
 		u = usageUpdate{Used: cmp.Or(o.filled, u.Used), Size: u.Size}
 	}
-	o.plain.metered(step, c, u)
+	o.plain.usageUpdated(step, c, u)
 }
 
 func (o *openCode) planOf(news toolCall) (_ []entry, isHidden bool) {

@@ -10,9 +10,9 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-func (o *openCode) complete(a *approval) {
+func (o *openCode) addToApproval(a *approval) {
 	// One denial fails all of OpenCode's parallel calls, and it then asks about the others even so.
-	a.moot = a.failed
+	a.isObsolete = a.failed
 	diff, moved := openCodeDiff(a.asked)
 	a.diff = cmp.Or(diff, a.diff)
 	a.moved = moved

@@ -14,7 +14,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/providers/wire"
 )
 
-// This file hears what Reeve's plugin says.
+// This file decodes what Reeve's plugin says.
 
 // maxAsking is how many of the plugin's reports are kept for permission requests that have yet to come.
 const maxAsking = 256
@@ -40,7 +40,7 @@ type pluginReport struct {
 	ForPerson  bool            `json:"forPerson"`
 }
 
-func (o *openCode) overhear(step *provider.Step, c *codec, line []byte) {
+func (o *openCode) decodeExtra(step *provider.Step, c *codec, line []byte) {
 	if !bytes.Contains(line, []byte(`"_reeve/`)) {
 		return
 	}
@@ -64,11 +64,11 @@ func (o *openCode) overhear(step *provider.Step, c *codec, line []byte) {
 	case "_reeve/loaded":
 		o.hasPlugin = true
 	case "_reeve/inquired":
-		o.inquiry.heard(report.Efforts)
+		o.inquiry.setEfforts(report.Efforts)
 	case "_reeve/refused":
 		c.turn.refusal = report.Error
 	case "_reeve/used":
-		o.fill(step, report)
+		o.reportContext(step, report)
 	case "_reeve/retrying":
 		c.root.notice(step, fmt.Sprintf("The model failed, and OpenCode tries again at %s: %s", report.RetryAt.UTC().Format(time.RFC3339), report.Error))
 	case "_reeve/compacted":
@@ -80,7 +80,7 @@ func (o *openCode) overhear(step *provider.Step, c *codec, line []byte) {
 	}
 }
 
-func (o *openCode) fill(step *provider.Step, call pluginReport) {
+func (o *openCode) reportContext(step *provider.Step, call pluginReport) {
 	filled := call.Usage.count().Tokens()
 	if call.IsSummary {
 		filled = call.Usage.Output
@@ -109,7 +109,7 @@ type openCodeInquiry struct {
 	finish  func()              // nil until the list has
 }
 
-func (i *openCodeInquiry) heard(efforts map[string][]string) {
+func (i *openCodeInquiry) setEfforts(efforts map[string][]string) {
 	i.efforts = efforts
 	if i.finish != nil {
 		i.finish()

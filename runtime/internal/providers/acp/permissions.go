@@ -89,9 +89,9 @@ func (c *codec) permission(step *provider.Step, message jsonrpc.Message) error {
 	v := c.askerOf(params.Session)
 	offered := params.Options
 	a := newApproval(v, params.ToolCall)
-	c.dialect.complete(&a)
+	c.dialect.addToApproval(&a)
 	switch {
-	case a.moot:
+	case a.isObsolete:
 		c.peer.Reply(step, message.ID, offered.outcome(""))
 		return nil
 	case c.offeredTools && a.server == provider.ToolServer:

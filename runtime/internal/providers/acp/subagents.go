@@ -56,10 +56,10 @@ func (c *codec) subagentChanged(step *provider.Step, parent *voice, news subagen
 	switch state := news.State.State; {
 	case state == "idle" && s.working:
 		s.end()
-		c.subagents.rest(id)
+		c.subagents.markIdle(id)
 		step.Emit(s.from, news.ending())
 	case state == "idle" && isNew:
-		c.subagents.rest(id)
+		c.subagents.markIdle(id)
 	case !s.working && (isNew || state == "running" || state == "requires_action"):
 		c.subagents.idle = slices.DeleteFunc(c.subagents.idle, func(idle string) bool { return idle == id })
 		s.begin(step)
@@ -90,7 +90,7 @@ func (all *subagents) find(id string) (found *subagent, isNew bool) {
 	return all.byID[id], isNew
 }
 
-func (all *subagents) rest(id string) {
+func (all *subagents) markIdle(id string) {
 	all.idle = append(all.idle, id)
 	if len(all.idle) > maxIdleSubagents {
 		delete(all.byID, all.idle[0])

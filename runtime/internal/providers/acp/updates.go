@@ -97,7 +97,7 @@ func (c *codec) update(step *provider.Step, params json.RawMessage) error {
 		return c.offerCommands(v, params)
 	}
 	if u.Kind == "usage_update" && v == c.root {
-		return wire.Handle(step, params, func(step *provider.Step, u update[usageUpdate]) { c.dialect.metered(step, c, u.Update) })
+		return wire.Handle(step, params, func(step *provider.Step, u update[usageUpdate]) { c.dialect.usageUpdated(step, c, u.Update) })
 	}
 	if !c.ready {
 		return nil // it is replaying history that the timeline already has

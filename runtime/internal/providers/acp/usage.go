@@ -61,7 +61,7 @@ type bill struct {
 	isUnknown bool
 }
 
-func (plain) metered(step *provider.Step, c *codec, u usageUpdate) {
+func (plain) usageUpdated(step *provider.Step, c *codec, u usageUpdate) {
 	if c.ready {
 		step.Emit(latest, provider.Filled{Context: record.Context{Used: u.Used, Size: u.Size}})
 	}

@@ -123,9 +123,9 @@ func (c *codec) streamed(step *provider.Step, m streamEvent) {
 		c.count(step, mainAgent, &c.meter.message, m.Event.Message.Usage)
 	case "message_delta":
 		c.count(step, mainAgent, &c.meter.message, m.Event.Usage)
-		c.fill(step, record.Context{Used: c.meter.message.usage().Tokens()})
+		c.reportContext(step, record.Context{Used: c.meter.message.usage().Tokens()})
 		if m.Event.Delta.Stop == "tool_use" { // after any other, the turn's end is near
-			c.catchUp(step, nil)
+			c.refreshTotals(step, nil)
 		}
 	case "message_stop":
 		c.endSpeech(step, record.Done)
@@ -242,7 +242,7 @@ func (c *codec) toolsReturned(step *provider.Step, m utterance) {
 			c.checklistWritten(step, t, m.Output)
 		}
 		if asker := c.tasks[t.from.Subagent]; asker.hasSpent() {
-			c.catchUp(step, asker)
+			c.refreshTotals(step, asker)
 		}
 		if t.from == mainAgent && !c.run.wasInterrupted() {
 			c.news = nil // it goes to the model along with this result

@@ -69,7 +69,7 @@ func (c *codec) compactionEnded(step *provider.Step, m compaction) {
 	notice(step, m.speaker(), "Claude has compacted its context.")
 	if m.speaker() == mainAgent {
 		c.compacted = true
-		c.fill(step, record.Context{Used: m.Sizes.After})
+		c.reportContext(step, record.Context{Used: m.Sizes.After})
 	}
 }
 

@@ -155,7 +155,7 @@ func (c *codec) taskEnded(step *provider.Step, m taskEnd) {
 	}
 	c.endTask(step, t, ended)
 	if t.hasSpent() {
-		c.catchUp(step, t)
+		c.refreshTotals(step, t)
 	}
 }
 

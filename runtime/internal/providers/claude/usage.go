@@ -91,7 +91,7 @@ func (c *codec) countSubagent(step *provider.Step, t *task, message string, used
 func (c *codec) reconcile(step *provider.Step, all totals) record.Usage {
 	m := &c.meter
 	if window := all.Models[m.model].Window; window > 0 {
-		c.fill(step, record.Context{Used: m.context.Used, Size: window})
+		c.reportContext(step, record.Context{Used: m.context.Used, Size: window})
 	}
 	added := all.usage().Beyond(m.counted)
 	m.counted = m.counted.Plus(added)
@@ -118,9 +118,9 @@ func (c *codec) getUsage(step *provider.Step, onReply func(*provider.Step, total
 	})
 }
 
-// catchUp has the totals before the turn's end, so that a budget can stop it. That is worth no call of the service.
+// refreshTotals has the totals before the turn's end, so that a budget can stop it. That is worth no call of the service.
 // spender is nil for the main agent.
-func (c *codec) catchUp(step *provider.Step, spender *task) {
+func (c *codec) refreshTotals(step *provider.Step, spender *task) {
 	if c.meter.asking || c.meter.isRemote {
 		return
 	}
@@ -139,8 +139,8 @@ func (c *codec) payerFor(spender *task) provider.Speaker {
 	return spender.speaker()
 }
 
-// fill keeps the size that is known, if none is given.
-func (c *codec) fill(step *provider.Step, context record.Context) {
+// reportContext keeps the size that is known, if none is given.
+func (c *codec) reportContext(step *provider.Step, context record.Context) {
 	if context.Size == 0 {
 		context.Size = c.meter.context.Size
 	}
@@ -156,5 +156,5 @@ func (c *codec) cleared(step *provider.Step) {
 	c.meter.lacksStart = false
 	c.checklist = nil
 	notice(step, mainAgent, "Claude has begun a new conversation.")
-	c.fill(step, record.Context{})
+	c.reportContext(step, record.Context{})
 }

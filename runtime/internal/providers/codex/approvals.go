@@ -38,9 +38,9 @@ type commandApproval struct {
 	Network     json.RawMessage `json:"networkApprovalContext"`
 }
 
-func (p *commandApproval) ask(in setting) (provider.Asked, error) {
-	if p.Command == "" && in.held != nil {
-		p.shellCommand = in.held.shellCommand
+func (p *commandApproval) ask(in requestContext) (provider.Asked, error) {
+	if p.Command == "" && in.item != nil {
+		p.shellCommand = in.item.shellCommand
 	}
 	network := wire.Present(p.Network)
 	permissions := wire.Present(p.Permissions)
@@ -82,11 +82,11 @@ type fileApproval struct {
 }
 
 // The request itself has no diff. That came with its item.
-func (p *fileApproval) ask(in setting) (provider.Asked, error) {
-	if in.held == nil || len(in.held.Changes) == 0 {
+func (p *fileApproval) ask(in requestContext) (provider.Asked, error) {
+	if in.item == nil || len(in.item.Changes) == 0 {
 		return provider.Asked{}, errors.New("it does not say which files it would change")
 	}
-	changes := in.held.Changes
+	changes := in.item.Changes
 	asked := provider.Asked{Ask: record.Ask{
 		Kind: record.RequestFileChange, Title: withReason(changeTitle(changes), p.Reason), Diff: unifiedDiff(changes), Locations: changedFiles(changes),
 	}}
@@ -103,7 +103,7 @@ func (p *fileApproval) ask(in setting) (provider.Asked, error) {
 }
 
 // isProtected passes over the folders that the project itself lies in, as Codex's own worktrees do in its home.
-func (in setting) isProtected(file string) bool {
+func (in requestContext) isProtected(file string) bool {
 	relative, inProject := beneath(in.cwd, file)
 	_, inHome := beneath(in.home, file)
 	_, projectInHome := beneath(in.home, in.cwd)
@@ -128,7 +128,7 @@ type permissionsApproval struct {
 	Permissions json.RawMessage `json:"permissions"`
 }
 
-func (p *permissionsApproval) ask(setting) (provider.Asked, error) {
+func (p *permissionsApproval) ask(requestContext) (provider.Asked, error) {
 	return provider.Asked{Ask: record.Ask{
 		Kind: record.RequestTool, Title: withReason("more permissions for this turn", p.Reason),
 		Tool: "request_permissions", Input: p.Permissions, Cwd: p.Cwd,

@@ -20,7 +20,7 @@ var latest provider.Speaker
 type codec struct {
 	peer     jsonrpc.Peer
 	requests wire.Requests[request]
-	machine  machine
+	launched launchFacts
 	cwd      string
 	home     string // Codex's
 	root     string // the conversation's thread
@@ -36,18 +36,18 @@ type codec struct {
 	filled  record.Context
 	limit   nearestLimit
 
-	subagents []*subagent          // those that work, and the latest that have ended
-	strangers map[string]*stranger // by thread
+	subagents []*subagent               // those that work, and the latest that have ended
+	unowned   map[string]*unownedThread // by thread
 
 	refs  int // how many items have been given one
 	items map[itemKey]*openItem
 }
 
 // New returns a codec for one process.
-func New() provider.Codec { return newCodec(machine{}) }
+func New() provider.Codec { return newCodec(launchFacts{}) }
 
-func newCodec(m machine) *codec {
-	return &codec{machine: m, active: map[string]*turn{}, strangers: map[string]*stranger{}, items: map[itemKey]*openItem{}}
+func newCodec(launched launchFacts) *codec {
+	return &codec{launched: launched, active: map[string]*turn{}, unowned: map[string]*unownedThread{}, items: map[itemKey]*openItem{}}
 }
 
 func (c *codec) Encode(command provider.Command) (step provider.Step) {
@@ -73,7 +73,7 @@ func (c *codec) Encode(command provider.Command) (step provider.Step) {
 }
 
 func (c *codec) Decode(line []byte) (step provider.Step, err error) {
-	isHeld := c.hold(&step, line)
+	isHeld := c.holdLine(&step, line)
 	if isHeld {
 		return step, nil
 	}

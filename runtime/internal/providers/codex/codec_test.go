@@ -35,8 +35,8 @@ func TestEndedSubagentsAreForgotten(t *testing.T) {
 	}
 }
 
-func TestStrangerIsHeldOnlySoFar(t *testing.T) {
-	c := &codec{root: "T", active: map[string]*turn{}, strangers: map[string]*stranger{}}
+func TestUnownedThreadIsHeldOnlySoFar(t *testing.T) {
+	c := &codec{root: "T", active: map[string]*turn{}, unowned: map[string]*unownedThread{}}
 	var step provider.Step
 	for _, line := range []string{
 		`{"method":"turn/started","params":{"threadId":"A","turn":{"id":"a1"}}}`,
@@ -53,14 +53,14 @@ func TestStrangerIsHeldOnlySoFar(t *testing.T) {
 	}
 }
 
-func TestOnlySoManyStrangersAreHeld(t *testing.T) {
-	c := &codec{root: "T", active: map[string]*turn{}, strangers: map[string]*stranger{}}
+func TestOnlySoManyUnownedThreadsAreHeld(t *testing.T) {
+	c := &codec{root: "T", active: map[string]*turn{}, unowned: map[string]*unownedThread{}}
 	var step provider.Step
-	for i := range maxStrangers + 1 {
+	for i := range maxUnowned + 1 {
 		c.turnStarted(&step, turnParams{Thread: strconv.Itoa(i)})
 	}
-	if len(c.strangers) != maxStrangers || len(step.Events) != 1 || c.subagent(strconv.Itoa(maxStrangers)) == nil {
-		t.Errorf("%d are held, and the events are %v", len(c.strangers), step.Events)
+	if len(c.unowned) != maxUnowned || len(step.Events) != 1 || c.subagent(strconv.Itoa(maxUnowned)) == nil {
+		t.Errorf("%d are held, and the events are %v", len(c.unowned), step.Events)
 	}
 }
 
@@ -88,7 +88,7 @@ func TestProtectedFiles(t *testing.T) {
 		{"/u/codex/worktrees/w", "/u/codex/worktrees/w/main.go", false},
 		{"/u/codex/worktrees/w", "/u/codex/config.toml", true},
 	} {
-		got := setting{cwd: c.cwd, home: "/u/codex"}.isProtected(c.file)
+		got := requestContext{cwd: c.cwd, home: "/u/codex"}.isProtected(c.file)
 		if got != c.want {
 			t.Errorf("%+v gives %v", c, got)
 		}

@@ -58,7 +58,7 @@ type threadResult struct {
 }
 
 func (c *codec) initialize(step *provider.Step, open provider.Open) {
-	c.cwd = cmp.Or(c.machine.dir, open.Cwd)
+	c.cwd = cmp.Or(c.launched.dir, open.Cwd)
 	c.confined = open.Confinement != record.Confinement{}
 	params := object{
 		"clientInfo": object{"name": "reeve", "version": "1"},
@@ -77,13 +77,13 @@ func (c *codec) initialize(step *provider.Step, open provider.Open) {
 }
 
 func (c *codec) readConfig(step *provider.Step, h *handshake) {
-	params := object{"cwd": c.cwd, "includeLayers": c.machine.trust.forbids()}
+	params := object{"cwd": c.cwd, "includeLayers": c.launched.trust.forbids()}
 	jsonrpc.Call(&c.peer, step, "config/read", params, func(step *provider.Step, result configResult, err error) {
 		h.user = result.Config
 		switch folder := loadedFolder(result.Layers); {
 		case err != nil:
 			broken(step, "could not read its configuration: %v", err)
-		case folder != "" && c.machine.trust.forbids():
+		case folder != "" && c.launched.trust.forbids():
 			broken(step, "would load %s, which this thread does not trust", folder)
 		case h.Inquiry:
 			c.model = h.user.Model
@@ -93,7 +93,7 @@ func (c *codec) readConfig(step *provider.Step, h *handshake) {
 		case h.Fork.Conversation != "":
 			c.trustHooks(step, h, c.fork)
 		default:
-			c.trustHooks(step, h, c.begin)
+			c.trustHooks(step, h, c.newConversation)
 		}
 	})
 }
@@ -167,7 +167,7 @@ func (c *codec) unarchive(step *provider.Step, h *handshake) {
 	})
 }
 
-// fork needs no store: Codex saves the copy at once.
+// fork needs no saveThread: Codex saves the copy at once.
 func (c *codec) fork(step *provider.Step, h *handshake) {
 	params := c.threadParams(h)
 	params["threadId"] = h.Fork.Conversation
@@ -176,7 +176,7 @@ func (c *codec) fork(step *provider.Step, h *handshake) {
 	jsonrpc.Call(&c.peer, step, "thread/fork", params, func(step *provider.Step, result threadResult, err error) {
 		if err != nil {
 			step.Emit(latest, provider.Notice{Text: "Codex could not copy the conversation, and is given a transcript. The reason: " + err.Error()})
-			c.begin(step, h)
+			c.newConversation(step, h)
 			return
 		}
 		h.forked = true
@@ -184,7 +184,7 @@ func (c *codec) fork(step *provider.Step, h *handshake) {
 	})
 }
 
-func (c *codec) begin(step *provider.Step, h *handshake) {
+func (c *codec) newConversation(step *provider.Step, h *handshake) {
 	params := c.threadParams(h)
 	params["experimentalRawEvents"] = true
 	jsonrpc.Call(&c.peer, step, "thread/start", params, func(step *provider.Step, result threadResult, err error) {
@@ -194,14 +194,14 @@ func (c *codec) begin(step *provider.Step, h *handshake) {
 		case h.Tools.URL == "": // a trial, which should leave nothing behind
 			c.opened(step, h, result)
 		default:
-			c.store(step, h, result)
+			c.saveThread(step, h, result)
 		}
 	})
 }
 
-// store has Codex save a new thread, which it otherwise does with the first turn. A session that
+// saveThread has Codex save a new thread, which it otherwise does with the first turn. A session that
 // ended before that would leave an id that can never be resumed. Filing the thread nowhere does it.
-func (c *codec) store(step *provider.Step, h *handshake, result threadResult) {
+func (c *codec) saveThread(step *provider.Step, h *handshake, result threadResult) {
 	params := object{"threadId": result.Thread.ID, "sectionId": nil}
 	jsonrpc.Call(&c.peer, step, "thread/section/move", params, func(step *provider.Step, _ struct{}, _ error) {
 		c.opened(step, h, result) // if that failed, the first turn still saves it

@@ -41,8 +41,8 @@ func (c *codec) hookCompleted(step *provider.Step, params hookParams) {
 	}
 }
 
-// goesOn notes that the model has been heard from, so that no earlier hook has ended its turn.
-func (c *codec) goesOn(o origin) {
+// modelContinued notes that the model has been heard from, so that no earlier hook has ended its turn.
+func (c *codec) modelContinued(o origin) {
 	t := c.active[o.Thread]
 	if t != nil && t.Turn == o.Turn {
 		t.cutBy = ""

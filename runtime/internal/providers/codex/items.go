@@ -58,7 +58,7 @@ func (c *codec) itemStarted(step *provider.Step, params itemParams) {
 	if params.Item.kind() == "" {
 		return
 	}
-	c.goesOn(params.origin)
+	c.modelContinued(params.origin)
 	if len(c.items) >= maxItems {
 		broken(step, "has more than %d items open at once", maxItems)
 		return

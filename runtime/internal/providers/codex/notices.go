@@ -57,7 +57,7 @@ func (c *codec) configWarning(step *provider.Step, params configWarningParams) {
 		broken(step, "would run without any of your rules, even those that forbid: %s", cmp.Or(params.Details, params.Summary))
 	case strings.Contains(params.Summary, "will use the bundled bubblewrap"): // which works as well
 	case strings.Contains(params.Summary, "Linux sandbox uses bubblewrap") && c.confined: // it has no use for its own
-	case strings.Contains(params.Summary, "until the project is trusted") && c.machine.trust.forbids(): // its remedy would be none
+	case strings.Contains(params.Summary, "until the project is trusted") && c.launched.trust.forbids(): // its remedy would be none
 	default:
 		c.notice(step, origin{}, "Codex warns: %s", text)
 	}

@@ -19,8 +19,8 @@ var Profile = profile.Profile{
 	},
 }
 
-// machine is what a codec is told of the files around its process.
-type machine struct {
+// launchFacts is what a codec is told of the files around its process.
+type launchFacts struct {
 	dir          string // without links, or Codex would look for settings in other directories than the profile does
 	trust        trust
 	instructions string // the project's, if Codex will leave them out
@@ -44,12 +44,12 @@ func launch(at profile.Place, open provider.Open) (args, env []string, _ error) 
 
 func codecAt(at profile.Place, open provider.Open) provider.Codec {
 	p := findProject(at)
-	m := machine{dir: p.dirs[0], trust: p.trustFor(open), reviews: p.hookReviews()}
-	m.token, _ = filepath.Abs(filepath.Join(at.DataDir, "token")) // a path that has no absolute form names no file
-	if m.trust == trustRevoked {
-		m.instructions = p.instructions()
+	facts := launchFacts{dir: p.dirs[0], trust: p.trustFor(open), reviews: p.hookReviews()}
+	facts.token, _ = filepath.Abs(filepath.Join(at.DataDir, "token")) // a path that has no absolute form names no file
+	if facts.trust == trustRevoked {
+		facts.instructions = p.instructions()
 	}
-	return newCodec(m)
+	return newCodec(facts)
 }
 
 func programs(at profile.Place) []profile.Program { return findProject(at).programs() }

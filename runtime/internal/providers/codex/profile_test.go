@@ -108,7 +108,7 @@ func TestTrust(t *testing.T) {
 }
 
 func TestTrustFromElsewhereEndsTheHandshake(t *testing.T) {
-	c := newCodec(machine{trust: trustWithheld})
+	c := newCodec(launchFacts{trust: trustWithheld})
 	var step provider.Step
 	c.readConfig(&step, &handshake{})
 	step, err := c.Decode([]byte(`{"id":1,"result":{"layers":[{"name":{"type":"project","dotCodexFolder":"/p/.codex"}}]}}`))

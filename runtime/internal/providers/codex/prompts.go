@@ -76,7 +76,7 @@ func (c *codec) failToStart(step *provider.Step, r *run, reason string) {
 }
 
 func (c *codec) startTurn(step *provider.Step, r *run, parts []object, mode string) {
-	params := object{"threadId": c.root, "input": parts, "additionalContext": c.context()}
+	params := object{"threadId": c.root, "input": parts, "additionalContext": c.additionalContext()}
 	maps.Copy(params, c.sandbox)
 	if mode != c.mode {
 		params["collaborationMode"] = c.collaboration(mode)

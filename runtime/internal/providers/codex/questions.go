@@ -26,7 +26,7 @@ type userInput struct {
 	} `json:"questions"`
 }
 
-func (p *userInput) ask(setting) (provider.Asked, error) {
+func (p *userInput) ask(requestContext) (provider.Asked, error) {
 	ask := record.Ask{Kind: record.RequestQuestion}
 	var headers []string
 	for _, q := range p.Questions {
@@ -93,10 +93,10 @@ type elicitation struct {
 
 func (p *elicitation) isApproval() bool { return p.Meta.ApprovalKind == "mcp_tool_call" }
 
-func (p *elicitation) ask(in setting) (provider.Asked, error) {
+func (p *elicitation) ask(in requestContext) (provider.Asked, error) {
 	switch {
 	case p.isApproval():
-		return p.approval(in.held), nil
+		return p.approval(in.item), nil
 	case p.Mode == "openai/userVerification":
 		return provider.Asked{}, errors.New("it needs a proof of identity that only Codex's own apps can give")
 	}
@@ -105,10 +105,10 @@ func (p *elicitation) ask(in setting) (provider.Asked, error) {
 	}}, nil
 }
 
-func (p *elicitation) approval(held *item) provider.Asked {
+func (p *elicitation) approval(about *item) provider.Asked {
 	tool := p.Meta.Tool
-	if tool == "" && held != nil {
-		tool = held.Tool
+	if tool == "" && about != nil {
+		tool = about.Tool
 	}
 	asked := provider.Asked{Ask: record.Ask{Kind: record.RequestTool, Title: p.Message, Tool: p.Server + "." + tool, Input: wire.Present(p.Meta.Arguments)}}
 	// Codex offers to remember an answer unless the user's settings say to ask each time.

@@ -12,19 +12,19 @@ import (
 
 // request is one that waits for its reply.
 type request struct {
-	subject
+	source
 	result func(record.Verdict) object
 }
 
-// subject is what every request says of where it comes from.
-type subject struct {
+// source is what every request says of where it comes from.
+type source struct {
 	origin
 	Item string `json:"itemId"`
 }
 
-// setting is what a request leaves unsaid.
-type setting struct {
-	held *item // that it holds up, if that is known
+// requestContext is what a request leaves unsaid.
+type requestContext struct {
+	item *item // that it is about, if that is known
 	cwd  string
 	home string // Codex's
 }
@@ -32,7 +32,7 @@ type setting struct {
 // asker is the parameters of one method.
 type asker interface {
 	// ask says what is asked.
-	ask(setting) (provider.Asked, error)
+	ask(requestContext) (provider.Asked, error)
 	result(record.Verdict) object
 }
 
@@ -52,15 +52,15 @@ func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 		return jsonrpc.Unknown(message.Method)
 	}
 	params := newAsker()
-	var s subject
+	var s source
 	if err := cmp.Or(json.Unmarshal(message.Params, &s), json.Unmarshal(message.Params, params)); err != nil {
 		return err
 	}
 
-	in := setting{cwd: c.cwd, home: c.home}
-	o := c.heldBy(s, params)
+	in := requestContext{cwd: c.cwd, home: c.home}
+	o := c.itemAskedAbout(s, params)
 	if o != nil {
-		in.held = &o.item
+		in.item = &o.item
 	}
 	asked, err := params.ask(in)
 	if err != nil {
@@ -74,27 +74,27 @@ func (c *codec) Request(step *provider.Step, message jsonrpc.Message) error {
 		asked.Scopes = nil
 	}
 	asked.Decisions = wire.Decisions(len(asked.Scopes) > 0)
-	asked.Ref = c.requests.Add(message.ID, request{subject: s, result: params.result})
+	asked.Ref = c.requests.Add(message.ID, request{source: s, result: params.result})
 	step.Emit(c.speaker(s.origin), asked)
 	return nil
 }
 
-// heldBy returns the item that a request holds up. An elicitation names only its server.
-func (c *codec) heldBy(s subject, params asker) *openItem {
+// itemAskedAbout returns nil if that is not known. An elicitation names only its server.
+func (c *codec) itemAskedAbout(s source, params asker) *openItem {
 	e, elicits := params.(*elicitation)
 	if !elicits {
 		return c.items[itemKey{s.Thread, s.Item}]
 	}
-	var held *openItem
+	var about *openItem
 	for _, o := range c.itemsOf(s.Thread) {
 		if o.Type == "mcpToolCall" && o.Server == e.Server {
-			if held != nil {
+			if about != nil {
 				return nil
 			}
-			held = o
+			about = o
 		}
 	}
-	return held
+	return about
 }
 
 func (c *codec) reply(step *provider.Step, ref string, verdict record.Verdict) {
@@ -103,9 +103,9 @@ func (c *codec) reply(step *provider.Step, ref string, verdict record.Verdict) {
 		return
 	}
 	c.peer.Reply(step, id, r.result(verdict))
-	held := c.items[itemKey{r.Thread, r.Item}]
-	if held != nil {
-		held.refused = verdict.Decision != record.Allow
+	about := c.items[itemKey{r.Thread, r.Item}]
+	if about != nil {
+		about.refused = verdict.Decision != record.Allow
 	}
 }
 

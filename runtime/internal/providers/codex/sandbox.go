@@ -103,8 +103,8 @@ func (c *codec) readOnlyPermissions(user settings) permissions {
 
 func (c *codec) secrets() object {
 	hidden := object{path.Join(c.home, "auth.json"): "deny"}
-	if c.machine.token != "" {
-		hidden[c.machine.token] = "deny"
+	if c.launched.token != "" {
+		hidden[c.launched.token] = "deny"
 	}
 	return hidden
 }

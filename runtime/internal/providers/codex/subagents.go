@@ -39,7 +39,7 @@ func (c *codec) subagent(thread string) *subagent {
 	return nil
 }
 
-// addSubagent forgets the oldest one that is over, to make room. If that works again, it is a stranger.
+// addSubagent forgets the oldest one that is over, to make room. If that works again, it is an unowned thread.
 func (c *codec) addSubagent(s *subagent) *subagent {
 	if len(c.subagents) >= maxHistory {
 		if i := slices.IndexFunc(c.subagents, func(old *subagent) bool { return !old.working }); i >= 0 {
@@ -54,10 +54,10 @@ func (c *codec) addSubagent(s *subagent) *subagent {
 func (c *codec) collaborate(step *provider.Step, params itemParams) {
 	switch i := params.Item; {
 	case i.Type == "subAgentActivity" && (i.Activity == "started" || i.Activity == "interacted"):
-		c.link(step, params.origin, i.AgentThread, taskName(i.AgentPath), i.Activity == "started")
+		c.noteGiver(step, params.origin, i.AgentThread, taskName(i.AgentPath), i.Activity == "started")
 	case i.Type == "collabAgentToolCall" && (i.Tool == "spawnAgent" || i.Tool == "sendInput"):
 		for _, thread := range i.Receivers {
-			c.link(step, params.origin, thread, firstLine(i.Prompt), i.Tool == "spawnAgent")
+			c.noteGiver(step, params.origin, thread, firstLine(i.Prompt), i.Tool == "spawnAgent")
 		}
 	}
 }
@@ -72,9 +72,9 @@ func firstLine(text string) string {
 	return line
 }
 
-// link notes who gave a thread work. A spawn is announced at once, since the giver
+// noteGiver notes who gave a thread work. A spawn is announced at once, since the giver
 // may finish before the thread starts. A later message need not start it at all.
-func (c *codec) link(step *provider.Step, giver origin, thread, title string, spawned bool) {
+func (c *codec) noteGiver(step *provider.Step, giver origin, thread, title string, spawned bool) {
 	s := c.subagent(thread)
 	if thread == "" || thread == c.root || spawned && s != nil {
 		return

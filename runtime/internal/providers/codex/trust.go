@@ -97,7 +97,7 @@ func (c *codec) trustHooks(step *provider.Step, h *handshake, next func(*provide
 	if len(states) > 0 {
 		h.config["hooks.state"] = states
 	}
-	if c.machine.trust != trustGiven {
+	if c.launched.trust != trustGiven {
 		next(step, h)
 		return
 	}
@@ -134,19 +134,19 @@ func (p project) hookReviews() object {
 func (c *codec) mirroredReviews(h *handshake) object {
 	states := object{}
 	if h.isConfined() {
-		for rest, review := range c.machine.reviews {
+		for rest, review := range c.launched.reviews {
 			states[c.home+"/"+rest] = review
 		}
 	}
 	return states
 }
 
-// context gives the model the instructions that Codex has dropped. Codex says each value once, and again after
+// additionalContext gives the model the instructions that Codex has dropped. Codex says each value once, and again after
 // a compaction. It keeps them with the thread, so an empty set is sent too.
-func (c *codec) context() object {
-	if c.machine.instructions == "" {
+func (c *codec) additionalContext() object {
+	if c.launched.instructions == "" {
 		return object{}
 	}
-	text := "These are the project's instructions, from its AGENTS.md files. They apply, and replace any given earlier." + paragraph + c.machine.instructions
+	text := "These are the project's instructions, from its AGENTS.md files. They apply, and replace any given earlier." + paragraph + c.launched.instructions
 	return object{"project_instructions": object{"kind": "application", "value": text}}
 }

@@ -18,12 +18,12 @@ var Args = []string{"--acp", "--approval-mode=default"}
 
 // Profile is Gemini's.
 var Profile = profile.Profile{
-	Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs,
+	Launch: launch, Codec: codecAt, Programs: programs, Inputs: inputs, LastPrompt: lastPrompt, Own: ownFiles, Needs: needs,
 	Features:      []record.Feature{record.FeatureImages, record.FeaturePDFs, record.FeatureModels, record.FeatureImport, record.FeatureHandoff},
-	Conversations: conversations, Terminal: terminal,
+	Conversations: conversations, Terminal: terminalArguments,
 }
 
-func terminal(conversation, model, _ string) []string {
+func terminalArguments(conversation, model, _ string) []string {
 	if model == "" {
 		return []string{"--resume", conversation}
 	}
@@ -72,7 +72,7 @@ func usesOwnSandbox(at profile.Place, own settings, open provider.Open) bool {
 	return own.isSandboxed() || readSettings(projectSettings(at)).isSandboxed()
 }
 
-func newCodec(at profile.Place, open provider.Open) provider.Codec {
+func codecAt(at profile.Place, open provider.Open) provider.Codec {
 	const lacks = "so it starts no MCP server, and does not have Reeve's tools."
 	switch trustOf(at, open) {
 	case withheld:

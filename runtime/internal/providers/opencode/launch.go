@@ -33,19 +33,19 @@ var Args = []string{"acp", "--hostname=127.0.0.1", "--port=0", "--mdns=false"}
 
 // Profile is OpenCode's. It needs no LastPrompt, since OpenCode reads a conversation afresh for each prompt.
 var Profile = profile.Profile{
-	Launch: launch, Codec: newCodec, Programs: programs, Inputs: inputs, Own: ownFiles, Needs: needs,
-	Features: append(slices.Clip(acp.Features), record.FeatureHandoff), Terminal: terminal,
+	Launch: launch, Codec: codecAt, Programs: programs, Inputs: inputs, Own: ownFiles, Needs: needs,
+	Features: append(slices.Clip(acp.Features), record.FeatureHandoff), Terminal: terminalArguments,
 }
 
-// terminal has no flag for effort. OpenCode takes that of the conversation's last prompt.
-func terminal(conversation, model, _ string) []string {
+// terminalArguments has no flag for effort. OpenCode takes that of the conversation's last prompt.
+func terminalArguments(conversation, model, _ string) []string {
 	if model == "" {
 		return []string{"--session", conversation}
 	}
 	return []string{"--session", conversation, "--model", model}
 }
 
-func newCodec(at profile.Place, open provider.Open) provider.Codec {
+func codecAt(at profile.Place, open provider.Open) provider.Codec {
 	if open.Trusted {
 		return acp.New()
 	}

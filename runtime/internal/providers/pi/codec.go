@@ -46,7 +46,7 @@ func New() provider.Codec {
 func (c *codec) Encode(command provider.Command) (step provider.Step) {
 	switch command := command.(type) {
 	case provider.Open:
-		c.begin(&step, command)
+		c.initialize(&step, command)
 	case provider.Prompt:
 		c.prompt(&step, command)
 	case provider.Steer:

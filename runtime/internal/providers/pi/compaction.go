@@ -20,7 +20,7 @@ type compactionEnd struct {
 
 func (c *codec) compactionEnded(step *provider.Step, event compactionEnd) {
 	spend(step, event.Result.Usage.count())
-	c.fill(step, event.Result.Left)
+	c.reportContext(step, event.Result.Left)
 	switch {
 	case event.Aborted:
 	case event.Problem != "":

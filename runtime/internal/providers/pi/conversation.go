@@ -44,8 +44,8 @@ func (c *codec) switched(step *provider.Step, report string) error {
 	return nil
 }
 
-// stored takes the mark off a conversation that has got its first message.
-func (c *codec) stored(step *provider.Step) {
+// markStored takes the mark off a conversation that has got its first message.
+func (c *codec) markStored(step *provider.Step) {
 	if c.conversation.ID != "" && !c.conversation.HasHistory {
 		c.conversation.HasHistory = true
 		step.Emit(latest, provider.Switched{Conversation: c.conversation.name()})

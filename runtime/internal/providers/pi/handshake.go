@@ -26,7 +26,7 @@ type greeting struct {
 	LostModel string `json:"lostModel"`
 }
 
-func (c *codec) begin(step *provider.Step, open provider.Open) {
+func (c *codec) initialize(step *provider.Step, open provider.Open) {
 	c.open = open
 	c.call(step, object{"type": "get_state"}, func(step *provider.Step, _ response) {
 		if c.greeting.Key == "" {

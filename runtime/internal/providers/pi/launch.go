@@ -28,10 +28,10 @@ var Profile = profile.Profile{
 	Features: []record.Feature{
 		record.FeatureEffort, record.FeatureImages, record.FeatureModels, record.FeatureCompact, record.FeatureCost, record.FeatureImport, record.FeatureHandoff,
 	},
-	Efforts: efforts, Conversations: conversations, Terminal: terminal,
+	Efforts: efforts, Conversations: conversations, Terminal: terminalArguments,
 }
 
-func terminal(name, model, effort string) []string {
+func terminalArguments(name, model, effort string) []string {
 	c := parseConversation(name)
 	flag := "--session" // which fails if there is none, where the other would begin one
 	if !c.HasHistory {

@@ -105,7 +105,7 @@ type messageEnd struct {
 func (c *codec) messageEnded(step *provider.Step, event messageEnd) {
 	m := event.Message
 	if m.Role == "user" || m.Role == "assistant" {
-		c.stored(step)
+		c.markStored(step)
 	}
 	switch {
 	case m.Role == "assistant":
@@ -118,7 +118,7 @@ func (c *codec) messageEnded(step *provider.Step, event messageEnd) {
 	case m.Role == "toolResult" && c.turn != nil:
 		c.turn.toolReplied(step, m)
 	case m.Role == "user" && c.turn != nil:
-		c.turn.steers.heard(step, m.Content.text())
+		c.turn.steers.confirm(step, m.Content.text())
 		c.checkImages(step, m)
 	case m.Role == "custom" && m.Display:
 		step.Emit(latest, provider.Notice{Text: m.Content.text()})

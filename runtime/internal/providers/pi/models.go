@@ -96,11 +96,11 @@ func (c *codec) followModel(step *provider.Step, reply message) {
 	if reply.Provider != c.model.Provider || reply.Model != c.model.ID { // an extension has selected another
 		c.call(step, object{"type": "get_state"}, func(step *provider.Step, state response) {
 			c.model = state.Data.Model
-			c.fill(step, tokens)
+			c.reportContext(step, tokens)
 		})
 		return
 	}
-	c.fill(step, tokens)
+	c.reportContext(step, tokens)
 	// Any other name may be just the server's own for the same model.
 	if t := c.turn; t != nil && t.fallback != reply.ResponseModel && slices.Contains(c.model.Compat.Fallbacks, fallback{reply.ResponseModel}) {
 		t.fallback = reply.ResponseModel

@@ -39,25 +39,25 @@ func programs(at profile.Place) []profile.Program {
 	if disk.SameFile(p.project(), p.Home(".pi")) || disk.SameFile(p.project(), p.agent()) {
 		return nil
 	}
-	v := newSurvey(p)
+	l := newProgramList(p)
 	for _, entry := range listDir(p.project(), maxEntries) {
-		v.addEntry(p.project(entry.Name()))
+		l.addEntry(p.project(entry.Name()))
 	}
 	// Pi opens these by name, and so even in a directory that cannot be listed.
-	v.addJSON(p.project("settings.json"), harmlessSettings...)
-	v.addJSON(p.project("mcp.json"), "/$schema")
-	v.addCode(p.project("extensions"), v.search.files(p.project("extensions")), maxShown)
+	l.addJSON(p.project("settings.json"), harmlessSettings...)
+	l.addJSON(p.project("mcp.json"), "/$schema")
+	l.addCode(p.project("extensions"), l.search.files(p.project("extensions")), maxShown)
 	for _, packages := range []string{p.project("npm"), p.project("git")} {
-		v.addCode(packages, v.search.files(packages), 0)
+		l.addCode(packages, l.search.files(packages), 0)
 	}
 	for _, source := range p.localSources() {
-		files := slices.DeleteFunc(v.search.files(source), func(file string) bool { return file != source && !isCode(file) })
-		v.addCode(source, files, maxShown)
+		files := slices.DeleteFunc(l.search.files(source), func(file string) bool { return file != source && !isCode(file) })
+		l.addCode(source, files, maxShown)
 	}
-	if v.search.isCutShort() {
-		v.add(p.project(), fmt.Sprintf("There are more than %d files. A change to the rest would not be noticed.", maxEntries))
+	if l.search.isCutShort() {
+		l.add(p.project(), fmt.Sprintf("There are more than %d files. A change to the rest would not be noticed.", maxEntries))
 	}
-	return v.found
+	return l.found
 }
 
 // localSources lists the extensions and packages that the project names by a relative path.
@@ -78,68 +78,68 @@ func (p place) localSources() (paths []string) {
 	return paths
 }
 
-// survey collects a project's programs.
-type survey struct {
+// programList collects a project's programs.
+type programList struct {
 	root   string // of the project, without symbolic links
 	search *search
 	found  []profile.Program
 }
 
-func newSurvey(p place) *survey {
+func newProgramList(p place) *programList {
 	dirs := p.ProjectDirs()
-	v := &survey{root: dirs[len(dirs)-1]}
-	_, err := os.Lstat(filepath.Join(v.root, ".git"))
-	if err != nil || disk.SameFile(v.root, p.Home()) {
-		v.root = dirs[0]
+	l := &programList{root: dirs[len(dirs)-1]}
+	_, err := os.Lstat(filepath.Join(l.root, ".git"))
+	if err != nil || disk.SameFile(l.root, p.Home()) {
+		l.root = dirs[0]
 	}
-	v.search = newSearch(func(path, realPath string) bool {
-		return filepath.Base(path) == ".git" || v.leadsOutside(path, realPath)
+	l.search = newSearch(func(path, realPath string) bool {
+		return filepath.Base(path) == ".git" || l.leadsOutside(path, realPath)
 	})
-	return v
+	return l
 }
 
-func (v *survey) add(file, text string) {
-	v.found = append(v.found, profile.Program{File: file, Text: text})
+func (l *programList) add(file, text string) {
+	l.found = append(l.found, profile.Program{File: file, Text: text})
 }
 
 // leadsOutside notes only the path of what is not the project's, since that could be a secret of the user's.
-func (v *survey) leadsOutside(path, realPath string) bool {
-	if disk.IsWithin(v.root, realPath) {
+func (l *programList) leadsOutside(path, realPath string) bool {
+	if disk.IsWithin(l.root, realPath) {
 		return false
 	}
-	v.add(path, "This leads out of the project, to "+realPath)
+	l.add(path, "This leads out of the project, to "+realPath)
 	return true
 }
 
 // addEntry notes an unknown file by its name alone: extensions keep their state here, which would ask again at every start.
-func (v *survey) addEntry(path string) {
+func (l *programList) addEntry(path string) {
 	name := filepath.Base(path)
-	isSurveyed := slices.Contains([]string{"settings.json", "mcp.json", "extensions", "npm", "git"}, name)
-	if !isSurveyed && !slices.Contains(harmlessEntries, name) {
-		v.add(path, "Reeve does not know what Pi does with this.")
+	isListedApart := slices.Contains([]string{"settings.json", "mcp.json", "extensions", "npm", "git"}, name)
+	if !isListedApart && !slices.Contains(harmlessEntries, name) {
+		l.add(path, "Reeve does not know what Pi does with this.")
 	}
 }
 
-func (v *survey) addJSON(path string, harmless ...string) {
+func (l *programList) addJSON(path string, harmless ...string) {
 	realPath, err := filepath.EvalSymlinks(path)
-	if err != nil || !v.leadsOutside(path, realPath) {
-		v.found = append(v.found, profile.Settings(path, harmless...)...)
+	if err != nil || !l.leadsOutside(path, realPath) {
+		l.found = append(l.found, profile.Settings(path, harmless...)...)
 	}
 }
 
 // addCode shows the first files, those of dependencies aside, and gives a digest of the rest so that a change is noticed.
-func (v *survey) addCode(dir string, files []string, shown int) {
+func (l *programList) addCode(dir string, files []string, shown int) {
 	var rest []string
 	for _, file := range files {
 		if shown > 0 && !strings.Contains(strings.TrimPrefix(file, dir), "node_modules") {
-			v.found = append(v.found, profile.Whole(file)...)
+			l.found = append(l.found, profile.Whole(file)...)
 			shown--
 		} else {
 			rest = append(rest, file)
 		}
 	}
 	if len(rest) > 0 {
-		v.add(dir, fmt.Sprintf("%d files are not shown. Their digest is %x.", len(rest), digest(dir, rest)))
+		l.add(dir, fmt.Sprintf("%d files are not shown. Their digest is %x.", len(rest), digest(dir, rest)))
 	}
 }
 

@@ -53,8 +53,8 @@ func (c *codec) queueChanged(_ *provider.Step, event queues) {
 	}
 }
 
-// heard takes a user message for the proof that a steer has left Pi's queue for the conversation.
-func (s *steers) heard(step *provider.Step, text string) {
+// confirm takes a user message for the proof that a steer has left Pi's queue for the conversation.
+func (s *steers) confirm(step *provider.Step, text string) {
 	if i := slices.IndexFunc(s.queued, func(steer provider.Steer) bool { return steer.Text == text }); i >= 0 {
 		step.Emit(latest, provider.Steered{Item: s.queued[i].Item})
 		s.queued = slices.Delete(s.queued, i, i+1)

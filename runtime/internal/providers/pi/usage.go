@@ -55,7 +55,7 @@ func entryAppended(step *provider.Step, event appended) {
 	}
 }
 
-func (c *codec) fill(step *provider.Step, tokens int64) {
+func (c *codec) reportContext(step *provider.Step, tokens int64) {
 	if tokens > 0 {
 		step.Emit(latest, provider.Filled{Context: record.Context{Used: tokens, Size: c.model.Window}})
 	}

@@ -85,15 +85,15 @@ func Run(ctx context.Context, p providers.Provider, limits Limits) (result Resul
 // The directory's own programs are not trusted.
 func List(ctx context.Context, p providers.Provider, limits Limits, purpose providers.Purpose, cwd string) (listed provider.Listed, _ error) {
 	err := within(ctx, p, limits, func(ctx context.Context, t trial) {
-		c := t.launch(purpose, t.Command, provider.Open{Cwd: cmp.Or(cwd, t.dir), Inquiry: true})
-		defer c.end()
-		for fact := range c.facts(ctx) {
+		s := t.launch(purpose, t.Command, provider.Open{Cwd: cmp.Or(cwd, t.dir), Inquiry: true})
+		defer s.end()
+		for fact := range s.facts(ctx) {
 			if answer, isAnswer := fact.(provider.Listed); isAnswer {
 				listed = answer
 				return
 			}
 		}
-		listed.Error = strings.TrimSpace(c.failure + "\n" + c.stderr())
+		listed.Error = strings.TrimSpace(s.failure + "\n" + s.stderr())
 	})
 	return listed, err
 }
@@ -116,9 +116,9 @@ func (t trial) run(ctx context.Context) Result {
 // version waits for the program to exit: cut short, it could leave its own files half written.
 // One that fails here fails its handshake too, which says why.
 func (t trial) version(ctx context.Context) (version string) {
-	c := t.launch(providers.ForVersion, append(slices.Clone(t.Program), "--version"), provider.Open{Cwd: t.dir, Model: t.Model})
-	defer c.end()
-	for fact := range c.facts(ctx) {
+	s := t.launch(providers.ForVersion, append(slices.Clone(t.Program), "--version"), provider.Open{Cwd: t.dir, Model: t.Model})
+	defer s.end()
+	for fact := range s.facts(ctx) {
 		notice, _ := fact.(provider.Notice)
 		version = cmp.Or(version, notice.Text)
 	}
@@ -126,10 +126,10 @@ func (t trial) version(ctx context.Context) (version string) {
 }
 
 func (t trial) handshake(ctx context.Context) (result Result) {
-	c := t.launch(providers.ForHandshake, t.Command, provider.Open{Cwd: t.dir, Model: t.Model})
-	defer c.end()
+	s := t.launch(providers.ForHandshake, t.Command, provider.Open{Cwd: t.dir, Model: t.Model})
+	defer s.end()
 	ready := false
-	for fact := range c.facts(ctx) {
+	for fact := range s.facts(ctx) {
 		switch fact := fact.(type) {
 		case provider.Ready:
 			ready = true
@@ -142,17 +142,17 @@ func (t trial) handshake(ctx context.Context) (result Result) {
 	if ready {
 		return Result{}
 	}
-	return Result{Err: errors.New(c.failure), Stderr: strings.TrimSpace(c.stderr())}
+	return Result{Err: errors.New(s.failure), Stderr: strings.TrimSpace(s.stderr())}
 }
 
-func (t trial) launch(purpose providers.Purpose, command []string, open provider.Open) *conversation {
+func (t trial) launch(purpose providers.Purpose, command []string, open provider.Open) *session {
 	recipe := t.Recipe()
 	recipe.Purpose = purpose
 	recipe.Command = command
 	recipe.Env = append(slices.Clone(recipe.Env), "TMPDIR="+t.dir)
 	open.Session = rand.Text()
-	c := &conversation{frames: make(chan link.Up), over: make(chan struct{})}
-	c.link = t.shims.Launch(shimhost.Spec{Recipe: recipe, Open: open, Thread: open.Session, MaxLine: t.MaxLine}, c)
-	c.link.Send(link.Attach{Generation: 1})
-	return c
+	s := &session{frames: make(chan link.Up), over: make(chan struct{})}
+	s.link = t.shims.Launch(shimhost.Spec{Recipe: recipe, Open: open, Thread: open.Session, MaxLine: t.MaxLine}, s)
+	s.link.Send(link.Attach{Generation: 1})
+	return s
 }
