@@ -3,8 +3,6 @@ package shimhost
 import (
 	"context"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/reeve-runtime/reeve/actors/consent"
 	"github.com/reeve-runtime/reeve/actors/shim"
@@ -15,9 +13,6 @@ import (
 )
 
 // This file is what a confined provider needs of its shim.
-
-// loginInterval is how soon a login that has been renewed, inside or outside, reaches the other.
-const loginInterval = time.Second
 
 // serveDoors is a sandbox's way out, for as long as the shim lasts.
 func (h *Host) serveDoors(launch providers.Launch) {
@@ -59,34 +54,6 @@ func (h *Host) await(ctx context.Context, request func(shim.CallerID) shim.Input
 	delete(h.dialers, caller)
 	h.stepLocked(shim.HungUp{Caller: caller})
 	return false
-}
-
-// logins are a confined provider's private copies.
-type logins struct {
-	mu  sync.Mutex
-	all []*scratch.Login
-}
-
-func (l *logins) keepInStep(all []*scratch.Login, until <-chan struct{}) {
-	l.mu.Lock()
-	l.all = all
-	l.mu.Unlock()
-	for len(all) > 0 {
-		select {
-		case <-until:
-			return
-		case <-time.After(loginInterval):
-			l.sync()
-		}
-	}
-}
-
-func (l *logins) sync() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, login := range l.all {
-		_ = login.Sync() // the next round tries again
-	}
 }
 
 // clearUp comes once the provider and all its descendants are dead.

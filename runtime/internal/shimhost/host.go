@@ -7,7 +7,6 @@ package shimhost
 import (
 	"context"
 	"errors"
-	"maps"
 	"net"
 	"slices"
 	"sync"
@@ -128,17 +127,6 @@ func (h *Host) Wait() (expired bool) {
 	return h.expired
 }
 
-// CloseLinks returns once all that was sent on them is written.
-func (h *Host) CloseLinks() {
-	h.mu.Lock()
-	open := slices.Collect(maps.Values(h.links))
-	h.mu.Unlock()
-	for _, conn := range open {
-		conn.Close()
-		<-conn.Closed()
-	}
-}
-
 func (h *Host) step(input shim.Input) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -202,52 +190,3 @@ func (h *Host) stopLease() {
 		h.lease.Stop()
 	}
 }
-
-func (h *Host) addLink(conn *linkio.Conn) shim.LinkID {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.lastLink++
-	h.links[h.lastLink] = conn
-	return h.lastLink
-}
-
-func (h *Host) readLink(id shim.LinkID, conn *linkio.Conn) {
-	for {
-		frame, err := linkio.Receive[link.Down](conn)
-		if err != nil {
-			break
-		}
-		h.step(shim.Received{Link: id, Frame: frame})
-	}
-	h.step(shim.Broke{Link: id})
-	conn.Close()
-	<-conn.Closed()
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	delete(h.links, id)
-}
-
-// Accept serves the links of later daemons, until the shim is ending. refusal says why a peer is none, or gives "".
-func (h *Host) Accept(refusal func(peer net.Conn) string) {
-	for {
-		stream, err := h.listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil {
-			time.Sleep(acceptRetry)
-			continue
-		}
-		conn := linkio.New()
-		conn.Start(stream)
-		if reason := refusal(stream); reason != "" {
-			conn.Send(link.Refused{Reason: reason})
-			conn.Close()
-			continue
-		}
-		go h.readLink(h.addLink(conn), conn)
-	}
-}
-
-// acceptRetry is the pause after a failure to accept, as for want of a descriptor.
-const acceptRetry = 100 * time.Millisecond
