@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/reeve-runtime/reeve/actors/link"
 )
@@ -17,6 +18,8 @@ const (
 	maxValues = 1 << 21
 	// maxReserved is how much room a frame gets before its bytes have come.
 	maxReserved = 1 << 20
+	// minCollected is the size from which a frame's body is worth a collection, in bytes.
+	minCollected = 8 << 20
 	// maxJoined is how many bytes of frames can be waiting for another to share their write.
 	maxJoined  = 1 << 20
 	lengthSize = 4
@@ -78,6 +81,9 @@ func readFrame[T any](stream io.Reader, limit int) (frame T, _ error) {
 	frame, err = decode[T](body)
 	if err != nil {
 		return frame, fmt.Errorf("%w: %w", ErrForeign, err)
+	}
+	if size >= minCollected {
+		runtime.GC() // or the body would still take up memory while its content is copied for the store
 	}
 	return frame, nil
 }

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -131,4 +132,21 @@ func TestALargeFrameIsCopiedFewTimes(t *testing.T) {
 	if err == nil || times > 0.25 {
 		t.Errorf("a frame that never came was given %.1f times its size: %v", times, err)
 	}
+}
+
+func TestALargeFrameIsKeptOnlyAsItsContent(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	var stream bytes.Buffer
+	if err := WriteOne(&stream, strings.Repeat("x", minCollected)); err != nil {
+		t.Fatal(err)
+	}
+	var before, after runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	text, err := ReadOne[string](&stream, 0)
+	runtime.ReadMemStats(&after)
+	if err != nil || len(text) != minCollected || after.HeapAlloc > before.HeapAlloc+minCollected*3/2 {
+		t.Errorf("a text of %d bytes took the heap from %d to %d: %v", len(text), before.HeapAlloc, after.HeapAlloc, err)
+	}
+	runtime.KeepAlive(&stream)
 }
