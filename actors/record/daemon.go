@@ -23,6 +23,7 @@ type Storage struct {
 
 	DiskBytes     int64 `json:"disk_bytes" doc:"The size of the file system that it is on."`
 	DiskFreeBytes int64 `json:"disk_free_bytes" doc:"How much of that the daemon can still write."`
+	DiskLow       bool  `json:"disk_low" doc:"The disk is nearly full: less than a tenth of it is free, and less than 5 GiB."`
 
 	HistoryRetention float64 `json:"history_retention_seconds" doc:"How long an archived thread is kept. Zero is for ever."`
 	CompactionError  string  `json:"compaction_error,omitempty" doc:"Why the last compaction failed, if it did."`

@@ -12,12 +12,12 @@ import (
 
 func TestTheStoreIsShownAndCompactedAndWarnsOfAFullDisk(t *testing.T) {
 	const retention = 30 * 24 * time.Hour
-	// The daemon's own figure is renamed, since the real disk may have any room.
-	leaving := func(free string) rule {
-		return on("/v1/status", rewriting(`"disk_free_bytes":`, free+`,"real_free_bytes":`))
+	// The daemon's own figures are renamed, since the real disk may have any room.
+	reporting := func(fields string) rule {
+		return on("/v1/status", rewriting(`"disk_free_bytes":`, fields+`,"real_free_bytes":`, `"disk_low":`, `"real_low":`))
 	}
 	p := newPage(t, `history_retention = "30d"`)
-	p.proxy.apply(leaving(`"disk_free_bytes":6e9`))
+	p.proxy.apply(reporting(`"disk_free_bytes":6e9`))
 	thread := rig.Must(p.UpdateThread(p.Context(), p.Thread(), record.UpdateThread{Archived: new(true)}))
 	p.signIn("threads/" + thread.ID)
 	p.See(".held", "This thread is archived, and will be deleted")
@@ -31,10 +31,10 @@ func TestTheStoreIsShownAndCompactedAndWarnsOfAFullDisk(t *testing.T) {
 	p.See(".toasts", "Compacted the store from")
 	p.AwaitMetric(`reeve_store_compactions_total{result="done"}`, 1)
 
-	p.proxy.apply(leaving(`"disk_free_bytes":6e9,"compaction_error":"<b>no room</b>"`))
+	p.proxy.apply(reporting(`"disk_free_bytes":6e9,"compaction_error":"<b>no room</b>"`))
 	p.See(".warning", "Compaction is failing")
 	p.See(".store", "The last compaction failed: <b>no room</b>.")
-	p.proxy.apply(leaving(`"disk_free_bytes":1024`))
+	p.proxy.apply(reporting(`"disk_free_bytes":1024,"disk_low":true`))
 	p.See(".warning", "The disk is nearly full")
 	p.See(".store", "1 KiB of")
 	p.look("store")

@@ -27,6 +27,8 @@ const (
 	retryAfter = time.Minute
 	// sparedBytes is what a compaction must leave of the disk, for the commits that go on meanwhile.
 	sparedBytes = 32 << 20
+	// A disk is low with under a tenth free, unless that is more than ampleDisk. The alert ReeveDiskLow has the same figures.
+	ampleDisk = 5 << 30
 )
 
 // Config is what a Keeper works with.
@@ -162,7 +164,8 @@ func (k *Keeper) Storage() record.Storage {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return record.Storage{
-		Bytes: space.Size, FreeBytes: space.Free, Deletions: space.Deletions, DiskBytes: size, DiskFreeBytes: free,
+		Bytes: space.Size, FreeBytes: space.Free, Deletions: space.Deletions,
+		DiskBytes: size, DiskFreeBytes: free, DiskLow: free < min(size/10, ampleDisk),
 		HistoryRetention: k.config.Retention.Seconds(), CompactionError: k.failure,
 	}
 }

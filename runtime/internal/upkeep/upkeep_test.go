@@ -131,3 +131,23 @@ func TestOnlyTopLevelThreadsThatHaveLongBeenArchivedExpire(t *testing.T) {
 		t.Errorf("it deleted %d of %v: %v", deleted, offered, err)
 	}
 }
+
+func TestADiskIsLowUnderATenthUnlessGigabytesAreLeft(t *testing.T) {
+	const gib = 1 << 30
+	f := newFixture(t)
+	for _, disk := range []struct {
+		size, free int64
+		isLow      bool
+	}{
+		{0, 0, false}, // of which no size could be told
+		{10 * gib, gib, false},
+		{10 * gib, gib - 1, true},
+		{1000 * gib, 5 * gib, false},
+		{1000 * gib, 5*gib - 1, true},
+	} {
+		f.config.Disk = func() (size, free int64, _ error) { return disk.size, disk.free, nil }
+		if got := f.Storage().DiskLow; got != disk.isLow {
+			t.Errorf("%+v: got %t", disk, got)
+		}
+	}
+}

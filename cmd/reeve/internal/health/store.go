@@ -8,9 +8,6 @@ import (
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 )
 
-// A disk is nearly full with under a tenth free, unless that is more than ampleDisk. The dashboard and ReeveDiskLow go by the same.
-const ampleDisk = 5 << 30
-
 // Store says how much room the store has, and warns of what keeps it from lasting.
 func (p *Printer) Store(s record.Storage) {
 	p.out.Linef("its store takes %s, of which %s is unused; the disk has %s free of %s",
@@ -24,7 +21,7 @@ func (p *Printer) Store(s record.Storage) {
 	if s.CompactionError != "" {
 		p.out.Block("", term.Yellow, "the last compaction failed: "+term.Line(s.CompactionError))
 	}
-	if s.DiskFreeBytes < min(s.DiskBytes/10, ampleDisk) {
+	if s.DiskLow {
 		p.out.Block("", term.Yellow, "the disk is nearly full, and the daemon stops when it is")
 	}
 }

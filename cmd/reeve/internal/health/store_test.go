@@ -9,13 +9,9 @@ import (
 )
 
 func TestTheStoreGetsASecondLineOnlyWithAReason(t *testing.T) {
-	const gib = 1 << 30
 	for store, want := range map[record.Storage]string{
-		{}: "", // of which no size could be told
-		{DiskBytes: 10 * gib, DiskFreeBytes: gib}:         "",
-		{DiskBytes: 10 * gib, DiskFreeBytes: gib - 1}:     "the disk is nearly full",
-		{DiskBytes: 1000 * gib, DiskFreeBytes: 5 * gib}:   "",
-		{DiskBytes: 1000 * gib, DiskFreeBytes: 5*gib - 1}: "the disk is nearly full",
+		{}:                                 "",
+		{DiskLow: true}:                    "the disk is nearly full",
 		{Deletions: 2}:                     "the text of 2 deletions stays",
 		{HistoryRetention: 30 * 24 * 3600}: "deleted 30d after",
 		{CompactionError: "no\x1b[2Kroom"}: `failed: no\x1b[2Kroom`,

@@ -6,13 +6,11 @@ import { Listing } from "./listing.js";
  * @import { Link } from "./link.js"
  * @import { Thread } from "./records.js"
  * @typedef {{bytes: number, free_bytes: number, deletions: number, disk_bytes: number, disk_free_bytes: number,
- *   history_retention_seconds: number, compaction_error?: string}} Store
+ *   disk_low: boolean, history_retention_seconds: number, compaction_error?: string}} Store
  */
 
 /** How often every view looks, so that a warning comes by itself. */
 const lookMs = 60_000;
-/** A disk is nearly full with under a tenth free, unless that is more than this. `reeve status` and ReeveDiskLow go by the same. */
-const ampleDisk = 5 * 2 ** 30;
 
 export const daemonStatus = new Listing("v1/status");
 
@@ -24,9 +22,6 @@ export function followStore(link) {
   daemonStatus.follow(link);
   daemonStatus.poll(link, lookMs);
 }
-
-/** @param {Store} store */
-export const isDiskLow = ({ disk_bytes, disk_free_bytes }) => disk_free_bytes < Math.min(disk_bytes / 10, ampleDisk);
 
 /**
  * When history_retention deletes a thread, if it will. A delegated one goes only with its family.

@@ -4,7 +4,7 @@ import { call, explain } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
-import { daemonStatus, isDiskLow, store } from "../store.js";
+import { daemonStatus, store } from "../store.js";
 import { count, size, span } from "../words.js";
 import { page } from "./parts.js";
 import { hint, toast } from "./toast.js";
@@ -35,7 +35,7 @@ async function compact() {
 /** A link to the view, for as long as something there needs a person. */
 export function storeWarning() {
   const now = store();
-  const warning = now && (isDiskLow(now) ? "The disk is nearly full" : now.compaction_error && "Compaction is failing");
+  const warning = now && (now.disk_low ? "The disk is nearly full" : now.compaction_error && "Compaction is failing");
   return warning && h("a", { class: "warning", href: "#/store", title: warning }, icon("info"), h("span", {}, warning));
 }
 
@@ -52,7 +52,7 @@ function rows(now) {
     row("The store’s file", size(bytes), note(`${size(free_bytes)} of it is unused.`),
       compaction_error && note(`The last compaction failed: ${compaction_error}.`, "error")),
     row("Free disk", `${size(disk_free_bytes)} of ${size(disk_bytes)}`,
-      isDiskLow(now) && note("The disk is nearly full, and the daemon stops when it is.", "error")),
+      now.disk_low && note("The disk is nearly full, and the daemon stops when it is.", "error")),
     row("Pending deletions", deletions.toLocaleString("en"), note("A deleted thread’s text stays in the file until the next compaction.")),
     row("Archived threads", retention > 0 ? `Deleted after ${span(retention * 1000)}` : "Kept", note("The setting is limits.history_retention.")));
 }
