@@ -53,7 +53,13 @@ func TestTheListShowsOutcomesAndOnlyWhatIsSeenIsMarkedRead(t *testing.T) {
 	expectUnread(p.Finish(done, "tools 80"))
 	p.Run(`turnTo(false)`)
 	p.Until(`$$("nav .unread").length === 1 && find("summary", "tool 79")`)
-	p.Run(`await drawn(); $(".timeline .scroller").scrollTop = 0; await drawn()`)
+	// The page is drawn between this scroll and its event, which comes only with the next frame.
+	p.Run(`const { redraw } = await import(new URL("assets/dom.js", location));
+		await drawn();
+		requestAnimationFrame(() => ($(".timeline .scroller").scrollTop = 0));
+		redraw();
+		await drawn()`)
+	p.Assert(`$(".timeline .scroller").scrollTop === 0`)
 	last := p.Finish(done, "say more")
 	p.See(".markdown", "more")
 	expectUnread(last)

@@ -50,6 +50,7 @@ export function threadView(link, all, sought) {
   function update() {
     const thread = link.records.threads.get(link.thread);
     if (!thread || link.state === "gone") return arrange(el, link.loaded || link.state === "gone" ? [gone] : []);
+    story.noticeScroll(); // before anything is resized, which scrolls too
     arrange(el, [bar.el, panes]);
     const top = (thread.family && all.find("threads", thread.family)) || thread;
     bar.update(thread, top);

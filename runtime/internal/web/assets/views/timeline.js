@@ -92,6 +92,7 @@ export function timeline(link, sought) {
   const column = h("div", { class: "column" }, earlier, nothing, list, later);
   const scroller = h("div", { class: "scroller", tabindex: 0, onscroll, onpointerdown: unpin, onkeydown: unpin }, column);
   const resizes = new ResizeObserver(() => {
+    noticeScroll();
     keepUp();
     notePlaces();
   });
@@ -122,6 +123,11 @@ export function timeline(link, sought) {
     else if (scrollTop < lastTop) following = false;
     lastTop = scrollTop;
     latest.hidden = following;
+  }
+
+  /** A scroll's event comes only with the next frame. Following the end before then would take the scroll back. */
+  function noticeScroll() {
+    if (scroller.clientHeight > 0 && scroller.scrollTop < lastTop) onscroll();
   }
 
   /** @param {Event} event */
@@ -233,5 +239,5 @@ export function timeline(link, sought) {
     if (anchor) scroller.scrollTop += anchor.getBoundingClientRect().top - Number(top);
     if (following || anchor || pinned) keepUp();
   }
-  return { el: h("div", { class: "timeline" }, scroller, latest), update, follow, showsEnd: () => !sought && showsEnd() };
+  return { el: h("div", { class: "timeline" }, scroller, latest), update, follow, noticeScroll, showsEnd: () => !sought && showsEnd() };
 }
