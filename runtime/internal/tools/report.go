@@ -2,12 +2,10 @@ package tools
 
 import (
 	"encoding/json"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/abridge"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
 
 // How a report shares maxResult, in bytes of JSON. What is left is for the task's error and result.
@@ -40,22 +38,22 @@ func (c *call) report(task record.Task, pending []record.Request, offset int) (t
 	paths := task.Changes.Paths
 	report.Changes.Paths = paths[:abridge.Most(len(paths), maxPaths, func(count int) any { return paths[:count] })]
 	report.Title = abridge.Text(task.Title, maxNote)
-	report.SoFar.Error = note(task.SoFar.Error, maxNote)
-	report.WakeError = note(task.WakeError, maxNote)
+	report.SoFar.Error = cutWithMark(task.SoFar.Error, maxNote)
+	report.WakeError = cutWithMark(task.WakeError, maxNote)
 
 	requests := abridgeAll(pending, maxRequest)
 	report.PendingRequests = requests[:abridge.Most(len(requests), maxRequests, func(count int) any { return requests[:count] })]
 	report.MoreRequests = len(report.PendingRequests) < len(pending)
 
-	result, err := c.readResult(task, offset)
+	result, err := c.readResult(task, max(offset, 0)-len(task.Error))
 	if err != nil {
 		return taskReport{}, err
 	}
 	return report.page(result, offset)
 }
 
-// note marks the cut in a text that has no field to say so.
-func note(text string, limit int) string {
+// cutWithMark is for a text that has no field to say that it is cut.
+func cutWithMark(text string, limit int) string {
 	cut := abridge.Text(text, limit)
 	if cut == text {
 		return text
@@ -63,50 +61,28 @@ func note(text string, limit int) string {
 	return cut + "…"
 }
 
-// readResult returns the result from its start, to its end or else to beyond any page at offset.
-func (c *call) readResult(task record.Task, offset int) (string, error) {
-	if !task.Truncated {
-		return task.Result, nil
-	}
-	item, err := clerk.Find[record.Item](c.Clerk, record.KindItem, task.ResultItem)
-	if err != nil {
-		return "", err
-	}
-	var text strings.Builder
-	for text.Len() < item.Size && text.Len()-maxResult <= offset {
-		piece, err := c.Store.Text(item, text.Len())
-		if err != nil {
-			return "", err
-		}
-		if piece == "" {
-			return "", record.Unavailable.Errorf("the rest of the result is missing from the store")
-		}
-		text.WriteString(piece)
-	}
-	return text.String(), nil
-}
-
 // page fills the report's room. Offsets count through the error and then the result, since either can be long.
-func (r taskReport) page(result string, offset int) (taskReport, error) {
-	whole := r.Error + result
-	if offset < 0 || offset > len(whole) {
+func (r taskReport) page(result excerpt, offset int) (taskReport, error) {
+	whole := r.Error + result.text
+	if offset < result.start || offset > result.start+len(whole) {
 		return r, record.Invalid.Errorf("offset %d is outside the result: use the next_offset of the call before", offset)
 	}
-	for offset > 0 && offset < len(whole) && !utf8.RuneStart(whole[offset]) {
-		offset--
+	from := offset - result.start // in whole, which lacks what is before the excerpt
+	for from > 0 && from < len(whole) && !utf8.RuneStart(whole[from]) {
+		from--
 	}
 	build := func(size int) taskReport {
-		text := record.Cut(whole[offset:], size)
-		inError := min(max(len(r.Error)-offset, 0), len(text))
+		text := record.Cut(whole[from:], size)
+		inError := min(max(len(r.Error)-from, 0), len(text))
 		page := r
 		page.Error = text[:inError]
 		page.Result = text[inError:]
-		page.Truncated = offset+len(text) < len(whole)
+		page.Truncated = from+len(text) < len(whole)
 		if page.Truncated {
-			page.NextOffset = offset + len(text)
+			page.NextOffset = result.start + from + len(text)
 		}
 		return page
 	}
-	size := abridge.Most(min(len(whole)-offset, maxResult), maxResult-roomForDelivery, func(size int) any { return build(size) })
+	size := abridge.Most(min(len(whole)-from, maxResult), maxResult-roomForDelivery, func(size int) any { return build(size) })
 	return build(max(size, utf8.UTFMax)), nil // reading on must always get further
 }

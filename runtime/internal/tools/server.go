@@ -22,7 +22,8 @@ import (
 // Server implements actors.Tools.
 type Server struct {
 	*clerk.Clerk
-	ready chan struct{}
+	ready     chan struct{}
+	bookmarks bookmarks
 
 	mu           sync.Mutex
 	reported     map[reading]bool

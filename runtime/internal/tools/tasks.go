@@ -139,8 +139,8 @@ func (c *call) listTasks(in pageInput) (any, error) {
 		task.Truncated = task.Truncated || len(task.Result) > listedResult || len(task.Error) > listedResult
 		task.Result = record.Cut(task.Result, listedResult)
 		task.Error = record.Cut(task.Error, listedResult)
-		task.SoFar.Error = note(task.SoFar.Error, listedResult)
-		task.WakeError = note(task.WakeError, listedResult)
+		task.SoFar.Error = cutWithMark(task.SoFar.Error, listedResult)
+		task.WakeError = cutWithMark(task.WakeError, listedResult)
 		task.Changes.Paths = nil
 	}
 	return fitPage(c.Store, page)
