@@ -173,8 +173,8 @@ func repositoryOf(thread record.Thread) site {
 	return site{thread.Worker, cmp.Or(thread.Worktree.Repository, thread.Repository, thread.Cwd)}
 }
 
-// lockRepository keeps one to one undo, merge or removal at a time. Only a chore can: whoever
-// waited for a slot with the lock would wait for the chores that have the slots, and want the lock.
+// lockRepository lets one undo, merge or removal at a time change a repository. Only a chore may call it, since that has its
+// slot already. Waiting for a slot with this lock would deadlock with the chores that have the slots and want the lock.
 func (ch *chore) lockRepository(repository site) (unlock func()) {
 	repository.Dir = filepath.Clean(repository.Dir)
 	return ch.repositoryLocks.Lock(repository)

@@ -151,7 +151,7 @@ func (c *Clerk) Worktrees(prune bool, caller command.Caller) (all []record.Workt
 	}
 	for _, worker := range machines {
 		for _, thread := range c.worktreesOn(worker, owners.Items, onDisk[worker], isBeingMade) {
-			status, err := c.visit(thread, prune, caller)
+			status, err := c.worktreeStatus(thread, prune, caller)
 			if err != nil {
 				return nil, err
 			}
@@ -199,7 +199,8 @@ func (c *Clerk) worktreesInChores() map[site]bool {
 	return paths
 }
 
-func (c *Clerk) visit(thread record.Thread, prune bool, caller command.Caller) (record.WorktreeStatus, error) {
+// worktreeStatus describes a thread's worktree. With prune, it removes one that holds no work.
+func (c *Clerk) worktreeStatus(thread record.Thread, prune bool, caller command.Caller) (record.WorktreeStatus, error) {
 	if prune {
 		defer c.threadLocks.Lock(thread.ID)()
 	}
