@@ -191,6 +191,12 @@ func call[T any](ctx context.Context, c *Client, method, path string, body any, 
 	return result, err
 }
 
+// callForItems is call for a list that has only one page.
+func callForItems[T any](ctx context.Context, c *Client, method, path string, body any) ([]T, error) {
+	page, err := call[record.Page[T]](ctx, c, method, path, body)
+	return page.Items, err
+}
+
 func pathOf(kind record.Kind, id string) string {
 	return "/v1/" + kind.Name() + "s/" + url.PathEscape(kind.ID(id))
 }

@@ -43,8 +43,7 @@ func (c *Client) TakeBack(ctx context.Context, thread string) (record.Thread, er
 
 // Tools lists those of an agent that runs outside Reeve.
 func (c *Client) Tools(ctx context.Context) ([]record.Tool, error) {
-	page, err := call[record.Page[record.Tool]](ctx, c, http.MethodGet, "/v1/tools", nil)
-	return page.Items, err
+	return callForItems[record.Tool](ctx, c, http.MethodGet, "/v1/tools", nil)
 }
 
 // CallTool calls one as the outside agent of a thread. A refusal by the tool itself is a result.

@@ -15,8 +15,7 @@ func (c *Client) Providers(ctx context.Context) ([]record.Provider, error) {
 
 // ProvidersOn lists a worker's, as it last gave them. The worker "" is the daemon's machine.
 func (c *Client) ProvidersOn(ctx context.Context, worker string) ([]record.Provider, error) {
-	page, err := call[record.Page[record.Provider]](ctx, c, http.MethodGet, "/v1/providers"+query("worker", worker), nil)
-	return page.Items, err
+	return callForItems[record.Provider](ctx, c, http.MethodGet, "/v1/providers"+query("worker", worker), nil)
 }
 
 // Models lists a provider's. The daemon starts it to ask, which can take seconds.
@@ -26,8 +25,7 @@ func (c *Client) Models(ctx context.Context, provider string) ([]record.Model, e
 
 // ModelsOn is Models for a worker's provider.
 func (c *Client) ModelsOn(ctx context.Context, worker, provider string) ([]record.Model, error) {
-	page, err := call[record.Page[record.Model]](ctx, c, http.MethodGet, "/v1/providers/"+url.PathEscape(provider)+"/models"+query("worker", worker), nil)
-	return page.Items, err
+	return callForItems[record.Model](ctx, c, http.MethodGet, "/v1/providers/"+url.PathEscape(provider)+"/models"+query("worker", worker), nil)
 }
 
 // Conversations lists those that a provider has for a directory, or for "", those of every tested one that is installed.

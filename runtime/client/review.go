@@ -24,8 +24,7 @@ func (c *Client) Diff(ctx context.Context, id string, paths ...string) (io.ReadC
 
 // Changes lists the files of that diff.
 func (c *Client) Changes(ctx context.Context, id string) ([]record.FileChange, error) {
-	page, err := call[record.Page[record.FileChange]](ctx, c, http.MethodGet, threadOrRun(id)+"/changes", nil)
-	return page.Items, err
+	return callForItems[record.FileChange](ctx, c, http.MethodGet, threadOrRun(id)+"/changes", nil)
 }
 
 // Undo reverses a run's changes, and returns the run that records that.
@@ -45,12 +44,10 @@ func (c *Client) Fork(ctx context.Context, id string, fork record.Fork, options 
 
 // Worktrees lists those that are on the disk.
 func (c *Client) Worktrees(ctx context.Context) ([]record.WorktreeStatus, error) {
-	page, err := call[record.Page[record.WorktreeStatus]](ctx, c, http.MethodGet, "/v1/worktrees", nil)
-	return page.Items, err
+	return callForItems[record.WorktreeStatus](ctx, c, http.MethodGet, "/v1/worktrees", nil)
 }
 
 // PruneWorktrees removes those that hold no work, and archives their threads. It lists them all, with those marked as removed.
 func (c *Client) PruneWorktrees(ctx context.Context) ([]record.WorktreeStatus, error) {
-	page, err := call[record.Page[record.WorktreeStatus]](ctx, c, http.MethodPost, "/v1/worktrees/prune", nil)
-	return page.Items, err
+	return callForItems[record.WorktreeStatus](ctx, c, http.MethodPost, "/v1/worktrees/prune", nil)
 }

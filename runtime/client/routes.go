@@ -153,8 +153,7 @@ func (c *Client) GC(ctx context.Context) (record.Collected, error) {
 
 // IDs returns up to 100 ids with this start, which may lack its prefix. A kind of "" means any. A thread's name gives its id alone.
 func (c *Client) IDs(ctx context.Context, kind record.Kind, start string) ([]string, error) {
-	page, err := call[record.Page[string]](ctx, c, http.MethodGet, "/v1/ids"+query("kind", string(kind), "start", start), nil)
-	return page.Items, err
+	return callForItems[string](ctx, c, http.MethodGet, "/v1/ids"+query("kind", string(kind), "start", start), nil)
 }
 
 // Order is the order of a list, by creation.

@@ -10,8 +10,7 @@ import (
 
 // Rules lists those that are for all threads, oldest first.
 func (c *Client) Rules(ctx context.Context) ([]record.Rule, error) {
-	page, err := call[record.Page[record.Rule]](ctx, c, http.MethodGet, "/v1/rules", nil)
-	return page.Items, err
+	return callForItems[record.Rule](ctx, c, http.MethodGet, "/v1/rules", nil)
 }
 
 // AddRule adds one for all threads, or returns the one that says the same.

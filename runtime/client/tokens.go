@@ -15,8 +15,7 @@ func (c *Client) CreateToken(ctx context.Context, create record.CreateToken) (re
 
 // Tokens lists the tokens, without their secrets.
 func (c *Client) Tokens(ctx context.Context) ([]record.Token, error) {
-	page, err := call[record.Page[record.Token]](ctx, c, http.MethodGet, "/v1/tokens", nil)
-	return page.Items, err
+	return callForItems[record.Token](ctx, c, http.MethodGet, "/v1/tokens", nil)
 }
 
 // OwnToken describes the token that the client sends.

@@ -9,14 +9,12 @@ import (
 
 // Projects returns the programs that each provider would load from a directory, and what has been decided about them.
 func (c *Client) Projects(ctx context.Context, cwd string) ([]record.Project, error) {
-	page, err := call[record.Page[record.Project]](ctx, c, http.MethodGet, "/v1/trust"+query("cwd", cwd), nil)
-	return page.Items, err
+	return callForItems[record.Project](ctx, c, http.MethodGet, "/v1/trust"+query("cwd", cwd), nil)
 }
 
 // Trust allows the programs that a directory has now, and returns them.
 func (c *Client) Trust(ctx context.Context, cwd string) ([]record.Project, error) {
-	page, err := call[record.Page[record.Project]](ctx, c, http.MethodPost, "/v1/trust", map[string]string{"cwd": cwd})
-	return page.Items, err
+	return callForItems[record.Project](ctx, c, http.MethodPost, "/v1/trust", map[string]string{"cwd": cwd})
 }
 
 // ForgetTrust drops every decision about a directory's project, so that it is asked about again.

@@ -10,8 +10,7 @@ import (
 
 // Workers lists the other machines that agents can run on.
 func (c *Client) Workers(ctx context.Context) ([]record.Worker, error) {
-	page, err := call[record.Page[record.Worker]](ctx, c, http.MethodGet, "/v1/workers", nil)
-	return page.Items, err
+	return callForItems[record.Worker](ctx, c, http.MethodGet, "/v1/workers", nil)
 }
 
 // Worker describes one.

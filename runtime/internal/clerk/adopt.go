@@ -35,12 +35,7 @@ func (c *Clerk) Adopt(ctx context.Context, parent, child record.Thread, cmd comm
 	if err != nil {
 		return a, err
 	}
-	// Only its header is read after each commit, since its diff may be long. Whatever fails here fails below too.
-	_ = c.Await(ctx, func() (done bool, _ error) {
-		head, err := c.Store.Head(reply.ID)
-		return head.IsClosed(), err
-	})
-	a.Request, err = Find[record.Request](c, record.KindRequest, reply.ID)
+	a.Request, err = AwaitClosed[record.Request](ctx, c, record.KindRequest, reply.ID)
 	if err != nil || a.Request.Decision != record.Allow {
 		return a, err
 	}

@@ -178,6 +178,16 @@ func (c *Clerk) Await(ctx context.Context, look func() (done bool, _ error)) err
 	}
 }
 
+// AwaitClosed returns a record as soon as it is closed, or as it is when ctx ends.
+func AwaitClosed[R record.Record](ctx context.Context, c *Clerk, kind record.Kind, id string) (R, error) {
+	// Only its header is read after each commit, since its text may be long. Whatever fails here fails below too.
+	_ = c.Await(ctx, func() (done bool, _ error) {
+		head, err := c.Store.Head(kind.ID(id))
+		return head.IsClosed(), err
+	})
+	return Find[R](c, kind, id)
+}
+
 // Problem takes any error that is not a refusal for the daemon's own failure.
 func (c *Clerk) Problem(err error) record.Problem {
 	if refusal, ok := errors.AsType[*record.Problem](err); ok {

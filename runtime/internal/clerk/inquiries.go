@@ -16,9 +16,7 @@ import (
 
 // Models starts a provider to ask for them.
 func (c *Clerk) Models(ctx context.Context, worker, name string) ([]record.Model, error) {
-	if worker == record.LocalWorker {
-		worker = ""
-	}
+	worker = machineNamed(worker)
 	if err := c.reach(worker); err != nil {
 		return nil, err
 	}
@@ -29,9 +27,7 @@ func (c *Clerk) Models(ctx context.Context, worker, name string) ([]record.Model
 // Any other would have to be started, only to find that most cannot say.
 func (c *Clerk) Conversations(ctx context.Context, worker, name, cwd string) (record.Conversations, error) {
 	all := record.Conversations{Items: []record.Conversation{}, Errors: map[string]string{}}
-	if worker == record.LocalWorker {
-		worker = ""
-	}
+	worker = machineNamed(worker)
 	installed, err := c.Providers(worker)
 	if err == nil {
 		cwd, err = c.findDirectory(worker, cwd)

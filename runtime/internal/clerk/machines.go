@@ -22,6 +22,14 @@ import (
 // returnWait is how long new work waits for a worker that is away, which covers a restart of either side.
 const returnWait = link.Silence
 
+// machineNamed takes the name that a person gives, for whom the daemon's own machine is "local".
+func machineNamed(name string) string {
+	if name == record.LocalWorker {
+		return ""
+	}
+	return name
+}
+
 func (c *Clerk) machine(worker string) machine.Machine {
 	if worker == "" {
 		return c.Local
@@ -67,10 +75,7 @@ func (c *Clerk) place(asked record.Placement, usual string, needs command.Needs)
 	if asked.Worker == record.AutoWorker || asked.Worker == "" && len(asked.Labels) > 0 {
 		return c.choose(needs)
 	}
-	name := cmp.Or(asked.Worker, usual)
-	if name == record.LocalWorker {
-		name = ""
-	}
+	name := machineNamed(cmp.Or(asked.Worker, usual))
 	if err := c.reach(name); err != nil {
 		return "", err
 	}
@@ -110,7 +115,7 @@ func (c *Clerk) choose(needs command.Needs) (string, error) {
 
 // Providers lists a machine's. A worker's are as it last gave them.
 func (c *Clerk) Providers(worker string) ([]record.Provider, error) {
-	if worker == "" || worker == record.LocalWorker {
+	if machineNamed(worker) == "" {
 		return c.Local.Catalog.List(), nil
 	}
 	_, all, err := c.Workers.Find(worker)

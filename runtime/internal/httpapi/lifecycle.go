@@ -37,9 +37,8 @@ func (s *server) lifecycleRoutes() {
 	route(s, restart, func(ctx context.Context, _ *struct{}) (*struct{}, error) { return nil, s.Operator.Restart(ctx) })
 }
 
-func (s *server) status(context.Context, *struct{}) (*struct{ Body record.Daemon }, error) {
-	status, err := s.Operator.Status()
-	return &struct{ Body record.Daemon }{status}, err
+func (s *server) status(context.Context, *struct{}) (*output[record.Daemon], error) {
+	return give(s.Operator.Status())
 }
 
 type shutdownInput struct {

@@ -16,7 +16,7 @@ func (s *server) outsideRoutes() {
 	route(s, s.operation("POST /v1/threads/{id}/take-back", "take-back", "End a thread's time outside"), s.takeBack)
 	route(s, s.operation("GET /v1/tools", "list-tools", "List the tools of an agent that runs outside Reeve"),
 		func(context.Context, *struct{}) (*output[record.Page[record.Tool]], error) {
-			return give(record.Page[record.Tool]{Items: tools.ListForOutside()}, nil)
+			return giveAll(tools.ListForOutside(), nil)
 		})
 	route(s, s.operation("POST /v1/threads/{id}/tools/{name}", "call-tool", "Call one of them, as the thread's outside agent"), s.callTool)
 }

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"mime"
@@ -55,7 +54,7 @@ type compactInput struct {
 }
 
 func (s *server) compact(ctx context.Context, in *compactInput) (*runOutput, error) {
-	body := *cmp.Or(in.Body, &record.Compact{})
+	body := orZero(in.Body)
 	return s.queue(ctx, in.ID, in.Key, body, func(thread record.Thread, cmd command.Command) (command.Reply, error) {
 		return s.Compact(thread, body, cmd)
 	})

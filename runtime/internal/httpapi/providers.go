@@ -10,8 +10,7 @@ import (
 func (s *server) providerRoutes() {
 	route(s, s.operation("GET /v1/providers", "list-providers", "List the providers"),
 		func(_ context.Context, in *WorkerQuery) (*output[record.Page[record.Provider]], error) {
-			providers, err := s.Providers(in.Worker)
-			return give(record.Page[record.Provider]{Items: providers}, err)
+			return giveAll(s.Providers(in.Worker))
 		})
 	route(s, needing(record.ScopeAdmin, s.operation("GET /v1/providers/{name}/models", "list-models", "Ask a provider for its models")), s.models)
 	route(s, needing(record.ScopeAdmin, s.operation("GET /v1/conversations", "list-conversations", "List the conversations that providers have for a directory")), s.conversations)
@@ -28,8 +27,7 @@ type modelsInput struct {
 }
 
 func (s *server) models(ctx context.Context, in *modelsInput) (*output[record.Page[record.Model]], error) {
-	models, err := s.Models(ctx, in.Worker, in.Name)
-	return give(record.Page[record.Model]{Items: append([]record.Model{}, models...)}, err)
+	return giveAll(s.Models(ctx, in.Worker, in.Name))
 }
 
 type conversationsInput struct {

@@ -39,6 +39,19 @@ type output[T any] struct{ Body T }
 
 func give[T any](body T, err error) (*output[T], error) { return &output[T]{body}, err }
 
+// giveAll gives a list that has only one page. In JSON, an empty one is [] and not null.
+func giveAll[T any](items []T, err error) (*output[record.Page[T]], error) {
+	return give(record.Page[T]{Items: append([]T{}, items...)}, err)
+}
+
+// orZero is for a body that may be left out.
+func orZero[T any](body *T) (value T) {
+	if body != nil {
+		value = *body
+	}
+	return value
+}
+
 // page gives the page of a list that a query asks for.
 func page[R any](s *server, p Paged, list func(persistence.Range) (record.Page[R], error)) (*output[record.Page[R]], error) {
 	after, err := persistence.ParseCursor(p.Cursor)
@@ -79,22 +92,18 @@ func getRoute[R record.Record](s *server, kind record.Kind) {
 		if in.Wait != "" && (err != nil || wait < 0 || wait > maxWait) {
 			return nil, record.Invalid.Errorf("wait is %q, and must be a duration such as 30s, up to 1h", in.Wait)
 		}
-		return give(closed[R](ctx, s, kind, in.ID, wait))
+		return give(awaitClosed[R](ctx, s, kind, in.ID, wait))
 	})
 }
 
-// closed returns a record as soon as it is closed, or as it is when the wait is over.
-func closed[R record.Record](ctx context.Context, s *server, kind record.Kind, id string, wait time.Duration) (R, error) {
-	if wait > 0 {
-		ctx, cancel := context.WithTimeout(ctx, wait)
-		defer cancel()
-		// Only its header is read after each commit, since its text may be long. Whatever fails here fails below too.
-		_ = s.Await(ctx, func() (done bool, _ error) {
-			head, err := s.Store.Head(kind.ID(id))
-			return head.IsClosed(), err
-		})
+// awaitClosed returns a record as soon as it is closed, or as it is when the wait is over.
+func awaitClosed[R record.Record](ctx context.Context, s *server, kind record.Kind, id string, wait time.Duration) (R, error) {
+	if wait <= 0 {
+		return clerk.Find[R](s.Clerk, kind, id)
 	}
-	return clerk.Find[R](s.Clerk, kind, id)
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	return clerk.AwaitClosed[R](ctx, s.Clerk, kind, id)
 }
 
 func stopRoute[R record.Record](s *server, kind record.Kind, summary string) {

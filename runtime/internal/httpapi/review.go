@@ -47,8 +47,7 @@ func (s *server) reviewRoutes() {
 		route(s, diff, func(_ context.Context, in *diffInput) (*huma.StreamResponse, error) { return s.diff(kind, in) })
 		route(s, s.operation("GET "+path+"changes", "list-"+name+"-changes", "List the files of a "+name+"'s diff"),
 			func(_ context.Context, in *Addressed) (*output[record.Page[record.FileChange]], error) {
-				files, err := s.Files(kind, in.ID)
-				return give(record.Page[record.FileChange]{Items: append([]record.FileChange{}, files...)}, err)
+				return giveAll(s.Files(kind, in.ID))
 			})
 		fork := s.operation("POST "+path+"fork", "fork-"+name, "Make a thread, in a new worktree, with a "+name+"'s files and conversation")
 		fork.DefaultStatus = http.StatusCreated
@@ -65,13 +64,6 @@ func (s *server) reviewRoutes() {
 		func(ctx context.Context, _ *struct{}) (*worktreesOutput, error) { return s.worktrees(ctx, false) })
 	route(s, s.operation("POST /v1/worktrees/prune", "prune-worktrees", "Remove the worktrees that hold no work, and archive their threads"),
 		func(ctx context.Context, _ *struct{}) (*worktreesOutput, error) { return s.worktrees(ctx, true) })
-}
-
-func orZero[T any](body *T) (value T) {
-	if body != nil {
-		value = *body
-	}
-	return value
 }
 
 func (s *server) diff(kind record.Kind, in *diffInput) (*huma.StreamResponse, error) {
@@ -107,6 +99,5 @@ func (s *server) fork(ctx context.Context, kind record.Kind, in *forkInput) (*ou
 }
 
 func (s *server) worktrees(ctx context.Context, prune bool) (*worktreesOutput, error) {
-	all, err := s.Worktrees(prune, personOf(ctx))
-	return give(record.Page[record.WorktreeStatus]{Items: append([]record.WorktreeStatus{}, all...)}, err)
+	return giveAll(s.Worktrees(prune, personOf(ctx)))
 }

@@ -23,8 +23,7 @@ func (s *server) ruleRoutes() {
 }
 
 func (s *server) listRules(context.Context, *struct{}) (*output[record.Page[record.Rule]], error) {
-	rules, err := s.Store.Rules()
-	return give(record.Page[record.Rule]{Items: append([]record.Rule{}, rules...)}, err)
+	return giveAll(s.Store.Rules())
 }
 
 func (s *server) addRule(ctx context.Context, in *struct{ Body record.Rule }) (*ruleOutput, error) {

@@ -33,5 +33,5 @@ func (s *server) delegate(ctx context.Context, in *delegateInput) (*output[recor
 	if err != nil {
 		return nil, err
 	}
-	return give(closed[record.Task](ctx, s, record.KindTask, reply.ID, clerk.TaskWait(in.Body.WaitSeconds)))
+	return give(awaitClosed[record.Task](ctx, s, record.KindTask, reply.ID, clerk.TaskWait(in.Body.WaitSeconds)))
 }

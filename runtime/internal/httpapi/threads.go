@@ -145,7 +145,7 @@ type markReadInput struct {
 }
 
 func (s *server) markRead(ctx context.Context, in *markReadInput) (*output[record.Thread], error) {
-	read := *cmp.Or(in.Body, &record.MarkRead{})
+	read := orZero(in.Body)
 	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: read}))
 }
 

@@ -25,7 +25,7 @@ func (s *server) tokenRoutes() {
 	})
 	route(s, needing(record.ScopeAdmin, s.operation("GET /v1/tokens", "list-tokens", "List the tokens")),
 		func(context.Context, *struct{}) (*output[record.Page[record.Token]], error) {
-			return give(record.Page[record.Token]{Items: s.Tokens.List()}, nil)
+			return giveAll(s.Tokens.List(), nil)
 		})
 	route(s, s.operation("DELETE /v1/tokens/{name}", "revoke-token", "Revoke a token, and end its streams"),
 		func(_ context.Context, in *namedInput) (*struct{}, error) { return nil, s.revokeToken(in.Name) })

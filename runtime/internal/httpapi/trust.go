@@ -19,14 +19,13 @@ type (
 )
 
 func (s *server) trustRoutes() {
-	list := func(projects []record.Project, err error) (*projectsOutput, error) {
-		return give(record.Page[record.Project]{Items: projects}, err)
-	}
 	route(s, s.operation("GET /v1/trust", "get-trust", "List a project's own programs for each provider, and what has been decided"),
-		func(_ context.Context, in *directoryQuery) (*projectsOutput, error) { return list(s.Projects(in.Cwd)) })
+		func(_ context.Context, in *directoryQuery) (*projectsOutput, error) {
+			return giveAll(s.Projects(in.Cwd))
+		})
 	route(s, s.operation("POST /v1/trust", "trust", "Allow a project's own programs, as they are now"),
 		func(ctx context.Context, in *trustInput) (*projectsOutput, error) {
-			return list(s.Trust(in.Body.Cwd, personOf(ctx)))
+			return giveAll(s.Trust(in.Body.Cwd, personOf(ctx)))
 		})
 	route(s, s.operation("DELETE /v1/trust", "forget-trust", "Forget every decision about a project"),
 		func(_ context.Context, in *directoryQuery) (*struct{}, error) { return nil, s.ForgetTrust(in.Cwd) })

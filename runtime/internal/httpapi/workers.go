@@ -21,7 +21,7 @@ type (
 func (s *server) workerRoutes() {
 	route(s, s.operation("GET /v1/workers", "list-workers", "List the workers"),
 		func(context.Context, *struct{}) (*output[record.Page[record.Worker]], error) {
-			return give(record.Page[record.Worker]{Items: s.Workers.List()}, nil)
+			return giveAll(s.Workers.List(), nil)
 		})
 	route(s, s.operation("GET /v1/workers/{name}", "get-worker", "Describe a worker"),
 		func(_ context.Context, in *namedInput) (*output[record.Worker], error) {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 )
 
 // waiting is what has yet to be sent. It is kept in a file, for the next daemon.
@@ -31,7 +33,7 @@ func (t Target) key() string {
 // load takes a file that cannot be read for none. At worst, a pending request is then told of again.
 func (n *notifier) load() {
 	var saved waiting
-	if encoded, err := os.ReadFile(n.Dir.Notifications()); err == nil {
+	if encoded, err := os.ReadFile(n.Dir.Path(datadir.Notifications)); err == nil {
 		_ = json.Unmarshal(encoded, &saved)
 	}
 	n.waiting = waiting{Queues: map[string][]occasion{}, Latest: saved.Latest}
@@ -48,7 +50,7 @@ func (n *notifier) load() {
 func (n *notifier) save() {
 	encoded, err := json.Marshal(n.waiting)
 	if err == nil {
-		err = n.Dir.SaveNotifications(encoded)
+		err = n.Dir.SaveWithoutSync(datadir.Notifications, encoded)
 	}
 	if err != nil {
 		n.Logger.Warn("the notifications that wait would not outlast a restart", "error", err)

@@ -78,12 +78,12 @@ func Open(dir datadir.Dir) (*Keeper, error) {
 		return nil, err
 	}
 	rows := []row{}
-	encoded, err := os.ReadFile(dir.Tokens())
+	encoded, err := os.ReadFile(dir.Path(datadir.Tokens))
 	if err == nil {
 		err = json.Unmarshal(encoded, &rows)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s cannot be read; removing it revokes every token but the token file's: %w", dir.Tokens(), err)
+		return nil, fmt.Errorf("%s cannot be read; removing it revokes every token but the token file's: %w", dir.Path(datadir.Tokens), err)
 	}
 	k := &Keeper{dir: dir, entries: []entry{fileEntry(fileToken)}}
 	for _, r := range rows {
@@ -178,7 +178,7 @@ func (k *Keeper) replace(entries []entry) error {
 	if err != nil {
 		return err
 	}
-	if err := k.dir.SaveTokens(encoded); err != nil {
+	if err := k.dir.Save(datadir.Tokens, encoded); err != nil {
 		return err
 	}
 	k.entries = entries

@@ -35,18 +35,6 @@ var (
 	ErrRefused = errors.New("the daemon has refused this worker")
 )
 
-// Host is the machine.
-type Host interface {
-	Offer() carrier.Offer
-	// Now is as in package contact. Heard is given the time at which something was sent that the daemon has answered.
-	Now() time.Duration
-	Heard(sentAt time.Duration)
-	// Joined comes before any stream of a connection.
-	Joined(carrier.Welcome)
-	// Serve reports whether the stream has said that the worker is removed.
-	Serve(*carrier.Stream) (isDismissed bool)
-}
-
 // Config is one worker's.
 type Config struct {
 	Join         carrier.Join

@@ -37,9 +37,7 @@ func (c check) top() error {
 	if err != nil {
 		return err
 	}
-	folder, folderErr := os.Stat(c.Path)
-	seen, seenErr := os.Stat(top)
-	if folderErr != nil || seenErr != nil || !os.SameFile(folder, seen) {
+	if !disk.SameFile(c.Path, top) {
 		return errDetached
 	}
 	return nil

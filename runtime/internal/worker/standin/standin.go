@@ -84,17 +84,17 @@ type host struct {
 func (host) Heard(time.Duration) {}
 
 func (h host) Serve(stream *carrier.Stream) (isDismissed bool) {
-	opening, err := linkio.ReadOne[machine.Opening](stream, 0)
-	switch {
-	case err != nil:
-	case opening.Job != "":
-		_ = h.Answer(stream.Context(), stream, opening) // the daemon finds that there is no outcome
-	case opening.Launch != nil && linkio.WriteOne(stream, machine.Opened{}) == nil:
-		h.play(&Session{Conn: linkio.New(), Stream: stream})
-	case opening.Connect != "":
+	return h.ServeWith(stream, h.serveLink)
+}
+
+func (h host) serveLink(stream *carrier.Stream, opening machine.Opening) {
+	if opening.Launch == nil {
 		_ = linkio.WriteOne(stream, machine.Opened{Error: "its shim is gone"})
+		return
 	}
-	return opening.Dismiss
+	if err := linkio.WriteOne(stream, machine.Opened{}); err == nil {
+		h.play(&Session{Conn: linkio.New(), Stream: stream})
+	}
 }
 
 func (h host) play(s *Session) {
