@@ -112,10 +112,6 @@ func missing(p providers.Provider, wanted bool) Diagnosis {
 	return d
 }
 
-func (l Limits) ofTrials() trial.Limits {
-	return trial.Limits{Timeout: l.StartTimeout, KillGrace: l.KillGrace, MaxLine: l.MaxLineBytes}
-}
-
 func try(ctx context.Context, p providers.Provider, limits Limits) (Diagnosis, error) {
 	result, err := trial.Run(ctx, p, limits.ofTrials())
 	d := Diagnosis{Provider: p.Provider, Version: result.Version, TestedVersion: p.Tested, Stderr: result.Stderr}

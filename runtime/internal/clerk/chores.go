@@ -1,7 +1,6 @@
 package clerk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -11,7 +10,6 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
 )
@@ -152,25 +150,6 @@ func (c *Clerk) FinishChores(left []worklog.Chore) {
 		ch.finishLeft(n)
 		ch.end()
 	}
-}
-
-// site is a directory on some machine.
-type site struct{ Worker, Dir string }
-
-// dirOn gives "" for another machine.
-func (s site) dirOn(worker string) string {
-	if s.Worker != worker {
-		return ""
-	}
-	return s.Dir
-}
-
-// repositoryOf returns the one on the thread's own machine.
-func repositoryOf(thread record.Thread) site {
-	if thread.Worktree.Repository == "" && thread.Worker == "" {
-		return site{Dir: disk.CheckoutOf(thread.Cwd).Repository}
-	}
-	return site{thread.Worker, cmp.Or(thread.Worktree.Repository, thread.Repository, thread.Cwd)}
 }
 
 // lockRepository lets one undo, merge or removal at a time change a repository. Only a chore may call it, since that has its

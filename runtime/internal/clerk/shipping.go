@@ -24,14 +24,6 @@ type cargo struct {
 	Thread, Branch, Tip string
 }
 
-// sourceOf returns the repository that all the thread's objects pass through.
-func sourceOf(thread record.Thread) site {
-	if w := thread.Worktree; w.Source != "" {
-		return site{w.SourceWorker, w.Source}
-	}
-	return repositoryOf(thread)
-}
-
 // ship takes cargo from one repository, by way of a source, to another. Any two of those may be one, since a machine has one copy.
 func (ch *chore) ship(c cargo, from, source, to site) error {
 	c.IDs = slices.DeleteFunc(slices.Clone(c.IDs), func(id string) bool { return id == "" })

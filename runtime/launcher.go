@@ -4,64 +4,22 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/reeve-runtime/reeve/actors"
 	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/mcp"
-	"github.com/reeve-runtime/reeve/runtime/internal/process"
-	"github.com/reeve-runtime/reeve/runtime/internal/providers"
 	"github.com/reeve-runtime/reeve/runtime/internal/shims"
 	"github.com/reeve-runtime/reeve/runtime/internal/tools"
 )
 
-// This file is the real world behind the interfaces of package actors.
-
-type systemClock struct{ began time.Time }
-
-func (systemClock) Now() time.Time { return time.Now() }
-
-// Awake goes by the monotonic clock, as timers do. On Linux and macOS, that stops while the machine sleeps.
-func (c systemClock) Awake() time.Duration { return time.Since(c.began) }
-
-func (systemClock) AfterFunc(d time.Duration, f func()) (cancel func()) {
-	timer := time.AfterFunc(d, f)
-	return func() { timer.Stop() }
-}
-
-func newCatalog(config Settings) (*providers.Catalog, error) {
-	entries := make(map[string]providers.Entry, len(config.Providers))
-	for name, p := range config.Providers {
-		entries[name] = providers.Entry(p)
-	}
-	catalog, err := providers.NewCatalog(entries, config.DefaultProvider, os.Environ(), []string{process.Self, demoArgument})
-	if err != nil {
-		return nil, fmt.Errorf("in the configuration, %w", err)
-	}
-	return catalog, nil
-}
-
-// newMachine is this one, for a daemon or a worker.
-func newMachine(dir datadir.Dir, settings Settings, catalog *providers.Catalog, its *shims.Shims) machine.Config {
-	limits := settings.Limits
-	config := machine.Config{
-		Dir: dir, Catalog: catalog, Shims: its, Version: Version(), MaxLine: limits.MaxLineBytes, Sessions: limits.ofSessions(), Trials: limits.ofTrials(),
-	}
-	for _, p := range settings.Projects {
-		config.Projects = append(config.Projects, machine.Project(p))
-	}
-	return config
-}
+// This file gives package actors the shims of each machine.
 
 // launcher adds to the shims of any machine what only the daemon knows. It implements actors.Workers.
 type launcher struct {

@@ -1,0 +1,101 @@
+package clerk
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reeve-runtime/reeve/actors/command"
+	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/machine"
+)
+
+// DeleteThread removes a family, its checkpoints, and those of its worktrees that hold no work.
+func (c *Clerk) DeleteThread(thread record.Thread, how command.DeleteThread, caller command.Caller) (left record.Deletion, _ error) {
+	family, err := c.Store.ThreadsWithin(thread.ID)
+	if err != nil {
+		return left, err
+	}
+	n := note{Checkpoints: c.findCheckpoints(family)}
+	remove := func() error {
+		if _, err := c.Submit(thread, command.Command{Intent: how, Caller: caller}); err != nil {
+			return err
+		}
+		for _, t := range family {
+			c.locations.forget(t)
+		}
+		return nil
+	}
+	if len(n.Checkpoints) == 0 {
+		return left, remove()
+	}
+	for _, t := range family { // nothing else locks more than one
+		defer c.threadLocks.Lock(t.ID)()
+	}
+	return withChore(c, thread.Worker, func(ch *chore) (record.Deletion, error) {
+		if err := ch.begin(n); err != nil {
+			return left, err
+		}
+		err := remove()
+		if err == nil {
+			left = ch.removeWorktrees(family)
+		}
+		if _, err := ch.do(n); err != nil && !isAway(err) {
+			c.Logger.Error("a deleted thread's checkpoints are left", "thread", thread.ID, "error", err)
+		}
+		return left, err
+	})
+}
+
+func (c *Clerk) findCheckpoints(family []record.Thread) (all []kept) {
+	found := map[string]site{}
+	for _, t := range family {
+		// Its own checkout may be a worktree that is about to go, or its parent's that has gone.
+		dir := t.Worktree.Repository
+		if dir == "" {
+			var err error
+			dir, err = ask(c, t.Worker, machine.FindRepository{Dir: t.Cwd})
+			if err != nil && t.Repository != "" {
+				dir = cmp.Or(found[t.Parent].dirOn(t.Worker), t.Repository)
+			}
+		}
+		dir = cmp.Or(dir, found[t.Parent].dirOn(t.Worker), t.Worktree.Path)
+		if dir == "" {
+			continue
+		}
+		found[t.ID] = site{t.Worker, dir}
+		all = append(all, kept{t.ID, found[t.ID]})
+		if t.Worktree.Source != "" {
+			all = append(all, kept{t.ID, sourceOf(t)})
+		}
+		if parent, hasOne := found[t.Parent]; hasOne && parent.Worker != t.Worker {
+			all = append(all, kept{t.ID, parent})
+		}
+		if last, err := Find[record.Run](c, record.KindRun, t.LastRun.ID); err == nil {
+			_, _ = c.withLastCheckpoint(t.Worker, last) // or it would be kept after the others are forgotten
+		}
+	}
+	return all
+}
+
+func (ch *chore) removeWorktrees(family []record.Thread) (left record.Deletion) {
+	// A child's comes first. Until it has gone, its branch makes its parent's commits look stored elsewhere.
+	for _, t := range slices.Backward(family) {
+		if t.Worktree.Path == "" || t.Worktree.Removed {
+			continue
+		}
+		if err := ch.removeWorktree(t); err != nil {
+			ch.logKept(t.Worktree, err)
+			left.KeptWorktrees = append(left.KeptWorktrees, record.KeptWorktree{Worktree: t.Worktree, Worker: t.Worker, Reason: err.Error()})
+		}
+	}
+	return left
+}
+
+func (ch *chore) removeWorktree(owner record.Thread) error {
+	defer ch.lockRepository(repositoryOf(owner))()
+	seen, err := ch.inspect(owner, false)
+	if err == nil {
+		_, err = ch.do(note{Worker: owner.Worker, Plan: seen.Removal})
+	}
+	return err
+}
