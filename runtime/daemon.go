@@ -78,7 +78,7 @@ func Open(ctx context.Context, config Config) (*Daemon, error) {
 		<-d.treeStopped
 		d.err = errors.Join(d.err, d.unwind())
 		if d.tree.HandedOver() {
-			d.err = errors.Join(d.err, d.succeed())
+			d.err = errors.Join(d.err, d.execSuccessor())
 		}
 		close(d.closed)
 	}()
@@ -137,7 +137,10 @@ func (d *Daemon) open(ctx context.Context) error {
 		return err
 	}
 	desk.FinishChores(left)
-	if err := cmp.Or(workers.Start(d.tree), desk.ExpectPresences()); err != nil {
+	if err := workers.Start(d.tree); err != nil {
+		return err
+	}
+	if err := desk.ExpectPresences(); err != nil {
 		return err
 	}
 	desk.KeepFetching()
@@ -237,7 +240,8 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, toolbox *to
 	limits := d.config.Limits
 	dispatch := startDispatcher()
 	d.onClose(dispatch.close)
-	ready, launcher := make(chan struct{}), launcher{toolbox.Local, toolbox.Workers, d.store, limits, d.config.Logger}
+	ready := make(chan struct{})
+	launcher := launcher{toolbox.Local, toolbox.Workers, d.store, limits, d.config.Logger}
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Clock: systemClock{d.began}, NewID: ids.New, Logger: d.config.Logger, Observer: store.metrics,
 		Shims: ownShims{d.shims, launcher}, Workers: launcher, Roster: toolbox.Workers.List(), Tools: toolbox,

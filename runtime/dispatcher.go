@@ -3,8 +3,8 @@ package runtime
 import "github.com/asynkron/protoactor-go/actor"
 
 const (
-	// residents is how many goroutines wait to run actors.
-	residents = 4
+	// standingGoroutines is how many goroutines wait to run actors.
+	standingGoroutines = 4
 	// throughput is how many messages an actor takes before it yields, as by protoactor's default.
 	throughput = 300
 )
@@ -18,7 +18,7 @@ type dispatcher struct {
 
 func startDispatcher() dispatcher {
 	d := dispatcher{work: make(chan func()), closed: make(chan struct{})}
-	for range residents {
+	for range standingGoroutines {
 		go func() {
 			for {
 				select {

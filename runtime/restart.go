@@ -165,8 +165,8 @@ func listenerAt(descriptor uintptr) (net.Listener, error) {
 	return listener, errors.Join(err, file.Close())
 }
 
-// succeed is for a daemon that has handed its shims over, and closed. It returns only if it has been asked to stop meanwhile, or fails.
-func (d *Daemon) succeed() error {
+// execSuccessor is for a daemon that has handed its shims over, and closed. It returns only if it has been asked to stop meanwhile, or fails.
+func (d *Daemon) execSuccessor() error {
 	ops := &d.operations
 	ops.mu.Lock()
 	defer ops.mu.Unlock()

@@ -16,8 +16,8 @@ const (
 	// headerTimeout and idleTimeout bound a connection that sends no request.
 	headerTimeout = 10 * time.Second
 	idleTimeout   = 5 * time.Minute
-	// lastWords is how long clients have to read the final changes.
-	lastWords = time.Second
+	// lastReadWait is how long clients have to read the final changes.
+	lastReadWait = time.Second
 )
 
 func (d *Daemon) serve() {
@@ -44,7 +44,7 @@ func (d *Daemon) serve() {
 	go serveOn(d.listeners.socket)
 	d.onClose(func() error {
 		defer endRequests()
-		d.stopServing(lastWords)
+		d.stopServing(lastReadWait)
 		return errors.Join(<-served, <-served)
 	})
 }
@@ -67,8 +67,8 @@ func closeSilentOnShutdown(server *http.Server) {
 }
 
 // stopServing gives the requests that are under way some time to finish.
-func (d *Daemon) stopServing(patience time.Duration) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+func (d *Daemon) stopServing(grace time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
 	if d.server.Shutdown(ctx) != nil {
 		_ = d.server.Close() // it fails only on the listener, which is closed

@@ -84,6 +84,12 @@ func (c *Client) send(ctx context.Context, method, path string, header http.Head
 	return nil, dropped
 }
 
+// isLastingRefusal reports whether trying again cannot help.
+func isLastingRefusal(err error) bool {
+	_, isRefusal := errors.AsType[*record.Problem](err)
+	return isRefusal && !errors.Is(err, record.Unavailable)
+}
+
 func isUnreachable(err error) bool {
 	failure, _ := errors.AsType[*net.OpError](err)
 	return failure != nil && failure.Op == "dial" || errors.Is(err, fs.ErrNotExist)

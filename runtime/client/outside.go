@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/url"
 	"time"
@@ -24,8 +23,7 @@ func (c *Client) HandOff(ctx context.Context, thread string) (record.Handoff, er
 func (c *Client) BePresent(ctx context.Context, thread string) error {
 	for {
 		now, err := call[record.Thread](ctx, c, http.MethodGet, pathOf(record.KindThread, thread)+"/presence", nil)
-		_, isRefusal := errors.AsType[*record.Problem](err)
-		if err == nil && now.Outside == "" || isRefusal && !errors.Is(err, record.Unavailable) {
+		if err == nil && now.Outside == "" || isLastingRefusal(err) {
 			return err
 		}
 		select {

@@ -48,8 +48,10 @@ func (c *Client) Follow(ctx context.Context, thread, lastID string) iter.Seq2[re
 				retry = firstRetry
 				return yield(event, nil)
 			})
-			_, refused := errors.AsType[*record.Problem](err)
-			if err == nil || ctx.Err() != nil || !yield(record.Event{}, err) || refused && !errors.Is(err, record.Unavailable) {
+			if err == nil || ctx.Err() != nil {
+				return
+			}
+			if !yield(record.Event{}, err) || isLastingRefusal(err) {
 				return
 			}
 			select {

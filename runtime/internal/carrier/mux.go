@@ -88,7 +88,8 @@ func (m *Mux) Fail(reason error) {
 // Tick is called each Beat. It counts those, and not time, so that a side which was paused does not blame the other.
 func (m *Mux) Tick() {
 	m.idleFrames.Store(0)
-	if time.Duration(m.silence.Add(1))*Beat > link.Silence {
+	silentBeats := m.silence.Add(1)
+	if time.Duration(silentBeats)*Beat > link.Silence {
 		m.Fail(errSilent)
 	}
 }

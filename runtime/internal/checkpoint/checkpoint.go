@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -51,19 +52,22 @@ func (t Taker) Take() (c record.Checkpoint, _ error) {
 	if err != nil {
 		return c, err
 	}
-	for _, step := range []struct {
-		paths []string
-		how   []string
-	}{{s.deleted, []string{"--force-remove"}}, {changed, []string{"--add", "--remove", "--replace"}}} {
-		if len(step.paths) == 0 {
-			continue
-		}
-		if _, err := repo.RunWithInput(git.Input(step.paths), append(append([]string{"update-index"}, step.how...), "-z", "--stdin")...); err != nil {
-			return c, err
-		}
+	if err := updateIndex(repo, s.deleted, "--force-remove"); err != nil {
+		return c, err
+	}
+	if err := updateIndex(repo, changed, "--add", "--remove", "--replace"); err != nil {
+		return c, err
 	}
 	tree, err := repo.Run("write-tree", "--missing-ok") // a partial clone lacks what is not checked out
 	return record.Checkpoint{Tree: tree, Head: s.head}, err
+}
+
+func updateIndex(repo *git.Repository, paths []string, options ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	_, err := repo.RunWithInput(git.Input(paths), slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})...)
+	return err
 }
 
 func (t Taker) look(index string) (status, error) {

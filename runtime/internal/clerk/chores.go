@@ -75,7 +75,7 @@ func (ch *chore) end() {
 		ch.background.start(ch.finishLater)
 		return
 	}
-	ch.release()
+	ch.releaseClaim()
 	if ch.unfinished != nil {
 		return
 	}

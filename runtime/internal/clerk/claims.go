@@ -59,7 +59,7 @@ func (ch *chore) claim(owner record.Thread) error {
 	return nil
 }
 
-func (ch *chore) release() {
+func (ch *chore) releaseClaim() {
 	ch.claims.Lock()
 	defer ch.claims.Unlock()
 	delete(ch.claims.owners, ch.claimed)

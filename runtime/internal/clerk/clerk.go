@@ -45,7 +45,7 @@ type Clerk struct {
 	presences       presences
 	locations       locations
 	choreSlots      slots
-	courier         courier
+	fetcher         fetcher
 	background      background
 }
 

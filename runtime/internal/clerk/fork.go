@@ -38,7 +38,7 @@ func (c *Clerk) Fork(kind record.Kind, id string, fork record.Fork, cmd command.
 		forkOf, until = history.Runs[0].ID, history.Runs[0].ClosedAt
 	}
 	moment, from, err := lookAt(c, history, func(h machine.History) machine.Job[machine.Moment] { return machine.FindMoment{History: h} })
-	if err := cmp.Or(err, misbehaved(from, hub.VetPaths(moment.FilesOf))); err != nil {
+	if err := cmp.Or(err, unusableReply(from, hub.VetPaths(moment.FilesOf))); err != nil {
 		return reply, err
 	}
 	inherited, err := c.inheritance(source, until, create.Provider == source.Provider && create.Worker == source.Worker)

@@ -148,11 +148,11 @@ func (c *Clerk) findDirectory(worker, path string) (string, error) {
 	if worker != "" && errors.Is(err, record.Invalid) {
 		return "", record.Invalid.Errorf("on worker %s, %v. With a worktree, Reeve takes a repository there", worker, err)
 	}
-	return found, cmp.Or(err, misbehaved(worker, hub.VetPaths(found)))
+	return found, cmp.Or(err, unusableReply(worker, hub.VetPaths(found)))
 }
 
-// misbehaved is the failure of a job whose result has not passed a check, or nil.
-func misbehaved(worker string, err error) error {
+// unusableReply is the failure of a job whose result has not passed a check, or nil.
+func unusableReply(worker string, err error) error {
 	if err == nil {
 		return nil
 	}

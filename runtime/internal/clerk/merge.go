@@ -35,7 +35,7 @@ func (c *Clerk) Merge(id string, asked record.Merge, caller command.Caller) (mer
 		if err != nil || conflicts.Prompt == "" {
 			return merged, err
 		}
-		return ch.handOver(thread, conflicts, target, caller)
+		return ch.handConflictsToAgent(thread, conflicts, target, caller)
 	})
 }
 
@@ -61,8 +61,8 @@ func (ch *chore) merge(thread record.Thread, asked record.Merge, target site) (m
 		work, w := job.Work, thread.Worktree
 		job.Afar = target.Dir
 		n.Advance = &advance{From: work.Checkpoint, Target: target}
-		cargo := cargo{Thread: thread.ID, IDs: []string{work.Tree, work.Head, work.MergeHead, w.Commit, w.Base}}
-		if err := ch.ship(cargo, repositoryOf(thread), sourceOf(thread), target); err != nil {
+		wanted := objects{Thread: thread.ID, IDs: []string{work.Tree, work.Head, work.MergeHead, w.Commit, w.Base}}
+		if err := ch.ship(wanted, repositoryOf(thread), sourceOf(thread), target); err != nil {
 			return merged, conflicts, err
 		}
 		unlock = ch.lockRepository(target)
@@ -87,7 +87,7 @@ func (ch *chore) merge(thread record.Thread, asked record.Merge, target site) (m
 	return record.Merged{Into: l.Into, Commit: l.New, Changes: l.Changes}, machine.Conflicts{}, nil
 }
 
-func (ch *chore) handOver(thread record.Thread, conflicts machine.Conflicts, target site, caller command.Caller) (record.Merged, error) {
+func (ch *chore) handConflictsToAgent(thread record.Thread, conflicts machine.Conflicts, target site, caller command.Caller) (record.Merged, error) {
 	if !slices.Contains(thread.Actions, record.ActionSend) {
 		return record.Merged{}, record.ThreadArchived.Errorf("thread %s takes no prompt, and so cannot resolve the conflicts: unarchive it first", thread.ID)
 	}
@@ -102,8 +102,8 @@ func (ch *chore) handOver(thread record.Thread, conflicts machine.Conflicts, tar
 
 func (ch *chore) putConflicts(thread record.Thread, conflicts machine.Conflicts, target site) error {
 	r, own := conflicts.Resolution, repositoryOf(thread)
-	cargo := cargo{Thread: thread.ID, IDs: []string{r.Work, r.Theirs, r.Tree}, Branch: conflicts.Into, Tip: r.Theirs}
-	if err := ch.ship(cargo, target, sourceOf(thread), own); err != nil {
+	wanted := objects{Thread: thread.ID, IDs: []string{r.Work, r.Theirs, r.Tree}, Branch: conflicts.Into, Tip: r.Theirs}
+	if err := ch.ship(wanted, target, sourceOf(thread), own); err != nil {
 		return err
 	}
 	defer ch.lockRepository(own)()

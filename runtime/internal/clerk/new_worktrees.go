@@ -51,7 +51,7 @@ func (c *Clerk) submitInWorktree(thread record.Thread, w newWorktree, cmd comman
 
 func (ch *chore) addWorktree(w newWorktree, n *note) (checkout command.Checkout, _ error) {
 	planned, err := run(ch, w.from, machine.PlanWorktree{Order: w.Order})
-	if err := cmp.Or(err, misbehaved(w.from, hub.VetPaths(planned.From, planned.Repository))); err != nil {
+	if err := cmp.Or(err, unusableReply(w.from, hub.VetPaths(planned.From, planned.Repository))); err != nil {
 		return checkout, err
 	}
 	from := site{w.from, planned.Repository}
@@ -66,8 +66,8 @@ func (ch *chore) addWorktree(w newWorktree, n *note) (checkout command.Checkout,
 	}
 	if err == nil {
 		ids := append([]string{planned.Commit, planned.Base, planned.OnFrom}, w.alsoNeeds...)
-		cargo := cargo{IDs: ids, Shared: []string{w.around.Commit}, Branch: planned.From, Tip: planned.OnFrom}
-		err = ch.ship(cargo, from, source, to)
+		wanted := objects{IDs: ids, Shared: []string{w.around.Commit}, Branch: planned.From, Tip: planned.OnFrom}
+		err = ch.ship(wanted, from, source, to)
 	}
 	if err != nil {
 		return checkout, err
@@ -75,7 +75,7 @@ func (ch *chore) addWorktree(w newWorktree, n *note) (checkout command.Checkout,
 	_, name, _ := strings.Cut(ch.NewID(record.KindThread), "_")
 	made, err := runNoted(ch, n, machine.AddWorktree{Order: w.Order, Start: planned.Start, Name: name})
 	if _, flaw := made.ReadyAt.UTC().MarshalJSON(); flaw != nil { // the store would take it, and could not read it back
-		return checkout, misbehaved(w.on, flaw)
+		return checkout, unusableReply(w.on, flaw)
 	}
 	// Of what is used on other machines, nothing is taken from this one.
 	checkout = command.Checkout{Cwd: made.Cwd, Worktree: record.Worktree{
@@ -86,7 +86,7 @@ func (ch *chore) addWorktree(w newWorktree, n *note) (checkout command.Checkout,
 		checkout.Source = source.Dir
 		checkout.SourceWorker = source.Worker
 	}
-	return checkout, cmp.Or(err, misbehaved(w.on, hub.VetPaths(made.Cwd, made.Path, made.Branch, made.Repository)))
+	return checkout, cmp.Or(err, unusableReply(w.on, hub.VetPaths(made.Cwd, made.Path, made.Branch, made.Repository)))
 }
 
 // copyOn returns a machine's copy of a repository, which is a mirror unless it has the repository itself.

@@ -80,9 +80,9 @@ func (ch *chore) finishEdit(n note) (command.Reply, error) {
 		return command.Reply{}, err
 	}
 	if n.Undone != nil {
-		return ch.tell(thread, n, *n.Undone)
+		return ch.tellLedger(thread, n, *n.Undone)
 	}
-	return ch.tell(thread, n, *n.Merged)
+	return ch.tellLedger(thread, n, *n.Merged)
 }
 
 // finishLanding gives an empty reply for one that it has taken back. It leaves a worktree on another machine to a note of its own.
@@ -93,7 +93,7 @@ func (ch *chore) finishLanding(n note) (command.Reply, error) {
 	if !landed || findErr != nil || !git.IsID(l.New) || hub.VetPaths(l.Into) != nil {
 		return command.Reply{}, errors.Join(err, findErr)
 	}
-	reply, tellErr := ch.tell(thread, n, command.Merged{Into: l.Into, Commit: l.New, Base: l.New})
+	reply, tellErr := ch.tellLedger(thread, n, command.Merged{Into: l.Into, Commit: l.New, Base: l.New})
 	if err != nil {
 		err = record.Conflict.Errorf("the work is in %s as commit %.12s, but the files could not all be brought up to it: see 'git status' (%v)", l.Into, l.New, err)
 	}
@@ -110,8 +110,8 @@ func (ch *chore) advance(id string, a advance) error {
 	if err != nil {
 		return err
 	}
-	cargo := cargo{Thread: id, IDs: []string{a.Commit}, Shared: []string{a.From.Head, a.From.Tree}, Branch: a.Into, Tip: a.Commit}
-	if err := ch.ship(cargo, a.Target, sourceOf(thread), repositoryOf(thread)); err != nil {
+	wanted := objects{Thread: id, IDs: []string{a.Commit}, Shared: []string{a.From.Head, a.From.Tree}, Branch: a.Into, Tip: a.Commit}
+	if err := ch.ship(wanted, a.Target, sourceOf(thread), repositoryOf(thread)); err != nil {
 		return err
 	}
 	defer ch.lockRepository(repositoryOf(thread))()
@@ -119,8 +119,8 @@ func (ch *chore) advance(id string, a advance) error {
 	return err
 }
 
-// tell has the ledger record a chore once, however often that is finished.
-func (ch *chore) tell(thread record.Thread, n note, done command.Intent) (command.Reply, error) {
+// tellLedger has the ledger record a chore once, however often that is finished.
+func (ch *chore) tellLedger(thread record.Thread, n note, done command.Intent) (command.Reply, error) {
 	return ch.submitOnce(thread, command.Command{Intent: done, Caller: command.Caller{Daemon: true}, Idempotency: n.Idempotency})
 }
 

@@ -63,7 +63,8 @@ func describe(file *record.File, provider providers.Provider) (err error) {
 	if file.Name == "" || len(file.Name) > maxFileName || strings.ContainsFunc(file.Name, unicode.IsControl) {
 		return record.Invalid.Errorf("%.100q cannot name an attachment: use one line of up to %d bytes", file.Name, maxFileName)
 	}
-	switch file.MediaType = http.DetectContentType(file.Data); file.MediaType {
+	file.MediaType = http.DetectContentType(file.Data)
+	switch file.MediaType {
 	case "image/png", "image/jpeg", "image/gif", "image/webp":
 		err = provider.Require(record.FeatureImages)
 	case record.MediaPDF:

@@ -129,7 +129,7 @@ func (c *Clerk) Undo(id string, key command.Idempotency) (command.Reply, error) 
 		undo, err := run(ch, thread.Worker, machine.PlanUndo{History: history})
 		undo.Undone.Run = history.Runs[0].ID
 		flaw := cmp.Or(hub.VetCheckpoint(undo.Undone.Before), hub.VetCheckpoint(undo.Undone.After), hub.VetChanges(undo.Undone.Changes))
-		if err := cmp.Or(err, misbehaved(thread.Worker, flaw)); err != nil {
+		if err := cmp.Or(err, unusableReply(thread.Worker, flaw)); err != nil {
 			return command.Reply{}, err
 		}
 		n := ch.noteFor(thread, key, repository)

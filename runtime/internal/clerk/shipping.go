@@ -15,8 +15,8 @@ import (
 
 // This file copies git's objects between machines. Workers cannot reach each other, so all of it passes through the daemon.
 
-// cargo is what is to be in a repository.
-type cargo struct {
+// objects says what is to be in a repository.
+type objects struct {
 	IDs []string
 	// Shared has others that both sides may have, and that need then not be sent.
 	Shared []string
@@ -24,34 +24,34 @@ type cargo struct {
 	Thread, Branch, Tip string
 }
 
-// ship takes cargo from one repository, by way of a source, to another. Any two of those may be one, since a machine has one copy.
-func (ch *chore) ship(c cargo, from, source, to site) error {
-	c.IDs = slices.DeleteFunc(slices.Clone(c.IDs), func(id string) bool { return id == "" })
-	if i := slices.IndexFunc(c.IDs, func(id string) bool { return !git.IsID(id) }); i >= 0 {
-		return misbehaved(from.Worker, fmt.Errorf("%.100q is no id", c.IDs[i]))
+// ship takes objects from one repository, by way of a source, to another. Any two of those may be one, since a machine has one copy.
+func (ch *chore) ship(o objects, from, source, to site) error {
+	o.IDs = slices.DeleteFunc(slices.Clone(o.IDs), func(id string) bool { return id == "" })
+	if i := slices.IndexFunc(o.IDs, func(id string) bool { return !git.IsID(id) }); i >= 0 {
+		return unusableReply(from.Worker, fmt.Errorf("%.100q is no id", o.IDs[i]))
 	}
 	if from.Worker == to.Worker {
 		return nil
 	}
 	if source.Worker != from.Worker && source.Worker != to.Worker {
-		if err := ch.copy(c, from, source); err != nil {
+		if err := ch.copy(o, from, source); err != nil {
 			return err
 		}
 		from = source
 	}
-	return ch.copy(c, from, to)
+	return ch.copy(o, from, to)
 }
 
-func (ch *chore) copy(c cargo, from, to site) error {
-	had, err := run(ch, to.Worker, machine.Holdings{Dir: to.Dir, Thread: c.Thread, IDs: slices.Concat(c.IDs, c.Shared)})
+func (ch *chore) copy(o objects, from, to site) error {
+	had, err := run(ch, to.Worker, machine.Holdings{Dir: to.Dir, Thread: o.Thread, IDs: slices.Concat(o.IDs, o.Shared)})
 	if err != nil {
 		return err
 	}
-	if wanted := slices.DeleteFunc(slices.Clone(c.IDs), func(id string) bool { return slices.Contains(had, id) }); len(wanted) > 0 {
+	if wanted := slices.DeleteFunc(slices.Clone(o.IDs), func(id string) bool { return slices.Contains(had, id) }); len(wanted) > 0 {
 		err = ch.pipe(from.Worker, machine.Pack{Dir: from.Dir, Wanted: wanted, Had: had}, to.Worker, machine.Unpack{Dir: to.Dir})
 	}
 	if err == nil {
-		_, err = run(ch, to.Worker, machine.Keep{Dir: to.Dir, Thread: c.Thread, IDs: c.IDs, Branch: c.Branch, Tip: c.Tip})
+		_, err = run(ch, to.Worker, machine.Keep{Dir: to.Dir, Thread: o.Thread, IDs: o.IDs, Branch: o.Branch, Tip: o.Tip})
 	}
 	return err
 }

@@ -42,7 +42,10 @@ func transcriptOf(runs []record.Run, items []record.Item) string {
 	}
 	var entries []entry
 	for _, run := range runs {
-		who := map[bool]string{true: "User", false: "Reeve"}[run.Origin == record.OriginUser || run.Origin == record.OriginTask]
+		who := "Reeve"
+		if run.Origin == record.OriginUser || run.Origin == record.OriginTask {
+			who = "User"
+		}
 		entries = append(entries, entry{run.StartedAt, who, run.Prompt})
 	}
 	for _, item := range items {

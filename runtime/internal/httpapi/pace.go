@@ -39,7 +39,8 @@ func (s *server) paced(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reply := &pacedReply{ResponseWriter: w, dir: s.DataDir, aside: &s.aside}
 		defer reply.discard()
-		if next.ServeHTTP(reply, r); reply.drain() != nil {
+		next.ServeHTTP(reply, r)
+		if err := reply.drain(); err != nil {
 			panic(http.ErrAbortHandler) // or a reply that was cut short would pass for whole
 		}
 	})
@@ -63,7 +64,7 @@ func (p *pacedReply) Write(part []byte) (int, error) {
 	if len(part) > maxHeld && p.putAside(part) {
 		return len(part), nil
 	}
-	return impatient{p.ResponseWriter}.Write(part)
+	return deadlineWriter{p.ResponseWriter}.Write(part)
 }
 
 // putAside reports whether there was room. That there is none is no reason not to answer.
@@ -76,7 +77,8 @@ func (p *pacedReply) putAside(part []byte) (isAside bool) {
 	_ = os.Remove(file.Name())            // so that not even a crash leaves it, where an open file can be removed
 	p.backlog = file
 	p.size = int64(len(part))
-	if all := p.aside.Add(p.size); all <= min(maxAside, free/2) {
+	all := p.aside.Add(p.size)
+	if all <= min(maxAside, free/2) {
 		_, err = file.WriteAt(part, 0)
 		isAside = err == nil
 	}
@@ -91,7 +93,7 @@ func (p *pacedReply) drain() error {
 		return nil
 	}
 	defer p.discard()
-	_, err := io.Copy(impatient{p.ResponseWriter}, p.backlog)
+	_, err := io.Copy(deadlineWriter{p.ResponseWriter}, p.backlog)
 	return err
 }
 
@@ -111,10 +113,10 @@ func (p *pacedReply) FlushError() error {
 	return http.NewResponseController(p.ResponseWriter).Flush()
 }
 
-// impatient gives each write stallLimit.
-type impatient struct{ to http.ResponseWriter }
+// deadlineWriter gives each write stallLimit.
+type deadlineWriter struct{ to http.ResponseWriter }
 
-func (w impatient) Write(part []byte) (int, error) {
+func (w deadlineWriter) Write(part []byte) (int, error) {
 	_ = http.NewResponseController(w.to).SetWriteDeadline(time.Now().Add(stallLimit)) // an embedder's writer may have none
 	return w.to.Write(part)
 }

@@ -58,8 +58,8 @@ func (c *codes) redeem(code string) (known, valid bool) {
 // needsNoQuotes matches a word that every shell takes as it is.
 var needsNoQuotes = regexp.MustCompile(`^[\w/.:-]+$`)
 
-// spent says how to get a link from this very daemon, which may be the demo's. Only one who has had a link learns its directory.
-func (s *server) spent(known bool) error {
+// codeRefusal says how to get a link from this very daemon, which may be the demo's. Only one who has had a link learns its directory.
+func (s *server) codeRefusal(known bool) error {
 	problem := &record.Problem{Code: record.Unauthorized, Detail: "this link has been used or has expired"}
 	if known {
 		dir := s.DataDir
@@ -93,7 +93,7 @@ func (s *server) signInRoutes() {
 	route(s, redeem, func(ctx context.Context, in *signInInput) (*secretOutput, error) {
 		known, valid := pending.redeem(in.Body.Code)
 		if !valid {
-			return nil, s.spent(known)
+			return nil, s.codeRefusal(known)
 		}
 		return s.signIn(holderOf(ctx).Name)
 	})

@@ -37,8 +37,9 @@ func (s *server) streamRoute() {
 }
 
 func (s *server) stream(ctx context.Context, w http.ResponseWriter, feed *persistence.Feed) {
+	streams := s.streams.Add(1)
 	defer s.streams.Add(-1)
-	if s.streams.Add(1) > maxStreams {
+	if streams > maxStreams {
 		s.writeProblem(w, record.Unavailable.Errorf("%d clients are already following the stream", maxStreams))
 		return
 	}

@@ -63,7 +63,7 @@ func (h *Hub) accept(name, hash string, id uint64) (isKnown bool, _ error) {
 		return true, errors.Join(err, errNotNow)
 	}
 	m.dialled[id] = c
-	h.running.Go(c.keep)
+	h.running.Go(c.watch)
 	return true, nil
 }
 
@@ -90,8 +90,8 @@ func (c *connection) checkOpen() {
 	}
 }
 
-// keep lasts as long as the connection.
-func (c *connection) keep() {
+// watch fails a connection that is silent or hung up, and closes one that has failed.
+func (c *connection) watch() {
 	ticker := time.NewTicker(carrier.Beat)
 	defer ticker.Stop()
 	for {

@@ -107,12 +107,12 @@ func (h *Hub) Start(tree Tree) (err error) {
 	return h.server.start()
 }
 
-// lastWords is how long workers have to take what is on its way to them, such as their shims' leases.
-const lastWords = 2 * time.Second
+// closeWait is how long workers have to take what is on its way to them, such as their shims' leases.
+const closeWait = 2 * time.Second
 
 // Close leaves the workers' shims to their leases.
 func (h *Hub) Close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), lastWords)
+	ctx, cancel := context.WithTimeout(context.Background(), closeWait)
 	defer cancel()
 	h.mu.Lock()
 	h.closed = true

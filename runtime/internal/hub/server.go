@@ -39,7 +39,10 @@ func CheckAddress(address string, toListen bool) error {
 	host, text, err := net.SplitHostPort(address)
 	port, portErr := strconv.ParseUint(text, 10, 16)
 	if err != nil || portErr != nil || !toListen && (port == 0 || isEverywhere(host)) {
-		example := map[bool]string{true: "0.0.0.0:7374", false: "laptop.example.com:7374"}[toListen]
+		example := "laptop.example.com:7374"
+		if toListen {
+			example = "0.0.0.0:7374"
+		}
 		return fmt.Errorf("%q is not a host and a port, such as %q", address, example)
 	}
 	return nil

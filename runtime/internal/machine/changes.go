@@ -173,20 +173,20 @@ func (o OfferWork) do(w *work) (review.Span, error) {
 // maxShownPatch is how much of a child's work a request shows, in bytes.
 const maxShownPatch = 4 << 20
 
-// PlanAdoption plans to copy that into the files of its parent, which is the subject.
-type PlanAdoption struct {
+// PlanChildMerge plans to copy that into the files of its parent, which is the subject.
+type PlanChildMerge struct {
 	Subject
 	Work  review.Span
 	Child record.Thread
 }
 
-// Adoption answers that, with the request that has to be allowed first.
-type Adoption struct {
-	review.Adoption
+// ChildMerge answers that, with the request that has to be allowed first.
+type ChildMerge struct {
+	review.ChildMerge
 	Asked provider.Asked
 }
 
-func (p PlanAdoption) do(w *work) (a Adoption, _ error) {
+func (p PlanChildMerge) do(w *work) (a ChildMerge, _ error) {
 	its, err := w.Catalog.Find(p.Thread.Provider)
 	if err != nil {
 		return a, err
@@ -199,7 +199,7 @@ func (p PlanAdoption) do(w *work) (a Adoption, _ error) {
 	if p.Child.Worker != p.Thread.Worker {
 		where = "a worktree on another machine"
 	}
-	a.Adoption, err = own.Adopt(p.Work, where)
+	a.ChildMerge, err = own.MergeChild(p.Work, where)
 	if err != nil {
 		return a, err
 	}

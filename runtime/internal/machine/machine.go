@@ -72,7 +72,7 @@ var kinds = sync.OnceValue(func() map[string]Kind {
 		kindOf[Survey](), kindOf[End](), kindOf[Kill](), kindOf[TakeStock](),
 		kindOf[Models](), kindOf[Conversations](),
 		kindOf[FindDirectory](), kindOf[CheckConfinable](), kindOf[PlaceRule](),
-		kindOf[Diff](), kindOf[PlanUndo](), kindOf[FindMoment](), kindOf[OfferWork](), kindOf[PlanAdoption](),
+		kindOf[Diff](), kindOf[PlanUndo](), kindOf[FindMoment](), kindOf[OfferWork](), kindOf[PlanChildMerge](),
 		kindOf[TakeWork](), kindOf[Merge](), kindOf[StageResolution](), kindOf[Advance](), kindOf[Finish](), kindOf[EndChore](),
 		kindOf[PlanWorktree](), kindOf[AddWorktree](), kindOf[ListWorktrees](), kindOf[FindExisting](),
 		kindOf[InspectWorktree](), kindOf[FindRepository](), kindOf[Forget](),

@@ -39,7 +39,7 @@ func TestTheJobsAreThoseOfTheirProtocol(t *testing.T) {
 		result, _ := kinds()[name].readResult(strings.NewReader(""))
 		values = append(values, job, result)
 	}
-	if got := fmt.Sprintf("protocol %d is %s", carrier.Protocol, wireshape.Digest(values...)); got != "protocol 1 is 9be260171cc7a791" {
+	if got := fmt.Sprintf("protocol %d is %s", carrier.Protocol, wireshape.Digest(values...)); got != "protocol 1 is 9afda2df71f2d19b" {
 		t.Errorf("%s: if the jobs of this protocol have been released, give the new ones the next", got)
 	}
 }

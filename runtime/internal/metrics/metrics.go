@@ -91,13 +91,13 @@ var withdrawalCauses = []record.Cause{
 
 func (m *Metrics) declare() {
 	gauges := func(name, help string, labels ...string) *prometheus.GaugeVec {
-		return keep(m, prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels))
+		return register(m, prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels))
 	}
 	counters := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return keep(m, prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels))
+		return register(m, prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels))
 	}
 	histogram := func(name, help string, buckets ...float64) prometheus.Histogram {
-		return keep(m, prometheus.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}))
+		return register(m, prometheus.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}))
 	}
 	m.pending = gauges("reeve_requests_pending", "Requests that are waiting for a person.", "kind", "provider")
 	m.stuckNow = gauges("reeve_requests_stuck_current", "Requests that are stuck now.", "reason")
@@ -117,13 +117,13 @@ func (m *Metrics) declare() {
 	m.tokens = counters("reeve_tokens_total", "Tokens that agents have used: input that was not cached, cached_input and output.", "provider", "kind")
 	m.cost = counters("reeve_cost_usd_total", "The cost that providers have reported, in US dollars.", "provider")
 	m.commitTime = histogram("reeve_commit_seconds", "How long changes took to become durable.", prometheus.ExponentialBuckets(0.00025, 4, 9)...)
-	keep(m, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "reeve_commit_oldest_age_seconds", Help: "How long the oldest change that is not yet durable has waited, or zero."},
+	register(m, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "reeve_commit_oldest_age_seconds", Help: "How long the oldest change that is not yet durable has waited, or zero."},
 		func() float64 { return m.Stalled().Seconds() }))
 	m.StreamClients = gauges("reeve_stream_clients", "Clients that follow the event stream.").WithLabelValues()
 	gauges("reeve_build_info", "Always one.", "version").WithLabelValues(m.config.Version).Set(1)
 }
 
-func keep[C prometheus.Collector](m *Metrics, collector C) C {
+func register[C prometheus.Collector](m *Metrics, collector C) C {
 	m.all = append(m.all, collector)
 	return collector
 }

@@ -31,7 +31,7 @@ func (m *Metrics) accountFor(now *record.Request) {
 	if r == nil {
 		r = &request{blocking: now.Blocking}
 	} else {
-		m.judge(now.ID, r, m.config.Now()) // it may have been stuck for less than the time between two looks
+		m.checkStuck(now.ID, r, m.config.Now()) // it may have been stuck for less than the time between two looks
 	}
 	switch {
 	case now.Live() && r.pending == nil:
@@ -131,7 +131,7 @@ func (m *Metrics) Refresh() {
 		if !r.IsClosed() {
 			oldest = max(oldest, now.Sub(r.CreatedAt))
 		}
-		for reason, holds := range m.judge(id, r, now) {
+		for reason, holds := range m.checkStuck(id, r, now) {
 			if holds {
 				counts[reason]++
 			}
@@ -145,8 +145,8 @@ func (m *Metrics) Refresh() {
 	m.owed.Set(float64(len(m.owedTo)))
 }
 
-// judge returns the reasons for which a request is stuck, and counts those that are new.
-func (m *Metrics) judge(id string, r *request, now time.Time) (stuck [len(reasons)]bool) {
+// checkStuck returns the reasons for which a request is stuck, and counts those that are new.
+func (m *Metrics) checkStuck(id string, r *request, now time.Time) (stuck [len(reasons)]bool) {
 	stuck[unanswered] = !r.IsClosed() && r.blocking && now.Sub(r.CreatedAt) > m.config.StuckAfter
 	stuck[unsent] = stuck[unanswered] && !m.sent[id]
 	stuck[undelivered] = r.IsClosed() && now.Sub(r.ClosedAt) > m.config.InterruptGrace && !m.workers.sessionOf[r.Thread].isDetached

@@ -16,7 +16,7 @@ type storage struct {
 
 func (m *Metrics) declareStorage() {
 	gauge := func(name, help string) prometheus.Gauge {
-		return keep(m, prometheus.NewGauge(prometheus.GaugeOpts{Name: name, Help: help}))
+		return register(m, prometheus.NewGauge(prometheus.GaugeOpts{Name: name, Help: help}))
 	}
 	s := &m.storage
 	s.size = gauge("reeve_store_bytes", "The size of the store's file.")
@@ -25,7 +25,7 @@ func (m *Metrics) declareStorage() {
 	s.diskSize = gauge("reeve_disk_size_bytes", "The size of the file system that the store is on.")
 	s.diskFree = gauge("reeve_disk_free_bytes", "How much of that file system the daemon can still write.")
 	opts := prometheus.CounterOpts{Name: "reeve_store_compactions_total", Help: "Compactions of the store, done or failed."}
-	compactions := keep(m, prometheus.NewCounterVec(opts, []string{"result"}))
+	compactions := register(m, prometheus.NewCounterVec(opts, []string{"result"}))
 	s.compactions = compactions.WithLabelValues("done")
 	s.failedCompactions = compactions.WithLabelValues("failed")
 }

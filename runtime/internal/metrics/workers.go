@@ -26,10 +26,10 @@ type placed struct {
 
 func (m *Metrics) declareWorkers() {
 	gauges := func(name, help string) *prometheus.GaugeVec {
-		return keep(m, prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, []string{"worker"}))
+		return register(m, prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, []string{"worker"}))
 	}
 	counters := func(name, help string) *prometheus.CounterVec {
-		return keep(m, prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{"worker"}))
+		return register(m, prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{"worker"}))
 	}
 	m.workers = workers{
 		up:         gauges("reeve_worker_up", "One while a worker is connected. One that has never joined has no series."),
@@ -38,7 +38,7 @@ func (m *Metrics) declareWorkers() {
 		sessions:   gauges("reeve_worker_sessions", "How many it has."),
 		left:       counters("reeve_worker_disconnects_total", "Times that a worker has gone away."),
 		misbehaved: counters("reeve_worker_violations_total", "Times that a worker has sent what no Reeve would."),
-		lostSessions: keep(m, prometheus.NewCounter(prometheus.CounterOpts{
+		lostSessions: register(m, prometheus.NewCounter(prometheus.CounterOpts{
 			Name: "reeve_sessions_worker_lost_total", Help: "Sessions that ended because their worker stayed away, or was removed.",
 		})),
 		list: func() []record.Worker { return nil }, sessionOf: map[string]placed{}, counts: map[string]int{}, shown: map[string]bool{},
@@ -68,8 +68,8 @@ func (m *Metrics) refreshWorkers() {
 		}
 		w.shown[one.Name] = true
 		delete(gone, one.Name)
-		w.up.WithLabelValues(one.Name).Set(map[bool]float64{true: 1}[one.Status != record.Away])
-		w.draining.WithLabelValues(one.Name).Set(map[bool]float64{true: 1}[one.Draining])
+		w.up.WithLabelValues(one.Name).Set(oneIf(one.Status != record.Away))
+		w.draining.WithLabelValues(one.Name).Set(oneIf(one.Draining))
 		w.slots.WithLabelValues(one.Name).Set(float64(one.Slots))
 		w.sessions.WithLabelValues(one.Name).Set(float64(one.Sessions))
 		w.left.WithLabelValues(one.Name)
@@ -80,6 +80,13 @@ func (m *Metrics) refreshWorkers() {
 			series.DeleteLabelValues(name)
 		}
 	}
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 func (w *workers) account(s record.Session) {

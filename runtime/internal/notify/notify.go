@@ -1,7 +1,7 @@
 // Package notify tells a person's own programs and services when an agent waits.
 //
 // It follows the store's feed as any client would, and so cannot hold up the
-// daemon. Nothing is retried: the inbox is the record, and this is only the bell.
+// daemon. Nothing is retried: a request that is missed is still in the inbox.
 package notify
 
 import (

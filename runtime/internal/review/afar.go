@@ -62,18 +62,18 @@ func (m *Merge) layOutForHooks() error {
 	ignored, err := repo.Run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	for _, path := range git.Fields(ignored) {
 		if strings.HasSuffix(path, "/") {
-			err = errors.Join(err, lend(filepath.Join(m.target.hooks, path), filepath.Join(disk.Real(m.commit.Files), path)))
+			err = errors.Join(err, linkEntries(filepath.Join(m.target.hooks, path), filepath.Join(disk.Real(m.commit.Files), path)))
 		}
 	}
 	return err
 }
 
-// maxLent is how many entries of one ignored folder hooks are given.
-const maxLent = 10_000
+// maxLinked is how many entries of one ignored folder hooks are given.
+const maxLinked = 10_000
 
-// lend links to each entry of a folder. A link to the folder itself would not be ignored as that is.
-func lend(from, to string) (err error) {
-	entries, _ := disk.Entries(from, maxLent)
+// linkEntries links to each entry of a folder. A link to the folder itself would not be ignored as that is.
+func linkEntries(from, to string) (err error) {
+	entries, _ := disk.Entries(from, maxLinked)
 	if disk.Real(to) != to || disk.IsWithin(from, to) || os.Mkdir(to, 0o700) != nil {
 		return nil //nolint:nilerr // the merged files have their own there, or lack the folder above
 	}

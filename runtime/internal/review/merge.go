@@ -207,7 +207,8 @@ func (m *Merge) planTarget(l *Landing, tree string) (err error) {
 			obstacles = append(obstacles, change.Path)
 		}
 	}
-	if slices.Sort(obstacles); len(obstacles) > 0 {
+	if len(obstacles) > 0 {
+		slices.Sort(obstacles)
 		return conflict("nothing was merged, since it would overwrite uncommitted work in %s: commit or stash that first", slices.Compact(obstacles))
 	}
 	return err

@@ -1,4 +1,4 @@
-// Package review works out what agents have changed, and takes it back or brings it home. All of that is done on git trees.
+// Package review works out what agents have changed, and undoes or merges it. All of that is done on git trees.
 //
 // Whatever it changes on the disk is first planned in a chore's folder. Carrying a plan out can be repeated, as after a kill.
 package review

@@ -30,8 +30,8 @@ func (c *call) merge(in taskInput) (any, error) {
 	}
 	waiting, cancel := context.WithTimeout(c.ctx, clerk.TaskWait(math.MaxInt))
 	defer cancel()
-	adopted, err := c.Adopt(waiting, c.thread, child, command.Command{Caller: c.caller})
-	switch r := adopted.Request; {
+	merged, err := c.MergeChild(waiting, c.thread, child, command.Command{Caller: c.caller})
+	switch r := merged.Request; {
 	case err != nil:
 		return nil, err
 	case !r.IsClosed():
@@ -39,5 +39,5 @@ func (c *call) merge(in taskInput) (any, error) {
 	case r.Decision != record.Allow:
 		return nil, record.Forbidden.Errorf("nothing was merged, since that was not allowed. %s", r.Message)
 	}
-	return mergeReport{Status: "merged", Request: adopted.Request.ID, Changes: adopted.Changes}, nil
+	return mergeReport{Status: "merged", Request: merged.Request.ID, Changes: merged.Changes}, nil
 }

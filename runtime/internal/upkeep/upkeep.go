@@ -120,7 +120,7 @@ func (k *Keeper) compact(ctx context.Context, now time.Time) error {
 	err := k.checkRoom(before.Used)
 	if err != nil {
 		k.nextCompaction = now.Add(retryAfter)
-		return k.note(err)
+		return k.recordOutcome(err)
 	}
 	err = store.Compact(ctx)
 	if ctx.Err() != nil && err != nil {
@@ -133,7 +133,7 @@ func (k *Keeper) compact(ctx context.Context, now time.Time) error {
 	} else {
 		k.config.Logger.Info("the store is compacted", "bytes_before", before.Size, "bytes_after", after.Size)
 	}
-	return k.note(err)
+	return k.recordOutcome(err)
 }
 
 // checkRoom keeps a compaction from filling the disk, which would end the daemon.
@@ -145,8 +145,8 @@ func (k *Keeper) checkRoom(used int64) error {
 	return err
 }
 
-// note keeps the outcome of a compaction, and returns it.
-func (k *Keeper) note(outcome error) error {
+// recordOutcome keeps the outcome of a compaction, and returns it.
+func (k *Keeper) recordOutcome(outcome error) error {
 	k.config.Compacted(outcome)
 	k.mu.Lock()
 	defer k.mu.Unlock()

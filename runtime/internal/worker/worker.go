@@ -136,7 +136,7 @@ func (w *worker) connect(ctx context.Context) (hasJoined bool, _ error) {
 	if err := errors.Join(err, conn.Publish(up, hello)); err != nil {
 		return false, err
 	}
-	return w.beat(ctx, mux, joined), mux.Err()
+	return w.keepPinging(ctx, mux, joined), mux.Err()
 }
 
 func (w *worker) takeWelcome(message []byte, sentAt time.Duration) error {
@@ -153,8 +153,8 @@ func (w *worker) takeWelcome(message []byte, sentAt time.Duration) error {
 	return nil
 }
 
-// beat lasts as long as the connection.
-func (w *worker) beat(ctx context.Context, mux *carrier.Mux, welcomed <-chan struct{}) (hasJoined bool) {
+// keepPinging lasts as long as the connection.
+func (w *worker) keepPinging(ctx context.Context, mux *carrier.Mux, welcomed <-chan struct{}) (hasJoined bool) {
 	ticker := time.NewTicker(carrier.Beat)
 	defer ticker.Stop()
 	for {

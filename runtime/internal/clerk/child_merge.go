@@ -12,20 +12,20 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 )
 
-// Adopted is what has come of an agent's call for its child's work.
-type Adopted struct {
+// ChildMerged is what has come of an agent's call for its child's work.
+type ChildMerged struct {
 	Request record.Request // while that is pending, or if it was not allowed, nothing has changed
 	Changes record.Changes
 }
 
-// Adopt copies the work in a child's worktree into its parent's directory, once that is allowed as any change there must be.
+// MergeChild copies the work in a child's worktree into its parent's directory, once that is allowed as any change there must be.
 // A call waits for an answer until ctx ends. A later one in the same turn, for the same change, goes by the same request.
-func (c *Clerk) Adopt(ctx context.Context, parent, child record.Thread, cmd command.Command) (a Adopted, _ error) {
+func (c *Clerk) MergeChild(ctx context.Context, parent, child record.Thread, cmd command.Command) (a ChildMerged, _ error) {
 	if child.Worktree.Path == "" {
 		return a, record.Invalid.Errorf("that task has no worktree: its changes are already in your directory")
 	}
-	var asked machine.Adoption
-	reply, err := c.withAdoption(parent, child, func(_ *chore, plan machine.Adoption) (command.Reply, error) {
+	var asked machine.ChildMerge
+	reply, err := c.withChildMerge(parent, child, func(_ *chore, plan machine.ChildMerge) (command.Reply, error) {
 		asked = plan
 		// The child's lock keeps two calls from both finding this key new.
 		cmd.Idempotency.Key = fmt.Sprintf("%x", sha256.Sum256([]byte(cmd.Caller.Session+cmd.Caller.Run+child.ID+plan.Base+plan.Asked.Diff)))
@@ -39,7 +39,7 @@ func (c *Clerk) Adopt(ctx context.Context, parent, child record.Thread, cmd comm
 	if err != nil || a.Request.Decision != record.Allow {
 		return a, err
 	}
-	_, err = c.withAdoption(parent, child, func(ch *chore, plan machine.Adoption) (command.Reply, error) {
+	_, err = c.withChildMerge(parent, child, func(ch *chore, plan machine.ChildMerge) (command.Reply, error) {
 		if plan.Base != asked.Base || plan.Asked.Diff != asked.Asked.Diff {
 			return command.Reply{}, record.Conflict.Errorf("nothing was merged, since the files changed while that was being asked: call again")
 		}
@@ -56,7 +56,7 @@ func (c *Clerk) Adopt(ctx context.Context, parent, child record.Thread, cmd comm
 	return a, err
 }
 
-func (c *Clerk) withAdoption(parent, child record.Thread, do func(*chore, machine.Adoption) (command.Reply, error)) (command.Reply, error) {
+func (c *Clerk) withChildMerge(parent, child record.Thread, do func(*chore, machine.ChildMerge) (command.Reply, error)) (command.Reply, error) {
 	if err := c.reachFilesOf(child); err != nil {
 		return command.Reply{}, err
 	}
@@ -71,17 +71,17 @@ func (c *Clerk) withAdoption(parent, child record.Thread, do func(*chore, machin
 		unlock()
 		if err == nil {
 			own := site{parent.Worker, cmp.Or(parent.Worktree.Path, parent.Cwd)}
-			err = ch.ship(cargo{Thread: child.ID, IDs: []string{work.From, work.To, child.Worktree.Commit}}, repositoryOf(child), sourceOf(child), own)
+			err = ch.ship(objects{Thread: child.ID, IDs: []string{work.From, work.To, child.Worktree.Commit}}, repositoryOf(child), sourceOf(child), own)
 		}
 		if err != nil {
 			return reply, err
 		}
 		defer ch.lockRepository(repositoryOf(parent))()
-		plan, err := run(ch, parent.Worker, machine.PlanAdoption{Subject: machine.Subject{Thread: parent}, Work: work, Child: child})
+		plan, err := run(ch, parent.Worker, machine.PlanChildMerge{Subject: machine.Subject{Thread: parent}, Work: work, Child: child})
 		if err != nil {
 			return reply, err
 		}
-		if err := misbehaved(parent.Worker, hub.VetFact(plan.Asked)); err != nil {
+		if err := unusableReply(parent.Worker, hub.VetFact(plan.Asked)); err != nil {
 			return reply, err
 		}
 		plan.Base = work.To

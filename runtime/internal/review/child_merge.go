@@ -6,8 +6,8 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// Adoption is the plan to copy a child's work into its parent's checkout, as changes that are not committed.
-type Adoption struct {
+// ChildMerge is the plan to copy a child's work into its parent's checkout, as changes that are not committed.
+type ChildMerge struct {
 	Edit    Edit
 	Span    Span   // from the parent's files to what they will be
 	Base    string // the child's files, from which its later work counts
@@ -26,8 +26,8 @@ func (c *Checkout) Offer() (Span, error) {
 	return work, c.Keep(work.To)
 }
 
-// Adopt is for the parent's checkout. where says in words where the child's files are.
-func (c *Checkout) Adopt(work Span, where string) (a Adoption, _ error) {
+// MergeChild plans one, in the parent's checkout. where says in words where the child's files are.
+func (c *Checkout) MergeChild(work Span, where string) (a ChildMerge, _ error) {
 	now, err := c.Now()
 	if err != nil {
 		return a, err
@@ -47,7 +47,7 @@ func (c *Checkout) Adopt(work Span, where string) (a Adoption, _ error) {
 	if err != nil {
 		return a, err
 	}
-	a = Adoption{Span: Span{now.Tree, tree}, Base: work.To}
+	a = ChildMerge{Span: Span{now.Tree, tree}, Base: work.To}
 	var obstacles []string
 	a.Edit, obstacles, err = c.stage(changes, nil)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// The courier takes each turn's checkpoints from a worker to its worktree's source, so that the loss of the worker costs one turn at most.
+// The fetcher takes each turn's checkpoints from a worker to its worktree's source, so that the loss of the worker costs one turn at most.
 
 const (
 	// maxFetched is how many of a thread's newest runs that have started are looked at. None begins while its worker is away.
@@ -21,7 +21,7 @@ const (
 	roundPause = 100 * time.Millisecond
 )
 
-type courier struct {
+type fetcher struct {
 	sync.Mutex
 	slots slots
 	again map[string]bool // for each thread that is being fetched, whether there has been news since that began
@@ -29,7 +29,7 @@ type courier struct {
 
 // Fetch is for a thread on a worker that has a new checkpoint. It does not wait.
 func (c *Clerk) Fetch(thread string) {
-	all := &c.courier
+	all := &c.fetcher
 	all.Lock()
 	defer all.Unlock()
 	_, isUnderWay := all.again[thread]
@@ -74,10 +74,10 @@ func (c *Clerk) fetch(id string) error {
 		ids = append(ids, run.Before.Tree, run.Before.Head, run.After.Tree, run.After.Head)
 	}
 	slices.Sort(ids)
-	defer c.courier.slots.take(thread.Worker, maxFetches)()
+	defer c.fetcher.slots.take(thread.Worker, maxFetches)()
 	_, err = withChore(c, thread.Worker, func(ch *chore) (command.Reply, error) {
 		source := sourceOf(thread)
-		if err := ch.ship(cargo{Thread: id, IDs: slices.Compact(ids)}, repositoryOf(thread), source, source); err != nil {
+		if err := ch.ship(objects{Thread: id, IDs: slices.Compact(ids)}, repositoryOf(thread), source, source); err != nil {
 			return command.Reply{}, err
 		}
 		reply, err := c.Submit(thread, command.Command{Intent: command.Fetched{Run: fetched}, Caller: command.Caller{Daemon: true}})
