@@ -74,7 +74,8 @@ export async function readText(path, maxBytes) {
   let text = "", room = maxBytes;
   for await (const chunk of chunksOf(reply)) {
     text += decoder.decode(chunk.subarray(0, room), { stream: true });
-    if ((room -= chunk.length) <= 0) break;
+    room -= chunk.length;
+    if (room <= 0) break;
   }
   return text;
 }
@@ -86,7 +87,7 @@ export async function readText(path, maxBytes) {
 export async function* chunksOf(reply) {
   const reader = /** @type {ReadableStream<Uint8Array>} */ (reply.body).getReader();
   try {
-    for (let read; !(read = await reader.read()).done; ) yield read.value;
+    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
   } finally {
     reader.cancel().catch(() => {}); // it may have failed already
   }

@@ -68,7 +68,8 @@ export function drawAttention(link) {
       }
     }
     for (const request of pending.filter(({ id }) => !noticed.has(id))) {
-      const wanted = isNews && notifies() && !document.hasFocus() && open++ < maxOpen;
+      const wanted = isNews && notifies() && !document.hasFocus() && open < maxOpen;
+      if (wanted) open++;
       noticed.set(request.id, wanted ? notify(link, request) : undefined);
     }
     isNews = true;

@@ -78,6 +78,9 @@ export class History {
     // What is live is there however old it is, so only a closed record shows where the recent ones begin.
     const first = [...records[kind].values()].find(record => record.thread === thread && !isLive(record));
     const since = first ? instant(first.created_at) : Infinity;
-    return (this.#lists[kind] = { forgettings: forgettings[kind], older: [], cursor: first?.id ?? "", since });
+    /** @type {List} */
+    const fresh = { forgettings: forgettings[kind], older: [], cursor: first?.id ?? "", since };
+    this.#lists[kind] = fresh;
+    return fresh;
   }
 }

@@ -47,7 +47,8 @@ async function catchUp() {
     let room = maxBatchBytes;
     for (const markdown of [...behind].reverse().slice(0, maxBatchTexts)) {
       const job = markdown.job();
-      if ((room -= bytesIn(job.text)) < 0) break;
+      room -= bytesIn(job.text);
+      if (room < 0) break;
       behind.delete(markdown);
       if (markdown.el.isConnected) jobs.push(job);
     }
@@ -80,7 +81,8 @@ export class Markdown {
    */
   show(text, growing) {
     if (text === this.#text && growing === this.#growing) return;
-    [this.#text, this.#growing] = [text, growing];
+    this.#text = text;
+    this.#growing = growing;
     if (bytesIn(text) > maxBytes) {
       behind.delete(this);
       this.#showPlain();

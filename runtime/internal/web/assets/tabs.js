@@ -23,7 +23,8 @@ export function shareConnections(tell) {
   /** @param {boolean} insist on taking the lock of the window that has gone longest without focus */
   async function compete(insist) {
     round.abort();
-    const { signal } = (round = new AbortController());
+    round = new AbortController();
+    const { signal } = round;
     const names = document.hidden ? [hiddenLock] : visibleLocks;
     held = "";
 

@@ -61,9 +61,15 @@ function coloured(diff) {
   for (const line of diff.replace(/\n$/, "").split("\n")) {
     const hunk = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/.exec(line);
     let kind = { "+": "added", "-": "removed", "@": "hunk" }[line[0]] ?? "same";
-    if (hunk) [before, after] = [Number(hunk[1] ?? 1), Number(hunk[2] ?? 1)];
-    else if (before <= 0 && after <= 0 && /^(--- |\+\+\+ |diff |index )/.test(line)) kind = "file";
-    else if (line[0] !== "\\") [before, after] = [before - Number(kind !== "added"), after - Number(kind !== "removed")];
+    if (hunk) {
+      before = Number(hunk[1] ?? 1);
+      after = Number(hunk[2] ?? 1);
+    } else if (before <= 0 && after <= 0 && /^(--- |\+\+\+ |diff |index )/.test(line)) {
+      kind = "file";
+    } else if (line[0] !== "\\") {
+      if (kind !== "added") before--;
+      if (kind !== "removed") after--;
+    }
     if (stretches.at(-1)?.kind !== kind) stretches.push({ kind, lines: [] });
     stretches.at(-1)?.lines.push(line);
   }

@@ -205,12 +205,16 @@ export class Card {
     const verdict = { decision, message: this.#form.note.value.trim(), ...(always && { always }), ...(decision !== "deny" && this.#form.read()) };
     if (decision !== "deny" && !this.el.querySelector("form")?.reportValidity()) return;
     this.el.focus({ preventScroll: true }); // the button is about to be disabled
-    [this.#awaited, this.#error] = [true, ""];
+    this.#awaited = true;
+    this.#error = "";
     redraw();
     try {
       await call("POST", `v1/${pathOf(this.#request.id)}/answer`, verdict);
     } catch (error) {
-      if (!isProblem(error, "request_closed")) [this.#awaited, this.#error] = [false, explain(error)];
+      if (!isProblem(error, "request_closed")) {
+        this.#awaited = false;
+        this.#error = explain(error);
+      }
       redraw();
     }
   }

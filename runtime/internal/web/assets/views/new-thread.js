@@ -87,7 +87,8 @@ export function newThreadView(link) {
   model.value = kept.model ?? "";
   effort.value = kept.effort ?? "";
   name.value = kept.name ?? "";
-  [allow.value, deny.value] = [kept.allow ?? "", kept.deny ?? ""];
+  allow.value = kept.allow ?? "";
+  deny.value = kept.deny ?? "";
   worktree.checked = kept.worktree ?? false;
   base.value = kept.base ?? "";
   branch.value = kept.branch ?? "";

@@ -114,7 +114,8 @@ export const itemRow = (link, { id, kind, owner }) => {
   const update = (/** @type {Item} */ item, above) => {
     const opensSpeech = owner.startsWith("sub_") && !(above && "size" in above && "owner" in above && above.owner === owner);
     const name = opensSpeech ? link.find("subagents", owner)?.title || "Subagent" : "";
-    if (label !== (label = name)) patch(speaker, name && [icon("subagent"), h("span", { class: "clip" }, name)]);
+    if (name !== label) patch(speaker, name && [icon("subagent"), h("span", { class: "clip" }, name)]);
+    label = name;
     if (item === shown) return;
     shown = item;
     if (details) {

@@ -28,10 +28,10 @@ export function threadView(link, all, sought) {
     redraw();
     return shown;
   });
-  const story = timeline(link, sought), cards = cardList(link, true), writer = composer(link, story.follow);
+  const conversation = timeline(link, sought), cards = cardList(link, true), writer = composer(link, conversation.follow);
   const waiting = h("h2"), dock = h("div", { class: "dock" }, waiting, cards.el), aside = h("aside", { "aria-label": "Supervision tree" });
   const held = h("div", { class: "contents" }), limited = h("p", { class: "limited" });
-  const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, story.el, held, dock, writer.el, limited), aside);
+  const panes = h("div", { class: "panes" }, h("div", { class: "conversation" }, conversation.el, held, dock, writer.el, limited), aside);
   const gone = threadGone(), markRead = readMark(link), absence = absenceNotice(link);
   const el = h("div", { class: "view thread" });
   /** @type {Set<string>} */
@@ -50,7 +50,7 @@ export function threadView(link, all, sought) {
   function update() {
     const thread = link.records.threads.get(link.thread);
     if (!thread || link.state === "gone") return arrange(el, link.loaded || link.state === "gone" ? [gone] : []);
-    story.noticeScroll(); // before anything is resized, which scrolls too
+    conversation.noticeScroll(); // before anything is resized, which scrolls too
     arrange(el, [bar.el, panes]);
     const top = (thread.family && all.find("threads", thread.family)) || thread;
     bar.update(thread, top);
@@ -60,8 +60,8 @@ export function threadView(link, all, sought) {
     patch(waiting, thread.pending_requests > 0 ? `${thread.pending_requests} waiting for you` : "Nothing waits for you");
     patch(held, heldNotice(link, thread, top, absence(thread)));
     updateDock();
-    story.update();
-    if (thread.unread && story.showsEnd()) markRead(thread);
+    conversation.update();
+    if (thread.unread && conversation.showsEnd()) markRead(thread);
     if (!aside.offsetParent) return;
     patch(aside, h("h2", {}, "Supervision tree"), tree(link, [thread.id], unfolded),
       h("h2", {}, "What it has spent"), spendingFacts(link, thread, top), h("h2", {}, "Where it works"), placeFacts(link, thread));

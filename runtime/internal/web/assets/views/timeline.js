@@ -93,14 +93,14 @@ export function timeline(link, sought) {
   const scroller = h("div", { class: "scroller", tabindex: 0, onscroll, onpointerdown: unpin, onkeydown: unpin }, column);
   const resizes = new ResizeObserver(() => {
     noticeScroll();
-    keepUp();
+    keepInSight();
     notePlaces();
   });
   resizes.observe(column);
   resizes.observe(scroller);
   scroller.addEventListener("wheel", unpin, { passive: true });
 
-  function keepUp() {
+  function keepInSight() {
     const found = rows.get(pinned)?.el;
     found?.classList.add("found");
     found?.scrollIntoView({ block: found.offsetHeight < scroller.clientHeight ? "center" : "start" });
@@ -157,7 +157,7 @@ export function timeline(link, sought) {
    * Whether the link has forgotten the place that is being read, to save memory. Its rows then stay as they are.
    * @param {Entry[]} entries
    */
-  const isStranded = entries =>
+  const isPlaceForgotten = entries =>
     !following && shown.length > 0 && (history.unread || shown[0].at <= history.horizon) && !entries.some(entry => entry.key === shown[0].key);
 
   /** @param {Entry[]} entries */
@@ -191,7 +191,7 @@ export function timeline(link, sought) {
     unpin();
     following = false;
     try {
-      for (let fetches = 0; isStranded(entriesOf(link, history)) && fetches < maxCatchUpFetches; fetches++) await fetchOlder();
+      for (let fetches = 0; isPlaceForgotten(entriesOf(link, history)) && fetches < maxCatchUpFetches; fetches++) await fetchOlder();
       if (startIn(entriesOf(link, history)) + by < 0) await fetchOlder();
     } catch (error) {
       toast(explain(error));
@@ -214,11 +214,12 @@ export function timeline(link, sought) {
       });
     }
     const entries = entriesOf(link, history), whole = history.horizon === -Infinity && !history.unread;
-    if (!whole && (history.unread || entries.length < minRows) && link.live && !fetching && unaskedFetches++ < maxUnaskedFetches) {
+    if (!whole && (history.unread || entries.length < minRows) && link.live && !fetching && unaskedFetches < maxUnaskedFetches) {
+      unaskedFetches++;
       fetchOlder().catch(() => {}); // the button is still there
     }
     const start = Math.max(following ? entries.length - followedRows : Math.min(startIn(entries) + shift, entries.length - 1), 0);
-    if (isStranded(entries)) {
+    if (isPlaceForgotten(entries)) {
       const current = new Map(entries.map(entry => [entry.key, entry]));
       shown = shown.map(entry => current.get(entry.key) ?? entry);
       atEnd = false;
@@ -237,7 +238,7 @@ export function timeline(link, sought) {
     latest.hidden = following || pinned !== "" && showsEnd();
     patch(nothing, whole && entries.length === 0 && beginning(link));
     if (anchor) scroller.scrollTop += anchor.getBoundingClientRect().top - Number(top);
-    if (following || anchor || pinned) keepUp();
+    if (following || anchor || pinned) keepInSight();
   }
   return { el: h("div", { class: "timeline" }, scroller, latest), update, follow, noticeScroll, showsEnd: () => !sought && showsEnd() };
 }

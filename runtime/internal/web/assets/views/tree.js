@@ -85,7 +85,8 @@ export function tree(link, roots, unfolded) {
   let rows = 0;
   /** @type {(branch: Branch, depth: number) => HTMLElement | false} */
   const draw = (branch, depth) => {
-    if (rows++ >= maxRows) return false;
+    rows++;
+    if (rows > maxRows) return false;
     const { record, title, noun, detail, href } = branch, kind = kindOf(record.id), { children, earlier } = shownUnder(branch);
     const status = kind === "request" && detail ? [detail] : [statusOf(record), detail, kind === "task" && record.changes && changeCounts(record.changes)];
     return h("li", { "data-key": record.id, "data-kind": kind },
@@ -116,7 +117,7 @@ export function treeView(link) {
     const { threads } = link.records;
     for (const id of roots) if (!threads.has(id)) roots.delete(id);
     for (let thread of [...threads.values()].filter(hasLiveWork)) {
-      for (let parent; (parent = threads.get(thread.parent ?? "")); ) thread = parent;
+      for (let parent = threads.get(thread.parent ?? ""); parent; parent = threads.get(parent.parent ?? "")) thread = parent;
       roots.add(thread.id);
     }
     patch(holder, roots.size > 0 ? tree(link, [...roots], unfolded) : link.live &&
