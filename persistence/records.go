@@ -67,6 +67,17 @@ func (s *Store) Text(item record.Item, offset int) (string, error) {
 	})
 }
 
+// PieceAt returns the last offset, at or before another, from which Text can read.
+func (s *Store) PieceAt(item record.Item, offset int) (start int, _ error) {
+	return read(s, func(b buckets) (int, error) {
+		key, _ := firstUnder(b.texts(), textPrefix(item.Thread, item.ID), Range{After: uint64(offset) + 1, Descending: true})
+		if key == nil {
+			return 0, nil
+		}
+		return int(numberIn(key)), nil
+	})
+}
+
 // IDs returns up to limit ids that start with prefix, in alphabetical order.
 func (s *Store) IDs(prefix string, limit int) ([]string, error) {
 	return read(s, func(b buckets) (ids []string, _ error) {

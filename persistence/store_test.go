@@ -240,3 +240,14 @@ func TestARowHasNoFieldThatIsZero(t *testing.T) {
 		t.Error("a thread has an empty worktree")
 	}
 }
+
+func TestALongTextCanBeReadFromAnyOfItsPieces(t *testing.T) {
+	s, _ := open(t)
+	item, text := record.Item{Header: in("thr_a", "itm_a")}, strings.Repeat("0123456789", maxPiece/4)
+	must(0, commit(s, journal.Commit{Bulk: []record.Text{{Item: item.ID, Text: text}}}, thread("thr_a"), item))
+	for offset, want := range map[int]int{0: 0, maxPiece - 1: 0, maxPiece: maxPiece, len(text): 2 * maxPiece} {
+		if start := must(s.PieceAt(item, offset)); start != want || must(s.Text(item, start)) != text[want:min(want+maxPiece, len(text))] {
+			t.Errorf("the piece at %d begins at %d, or has the wrong text", offset, start)
+		}
+	}
+}

@@ -2,15 +2,11 @@ package tools
 
 import (
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 )
-
-// maxBookmarks is how many long results can be paged through at once, before one has to be read from its start again.
-const maxBookmarks = 1000
 
 // excerpt is a stretch of a task's result, which begins start bytes into it.
 type excerpt struct {
@@ -27,54 +23,31 @@ func (c *call) readResult(task record.Task, offset int) (excerpt, error) {
 	if err != nil {
 		return excerpt{}, err
 	}
-	return c.bookmarks.read(item, offset, c.Store.Text)
+	return excerptOf(c.Store, item, offset)
 }
 
-// bookmarks remember where the last excerpt of each item began. The store gives text only from the
-// start of one of its parts, so without them each page would have to read all the pages before it.
-type bookmarks struct {
-	mu     sync.Mutex
-	byItem map[string]int
+// texts is where an item's is read. A persistence.Store is one.
+type texts interface {
+	PieceAt(item record.Item, offset int) (start int, _ error)
+	Text(item record.Item, offset int) (string, error)
 }
 
-// read returns an excerpt from before the character at offset, to the item's end or else to beyond any page there.
-func (b *bookmarks) read(item record.Item, offset int, partAt func(record.Item, int) (string, error)) (excerpt, error) {
-	firstNeeded := min(offset, item.Size) - utf8.UTFMax
-	start := b.get(item.ID)
-	if start > firstNeeded {
-		start = 0
+// excerptOf reads from before the character at offset, to the item's end or else to beyond any page there.
+func excerptOf(store texts, item record.Item, offset int) (excerpt, error) {
+	start, err := store.PieceAt(item, max(min(offset, item.Size)-utf8.UTFMax, 0))
+	if err != nil {
+		return excerpt{}, err
 	}
 	var text strings.Builder
-	for end := start; end < item.Size && end-maxResult <= offset; {
-		part, err := partAt(item, end)
+	for end := start; end < item.Size && end-maxResult <= offset; end = start + text.Len() {
+		part, err := store.Text(item, end)
 		if err != nil {
 			return excerpt{}, err
 		}
 		if part == "" {
 			return excerpt{}, record.Unavailable.Errorf("the rest of the result is missing from the store")
 		}
-		end += len(part)
-		if end <= firstNeeded {
-			start = end
-		} else {
-			text.WriteString(part)
-		}
+		text.WriteString(part)
 	}
-	b.set(item.ID, start)
 	return excerpt{start, text.String()}, nil
-}
-
-func (b *bookmarks) get(item string) int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.byItem[item]
-}
-
-func (b *bookmarks) set(item string, start int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.byItem == nil || len(b.byItem) >= maxBookmarks {
-		b.byItem = map[string]int{}
-	}
-	b.byItem[item] = start
 }

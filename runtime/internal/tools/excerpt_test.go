@@ -10,6 +10,22 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
+type evenPieces struct {
+	text        string
+	size, reads int
+}
+
+func (p *evenPieces) PieceAt(_ record.Item, offset int) (int, error) {
+	return offset - offset%p.size, nil
+}
+
+func (p *evenPieces) Text(_ record.Item, offset int) (string, error) {
+	if p.reads++; offset%p.size != 0 {
+		return "", fmt.Errorf("no piece begins at %d", offset)
+	}
+	return p.text[offset:min(offset+p.size, len(p.text))], nil
+}
+
 func TestAPageOfALongResultIsReadWithoutThoseBeforeIt(t *testing.T) {
 	const failure, partSize = "it has failed. ", 2*maxResult + 1
 	var numbers strings.Builder
@@ -17,36 +33,28 @@ func TestAPageOfALongResultIsReadWithoutThoseBeforeIt(t *testing.T) {
 		fmt.Fprint(&numbers, i, "€")
 	}
 	result := numbers.String()
-	var marks bookmarks
 	pageAt := func(offset int) (_ taskReport, parts int, _ error) {
-		text, err := marks.read(record.Item{Size: len(result)}, offset-len(failure), func(_ record.Item, at int) (string, error) {
-			if at%partSize != 0 {
-				t.Fatalf("no part begins at %d", at)
-			}
-			parts++
-			return result[at:min(at+partSize, len(result))], nil
-		})
+		store := &evenPieces{text: result, size: partSize}
+		text, err := excerptOf(store, record.Item{Size: len(result)}, offset-len(failure))
 		if err != nil {
 			t.Fatal(err)
 		}
 		page, err := taskReport{Task: record.Task{Error: failure}}.page(text, offset)
-		return page, parts, err
+		return page, store.reads, err
 	}
 
-	for range 2 { // the second time, the bookmark is beyond the start
-		var gotError, gotResult string
-		for page := (taskReport{Task: record.Task{Truncated: true}}); page.Truncated; {
-			next, parts, err := pageAt(page.NextOffset)
-			if err != nil || parts > 2 {
-				t.Fatalf("the page at %d has read %d parts: %v", page.NextOffset, parts, err)
-			}
-			page = next
-			gotError += page.Error
-			gotResult += page.Result
+	var gotError, gotResult string
+	for page := (taskReport{Task: record.Task{Truncated: true}}); page.Truncated; {
+		next, parts, err := pageAt(page.NextOffset)
+		if err != nil || parts > 2 {
+			t.Fatalf("the page at %d has read %d parts: %v", page.NextOffset, parts, err)
 		}
-		if gotError != failure || gotResult != result {
-			t.Fatalf("got %q and %d bytes, which are not the result's %d", gotError, len(gotResult), len(result))
-		}
+		page = next
+		gotError += page.Error
+		gotResult += page.Result
+	}
+	if gotError != failure || gotResult != result {
+		t.Fatalf("got %q and %d bytes, which are not the result's %d", gotError, len(gotResult), len(result))
 	}
 	for _, offset := range []int{-1, len(failure) + len(result) + 1, math.MaxInt} {
 		if _, _, err := pageAt(offset); !errors.Is(err, record.Invalid) {

@@ -22,8 +22,7 @@ import (
 // Server implements actors.Tools.
 type Server struct {
 	*clerk.Clerk
-	ready     chan struct{}
-	bookmarks bookmarks
+	ready chan struct{}
 
 	mu           sync.Mutex
 	reported     map[reading]bool
