@@ -11,19 +11,20 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// proof is how many rounds in a row must miss an owner, among the same actors.
+// orphanRounds is how many rounds in a row must miss an owner, among the same actors.
 //
 // An owner is missing for a good reason if its start or its death is on its way. Whoever
 // is above it has, by answering the first round, sent the ledger all that it knew. The
 // second round has the ledger act on that, which starts the owner or ends the request;
 // and the third allows for an owner that was started and died between two rounds.
-const proof = 3
+const orphanRounds = 3
 
 // auditorActor looks for pending requests that have no living owner, and for shims that have no
 // open session. It trusts only the store and the actors that answer it, and goes by order and not by time, so neither a
 // slow disk nor a suspended machine can raise a false alarm.
 type auditorActor struct {
-	auditing, followingUp bool
+	auditing    bool
+	followingUp bool // this round is not the audit's first
 
 	shims    []listed // as they were before the store was read
 	pending  []record.Request
@@ -158,6 +159,22 @@ func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
 	if len(a.awaited) > 0 {
 		return
 	}
+	recovered := map[string]bool{}
+	for _, r := range a.concludeRound() {
+		s.config.Logger.Error("a request is orphaned", "request", r.ID, "owner", r.Owner, "thread", r.Thread)
+		s.config.Observer.Orphaned(r)
+		if family := a.families[r.Thread]; !recovered[family] {
+			recovered[family] = true
+			s.Send(s.ledger, recoverFamily{Family: family, Thread: r.Thread})
+		}
+	}
+	if a.auditing {
+		s.Send(s.ledger, catchUp{})
+	}
+}
+
+// concludeRound returns the requests that this round has shown to be orphans, and ends the audit unless it needs another.
+func (a *auditorActor) concludeRound() (orphans []record.Request) {
 	among := map[string]string{}
 	for thread, nodes := range a.present {
 		slices.Sort(nodes)
@@ -165,13 +182,12 @@ func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
 	}
 	before := a.suspects
 	again := false
-	recovered := map[string]bool{}
 	a.suspects = map[string]suspicion{}
 	for _, r := range a.pending {
-		last := before[r.ID]
+		last, wasSuspect := before[r.ID]
 		_, alive := slices.BinarySearch(a.present[r.Thread], r.Owner)
 		switch {
-		case last.rounds >= proof:
+		case last.rounds >= orphanRounds:
 			a.suspects[r.ID] = last // it is dealt with once
 			continue
 		case alive || a.changing[r.Thread]:
@@ -181,22 +197,16 @@ func (a *auditorActor) heardFrom(s *self, pid *actor.PID) {
 		}
 		last.rounds++
 		a.suspects[r.ID] = last
-		if last.rounds == proof {
-			s.config.Logger.Error("a request is orphaned", "request", r.ID, "owner", r.Owner, "thread", r.Thread)
-			s.config.Observer.Orphaned(r)
-			if family := a.families[r.Thread]; !recovered[family] {
-				recovered[family] = true
-				s.Send(s.ledger, recoverFamily{Family: family, Thread: r.Thread})
-			}
-		}
 		// A first suspicion is followed up at once. One that has had to start over waits for the next audit, and so does
 		// one that a follow-up raises: on a busy daemon each round has some, and the audit would never end.
-		_, known := before[r.ID]
-		again = again || last.rounds < proof && (!known && !a.followingUp || last.rounds > 1)
+		switch {
+		case last.rounds == orphanRounds:
+			orphans = append(orphans, r)
+		case last.rounds > 1, !wasSuspect && !a.followingUp:
+			again = true
+		}
 	}
 	a.auditing = again
 	a.followingUp = again
-	if again {
-		s.Send(s.ledger, catchUp{})
-	}
+	return orphans
 }

@@ -100,7 +100,7 @@ var bugs = []bug{
 		"		tx.endDelivery(k, record.Delivered, run)\n		tx.thread.owed = append(tx.thread.owed, k)\n"},
 	{"the auditor does not wait for a death that is on its way", "actors/auditor.go",
 		"	before := a.suspects\n",
-		"	const proof = 1\n	before := a.suspects\n"},
+		"	const orphanRounds = 1\n	before := a.suspects\n"},
 	{"Stop beneath a task wakes the thread above it", rules + "tasks.go",
 		"	if tx.abandons(k.ParentTask) {\n		tx.stopOwnTask()\n	}\n",
 		""},
