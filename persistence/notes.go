@@ -2,19 +2,19 @@ package persistence
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// A session's tables are stored as a run of changes, with one value for each commit: a large Stop changes thousands of entries, and
-// they are only ever read all together. Once the run has grown enough, it is folded into one value.
+// A session's tables are stored as a series of changes, with one value for each commit: a large Stop changes thousands of entries, and
+// they are only ever read all together. Each is keyed by its offset in the series, so the last key tells how large that has grown.
 
-// A run is folded once it has this many bytes, and is this many times its first value. So folding costs in proportion to what is written.
+// A series is merged into one value once it has this many bytes, and is this many times its first value.
+// So merging costs in proportion to what is written.
 const (
-	minFolded  = 32 << 10
-	foldGrowth = 4
+	minMerged   = 32 << 10
+	mergeGrowth = 4
 )
 
 func progressKey(thread, session string) []byte {
@@ -29,37 +29,36 @@ func (b buckets) putNotes(n journal.Notes) (err error) {
 	if n.Progress != nil {
 		err = putJSON(b.notes(), progressKey(n.Thread, n.Session), progressRowOf(*n.Progress))
 	}
-	if n.Entries() == 0 {
-		return err
+	if n.Entries() > 0 {
+		err = errors.Join(err, b.putChange(tablesPrefix(n.Thread, n.Session), tablesRowOf(n)))
 	}
-	prefix := tablesPrefix(n.Thread, n.Session)
-	end, foldErr := b.foldIfGrown(prefix)
-	return errors.Join(err, foldErr, putJSON(b.notes(), appendNumber(prefix, uint64(end)), tablesRowOf(n)))
+	return err
 }
 
-// foldIfGrown returns where the run then ends.
-func (b buckets) foldIfGrown(prefix []byte) (end int, _ error) {
-	key, last := firstUnder(b.notes(), prefix, Range{Descending: true})
-	if key == nil {
-		return 0, nil
+func (b buckets) putChange(prefix []byte, change tablesRow) error {
+	end := 0
+	if key, last := firstUnder(b.notes(), prefix, Range{Descending: true}); key != nil {
+		end = int(numberIn(key)) + len(last)
 	}
-	end = int(numberIn(key)) + len(last)
-	if end < minFolded {
-		return end, nil
+	if end >= minMerged {
+		if _, first := firstUnder(b.notes(), prefix, Range{}); end >= mergeGrowth*len(first) {
+			return b.mergeChanges(prefix, change)
+		}
 	}
-	if _, first := firstUnder(b.notes(), prefix, Range{}); end < foldGrowth*len(first) {
-		return end, nil
-	}
+	return putJSON(b.notes(), appendNumber(prefix, uint64(end)), change)
+}
+
+// mergeChanges takes in the latest too, since that often removes the large entry that has made the merge due.
+func (b buckets) mergeChanges(prefix []byte, latest tablesRow) error {
 	var all journal.Notes
 	if err := b.readTables(prefix, &all); err != nil {
-		return 0, err
+		return err
+	}
+	if err := latest.applyTo(&all); err != nil {
+		return err
 	}
 	deleteUnder(b.notes(), prefix)
-	sealed, err := sealJSON(tablesRowOf(all))
-	if err != nil {
-		return 0, err
-	}
-	return len(sealed), b.notes().Put(appendNumber(slices.Clip(prefix), 0), sealed)
+	return putJSON(b.notes(), appendNumber(prefix, 0), tablesRowOf(all))
 }
 
 func (b buckets) readTables(prefix []byte, into *journal.Notes) error {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/journal"
+	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -118,7 +119,7 @@ func TestNotesComeBackWholeUntilTheirSessionCloses(t *testing.T) {
 	}
 }
 
-func TestALongRunOfChangesToNotesIsFolded(t *testing.T) {
+func TestALongSeriesOfChangesToNotesIsMerged(t *testing.T) {
 	s, _ := open(t)
 	session := record.Session{Header: in("thr_a", "ses_a")}
 	want := journal.Notes{Thread: session.Thread, Session: session.ID}
@@ -135,8 +136,29 @@ func TestALongRunOfChangesToNotesIsFolded(t *testing.T) {
 	}
 	save(t, s, thread("thr_a"), session)
 	must(read(s, func(b buckets) (any, error) {
-		if got, values := must(b.notesOf(session)), len(keysUnder(b.notes(), nil)); !reflect.DeepEqual(got, want) || values > minFolded/500 {
+		if got, values := must(b.notesOf(session)), len(keysUnder(b.notes(), nil)); !reflect.DeepEqual(got, want) || values > minMerged/500 {
 			t.Errorf("%d values have %d of %d refs", values, len(got.Refs), len(want.Refs))
+		}
+		return nil, nil
+	}))
+}
+
+func TestALargeCommandLeavesTheNotesOnceItIsWritten(t *testing.T) {
+	s, _ := open(t)
+	prompt := func(text string) *journal.Outgoing {
+		return &journal.Outgoing{Command: link.Command{Command: provider.Prompt{Text: text}}}
+	}
+	for _, change := range []journal.Table[uint64, journal.Outgoing]{{1: prompt("small")}, {2: prompt(strings.Repeat("x", 1<<20))}, {2: nil}} {
+		must(0, commit(s, journal.Commit{Notes: []journal.Notes{{Thread: "thr_a", Session: "ses_a", Outbox: change}}}))
+	}
+	must(read(s, func(b buckets) (any, error) {
+		size := 0
+		for _, sealed := range b.notes().From(nil) {
+			size += len(sealed)
+		}
+		outbox := must(b.notesOf(record.Session{Header: in("thr_a", "ses_a")})).Outbox
+		if size > minMerged || len(outbox) != 1 || outbox[1] == nil {
+			t.Errorf("%d bytes hold %d commands", size, len(outbox))
 		}
 		return nil, nil
 	}))
