@@ -14,6 +14,7 @@ func syncData(file *os.File) error { return unix.Fdatasync(int(file.Fd())) }
 const freedAtOnce = 8 << 20
 
 // closeReplaced closes a file, and frees its blocks a few at a time unless it still has a name.
+// It spares the start: an Open that is waiting for this file's lock reads that, before it sees that the file has been replaced.
 func closeReplaced(file *boltFile) error {
 	fd, err := unix.FcntlInt(file.handle.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
@@ -25,7 +26,7 @@ func closeReplaced(file *boltFile) error {
 	}
 	var stat unix.Stat_t
 	err = unix.Fstat(fd, &stat)
-	for size := stat.Size - freedAtOnce; err == nil && stat.Nlink == 0 && size > 0; size -= freedAtOnce {
+	for size := stat.Size - freedAtOnce; err == nil && stat.Nlink == 0 && size >= freedAtOnce; size -= freedAtOnce {
 		err = errors.Join(unix.Ftruncate(fd, size), unix.Fsync(fd))
 	}
 	return err

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	bolt "go.etcd.io/bbolt"
 	"go.uber.org/goleak"
 )
 
@@ -198,18 +199,27 @@ func fileOf(t *testing.T, contents []byte) string {
 	return path
 }
 
-func TestTheLogIsWithinItsOwnValue(t *testing.T) {
-	m := newModel(t, 0)
-	m.put("0", "flushed")
-	must(0, m.Flush())
-	log := bytes.Repeat([]byte("log!"), walSize/4)
-	must(m.wal.handle.WriteAt(log, m.wal.start))
-	must(0, m.Update(func(tx *Tx) error {
-		if !bytes.Contains(tx.base.Bucket(walBucket).Get(largeValueKey), log) {
-			t.Error("bbolt has other bytes there")
+func TestTheLogStaysWithinItsOwnValueAtAnyPageSize(t *testing.T) {
+	for _, pageSize := range []int{1 << 10, 4 << 10, 16 << 10, 64 << 10} {
+		m := newModel(t, 0)
+		path := filepath.Join(t.TempDir(), "store")
+		must(0, errors.Join(m.Close(), must(bolt.Open(path, 0o600, &bolt.Options{PageSize: pageSize})).Close()))
+		m.DB = must(Open(path, layout))
+		m.put("0", "flushed")
+		start := m.wal.start
+		for range 3 {
+			m.change(300)
+			must(0, m.Flush())
 		}
-		return <-tx.Faults()
-	}))
+		log := bytes.Repeat([]byte("log!"), walSize/4)
+		must(m.wal.handle.WriteAt(log, start))
+		must(0, m.Update(func(tx *Tx) error {
+			if m.wal.start != start || !bytes.Contains(tx.base.Bucket(walBucket).Get(largeValueKey), log) {
+				t.Errorf("with pages of %d bytes, bbolt has other bytes there", pageSize)
+			}
+			return errors.Join(m.compare(tx), <-tx.Faults())
+		}))
+	}
 }
 
 func TestAnUpdateThatAKillHasCutIsDropped(t *testing.T) {
