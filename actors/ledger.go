@@ -160,7 +160,7 @@ func (l *ledgerActor) proposeToAll(s *self, proposal ledger.Proposal) {
 	}
 }
 
-// reload is for a family that the rules have got wrong. Its recovery is the load that is under way, or comes after it.
+// reload is for a family that the core has got wrong. Its recovery is the load that is under way, or comes after it.
 func (l *ledgerActor) reload(s *self, at ledger.Place) {
 	waiting := l.loading[at.Family]
 	if len(waiting) == 0 {
@@ -195,7 +195,7 @@ func (l *ledgerActor) proceed(s *self) {
 		l.audited = false
 		s.Send(s.auditor, caughtUp{})
 	}
-	// A family that is being recovered may hold a slot, or a place in the line, that the rules have forgotten.
+	// A family that is being recovered may hold a slot, or a place in the line, that the core has forgotten.
 	for l.recoveries == 0 && !s.stopping {
 		at, proposal := l.core.Due()
 		if proposal == nil {
@@ -257,7 +257,7 @@ func (l *ledgerActor) resume(s *self, done loaded) {
 	}
 }
 
-// apply runs the rules on one input, first giving them its family if that was just loaded.
+// apply runs the core on one input, first giving it the family if that was just loaded.
 func (l *ledgerActor) apply(s *self, in input, state *journal.Family) {
 	if s.stopping {
 		return

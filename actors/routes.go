@@ -9,7 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/internal/ledger"
 )
 
-// routes is the one road from the ledger to the actors, by node. A route opens
+// routes is how the ledger's mail reaches the actors, by node. A route opens
 // with the node's Spawn and closes with its Retire.
 type routes map[string]*route
 
@@ -49,7 +49,7 @@ func (r routes) report(s *self, born report) {
 	to.queued = nil
 }
 
-// retireAll retires the actors of a family that the rules have forgotten.
+// retireAll retires the actors of a family that the ledger has forgotten.
 func (r routes) retireAll(s *self, family string) {
 	for _, node := range slices.Sorted(maps.Keys(r)) {
 		if r[node].family == family {

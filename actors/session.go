@@ -23,10 +23,10 @@ type sessionActor struct {
 	provider string
 	worker   string
 	shims    Shims // of its machine
-	away     bool  // its worker
-	hasShim  bool  // or once had
+	away     bool  // its worker has no connection
+	hasShim  bool  // it has one, or once had
 	closed   bool  // by the ledger
-	lost     bool  // its shim, as the ledger has been told
+	lost     bool  // its shim will not be heard from again
 
 	link     *connection // nil while there is none
 	attempts int         // to attach, since it last caught up
@@ -43,7 +43,7 @@ type (
 
 func (a *sessionActor) start(s *self) {
 	a.shims = s.shimsOn(a.worker)
-	s.cleanUp = func() { a.letGo(s) }
+	s.cleanUp = func() { a.releaseShim(s) }
 }
 
 func (a *sessionActor) receive(s *self, mail any) {
@@ -84,7 +84,7 @@ func (a *sessionActor) receive(s *self, mail any) {
 	case syncOverdue:
 		a.checkSync(s)
 	case attachOverdue:
-		a.lose(s, "its shim does not answer")
+		a.loseShim(s, "its shim does not answer")
 	case endOverdue:
 		a.shims.Kill(s.node)
 		a.ensureEnd(s)
@@ -107,7 +107,9 @@ func (a *sessionActor) enter(s *self, entered ledger.Entered) {
 	if a.away && entered.Phase != journal.PhaseClosed {
 		return
 	}
-	switch limits, over := s.config.Limits, phaseOver(entered); entered.Phase {
+	limits := s.config.Limits
+	over := phaseOver(entered)
+	switch entered.Phase {
 	case journal.PhaseStarting, journal.PhaseSurveying:
 		s.setGraceTimer(ownTimer, limits.StartTimeout, over)
 	case journal.PhaseWorking:
@@ -159,8 +161,8 @@ func (a *sessionActor) ensureEnd(s *self) {
 	s.setGraceTimer(ownTimer, s.config.Limits.KillGrace+killMargin+a.lag(), killOverdue{})
 }
 
-// letGo runs however the actor ends. The shim goes on only if the daemon is leaving, and not the session.
-func (a *sessionActor) letGo(s *self) {
+// releaseShim runs however the actor ends. The shim goes on only if the daemon is leaving, and not the session.
+func (a *sessionActor) releaseShim(s *self) {
 	handedOver := s.handedOver.Load()
 	detaches := !a.closed && (handedOver || s.failure.Load() != nil)
 	switch {

@@ -111,7 +111,8 @@ func (a *sessionActor) takeFromLink(s *self, mail fromLink) {
 		a.caughtUp(s)
 		a.synced(s, news)
 	case link.Call:
-		caller, c := command.Caller{Thread: s.at.Thread, Session: s.node, Run: news.Run}, a.link
+		caller := command.Caller{Thread: s.at.Thread, Session: s.node, Run: news.Run}
+		c := a.link
 		c.calls[news.Number] = s.config.Tools.Call(caller, news, func(result link.Result) { c.post(result) })
 	case link.HungUp:
 		if cancel := a.link.calls[news.Call]; cancel != nil {
@@ -121,9 +122,9 @@ func (a *sessionActor) takeFromLink(s *self, mail fromLink) {
 		delete(a.link.calls, news.Call)
 		a.send(news)
 	case link.Refused:
-		a.lose(s, "its shim refused the daemon, since "+news.Reason)
+		a.loseShim(s, "its shim refused the daemon, since "+news.Reason)
 	case shimUnreachable:
-		a.lose(s, news.reason)
+		a.loseShim(s, news.reason)
 	case linkBroke:
 		a.onBreak(s)
 	}
@@ -140,15 +141,15 @@ func (a *sessionActor) logPanic(s *self, batch link.Batch) {
 
 func (a *sessionActor) onBreak(s *self) {
 	if a.closed || a.attempts >= maxAttempts {
-		a.lose(s, "its shim keeps dropping the link")
+		a.loseShim(s, "its shim keeps dropping the link")
 		return
 	}
 	a.dropLink()
 	s.propose(ledger.LinkBroke{Session: s.node})
 }
 
-// lose is for a shim that will not be heard from again.
-func (a *sessionActor) lose(s *self, reason string) {
+// loseShim is for a shim that will not be heard from again.
+func (a *sessionActor) loseShim(s *self, reason string) {
 	a.lost = true
 	a.dropLink()
 	if a.closed {

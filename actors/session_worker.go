@@ -25,8 +25,8 @@ func (a *sessionActor) lag() time.Duration {
 	return noticeWithin
 }
 
-// outlasts is how long after its worker was last heard from a shim is sure to have ended its processes.
-func outlasts(lease, killGrace time.Duration) time.Duration {
+// shimEndsWithin is how long a shim's processes can last after its worker was last heard from.
+func shimEndsWithin(lease, killGrace time.Duration) time.Duration {
 	byItsClock := lease + link.Silence + shim.UnheardEvery + killGrace + endMargin
 	return byItsClock + byItsClock/driftDivisor
 }
@@ -40,7 +40,7 @@ func (a *sessionActor) awaitWorker(s *self, away ledger.Away) {
 		s.propose(ledger.LinkBroke{Session: s.node})
 	}
 	limits := s.config.Limits
-	s.setTimer(shimTimer, outlasts(max(away.Lease, limits.DetachGrace), limits.KillGrace), ledger.WorkerLost{Session: s.node, Absence: away.Absence})
+	s.setTimer(shimTimer, shimEndsWithin(max(away.Lease, limits.DetachGrace), limits.KillGrace), ledger.WorkerLost{Session: s.node, Absence: away.Absence})
 }
 
 func (a *sessionActor) workerIsBack(s *self) {

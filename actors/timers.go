@@ -20,7 +20,7 @@ type timer struct {
 type timerFired struct {
 	name    timerName
 	setting int
-	rest    time.Duration // to wait before the mail is due
+	rest    time.Duration // of a grace, still to wait before the mail is due
 	mail    any
 }
 

@@ -8,6 +8,7 @@
 //	   ├─ session
 //	   │  └─ run
 //	   │     └─ subagent
+//	   ├─ alarm
 //	   └─ task
 //
 // It reaches the clock, ids, the store and shims only through Config, so

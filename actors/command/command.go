@@ -34,7 +34,8 @@ type Caller struct {
 // IsPerson reports whether the caller has come in with a token.
 func (c Caller) IsPerson() bool { return c.Token != "" }
 
-// MayGiveWork refuses an agent's from a worker to the daemon's machine, which has the store and the token. A worker can speak as any of its agents.
+// MayGiveWork takes two workers' names, with "" for the daemon's machine. An agent on a worker may start nothing there,
+// beside the store and the token, since a worker can speak as any of its agents.
 func (c Caller) MayGiveWork(from, to string) error {
 	if from != "" && to == "" && !c.IsPerson() {
 		return record.Forbidden.Errorf("an agent on a worker cannot give work to the daemon's own machine: use a worker")

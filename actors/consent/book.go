@@ -91,7 +91,7 @@ type Approval struct {
 func (books Books) Denial(a Approval) []record.Rule {
 	found := books.find(func(r *rule) bool {
 		return r.deniesIn(a) && (matchesTool(r.Tool, a.Tool) || MatchesHost(r.Host, a.Host) ||
-			r.Path != "" && slices.ContainsFunc(a.Files, func(f provider.File) bool { return r.deniesFile(a.Dir, f) }))
+			r.Path != "" && slices.ContainsFunc(a.Files, func(f provider.File) bool { return r.matchesFile(a.Dir, f) }))
 	})
 	for _, command := range a.Commands {
 		for words := range startsOf(command) {

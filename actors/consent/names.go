@@ -47,11 +47,12 @@ func checkPath(pattern string) (string, error) {
 
 // allowsFile keeps a pattern that is not absolute to the thread's directory.
 func (r *rule) allowsFile(dir string, f provider.File) bool {
-	return !f.Protected && (f.Inside || filepath.IsAbs(r.Path)) && r.deniesFile(dir, f)
+	return !f.Protected && (f.Inside || filepath.IsAbs(r.Path)) && r.matchesFile(dir, f)
 }
 
-func (r *rule) deniesFile(dir string, f provider.File) bool {
-	wanted, names := namesIn(r.Path), namesIn(f.Path)
+func (r *rule) matchesFile(dir string, f provider.File) bool {
+	wanted := namesIn(r.Path)
+	names := namesIn(f.Path)
 	if filepath.IsAbs(r.Path) {
 		return beginsWith(names, wanted)
 	}

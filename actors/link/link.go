@@ -69,7 +69,7 @@ type Batch struct {
 }
 
 // Synced says that all that the provider had written by the time of the Sync is stored.
-type Synced struct{ Stderr string } // its end
+type Synced struct{ Stderr string } // the last of the provider's standard error
 
 // Call is the provider's call of one of Reeve's tools. It comes once all earlier events are
 // stored, and again on each new link until it has had its Result.

@@ -46,7 +46,7 @@ func (m *Machine) releaseHeld() {
 	held := m.checkpoints.held
 	m.checkpoints.held = nil
 	for _, command := range held {
-		m.carry(command)
+		m.passOn(command)
 	}
 }
 

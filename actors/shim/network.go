@@ -83,25 +83,26 @@ func (m *Machine) ask(w *waitingHost, asked provider.Asked) {
 	m.report(asked)
 }
 
-// replyToHost reports false for a command that is the provider's.
-func (m *Machine) replyToHost(number uint64, command provider.Command) bool {
-	var answer provider.Answer
+// ownAnswerIn reports false for a command that is the provider's. A Cancel is an answer with no decision.
+func ownAnswerIn(command provider.Command) (answer provider.Answer, isOwn bool) {
 	switch command := command.(type) {
 	case provider.Answer:
 		answer = command
 	case provider.Cancel:
 		answer.Ref = command.Ref
 	}
-	if !strings.HasPrefix(answer.Ref, hostRef) {
-		return false
-	}
+	return answer, strings.HasPrefix(answer.Ref, hostRef)
+}
+
+func (m *Machine) admitWaiting(number uint64, answer provider.Answer) {
 	n := &m.network
 	i := slices.IndexFunc(n.waiting, func(w *waitingHost) bool { return w.ref == answer.Ref })
 	m.report(provider.Wrote{Command: number, Moot: i < 0})
 	if i < 0 {
-		return true
+		return
 	}
-	w, allowed := n.waiting[i], answer.Decision == record.Allow
+	w := n.waiting[i]
+	allowed := answer.Decision == record.Allow
 	n.waiting = slices.Delete(n.waiting, i, i+1)
 	if answer.Decision != "" && w.host != "" && w.turn == n.turn && len(n.answers) < maxAnsweredHosts {
 		n.answers[w.host] = allowed
@@ -109,7 +110,6 @@ func (m *Machine) replyToHost(number uint64, command provider.Command) bool {
 	for _, caller := range w.callers {
 		m.do(Admit{Caller: caller, Allowed: allowed})
 	}
-	return true
 }
 
 // abandonDial withdraws a request once no connection waits for it.

@@ -100,7 +100,7 @@ func (m *Machine) take(input Input) {
 	case Flushed:
 		m.flushed()
 	case Wrote:
-		m.spool.pushUnhurried(provider.Event{From: provider.Speaker{Run: m.run}, Fact: provider.Wrote{Command: input.Command}})
+		m.spool.pushLingering(provider.Event{From: provider.Speaker{Run: m.run}, Fact: provider.Wrote{Command: input.Command}})
 		m.do(Linger{})
 	case Lingered:
 		m.spool.lingering = false

@@ -102,8 +102,8 @@ func (s *spool) pushBeforeReserved(event provider.Event) {
 	s.size += eventSize
 }
 
-// pushUnhurried is for an event that nothing waits on. It can then share a frame and a commit with the provider's next step.
-func (s *spool) pushUnhurried(event provider.Event) {
+// pushLingering is for an event that nothing waits on. It can then share a frame and a commit with the provider's next step.
+func (s *spool) pushLingering(event provider.Event) {
 	nothingUrgent := s.lingering || s.sent == len(s.batches)
 	s.push(event, 0)
 	s.lingering = nothingUrgent
@@ -167,7 +167,8 @@ func (s *spool) resendAfter(cursor uint64) {
 // the link, the ledger, the store and every client one append.
 func joinText(events []provider.Event) (joined []provider.Event) {
 	for len(events) > 0 {
-		event, count := events[0], 1
+		event := events[0]
+		count := 1
 		if first, isText := event.Fact.(provider.ItemText); isText {
 			pieces := []string{first.Text}
 			for _, next := range events[1:] {

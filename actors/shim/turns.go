@@ -28,17 +28,19 @@ func (m *Machine) apply(command link.Command) {
 		return
 	}
 	m.applied = command.Number
-	if !m.holdForCheckpoint(command) {
-		m.carry(command)
+	isHeld := m.holdForCheckpoint(command)
+	if !isHeld {
+		m.passOn(command)
 	}
 }
 
-func (m *Machine) carry(command link.Command) {
+func (m *Machine) passOn(command link.Command) {
 	if m.overtaken(command) {
 		m.report(provider.Wrote{Command: command.Number, Moot: true})
 		return
 	}
-	if m.replyToHost(command.Number, command.Command) {
+	if answer, isOwn := ownAnswerIn(command.Command); isOwn {
+		m.admitWaiting(command.Number, answer)
 		return
 	}
 	if prompt, isPrompt := command.Command.(provider.Prompt); isPrompt {
@@ -77,7 +79,7 @@ func (m *Machine) encode(command provider.Command, write Write) {
 	if len(step.Lines) == 0 && write.Command != 0 {
 		m.report(provider.Wrote{Command: write.Command, Moot: true})
 	}
-	m.carryOut(step, write, 0)
+	m.takeStep(step, write, 0)
 }
 
 func (m *Machine) read(lines [][]byte) {
@@ -91,7 +93,7 @@ func (m *Machine) read(lines [][]byte) {
 		if err != nil {
 			m.noteGarbage(line)
 		}
-		m.carryOut(step, Write{}, len(line))
+		m.takeStep(step, Write{}, len(line))
 	}
 }
 
@@ -116,7 +118,7 @@ func (m *Machine) noteGarbage(line []byte) {
 	m.report(provider.Notice{Text: text})
 }
 
-func (m *Machine) carryOut(step provider.Step, write Write, lineSize int) {
+func (m *Machine) takeStep(step provider.Step, write Write, lineSize int) {
 	if len(step.Lines) > 0 {
 		write.Lines = step.Lines
 		m.do(write)

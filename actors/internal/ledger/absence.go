@@ -10,11 +10,12 @@ import (
 // A session whose worker is away is detached, like any that has no link. It is attached again when
 // the worker is back, or else given up once its shim is sure to have ended it.
 
-func (s *session) isAway() bool { return s.comings%2 == 1 }
+func (s *session) isAway() bool { return s.contactChanges%2 == 1 }
 
 // deriveContact tells a session when its worker has gone or come back, and has it attach if it can.
 func (tx *tx) deriveContact() {
-	t, s := tx.thread, tx.thread.session
+	t := tx.thread
+	s := tx.thread.session
 	isAway := t.machine.isAway()
 	switch {
 	case s == nil:
@@ -23,11 +24,11 @@ func (tx *tx) deriveContact() {
 		tx.releaseSession(record.CauseWorkerLost, "")
 		return
 	case isAway && !s.isAway():
-		s.comings++
+		s.contactChanges++
 		s.wasAway = true
-		tx.mail(s.ID, Away{Absence: s.comings, Lease: s.session.Lease})
+		tx.mail(s.ID, Away{Absence: s.contactChanges, Lease: s.session.Lease})
 	case !isAway && s.isAway():
-		s.comings++
+		s.contactChanges++
 		s.phaseIsTimed = false // the provider has been told nothing meanwhile
 		tx.mail(s.ID, Back{})
 		if s.surveying && !s.IsClosed() {
@@ -59,8 +60,9 @@ func (h HandingOver) apply(tx *tx) {
 }
 
 func (l WorkerLost) apply(tx *tx) {
-	t, s := tx.thread, tx.thread.session
-	if s == nil || s.ID != l.Session || s.comings != l.Absence {
+	t := tx.thread
+	s := tx.thread.session
+	if s == nil || s.ID != l.Session || s.contactChanges != l.Absence {
 		return
 	}
 	why := fmt.Sprintf("worker %s stayed away for longer than limits.detach_grace", t.Worker)

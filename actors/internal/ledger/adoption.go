@@ -64,9 +64,7 @@ func (tx *tx) attachAgain(s *session) {
 }
 
 func (tx *tx) setDetached(s *session, detached bool) {
-	if set(&s.session.Detached, &detached) {
-		tx.touch(s.record)
-	}
+	setField(tx, s.record, &s.session.Detached, detached)
 }
 
 func (b LinkBroke) apply(tx *tx) {
@@ -86,8 +84,8 @@ func (a Attached) apply(tx *tx) {
 	s.inherited = false
 	s.wasAway = false
 	tx.setDetached(s, false)
-	if s.session.Worker != "" && set(&s.session.Lease, &tx.limits.DetachGrace) {
-		tx.touch(s.record)
+	if s.session.Worker != "" {
+		setField(tx, s.record, &s.session.Lease, tx.limits.DetachGrace)
 	}
 }
 

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -42,11 +41,8 @@ func (tx *tx) checkpointed(s *session, run string, taken provider.Checkpointed) 
 
 func (tx *tx) setCheckout(repository, branch string) {
 	t := tx.thread
-	if branch = record.Cut(branch, maxTitle); t.Repository != repository || t.Branch != branch {
-		t.Repository = repository
-		t.Branch = branch
-		tx.touch(&t.Thread)
-	}
+	setField(tx, &t.Thread, &t.Repository, repository)
+	setField(tx, &t.Thread, &t.Branch, record.Cut(branch, maxTitle))
 }
 
 func (tx *tx) creditChanges(run *record.Run) {
@@ -54,7 +50,7 @@ func (tx *tx) creditChanges(run *record.Run) {
 	t.Changes = run.Changes
 	tx.touch(&t.Thread)
 	if k := t.taskOf(run); k != nil {
-		k.Changes = sum(k.Changes, run.Changes)
+		k.Changes = sumChanges(k.Changes, run.Changes)
 		tx.touch(&k.Task)
 	}
 }
@@ -69,17 +65,13 @@ func (t *thread) taskOf(run *record.Run) *task {
 	return nil
 }
 
-// sum counts a file once if both name it.
-func sum(a, b record.Changes) record.Changes {
+// sumChanges counts a file once if both name it.
+func sumChanges(a, b record.Changes) record.Changes {
 	paths := union(a.Paths, b.Paths)
 	return record.Changes{
 		Files: a.Files + b.Files - (len(a.Paths) + len(b.Paths) - len(paths)), Added: a.Added + b.Added, Removed: a.Removed + b.Removed,
 		Paths: paths[:min(len(paths), record.MaxPaths)], SharedWith: union(a.SharedWith, b.SharedWith),
 	}
-}
-
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // noteSharing tells each session that can write in this one's checkout, and has a turn, of the other. That is no record until its turn ends.

@@ -92,7 +92,8 @@ func (tx *tx) tellToStop(n *node) {
 
 // close gives one node its outcome, and closes the requests and items that are its own.
 func (tx *tx) close(n *node, o record.Outcome) {
-	requests, items := n.requests, n.items
+	requests := n.requests
+	items := n.items
 	n.requests = nil
 	n.items = nil
 	for _, r := range requests {
@@ -115,7 +116,7 @@ func (tx *tx) close(n *node, o record.Outcome) {
 		tx.creditTask(n.run)
 		tx.noteOutcome(n.run)
 		tx.holdBehind(n.run)
-		tx.uncarry(n)
+		tx.releaseCarried(n)
 	}
 }
 
@@ -144,6 +145,7 @@ func (tx *tx) retire(n *node) {
 	}
 }
 
+// actorFailed is the error of whatever a panic has ended.
 const actorFailed = "Reeve failed while supervising this; its log has the details"
 
 func (d Died) apply(tx *tx) {
@@ -165,12 +167,5 @@ func (d Died) apply(tx *tx) {
 		tx.end(t.nodes[d.Node], record.CauseActorFailed, actorFailed)
 	case k != nil && k.watched:
 		tx.endTask(k, record.CauseActorFailed, actorFailed)
-	}
-}
-
-func (Shutdown) apply(tx *tx) {
-	for _, member := range tx.everywhere() {
-		member.cutTasks(record.CauseDaemonShutdown, "")
-		member.endSession(record.CauseDaemonShutdown, "")
 	}
 }

@@ -40,7 +40,8 @@ func (tx *tx) decide(s *session, r *request) ruling {
 }
 
 func (tx *tx) decideByRules(r *request) ruling {
-	books, approval := tx.books(), r.approval()
+	books := tx.books()
+	approval := r.approval()
 	if denial := books.Denial(approval); denial != nil {
 		return ruling{decision: record.Deny, by: record.ByRule, rules: denial}
 	}

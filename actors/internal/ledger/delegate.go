@@ -19,7 +19,7 @@ func (tx *tx) delegate(d record.Delegate, caller command.Caller, checkout comman
 	}
 	create := record.CreateThread{Cwd: cmp.Or(d.Cwd, t.Cwd), Provider: d.Provider, Model: d.Model, Effort: d.Effort, Mode: cmp.Or(d.Mode, t.mode()), Title: d.Title}
 	err := cmp.Or(checkWork("task", d.Task), checkTimeout(d.TimeoutSeconds), checkName("key", &d.Key), checkNewThread(create),
-		tx.mayHaveChild(create.Mode), m.mayHaveMode(d.Mode), t.mayReach(m, caller), tx.mayOpenTask(m, nil))
+		tx.mayHaveChild(create.Mode), m.mayHaveMode(d.Mode), caller.MayGiveWork(t.Worker, m.Name), tx.mayOpenTask(m, nil))
 	if err != nil {
 		return command.Reply{}, err
 	}
@@ -41,7 +41,7 @@ func (tx *tx) followUp(f command.FollowUp, caller command.Caller) (command.Reply
 	if child == nil || child.parent != tx.thread {
 		return command.Reply{}, record.NotFound.Errorf("thread %s is not a child of this thread: only its own parent can give it work", f.Child)
 	}
-	if err := cmp.Or(checkWork("message", f.Message), child.mayQueue(), tx.thread.mayReach(child.machine, caller)); err != nil {
+	if err := cmp.Or(checkWork("message", f.Message), child.mayQueue(), caller.MayGiveWork(tx.thread.Worker, child.Worker)); err != nil {
 		return command.Reply{}, err
 	}
 	if child.task != nil {
@@ -54,15 +54,9 @@ func (tx *tx) followUp(f command.FollowUp, caller command.Caller) (command.Reply
 	return command.Reply{ID: tx.openTask(child, caller, f.Message).ID, Created: true}, nil
 }
 
-func checkWork(field, text string) error {
-	if len(text) > maxTask {
-		return record.TooLarge.Errorf("the %s has %d bytes, and the limit is %d: put the details in a file, and name it", field, len(text), maxTask)
-	}
-	return checkFilled(field, text)
-}
-
 func (tx *tx) mayHaveChild(mode record.Mode) error {
-	t, depth := tx.thread, 1
+	t := tx.thread
+	depth := 1
 	for above := t.parent; above != nil; above = above.parent {
 		depth++
 	}
@@ -77,17 +71,9 @@ func (tx *tx) mayHaveChild(mode record.Mode) error {
 	return nil
 }
 
-// mayReach keeps a worker, which can speak as any of its agents, from starting one beside the store and the token.
-func (t *thread) mayReach(m *machine, caller command.Caller) error {
-	if t.Worker != "" && m.Name == "" && !caller.IsPerson() {
-		return record.Forbidden.Errorf("an agent on a worker cannot give work to the daemon's own machine: use a worker")
-	}
-	return nil
-}
-
 // mayOpenTask refuses a task that would have to wait for a slot, since what holds the slots may be waiting for it.
 func (tx *tx) mayOpenTask(m *machine, child *thread) error {
-	if err := cmp.Or(tx.thread.barToTasks(), tx.thread.removedError(), m.mayTakeWork()); err != nil {
+	if err := cmp.Or(tx.thread.mayDelegate(), tx.thread.removedError(), m.mayTakeWork()); err != nil {
 		return err
 	}
 	if m.claimed(child) < m.Slots {

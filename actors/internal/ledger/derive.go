@@ -11,12 +11,12 @@ import (
 
 // tally is what a thread adds to the totals of those above it.
 type tally struct {
-	pending   int // requests
-	questions int // those of them that block nothing
-	busy      int // threads whose files are in use
-	resident  int // threads that keep the family in memory
-	leftovers int // threads with a session or a queue that a Stop from above would reach
-	persons   int // threads with work that it would not
+	pending     int // requests
+	questions   int // those of them that block nothing
+	busy        int // threads whose files are in use
+	resident    int // threads that keep the family in memory
+	leftovers   int // threads with a session or a queue that a Stop from above would reach
+	personsWork int // threads with a person's own work, which that Stop would spare
 }
 
 func (t *tally) add(other tally, times int) {
@@ -25,7 +25,7 @@ func (t *tally) add(other tally, times int) {
 	t.busy += times * other.busy
 	t.resident += times * other.resident
 	t.leftovers += times * other.leftovers
-	t.persons += times * other.persons
+	t.personsWork += times * other.personsWork
 }
 
 func count(holds bool) int {
@@ -40,7 +40,7 @@ func (tx *tx) deriveThread() {
 	t := tx.thread
 	own := tally{
 		pending: t.blocking() + len(t.questions), questions: len(t.questions), busy: count(t.usesFiles()), resident: count(tx.needsActor()),
-		leftovers: count(t.hasLeftovers()), persons: count(t.hasPersonsWork()),
+		leftovers: count(t.hasLeftovers()), personsWork: count(t.hasPersonsWork()),
 	}
 	for above := t; above != nil; above = above.parent {
 		above.total.add(t.own, -1)
@@ -157,10 +157,10 @@ func (t *thread) actions() []record.Action {
 		record.Action
 		offered bool
 	}{
-		{record.ActionSend, t.ownBar() == nil && len(t.queue) < maxQueue},
+		{record.ActionSend, t.mayWorkIgnoringWorker() == nil && len(t.queue) < maxQueue},
 		{record.ActionSteer, t.canSteer()},
 		{record.ActionStop, t.busy() || t.openSession() != nil || len(t.queue)+len(t.owed)+t.total.questions+t.total.leftovers > 0},
-		{record.ActionStopAll, t.total.persons > t.own.persons},
+		{record.ActionStopAll, t.total.personsWork > t.own.personsWork},
 		{record.ActionResume, t.canResume()},
 		{record.ActionTakeBack, t.Outside != ""},
 		{record.ActionSettle, canPutAside && !t.Settled},

@@ -26,10 +26,10 @@ func (h Heard) apply(tx *tx) {
 		case provider.Checkpointed:
 			tx.checkpointed(s, event.From.Run, fact)
 		case provider.Spent:
-			tx.spent(s, event.From, fact.Usage)
+			tx.addSpent(s, event.From, fact.Usage)
 		default:
 			if ended, isEnd := fact.(provider.TurnEnded); isEnd {
-				tx.spent(s, event.From, ended.Spent)
+				tx.addSpent(s, event.From, ended.Spent)
 			}
 			if !s.IsClosed() {
 				tx.hear(s, event.From, fact)
@@ -117,9 +117,9 @@ func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
 	case provider.TurnEnded:
 		tx.turnEnded(s, from.Run, fact)
 	case provider.Filled:
-		tx.filled(fact.Context)
+		tx.noteContext(fact.Context)
 	case provider.Limited:
-		tx.limited(fact.RateLimit)
+		tx.noteRateLimit(fact.RateLimit)
 	case provider.FellBack:
 		tx.fellBack(owner, fact)
 	case provider.Planned:

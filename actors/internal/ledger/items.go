@@ -23,10 +23,7 @@ func (tx *tx) itemStarted(s *session, owner *node, started provider.ItemStarted)
 	if i == nil {
 		i = tx.openItem(owner, tx.newID(record.KindItem), journal.Ref{Name: started.Ref}, started.Kind)
 	}
-	if title := record.Cut(started.Title, maxTitle); title != i.Title {
-		i.Title = title
-		tx.touch(&i.Item)
-	}
+	setField(tx, &i.Item, &i.Title, record.Cut(started.Title, maxTitle))
 }
 
 // appendText commits the new text alone, not the item, so that streaming costs

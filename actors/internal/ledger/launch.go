@@ -12,8 +12,8 @@ import (
 // A process reads its settings, its project and its conversation once. So the ledger has them
 // surveyed before it launches one, and again before it trusts an idle one with another prompt.
 
-// serves reports whether a process that was launched on one basis is as good as a new one would be.
-func serves(then, now journal.Basis) bool {
+// isAsGoodAsNew reports whether a process that was launched on one basis is as good as a new one would be.
+func isAsGoodAsNew(then, now journal.Basis) bool {
 	return then.Inputs == now.Inputs && then.Project == now.Project && then.Trusted == now.Trusted &&
 		then.LocalHosts == now.LocalHosts && then.Checkout == now.Checkout &&
 		(then.Mode == record.ModeReadOnly) == (now.Mode == record.ModeReadOnly)
@@ -48,7 +48,7 @@ func (found Surveyed) apply(tx *tx) {
 	switch {
 	case s.Status != record.Starting:
 		tx.surveyed = true
-		s.Stale = s.Stale || !serves(s.Basis, now) || found.LastPrompt.After(s.TurnEnded)
+		s.Stale = s.Stale || !isAsGoodAsNew(s.Basis, now) || found.LastPrompt.After(s.TurnEnded)
 	case decision == "":
 		tx.askTrust(s, found.Project)
 	default:
@@ -73,7 +73,9 @@ func (t *thread) isMisconfined(s *session) bool {
 }
 
 func (tx *tx) launch(s *session, found provider.Findings) {
-	t, project, readOnly := tx.thread, found.Project, s.Basis.Mode == record.ModeReadOnly
+	t := tx.thread
+	project := found.Project
+	readOnly := s.Basis.Mode == record.ModeReadOnly
 	if !s.Basis.Trusted && len(project.Programs) > 0 {
 		why := "They were denied; 'reeve trust' in that directory allows them."
 		if readOnly {
@@ -85,9 +87,7 @@ func (tx *tx) launch(s *session, found provider.Findings) {
 	s.Generation++
 	s.wasAway = false
 	tx.extendLease(s, tx.limits.DetachGrace)
-	if set(&s.session.Confinement, &s.Basis.Confinement) {
-		tx.touch(s.record)
-	}
+	setField(tx, s.record, &s.session.Confinement, s.Basis.Confinement)
 	tx.mail(s.ID, Launch{Generation: s.Generation, Open: provider.Open{
 		Session: s.ID, Cwd: t.Cwd, Model: s.Model, Effort: s.Effort, Conversation: t.Conversation, ReadOnly: readOnly, Trusted: s.Basis.Trusted,
 		Confinement: s.Basis.Confinement, LocalHosts: strings.Fields(s.Basis.LocalHosts),
@@ -131,10 +131,11 @@ func (tx *tx) askTrust(s *session, project record.Project) {
 	for i, program := range project.Programs {
 		files[i] = program.File
 	}
-	tx.tellParent(tx.openRequest(s, &s.node, provider.Asked{Ask: record.Ask{
+	r := tx.openRequest(s, &s.node, provider.Asked{Ask: record.Ask{
 		Kind: record.RequestTrust, Title: record.Cut("load "+strings.Join(files, ", "), maxTitle),
 		Cwd: project.Directory, Programs: project.Programs, Digest: project.Digest, Decisions: []record.Decision{record.Allow, record.Deny},
-	}}))
+	}})
+	tx.tellParent(r)
 }
 
 // answerTrust has the project surveyed again, since it may have changed while the person read.

@@ -13,7 +13,7 @@ func (l *Ledger) Load(stored journal.Family) {
 	in := loader{nodes: map[string]*node{}, sessions: map[string]*session{}}
 	for _, r := range stored.Threads {
 		in.family = l.addThread(r).family
-		in.fresh = true
+		in.underived = true
 	}
 	for _, r := range stored.Sessions {
 		in.session(&r)
@@ -117,7 +117,8 @@ func (in loader) subagent(r *record.Subagent) {
 }
 
 func (in loader) task(r record.Task) {
-	t, k := in.threads[r.Thread], &task{Task: r, child: in.threads[r.ChildThread]}
+	t := in.threads[r.Thread]
+	k := &task{Task: r, child: in.threads[r.ChildThread]}
 	if k.IsClosed() {
 		t.owed = append(t.owed, k)
 		return
@@ -127,7 +128,8 @@ func (in loader) task(r record.Task) {
 }
 
 func (in loader) request(stored record.Request) {
-	t, r := in.threads[stored.Thread], &request{Request: stored}
+	t := in.threads[stored.Thread]
+	r := &request{Request: stored}
 	t.requests[r.ID] = r
 	leaveToStore(&r.Request)
 	switch {

@@ -12,15 +12,15 @@ import (
 
 // This file is what the ledger knows of the machines that agents run on, and which of them a new thread gets.
 
-// promiseLasts is how long a thread that has just been placed counts towards its worker's load, unless it has work sooner.
-const promiseLasts = time.Minute
+// placementLasts is how long a thread that has just been placed counts towards its worker's load, unless it has work sooner.
+const placementLasts = time.Minute
 
 // machine is the daemon's own, which has no name, or a worker.
 type machine struct {
 	record.Worker
 	slots
-	removed  bool
-	promised []time.Duration // when each thread was placed that has yet to want a slot, by Time.Awake
+	removed bool
+	placed  []time.Duration // when each thread was placed that has yet to want a slot, by Time.Awake
 }
 
 func (m *machine) isAway() bool { return m.Status == record.Away }
@@ -54,7 +54,7 @@ func (l *Ledger) SetWorker(worker record.Worker, removed bool) (concerned []Plac
 func (l *Ledger) refreshFamiliesOn(m *machine) (tops []Place) {
 	for _, id := range l.Families() {
 		if f := l.families[id]; slices.ContainsFunc(f.members, func(t *thread) bool { return t.machine == m }) {
-			f.fresh = true
+			f.underived = true
 			tops = append(tops, f.top().place())
 		}
 	}
@@ -73,7 +73,7 @@ func (l *Ledger) Choose(awake time.Duration, needs command.Needs) (string, error
 		if name == "" || m.removed {
 			continue
 		}
-		m.promised = slices.DeleteFunc(m.promised, func(at time.Duration) bool { return awake-at > promiseLasts })
+		m.placed = slices.DeleteFunc(m.placed, func(at time.Duration) bool { return awake-at > placementLasts })
 		if reason := m.lacks(needs); reason != "" {
 			reasons = append(reasons, name+" "+reason)
 		} else if best == nil || m.isLessLoaded(best, needs) {
@@ -88,7 +88,7 @@ func (l *Ledger) Choose(awake time.Duration, needs command.Needs) (string, error
 	case needs.FreeSlot && best.claimed(nil) >= best.Slots:
 		return "", record.LimitReached.Errorf("every worker that could take this has all its sessions in use: wait for a task to end, or do this work without delegating it")
 	}
-	best.promised = append(best.promised, awake)
+	best.placed = append(best.placed, awake)
 	return best.Name, nil
 }
 
@@ -108,18 +108,19 @@ func (m *machine) lacks(needs command.Needs) string {
 	return ""
 }
 
-// isLessLoaded goes by the share of its slots that each would then have in use. A promise may come to nothing, so it keeps no task out.
+// isLessLoaded goes by the share of its slots that each would then have in use. A thread that was just placed may never want a slot, so it keeps no task out.
 func (m *machine) isLessLoaded(other *machine, needs command.Needs) bool {
-	own, others := m.claimed(nil), other.claimed(nil)
+	own := m.claimed(nil)
+	others := other.claimed(nil)
 	if isFree := own < m.Slots; needs.FreeSlot && isFree != (others < other.Slots) {
 		return isFree
 	}
-	return (own+len(m.promised)+1)*other.Slots < (others+len(other.promised)+1)*m.Slots
+	return (own+len(m.placed)+1)*other.Slots < (others+len(other.placed)+1)*m.Slots
 }
 
-func (m *machine) keepPromise() {
-	if len(m.promised) > 0 {
-		m.promised = m.promised[1:]
+func (m *machine) dropPlacement() {
+	if len(m.placed) > 0 {
+		m.placed = m.placed[1:]
 	}
 }
 

@@ -12,14 +12,16 @@ import (
 
 // family is a top-level thread and every thread delegated from it.
 type family struct {
-	members []*thread // in order of creation, so each is after its parent
-	threads map[string]*thread
-	rules   *consent.Book // its own, once they have been needed
-	fresh   bool          // all its threads are yet to be derived
-	paused  bool          // it starts nothing until its next command
-	unborn  bool          // its CreateThread has not been accepted
-	deleted bool
+	members    []*thread // in order of creation, so each is after its parent
+	threads    map[string]*thread
+	rules      *consent.Book // its own, once they have been needed
+	underived  bool          // all its threads are yet to be derived
+	paused     bool          // it starts nothing until its next command
+	unaccepted bool          // its CreateThread has not been accepted
+	deleted    bool
 }
+
+func (f *family) top() *thread { return f.members[0] }
 
 // thread is a thread and all that is live in it.
 type thread struct {
@@ -110,9 +112,9 @@ type session struct {
 	epoch            uint64        // counts the phases that its actor has been told of
 	phaseIsTimed     bool          // the last of those stands
 
-	unlinked bool   // it is owed an Attach
-	comings  uint64 // counts its worker's goings and comings, and so is odd while that is away
-	wasAway  bool   // since it was last caught up with
+	unlinked       bool   // it is owed an Attach
+	contactChanges uint64 // counts its worker's goings and comings, and so is odd while that is away
+	wasAway        bool   // since it was last caught up with
 }
 
 type request struct {
@@ -169,15 +171,13 @@ func (t *thread) sessionNamed(id string) *session {
 	return nil
 }
 
+func (t *thread) hasRunningTurn() bool {
+	s := t.openSession()
+	return s != nil && s.turn != nil && !s.turn.IsClosed()
+}
+
 // owns reports whether the session has a live run, subagent or request.
 func (s *session) owns() bool { return len(s.children) > 0 || len(s.requests) > 0 }
 
 // inUse reports whether the session has work, or its provider says that some is coming.
 func (s *session) inUse() bool { return s.owns() || s.session.Busy }
-
-func without[T comparable](list []T, member T) []T {
-	if i := slices.Index(list, member); i >= 0 {
-		return slices.Delete(list, i, i+1)
-	}
-	return list
-}

@@ -4,7 +4,8 @@ import "github.com/reeve-runtime/reeve/actors/record"
 
 // noteOutcome is for a run that has just closed. A task's result is news for its parent, and a Stop is news for nobody.
 func (tx *tx) noteOutcome(run *record.Run) {
-	t, wasStopped := tx.thread, run.Cause == record.CauseStopped
+	t := tx.thread
+	wasStopped := run.Cause == record.CauseStopped
 	if run.Status == record.Cancelled || run.Origin == record.OriginProvider && wasStopped {
 		return
 	}

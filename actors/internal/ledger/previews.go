@@ -14,7 +14,8 @@ func leaveToStore(r record.Record) {
 		if r.Status != record.Queued || r.PromptTruncated {
 			return
 		}
-		if *r = r.Preview(); r.PromptTruncated {
+		*r = r.Preview()
+		if r.PromptTruncated {
 			r.Prompt = strings.Clone(r.Prompt)
 		}
 	case *record.Request:

@@ -42,7 +42,8 @@ func wakePrompt(results []*task) string {
 		if w := k.child.Worktree; w.Path != "" {
 			fmt.Fprintf(&prompt, "Its changes are in the worktree %q, on the branch %q, and have not been merged: merge_task brings them here.\n", w.Path, w.Branch)
 		}
-		room, cut := wakeQuota/len(results), k.Truncated
+		room := wakeQuota / len(results)
+		cut := k.Truncated
 		for _, part := range []struct{ label, text string }{{"Its error", k.Error}, {"Its last reply", k.Result}} {
 			if part.text == "" {
 				continue

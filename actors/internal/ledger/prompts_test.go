@@ -25,14 +25,14 @@ func TestNoLineOfAChildsCanPassForReeves(t *testing.T) {
 }
 
 func TestAWakeKeepsToItsSizeAndSaysWhereTheRestIs(t *testing.T) {
-	const promised = 80 << 10
+	const placed = 80 << 10
 	for _, count := range []int{1, 3, maxWakeResults} {
 		var results []*task
 		for range count {
 			results = append(results, ended(strings.Repeat("\U000e0001", maxName), strings.Repeat("é\n", 8<<10), strings.Repeat("e", maxText)))
 		}
 		prompt := wakePrompt(results)
-		if len(prompt) > promised || !utf8.ValidString(prompt) || strings.Count(prompt, "task_status") != count {
+		if len(prompt) > placed || !utf8.ValidString(prompt) || strings.Count(prompt, "task_status") != count {
 			t.Errorf("%d results make %d bytes, with %d pointers to the rest", count, len(prompt), strings.Count(prompt, "task_status"))
 		}
 	}

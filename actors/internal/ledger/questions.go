@@ -49,7 +49,8 @@ func (t *thread) mayAsk(questions []record.Question) error {
 }
 
 func (tx *tx) newQuestion(questions []record.Question) *request {
-	t, decisions := tx.thread, []record.Decision{record.Allow, record.Deny}
+	t := tx.thread
+	decisions := []record.Decision{record.Allow, record.Deny}
 	return &request{Request: record.Request{
 		Header: tx.header(tx.newID(record.KindRequest), record.Pending), Owner: t.ID, Provider: t.Provider,
 		Ask: record.Ask{
@@ -60,15 +61,12 @@ func (tx *tx) newQuestion(questions []record.Question) *request {
 }
 
 func (tx *tx) openQuestion(r *request) {
-	tx.thread.keepQuestion(r)
+	t := tx.thread
+	t.questions = append(t.questions, r)
+	t.requests[r.ID] = r
 	tx.touch(&r.Request)
 	tx.markActive()
 	tx.tellParent(r)
-}
-
-func (t *thread) keepQuestion(r *request) {
-	t.questions = append(t.questions, r)
-	t.requests[r.ID] = r
 }
 
 func (tx *tx) answerQuestion(r *request, verdict record.Verdict) {

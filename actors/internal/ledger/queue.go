@@ -84,11 +84,11 @@ func (t *thread) waitsForResume() bool {
 	return t.hasHeld() || slices.ContainsFunc(t.owed, (*task).isStalled)
 }
 
-func (t *thread) canResume() bool { return t.waitsForResume() && t.ownBar() == nil }
+func (t *thread) canResume() bool { return t.waitsForResume() && t.mayWorkIgnoringWorker() == nil }
 
 func (tx *tx) resume() error {
 	t := tx.thread
-	if err := t.bar(); err != nil && t.waitsForResume() {
+	if err := t.mayWork(); err != nil && t.waitsForResume() {
 		return err
 	}
 	for _, n := range t.queue {

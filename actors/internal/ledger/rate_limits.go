@@ -19,15 +19,13 @@ type alarm struct {
 	at   time.Time
 }
 
-func (tx *tx) limited(limit record.RateLimit) {
+func (tx *tx) noteRateLimit(limit record.RateLimit) {
 	limit.UsedPercent = min(max(limit.UsedPercent, 0), 100)
 	limit.ResetsAt = limit.ResetsAt.UTC()
 	if limit.ResetsAt.Year() < 1 || limit.ResetsAt.Year() >= maxYear {
 		limit.ResetsAt = time.Time{}
 	}
-	if t := tx.thread; set(&t.RateLimit, &limit) {
-		tx.touch(&t.Thread)
-	}
+	setField(tx, &tx.thread.Thread, &tx.thread.RateLimit, limit)
 }
 
 // retry returns the one that is queued, or nil. It may have been let go, and even held again for another reason.
@@ -49,7 +47,7 @@ func (t *thread) retryAt() time.Time {
 // planRetry is for a thread whose last run a rate limit has failed.
 func (tx *tx) planRetry() {
 	t := tx.thread
-	if !t.AutoResume || t.RateLimit.ResetsAt.IsZero() || t.bar() != nil {
+	if !t.AutoResume || t.RateLimit.ResetsAt.IsZero() || t.mayWork() != nil {
 		return
 	}
 	n := t.retry()
@@ -73,12 +71,10 @@ func (tx *tx) cancelRetry(cause record.Cause) {
 // followAutoResume is for when a person sets that. A run that is under way, or due, will show whether the limit still holds.
 func (tx *tx) followAutoResume() {
 	t := tx.thread
-	s := t.openSession()
-	isRunning := s != nil && s.turn != nil && !s.turn.IsClosed()
 	switch {
 	case !t.AutoResume:
 		tx.cancelRetry(record.CauseStopped)
-	case t.LastRun.Cause == record.CauseRateLimit && !isRunning && !t.hasDue():
+	case t.LastRun.Cause == record.CauseRateLimit && !t.hasRunningTurn() && !t.hasDue():
 		tx.planRetry()
 	}
 }

@@ -39,9 +39,7 @@ func (tx *tx) merged(m command.Merged) {
 }
 
 func (tx *tx) fetched(f command.Fetched) {
-	if t := tx.thread; set(&t.Worktree.Fetched, &f.Run) {
-		tx.touch(&t.Thread)
-	}
+	setField(tx, &tx.thread.Thread, &tx.thread.Worktree.Fetched, f.Run)
 }
 
 func (tx *tx) instruct(i command.Instruct) (command.Reply, error) {
@@ -82,7 +80,8 @@ func (tx *tx) tellLater(note string) {
 
 // withPreface puts before a prompt what its agent has yet to be told. A command of the provider's must stand alone, and leaves that for the next.
 func (tx *tx) withPreface(prompt provider.Prompt) provider.Prompt {
-	t, s := tx.thread, tx.thread.session
+	t := tx.thread
+	s := tx.thread.session
 	s.Prefaced = ""
 	if t.Untold == "" || prompt.Compact || !prompt.Literal && strings.HasPrefix(strings.TrimSpace(prompt.Text), "/") {
 		return prompt
@@ -113,7 +112,8 @@ func (r *request) isDaemons() bool {
 
 // askToChange opens a request for the caller's turn, which is decided as any change to its files is.
 func (tx *tx) askToChange(ask command.AskToChange, caller command.Caller) (command.Reply, error) {
-	s, owner := tx.thread.openSession(), tx.thread.nodes[caller.Run]
+	s := tx.thread.openSession()
+	owner := tx.thread.nodes[caller.Run]
 	if owner == nil || caller.Thread != tx.thread.ID {
 		return command.Reply{}, record.Unavailable.Errorf("this turn is over, so nothing was done")
 	}

@@ -23,7 +23,8 @@ func (l *Ledger) ChangeRules(now Time, cmd command.Command) Outcome {
 	}
 	commit := &journal.Commit{At: now.Wall}
 	if removal, removes := cmd.Intent.(command.RemoveRule); removes {
-		if !l.rules.Remove(removal.ID) {
+		removed := l.rules.Remove(removal.ID)
+		if !removed {
 			return Outcome{Err: record.NotFound.Errorf("there is no rule %.100q", removal.ID)}
 		}
 		commit.RemovedRule = removal.ID
@@ -85,7 +86,7 @@ func (tx *tx) checkFamilyRules(given []record.Rule) (rules []record.Rule, _ erro
 func (tx *tx) books() consent.Books {
 	f := tx.family
 	if f.rules == nil {
-		f.rules = consent.NewBook(f.members[0].Rules)
+		f.rules = consent.NewBook(f.top().Rules)
 	}
 	return consent.Books{f.rules, tx.rules}
 }

@@ -74,9 +74,7 @@ func (tx *tx) forkByTranscript(reason string) {
 }
 
 func (tx *tx) setConversation(conversation string) {
-	if t := tx.thread; set(&t.Conversation, &conversation) {
-		tx.touch(&t.Thread)
-	}
+	setField(tx, &tx.thread.Thread, &tx.thread.Conversation, conversation)
 }
 
 func (tx *tx) failed(s *session, failure provider.Failed) {
@@ -117,9 +115,7 @@ func (tx *tx) endSession(cause record.Cause, detail string) {
 }
 
 func (tx *tx) setBusy(s *session, busy bool) {
-	if set(&s.session.Busy, &busy) {
-		tx.touch(s.record)
-	}
+	setField(tx, s.record, &s.session.Busy, busy)
 }
 
 // countFailure is for one that kept the next run or wake from starting, and after which that is tried again.

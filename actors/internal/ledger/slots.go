@@ -20,16 +20,16 @@ func (tx *tx) deriveSlot() {
 	t := tx.thread
 	if t.isUnused && t.hasDue() {
 		t.isUnused = false
-		t.machine.keepPromise()
+		t.machine.dropPlacement()
 	}
 	t.machine.update(t, tx.paused)
-	keep(&tx.unshared, t.machine, true)
+	setMember(&tx.unshared, t.machine, true)
 }
 
 // update puts a thread where it now belongs.
 func (s *slots) update(t *thread, paused bool) {
-	keep(&s.occupants, t, t.session != nil)
-	keep(&s.reserved, t, t.session == nil && t.task != nil && !paused)
+	setMember(&s.occupants, t, t.session != nil)
+	setMember(&s.reserved, t, t.session == nil && t.task != nil && !paused)
 	s.waiters = without(s.waiters, t)
 	if t.session != nil || t.task != nil || paused || !t.hasDue() {
 		return
@@ -40,14 +40,6 @@ func (s *slots) update(t *thread, paused bool) {
 		place = len(s.waiters)
 	}
 	s.waiters = slices.Insert(s.waiters, place, t)
-}
-
-func keep[T comparable](list *[]T, one T, isMember bool) {
-	if !isMember {
-		*list = without(*list, one)
-	} else if !slices.Contains(*list, one) {
-		*list = append(*list, one)
-	}
 }
 
 func (t *thread) earliestDue() time.Time {
@@ -92,7 +84,9 @@ func (l *Ledger) Due() (Place, Proposal) {
 
 // due gives a task its session even on a worker that is away, since that is what waits for the worker, and gives it up.
 func (m *machine) due(draining bool) (*thread, Proposal) {
-	free, first, waiters := m.Slots-len(m.occupants), slices.IndexFunc(m.reserved, (*thread).hasDue), len(m.waiters)
+	free := m.Slots - len(m.occupants)
+	first := slices.IndexFunc(m.reserved, (*thread).hasDue)
+	waiters := len(m.waiters)
 	if !m.takesNewWork() {
 		waiters = 0
 	}
@@ -105,14 +99,14 @@ func (m *machine) due(draining bool) (*thread, Proposal) {
 		return m.waiters[0], slotFree{}
 	}
 	// Room is made for a kept slot before it is needed: by then the idle session may be busy again.
-	if idlest := m.crowdedOut(len(m.reserved) + waiters); idlest != nil {
+	if idlest := m.idlestToClose(len(m.reserved) + waiters); idlest != nil {
 		return idlest, idlest.session.expiry()
 	}
 	return nil, nil
 }
 
-// crowdedOut returns the thread whose idle session has to close for so many slots to come free, or nil.
-func (m *machine) crowdedOut(wanted int) (idlest *thread) {
+// idlestToClose returns the thread whose idle session has to close for so many slots to come free, or nil.
+func (m *machine) idlestToClose(wanted int) (idlest *thread) {
 	free := m.Slots - len(m.occupants)
 	for _, t := range m.occupants {
 		switch {
@@ -135,7 +129,7 @@ func (s *session) expiry() Expired { return Expired{Session: s.ID, Epoch: s.epoc
 // task is there: after a kill between the two, the idle session might be at work again.
 func (tx *tx) makeRoom() {
 	m := tx.thread.machine
-	switch idlest := m.crowdedOut(len(m.reserved) + count(tx.thread.session == nil)); {
+	switch idlest := m.idlestToClose(len(m.reserved) + count(tx.thread.session == nil)); {
 	case idlest == nil:
 	case idlest.family == tx.family:
 		tx.on(idlest).endSession(record.CauseIdle, "")

@@ -16,8 +16,9 @@ import (
 // maxSpent is the most tokens, or dollars, that one report counts for, so that no sum overflows.
 const maxSpent = 1 << 36
 
-func (tx *tx) spent(s *session, from provider.Speaker, reported record.Usage) {
-	t, usage := tx.thread, plausible(reported)
+func (tx *tx) addSpent(s *session, from provider.Speaker, reported record.Usage) {
+	t := tx.thread
+	usage := plausible(reported)
 	if usage == (record.Usage{}) {
 		return
 	}
@@ -61,15 +62,13 @@ func (t *thread) runPayingFor(s *session, from provider.Speaker) *node {
 	return t.nodes[id]
 }
 
-func (tx *tx) filled(context record.Context) {
+func (tx *tx) noteContext(context record.Context) {
 	t := tx.thread
 	if context.Size <= 0 {
 		context.Size = t.Context.Size
 	}
 	context.Used = max(context.Used, 0)
-	if set(&t.Context, &context) {
-		tx.touch(&t.Thread)
-	}
+	setField(tx, &t.Thread, &t.Context, context)
 }
 
 // noteUnpriced is for a run that has completed. Whether some providers report a cost shows only then.
@@ -79,15 +78,6 @@ func (tx *tx) noteUnpriced(s *session, run *record.Run) {
 		tx.notice(run.ID, fmt.Sprintf("%s has reported no cost, so max_cost cannot stop it. Set max_tokens too.", tx.thread.Provider))
 	}
 }
-
-func checkBudget(maxTokens *int64, maxCost *float64) error {
-	if maxTokens != nil && *maxTokens < 0 || maxCost != nil && *maxCost < 0 {
-		return record.Invalid.Errorf("a budget cannot be negative: use zero for no limit")
-	}
-	return nil
-}
-
-func (f *family) top() *thread { return f.members[0] }
 
 func (f *family) isOverBudget() bool { return f.top().IsReachedBy(f.top().TotalUsage()) }
 
@@ -113,7 +103,7 @@ func (d *draft) stopAtBudget() {
 	why := d.family.describeBudget()
 	for _, member := range d.everywhere() {
 		t := member.thread
-		if k := t.task; k != nil && !k.dormant() {
+		if k := t.task; k != nil && !k.waitsOnlyForAnswers() {
 			d.on(t.parent).endTask(k, record.CauseBudget, why)
 		}
 		member.endSession(record.CauseBudget, why)

@@ -24,7 +24,7 @@ func (tx *tx) stop(stop command.Stop) {
 			tx.holdPersonsRuns(t.queue[slices.Index(t.queue, n)+1:], record.CauseRunFailed)
 		}
 		tx.end(n, record.CauseStopped, "")
-		if n.run != nil && tx.abandons(n.run.Task) {
+		if n.run != nil && tx.isLeftWithoutWork(n.run.Task) {
 			tx.on(t.parent).stopTask(t.task)
 		}
 	case k != nil:

@@ -39,14 +39,16 @@ func (tx *tx) subagentStarted(s *session, owner *node, fence *journal.Fence, sta
 
 // A provider may lose a subagent's end, so silence is first questioned and at last taken for one.
 func (silent Silent) apply(tx *tx) {
-	n, s := tx.thread.nodes[silent.Subagent], tx.thread.session
+	n := tx.thread.nodes[silent.Subagent]
+	s := tx.thread.session
 	if n == nil || n.IsClosed() {
 		return
 	}
 	overdue := n.subagent.Job && tx.hasWaitedFor(n)
 	switch {
 	case !overdue && n.activeSince(tx.awake-tx.limits.SubagentSilence):
-	case !silent.CaughtUp && tx.awaitBacklog(s, Silent{Subagent: n.ID, CaughtUp: true}):
+	case !silent.CaughtUp && mayHaveBacklog(s):
+		tx.awaitBacklog(s, Silent{Subagent: n.ID, CaughtUp: true})
 		return
 	case overdue:
 		tx.endOverdueJob(n)

@@ -36,8 +36,7 @@ func (k *task) has(n *node) bool { return n.run == nil || n.run.Task == k.ID }
 func (k *task) opened(other *task) bool { return other.ParentTask == k.ID }
 
 func (k *task) hasTurn() bool {
-	s := k.child.openSession()
-	return s != nil && s.turn != nil && !s.turn.IsClosed() && k.has(s.turn)
+	return k.child.hasRunningTurn() && k.has(k.child.session.turn)
 }
 
 // hasRun reports whether a run or a wake for the task is running, or waits to.
@@ -63,10 +62,10 @@ func (k *task) waits() bool {
 
 func (k *task) hasWork() bool { return k.hasRun() || k.inSession() || k.waits() }
 
-// dormant reports whether all that is left of a task, at every depth, is questions for a person.
-func (k *task) dormant() bool {
+// waitsOnlyForAnswers reports whether all that is left of a task, at every depth, is questions for a person.
+func (k *task) waitsOnlyForAnswers() bool {
 	return k.waits() && !k.hasRun() && !k.inSession() &&
-		!slices.ContainsFunc(k.child.tasks, func(below *task) bool { return k.opened(below) && !below.dormant() })
+		!slices.ContainsFunc(k.child.tasks, func(below *task) bool { return k.opened(below) && !below.waitsOnlyForAnswers() })
 }
 
 // expires reports whether the task has a deadline, or one that was opened for it has.
@@ -108,7 +107,8 @@ func (tx *tx) noteSoFar(status record.Status, cause record.Cause, detail string)
 
 // concludeTask finishes the task that the thread works for, once no work is left for it.
 func (tx *tx) concludeTask() {
-	t, k := tx.thread, tx.thread.task
+	t := tx.thread
+	k := tx.thread.task
 	if k == nil || k.hasWork() {
 		return
 	}
@@ -152,17 +152,19 @@ func (tx *tx) endWorkOf(k *task, cause record.Cause, detail string) {
 	}
 }
 
-// endRunsOf ends those of the session's live runs that are a task's, and reports whether there were any.
-func (tx *tx) endRunsOf(k *task, cause record.Cause, detail string) (found bool) {
-	if s := tx.thread.openSession(); s != nil {
-		for _, n := range slices.Clone(s.children) {
-			if n.run != nil && k.has(n) {
-				found = true
-				tx.end(n, cause, detail)
-			}
-		}
+// liveRuns returns those in the child's session that are the task's.
+func (k *task) liveRuns() []*node {
+	s := k.child.openSession()
+	if s == nil {
+		return nil
 	}
-	return found
+	return slices.DeleteFunc(slices.Clone(s.children), func(n *node) bool { return n.run == nil || !k.has(n) })
+}
+
+func (tx *tx) endRunsOf(k *task, cause record.Cause, detail string) {
+	for _, n := range k.liveRuns() {
+		tx.end(n, cause, detail)
+	}
 }
 
 // dropTask ends a task that is open or owed, so that it wakes nobody.
@@ -179,14 +181,14 @@ func (tx *tx) stopTask(k *task) {
 	if k.child.task == nil {
 		tx.on(k.child).withdrawQuestions(record.CauseStopped) // a task that a restart has cut leaves them behind
 	}
-	if tx.abandons(k.ParentTask) {
+	if tx.isLeftWithoutWork(k.ParentTask) {
 		tx.stopOwnTask()
 	}
 }
 
-// abandons reports whether a Stop of something that was for this task has left it no work.
+// isLeftWithoutWork reports whether a Stop of something that was for this task has left it no work.
 // What the provider still expects to do is then only its reaction to that Stop.
-func (tx *tx) abandons(id string) bool {
+func (tx *tx) isLeftWithoutWork(id string) bool {
 	k := tx.thread.task
 	return k != nil && k.ID == id && !k.hasRun() && !k.hasNodes() && !k.waits()
 }
@@ -200,7 +202,7 @@ func (tx *tx) stopOwnTask() {
 // cutTasks ends the thread's tasks because the daemon has ended. One that only waits for a person loses nothing, and goes on.
 func (tx *tx) cutTasks(cause record.Cause, detail string) {
 	for _, k := range slices.Clone(tx.thread.tasks) {
-		if cause == record.CauseActorFailed || !k.dormant() {
+		if cause == record.CauseActorFailed || !k.waitsOnlyForAnswers() {
 			tx.endTask(k, cause, detail)
 		}
 	}
@@ -208,20 +210,22 @@ func (tx *tx) cutTasks(cause record.Cause, detail string) {
 
 // interrupt stops the thread's turn for its task. With none, it stops the subagents that earlier ones have left, or else the next.
 func (tx *tx) interrupt() {
-	t, k := tx.thread, tx.thread.task
+	t := tx.thread
+	k := tx.thread.task
 	if k == nil {
 		return
 	}
 	switch next := slices.IndexFunc(t.queue, k.has); {
 	case k.hasTurn():
 		tx.end(t.session.turn, record.CauseStopped, "")
-	case tx.endRunsOf(k, record.CauseStopped, ""):
+	case len(k.liveRuns()) > 0:
+		tx.endRunsOf(k, record.CauseStopped, "")
 	case next >= 0:
 		tx.end(t.queue[next], record.CauseStopped, "")
 	default:
 		return
 	}
-	if tx.abandons(k.ID) {
+	if tx.isLeftWithoutWork(k.ID) {
 		tx.stopOwnTask()
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/command"
@@ -46,21 +45,8 @@ func (tx *tx) create(c record.CreateThread, checkout command.Checkout) error {
 		tx.notice(t.ID, fmt.Sprintf("Its files are as of %s. What was changed after that is only on the original's worker.", checkout.FilesOf))
 		tx.tellLater("The machine that you were on is out of reach, so your latest changes to files may be missing here: look before you go on.")
 	}
-	tx.family.unborn = false
+	tx.family.unaccepted = false
 	return nil
-}
-
-func checkNewThread(c record.CreateThread) error {
-	return cmp.Or(checkMode(new(cmp.Or(c.Mode, record.ModeAsk))), checkThreadName(&c.Name), checkBudget(&c.MaxTokens, &c.MaxCost),
-		checkName("title", &c.Title), checkName("model", &c.Model), checkName("effort", &c.Effort), checkName("conversation", &c.Conversation))
-}
-
-// checkThreadName leaves it to the clerk that no other thread has it, since the ledger holds only some.
-func checkThreadName(name *string) error {
-	if name == nil || *name == "" {
-		return nil
-	}
-	return record.CheckName(*name)
 }
 
 func (tx *tx) rename(name string) {
@@ -85,48 +71,6 @@ func (tx *tx) configure(c record.CreateThread, checkout command.Checkout) {
 	t.Repository = checkout.AtSource(checkout.Repository)
 	t.Branch = checkout.Branch
 	tx.touch(&t.Thread)
-}
-
-func checkEnv(given map[string]string) (env []string, _ error) {
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		switch {
-		case name == "" || strings.ContainsAny(name, "= \t\n"):
-			return nil, record.Invalid.Errorf("%.100q is not the name of a variable", name)
-		case strings.HasPrefix(name, "REEVE_"):
-			return nil, record.Invalid.Errorf("%.100q is one of Reeve's own variables, which no agent is given", name)
-		}
-		env = append(env, name+"="+given[name])
-	}
-	all := strings.Join(env, " ")
-	if len(all) > maxText {
-		return nil, record.TooLarge.Errorf("a thread's variables are limited to %d bytes", maxText)
-	}
-	return env, record.CheckText("env", all)
-}
-
-func checkMode(mode *record.Mode) error {
-	if mode == nil {
-		return nil
-	}
-	return mode.Check()
-}
-
-func checkName(field string, name *string) error {
-	if name == nil {
-		return nil
-	}
-	if len([]rune(*name)) > maxName {
-		return record.Invalid.Errorf("the %s is too long: keep it to %d characters", field, maxName)
-	}
-	return record.CheckText(field, *name)
-}
-
-func set[T comparable](field, value *T) (changed bool) {
-	if value == nil || *field == *value {
-		return false
-	}
-	*field = *value
-	return true
 }
 
 func (tx *tx) delete(how command.DeleteThread) error {

@@ -10,26 +10,30 @@ import (
 // A timer knows only that time has passed. The daemon may have been away or paused for that
 // time, with the provider's answer waiting unread. So none ends anything before the backlog is stored.
 
-// awaitBacklog has a session propose something once its backlog is stored. It reports false if there can be none.
-func (tx *tx) awaitBacklog(s *session, then Proposal) bool {
-	if s == nil || !s.Launched {
-		return false
-	}
+// mayHaveBacklog accepts a nil session.
+func mayHaveBacklog(s *session) bool { return s != nil && s.Launched }
+
+// awaitBacklog has a session propose something once its backlog is stored.
+func (tx *tx) awaitBacklog(s *session, then Proposal) {
 	tx.mail(s.ID, CatchUp{At: tx.thread.place(), Then: then})
-	return true
 }
 
 func (o Overdue) apply(tx *tx) {
-	t, again := tx.thread, Overdue{Node: o.Node, CaughtUp: true}
+	t := tx.thread
+	again := Overdue{Node: o.Node, CaughtUp: true}
 	n := t.nodes[o.Node]
 	k := t.taskNamed(o.Node)
 	switch {
 	case n != nil && !n.IsClosed():
-		if o.CaughtUp || !tx.awaitBacklog(t.openSession(), again) {
+		if s := t.openSession(); !o.CaughtUp && mayHaveBacklog(s) {
+			tx.awaitBacklog(s, again)
+		} else {
 			tx.end(n, record.CauseTimeout, "")
 		}
 	case k != nil && !k.IsClosed():
-		if o.CaughtUp || !tx.awaitBacklog(k.child.openSession(), again) {
+		if s := k.child.openSession(); !o.CaughtUp && mayHaveBacklog(s) {
+			tx.awaitBacklog(s, again)
+		} else {
 			tx.endTask(k, record.CauseTimeout, "")
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-// tx is one transaction, as seen from one thread of its family. The rules are its
-// methods: they change the records in place, and note what they touched and what must follow.
+// tx is one transaction, as seen from one thread of its family. Its methods make the
+// ledger's decisions: they change the records in place, and note what they touched and what must follow.
 type tx struct {
 	*draft
 	thread     *thread
@@ -34,8 +34,8 @@ type draft struct {
 
 func (l *Ledger) begin(now Time, t *thread) *tx {
 	d := &draft{Ledger: l, now: now.Wall, awake: now.Awake, family: t.family, paused: l.closing || t.family.paused}
-	if t.family.fresh {
-		t.family.fresh = false
+	if t.family.underived {
+		t.family.underived = false
 		d.everywhere()
 	}
 	return d.on(t)
@@ -79,6 +79,23 @@ func (tx *tx) touch(r record.Record) {
 	tx.touched = append(tx.touched, r)
 }
 
+// set takes a nil value for one that was not given.
+func set[T comparable](field, value *T) (changed bool) {
+	if value == nil || *field == *value {
+		return false
+	}
+	*field = *value
+	return true
+}
+
+// setField touches a record only if that changes one of its fields.
+func setField[T comparable](tx *tx, r record.Record, field *T, value T) {
+	if *field != value {
+		*field = value
+		tx.touch(r)
+	}
+}
+
 // closeRecord gives a record its outcome.
 func (tx *tx) closeRecord(r record.Record, h *record.Header, status record.Status, cause record.Cause) {
 	assert(!h.IsClosed(), "it closes once", h.ID)
@@ -111,7 +128,7 @@ func (tx *tx) spawnUnderOwner(n *node) {
 // seal does whatever has become due, derives what is derived, and ends the transaction.
 func (d *draft) seal() Outcome {
 	top := d.family.top()
-	if d.family.unborn {
+	if d.family.unaccepted {
 		d.Forget(top.ID)
 		return Outcome{}
 	}

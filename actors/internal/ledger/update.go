@@ -56,14 +56,6 @@ func (tx *tx) update(u record.UpdateThread) error {
 	return nil
 }
 
-func checkUpdate(u record.UpdateThread) error {
-	if u.SnoozedUntil != nil && u.SnoozedUntil.Year() > maxYear {
-		return record.Invalid.Errorf("snoozed_until is after the year %d", maxYear)
-	}
-	return cmp.Or(checkMode(u.Mode), checkThreadName(u.Name), checkBudget(u.MaxTokens, u.MaxCost),
-		checkName("title", u.Title), checkName("model", u.Model), checkName("effort", u.Effort), checkName("conversation", u.Conversation))
-}
-
 func (t *thread) mayUpdate(u record.UpdateThread) error {
 	switch {
 	case t.parent != nil && (u.MaxTokens != nil || u.MaxCost != nil || u.AutoResume != nil):
@@ -73,8 +65,10 @@ func (t *thread) mayUpdate(u record.UpdateThread) error {
 	case t.switches(u) && t.busy():
 		return t.busyError()
 	}
-	if u.Mode != nil && *u.Mode != t.Mode && t.machine.cap(*u.Mode) != *u.Mode {
-		return t.machine.mayHaveMode(*u.Mode)
+	if u.Mode != nil && *u.Mode != t.Mode {
+		if err := t.machine.mayHaveMode(*u.Mode); err != nil {
+			return err
+		}
 	}
 	putsAside := u.Settled != nil && *u.Settled || u.SnoozedUntil != nil && !u.SnoozedUntil.IsZero()
 	unarchives := u.Archived != nil && !*u.Archived

@@ -55,8 +55,8 @@ func (tx *tx) deliverCarried(s *session) {
 	}
 }
 
-// uncarry is for a run that has just closed. What it carried and the provider never read waits for the next wake, unless it was stopped.
-func (tx *tx) uncarry(n *node) {
+// releaseCarried is for a run that has just closed. What it carried and the provider never read waits for the next wake, unless it was stopped.
+func (tx *tx) releaseCarried(n *node) {
 	s := tx.thread.session
 	if s == nil || s.turn != n || s.carried.len() == 0 {
 		return
