@@ -97,7 +97,8 @@ func (b buckets) applyNotes(commit *journal.Commit) (err error) {
 // out never changes, so it is stored once.
 func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
 	head := r.Head()
-	id, thread := head.ID, head.ThreadID()
+	id := head.ID
+	thread := head.ThreadID()
 	preview, cut := previewOf(r)
 	key, err := b.keyOf(id)
 	isNew := errors.Is(err, record.NotFound)

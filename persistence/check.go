@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/reeve-runtime/reeve/persistence/internal/kv"
-
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 )
 
 // maxFaults is how many of a store's faults Check reports.
@@ -66,7 +65,7 @@ func (c *checker) everyRecord() (count int) {
 		}
 	}
 	for key := range scan(c.records(), nil, Range{}) {
-		if c.isDeleted(threadIn(key)) {
+		if c.awaitsPurge(threadIn(key)) {
 			continue
 		}
 		count++

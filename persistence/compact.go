@@ -67,6 +67,10 @@ func (s *Store) prepareCopy(ctx context.Context, last func(buckets) error) (kv.C
 	if err != nil {
 		return kv.Changes{}, err
 	}
+	// After the count, so that the count has no deletion that this purge may miss.
+	if err := s.Purge(ctx); err != nil {
+		return kv.Changes{}, err
+	}
 	return kv.Changes{
 		Value: func(tx *kv.Tx, bucket int, key, sealed []byte) []byte {
 			if bucket == logBucket {
@@ -85,5 +89,5 @@ func (s *Store) prepareCopy(ctx context.Context, last func(buckets) error) (kv.C
 			}
 			return last(b)
 		},
-	}, s.Purge(ctx)
+	}, nil
 }

@@ -48,14 +48,14 @@ func (b buckets) deleteThread(thread string) error {
 	return errors.Join(b.applyNames([]journal.Renamed{{From: t.Name}}), put(b.deleted(), []byte(thread), ""))
 }
 
-// isDeleted reports whether a thread is waiting to be purged.
-func (b buckets) isDeleted(thread string) bool { return b.deleted().Get([]byte(thread)) != nil }
+// awaitsPurge reports whether a thread has been deleted, and its records are still there.
+func (b buckets) awaitsPurge(thread string) bool { return b.deleted().Get([]byte(thread)) != nil }
 
-// undeleted passes over the keys of threads that are.
+// undeleted passes over the keys of threads that await their purge.
 func (b buckets) undeleted(source keys) keys {
 	return func(yield func([]byte, error) bool) {
 		for key, err := range source {
-			if (err != nil || !b.isDeleted(threadIn(key))) && !yield(key, err) {
+			if (err != nil || !b.awaitsPurge(threadIn(key))) && !yield(key, err) {
 				return
 			}
 		}
@@ -72,7 +72,8 @@ func (s *Store) Purge(ctx context.Context) error {
 		if err != nil || thread == "" {
 			return err
 		}
-		if err := errors.Join(s.update(func(b buckets) error { return b.purgeSlice(thread) }), ctx.Err()); err != nil {
+		err = s.update(func(b buckets) error { return b.purgeSlice(thread) })
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 	}
@@ -111,20 +112,6 @@ func sliceUnder(bucket *kv.Table, prefix []byte) (keys [][]byte) {
 		}
 		keys = append(keys, bytes.Clone(key))
 		size += len(sealed)
-	}
-	return keys
-}
-
-func deleteUnder(bucket *kv.Table, prefix []byte) {
-	for _, key := range keysUnder(bucket, prefix) {
-		bucket.Delete(key)
-	}
-}
-
-// keysUnder is for deleting, which must not go on during a scan.
-func keysUnder(bucket *kv.Table, prefix []byte) (keys [][]byte) {
-	for key := range scan(bucket, prefix, Range{}) {
-		keys = append(keys, bytes.Clone(key))
 	}
 	return keys
 }

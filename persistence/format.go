@@ -9,9 +9,8 @@ import (
 
 	fastjson "github.com/segmentio/encoding/json"
 
-	"github.com/reeve-runtime/reeve/persistence/internal/kv"
-
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 )
 
 // FormatVersion names what this file, the rows and package kv define. Any change to them needs a new version, and a migration from this one.

@@ -18,7 +18,7 @@ func (s *Store) LiveFamilies() ([]string, error) {
 	})
 }
 
-// Outside lists the threads that are. It reads only the live index.
+// Outside lists the threads that a terminal or an outside agent has. It reads only the live index.
 func (s *Store) Outside() ([]string, error) {
 	return read(s, func(b buckets) (threads []string, _ error) {
 		for key, err := range b.liveIn(everything, record.KindThread, Range{}) {
@@ -82,7 +82,7 @@ func (b buckets) load(name string) (family journal.Family, _ error) {
 	return family, err
 }
 
-func (b buckets) waiting() (state record.State, _ error) {
+func (b buckets) pending() (state record.State, _ error) {
 	if err := b.collect(&state, b.liveIn(everything, record.KindSession, Range{})); err != nil {
 		return record.State{}, err
 	}

@@ -100,7 +100,8 @@ func (b buckets) appendToLog(family string, e entry) error {
 	if err != nil {
 		return err
 	}
-	return b.log().Put(append(appendNumber(nil, b.log().NextSequence()), family...), sealed)
+	seq := b.log().NextSequence()
+	return b.log().Put(append(appendNumber(nil, seq), family...), sealed)
 }
 
 func familyIn(key []byte) string { return string(key[numberSize:]) }
@@ -161,7 +162,8 @@ func (b buckets) changes(thread string, after Cursor) (changes []Logged, next Cu
 		return nil, after, err
 	}
 	var lastKey, lastSealed []byte
-	size, entries := 0, 0
+	size := 0
+	entries := 0
 	for key, sealed := range b.log().From(appendNumber(nil, after.Seq+1)) {
 		if size >= changesBytes || entries == changesEntries {
 			break
@@ -198,8 +200,10 @@ func decodeEntry(sealed []byte) (e entry, _ error) {
 	return e, err
 }
 
-// isForgotten reports whether an entry is of a family that has been deleted.
-func (b buckets) isForgotten(key []byte) bool { return familyIn(key) != "" && b.isGone(familyIn(key)) }
+// isOfDeletedFamily reports whether an entry is of a family that has been deleted.
+func (b buckets) isOfDeletedFamily(key []byte) bool {
+	return familyIn(key) != "" && b.isGone(familyIn(key))
+}
 
 // emptied is what is left of such an entry. It stays, since cursors point at it.
 func (e entry) emptied() entry {
@@ -208,7 +212,7 @@ func (e entry) emptied() entry {
 
 // entryToKeep returns an entry as a copy of the store is to have it.
 func (b buckets) entryToKeep(key, sealed []byte) []byte {
-	if !b.isForgotten(key) {
+	if !b.isOfDeletedFamily(key) {
 		return sealed
 	}
 	e, _ := decodeEntry(sealed)       // of a damaged one, nothing is kept
@@ -222,7 +226,7 @@ func (b buckets) logged(key, sealed []byte, of *scope) (Logged, error) {
 	if err != nil {
 		return Logged{}, err
 	}
-	if b.isForgotten(key) {
+	if b.isOfDeletedFamily(key) {
 		e = e.emptied()
 	}
 	logged := Logged{Cursor: Cursor{Epoch: e.Epoch, Seq: binary.BigEndian.Uint64(key)}}

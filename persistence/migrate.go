@@ -5,10 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reeve-runtime/reeve/persistence/internal/kv"
-
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 )
 
 // migrate brings a store to this format, in one transaction.

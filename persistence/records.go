@@ -1,15 +1,8 @@
 package persistence
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
-	"iter"
-	"math"
-	"slices"
 	"strings"
-
-	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -117,7 +110,7 @@ func (b buckets) keyOf(id string) ([]byte, error) {
 		return nil, record.NotFound
 	}
 	key, err := unseal(sealed)
-	if err == nil && b.isDeleted(threadIn(key)) {
+	if err == nil && b.awaitsPurge(threadIn(key)) {
 		return nil, record.NotFound
 	}
 	return key, err
@@ -199,67 +192,4 @@ func (b buckets) withTextSoFar(item record.Item) (record.Item, error) {
 		return item, err
 	}
 	return item, nil
-}
-
-// scan yields the entries under a prefix. A Range applies to the number that follows the prefix.
-func scan(bucket *kv.Table, prefix []byte, r Range) iter.Seq2[[]byte, []byte] {
-	switch {
-	case r.Descending:
-		return under(prefix, bucket.Before(appendNumber(slices.Clip(prefix), cmp.Or(r.After, math.MaxUint64))))
-	case r.After > 0:
-		return under(prefix, bucket.From(appendNumber(slices.Clip(prefix), r.After+1)))
-	}
-	return under(prefix, bucket.From(prefix))
-}
-
-// firstUnder returns nil if there is none.
-func firstUnder(bucket *kv.Table, prefix []byte, r Range) (key, sealed []byte) {
-	for key, sealed := range scan(bucket, prefix, r) {
-		return key, sealed
-	}
-	return nil, nil
-}
-
-// under yields entries for as long as they have a prefix.
-func under(prefix []byte, entries iter.Seq2[[]byte, []byte]) iter.Seq2[[]byte, []byte] {
-	return func(yield func(key, sealed []byte) bool) {
-		for key, sealed := range entries {
-			if !bytes.HasPrefix(key, prefix) || !yield(key, sealed) {
-				return
-			}
-		}
-	}
-}
-
-// keys are keys in the records bucket.
-type keys = iter.Seq2[[]byte, error]
-
-// indexed yields what an index has under a prefix, such as a kind, of the threads in a scope.
-func indexed[Prefix ~string | []byte](index *kv.Table, prefix Prefix, of *scope, r Range) keys {
-	return func(yield func([]byte, error) bool) {
-		for _, sealed := range scan(index, []byte(prefix), r) {
-			key, err := unseal(sealed)
-			wanted := true
-			if err == nil {
-				wanted, err = of.has(threadIn(key))
-			}
-			if (wanted || err != nil) && !yield(key, err) {
-				return
-			}
-		}
-	}
-}
-
-// owned yields a thread's records of one kind.
-func (b buckets) owned(thread string, kind record.Kind, r Range) keys {
-	return func(yield func([]byte, error) bool) {
-		if b.isDeleted(thread) {
-			return
-		}
-		for key := range scan(b.records(), kindPrefix(thread, kind), r) {
-			if !yield(key, nil) {
-				return
-			}
-		}
-	}
 }

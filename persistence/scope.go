@@ -3,9 +3,11 @@ package persistence
 import (
 	"bytes"
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 )
 
 // scope is a thread and all those beneath it, within one transaction.
@@ -57,6 +59,39 @@ func (s *scope) has(thread string) (bool, error) {
 		s.known[thread], err = s.has(t.Parent)
 	}
 	return s.known[thread], err
+}
+
+// keys are keys in the records bucket.
+type keys = iter.Seq2[[]byte, error]
+
+// indexed yields what an index has under a prefix, such as a kind, of the threads in a scope.
+func indexed[Prefix ~string | []byte](index *kv.Table, prefix Prefix, of *scope, r Range) keys {
+	return func(yield func([]byte, error) bool) {
+		for _, sealed := range scan(index, []byte(prefix), r) {
+			key, err := unseal(sealed)
+			wanted := true
+			if err == nil {
+				wanted, err = of.has(threadIn(key))
+			}
+			if (wanted || err != nil) && !yield(key, err) {
+				return
+			}
+		}
+	}
+}
+
+// owned yields a thread's records of one kind.
+func (b buckets) owned(thread string, kind record.Kind, r Range) keys {
+	return func(yield func([]byte, error) bool) {
+		if b.awaitsPurge(thread) {
+			return
+		}
+		for key := range scan(b.records(), kindPrefix(thread, kind), r) {
+			if !yield(key, nil) {
+				return
+			}
+		}
+	}
 }
 
 // threadsIn yields those of a scope, oldest first.

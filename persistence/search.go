@@ -23,8 +23,8 @@ type Search struct {
 	Range
 }
 
-// shelf is one thread's records of one kind, as far back as a search has come.
-type shelf struct {
+// kindScan is how far back a search has come in one thread's records of one kind.
+type kindScan struct {
 	prefix []byte
 	next   uint64 // the highest ordinal that it may still have; zero once it has none
 }
@@ -39,19 +39,20 @@ type candidate struct {
 
 // Search returns a page of the prompts, replies and commands that have every word, in any case.
 func (s *Store) Search(ctx context.Context, search Search) (record.Page[record.Hit], error) {
-	page, words := record.Page[record.Hit]{Items: []record.Hit{}}, newWords(search.Words)
-	shelves, err := read(s, func(b buckets) ([]*shelf, error) { return b.shelves(search) })
-	for err == nil && len(shelves) > 0 && page.Next == "" {
-		err = s.searchNextWindow(ctx, shelves, words, &page, search.Limit)
-		shelves = slices.DeleteFunc(shelves, func(sh *shelf) bool { return sh.next == 0 })
+	page := record.Page[record.Hit]{Items: []record.Hit{}}
+	words := newWords(search.Words)
+	scans, err := read(s, func(b buckets) ([]*kindScan, error) { return b.scans(search) })
+	for err == nil && len(scans) > 0 && page.Next == "" {
+		err = s.searchNextWindow(ctx, scans, words, &page, search.Limit)
+		scans = slices.DeleteFunc(scans, func(ks *kindScan) bool { return ks.next == 0 })
 	}
 	return page, err
 }
 
-func (s *Store) searchNextWindow(ctx context.Context, shelves []*shelf, words words, page *record.Page[record.Hit], limit int) error {
+func (s *Store) searchNextWindow(ctx context.Context, scans []*kindScan, words words, page *record.Page[record.Hit], limit int) error {
 	s.searching.Lock()
 	defer s.searching.Unlock()
-	candidates, err := read(s, func(b buckets) ([]candidate, error) { return b.candidates(shelves, words) })
+	candidates, err := read(s, func(b buckets) ([]candidate, error) { return b.candidates(scans, words) })
 	for _, c := range candidates {
 		if err := s.addIfHit(ctx, page, c, words); err != nil {
 			return err
@@ -64,7 +65,7 @@ func (s *Store) searchNextWindow(ctx context.Context, shelves []*shelf, words wo
 	return cmp.Or(err, ctx.Err())
 }
 
-func (b buckets) shelves(search Search) (shelves []*shelf, _ error) {
+func (b buckets) scans(search Search) (scans []*kindScan, _ error) {
 	of, err := b.scopeOf(search.Thread)
 	if err != nil {
 		return nil, unlessMissing(err)
@@ -75,25 +76,25 @@ func (b buckets) shelves(search Search) (shelves []*shelf, _ error) {
 			return nil, err
 		}
 		for _, kind := range []record.Kind{record.KindRun, record.KindItem, record.KindRequest} {
-			shelves = append(shelves, &shelf{prefix: kindPrefix(threadIn(key), kind), next: newest})
+			scans = append(scans, &kindScan{prefix: kindPrefix(threadIn(key), kind), next: newest})
 		}
 	}
-	return shelves, nil
+	return scans, nil
 }
 
-// candidates takes the newest records off the shelves, and returns those that may be hits, newest first.
-func (b buckets) candidates(shelves []*shelf, words words) (candidates []candidate, _ error) {
-	newest := slices.MaxFunc(shelves, func(a, b *shelf) int { return cmp.Compare(a.next, b.next) }).next
+// candidates takes the newest records that the scans have yet to reach, and returns those that may be hits, newest first.
+func (b buckets) candidates(scans []*kindScan, words words) (candidates []candidate, _ error) {
+	newest := slices.MaxFunc(scans, func(a, b *kindScan) int { return cmp.Compare(a.next, b.next) }).next
 	floor := newest - min(newest, searchWindow)
-	for _, sh := range shelves {
-		from := sh.next
+	for _, ks := range scans {
+		from := ks.next
 		if from <= floor {
 			continue
 		}
-		sh.next = 0
-		for key, sealed := range scan(b.records(), sh.prefix, Range{After: from + 1, Descending: true}) {
+		ks.next = 0
+		for key, sealed := range scan(b.records(), ks.prefix, Range{After: from + 1, Descending: true}) {
 			if numberIn(key) <= floor {
-				sh.next = numberIn(key)
+				ks.next = numberIn(key)
 				break
 			}
 			c, err := candidateIn(key, sealed, words)

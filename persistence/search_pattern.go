@@ -58,8 +58,11 @@ func (p probe) differences(text []byte) uint64 {
 
 // index returns where the first match begins, or -1.
 func (p *pattern) index(text []byte) int {
-	at, size := 0, len(p.word)
-	first, middle, last := p.probes[0], p.probes[1], p.probes[2]
+	at := 0
+	size := len(p.word)
+	first := p.probes[0]
+	middle := p.probes[1]
+	last := p.probes[2]
 	for ; at+size+lanes <= len(text); at += lanes {
 		rest := text[at:]
 		differ := first.differences(rest) | middle.differences(rest) | last.differences(rest)

@@ -36,7 +36,8 @@ func (b buckets) applySpent(commit *journal.Commit) (err error) {
 }
 
 func (b buckets) addSpent(more Spending) error {
-	key, row := usageKey(more.From, more.Thread), spentRow{Family: more.Family, Provider: more.Provider}
+	key := usageKey(more.From, more.Thread)
+	row := spentRow{Family: more.Family, Provider: more.Provider}
 	if sealed := b.usage().Get(key); sealed != nil {
 		if err := unsealJSON(sealed, &row); err != nil {
 			return err

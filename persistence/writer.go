@@ -3,10 +3,9 @@ package persistence
 import (
 	"slices"
 
-	"github.com/reeve-runtime/reeve/persistence/internal/kv"
-
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 )
 
 // job is a write, or with none a turn in the same line.
@@ -38,7 +37,7 @@ func (s *Store) Load(family string, done func(journal.Family, error)) {
 
 // Pending gives done the open sessions, and the pending requests and their threads, once all earlier commits are durable. No commit waits for it.
 func (s *Store) Pending(done func(record.State, error)) {
-	s.enqueue(job{done: func(error) { go func() { done(read(s, buckets.waiting)) }() }})
+	s.enqueue(job{done: func(error) { go func() { done(read(s, buckets.pending)) }() }})
 }
 
 // update writes what is no record, and so is not in the log. It returns once that is durable.

@@ -125,8 +125,8 @@ func (c *copier) finish(db *DB, salt uint64) (size int64, err error) {
 	return size, err
 }
 
-// fill makes a copy, and calls then while nothing more can be written.
-func (db *DB) fill(ctx context.Context, c *copier, synced bool, then func() error) error {
+// makeCopy makes a copy, and calls then while nothing more can be written.
+func (db *DB) makeCopy(ctx context.Context, c *copier, synced bool, then func() error) error {
 	if err := db.Flush(); err != nil {
 		return err
 	}
@@ -175,7 +175,7 @@ func (db *DB) Compact(ctx context.Context, changes Changes) error {
 	}
 	unused := c.file
 	c.failure = c.file.Update(reserveWAL) // now, while no update waits for that
-	err = db.fill(ctx, c, true, func() error {
+	err = db.makeCopy(ctx, c, true, func() error {
 		if _, err := c.finish(db, newSalt()); err != nil {
 			return err
 		}
@@ -200,7 +200,8 @@ func (db *DB) switchTo(next *boltFile, draft string) error {
 	if file == nil {
 		return db.failIf(notReplaced)
 	}
-	return cmp.Or(db.failIf(errors.Join(db.continueIn(file), syncName(db.path))), notReplaced)
+	err := errors.Join(db.continueIn(file), syncName(db.path))
+	return cmp.Or(db.failIf(err), notReplaced)
 }
 
 // Backup is a copy in the temporary directory. Closing it removes it.
@@ -224,7 +225,7 @@ func (db *DB) Backup(ctx context.Context, changes Changes) (*Backup, error) {
 		return nil, errors.Join(err, os.RemoveAll(handle.Name()))
 	}
 	backup := &Backup{file: c.file, path: handle.Name()}
-	err = db.fill(ctx, c, false, func() error {
+	err = db.makeCopy(ctx, c, false, func() error {
 		size, err := c.finish(db, 0)
 		backup.SectionReader = io.NewSectionReader(handle, 0, size)
 		return err

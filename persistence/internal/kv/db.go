@@ -178,14 +178,14 @@ func (db *DB) Update(f func(*Tx) error) error {
 	switch {
 	case err != nil, len(written.edits) == 0:
 	case db.wal.hasRoomFor(written.edits):
-		err = db.log(written)
+		err = db.appendToLog(written)
 	default:
 		err = db.flush(written.pending(), newSalt())
 	}
 	return db.failIf(err)
 }
 
-func (db *DB) log(written *Tx) error {
+func (db *DB) appendToLog(written *Tx) error {
 	if err := db.wal.append(written.edits); err != nil {
 		return err
 	}

@@ -301,7 +301,8 @@ func TestACompactionKeepsTheLockAndALinkToTheFile(t *testing.T) {
 		must(0, m.Compact(t.Context(), unchanged))
 		select {
 		case err := <-rival:
-			if done = true; !errors.Is(err, ErrLocked) {
+			done = true
+			if !errors.Is(err, ErrLocked) {
 				t.Fatalf("a second Open gave %v", err)
 			}
 		default:

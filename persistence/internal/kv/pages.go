@@ -14,8 +14,8 @@ import (
 const (
 	// largeValue is the size from which a value has a bucket to itself. In a shared leaf, it would be rewritten with each of its neighbours.
 	largeValue = 8 << 10
-	// fill is how full a flush leaves the pages that it splits. Most keys are added at the end of a run, but a value may grow.
-	fill = 0.9
+	// fillPercent is how full a flush leaves the pages that it splits. Most keys are added at the end of a run, but a value may grow.
+	fillPercent = 0.9
 
 	// The file grows by an eighth, within these bounds, since each step costs a sync.
 	minGrowth = 256 << 10
@@ -87,7 +87,7 @@ func writeTable(tx *bolt.Tx, name string, edits *btree.BTreeG[*edit]) error {
 func openBucket(tx *bolt.Tx, name string) (*bolt.Bucket, error) {
 	bucket, err := tx.CreateBucketIfNotExists([]byte(name))
 	if err == nil {
-		bucket.FillPercent = fill
+		bucket.FillPercent = fillPercent
 	}
 	return bucket, err
 }

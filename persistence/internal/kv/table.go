@@ -220,7 +220,8 @@ type walk struct {
 // before yields the file's entries until a key, or all that are left for nil.
 func (w *walk) before(limit []byte) {
 	for !w.stopped && w.key != nil && (limit == nil || bytes.Compare(w.key, limit)*w.direction < 0) {
-		if w.stopped = !w.yield(w.key, valueIn(w.bucket, w.key, w.value)); !w.stopped {
+		w.stopped = !w.yield(w.key, valueIn(w.bucket, w.key, w.value))
+		if !w.stopped {
 			w.key, w.value = w.next()
 		}
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 // The log lies within the bbolt file, so that the one file is the whole store even after a crash. bbolt holds its room as a large
-// value, which it never moves, since that is never put again. From its start, the log has a frame for each update since the last flush:
+// value, which it never moves, since that is never put again. The value is a page longer than the log, which
+// begins at the second of its pages. The log has a frame for each update since the last flush:
 //
 //	salt (8 bytes), the CRC-32C of the rest (4), the size of the edits (4), the edits
 //
@@ -148,7 +149,9 @@ func decodeEdits(encoded []byte, tx *Tx) {
 		return taken
 	}
 	for len(encoded) > 0 {
-		table, keySize, valueSize := number(), number(), number()
+		table := number()
+		keySize := number()
+		valueSize := number()
 		tx.Table(table).set(take(keySize), take(valueSize))
 	}
 }
