@@ -18,7 +18,8 @@ import (
 	"github.com/reeve-runtime/reeve/persistence/internal/kv"
 )
 
-func remove(s *Store, id string) {
+func removeThreadA(s *Store) {
+	const id = "thr_a"
 	must(0, commit(s, journal.Commit{At: epoch, Family: id, Change: record.Change{Deleted: []string{id}}}))
 }
 
@@ -45,7 +46,7 @@ func TestADeletedThreadIsGoneAtOnceAndPurgedLater(t *testing.T) {
 	s, _ := open(t)
 	speak(s, "a", "words")
 	speak(s, "ab", "words")
-	remove(s, "thr_a")
+	removeThreadA(s)
 	for range 2 {
 		if _, err := s.Get("itm_a"); !errors.Is(err, record.NotFound) || must(s.Receipt("a")) != nil || len(must(s.Runs("thr_a", Range{})).Items) > 0 {
 			t.Errorf("its item gives %v, or its key or its run is still there", err)
@@ -81,7 +82,7 @@ func TestAPurgeGoesInSlicesAndOnAfterARestart(t *testing.T) {
 			Threads: []record.Thread{thread("thr_a")}, Runs: []record.Run{{Header: in("thr_a", fmt.Sprint("run_", i))}},
 		}}}, func(error) {})
 	}
-	remove(s, "thr_a")
+	removeThreadA(s)
 	stored := func() int {
 		return must(read(s, func(b buckets) (int, error) { return len(keysUnder(b.ids(), nil)), nil }))
 	}
@@ -130,7 +131,7 @@ func TestDeletedTextLeavesBackupsAndThenTheDisk(t *testing.T) {
 	speak(s, "kept", "public")
 	_, at, _ := s.Snapshot("")
 	speak(s, "a", "secret")
-	remove(s, "thr_a")
+	removeThreadA(s)
 	if backup := backUp(s); bytes.Contains(backup, []byte("secret")) || !bytes.Contains(backup, []byte("public")) {
 		t.Error("the backup has the wrong text")
 	}
@@ -150,7 +151,7 @@ func TestADeletionDuringACompactionCallsForAnother(t *testing.T) {
 	s, _ := open(t)
 	speak(s, "a", "secret")
 	changes := must(s.prepareCopy(t.Context(), func(buckets) error { return nil }))
-	remove(s, "thr_a")
+	removeThreadA(s)
 	if must(0, s.db.Compact(t.Context(), changes)); s.Space().Deletions != 1 {
 		t.Errorf("the store has %+v", s.Space())
 	}
@@ -159,7 +160,7 @@ func TestADeletionDuringACompactionCallsForAnother(t *testing.T) {
 func TestAKeyThatIsUsedAgainOutlastsItsFirstUse(t *testing.T) {
 	s, _ := open(t)
 	speak(s, "a", "words")
-	remove(s, "thr_a")
+	removeThreadA(s)
 	again := &command.Receipt{Idempotency: command.Idempotency{Key: "a"}, Reply: command.Reply{ID: "thr_b"}}
 	must(0, commit(s, journal.Commit{At: epoch.Add(2 * time.Hour), Receipt: again}, thread("thr_b")))
 	if got := must(s.Receipt("a")); got == nil || got.ID != "thr_b" {
