@@ -153,7 +153,8 @@ func TestWhoeverTakesThePortIsNotSentTheToken(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t)
 	watcher := onTerminal(d, "requests", "-w")
-	d.AwaitMetric("reeve_stream_clients", 1)
+	d.Prompt(d.Thread(), "ask first")
+	watcher.shows("first") // a link that fails before it has brought anything is not tried again
 	d.Signal(syscall.SIGKILL)
 	stranger := rig.Must(new(net.ListenConfig).Listen(d.Context(), "tcp", strings.TrimPrefix(d.URL, "http://")))
 	defer stranger.Close()
