@@ -22,7 +22,7 @@ func awaitHeap(d *rig.Daemon, limit float64) {
 	})
 }
 
-const idleHeap = 18 // MiB, with its ballast and room to spare
+const idleHeap = 10 // MiB, with room to spare
 
 func TestClientsThatDoNotReadHoldLittle(t *testing.T) {
 	t.Parallel()

@@ -2,7 +2,7 @@
 package memory
 
 import (
-	"runtime"
+	"os"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -15,24 +15,20 @@ const (
 	maxQuiet = 1 << 20
 	// minWorthwhile is the least that is worth a collection, in bytes. The first one itself takes most of a megabyte, for good.
 	minWorthwhile = 3 << 20
-	// ballastSize is how much more garbage may gather between two collections, in bytes.
-	ballastSize = 8 << 20
 )
 
 // Manage spaces out the whole process's collections during a burst, and releases what that has left. It returns once stop is closed.
 func Manage(stop <-chan struct{}) {
-	collected := make(chan struct{}, 1)
-	runtime.AddCleanup(new(*byte), func(c chan struct{}) { c <- struct{}{} }, collected)
+	if os.Getenv("GOGC") == "" {
+		keepPacing(stop)
+	}
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	var r releaser
 	for {
 		select {
 		case <-stop:
-			runtime.KeepAlive(r.ballast)
 			return
-		case <-collected: // and no sooner, or it would bring on the first collection in a process that needs none
-			r.ballast = make([]byte, ballastSize)
 		case <-ticker.C:
 			r.look()
 		}
@@ -43,9 +39,6 @@ func Manage(stop <-chan struct{}) {
 type releaser struct {
 	atLook, atRelease uint64 // all that had been allocated by the last of each
 	live              uint64 // after the last release
-	// Go collects whenever the heap has doubled, which for a small one took a quarter of a flood's time. The ballast counts
-	// as heap but is never touched, so it takes no memory. A higher GOGC would multiply a large heap too.
-	ballast []byte
 }
 
 // look waits for as much garbage as there is live data, so that its cost stays in proportion to the work.
@@ -56,7 +49,7 @@ func (r *releaser) look() {
 	if isQuiet && allocated-r.atRelease >= max(minWorthwhile, r.live) {
 		debug.FreeOSMemory()
 		r.atRelease = allocated
-		r.live = read("/gc/heap/live:bytes") - uint64(len(r.ballast))
+		r.live = read("/gc/heap/live:bytes")
 	}
 }
 

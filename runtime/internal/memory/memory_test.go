@@ -2,6 +2,8 @@ package memory
 
 import (
 	"bytes"
+	"runtime"
+	"runtime/debug"
 	"testing"
 )
 
@@ -26,4 +28,19 @@ func TestABurstIsGivenBackOnceItIsOverAndOnlyOnce(t *testing.T) {
 	if forced() != before+1 {
 		t.Error("it collected again, with nothing new to give back")
 	}
+}
+
+func TestOnlyASmallHeapIsCollectedLessOften(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(100))
+	keepPacing(t.Context().Done())
+	await := func(percent uint64) {
+		for read("/gc/gogc:percent") != percent {
+			runtime.GC()
+		}
+	}
+	await(300)
+	large := make([]byte, 2*minGarbage)
+	await(100)
+	runtime.KeepAlive(large)
+	await(300)
 }
