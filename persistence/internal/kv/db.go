@@ -264,7 +264,7 @@ func (db *DB) stopTimer() {
 type Space struct {
 	Size int64 // of the file
 	Used int64 // by the tables
-	Free int64 // by those that did, and will be used again
+	Free int64 // by nothing, until a flush uses them again
 }
 
 // Space is as of the last flush. It is zero if it cannot be told.
