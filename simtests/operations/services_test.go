@@ -4,13 +4,13 @@ package operations
 
 import (
 	"encoding/xml"
+	"html"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"text/template"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/simtests/internal/rig"
@@ -148,17 +148,22 @@ func TestAnInstallThatSystemctlFailsSaysSoAndCanBeUndone(t *testing.T) {
 // Both service managers restart the daemon unless it exits with 0.
 func TestTheLaunchdCommandServesAndShutsDownWithZero(t *testing.T) {
 	m := newMachine(t)
-	var plist strings.Builder
-	spec := map[string]any{
-		"Name": "reeve", "IsWorker": false, "Program": m.Binary, "Arguments": []string{"serve", "--data", m.Data, "--listen", newAddress()}, "Path": m.path, "Home": m.Home,
+	values := map[string]string{"name": "reeve", "stopped": "It", "path": html.EscapeString(m.path), "home": html.EscapeString(m.Home)}
+	for _, word := range []string{m.Binary, "serve", "--data", m.Data, "--listen", newAddress()} {
+		values["command"] += "<string>" + html.EscapeString(word) + "</string>"
 	}
-	m.Check(rig.Must(template.ParseFiles(plistTemplate)).Option("missingkey=error").Execute(&plist, spec))
+	plist := os.Expand(string(rig.Must(os.ReadFile(plistTemplate))), func(name string) string {
+		if values[name] == "" {
+			t.Errorf("the plist has a place for %s", name)
+		}
+		return values[name]
+	})
 	var agent struct {
 		Command []string `xml:"dict>array>string"`
 		Path    string   `xml:"dict>dict>string"`
 	}
-	m.Check(xml.Unmarshal([]byte(plist.String()), &agent))
-	logged := matches(`<key>StandardErrorPath</key>\s*<string>(.*)</string>`, plist.String())
+	m.Check(xml.Unmarshal([]byte(plist), &agent))
+	logged := matches(`<key>StandardErrorPath</key>\s*<string>(.*)</string>`, plist)
 	if want := filepath.Join(m.Home, "Library", "Logs", "reeve.log"); len(logged) != 1 || logged[0] != want {
 		t.Errorf("it logs to %q", logged)
 	}
