@@ -19,9 +19,12 @@ func (l *Ledger) Do(now Time, cmd command.Command) Outcome {
 	if t == nil || t.family.deleted {
 		return Outcome{Err: record.NotFound.Errorf("there is no thread %s", cmd.Thread)}
 	}
-	if t.family.paused {
-		t.family.paused = false
-		t.family.underived = true
+	switch f := t.family; {
+	case l.mayTake(cmd) != nil:
+		f.paused = f.paused || f.underived // one that has just been loaded for this is left as it was
+	case f.paused:
+		f.paused = false
+		f.underived = true
 	}
 	tx := l.begin(now, t)
 	reply, err := tx.do(cmd)
@@ -34,17 +37,9 @@ func (l *Ledger) Do(now Time, cmd command.Command) Outcome {
 	return outcome
 }
 
-var errShuttingDown = record.Unavailable.Errorf("the daemon is shutting down")
-
 func (tx *tx) do(cmd command.Command) (command.Reply, error) {
-	if tx.closing {
-		return command.Reply{}, errShuttingDown
-	}
-	switch cmd.Intent.(type) {
-	case record.CreateThread, record.Send, record.Compact, record.Delegate, command.FollowUp, command.Resume, command.Instruct:
-		if tx.draining && (cmd.Caller.IsPerson() || cmd.Caller.Outside) {
-			return command.Reply{}, record.Unavailable.Errorf("the daemon takes no new work: it shuts down once what is running has finished")
-		}
+	if err := tx.mayTake(cmd); err != nil {
+		return command.Reply{}, err
 	}
 	caller, err := tx.checkCaller(cmd.Caller)
 	if err != nil {

@@ -3,6 +3,7 @@ package ledger
 import (
 	"slices"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
@@ -11,6 +12,22 @@ import (
 // SetDraining begins a drain, which refuses people new work and starts only what is for an
 // open task; or calls one off, after which each family is to be given a Proceed.
 func (l *Ledger) SetDraining(draining bool) { l.draining = draining }
+
+var errShuttingDown = record.Unavailable.Errorf("the daemon is shutting down")
+
+// mayTake refuses every command in a shutdown, and a person's new work in a drain.
+func (l *Ledger) mayTake(cmd command.Command) error {
+	if l.closing {
+		return errShuttingDown
+	}
+	switch cmd.Intent.(type) {
+	case record.CreateThread, record.Send, record.Compact, record.Delegate, command.FollowUp, command.Resume, command.Instruct:
+		if l.draining && (cmd.Caller.IsPerson() || cmd.Caller.Outside) {
+			return record.Unavailable.Errorf("the daemon takes no new work: it shuts down once what is running has finished")
+		}
+	}
+	return nil
+}
 
 // Drained reports whether the ledger is draining, and nothing is left that a shutdown would cut short.
 func (l *Ledger) Drained() bool {

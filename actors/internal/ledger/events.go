@@ -3,6 +3,7 @@ package ledger
 import (
 	"fmt"
 
+	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/link"
 	"github.com/reeve-runtime/reeve/actors/provider"
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -27,6 +28,7 @@ func (h Heard) apply(tx *tx) {
 			tx.checkpointed(s, event.From.Run, fact)
 		case provider.Spent:
 			tx.addSpent(s, event.From, fact.Usage)
+			tx.heardFrom(s, event.From)
 		default:
 			if ended, isEnd := fact.(provider.TurnEnded); isEnd {
 				tx.addSpent(s, event.From, ended.Spent)
@@ -88,10 +90,16 @@ func (s *session) size(t *thread) int {
 	return len(t.nodes) - len(t.queue) + len(t.requests) + len(s.items) + s.fences.len() + s.folded.len()
 }
 
-func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
+// heardFrom notes a sign of life, and returns what ownerOf does.
+func (tx *tx) heardFrom(s *session, from provider.Speaker) (*node, *journal.Fence) {
 	owner, fence := tx.ownerOf(s, from)
 	owner.heard = tx.awake
 	owner.probed = false
+	return owner, fence
+}
+
+func (tx *tx) hear(s *session, from provider.Speaker, fact provider.Fact) {
+	owner, fence := tx.heardFrom(s, from)
 	switch fact := fact.(type) {
 	case provider.Started:
 		s.session.PID = fact.PID

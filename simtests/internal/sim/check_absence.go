@@ -41,7 +41,7 @@ func (w *world) isLost(session *stored) bool {
 		return w.committedAt().Sub(machine.Since) >= w.limits.DetachGrace
 	}
 	// A session hears of an absence only after a commit. So behind a stalled disk, its wait for a link goes on from before.
-	hasWaited := w.committedAt().Sub(machine.Since) >= max(w.limits.DetachGrace, w.limits.StartTimeout) || w.disk.stalledAt.Before(machine.Since) && w.disk.resumedAt.After(machine.Since)
+	hasWaited := w.committedAt().Sub(machine.Since) >= max(w.limits.DetachGrace, w.limits.StartTimeout) || !w.disk.stalledAt.After(machine.Since) && w.disk.resumedAt.After(machine.Since)
 	isGone := p == nil || p.closed || w.stayedDetached(session) && (hasWaited || p.shim.truth.wasPaused)
 	w.reach(launchLost, machine.Name != "" && p == nil && w.wasLaunched[session.ID])
 	w.reach(workerReturnsWithout, machine.Name != "" && p != nil && p.closed)
