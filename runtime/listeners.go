@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"syscall"
+	"time"
 
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 )
@@ -20,10 +21,9 @@ type listeners struct {
 func (d *Daemon) listenOnPort(ctx context.Context) (err error) {
 	d.listeners, err = d.inheritedListeners()
 	if d.listeners.port == nil && err == nil {
-		d.listeners.port, err = new(net.ListenConfig).Listen(ctx, "tcp", d.config.Listen)
+		d.listeners.port, err = listen(ctx, d.config.Listen)
 	}
-	const inUseOnWindows = syscall.Errno(10048) // WSAEADDRINUSE, which Go does not take for EADDRINUSE
-	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, inUseOnWindows) {
+	if isInUse(err) {
 		if _, running := d.dir().Daemon(); running {
 			return alreadyRunning(d.dir())
 		}
@@ -38,6 +38,23 @@ func (d *Daemon) listenOnPort(ctx context.Context) (err error) {
 	}
 	d.url = "http://" + address.String()
 	return nil
+}
+
+// portWait is how long an address may stay in use. A child that a killed daemon had just forked holds its port until that child's exec.
+const portWait = 500 * time.Millisecond
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	for deadline := time.Now().Add(portWait); ; time.Sleep(portWait / 50) {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+		if !isInUse(err) || time.Now().After(deadline) {
+			return listener, err
+		}
+	}
+}
+
+func isInUse(err error) bool {
+	const inUseOnWindows = syscall.Errno(10048) // WSAEADDRINUSE, which Go does not take for EADDRINUSE
+	return errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, inUseOnWindows)
 }
 
 // listenOnSocket is for a daemon that has the data directory, and so may remove what a killed one has left.
