@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -21,12 +20,12 @@ type input struct {
 	overflow  func()
 	drained   chan struct{}
 	abandoned chan struct{}
-	awaited   atomic.Pointer[func()] // reports, once, the write that is in the pipe and waits to be read
 
 	mu        sync.Mutex
 	changed   sync.Cond
 	queue     []write
 	unwritten int
+	inPipe    write // one whose bytes have all gone there, until the writer has reported it
 	closed    bool
 	err       error
 }
@@ -34,7 +33,7 @@ type input struct {
 type write struct {
 	data      []byte
 	untilRead bool
-	written   func()
+	written   func() // may be nil. The writer and the reader both call it, and it acts once
 }
 
 func newInput(pipe *os.File, overflow func()) *input {
@@ -46,6 +45,9 @@ func newInput(pipe *os.File, overflow func()) *input {
 
 func (in *input) write(lines [][]byte, untilRead bool, written func()) {
 	data := append(bytes.Join(lines, []byte("\n")), '\n')
+	if written != nil {
+		written = sync.OnceFunc(written)
+	}
 	in.mu.Lock()
 	overflows := in.unwritten > maxUnwritten
 	switch {
@@ -73,11 +75,12 @@ func (in *input) drain() {
 			return
 		}
 		// A write fails only if the provider is gone, which its exit reports.
-		_, err := in.pipe.Write(next.data)
-		if err == nil && next.written != nil {
-			in.report(next)
+		err := writeAndNote(in.pipe, next.data, &in.mu, func() { in.inPipe = next })
+		if err == nil && next.written != nil && (!next.untilRead || in.awaitRead()) {
+			next.written()
 		}
 		in.mu.Lock()
+		in.inPipe = write{}
 		in.unwritten -= len(next.data)
 		in.mu.Unlock()
 	}
@@ -99,24 +102,15 @@ func (in *input) next() (write, bool) {
 	return first, true
 }
 
-func (in *input) report(w write) {
-	if !w.untilRead {
+// reportIfDue comes before output is passed on, since the provider can reply before the writer's goroutine
+// next runs. If the reply were stored first and the session then lost, an answer that
+// was acted on would count as undelivered, and a wake's results would be delivered again.
+func (in *input) reportIfDue() {
+	in.mu.Lock()
+	w := in.inPipe
+	in.mu.Unlock()
+	if w.written != nil && (!w.untilRead || unread(in.pipe) == 0) {
 		w.written()
-		return
-	}
-	written := sync.OnceFunc(w.written)
-	in.awaited.Store(&written)
-	defer in.awaited.Store(nil)
-	if in.awaitRead() {
-		written()
-	}
-}
-
-// reportIfRead comes before output is passed on. If a reply to a wake could be stored before the
-// news that the wake was read, a session that was lost in between would have its results delivered again.
-func (in *input) reportIfRead() {
-	if written := in.awaited.Load(); written != nil && unread(in.pipe) == 0 {
-		(*written)()
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -33,6 +34,18 @@ func newPipe(direction, theirAccess uint32) (ours *os.File, theirs windows.Handl
 		return nil, 0, fmt.Errorf("connecting a pipe: %w", err)
 	}
 	return os.NewFile(uintptr(server), name), theirs, nil
+}
+
+// writeAndNote writes all of data, and then calls note under the lock. A write here cannot
+// be told not to wait, so the lock cannot cover it, and a quick reply can come before the note.
+func writeAndNote(pipe *os.File, data []byte, lock sync.Locker, note func()) error {
+	if _, err := pipe.Write(data); err != nil {
+		return err
+	}
+	lock.Lock()
+	defer lock.Unlock()
+	note()
+	return nil
 }
 
 // A pipe's size is fixed when it is made.

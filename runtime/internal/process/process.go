@@ -121,6 +121,7 @@ func (p *Process) Credit() { p.output.credit() }
 
 // Write queues lines for the provider's input. If written is not nil, it is called once they
 // are all in the pipe, or with untilRead once they have left it; and not at all if that fails.
+// That is before the watcher is given any reply to them.
 func (p *Process) Write(lines [][]byte, untilRead bool, written func()) {
 	p.input.write(lines, untilRead, written)
 }
@@ -180,7 +181,7 @@ func (p *Process) watch() {
 	}()
 
 	err := p.output.read(stdout, func(lines [][]byte) {
-		p.input.reportIfRead()
+		p.input.reportIfDue()
 		p.watcher.Read(lines)
 	})
 	if err == nil {

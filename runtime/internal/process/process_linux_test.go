@@ -1,6 +1,7 @@
 package process
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -132,6 +133,34 @@ func TestThatAWriteWasReadIsReportedBeforeItsReply(t *testing.T) {
 	next(t, w.lines)
 	if !reported.Load() {
 		t.Error("the reply came first")
+	}
+}
+
+func TestAWriteIsReportedBeforeItsReplyHoweverLateItsWriterRuns(t *testing.T) {
+	for _, untilRead := range []bool{false, true} {
+		w := start(t, spec(t, `exec cat`))
+		var reports atomic.Int64
+		for i := range int64(2000) {
+			w.Write([][]byte{[]byte("a line")}, untilRead, func() {
+				if i == 0 {
+					time.Sleep(20 * time.Millisecond) // as a thread that has lost its core
+				}
+				reports.Add(1)
+			})
+			next(t, w.lines)
+			if got := reports.Load(); got != i+1 {
+				t.Fatalf("%d reports by reply %d, with untilRead %t", got, i+1, untilRead)
+			}
+		}
+	}
+}
+
+func TestAWriteThatWaitsForRoomDoesNotHoldUpOutput(t *testing.T) {
+	w := start(t, spec(t, `exec cat`))
+	const count = 50_000 // more than both pipes hold
+	w.Write(slices.Repeat([][]byte{bytes.Repeat([]byte("x"), 99)}, count), false, func() {})
+	for range count {
+		next(t, w.lines)
 	}
 }
 
