@@ -20,6 +20,7 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/client"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
 	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 	"github.com/reeve-runtime/reeve/runtime/internal/httpapi"
 	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/ids"
@@ -125,33 +126,33 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	desk := &clerk.Clerk{Stopped: d.treeStopped, Store: d.store, NewID: ids.New, Logger: d.config.Logger, Local: local, Workers: workers}
+	front := clerk.New(&desk.Desk{Stopped: d.treeStopped, Store: d.store, NewID: ids.New, Logger: d.config.Logger}, local, workers)
 	if d.config.Workers.Listen != "" {
-		observed.fetch = desk.Fetch
+		observed.fetch = front.Chores.Fetch
 	}
-	d.onClose(desk.Close)
+	d.onClose(front.Chores.Close)
 	d.onClose(workers.Close)
-	toolbox := tools.New(desk)
+	toolbox := tools.New(front)
 	left := worklog.Left(d.dir().Chores()) // before an agent can begin another
 	if err := d.startTree(ctx, observed, toolbox); err != nil {
 		return err
 	}
-	desk.FinishChores(left)
+	front.Chores.FinishChores(left)
 	if err := workers.Start(d.tree); err != nil {
 		return err
 	}
-	if err := desk.ExpectPresences(); err != nil {
+	if err := front.ExpectPresences(); err != nil {
 		return err
 	}
-	desk.KeepFetching()
-	d.startUpkeep(desk, observed.metrics)
+	front.Chores.KeepFetching()
+	d.startUpkeep(front.Chores, observed.metrics)
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
 	if d.config.Restartable { // or else the process, and so its collector, is another program's
 		go memory.Manage(d.treeStopped)
 	}
 	d.handler = httpapi.New(httpapi.Config{
-		Clerk: desk, Tools: toolbox, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),
+		Clerk: front, Tools: toolbox, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),
 		Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: int64(d.config.Limits.MaxBodyBytes),
 		Listen: d.config.Listen, PublicURL: d.config.PublicURL, DataDir: d.config.DataDir,
 	})
@@ -241,10 +242,10 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, toolbox *to
 	dispatch := startDispatcher()
 	d.onClose(dispatch.close)
 	ready := make(chan struct{})
-	launcher := launcher{toolbox.Local, toolbox.Workers, d.store, limits, d.config.Logger}
+	launcher := launcher{toolbox.Fleet.Local, toolbox.Fleet.Workers, d.store, limits, d.config.Logger}
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Clock: systemClock{d.began}, NewID: ids.New, Logger: d.config.Logger, Observer: store.metrics,
-		Shims: ownShims{d.shims, launcher}, Workers: launcher, Roster: toolbox.Workers.List(), Tools: toolbox,
+		Shims: ownShims{d.shims, launcher}, Workers: launcher, Roster: toolbox.Fleet.Workers.List(), Tools: toolbox,
 		Adopt: adopt, Paused: d.config.HoldQueues, OnlyToShutDown: d.config.onlyToClose, Restored: restored, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,

@@ -98,7 +98,7 @@ func (s workersShims) Survey(survey actors.Survey, done func(provider.Findings))
 		err = cmp.Or(err, hub.VetPaths(found.Dir, found.Repository, found.Checkout, found.Inputs, found.Project.Directory, found.Project.Digest))
 		if err == nil {
 			done(s.asAtSource(found, survey))
-		} else if _, isAway := errors.AsType[machine.AwayError](err); !isAway {
+		} else if !machine.IsAway(err) {
 			s.Logger.Error("a worker's survey has failed, so its session will not start", "worker", s.worker, "error", err)
 		}
 	}()

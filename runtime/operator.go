@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 // operations is what the daemon has been asked to do about its own end.
@@ -78,7 +78,7 @@ func (o operator) CancelDrain() error {
 		}
 		return nil
 	case <-o.treeStopped:
-		return clerk.ErrStopped
+		return desk.ErrStopped
 	}
 }
 

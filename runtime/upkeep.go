@@ -7,19 +7,19 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/chores"
 	"github.com/reeve-runtime/reeve/runtime/internal/disk"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 	"github.com/reeve-runtime/reeve/runtime/internal/upkeep"
 )
 
 // startUpkeep has the store kept small for as long as the tree lasts.
-func (d *Daemon) startUpkeep(desk *clerk.Clerk, observer *metrics.Metrics) {
+func (d *Daemon) startUpkeep(runner *chores.Runner, observer *metrics.Metrics) {
 	d.upkeep = upkeep.New(upkeep.Config{
 		Store: d.store, Retention: d.config.Limits.HistoryRetention, Compacted: observer.Compacted, Logger: d.config.Logger,
 		Disk: func() (size, free int64, _ error) { return disk.Space(d.dir().Store()) },
 		Delete: func(thread record.Thread, unusedSince time.Time) error {
-			_, err := desk.DeleteThread(thread, command.DeleteThread{UnusedSince: unusedSince}, command.Caller{Daemon: true})
+			_, err := runner.DeleteThread(thread, command.DeleteThread{UnusedSince: unusedSince}, command.Caller{Daemon: true})
 			return err
 		},
 	})

@@ -8,35 +8,27 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/providers"
 )
 
 // This file asks providers what they have, apart from any thread.
 
-// Models starts a provider to ask for them.
-func (c *Clerk) Models(ctx context.Context, worker, name string) ([]record.Model, error) {
-	worker = machineNamed(worker)
-	if err := c.reach(worker); err != nil {
-		return nil, err
-	}
-	return machine.Run(ctx, c.machine(worker), machine.Models{Provider: name}, machine.With{})
-}
-
 // Conversations lists those that a provider has for a directory, or for "", those of every tested one that is installed.
 // Any other would have to be started, only to find that most cannot say.
 func (c *Clerk) Conversations(ctx context.Context, worker, name, cwd string) (record.Conversations, error) {
 	all := record.Conversations{Items: []record.Conversation{}, Errors: map[string]string{}}
-	worker = machineNamed(worker)
-	installed, err := c.Providers(worker)
+	worker = fleet.MachineNamed(worker)
+	installed, err := c.Fleet.Providers(worker)
 	if err == nil {
-		cwd, err = c.findDirectory(worker, cwd)
+		cwd, err = c.Fleet.FindDirectory(worker, cwd)
 	}
 	if err != nil {
 		return all, err
 	}
 	conversationsOf := func(provider string) ([]record.Conversation, error) {
-		return machine.Run(ctx, c.machine(worker), machine.Conversations{Provider: provider, Cwd: cwd}, machine.With{})
+		return machine.Run(ctx, c.Fleet.Machine(worker), machine.Conversations{Provider: provider, Cwd: cwd}, machine.With{})
 	}
 	if name != "" {
 		all.Items, err = conversationsOf(name)

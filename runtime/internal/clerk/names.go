@@ -2,19 +2,9 @@ package clerk
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 )
-
-// findNamed also takes a name to which a client has added the prefix of an id.
-func (c *Clerk) findNamed(name string) (record.Record, error) {
-	id, err := c.Store.Named(strings.TrimPrefix(name, record.KindThread.ID("")))
-	if err != nil {
-		return nil, err
-	}
-	return c.Store.Get(id)
-}
 
 // reserveName refuses one that another thread has, and keeps it from any other until release is called.
 func (c *Clerk) reserveName(name, thread string) (release func(), _ error) {

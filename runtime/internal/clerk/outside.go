@@ -9,6 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 // A thread stays outside only while whoever has it keeps a request open. The kernel ends that of a program
@@ -33,7 +34,7 @@ func (c *Clerk) HandOff(ctx context.Context, thread record.Thread, caller comman
 		return record.Handoff{}, record.Unsupported.Errorf(
 			"thread %s is on worker %s, and so is its conversation: to open it here, first use 'reeve fork %[1]s --worker local'", thread.Handle(), thread.Worker)
 	}
-	provider, err := c.Local.Catalog.Find(thread.Provider)
+	provider, err := c.Fleet.Local.Catalog.Find(thread.Provider)
 	if err != nil {
 		return record.Handoff{}, err
 	}
@@ -48,11 +49,11 @@ func (c *Clerk) HandOff(ctx context.Context, thread record.Thread, caller comman
 	defer c.addPresence(thread.ID, -1)
 	if reply.ID != "" {
 		gone := make(chan struct{})
-		c.Local.Shims.End(reply.ID, func() { close(gone) })
+		c.Fleet.Local.Shims.End(reply.ID, func() { close(gone) })
 		select {
 		case <-gone:
 		case <-ctx.Done():
-			return record.Handoff{}, ErrStopped
+			return record.Handoff{}, desk.ErrStopped
 		}
 	}
 	thread, err = c.Thread(thread.ID) // a run may have changed its conversation just before
@@ -113,7 +114,7 @@ func (c *Clerk) takeBackFromAbsent(thread string, p *presence) {
 		return // somebody came just as the timer fired
 	}
 	delete(all.of, thread)
-	_, err := Apply[record.Thread](c, record.KindThread, thread, command.Command{Caller: command.Caller{Daemon: true}, Intent: command.TakeBack{}})
+	_, err := desk.Apply[record.Thread](c.Desk, record.KindThread, thread, command.Command{Caller: command.Caller{Daemon: true}, Intent: command.TakeBack{}})
 	if err != nil && !errors.Is(err, record.NotFound) && !errors.Is(err, record.Unavailable) && !errors.Is(err, persistence.ErrClosed) {
 		c.Logger.Error("a thread could not be taken back", "thread", thread, "error", err)
 	}

@@ -18,7 +18,7 @@ const maxFileName = 255
 // Send gives a thread a prompt. cmd is the rest of the command.
 func (c *Clerk) Send(thread record.Thread, send record.Send, cmd command.Command) (command.Reply, error) {
 	if len(send.Attachments) > 0 {
-		provider, err := c.provider(thread.Worker, thread.Provider)
+		provider, err := c.Fleet.Provider(thread.Worker, thread.Provider)
 		if err == nil {
 			err = DescribeAll(send.Attachments, provider)
 		}
@@ -32,7 +32,7 @@ func (c *Clerk) Send(thread record.Thread, send record.Send, cmd command.Command
 
 // Compact queues a run that compacts a thread's conversation. cmd is the rest of the command.
 func (c *Clerk) Compact(thread record.Thread, compact record.Compact, cmd command.Command) (command.Reply, error) {
-	provider, err := c.provider(thread.Worker, thread.Provider)
+	provider, err := c.Fleet.Provider(thread.Worker, thread.Provider)
 	if err := cmp.Or(err, provider.Require(record.FeatureCompact)); err != nil {
 		return command.Reply{}, err
 	}

@@ -5,12 +5,13 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 )
 
 // AddRule adds one for all threads, or finds the one that says the same.
 func (c *Clerk) AddRule(rule record.Rule, caller command.Caller) (_ record.Rule, created bool, _ error) {
-	rule, err := ask(c, "", machine.PlaceRule{Rule: rule})
+	rule, err := fleet.Ask(c.Fleet, "", machine.PlaceRule{Rule: rule})
 	if err != nil {
 		return rule, false, err
 	}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
 
@@ -30,7 +32,7 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 		return command.Reply{}, err
 	}
 	delegate.Provider = cmp.Or(delegate.Provider, parent.Provider)
-	worker, err := c.place(delegate.Placement, parent.Worker, command.Needs{Provider: delegate.Provider, Mode: delegate.Mode, FreeSlot: true})
+	worker, err := c.Fleet.Place(delegate.Placement, parent.Worker, command.Needs{Provider: delegate.Provider, Mode: delegate.Mode, FreeSlot: true})
 	if err != nil {
 		return command.Reply{}, err
 	}
@@ -38,17 +40,17 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 	if err := cmd.Caller.MayGiveWork(parent.Worker, worker); err != nil {
 		return command.Reply{}, err
 	}
-	from := site{worker, cmp.Or(delegate.Cwd, parent.Cwd)}
+	from := fleet.Site{Worker: worker, Dir: cmp.Or(delegate.Cwd, parent.Cwd)}
 	if isolated {
 		from.Worker = parent.Worker
 	}
-	if from != (site{parent.Worker, parent.Cwd}) {
-		from.Dir, err = c.findDirectory(from.Worker, from.Dir)
+	if from != (fleet.Site{Worker: parent.Worker, Dir: parent.Cwd}) {
+		from.Dir, err = c.Fleet.FindDirectory(from.Worker, from.Dir)
 	}
 	if err == nil {
 		delegate, err = c.likeParent(parent, delegate, worker)
 	}
-	if err := cmp.Or(err, c.checkConfinable(worker, delegate.Mode, from.dirOn(worker))); err != nil {
+	if err := cmp.Or(err, c.Fleet.CheckConfinable(worker, delegate.Mode, from.DirOn(worker))); err != nil {
 		return command.Reply{}, err
 	}
 	delegate.Cwd = from.Dir
@@ -57,17 +59,13 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 	if !isolated {
 		return c.Submit(parent, cmd)
 	}
-	around, err := c.worktreeAround(parent)
-	if err != nil {
-		return command.Reply{}, err
-	}
 	order := worktree.Order{Dir: from.Dir, Title: cmp.Or(delegate.Title, delegate.Task), Branching: delegate.Branching}
-	return c.submitInWorktree(parent, newWorktree{Order: order, from: parent.Worker, around: around, on: worker}, cmd)
+	return c.Chores.SubmitChild(parent, order, worker, cmd)
 }
 
 // taskWithKey looks among the tasks, since a key lasts as long as its task does.
 func (c *Clerk) taskWithKey(thread, key string) (string, error) {
-	tasks, err := newest(c.Store.Tasks, thread, 1, func(task record.Task) bool { return task.Key == key })
+	tasks, err := desk.Newest(c.Store.Tasks, thread, 1, func(task record.Task) bool { return task.Key == key })
 	if len(tasks) == 0 {
 		return "", err
 	}
@@ -76,7 +74,7 @@ func (c *Clerk) taskWithKey(thread, key string) (string, error) {
 
 // likeParent fills in a child's model and effort.
 func (c *Clerk) likeParent(parent record.Thread, delegate record.Delegate, worker string) (record.Delegate, error) {
-	provider, err := c.provider(worker, delegate.Provider)
+	provider, err := c.Fleet.Provider(worker, delegate.Provider)
 	if err != nil {
 		return delegate, err
 	}
@@ -90,14 +88,4 @@ func (c *Clerk) likeParent(parent record.Thread, delegate record.Delegate, worke
 		delegate.Effort = cmp.Or(delegate.Effort, parent.Effort)
 	}
 	return delegate, err
-}
-
-// worktreeAround returns the one that a thread works in, which may be that of a thread above it.
-func (c *Clerk) worktreeAround(thread record.Thread) (_ record.Worktree, err error) {
-	for worker := thread.Worker; err == nil && thread.Worker == worker; thread, err = c.Thread(thread.Parent) {
-		if thread.Worktree.Path != "" || thread.Parent == "" {
-			return thread.Worktree, nil
-		}
-	}
-	return record.Worktree{}, err
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
@@ -28,19 +30,19 @@ func (c *Clerk) CreateThread(create record.CreateThread, cmd command.Command) (c
 	if err != nil {
 		return command.Reply{}, err
 	}
-	worker, err := c.place(create.Placement, "", command.Needs{Provider: create.Provider, Mode: create.Mode})
+	worker, err := c.Fleet.Place(create.Placement, "", command.Needs{Provider: create.Provider, Mode: create.Mode})
 	if err != nil {
 		return command.Reply{}, err
 	}
-	provider, err := c.provider(worker, create.Provider)
+	provider, err := c.Fleet.Provider(worker, create.Provider)
 	if err != nil {
 		return command.Reply{}, err
 	}
-	from := site{Worker: worker}
+	from := fleet.Site{Worker: worker}
 	if isolated {
 		from.Worker = ""
 	}
-	from.Dir, err = c.findDirectory(from.Worker, create.Cwd)
+	from.Dir, err = c.Fleet.FindDirectory(from.Worker, create.Cwd)
 	if err != nil {
 		return command.Reply{}, err
 	}
@@ -50,12 +52,12 @@ func (c *Clerk) CreateThread(create record.CreateThread, cmd command.Command) (c
 	create.Model = cmp.Or(create.Model, provider.Model)
 	create.Mode = cmp.Or(create.Mode, provider.Mode)
 	for i, rule := range create.Rules {
-		create.Rules[i], err = ask(c, from.Worker, machine.PlaceRule{Rule: rule})
+		create.Rules[i], err = fleet.Ask(c.Fleet, from.Worker, machine.PlaceRule{Rule: rule})
 		if err != nil {
 			return command.Reply{}, err
 		}
 	}
-	err = cmp.Or(c.checkConfinable(worker, create.Mode, from.dirOn(worker)), provider.CheckEffort(create.Effort), provider.CheckBudget(create.Budget))
+	err = cmp.Or(c.Fleet.CheckConfinable(worker, create.Mode, from.DirOn(worker)), provider.CheckEffort(create.Effort), provider.CheckBudget(create.Budget))
 	if err != nil {
 		return command.Reply{}, err
 	}
@@ -69,7 +71,7 @@ func (c *Clerk) CreateThread(create record.CreateThread, cmd command.Command) (c
 	var reply command.Reply
 	if isolated {
 		order := worktree.Order{Dir: from.Dir, Title: cmp.Or(create.Name, create.Title), Branching: create.Branching}
-		reply, err = c.submitInWorktree(thread, newWorktree{Order: order, on: worker}, cmd)
+		reply, err = c.Chores.SubmitThread(thread, order, cmd)
 	} else {
 		reply, err = c.Submit(thread, cmd)
 	}
@@ -96,19 +98,19 @@ func (c *Clerk) UpdateThread(id string, update record.UpdateThread, cmd command.
 		defer release()
 	}
 	cmd.Intent = update
-	return applyTo(c, thread, cmd)
+	return desk.ApplyTo(c.Desk, thread, cmd)
 }
 
 func (c *Clerk) checkUpdate(thread record.Thread, update record.UpdateThread) error {
 	if update.Mode != nil && *update.Mode != thread.Mode {
-		if err := c.checkConfinable(thread.Worker, *update.Mode, thread.Cwd); err != nil && !isAway(err) {
+		if err := c.Fleet.CheckConfinable(thread.Worker, *update.Mode, thread.Cwd); err != nil && !machine.IsAway(err) {
 			return err
 		}
 	}
 	if update.Effort == nil && update.MaxTokens == nil && update.MaxCost == nil {
 		return nil // so a thread whose provider has left the configuration can still be tidied
 	}
-	provider, err := c.provider(thread.Worker, thread.Provider)
+	provider, err := c.Fleet.Provider(thread.Worker, thread.Provider)
 	if err != nil {
 		return err
 	}

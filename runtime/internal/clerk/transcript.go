@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 // A transcript has the latest of a conversation. These are in bytes.
@@ -18,7 +19,7 @@ const (
 
 // inheritance is a thread's conversation until some time. A provider can copy only its own, and on the same machine.
 func (c *Clerk) inheritance(source record.Thread, until time.Time, canBeCopied bool) (from record.Inheritance, _ error) {
-	runs, err := c.startedRuns(source)
+	runs, err := c.Chores.StartedRuns(source)
 	if err != nil {
 		return from, err
 	}
@@ -29,7 +30,7 @@ func (c *Clerk) inheritance(source record.Thread, until time.Time, canBeCopied b
 			from = record.Inheritance{Conversation: run.Conversation, Position: run.Position, Cwd: source.Cwd}
 		}
 	}
-	items, err := newest(c.Store.Items, source.ID, maxItems, func(i record.Item) bool { return !i.CreatedAt.After(until) })
+	items, err := desk.Newest(c.Store.Items, source.ID, maxItems, func(i record.Item) bool { return !i.CreatedAt.After(until) })
 	slices.Reverse(items)
 	from.Transcript = transcriptOf(runs, items)
 	return from, err

@@ -12,12 +12,12 @@ import (
 
 // Projects returns the programs that each provider would load from a directory, and what has been decided about them.
 func (c *Clerk) Projects(dir string) ([]record.Project, error) {
-	dir, err := c.findDirectory("", dir)
+	dir, err := c.Fleet.FindDirectory("", dir)
 	if err != nil {
 		return nil, err
 	}
 	projects := []record.Project{}
-	for _, project := range c.Local.Catalog.Projects(dir) {
+	for _, project := range c.Fleet.Local.Catalog.Projects(dir) {
 		decision, err := c.Store.Trust(project.Directory, project.Digest)
 		if err != nil {
 			return nil, err
@@ -49,11 +49,11 @@ func (c *Clerk) Trust(dir string, caller command.Caller) ([]record.Project, erro
 
 // ForgetTrust drops every decision about a directory's project, so that it is asked about again.
 func (c *Clerk) ForgetTrust(dir string) error {
-	found, err := c.findDirectory("", dir)
+	found, err := c.Fleet.FindDirectory("", dir)
 	switch {
 	case err == nil:
 		return c.Store.ForgetTrust(providers.TrustDirectory(found))
-	case filepath.IsAbs(dir) && len(c.Workers.List()) > 0: // it may be on one of those
+	case filepath.IsAbs(dir) && len(c.Fleet.Workers.List()) > 0: // it may be on one of those
 		return c.Store.ForgetTrust(filepath.Clean(dir))
 	}
 	return err

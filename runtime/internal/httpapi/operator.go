@@ -13,7 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 const (
@@ -46,7 +46,7 @@ func (s *server) operatorRoutes(mux *http.ServeMux) {
 func (s *server) health(w http.ResponseWriter, _ *http.Request) {
 	select {
 	case <-s.Stopped:
-		s.writeProblem(w, clerk.ErrStopped)
+		s.writeProblem(w, desk.ErrStopped)
 		return
 	default:
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 	"github.com/reeve-runtime/reeve/runtime/internal/metrics"
 )
 
@@ -20,7 +21,7 @@ func TestHealthFailsWhileACommitIsStalledOrNoneCanBeMade(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &server{Config: Config{Clerk: &clerk.Clerk{Store: store}, Metrics: metrics.New(metrics.Config{Now: func() time.Time { return now }}, record.State{})}}
+	s := &server{Config: Config{Clerk: &clerk.Clerk{Desk: &desk.Desk{Store: store}}, Metrics: metrics.New(metrics.Config{Now: func() time.Time { return now }}, record.State{})}}
 	expect := func(want int) {
 		t.Helper()
 		reply := httptest.NewRecorder()

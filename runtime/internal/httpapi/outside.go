@@ -6,7 +6,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 	"github.com/reeve-runtime/reeve/runtime/internal/tools"
 )
 
@@ -38,7 +38,7 @@ func (s *server) bePresent(ctx context.Context, in *Addressed) (*output[record.T
 }
 
 func (s *server) takeBack(ctx context.Context, in *Addressed) (*output[record.Thread], error) {
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: command.TakeBack{}}))
+	return give(desk.Apply[record.Thread](s.Desk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: command.TakeBack{}}))
 }
 
 type toolInput struct {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 func (s *server) promptRoutes() {
@@ -76,7 +76,7 @@ func (s *server) queue(ctx context.Context, id, key string, body any, do func(re
 	if reply.Created {
 		out.Status = http.StatusCreated
 	}
-	out.Body, err = clerk.Find[record.Run](s.Clerk, record.KindRun, reply.ID)
+	out.Body, err = desk.Find[record.Run](s.Desk, record.KindRun, reply.ID)
 	return out, err
 }
 
@@ -92,7 +92,7 @@ type attachmentOutput struct {
 }
 
 func (s *server) attachment(_ context.Context, in *attachmentInput) (*attachmentOutput, error) {
-	run, err := clerk.Find[record.Run](s.Clerk, record.KindRun, in.ID)
+	run, err := desk.Find[record.Run](s.Desk, record.KindRun, in.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 func (s *server) providerRoutes() {
 	route(s, s.operation("GET /v1/providers", "list-providers", "List the providers"),
 		func(_ context.Context, in *WorkerQuery) (*output[record.Page[record.Provider]], error) {
-			return giveAll(s.Providers(in.Worker))
+			return giveAll(s.Fleet.Providers(in.Worker))
 		})
 	route(s, needing(record.ScopeAdmin, s.operation("GET /v1/providers/{name}/models", "list-models", "Ask a provider for its models")), s.models)
 	route(s, needing(record.ScopeAdmin, s.operation("GET /v1/conversations", "list-conversations", "List the conversations that providers have for a directory")), s.conversations)
@@ -27,7 +27,7 @@ type modelsInput struct {
 }
 
 func (s *server) models(ctx context.Context, in *modelsInput) (*output[record.Page[record.Model]], error) {
-	return giveAll(s.Models(ctx, in.Worker, in.Name))
+	return giveAll(s.Fleet.Models(ctx, in.Worker, in.Name))
 }
 
 type conversationsInput struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 // maxWait is the longest that a request may wait for a record to close.
@@ -99,17 +99,17 @@ func getRoute[R record.Record](s *server, kind record.Kind) {
 // awaitClosed returns a record as soon as it is closed, or as it is when the wait is over.
 func awaitClosed[R record.Record](ctx context.Context, s *server, kind record.Kind, id string, wait time.Duration) (R, error) {
 	if wait <= 0 {
-		return clerk.Find[R](s.Clerk, kind, id)
+		return desk.Find[R](s.Desk, kind, id)
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	return clerk.AwaitClosed[R](ctx, s.Clerk, kind, id)
+	return desk.AwaitClosed[R](ctx, s.Desk, kind, id)
 }
 
 func stopRoute[R record.Record](s *server, kind record.Kind, summary string) {
 	op := needing(record.ScopeAnswer, s.operation(fmt.Sprintf("POST /v1/%ss/{id}/stop", kind.Name()), "stop-"+kind.Name(), summary))
 	route(s, op, func(ctx context.Context, in *Addressed) (*output[R], error) {
-		return give(clerk.Apply[R](s.Clerk, kind, in.ID, command.Command{Caller: personOf(ctx), Intent: command.Stop{ID: kind.ID(in.ID)}}))
+		return give(desk.Apply[R](s.Desk, kind, in.ID, command.Command{Caller: personOf(ctx), Intent: command.Stop{ID: kind.ID(in.ID)}}))
 	})
 }
 
@@ -120,11 +120,11 @@ type stopRunInput struct {
 
 func (s *server) stopRun(ctx context.Context, in *stopRunInput) (*output[record.Run], error) {
 	stop := command.Stop{ID: record.KindRun.ID(in.ID), Hold: in.Hold}
-	return give(clerk.Apply[record.Run](s.Clerk, record.KindRun, in.ID, command.Command{Caller: personOf(ctx), Intent: stop}))
+	return give(desk.Apply[record.Run](s.Desk, record.KindRun, in.ID, command.Command{Caller: personOf(ctx), Intent: stop}))
 }
 
 func (s *server) content(_ context.Context, in *Addressed) (*huma.StreamResponse, error) {
-	item, err := clerk.Find[record.Item](s.Clerk, record.KindItem, in.ID)
+	item, err := desk.Find[record.Item](s.Desk, record.KindItem, in.ID)
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		ctx.SetHeader("Content-Type", "text/plain; charset=utf-8")
 		// With the length declared, a client can tell a failure midway from the end.

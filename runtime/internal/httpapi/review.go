@@ -12,7 +12,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 const patchType = "text/x-diff"
@@ -47,7 +47,7 @@ func (s *server) reviewRoutes() {
 		route(s, diff, func(_ context.Context, in *diffInput) (*huma.StreamResponse, error) { return s.diff(kind, in) })
 		route(s, s.operation("GET "+path+"changes", "list-"+name+"-changes", "List the files of a "+name+"'s diff"),
 			func(_ context.Context, in *Addressed) (*output[record.Page[record.FileChange]], error) {
-				return giveAll(s.Files(kind, in.ID))
+				return giveAll(s.Chores.Files(kind, in.ID))
 			})
 		fork := s.operation("POST "+path+"fork", "fork-"+name, "Make a thread, in a new worktree, with a "+name+"'s files and conversation")
 		fork.DefaultStatus = http.StatusCreated
@@ -58,7 +58,7 @@ func (s *server) reviewRoutes() {
 	route(s, undo, s.undo)
 	route(s, s.operation("POST /v1/threads/{id}/merge", "merge", "Land a worktree's work on the branch that it came from"),
 		func(ctx context.Context, in *mergeInput) (*output[record.Merged], error) {
-			return give(s.Merge(in.ID, orZero(in.Body), personOf(ctx)))
+			return give(s.Chores.Merge(in.ID, orZero(in.Body), personOf(ctx)))
 		})
 	route(s, s.operation("GET /v1/worktrees", "list-worktrees", "List the worktrees that are on the disk"),
 		func(ctx context.Context, _ *struct{}) (*worktreesOutput, error) { return s.worktrees(ctx, false) })
@@ -72,7 +72,7 @@ func (s *server) diff(kind record.Kind, in *diffInput) (*huma.StreamResponse, er
 			return nil, record.Invalid.Errorf("the path %.200q is not one within the checkout", path)
 		}
 	}
-	patch, err := s.Patch(kind, in.ID, in.Paths)
+	patch, err := s.Chores.Patch(kind, in.ID, in.Paths)
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		ctx.SetHeader("Content-Type", patchType)
 		ctx.SetHeader("Content-Length", strconv.Itoa(len(patch)))
@@ -81,11 +81,11 @@ func (s *server) diff(kind record.Kind, in *diffInput) (*huma.StreamResponse, er
 }
 
 func (s *server) undo(_ context.Context, in *undoInput) (*output[record.Run], error) {
-	reply, err := s.Once("undo", in.Key, record.KindRun.ID(in.ID), func(key command.Idempotency) (command.Reply, error) { return s.Undo(in.ID, key) })
+	reply, err := s.Once("undo", in.Key, record.KindRun.ID(in.ID), func(key command.Idempotency) (command.Reply, error) { return s.Chores.Undo(in.ID, key) })
 	if err != nil {
 		return nil, err
 	}
-	return give(clerk.Find[record.Run](s.Clerk, record.KindRun, reply.ID))
+	return give(desk.Find[record.Run](s.Desk, record.KindRun, reply.ID))
 }
 
 func (s *server) fork(ctx context.Context, kind record.Kind, in *forkInput) (*output[record.Thread], error) {
@@ -99,5 +99,5 @@ func (s *server) fork(ctx context.Context, kind record.Kind, in *forkInput) (*ou
 }
 
 func (s *server) worktrees(ctx context.Context, prune bool) (*worktreesOutput, error) {
-	return giveAll(s.Worktrees(prune, personOf(ctx)))
+	return giveAll(s.Chores.Worktrees(prune, personOf(ctx)))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 func (s *server) threadRoutes() {
@@ -65,7 +65,7 @@ type markReadInput struct {
 
 func (s *server) markRead(ctx context.Context, in *markReadInput) (*output[record.Thread], error) {
 	read := orZero(in.Body)
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: read}))
+	return give(desk.Apply[record.Thread](s.Desk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: read}))
 }
 
 // threadPatch is an UpdateThread in which a null snoozed_until differs from an absent one.
@@ -105,11 +105,11 @@ func (s *server) stopThread(ctx context.Context, in *stopInput) (*output[record.
 		return nil, err
 	}
 	stop := command.Stop{ID: thread.ID, All: in.All}
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, thread.ID, command.Command{Caller: personOf(ctx), Intent: stop}))
+	return give(desk.Apply[record.Thread](s.Desk, record.KindThread, thread.ID, command.Command{Caller: personOf(ctx), Intent: stop}))
 }
 
 func (s *server) resume(ctx context.Context, in *Addressed) (*output[record.Thread], error) {
-	return give(clerk.Apply[record.Thread](s.Clerk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: command.Resume{}}))
+	return give(desk.Apply[record.Thread](s.Desk, record.KindThread, in.ID, command.Command{Caller: personOf(ctx), Intent: command.Resume{}}))
 }
 
 type deleteInput struct {
@@ -127,7 +127,7 @@ func (s *server) deleteThread(ctx context.Context, in *deleteInput) (*deleteOutp
 	if err != nil {
 		return nil, err
 	}
-	left, err := s.DeleteThread(thread, command.DeleteThread{}, personOf(ctx))
+	left, err := s.Chores.DeleteThread(thread, command.DeleteThread{}, personOf(ctx))
 	if in.Report {
 		return &deleteOutput{Status: http.StatusOK, Body: &left}, err
 	}

@@ -6,6 +6,7 @@ package machine
 
 import (
 	"context"
+	"errors"
 	"io"
 	"reflect"
 	"sync"
@@ -87,6 +88,12 @@ var kinds = sync.OnceValue(func() map[string]Kind {
 type AwayError struct {
 	Worker    string
 	IsRemoved bool
+}
+
+// IsAway reports whether an error is an AwayError.
+func IsAway(err error) bool {
+	_, is := errors.AsType[AwayError](err)
+	return is
 }
 
 func (e AwayError) Error() string { return e.Unwrap().Error() }

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 // excerpt is a stretch of a task's result, which begins start bytes into it.
@@ -19,7 +19,7 @@ func (c *call) readResult(task record.Task, offset int) (excerpt, error) {
 	if !task.Truncated {
 		return excerpt{text: task.Result}, nil
 	}
-	item, err := clerk.Find[record.Item](c.Clerk, record.KindItem, task.ResultItem)
+	item, err := desk.Find[record.Item](c.Desk, record.KindItem, task.ResultItem)
 	if err != nil {
 		return excerpt{}, err
 	}

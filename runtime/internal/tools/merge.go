@@ -30,7 +30,7 @@ func (c *call) merge(in taskInput) (any, error) {
 	}
 	waiting, cancel := context.WithTimeout(c.ctx, clerk.TaskWait(math.MaxInt))
 	defer cancel()
-	merged, err := c.MergeChild(waiting, c.thread, child, command.Command{Caller: c.caller})
+	merged, err := c.Chores.MergeChild(waiting, c.thread, child, command.Command{Caller: c.caller})
 	switch r := merged.Request; {
 	case err != nil:
 		return nil, err

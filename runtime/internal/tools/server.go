@@ -17,6 +17,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/abridge"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 // Server implements actors.Tools.
@@ -30,8 +31,8 @@ type Server struct {
 }
 
 // New returns a server that holds its calls until Serve.
-func New(desk *clerk.Clerk) *Server {
-	return &Server{Clerk: desk, ready: make(chan struct{}), reported: map[reading]bool{}}
+func New(c *clerk.Clerk) *Server {
+	return &Server{Clerk: c, ready: make(chan struct{}), reported: map[reading]bool{}}
 }
 
 // Serve gives the clerk its tree, which may have brought calls as it started.
@@ -84,7 +85,7 @@ func (c *call) do() (_ any, err error) {
 	select {
 	case <-c.ready:
 	case <-c.Stopped:
-		return nil, clerk.ErrStopped
+		return nil, desk.ErrStopped
 	}
 	if err := clerk.CheckEncoding(c.Arguments); err != nil {
 		return nil, err
@@ -130,7 +131,7 @@ func (c *call) descendant(id string) (record.Thread, error) {
 
 // task returns a task of the caller's thread, or of one beneath it.
 func (c *call) task(id string) (record.Task, error) {
-	task, err := clerk.Find[record.Task](c.Clerk, record.KindTask, id)
+	task, err := desk.Find[record.Task](c.Desk, record.KindTask, id)
 	if err == nil {
 		_, err = c.descendant(task.ChildThread)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
 	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 // listedResult is how much of each result and error a list of tasks has, in bytes.
@@ -54,7 +55,7 @@ func (c *call) status(in statusInput) (any, error) {
 	// Nor is a result of which more is to come. The shim says whether this one arrives, and it is written for if it does.
 	if report.Delivery == record.Owed && task.Thread == c.thread.ID && !report.Truncated {
 		c.completes = task.ID
-		if run, _ := clerk.Find[record.Run](c.Clerk, record.KindRun, c.caller.Run); run.Status == record.Running {
+		if run, _ := desk.Find[record.Run](c.Desk, record.KindRun, c.caller.Run); run.Status == record.Running {
 			report.Delivery = record.Delivered
 			report.DeliveredTo = run.ID
 			report.WakeError = ""
@@ -68,7 +69,7 @@ func (c *call) status(in statusInput) (any, error) {
 // refresh reads a task again, and reports whether there is news that ends a wait.
 // The requests that are news come first, so that each is shown in the end however few fit.
 func (c *call) refresh(id string) (task record.Task, pending []record.Request, news bool, err error) {
-	task, err = clerk.Find[record.Task](c.Clerk, record.KindTask, id)
+	task, err = desk.Find[record.Task](c.Desk, record.KindTask, id)
 	if err != nil || task.IsClosed() {
 		return task, nil, true, err
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/abridge"
-	"github.com/reeve-runtime/reeve/runtime/internal/clerk"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 // listedText is how much of each item a page of a timeline has, in bytes.
@@ -61,7 +61,7 @@ func (c *call) ask(in askInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return clerk.Find[record.Request](c.Clerk, record.KindRequest, reply.ID)
+	return desk.Find[record.Request](c.Desk, record.KindRequest, reply.ID)
 }
 
 type providersReport struct {
@@ -77,9 +77,9 @@ type workerReport struct {
 }
 
 func (c *call) listProviders(struct{}) (any, error) {
-	own, err := c.Providers(c.thread.Worker)
+	own, err := c.Fleet.Providers(c.thread.Worker)
 	report := providersReport{Items: own}
-	for _, w := range c.Workers.List() {
+	for _, w := range c.Fleet.Workers.List() {
 		if w.Status == record.Ready {
 			report.Workers = append(report.Workers, workerReport{w.Name, w.Providers, w.Labels, w.MaxMode})
 		}

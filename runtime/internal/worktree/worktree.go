@@ -13,8 +13,20 @@ import (
 	"github.com/reeve-runtime/reeve/runtime/internal/scratch"
 )
 
-// Contains reports whether a directory is in a worktree, by whichever links it is named.
-func Contains(w record.Worktree, dir string) bool {
+// SharesFiles reports whether a thread is the owner, or works in its worktree.
+func SharesFiles(t, owner record.Thread) bool {
+	return t.ID == owner.ID || IsIn(owner, t.Worker, t.Cwd)
+}
+
+// IsIn reports whether a directory is in a thread's worktree, by whichever links it is named. For this machine, worker is "".
+func IsIn(owner record.Thread, worker, dir string) bool {
+	w := owner.Worktree
+	switch {
+	case w.Path == "" || worker != owner.Worker:
+		return false
+	case worker != "":
+		return disk.IsWithin(w.Path, dir) // that machine's links cannot be followed from here
+	}
 	return disk.Exists(dir) && disk.IsWithin(disk.Real(w.Path), disk.Real(dir))
 }
 

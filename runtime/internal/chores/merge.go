@@ -1,4 +1,4 @@
-package clerk
+package chores
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 )
 
@@ -15,8 +16,8 @@ import (
 const maxMessage = 64 << 10
 
 // Merge lands a worktree's work, or hands its conflicts to its agent. Repeating one that has landed finds nothing to merge.
-func (c *Clerk) Merge(id string, asked record.Merge, caller command.Caller) (merged record.Merged, _ error) {
-	thread, err := c.Thread(id)
+func (r *Runner) Merge(id string, asked record.Merge, caller command.Caller) (merged record.Merged, _ error) {
+	thread, err := r.Thread(id)
 	if err := cmp.Or(err, record.CheckText("message", asked.Message), record.CheckText("branch", asked.Into)); err != nil {
 		return merged, err
 	}
@@ -26,11 +27,11 @@ func (c *Clerk) Merge(id string, asked record.Merge, caller command.Caller) (mer
 	case len(asked.Message) > maxMessage:
 		return merged, record.TooLarge.Errorf("a commit's message is limited to %d bytes", maxMessage)
 	}
-	target, err := c.targetOf(thread, asked.Into)
+	target, err := r.targetOf(thread, asked.Into)
 	if err != nil {
 		return merged, err
 	}
-	return withClaim(c, thread, func(ch *chore, thread record.Thread) (record.Merged, error) {
+	return withClaim(r, thread, func(ch *chore, thread record.Thread) (record.Merged, error) {
 		merged, conflicts, err := ch.merge(thread, asked, target)
 		if err != nil || conflicts.Prompt == "" {
 			return merged, err
@@ -40,10 +41,10 @@ func (c *Clerk) Merge(id string, asked record.Merge, caller command.Caller) (mer
 }
 
 // targetOf returns the repository that has the branch to merge into: that of a worktree above the thread, or else its source.
-func (c *Clerk) targetOf(thread record.Thread, into string) (_ site, err error) {
+func (r *Runner) targetOf(thread record.Thread, into string) (_ fleet.Site, err error) {
 	branch := cmp.Or(strings.TrimPrefix(into, "refs/heads/"), thread.Worktree.From)
 	for above := thread; above.Parent != "" && err == nil; {
-		above, err = c.Thread(above.Parent)
+		above, err = r.Thread(above.Parent)
 		if above.Worktree.Path != "" && above.Worktree.Branch == branch && sourceOf(above) == sourceOf(thread) {
 			return repositoryOf(above), nil
 		}
@@ -51,7 +52,7 @@ func (c *Clerk) targetOf(thread record.Thread, into string) (_ site, err error) 
 	return sourceOf(thread), err
 }
 
-func (ch *chore) merge(thread record.Thread, asked record.Merge, target site) (merged record.Merged, conflicts machine.Conflicts, err error) {
+func (ch *chore) merge(thread record.Thread, asked record.Merge, target fleet.Site) (merged record.Merged, conflicts machine.Conflicts, err error) {
 	job, n := machine.Merge{Subject: machine.Subject{Thread: thread}, Asked: asked}, ch.noteFor(thread, command.Idempotency{}, target)
 	// Or else a child's merge could be halfway into the files that are taken.
 	unlock := ch.lockRepository(repositoryOf(thread))
@@ -78,7 +79,7 @@ func (ch *chore) merge(thread record.Thread, asked record.Merge, target site) (m
 	}
 	// A branch that has moved makes it a success, though the worker's word of that was lost.
 	reply, finishErr := ch.finish(n)
-	if reply.ID != "" && isAway(err) {
+	if reply.ID != "" && machine.IsAway(err) {
 		err = nil
 	}
 	if err != nil || finishErr != nil {
@@ -87,7 +88,7 @@ func (ch *chore) merge(thread record.Thread, asked record.Merge, target site) (m
 	return record.Merged{Into: l.Into, Commit: l.New, Changes: l.Changes}, machine.Conflicts{}, nil
 }
 
-func (ch *chore) handConflictsToAgent(thread record.Thread, conflicts machine.Conflicts, target site, caller command.Caller) (record.Merged, error) {
+func (ch *chore) handConflictsToAgent(thread record.Thread, conflicts machine.Conflicts, target fleet.Site, caller command.Caller) (record.Merged, error) {
 	if !slices.Contains(thread.Actions, record.ActionSend) {
 		return record.Merged{}, record.ThreadArchived.Errorf("thread %s takes no prompt, and so cannot resolve the conflicts: unarchive it first", thread.ID)
 	}
@@ -100,7 +101,7 @@ func (ch *chore) handConflictsToAgent(thread record.Thread, conflicts machine.Co
 	return record.Merged{Into: conflicts.Into, Conflicts: conflicts.Files, Run: reply.ID}, err
 }
 
-func (ch *chore) putConflicts(thread record.Thread, conflicts machine.Conflicts, target site) error {
+func (ch *chore) putConflicts(thread record.Thread, conflicts machine.Conflicts, target fleet.Site) error {
 	r, own := conflicts.Resolution, repositoryOf(thread)
 	wanted := objects{Thread: thread.ID, IDs: []string{r.Work, r.Theirs, r.Tree}, Branch: conflicts.Into, Tip: r.Theirs}
 	if err := ch.ship(wanted, target, sourceOf(thread), own); err != nil {

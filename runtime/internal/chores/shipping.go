@@ -1,4 +1,4 @@
-package clerk
+package chores
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 )
@@ -25,10 +26,10 @@ type objects struct {
 }
 
 // ship takes objects from one repository, by way of a source, to another. Any two of those may be one, since a machine has one copy.
-func (ch *chore) ship(o objects, from, source, to site) error {
+func (ch *chore) ship(o objects, from, source, to fleet.Site) error {
 	o.IDs = slices.DeleteFunc(slices.Clone(o.IDs), func(id string) bool { return id == "" })
 	if i := slices.IndexFunc(o.IDs, func(id string) bool { return !git.IsID(id) }); i >= 0 {
-		return unusableReply(from.Worker, fmt.Errorf("%.100q is no id", o.IDs[i]))
+		return fleet.UnusableReply(from.Worker, fmt.Errorf("%.100q is no id", o.IDs[i]))
 	}
 	if from.Worker == to.Worker {
 		return nil
@@ -42,7 +43,7 @@ func (ch *chore) ship(o objects, from, source, to site) error {
 	return ch.copy(o, from, to)
 }
 
-func (ch *chore) copy(o objects, from, to site) error {
+func (ch *chore) copy(o objects, from, to fleet.Site) error {
 	had, err := run(ch, to.Worker, machine.Holdings{Dir: to.Dir, Thread: o.Thread, IDs: slices.Concat(o.IDs, o.Shared)})
 	if err != nil {
 		return err
@@ -66,11 +67,11 @@ func (ch *chore) pipe(from string, pack machine.Pack, to string, unpack machine.
 	defer giveUp()
 	sent := make(chan error, 1)
 	go func() {
-		_, err := machine.Run(ctx, ch.machine(from), pack, sending)
+		_, err := machine.Run(ctx, ch.Fleet.Machine(from), pack, sending)
 		sent <- err
 		_ = writer.Close()
 	}()
-	_, err := machine.Run(ctx, ch.machine(to), unpack, receiving)
+	_, err := machine.Run(ctx, ch.Fleet.Machine(to), unpack, receiving)
 	select {
 	case sendErr := <-sent: // it has failed first, if at all
 		err = cmp.Or(sendErr, err)

@@ -1,4 +1,4 @@
-package clerk
+package form
 
 import (
 	"fmt"
@@ -32,7 +32,7 @@ func TestContentIsCheckedAgainstItsSchema(t *testing.T) {
 		`{"size": 1, "pattern": 1}`:         `"pattern" does not fit`,
 		`{"size": 1, "sise": 2}`:            "sise",
 	} {
-		err := checkContent([]byte(schema), []byte(content))
+		err := Check([]byte(schema), []byte(content))
 		if (err == nil) != (refusal == "") || !strings.Contains(fmt.Sprint(err), refusal) {
 			t.Errorf("%s gives %v", content, err)
 		}
@@ -41,10 +41,10 @@ func TestContentIsCheckedAgainstItsSchema(t *testing.T) {
 
 func TestAFieldThatCannotBeReadLeavesTheOthersChecked(t *testing.T) {
 	const schema = `{"properties": {"odd": {"minimum": "low"}, "size": {"type": "integer"}}}`
-	if err := checkContent([]byte(schema), []byte(`{"odd": 1, "size": 1}`)); err != nil {
+	if err := Check([]byte(schema), []byte(`{"odd": 1, "size": 1}`)); err != nil {
 		t.Error(err)
 	}
-	if checkContent([]byte(schema), []byte(`{"odd": 1, "size": "big"}`)) == nil {
+	if Check([]byte(schema), []byte(`{"odd": 1, "size": "big"}`)) == nil {
 		t.Error("a text passed for an integer")
 	}
 }

@@ -1,4 +1,4 @@
-package clerk
+package chores
 
 import (
 	"errors"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/git"
 	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
@@ -35,18 +36,18 @@ type note struct {
 // advance is how to bring a worktree to the commit that its work has landed as.
 type advance struct {
 	From         record.Checkpoint
-	Target       site
+	Target       fleet.Site
 	Into, Commit string // once it has
 }
 
 // kept says where a thread has checkpoints.
 type kept struct {
 	Thread string
-	At     site
+	At     fleet.Site
 }
 
 // noteFor begins a note that the ledger will be told of, under the client's key if there is one.
-func (ch *chore) noteFor(thread record.Thread, key command.Idempotency, in site) note {
+func (ch *chore) noteFor(thread record.Thread, key command.Idempotency, in fleet.Site) note {
 	if key.Key == "" {
 		key.Key = ch.NewID(record.KindRun)
 	}
@@ -125,15 +126,15 @@ func (ch *chore) tellLedger(thread record.Thread, n note, done command.Intent) (
 }
 
 // submitOnce is for a command whose key no other can have at the same time.
-func (c *Clerk) submitOnce(thread record.Thread, cmd command.Command) (command.Reply, error) {
-	receipt, err := c.Store.Receipt(cmd.Idempotency.Key)
+func (r *Runner) submitOnce(thread record.Thread, cmd command.Command) (command.Reply, error) {
+	receipt, err := r.Store.Receipt(cmd.Idempotency.Key)
 	if err != nil {
 		return command.Reply{}, err
 	}
 	if receipt != nil {
 		return receipt.Reply, nil
 	}
-	return c.Submit(thread, cmd)
+	return r.Submit(thread, cmd)
 }
 
 func (ch *chore) discardIfUnowned(n note) error {
@@ -151,7 +152,7 @@ func (ch *chore) forgetCheckpoints(all []kept) (err error) {
 		if _, findErr := ch.Thread(one.Thread); !errors.Is(findErr, record.NotFound) {
 			return findErr
 		}
-		if _, findErr := ch.Providers(one.At.Worker); findErr == nil {
+		if _, findErr := ch.Fleet.Providers(one.At.Worker); findErr == nil {
 			unlock := ch.lockRepository(one.At)
 			_, forgetErr := run(ch, one.At.Worker, machine.Forget{Thread: one.Thread, Dir: one.At.Dir})
 			unlock()

@@ -1,4 +1,9 @@
-package clerk
+// Package chores does the daemon's work on files outside the store: worktrees, diffs, undo and merges, on whichever
+// machines have them. The machines run git. This package orders their jobs, locks what they change, and tells the ledger.
+//
+// A chore is noted before it begins, on the daemon's disk. One function then finishes it: at once, when its
+// machine is back, or in the next daemon.
+package chores
 
 import (
 	"context"
@@ -10,20 +15,40 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
+	"github.com/reeve-runtime/reeve/runtime/internal/keylock"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
 )
 
-// Work on files outside the store is noted before it begins, on the daemon's disk, whichever machine has the files.
-// One function then finishes it: at once, when that machine is back, or in the next daemon.
-
 // maxChores is how many may run at once for one machine, since each runs git. More wait.
 const maxChores = 16
+
+// Runner is safe for concurrent use.
+type Runner struct {
+	*desk.Desk
+	Fleet *fleet.Fleet
+
+	// A thread is locked for a change to its files. Within that comes a chore's slot, and then one repository at a time.
+	threadLocks     keylock.Locks[string]
+	repositoryLocks keylock.Locks[fleet.Site]
+	choreSlots      slots
+	locations       locations
+	fetcher         fetcher
+	background      background
+}
+
+// Close is for once the tree has stopped, and the workers are gone. It waits for what the runner has begun by itself.
+func (r *Runner) Close() error {
+	r.background.close()
+	return r.Fleet.Local.Close()
+}
 
 // chore is one that is under way.
 type chore struct {
 	worklog.Chore
-	*Clerk
+	*Runner
 	visited map[string]bool // the workers that have a folder for it
 	claimed string          // the thread whose files it is changing
 
@@ -33,20 +58,20 @@ type chore struct {
 }
 
 // withChore leaves the chore's folder only if it has a note that could not be finished.
-func withChore[T any](c *Clerk, worker string, do func(*chore) (T, error)) (result T, _ error) {
-	defer c.choreSlots.take(worker, maxChores)()
-	folder, err := worklog.Begin(c.Local.Dir.Chores())
+func withChore[T any](r *Runner, worker string, do func(*chore) (T, error)) (result T, _ error) {
+	defer r.choreSlots.take(worker, maxChores)()
+	folder, err := worklog.Begin(r.Fleet.Local.Dir.Chores())
 	if err != nil {
 		return result, err
 	}
-	ch := &chore{Chore: folder, Clerk: c, visited: map[string]bool{}}
+	ch := &chore{Chore: folder, Runner: r, visited: map[string]bool{}}
 	defer ch.end()
 	return do(ch)
 }
 
 // run has a machine do a job as part of a chore.
 func run[R any](ch *chore, worker string, job machine.Job[R]) (R, error) {
-	return machine.Run(context.Background(), ch.machine(worker), job, ch.on(worker))
+	return machine.Run(context.Background(), ch.Fleet.Machine(worker), job, ch.on(worker))
 }
 
 // runNoted is for a job that notes its plans. Each is added to n, which is then to be finished.
@@ -56,7 +81,7 @@ func runNoted[R any](ch *chore, n *note, job machine.Job[R]) (R, error) {
 		n.Plan = plan
 		return ch.begin(*n)
 	}
-	return machine.Run(context.Background(), ch.machine(n.Worker), job, with)
+	return machine.Run(context.Background(), ch.Fleet.Machine(n.Worker), job, with)
 }
 
 func (ch *chore) on(worker string) machine.With {
@@ -75,7 +100,7 @@ func (ch *chore) end() {
 		ch.background.start(ch.finishLater)
 		return
 	}
-	ch.releaseClaim()
+	ch.Release(ch.claimed)
 	if ch.unfinished != nil {
 		return
 	}
@@ -83,7 +108,7 @@ func (ch *chore) end() {
 		ch.Logger.Error("a chore's folder could not be removed", "error", err)
 	}
 	for worker := range ch.visited {
-		go machine.Run(context.Background(), ch.machine(worker), machine.EndChore{}, machine.With{Chore: ch.Name()}) //nolint:errcheck // or else it clears up as it next joins
+		go machine.Run(context.Background(), ch.Fleet.Machine(worker), machine.EndChore{}, machine.With{Chore: ch.Name()}) //nolint:errcheck // or else it clears up as it next joins
 	}
 }
 
@@ -118,7 +143,7 @@ const retryPause = 200 * time.Millisecond
 func (ch *chore) finishLater() {
 	defer ch.end()
 	time.Sleep(retryPause)
-	err := ch.Workers.AwaitPresent(context.Background(), ch.awaited)
+	err := ch.Fleet.Workers.AwaitPresent(context.Background(), ch.awaited)
 	ch.awaited = ""
 	switch {
 	case err == nil, errors.Is(err, record.NotFound) && len(ch.unfinished.Checkpoints) > 0: // which other machines may have too
@@ -130,21 +155,21 @@ func (ch *chore) finishLater() {
 
 func (ch *chore) finishLeft(n note) {
 	if n.Repository != "" {
-		defer ch.lockRepository(site{n.Worker, n.Repository})()
+		defer ch.lockRepository(fleet.Site{Worker: n.Worker, Dir: n.Repository})()
 	}
-	if _, err := ch.finish(n); err != nil && !isAway(err) && !errors.Is(err, fs.ErrNotExist) {
+	if _, err := ch.finish(n); err != nil && !machine.IsAway(err) && !errors.Is(err, fs.ErrNotExist) {
 		ch.Logger.Error("work on files that had been begun could not be finished", "thread", n.Thread, "error", err)
 	}
 }
 
 // FinishChores is for those that the last daemon left. It does not wait for any that needs a worker.
-func (c *Clerk) FinishChores(left []worklog.Chore) {
+func (r *Runner) FinishChores(left []worklog.Chore) {
 	for _, folder := range left {
-		ch, n := &chore{Chore: folder, Clerk: c, visited: map[string]bool{}}, note{}
+		ch, n := &chore{Chore: folder, Runner: r, visited: map[string]bool{}}, note{}
 		if err := folder.Read(&n); err != nil {
-			c.Logger.Error("a chore's note cannot be read", "error", err)
+			r.Logger.Error("a chore's note cannot be read", "error", err)
 		}
-		if thread, err := c.Thread(n.Thread); err == nil {
+		if thread, err := r.Thread(n.Thread); err == nil {
 			_ = ch.claim(thread) // it has one chore at a time
 		}
 		ch.finishLeft(n)
@@ -154,7 +179,15 @@ func (c *Clerk) FinishChores(left []worklog.Chore) {
 
 // lockRepository lets one undo, merge or removal at a time change a repository. Only a chore may call it, since that has its
 // slot already. Waiting for a slot with this lock would deadlock with the chores that have the slots and want the lock.
-func (ch *chore) lockRepository(repository site) (unlock func()) {
+func (ch *chore) lockRepository(repository fleet.Site) (unlock func()) {
 	repository.Dir = filepath.Clean(repository.Dir)
 	return ch.repositoryLocks.Lock(repository)
+}
+
+// leftUnfinished keeps a failure from passing for a refusal, after which nothing would have changed.
+func leftUnfinished(what string, err error) error {
+	if away, is := errors.AsType[machine.AwayError](err); is {
+		return record.Unavailable.Errorf("worker %s went away in the middle of the %s, which is finished or taken back when it returns", away.Worker, what)
+	}
+	return err
 }

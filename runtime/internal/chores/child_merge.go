@@ -1,4 +1,4 @@
-package clerk
+package chores
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/hub"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 )
@@ -20,30 +22,30 @@ type ChildMerged struct {
 
 // MergeChild copies the work in a child's worktree into its parent's directory, once that is allowed as any change there must be.
 // A call waits for an answer until ctx ends. A later one in the same turn, for the same change, goes by the same request.
-func (c *Clerk) MergeChild(ctx context.Context, parent, child record.Thread, cmd command.Command) (a ChildMerged, _ error) {
+func (r *Runner) MergeChild(ctx context.Context, parent, child record.Thread, cmd command.Command) (a ChildMerged, _ error) {
 	if child.Worktree.Path == "" {
 		return a, record.Invalid.Errorf("that task has no worktree: its changes are already in your directory")
 	}
 	var asked machine.ChildMerge
-	reply, err := c.withChildMerge(parent, child, func(_ *chore, plan machine.ChildMerge) (command.Reply, error) {
+	reply, err := r.withChildMerge(parent, child, func(_ *chore, plan machine.ChildMerge) (command.Reply, error) {
 		asked = plan
 		// The child's lock keeps two calls from both finding this key new.
 		cmd.Idempotency.Key = fmt.Sprintf("%x", sha256.Sum256([]byte(cmd.Caller.Session+cmd.Caller.Run+child.ID+plan.Base+plan.Asked.Diff)))
 		cmd.Intent = command.AskToChange{Asked: plan.Asked}
-		return c.submitOnce(parent, cmd)
+		return r.submitOnce(parent, cmd)
 	})
 	if err != nil {
 		return a, err
 	}
-	a.Request, err = AwaitClosed[record.Request](ctx, c, record.KindRequest, reply.ID)
+	a.Request, err = desk.AwaitClosed[record.Request](ctx, r.Desk, record.KindRequest, reply.ID)
 	if err != nil || a.Request.Decision != record.Allow {
 		return a, err
 	}
-	_, err = c.withChildMerge(parent, child, func(ch *chore, plan machine.ChildMerge) (command.Reply, error) {
+	_, err = r.withChildMerge(parent, child, func(ch *chore, plan machine.ChildMerge) (command.Reply, error) {
 		if plan.Base != asked.Base || plan.Asked.Diff != asked.Asked.Diff {
 			return command.Reply{}, record.Conflict.Errorf("nothing was merged, since the files changed while that was being asked: call again")
 		}
-		if run, err := Find[record.Run](c, record.KindRun, a.Request.Owner); err != nil || run.IsClosed() {
+		if run, err := desk.Find[record.Run](r.Desk, record.KindRun, a.Request.Owner); err != nil || run.IsClosed() {
 			return command.Reply{}, record.Unavailable.Errorf("this turn is over, so nothing was done")
 		}
 		n := ch.noteFor(child, command.Idempotency{}, repositoryOf(parent))
@@ -56,13 +58,13 @@ func (c *Clerk) MergeChild(ctx context.Context, parent, child record.Thread, cmd
 	return a, err
 }
 
-func (c *Clerk) withChildMerge(parent, child record.Thread, do func(*chore, machine.ChildMerge) (command.Reply, error)) (command.Reply, error) {
-	if err := c.reachFilesOf(child); err != nil {
+func (r *Runner) withChildMerge(parent, child record.Thread, do func(*chore, machine.ChildMerge) (command.Reply, error)) (command.Reply, error) {
+	if err := r.ReachFilesOf(child); err != nil {
 		return command.Reply{}, err
 	}
-	defer c.threadLocks.Lock(child.ID)()
-	return withChore(c, child.Worker, func(ch *chore) (reply command.Reply, _ error) {
-		child, err := c.idleThread(child.ID)
+	defer r.threadLocks.Lock(child.ID)()
+	return withChore(r, child.Worker, func(ch *chore) (reply command.Reply, _ error) {
+		child, err := r.idleThread(child.ID)
 		if err != nil {
 			return reply, err
 		}
@@ -70,7 +72,7 @@ func (c *Clerk) withChildMerge(parent, child record.Thread, do func(*chore, mach
 		work, err := run(ch, child.Worker, machine.OfferWork{Subject: machine.Subject{Thread: child}})
 		unlock()
 		if err == nil {
-			own := site{parent.Worker, cmp.Or(parent.Worktree.Path, parent.Cwd)}
+			own := fleet.Site{Worker: parent.Worker, Dir: cmp.Or(parent.Worktree.Path, parent.Cwd)}
 			err = ch.ship(objects{Thread: child.ID, IDs: []string{work.From, work.To, child.Worktree.Commit}}, repositoryOf(child), sourceOf(child), own)
 		}
 		if err != nil {
@@ -81,7 +83,7 @@ func (c *Clerk) withChildMerge(parent, child record.Thread, do func(*chore, mach
 		if err != nil {
 			return reply, err
 		}
-		if err := unusableReply(parent.Worker, hub.VetFact(plan.Asked)); err != nil {
+		if err := fleet.UnusableReply(parent.Worker, hub.VetFact(plan.Asked)); err != nil {
 			return reply, err
 		}
 		plan.Base = work.To

@@ -1,4 +1,4 @@
-package clerk
+package chores
 
 import (
 	"os"
@@ -11,21 +11,21 @@ import (
 
 // If a removal locks the repository before it has a slot, this test deadlocks, as merges did.
 func TestARemovalThatWaitsForASlotLeavesItsRepositoryToTheChoresThatHaveOne(t *testing.T) {
-	c := newClerk(t)
-	c.Local = machine.New(machine.Config{Dir: os.DevNull}) // so a chore fails as soon as it has its slot
+	r := newRunner(t)
+	r.Fleet.Local = machine.New(machine.Config{Dir: os.DevNull}) // so a chore fails as soon as it has its slot
 	thread := threadOwning("thr_a", "", "/worktree")
 	thread.Worktree.Repository = "/repository"
-	c.save(t, thread)
+	r.save(t, thread)
 
 	synctest.Test(t, func(t *testing.T) {
 		for range maxChores - 1 {
-			c.choreSlots.take("", maxChores)
+			r.choreSlots.take("", maxChores)
 		}
 		for name, remove := range map[string]func(){
-			"deletion": func() { _, _ = c.DeleteThread(thread, command.DeleteThread{}, command.Caller{}) },
-			"pruning":  func() { _, _ = c.worktreeStatus(thread, true, command.Caller{}) },
+			"deletion": func() { _, _ = r.DeleteThread(thread, command.DeleteThread{}, command.Caller{}) },
+			"pruning":  func() { _, _ = r.worktreeStatus(thread, true, command.Caller{}) },
 		} {
-			freeLastSlot := c.choreSlots.take("", maxChores)
+			freeLastSlot := r.choreSlots.take("", maxChores)
 			done := make(chan struct{})
 			go func() {
 				defer close(done)
@@ -37,7 +37,7 @@ func TestARemovalThatWaitsForASlotLeavesItsRepositoryToTheChoresThatHaveOne(t *t
 				t.Fatalf("the %s has not waited for a slot", name)
 			default:
 			}
-			unlock := (&chore{Clerk: c}).lockRepository(repositoryOf(thread))
+			unlock := (&chore{Runner: r}).lockRepository(repositoryOf(thread))
 			unlock()
 			freeLastSlot()
 			<-done

@@ -1,4 +1,4 @@
-package clerk
+package chores
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 )
 
 // The fetcher takes each turn's checkpoints from a worker to its worktree's source, so that the loss of the worker costs one turn at most.
@@ -28,8 +29,8 @@ type fetcher struct {
 }
 
 // Fetch is for a thread on a worker that has a new checkpoint. It does not wait.
-func (c *Clerk) Fetch(thread string) {
-	all := &c.fetcher
+func (r *Runner) Fetch(thread string) {
+	all := &r.fetcher
 	all.Lock()
 	defer all.Unlock()
 	_, isUnderWay := all.again[thread]
@@ -40,10 +41,10 @@ func (c *Clerk) Fetch(thread string) {
 	if isUnderWay {
 		return
 	}
-	c.background.start(func() {
+	r.background.start(func() {
 		for again := true; again; {
-			if err := c.fetch(thread); err != nil && !errors.Is(err, record.Unavailable) && !errors.Is(err, record.NotFound) {
-				c.Logger.Error("a thread's checkpoints could not be fetched from its worker", "thread", thread, "error", err)
+			if err := r.fetch(thread); err != nil && !errors.Is(err, record.Unavailable) && !errors.Is(err, record.NotFound) {
+				r.Logger.Error("a thread's checkpoints could not be fetched from its worker", "thread", thread, "error", err)
 			}
 			all.Lock()
 			again = all.again[thread]
@@ -56,13 +57,13 @@ func (c *Clerk) Fetch(thread string) {
 	})
 }
 
-func (c *Clerk) fetch(id string) error {
-	thread, err := c.Thread(id)
+func (r *Runner) fetch(id string) error {
+	thread, err := r.Thread(id)
 	w := thread.Worktree
 	if err != nil || w.Source == "" {
 		return err
 	}
-	runs, err := newest(c.Store.Runs, id, maxFetched, func(run record.Run) bool { return !run.StartedAt.IsZero() })
+	runs, err := desk.Newest(r.Store.Runs, id, maxFetched, func(run record.Run) bool { return !run.StartedAt.IsZero() })
 	if err != nil {
 		return err
 	}
@@ -74,13 +75,13 @@ func (c *Clerk) fetch(id string) error {
 		ids = append(ids, run.Before.Tree, run.Before.Head, run.After.Tree, run.After.Head)
 	}
 	slices.Sort(ids)
-	defer c.fetcher.slots.take(thread.Worker, maxFetches)()
-	_, err = withChore(c, thread.Worker, func(ch *chore) (command.Reply, error) {
+	defer r.fetcher.slots.take(thread.Worker, maxFetches)()
+	_, err = withChore(r, thread.Worker, func(ch *chore) (command.Reply, error) {
 		source := sourceOf(thread)
 		if err := ch.ship(objects{Thread: id, IDs: slices.Compact(ids)}, repositoryOf(thread), source, source); err != nil {
 			return command.Reply{}, err
 		}
-		reply, err := c.Submit(thread, command.Command{Intent: command.Fetched{Run: fetched}, Caller: command.Caller{Daemon: true}})
+		reply, err := r.Submit(thread, command.Command{Intent: command.Fetched{Run: fetched}, Caller: command.Caller{Daemon: true}})
 		if errors.Is(err, record.NotFound) { // it was deleted meanwhile
 			return ch.do(note{Checkpoints: []kept{{id, source}}})
 		}
@@ -90,35 +91,35 @@ func (c *Clerk) fetch(id string) error {
 }
 
 // KeepFetching catches up whenever a worker comes, until the tree stops.
-func (c *Clerk) KeepFetching() {
-	c.background.start(func() {
+func (r *Runner) KeepFetching() {
+	r.background.start(func() {
 		for since := map[string]time.Time{}; ; {
-			changed, arrived := c.Workers.Changed(), map[string]bool{}
-			for _, w := range c.Workers.List() {
+			changed, arrived := r.Fleet.Workers.Changed(), map[string]bool{}
+			for _, w := range r.Fleet.Workers.List() {
 				if w.Status != record.Away && !w.Since.Equal(since[w.Name]) {
 					since[w.Name] = w.Since
 					arrived[w.Name] = true
 				}
 			}
-			c.fetchFrom(arrived)
+			r.fetchFrom(arrived)
 			select {
 			case <-changed:
 				time.Sleep(roundPause)
-			case <-c.Stopped:
+			case <-r.Stopped:
 				return
 			}
 		}
 	})
 }
 
-func (c *Clerk) fetchFrom(workers map[string]bool) {
+func (r *Runner) fetchFrom(workers map[string]bool) {
 	if len(workers) == 0 {
 		return
 	}
-	threads, _ := c.ownersAcross(workers) // a store that fails ends the daemon
+	threads, _ := r.ownersAcross(workers) // a store that fails ends the daemon
 	for _, t := range threads {
 		if isBehind(t) {
-			c.Fetch(t.ID)
+			r.Fetch(t.ID)
 		}
 	}
 }

@@ -1,8 +1,8 @@
-package clerk
+package chores
 
 import "sync"
 
-// background is what the clerk has begun by itself. An agent's call may outlast the tree, and try to begin more.
+// background is what the runner has begun by itself. An agent's call may outlast the tree, and try to begin more.
 type background struct {
 	mu      sync.Mutex
 	closed  bool

@@ -1,4 +1,4 @@
-package clerk
+package chores
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 	"github.com/reeve-runtime/reeve/runtime/internal/worklog"
 )
@@ -38,29 +39,29 @@ func isDoneBeneath(t, owner record.Thread) bool {
 	return t.Parent != "" && t.FamilyID() == owner.FamilyID() && t.Status == record.Idle && !t.QueueHeld
 }
 
-func (c *Clerk) logKept(w record.Worktree, reason error) {
-	c.Logger.Info("a worktree is kept", "path", w.Path, "branch", w.Branch, "reason", reason)
+func (r *Runner) logKept(w record.Worktree, reason error) {
+	r.Logger.Info("a worktree is kept", "path", w.Path, "branch", w.Branch, "reason", reason)
 }
 
 // Worktrees lists those that are on the disk of each machine, the newest thread's first. With prune, it removes each that holds no work.
-func (c *Clerk) Worktrees(prune bool, caller command.Caller) (all []record.WorktreeStatus, _ error) {
+func (r *Runner) Worktrees(prune bool, caller command.Caller) (all []record.WorktreeStatus, _ error) {
 	machines := []string{""}
-	for _, worker := range c.Workers.List() {
+	for _, worker := range r.Fleet.Workers.List() {
 		machines = append(machines, worker.Name)
 	}
 	// In this order, one that is being made is either in a chore or has its thread.
 	onDisk := map[string][]string{}
 	for _, worker := range machines {
-		onDisk[worker], _ = ask(c, worker, machine.ListWorktrees{}) // of one that is away, only the threads' are known
+		onDisk[worker], _ = fleet.Ask(r.Fleet, worker, machine.ListWorktrees{}) // of one that is away, only the threads' are known
 	}
-	isBeingMade := c.worktreesInChores()
-	owners, err := c.Store.Threads(func(t record.Thread) bool { return t.Worktree.Path != "" }, persistence.Range{Descending: true})
+	isBeingMade := r.worktreesInChores()
+	owners, err := r.Store.Threads(func(t record.Thread) bool { return t.Worktree.Path != "" }, persistence.Range{Descending: true})
 	if err != nil {
 		return nil, err
 	}
 	for _, worker := range machines {
-		for _, thread := range c.worktreesOn(worker, owners.Items, onDisk[worker], isBeingMade) {
-			status, err := c.worktreeStatus(thread, prune, caller)
+		for _, thread := range r.worktreesOn(worker, owners.Items, onDisk[worker], isBeingMade) {
+			status, err := r.worktreeStatus(thread, prune, caller)
 			if err != nil {
 				return nil, err
 			}
@@ -71,7 +72,7 @@ func (c *Clerk) Worktrees(prune bool, caller command.Caller) (all []record.Workt
 }
 
 // worktreesOn gives each as its thread, or else as one that has no id.
-func (c *Clerk) worktreesOn(worker string, owners []record.Thread, onDisk []string, isBeingMade map[site]bool) (threads []record.Thread) {
+func (r *Runner) worktreesOn(worker string, owners []record.Thread, onDisk []string, isBeingMade map[fleet.Site]bool) (threads []record.Thread) {
 	byPath := map[string]record.Thread{}
 	var known []string
 	for _, t := range owners {
@@ -80,7 +81,7 @@ func (c *Clerk) worktreesOn(worker string, owners []record.Thread, onDisk []stri
 			known = append(known, t.Worktree.Path)
 		}
 	}
-	existing, err := ask(c, worker, machine.FindExisting{Paths: known})
+	existing, err := fleet.Ask(r.Fleet, worker, machine.FindExisting{Paths: known})
 	if err != nil {
 		existing = slices.DeleteFunc(known, func(path string) bool { return byPath[path].Worktree.Removed })
 	}
@@ -90,30 +91,30 @@ func (c *Clerk) worktreesOn(worker string, owners []record.Thread, onDisk []stri
 		}
 	}
 	for _, path := range onDisk {
-		if _, isKnown := byPath[path]; !isKnown && !isBeingMade[site{worker, path}] {
+		if _, isKnown := byPath[path]; !isKnown && !isBeingMade[fleet.Site{Worker: worker, Dir: path}] {
 			threads = append(threads, record.Thread{Worker: worker, Cwd: path, Worktree: record.Worktree{Path: path}})
 		}
 	}
 	return threads
 }
 
-func (c *Clerk) worktreesInChores() map[site]bool {
-	paths := map[site]bool{}
-	for _, folder := range worklog.Left(c.Local.Dir.Chores()) {
+func (r *Runner) worktreesInChores() map[fleet.Site]bool {
+	paths := map[fleet.Site]bool{}
+	for _, folder := range worklog.Left(r.Fleet.Local.Dir.Chores()) {
 		var n note
 		if folder.Read(&n) == nil && n.Plan.Discard != nil {
-			paths[site{n.Worker, n.Plan.Discard.Path}] = true
+			paths[fleet.Site{Worker: n.Worker, Dir: n.Plan.Discard.Path}] = true
 		}
 	}
 	return paths
 }
 
 // worktreeStatus describes a thread's worktree. With prune, it removes one that holds no work.
-func (c *Clerk) worktreeStatus(thread record.Thread, prune bool, caller command.Caller) (record.WorktreeStatus, error) {
+func (r *Runner) worktreeStatus(thread record.Thread, prune bool, caller command.Caller) (record.WorktreeStatus, error) {
 	if prune {
-		defer c.threadLocks.Lock(thread.ID)()
+		defer r.threadLocks.Lock(thread.ID)()
 	}
-	return withChore(c, thread.Worker, func(ch *chore) (record.WorktreeStatus, error) {
+	return withChore(r, thread.Worker, func(ch *chore) (record.WorktreeStatus, error) {
 		if prune {
 			defer ch.lockRepository(repositoryOf(thread))()
 		}

@@ -1,4 +1,4 @@
-package clerk
+package chores
 
 import (
 	"errors"
@@ -9,24 +9,28 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
+	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
 
 // locations finds threads by where their files are, which never changes. It reads each thread once, when first asked after that was made.
 // It keeps only ids, so all that it returns is fresh.
 type locations struct {
 	mu     sync.Mutex
-	read   uint64            // how far in the list of threads
-	owners map[site]owner    // by ownerKey, until the worktree is done with
-	guests map[site][]string // by directory, the threads that have no worktree of their own
+	read   uint64                  // how far in the list of threads
+	owners map[fleet.Site]owner    // by ownerKey, until the worktree is done with
+	guests map[fleet.Site][]string // by directory, the threads that have no worktree of their own
 }
 
 type owner struct {
 	thread string
-	source site // if the worktree was made from a repository on another machine
+	source fleet.Site // if the worktree was made from a repository on another machine
 }
 
 // ownerKey has only the name of the worktree's folder, which is unique, and the same by whichever links the data directory is named.
-func ownerKey(worker, worktree string) site { return site{worker, filepath.Base(worktree)} }
+func ownerKey(worker, worktree string) fleet.Site {
+	return fleet.Site{Worker: worker, Dir: filepath.Base(worktree)}
+}
 
 func isDoneWithWorktree(t record.Thread) bool { return t.Worktree.Removed && !isBehind(t) }
 
@@ -35,8 +39,8 @@ func (l *locations) look(store *persistence.Store, f func()) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.owners == nil {
-		l.owners = map[site]owner{}
-		l.guests = map[site][]string{}
+		l.owners = map[fleet.Site]owner{}
+		l.guests = map[fleet.Site][]string{}
 	}
 	read, err := store.ThreadsAfter(l.read, l.add)
 	l.read = max(l.read, read)
@@ -47,11 +51,11 @@ func (l *locations) look(store *persistence.Store, f func()) error {
 }
 
 func (l *locations) add(t record.Thread) {
-	switch w, dir := t.Worktree, (site{t.Worker, t.Cwd}); {
+	switch w, dir := t.Worktree, (fleet.Site{Worker: t.Worker, Dir: t.Cwd}); {
 	case w.Path == "":
 		l.guests[dir] = append(l.guests[dir], t.ID)
 	case !isDoneWithWorktree(t):
-		l.owners[ownerKey(t.Worker, w.Path)] = owner{t.ID, site{w.SourceWorker, w.Source}}
+		l.owners[ownerKey(t.Worker, w.Path)] = owner{t.ID, fleet.Site{Worker: w.SourceWorker, Dir: w.Source}}
 	}
 }
 
@@ -63,7 +67,7 @@ func (l *locations) forget(t record.Thread) {
 		delete(l.owners, ownerKey(t.Worker, t.Worktree.Path))
 		return
 	}
-	dir := site{t.Worker, t.Cwd}
+	dir := fleet.Site{Worker: t.Worker, Dir: t.Cwd}
 	if others := slices.DeleteFunc(slices.Clone(l.guests[dir]), func(id string) bool { return id == t.ID }); len(others) > 0 {
 		l.guests[dir] = others
 	} else {
@@ -72,16 +76,16 @@ func (l *locations) forget(t record.Thread) {
 }
 
 // threadsOf leaves out those that have been deleted.
-func (c *Clerk) threadsOf(ids []string) (threads []record.Thread, _ error) {
+func (r *Runner) threadsOf(ids []string) (threads []record.Thread, _ error) {
 	for _, id := range ids {
-		t, err := c.Thread(id)
+		t, err := r.Thread(id)
 		if errors.Is(err, record.NotFound) {
 			continue
 		} else if err != nil {
 			return nil, err
 		}
 		if isDoneWithWorktree(t) {
-			c.locations.forget(t)
+			r.locations.forget(t)
 		}
 		threads = append(threads, t)
 	}
@@ -89,39 +93,39 @@ func (c *Clerk) threadsOf(ids []string) (threads []record.Thread, _ error) {
 }
 
 // ownersOf returns the thread that a worktree was made for, if that still has a use for it.
-func (c *Clerk) ownersOf(worker, worktree string) ([]record.Thread, error) {
+func (r *Runner) ownersOf(worker, worktree string) ([]record.Thread, error) {
 	var found owner
-	err := c.locations.look(c.Store, func() { found = c.locations.owners[ownerKey(worker, worktree)] })
+	err := r.locations.look(r.Store, func() { found = r.locations.owners[ownerKey(worker, worktree)] })
 	if err != nil || found.thread == "" {
 		return nil, err
 	}
-	return c.threadsOf([]string{found.thread})
+	return r.threadsOf([]string{found.thread})
 }
 
 // usersOf returns the other threads that work in one's worktree. It looks at each directory once, however many threads that has.
-func (c *Clerk) usersOf(t record.Thread) ([]record.Thread, error) {
-	var guests map[site][]string
-	if err := c.locations.look(c.Store, func() { guests = maps.Clone(c.locations.guests) }); err != nil {
+func (r *Runner) usersOf(t record.Thread) ([]record.Thread, error) {
+	var guests map[fleet.Site][]string
+	if err := r.locations.look(r.Store, func() { guests = maps.Clone(r.locations.guests) }); err != nil {
 		return nil, err
 	}
 	var ids []string
 	for dir, its := range guests {
-		if isInWorktreeOf(dir, t) {
+		if worktree.IsIn(t, dir.Worker, dir.Dir) {
 			ids = append(ids, its...)
 		}
 	}
-	users, err := c.threadsOf(ids)
-	owners, ownersErr := c.ownersOf(t.Worker, t.Worktree.Path) // one that seems to have no thread may only be named otherwise
-	users = slices.DeleteFunc(append(users, owners...), func(user record.Thread) bool { return user.ID == t.ID || !sharesFiles(user, t) })
+	users, err := r.threadsOf(ids)
+	owners, ownersErr := r.ownersOf(t.Worker, t.Worktree.Path) // one that seems to have no thread may only be named otherwise
+	users = slices.DeleteFunc(append(users, owners...), func(user record.Thread) bool { return user.ID == t.ID || !worktree.SharesFiles(user, t) })
 	slices.SortFunc(users, func(a, b record.Thread) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	return users, errors.Join(err, ownersErr)
 }
 
 // ownersAcross returns the threads whose worktree is on another machine than its source, with either on one of some workers.
-func (c *Clerk) ownersAcross(workers map[string]bool) ([]record.Thread, error) {
+func (r *Runner) ownersAcross(workers map[string]bool) ([]record.Thread, error) {
 	var ids []string
-	err := c.locations.look(c.Store, func() {
-		for at, o := range c.locations.owners {
+	err := r.locations.look(r.Store, func() {
+		for at, o := range r.locations.owners {
 			if o.source.Dir != "" && (workers[at.Worker] || workers[o.source.Worker]) {
 				ids = append(ids, o.thread)
 			}
@@ -130,5 +134,5 @@ func (c *Clerk) ownersAcross(workers map[string]bool) ([]record.Thread, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.threadsOf(ids)
+	return r.threadsOf(ids)
 }

@@ -1,4 +1,5 @@
-package clerk
+// Package form checks what a person has filled in against the JSON Schema of an agent's form.
+package form
 
 import (
 	"encoding/json"
@@ -36,9 +37,9 @@ func isTime(layout string) func(string) bool {
 	}
 }
 
-// checkContent refuses what a form's schema does. A part of the schema that cannot be read
+// Check refuses what a form's schema does. A part of the schema that cannot be read
 // refuses nothing, or a person could not answer at all.
-func checkContent(schema, content json.RawMessage) error {
+func Check(schema, content json.RawMessage) error {
 	var form map[string]any
 	values := map[string]any{}
 	if json.Unmarshal(schema, &form) != nil || len(content) > 0 && json.Unmarshal(content, &values) != nil {

@@ -1,4 +1,4 @@
-package clerk
+package chores
 
 import (
 	"cmp"
@@ -6,22 +6,24 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
+	"github.com/reeve-runtime/reeve/runtime/internal/desk"
+	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/machine"
 )
 
 // DeleteThread removes a family, its checkpoints, and those of its worktrees that hold no work.
-func (c *Clerk) DeleteThread(thread record.Thread, how command.DeleteThread, caller command.Caller) (left record.Deletion, _ error) {
-	family, err := c.Store.ThreadsWithin(thread.ID)
+func (r *Runner) DeleteThread(thread record.Thread, how command.DeleteThread, caller command.Caller) (left record.Deletion, _ error) {
+	family, err := r.Store.ThreadsWithin(thread.ID)
 	if err != nil {
 		return left, err
 	}
-	n := note{Checkpoints: c.findCheckpoints(family)}
+	n := note{Checkpoints: r.findCheckpoints(family)}
 	remove := func() error {
-		if _, err := c.Submit(thread, command.Command{Intent: how, Caller: caller}); err != nil {
+		if _, err := r.Submit(thread, command.Command{Intent: how, Caller: caller}); err != nil {
 			return err
 		}
 		for _, t := range family {
-			c.locations.forget(t)
+			r.locations.forget(t)
 		}
 		return nil
 	}
@@ -29,9 +31,9 @@ func (c *Clerk) DeleteThread(thread record.Thread, how command.DeleteThread, cal
 		return left, remove()
 	}
 	for _, t := range family { // nothing else locks more than one
-		defer c.threadLocks.Lock(t.ID)()
+		defer r.threadLocks.Lock(t.ID)()
 	}
-	return withChore(c, thread.Worker, func(ch *chore) (record.Deletion, error) {
+	return withChore(r, thread.Worker, func(ch *chore) (record.Deletion, error) {
 		if err := ch.begin(n); err != nil {
 			return left, err
 		}
@@ -39,30 +41,30 @@ func (c *Clerk) DeleteThread(thread record.Thread, how command.DeleteThread, cal
 		if err == nil {
 			left = ch.removeWorktrees(family)
 		}
-		if _, err := ch.do(n); err != nil && !isAway(err) {
-			c.Logger.Error("a deleted thread's checkpoints are left", "thread", thread.ID, "error", err)
+		if _, err := ch.do(n); err != nil && !machine.IsAway(err) {
+			r.Logger.Error("a deleted thread's checkpoints are left", "thread", thread.ID, "error", err)
 		}
 		return left, err
 	})
 }
 
-func (c *Clerk) findCheckpoints(family []record.Thread) (all []kept) {
-	found := map[string]site{}
+func (r *Runner) findCheckpoints(family []record.Thread) (all []kept) {
+	found := map[string]fleet.Site{}
 	for _, t := range family {
 		// Its own checkout may be a worktree that is about to go, or its parent's that has gone.
 		dir := t.Worktree.Repository
 		if dir == "" {
 			var err error
-			dir, err = ask(c, t.Worker, machine.FindRepository{Dir: t.Cwd})
+			dir, err = fleet.Ask(r.Fleet, t.Worker, machine.FindRepository{Dir: t.Cwd})
 			if err != nil && t.Repository != "" {
-				dir = cmp.Or(found[t.Parent].dirOn(t.Worker), t.Repository)
+				dir = cmp.Or(found[t.Parent].DirOn(t.Worker), t.Repository)
 			}
 		}
-		dir = cmp.Or(dir, found[t.Parent].dirOn(t.Worker), t.Worktree.Path)
+		dir = cmp.Or(dir, found[t.Parent].DirOn(t.Worker), t.Worktree.Path)
 		if dir == "" {
 			continue
 		}
-		found[t.ID] = site{t.Worker, dir}
+		found[t.ID] = fleet.Site{Worker: t.Worker, Dir: dir}
 		all = append(all, kept{t.ID, found[t.ID]})
 		if t.Worktree.Source != "" {
 			all = append(all, kept{t.ID, sourceOf(t)})
@@ -70,8 +72,8 @@ func (c *Clerk) findCheckpoints(family []record.Thread) (all []kept) {
 		if parent, hasOne := found[t.Parent]; hasOne && parent.Worker != t.Worker {
 			all = append(all, kept{t.ID, parent})
 		}
-		if last, err := Find[record.Run](c, record.KindRun, t.LastRun.ID); err == nil {
-			_, _ = c.withLastCheckpoint(t.Worker, last) // or it would be kept after the others are forgotten
+		if last, err := desk.Find[record.Run](r.Desk, record.KindRun, t.LastRun.ID); err == nil {
+			_, _ = r.withLastCheckpoint(t.Worker, last) // or it would be kept after the others are forgotten
 		}
 	}
 	return all
