@@ -23,6 +23,11 @@ type threadsInput struct {
 	Unread   bool   `query:"unread"`
 }
 
+// namesOf is where matching looks.
+func namesOf(t record.Thread) []string {
+	return []string{t.Name, t.Title, t.Provider, t.Worker, t.Cwd, t.Worktree.Source, t.Worktree.Repository, t.Worktree.Branch, t.Branch}
+}
+
 func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[record.Page[record.Thread]], error) {
 	sought := strings.ToLower(in.Matching)
 	parent := record.KindThread.ID(in.Parent)
@@ -34,7 +39,7 @@ func (s *server) listThreads(_ context.Context, in *threadsInput) (*output[recor
 	}
 	isHere, isInCwd := inRepositoryOf(in.Here), inDirectory(in.Cwd)
 	keep := func(t record.Thread) bool {
-		names := strings.Join([]string{t.Name, t.Title, t.Provider, t.Worker, t.Cwd, t.Worktree.Source, t.Worktree.Repository, t.Worktree.Branch, t.Branch}, " ")
+		names := strings.Join(namesOf(t), " ")
 		return strings.Contains(strings.ToLower(names), sought) &&
 			(!in.Failed || t.LastRun.Failed()) && (!in.Unread || t.Unread) && isHere(t) &&
 			(in.Status == "" || in.Status == string(t.Status)) &&

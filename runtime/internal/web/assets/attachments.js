@@ -2,13 +2,11 @@
 // therefore last only until a reload. Their names are a draft, so that none is then left out unnoticed.
 
 import { newKey } from "./api.js";
+import { limits } from "./daemon-rules.js";
 import { draft, keepDraft } from "./storage.js";
 import { size } from "./words.js";
 
 /** @typedef {{id: string, name: string, size: number, type: string}} Pending */
-
-/** The daemon's limits for one prompt. */
-const maxFiles = 10, maxBytes = 20 << 20;
 
 /** @type {Map<string, Blob | undefined>} By id. One that is being read has no value. */
 const contents = new Map();
@@ -65,8 +63,8 @@ export class Attachments {
   async add(file) {
     const others = this.all.filter(other => !isLost(other) || other.name !== file.name);
     if (file.size === 0) return `${file.name} is empty, or is a folder.`;
-    if (others.length >= maxFiles) return `${file.name} was not attached: a prompt takes ${maxFiles} files.`;
-    if (others.reduce((sum, other) => sum + other.size, file.size) > maxBytes) return `${file.name} was not attached: a prompt takes ${size(maxBytes)} of files.`;
+    if (others.length >= limits.attachments) return `${file.name} was not attached: a prompt takes ${limits.attachments} files.`;
+    if (others.reduce((sum, other) => sum + other.size, file.size) > limits.attachedBytes) return `${file.name} was not attached: a prompt takes ${size(limits.attachedBytes)} of files.`;
     const pending = { id: newKey(), name: file.name, size: file.size, type: file.type };
     contents.set(pending.id, undefined);
     this.#keep([...others, pending]);

@@ -1,6 +1,7 @@
 // Shows Markdown. The daemon parses it, and the elements are made here from a fixed list.
 
 import { call } from "./api.js";
+import { limits } from "./daemon-rules.js";
 import { h, patch, redraw } from "./dom.js";
 import { bytesIn } from "./records.js";
 import { exact } from "./text.js";
@@ -10,8 +11,6 @@ import { exact } from "./text.js";
  * @typedef {{blocks: Parsed[], last_block_line: number}} Document
  */
 
-/** The daemon's limits: on one text, and on one call. */
-const maxBytes = 64 << 10, maxBatchBytes = 256 << 10, maxBatchTexts = 200;
 /** The pause after a call, in which more text gathers, and after one that failed. */
 const pauseMs = 100, failedPauseMs = 2000;
 
@@ -44,8 +43,8 @@ async function catchUp() {
   await Promise.resolve(); // the rest of this frame's texts join the first call
   while (behind.size > 0) {
     const jobs = [];
-    let room = maxBatchBytes;
-    for (const markdown of [...behind].reverse().slice(0, maxBatchTexts)) {
+    let room = limits.markdownBatchBytes;
+    for (const markdown of [...behind].reverse().slice(0, limits.markdownBatchTexts)) {
       const job = markdown.job();
       room -= bytesIn(job.text);
       if (room < 0) break;
@@ -83,7 +82,7 @@ export class Markdown {
     if (text === this.#text && growing === this.#growing) return;
     this.#text = text;
     this.#growing = growing;
-    if (bytesIn(text) > maxBytes) {
+    if (bytesIn(text) > limits.markdownBytes) {
       behind.delete(this);
       this.#showPlain();
       return;
@@ -102,7 +101,7 @@ export class Markdown {
     // The finished text is parsed whole, since a link's definition may come after its use.
     const settled = this.#growing ? this.#settled : { length: 0, blocks: [] }, text = this.#text.slice(settled.length);
     const finish = (/** @type {Document | undefined} */ parsed) => {
-      if (!parsed || bytesIn(this.#text) > maxBytes) return this.#showPlain();
+      if (!parsed || bytesIn(this.#text) > limits.markdownBytes) return this.#showPlain();
       const blocks = [...settled.blocks, ...parsed.blocks];
       if (parsed.last_block_line > 0) {
         this.#settled = { length: settled.length + text.split("\n", parsed.last_block_line).join("\n").length + 1, blocks: blocks.slice(0, -1) };

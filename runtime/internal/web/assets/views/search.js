@@ -2,13 +2,14 @@
 
 import { keepQuery, query } from "../address.js";
 import { call, explain } from "../api.js";
+import { limits } from "../daemon-rules.js";
 import { h, patch, redraw } from "../dom.js";
 import { capital } from "../words.js";
 import { age, empty, linkTo, page, threadLabel, verbatim } from "./parts.js";
 
 /** @import { Hit, Page } from "../records.js" */
 
-const pageSize = 20, maxHits = 500, maxQueryLength = 500;
+const pageSize = 20, maxHits = 500;
 /** How long typing must pause before a search begins. */
 const pauseMs = 250;
 
@@ -25,7 +26,7 @@ const newSearch = words => ({
 
 export function searchView() {
   const input = h("input", {
-    ...verbatim, class: false, type: "search", autofocus: true, maxlength: maxQueryLength, value: query().get("q") ?? "",
+    ...verbatim, class: false, type: "search", autofocus: true, maxlength: limits.searchLength, value: query().get("q") ?? "",
     placeholder: "Words in any prompt, reply or command", "aria-label": "Search all history", oninput,
   });
   const results = h("div", { class: "contents" });

@@ -2,6 +2,7 @@
 
 import { keepQuery, query } from "../address.js";
 import { call, explain } from "../api.js";
+import { limits, namesOf } from "../daemon-rules.js";
 import { h, patch, redraw } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
@@ -59,9 +60,8 @@ const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a
         ` · ${whereabouts(thread)} · ${thread.provider} · ${thread.mode}`),
       thread.worker && machineTag(thread), tally(thread.changes), spentInShort(thread) && h("small", { class: "spent", title: "What providers have reported, with the threads beneath it" }, spentInShort(thread))))));
 
-/** @type {(thread: Thread, sought: string) => boolean} It looks where the daemon does. */
-const matches = ({ name, title, provider, cwd, worktree, branch, worker }, sought) =>
-  [name, title, provider, cwd, worktree?.repository, worktree?.branch, branch, worker, worktree?.source].join(" ").toLowerCase().includes(sought);
+/** @type {(thread: Thread, sought: string) => boolean} */
+const matches = (thread, sought) => namesOf(thread).join(" ").toLowerCase().includes(sought);
 
 /**
  * The stream starts without archived threads, so the daemon searches those. They are oldest first, and next is "" until a page has come.
@@ -76,7 +76,7 @@ export function threadsView(link) {
   let archive = newArchive("");
   const toggles = h("div", { class: "segments", role: "group", "aria-label": "Only" });
   const tabs = h("div", { class: "segments", role: "group", "aria-label": "Show" }), list = h("div");
-  const filter = h("input", { type: "search", maxlength: 200, placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
+  const filter = h("input", { type: "search", maxlength: limits.filterLength, placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
   const worktrees = h("a", { class: "button quiet worktrees", href: "#/worktrees" }, "Worktrees");
   const store = h("a", { class: "button quiet", href: "#/store" }, "Store");
   const start = h("a", { class: "button end", href: "#/new" }, icon("plus"), "New thread");
