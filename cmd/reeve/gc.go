@@ -21,6 +21,12 @@ Agents work on meanwhile, and an interrupt loses nothing. The disk needs room fo
 copy of the store. If no daemon is running, this command serves one for as long as it lasts.`,
 		Example: "  reeve rm login && reeve gc\n  reeve gc --json",
 	}, func(ctx context.Context, _ []string) error {
+		// A daemon on a mistyped directory would make an empty store, and report it compacted while the real one keeps its text.
+		if !c.launcher().IsRemote() {
+			if _, err := c.launcher().Store(); err != nil {
+				return err
+			}
+		}
 		var done record.Collected
 		err := c.withAnyDaemon(ctx, func() (err error) {
 			c.err.Spin("Compacting the store")

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reeve-runtime/reeve/cmd/reeve/internal/phrase"
 	"github.com/reeve-runtime/reeve/cmd/reeve/internal/term"
 	"github.com/reeve-runtime/reeve/runtime"
 )
@@ -32,15 +34,18 @@ daemon down and put the file in the data directory as reeve.db. What was queued 
 		if err != nil {
 			return fmt.Errorf("no backup was made: %w", err)
 		}
-		return c.report(map[string]any{"file": args[0], "bytes": size}, func() { c.out.Linef("copied %d bytes to %s", size, term.Line(args[0])) })
+		return c.report(map[string]any{"file": args[0], "bytes": size}, func() { c.out.Linef("copied %s to %s", phrase.Bytes(size), term.Line(args[0])) })
 	})
 }
 
 // backUp gives the file its name only once it is whole.
 func (c *cli) backUp(ctx context.Context, path string) (int64, error) {
 	draft, err := os.CreateTemp(filepath.Dir(path), ".reeve-backup-")
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err // without the draft's name, which nobody has asked for
+	}
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("cannot write in %q: %w", filepath.Dir(path), err)
 	}
 	defer os.Remove(draft.Name())
 	defer draft.Close()
@@ -66,11 +71,11 @@ func (c *cli) checkCommand() *cobra.Command {
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	}, func(_ context.Context, args []string) error {
 		if len(args) == 0 {
-			dir, err := c.launcher().Directory()
+			store, err := c.launcher().Store()
 			if err != nil {
 				return err
 			}
-			args = []string{filepath.Join(dir, "reeve.db")}
+			args = []string{store}
 		}
 		records, err := runtime.Check(args[0])
 		if err != nil {

@@ -75,6 +75,8 @@ func Explain(ctx context.Context, command string, err error) (status int, messag
 		return statusInterrupted, ""
 	case errors.Is(err, client.ErrNoDaemon):
 		return statusFailed, err.Error() + ": start one with 'reeve serve'"
+	case errors.Is(err, record.ThreadArchived):
+		return statusFailed, err.Error() + "\n'reeve archive THREAD --undo' unarchives a thread."
 	}
 	return statusFailed, err.Error()
 }

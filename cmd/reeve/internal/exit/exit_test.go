@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -35,5 +36,12 @@ func TestEachEndHasItsStatusAndItsProblem(t *testing.T) {
 		if problem := new(Summary).Value(status, c.err).(exitFields).Problem; status != c.status || problem.Code != c.code {
 			t.Errorf("%v after %v gives %d and %s", c.err, c.signal, status, problem.Code)
 		}
+	}
+}
+
+func TestARefusalOfAnArchivedThreadNamesTheCommandThatUnarchivesIt(t *testing.T) {
+	status, message := Explain(t.Context(), "reeve send", record.ThreadArchived.Errorf("it is archived"))
+	if status != 1 || !strings.HasPrefix(message, "it is archived") || !strings.Contains(message, "reeve archive THREAD --undo") {
+		t.Errorf("got %d and %q", status, message)
 	}
 }

@@ -5,6 +5,7 @@ package launcher
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,6 +44,20 @@ func (l Launcher) Directory() (string, error) {
 		return l.DataDir, nil
 	}
 	return runtime.DefaultDataDir()
+}
+
+// Store returns the path of the data directory's store, if there is one.
+func (l Launcher) Store() (string, error) {
+	dir, err := l.Directory()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "reeve.db")
+	_, err = os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("there is no store at %s", path)
+	}
+	return path, err
 }
 
 // Config reads a configuration file. Only the default one may be missing.

@@ -86,6 +86,8 @@ func unknown(kinds []record.Kind, start string) error {
 	switch {
 	case slices.Equal(kinds, []record.Kind{record.KindRun}) && record.KindOf(start) == record.KindThread:
 		return exit.Usagef("%q is a thread's id, and this takes a run's: 'reeve logs THREAD' shows each run with its changes", start)
+	case slices.Equal(kinds, []record.Kind{record.KindRun}):
+		return record.NotFound.Errorf("no run has an id that starts with %q: 'reeve logs THREAD' shows each run with its changes", start)
 	case slices.Equal(kinds, []record.Kind{record.KindRequest}):
 		return record.NotFound.Errorf("no request has an id that starts with %q: 'reeve requests' lists the pending ones", start)
 	case slices.Contains(kinds, record.KindThread) && record.KindOf(start) == "":
@@ -96,5 +98,8 @@ func unknown(kinds []record.Kind, start string) error {
 
 // Ambiguous refuses a start that several ids have.
 func Ambiguous(start string, ids []string) error {
-	return record.Invalid.Errorf("%q could mean %s: give more of the id", start, phrase.OneOf(ids[:min(len(ids), maxAmbiguous)]))
+	if len(ids) > maxAmbiguous {
+		ids = append(slices.Clone(ids[:maxAmbiguous]), "others")
+	}
+	return record.Invalid.Errorf("%q could mean %s: give more of the id", start, phrase.OneOf(ids))
 }

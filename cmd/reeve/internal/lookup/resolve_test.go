@@ -65,3 +65,19 @@ func TestAStartMustFindOneRecord(t *testing.T) {
 		}
 	}
 }
+
+func TestANameInPlaceOfARunLeadsToTheThreadsRuns(t *testing.T) {
+	_, err := Resolve(t.Context(), daemonWith(t, "thr_abzzz"), []record.Kind{record.KindRun}, "ab")
+	if !errors.Is(err, record.NotFound) || !strings.Contains(err.Error(), "'reeve logs THREAD'") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAListOfIDsSaysWhenItIsCut(t *testing.T) {
+	ids := []string{"a1", "a2", "a3", "a4", "a5", "a6"}
+	for count, want := range map[int]string{5: "a4 or a5:", 6: "a4, a5 or others:"} {
+		if err := Ambiguous("a", ids[:count]); !strings.Contains(err.Error(), want) {
+			t.Errorf("%d ids give %v", count, err)
+		}
+	}
+}

@@ -19,14 +19,18 @@ func Span(d time.Duration) string {
 	return fmt.Sprintf("%dd", d/day)
 }
 
-// At says when something will be, with the day if that is not today.
-func At(t time.Time) string {
-	now, layout := time.Now(), "at 15:04"
+// At says when something will be, with the day if that is not today, and the year if that is not this one.
+func At(t time.Time) string { return atFrom(time.Now(), t) }
+
+func atFrom(now, t time.Time) string {
+	layout := "at 15:04"
 	switch {
 	case t.IsZero():
 		return ""
 	case t.Before(now):
 		return "now"
+	case t.Local().Year() != now.Year():
+		layout = "on Mon 2 Jan 2006 at 15:04"
 	case t.Local().Format(time.DateOnly) != now.Format(time.DateOnly):
 		layout = "on Mon 2 Jan at 15:04"
 	}
