@@ -10,19 +10,29 @@ import (
 	"time"
 )
 
+// minCleanup is how long a command has to tidy up, however soon a second signal comes. timeout(1) sends each signal twice,
+// to its child and to its process group, and the second would cancel the Stop that the first has asked for.
+const minCleanup = time.Second
+
 // OnSignals returns contexts that end with the first signal and with the second. A third is not caught.
 func OnSignals() (first, second context.Context) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	return endedBy(signals, func() { signal.Stop(signals) })
+}
+
+func endedBy(signals <-chan os.Signal, stopCatching func()) (first, second context.Context) {
 	first, interrupt := context.WithCancelCause(context.Background())
 	second, hurry := context.WithCancel(context.Background())
 	go func() {
-		defer signal.Stop(signals)
 		if <-signals == os.Interrupt {
 			interrupt(ErrCtrlC)
 		}
 		interrupt(nil)
+		earliest := time.After(minCleanup)
 		<-signals
+		stopCatching()
+		<-earliest
 		hurry()
 	}()
 	return first, second
