@@ -18,7 +18,7 @@ func TestAHeldQueueSaysWhyAndCanBeResumed(t *testing.T) {
 	held := p.Prompt(thread, "say resumed")
 	p.Check(os.WriteFile(filepath.Join(p.Home, "go"), nil, 0o600))
 	p.signIn("threads/" + thread)
-	p.See(".held", "1 prompt held, since an earlier run failed.")
+	p.See(".held", "1 prompt held, since an earlier run did not complete.")
 	p.See(".heading .status", "Held")
 	p.look("held")
 

@@ -86,7 +86,7 @@ func TestTheInboxListsStartsAndTidiesThreads(t *testing.T) {
 	s.Shows("No thread passes the filter", "3 threads")
 
 	s.Types(keyEsc + "/failed\r")
-	look(t, s.Shows("out of luck", "held, since an earlier run failed: say resumed", "r resume"))
+	look(t, s.Shows("out of luck", "held, since an earlier run did not complete: say resumed", "r resume"))
 	s.Types("ready\r")
 	s.Shows("only Enter confirms")
 	expectStatus(d, held, record.Queued)

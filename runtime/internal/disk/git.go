@@ -42,7 +42,7 @@ type Checkout struct {
 // CheckoutOf takes an absolute path, which need not exist.
 func CheckoutOf(dir string) Checkout {
 	dir = Real(dir)
-	if isBare(dir) {
+	if IsBare(dir) {
 		return Checkout{Top: dir, Repository: dir}
 	}
 	top := dir
@@ -72,8 +72,8 @@ func CheckoutOf(dir string) Checkout {
 	return c
 }
 
-// isBare keeps a repository that has no checkout from being taken for a folder of one that is around it.
-func isBare(dir string) bool {
+// IsBare reports whether a folder is a repository that has no checkout. It is then no part of one that is around it.
+func IsBare(dir string) bool {
 	return strings.HasSuffix(dir, ".git") && filepath.Base(dir) != ".git" && Exists(filepath.Join(dir, "HEAD")) && IsDir(filepath.Join(dir, "objects"))
 }
 

@@ -217,7 +217,8 @@ func (m *Merge) planTarget(l *Landing, tree string) (err error) {
 // Resolution is the middle of the merge, with the conflicts in its files. Stage then readies it for the worktree.
 func (m *Merge) Resolution() (r Resolution, prompt string) {
 	prompt = fmt.Sprintf("The branch %q is being merged into your work, and there are conflicts in %s. Edit those files so that they do what both sides meant, "+
-		"and leave no conflict marker. Where one side has deleted a file, decide whether it stays. You need not commit.", m.target.name, nameFiles(m.Conflicts, maxFiles))
+		"and leave no conflict marker. In each conflict, your side comes first. Where one side has deleted a file, decide whether it stays. You need not commit.",
+		m.target.name, nameFiles(m.Conflicts, maxFiles))
 	if m.isResolving {
 		return r, prompt
 	}

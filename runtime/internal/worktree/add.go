@@ -55,8 +55,10 @@ func (o Order) open(source disk.Checkout) (*git.Repository, error) {
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, record.Unsupported.Errorf("a worktree needs git, which is not on Reeve's PATH")
+	case errors.Is(err, git.ErrNoRepository) && (disk.IsCheckout(source.Top) || disk.IsBare(source.Top)):
+		return nil, record.Invalid.Errorf("a worktree needs a git repository, and git cannot use the one at %q (%v)", source.Top, err)
 	case errors.Is(err, git.ErrNoRepository):
-		return nil, record.Invalid.Errorf("a worktree needs a git repository, and there is none at %q: work without one (%v)", o.Dir, err)
+		return nil, record.Invalid.Errorf("a worktree needs a git repository, and there is none at %q: run 'git init' there, or do without a worktree", o.Dir)
 	case err != nil:
 		return nil, notMade(err)
 	}

@@ -106,7 +106,7 @@ func Ending(r record.Record) string {
 }
 
 var holdWords = map[record.Cause]string{
-	record.CauseRunFailed: "an earlier run failed",
+	record.CauseRunFailed: "an earlier run did not complete",
 	record.CauseTimeout:   "an earlier run ran out of time",
 	record.CauseTurnEnded: "the provider cut an earlier run short",
 	record.CauseStopped:   "a thread above it was stopped",

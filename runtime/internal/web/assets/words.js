@@ -53,7 +53,6 @@ const causes = {
 
 /** @type {Record<string, string>} Why a queue is held, where that differs from why a record closed. */
 const holds = {
-  run_failed: "an earlier run failed",
   timeout: "an earlier run ran out of time",
   turn_ended: "the provider cut an earlier run short",
   stopped: "a thread above this one was stopped",
