@@ -35,43 +35,32 @@ func (b buckets) countDeletion() error {
 
 // Compact rewrites the store with no free pages, and with nothing of what was deleted before the call. Commits go on meanwhile.
 func (s *Store) Compact(ctx context.Context) error {
-	s.copying.Lock()
-	defer s.copying.Unlock()
-	changes, err := s.prepareCopy(ctx, func(buckets) error { return nil })
-	if err != nil {
-		return err
-	}
-	return s.db.Compact(ctx, changes)
+	return s.db.Compact(ctx, s.withoutDeleted(ctx, func(buckets) error { return nil }))
 }
 
 // Backup returns a consistent copy of the store and its size, while commits go on. It is compact too. Closing it removes it.
 //
 // The copy is first made in the temporary directory, so that a slow reader holds up nothing.
 func (s *Store) Backup(ctx context.Context) (_ io.ReadCloser, size int64, _ error) {
-	s.copying.Lock()
-	defer s.copying.Unlock()
-	changes, err := s.prepareCopy(ctx, buckets.markRestored)
-	if err != nil {
-		return nil, 0, err
-	}
-	backup, err := s.db.Backup(ctx, changes)
+	backup, err := s.db.Backup(ctx, s.withoutDeleted(ctx, buckets.markRestored))
 	if err != nil {
 		return nil, 0, err
 	}
 	return backup, backup.Size(), nil
 }
 
-// prepareCopy sees to it that a copy will have nothing of what has been deleted so far.
-func (s *Store) prepareCopy(ctx context.Context, last func(buckets) error) (kv.Changes, error) {
-	before, err := read(s, buckets.deletions)
-	if err != nil {
-		return kv.Changes{}, err
-	}
-	// After the count, so that the count has no deletion that this purge may miss.
-	if err := s.Purge(ctx); err != nil {
-		return kv.Changes{}, err
-	}
+// withoutDeleted sees to it that a copy has nothing of what was deleted before it began, and counts only the later deletions.
+func (s *Store) withoutDeleted(ctx context.Context, last func(buckets) error) kv.Changes {
+	var before int
 	return kv.Changes{
+		First: func() (err error) {
+			before, err = read(s, buckets.deletions)
+			if err != nil {
+				return err
+			}
+			// However recent the caller's own purge, a deletion may have come between that and the count.
+			return s.Purge(ctx)
+		},
 		Value: func(tx *kv.Tx, bucket int, key, sealed []byte) []byte {
 			if bucket == logBucket {
 				return buckets{tx}.entryToKeep(key, sealed)
@@ -89,5 +78,5 @@ func (s *Store) prepareCopy(ctx context.Context, last func(buckets) error) (kv.C
 			}
 			return last(b)
 		},
-	}, nil
+	}
 }

@@ -150,8 +150,12 @@ func TestDeletedTextLeavesBackupsAndThenTheDisk(t *testing.T) {
 func TestADeletionDuringACompactionCallsForAnother(t *testing.T) {
 	s, _ := open(t)
 	speak(s, "a", "secret")
-	changes := must(s.prepareCopy(t.Context(), func(buckets) error { return nil }))
-	removeThreadA(s)
+	changes := s.withoutDeleted(t.Context(), func(buckets) error { return nil })
+	first := changes.First
+	changes.First = func() error {
+		defer removeThreadA(s)
+		return first()
+	}
 	if must(0, s.db.Compact(t.Context(), changes)); s.Space().Deletions != 1 {
 		t.Errorf("the store has %+v", s.Space())
 	}

@@ -41,8 +41,6 @@ type Store struct {
 
 	// searching has searches take turns, so that however many there are, they leave the writer a core.
 	searching sync.Mutex
-	// copying has compactions and backups take turns.
-	copying sync.Mutex
 
 	nextPruning time.Time // the writer's own
 }

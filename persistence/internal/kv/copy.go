@@ -27,6 +27,8 @@ const (
 
 // Changes are how a copy differs from the tables.
 type Changes struct {
+	// First is called once it is this copy's turn. It may update the tables.
+	First func() error
 	// Value returns what the copy is to have for an entry that is there when it begins.
 	Value func(tx *Tx, table int, key, value []byte) []byte
 	// Last sees the tables as they end up. What it writes goes only to the copy.
@@ -84,7 +86,7 @@ func (c *copier) copySlice(from *Tx) error {
 // follow makes those edits of a flush that the slices have passed.
 func (c *copier) follow(edits pending) {
 	passed := make(pending, len(edits))
-	copy(passed, edits[:c.table])
+	copy(passed[:min(c.table, len(passed))], edits)
 	if c.table < len(edits) && edits[c.table] != nil {
 		passed[c.table] = btree.NewG(degree, byKey)
 		edits[c.table].AscendLessThan(&edit{key: c.next}, func(e *edit) bool {
@@ -139,7 +141,7 @@ func (db *DB) makeCopy(ctx context.Context, c *copier, synced bool, then func() 
 		if err == nil && synced && (slices%slicesPerSync == 0 || c.table == len(db.tables)) {
 			err = c.file.Sync()
 		}
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err(), db.Failure()); err != nil {
 			return err
 		}
 	}
@@ -163,6 +165,13 @@ func (db *DB) setCopier(c *copier) {
 func (db *DB) Compact(ctx context.Context, changes Changes) error {
 	db.copying.Lock()
 	defer db.copying.Unlock()
+	// After Close, the draft may be another process's.
+	if err := db.Failure(); err != nil {
+		return err
+	}
+	if err := changes.First(); err != nil {
+		return err
+	}
 	draft := db.path + compactedSuffix
 	handle, err := os.OpenFile(draft, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
@@ -215,6 +224,9 @@ type Backup struct {
 func (db *DB) Backup(ctx context.Context, changes Changes) (*Backup, error) {
 	db.copying.Lock()
 	defer db.copying.Unlock()
+	if err := changes.First(); err != nil {
+		return nil, err
+	}
 	handle, err := os.CreateTemp("", "reeve-backup-")
 	if err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ type DB struct {
 	tables []string
 	state  atomic.Pointer[state]
 
-	copying sync.Mutex // for the whole of a copy
+	copying sync.Mutex // for the whole of a copy, and taken before writing
 
 	writing sync.Mutex // for an update or a flush
 	wal     wal
@@ -284,7 +284,15 @@ func (db *DB) Space() (space Space) {
 }
 
 // Close flushes, unless there has been a failure. The next Open then finds the log.
-func (db *DB) Close() (err error) {
+// It ends any copy, and keeps the file's lock until that has removed its draft.
+func (db *DB) Close() error {
+	err := db.endUpdates()
+	db.copying.Lock()
+	defer db.copying.Unlock()
+	return errors.Join(err, db.state.Load().file.Close())
+}
+
+func (db *DB) endUpdates() (err error) {
 	db.writing.Lock()
 	defer db.writing.Unlock()
 	db.stopTimer()
@@ -293,7 +301,7 @@ func (db *DB) Close() (err error) {
 		err = db.flush(at.pending, 0)
 	}
 	_ = db.failIf(ErrClosed)
-	return errors.Join(err, at.file.Close())
+	return err
 }
 
 // guard turns into an error the panic or memory fault with which bbolt meets a damaged page.

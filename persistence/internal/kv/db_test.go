@@ -31,7 +31,7 @@ func nothing(*Tx) error { return nil }
 
 var (
 	layout    = Layout{Tables: []string{"first", "second", "third"}, Initialize: nothing, Accept: nothing}
-	unchanged = Changes{Value: func(_ *Tx, _ int, _, value []byte) []byte { return value }, Last: nothing}
+	unchanged = Changes{First: func() error { return nil }, Value: func(_ *Tx, _ int, _, value []byte) []byte { return value }, Last: nothing}
 )
 
 // model is a file beside what it ought to hold.
@@ -346,5 +346,55 @@ func TestACompactionThatCannotBePutInPlaceChangesNothing(t *testing.T) {
 		t.Fatal("it was compacted")
 	}
 	m.change(20)
+	m.expect(m.kill())
+}
+
+func TestACloseEndsACopyAndWaitsForIt(t *testing.T) {
+	for _, makeCopy := range []func(context.Context, *DB) error{
+		func(ctx context.Context, db *DB) error { return db.Compact(ctx, unchanged) },
+		func(ctx context.Context, db *DB) error {
+			_, err := db.Backup(ctx, unchanged)
+			return err
+		},
+	} {
+		m := newModel(t, 0)
+		m.change(20)
+		left := make(chan []os.DirEntry)
+		steps := 0
+		closing := between{t.Context(), func() {
+			steps++
+			if steps > 1 {
+				return
+			}
+			go func() {
+				must(0, m.Close())
+				left <- must(os.ReadDir(filepath.Dir(m.path)))
+			}()
+			for at := m.state.Load(); at.failure == nil; at = m.state.Load() {
+				<-at.replaced
+			}
+		}}
+		err := makeCopy(closing, m.DB)
+		if files := <-left; !errors.Is(err, ErrClosed) || steps != 1 || len(files) != 1 {
+			t.Errorf("the copy gave %v after %d slices, and Close left %v", err, steps, files)
+		}
+		m.expect(m.path)
+	}
+}
+
+func TestACompactionAfterCloseSparesThatOfTheNextOwner(t *testing.T) {
+	m := newModel(t, 0)
+	m.change(20)
+	closed := m.DB
+	must(0, closed.Close())
+	m.DB = must(Open(m.path, layout))
+	late := between{t.Context(), func() {
+		if err := closed.Compact(t.Context(), unchanged); !errors.Is(err, ErrClosed) {
+			t.Errorf("the late one gave %v", err)
+		}
+	}}
+	if err := m.Compact(late, unchanged); err != nil {
+		t.Error(err)
+	}
 	m.expect(m.kill())
 }
