@@ -44,6 +44,9 @@ type copier struct {
 	// All has been copied that comes before this key of this table.
 	table int
 	next  []byte
+	// added is how much flushes have put ahead of that in its table since the last slice.
+	// The next copies that much more, or a flood of text could keep the end out of reach.
+	added int
 
 	failure error // of following a flush
 }
@@ -66,13 +69,14 @@ func (c *copier) copySlice(from *Tx) error {
 			return err
 		}
 		bucket.FillPercent = 1
-		size := 0
+		left := sliceBytes + c.added
+		c.added = 0
 		for key, value := range from.Table(c.table).From(c.next) {
-			if size >= sliceBytes {
+			if left <= 0 {
 				c.next = bytes.Clone(key)
 				return nil
 			}
-			size += entryBytes + len(value)
+			left -= entryBytes + len(value)
 			if err := write(bucket, key, c.Value(from, c.table, key, value)); err != nil {
 				return err
 			}
@@ -89,8 +93,12 @@ func (c *copier) follow(edits pending) {
 	copy(passed[:min(c.table, len(passed))], edits)
 	if c.table < len(edits) && edits[c.table] != nil {
 		passed[c.table] = btree.NewG(degree, byKey)
-		edits[c.table].AscendLessThan(&edit{key: c.next}, func(e *edit) bool {
-			passed[c.table].ReplaceOrInsert(e)
+		edits[c.table].Ascend(func(e *edit) bool {
+			if bytes.Compare(e.key, c.next) < 0 {
+				passed[c.table].ReplaceOrInsert(e)
+			} else if e.value != nil {
+				c.added += entryBytes + len(e.value)
+			}
 			return true
 		})
 	}

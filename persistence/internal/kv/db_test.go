@@ -398,3 +398,27 @@ func TestACompactionAfterCloseSparesThatOfTheNextOwner(t *testing.T) {
 	}
 	m.expect(m.kill())
 }
+
+func TestACopyEndsHoweverMuchIsWrittenAheadOfIt(t *testing.T) {
+	const maxSteps = 20
+	m := newModel(t, 0)
+	steps := 0
+	addMore := func() {
+		for i := range 3 {
+			m.put(fmt.Sprintf("%03d%d", steps, i), strings.Repeat("x", sliceBytes/2))
+		}
+	}
+	addMore()
+	flooded := between{t.Context(), func() {
+		steps++
+		if steps < maxSteps {
+			addMore()
+			must(0, m.Flush())
+		}
+	}}
+	must(0, m.Compact(flooded, unchanged))
+	if steps >= maxSteps {
+		t.Error("it ended only once the writing had")
+	}
+	m.expect(m.kill())
+}
