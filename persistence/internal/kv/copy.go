@@ -208,12 +208,14 @@ func (db *DB) Compact(ctx context.Context, changes Changes) error {
 
 // switchTo is for a caller that has flushed, and keeps updates waiting.
 func (db *DB) switchTo(next *boltFile, draft string) error {
+	old := db.state.Load().file
+	copyAccess(old.handle, next.handle)
 	next.NoSync = false
 	next.NoGrowSync = false
 	if err := next.Sync(); err != nil {
 		return err
 	}
-	file, notReplaced := replace(db.state.Load().file, next, draft, db.path)
+	file, notReplaced := replace(old, next, draft, db.path)
 	if file == nil {
 		return db.failIf(notReplaced)
 	}
