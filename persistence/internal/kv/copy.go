@@ -17,7 +17,6 @@ import (
 // while every flush is also made in the part that has been copied. So it ends up as the tables are when it is finished.
 
 const (
-	compactedSuffix = ".compacting"
 	// sliceBytes is about how much a slice copies, counting entryBytes for each entry. A flush may wait for one.
 	sliceBytes = 512 << 10
 	entryBytes = 256

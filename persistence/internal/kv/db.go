@@ -78,7 +78,7 @@ func Open(path string, layout Layout) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(db.path + compactedSuffix) // what a kill has left; if it stays, the next compaction replaces it
+	removeDrafts(db.path)
 	return db, nil
 }
 

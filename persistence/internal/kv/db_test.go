@@ -422,3 +422,10 @@ func TestACopyEndsHoweverMuchIsWrittenAheadOfIt(t *testing.T) {
 	}
 	m.expect(m.kill())
 }
+
+func TestOpenRemovesTheSecondNameThatAKilledCreationLeft(t *testing.T) {
+	m := newModel(t, 0)
+	must(0, m.Close())
+	must(0, os.Link(m.path, m.path+".RANDOM.new"))
+	m.expect(m.path)
+}

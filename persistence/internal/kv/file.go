@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 
@@ -23,6 +24,10 @@ const (
 	// mmapSize is address space, not memory. Growing the map blocks a flush
 	// behind every open reader, so it starts larger than most stores will get.
 	mmapSize = 1 << 30
+
+	// These end the names of drafts, which are beside the file.
+	createdSuffix   = ".new"
+	compactedSuffix = ".compacting"
 )
 
 // boltFile is a bbolt file, with the handle that bbolt has for it.
@@ -93,7 +98,7 @@ func lock(path string, options *bolt.Options) (*boltFile, error) {
 
 // create puts a whole new file in place, so that a crash cannot leave half of one.
 func create(path string, layout Layout) error {
-	draft := fmt.Sprintf("%s.%s.new", path, rand.Text())
+	draft := path + "." + rand.Text() + createdSuffix
 	defer os.Remove(draft)
 	file, err := bolt.Open(draft, 0o600, nil)
 	if err != nil {
@@ -115,6 +120,23 @@ func create(path string, layout Layout) error {
 		return err
 	}
 	return syncName(path)
+}
+
+// removeDrafts removes what a kill has left, for a caller that has the file's lock. The store works even if they stay.
+func removeDrafts(path string) {
+	_ = os.Remove(path + compactedSuffix)
+	// That of a creation can be a second name for the file, and would keep deleted text after a compaction. Any other may be in use.
+	file, _ := os.Stat(path) // nil is the same as no file
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasPrefix(name, filepath.Base(path)+".") || !strings.HasSuffix(name, createdSuffix) {
+			continue
+		}
+		if info, _ := entry.Info(); os.SameFile(file, info) {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), name))
+		}
+	}
 }
 
 // replace gives a new file the path of an old one. Both are open. It returns whichever then has that path, open, or nil if that cannot be.
