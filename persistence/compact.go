@@ -62,8 +62,11 @@ func (s *Store) withoutDeleted(ctx context.Context, last func(buckets) error) kv
 			return s.Purge(ctx)
 		},
 		Value: func(tx *kv.Tx, bucket int, key, sealed []byte) []byte {
-			if bucket == logBucket {
+			switch bucket {
+			case logBucket:
 				return buckets{tx}.entryToKeep(key, sealed)
+			case receiptsBucket:
+				return buckets{tx}.receiptToKeep(sealed)
 			}
 			return sealed
 		},

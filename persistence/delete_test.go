@@ -29,7 +29,7 @@ func speak(s *Store, name, words string) {
 	c := journal.Commit{
 		At:       epoch,
 		Change:   record.Change{Text: []record.Text{{Item: "itm_" + name, Text: words}}},
-		Receipt:  &command.Receipt{Idempotency: command.Idempotency{Key: name}, Reply: command.Reply{ID: "run_" + name}},
+		Receipt:  &command.Receipt{Idempotency: command.Idempotency{Key: name, Fingerprint: words}, Reply: command.Reply{ID: "run_" + name}},
 		Attached: []journal.Attached{{Thread: id, Run: "run_" + name, Contents: [][]byte{[]byte(words)}}},
 		Notes:    []journal.Notes{{Thread: id, Session: "ses_" + name, Progress: &journal.Progress{Prefaced: words}}},
 	}

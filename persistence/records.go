@@ -95,13 +95,26 @@ func (s *Store) Receipt(key string) (*command.Receipt, error) {
 		}
 		var r receiptRow
 		err := unsealJSON(sealed, &r)
-		if record.KindOf(r.ID) != "" && b.isGone(r.ID) {
+		if b.isOfDeletedRecord(r) {
 			return nil, err
 		}
 		return &command.Receipt{
 			Idempotency: command.Idempotency{Key: r.Key, Fingerprint: r.Fingerprint}, Reply: command.Reply{ID: r.ID, Created: r.Created},
 		}, err
 	})
+}
+
+func (b buckets) isOfDeletedRecord(r receiptRow) bool {
+	return record.KindOf(r.ID) != "" && b.isGone(r.ID)
+}
+
+// receiptToKeep leaves one of a deleted record out of a copy of the store, since its fingerprint would confirm a guess at the prompt.
+func (b buckets) receiptToKeep(sealed []byte) []byte {
+	var r receiptRow
+	if unsealJSON(sealed, &r) == nil && b.isOfDeletedRecord(r) {
+		return nil
+	}
+	return sealed
 }
 
 func (b buckets) keyOf(id string) ([]byte, error) {

@@ -28,7 +28,7 @@ const (
 type Changes struct {
 	// First is called once it is this copy's turn. It may update the tables.
 	First func() error
-	// Value returns what the copy is to have for an entry that is there when it begins.
+	// Value returns what the copy is to have for an entry that is there when it begins, or nil for nothing.
 	Value func(tx *Tx, table int, key, value []byte) []byte
 	// Last sees the tables as they end up. What it writes goes only to the copy.
 	Last func(*Tx) error
