@@ -87,20 +87,38 @@ func (b buckets) purgeSlice(thread string) error {
 		return nil
 	}
 	records := sliceUnder(b.records(), threadPrefix(thread))
+	damaged := map[string]bool{} // deleting a thread is one way to be rid of such rows
 	for _, key := range records {
-		// Deleting a thread is one way to be rid of a damaged row. Its id then stays, and names nothing.
 		var head headerRow
-		_ = unsealJSON(b.records().Get(key), &head)
+		if unsealJSON(b.records().Get(key), &head) != nil {
+			damaged[string(key)] = true
+		}
 		b.ids().Delete([]byte(head.ID))
 		b.records().Delete(key)
 		if kindIn(key) == record.KindRequest {
 			b.order().Delete(indexKey(key))
 		}
 	}
+	if len(damaged) > 0 {
+		b.deleteIDsOf(damaged)
+	}
 	if len(records) == 0 {
 		b.deleted().Delete([]byte(thread))
 	}
 	return nil
+}
+
+// deleteIDsOf reads every id, and so is only for the keys of rows that cannot tell theirs.
+func (b buckets) deleteIDsOf(records map[string]bool) {
+	var ids [][]byte
+	for id, sealed := range b.ids().From(nil) {
+		if key, _ := unseal(sealed); records[string(key)] { // a damaged one names nothing
+			ids = append(ids, bytes.Clone(id))
+		}
+	}
+	for _, id := range ids {
+		b.ids().Delete(id)
+	}
 }
 
 // sliceUnder returns the keys of one slice of a purge.

@@ -171,3 +171,20 @@ func TestAKeyThatIsUsedAgainOutlastsItsFirstUse(t *testing.T) {
 		t.Errorf("the key gives %+v", got)
 	}
 }
+
+func TestADeletionLeavesNothingOfItsDamagedRows(t *testing.T) {
+	s, _ := open(t)
+	speak(s, "a", "secret")
+	keys := must(read(s, func(b buckets) ([][]byte, error) { return keysUnder(b.records(), nil), nil }))
+	removeThreadA(s)
+	must(0, s.update(func(b buckets) (err error) {
+		for _, key := range keys {
+			err = errors.Join(err, b.records().Put(key, []byte("garbage")))
+		}
+		return err
+	}))
+	backup := backUp(s)
+	if _, err := Check(fileOf(t, backup)); err != nil || bytes.Contains(backup, []byte("secret")) {
+		t.Errorf("the backup has the text, or fails its check: %v", err)
+	}
+}
