@@ -15,8 +15,9 @@ const (
 
 // prune removes expired changes, and their idempotency keys. It spares the
 // last of them: after a long quiet, that is where every client's cursor is.
+// Ages count in both directions, or a change from a clock that was far ahead would keep all that follow it.
 func (s *Store) prune(b buckets, now time.Time) {
-	if now.Before(s.nextPruning) {
+	if now.Sub(s.prunedAt).Abs() < pruneEvery {
 		return
 	}
 	type change struct {
@@ -27,8 +28,8 @@ func (s *Store) prune(b buckets, now time.Time) {
 	size := 0
 	for key, sealed := range b.log().From(nil) {
 		e, _ := decodeEntry(sealed) // a damaged one is of no use, and so counts as old
-		if now.Sub(e.At) <= s.retention {
-			s.nextPruning = now.Add(pruneEvery)
+		if now.Sub(e.At).Abs() <= s.retention {
+			s.prunedAt = now
 			break
 		}
 		expired = append(expired, change{bytes.Clone(key), e.Receipt})

@@ -42,7 +42,7 @@ type Store struct {
 	// searching has searches take turns, so that however many there are, they leave the writer a core.
 	searching sync.Mutex
 
-	nextPruning time.Time // the writer's own
+	prunedAt time.Time // the writer's own
 }
 
 // Open opens the store at path, creating it if there is none. Changes and

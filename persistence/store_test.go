@@ -200,6 +200,17 @@ func TestPruningDropsOldChangesAndKeysButNotHistory(t *testing.T) {
 	must(s.Get("thr_0"))
 }
 
+func TestAClockThatWasOnceFarAheadDoesNotEndPruning(t *testing.T) {
+	s, _ := open(t)
+	must(0, commit(s, journal.Commit{At: epoch.AddDate(10, 0, 0)}, thread("thr_a")))
+	for day := range 5 {
+		must(0, commit(s, journal.Commit{At: epoch.AddDate(0, 0, day)}, thread("thr_a")))
+	}
+	if entries := must(read(s, func(b buckets) (int, error) { return len(keysUnder(b.log(), nil)), nil })); entries != 2 {
+		t.Errorf("the log has %d entries", entries)
+	}
+}
+
 func TestWaitingCommitsShareATransaction(t *testing.T) {
 	s, _ := open(t)
 	gate := make(chan struct{})
