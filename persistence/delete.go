@@ -62,15 +62,18 @@ func (b buckets) undeleted(source keys) keys {
 	}
 }
 
-// Purge removes what deleted threads had, so that its pages can be used again. Commits go on between its slices.
+// Purge removes what deleted threads had, so that its pages can be used again, and Space has them as free. Commits go on between its slices.
 func (s *Store) Purge(ctx context.Context) error {
-	for {
+	for slices := 0; ; slices++ {
 		thread, err := read(s, func(b buckets) (string, error) {
 			key, _ := firstUnder(b.deleted(), nil, Range{})
 			return string(key), nil
 		})
-		if err != nil || thread == "" {
+		switch {
+		case err != nil, thread == "" && slices == 0:
 			return err
+		case thread == "":
+			return describe(s.path, s.db.Flush())
 		}
 		err = s.update(func(b buckets) error { return b.purgeSlice(thread) })
 		if err := errors.Join(err, ctx.Err()); err != nil {

@@ -104,6 +104,7 @@ func (k *Keeper) Collect(ctx context.Context) (record.Collected, error) {
 	now := time.Now()
 	var err error
 	collected.Expired, err = k.expireAll(ctx, now)
+	// A compaction purges too, but only after the check for room, which must not count what has been deleted.
 	if err := cmp.Or(err, k.config.Store.Purge(ctx)); err != nil {
 		return collected, err
 	}

@@ -106,6 +106,17 @@ func TestNoCompactionFillsTheDisk(t *testing.T) {
 	}
 }
 
+func TestACompactionNeedsNoRoomForWhatHasBeenDeleted(t *testing.T) {
+	f := newFixture(t)
+	f.free = sparedBytes + 1<<20
+	f.addAndDelete("thr_a", 5<<20)
+	f.expectAfter(0, 1)
+	f.addAndDelete("thr_b", 5<<20)
+	if _, err := f.Collect(t.Context()); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestOnlyTopLevelThreadsThatHaveLongBeenArchivedExpire(t *testing.T) {
 	f := newFixture(t)
 	var offered, want []string
