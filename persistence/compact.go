@@ -9,18 +9,15 @@ import (
 
 // Space is how the store's file is used, in bytes.
 type Space struct {
-	Size int64 // of the file
-	Used int64 // about what a compaction would write
-	Free int64 // about what it would give back
+	kv.Space
 	// Deletions counts those whose text may still be in the file.
 	Deletions int
 }
 
 // Space is zero if it cannot be told.
 func (s *Store) Space() Space {
-	space := s.db.Space()
 	deletions, _ := read(s, buckets.deletions)
-	return Space{Size: space.Size, Used: space.Used, Free: space.Free, Deletions: deletions}
+	return Space{Space: s.db.Space(), Deletions: deletions}
 }
 
 func (b buckets) deletions() (int, error) { return b.count(deletionsKey) }

@@ -263,7 +263,7 @@ func (db *DB) stopTimer() {
 // Space is how a file's bytes are used.
 type Space struct {
 	Size int64 // of the file
-	Used int64 // by the tables
+	Used int64 // by the tables, which is about what a compaction would write
 	Free int64 // by nothing, until a flush uses them again
 }
 
