@@ -5,6 +5,8 @@ import (
 	"hash/crc32"
 	"slices"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/reeve-runtime/reeve/actors/journal"
 	"github.com/reeve-runtime/reeve/actors/record"
 )
@@ -125,7 +127,7 @@ func (b buckets) putRecord(family string, r record.Record) ([]byte, error) {
 }
 
 func (b buckets) putCut(key []byte, cut any) error {
-	sealed, err := sealLarge(cut, 0)
+	sealed, err := sealLarge(cut, 0, fastjson.EscapeHTML) // as in a row
 	if err != nil {
 		return err
 	}

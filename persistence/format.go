@@ -166,8 +166,8 @@ func sealJSON(value any) ([]byte, error) {
 }
 
 // sealLarge is for what has no use for omitzero, and may be many megabytes. It copies less, and takes a json.RawMessage for valid.
-func sealLarge(value any, size int) ([]byte, error) {
-	sealed, err := fastjson.Append(make([]byte, crc32.Size, crc32.Size+size), value, fastjson.EscapeHTML|fastjson.TrustRawMessage)
+func sealLarge(value any, size int, flags fastjson.AppendFlags) ([]byte, error) {
+	sealed, err := fastjson.Append(make([]byte, crc32.Size, crc32.Size+size), value, flags|fastjson.TrustRawMessage)
 	if err != nil {
 		return nil, err
 	}

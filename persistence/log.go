@@ -96,7 +96,7 @@ func (s *loggedState) size() (size int) {
 const bareEntrySize = 256
 
 func (b buckets) appendToLog(family string, e entry) error {
-	sealed, err := sealLarge(e, e.State.size()+bareEntrySize)
+	sealed, err := sealLarge(e, e.State.size()+bareEntrySize, 0) // its rows are escaped already
 	if err != nil {
 		return err
 	}
