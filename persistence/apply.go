@@ -187,5 +187,5 @@ func (b buckets) addKey(r record.Record) (_ []byte, err error) {
 	if t, _ := r.(record.Thread); t.Family != "" {
 		err = errors.Join(err, put(b.order(), appendNumber(kinPrefix(t.Family), ordinal), key))
 	}
-	return key, errors.Join(err, put(b.ids(), []byte(id), key))
+	return key, errors.Join(err, b.indexTaskKey(r), put(b.ids(), []byte(id), key))
 }

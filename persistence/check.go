@@ -80,6 +80,10 @@ func (c *checker) everyRecord() (count int) {
 		c.require(r.Live() == (c.live().Get(liveKey(thread.FamilyID(), key)) != nil), "the live index is wrong about %s", h.ID)
 		isCurrent := kindIn(key) == record.KindRequest && r.Live() || kindIn(key) == record.KindThread && !thread.Archived
 		c.require(version == 1 || isCurrent == (c.current().Get(indexKey(key)) != nil), "the index of what is current is wrong about %s", h.ID)
+		if task, _ := r.(record.Task); task.Key != "" && version > 1 {
+			id, _ := c.taskWithKey(task.Thread, task.Key) // the checksums have passed
+			c.require(id == task.ID, "the key of %s is not in the index", task.ID)
+		}
 		c.owners(r)
 		if item, isItem := r.(record.Item); isItem {
 			c.text(item)

@@ -83,11 +83,14 @@ func (s *Store) Purge(ctx context.Context) error {
 }
 
 func (b buckets) purgeSlice(thread string) error {
-	if texts := sliceUnder(b.texts(), threadPrefix(thread)); len(texts) > 0 {
-		for _, key := range texts {
-			b.texts().Delete(key)
+	for _, table := range []*kv.Table{b.texts(), b.taskKeys()} {
+		keys := sliceUnder(table, threadPrefix(thread))
+		for _, key := range keys {
+			table.Delete(key)
 		}
-		return nil
+		if len(keys) > 0 {
+			return nil
+		}
 	}
 	records := sliceUnder(b.records(), threadPrefix(thread))
 	damaged := map[string]bool{} // deleting a thread is one way to be rid of such rows

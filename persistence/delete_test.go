@@ -39,6 +39,7 @@ func speak(s *Store, name, words string) {
 		record.Run{Header: in(id, "run_"+name), Prompt: strings.Repeat(words, 5000)},
 		record.Request{Header: record.Header{ID: "req_" + name, Thread: id, Status: record.Pending}, Ask: record.Ask{Command: words}},
 		record.Item{Header: in(id, "itm_"+name)},
+		record.Task{Header: in(id, "tsk_"+name), Key: words},
 	))
 }
 
@@ -55,6 +56,9 @@ func TestADeletedThreadIsGoneAtOnceAndPurgedLater(t *testing.T) {
 			len(must(s.Requests("", "", Range{})).Items) != 1 || len(must(s.Unarchived(nil, Range{})).Items) != 1 {
 			t.Errorf("the items are %v, and the requests %v", ids, pending)
 		}
+		if its, others := must(s.TaskWithKey("thr_a", "words")), must(s.TaskWithKey("thr_ab", "words")); its != "" || others != "tsk_ab" {
+			t.Errorf("a key finds %q in it, and %q in the other", its, others)
+		}
 		if changes, _, err := s.Changes("thr_a", Cursor{}); err != nil || len(changes) != 1 || changes[0].Change.Deleted == nil {
 			t.Errorf("the log still has %+v, %v", changes, err)
 		}
@@ -64,12 +68,12 @@ func TestADeletedThreadIsGoneAtOnceAndPurgedLater(t *testing.T) {
 		must(0, s.Purge(t.Context()))
 	}
 	left := must(read(s, func(b buckets) (counts []int, _ error) {
-		for _, bucket := range []*kv.Table{b.records(), b.ids(), b.order(), b.live(), b.current(), b.texts(), b.notes(), b.deleted()} {
+		for _, bucket := range []*kv.Table{b.records(), b.ids(), b.order(), b.live(), b.current(), b.texts(), b.notes(), b.taskKeys(), b.deleted()} {
 			counts = append(counts, len(keysUnder(bucket, nil)))
 		}
 		return counts, nil
 	}))
-	if want := []int{5, 5, 2, 3, 2, 3, 1, 0}; !slices.Equal(left, want) {
+	if want := []int{6, 6, 2, 3, 2, 3, 1, 1, 0}; !slices.Equal(left, want) {
 		t.Errorf("the buckets have %v keys, want %v", left, want)
 	}
 }

@@ -34,9 +34,10 @@ const (
 	currentBucket         // as order, for the requests that are pending and the threads that are not archived
 	deletedBucket         // a deleted thread's id → nothing, until its records and texts have been purged
 	metaBucket            // one of the keys below → JSON
+	taskKeysBucket        // thread "/" the key that its agent gave a task → that task's id
 )
 
-var bucketNames = []string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes", "names", "usage", "current", "deleted", "meta"}
+var bucketNames = []string{"records", "ids", "order", "live", "texts", "log", "receipts", "trust", "rules", "notes", "names", "usage", "current", "deleted", "meta", "task keys"}
 
 // The keys of meta.
 var (
@@ -74,6 +75,7 @@ func (b buckets) usage() *kv.Table    { return b.tx.Table(usageBucket) }
 func (b buckets) current() *kv.Table  { return b.tx.Table(currentBucket) }
 func (b buckets) deleted() *kv.Table  { return b.tx.Table(deletedBucket) }
 func (b buckets) meta() *kv.Table     { return b.tx.Table(metaBucket) }
+func (b buckets) taskKeys() *kv.Table { return b.tx.Table(taskKeysBucket) }
 
 // count returns a number in meta, or zero if there is none.
 func (b buckets) count(key []byte) (count int, err error) {

@@ -48,6 +48,9 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 			}
 			for _, fields := range records {
 				expectFields(t, must(s.Get(fields["id"].(string))), fields)
+				if key, hasOne := fields["key"].(string); hasOne && must(s.TaskWithKey(fields["thread"].(string), key)) != fields["id"] {
+					t.Errorf("the key %q does not find %s", key, fields["id"])
+				}
 			}
 			for id, want := range then.Texts {
 				if text := must(s.Text(must(s.Get(id)).(record.Item), 0)); fmt.Sprintf("%x", sha256.Sum256([]byte(text))) != want {

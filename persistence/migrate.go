@@ -32,6 +32,7 @@ func (b buckets) fromFormat1(fileSize int64, epoch string) error {
 		b.holdQueuesCutByShutdown(epoch),
 		b.sumUpThreads(),
 		b.indexPendingRequests(),
+		b.indexTaskKeys(),
 		b.countDeletion(), // it never compacted, so it may have the text of any number
 		putJSON(b.meta(), versionKey, FormatVersion),
 	)
@@ -41,6 +42,22 @@ func (b buckets) indexPendingRequests() error {
 	for key, err := range indexed(b.live(), "", everything, Range{}) {
 		if err == nil && kindIn(key) == record.KindRequest {
 			err = put(b.current(), indexKey(key), key)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b buckets) indexTaskKeys() error {
+	for key := range scan(b.records(), nil, Range{}) {
+		if kindIn(key) != record.KindTask {
+			continue
+		}
+		task, err := b.preview(key)
+		if err == nil {
+			err = b.indexTaskKey(task)
 		}
 		if err != nil {
 			return err

@@ -76,7 +76,7 @@ func describe(path string, err error) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("there is no store at %s", path)
 	case errors.Is(err, ErrDamaged):
-		return fmt.Errorf("%s: %w\nIt has been left as it is. Put a backup in its place, or move it aside to start afresh", path, err)
+		return fmt.Errorf("%s: %w\nIt has been left as it is. If it is your daemon's store, put a backup in its place, or move it aside to start afresh", path, err)
 	case errors.Is(err, syscall.ENOSPC):
 		return fmt.Errorf("%s: the disk is full. Nothing that was acknowledged is lost: make room, and start again: %w", path, err)
 	}

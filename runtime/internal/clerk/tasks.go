@@ -6,7 +6,6 @@ import (
 
 	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
-	"github.com/reeve-runtime/reeve/runtime/internal/desk"
 	"github.com/reeve-runtime/reeve/runtime/internal/fleet"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
@@ -23,7 +22,7 @@ func TaskWait(seconds int) time.Duration {
 func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd command.Command) (command.Reply, error) {
 	if delegate.Key != "" {
 		defer c.taskKeyLocks.Lock(parent.ID + " " + delegate.Key)()
-		if id, err := c.taskWithKey(parent.ID, delegate.Key); id != "" || err != nil {
+		if id, err := c.Store.TaskWithKey(parent.ID, delegate.Key); id != "" || err != nil {
 			return command.Reply{ID: id}, err
 		}
 	}
@@ -61,15 +60,6 @@ func (c *Clerk) Delegate(parent record.Thread, delegate record.Delegate, cmd com
 	}
 	order := worktree.Order{Dir: from.Dir, Title: cmp.Or(delegate.Title, delegate.Task), Branching: delegate.Branching}
 	return c.Chores.SubmitChild(parent, order, worker, cmd)
-}
-
-// taskWithKey looks among the tasks, since a key lasts as long as its task does.
-func (c *Clerk) taskWithKey(thread, key string) (string, error) {
-	tasks, err := desk.Newest(c.Store.Tasks, thread, 1, func(task record.Task) bool { return task.Key == key })
-	if len(tasks) == 0 {
-		return "", err
-	}
-	return tasks[0].ID, err
 }
 
 // likeParent fills in a child's model and effort.
