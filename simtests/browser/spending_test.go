@@ -54,6 +54,21 @@ func TestABudgetIsRaisedAndUsageSaysWhatIsUnpriced(t *testing.T) {
 	p.look("usage")
 }
 
+func TestACancelledBudgetIsForgotten(t *testing.T) {
+	p := newPage(t)
+	thread := p.Thread()
+	p.signIn("threads/" + thread)
+	p.Click("[aria-label=More]", "")
+	p.Click(".menu button", "Budget")
+	p.Write("dialog [name=max_tokens]", "500")
+	p.Click("dialog button", "Cancel")
+	rig.Must(p.UpdateThread(p.Context(), thread, record.UpdateThread{AutoResume: new(true), Title: new("Changed elsewhere")}))
+	p.See("h1", "Changed elsewhere")
+	p.Click("[aria-label=More]", "")
+	p.Click(".menu button", "Budget")
+	p.Assert(`$("dialog [name=max_tokens]").value === "" && $("dialog [name=auto_resume]").checked`)
+}
+
 // The stub has no rate limits and never falls back, so the proxy adds those.
 func TestARateLimitSaysWhenItResetsAndOffersToResumeThen(t *testing.T) {
 	p := newPage(t)

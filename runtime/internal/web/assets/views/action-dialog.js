@@ -23,7 +23,7 @@ export const pathList = paths => paths && h("ul", { class: "paths mono" }, paths
 /**
  * @param {import("../link.js").Link} link
  * @param {object} action
- * @param {string} action.name its draft's
+ * @param {string} [action.name] its draft's. One that shows settings keeps none, which would pass for those in force
  * @param {string} action.title
  * @param {string} action.label its button's
  * @param {Child[]} action.content
@@ -41,7 +41,7 @@ export function actionDialog(link, { name, title, label, content, update, act, w
   let busy = false;
 
   function keep() {
-    keepDraft(name, Object.fromEntries(fields.map(field => [field.name, field[property(field)]])));
+    if (name) keepDraft(name, Object.fromEntries(fields.map(field => [field.name, field[property(field)]])));
   }
 
   /** @param {SubmitEvent} event */
@@ -81,7 +81,8 @@ export function actionDialog(link, { name, title, label, content, update, act, w
     drawFooter();
   }
 
-  for (const field of fields) Object.assign(field, { [property(field)]: draft(name)?.[field.name] ?? field[property(field)] });
+  const kept = name ? draft(name) : undefined;
+  for (const field of fields) Object.assign(field, { [property(field)]: kept?.[field.name] ?? field[property(field)] });
   latest = { el, update };
   update?.();
   drawFooter();

@@ -5,7 +5,6 @@ import { h } from "../dom.js";
 import { has } from "../providers.js";
 import { pathOf } from "../records.js";
 import { dollars, spentBy } from "../spending.js";
-import { keepDraft } from "../storage.js";
 import { count, threadName } from "../words.js";
 import { actionDialog } from "./action-dialog.js";
 import { choice, field } from "./parts.js";
@@ -38,11 +37,10 @@ export function budgetFields(first) {
  * @param {Thread} top the family's top-level thread
  */
 export function askForBudget(link, top) {
-  const name = `budget-${top.id}`, fields = budgetFields(top), { tokens, cost } = spentBy(top);
+  const fields = budgetFields(top), { tokens, cost } = spentBy(top);
   const before = new Map(Object.entries(fields.read()));
   const whose = top.id === link.thread ? "this thread" : `“${threadName(top)}”`;
   actionDialog(link, {
-    name,
     title: "Budget",
     label: "Save",
     content: [
@@ -55,7 +53,6 @@ export function askForBudget(link, top) {
       // The rest may have been changed elsewhere since the dialog opened.
       const edited = Object.entries(fields.read()).filter(([setting, value]) => value !== before.get(setting));
       await call("PATCH", `v1/${pathOf(top.id)}`, Object.fromEntries(edited));
-      keepDraft(name, undefined);
     },
   });
 }
