@@ -22,6 +22,7 @@ func TestATokenIsShownOnceAndRevoked(t *testing.T) {
 	p.choose("[name=scope]", "answer")
 	p.Press(browse.Enter)
 	p.Click(".secret button", "Copy")
+	p.Assert(`getComputedStyle($(".secret code"), "::selection").color === getComputedStyle($(".secret .primary")).color`)
 	secret := eval[string](p, `copied`)
 	holder := client.New(p.URL, secret)
 	defer holder.Close()
