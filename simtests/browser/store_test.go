@@ -26,7 +26,7 @@ func TestTheStoreIsShownAndCompactedAndWarnsOfAFullDisk(t *testing.T) {
 
 	p.visit("threads")
 	p.Click(".bar a", "Store")
-	p.See(".store", "Deleted after 30d")
+	p.See(".store", "Deleted after 30 days")
 	p.Click("main button", "Compact now")
 	p.See(".toasts", "Compacted the store from")
 	p.AwaitMetric(`reeve_store_compactions_total{result="done"}`, 1)
@@ -38,4 +38,26 @@ func TestTheStoreIsShownAndCompactedAndWarnsOfAFullDisk(t *testing.T) {
 	p.See(".warning", "The disk is nearly full")
 	p.See(".store", "1 KiB of")
 	p.look("store")
+}
+
+func TestWhatTheRetentionWillDeleteSaysSoAndThenLeavesTheList(t *testing.T) {
+	const retention = 60 * time.Hour
+	p := newPage(t, `history_retention = "60h"`)
+	deleted := rig.Must(p.UpdateThread(p.Context(), p.Thread(), record.UpdateThread{Archived: new(true)}))
+	pruned := p.threadIn(p.makeRepository("shop", nil), "Nothing done", record.IsolationWorktree)
+	p.signIn("threads?shelf=archived")
+	p.See(".threads", "To be deleted")
+	p.Assert(`Date.parse($(".threads .details time").dateTime) === %d`, deleted.ArchivedAt.Add(retention).UnixMilli())
+	p.look("archive")
+	p.Check(p.DeleteThread(p.Context(), deleted.ID))
+	p.See(".empty", "No archived threads")
+
+	p.visit("worktrees")
+	p.Click("button", "Prune…")
+	p.See("dialog", "Archived threads are deleted after 60 hours.")
+	p.Click("dialog .primary", "Prune")
+	p.See(".toasts", "Pruned 1 worktree")
+	p.visit("threads/" + pruned.ID)
+	p.Click(".held button", "Unarchive")
+	p.Until(`!$(".held") && !$(".composer textarea").disabled`)
 }

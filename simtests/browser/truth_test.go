@@ -183,6 +183,10 @@ func TestTheFilterSearchesTheWholeArchive(t *testing.T) {
 	p.See(".threads", "Old work 104.")
 	p.Write("[type=search]", "WORK 2.")
 	p.Until(`$$(".threads b").map(el => el.textContent).join() === "Old work 2."`)
+	p.Click(".threads a", "Old work 2.")
+	p.See("h1", "Old work 2.")
+	p.Run(`history.back()`)
+	p.Until(`$$(".threads b").map(el => el.textContent).join() === "Old work 2."`)
 }
 
 func TestTheAdviceForTheDemosSpentLinkWorks(t *testing.T) {

@@ -20,7 +20,7 @@ const maxClosed = 1000;
 export class Link {
   /** @type {{[K in keyof Kinds]: Map<string, Kinds[K]>}} Each is in order of creation. */
   records = { threads: new Map(), sessions: new Map(), runs: new Map(), subagents: new Map(), tasks: new Map(), requests: new Map(), items: new Map() };
-  /** For each kind, how often records have been forgotten: by a snapshot, or to save memory. */
+  /** For each kind, how often records have been forgotten: by a snapshot, by a deletion, or to save memory. */
   forgettings = { threads: 0, sessions: 0, runs: 0, subagents: 0, tasks: 0, requests: 0, items: 0 };
   /** @type {"paused" | "connecting" | "live" | "down" | "gone"} It is gone when its thread does not exist. */
   state = "paused";
@@ -173,7 +173,8 @@ export class Link {
   /** @type {(kind: keyof Kinds, threads: string[]) => void} */
   #forgetDeleted = (kind, threads) => {
     const deleted = [...this.records[kind].values()].filter(record => threads.includes("thread" in record ? record.thread : record.id));
-    if (deleted.length > 0) this.#forget(kind, deleted.map(record => record.id));
+    // A view may have fetched an archived thread that the stream never sent.
+    if (deleted.length > 0 || kind === "threads") this.#forget(kind, deleted.map(record => record.id));
   };
 
   /** @param {keyof Kinds} kind */

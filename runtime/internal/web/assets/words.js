@@ -176,6 +176,18 @@ export function span(ms) {
   return seconds < 48 * 3600 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86400)}d`;
 }
 
+/** @type {[unit: string, seconds: number][]} */
+const units = [["day", 86400], ["hour", 3600], ["minute", 60]];
+
+/**
+ * A duration that someone has set, which is not to be rounded.
+ * @param {number} seconds
+ */
+export function period(seconds) {
+  const [unit, length] = units.find(([, length]) => seconds % length === 0) ?? ["second", 1];
+  return count(seconds / length, unit);
+}
+
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {string} time */

@@ -10,9 +10,10 @@ import { askForBudget } from "./budget.js";
 import { command } from "./parts.js";
 
 /**
+ * @import { Child } from "../dom.js"
  * @import { Link } from "../link.js"
  * @import { Run, Thread } from "../records.js"
- * @typedef {{text: string, ways: ([label: string, act: () => unknown] | false)[]}} Notice
+ * @typedef {{text: Child | Child[], ways: ([label: string, act: () => unknown] | false)[]}} Notice
  */
 
 /** @param {Thread} thread */
@@ -63,12 +64,14 @@ const resumable = (link, thread, held) => {
   return { text, ways: [["Resume", resume(thread)]] };
 };
 
-/** @param {Thread} thread */
-function expiryNotice(thread) {
+/** @type {(thread: Thread) => Notice | false} */
+const expiring = thread => {
   const expiry = expiryOf(thread);
-  return expiry && h("div", { class: "held", role: "status" },
-    h("p", {}, "This thread is archived, and will be deleted after ", h("time", { datetime: expiry }, date(expiry)), ". Unarchive it to keep it."));
-}
+  return expiry !== undefined && {
+    text: ["This thread is archived, and will be deleted after ", h("time", { datetime: expiry }, date(expiry)), "."],
+    ways: [["Unarchive", () => command("PATCH", pathOf(thread.id), { archived: false })]],
+  };
+};
 
 /**
  * @param {Link} link
@@ -77,9 +80,10 @@ function expiryNotice(thread) {
  * @param {Notice | false} absence of its worker
  */
 export function heldNotice(link, thread, top, absence) {
-  if (thread.archived && !thread.outside) return expiryNotice(thread);
   const held = [...link.records.runs.values()].filter(run => run.thread === thread.id && run.held_by);
-  const notice = outside(thread) || absence || overBudget(link, top, held) || rateLimited(thread, held) || resumable(link, thread, held);
+  const notice = thread.archived && !thread.outside
+    ? expiring(thread)
+    : outside(thread) || absence || overBudget(link, top, held) || rateLimited(thread, held) || resumable(link, thread, held);
   return notice && h("div", { class: "held", role: "status" }, h("p", {}, notice.text),
     may("admin") && notice.ways.map(way => way && h("button", { "data-key": way[0], disabled: !link.live, onclick: way[1] }, way[0])));
 }

@@ -5,7 +5,7 @@ import { h, patch, redraw } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
 import { daemonStatus, store } from "../store.js";
-import { count, size, span } from "../words.js";
+import { count, period, size } from "../words.js";
 import { page } from "./parts.js";
 import { hint, toast } from "./toast.js";
 
@@ -52,14 +52,14 @@ function rows(now) {
     row("The store’s file", size(bytes), note(`${size(free_bytes)} of it is unused.`),
       compaction_error && note(`The last compaction failed: ${compaction_error}.`, "error")),
     row("Free disk", `${size(disk_free_bytes)} of ${size(disk_bytes)}`,
-      now.disk_low && note("The disk is nearly full, and the daemon stops when it is.", "error")),
+      now.disk_low && note("The disk is nearly full. If it fills up, the daemon stops.", "error")),
     row("Pending deletions", deletions.toLocaleString("en"), note("A deleted thread’s text stays in the file until the next compaction.")),
-    row("Archived threads", retention > 0 ? `Deleted after ${span(retention * 1000)}` : "Kept", note("The setting is limits.history_retention.")));
+    row("Archived threads", retention > 0 ? `Deleted after ${period(retention)}` : "Kept", note("The setting is limits.history_retention.")));
 }
 
 /** @param {import("../link.js").Link} link */
 export function storeView(link) {
-  const lead = h("p", { class: "muted" }, "The daemon compacts its store by itself too. Agents work on meanwhile.");
+  const lead = h("p", { class: "muted" }, "Compacting frees unused space and removes deleted text, while agents keep working. The daemon also does it by itself.");
   const button = h("button", { onclick: compact }), facts = h("div", { class: "contents" });
 
   function update() {

@@ -8,6 +8,7 @@ import { may } from "../holder.js";
 import { icon } from "../icons.js";
 import { hasFailed, isUnfinished, markOf, shelfOf, standing } from "../records.js";
 import { spentInShort } from "../spending.js";
+import { expiryOf } from "../store.js";
 import { capital, date, ending, whereabouts } from "../words.js";
 import { age, badge, dot, empty, linkTo, machineTag, page, threadLabel, unreadMark } from "./parts.js";
 import { tally } from "./tally.js";
@@ -50,6 +51,12 @@ function stateOf(thread) {
   return last_run.cause === "stopped" ? "Stopped" : ending(last_run);
 }
 
+/** @param {Thread} thread */
+function expiryNote(thread) {
+  const expiry = expiryOf(thread);
+  return expiry && h("small", {}, "To be deleted ", h("time", { datetime: expiry }, date(expiry)));
+}
+
 /** @param {{thread: Thread, depth: number}} row */
 const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a", { href: linkTo(thread.id), "data-depth": depth },
   dot(markOf(thread)),
@@ -58,25 +65,29 @@ const threadRow = ({ thread, depth }) => h("li", { "data-key": thread.id }, h("a
     h("p", { class: "details" },
       h("small", { class: "clip" }, h("span", { class: markOf(thread) === "failed" && "error" }, stateOf(thread)),
         ` · ${whereabouts(thread)} · ${thread.provider} · ${thread.mode}`),
-      thread.worker && machineTag(thread), tally(thread.changes), spentInShort(thread) && h("small", { class: "spent", title: "What providers have reported, with the threads beneath it" }, spentInShort(thread))))));
+      expiryNote(thread), thread.worker && machineTag(thread), tally(thread.changes), spentInShort(thread) && h("small", { class: "spent", title: "What providers have reported, with the threads beneath it" }, spentInShort(thread))))));
 
 /** @type {(thread: Thread, sought: string) => boolean} */
 const matches = (thread, sought) => namesOf(thread).join(" ").toLowerCase().includes(sought);
 
 /**
  * The stream starts without archived threads, so the daemon searches those. They are oldest first, and next is "" until a page has come.
- * @type {(filters: string) => {filters: string, threads: Thread[], next?: string, loading: boolean}}
+ * They are fetched again once the link has forgotten a thread, which may be one of them.
+ * @type {(filters: string, forgettings: number) => {filters: string, forgettings: number, threads: Thread[], next?: string, loading: boolean}}
  */
-const newArchive = filters => ({ filters, threads: [], next: "", loading: false });
+const newArchive = (filters, forgettings) => ({ filters, forgettings, threads: [], next: "", loading: false });
 
 /** @param {Link} link */
 export function threadsView(link) {
   const asked = query(), wanted = new Set(Object.keys(traits).filter(trait => asked.has(trait)));
   let shelf = shelves.find(name => name === asked.get("shelf")) ?? "active", limit = pageSize;
-  let archive = newArchive("");
+  let archive = newArchive("", link.forgettings.threads);
   const toggles = h("div", { class: "segments", role: "group", "aria-label": "Only" });
   const tabs = h("div", { class: "segments", role: "group", "aria-label": "Show" }), list = h("div");
-  const filter = h("input", { type: "search", maxlength: limits.filterLength, placeholder: "Filter", "aria-label": "Filter threads", oninput: redraw });
+  const filter = h("input", {
+    type: "search", maxlength: limits.filterLength, value: asked.get("q") ?? "", placeholder: "Filter", "aria-label": "Filter threads",
+    oninput: () => show(shelf, limit),
+  });
   const worktrees = h("a", { class: "button quiet worktrees", href: "#/worktrees" }, "Worktrees");
   const store = h("a", { class: "button quiet", href: "#/store" }, "Store");
   const start = h("a", { class: "button end", href: "#/new" }, icon("plus"), "New thread");
@@ -103,7 +114,7 @@ export function threadsView(link) {
   const show = (name, rows) => {
     shelf = name;
     limit = rows;
-    keepQuery({ shelf: shelf === "active" ? "" : shelf, ...wantedTraits() });
+    keepQuery({ shelf: shelf === "active" ? "" : shelf, q: filter.value, ...wantedTraits() });
     redraw();
   };
 
@@ -122,8 +133,9 @@ export function threadsView(link) {
     start.hidden = !may("admin");
     const { threads } = link.records, sought = filter.value.trim().toLowerCase();
     const filters = String(new URLSearchParams({ matching: sought, ...wantedTraits() })), isFiltered = sought !== "" || wanted.size > 0;
-    if (shelf === "archived" && filters !== archive.filters && !archive.loading) {
-      archive = newArchive(filters);
+    const isStale = filters !== archive.filters || link.forgettings.threads !== archive.forgettings;
+    if (shelf === "archived" && isStale && !archive.loading) {
+      archive = newArchive(filters, link.forgettings.threads);
       void readArchive();
     }
     // A delegated thread rests with its family, unless it has been put away itself or is at work.

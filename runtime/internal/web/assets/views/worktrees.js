@@ -5,7 +5,8 @@ import { h, patch } from "../dom.js";
 import { may } from "../holder.js";
 import { icon } from "../icons.js";
 import { Listing } from "../listing.js";
-import { count, machineName, size, threadName } from "../words.js";
+import { store } from "../store.js";
+import { count, machineName, period, size, threadName } from "../words.js";
 import { actionDialog, pathList } from "./action-dialog.js";
 import { listedRows } from "./listed.js";
 import { linkToChanges, machineTag, page } from "./parts.js";
@@ -24,12 +25,13 @@ export function worktreesView(link) {
   const unused = () => worktrees.items?.filter(worktree => !worktree.keep) ?? [];
 
   function askToPrune() {
+    const retention = store()?.history_retention_seconds ?? 0;
     actionDialog(link, {
-      name: "prune",
       title: "Prune worktrees",
       label: "Prune",
       content: [
-        h("p", { class: "muted" }, `This removes each that holds no work, and archives its thread. That is now ${inAll(unused())}.`),
+        h("p", { class: "muted" }, `This removes each that holds no work, and archives its thread. That is now ${inAll(unused())}.`,
+          retention > 0 && ` Archived threads are deleted after ${period(retention)}.`),
         pathList(unused().map(({ branch, path, worker }) => (branch || path) + (worker ? ` on ${worker}` : ""))),
       ],
       async act() {
