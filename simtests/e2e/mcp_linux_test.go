@@ -203,6 +203,15 @@ func TestAnOutsideAgentsNextThreadHasWhatIsLeftOfItsBudget(t *testing.T) {
 	a.expectRefusal(record.LimitReached, "delegate_task", object{"task": "say x"})
 }
 
+func TestReeveMCPSaysWhatItsInputIsFor(t *testing.T) {
+	t.Parallel()
+	cmd := rig.Start(t).Command("mcp")
+	cmd.Stdin = strings.NewReader("help\n")
+	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(out), "an agent's MCP messages") {
+		t.Errorf("it exits with %d and writes %q", cmd.ProcessState.ExitCode(), out)
+	}
+}
+
 func TestReevesOwnAgentGetsNoToolsFromReeveMCP(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t)

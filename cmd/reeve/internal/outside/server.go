@@ -46,6 +46,8 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 	err := protocol.Run(life, transport)
 	if ctx.Err() != nil {
 		err = nil // a signal is how many agents end their servers
+	} else if err != nil {
+		err = fmt.Errorf("stdin and stdout must carry an agent's MCP messages: %w", err)
 	}
 	end()
 	return errors.Join(err, s.leave())
