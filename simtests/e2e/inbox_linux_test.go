@@ -153,9 +153,9 @@ func TestTheInboxAnswersEveryKindOfRequest(t *testing.T) {
 		t.Errorf("the denial got %+v", got)
 	}
 
-	request = answer("ymany\rkept\r", "Sizes")
+	request = answer("ymany\r", "Sizes")
 	look(t, s.Shows("the type integer", "› many"))
-	s.Types(keyClear + "3\r\r")
+	s.Types(keyClear + "3\rkept\r")
 	if got := string(verdict(request).Content); got != `{"count":3,"label":"kept"}` {
 		t.Errorf("the form got %s", got)
 	}

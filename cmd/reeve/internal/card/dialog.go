@@ -76,8 +76,13 @@ func (d *Dialog) Hear(line string) (*record.Verdict, error) {
 	f := d.fields[0]
 	if line == "" && f.required {
 		return nil, errors.New("this one needs an answer")
-	} else if line != "" {
-		d.values[f.ID] = f.pick(line)
+	}
+	if line != "" {
+		given := f.pick(line)
+		if _, err := f.convert(given); err != nil {
+			return nil, err
+		}
+		d.values[f.ID] = given
 	}
 	if len(d.fields) > 1 {
 		d.fields = d.fields[1:]
@@ -121,6 +126,10 @@ func (f Field) howToFill() string {
 		how = "numbers with commas, text"
 	case len(f.options) > 0:
 		how = "a number, text"
+	case f.jsonType == "integer":
+		how = "a whole number"
+	case f.jsonType == "number":
+		how = "a number"
 	}
 	if !f.required {
 		how += ", nothing"

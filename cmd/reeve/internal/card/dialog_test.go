@@ -33,7 +33,8 @@ func TestDialog(t *testing.T) {
 		{"a question can be declined", questions, "1|/deny", 0, `{"decision":"deny"}`},
 		{"a form is typed by its schema", form, "3||2", 0, `{"decision":"allow","content":{"count":3,"sure":false}}`},
 		{"a form's options may be numbers", sizes, "2", 0, `{"decision":"allow","content":{"size":20}}`},
-		{"a bad value starts the form again", form, "many|||4||", 1, `{"decision":"allow","content":{"count":4}}`},
+		{"a bad value is refused at its field, and the others are kept", form, "many|4|kept|maybe|1", 2, `{"decision":"allow","content":{"count":4,"note":"kept","sure":true}}`},
+		{"two options are refused where one is wanted", questions, "1, 3|3|1", 1, `{"decision":"allow","answers":{"extras":["cheese"],"size":["large"]}}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d, refused := NewDialog(record.Request{Ask: c.ask}), 0

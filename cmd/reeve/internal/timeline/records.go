@@ -51,13 +51,19 @@ func attachmentWords(a record.Attachment) string {
 func (t *Timeline) showRun(run record.Run, end bool) {
 	if !t.begun[run.ID] {
 		t.begun[run.ID] = true
+		t.lastBegun = run.ID
 		t.showPrompt(run)
 	}
 	t.ended[run.ID] = end
-	if end && run.Status != record.Completed {
-		t.line(term.Red, "✗", wording.Ending(run))
-		t.console.Block("  ", term.Plain, term.Prose(run.Error))
+	if !end || run.Status == record.Completed {
+		return
 	}
+	how := wording.Ending(run)
+	if t.Prompts && run.ID != t.lastBegun { // or it would pass for the end of the prompt above it
+		how += " · " + run.ID
+	}
+	t.line(term.Red, "✗", how)
+	t.console.Block("  ", term.Plain, term.Prose(run.Error))
 }
 
 // showHelper marks the start or the end of a subagent or a task.

@@ -31,6 +31,7 @@ type Timeline struct {
 	speaking  string
 	subagents map[string]string // their titles
 	begun     map[string]bool
+	lastBegun string // of the runs
 	ended     map[string]bool
 	counted   map[string]bool // the runs whose changes are shown, which may come after their end
 	absences  delay.Absences

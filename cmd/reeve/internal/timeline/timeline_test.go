@@ -36,3 +36,20 @@ func TestChangesThatOverlapPrintEachWordOnce(t *testing.T) {
 		t.Errorf("it printed %q, and still counts the text of %v", &out, printed.spoken)
 	}
 }
+
+func TestAnEndingBeneathAnotherPromptNamesItsRun(t *testing.T) {
+	began, stopped := time.Unix(1, 0), time.Unix(2, 0)
+	runs := []record.Run{
+		{Header: record.Header{ID: "run_queued", Thread: "thr_1", Status: record.Cancelled, Cause: record.CauseStopped, ClosedAt: stopped}},
+		{Header: record.Header{ID: "run_first", Thread: "thr_1", Status: record.Interrupted, Cause: record.CauseStopped, ClosedAt: stopped}, StartedAt: began},
+	}
+	var out strings.Builder
+	printed := New(nil, term.NewConsole(&out), "thr_1")
+	printed.Prompts = true
+	if err := printed.Show(t.Context(), record.Change{State: record.State{Runs: runs}}); err != nil {
+		t.Fatal(err)
+	}
+	if want := "✗ cancelled: it was stopped\n✗ interrupted: it was stopped · run_first\n"; !strings.HasSuffix(out.String(), want) {
+		t.Errorf("it printed %q", &out)
+	}
+}

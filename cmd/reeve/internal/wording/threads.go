@@ -54,7 +54,7 @@ func Outside(t record.Thread) string { return outsideWords[t.Outside] }
 
 var outsideWords = map[record.Outside]string{
 	record.OutsideTerminal: "in the provider's terminal",
-	record.OutsideAgent:    "an agent outside Reeve",
+	record.OutsideAgent:    "in an agent's MCP session",
 }
 
 // Place names a worktree by its repository, since its own folder has only an id.
