@@ -23,6 +23,7 @@ type contract struct {
 	inquiry     bool
 	ready, over bool
 	turn        *turn           // nil between turns
+	overtaken   int             // prompts that another followed before their end, which only a fuzzed transcript has
 	runs        map[string]bool // those that were prompted
 	items       map[string]bool // whether each is open
 	requests    map[string]bool // whether each is open
@@ -110,6 +111,9 @@ func (c *contract) commanded(x exchange, replies int) {
 		c.inquiry = command.Inquiry
 	case provider.Prompt:
 		c.expect(c.ready && (c.turn == nil || c.turn.run == ""), "the last prompt's turn, or the handshake, has not ended")
+		if c.turn != nil && c.turn.run != "" {
+			c.overtaken++
+		}
 		c.turn = &turn{run: command.Run, steers: map[string]bool{}}
 		c.runs[command.Run] = true
 	case provider.Steer:
@@ -157,7 +161,10 @@ func (c *contract) happened(event provider.Event, replies int) {
 		c.expect(c.ready && c.turn == nil, "a turn starts within another, or within the handshake")
 		c.turn = cmp.Or(c.turn, &turn{steers: map[string]bool{}})
 	case provider.TurnEnded:
-		c.promise(c.turn != nil, "a turn ends that is not open")
+		if c.turn == nil {
+			c.overtaken--
+		}
+		c.promise(c.overtaken >= 0, "a turn ends that is not open")
 		c.expect(c.turn == nil || event.From.Run == "" || event.From.Run == c.turn.run, "the end is that of %s", event.From.Run)
 		c.promise(!fact.RateLimited || fact.Status == record.Failed, "a rate limit ends a turn that has not failed")
 		c.ending(fact.Status, record.Completed)
