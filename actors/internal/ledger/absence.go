@@ -78,15 +78,16 @@ func (tx *tx) leaveRemovedWorker() {
 	if !t.machine.removed {
 		return
 	}
-	why := fmt.Sprintf("worker %s has been removed", t.Worker)
+	why := t.describeRemoval()
 	if t.task != nil {
 		tx.on(t.parent).endTask(t.task, record.CauseWorkerLost, why)
 	}
 	tx.holdPersonsRuns(t.queue, record.CauseWorkerLost)
 	tx.endSession(record.CauseWorkerLost, why)
 	tx.cancelRetry(record.CauseWorkerLost)
-	tx.stallWake(record.CauseWorkerLost, why)
 }
+
+func (t *thread) describeRemoval() string { return fmt.Sprintf("worker %s has been removed", t.Worker) }
 
 // removedError is nil unless the thread's worker has been removed.
 func (t *thread) removedError() error {

@@ -142,6 +142,9 @@ func (d *draft) seal() Outcome {
 	}
 	// Children come first, since a task's end is news for the thread above.
 	for _, tx := range slices.Backward(d.visited) {
+		if t := tx.thread; t.machine.removed {
+			tx.stallWake(record.CauseWorkerLost, t.describeRemoval())
+		}
 		if isOverBudget {
 			tx.stallWake(record.CauseBudget, d.family.describeBudget())
 		}

@@ -160,11 +160,17 @@ func (w *world) checkAbsences() {
 		waits := machine.isAway() && (hasSession || slices.ContainsFunc(w.disk.thread(s.ID), isDue))
 		mayStartNothing := !hasSession && (w.mayBePaused(s) || w.daemon.closing || w.daemon.draining)
 		w.require(thread.WorkerAway == waits || waits && mayStartNothing, showsAbsence, "%s says %v", s, thread.WorkerAway)
-		if family := w.disk.ofFamily[thread.FamilyID()]; slices.ContainsFunc(family, func(o *stored) bool { return o.open() && o.Status == record.Running }) && !w.mayBePaused(s) {
+		if slices.ContainsFunc(w.disk.ofFamily[thread.FamilyID()], w.isAtWork) && !w.mayBePaused(s) {
 			mode := w.modeOf(s.ID)
 			w.require(!isWider(mode, machine.MaxMode), "a new cap applies at once", "%s has %s, past %s", s, mode, machine.MaxMode)
 		}
 	}
+}
+
+// isAtWork leaves out a task that a daemon on its way out may have left to the next.
+func (w *world) isAtWork(s *stored) bool {
+	isLeft := s.is(record.KindTask) && (w.daemon.closing || w.daemon.draining)
+	return s.open() && s.Status == record.Running && !isLeft
 }
 
 func (w *world) checkAwaitsWorker(s *stored, machine listing) {

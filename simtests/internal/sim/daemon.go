@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"math"
 	"reflect"
@@ -39,6 +40,8 @@ type daemon struct {
 	restored bool
 	audits   int // asked for since the auditor last read the store
 	counted  int // actors, by the metrics
+
+	idsSinceDeath int
 
 	diesAfterCommit   bool // its next
 	hasMadeLastCommit bool
@@ -257,7 +260,8 @@ func (d *daemon) springRules(halfway bool) {
 
 func (d *daemon) newID(kind record.Kind) string {
 	if d.dead {
-		return kind.ID("dead")
+		d.idsSinceDeath++ // it finishes the mail that it had begun, and would loop on two threads with one id
+		return kind.ID(fmt.Sprint("dead", d.idsSinceDeath))
 	}
 	d.springRules(true)
 	return d.w.newID(kind)
