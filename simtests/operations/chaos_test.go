@@ -55,7 +55,9 @@ func (s *soak) act(ctx context.Context, thread string) error {
 	case dice < 3:
 		return s.acknowledged(s.client.Stop(ctx, oneOf(thread, oneOf(tree.Threads...).ID)))
 	case dice < 13 && len(work) > 0:
-		return s.acknowledged(s.client.Stop(ctx, oneOf(work...)))
+		id := oneOf(work...)
+		s.stopped.Store(id, true)
+		return s.acknowledged(s.client.Stop(ctx, id))
 	case dice < 18 && len(sessions) > 0:
 		session := oneOf(slices.DeleteFunc(tree.Sessions, record.Session.IsClosed)...)
 		killInSession(session.PID, session.ID)
@@ -75,6 +77,11 @@ func (s *soak) act(ctx context.Context, thread string) error {
 		return s.create(ctx, func(key client.Option) (record.Record, error) { return s.client.Send(ctx, thread, send, key) })
 	}
 	return nil
+}
+
+func (s *soak) wasToldToStop(id string) bool {
+	_, was := s.stopped.Load(id)
+	return was
 }
 
 func liveIDs[R record.Record](records []R) (ids []string) {

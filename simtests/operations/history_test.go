@@ -34,7 +34,7 @@ func readHistory(d *rig.Daemon) (all record.State) {
 }
 
 // expectEachOnce holds that no command took effect twice, and no result arrived twice, in the store or at a provider.
-func expectEachOnce(tb testing.TB, history record.State) {
+func expectEachOnce(tb testing.TB, history record.State, wasToldToStop func(id string) bool) {
 	seen := map[string]bool{}
 	once := func(what string) {
 		if seen[what] {
@@ -63,7 +63,7 @@ func expectEachOnce(tb testing.TB, history record.State) {
 		if origins[task.DeliveredTo] == record.OriginWake {
 			want = []string{task.DeliveredTo}
 		}
-		got := deliveries(task, wakes[task.ID], asked)
+		got := deliveries(task, wakes[task.ID], asked, wasToldToStop(task.ID))
 		if !slices.Equal(got, want) || (task.Delivery == record.Delivered) != (origins[task.DeliveredTo] != "") {
 			tb.Errorf("%+v is in the wakes %+v", task, wakes[task.ID])
 		}
@@ -81,12 +81,12 @@ func expectEachOnce(tb testing.TB, history record.State) {
 }
 
 // deliveries returns those of a task's wakes that count as handing its result over.
-func deliveries(task record.Task, wakes []record.Run, asked map[string]bool) (ids []string) {
+func deliveries(task record.Task, wakes []record.Run, asked map[string]bool, isTaskStopped bool) (ids []string) {
 	for i, wake := range wakes {
 		// One that ends before its provider has read it leaves the result owed.
 		unread := wake.Status != record.Completed && wake.Result == "" && !asked[wake.ID]
-		// A Stop drops the result instead, though the provider may still read what is in its pipe.
-		stopped := wake.Cause == record.CauseStopped && task.Delivery == record.Dropped && i == len(wakes)-1
+		// A Stop of it or of the task drops the result instead, though the provider may still read what is in its pipe.
+		stopped := (wake.Cause == record.CauseStopped || isTaskStopped) && task.Delivery == record.Dropped && i == len(wakes)-1
 		if wake.ID == task.DeliveredTo || !unread && !stopped {
 			ids = append(ids, wake.ID)
 		}

@@ -64,6 +64,7 @@ type soak struct {
 
 	told         *journal
 	met          sync.Map // the hazards that have come about
+	stopped      sync.Map // the runs and tasks for which a Stop has been sent
 	acts, serial atomic.Int64
 	kills        int
 }
@@ -217,7 +218,7 @@ func (s *soak) expectNothingLost() {
 	if left := unfinished(history); len(left) > 0 {
 		s.T.Errorf("these are left: %v", left)
 	}
-	expectEachOnce(s.T, history)
+	expectEachOnce(s.T, history, s.wasToldToStop)
 	expectMetricsAtRest(s.Daemon)
 	size := s.expectSmallStore()
 	if status := s.Signal(syscall.SIGTERM); status != 0 || len(s.Processes()) > 0 {
