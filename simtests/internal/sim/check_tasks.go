@@ -31,7 +31,8 @@ func (w *world) checkTaskBirth(s *stored) {
 		}
 		owner := w.assignedTo(s.Thread)
 		if o.Caller.Session == "" || slices.ContainsFunc(w.disk.thread(s.Thread), func(run *stored) bool {
-			return run.is(record.KindRun) && run.Status == record.Running && w.taskOf(run) == nil
+			earlier, _ := w.before(run).(record.Run) // one that this commit starts comes after the call
+			return earlier.Status == record.Running && run.Status == record.Running && w.taskOf(run) == nil
 		}) {
 			owner = nil
 		}
