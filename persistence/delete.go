@@ -64,13 +64,13 @@ func (b buckets) undeleted(source keys) keys {
 
 // Purge removes what deleted threads had, so that its pages can be used again, and Space has them as free. Commits go on between its slices.
 func (s *Store) Purge(ctx context.Context) error {
-	for slices := 0; ; slices++ {
+	for purged := false; ; purged = true {
 		thread, err := read(s, func(b buckets) (string, error) {
 			key, _ := firstUnder(b.deleted(), nil, Range{})
 			return string(key), nil
 		})
 		switch {
-		case err != nil, thread == "" && slices == 0:
+		case err != nil, thread == "" && !purged:
 			return err
 		case thread == "":
 			return describe(s.path, s.db.Flush())

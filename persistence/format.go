@@ -143,6 +143,16 @@ func put[Bytes string | []byte](b *kv.Table, key []byte, value Bytes) error {
 	return b.Put(key, seal(value))
 }
 
+// getString returns what put has stored, or "" if there is nothing.
+func getString(b *kv.Table, key []byte) (string, error) {
+	sealed := b.Get(key)
+	if sealed == nil {
+		return "", nil
+	}
+	value, err := unseal(sealed)
+	return string(value), err
+}
+
 func seal[Bytes string | []byte](value Bytes) []byte {
 	return withChecksum(append(make([]byte, crc32.Size, crc32.Size+len(value)), value...))
 }

@@ -23,11 +23,4 @@ func (s *Store) Named(name string) (string, error) {
 	return read(s, func(b buckets) (string, error) { return b.named(name) })
 }
 
-func (b buckets) named(name string) (string, error) {
-	sealed := b.names().Get([]byte(name))
-	if sealed == nil {
-		return "", nil
-	}
-	id, err := unseal(sealed)
-	return string(id), err
-}
+func (b buckets) named(name string) (string, error) { return getString(b.names(), []byte(name)) }

@@ -19,10 +19,8 @@ func (s *Store) TaskWithKey(thread, key string) (string, error) {
 }
 
 func (b buckets) taskWithKey(thread, key string) (string, error) {
-	sealed := b.taskKeys().Get(placeOfTaskKey(thread, key))
-	if sealed == nil || b.awaitsPurge(thread) {
+	if b.awaitsPurge(thread) {
 		return "", nil
 	}
-	id, err := unseal(sealed)
-	return string(id), err
+	return getString(b.taskKeys(), placeOfTaskKey(thread, key))
 }

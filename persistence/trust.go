@@ -7,11 +7,7 @@ import (
 // Trust returns what a person has decided about a directory's programs that have this digest, or "".
 func (s *Store) Trust(directory, digest string) (record.Decision, error) {
 	return read(s, func(b buckets) (record.Decision, error) {
-		sealed := b.trust().Get(append(trustPrefix(directory), digest...))
-		if sealed == nil {
-			return "", nil
-		}
-		decision, err := unseal(sealed)
+		decision, err := getString(b.trust(), append(trustPrefix(directory), digest...))
 		return record.Decision(decision), err
 	})
 }

@@ -5,7 +5,11 @@ import (
 	"fmt"
 
 	"github.com/reeve-runtime/reeve/persistence"
+	"github.com/reeve-runtime/reeve/runtime/internal/datadir"
 )
+
+// StoreFile returns where a data directory keeps its store.
+func StoreFile(dataDir string) string { return datadir.Dir(dataDir).Store() }
 
 // Check verifies a store that no daemon is using, such as a backup, and changes
 // nothing: its pages, checksums and owners. It returns the number of records.

@@ -52,7 +52,7 @@ func (l Launcher) Store() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(dir, "reeve.db")
+	path := runtime.StoreFile(dir)
 	_, err = os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("there is no store at %s", path)
