@@ -52,7 +52,7 @@ func (m *Metrics) count(spent journal.Spent) {
 func (m *Metrics) LiveRecords() int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return len(m.open) + len(m.requests)
+	return len(m.sessionOf) + len(m.subagents) + len(m.requests)
 }
 
 // Stalled returns how long the oldest commit that is not yet durable has waited.
@@ -70,12 +70,12 @@ func (m *Metrics) account(state *record.State) {
 		m.accountFor(&state.Requests[i])
 	}
 	for _, s := range state.Subagents {
-		if m.open[s.ID] && s.Cause == record.CauseStale {
+		if m.subagents[s.ID] && s.Cause == record.CauseStale {
 			m.staleSubagents.Inc()
 		}
-		m.open[s.ID] = true
+		m.subagents[s.ID] = true
 		if s.IsClosed() {
-			delete(m.open, s.ID)
+			delete(m.subagents, s.ID)
 		}
 	}
 	for _, task := range state.Tasks {
@@ -85,21 +85,29 @@ func (m *Metrics) account(state *record.State) {
 		}
 	}
 	for _, s := range state.Sessions {
-		delete(m.detached, s.Thread)
-		if s.Detached && s.Worker == "" {
-			m.detached[s.Thread] = true
-		}
-		m.workers.account(s)
-		if m.open[s.ID] && s.Killed {
-			m.killedSessions.Inc()
-		}
-		if m.open[s.ID] && s.Cause == record.CauseWorkerLost {
-			m.workers.lostSessions.Inc()
-		}
-		m.open[s.ID] = true
-		if s.IsClosed() {
-			delete(m.open, s.ID)
-			m.forgetAnswers(s.Thread)
-		}
+		m.accountForSession(s)
+	}
+}
+
+func (m *Metrics) accountForSession(s record.Session) {
+	delete(m.detached, s.Thread)
+	if s.Detached && s.Worker == "" {
+		m.detached[s.Thread] = true
+	}
+	m.workers.account(s)
+	if !s.IsClosed() {
+		m.sessionOf[s.Thread] = s.ID
+		return
+	}
+	m.forgetAnswers(s.Thread)
+	if m.sessionOf[s.Thread] != s.ID {
+		return
+	}
+	delete(m.sessionOf, s.Thread)
+	if s.Killed {
+		m.killedSessions.Inc()
+	}
+	if s.Cause == record.CauseWorkerLost {
+		m.workers.lostSessions.Inc()
 	}
 }

@@ -42,7 +42,8 @@ type Metrics struct {
 	requests   map[string]*request            // pending, or answered and not yet delivered
 	requestsOf map[string]map[string]*request // the same, by thread
 	sent       map[string]bool                // for each pending request, whether a client has been given it
-	open       map[string]bool                // subagents and sessions
+	subagents  map[string]bool                // that are open
+	sessionOf  map[string]string              // the open one, by thread
 	detached   map[string]bool                // the threads whose sessions are, on this machine
 	owedTo     map[string]string              // threads, by task
 	workers    workers
@@ -52,7 +53,8 @@ type Metrics struct {
 
 // New returns the metrics of a daemon whose store has this much live.
 func New(config Config, live record.State) *Metrics {
-	m := &Metrics{config: config, requests: map[string]*request{}, sent: map[string]bool{}, open: map[string]bool{}, owedTo: map[string]string{}}
+	m := &Metrics{config: config, requests: map[string]*request{}, sent: map[string]bool{}, subagents: map[string]bool{}, owedTo: map[string]string{}}
+	m.sessionOf = map[string]string{}
 	m.detached = map[string]bool{}
 	m.requestsOf = map[string]map[string]*request{}
 	m.declare()

@@ -101,6 +101,19 @@ func TestWhatHappensBetweenTwoLooksIsNeitherMissedNorInvented(t *testing.T) {
 	f.expect("afterwards", "[0 0 0 0]", "[1 0 0 0]")
 }
 
+func TestNothingIsKeptOfAThreadThatIsDeletedWithItsSessionOpen(t *testing.T) {
+	f := newFixture(t, record.Session{Header: record.Header{ID: "ses_a", Thread: "thr_a", Status: record.Ready}})
+	f.ask("req_a")
+	before := f.LiveRecords()
+	deletion := commitOf()
+	deletion.Deleted = []string{"thr_a"}
+	f.Committing(deletion)
+	f.Committed(deletion)
+	if after := f.LiveRecords(); before != 2 || after != 0 {
+		t.Errorf("%d records were live, and then %d", before, after)
+	}
+}
+
 func TestAStalledCommitShowsUntilItIsDurable(t *testing.T) {
 	f := newFixture(t)
 	f.Committing(commitOf())

@@ -76,6 +76,7 @@ func (m *Metrics) forgetAnswers(thread string) {
 
 func (m *Metrics) forgetThread(thread string) {
 	m.forgetAnswers(thread)
+	delete(m.sessionOf, thread)
 	delete(m.detached, thread)
 	maps.DeleteFunc(m.owedTo, func(_, to string) bool { return to == thread })
 	for id, r := range m.requestsOf[thread] {
