@@ -141,6 +141,27 @@ func TestDeletingAFamilyRemovesTheRefsOfAChildThatSharedItsWorktree(t *testing.T
 	}
 }
 
+func TestAKillWhileADeletedThreadsWorktreeIsRemovedLeavesNoCheckpoint(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file; git config --global core.filesRefLockTimeout 60000")
+	thread := p.isolated(record.Branching{})
+	p.edit(thread.ID, "true")
+	lock := ".git/refs/heads/" + thread.Worktree.Branch + ".lock" // for which the last step of the removal waits
+	p.in(p.dir, "touch "+lock)
+	deleted := make(chan error)
+	killed := p.Client
+	go func() { deleted <- killed.DeleteThread(p.Context(), thread.ID) }()
+	p.Await("the removal to begin", func() bool { return p.in(p.dir, "ls -A .git/worktrees") == "" })
+	p.Signal(os.Kill)
+	if <-deleted == nil {
+		t.Fatal("the deletion was not cut short")
+	}
+	p.in(p.dir, "rm "+lock)
+	p.Serve()
+	p.awaitNoChores()
+	p.expect(p.dir, "git for-each-ref --format='%(refname)'", "refs/heads/main")
+}
+
 func TestAnAgentCannotSteerWhereGitWrites(t *testing.T) {
 	t.Parallel()
 	p := newProject(rig.Start(t), "mkdir sub; touch sub/file")

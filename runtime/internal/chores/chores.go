@@ -60,13 +60,18 @@ type chore struct {
 // withChore leaves the chore's folder only if it has a note that could not be finished.
 func withChore[T any](r *Runner, worker string, do func(*chore) (T, error)) (result T, _ error) {
 	defer r.choreSlots.take(worker, maxChores)()
-	folder, err := worklog.Begin(r.Fleet.Local.Dir.Chores())
+	ch, err := r.newChore()
 	if err != nil {
 		return result, err
 	}
-	ch := &chore{Chore: folder, Runner: r, visited: map[string]bool{}}
 	defer ch.end()
 	return do(ch)
+}
+
+// newChore is for one that has a slot.
+func (r *Runner) newChore() (*chore, error) {
+	folder, err := worklog.Begin(r.Fleet.Local.Dir.Chores())
+	return &chore{Chore: folder, Runner: r, visited: map[string]bool{}}, err
 }
 
 // run has a machine do a job as part of a chore.

@@ -93,11 +93,19 @@ func (ch *chore) removeWorktrees(family []record.Thread) (left record.Deletion) 
 	return left
 }
 
+// removeWorktree is a chore of its own in the same slot, so that its note does not replace that of the checkpoints.
 func (ch *chore) removeWorktree(owner record.Thread) error {
-	defer ch.lockRepository(repositoryOf(owner))()
-	seen, err := ch.inspect(owner, false)
-	if err == nil {
-		_, err = ch.do(note{Worker: owner.Worker, Plan: seen.Removal})
+	removal, err := ch.newChore()
+	if err != nil {
+		return err
 	}
+	defer removal.end()
+	defer removal.lockRepository(repositoryOf(owner))()
+	seen, err := removal.inspect(owner, false)
+	if err != nil {
+		return err
+	}
+	_, err = removal.do(note{Worker: owner.Worker, Plan: seen.Removal})
+	removal.unfinished = nil // its person is told that it is kept, and may go on working there
 	return err
 }
