@@ -44,6 +44,7 @@ type Daemon struct {
 	url     string
 	handler http.Handler
 	tree    *actors.Tree
+	clerk   *clerk.Clerk
 	store   *persistence.Store
 	shims   *shims.Shims
 	upkeep  *upkeep.Keeper
@@ -126,33 +127,34 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	front := clerk.New(&desk.Desk{Stopped: d.treeStopped, Store: d.store, NewID: ids.New, Logger: d.config.Logger}, local, workers)
+	d.clerk = clerk.New(&desk.Desk{Stopped: d.treeStopped, Store: d.store, NewID: ids.New, Logger: d.config.Logger}, local, workers)
 	if d.config.Workers.Listen != "" {
-		observed.fetch = front.Chores.Fetch
+		observed.fetch = d.clerk.Chores.Fetch
 	}
-	d.onClose(front.Chores.Close)
+	d.onClose(d.clerk.Chores.Close)
 	d.onClose(workers.Close)
-	toolbox := tools.New(front)
+	toolbox := tools.New(d.clerk)
 	left := worklog.Left(d.dir().Chores()) // before an agent can begin another
-	if err := d.startTree(ctx, observed, toolbox); err != nil {
+	machines := launcher{local, workers, d.store, d.config.Limits, d.config.Logger}
+	if err := d.startTree(ctx, observed, machines, toolbox); err != nil {
 		return err
 	}
-	front.Chores.FinishChores(left)
+	d.clerk.Chores.FinishChores(left)
 	if err := workers.Start(d.tree); err != nil {
 		return err
 	}
-	if err := front.ExpectPresences(); err != nil {
+	if err := d.clerk.ExpectPresences(); err != nil {
 		return err
 	}
-	front.Chores.KeepFetching()
-	d.startUpkeep(front.Chores, observed.metrics)
+	d.clerk.Chores.KeepFetching()
+	d.startUpkeep(d.clerk.Chores, observed.metrics)
 	d.countExpiries(observed.metrics)
 	go d.keepAuditing(observed.metrics)
 	if d.config.Restartable { // or else the process, and so its collector, is another program's
 		go memory.Manage(d.treeStopped)
 	}
 	d.handler = httpapi.New(httpapi.Config{
-		Clerk: front, Tools: toolbox, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),
+		Clerk: d.clerk, Tools: toolbox, Operator: operator{d}, Metrics: observed.metrics, Scrape: scrape, Tokens: keeper, Agents: d.shims, Version: Version(),
 		Heartbeat: d.config.Limits.Heartbeat, MaxBodyBytes: int64(d.config.Limits.MaxBodyBytes),
 		Listen: d.config.Listen, PublicURL: d.config.PublicURL, DataDir: d.config.DataDir,
 	})
@@ -226,7 +228,7 @@ func alreadyRunning(dir datadir.Dir) error {
 	return fmt.Errorf("%w on %s%s: use that one, or another data directory", ErrRunning, dir, who)
 }
 
-func (d *Daemon) startTree(ctx context.Context, store observedStore, toolbox *tools.Server) error {
+func (d *Daemon) startTree(ctx context.Context, store observedStore, machines launcher, toolbox *tools.Server) error {
 	restored, err := store.Begin()
 	if err != nil {
 		return err
@@ -242,10 +244,9 @@ func (d *Daemon) startTree(ctx context.Context, store observedStore, toolbox *to
 	dispatch := startDispatcher()
 	d.onClose(dispatch.close)
 	ready := make(chan struct{})
-	launcher := launcher{toolbox.Fleet.Local, toolbox.Fleet.Workers, d.store, limits, d.config.Logger}
 	d.tree, err = actors.Start(actors.Config{
 		System: actors.NewSystem(), Store: store, Clock: systemClock{d.began}, NewID: ids.New, Logger: d.config.Logger, Observer: store.metrics,
-		Shims: ownShims{d.shims, launcher}, Workers: launcher, Roster: toolbox.Fleet.Workers.List(), Tools: toolbox,
+		Shims: ownShims{d.shims, machines}, Workers: machines, Roster: machines.hub.List(), Tools: toolbox,
 		Adopt: adopt, Paused: d.config.HoldQueues, OnlyToShutDown: d.config.onlyToClose, Restored: restored, ActorOptions: dispatch.options,
 		Limits: actors.Limits{
 			InterruptGrace: limits.InterruptGrace, KillGrace: limits.KillGrace, StartTimeout: limits.StartTimeout,

@@ -92,6 +92,7 @@ func (o operator) Restart(ctx context.Context) error {
 	ops.successor = &successor{port, socket}
 	o.config.Logger.Info("restarting", "program", program)
 	go func() {
+		o.clerk.ExcuseAbsences()
 		o.endRequests()
 		o.stopServing(lastCommands)
 		o.tree.HandOver()

@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/reeve-runtime/reeve/actors/record"
@@ -106,15 +108,61 @@ func TestNoAgentWorksInAWorktreeWhileItIsMerged(t *testing.T) {
 	}
 	rig.Must(p.Answer(p.Context(), request.ID, record.Verdict{Decision: record.Allow}))
 	p.awaitWake(task)
+	ended(p.Daemon, p.Prompt(thread, `call ask_user {"question":"Which?"}`))
+	answer := func() error {
+		verdict := record.Verdict{Decision: record.Allow, Answers: map[string][]string{"answer": {"This"}}}
+		return errorOf(p.Answer(p.Context(), p.Asked(thread).ID, verdict))
+	}
 
 	finish := p.beginMerge(thread)
+	expectRefusal(t, answer(), record.ThreadBusy, "being merged")
+	expectRefusal(t, errorOf(p.Resume(p.Context(), thread)), record.ThreadBusy, "being merged")
 	for _, id := range []string{thread, task.ChildThread} {
 		if _, err := p.Send(p.Context(), id, record.Send{Prompt: "say hello"}); !errors.Is(err, record.ThreadBusy) {
 			t.Errorf("during the merge, a prompt got %v", err)
 		}
 	}
 	p.Check(finish())
+	p.Check(answer())
 	p.edit(thread, "true")
+}
+
+func TestAParentGivesNoWorkToAChildWhileThatIsMerged(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	parent := rig.Must(p.CreateThread(p.Context(), record.CreateThread{Cwd: p.dir})).ID
+	task := rig.Must(p.Delegate(p.Context(), parent, record.Delegate{Task: "sh echo a > file", Isolation: record.IsolationWorktree}))
+	p.awaitWake(task)
+
+	finish := p.beginMerge(task.ChildThread)
+	run := ended(p.Daemon, p.Prompt(parent, `call thread_send {"thread_id":"`+task.ChildThread+`","message":"say more"}`))
+	if !strings.Contains(run.Result, "being merged") {
+		t.Errorf("the parent was told %q", run.Result)
+	}
+	p.Check(finish())
+}
+
+func TestARestartThatWaitsForAMergeEndsNoOutsideAgent(t *testing.T) {
+	t.Parallel()
+	p := newProject(rig.Start(t), "touch file")
+	ctx := p.Context()
+	merged := p.isolated(record.Branching{}).ID
+	p.edit(merged, "echo a > file")
+	outside := rig.Must(p.CreateThread(ctx, record.CreateThread{Cwd: p.Home, Outside: true})).ID
+	back := make(chan error)
+	go func() { back <- p.BePresent(ctx, outside) }()
+	rig.Must(p.CallTool(ctx, outside, "delegate_task", json.RawMessage(`{"task": "ask ls"}`)))
+	request := p.Asked(outside)
+
+	finish := p.beginMerge(merged) // which outlasts both the restart's wait for it and the grace of an absence
+	p.in(p.dir, "rm .git/hooks/pre-commit")
+	says(p.Daemon, "restart", 0)
+	p.Check(finish())
+	if got := rig.Must(p.Get(ctx, request.ID)).Head(); got.Status != record.Pending {
+		t.Errorf("its task's request is %+v", got)
+	}
+	rig.Must(p.TakeBack(ctx, outside))
+	p.Check(<-back)
 }
 
 func TestNoConflictMarkerIsMerged(t *testing.T) {

@@ -56,6 +56,9 @@ func (c *Clerk) Conversations(ctx context.Context, worker, name, cwd string) (re
 }
 
 func (c *Clerk) findThreads(worker string, conversations []record.Conversation) error {
+	if len(conversations) == 0 {
+		return nil
+	}
 	type key struct{ provider, conversation string }
 	listed := map[key]*record.Conversation{}
 	for i, one := range conversations {

@@ -20,7 +20,8 @@ const absenceGrace = 5 * time.Second
 
 type presences struct {
 	sync.Mutex
-	of map[string]*presence // by thread
+	of         map[string]*presence // by thread
+	areExcused bool
 }
 
 type presence struct {
@@ -84,6 +85,13 @@ func (c *Clerk) ExpectPresences() error {
 	return err
 }
 
+// ExcuseAbsences is for a restart, during which nobody can be present. The next daemon begins each grace afresh.
+func (c *Clerk) ExcuseAbsences() {
+	c.presences.Lock()
+	defer c.presences.Unlock()
+	c.presences.areExcused = true
+}
+
 func (c *Clerk) expectPresence(thread string) { c.addPresence(thread, 0) }
 
 func (c *Clerk) addPresence(thread string, requests int) {
@@ -110,8 +118,9 @@ func (c *Clerk) takeBackFromAbsent(thread string, p *presence) {
 	all := &c.presences
 	all.Lock()
 	defer all.Unlock()
-	if all.of[thread] != p {
-		return // somebody came just as the timer fired
+	hasReturned := all.of[thread] != p // just as the timer fired
+	if hasReturned || all.areExcused {
+		return
 	}
 	delete(all.of, thread)
 	_, err := desk.Apply[record.Thread](c.Desk, record.KindThread, thread, command.Command{Caller: command.Caller{Daemon: true}, Intent: command.TakeBack{}})

@@ -1,8 +1,10 @@
 package desk
 
 import (
+	"cmp"
 	"sync"
 
+	"github.com/reeve-runtime/reeve/actors/command"
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
 )
@@ -12,6 +14,34 @@ type claims struct {
 	// A prompt has this for reading until the ledger has taken it, so a claim either refuses that or finds its thread busy.
 	sync.RWMutex
 	owners map[string]record.Thread
+}
+
+// mayStartAgent leaves out an Instruct, which a merge gives under its own claim.
+func mayStartAgent(intent command.Intent) bool {
+	switch intent.(type) {
+	case record.Send, record.Compact, record.Delegate, command.FollowUp, command.Resume, command.Answer, command.HandOff:
+		return true
+	}
+	return false
+}
+
+// checkUnclaimed is for such a command, with the lock.
+func (d *Desk) checkUnclaimed(thread record.Thread, intent command.Intent) error {
+	if len(d.claims.owners) == 0 {
+		return nil
+	}
+	switch intent := intent.(type) {
+	case command.FollowUp:
+		child, err := d.Thread(intent.Child)
+		return cmp.Or(err, d.claims.check(child))
+	case command.Answer:
+		// Only the answer to a thread's own question is a prompt. Any other is for an agent that is at work already.
+		request, err := Find[record.Request](d, record.KindRequest, intent.Request)
+		if err != nil || request.Owner != thread.ID || request.IsClosed() {
+			return err
+		}
+	}
+	return d.claims.check(thread)
 }
 
 // check is for one that has the lock.

@@ -36,11 +36,10 @@ type Desk struct {
 // Submit gives the ledger a command for a thread and waits for its outcome, even if
 // the client has gone: the command takes effect either way.
 func (d *Desk) Submit(thread record.Thread, cmd command.Command) (command.Reply, error) {
-	switch cmd.Intent.(type) {
-	case record.Send, record.Delegate, command.HandOff:
+	if mayStartAgent(cmd.Intent) {
 		d.claims.RLock()
 		defer d.claims.RUnlock()
-		if err := d.claims.check(thread); err != nil {
+		if err := d.checkUnclaimed(thread, cmd.Intent); err != nil {
 			return command.Reply{}, err
 		}
 	}
