@@ -43,7 +43,11 @@ one, it is the tokens.`,
 }
 
 func (c *cli) list(ctx context.Context, filter client.ThreadFilter, all bool) error {
-	threads, err := client.Collect(c.daemon.Threads(ctx, filter))
+	wanted := filter
+	if !all {
+		wanted.Archived = new(false) // so that years of those cost nothing
+	}
+	threads, err := client.Collect(c.daemon.Threads(ctx, wanted))
 	if err != nil {
 		return err
 	}
@@ -61,12 +65,22 @@ func (c *cli) list(ctx context.Context, filter client.ThreadFilter, all bool) er
 			c.listing().Threads(ctx, threads, live)
 		}
 		switch hidden := total - len(threads); {
+		case total == 0 && !all && c.hasArchived(ctx, filter):
+			c.hint("There are only archived threads: --all shows them.")
 		case total == 0 && filter == client.ThreadFilter{}:
 			c.hint("There are no threads yet: 'reeve run' starts one.")
 		case total == 0:
 			c.hint("No thread matches.")
 		case hidden > 0:
-			c.hint(strconv.Itoa(hidden) + " settled, snoozed, archived, or delegated and idle: --all shows them.")
+			c.hint(strconv.Itoa(hidden) + " settled, snoozed, or delegated and idle: --all shows them, and the archived.")
 		}
 	})
+}
+
+func (c *cli) hasArchived(ctx context.Context, filter client.ThreadFilter) bool {
+	filter.Archived = new(true)
+	for _, err := range c.daemon.Threads(ctx, filter) {
+		return err == nil
+	}
+	return false
 }

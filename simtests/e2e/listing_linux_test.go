@@ -43,3 +43,23 @@ func TestListsFitEightyColumns(t *testing.T) {
 		t.Errorf("ls leaves something out:\n%s", plain)
 	}
 }
+
+func TestLsAsksForArchivedThreadsOnlyWithAll(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t)
+	expectHint := func(hint string) {
+		t.Helper()
+		tty := scriptOnTerminal(d, "reeve ls")
+		if shown, _ := io.ReadAll(tty.master); !strings.Contains(string(shown), hint) {
+			t.Errorf("it says %q, and not %q", shown, hint)
+		}
+		tty.exits(0)
+	}
+	expectHint("no threads yet")
+	archived := d.Thread()
+	says(d, "archive "+archived, 0)
+	expectHint("only archived threads")
+	says(d, "settle "+d.Thread(), 0)
+	expectHint("1 settled")
+	says(d, "ls --all", 0, archived)
+}
