@@ -40,8 +40,9 @@ func (w *world) isLost(session *stored) bool {
 	if machine.isAway() && !session.live { // or else it said so, and has left again
 		return w.committedAt().Sub(machine.Since) >= w.limits.DetachGrace
 	}
-	// A session hears of an absence only after a commit. So behind a stalled disk, its wait for a link goes on from before.
-	hasWaited := w.committedAt().Sub(machine.Since) >= max(w.limits.DetachGrace, w.limits.StartTimeout) || !w.disk.stalledAt.After(machine.Since) && w.disk.resumedAt.After(machine.Since)
+	// A session hears of an absence only after a commit. So behind a stalled disk, or in a daemon that is held up, its wait for a link goes on from before.
+	wasStalled := !w.disk.stalledAt.After(machine.Since) && w.disk.resumedAt.After(machine.Since)
+	hasWaited := w.committedAt().Sub(machine.Since) >= max(w.limits.DetachGrace, w.limits.StartTimeout) || wasStalled || w.hurriedAt.After(machine.Since)
 	isGone := p == nil || p.closed || w.stayedDetached(session) && (hasWaited || p.shim.truth.wasPaused)
 	w.reach(launchLost, machine.Name != "" && p == nil && w.wasLaunched[session.ID])
 	w.reach(workerReturnsWithout, machine.Name != "" && p != nil && p.closed)

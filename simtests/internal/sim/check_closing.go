@@ -105,7 +105,7 @@ func (w *world) checkClosing(s *stored) {
 	case record.CauseTimeout:
 		w.reach(runTimedOut, s.is(record.KindRun) && overdue(s))
 		w.reach(taskTimedOut, s.is(record.KindTask) && overdue(s))
-		w.checkTimedOutInTruth(s)
+		w.checkTimedOutInTruth(s, owner)
 		if s.is(record.KindRun) && overdue(s) && !w.concludedNow(s) {
 			w.checkDeadlineWaited(s, owner)
 		}
@@ -131,18 +131,6 @@ func overdue(s *stored) bool {
 		return r.TimeoutSeconds > 0 && s.ClosedAt.Sub(s.CreatedAt).Seconds() >= float64(r.TimeoutSeconds)
 	}
 	return false
-}
-
-// checkTimedOutInTruth allows for a shim that has kept the daemon waiting for as long as that does.
-func (w *world) checkTimedOutInTruth(s *stored) {
-	run := s.asRun
-	endedAt, ended := w.truth.turnsEndedAt[s.ID]
-	if !ended || !overdue(s) {
-		return
-	}
-	deadline := run.StartedAt.Add(time.Duration(run.TimeoutSeconds) * time.Second)
-	inTime := endedAt.Before(deadline.Add(-clockSlack))
-	w.require(!inTime || s.ClosedAt.Sub(deadline) >= w.limits.InterruptGrace, "no timer fires on stale knowledge", "%s had ended in time", s)
 }
 
 // outlasted reports whether a record is a job that closed when its session had had no turn for the idle timeout.

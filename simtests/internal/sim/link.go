@@ -28,6 +28,7 @@ type simLink struct {
 
 	wasCut     bool
 	generation uint64 // once the shim has been told it
+	syncWait   syncWait
 }
 
 func (s *simShim) accept(d *daemon, watcher actors.Watcher) *simLink {
@@ -42,6 +43,7 @@ func (l *simLink) Send(frame link.Down) {
 	l.daemon.springTrap()
 	if !l.downClosed {
 		l.shim.w.checkSent(l.shim, frame)
+		l.syncWait.noteSent(l.shim.w, frame)
 		l.queue(frame)
 	}
 }
@@ -122,6 +124,7 @@ func (l *simLink) tellDaemon() (more bool) {
 	case len(l.up) > 0:
 		frame := l.up[0]
 		l.up = l.up[1:]
+		l.syncWait.noteReceived(l.shim.w, frame)
 		l.watcher.Received(frame)
 		return true
 	case l.upClosed:
