@@ -24,6 +24,7 @@ type ledgerActor struct {
 	undurable []release
 	// loading holds the inputs that wait for their family to be loaded, in order.
 	loading    map[string][]input
+	held       []input  // wait, in order, for a forgotten family to be recovered
 	leftLive   []string // the families that the last daemon left with live records
 	recoveries int      // how many of the loads are for a Recover
 	audited    bool     // the auditor waits for the ledger to catch up
@@ -102,7 +103,7 @@ func (l *ledgerActor) start(s *self) {
 		}
 	}
 	for _, family := range l.leftLive {
-		l.beginRecovery(s, ledger.Place{Family: family, Thread: family}, recovery, 1)
+		l.beginRecovery(s, topOf(family), recovery, 1)
 	}
 	l.proceed(s)
 }
@@ -136,14 +137,27 @@ func (l *ledgerActor) receive(s *self, mail any) {
 	case chooseWorker:
 		mail.reply(l.core.Choose(s.config.Clock.Awake(), mail.Needs))
 	case handOver:
-		l.proposeToAll(s, ledger.HandingOver{Lease: HandOverLease})
-		l.leaving = !l.closing
+		l.handOver(s)
 	}
+	l.takeHeld(s)
 	if !l.closing && l.recoveries == 0 && l.core.Drained() {
 		l.shutDown(s)
 	}
 	l.proceed(s)
 }
+
+// handOver does not wait for a recovery, since no input is taken afterwards.
+func (l *ledgerActor) handOver(s *self) {
+	if l.leaving {
+		return
+	}
+	for _, family := range l.core.Families() {
+		l.apply(s, input{at: topOf(family), proposal: ledger.HandingOver{Lease: HandOverLease}}, nil)
+	}
+	l.leaving = !l.closing
+}
+
+func topOf(family string) ledger.Place { return ledger.Place{Family: family, Thread: family} }
 
 func (l *ledgerActor) shutDown(s *self) {
 	if l.leaving {
@@ -156,7 +170,7 @@ func (l *ledgerActor) shutDown(s *self) {
 
 func (l *ledgerActor) proposeToAll(s *self, proposal ledger.Proposal) {
 	for _, family := range l.core.Families() {
-		l.take(s, input{at: ledger.Place{Family: family, Thread: family}, proposal: proposal})
+		l.take(s, input{at: topOf(family), proposal: proposal})
 	}
 }
 
@@ -213,6 +227,10 @@ func (l *ledgerActor) take(s *self, in input) {
 		}
 		return
 	}
+	if l.hasForgottenFamily() {
+		l.held = append(l.held, in)
+		return
+	}
 	if in.changesRules() {
 		l.apply(s, in, nil)
 		return
@@ -230,6 +248,21 @@ func (l *ledgerActor) take(s *self, in input) {
 	l.apply(s, in, nil)
 }
 
+// hasForgottenFamily holds from a panic until its recovery. Whatever was decided meanwhile
+// would overlook that family's slots, and its turns in a shared checkout.
+func (l *ledgerActor) hasForgottenFamily() bool { return l.ready && l.recoveries > 0 }
+
+func (l *ledgerActor) takeHeld(s *self) {
+	for len(l.held) > 0 && !l.hasForgottenFamily() {
+		in := l.held[0]
+		l.held = l.held[1:]
+		l.take(s, in)
+	}
+	if len(l.held) == 0 {
+		l.held = nil // or it would keep the prompts that it has had
+	}
+}
+
 func (l *ledgerActor) load(s *self, in input) {
 	l.loading[in.at.Family] = []input{in}
 	tree := s.Tree
@@ -243,7 +276,11 @@ func (l *ledgerActor) resume(s *self, done loaded) {
 	delete(l.loading, done.family)
 	if waiting[0].attempt > 0 {
 		l.recoveries--
+	} else if l.hasForgottenFamily() {
+		l.held = slices.Concat(waiting, l.held) // and so it is loaded again
+		return
 	}
+	l.held = slices.Concat(waiting[1:], l.held)
 	switch first := waiting[0]; {
 	case done.err == nil:
 		l.apply(s, first, &done.state)
@@ -251,9 +288,6 @@ func (l *ledgerActor) resume(s *self, done loaded) {
 		first.reply(command.Reply{}, record.Unavailable.Errorf("thread %s cannot be read: %v", done.family, done.err))
 	default:
 		l.fail(s, fmt.Errorf("recovering thread %s: %w", done.family, done.err))
-	}
-	for _, in := range waiting[1:] {
-		l.take(s, in)
 	}
 }
 
