@@ -89,6 +89,9 @@ func (tx *tx) collect(task, run string) {
 // Nobody is there to begin that run for a task, which fails instead.
 func (tx *tx) stallWake(cause record.Cause, detail string) {
 	t := tx.thread
+	if t.Outside == record.OutsideAgent { // it is never woken, and can still ask for them
+		return
+	}
 	for _, k := range slices.Clone(t.owed) {
 		if t.task != nil && t.task.opened(k) {
 			tx.endDelivery(k, record.Dropped, "")
