@@ -103,7 +103,7 @@ func (l *ledgerActor) start(s *self) {
 		}
 	}
 	for _, family := range l.leftLive {
-		l.beginRecovery(s, topOf(family), recovery, 1)
+		l.beginRecovery(s, ledger.Place{Family: family, Thread: family}, recovery, 1)
 	}
 	l.proceed(s)
 }
@@ -111,7 +111,11 @@ func (l *ledgerActor) start(s *self) {
 func (l *ledgerActor) receive(s *self, mail any) {
 	switch mail := mail.(type) {
 	case input:
-		l.take(s, mail)
+		if l.hasForgottenFamily() {
+			l.held = append(l.held, mail)
+		} else {
+			l.take(s, mail)
+		}
 	case loaded:
 		l.resume(s, mail)
 	case committed:
@@ -137,7 +141,8 @@ func (l *ledgerActor) receive(s *self, mail any) {
 	case chooseWorker:
 		mail.reply(l.core.Choose(s.config.Clock.Awake(), mail.Needs))
 	case handOver:
-		l.handOver(s)
+		l.proposeToAll(s, ledger.HandingOver{Lease: HandOverLease})
+		l.leaving = !l.closing
 	}
 	l.takeHeld(s)
 	if !l.closing && l.recoveries == 0 && l.core.Drained() {
@@ -145,19 +150,6 @@ func (l *ledgerActor) receive(s *self, mail any) {
 	}
 	l.proceed(s)
 }
-
-// handOver does not wait for a recovery, since no input is taken afterwards.
-func (l *ledgerActor) handOver(s *self) {
-	if l.leaving {
-		return
-	}
-	for _, family := range l.core.Families() {
-		l.apply(s, input{at: topOf(family), proposal: ledger.HandingOver{Lease: HandOverLease}}, nil)
-	}
-	l.leaving = !l.closing
-}
-
-func topOf(family string) ledger.Place { return ledger.Place{Family: family, Thread: family} }
 
 func (l *ledgerActor) shutDown(s *self) {
 	if l.leaving {
@@ -170,7 +162,7 @@ func (l *ledgerActor) shutDown(s *self) {
 
 func (l *ledgerActor) proposeToAll(s *self, proposal ledger.Proposal) {
 	for _, family := range l.core.Families() {
-		l.take(s, input{at: topOf(family), proposal: proposal})
+		l.take(s, input{at: ledger.Place{Family: family, Thread: family}, proposal: proposal})
 	}
 }
 
@@ -227,10 +219,6 @@ func (l *ledgerActor) take(s *self, in input) {
 		}
 		return
 	}
-	if l.hasForgottenFamily() {
-		l.held = append(l.held, in)
-		return
-	}
 	if in.changesRules() {
 		l.apply(s, in, nil)
 		return
@@ -248,8 +236,8 @@ func (l *ledgerActor) take(s *self, in input) {
 	l.apply(s, in, nil)
 }
 
-// hasForgottenFamily holds from a panic until its recovery. Whatever was decided meanwhile
-// would overlook that family's slots, and its turns in a shared checkout.
+// hasForgottenFamily holds from a panic until its recovery. An input that was taken meanwhile would overlook that family's
+// slots, and its turns in a shared checkout. A worker's news does not wait, or a session could miss an absence that is over by then.
 func (l *ledgerActor) hasForgottenFamily() bool { return l.ready && l.recoveries > 0 }
 
 func (l *ledgerActor) takeHeld(s *self) {
