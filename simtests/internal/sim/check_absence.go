@@ -111,12 +111,11 @@ func (w *world) checkContact(s *simShim) {
 	w.require(!isDue, leaseHolds, "that of %s is left, unheard", s.process.launch.Session)
 }
 
-// forsakeClosed is for a daemon's end: the next waits only for the sessions that are live.
-func (w *world) forsakeClosed() {
-	for _, p := range w.processes {
-		if session := w.disk.records[p.launch.Session]; session != nil && (session.gone != 0 || !session.live) {
-			p.shim.truth.isForsaken = true
-		}
+// forsakeIfClosed is for a daemon's end, since the next waits only for the sessions that are live.
+// A daemon that is shutting down lets go as soon as the worker is away.
+func (w *world) forsakeIfClosed(p *process) {
+	if session := w.disk.records[p.launch.Session]; session != nil && (session.gone != 0 || !session.live) {
+		p.shim.truth.isForsaken = true
 	}
 }
 

@@ -149,7 +149,9 @@ func (d *daemon) exit(killed bool) {
 	d.resume()
 	w.abandon(d)
 	w.disk.close()
-	w.forsakeClosed()
+	for _, p := range w.processes {
+		w.forsakeIfClosed(p)
+	}
 	for _, a := range d.actors {
 		w.system.ProcessRegistry.Remove(a.pid)
 	}

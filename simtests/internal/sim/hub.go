@@ -88,6 +88,11 @@ func (d *daemon) noteNews(receive actor.ReceiverFunc) actor.ReceiverFunc {
 			}
 			d.known = maps.Clone(d.known)
 			d.known[news.Name] = news
+			if k := d.w.worker(news.Name); news.isAway() && (d.closing || d.draining) {
+				for _, s := range k.shims() {
+					d.w.forsakeIfClosed(s.process)
+				}
+			}
 		}
 		receive(ctx, mail)
 	}
