@@ -10,7 +10,10 @@ func (tx *tx) noteOutcome(run *record.Run) {
 		return
 	}
 	t.LastRun = record.LastRun{ID: run.ID, Status: run.Status, Cause: run.Cause, ClosedAt: run.ClosedAt}
-	t.Unread = t.Unread || run.Task == "" && !wasStopped
+	if run.Task == "" && !wasStopped {
+		t.Unread = true
+		tx.markActive() // a turn that begins and ends in one batch never makes the thread busy
+	}
 	t.RateLimit.Reached = run.Cause == record.CauseRateLimit || t.RateLimit.Reached && run.Status != record.Completed
 	tx.touch(&t.Thread)
 }

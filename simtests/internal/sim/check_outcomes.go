@@ -31,6 +31,7 @@ func (w *world) checkOutcome(s *stored) {
 	switch {
 	case hasNews:
 		w.require(thread.Unread, unreadUntilSeen, "%s is read already", s)
+		w.require(!thread.Settled && thread.SnoozedUntil.IsZero(), unreadUntilSeen, "%s is still put aside", s)
 	case thread.Unread != was.Unread:
 		w.require(was.Unread && w.person.awaits(func(o *order) bool { return o.Thread == s.ID && o.reads(was) }), unreadUntilSeen, "%s has changed that by itself", s)
 	}
