@@ -66,7 +66,7 @@ func (c *cli) list(ctx context.Context, filter client.ThreadFilter, all bool) er
 		}
 		switch hidden := total - len(threads); {
 		case total == 0 && !all && c.hasArchived(ctx, filter):
-			c.hint("There are only archived threads: --all shows them.")
+			c.hint("Only archived threads were found: --all shows them.")
 		case total == 0 && filter == client.ThreadFilter{}:
 			c.hint("There are no threads yet: 'reeve run' starts one.")
 		case total == 0:

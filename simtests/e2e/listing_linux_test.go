@@ -58,7 +58,7 @@ func TestLsAsksForArchivedThreadsOnlyWithAll(t *testing.T) {
 	expectHint("no threads yet")
 	archived := d.Thread()
 	says(d, "archive "+archived, 0)
-	expectHint("only archived threads")
+	expectHint("Only archived threads")
 	says(d, "settle "+d.Thread(), 0)
 	expectHint("1 settled")
 	says(d, "ls --all", 0, archived)
