@@ -9,21 +9,24 @@ import (
 
 // This file finds threads at a cost that the old ones do not add to.
 
-// LiveThreads returns those that are live or have a live record, oldest first. Every other is idle.
-func (s *Store) LiveThreads() ([]record.Thread, error) {
-	return read(s, func(b buckets) ([]record.Thread, error) {
-		found := map[string][]byte{}
+// LiveWork returns the threads that are live or have a live record, oldest first, and their live runs. Every other thread is idle.
+func (s *Store) LiveWork() (record.State, error) {
+	return read(s, func(b buckets) (live record.State, _ error) {
+		threads := map[string][]byte{}
+		var runs [][]byte
 		for key, err := range indexed(b.live(), "", everything, Range{}) {
-			if err == nil && found[threadIn(key)] == nil {
-				found[threadIn(key)], err = b.keyOf(threadIn(key))
+			if err == nil && threads[threadIn(key)] == nil {
+				threads[threadIn(key)], err = b.keyOf(threadIn(key))
+			}
+			if err == nil && kindIn(key) == record.KindRun {
+				runs = append(runs, key)
 			}
 			if err != nil {
-				return nil, err
+				return live, err
 			}
 		}
-		var live record.State
-		err := b.collect(&live, inOrder(slices.Collect(maps.Values(found)), Range{}))
-		return live.Threads, err
+		err := b.collect(&live, inOrder(slices.AppendSeq(runs, maps.Values(threads)), Range{}))
+		return live, err
 	})
 }
 

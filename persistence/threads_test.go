@@ -7,7 +7,7 @@ import (
 	"github.com/reeve-runtime/reeve/actors/record"
 )
 
-func TestLiveThreadsLeavesOutThoseWithOnlyHistory(t *testing.T) {
+func TestLiveWorkLeavesOutThoseWithOnlyHistory(t *testing.T) {
 	s, _ := open(t)
 	outside := thread("thr_c")
 	outside.Outside = record.OutsideTerminal
@@ -16,10 +16,14 @@ func TestLiveThreadsLeavesOutThoseWithOnlyHistory(t *testing.T) {
 	save(t, s, thread("thr_b"), record.Run{Header: in("thr_b", "run_over")})
 	save(t, s, thread("thr_a"), record.Run{Header: in("thr_a", "run_1"), Actions: stop}, record.Run{Header: in("thr_a", "run_2"), Actions: stop})
 	var got []string
-	for _, t := range must(s.LiveThreads()) {
+	live := must(s.LiveWork())
+	for _, t := range live.Threads {
 		got = append(got, t.ID)
 	}
-	if !slices.Equal(got, []string{"thr_c", "thr_a"}) {
+	for _, r := range live.Runs {
+		got = append(got, r.ID)
+	}
+	if !slices.Equal(got, []string{"thr_c", "thr_a", "run_1", "run_2"}) {
 		t.Errorf("got %v", got)
 	}
 }

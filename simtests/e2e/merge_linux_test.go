@@ -127,6 +127,28 @@ func TestNoAgentWorksInAWorktreeWhileItIsMerged(t *testing.T) {
 	p.edit(thread, "true")
 }
 
+func TestNoRetryStartsInAWorktreeWhileItIsMerged(t *testing.T) {
+	t.Parallel()
+	p := newProject(withLikeClaude(t), "touch file limited")
+	thread := rig.Must(p.CreateThread(p.Context(), record.CreateThread{Provider: "like", Cwd: p.dir, Isolation: record.IsolationWorktree}))
+	run := ended(p.Daemon, p.Prompt(thread.ID, "Begin"))
+	p.in(thread.Cwd, "echo a > file")
+	setAutoResume := func(on bool) error {
+		return errorOf(p.UpdateThread(p.Context(), thread.ID, record.UpdateThread{AutoResume: &on}))
+	}
+
+	p.Check(setAutoResume(true))
+	expectRefusal(t, p.merge(thread.ID), record.ThreadBusy, "--auto-resume=false")
+	expectRefusal(t, errorOf(p.Undo(p.Context(), run.ID)), record.ThreadBusy, "--auto-resume=false")
+	p.Check(setAutoResume(false))
+
+	finish := p.beginMerge(thread.ID)
+	expectRefusal(t, setAutoResume(true), record.ThreadBusy, "being merged")
+	p.Check(setAutoResume(false))
+	p.Check(finish())
+	p.expect(p.dir, "cat file", "a")
+}
+
 func TestAParentGivesNoWorkToAChildWhileThatIsMerged(t *testing.T) {
 	t.Parallel()
 	p := newProject(rig.Start(t), "touch file")

@@ -3,7 +3,6 @@ package chores
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/reeve-runtime/reeve/actors/record"
 	"github.com/reeve-runtime/reeve/runtime/internal/worktree"
@@ -52,23 +51,35 @@ func (r *Runner) ReachFilesOf(thread record.Thread) error {
 	return record.Unavailable.Errorf("the files of thread %s are on worker %s, which is out of reach: %s", thread.Handle(), thread.Worker, advice)
 }
 
-// idleThread reads a thread afresh, and refuses one whose files an agent may be changing.
+// idleThread reads a thread afresh, and refuses one whose files an agent may be changing, or may begin to change unasked.
 func (r *Runner) idleThread(id string) (record.Thread, error) {
 	thread, findErr := r.Thread(id)
-	mayChange := func(t record.Thread) bool {
-		return (t.Status != record.Idle || t.Outside == record.OutsideTerminal) && worktree.SharesFiles(t, thread)
-	}
-	live, err := r.Store.LiveThreads()
+	live, err := r.Store.LiveWork()
 	if err := cmp.Or(findErr, err); err != nil {
 		return thread, err
 	}
-	busy := slices.IndexFunc(live, mayChange)
-	if busy < 0 {
-		return thread, nil
+	hasRetry := map[string]bool{}
+	for _, run := range live.Runs {
+		if !run.IsClosed() && !run.ResumesAt.IsZero() {
+			hasRetry[run.Thread] = true
+		}
 	}
-	other := live[busy]
-	if other.Status == record.Idle {
-		return thread, record.ThreadBusy.Errorf("thread %s is open in %s's own terminal: leave that first", other.Handle(), other.Provider)
+	for _, other := range live.Threads {
+		if err := checkIdle(other, hasRetry[other.ID]); err != nil && worktree.SharesFiles(other, thread) {
+			return thread, err
+		}
 	}
-	return thread, record.ThreadBusy.Errorf("thread %s is %s: stop it, or wait until it is idle", other.Handle(), other.Status)
+	return thread, nil
+}
+
+func checkIdle(t record.Thread, hasRetry bool) error {
+	switch {
+	case t.Status != record.Idle:
+		return record.ThreadBusy.Errorf("thread %s is %s: stop it, or wait until it is idle", t.Handle(), t.Status)
+	case t.Outside == record.OutsideTerminal:
+		return record.ThreadBusy.Errorf("thread %s is open in %s's own terminal: leave that first", t.Handle(), t.Provider)
+	case hasRetry:
+		return record.ThreadBusy.Errorf("thread %s will go on when its rate limit resets: wait for that, or run 'reeve set %[1]s --auto-resume=false'", t.Handle())
+	}
+	return nil
 }

@@ -18,9 +18,11 @@ type claims struct {
 
 // mayStartAgent leaves out an Instruct, which a merge gives under its own claim.
 func mayStartAgent(intent command.Intent) bool {
-	switch intent.(type) {
+	switch intent := intent.(type) {
 	case record.Send, record.Compact, record.Delegate, command.FollowUp, command.Resume, command.Answer, command.HandOff:
 		return true
+	case record.UpdateThread:
+		return intent.AutoResume != nil && *intent.AutoResume
 	}
 	return false
 }
